@@ -1,0 +1,140 @@
+//! Builds functions, folding constants and sharing equal expressions as it goes.
+//!
+//! The builder trusts its caller with types: a front end checks them first, and [`Function::verify`] afterwards.
+
+mod arithmetic;
+mod control;
+mod memory;
+mod simplify;
+mod subgroup;
+
+pub use control::OpenLoop;
+
+use crate::function::ValueInfo;
+use crate::{Block, Expr, Function, Inst, Op, Span, Type, Value, ValueMap, Values};
+use rustc_hash::FxHashMap;
+
+#[derive(Default)]
+pub struct Builder {
+    /// The source op that new instructions come from.
+    pub span: Span,
+    /// Its body is the innermost open block.
+    function: Function,
+    outer_blocks: Vec<Block>,
+    constants: FxHashMap<(Type, u64), Value>,
+    /// The expressions that the open blocks have computed.
+    available: FxHashMap<(Expr, Type), Value>,
+    definitions: ValueMap<Option<Expr>>,
+}
+
+impl Builder {
+    /// Ends the function. Every block that was begun must have been ended.
+    pub fn finish(mut self, results: &[Value]) -> Function {
+        self.function.body.results = results.to_vec();
+        self.function
+    }
+
+    pub fn type_of(&self, value: Value) -> Type {
+        self.function.type_of(value)
+    }
+
+    pub fn as_constant(&self, value: Value) -> Option<u64> {
+        self.function.constant(value)
+    }
+
+    /// The value of an integer constant, read as signed.
+    pub fn as_int(&self, value: Value) -> Option<i64> {
+        self.as_constant(value).map(|bits| self.type_of(value).signed(bits))
+    }
+
+    /// The expression that computes `value`, if one does.
+    pub fn definition(&self, value: Value) -> Option<Expr> {
+        self.definitions[value]
+    }
+
+    /// How many values there are so far: a measure of the function's size.
+    pub fn value_count(&self) -> usize {
+        self.function.values.len()
+    }
+
+    pub fn constant(&mut self, ty: Type, bits: u64) -> Value {
+        let bits = bits & ty.mask();
+        let values = &mut self.function.values;
+        *self.constants.entry((ty, bits)).or_insert_with(|| values.push(ValueInfo { ty, constant: Some(bits) }))
+    }
+
+    pub fn int(&mut self, ty: Type, value: i64) -> Value {
+        self.constant(ty, value as u64)
+    }
+
+    /// An `i64` constant.
+    pub fn index(&mut self, value: i64) -> Value {
+        self.int(Type::I64, value)
+    }
+
+    pub fn bool(&mut self, value: bool) -> Value {
+        self.constant(Type::BOOL, value.into())
+    }
+
+    /// The number of type `ty` that is nearest to `value`.
+    pub fn number(&mut self, ty: Type, value: f64) -> Value {
+        match ty {
+            Type::Float(format) => self.constant(ty, format.round_f64(value)),
+            _ => self.int(ty, value as i64),
+        }
+    }
+
+    /// Adds a parameter to the innermost open block, or to the function if there is none.
+    pub fn param(&mut self, ty: Type) -> Value {
+        let value = self.fresh(ty);
+        self.function.body.params.push(value);
+        value
+    }
+
+    /// Opens a block inside the current one. New instructions go there until [`Builder::end_block`].
+    pub fn begin_block(&mut self) {
+        self.outer_blocks.push(std::mem::take(&mut self.function.body));
+    }
+
+    pub fn end_block(&mut self, results: &[Value]) -> Block {
+        let outer = self.outer_blocks.pop().expect("a block is open");
+        let block = std::mem::replace(&mut self.function.body, outer);
+        for inst in &block.insts {
+            if let Op::Pure(expr) = inst.op {
+                self.available.remove(&(expr, self.type_of(inst.results[0])));
+            }
+        }
+        Block { results: results.to_vec(), ..block }
+    }
+
+    /// Adds `op` as it is.
+    pub fn push(&mut self, op: Op, result_types: impl IntoIterator<Item = Type>) -> Values {
+        let results: Values = result_types.into_iter().map(|ty| self.fresh(ty)).collect();
+        self.function.body.insts.push(Inst { op, results: results.clone(), span: self.span });
+        results
+    }
+
+    /// Adds an op that has no results.
+    pub fn effect(&mut self, op: Op) {
+        self.push(op, []);
+    }
+
+    /// The value of `expr`, whose types are already ones that back ends handle.
+    pub fn pure(&mut self, expr: Expr, ty: Type) -> Value {
+        let expr = self.constant_last(expr);
+        if let Some(value) = self.simplify(expr, ty).or_else(|| self.available.get(&(expr, ty)).copied()) {
+            return value;
+        }
+        let value = self.push(Op::Pure(expr), [ty])[0];
+        self.definitions[value] = Some(expr);
+        // Each taint keeps its own place in the source.
+        if !matches!(expr, Expr::Taint { .. }) {
+            self.available.insert((expr, ty), value);
+        }
+        value
+    }
+
+    fn fresh(&mut self, ty: Type) -> Value {
+        self.function.values.push(ValueInfo { ty, constant: None })
+    }
+}

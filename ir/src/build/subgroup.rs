@@ -1,0 +1,75 @@
+//! Ops in which lanes work together.
+
+use super::Builder;
+use crate::matrix::Instruction;
+use crate::{Binary, Compare, Id, Matrix, Op, Type, Value, Values};
+
+impl Builder {
+    /// The lane's number within its subgroup, as an `i64`.
+    pub fn lane_id(&mut self) -> Value {
+        let (thread, size) = (self.id(Id::FlatThread), self.id(Id::SubgroupSize));
+        self.binary(Binary::RemU, thread, size)
+    }
+
+    pub fn subgroup_id(&mut self) -> Value {
+        let (thread, size) = (self.id(Id::FlatThread), self.id(Id::SubgroupSize));
+        self.binary(Binary::DivU, thread, size)
+    }
+
+    /// [`Op::Shuffle`] for a value of any width and a lane number of any integer type.
+    pub fn shuffle(&mut self, value: Value, lane: Value) -> (Value, Value) {
+        let ty = self.type_of(value);
+        if ty.bits() > 32 {
+            let [(low, found), (high, _)] = [0, 32].map(|position| {
+                let half = self.bits(value, position, Type::I32);
+                self.shuffle(half, lane)
+            });
+            return (self.concat(&[low, high], ty), found);
+        }
+        let lane = self.resize(lane, Type::I32, true);
+        let results = self.push(Op::Shuffle { value, lane }, [ty, Type::BOOL]);
+        (results[0], results[1])
+    }
+
+    pub fn ballot(&mut self, predicate: Value) -> Value {
+        self.push(Op::Ballot { predicate }, [Type::I64])[0]
+    }
+
+    /// [`Op::Reduce`] for a value of any type.
+    pub fn reduce(&mut self, op: Binary, value: Value, size: u32, stride: u32) -> Value {
+        let ty = self.type_of(value);
+        if ty != ty.arithmetic() && matches!(op, Binary::FAdd | Binary::FMul) {
+            // Every step must round to the narrow type.
+            let mut total = value;
+            for distance in (0..size.ilog2()).map(|step| stride << step) {
+                let (other, found) = self.butterfly_partner(total, distance, stride);
+                let both = self.binary(op, total, other);
+                total = self.select(found, both, total);
+            }
+            return total;
+        }
+        let value = self.widen(value, op.is_signed());
+        let total = self.push(Op::Reduce { op, value, size, stride }, [ty.arithmetic()])[0];
+        self.resize(total, ty, false)
+    }
+
+    /// One step of a reduction over lanes `stride` apart, in which any lanes may be inactive. Gives the partial result
+    /// of the other half of this lane's block of `2 * distance` lanes, and whether any lane there is active.
+    pub fn butterfly_partner(&mut self, partial: Value, distance: u32, stride: u32) -> (Value, Value) {
+        let (lane, all) = (self.lane_id(), self.bool(true));
+        let active = self.ballot(all);
+        let opposite = self.with_constant(Binary::Xor, lane, distance.into());
+        let first = self.with_constant(Binary::And, opposite, !i64::from(distance - stride));
+        let half = (0..distance).step_by(stride as usize).fold(0, |bits, lane| bits | 1 << lane);
+        let candidates = self.binary(Binary::ShrU, active, first);
+        let candidates = self.with_constant(Binary::And, candidates, half);
+        let skipped = self.unary(crate::Unary::TrailingZeros, candidates);
+        let (partner, none) = (self.add(first, skipped), self.index(0));
+        (self.shuffle(partial, partner).0, self.compare(Compare::Ne, candidates, none))
+    }
+
+    pub fn matrix(&mut self, instruction: Instruction, a: &[Value], b: &[Value], c: &[Value]) -> Values {
+        let types = self.types_of(c);
+        self.push(Op::Matrix(Box::new(Matrix { instruction, a: a.to_vec(), b: b.to_vec(), c: c.to_vec() })), types)
+    }
+}

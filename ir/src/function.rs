@@ -1,0 +1,91 @@
+//! Values, instructions and the blocks that hold them.
+
+use crate::{Op, Span, Type};
+use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
+use smallvec::SmallVec;
+
+/// A scalar in SSA form: a constant, a block's parameter or an instruction's result.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Value(u32);
+entity_impl!(Value, "v");
+
+pub type Values = SmallVec<[Value; 4]>;
+
+/// A side table with an entry for each value.
+pub type ValueMap<T> = SecondaryMap<Value, T>;
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct ValueInfo {
+    pub ty: Type,
+    pub constant: Option<u64>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Inst {
+    pub op: Op,
+    pub results: Values,
+    /// The source op that this came from.
+    pub span: Span,
+}
+
+/// A straight run of instructions. It sees the values of the blocks around it.
+#[derive(Clone, Debug, Default)]
+pub struct Block {
+    pub params: Vec<Value>,
+    pub insts: Vec<Inst>,
+    pub results: Vec<Value>,
+}
+
+impl Block {
+    /// Visits every instruction in program order, each before those nested in it.
+    pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Inst)) {
+        for inst in &self.insts {
+            visit(inst);
+            inst.op.blocks().for_each(|block| block.walk(visit));
+        }
+    }
+
+    /// Whether any op in the block, however deep, passes `test`.
+    pub fn any(&self, test: &impl Fn(&Op) -> bool) -> bool {
+        self.insts.iter().any(|inst| test(&inst.op) || inst.op.blocks().any(|block| block.any(test)))
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Function {
+    pub body: Block,
+    pub(crate) values: PrimaryMap<Value, ValueInfo>,
+}
+
+impl Function {
+    pub fn type_of(&self, value: Value) -> Type {
+        self.values[value].ty
+    }
+
+    pub fn constant(&self, value: Value) -> Option<u64> {
+        self.values[value].constant
+    }
+
+    /// The values that `block` uses and does not define, constants aside, in order of first use.
+    pub fn captures(&self, block: &Block) -> Vec<Value> {
+        let mut seen = ValueMap::<bool>::new();
+        let mut captures = Vec::new();
+        self.collect_captures(block, &mut seen, &mut captures);
+        captures
+    }
+
+    fn collect_captures(&self, block: &Block, seen: &mut ValueMap<bool>, captures: &mut Vec<Value>) {
+        let note = |value: Value, seen: &mut ValueMap<bool>, captures: &mut Vec<Value>| {
+            if self.constant(value).is_none() && !std::mem::replace(&mut seen[value], true) {
+                captures.push(value);
+            }
+        };
+        block.params.iter().for_each(|&param| seen[param] = true);
+        for inst in &block.insts {
+            inst.op.blocks().for_each(|inner| self.collect_captures(inner, seen, captures));
+            inst.op.for_each_operand(|value| note(value, seen, captures));
+            inst.results.iter().for_each(|&result| seen[result] = true);
+        }
+        block.results.iter().for_each(|&value| note(value, seen, captures));
+    }
+}

@@ -1,0 +1,198 @@
+//! Ops without effects. The type of the result stands with the result's value.
+
+use crate::{FindingKind, Value};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Expr {
+    Unary(Unary, Value),
+    Binary(Binary, Value, Value),
+    Compare(Compare, Value, Value),
+    /// `a * b + c` with one rounding.
+    Fma(Value, Value, Value),
+    /// The second operand where the first holds, else the third.
+    Select(Value, Value, Value),
+    Convert(Convert, Value),
+    /// The operand's bits from this position up, cut or zero-extended to the result's type.
+    /// From position 0 it is a truncation, a zero extension or a bit cast.
+    Bits(Value, u8),
+    /// An integer with the first operand's bits below the second's.
+    Concat(Value, Value),
+    /// An `i64` that tells a thread where it is.
+    Id(Id),
+    /// The size of a buffer in bytes, as an `i64`.
+    SizeOf(Value),
+    /// `value`, which counts as undefined in the lanes where `when` holds.
+    Taint {
+        value: Value,
+        when: Value,
+        cause: Cause,
+    },
+}
+
+/// Why a value is undefined.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Cause {
+    Poison,
+    OverwideShift,
+    InactiveLane,
+}
+
+/// The axes are 0, 1 and 2 for x, y and z. Threads fill subgroups with x fastest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Id {
+    Thread(u8),
+    Workgroup(u8),
+    BlockSize(u8),
+    GridSize(u8),
+    /// The thread's number within its workgroup.
+    FlatThread,
+    SubgroupSize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Unary {
+    LeadingZeros,
+    TrailingZeros,
+    CountOnes,
+    ReverseBits,
+    Neg,
+    Abs,
+    Floor,
+    Ceil,
+    Trunc,
+    /// Ties go away from zero.
+    Round,
+    RoundEven,
+    Sqrt,
+    Rsqrt,
+    Cbrt,
+    Exp,
+    Exp2,
+    Expm1,
+    Log,
+    Log2,
+    Log10,
+    Log1p,
+    Sin,
+    Cos,
+    Tan,
+    Asin,
+    Acos,
+    Atan,
+    Sinh,
+    Cosh,
+    Tanh,
+    Asinh,
+    Acosh,
+    Atanh,
+    Erf,
+    Erfc,
+}
+
+/// Integers wrap. Division by zero gives 0, and a shift uses its amount modulo the width.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Binary {
+    Add,
+    Sub,
+    Mul,
+    MulHighS,
+    MulHighU,
+    DivS,
+    DivU,
+    RemS,
+    RemU,
+    And,
+    Or,
+    Xor,
+    Shl,
+    ShrS,
+    ShrU,
+    MinS,
+    MaxS,
+    MinU,
+    MaxU,
+    FAdd,
+    FSub,
+    FMul,
+    FDiv,
+    FRem,
+    /// Passes a NaN on, and puts -0 below +0.
+    Minimum,
+    Maximum,
+    /// Takes the other operand of a NaN.
+    MinNum,
+    MaxNum,
+    Pow,
+    Atan2,
+    CopySign,
+}
+
+/// The float comparisons are false for a NaN.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Compare {
+    Eq,
+    Ne,
+    LtS,
+    LeS,
+    LtU,
+    LeU,
+    FEq,
+    FLt,
+    FLe,
+}
+
+/// Conversions to a float round to nearest even. Those to an integer truncate and saturate, and make 0 of a NaN.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Convert {
+    SignExtend,
+    /// One side is `f32`, or the operand is `f64`.
+    FloatToFloat,
+    SignedToFloat,
+    UnsignedToFloat,
+    FloatToSigned,
+    FloatToUnsigned,
+}
+
+impl Unary {
+    pub fn is_float(self) -> bool {
+        !matches!(self, Unary::LeadingZeros | Unary::TrailingZeros | Unary::CountOnes | Unary::ReverseBits)
+    }
+}
+
+impl Binary {
+    pub const fn is_float(self) -> bool {
+        self as u8 >= Binary::FAdd as u8
+    }
+
+    /// Whether it reads its operands as two's complement numbers.
+    pub fn is_signed(self) -> bool {
+        matches!(self, Binary::MulHighS | Binary::DivS | Binary::RemS | Binary::ShrS | Binary::MinS | Binary::MaxS)
+    }
+
+    /// Whether it works on any integer type as it is.
+    pub fn is_bitwise(self) -> bool {
+        matches!(self, Binary::And | Binary::Or | Binary::Xor)
+    }
+
+    pub fn commutes(self) -> bool {
+        use Binary::*;
+        matches!(self, Add | Mul | MulHighS | MulHighU | And | Or | Xor | MinS | MaxS | MinU | MaxU)
+    }
+}
+
+impl Compare {
+    pub const fn is_float(self) -> bool {
+        matches!(self, Compare::FEq | Compare::FLt | Compare::FLe)
+    }
+
+    pub fn is_signed(self) -> bool {
+        matches!(self, Compare::LtS | Compare::LeS)
+    }
+}
+
+impl Cause {
+    /// What it is to use such a value.
+    pub fn finding(self) -> FindingKind {
+        if self == Cause::Poison { FindingKind::Uninitialized } else { FindingKind::UndefinedBehavior }
+    }
+}

@@ -1,0 +1,161 @@
+//! The ops of the IR, and what each means.
+
+mod expr;
+mod memory;
+mod operands;
+
+pub use expr::*;
+pub use memory::*;
+
+use crate::matrix::Instruction;
+use crate::{Block, FindingKind, Message, Value, Values};
+use std::sync::Arc;
+
+#[derive(Clone, Debug)]
+pub enum Op {
+    /// Computes one result from its operands alone.
+    Pure(Expr),
+
+    /// Gives a buffer whose bytes are unwritten.
+    Alloc(Box<Alloc>),
+    /// Host only. Gives a global buffer that holds these bytes, and the same buffer each time.
+    Data {
+        name: Arc<str>,
+        bytes: Arc<[u8]>,
+    },
+    /// Ends the life of a global or private buffer.
+    Free {
+        buffer: Value,
+    },
+    /// Makes a private buffer live and unwritten again. It stands for an `Alloc` in a specialised kernel.
+    Renew {
+        buffer: Value,
+    },
+    /// Reads its results, which have one type of 8, 16, 32 or 64 bits, from consecutive bytes.
+    Load(Access),
+    /// Writes `values` as [`Op::Load`] reads them. An asynchronous store lands at some time before its `AsyncWait`.
+    Store {
+        access: Access,
+        values: Values,
+        asynchronous: bool,
+    },
+    /// Gives the value that was in memory before it.
+    Atomic(Box<Atomic>),
+    /// Closes a group of the thread's asynchronous stores.
+    AsyncCommit,
+    /// Waits until at most `pending` of the thread's closed groups are in flight.
+    AsyncWait {
+        pending: u32,
+    },
+    Fence {
+        ordering: Ordering,
+        scope: Scope,
+        fenced: Fenced,
+    },
+
+    /// Waits for the whole workgroup and orders the fenced memory. A target's own barrier `counts_arrivals`:
+    /// whole subgroups may meet at different ones, and a subgroup that has ended is not waited for.
+    Barrier {
+        fenced: Fenced,
+        counts_arrivals: bool,
+    },
+    /// Orders memory among the subgroup's active lanes, as every subgroup op does. With `whole`, no lane may be missing.
+    SubgroupSync {
+        whole: bool,
+    },
+    /// Gives `value` (at most 32 bits) as the subgroup's lane number `lane` (an `i32`) holds it, and whether that lane
+    /// exists and is active. If it is not, the value is 0.
+    Shuffle {
+        value: Value,
+        lane: Value,
+    },
+    /// Gives an `i64` with a bit set for each active lane of the subgroup where `predicate` holds.
+    Ballot {
+        predicate: Value,
+    },
+    /// Gives each lane `op` over the active lanes of its cluster: `size` lanes, `stride` apart, both powers of two.
+    Reduce {
+        op: Binary,
+        value: Value,
+        size: u32,
+        stride: u32,
+    },
+    /// Gives each lane its elements of `a * b + c`. The whole subgroup must take part.
+    Matrix(Box<Matrix>),
+
+    /// Gives the results of the block that each lane takes.
+    If(Box<If>),
+    Loop(Box<Loop>),
+    /// Host only. Runs a kernel to its end.
+    Launch(Box<Launch>),
+
+    Print(Box<Message>),
+    /// Reports a finding for each lane where `failed` holds. A failed assertion also stops the workgroup, or the host.
+    Check {
+        failed: Value,
+        kind: FindingKind,
+        message: Box<Message>,
+    },
+}
+
+/// The operands are the lane's elements in register order. Floats have their own narrow type, and integers are `i32`.
+#[derive(Clone, Debug)]
+pub struct Matrix {
+    pub instruction: Instruction,
+    pub a: Vec<Value>,
+    pub b: Vec<Value>,
+    pub c: Vec<Value>,
+}
+
+#[derive(Clone, Debug)]
+pub struct If {
+    pub condition: Value,
+    pub then: Block,
+    pub otherwise: Block,
+}
+
+/// Runs `head`, and for as long as `condition` holds after it, `body` and `head` again.
+///
+/// The head's parameters start as `initial`, and then take the body's results. The body has no parameters and sees the
+/// head's values. The loop gives the head's results from the turn in which a lane left.
+#[derive(Clone, Debug)]
+pub struct Loop {
+    pub initial: Vec<Value>,
+    pub head: Block,
+    pub condition: Value,
+    pub body: Block,
+}
+
+/// The sizes are `i64` values.
+#[derive(Clone, Debug)]
+pub struct Launch {
+    pub name: Arc<str>,
+    pub grid: [Value; 3],
+    pub block: [Value; 3],
+    pub subgroup_size: u32,
+    /// Whether lowering chose the sizes, to spread a parallel loop. A target's limits do not apply to those.
+    pub generated: bool,
+    pub body: Block,
+}
+
+impl Op {
+    /// The blocks nested in this op, in program order.
+    pub fn blocks(&self) -> impl DoubleEndedIterator<Item = &Block> {
+        let blocks = match self {
+            Op::If(op) => [Some(&op.then), Some(&op.otherwise)],
+            Op::Loop(op) => [Some(&op.head), Some(&op.body)],
+            Op::Launch(op) => [Some(&op.body), None],
+            _ => [None, None],
+        };
+        blocks.into_iter().flatten()
+    }
+
+    /// Where this op reads or writes memory.
+    pub fn access(&self) -> Option<&Access> {
+        match self {
+            Op::Load(access) | Op::Store { access, .. } => Some(access),
+            Op::Atomic(atomic) => Some(&atomic.access),
+            _ => None,
+        }
+    }
+}

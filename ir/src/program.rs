@@ -1,0 +1,44 @@
+//! A whole program, and what it takes and gives.
+
+use crate::{Finding, Function, Span, Target, Type};
+
+#[derive(Clone, Debug)]
+pub struct Program {
+    /// The name of the function that the user asked for.
+    pub name: String,
+    /// Its parameters are the values of `parameters` in order, and its results those of `results`.
+    /// For a bare kernel, it is just a launch.
+    pub host: Function,
+    pub parameters: Vec<Parameter>,
+    pub results: Vec<Parameter>,
+    pub target: Option<&'static Target>,
+    /// What is wrong whether or not it runs, such as an instruction that the target lacks.
+    pub findings: Vec<Finding>,
+}
+
+/// An argument, an IREE binding or a result, as the user sees it.
+#[derive(Clone, Debug)]
+pub struct Parameter {
+    /// The position, or the binding's ordinal.
+    pub number: u32,
+    /// What reports call it, such as `%arg0` or `binding 2`.
+    pub name: String,
+    pub kind: ParameterKind,
+    /// Whether the program may read it, and whether it may write it.
+    pub read: bool,
+    pub written: bool,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum ParameterKind {
+    /// One value.
+    Scalar(Type),
+    /// A memref, tensor or vector, in row-major order with [`Type::bytes`] for each element.
+    /// Its values are a buffer, and then an `i64` for each dimension that is `None`.
+    Array { element: Type, shape: Vec<Option<u64>> },
+    /// An IREE binding or a bare pointer, of which only the bytes count. Its one value is a buffer.
+    /// `view` is the element type and the shape of an array that covers all that the kernel addresses, if that is known.
+    /// Elements narrower than a byte are packed there.
+    Bytes { view: Option<(Type, Vec<u64>)> },
+}

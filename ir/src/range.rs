@@ -1,0 +1,201 @@
+//! The intervals that integer values stay in.
+
+use crate::{Binary, Block, Compare, Convert, Expr, Function, Geometry, Id, Loop, Op, Type, Value, ValueMap};
+
+/// Inclusive bounds of an integer read as signed, or of an `i1` read as 0 or 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Range {
+    pub min: i64,
+    pub max: i64,
+}
+
+impl Default for Range {
+    fn default() -> Range {
+        Range::of_type(Type::I64)
+    }
+}
+
+impl Range {
+    pub const fn new(min: i64, max: i64) -> Range {
+        Range { min, max }
+    }
+
+    pub const fn of_type(ty: Type) -> Range {
+        let max = (ty.mask() >> 1) as i64;
+        if ty.bits() == 1 { Range::new(0, 1) } else { Range::new(!max, max) }
+    }
+
+    pub fn of_constant(ty: Type, bits: u64) -> Range {
+        let value = if ty == Type::BOOL { bits as i64 } else { ty.signed(bits) };
+        Range::new(value, value)
+    }
+
+    pub fn within(self, other: Range) -> bool {
+        self.min >= other.min && self.max <= other.max
+    }
+
+    pub fn union(self, other: Range) -> Range {
+        Range::new(self.min.min(other.min), self.max.max(other.max))
+    }
+
+    /// The range of `op` as if integers had no width, if that can be told and fits 64 bits.
+    pub fn exact(op: Binary, a: Range, b: Range) -> Option<Range> {
+        let corners = |f: fn(i64, i64) -> Option<i64>| {
+            let all = [f(a.min, b.min)?, f(a.min, b.max)?, f(a.max, b.min)?, f(a.max, b.max)?];
+            Some(Range::new(all.into_iter().min()?, all.into_iter().max()?))
+        };
+        let natural = a.min >= 0 && b.min >= 0;
+        let short_shift = b.within(Range::new(0, 31));
+        match op {
+            Binary::Add => corners(i64::checked_add),
+            Binary::Sub => corners(i64::checked_sub),
+            Binary::Mul => corners(i64::checked_mul),
+            Binary::DivS | Binary::DivU if b.min > 0 && (natural || op.is_signed()) => corners(i64::checked_div),
+            Binary::DivS | Binary::DivU if natural => Some(Range::new(0, a.max)),
+            Binary::RemS | Binary::RemU if natural => Some(Range::new(0, a.max.min((b.max - 1).max(0)))),
+            Binary::RemU if b.min > 0 => Some(Range::new(0, b.max - 1)),
+            Binary::RemS if b.min > 0 => Some(Range::new(1 - b.max, b.max - 1)),
+            Binary::And | Binary::MinU if natural => Some(Range::new(0, a.max.min(b.max))),
+            Binary::And | Binary::MinU => {
+                [a, b].into_iter().find(|side| side.min >= 0).map(|side| Range::new(0, side.max))
+            }
+            Binary::Or | Binary::Xor if natural => {
+                Some(Range::new(0, i64::MAX >> ((a.max | b.max).leading_zeros() - 1)))
+            }
+            Binary::Shl if short_shift => corners(|a, b| a.checked_mul(1 << b)),
+            Binary::ShrS | Binary::ShrU if short_shift && (natural || op.is_signed()) => corners(|a, b| Some(a >> b)),
+            Binary::MinS => corners(|a, b| Some(a.min(b))),
+            Binary::MaxS | Binary::MaxU if natural || op.is_signed() => corners(|a, b| Some(a.max(b))),
+            _ => None,
+        }
+    }
+
+    /// The outcome of a comparison, if it is the same for all values of the ranges.
+    pub fn compare(op: Compare, a: Range, b: Range) -> Option<bool> {
+        let decided = |always: bool, never: bool| (always || never).then_some(always);
+        match op {
+            Compare::LtU | Compare::LeU if a.min < 0 || b.min < 0 => None,
+            Compare::LtS | Compare::LtU => decided(a.max < b.min, a.min >= b.max),
+            Compare::LeS | Compare::LeU => decided(a.max <= b.min, a.min > b.max),
+            Compare::Eq => decided(a == b && a.min == a.max, a.max < b.min || b.max < a.min),
+            Compare::Ne => Range::compare(Compare::Eq, a, b).map(|equal| !equal),
+            Compare::FEq | Compare::FLt | Compare::FLe => None,
+        }
+    }
+
+    /// The range of an expression of type `ty`, given the type and the range of each operand.
+    pub fn of_expr(expr: Expr, ty: Type, operand: impl Fn(Value) -> (Type, Range)) -> Range {
+        let range = |value| operand(value).1;
+        let found = match expr {
+            _ if ty.is_float() => None,
+            Expr::Binary(op, a, b) => Range::exact(op, range(a), range(b)),
+            Expr::Compare(op, a, b) => {
+                Range::compare(op, range(a), range(b)).map(|holds| Range::of_constant(ty, holds.into()))
+            }
+            Expr::Unary(op, _) if op != crate::Unary::ReverseBits => Some(Range::new(0, ty.bits().into())),
+            Expr::Select(_, a, b) => Some(range(a).union(range(b))),
+            Expr::Convert(Convert::SignExtend, a) if operand(a).0 == Type::BOOL => Some(Range::new(-1, 0)),
+            Expr::Convert(Convert::SignExtend, a) | Expr::Taint { value: a, .. } => Some(range(a)),
+            Expr::Bits(a, position) => match operand(a) {
+                (Type::Int(_), range) if range.min >= 0 => {
+                    Some(Range::new(range.min >> position, range.max >> position))
+                }
+                (from @ Type::Int(_), range) if position == 0 && ty.bits() <= from.bits() => Some(range),
+                (from, _) => i64::try_from(from.mask() >> position).ok().map(|max| Range::new(0, max)),
+            },
+            _ => None,
+        };
+        found.filter(|range| range.within(Range::of_type(ty))).unwrap_or(Range::of_type(ty))
+    }
+}
+
+/// A loop's parameter that goes up by `step` for as long as it is below `bound`.
+#[derive(Clone, Copy, Debug)]
+pub struct Counter {
+    /// Its position among the parameters.
+    pub index: usize,
+    pub signed: bool,
+    /// The bound and the step are both from outside the loop.
+    pub bound: Value,
+    pub step: Value,
+}
+
+impl Counter {
+    pub fn of(op: &Loop) -> Option<Counter> {
+        let definition = |value| {
+            op.head
+                .insts
+                .iter()
+                .chain(op.body.insts.iter().rev())
+                .find(|inst| inst.results.contains(&value))
+                .map(|inst| &inst.op)
+        };
+        let Op::Pure(Expr::Compare(test @ (Compare::LtS | Compare::LtU), counter, bound)) = *definition(op.condition)?
+        else {
+            return None;
+        };
+        let index = op.head.params.iter().position(|&param| param == counter)?;
+        let Op::Pure(Expr::Binary(Binary::Add, a, b)) = *definition(op.body.results[index])? else { return None };
+        let step = if a == counter { b } else { (b == counter).then_some(a)? };
+        let outside = |value| definition(value).is_none() && !op.head.params.contains(&value);
+        (outside(bound) && outside(step)).then_some(Counter { index, signed: test.is_signed(), bound, step })
+    }
+
+    /// The counter's range in the head, and its narrower one in the body, if it cannot wrap.
+    pub fn ranges(self, ty: Type, start: Range, bound: Range, step: Range) -> Option<(Range, Range)> {
+        let last = bound.max.checked_sub(1)?.max(start.min);
+        let head = Range::new(start.min, last.checked_add(step.max)?.max(start.max));
+        let sound = step.min >= 0 && (self.signed || start.min >= 0 && bound.min >= 0);
+        (sound && head.within(Range::of_type(ty))).then_some((head, Range::new(start.min, last)))
+    }
+}
+
+/// The range of every value of a kernel.
+pub struct Ranges<'a> {
+    function: &'a Function,
+    known: ValueMap<Option<Range>>,
+}
+
+impl<'a> Ranges<'a> {
+    pub fn of(function: &'a Function, geometry: &Geometry) -> Ranges<'a> {
+        let mut ranges = Ranges { function, known: ValueMap::new() };
+        ranges.scan(&function.body, geometry);
+        ranges
+    }
+
+    pub fn get(&self, value: Value) -> Range {
+        let ty = self.function.type_of(value);
+        let constant = self.function.constant(value).map(|bits| Range::of_constant(ty, bits));
+        constant.or(self.known[value]).unwrap_or(Range::of_type(ty))
+    }
+
+    fn scan(&mut self, block: &Block, geometry: &Geometry) {
+        let below = |size: u32| Range::new(0, i64::from(size.max(1)) - 1);
+        for inst in &block.insts {
+            if let Op::Loop(op) = &inst.op
+                && let Some(counter) = Counter::of(op)
+            {
+                let param = op.head.params[counter.index];
+                let [start, bound, step] =
+                    [op.initial[counter.index], counter.bound, counter.step].map(|v| self.get(v));
+                let ranges = counter.ranges(self.function.type_of(param), start, bound, step);
+                self.known[param] = ranges.map(|(head, _)| head);
+            }
+            inst.op.blocks().for_each(|inner| self.scan(inner, geometry));
+            for (i, &result) in inst.results.iter().enumerate() {
+                self.known[result] = match &inst.op {
+                    Op::Pure(Expr::Id(Id::Thread(axis))) => Some(below(geometry.block[*axis as usize])),
+                    Op::Pure(Expr::Id(Id::Workgroup(axis))) => Some(below(geometry.grid[*axis as usize])),
+                    Op::Pure(Expr::Id(Id::FlatThread)) => Some(below(geometry.threads())),
+                    Op::Pure(expr) => {
+                        let operand = |value| (self.function.type_of(value), self.get(value));
+                        Some(Range::of_expr(*expr, self.function.type_of(result), operand))
+                    }
+                    Op::If(op) => Some(self.get(op.then.results[i]).union(self.get(op.otherwise.results[i]))),
+                    Op::Loop(op) => Some(self.get(op.head.results[i])),
+                    _ => None,
+                };
+            }
+        }
+    }
+}

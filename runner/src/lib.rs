@@ -1,0 +1,1 @@
+//! Runs MLIR and IREE GPU kernels without their GPU, and finds their races and wrong numbers.

@@ -1,0 +1,1 @@
+//! Writes warpcheck's kernel IR as WGSL.
