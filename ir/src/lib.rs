@@ -38,5 +38,5 @@ pub use kernel::{Geometry, HostBuffer, Kernel, KernelBuffer, Usage};
 pub use op::*;
 pub use printf::Message;
 pub use program::{Parameter, ParameterKind, Program};
-pub use target::{Target, Vendor};
+pub use target::{Chips, Generation, Target, Vendor};
 pub use types::Type;

@@ -1,5 +1,9 @@
 //! Matrix instructions: which lane holds which element.
 
+mod table;
+
+pub use table::{Input, Signature};
+
 /// A group of instructions that lay their operands out by one rule.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Family {
@@ -7,6 +11,7 @@ pub enum Family {
     Mfma,
     /// AMD's RDNA3. Every 16 lanes hold the whole of A and of B.
     WmmaRdna3,
+    /// AMD's RDNA4 and gfx1250.
     WmmaRdna4,
     /// NVIDIA's `mma.sync`.
     MmaSync,
@@ -64,8 +69,13 @@ impl Instruction {
     /// How many elements of `operand` each lane holds.
     pub fn elements(&self, operand: Operand) -> u32 {
         let (rows, columns) = self.shape(operand);
-        let repeated = self.family == Family::WmmaRdna3 && operand != Operand::C;
-        rows * columns * self.blocks / if repeated { 16 } else { self.lanes }
+        let spread = rows * columns * self.blocks / self.lanes;
+        match (self.family, operand) {
+            (Family::WmmaRdna3, Operand::A | Operand::B) => self.k,
+            // An input fills at least one register, so half of 64 lanes may hold all of it.
+            (Family::WmmaRdna4, Operand::A | Operand::B) => spread.max(32 / self.input_bits),
+            _ => spread,
+        }
     }
 
     /// Where element number `e` of `lane` lies in `operand`.
@@ -78,8 +88,10 @@ impl Instruction {
         let (block, outer, k) = match self.family {
             Family::Mfma => (lane / self.m % self.blocks, lane % self.m, lane / (self.m * self.blocks) * held + e),
             Family::WmmaRdna3 => (0, lane % 16, e),
-            Family::WmmaRdna4 if self.input_bits == 16 => (0, lane % 16, e / 4 * 8 + lane / 16 * 4 + e % 4),
-            Family::WmmaRdna4 => (0, lane % 16, lane / 16 * held + e),
+            Family::WmmaRdna4 if self.input_bits == 16 && self.k == 16 => {
+                (0, lane % 16, e / 4 * 8 + lane / 16 * 4 + e % 4)
+            }
+            Family::WmmaRdna4 => (0, lane % 16, rdna4_run(lane, e, held, self.k)),
             Family::MmaSync => {
                 let per_register = (32 / self.input_bits).max(1);
                 let row_halves = if operand == Operand::A { self.m / 8 } else { 1 };
@@ -103,7 +115,7 @@ impl Instruction {
                 (e / per_block * side_by_side + lane / self.m % side_by_side, row, lane % self.m)
             }
             Family::WmmaRdna3 => (0, e * (self.lanes / 16) + lane / 16, lane % 16),
-            Family::WmmaRdna4 => (0, lane / 16 * self.elements(Operand::C) + e, lane % 16),
+            Family::WmmaRdna4 => (0, rdna4_run(lane, e, self.elements(Operand::C), self.m), lane % 16),
             Family::MmaSync => (0, lane / 4 + e / 2 * 8, lane % 4 * 2 + e % 2),
         };
         Position { block, row, column }
@@ -120,5 +132,56 @@ impl Instruction {
             }
         }
         holders
+    }
+}
+
+/// Where element `e` of a lane lies along a dimension of `size`. Lanes 16 to 31 start at its middle, and lanes from 32
+/// up go on where the lane 32 below them ends.
+fn rdna4_run(lane: u32, e: u32, held: u32, size: u32) -> u32 {
+    lane / 16 % 2 * (size / 2) + lane / 32 * held % (size / 2) + e
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Type;
+
+    fn instruction(family: Family, shape: [u32; 3], input: Input, output: Type, lanes: u32) -> Instruction {
+        let signature = Signature { family, shape, blocks: 1, input, output, sparse: false };
+        assert!(signature.chips().is_some());
+        signature.instruction(lanes, None)
+    }
+
+    #[test]
+    fn the_lanes_hold_every_element_of_every_instruction() {
+        for (signature, chips) in Signature::all() {
+            for &lanes in chips.targets().flat_map(|target| target.subgroup_sizes) {
+                let instruction = signature.instruction(lanes, None);
+                for operand in [Operand::A, Operand::B, Operand::C] {
+                    let (rows, columns) = instruction.shape(operand);
+                    for (at, (lane, e)) in (0..).zip(instruction.holders(operand)) {
+                        let Position { block, row, column } = instruction.position(operand, lane, e);
+                        assert_eq!((block * rows + row) * columns + column, at, "{instruction:?} {operand:?}");
+                    }
+                }
+            }
+        }
+    }
+
+    /// The expected places are those that AMD's matrix instruction calculator prints.
+    #[test]
+    fn elements_lie_where_amd_puts_them() {
+        let mfma = instruction(Family::Mfma, [32, 32, 8], Input::F16, Type::F32, 64);
+        assert_eq!(mfma.position(Operand::C, 37, 5), Position { block: 0, row: 13, column: 5 });
+
+        let first_of_each_row =
+            |instruction: Instruction, operand| [1, 17, 33, 49].map(|lane| instruction.position(operand, lane, 0).row);
+        let wave64 = |family, k, input, output| instruction(family, [16, 16, k], input, output, 64);
+        assert_eq!(first_of_each_row(wave64(Family::WmmaRdna3, 16, Input::F16, Type::F32), Operand::C), [0, 1, 2, 3]);
+        let halves = wave64(Family::WmmaRdna4, 16, Input::F16, Type::F32);
+        assert_eq!(first_of_each_row(halves, Operand::B), [0, 4, 8, 12]);
+        assert_eq!(first_of_each_row(halves, Operand::C), [0, 8, 4, 12]);
+        assert_eq!(first_of_each_row(wave64(Family::WmmaRdna4, 16, Input::I8, Type::I32), Operand::B), [0, 8, 4, 12]);
+        assert_eq!(first_of_each_row(wave64(Family::WmmaRdna4, 32, Input::I4, Type::I32), Operand::B), [0, 16, 8, 24]);
     }
 }
