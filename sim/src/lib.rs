@@ -51,8 +51,16 @@ pub struct Writer {
 
 /// Another back end, which runs the launches of a host program in the simulator's place.
 pub trait Device {
-    /// Runs `kernel` on its global buffers, given in its order, and returns what it printed.
-    fn launch(&mut self, kernel: &Kernel, buffers: &mut [&mut Buffer]) -> Result<String>;
+    /// Runs `kernel` on its global buffers, given in its order.
+    fn launch(&mut self, kernel: &Kernel, buffers: &mut [&mut Buffer]) -> Result<Launched>;
+}
+
+/// What a launch on a [`Device`] came to.
+#[derive(Debug, Default)]
+pub struct Launched {
+    pub printed: String,
+    /// Failed assertions, or a hang. They count as they do in a simulated launch.
+    pub findings: Vec<Finding>,
 }
 
 /// Runs `program`. There is one argument for each parameter of its host function.

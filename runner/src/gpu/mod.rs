@@ -1,0 +1,13 @@
+//! Runs kernels on a real GPU, through wgpu.
+//!
+//! The simulator still runs a program's host code, and hands each launch to a [`Gpu`] or to a [`ShaderText`].
+
+mod adapter;
+mod device;
+mod text;
+mod transfer;
+
+pub use adapter::{Adapter, adapters};
+pub use device::{Gpu, Timing};
+pub use text::ShaderText;
+pub use warpcheck_shaders::Capabilities;

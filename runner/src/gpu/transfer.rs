@@ -1,0 +1,168 @@
+//! The memory of one launch: what goes to the adapter, and what comes back.
+
+use warpcheck_ir::{Error, Kernel, Result};
+use warpcheck_shaders::{Contents, Shader};
+use warpcheck_sim::Buffer;
+use wgpu::BufferUsages;
+
+/// The distance between the uniforms of two dispatches, which meets every adapter's alignment.
+const UNIFORM_STRIDE: u32 = 256;
+const TIMESTAMP_BYTES: u64 = 16;
+
+pub struct Memory<'a> {
+    device: &'a wgpu::Device,
+    kernel: &'a Kernel,
+    shader: &'a Shader,
+    /// The number of each dispatch's first workgroup, and how many it has.
+    dispatches: Vec<(u32, u32)>,
+    uniforms: wgpu::Buffer,
+    storage: Vec<wgpu::Buffer>,
+    timestamps: Option<wgpu::QuerySet>,
+}
+
+/// Copies that the host can read, once the work that makes them has ended.
+pub struct Download<'a> {
+    kernel: &'a Kernel,
+    bindings: Vec<(&'a Contents, wgpu::Buffer)>,
+    timestamps: Option<wgpu::Buffer>,
+}
+
+impl<'a> Memory<'a> {
+    pub fn layout(device: &wgpu::Device, shader: &Shader) -> wgpu::BindGroupLayout {
+        let storage = shader.bindings.iter().map(|it| wgpu::BufferBindingType::Storage { read_only: !it.writable });
+        let entries: Vec<_> = (0..)
+            .zip(std::iter::once(wgpu::BufferBindingType::Uniform).chain(storage))
+            .map(|(binding, ty)| wgpu::BindGroupLayoutEntry {
+                binding,
+                visibility: wgpu::ShaderStages::COMPUTE,
+                ty: wgpu::BindingType::Buffer { ty, has_dynamic_offset: binding == 0, min_binding_size: None },
+                count: None,
+            })
+            .collect();
+        device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries })
+    }
+
+    pub fn upload(
+        device: &'a wgpu::Device,
+        queue: &wgpu::Queue,
+        kernel: &'a Kernel,
+        shader: &'a Shader,
+        buffers: &[&mut Buffer],
+    ) -> Memory<'a> {
+        let usage = BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST;
+        let storage: Vec<_> = shader.bindings.iter().map(|binding| allocate(device, binding.bytes, usage)).collect();
+        for (binding, storage) in shader.bindings.iter().zip(&storage) {
+            let Contents::Buffers(members) = &binding.contents else { continue };
+            for &(position, offset) in members {
+                // A copy takes whole words.
+                let (words, rest) = buffers[position].bytes().as_chunks::<4>();
+                let mut last = [0; 4];
+                last[..rest.len()].copy_from_slice(rest);
+                queue.write_buffer(storage, offset, words.as_flattened());
+                queue.write_buffer(storage, offset + 4 * words.len() as u64, &last[..rest.len().next_multiple_of(4)]);
+            }
+        }
+
+        let workgroups = kernel.geometry.workgroups() as u32;
+        let firsts = (0..workgroups).step_by(shader.batch as usize);
+        let dispatches: Vec<_> = firsts.map(|first| (first, shader.batch.min(workgroups - first))).collect();
+        let mut words = vec![[0; UNIFORM_STRIDE as usize / 4]; dispatches.len()];
+        words.iter_mut().zip(&dispatches).for_each(|(uniform, (first, _))| uniform[0] = *first);
+        let bytes: &[u8] = bytemuck::cast_slice(words.as_flattened());
+        let uniforms = allocate(device, bytes.len() as u64, BufferUsages::UNIFORM | BufferUsages::COPY_DST);
+        queue.write_buffer(&uniforms, 0, bytes);
+
+        let timestamps = device.features().contains(wgpu::Features::TIMESTAMP_QUERY).then(|| {
+            device.create_query_set(&wgpu::QuerySetDescriptor { label: None, ty: wgpu::QueryType::Timestamp, count: 2 })
+        });
+        Memory { device, kernel, shader, dispatches, uniforms, storage, timestamps }
+    }
+
+    pub fn dispatch(&self, pipeline: &wgpu::ComputePipeline) -> wgpu::CommandEncoder {
+        let uniform = wgpu::BufferBinding { buffer: &self.uniforms, offset: 0, size: wgpu::BufferSize::new(16) };
+        let resources = std::iter::once(wgpu::BindingResource::Buffer(uniform))
+            .chain(self.storage.iter().map(wgpu::Buffer::as_entire_binding));
+        let entries: Vec<_> =
+            (0..).zip(resources).map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource }).collect();
+        let layout = pipeline.get_bind_group_layout(0);
+        let group = self.device.create_bind_group(&wgpu::BindGroupDescriptor {
+            label: None,
+            layout: &layout,
+            entries: &entries,
+        });
+
+        let mut encoder = self.device.create_command_encoder(&Default::default());
+        let timestamp_writes = self.timestamps.as_ref().map(|query_set| wgpu::ComputePassTimestampWrites {
+            query_set,
+            beginning_of_pass_write_index: Some(0),
+            end_of_pass_write_index: Some(1),
+        });
+        let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes });
+        pass.set_pipeline(pipeline);
+        for (number, &(_, workgroups)) in (0..).zip(&self.dispatches) {
+            pass.set_bind_group(0, &group, &[number * UNIFORM_STRIDE]);
+            pass.dispatch_workgroups(workgroups, 1, 1);
+        }
+        drop(pass);
+        encoder
+    }
+
+    pub fn download(&self) -> (wgpu::CommandEncoder, Download<'a>) {
+        let mut encoder = self.device.create_command_encoder(&Default::default());
+        let resolved = self.timestamps.as_ref().map(|queries| {
+            let resolved = allocate(self.device, TIMESTAMP_BYTES, BufferUsages::QUERY_RESOLVE | BufferUsages::COPY_SRC);
+            encoder.resolve_query_set(queries, 0..2, &resolved, 0);
+            resolved
+        });
+        let mut readable = |buffer: &wgpu::Buffer| {
+            let copy = allocate(self.device, buffer.size(), BufferUsages::MAP_READ | BufferUsages::COPY_DST);
+            encoder.copy_buffer_to_buffer(buffer, 0, &copy, 0, None);
+            // A mapping that fails is an error when it is read.
+            encoder.map_buffer_on_submit(&copy, wgpu::MapMode::Read, .., |_| {});
+            copy
+        };
+        let timestamps = resolved.as_ref().map(&mut readable);
+        let bindings = (self.shader.bindings.iter().zip(&self.storage))
+            .filter(|(binding, _)| binding.writable && binding.contents != Contents::Scratch)
+            .map(|(binding, storage)| (&binding.contents, readable(storage)))
+            .collect();
+        (encoder, Download { kernel: self.kernel, bindings, timestamps })
+    }
+}
+
+impl Download<'_> {
+    pub fn log(&self) -> Result<Vec<u32>> {
+        let (_, log) = self.bindings.iter().find(|(contents, _)| **contents == Contents::Log).expect("always bound");
+        Ok(view(log)?.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect())
+    }
+
+    /// How long the dispatches took, on the adapter's clock.
+    pub fn ticks(&self) -> Result<Option<u64>> {
+        let Some(timestamps) = &self.timestamps else { return Ok(None) };
+        let [start, end]: [u64; 2] = bytemuck::pod_read_unaligned(&view(timestamps)?);
+        Ok(end.checked_sub(start))
+    }
+
+    /// Updates the buffers that the kernel may have written.
+    pub fn copy_to(&self, buffers: &mut [&mut Buffer]) -> Result<()> {
+        for (contents, copy) in &self.bindings {
+            let Contents::Buffers(members) = contents else { continue };
+            let view = view(copy)?;
+            for &(position, offset) in members.iter().filter(|(at, _)| self.kernel.buffers[*at].1.usage.writes()) {
+                let bytes = buffers[position].bytes_mut();
+                bytes.copy_from_slice(&view[offset as usize..][..bytes.len()]);
+            }
+        }
+        Ok(())
+    }
+}
+
+fn allocate(device: &wgpu::Device, size: u64, usage: BufferUsages) -> wgpu::Buffer {
+    device.create_buffer(&wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false })
+}
+
+fn view(buffer: &wgpu::Buffer) -> Result<wgpu::BufferView> {
+    buffer
+        .get_mapped_range(..)
+        .map_err(|error| Error::unsupported(format!("cannot read the adapter's results: {error}")))
+}

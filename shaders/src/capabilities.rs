@@ -1,0 +1,39 @@
+//! What an adapter can do, as far as it changes the shader.
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Capabilities {
+    /// The size of its subgroups, if it has subgroup ops and always uses the same size.
+    pub subgroup_size: Option<u32>,
+    /// The side of its square cooperative matrices of `f16` with sums in `f32`.
+    pub matrix_size: Option<u32>,
+    pub i64: bool,
+    pub i64_atomics: bool,
+    pub f64: bool,
+    /// Whether it keeps `f32` subnormals, and rounds quotients and square roots correctly.
+    pub ieee_f32: bool,
+    /// Whether its `fma` rounds once.
+    pub fuses: bool,
+    pub threads: u32,
+    pub workgroups: u32,
+    pub workgroup_bytes: u64,
+    pub storage_bindings: u32,
+    pub binding_bytes: u64,
+}
+
+impl Capabilities {
+    /// What nearly every desktop GPU can do.
+    pub const PORTABLE: Capabilities = Capabilities {
+        subgroup_size: None,
+        matrix_size: None,
+        i64: true,
+        i64_atomics: true,
+        f64: true,
+        ieee_f32: false,
+        fuses: true,
+        threads: 1024,
+        workgroups: 65_535,
+        workgroup_bytes: 32 << 10,
+        storage_bindings: 8,
+        binding_bytes: (2 << 30) - 16,
+    };
+}
