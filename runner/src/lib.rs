@@ -1,3 +1,31 @@
 //! Runs MLIR and IREE GPU kernels without their GPU, and finds their races and wrong numbers.
 
+mod array;
+mod case;
+mod compare;
+mod diagnostic;
+mod engine;
+mod files;
 pub mod gpu;
+mod inputs;
+mod kernel;
+mod progress;
+mod render;
+mod report;
+mod run;
+mod source;
+
+pub use array::{Array, Spec};
+pub use case::Case;
+pub use compare::Tolerance;
+pub use diagnostic::{Error, Finding, Location, Result};
+pub use engine::{Backend, Engine, Execution, Output, Settings};
+pub use inputs::{Inputs, Key};
+pub use kernel::Kernel;
+pub use render::printable;
+pub use report::{Report, Timing};
+pub use run::{Expectation, Run};
+pub use source::Source;
+pub use warpcheck_ir::{ErrorKind, FindingKind, Float, Target, Type};
+pub use warpcheck_mlir::Options as Launch;
+pub use warpcheck_sim::{Checks, Options as SimOptions};

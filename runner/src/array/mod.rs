@@ -1,0 +1,272 @@
+//! Arrays of any element type: the inputs and outputs of a run.
+
+mod npy;
+mod random;
+mod spec;
+mod summary;
+
+pub(crate) use random::{Draw, Role};
+pub use spec::Spec;
+pub(crate) use spec::element_named;
+
+use crate::{Error, Result};
+use rayon::prelude::*;
+use warpcheck_ir::{Float, Type};
+use warpcheck_sim::Buffer;
+
+/// How many elements are worth a task of their own.
+pub(crate) const CHUNK: usize = 1 << 16;
+
+/// An array in row-major order. A scalar has no dimensions.
+#[derive(Clone, Debug)]
+pub struct Array {
+    element: Type,
+    shape: Vec<u64>,
+    /// The bits from one element to the next. Less than 8 where elements share a byte, as in an IREE binding.
+    stride: u32,
+    pub(crate) buffer: Buffer,
+}
+
+impl Array {
+    /// An array of `values`, each rounded to `element`.
+    pub fn from_values<T: Copy + Into<f64> + Sync>(element: Type, shape: &[u64], values: &[T]) -> Result<Array> {
+        if count(shape)? != values.len() {
+            return Err(Error::invalid(format!("{} values do not fill {}", values.len(), type_name(element, shape))));
+        }
+        Array::from_fn(element, shape, |index| encode(element, values[index].into()))
+    }
+
+    /// An array of little-endian elements. One that is narrower than a byte has a byte to itself.
+    pub fn from_bytes(element: Type, shape: &[u64], bytes: Vec<u8>) -> Result<Array> {
+        let (has, needs) = (bytes.len(), size(element, shape)?);
+        if has != needs {
+            return Err(Error::invalid(format!("{} takes {needs} bytes, not {has}", type_name(element, shape))));
+        }
+        Ok(Array::over(Buffer::filled(bytes), element, shape.to_vec()))
+    }
+
+    /// An array with the bits that `bits` gives for each index.
+    pub(crate) fn from_fn(element: Type, shape: &[u64], bits: impl Fn(usize) -> u64 + Sync) -> Result<Array> {
+        fn fill<const N: usize>(bytes: &mut [u8], first: usize, bits: impl Fn(usize) -> u64) {
+            for (index, slot) in (first..).zip(bytes.as_chunks_mut::<N>().0) {
+                slot.copy_from_slice(&bits(index).to_le_bytes()[..N]);
+            }
+        }
+        let (width, mask) = (element.bytes() as usize, element.mask());
+        let bits = |index| bits(index) & mask;
+        let fill_chunk = |(chunk, bytes): (usize, &mut [u8])| match width {
+            1 => fill::<1>(bytes, chunk * CHUNK, bits),
+            2 => fill::<2>(bytes, chunk * CHUNK, bits),
+            4 => fill::<4>(bytes, chunk * CHUNK, bits),
+            _ => fill::<8>(bytes, chunk * CHUNK, bits),
+        };
+        let mut bytes = zeros(size(element, shape)?)?;
+        if bytes.len() <= CHUNK * width {
+            fill_chunk((0, &mut bytes));
+        } else {
+            bytes.par_chunks_mut(CHUNK * width).enumerate().for_each(fill_chunk);
+        }
+        Array::from_bytes(element, shape, bytes)
+    }
+
+    pub(crate) fn unwritten(element: Type, shape: &[u64]) -> Result<Array> {
+        Ok(Array::over(Buffer::unwritten(size(element, shape)?)?, element, shape.to_vec()))
+    }
+
+    pub(crate) fn scalar(element: Type, bits: u64) -> Array {
+        Array::over(Buffer::filled(bits.to_le_bytes()[..element.bytes() as usize].to_vec()), element, Vec::new())
+    }
+
+    /// A view of `buffer`. It is flat if `shape` does not cover the buffer exactly.
+    pub(crate) fn over(buffer: Buffer, element: Type, shape: Vec<u64>) -> Array {
+        Array { element, shape: Vec::new(), stride: 8, buffer }.viewed(element, shape, false)
+    }
+
+    /// The same bytes as other elements. They are flat if `shape` does not cover them exactly.
+    pub(crate) fn viewed(self, element: Type, shape: Vec<u64>, packed: bool) -> Array {
+        let stride = if packed && element.bits() < 8 { element.bits() } else { element.bytes() * 8 };
+        let bytes = self.bytes().len() as u64;
+        let covered = count(&shape).ok().and_then(|count| (count as u64).checked_mul(stride.into()));
+        let fits = covered.is_some_and(|bits| bits.div_ceil(8) == bytes);
+        Array { element, shape: if fits { shape } else { vec![bytes * 8 / u64::from(stride)] }, stride, ..self }
+    }
+
+    /// The same values, sharing bytes if they are narrower than one.
+    pub(crate) fn packed(self) -> Result<Array> {
+        let width = self.element.bits() as usize;
+        if width >= 8 || self.is_packed() {
+            return Ok(self);
+        }
+        let length = (self.len() * width).div_ceil(8);
+        let buffer = if self.is_unwritten() {
+            Buffer::unwritten(length)?
+        } else {
+            let bit = |at: usize| if at / width < self.len() { self.bits(at / width) >> (at % width) & 1 } else { 0 };
+            Array::from_fn(Type::I8, &[length as u64], |byte| (0..8).map(|i| bit(byte * 8 + i) << i).sum())?.buffer
+        };
+        Ok(Array { buffer, stride: width as u32, ..self })
+    }
+
+    pub(crate) fn is_packed(&self) -> bool {
+        self.stride < 8
+    }
+
+    pub fn element(&self) -> Type {
+        self.element
+    }
+
+    pub fn shape(&self) -> &[u64] {
+        &self.shape
+    }
+
+    /// The number of elements.
+    pub fn len(&self) -> usize {
+        self.shape.iter().fold(1, |count: usize, &size| count.wrapping_mul(size as usize))
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    pub fn bytes(&self) -> &[u8] {
+        self.buffer.bytes()
+    }
+
+    /// The elements as numbers. Integers are signed.
+    pub fn values(&self) -> impl Iterator<Item = f64> {
+        (0..self.len()).map(|index| self.value(index))
+    }
+
+    /// The bits of the element at a row-major `index`.
+    #[inline]
+    pub fn bits(&self, index: usize) -> u64 {
+        let (bytes, at) = (self.bytes(), self.offset(index));
+        let bits = match self.stride {
+            8 => bytes[at].into(),
+            16 => u16::from_le_bytes([bytes[at], bytes[at + 1]]).into(),
+            32 => u32::from_le_bytes(bytes[at..at + 4].try_into().expect("four bytes")).into(),
+            64 => u64::from_le_bytes(bytes[at..at + 8].try_into().expect("eight bytes")),
+            stride => {
+                let pair = u16::from_le_bytes([bytes[at], bytes.get(at + 1).copied().unwrap_or(0)]);
+                u64::from(pair >> (index * stride as usize % 8))
+            }
+        };
+        bits & self.element.mask()
+    }
+
+    #[inline]
+    pub(crate) fn value(&self, index: usize) -> f64 {
+        decode(self.element, self.bits(index))
+    }
+
+    /// The byte in which an element starts.
+    #[inline]
+    pub(crate) fn offset(&self, index: usize) -> usize {
+        index * self.stride as usize / 8
+    }
+
+    pub(crate) fn is_written(&self, index: usize) -> bool {
+        let at = self.offset(index);
+        self.buffer.is_written(at..at + self.stride.div_ceil(8) as usize)
+    }
+
+    pub(crate) fn is_all_written(&self) -> bool {
+        self.buffer.is_written(0..self.bytes().len())
+    }
+
+    /// For an input, which is either given or not.
+    pub(crate) fn is_unwritten(&self) -> bool {
+        !self.is_empty() && !self.is_written(0)
+    }
+
+    /// The shape and the element type, as in `4x8xf32`.
+    pub fn type_name(&self) -> String {
+        type_name(self.element, &self.shape)
+    }
+
+    /// The coordinates of a row-major `index`, as in `[2, 5]`.
+    pub(crate) fn coordinates(&self, mut index: usize) -> String {
+        let mut coordinates = vec![0; self.shape.len()];
+        for (coordinate, &size) in coordinates.iter_mut().zip(&self.shape).rev() {
+            (index, *coordinate) = (index / size as usize, index % size as usize);
+        }
+        format!("{coordinates:?}")
+    }
+}
+
+/// Folds the indices below `count`, in parallel if there are many. `merge` gets the earlier part first.
+pub(crate) fn fold_indices<T: Send>(
+    count: usize,
+    part: impl Fn(std::ops::Range<usize>) -> T + Sync,
+    merge: impl Fn(T, T) -> T,
+) -> T {
+    if count <= CHUNK {
+        return part(0..count);
+    }
+    let chunks = (0..count.div_ceil(CHUNK)).into_par_iter();
+    let parts: Vec<T> = chunks.map(|chunk| part(chunk * CHUNK..count.min((chunk + 1) * CHUNK))).collect();
+    parts.into_iter().reduce(merge).expect("there are several chunks")
+}
+
+/// The bits of the value of `element` nearest to `number`.
+#[inline]
+pub(crate) fn encode(element: Type, number: f64) -> u64 {
+    match element {
+        Type::Float(format) => format.round_f64(number),
+        _ => number as i64 as u64 & element.mask(),
+    }
+}
+
+#[inline]
+pub(crate) fn decode(element: Type, bits: u64) -> f64 {
+    match element {
+        Type::F32 => Float::F32.to_f64(bits),
+        Type::Float(format) => format.to_f64(bits),
+        Type::BOOL => bits as f64,
+        _ => element.signed(bits) as f64,
+    }
+}
+
+pub(crate) fn type_name(element: Type, shape: &[u64]) -> String {
+    shape.iter().map(|size| format!("{size}x")).chain([element.to_string()]).collect()
+}
+
+fn count(shape: &[u64]) -> Result<usize> {
+    // With this bound, no count of an array's bits overflows.
+    const MOST: u64 = 1 << 56;
+    let count = shape.iter().try_fold(1u64, |count, &size| count.checked_mul(size).filter(|&count| count <= MOST));
+    count.and_then(|count| count.try_into().ok()).ok_or_else(|| Error::invalid("no memory could hold such an array"))
+}
+
+/// The bytes of an array that is not packed.
+pub(crate) fn size(element: Type, shape: &[u64]) -> Result<usize> {
+    Ok(count(shape)?.saturating_mul(element.bytes() as usize))
+}
+
+fn zeros(length: usize) -> Result<Vec<u8>> {
+    let out_of_memory = |()| Error::unsupported(format!("out of memory for {}", indicatif::HumanBytes(length as u64)));
+    bytemuck::allocation::try_zeroed_vec(length).map_err(out_of_memory)
+}
+
+/// What is left of the bytes that a run's arrays may take.
+#[derive(Clone, Copy)]
+pub(crate) struct Budget {
+    limit: u64,
+    spent: u64,
+}
+
+impl Budget {
+    pub fn new(limit: u64) -> Budget {
+        Budget { limit, spent: 0 }
+    }
+
+    pub fn spend(&mut self, element: Type, shape: &[u64]) -> Result<()> {
+        self.spent = self.spent.saturating_add(size(element, shape)? as u64);
+        if self.spent > self.limit {
+            let (array, limit) = (type_name(element, shape), indicatif::HumanBytes(self.limit));
+            let message = format!("with {array}, the arrays take more than the limit of {limit}");
+            return Err(Error::unsupported(message).hint("raise the limit with `--max-memory`"));
+        }
+        Ok(())
+    }
+}

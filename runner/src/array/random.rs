@@ -1,0 +1,106 @@
+//! Seeded random arrays.
+
+use super::{Array, encode};
+use crate::Result;
+use std::fmt;
+use warpcheck_ir::{Float, Type};
+
+/// A kind of values. Each shows faults that the others hide.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Draw {
+    Mixed,
+    Positive,
+    Negative,
+    /// Their sums are exact in any order, and none is zero, so each term counts.
+    SmallIntegers,
+}
+
+/// What a program does with the integers of an input.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Role {
+    #[default]
+    Data,
+    Divisor,
+    /// They are indices, counts or shifts, and must stay below this.
+    Below(u64),
+}
+
+impl Draw {
+    pub const ALL: [Draw; 4] = [Draw::SmallIntegers, Draw::Mixed, Draw::Positive, Draw::Negative];
+
+    fn float(self, format: Float, random: u64) -> f64 {
+        let unit = ((random >> 11) + 1) as f64 / (1u64 << 53) as f64;
+        let sign = if random & 1 == 0 { 1.0 } else { -1.0 };
+        // In the narrowest formats, too few numbers lie below one.
+        let magnitude = if format.bits() < 8 { 4.0 * unit } else { unit };
+        let least = || format.to_f64(1);
+        match self {
+            _ if format == Float::F8E8M0FNU => f64::from(1 << (random >> 62)) / 4.0,
+            Draw::Mixed => sign * magnitude,
+            Draw::Positive => magnitude.max(least()),
+            Draw::Negative => -magnitude.max(least()),
+            Draw::SmallIntegers => sign * (1 + (random >> 63)) as f64,
+        }
+    }
+
+    fn integer(self, ty: Type, random: u64) -> i64 {
+        let largest = if self == Draw::SmallIntegers { 2 } else { 1000 }.min(ty.mask() >> 1);
+        let magnitude = ((random >> 32) * largest >> 32) as i64 + 1;
+        match self {
+            _ if ty == Type::BOOL => (random & 1) as i64,
+            Draw::Positive => magnitude,
+            Draw::Negative => -magnitude,
+            _ if random & 1 == 0 => -magnitude,
+            Draw::Mixed => magnitude - 1,
+            Draw::SmallIntegers => magnitude,
+        }
+    }
+}
+
+impl fmt::Display for Draw {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Draw::Mixed => "values of mixed signs",
+            Draw::Positive => "positive values",
+            Draw::Negative => "negative values",
+            Draw::SmallIntegers => "small integers",
+        })
+    }
+}
+
+impl Array {
+    /// Random values that depend on `seed` and `stream` alone, on any machine.
+    pub(crate) fn random(
+        element: Type,
+        shape: &[u64],
+        (draw, role): (Draw, Role),
+        seed: u64,
+        stream: u32,
+    ) -> Result<Array> {
+        let seed = split_mix(split_mix(seed, stream.into()), draw as u64);
+        let random = |index: usize| split_mix(seed, index as u64);
+        match (element, role) {
+            (Type::Float(format), _) => {
+                Array::from_fn(element, shape, |i| encode(element, draw.float(format, random(i))))
+            }
+            (_, Role::Data) => Array::from_fn(element, shape, |i| draw.integer(element, random(i)) as u64),
+            (_, Role::Divisor) => Array::from_fn(element, shape, |i| Draw::Positive.integer(element, random(i)) as u64),
+            (_, Role::Below(bound)) => {
+                // No index repeats before all have come, since a scatter may be promised unique ones.
+                let bound = bound.clamp(1, (element.mask() >> 1) + 1).min(1 << 22);
+                let mut order: Vec<u32> = (0..bound as u32).collect();
+                (1..order.len()).for_each(|i| order.swap(i, (random(i) % (i as u64 + 1)) as usize));
+                Array::from_fn(element, shape, |i| order[i % order.len()].into())
+            }
+        }
+    }
+}
+
+/// Number `index` of the SplitMix64 sequence from `seed`. It needs no state, so threads can share an array.
+#[inline]
+fn split_mix(seed: u64, index: u64) -> u64 {
+    let x = seed.wrapping_add(index.wrapping_add(1).wrapping_mul(0x9E37_79B9_7F4A_7C15));
+    let x = (x ^ x >> 30).wrapping_mul(0xBF58_476D_1CE4_E5B9);
+    let x = (x ^ x >> 27).wrapping_mul(0x94D0_49BB_1331_11EB);
+    x ^ x >> 31
+}

@@ -1,0 +1,219 @@
+//! The flags that commands share.
+
+use clap::Args;
+use std::collections::BTreeMap;
+use std::num::NonZeroUsize;
+use std::path::Path;
+use std::time::Duration;
+use warpcheck::{Backend, Checks, Engine, Error, FindingKind, Inputs, Kernel, Key, Launch, Report, Result};
+use warpcheck::{Settings, SimOptions, Source, Target, Tolerance};
+
+/// How to read a file and launch its kernel.
+#[derive(Args)]
+#[command(next_help_heading = "Launch (by default, what the IR says)")]
+pub struct KernelFlags {
+    /// The function to run [default: main, or the only one that nothing calls]
+    #[arg(long, short = 'e', value_name = "NAME")]
+    function: Option<String>,
+    /// Workgroups in the grid
+    #[arg(long, value_name = "X,Y,Z", value_parser = sizes)]
+    grid: Option<[u32; 3]>,
+    /// Threads in a workgroup
+    #[arg(long, value_name = "X,Y,Z", value_parser = sizes)]
+    block: Option<[u32; 3]>,
+    /// Lanes in a subgroup [default: the target's, or 32]
+    #[arg(long, value_name = "N")]
+    subgroup_size: Option<u32>,
+    /// The chip, such as gfx942 or sm_90
+    #[arg(long, value_name = "CHIP")]
+    target: Option<String>,
+    /// IREE's push constants [default: small ones that the kernel accepts]
+    #[arg(long, value_name = "A,B", value_parser = constants, allow_hyphen_values = true)]
+    constants: Option<Constants>,
+    /// Of a log or a file split by `// -----`, take the part that holds this line
+    #[arg(long, value_name = "LINE")]
+    part: Option<usize>,
+    /// The most text that a file may hold, after decompression [default: 2G]
+    #[arg(long, value_name = "SIZE", value_parser = amount, help_heading = "Limits")]
+    max_file_size: Option<u64>,
+}
+
+#[derive(Clone)]
+struct Constants(Vec<u32>);
+
+impl KernelFlags {
+    pub fn read(&self, path: &Path) -> Result<Source> {
+        Source::read(path, self.max_file_size.unwrap_or(Source::SIZE_LIMIT))
+    }
+
+    /// The flags that were given, and the rest from `defaults`.
+    pub fn launch(&self, defaults: Launch) -> Result<Launch> {
+        Ok(Launch {
+            function: self
+                .function
+                .as_deref()
+                .map(|name| name.trim_start_matches('@').to_owned())
+                .or(defaults.function),
+            grid: self.grid.or(defaults.grid),
+            block: self.block.or(defaults.block),
+            subgroup_size: self.subgroup_size.or(defaults.subgroup_size),
+            target: self.target.as_deref().map(Target::named).transpose()?.or(defaults.target),
+            constants: self.constants.clone().map(|constants| constants.0).or(defaults.constants),
+            ..defaults
+        })
+    }
+
+    pub fn load(&self, path: &Path, report: &mut Report) -> Result<Kernel> {
+        self.load_with(path, |_| Launch::default(), report)
+    }
+
+    pub fn load_with(&self, path: &Path, defaults: impl Fn(&Source) -> Launch, report: &mut Report) -> Result<Kernel> {
+        let source = self.read(path)?.part(self.part)?;
+        let launch = self.launch(defaults(&source))?;
+        let kernel = Kernel::new(source, &launch)?;
+        report.notes.extend(kernel.chosen_constants(&launch));
+        Ok(kernel)
+    }
+}
+
+/// The arrays that go in, and how near the ones that come out must be.
+#[derive(Args)]
+#[command(next_help_heading = "Arrays")]
+pub struct ArrayFlags {
+    /// An argument or a binding: @file.npy, i32=5, 4x8xf32=1, "4xi32=1 2 3 4", 4x8xf32=@raw.bin, 4x8xf32=random, or
+    /// 4x8xf32 for an uninitialized buffer
+    #[arg(long, value_name = "N=SPEC")]
+    input: Vec<String>,
+    /// The absolute error allowed [default: what rounding can explain]
+    #[arg(long, value_name = "ERROR", value_parser = non_negative)]
+    atol: Option<f64>,
+    /// The relative error allowed [default: what rounding can explain]
+    #[arg(long, value_name = "ERROR", value_parser = non_negative)]
+    rtol: Option<f64>,
+}
+
+impl ArrayFlags {
+    pub fn inputs(&self) -> Result<Inputs> {
+        let number = |(key, spec)| match key {
+            Key::Argument(number) => Ok((number, spec)),
+            Key::Result(_) => Err(Error::invalid(format!("`{key}` is a result, and cannot be an input"))),
+        };
+        keyed("--input", &self.input, str::parse)?.into_iter().map(number).collect()
+    }
+
+    pub fn tolerance(&self) -> Option<Tolerance> {
+        Tolerance::given(self.atol, self.rtol)
+    }
+}
+
+/// Reads the values of a flag that takes `N=…`.
+pub fn keyed<T>(flag: &str, words: &[String], parse: impl Fn(&str) -> Result<T>) -> Result<BTreeMap<Key, T>> {
+    let mut values = BTreeMap::new();
+    for word in words {
+        let keyed = word.split_once('=').and_then(|(key, value)| Some((key.parse::<Key>().ok()?, value)));
+        let Some((key, value)) = keyed else {
+            let message = format!("`{flag} {word}` does not say which argument it is for");
+            return Err(Error::invalid(message).hint(format!("put its position or binding first: `{flag} 0={word}`")));
+        };
+        if values.insert(key, parse(value).map_err(|error| error.about(format_args!("{flag} {key}")))?).is_some() {
+            return Err(Error::invalid(format!("`{flag} {key}` is given twice")));
+        }
+    }
+    Ok(values)
+}
+
+/// Where to run, and with which checks.
+#[derive(Args)]
+#[command(next_help_heading = "Running")]
+pub struct EngineFlags {
+    /// What runs the kernel [default: sim]
+    #[arg(long)]
+    pub backend: Option<Backend>,
+    /// A part of the name of the GPU to use; see `warpcheck devices`
+    #[arg(long, value_name = "NAME")]
+    adapter: Option<String>,
+    /// The simulator's threads [default: one for each core]
+    #[arg(long, value_name = "N")]
+    threads: Option<NonZeroUsize>,
+    /// all, none, or kinds of finding such as data-race,out-of-bounds
+    #[arg(long, value_name = "KINDS", default_value = "all", value_parser = checks)]
+    checks: Checks,
+    /// The seed of random inputs
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+    /// Report a hang if a run takes longer than this
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    timeout: Option<Duration>,
+    /// The most bytes for the arguments, and again for what the program allocates [default: 16G]
+    #[arg(long, value_name = "SIZE", value_parser = amount, help_heading = "Limits")]
+    max_memory: Option<u64>,
+    /// The most threads in one launch [default: 64G]
+    #[arg(long, value_name = "COUNT", value_parser = amount, help_heading = "Limits")]
+    max_launch: Option<u64>,
+}
+
+impl EngineFlags {
+    pub fn engine(&self) -> Engine {
+        let defaults = SimOptions::default();
+        Engine::new(Settings {
+            backend: self.backend.unwrap_or_default(),
+            adapter: self.adapter.clone(),
+            seed: self.seed,
+            progress: true,
+            sim: SimOptions {
+                checks: self.checks,
+                threads: self.threads.map(NonZeroUsize::get),
+                timeout: self.timeout,
+                memory_limit: self.max_memory.unwrap_or(defaults.memory_limit),
+                launch_limit: self.max_launch.unwrap_or(defaults.launch_limit),
+                ..defaults
+            },
+        })
+    }
+}
+
+fn sizes(text: &str) -> Result<[u32; 3], &'static str> {
+    let sizes: Option<Vec<u32>> = text.split([',', 'x']).map(|size| size.trim().parse().ok()).collect();
+    match sizes.as_deref() {
+        Some(sizes @ [_, ..]) if sizes.len() <= 3 && !sizes.contains(&0) => {
+            Ok(std::array::from_fn(|axis| sizes.get(axis).copied().unwrap_or(1)))
+        }
+        _ => Err("expected one to three sizes above zero, as in 64,2,1"),
+    }
+}
+
+fn constants(text: &str) -> Result<Constants, &'static str> {
+    let constant = |word: &str| word.parse().ok().or(word.parse().ok().map(i32::cast_unsigned));
+    let words = text.split(',').map(str::trim).filter(|word| !word.is_empty());
+    words.map(constant).collect::<Option<_>>().map(Constants).ok_or("expected 32-bit integers, as in 128,0")
+}
+
+fn checks(text: &str) -> Result<Checks, String> {
+    let add = |checks: Checks, name: &str| match FindingKind::ALL.into_iter().find(|kind| kind.name() == name.trim()) {
+        Some(kind) => Ok(checks.with(kind)),
+        None => Err(format!("expected all, none, or some of {}", FindingKind::ALL.map(FindingKind::name).join(", "))),
+    };
+    match text {
+        "all" => Ok(Checks::ALL),
+        "none" => Ok(Checks::NONE),
+        _ => text.split(',').try_fold(Checks::NONE, add),
+    }
+}
+
+fn non_negative(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|number| (0.0..f64::INFINITY).contains(number)).ok_or("expected a number of zero or more")
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    const CENTURY: f64 = 100.0 * 365.0 * 86_400.0;
+    non_negative(text).map(|seconds| Duration::from_secs_f64(seconds.min(CENTURY)))
+}
+
+/// A number, with `K`, `M`, `G` or `T` for a power of 1024.
+fn amount(text: &str) -> Result<u64, &'static str> {
+    let digits = text.trim_end_matches(|c: char| c.is_ascii_alphabetic());
+    let unit = text[digits.len()..].to_uppercase();
+    let power = ["", "K", "M", "G", "T"].iter().position(|&prefix| prefix == unit.trim_end_matches(['I', 'B']));
+    let amount = digits.parse::<u64>().ok().zip(power).and_then(|(count, power)| count.checked_mul(1 << (10 * power)));
+    amount.ok_or("expected a whole number, with K, M, G or T for a power of 1024")
+}

@@ -1,0 +1,67 @@
+//! How far two values may be apart.
+
+use crate::array::decode;
+use std::fmt;
+use warpcheck_ir::{Float, Type};
+
+/// A value passes if it is equal, or `|got - want| <= atol + rtol * |want|`. A NaN matches a NaN.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Tolerance {
+    pub atol: f64,
+    pub rtol: f64,
+}
+
+impl Tolerance {
+    /// The tolerance that a user means by giving either part: the other is then zero.
+    pub fn given(atol: Option<f64>, rtol: Option<f64>) -> Option<Tolerance> {
+        atol.or(rtol).map(|_| Tolerance { atol: atol.unwrap_or(0.0), rtol: rtol.unwrap_or(0.0) })
+    }
+
+    /// What is allowed for before any rounding is measured: the few last places in which math libraries differ.
+    pub(crate) fn least(element: Type) -> Tolerance {
+        let rtol = match element {
+            Type::Float(format @ (Float::F32 | Float::F64)) => 16.0 * last_place(format),
+            _ => 0.0,
+        };
+        Tolerance { atol: 0.0, rtol }
+    }
+
+    /// Whether the values with these bits are near enough.
+    #[inline]
+    pub(crate) fn admits(self, element: Type, got: u64, want: u64) -> bool {
+        got == want || distance(element, got, want) <= self.allowance(decode(element, want))
+    }
+
+    pub(crate) fn allowance(self, want: f64) -> f64 {
+        if want.is_finite() { self.atol + self.rtol * want.abs() } else { 0.0 }
+    }
+}
+
+/// The distance from one to the next number of a format.
+pub(crate) fn last_place(format: Float) -> f64 {
+    0.5f64.powi(format.mantissa_bits() as i32)
+}
+
+/// How far apart two values are. A NaN is at no distance from another, and infinitely far from a number.
+pub(crate) fn distance(element: Type, a: u64, b: u64) -> f64 {
+    if !element.is_float() {
+        return element.signed(a).abs_diff(element.signed(b)) as f64;
+    }
+    match (decode(element, a), decode(element, b)) {
+        (a, b) if a == b || a.is_nan() && b.is_nan() => 0.0,
+        (a, b) if a.is_nan() || b.is_nan() => f64::INFINITY,
+        (a, b) => (a - b).abs(),
+    }
+}
+
+impl fmt::Display for Tolerance {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "atol {}, rtol {}", rounded(self.atol), rounded(self.rtol))
+    }
+}
+
+/// A number to three digits.
+pub(crate) fn rounded(number: f64) -> String {
+    let short: f64 = format!("{number:.2e}").parse().unwrap_or(number);
+    format!("{short:?}").trim_end_matches(".0").to_owned()
+}

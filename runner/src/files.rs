@@ -1,0 +1,64 @@
+//! Writes files whole or not at all.
+
+use crate::{Error, Result};
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::Path;
+
+/// Replaces the file at `path` by the `pieces` in order. A device or a pipe is written in place.
+pub(crate) fn write_file(path: &Path, pieces: &[&[u8]]) -> Result<()> {
+    let fill = |file: &mut File| pieces.iter().try_for_each(|piece| file.write_all(piece));
+    let write = || -> io::Result<()> {
+        let existing = fs::metadata(path).ok();
+        if existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
+            return fill(&mut File::create(path)?);
+        }
+        let target = if existing.is_some() { fs::canonicalize(path)? } else { path.to_owned() };
+        let mut draft = drafts().make_in(folder_of(&target), |path| File::create_new(path))?;
+        fill(draft.as_file_mut())?;
+        if let Some(metadata) = existing {
+            draft.as_file().set_permissions(metadata.permissions())?;
+        }
+        draft.persist(target).map(drop).map_err(|error| error.error)
+    };
+    write().map_err(|error| cannot_write(path, error))
+}
+
+/// Makes the folder `path` with what `fill` writes into it. Nothing but an empty folder may be there.
+pub(crate) fn write_folder(path: &Path, fill: impl FnOnce(&Path) -> Result<()>) -> Result<()> {
+    require_vacant(path)?;
+    let parent = folder_of(path);
+    let draft = fs::create_dir_all(parent).and_then(|()| drafts().tempdir_in(parent));
+    let draft = draft.map_err(|error| cannot_write(path, error))?;
+    fill(draft.path())?;
+    // Not every system renames onto an empty folder.
+    _ = fs::remove_dir(path);
+    fs::rename(draft.path(), path).map_err(|error| cannot_write(path, error))
+}
+
+/// Fails unless [`write_folder`] could take `path`.
+pub(crate) fn require_vacant(path: &Path) -> Result<()> {
+    if path.exists() && !fs::read_dir(path).is_ok_and(|mut entries| entries.next().is_none()) {
+        let message = format!("cannot save to `{}`, which is there already", path.display());
+        return Err(Error::invalid(message).hint("name a new or an empty folder"));
+    }
+    Ok(())
+}
+
+pub(crate) fn cannot_read(path: &Path, error: impl Into<Error>) -> Error {
+    error.into().about(format_args!("cannot read `{}`", path.display()))
+}
+
+fn cannot_write(path: &Path, error: io::Error) -> Error {
+    Error::from(error).about(format_args!("cannot write `{}`", path.display()))
+}
+
+fn drafts() -> tempfile::Builder<'static, 'static> {
+    let mut builder = tempfile::Builder::new();
+    builder.prefix(".warpcheck-");
+    builder
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
