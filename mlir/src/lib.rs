@@ -1,6 +1,19 @@
 //! Reads MLIR text and lowers it to warpcheck's kernel IR.
+//!
+//! - `syntax` turns custom and generic form into one tree.
+//! - `dialects` has a row for each op: its name, its operands, its custom syntax and what it means.
+//! - `lower` is the context in which those rows build the IR.
+//! - `entry` chooses the function and the launch, and describes what the program takes and gives.
 
-use warpcheck_ir::{Error, Program, Result, Target};
+pub mod dialects;
+mod entry;
+mod limits;
+pub mod lower;
+pub mod syntax;
+
+pub use limits::{Limit, Limits};
+
+use warpcheck_ir::{Program, Result, Span, Target};
 
 /// What the user says about a run. Anything left out comes from the IR.
 #[derive(Clone, Debug, Default)]
@@ -22,15 +35,26 @@ pub struct Lowered {
 
 /// A parsed file.
 pub struct Module<'a> {
-    _text: &'a str,
+    text: &'a str,
+    tree: syntax::Tree,
+    limits: Limits,
 }
 
 impl<'a> Module<'a> {
     pub fn parse(text: &'a str) -> Result<Module<'a>> {
-        Ok(Module { _text: text })
+        Module::parse_within(text, Limits::default())
     }
 
-    pub fn lower(&self, _options: &Options) -> Result<Lowered> {
-        Err(Error::unsupported("nothing can be lowered yet"))
+    /// Parses `text`. The `limits` hold for that and for lowering it.
+    pub fn parse_within(text: &'a str, limits: Limits) -> Result<Module<'a>> {
+        Ok(Module { text, tree: syntax::parse::parse(text, limits.nesting)?, limits })
+    }
+
+    pub fn lower(&self, options: &Options) -> Result<Lowered> {
+        entry::lower(self, options)
+    }
+
+    fn slice(&self, span: Span) -> &'a str {
+        &self.text[span.start as usize..span.end as usize]
     }
 }

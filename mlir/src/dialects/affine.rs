@@ -1,0 +1,5 @@
+//! The `affine` dialect.
+
+use super::prelude::*;
+
+pub static OPS: &[OpDef] = &[];

@@ -1,0 +1,5 @@
+//! The `amdgpu` dialect.
+
+use super::prelude::*;
+
+pub static OPS: &[OpDef] = &[];

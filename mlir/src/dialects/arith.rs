@@ -1,0 +1,5 @@
+//! The `arith` dialect.
+
+use super::prelude::*;
+
+pub static OPS: &[OpDef] = &[];

@@ -1,0 +1,5 @@
+//! The `bufferization` dialect.
+
+use super::prelude::*;
+
+pub static OPS: &[OpDef] = &[];

@@ -1,0 +1,5 @@
+//! The `cf` dialect.
+
+use super::prelude::*;
+
+pub static OPS: &[OpDef] = &[];

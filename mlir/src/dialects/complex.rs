@@ -1,0 +1,5 @@
+//! The `complex` dialect.
+
+use super::prelude::*;
+
+pub static OPS: &[OpDef] = &[];

@@ -1,0 +1,5 @@
+//! The `hal` dialect.
+
+use super::prelude::*;
+
+pub static OPS: &[OpDef] = &[];

@@ -1,0 +1,5 @@
+//! The `index` dialect.
+
+use super::prelude::*;
+
+pub static OPS: &[OpDef] = &[];

@@ -1,0 +1,5 @@
+//! The `iree_codegen` dialect.
+
+use super::prelude::*;
+
+pub static OPS: &[OpDef] = &[];

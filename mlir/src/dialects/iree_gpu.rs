@@ -1,0 +1,5 @@
+//! The `iree_gpu` dialect.
+
+use super::prelude::*;
+
+pub static OPS: &[OpDef] = &[];

@@ -1,0 +1,5 @@
+//! The `iree_linalg_ext` dialect.
+
+use super::prelude::*;
+
+pub static OPS: &[OpDef] = &[];

@@ -1,0 +1,5 @@
+//! The `iree_vector_ext` dialect.
+
+use super::prelude::*;
+
+pub static OPS: &[OpDef] = &[];

@@ -1,0 +1,5 @@
+//! The `linalg` dialect.
+
+use super::prelude::*;
+
+pub static OPS: &[OpDef] = &[];

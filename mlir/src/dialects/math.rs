@@ -1,0 +1,5 @@
+//! The `math` dialect.
+
+use super::prelude::*;
+
+pub static OPS: &[OpDef] = &[];

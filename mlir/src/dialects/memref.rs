@@ -1,0 +1,5 @@
+//! The `memref` dialect.
+
+use super::prelude::*;
+
+pub static OPS: &[OpDef] = &[];

@@ -1,0 +1,5 @@
+//! The `nvgpu` dialect.
+
+use super::prelude::*;
+
+pub static OPS: &[OpDef] = &[];

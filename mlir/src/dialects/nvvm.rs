@@ -1,0 +1,5 @@
+//! The `nvvm` dialect.
+
+use super::prelude::*;
+
+pub static OPS: &[OpDef] = &[];

@@ -1,0 +1,5 @@
+//! The `rocdl` dialect.
+
+use super::prelude::*;
+
+pub static OPS: &[OpDef] = &[];

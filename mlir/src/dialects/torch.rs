@@ -1,0 +1,5 @@
+//! The `torch` dialect.
+
+use super::prelude::*;
+
+pub static OPS: &[OpDef] = &[];

@@ -1,0 +1,5 @@
+//! The `util` dialect.
+
+use super::prelude::*;
+
+pub static OPS: &[OpDef] = &[];

@@ -1,0 +1,5 @@
+//! The `vector` dialect.
+
+use super::prelude::*;
+
+pub static OPS: &[OpDef] = &[];

@@ -1,0 +1,50 @@
+//! Applies an op to each element of its operands. Every elementwise op goes through here.
+
+use super::{Lowering, Val};
+use crate::syntax::{Operation, Type, TypeKind, ValueId};
+use warpcheck_ir::{Builder, Result, Value, Values};
+
+/// Computes one element of each result from one of each operand. A complex element is two values.
+pub type ElementFn<'a> = dyn FnMut(&mut Builder, &[Value]) -> Result<Values> + 'a;
+
+impl Lowering<'_> {
+    /// Lowers an op that has `N` operands and one result, none of them complex.
+    pub fn elementwise<const N: usize>(
+        &mut self,
+        op: &Operation,
+        mut element: impl FnMut(&mut Builder, [Value; N]) -> Value,
+    ) -> Result<()> {
+        self.elementwise_on(op, &op.operands, &mut |b, args| {
+            let args = args.try_into().map_err(|_| op.invalid(format!("needs {N} operands that are numbers")))?;
+            Ok(Values::from_elem(element(b, args), 1))
+        })
+    }
+
+    /// Lowers any elementwise op. An operand that has no shape is the same for every element.
+    pub fn elementwise_on(&mut self, op: &Operation, operands: &[ValueId], element: &mut ElementFn) -> Result<()> {
+        let result = op.result_type()?;
+        let mut inputs = Vec::with_capacity(operands.len());
+        for &id in operands {
+            let ty = self.type_of(op, id)?;
+            op.require(ty.shaped().is_none() || ty.shape() == result.shape(), "needs operands of its result's shape")?;
+            let Val::Scalars(values) = self.value(id)? else {
+                return Err(op.unsupported(format!("on `{ty}`")));
+            };
+            inputs.push((values, parts(ty)));
+        }
+        let mut outputs = vec![Vec::new(); op.results.len()];
+        for i in 0..self.scalar_count(result)? / parts(result) {
+            let args = inputs.iter().flat_map(|(values, parts)| &values[i * parts % values.len()..][..*parts]);
+            let mut computed = element(&mut self.b, &args.copied().collect::<Values>())?.into_iter();
+            for (output, result) in outputs.iter_mut().zip(&op.results) {
+                output.extend(computed.by_ref().take(parts(&result.ty)));
+            }
+        }
+        self.give_all(op, &outputs.into_iter().map(Val::from).collect::<Vec<_>>())
+    }
+}
+
+/// How many scalars one element of `ty` is.
+fn parts(ty: &Type) -> usize {
+    if matches!(ty.element().kind(), TypeKind::Complex(_)) { 2 } else { 1 }
+}

@@ -1,0 +1,73 @@
+//! Finds functions, globals and modules by name.
+
+use crate::syntax::{Attr, Name, Operation, Tree};
+use rustc_hash::FxHashMap;
+use std::rc::Rc;
+
+/// An op that defines a symbol.
+#[derive(Clone)]
+pub struct Symbol<'m> {
+    pub name: &'m str,
+    pub op: &'m Operation,
+    /// The ops around it, outermost first.
+    pub parents: Rc<[&'m Operation]>,
+}
+
+#[derive(Default)]
+pub struct Symbols<'m> {
+    /// In the order of the text.
+    pub all: Vec<Symbol<'m>>,
+    by_name: FxHashMap<&'m str, Vec<usize>>,
+}
+
+impl<'m> Symbol<'m> {
+    /// Whether it is a function with a body.
+    pub fn is_function(&self) -> bool {
+        self.op.attr("function_type").is_some() && self.op.regions.first().is_some_and(|body| !body.blocks.is_empty())
+    }
+
+    /// The attribute `name` of the op, or else of the nearest one around it that has it.
+    pub fn inherited(&self, name: &str) -> Option<&'m Attr> {
+        self.op.attr(name).or_else(|| self.parents.iter().rev().find_map(|parent| parent.attr(name)))
+    }
+}
+
+impl<'m> Symbols<'m> {
+    pub fn of(tree: &'m Tree) -> Symbols<'m> {
+        let mut symbols = Symbols::default();
+        symbols.add(&mut tree.ops.iter(), Rc::new([]));
+        symbols
+    }
+
+    fn add(&mut self, ops: &mut dyn Iterator<Item = &'m Operation>, parents: Rc<[&'m Operation]>) {
+        for op in ops {
+            // An op that could not be read is known by the first symbol in its text, so that its error is reported.
+            let unread = || op.def.and(op.attr("mentions"))?.array()?.first()?.text();
+            if let Some(name) = op.symbol().or_else(unread) {
+                self.by_name.entry(name).or_default().push(self.all.len());
+                self.all.push(Symbol { name, op, parents: parents.clone() });
+            }
+            if !op.regions.is_empty() && op.attr("function_type").is_none() {
+                self.add(&mut op.children(), parents.iter().copied().chain([op]).collect());
+            }
+        }
+    }
+
+    pub fn named(&self, name: &str) -> impl Iterator<Item = &Symbol<'m>> {
+        self.by_name.get(name).into_iter().flatten().map(|&i| &self.all[i])
+    }
+
+    /// The symbol at `path` that is nearest to an op within `from`.
+    pub fn find(&self, path: &[Name], from: &[&Operation]) -> Option<&Symbol<'m>> {
+        let (name, outer) = path.split_last()?;
+        let is_within = |symbol: &&Symbol| {
+            let mut around = symbol.parents.iter().rev().filter_map(|parent| parent.symbol());
+            outer.iter().rev().all(|name| around.next() == Some(name))
+        };
+        let distance = |symbol: &&Symbol| {
+            let shared = symbol.parents.iter().zip(from).take_while(|(a, b)| std::ptr::eq(**a, **b)).count();
+            (from.len() - shared, symbol.parents.len(), symbol.op.name.ends_with(".dispatch_config"))
+        };
+        self.named(name).filter(is_within).min_by_key(distance)
+    }
+}

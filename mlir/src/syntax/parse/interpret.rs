@@ -1,0 +1,292 @@
+//! Reads an op's custom syntax as its [`super::format`] describes it.
+
+use super::format::{Element, Format, Group, Inferred};
+use super::scan::{continues_word, starts_word};
+use super::{Argument, Draft, Parser};
+use crate::dialects;
+use crate::syntax::{Attr, DYNAMIC, Type, ValueId};
+use std::rc::Rc;
+use std::sync::Arc;
+use warpcheck_ir::{Error, Result};
+
+impl Parser<'_> {
+    /// Reads what `format` describes. A hand-written parser may call this for the regular parts of its op.
+    pub fn format(&mut self, draft: &mut Draft, format: &'static str) -> Result<()> {
+        let def = draft.def.expect("only an op with a row has a custom syntax");
+        let compiled =
+            self.formats.entry((format, def.operands)).or_insert_with(|| Rc::new(Format::compile(format, def)));
+        let format = Rc::clone(compiled);
+        self.sequence(draft, &format.elements, format.has_regions)?;
+        self.attributes_before(draft, &[], format.has_regions)
+    }
+
+    /// Reads the attribute dictionaries and properties that come next, if any do.
+    pub fn attributes(&mut self, draft: &mut Draft) -> Result<()> {
+        self.attributes_before(draft, &[], true)
+    }
+
+    fn attributes_before(&mut self, draft: &mut Draft, rest: &[Element], has_regions: bool) -> Result<()> {
+        loop {
+            match self.peek() {
+                b'{' if self.sees_dictionary(has_regions) && !self.starts_with_brace(rest) => {}
+                b'a' if self.eat("attributes") => {}
+                b'<' if self.sees_properties() && !self.starts(rest) => {
+                    self.properties(draft)?;
+                    continue;
+                }
+                _ => return Ok(()),
+            }
+            draft.attributes.0.extend(self.dictionary()?.0);
+        }
+    }
+
+    fn starts_with_brace(&self, rest: &[Element]) -> bool {
+        matches!(rest.first(), Some(Element::Literal("{")))
+    }
+
+    /// The key after the bracket that comes next, and the byte after that key.
+    fn first_key(&self) -> (&str, u8) {
+        let start = self.next_token(self.at + 1);
+        let end = match self.byte(start) {
+            b'"' => self.end_of_string(start).unwrap_or(start),
+            _ => self.end_of_run(start, continues_word),
+        };
+        (&self.text[start..end], self.byte(self.next_token(end)))
+    }
+
+    fn sees_dictionary(&self, has_regions: bool) -> bool {
+        match self.first_key() {
+            ("", next) => next == b'}' && !has_regions,
+            (key, b'}') => !has_regions || key != "return" && dialects::find(key).is_none(),
+            (_, next) => matches!(next, b'=' | b','),
+        }
+    }
+
+    fn sees_properties(&self) -> bool {
+        matches!(self.first_key(), ("", b'{') | (_, b'=' | b',' | b'>'))
+    }
+
+    fn sequence(&mut self, draft: &mut Draft, elements: &[Element], has_regions: bool) -> Result<()> {
+        for (i, element) in elements.iter().enumerate() {
+            self.attributes_before(draft, &elements[i..], has_regions)?;
+            match element {
+                Element::Choice { choices, required, repeats } => loop {
+                    match choices.iter().find(|choice| self.starts(choice)) {
+                        Some(choice) => self.sequence(draft, choice, has_regions)?,
+                        None if *required => self.sequence(draft, &choices[choices.len() - 1], has_regions)?,
+                        None => break,
+                    }
+                    if !repeats {
+                        break;
+                    }
+                    self.attributes_before(draft, &elements[i..], has_regions)?;
+                },
+                Element::Clauses => {
+                    while self.sees_clause() && !self.starts(&elements[i + 1..]) {
+                        self.clause(draft)?;
+                    }
+                }
+                _ => self.element(draft, element)?,
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether the next token is one that `elements` would read.
+    fn starts(&self, elements: &[Element]) -> bool {
+        for element in elements {
+            let (starts, may_be_empty) = match element {
+                Element::Literal(token) => (self.sees(token), false),
+                Element::Operands { required, .. } => (self.peek() == b'%', !required),
+                Element::Attribute { .. } => {
+                    let opens = matches!(self.peek(), b'"' | b'@' | b'[' | b'#' | b'!' | b'<') && !self.sees("<{");
+                    (self.on_same_line() && (opens || self.sees_number() || self.sees_clause()), false)
+                }
+                Element::Flag { word, .. } => (self.sees(word), true),
+                Element::Clauses => (self.sees_clause(), true),
+                Element::Mixed(..) => (matches!(self.peek(), b'[' | b'('), false),
+                Element::Type { .. } | Element::Types { .. } => (self.sees_type() || self.peek() == b'<', false),
+                Element::Functional(_) | Element::Signature | Element::Arguments | Element::Assignments(_) => {
+                    (self.peek() == b'(', false)
+                }
+                Element::Result { .. } => (false, true),
+                Element::Symbol => (self.peek() == b'@' || self.visibility().is_some(), false),
+                Element::Region => (self.peek() == b'{' && !self.sees("{-#"), false),
+                Element::Successor(_) => (self.peek() == b'^', false),
+                Element::Choice { choices, required, .. } => {
+                    (choices.iter().any(|choice| self.starts(choice)), !required)
+                }
+            };
+            if starts || !may_be_empty {
+                return starts;
+            }
+        }
+        false
+    }
+
+    fn visibility(&self) -> Option<&'static str> {
+        ["private", "public", "nested"].into_iter().find(|word| self.sees(word))
+    }
+
+    fn sees_clause(&self) -> bool {
+        starts_word(self.peek())
+            && self.on_same_line()
+            && self
+                .peek_word()
+                .is_some_and(|word| !word.contains('.') && !matches!(word, "loc" | "attributes" | "return"))
+    }
+
+    fn clause(&mut self, draft: &mut Draft) -> Result<()> {
+        let word = self.word()?;
+        let value = match self.byte(self.last_end) {
+            b'(' | b'<' => {
+                let mut list = self.nested(|p| p.parametric("", true))?;
+                let is_single = list.values.len() == 1 && list.fields.0.is_empty();
+                if is_single { list.values.remove(0) } else { Attr::Parametric(Arc::new(list)) }
+            }
+            _ if self.eat("=") => self.attribute()?,
+            _ => Attr::Unit,
+        };
+        draft.attributes.0.push((self.intern(word), value));
+        Ok(())
+    }
+
+    fn element(&mut self, draft: &mut Draft, element: &Element) -> Result<()> {
+        match element {
+            Element::Literal(token) => self.expect(token)?,
+            &Element::Operands { group, many, required } => {
+                let mut more = required || self.peek() == b'%';
+                while more {
+                    draft.operands.push((group, self.operand()?));
+                    more = many && self.eat_comma_before(b'%');
+                }
+            }
+            &Element::Attribute { name, typed } => {
+                let value = if typed { self.typed_attribute()? } else { self.attribute()? };
+                draft.attributes.0.push((self.intern(name), value));
+            }
+            &Element::Flag { word, name } => {
+                if self.eat(word) {
+                    draft.attributes.0.push((self.intern(name), Attr::Unit));
+                }
+            }
+            &Element::Mixed(group, name) => {
+                let (operands, constants) = self.mixed_list()?;
+                draft.operands.extend(operands.into_iter().map(|id| (group, id)));
+                draft.attributes.0.push((self.intern(name), Attr::of_ints(constants)));
+            }
+            Element::Type { groups, results } => {
+                let ty = self.ty()?;
+                let mut operands = draft.operands.iter().filter(|(group, _)| groups.contains(group));
+                operands.try_for_each(|&(_, id)| self.check_type(id, &ty))?;
+                draft.result_types.extend(std::iter::repeat_n(ty, *results));
+            }
+            &Element::Types { group, results } => {
+                let types = self.types_for(draft, group)?;
+                draft.result_types.extend(types.into_iter().filter(|_| results));
+            }
+            &Element::Functional(group) => {
+                let (inputs, results) = self.functional_type()?;
+                let operands = group.map(|group| draft.group_at(group)).unwrap_or_else(|| draft.all_operands());
+                self.check_types(&operands, &inputs)?;
+                draft.result_types.extend(results);
+            }
+            Element::Result { ty, all } => self.infer_results(draft, ty, *all)?,
+            Element::Symbol => {
+                if let Some(visibility) = self.visibility() {
+                    self.eat(visibility);
+                    draft.set("sym_visibility", Attr::Keyword(self.intern(visibility)));
+                }
+                draft.set("sym_name", Attr::Keyword(self.symbol_name()?));
+            }
+            Element::Signature => self.signature(draft)?,
+            Element::Arguments => draft.arguments.extend(self.list("()", |p| Ok(p.argument()?.0))?),
+            &Element::Assignments(group) => self.assignments(draft, group)?,
+            Element::Region => self.region(draft)?,
+            &Element::Successor(group) => {
+                let operands = self.successor(draft)?;
+                draft.operands.extend(operands.into_iter().map(|id| (group.unwrap_or(0), id)));
+            }
+            Element::Clauses | Element::Choice { .. } => unreachable!("a sequence reads these"),
+        }
+        Ok(())
+    }
+
+    /// `[%a, 4]` or `(%a, 4)`, as its operands and a list with [`DYNAMIC`] in their places.
+    pub fn mixed_list(&mut self) -> Result<(Vec<ValueId>, Vec<i64>)> {
+        let mut operands = Vec::new();
+        let constants = self.list(if self.peek() == b'(' { "()" } else { "[]" }, |p| {
+            if p.peek() != b'%' {
+                return p.integer();
+            }
+            operands.push(p.operand()?);
+            Ok(DYNAMIC)
+        })?;
+        Ok((operands, constants))
+    }
+
+    /// `^block(%a : type)`. Adds the block to the draft's successors, and gives the operands.
+    pub fn successor(&mut self, draft: &mut Draft) -> Result<Vec<ValueId>> {
+        draft.successors.push(self.label()?);
+        if !self.eat("(") {
+            return Ok(Vec::new());
+        }
+        let operands = self.operands()?;
+        let types = if self.eat(":") { self.separated(Self::ty)? } else { Vec::new() };
+        self.check_types(&operands, &types)?;
+        self.expect(")").map(|()| operands)
+    }
+
+    fn types_for(&mut self, draft: &Draft, group: Option<Group>) -> Result<Vec<Type>> {
+        let Some(operands) = group.map(|group| draft.group_at(group)) else { return self.types() };
+        let mut types = Vec::new();
+        if self.peek() == b'(' {
+            types = self.types()?;
+        }
+        while types.len() < operands.len() && (types.is_empty() || self.eat(",")) {
+            types.push(self.ty()?);
+        }
+        self.check_types(&operands, &types).map(|()| types)
+    }
+
+    fn assignments(&mut self, draft: &mut Draft, group: Group) -> Result<()> {
+        let pairs = self.list("()", |p| {
+            let name = p.value_name()?;
+            p.expect("=")?;
+            Ok((name, p.operand()?))
+        })?;
+        for (name, operand) in pairs {
+            draft.operands.push((group, operand));
+            draft.arguments.push(Argument { name, ty: self.type_of(operand).unwrap_or_else(|_| Type::named("")) });
+        }
+        Ok(())
+    }
+
+    fn infer_results(&mut self, draft: &mut Draft, inferred: &Inferred, all: bool) -> Result<()> {
+        match *inferred {
+            Inferred::Written(text) => {
+                let count = if all { draft.named_results.saturating_sub(draft.result_types.len()) } else { 1 };
+                draft.result_types.extend(std::iter::repeat_n(self.type_from(text)?, count));
+            }
+            Inferred::Attribute(name) => {
+                let ty = match draft.attributes.get(name) {
+                    Some(Attr::Int(_, None)) => Some(self.type_from("i64")?),
+                    Some(Attr::Float(_, None)) => Some(self.type_from("f64")?),
+                    attr => attr.and_then(Attr::ty).cloned(),
+                };
+                draft.result_types.push(ty.ok_or_else(|| Error::invalid("this constant needs a type"))?);
+            }
+            Inferred::Same(group) | Inferred::Element(group) | Inferred::Mask(group) => {
+                for &operand in draft.group_at(group).iter().take(if all { usize::MAX } else { 1 }) {
+                    let ty = self.type_of(operand)?;
+                    draft.result_types.push(match inferred {
+                        Inferred::Element(_) => ty.element().clone(),
+                        Inferred::Mask(_) => ty.with_element(self.type_from("i1")?),
+                        _ => ty,
+                    });
+                }
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,252 @@
+//! Reads ops and regions, and skips the ops that it cannot read.
+
+use super::scan::{continues_word, span, starts_word};
+use super::{Argument, Draft, Parser};
+use crate::dialects::{self, OpDef, Syntax};
+use crate::syntax::{Attr, Block, Definition, Name, Operation, Region};
+use smallvec::SmallVec;
+use warpcheck_ir::{Error, Result, Span};
+
+/// `%name:count`, before an op's `=`.
+type ResultName = (Span, u32);
+
+impl<'a> Parser<'a> {
+    pub(super) fn operation(&mut self) -> Result<Operation> {
+        let start = self.at;
+        let names = self.result_names()?;
+        let is_generic = self.peek() == b'"';
+        if !is_generic && !starts_word(self.peek()) {
+            return Err(self.expected("an op"));
+        }
+        let written = if is_generic { self.raw_string()? } else { self.word()? };
+        let (name, def) = self.ops.entry(written).or_insert_with(|| resolve(written)).clone();
+        let (name_span, body) = (span(start, self.last_end), self.at);
+
+        let named_results = names.iter().map(|&(_, count)| count as usize).sum();
+        let mut draft = Draft { def, named_results, ..Draft::default() };
+        let read = match def.map(|def| &def.syntax) {
+            _ if is_generic => self.generic_form(&mut draft),
+            Some(Syntax::Format(format)) => self.format(&mut draft, format),
+            Some(Syntax::Custom(parse)) => parse(self, &mut draft),
+            None => Err(dialects::unknown(&name)),
+        };
+        let unreadable = read.and_then(|()| self.check_complete(&draft, &name)).err();
+        if let Some(error) = &unreadable {
+            (self.at, self.last_end) = (body, name_span.end as usize);
+            draft = Draft::default();
+            self.skip_operation(&mut draft).map_err(|skipping| if def.is_some() { error.clone() } else { skipping })?;
+        }
+        let span = span(start, draft.header_end.unwrap_or(self.last_end));
+        let location = self.location()?;
+        let mut segments = SmallVec::new();
+        for &(group, _) in &draft.operands {
+            segments.resize(segments.len().max(group as usize + 1), 0);
+            segments[group as usize] += 1;
+        }
+        Ok(Operation {
+            name,
+            def,
+            operands: draft.all_operands(),
+            segments,
+            results: self.define_results(&names, &draft)?,
+            attributes: draft.attributes,
+            regions: draft.regions,
+            successors: draft.successors,
+            span,
+            location,
+            unreadable: unreadable.map(|error| Box::new(error.at(span))),
+        })
+    }
+
+    fn result_names(&mut self) -> Result<SmallVec<[ResultName; 1]>> {
+        let mut names = SmallVec::new();
+        if self.peek() != b'%' {
+            return Ok(names);
+        }
+        loop {
+            let name = self.value_name()?;
+            let count = if self.eat(":") { self.integer()? } else { 1 };
+            // Each result needs some text, if only a use.
+            if !(1..=self.text.len().min(1 << 16) as i64).contains(&count) {
+                return Err(Error::invalid(format!("an op cannot have {count} results")).at(name));
+            }
+            names.push((name, count as u32));
+            if !self.eat(",") {
+                return self.expect("=").map(|()| names);
+            }
+        }
+    }
+
+    fn define_results(&mut self, names: &[ResultName], draft: &Draft) -> Result<SmallVec<[Definition; 1]>> {
+        let (mut types, mut results) = (draft.result_types.iter(), SmallVec::new());
+        for &(name, count) in names {
+            for number in 0..count {
+                let ty = types.next();
+                let id = self.define(name, number, ty)?;
+                results.extend(ty.map(|ty| Definition { id, ty: ty.clone() }));
+            }
+        }
+        for ty in types {
+            results.push(self.define_unnamed(ty.clone())?);
+        }
+        Ok(results)
+    }
+
+    fn check_complete(&self, draft: &Draft, name: &str) -> Result<()> {
+        if !self.sees("loc") && !self.sees_next_operation() {
+            return Err(self.expected(&format!("the end of `{name}`")));
+        }
+        let (named, actual) = (draft.named_results, draft.result_types.len());
+        if named != 0 && named != actual {
+            return Err(Error::invalid(format!("`{name}` has {actual} results, and {named} are named")));
+        }
+        Ok(())
+    }
+
+    fn generic_form(&mut self, draft: &mut Draft) -> Result<()> {
+        let operands = self.list("()", Self::operand)?;
+        if self.peek() == b'[' {
+            draft.successors = self.list("[]", Self::label)?.into();
+        }
+        if self.peek() == b'<' {
+            self.properties(draft)?;
+        }
+        if self.peek() == b'(' {
+            self.list("()", |p| p.region(draft))?;
+        }
+        if self.peek() == b'{' {
+            draft.attributes.0.extend(self.dictionary()?.0);
+        }
+        self.expect(":")?;
+        let (inputs, results) = self.functional_type()?;
+        draft.result_types = results.into();
+        self.check_types(&operands, &inputs)?;
+        draft.group_generic(&operands)
+    }
+
+    /// `<{key = value}>` or `<key = value>`.
+    pub fn properties(&mut self, draft: &mut Draft) -> Result<()> {
+        let entries = if self.byte(self.next_token(self.at + 1)) == b'{' {
+            self.list("<>", Self::dictionary)?.into_iter().flat_map(|entries| entries.0).collect()
+        } else {
+            self.list("<>", Self::entry)?
+        };
+        draft.attributes.0.extend(entries);
+        Ok(())
+    }
+
+    pub(super) fn location(&mut self) -> Result<Option<Span>> {
+        let start = self.at;
+        if !self.eat("loc") {
+            return Ok(None);
+        }
+        self.skip_brackets()?;
+        Ok(Some(span(start, self.last_end)))
+    }
+
+    /// `%name: type`, with the attributes that may follow it.
+    pub fn argument(&mut self) -> Result<(Argument, Attr)> {
+        let name = self.value_name()?;
+        self.expect(":")?;
+        let ty = self.ty()?;
+        let attributes = if self.peek() == b'{' { self.attribute()? } else { Attr::Dictionary(Default::default()) };
+        self.location()?;
+        Ok((Argument { name, ty }, attributes))
+    }
+
+    /// Adds a region to the op. Its first block takes the draft's `arguments`.
+    pub fn region(&mut self, draft: &mut Draft) -> Result<()> {
+        draft.header_end.get_or_insert(self.last_end);
+        let arguments = std::mem::take(&mut draft.arguments);
+        draft.regions.push(self.scoped(|p| p.blocks(arguments))?);
+        Ok(())
+    }
+
+    fn blocks(&mut self, arguments: Vec<Argument>) -> Result<Region> {
+        self.expect("{")?;
+        let mut blocks = Vec::new();
+        if !arguments.is_empty() || !matches!(self.peek(), b'^' | b'}') {
+            blocks.push(self.block(arguments)?);
+        }
+        let mut positions: Vec<Option<u32>> = Vec::new();
+        while self.peek() == b'^' {
+            let (start, label) = (self.at, self.label()? as usize);
+            positions.resize(positions.len().max(label + 1), None);
+            if positions[label].replace(blocks.len() as u32).is_some() {
+                return Err(Error::invalid("this block is defined twice").at(span(start, self.last_end)));
+            }
+            let arguments = if self.peek() == b'(' { self.list("()", |p| Ok(p.argument()?.0))? } else { Vec::new() };
+            self.expect(":")?;
+            blocks.push(self.block(arguments)?);
+        }
+        self.expect("}")?;
+        let position = |label: u32| positions.get(label as usize).copied().flatten();
+        let missing = self.scopes.labels.iter().filter(|(_, (label, _))| position(*label).is_none());
+        if let Some((name, &(_, used))) = missing.min_by_key(|(_, (label, _))| *label) {
+            return Err(Error::invalid(format!("the block `{name}` is not defined")).at(used));
+        }
+        if !positions.is_empty() {
+            let successors = blocks.iter_mut().flat_map(|block| &mut block.ops).flat_map(|op| &mut op.successors);
+            successors.for_each(|successor| *successor = position(*successor).unwrap_or_default());
+        }
+        Ok(Region { blocks })
+    }
+
+    fn block(&mut self, arguments: Vec<Argument>) -> Result<Block> {
+        let args = arguments.into_iter().map(|argument| self.define_argument(argument)).collect::<Result<_>>()?;
+        let mut ops = Vec::new();
+        while !matches!(self.peek(), b'^' | b'}') {
+            ops.push(self.operation()?);
+        }
+        Ok(Block { args, ops })
+    }
+
+    /// Whether what comes next cannot belong to the op before it.
+    fn sees_next_operation(&self) -> bool {
+        let follows = |end: usize, next: u8| self.byte(self.next_token(end)) == next;
+        match self.peek() {
+            b'}' => true,
+            b'{' => self.sees("{-#"),
+            b'^' | b'`' => !self.on_same_line(),
+            b'%' => follows(self.end_of_run(self.at, |c| continues_word(c) || b"%-:, ".contains(&c)), b'='),
+            b'#' | b'!' => follows(self.end_of_name(self.at), b'='),
+            b'"' => self.end_of_string(self.at).is_ok_and(|end| self.byte(end) == b'('),
+            _ => self.peek_word().map_or(self.at_end(), |word| word.contains('.') || resolve(word).1.is_some()),
+        }
+    }
+
+    /// Passes over the rest of an op by its brackets. The symbols that it mentions become its attribute `mentions`.
+    fn skip_operation(&mut self, draft: &mut Draft) -> Result<()> {
+        let start = self.at;
+        while !(self.at_end()
+            || self.sees("}")
+            || self.sees("loc")
+            || !self.on_same_line() && self.sees_next_operation())
+        {
+            if self.peek() == b'{' {
+                draft.header_end.get_or_insert(self.last_end);
+            }
+            self.advance_to(match self.peek() {
+                b'(' | b'[' | b'{' => self.end_of_brackets(self.at)?,
+                b'"' => self.end_of_string(self.at)?,
+                _ => self.text.ceil_char_boundary(self.end_of_run(self.at + 1, continues_word)),
+            });
+        }
+        let skipped = &self.text.as_bytes()[start..self.last_end.max(start)];
+        let symbols = memchr::memchr_iter(b'@', skipped).map(|at| {
+            let name = &self.text[start + at + 1..self.end_of_name(start + at)];
+            Attr::Symbol([name.into()].into())
+        });
+        draft.set("mentions", Attr::Array(symbols.collect()));
+        Ok(())
+    }
+}
+
+/// An op's full name and its row. The `func` and `builtin` dialects' ops may be written without their prefix.
+fn resolve(written: &str) -> (Name, Option<&'static OpDef>) {
+    let prefixes: &[&str] = if written.contains('.') { &[] } else { &["func.", "builtin."] };
+    match prefixes.iter().find_map(|prefix| dialects::find(&[prefix, written].concat())) {
+        Some(def) => (def.name.into(), Some(def)),
+        None => (written.into(), dialects::find(written)),
+    }
+}

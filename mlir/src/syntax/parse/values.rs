@@ -1,0 +1,172 @@
+//! Resolves the names of values and blocks, which may be used before they are defined.
+
+use super::scan::span;
+use super::{Argument, Parser};
+use crate::syntax::{Definition, Type, ValueId, ValueInfo};
+use rustc_hash::FxHashMap;
+use warpcheck_ir::{Error, Result, Span};
+
+/// A name, and the number after its `#`.
+type Key<'a> = (&'a str, u32);
+
+#[derive(Default)]
+pub(super) struct Scopes<'a> {
+    visible: FxHashMap<Key<'a>, ValueId>,
+    /// Each definition in the open regions, with the one that it hides.
+    defined: Vec<(Key<'a>, Option<ValueId>)>,
+    /// Names that were used and not yet defined.
+    awaited: FxHashMap<Key<'a>, ValueId>,
+    /// Where the innermost open region starts.
+    region_start: u32,
+    /// Its blocks' labels, numbered in the order that they are first seen.
+    pub labels: FxHashMap<&'a str, (u32, Span)>,
+}
+
+impl<'a> Parser<'a> {
+    /// Runs `parse` for a region, whose names nothing after it sees.
+    pub(super) fn scoped<T>(&mut self, parse: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        let scopes = &mut self.scopes;
+        let count = scopes.defined.len();
+        let outer = (std::mem::replace(&mut scopes.region_start, self.at as u32), std::mem::take(&mut scopes.labels));
+        let parsed = self.nested(parse);
+        let scopes = &mut self.scopes;
+        (scopes.region_start, scopes.labels) = outer;
+        for (key, hidden) in scopes.defined.drain(count..).rev() {
+            match hidden {
+                Some(id) => scopes.visible.insert(key, id),
+                None => scopes.visible.remove(&key),
+            };
+        }
+        parsed
+    }
+
+    /// A `%name` that is about to be defined.
+    pub fn value_name(&mut self) -> Result<Span> {
+        let start = self.at;
+        if self.peek() != b'%' {
+            return Err(self.expected("a value"));
+        }
+        let is_number = self.byte(start + 1).is_ascii_digit();
+        let end =
+            if is_number { self.end_of_run(start + 1, super::scan::continues_word) } else { self.end_of_name(start) };
+        self.advance_to(end);
+        Ok(span(start, end))
+    }
+
+    pub fn operand(&mut self) -> Result<ValueId> {
+        let name = self.value_name()?;
+        let has_number = self.peek() == b'#' && self.byte(self.at + 1).is_ascii_digit() && self.eat("#");
+        let key = (self.slice(name), if has_number { self.integer()? as u32 } else { 0 });
+        if let Some(&id) = self.scopes.visible.get(&key) {
+            return Ok(id);
+        }
+        if let Some(id) = self.awaited(key) {
+            return Ok(id);
+        }
+        let name = Span { end: self.last_end as u32, ..name };
+        let id = self.new_value(ValueInfo { name, ty: None, defined: false });
+        self.scopes.awaited.entry(key).and_modify(|earlier| *earlier = id).or_insert(id);
+        Ok(id)
+    }
+
+    /// Any number of operands with commas between them. A comma that no operand follows is left.
+    pub fn operands(&mut self) -> Result<Vec<ValueId>> {
+        let mut operands = Vec::new();
+        while self.peek() == b'%' && operands.is_empty() || !operands.is_empty() && self.eat_comma_before(b'%') {
+            operands.push(self.operand()?);
+        }
+        Ok(operands)
+    }
+
+    pub(super) fn eat_comma_before(&mut self, next: u8) -> bool {
+        self.peek() == b',' && self.byte(self.next_token(self.at + 1)) == next && self.eat(",")
+    }
+
+    /// The value for a name that the open region has used and not defined.
+    fn awaited(&self, key: Key) -> Option<ValueId> {
+        let id = *self.scopes.awaited.get(&key)?;
+        (self.tree.values[id.0 as usize].name.start >= self.scopes.region_start).then_some(id)
+    }
+
+    pub(super) fn slice(&self, span: Span) -> &'a str {
+        &self.text[span.start as usize..span.end as usize]
+    }
+
+    fn new_value(&mut self, info: ValueInfo) -> ValueId {
+        self.tree.values.push(info);
+        ValueId(self.tree.values.len() as u32 - 1)
+    }
+
+    /// The type of an operand, as it was defined or written.
+    pub fn type_of(&self, id: ValueId) -> Result<Type> {
+        let info = &self.tree.values[id.0 as usize];
+        info.ty
+            .clone()
+            .ok_or_else(|| Error::invalid(format!("`{}` is not defined", self.slice(info.name))).at(info.name))
+    }
+
+    /// Notes that the text gives the operand `id` this type.
+    pub fn check_type(&mut self, id: ValueId, ty: &Type) -> Result<()> {
+        let info = &mut self.tree.values[id.0 as usize];
+        let known = info.ty.get_or_insert_with(|| ty.clone());
+        if known == ty {
+            return Ok(());
+        }
+        let (known, name) = (known.clone(), info.name);
+        Err(Error::invalid(format!("`{}` has the type `{known}`, and is used as `{ty}`", self.slice(name))))
+    }
+
+    pub fn check_types(&mut self, ids: &[ValueId], types: &[Type]) -> Result<()> {
+        if ids.len() != types.len() {
+            return Err(Error::invalid(format!("there are {} operands and {} types", ids.len(), types.len())));
+        }
+        ids.iter().zip(types).try_for_each(|(&id, ty)| self.check_type(id, ty))
+    }
+
+    pub(super) fn define(&mut self, name: Span, number: u32, ty: Option<&Type>) -> Result<ValueId> {
+        let key = (self.slice(name), number);
+        let info = ValueInfo { name, ty: ty.cloned(), defined: true };
+        let id = match if self.scopes.awaited.is_empty() { None } else { self.awaited(key) } {
+            Some(id) => {
+                self.scopes.awaited.remove(&key);
+                let used = std::mem::replace(&mut self.tree.values[id.0 as usize], info);
+                used.ty.map_or(Ok(()), |ty| self.check_type(id, &ty).map_err(|error| error.at(used.name)))?;
+                id
+            }
+            None => self.new_value(info),
+        };
+        let hidden = self.scopes.visible.insert(key, id);
+        self.scopes.defined.push((key, hidden));
+        match hidden.map(|hidden| self.tree.values[hidden.0 as usize].name) {
+            Some(first) if first.start >= self.scopes.region_start => {
+                Err(Error::invalid(format!("`{}` is defined twice", key.0)).at(name).label(first, "first here"))
+            }
+            _ => Ok(id),
+        }
+    }
+
+    /// Defines an argument of a block. One with an empty name is one that no op can use.
+    pub(super) fn define_argument(&mut self, Argument { name, ty }: Argument) -> Result<Definition> {
+        let id = if name.start == name.end {
+            self.new_value(ValueInfo { name, ty: Some(ty.clone()), defined: true })
+        } else {
+            self.define(name, 0, Some(&ty))?
+        };
+        Ok(Definition { id, ty })
+    }
+
+    pub(super) fn define_unnamed(&mut self, ty: Type) -> Result<Definition> {
+        self.define_argument(Argument { name: Span::default(), ty })
+    }
+
+    /// `^name`, as a number that the region later turns into the block's position.
+    pub fn label(&mut self) -> Result<u32> {
+        if self.peek() != b'^' {
+            return Err(self.expected("a block"));
+        }
+        let start = self.at;
+        let name = self.advance_to(self.end_of_name(start));
+        let next = (self.scopes.labels.len() as u32, span(start, self.last_end));
+        Ok(self.scopes.labels.entry(name).or_insert(next).0)
+    }
+}
