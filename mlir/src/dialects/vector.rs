@@ -1,5 +1,0 @@
-//! The `vector` dialect.
-
-use super::prelude::*;
-
-pub static OPS: &[OpDef] = &[];

@@ -1,0 +1,219 @@
+//! Moves a vector from or to memory. Every vector op that reads or writes a memref or a tensor comes down to this.
+
+use super::reduce::Looped;
+use super::value::{Shape, index_of, positions};
+use super::{Vector, build, held, row_major};
+use crate::dialects::prelude::*;
+use rustc_hash::FxHashSet;
+
+/// How the elements of a vector are placed along one dimension of the memory.
+#[derive(Clone)]
+pub struct Placement {
+    pub start: Value,
+    /// The dimension of the vector whose index is added.
+    pub along: Option<usize>,
+    /// Indices that are added, with the dimensions of the vector that select among them.
+    pub lookup: Option<Looped>,
+    /// Whether an element past the end is left out, rather than a fault.
+    pub clipped: bool,
+}
+
+/// Where each element of a vector lies in memory.
+pub struct Transfer {
+    pub shape: Shape,
+    pub placements: Vec<Placement>,
+    /// Elements are left out where one of these does not hold.
+    pub masks: Vec<Looped>,
+    /// Whether the last index runs on into the rows after its own.
+    pub wraps: bool,
+}
+
+/// Elements that are consecutive in memory, and all present or all left out.
+struct Run {
+    position: Value,
+    mask: Option<Value>,
+    /// Their positions in the vector.
+    elements: Vec<usize>,
+}
+
+impl Placement {
+    pub fn at(start: Value) -> Placement {
+        Placement { start, along: None, lookup: None, clipped: false }
+    }
+}
+
+impl Transfer {
+    /// A vector whose dimensions are the last ones of the memory.
+    pub fn minor(op: &Operation, starts: &[Value], shape: &[i64]) -> Result<Transfer> {
+        let extra = shape.len().saturating_sub(starts.len());
+        op.require(shape[..extra].iter().all(|&size| size == 1), "has a vector of a higher rank than its memory")?;
+        let place = |(dim, &start): (usize, _)| Placement {
+            along: (dim + shape.len()).checked_sub(starts.len()),
+            ..Placement::at(start)
+        };
+        Ok(Transfer::new(shape, starts.iter().enumerate().map(place).collect()))
+    }
+
+    pub fn new(shape: &[i64], placements: Vec<Placement>) -> Transfer {
+        Transfer { shape: shape.into(), placements, masks: Vec::new(), wraps: false }
+    }
+
+    /// Adds a mask that has an element for each of the vector's.
+    pub fn masked(mut self, op: &Operation, mask: Vector) -> Result<Transfer> {
+        self.masks.push((mask.into_mask(op, &self.shape)?, (0..self.shape.len()).collect()));
+        Ok(self)
+    }
+
+    /// Reads from a memref or a tensor. `other`, a number or a vector, gives the elements that are left out.
+    pub fn read(&self, cx: &mut Lowering, op: &Operation, base: &Val, other: Option<&Vector>) -> Result<Vector> {
+        let (element, sizes) = self.check_base(op, base)?;
+        let fits = |other: &Vector| other.element == element && (other.shape.is_empty() || other.shape == self.shape);
+        op.require(other.is_none_or(fits), "needs a padding of the type that it reads")?;
+        let ty = Type::vector(&self.shape, element);
+        let memory = held::memory(cx, base)?;
+        let padded = |cx: &mut Lowering, mask: Option<Value>, value, index: &[Value]| {
+            let Some((mask, other)) = mask.zip(other) else { return Ok(value) };
+            let other = other.at(cx, &index[..other.shape.len()])?;
+            Ok(cx.b.select(mask, value, other))
+        };
+        let Some(memory) = memory.as_ref().filter(|_| !held::is_shared(cx, &self.shape)) else {
+            return build(cx, &ty, &mut |cx, index| {
+                let (indices, mask) = self.locate(cx, &sizes, index)?;
+                let value = match &memory {
+                    Some(memory) => {
+                        let position = cx.checked_position(memory, &indices, mask)?;
+                        cx.load_at(memory, position, 1, mask)?[0]
+                    }
+                    None => held::masked_element(cx, base, &indices, mask)?,
+                };
+                padded(cx, mask, value, index)
+            });
+        };
+        let mut values = vec![Value::default(); cx.scalar_count(&ty)?];
+        for run in self.runs(cx, memory)? {
+            for (loaded, &at) in
+                cx.load_at(memory, run.position, run.elements.len(), run.mask)?.iter().zip(&run.elements)
+            {
+                let index = if run.mask.is_some() { index_of(cx, &self.shape, at) } else { Values::new() };
+                values[at] = padded(cx, run.mask, *loaded, &index)?;
+            }
+        }
+        Ok(Vector::new(&self.shape, ty.element(), values))
+    }
+
+    /// Writes to a memref, or gives the op's result the tensor that `base` becomes.
+    pub fn write(&self, cx: &mut Lowering, op: &Operation, base: Val, value: &Vector) -> Result<()> {
+        let (element, _) = self.check_base(op, &base)?;
+        op.require(element == value.element, "needs a vector of its memory's element type")?;
+        let (memory, results) = held::destination(cx, base)?;
+        if held::is_shared(cx, &self.shape) {
+            held::for_each(cx, &self.shape, &mut |cx, index| {
+                let (indices, mask) = self.locate(cx, &memory.sizes, index)?;
+                let (position, value) = (cx.checked_position(&memory, &indices, mask)?, value.at(cx, index)?);
+                cx.store_at(&memory, position, &[value], mask)
+            })?;
+        } else {
+            let (values, runs) = (value.scalars(cx)?, self.runs(cx, &memory)?);
+            held::once(cx, &mut |cx| {
+                runs.iter().try_for_each(|run| {
+                    let values: Values = run.elements.iter().map(|&at| values[at]).collect();
+                    cx.store_at(&memory, run.position, &values, run.mask)
+                })
+            })?;
+        }
+        cx.give_all(op, &results)
+    }
+
+    /// The element type and the sizes of `base`, which must have the rank that is placed.
+    fn check_base(&self, op: &Operation, base: &Val) -> Result<(Type, Values)> {
+        let (element, sizes) = held::describe(base).ok_or_else(|| op.invalid("needs a memref or a tensor"))?;
+        op.require(sizes.len() == self.placements.len(), "needs an index for each dimension of its memory")?;
+        op.require(element.scalar_count() == Some(1), "needs memory that holds numbers")?;
+        Ok((element, sizes))
+    }
+
+    /// The indices in memory of the element at `index`, and whether it is present unless it always is.
+    fn locate(&self, cx: &mut Lowering, sizes: &[Value], index: &[Value]) -> Result<(Values, Option<Value>)> {
+        let (mut indices, mut present) = (Values::new(), cx.b.bool(true));
+        for (mask, dims) in &self.masks {
+            let holds = mask.along(cx, dims, index)?;
+            present = cx.b.and(present, holds);
+        }
+        for (placement, &size) in self.placements.iter().zip(sizes) {
+            let mut at = placement.along.map_or(placement.start, |dim| cx.b.add(placement.start, index[dim]));
+            if let Some((lookup, dims)) = &placement.lookup {
+                let more = lookup.along(cx, dims, index)?;
+                let more = cx.b.resize(more, ir::Type::I64, true);
+                at = cx.b.add(at, more);
+            }
+            if placement.clipped {
+                let inside = cx.b.compare(Compare::LtS, at, size);
+                present = cx.b.and(present, inside);
+            }
+            indices.push(at);
+        }
+        if self.wraps && sizes.len() > 1 {
+            let strides = cx.row_major(sizes);
+            let mut rest = cx.dot(&indices, &strides);
+            for dim in (1..sizes.len()).rev() {
+                indices[dim] = cx.b.binary(Binary::RemU, rest, sizes[dim]);
+                rest = cx.b.binary(Binary::DivU, rest, sizes[dim]);
+            }
+            indices[0] = rest;
+        }
+        Ok((indices, Some(present).filter(|&present| cx.b.as_constant(present) != Some(1))))
+    }
+
+    /// The dimension of the vector along which its elements are consecutive in `memory`.
+    fn contiguous_dim(&self, cx: &Lowering, memory: &MemRef) -> Option<usize> {
+        let (last, outer) = self.placements.split_last()?;
+        let dim = last.along.filter(|_| cx.b.as_int(memory.strides[outer.len()]) == Some(1))?;
+        let looks_up = |placement: &Placement| placement.lookup.as_ref().is_some_and(|(_, dims)| dims.contains(&dim));
+        let moves_others = self.placements.iter().any(looks_up) || outer.iter().any(|other| other.along == Some(dim));
+        (!moves_others).then_some(dim)
+    }
+
+    /// Splits the vector into runs that are as long as they can be, and checks their bounds.
+    fn runs(&self, cx: &mut Lowering, memory: &MemRef) -> Result<Vec<Run>> {
+        let (mut rows, strides) = (self.shape.clone(), row_major(&self.shape));
+        let wide = self.contiguous_dim(cx, memory);
+        let (length, stride) = wide.map_or((1, 0), |dim| (std::mem::replace(&mut rows[dim], 1), strides[dim]));
+        let locate = |cx: &mut Lowering, position| {
+            let index = index_of(cx, &self.shape, position);
+            cx.reserve(0).and_then(|()| self.locate(cx, &memory.sizes, &index))
+        };
+        let mut checked = FxHashSet::default();
+        let mut check = |cx: &mut Lowering, (indices, mask): &(Values, Option<Value>)| {
+            let fresh = indices.iter().enumerate().filter(|&(dim, &at)| checked.insert((dim, at, *mask)));
+            fresh.for_each(|(dim, &at)| cx.check_index(memory, dim, at, *mask));
+        };
+        // A whole box lies in bounds if two of its corners do.
+        let is_box = self.masks.is_empty() && self.placements.iter().all(|p| !p.clipped && p.lookup.is_none());
+        if is_box {
+            for corner in [0, self.shape.iter().product::<i64>() as usize - 1] {
+                let corner = locate(cx, corner)?;
+                check(cx, &corner);
+            }
+        }
+        let mut runs = Vec::new();
+        for start in positions(&rows, 0, &strides) {
+            let row = positions(&[length], start as i64, &[stride]);
+            let located = if is_box { &row[..1] } else { &row };
+            let located = located.iter().map(|&position| locate(cx, position)).collect::<Result<Vec<_>>>()?;
+            let mut rest = &row[..];
+            for group in located.chunk_by(|a, b| a.1 == b.1) {
+                let elements = rest.split_off(..if is_box { row.len() } else { group.len() }).unwrap_or_default();
+                if !is_box {
+                    check(cx, &group[0]);
+                    check(cx, &group[group.len() - 1]);
+                }
+                runs.push(Run {
+                    position: cx.position(memory, &group[0].0)?,
+                    mask: group[0].1,
+                    elements: elements.into(),
+                });
+            }
+        }
+        Ok(runs)
+    }
+}

@@ -1,0 +1,71 @@
+//! Ops that treat a vector as a list of its elements.
+
+use super::value::result_of;
+use super::{Vector, build, give};
+use crate::dialects::prelude::*;
+
+pub fn from_elements(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let elements = op.operands.iter().map(|&id| cx.scalar(op, id)).collect::<Result<Vec<_>>>()?;
+    cx.give(op, elements)
+}
+
+pub fn to_elements(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let elements = Vector::of(cx, op, "source")?.scalars(cx)?;
+    cx.give_scalars(op, &elements)
+}
+
+pub fn step(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let ty = result_of(cx, op)?;
+    let scalar = ty.scalar()?;
+    op.require(ty.shape().len() == 1 && !scalar.is_float(), "gives one dimension of integers")?;
+    let result = build(cx, ty, &mut |cx, index| Ok(cx.b.bits(index[0], 0, scalar)))?;
+    give(cx, op, [result])
+}
+
+pub fn interleave(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let (even, odd) = (Vector::of(cx, op, 0)?, Vector::of(cx, op, 1)?);
+    op.require(even.shape == odd.shape, "needs operands of one shape")?;
+    let (even, odd) = (even.scalars(cx)?, odd.scalars(cx)?);
+    cx.give(op, even.iter().zip(&*odd).flat_map(|(&a, &b)| [a, b]).collect::<Vec<_>>())
+}
+
+/// The mask picks rows of the two operands laid end to end, and -1 is poison.
+pub fn shuffle(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let (lhs, rhs) = (Vector::of(cx, op, "lhs")?, Vector::of(cx, op, "rhs")?);
+    op.require(lhs.shape.get(1..) == rhs.shape.get(1..), "needs operands that differ only in their first size")?;
+    let (row, mask) = (lhs.shape.iter().skip(1).product::<i64>() as usize, op.ints("mask")?);
+    op.require(row.checked_mul(mask.len()) == Some(cx.scalar_count(op.result_type()?)?), "has the wrong result type")?;
+    let both = [lhs.scalars(cx)?, rhs.scalars(cx)?].concat();
+    let mut result = Vec::new();
+    for number in mask {
+        match usize::try_from(number).ok().and_then(|number| both.chunks(row).nth(number)) {
+            Some(picked) => result.extend(picked),
+            None if number == -1 => result.extend(vec![cx.b.poison(lhs.element.scalar()?); row]),
+            None => return Err(op.invalid(format!("picks {number}, and its operands have {}", both.len() / row))),
+        }
+    }
+    cx.give(op, result)
+}
+
+pub fn bitcast(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let (source, ty) = (Vector::of(cx, op, "source")?, result_of(cx, op)?);
+    let (from, to) = (source.element.scalar()?, ty.scalar()?);
+    let bits = ty.scalar_count().map(|count| count * u64::from(to.bits()));
+    op.require(bits == Some(source.count() as u64 * u64::from(from.bits())), "must keep the number of bits")?;
+    if from.bits() == to.bits() && source.shape[..] == *ty.shape() {
+        return cx.elementwise(op, |b, [value]| b.bits(value, 0, to));
+    }
+    let values = source.scalars(cx)?;
+    let recast = recast(&mut cx.b, &values, from, to);
+    cx.give(op, recast)
+}
+
+/// The bits of `values`, the first lowest, as values of another type.
+pub fn recast(b: &mut Builder, values: &[Value], from: ir::Type, to: ir::Type) -> Vec<Value> {
+    let divides_both = |width: &u32| from.bits().is_multiple_of(*width) && to.bits().is_multiple_of(*width);
+    let width = (1..=to.bits()).rfind(divides_both).unwrap_or(1);
+    let piece = [to, from].into_iter().find(|ty| ty.bits() == width).unwrap_or(ir::Type::Int(width as u8));
+    let starts = values.iter().flat_map(|&value| (0..from.bits()).step_by(width as usize).map(move |at| (value, at)));
+    let pieces: Vec<_> = starts.map(|(value, at)| b.bits(value, at, piece)).collect();
+    pieces.chunks((to.bits() / width) as usize).map(|parts| b.concat(parts, to)).collect()
+}

@@ -1,0 +1,164 @@
+//! The vector ops that read and write memrefs and tensors.
+
+use super::access::{Placement, Transfer};
+use super::value::{Shape, result_of};
+use super::{Vector, give};
+use crate::dialects::prelude::*;
+use crate::syntax::AffineExpr;
+
+/// An op's memory and its indices. Where the elements are vectors, their dimensions become the last ones of the memory.
+fn base(cx: &mut Lowering, op: &Operation) -> Result<(Val, Values)> {
+    let (base, mut indices) = (cx.get(op, "base")?, cx.indices(op, "indices")?);
+    let Val::MemRef(memref) = &base else { return Ok((base, indices)) };
+    if !memref.element.is_vector() {
+        return Ok((base, indices));
+    }
+    let (count, inner) = (memref.scalars()?.1 as i64, cx.fill_in(memref.element.shape(), &[])?);
+    let mut flat = MemRef { element: memref.element.element().clone(), ..MemRef::clone(memref) };
+    for distance in flat.strides.iter_mut().chain([&mut flat.offset]) {
+        *distance = cx.b.with_constant(Binary::Mul, *distance, count);
+    }
+    flat.strides.extend(cx.row_major(&inner));
+    indices.extend(inner.iter().map(|_| cx.b.index(0)));
+    flat.sizes.extend(inner);
+    Ok((flat.into(), indices))
+}
+
+/// Reads the permutation map, the bounds and the masks of a transfer op.
+fn transfer(cx: &Lowering, op: &Operation, starts: &[Value], shape: &[i64], mask: Option<Vector>) -> Result<Transfer> {
+    let indexed = op.group("indices").len();
+    let rank = shape.len().checked_sub(starts.len() - indexed).ok_or_else(|| op.invalid("has too small a vector"))?;
+    let mut transfer = Transfer::minor(op, &starts[indexed..], &shape[rank..])?;
+    transfer.placements.iter_mut().for_each(|placement| placement.along = placement.along.map(|dim| dim + rank));
+    let mut placements: Vec<_> = starts[..indexed].iter().map(|&start| Placement::at(start)).collect();
+    let results = match op.read("permutation_map", Attr::map)? {
+        Some(map) => map.results.clone(),
+        None if indexed == 0 => vec![AffineExpr::Constant(0); rank],
+        None => (indexed.saturating_sub(rank)..indexed).map(AffineExpr::Dim).collect(),
+    };
+    let in_bounds = op.read("in_bounds", Attr::ints)?.unwrap_or_else(|| vec![0; rank]);
+    op.require(results.len() == rank && in_bounds.len() == rank, "has a map or bounds of the wrong rank")?;
+    for (dim, result) in results.iter().enumerate().filter(|(_, result)| **result != AffineExpr::Constant(0)) {
+        let placement = result.as_dim().and_then(|at| placements.get_mut(at)).filter(|found| found.along.is_none());
+        let placement = placement.ok_or_else(|| op.invalid("needs a permutation of its memory's dimensions"))?;
+        (placement.along, placement.clipped) = (Some(dim), in_bounds[dim] == 0);
+    }
+    // A mask has the dimensions that are not broadcast, in the memory's order.
+    let dims: Vec<_> = placements.iter().filter_map(|placement| placement.along).collect();
+    let mask_shape: Shape = dims.iter().map(|&dim| shape[dim]).collect();
+    let own = op.optional("mask").map(|mask| Vector::of(cx, op, mask)).transpose()?;
+    let masks = own.into_iter().chain(mask).map(|mask| Ok((mask.into_mask(op, &mask_shape)?, dims.clone())));
+    placements.extend(transfer.placements);
+    let size = |dim| if dim < rank && !dims.contains(&dim) { 1 } else { shape[dim] };
+    let unbroadcast: Shape = (0..shape.len()).map(size).collect();
+    Ok(Transfer { masks: masks.collect::<Result<_>>()?, ..Transfer::new(&unbroadcast, placements) })
+}
+
+pub fn transfer_read(cx: &mut Lowering, op: &Operation, mask: Option<Vector>) -> Result<()> {
+    let ((base, starts), shape) = (base(cx, op)?, result_of(cx, op)?.shape());
+    let transfer = transfer(cx, op, &starts, shape, mask)?;
+    let mut padding = Vector::of(cx, op, "padding")?;
+    if !padding.shape.is_empty() {
+        padding = padding.broadcast(cx, &transfer.shape)?;
+    }
+    let mut result = transfer.read(cx, op, &base, Some(&padding))?;
+    if transfer.shape[..] != *shape {
+        result = result.broadcast(cx, shape)?;
+    }
+    give(cx, op, [result])
+}
+
+pub fn transfer_write(cx: &mut Lowering, op: &Operation, mask: Option<Vector>) -> Result<()> {
+    let ((base, starts), value) = (base(cx, op)?, Vector::of(cx, op, "value")?);
+    let transfer = transfer(cx, op, &starts, &value.shape, mask)?;
+    op.require(transfer.shape == value.shape, "cannot broadcast")?;
+    transfer.write(cx, op, base, &value)
+}
+
+fn read(cx: &mut Lowering, op: &Operation, base: &Val, transfer: Transfer) -> Result<()> {
+    let transfer = transfer.masked(op, Vector::of(cx, op, "mask")?)?;
+    let result = transfer.read(cx, op, base, Some(&Vector::of(cx, op, "other")?))?;
+    give(cx, op, [result])
+}
+
+pub fn load(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let (base, starts) = base(cx, op)?;
+    let result = Transfer::minor(op, &starts, result_of(cx, op)?.shape())?.read(cx, op, &base, None)?;
+    give(cx, op, [result])
+}
+
+pub fn store(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let ((base, starts), value) = (base(cx, op)?, Vector::of(cx, op, "value")?);
+    Transfer::minor(op, &starts, &value.shape)?.write(cx, op, base, &value)
+}
+
+pub fn masked_load(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let (base, starts) = base(cx, op)?;
+    read(cx, op, &base, Transfer::minor(op, &starts, result_of(cx, op)?.shape())?)
+}
+
+pub fn masked_store(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let ((base, starts), value) = (base(cx, op)?, Vector::of(cx, op, "value")?);
+    let transfer = Transfer::minor(op, &starts, &value.shape)?.masked(op, Vector::of(cx, op, "mask")?)?;
+    transfer.write(cx, op, base, &value)
+}
+
+/// Elements that lie as far past `starts`, in row-major order, as `lookup` says.
+fn scattered(op: &Operation, starts: &[Value], lookup: Vector, shape: &[i64]) -> Result<Transfer> {
+    op.require(lookup.shape[..] == *shape && !lookup.element.scalar()?.is_float(), "needs an index for each element")?;
+    let mut placements: Vec<_> = starts.iter().map(|&start| Placement::at(start)).collect();
+    let last = placements.last_mut().ok_or_else(|| op.invalid("needs memory with a dimension"))?;
+    last.lookup = Some((lookup, (0..shape.len()).collect()));
+    Ok(Transfer { wraps: true, ..Transfer::new(shape, placements) })
+}
+
+pub fn gather(cx: &mut Lowering, op: &Operation, mask: Option<Vector>) -> Result<()> {
+    let (base, starts) = base(cx, op)?;
+    let transfer = scattered(op, &starts, Vector::of(cx, op, "lookup")?, result_of(cx, op)?.shape())?;
+    read(cx, op, &base, mask.into_iter().try_fold(transfer, |transfer, mask| transfer.masked(op, mask))?)
+}
+
+pub fn scatter(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    scatter_by(cx, op, Vector::of(cx, op, "lookup")?)
+}
+
+fn scatter_by(cx: &mut Lowering, op: &Operation, lookup: Vector) -> Result<()> {
+    let ((base, starts), value) = (base(cx, op)?, Vector::of(cx, op, "value")?);
+    let transfer = scattered(op, &starts, lookup, &value.shape)?.masked(op, Vector::of(cx, op, "mask")?)?;
+    transfer.write(cx, op, base, &value)
+}
+
+/// For each element of a mask, how many before it hold.
+pub fn ranks(cx: &mut Lowering, op: &Operation, mask: Vector) -> Result<Vector> {
+    let (shape, mut count) = (mask.shape.clone(), cx.b.index(0));
+    let ranks = (mask.into_mask(op, &shape)?.scalars(cx)?.iter())
+        .map(|&holds| {
+            let one_more = cx.b.bits(holds, 0, ir::Type::I64);
+            let next = cx.b.add(count, one_more);
+            std::mem::replace(&mut count, next)
+        })
+        .collect::<Vec<_>>();
+    Ok(Vector::new(&shape, &Type::index(), ranks))
+}
+
+pub fn expand_load(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let ((base, starts), lookup) = (base(cx, op)?, ranks(cx, op, Vector::of(cx, op, "mask")?)?);
+    read(cx, op, &base, scattered(op, &starts, lookup, result_of(cx, op)?.shape())?)
+}
+
+pub fn compress_store(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let lookup = ranks(cx, op, Vector::of(cx, op, "mask")?)?;
+    scatter_by(cx, op, lookup)
+}
+
+/// Makes the whole of a row-major memref its one element.
+pub fn type_cast(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let (source, ty) = (cx.memref(op, "source")?, op.result_type()?);
+    let whole = [cx.type_of(op, "source")?.shape(), source.element.shape()].concat();
+    let same_scalars = ty.element().element() == source.element.element();
+    op.require(same_scalars && whole == [ty.shape(), ty.element().shape()].concat(), "must keep the sizes and type")?;
+    op.require(source.strides == cx.row_major(&source.sizes), "needs a row-major memref")?;
+    let (base, sizes) = (cx.address(&source, source.offset)?, cx.fill_in(ty.shape(), &[])?);
+    let result = cx.contiguous(base.buffer, base.space, ty.element(), &sizes);
+    cx.give(op, MemRef { base, packed: source.packed, ..result })
+}

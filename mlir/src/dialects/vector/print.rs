@@ -1,0 +1,38 @@
+//! `vector.print`, in the format of `mlir-runner`.
+
+use super::{Vector, held};
+use crate::dialects::prelude::*;
+use crate::syntax::Signedness;
+use warpcheck_ir::Message;
+
+pub fn print(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let (mut format, mut args) = (String::new(), Vec::new());
+    if let Some(source) = op.optional("source") {
+        let vector = Vector::of(cx, op, source)?;
+        args = vector.scalars(cx)?.to_vec();
+        format = match vector.element.kind() {
+            TypeKind::Float(_) => "%g",
+            TypeKind::Index | TypeKind::Int(_, Signedness::Unsigned) => "%lu",
+            _ => "%ld",
+        }
+        .into();
+        let has_no_dimensions = vector.shape.is_empty() && cx.type_of(op, source)?.is_vector();
+        for &size in vector.shape.iter().rev().chain(has_no_dimensions.then_some(&1)) {
+            format = format!("( {} )", vec![format; size as usize].join(", "));
+        }
+    }
+    format += &match (op.attr("stringLiteral"), op.read("punctuation", Attr::keyword)?) {
+        (Some(Attr::String(text)), _) => Message::escape(&String::from_utf8_lossy(text)),
+        (Some(_), _) => return Err(op.invalid("needs a string after `str`")),
+        (_, None | Some("newline")) => "\n".into(),
+        (_, Some("no_punctuation")) => String::new(),
+        (_, Some("comma")) => ", ".into(),
+        (_, Some("open")) => "( ".into(),
+        (_, Some("close")) => " )".into(),
+        (_, Some(other)) => return Err(op.invalid(format!("has the unknown punctuation `{other}`"))),
+    };
+    held::once(cx, &mut |cx| {
+        cx.b.print(Message::new(&*format, &args));
+        Ok(())
+    })
+}

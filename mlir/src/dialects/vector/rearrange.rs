@@ -1,0 +1,302 @@
+//! Ops that move a regular part of a vector: broadcasts, transposes, extracts and inserts.
+
+use super::value::{Shape, positions, result_of};
+use super::{Vector, build, give, held, row_major};
+use crate::dialects::prelude::*;
+use smallvec::SmallVec;
+
+pub const EXTRACT_ELEMENT: &str =
+    "$source [ { $position : type($position) }? ] : type($source) result:element($source)";
+pub const INSERT_ELEMENT: &str = "$value , $dest [ { $position : type($position) }? ] : type($dest,result)";
+
+/// One index of the whole: `start`, plus `step` times the part's index `along` a dimension.
+#[derive(Clone, Copy)]
+pub struct Line {
+    pub start: i64,
+    pub step: i64,
+    pub along: Option<usize>,
+}
+
+/// Where the elements of a part lie in a whole, which has a line for each of its dimensions.
+#[derive(Clone)]
+pub struct Part {
+    pub shape: Shape,
+    pub lines: SmallVec<[Line; 4]>,
+}
+
+impl Line {
+    fn at(start: i64) -> Line {
+        Line { start, step: 0, along: None }
+    }
+
+    fn along(dim: usize) -> Line {
+        Line { start: 0, step: 1, along: Some(dim) }
+    }
+}
+
+impl Part {
+    fn new(shape: &[i64], lines: impl IntoIterator<Item = Line>) -> Part {
+        Part { shape: shape.into(), lines: lines.into_iter().collect() }
+    }
+
+    /// What lies at `position` in the leading dimensions.
+    fn within(position: &[i64], shape: &[i64]) -> Part {
+        Part::new(shape, position.iter().map(|&at| Line::at(at)).chain((0..shape.len()).map(Line::along)))
+    }
+
+    fn check(&self, whole: &[i64]) -> Result<()> {
+        let fits = |(line, &size): (&Line, &i64)| {
+            let last = line.step.checked_mul(line.along.map_or(0, |dim| self.shape[dim] - 1));
+            line.start >= 0 && line.step >= 0 && last.is_some_and(|last| last < size - line.start)
+        };
+        if self.lines.len() == whole.len() && self.lines.iter().zip(whole).all(fits) {
+            return Ok(());
+        }
+        Err(Error::invalid(format!("a part of shape {:?} does not lie there in one of shape {whole:?}", self.shape)))
+    }
+
+    fn positions(&self, whole: &[i64]) -> Vec<usize> {
+        let (mut start, mut strides) = (0, Shape::from_elem(0, self.shape.len()));
+        for (line, stride) in self.lines.iter().zip(row_major(whole)) {
+            start += line.start * stride;
+            line.along.filter(|&dim| self.shape[dim] > 1).inspect(|&dim| strides[dim] += line.step * stride);
+        }
+        positions(&self.shape, start, &strides)
+    }
+
+    /// The index in the whole of the part's element at `index`.
+    pub fn index(&self, b: &mut Builder, index: &[Value]) -> Values {
+        let at = |line: &Line| {
+            let along = line.along.map_or(b.index(0), |dim| index[dim]);
+            let distance = b.with_constant(Binary::Mul, along, line.step);
+            b.with_constant(Binary::Add, distance, line.start)
+        };
+        self.lines.iter().map(at).collect()
+    }
+}
+
+impl Vector {
+    fn part(&self, cx: &mut Lowering, part: Part) -> Result<Vector> {
+        part.check(&self.shape)?;
+        let shape = part.shape.clone();
+        let val = match &self.val {
+            Val::Scalars(values) if !held::is_shared(cx, &shape) => {
+                cx.scalar_count(&Type::vector(&shape, self.element.clone()))?;
+                Val::Scalars(part.positions(&self.shape).into_iter().map(|position| values[position]).collect())
+            }
+            _ => held::part(cx, self, part)?,
+        };
+        Ok(Vector::new(&shape, &self.element, val))
+    }
+
+    fn with_part(self, cx: &mut Lowering, part: Part, value: &Vector) -> Result<Vector> {
+        part.check(&self.shape)?;
+        if value.element != self.element {
+            return Err(Error::invalid(format!("`{}` is put among elements of `{}`", value.element, self.element)));
+        }
+        if held::is_shared(cx, &self.shape) {
+            return held::with_part(cx, self, &part, value);
+        }
+        let (mut values, new) = (self.scalars(cx)?.to_vec(), value.scalars(cx)?);
+        part.positions(&self.shape).into_iter().zip(&*new).for_each(|(position, &new)| values[position] = new);
+        Ok(Vector { val: values.into(), ..self })
+    }
+
+    /// Adds leading dimensions and stretches those of size 1.
+    pub fn broadcast(&self, cx: &mut Lowering, shape: &[i64]) -> Result<Vector> {
+        let added = shape.len().checked_sub(self.shape.len());
+        let added = added.filter(|&added| self.shape.iter().zip(&shape[added..]).all(|(&a, &b)| a == b || a == 1));
+        let added = added.ok_or_else(|| Error::invalid(format!("{:?} does not broadcast to {shape:?}", self.shape)))?;
+        let line = |(dim, &size)| if size == 1 { Line::at(0) } else { Line::along(added + dim) };
+        self.part(cx, Part::new(shape, self.shape.iter().enumerate().map(line)))
+    }
+
+    /// Its dimensions in another `order`.
+    pub fn transposed(&self, cx: &mut Lowering, order: &[usize]) -> Result<Vector> {
+        let shape: Shape = order.iter().map(|&dim| self.shape[dim]).collect();
+        self.part(cx, Part::new(&shape, inverse(order).into_iter().map(Line::along)))
+    }
+}
+
+/// The list as a permutation of `rank` dimensions, if it is one.
+pub fn permutation(list: &[i64], rank: usize) -> Option<Vec<usize>> {
+    let is_one = list.len() == rank && (0..rank as i64).all(|dim| list.contains(&dim));
+    is_one.then(|| list.iter().map(|&dim| dim as usize).collect())
+}
+
+pub fn inverse(order: &[usize]) -> Vec<usize> {
+    let mut inverse = vec![0; order.len()];
+    order.iter().enumerate().for_each(|(new, &old)| inverse[old] = new);
+    inverse
+}
+
+pub fn broadcast(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let result = Vector::of(cx, op, "source")?.broadcast(cx, result_of(cx, op)?.shape())?;
+    give(cx, op, [result])
+}
+
+pub fn shape_cast(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let (source, ty) = (Vector::of(cx, op, "source")?, result_of(cx, op)?);
+    op.require(ty.scalar_count() == Some(source.count() as u64), "must keep the number of elements")?;
+    let result = source.reshaped(cx, ty.shape())?;
+    give(cx, op, [result])
+}
+
+pub fn transpose(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let source = Vector::of(cx, op, "source")?;
+    let order = op.ints(if op.attr("transp").is_some() { "transp" } else { "permutation" })?;
+    let order = permutation(&order, source.shape.len()).ok_or_else(|| op.invalid("needs a permutation"))?;
+    let result = source.transposed(cx, &order)?;
+    give(cx, op, [result])
+}
+
+/// A flat vector as the transpose of the column-major matrix that it holds.
+pub fn column_major(cx: &mut Lowering, op: &Operation, which: usize, rows: i64, columns: i64) -> Result<Vector> {
+    let matrix = Vector::of(cx, op, which)?;
+    op.require(rows > 0 && rows.checked_mul(columns) == Some(matrix.count() as i64), "has the wrong rows or columns")?;
+    matrix.reshaped(cx, &[columns, rows])
+}
+
+pub fn flat_transpose(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let matrix = column_major(cx, op, 0, op.int("rows")?, op.int("columns")?)?;
+    let result = matrix.transposed(cx, &[1, 0])?.reshaped(cx, &[matrix.count() as i64])?;
+    give(cx, op, [result])
+}
+
+/// The position of a `vector.extract` or a `vector.insert`.
+fn position(cx: &mut Lowering, op: &Operation, whole: &Vector) -> Result<Values> {
+    let list = op.ints(if op.attr("position").is_some() { "position" } else { "static_position" })?;
+    let fits = |(&at, &size): (&i64, &i64)| at == DYNAMIC || (-1..size).contains(&at);
+    op.require(list.len() <= whole.shape.len() && list.iter().zip(&whole.shape).all(fits), "has a position outside")?;
+    cx.fill_in(&list, &cx.indices(op, "dynamic")?)
+}
+
+/// The position of an op that takes one element, as an index.
+fn element_position(cx: &mut Lowering, op: &Operation, whole: &Vector) -> Result<Values> {
+    let position = op.optional("position").map(|id| cx.scalar(op, id)).transpose()?;
+    let is_integer = position.is_none_or(|at| !cx.b.type_of(at).is_float());
+    op.require(is_integer && position.iter().len() == whole.shape.len(), "needs an integer for each dimension")?;
+    Ok(position.map(|at| cx.b.resize(at, ir::Type::I64, false)).into_iter().collect())
+}
+
+/// Whether `position` lies outside `shape`, and the position itself if it is known to lie inside.
+fn locate(b: &mut Builder, position: &[Value], shape: &[i64]) -> (Value, Option<Shape>) {
+    let outside = position.iter().zip(shape).fold(b.bool(false), |outside, (&at, &size)| {
+        let size = b.index(size);
+        let past = b.compare(Compare::LeU, size, at);
+        b.or(outside, past)
+    });
+    let known = position.iter().map(|&at| b.as_int(at)).collect::<Option<Shape>>();
+    (outside, known.filter(|_| b.as_constant(outside) == Some(0)))
+}
+
+pub fn extract(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let source = Vector::of(cx, op, "source")?;
+    let position = position(cx, op, &source)?;
+    extract_at(cx, op, &source, &position)
+}
+
+pub fn extract_element(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let source = Vector::of(cx, op, "source")?;
+    let position = element_position(cx, op, &source)?;
+    extract_at(cx, op, &source, &position)
+}
+
+fn extract_at(cx: &mut Lowering, op: &Operation, source: &Vector, position: &[Value]) -> Result<()> {
+    let shape = &source.shape[position.len()..];
+    let result = match locate(&mut cx.b, position, &source.shape) {
+        (_, Some(known)) => source.part(cx, Part::within(&known, shape))?,
+        (outside, None) => {
+            let zero = cx.b.index(0);
+            let position: Values = position.iter().map(|&at| cx.b.select(outside, zero, at)).collect();
+            build(cx, &Type::vector(shape, source.element.clone()), &mut |cx, index| {
+                let element = source.at(cx, &[&position, index].concat())?;
+                Ok(cx.b.taint(element, outside, ir::Cause::Poison))
+            })?
+        }
+    };
+    // Before LLVM 21 one element could come out as a vector.
+    let ty = result_of(cx, op)?;
+    let result =
+        if shape.is_empty() && ty.scalar_count() == Some(1) { result.reshaped(cx, ty.shape())? } else { result };
+    give(cx, op, [result])
+}
+
+pub fn insert(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let dest = Vector::of(cx, op, "dest")?;
+    let position = position(cx, op, &dest)?;
+    insert_at(cx, op, dest, &position)
+}
+
+pub fn insert_element(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let dest = Vector::of(cx, op, "dest")?;
+    let position = element_position(cx, op, &dest)?;
+    insert_at(cx, op, dest, &position)
+}
+
+fn insert_at(cx: &mut Lowering, op: &Operation, dest: Vector, position: &[Value]) -> Result<()> {
+    let value = Vector::of(cx, op, "value")?;
+    let fits = value.shape[..] == dest.shape[position.len()..] && value.element == dest.element;
+    op.require(fits, "needs a value of the type that lies at its position")?;
+    let result = match locate(&mut cx.b, position, &dest.shape) {
+        (_, Some(known)) => dest.with_part(cx, Part::within(&known, &value.shape), &value)?,
+        (outside, None) => build(cx, &Type::vector(&dest.shape, dest.element.clone()), &mut |cx, index| {
+            let here = position.iter().zip(index).fold(cx.b.bool(true), |here, (&wanted, &at)| {
+                let same = cx.b.compare(Compare::Eq, wanted, at);
+                cx.b.and(here, same)
+            });
+            let (new, old) = (value.at(cx, &index[position.len()..])?, dest.at(cx, index)?);
+            let element = cx.b.select(here, new, old);
+            Ok(cx.b.taint(element, outside, ir::Cause::Poison))
+        })?,
+    };
+    give(cx, op, [result])
+}
+
+pub fn extract_slice(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let (source, shape) = (Vector::of(cx, op, "source")?, result_of(cx, op)?.shape());
+    let (offsets, sizes, strides) = (op.ints("offsets")?, op.ints("sizes")?, op.ints("strides")?);
+    let rest = source.shape.get(sizes.len()..).unwrap_or_default();
+    let fits = offsets.len() == sizes.len() && strides.len() == sizes.len() && [&sizes, rest].concat() == shape;
+    op.require(fits, "has offsets, sizes or strides that do not fit its result")?;
+    let line = |dim| {
+        let (start, step) = offsets.get(dim).map_or((0, 1), |&start| (start, strides[dim]));
+        Line { start, step, along: Some(dim) }
+    };
+    let result = source.part(cx, Part::new(shape, (0..shape.len()).map(line)))?;
+    give(cx, op, [result])
+}
+
+pub fn insert_slice(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let (value, dest) = (Vector::of(cx, op, "value")?, Vector::of(cx, op, "dest")?);
+    let (offsets, strides) = (op.ints("offsets")?, op.ints("strides")?);
+    let leading = offsets.len().checked_sub(strides.len()).filter(|_| strides.len() == value.shape.len());
+    let leading = leading.ok_or_else(|| op.invalid("needs a stride for each dimension of its value"))?;
+    let line = |(dim, &start): (usize, &i64)| match dim.checked_sub(leading) {
+        Some(dim) => Line { start, step: strides[dim], along: Some(dim) },
+        None => Line::at(start),
+    };
+    let result = dest.with_part(cx, Part::new(&value.shape, offsets.iter().enumerate().map(line)), &value)?;
+    give(cx, op, [result])
+}
+
+pub fn deinterleave(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let source = Vector::of(cx, op, 0)?;
+    let halves = source.deinterleaved(cx, op)?;
+    give(cx, op, halves)
+}
+
+impl Vector {
+    /// The even and the odd elements of its last dimension.
+    pub fn deinterleaved(&self, cx: &mut Lowering, op: &Operation) -> Result<[Vector; 2]> {
+        op.require(self.shape.last().is_some_and(|size| size % 2 == 0), "needs an even last dimension")?;
+        let last = self.shape.len() - 1;
+        let mut half = |start| {
+            let mut part = Part::within(&[], &self.shape);
+            part.shape[last] /= 2;
+            part.lines[last] = Line { start, step: 2, along: Some(last) };
+            self.part(cx, part)
+        };
+        Ok([half(0)?, half(1)?])
+    }
+}

@@ -1,0 +1,253 @@
+//! Reductions, scans and products.
+
+use super::rearrange::column_major;
+use super::value::{Shape, positions, result_of};
+use super::{Vector, give, held, row_major};
+use crate::dialects::prelude::*;
+
+/// A vector, and the loop that each of its dimensions runs along.
+pub type Looped = (Vector, Vec<usize>);
+
+/// Gives the next value of an element of the accumulator, from one element of each input and its last value.
+pub type Step<'a> = dyn Fn(&mut Builder, &[Value], Value) -> Value + 'a;
+
+/// Runs loops over `inputs` in row-major order. Those that `acc` does not run along reduce into it.
+/// A mask has an element for each turn, and skips those where it does not hold.
+fn fold(
+    cx: &mut Lowering,
+    op: &Operation,
+    mut inputs: Vec<Looped>,
+    acc: Looped,
+    mask: Option<Vector>,
+    step: &Step,
+) -> Result<Vector> {
+    let sizes = loop_sizes(op, inputs.iter().chain([&acc]))?;
+    let masked = mask.is_some();
+    if let Some(mask) = mask {
+        inputs.push((mask.into_mask(op, &sizes)?, (0..sizes.len()).collect()));
+    }
+    let step: &Step = &|b, elements, last| {
+        let next = step(b, elements, last);
+        if masked { b.select(elements[elements.len() - 1], next, last) } else { next }
+    };
+    if held::is_shared(cx, &sizes) || held::is_long(&sizes) {
+        return held::fold(cx, &sizes, &inputs, &acc, step);
+    }
+    let turns = |(vector, loops): &Looped| {
+        let mut strides = Shape::from_elem(0, sizes.len());
+        loops.iter().zip(row_major(&vector.shape)).for_each(|(&number, stride)| strides[number] += stride);
+        positions(&sizes, 0, &strides)
+    };
+    let inputs = inputs.iter().map(|input| Ok((input.0.scalars(cx)?, turns(input)))).collect::<Result<Vec<_>>>()?;
+    let mut totals = acc.0.scalars(cx)?.to_vec();
+    for (turn, position) in turns(&acc).into_iter().enumerate() {
+        let elements: Values = inputs.iter().map(|(values, positions)| values[positions[turn]]).collect();
+        totals[position] = step(&mut cx.b, &elements, totals[position]);
+    }
+    Ok(Vector { val: totals.into(), ..acc.0 })
+}
+
+fn loop_sizes<'a>(op: &Operation, operands: impl Iterator<Item = &'a Looped>) -> Result<Shape> {
+    let mut sizes = Shape::new();
+    for (vector, loops) in operands {
+        op.require(vector.shape.len() == loops.len(), "has an operand of the wrong rank")?;
+        for (&number, &size) in loops.iter().zip(&vector.shape) {
+            sizes.resize(sizes.len().max(number + 1), 0);
+            if ![0, size].contains(&sizes[number]) {
+                return Err(op.invalid(format!("has operands of {} and of {size} along d{number}", sizes[number])));
+            }
+            sizes[number] = size;
+        }
+    }
+    op.require(!sizes.contains(&0), "has a loop that no operand runs along").map(|()| sizes)
+}
+
+/// The op that the combining kind `name` stands for on elements of type `ty`.
+pub fn combiner(name: &str, ty: ir::Type) -> Result<Binary> {
+    let op = match name {
+        "add" if ty.is_float() => Binary::FAdd,
+        "mul" if ty.is_float() => Binary::FMul,
+        "add" => Binary::Add,
+        "mul" => Binary::Mul,
+        "and" => Binary::And,
+        "or" => Binary::Or,
+        "xor" => Binary::Xor,
+        "minsi" => Binary::MinS,
+        "maxsi" => Binary::MaxS,
+        "minui" => Binary::MinU,
+        "maxui" => Binary::MaxU,
+        "minnumf" => Binary::MinNum,
+        "maxnumf" => Binary::MaxNum,
+        "minimumf" | "minf" => Binary::Minimum,
+        "maximumf" | "maxf" => Binary::Maximum,
+        _ => return Err(Error::invalid(format!("`{name}` is not a kind of reduction"))),
+    };
+    if op.is_float() == ty.is_float() { Ok(op) } else { Err(Error::invalid(format!("`{name}` cannot reduce `{ty}`"))) }
+}
+
+fn kind(op: &Operation, vector: &Vector) -> Result<Binary> {
+    combiner(op.read("kind", Attr::keyword)?.unwrap_or("add"), vector.element.scalar()?)
+}
+
+/// The value that leaves any other unchanged under `op`.
+fn identity(b: &mut Builder, op: Binary, ty: ir::Type) -> Value {
+    let largest = ty.mask() >> 1;
+    match op {
+        Binary::FAdd => b.number(ty, -0.0),
+        Binary::Mul | Binary::FMul => b.number(ty, 1.0),
+        Binary::And | Binary::MinU => b.int(ty, -1),
+        Binary::MinS => b.constant(ty, largest),
+        Binary::MaxS => b.constant(ty, !largest),
+        Binary::MinNum | Binary::MaxNum => b.number(ty, f64::NAN),
+        Binary::Minimum => b.number(ty, f64::INFINITY),
+        Binary::Maximum => b.number(ty, f64::NEG_INFINITY),
+        _ => b.constant(ty, 0),
+    }
+}
+
+fn same_elements(op: &Operation, a: &Vector, b: &Vector) -> Result<()> {
+    op.require(a.element == b.element, "needs operands of one element type")
+}
+
+pub fn fma(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let ty = op.result_type()?;
+    let alike = op.operands.iter().all(|&id| cx.type_of(op, id).is_ok_and(|operand| operand == ty));
+    op.require(alike && ty.scalar()?.is_float(), "needs floats of its result's type")?;
+    cx.elementwise(op, |b, [x, y, z]| b.fma(x, y, z))
+}
+
+/// Combines `acc` and then each element of `source`, in order.
+pub fn reduce_all(
+    cx: &mut Lowering,
+    op: &Operation,
+    kind: Binary,
+    source: Vector,
+    acc: Option<Vector>,
+    mask: Option<Vector>,
+) -> Result<()> {
+    let acc = match acc {
+        Some(acc) => acc,
+        None if mask.is_none() && !source.is_held() => {
+            let total = source.scalars(cx)?.iter().copied().reduce(|total, next| cx.b.binary(kind, total, next));
+            return cx.give(op, Vec::from_iter(total));
+        }
+        None => Vector::new(&[], &source.element, identity(&mut cx.b, kind, source.element.scalar()?)),
+    };
+    reduce_into(cx, op, kind, source, (acc, Vec::new()), mask)
+}
+
+fn reduce_into(
+    cx: &mut Lowering,
+    op: &Operation,
+    kind: Binary,
+    source: Vector,
+    acc: Looped,
+    mask: Option<Vector>,
+) -> Result<()> {
+    same_elements(op, &source, &acc.0)?;
+    let loops = (0..source.shape.len()).collect();
+    let result = fold(cx, op, vec![(source, loops)], acc, mask, &|b, next, total| b.binary(kind, total, next[0]))?;
+    give(cx, op, [result])
+}
+
+pub fn reduction(cx: &mut Lowering, op: &Operation, mask: Option<Vector>) -> Result<()> {
+    let source = Vector::of(cx, op, "source")?;
+    let acc = op.optional("acc").map(|acc| Vector::of(cx, op, acc)).transpose()?;
+    reduce_all(cx, op, kind(op, &source)?, source, acc, mask)
+}
+
+pub fn multi_reduction(cx: &mut Lowering, op: &Operation, mask: Option<Vector>) -> Result<()> {
+    let (source, acc, reduced) =
+        (Vector::of(cx, op, "source")?, Vector::of(cx, op, "acc")?, op.ints("reduction_dims")?);
+    let kept: Vec<_> = (0..source.shape.len()).filter(|&dim| !reduced.contains(&(dim as i64))).collect();
+    op.require(kept.len() + reduced.len() == source.shape.len(), "reduces a dimension that it does not have")?;
+    reduce_into(cx, op, kind(op, &source)?, source, (acc, kept), mask)
+}
+
+/// For each of the op's `count` operands, the loop that each result of its indexing map is.
+pub fn indexing_loops(op: &Operation, count: usize) -> Result<Vec<Vec<usize>>> {
+    let loops = op.needs("iterator_types", Attr::array)?.len();
+    let read = |map: &Attr| map.map().filter(|map| map.dims == loops)?.as_dims();
+    let maps = op.needs("indexing_maps", Attr::array)?.iter().map(read).collect::<Option<Vec<_>>>();
+    let maps = maps.filter(|maps| maps.len() == count);
+    maps.ok_or_else(|| op.invalid("needs an indexing map for each operand, whose results are its loops"))
+}
+
+/// A step that combines the accumulator with the product of two inputs, which first widen to its type.
+fn multiply_into(kind: Binary) -> impl Fn(&mut Builder, &[Value], Value) -> Value {
+    move |b, factors, total| {
+        let (ty, narrow) = (b.type_of(total), [0, 1].map(|side| b.type_of(factors[side])));
+        let [x, y] = [0, 1].map(|side| b.resize(factors[side], ty, true));
+        // The product of these is exact, so fusing changes no bit.
+        let is_exact = |factor: ir::Type| factor == ir::Type::F16 || factor.bits() <= 8;
+        if kind == Binary::FAdd && ty == ir::Type::F32 && narrow.into_iter().all(is_exact) {
+            return b.fma(x, y, total);
+        }
+        let product = b.binary(if ty.is_float() { Binary::FMul } else { Binary::Mul }, x, y);
+        b.binary(kind, total, product)
+    }
+}
+
+pub fn contract(cx: &mut Lowering, op: &Operation, mask: Option<Vector>) -> Result<()> {
+    let loops = indexing_loops(op, 3)?;
+    let operand = |number: usize| Ok::<_, Error>((Vector::of(cx, op, number)?, loops[number].clone()));
+    let (inputs, acc) = (vec![operand(0)?, operand(1)?], operand(2)?);
+    let step = multiply_into(kind(op, &acc.0)?);
+    let result = fold(cx, op, inputs, acc, mask, &step)?;
+    give(cx, op, [result])
+}
+
+pub fn outer_product(cx: &mut Lowering, op: &Operation, mask: Option<Vector>) -> Result<()> {
+    let (lhs, rhs, ty) = (Vector::of(cx, op, "lhs")?, Vector::of(cx, op, "rhs")?, result_of(cx, op)?);
+    let (kind, scalar) = (kind(op, &lhs)?, lhs.element.scalar()?);
+    let acc = match op.optional("acc") {
+        Some(acc) => Vector::of(cx, op, acc)?,
+        None => Vector::new(&[], &lhs.element, identity(&mut cx.b, kind, scalar)).broadcast(cx, ty.shape())?,
+    };
+    same_elements(op, &lhs, &rhs).and(same_elements(op, &lhs, &acc))?;
+    let loops: Vec<_> = (0..=rhs.shape.len()).collect();
+    let inputs = vec![(lhs, vec![0]), (rhs, loops[1..].to_vec())];
+    // MLIR defines this sum of floats as a fused one.
+    let step: &Step = match kind {
+        Binary::FAdd => &|b, factors, total| b.fma(factors[0], factors[1], total),
+        _ => &multiply_into(kind),
+    };
+    let result = fold(cx, op, inputs, (acc, loops), mask, step)?;
+    give(cx, op, [result])
+}
+
+pub fn matrix_multiply(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let [m, k, n] = [op.int("lhs_rows")?, op.int("lhs_columns")?, op.int("rhs_columns")?];
+    let (lhs, rhs, ty) = (column_major(cx, op, 0, m, k)?, column_major(cx, op, 1, k, n)?, result_of(cx, op)?);
+    op.require(ty.shape() == [m * n], "has the wrong result type")?;
+    let zeros = Vector::new(&[], ty.element(), cx.b.constant(ty.scalar()?, 0)).broadcast(cx, &[n, m])?;
+    let step = multiply_into(combiner("add", ty.scalar()?)?);
+    let product = fold(cx, op, vec![(lhs, vec![2, 1]), (rhs, vec![0, 2])], (zeros, vec![0, 1]), None, &step)?;
+    let result = product.reshaped(cx, ty.shape())?;
+    give(cx, op, [result])
+}
+
+/// An inclusive scan starts from the first element, and an exclusive one from the initial value.
+pub fn scan(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let (source, initial) = (Vector::of(cx, op, "source")?, Vector::of(cx, op, "initial")?);
+    same_elements(op, &source, &initial)?;
+    let dim = usize::try_from(op.int("reduction_dim")?).ok().filter(|&dim| dim < source.shape.len());
+    let dim = dim.ok_or_else(|| op.invalid("scans a dimension that it does not have"))?;
+    let (mut others, mut strides) = (source.shape.clone(), row_major(&source.shape));
+    let (length, stride) = (others.remove(dim) as usize, strides.remove(dim) as usize);
+    op.require(others == initial.shape, "needs an initial value of its shape less the scanned dimension")?;
+    let (kind, inclusive) = (kind(op, &source)?, op.flag("inclusive"));
+    let (values, mut totals) = (source.scalars(cx)?, initial.scalars(cx)?.to_vec());
+    let mut scanned = values.to_vec();
+    for (start, total) in positions(&others, 0, &strides).into_iter().zip(&mut totals) {
+        if inclusive {
+            *total = values[start];
+        }
+        scanned[start] = *total;
+        for position in (1..length).map(|step| start + step * stride) {
+            *total = cx.b.binary(kind, *total, values[if inclusive { position } else { position - stride }]);
+            scanned[position] = *total;
+        }
+    }
+    cx.give_all(op, &[scanned.into(), totals.into()])
+}
