@@ -28,7 +28,8 @@ impl<'m> Lowering<'m> {
     pub fn call(&mut self, op: &Operation) -> Result<()> {
         let callee = self.symbol(op, "callee");
         if let Some(function) = callee.as_ref().ok().filter(|callee| callee.is_function()) {
-            let results = self.inline(function, &self.all(&op.operands)?)?;
+            let args = self.take_all(op, &op.operands)?;
+            let results = self.inline(function, &args)?;
             return self.give_all(op, &results);
         }
         let name = op.text("callee")?;

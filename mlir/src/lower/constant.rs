@@ -1,8 +1,7 @@
 //! Constants and undefined values.
 
-use super::{Lowering, MemRef, Pointer, Val};
+use super::{Lowering, MemRef, Pointer, Tensor, Val};
 use crate::syntax::{Attr, MemorySpace, Type, TypeKind, fits};
-use std::rc::Rc;
 use warpcheck_ir::{self as ir, Error, Result};
 
 /// The largest constant that is spelled out from a single value.
@@ -29,10 +28,20 @@ impl Lowering<'_> {
     /// A constant number, vector or tensor.
     pub fn constant(&mut self, attr: &Attr, ty: &Type) -> Result<Val> {
         if ty.is_tensor() {
-            return Ok(Val::Tensor(Rc::new(self.constant_array("a constant", attr, ty)?)));
+            return self.constant_tensor(attr, ty).map(Val::from);
         }
         let (bits, scalar, count) = (self.constant_bits(attr, ty)?, ty.scalar()?, self.scalar_count(ty)?);
         Ok(Val::Scalars(bits.iter().cycle().take(count).map(|&bits| self.b.constant(scalar, bits)).collect()))
+    }
+
+    fn constant_tensor(&mut self, attr: &Attr, ty: &Type) -> Result<Tensor> {
+        if self.constant_bits(attr, ty)?.len() > self.scalar_count(ty.element())? {
+            let memref = self.constant_array("a constant", attr, ty)?;
+            return Ok(self.frozen(memref));
+        }
+        let (bits, scalar, sizes) = (self.constant_bits(attr, ty)?, ty.scalar()?, self.fill_in(ty.shape(), &[])?);
+        let value: ir::Values = bits.into_iter().map(|bits| self.b.constant(scalar, bits)).collect();
+        Ok(Tensor::splat(ty.element(), &sizes, &value))
     }
 
     /// The bytes of a constant of a shaped type, with [`ir::Type::bytes`] for each scalar.
@@ -86,7 +95,10 @@ impl Lowering<'_> {
                 self.repeated(shaped.count().unwrap_or(u64::MAX), &shaped.element, make)?
             }
             TypeKind::Other(_) => Val::Token,
-            TypeKind::Tensor(_) => return Err(Error::unsupported("warpcheck cannot make an undefined tensor")),
+            TypeKind::Tensor(shaped) => {
+                let (sizes, value) = (self.fill_in(&shaped.shape, &[])?, self.filled(&shaped.element, make)?);
+                Tensor::splat(&shaped.element, &sizes, &Val::flatten(&[value])).into()
+            }
             _ => vec![make(&mut self.b, ty.scalar()?); self.scalar_count(ty)?].into(),
         })
     }

@@ -13,10 +13,13 @@ impl Lowering<'_> {
         if let Some(holds) = self.b.as_constant(condition) {
             return arm(self, holds != 0);
         }
-        let (then, vals) = self.detached(|cx| arm(cx, true))?;
-        let (otherwise, others) = self.detached(|cx| arm(cx, false))?;
+        let mut first = self.first_arm(|cx| cx.detached(|cx| arm(cx, true)))?;
+        let mut second = self.detached(|cx| arm(cx, false))?;
+        let escaped = self.join_tensors([&mut first, &mut second])?;
+        let ((then, vals), (otherwise, others)) = (first, second);
         self.check_alike(&vals, &others)?;
-        Ok(Val::rebuild(&vals, &self.b.branch(condition, then, otherwise)))
+        let results = Val::rebuild(&vals, &self.b.branch(condition, then, otherwise));
+        Ok(self.arrive(results, &escaped))
     }
 
     /// Lowers `body` where `condition` holds.
@@ -40,8 +43,10 @@ impl Lowering<'_> {
         initial: &[Val],
         body: impl FnOnce(&mut Self, Value, Vec<Val>) -> Result<Vec<Val>>,
     ) -> Result<Vec<Val>> {
+        let initial = &self.slots(initial)?;
         let open = self.b.begin_for(range, test, &Val::flatten(initial));
         let next = body(self, open.counter, Val::rebuild(initial, &open.carried))?;
+        let next = self.refill(initial, next)?;
         self.check_alike(initial, &next)?;
         Ok(Val::rebuild(initial, &self.b.end_for(open, &Val::flatten(&next))))
     }
@@ -53,13 +58,17 @@ impl Lowering<'_> {
         head: impl FnOnce(&mut Self, Vec<Val>) -> Result<(Value, Vec<Val>)>,
         body: impl FnOnce(&mut Self, &[Val]) -> Result<Vec<Val>>,
     ) -> Result<Vec<Val>> {
+        let initial = &self.slots(initial)?;
         self.b.begin_block();
         let params = initial.iter().map(|val| val.map(&mut |value| self.b.param(self.b.type_of(value)))).collect();
-        let (condition, passed) = head(self, params)?;
-        let (body, next) = self.detached(|cx| body(cx, &passed))?;
+        let (condition, mut passed) = head(self, params)?;
+        let escaped = self.escape_all(initial, &mut passed)?;
+        let arguments = self.arrive(passed.clone(), &escaped);
+        let (body, next) = self.detached(|cx| body(cx, &arguments).and_then(|next| cx.refill(initial, next)))?;
         self.check_alike(initial, &next)?;
         let head = self.b.end_block(&Val::flatten(&passed));
-        Ok(Val::rebuild(&passed, &self.b.repeat(&Val::flatten(initial), head, condition, body)))
+        let results = Val::rebuild(&passed, &self.b.repeat(&Val::flatten(initial), head, condition, body));
+        Ok(self.arrive(results, &escaped))
     }
 
     /// Serial loops over every index of `sizes`, in row-major order.
@@ -86,6 +95,9 @@ impl Lowering<'_> {
 
     /// `a` where `condition` holds, and `b` elsewhere.
     pub fn select(&mut self, condition: Value, a: &Val, b: &Val) -> Result<Val> {
+        if let Val::Tensor(_) = a {
+            return Ok(self.branch(condition, |_, holds| Ok(vec![if holds { a } else { b }.clone()]))?.remove(0));
+        }
         let (a_only, b_only) = (std::slice::from_ref(a), std::slice::from_ref(b));
         self.check_alike(a_only, b_only)?;
         let mut others = Val::flatten(b_only).into_iter();
@@ -100,6 +112,9 @@ impl Lowering<'_> {
         }
         if a.len() == b.len() && a.iter().zip(b).any(|pair| matches!(pair, (Val::MemRef(_), Val::MemRef(_)))) {
             return Err(Error::unsupported("paths join here with memrefs of different ranks or packing"));
+        }
+        if a.iter().zip(b).any(|pair| matches!(pair, (Val::Tensor(_), Val::Tensor(_)))) {
+            return Err(Error::unsupported("warpcheck cannot pass a tensor from one block to another"));
         }
         Err(Error::invalid("paths join here with values of different types"))
     }

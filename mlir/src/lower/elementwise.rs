@@ -1,7 +1,7 @@
 //! Applies an op to each element of its operands. Every elementwise op goes through here.
 
-use super::{Lowering, Val};
-use crate::syntax::{Operation, Type, TypeKind, ValueId};
+use super::{Lowering, Structured, Tensor, Val};
+use crate::syntax::{AffineMap, Operation, Type, TypeKind, ValueId};
 use warpcheck_ir::{Builder, Result, Value, Values};
 
 /// Computes one element of each result from one of each operand. A complex element is two values.
@@ -23,6 +23,9 @@ impl Lowering<'_> {
     /// Lowers any elementwise op. An operand that has no shape is the same for every element.
     pub fn elementwise_on(&mut self, op: &Operation, operands: &[ValueId], element: &mut ElementFn) -> Result<()> {
         let result = op.result_type()?;
+        if operands.iter().any(|&id| matches!(self.value(id), Ok(Val::Tensor(_)))) {
+            return self.elementwise_on_tensors(op, operands, element);
+        }
         let mut inputs = Vec::with_capacity(operands.len());
         for &id in operands {
             let ty = self.type_of(op, id)?;
@@ -41,6 +44,31 @@ impl Lowering<'_> {
             }
         }
         self.give_all(op, &outputs.into_iter().map(Val::from).collect::<Vec<_>>())
+    }
+
+    fn elementwise_on_tensors(&mut self, op: &Operation, operands: &[ValueId], element: &mut ElementFn) -> Result<()> {
+        let arrays: Vec<Tensor> = operands.iter().map(|&id| self.array(op, id)).collect::<Result<_>>()?;
+        let sizes = arrays.iter().map(|array| array.sizes.clone()).max_by_key(Values::len).unwrap_or_default();
+        let mut compute = |cx: &mut Self, args: &[Values]| {
+            let mut computed = element(&mut cx.b, &args.concat())?.into_iter();
+            Ok(op.results.iter().map(|result| computed.by_ref().take(parts(&result.ty)).collect()).collect())
+        };
+        let elements = op.results.iter().map(|result| result.ty.element());
+        let splats: Option<Vec<Values>> = arrays.iter().map(|array| array.as_splat().map(Values::from)).collect();
+        let results = if let Some(splats) = splats {
+            let values: Vec<Values> = compute(self, &splats)?;
+            elements.zip(values).map(|(element, value)| Tensor::splat(element, &sizes, &value)).collect()
+        } else {
+            let mapped = |array: Tensor| {
+                let map = AffineMap { dims: sizes.len(), ..AffineMap::identity(array.rank()) };
+                (array, map)
+            };
+            let outputs = elements.map(|element| mapped(Tensor::undefined(element, &sizes))).collect();
+            let nest = Structured { sizes: sizes.clone(), inputs: arrays.into_iter().map(mapped).collect(), outputs };
+            self.check_extents(op, &nest)?;
+            self.structured(nest, |cx, _, args| compute(cx, &args[..operands.len()]))?
+        };
+        self.give_all(op, &results.into_iter().map(Val::from).collect::<Vec<_>>())
     }
 }
 

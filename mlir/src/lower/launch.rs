@@ -11,6 +11,8 @@ pub enum Level {
     Host,
     /// It runs once for each workgroup, whose threads share its work.
     Workgroup,
+    /// It runs once for each subgroup, whose lanes share its work.
+    Subgroup,
     Thread,
 }
 

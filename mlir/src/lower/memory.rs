@@ -54,7 +54,7 @@ impl Lowering<'_> {
     pub fn placement(&self, space: MemorySpace) -> Space {
         match (self.level, space) {
             (Level::Host, _) => Space::Global,
-            (_, MemorySpace::Workgroup) | (Level::Workgroup, _) => Space::Workgroup,
+            (_, MemorySpace::Workgroup) | (Level::Workgroup | Level::Subgroup, _) => Space::Workgroup,
             (Level::Thread, _) => Space::Private,
         }
     }

@@ -8,13 +8,17 @@ mod graph;
 mod launch;
 mod memory;
 mod operands;
+mod parallel;
 mod symbols;
+mod tensor;
 mod value;
 
 pub use elementwise::ElementFn;
 pub use graph::{Edge, Jump};
 pub use launch::{KernelState, Level};
 pub use symbols::{Symbol, Symbols};
+pub(crate) use tensor::free_temporaries;
+pub use tensor::{Slice, Structured, Tensor};
 pub use value::{MemRef, Pointer, Val};
 
 use crate::dialects::{self, Meaning};
@@ -33,6 +37,8 @@ pub struct Lowering<'m> {
     pub level: Level,
     /// The launch that is open, if one is.
     pub kernel: Option<KernelState>,
+    /// The outputs that the iterations of the open `scf.forall`s share.
+    pub shared_outputs: Vec<Tensor>,
     pub symbols: Symbols<'m>,
     pub findings: Vec<Finding>,
     pub(crate) module: &'m Module<'m>,
@@ -44,6 +50,7 @@ pub struct Lowering<'m> {
     pub(crate) prologue: ir::Block,
     /// The buffer of each global, by where it is declared.
     globals: FxHashMap<Span, Value>,
+    tensors: tensor::Tensors,
     depth: usize,
     ops_lowered: usize,
 }
@@ -65,6 +72,8 @@ impl<'m> Lowering<'m> {
             calls: Vec::new(),
             prologue: ir::Block::default(),
             globals: FxHashMap::default(),
+            shared_outputs: Vec::new(),
+            tensors: Default::default(),
             depth: 0,
             ops_lowered: 0,
         }
@@ -80,6 +89,7 @@ impl<'m> Lowering<'m> {
             Meaning::Terminator | Meaning::Branch(_) => Err(op.invalid("must be the last op of its block")),
         };
         self.b.span = outer;
+        self.release(op);
         lowered.and_then(|()| self.reserve(0)).map_err(|error| error.at(op.span))
     }
 
@@ -105,8 +115,10 @@ impl<'m> Lowering<'m> {
         match &region.blocks[..] {
             [] => Ok(Vec::new()),
             [block] if !block.ops.last().is_some_and(|op| matches!(Self::meaning(op), Ok(Meaning::Branch(_)))) => {
-                let terminator = self.block(block, args)?;
-                terminator.map_or(Ok(Vec::new()), |op| self.all(&op.operands).map_err(|error| error.at(op.span)))
+                let Some(terminator) = self.block(block, args)? else { return Ok(Vec::new()) };
+                let yielded = self.all(&terminator.operands).map_err(|error| error.at(terminator.span));
+                self.release(terminator);
+                yielded
             }
             _ => self.nested(|cx| cx.graph(region, args)),
         }

@@ -2,7 +2,7 @@
 
 use super::{Lowering, MemRef, Pointer, Val};
 use crate::Limit;
-use crate::syntax::{DYNAMIC, Definition, Operation, Pick, Type, TypeKind, ValueId};
+use crate::syntax::{DYNAMIC, Definition, Operation, Pick, Shaped, Type, TypeKind, ValueId};
 use std::rc::Rc;
 use warpcheck_ir::{self as ir, Error, Result, Value, Values, closest};
 
@@ -161,15 +161,32 @@ impl<'m> Lowering<'m> {
             let name = Some(self.name(*id)).filter(|name| !name.is_empty()).unwrap_or("the result");
             return Err(Error::invalid(format!("{name} has the type `{ty}`, and its value does not")));
         }
-        if let Val::MemRef(memref) | Val::Tensor(memref) = &mut val {
-            for (dim, &size) in ty.shape().iter().enumerate().filter(|(_, size)| **size != DYNAMIC) {
-                if dim < memref.rank() && self.b.as_int(memref.sizes[dim]).is_none() {
-                    Rc::make_mut(memref).sizes[dim] = self.b.index(size);
-                }
+        match &mut val {
+            Val::MemRef(memref) if let Some(sizes) = self.stated_sizes(&memref.sizes, ty) => {
+                Rc::make_mut(memref).sizes = sizes;
             }
+            Val::Tensor(tensor) if let Some(sizes) = self.stated_sizes(&tensor.sizes, ty) => {
+                *tensor = Rc::new(tensor.resized(&sizes));
+            }
+            _ => {}
         }
-        self.values[id.0 as usize] = Some(val);
-        Ok(())
+        self.assign(*id, val)
+    }
+
+    /// `sizes` with those that `ty` states in their places, if that is news.
+    fn stated_sizes(&mut self, sizes: &[Value], ty: &Type) -> Option<Values> {
+        let mut stated = Values::from(sizes);
+        for (size, &known) in stated.iter_mut().zip(ty.shape()).filter(|(_, known)| **known != DYNAMIC) {
+            *size = self.b.index(known);
+        }
+        (stated[..] != *sizes).then_some(stated)
+    }
+
+    fn has_shape(&self, element: &Type, sizes: &[Value], shaped: &Shaped) -> bool {
+        let agrees =
+            |(&size, &stated): (&Value, &i64)| stated == DYNAMIC || self.b.as_int(size).is_none_or(|n| n == stated);
+        let same_shape = sizes.len() == shaped.shape.len() && sizes.iter().zip(&shaped.shape).all(agrees);
+        *element == shaped.element && (same_shape || !shaped.ranked)
     }
 
     pub fn fits(&self, val: &Val, ty: &Type) -> bool {
@@ -179,13 +196,9 @@ impl<'m> Lowering<'m> {
                 let is = |scalar| values.iter().all(|&value| self.b.type_of(value) == scalar);
                 ty.scalar_count() == Some(values.len() as u64) && ty.scalar().is_ok_and(is)
             }
-            (Val::MemRef(memref), TypeKind::MemRef(shaped)) | (Val::Tensor(memref), TypeKind::Tensor(shaped)) => {
-                let agrees = |(&size, &stated): (&Value, &i64)| {
-                    stated == DYNAMIC || self.b.as_int(size).is_none_or(|size| size == stated)
-                };
-                let same_shape =
-                    memref.rank() == shaped.shape.len() && memref.sizes.iter().zip(&shaped.shape).all(agrees);
-                memref.element == shaped.element && (same_shape || !shaped.ranked)
+            (Val::MemRef(memref), TypeKind::MemRef(shaped)) => self.has_shape(&memref.element, &memref.sizes, shaped),
+            (Val::Tensor(tensor), TypeKind::Tensor(shaped) | TypeKind::Vector(shaped)) => {
+                self.has_shape(&tensor.element, &tensor.sizes, shaped)
             }
             (Val::Pointer(_), TypeKind::Pointer { .. }) => true,
             (Val::Aggregate(parts), TypeKind::Struct { fields, .. }) => {

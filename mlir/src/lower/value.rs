@@ -1,5 +1,6 @@
 //! What the values of the source become.
 
+use super::Tensor;
 use crate::syntax::{MemorySpace, Type};
 use std::rc::Rc;
 use warpcheck_ir::{Access, Value, Values};
@@ -10,8 +11,8 @@ pub enum Val {
     /// A number, or a thread's vector in row-major order. A complex number is two.
     Scalars(Rc<[Value]>),
     MemRef(Rc<MemRef>),
-    /// The memory that holds a tensor.
-    Tensor(Rc<MemRef>),
+    /// A tensor, or a vector that a workgroup holds. It has no values to flatten: it passes only where it stays put.
+    Tensor(Rc<Tensor>),
     Pointer(Pointer),
     /// A struct, an array, or anything else that has parts.
     Aggregate(Rc<[Val]>),
@@ -79,10 +80,9 @@ impl Val {
         match self {
             Val::Scalars(values) => Val::Scalars(values.iter().map(|&value| f(value)).collect()),
             Val::MemRef(memref) => Val::MemRef(Rc::new(memref.map(f))),
-            Val::Tensor(memref) => Val::Tensor(Rc::new(memref.map(f))),
             Val::Pointer(pointer) => Val::Pointer(pointer.map(f)),
             Val::Aggregate(parts) => Val::Aggregate(parts.iter().map(|part| part.map(f)).collect()),
-            Val::Token => Val::Token,
+            Val::Tensor(_) | Val::Token => self.clone(),
         }
     }
 
@@ -90,7 +90,8 @@ impl Val {
     pub fn is_like(&self, other: &Val) -> bool {
         match (self, other) {
             (Val::Scalars(a), Val::Scalars(b)) => a.len() == b.len(),
-            (Val::MemRef(a), Val::MemRef(b)) | (Val::Tensor(a), Val::Tensor(b)) => a.is_like(b),
+            (Val::MemRef(a), Val::MemRef(b)) => a.is_like(b),
+            (Val::Tensor(a), Val::Tensor(b)) => Rc::ptr_eq(a, b) || a.is_same_view(b),
             (Val::Pointer(a), Val::Pointer(b)) => a.window.is_some() == b.window.is_some(),
             (Val::Aggregate(a), Val::Aggregate(b)) => Val::all_alike(a, b),
             (Val::Token, Val::Token) => true,

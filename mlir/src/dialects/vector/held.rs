@@ -56,12 +56,12 @@ pub fn for_each<'m>(_: &mut Lowering<'m>, _: &[i64], _: &mut Body<'_, 'm>) -> Re
 }
 
 pub fn describe(base: &Val) -> Option<(Type, Values)> {
-    let (Val::MemRef(memref) | Val::Tensor(memref)) = base else { return None };
+    let (Val::MemRef(memref)) = base else { return None };
     Some((memref.element.clone(), memref.sizes.clone()))
 }
 
 pub fn memory(_: &mut Lowering, base: &Val) -> Result<Option<Rc<MemRef>>> {
-    let (Val::MemRef(memref) | Val::Tensor(memref)) = base else { return Ok(None) };
+    let (Val::MemRef(memref)) = base else { return Ok(None) };
     Ok(Some(memref.clone()))
 }
 
