@@ -25,6 +25,10 @@ pub struct Options {
     pub target: Option<&'static Target>,
     /// IREE's push constants.
     pub constants: Option<Vec<u32>>,
+    /// The size that push constants come nearest to when `constants` is not given.
+    pub dynamic_size: Option<u64>,
+    /// The arguments of the region that counts an IREE dispatch's workgroups.
+    pub workload: Option<Vec<i64>>,
 }
 
 /// A program, and the options that make it again with nothing left to choose.

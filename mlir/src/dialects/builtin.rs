@@ -1,5 +1,72 @@
-//! The `builtin` dialect.
+//! The `builtin` and `ub` dialects.
 
 use super::prelude::*;
 
-pub static OPS: &[OpDef] = &[declaration("builtin.module", "", "{ symbol }? region")];
+pub static OPS: &[OpDef] = &[
+    declaration("builtin.module", "", "{ symbol }? region"),
+    op("builtin.unrealized_conversion_cast", "inputs*", "{ $inputs : types($inputs) }? to types(result)", conversion),
+    op("ub.poison", "", "{ $value }? : type(result)", poison),
+];
+
+/// Gives each result its operand's value.
+pub fn forward(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    cx.give_all(op, &cx.all(&op.operands)?)
+}
+
+pub fn nothing(_: &mut Lowering, _: &Operation) -> Result<()> {
+    Ok(())
+}
+
+pub fn poison(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let poison = cx.poison(op.result_type()?)?;
+    cx.give(op, poison)
+}
+
+/// A cast that a partial conversion to the LLVM dialect has left.
+fn conversion(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let inputs = cx.all(&op.operands)?;
+    if inputs.len() == op.results.len() && inputs.iter().zip(&op.results).all(|(val, result)| cx.fits(val, &result.ty))
+    {
+        return cx.give_all(op, &inputs);
+    }
+    let converted = if let [input] = &inputs[..] { converted(cx, input, op.result_type()?) } else { None };
+    let refusal = || op.unsupported("between these types");
+    cx.give(op, converted.filter(|val| cx.fits(val, &op.results[0].ty)).ok_or_else(refusal)?)
+}
+
+fn converted(cx: &mut Lowering, val: &Val, to: &Type) -> Option<Val> {
+    let list = |values: &[Value]| Val::Aggregate(values.iter().map(|&value| value.into()).collect());
+    Some(match (val, to.kind()) {
+        (Val::MemRef(memref), TypeKind::Pointer { .. }) => cx.address(memref, memref.offset).ok()?.into(),
+        (Val::MemRef(memref), TypeKind::Struct { .. }) => {
+            let mut fields = vec![memref.base.into(), memref.base.into(), memref.offset.into()];
+            fields.extend([list(&memref.sizes), list(&memref.strides)].into_iter().filter(|_| memref.rank() > 0));
+            Val::Aggregate(fields.into())
+        }
+        (Val::Aggregate(fields), TypeKind::MemRef(shaped)) => {
+            let [_, Val::Pointer(base), rest @ ..] = &fields[..] else { return None };
+            let rest: Values =
+                Val::flatten(rest).iter().map(|&value| cx.b.resize(value, ir::Type::I64, true)).collect();
+            let (&offset, lists) = rest.split_first().filter(|(_, lists)| lists.len() == 2 * shaped.shape.len())?;
+            let (sizes, strides) = lists.split_at(shaped.shape.len());
+            let (sizes, strides, element) = (sizes.into(), strides.into(), shaped.element.clone());
+            MemRef { base: *base, offset, sizes, strides, element, packed: false }.into()
+        }
+        (Val::Scalars(values), TypeKind::Array(length @ 1.., element)) => {
+            let rows = values.chunks((values.len() / *length as usize).max(1));
+            Val::Aggregate(rows.map(|row| converted(cx, &row.to_vec().into(), element)).collect::<Option<_>>()?)
+        }
+        (Val::Scalars(values), TypeKind::Struct { .. }) => list(values),
+        (Val::Scalars(_) | Val::Aggregate(_), _) => {
+            let scalar = to.scalar().ok()?;
+            let cast = |value| match cx.b.type_of(value) {
+                from if from.bits() == scalar.bits() => Some(cx.b.bits(value, 0, scalar)),
+                // An index may be converted to an integer of another width.
+                ir::Type::Int(_) if !scalar.is_float() => Some(cx.b.resize(value, scalar, true)),
+                _ => None,
+            };
+            Val::flatten(std::slice::from_ref(val)).into_iter().map(cast).collect::<Option<Values>>()?.into()
+        }
+        _ => return None,
+    })
+}

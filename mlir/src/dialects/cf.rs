@@ -1,5 +1,112 @@
-//! The `cf` dialect.
+//! The `cf` dialect, and the terminators of other dialects that mean the same.
 
+use super::Meaning;
 use super::prelude::*;
+use crate::lower::{Edge, Jump};
+use crate::syntax::Origin;
+use warpcheck_ir::{FindingKind, Id, Message};
 
-pub static OPS: &[OpDef] = &[];
+const fn branch(
+    name: &'static str,
+    operands: &'static str,
+    format: &'static str,
+    jump: fn(&mut Lowering, &Operation) -> Result<Jump>,
+) -> OpDef {
+    OpDef { name, operands, syntax: Syntax::Format(format), meaning: Meaning::Branch(jump) }
+}
+
+const CONDITIONAL: &str = "$condition clauses , successor($if_true) , successor($if_false)";
+
+pub static OPS: &[OpDef] = &[
+    op("cf.assert", "condition", "$condition , $msg", assert),
+    branch("cf.br", "values*", "successor($values)", always),
+    branch("cf.cond_br", "condition if_true* if_false*", CONDITIONAL, conditional),
+    branch("cf.switch", "value default* cases*", "", switch).parsed_by(parse_switch),
+    branch("llvm.br", "values*", "successor($values) clauses", always),
+    branch(
+        "llvm.cond_br",
+        "condition if_true* if_false*",
+        "$condition clauses , successor($if_true) , successor($if_false) clauses",
+        conditional,
+    ),
+    branch("llvm.switch", "value default* cases*", "", switch).parsed_by(parse_switch),
+    branch("llvm.unreachable", "", "", unreachable),
+    branch("ub.unreachable", "", "", unreachable),
+    terminator("llvm.return"),
+];
+
+fn edge(cx: &Lowering, op: &Operation, successor: usize, operands: &[ValueId]) -> Result<Edge> {
+    let &block = op.successors.get(successor).ok_or_else(|| op.invalid("has too few successors"))?;
+    Ok(Edge { block: block as usize, args: cx.all(operands)? })
+}
+
+fn always(cx: &mut Lowering, op: &Operation) -> Result<Jump> {
+    Ok(Jump { cases: Vec::new(), otherwise: Some(edge(cx, op, 0, &op.operands)?) })
+}
+
+fn conditional(cx: &mut Lowering, op: &Operation) -> Result<Jump> {
+    let cases = vec![(cx.condition(op, "condition")?, edge(cx, op, 0, op.group("if_true"))?)];
+    Ok(Jump { cases, otherwise: Some(edge(cx, op, 1, op.group("if_false"))?) })
+}
+
+fn unreachable(cx: &mut Lowering, _: &Operation) -> Result<Jump> {
+    let always = cx.b.bool(true);
+    cx.b.check(always, FindingKind::UndefinedBehavior, || Message::text("code that is marked unreachable is reached"));
+    Ok(Jump { cases: Vec::new(), otherwise: None })
+}
+
+/// `%v : i32, [default: ^a, 1: ^b]` in `cf`, and `%v : i32, ^a [1: ^b]` in `llvm`.
+fn parse_switch(p: &mut Parser, draft: &mut Draft) -> Result<()> {
+    p.format(draft, "$value : type($value) , { [ default : successor($default) | successor($default) [ }")?;
+    let (mut values, mut counts) = (Vec::new(), Vec::new());
+    while !p.eat("]") {
+        p.eat(",");
+        values.push(p.integer()?);
+        p.expect(":")?;
+        let operands = p.successor(draft)?;
+        counts.push(operands.len() as i64);
+        draft.add("cases", operands);
+    }
+    draft.set("case_values", Attr::of_ints(values));
+    draft.set("case_operand_segments", Attr::of_ints(counts));
+    p.format(draft, "clauses")
+}
+
+fn switch(cx: &mut Lowering, op: &Operation) -> Result<Jump> {
+    let (value, counts) = (cx.scalar(op, "value")?, op.ints("case_operand_segments")?);
+    let (values, mut operands) = (op.read("case_values", Attr::ints)?.unwrap_or_default(), op.group("cases"));
+    op.require(values.len() == counts.len() && !cx.b.type_of(value).is_float(), "needs an integer for each case")?;
+    let mut cases = Vec::new();
+    for (i, (case, count)) in values.into_iter().zip(counts).enumerate() {
+        let passed = operands.split_off(..count as usize).ok_or_else(|| op.invalid("has too few operands"))?;
+        cases.push((cx.b.equals(value, case), edge(cx, op, i + 1, passed)?));
+    }
+    Ok(Jump { cases, otherwise: Some(edge(cx, op, 0, op.group("default"))?) })
+}
+
+fn assert(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let (holds, text) = (cx.condition(op, "condition")?, op.text("msg")?);
+    let failed = cx.b.not(holds);
+    if cx.level != Level::Host {
+        cx.when(failed, |cx| {
+            print_cuda_line(cx, op, text);
+            Ok(())
+        })?;
+    }
+    cx.b.check(failed, FindingKind::Assertion, || Message::text(text));
+    Ok(())
+}
+
+/// Prints what CUDA prints for each thread that fails an assertion.
+fn print_cuda_line(cx: &mut Lowering, op: &Operation, text: &str) {
+    let unknown = || "(unknown)".to_string();
+    let Origin { file, line, function, .. } = op
+        .location
+        .and_then(|location| cx.module.origin_at(location))
+        .unwrap_or(Origin { file: unknown(), line: 0, column: 0, function: None });
+    let place = Message::escape(&format!("{file}:{line}: {}", function.unwrap_or_else(unknown)));
+    let format =
+        format!("{place}: block: [%d,%d,%d], thread: [%d,%d,%d] Assertion `{}` failed.\n", Message::escape(text));
+    let ids = [Id::Workgroup, Id::Thread].map(|id| [0, 1, 2].map(|axis| cx.b.id(id(axis))));
+    cx.b.print(Message::new(format, ids.as_flattened()));
+}

@@ -1,5 +1,70 @@
-//! The `util` dialect.
+//! The parts of IREE's `util` dialect that kernels and their sources use.
 
+use super::arith::{constant, on_ints};
+use super::builtin::forward;
+use super::func::{CALL, FUNCTION};
 use super::prelude::*;
+use warpcheck_ir::{FindingKind, Message};
 
-pub static OPS: &[OpDef] = &[];
+pub static OPS: &[OpDef] = &[
+    declaration("util.func", "", FUNCTION),
+    op("util.call", "arguments*", CALL, |cx, op| cx.call(op)),
+    terminator("util.return"),
+    custom("util.assume.int", "values*", parse_assume, assume),
+    op("util.optimization_barrier", "values*", "{ $values : types($values,result) }?", forward),
+    op("util.unfoldable_constant", "", "typed($value) result:$value", constant),
+    op("util.align", "value alignment", "$value , $alignment : type($value,$alignment,result)", align),
+];
+
+/// What one of a dispatch's callers promises about an unsigned value.
+#[derive(Clone, Copy)]
+pub struct Assumption {
+    pub least: u64,
+    pub most: u64,
+    pub divisor: u64,
+}
+
+/// For each operand of a `util.assume.int`, what each caller promises.
+pub fn assumptions(op: &Operation) -> Result<Vec<Vec<Assumption>>> {
+    let one = |attr: &Attr| {
+        let field = |name, default| attr.get(name).map_or(Some(default), |value| Some(value.int()? as u64));
+        Some(Assumption { least: field("umin", 0)?, most: field("umax", u64::MAX)?, divisor: field("udiv", 1)?.max(1) })
+    };
+    let all = |attr: &Attr| attr.array().unwrap_or(std::slice::from_ref(attr)).iter().map(one).collect();
+    op.needs("assumptions", |attr| attr.array()?.iter().map(all).collect())
+}
+
+fn parse_assume(p: &mut Parser, draft: &mut Draft) -> Result<()> {
+    let (values, assumptions): (Vec<_>, Vec<_>) =
+        p.separated(|p| Ok((p.operand()?, p.attribute()?)))?.into_iter().unzip();
+    draft.add("values", values);
+    draft.set("assumptions", Attr::Array(assumptions.into()));
+    p.format(draft, ": types($values,result)")
+}
+
+fn assume(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    for (&id, callers) in op.operands.iter().zip(assumptions(op)?) {
+        let value = cx.scalar(op, id)?;
+        let (name, b) = (Message::escape(cx.name(id)), &mut cx.b);
+        let (value, mut broken) = (b.bits(value, 0, ir::Type::I64), b.bool(!callers.is_empty()));
+        for Assumption { least, most, divisor } in callers {
+            let [least, most, zero] = [least, most, 0].map(|bound| b.index(bound as i64));
+            let rest = b.with_constant(Binary::RemU, value, divisor as i64);
+            let faults = [(value, least), (most, value), (zero, rest)].map(|(x, y)| b.compare(Compare::LtU, x, y));
+            let any = faults.into_iter().fold(b.bool(false), |any, fault| b.or(any, fault));
+            broken = b.and(broken, any);
+        }
+        b.check(broken, FindingKind::UndefinedBehavior, || {
+            Message::new(format!("`{name}` is %u, which is not what the kernel assumes"), &[value])
+        });
+    }
+    forward(cx, op)
+}
+
+fn align(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    on_ints(cx, op, |b, [value, alignment]| {
+        let below = b.with_constant(Binary::Add, alignment, -1);
+        let (raised, mask) = (b.add(value, below), b.not(below));
+        b.and(raised, mask)
+    })
+}

@@ -68,13 +68,8 @@ impl Lowering<'_> {
         sizes: &[Value],
         temporary: bool,
     ) -> Result<MemRef> {
-        let stated = match space {
-            Space::Global => MemorySpace::Global,
-            Space::Workgroup => MemorySpace::Workgroup,
-            Space::Private => MemorySpace::Private,
-        };
         let null = self.b.constant(ir::Type::Buffer, 0);
-        let mut memref = self.contiguous(null, stated, element, sizes);
+        let mut memref = self.contiguous(null, space.into(), element, sizes);
         let bytes = self.extent_bytes(&memref)?;
         memref.base.buffer =
             self.b.alloc(Alloc { space, bytes, name: name.into(), element: element.scalar()?, temporary });
@@ -146,6 +141,14 @@ impl Lowering<'_> {
             }
         };
         Ok(Pointer { offset: self.b.add(memref.base.offset, bytes), ..memref.base })
+    }
+
+    /// Copies the elements within `sizes` one after another.
+    pub fn copy_serially(&mut self, from: &MemRef, to: &MemRef, sizes: &[Value]) -> Result<()> {
+        self.for_each_index(sizes, &mut |cx, indices| {
+            let values = cx.load(from, indices)?;
+            cx.store(to, indices, &values)
+        })
     }
 
     /// Checks `indices` and loads the scalars of that element.

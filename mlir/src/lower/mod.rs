@@ -21,6 +21,7 @@ pub(crate) use tensor::free_temporaries;
 pub use tensor::{Slice, Structured, Tensor};
 pub use value::{MemRef, Pointer, Val};
 
+use crate::dialects::hal::Interface;
 use crate::dialects::{self, Meaning};
 use crate::syntax::{Block, Operation, Region};
 use crate::{Limit, Limits, Module, Options};
@@ -41,6 +42,7 @@ pub struct Lowering<'m> {
     pub shared_outputs: Vec<Tensor>,
     pub symbols: Symbols<'m>,
     pub findings: Vec<Finding>,
+    pub interface: Interface,
     pub(crate) module: &'m Module<'m>,
     /// What each value of the source has become.
     values: Vec<Option<Val>>,
@@ -67,6 +69,7 @@ impl<'m> Lowering<'m> {
             kernel: None,
             symbols: Symbols::of(&module.tree),
             findings: Vec::new(),
+            interface: Interface::default(),
             module,
             values: vec![None; module.tree.values.len()],
             calls: Vec::new(),

@@ -66,7 +66,7 @@ impl<'m> Symbols<'m> {
         };
         let distance = |symbol: &&Symbol| {
             let shared = symbol.parents.iter().zip(from).take_while(|(a, b)| std::ptr::eq(**a, **b)).count();
-            (from.len() - shared, symbol.parents.len(), symbol.op.name.ends_with(".dispatch_config"))
+            (from.len() - shared, symbol.parents.len(), symbol.op.name.ends_with(".export"))
         };
         self.named(name).filter(is_within).min_by_key(distance)
     }

@@ -89,6 +89,16 @@ impl MemorySpace {
     }
 }
 
+impl From<ir::Space> for MemorySpace {
+    fn from(space: ir::Space) -> MemorySpace {
+        match space {
+            ir::Space::Global => MemorySpace::Global,
+            ir::Space::Workgroup => MemorySpace::Workgroup,
+            ir::Space::Private => MemorySpace::Private,
+        }
+    }
+}
+
 impl Shaped {
     pub fn new(shape: &[i64], element: Type) -> Shaped {
         Shaped { shape: shape.to_vec(), ranked: true, scalable: false, element, layout: None, space: None }

@@ -41,11 +41,18 @@ impl<'a> Parser<'a> {
     }
 
     /// Expressions of operands between `brackets`, such as `[%i + 1, symbol(%n)]`, as a map and what it is applied to.
-    pub fn affine_subscripts(&mut self, brackets: &str) -> Result<(AffineMap, Vec<ValueId>)> {
+    /// An item may be the `min(…)` or `max(…)` of several, so it also gives how many results each item has.
+    pub fn affine_subscripts(&mut self, brackets: &str) -> Result<(AffineMap, Vec<ValueId>, Vec<i64>)> {
         let mut variables = Variables::default();
-        let results = self.list(brackets, |p| p.affine_expression(&mut variables))?;
+        let items = self.list(brackets, |p| {
+            if p.eat("min") || p.eat("max") {
+                return p.list("()", |p| p.affine_expression(&mut variables));
+            }
+            Ok(vec![p.affine_expression(&mut variables)?])
+        })?;
         let [dims, symbols] = variables.operands;
-        Ok((AffineMap { dims: dims.len(), symbols: symbols.len(), results }, [dims, symbols].concat()))
+        let map = AffineMap { dims: dims.len(), symbols: symbols.len(), results: items.concat() };
+        Ok((map, [dims, symbols].concat(), items.iter().map(|item| item.len() as i64).collect()))
     }
 
     fn affine_variables(&mut self) -> Result<Variables<'a>> {

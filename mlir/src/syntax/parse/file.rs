@@ -6,20 +6,15 @@ use crate::syntax::{Attr, Tree};
 use warpcheck_ir::{Error, Result};
 
 pub fn parse(text: &str, max_depth: usize) -> Result<Tree> {
-    if text.starts_with("ML") && text.as_bytes()[2..].iter().take(4).any(|&c| c == b'R') && text.contains('\0') {
-        return Err(Error::invalid("this is MLIR bytecode, and warpcheck reads text")
-            .hint("turn it into text with `mlir-opt FILE` or `iree-opt FILE`"));
-    }
     if u32::try_from(text.len()).is_err() {
         return Err(Error::unsupported("warpcheck cannot read a module of more than 4 GiB"));
     }
     let mut parser = Parser { text, max_depth, ..Parser::default() };
-    parser.at = parser.next_token(if text.starts_with('\u{feff}') { 3 } else { 0 });
+    parser.at = parser.next_token(0);
     while !parser.at_end() {
         match parser.peek() {
             b'#' | b'!' => parser.alias()?,
             b'{' if parser.sees("{-#") => parser.metadata()?,
-            b'`' if parser.sees("```") => drop(parser.advance_to(parser.end_of_line(parser.at))),
             _ => {
                 let op = parser.operation()?;
                 parser.tree.ops.push(op);

@@ -16,6 +16,7 @@ mod values;
 
 pub use draft::{Argument, Draft};
 pub use file::parse;
+pub(super) use scan::unescape;
 
 use super::{Attr, Name, Tree, Type};
 use crate::dialects::OpDef;

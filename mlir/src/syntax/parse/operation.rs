@@ -207,7 +207,7 @@ impl<'a> Parser<'a> {
         match self.peek() {
             b'}' => true,
             b'{' => self.sees("{-#"),
-            b'^' | b'`' => !self.on_same_line(),
+            b'^' => !self.on_same_line(),
             b'%' => follows(self.end_of_run(self.at, |c| continues_word(c) || b"%-:, ".contains(&c)), b'='),
             b'#' | b'!' => follows(self.end_of_name(self.at), b'='),
             b'"' => self.end_of_string(self.at).is_ok_and(|end| self.byte(end) == b'('),

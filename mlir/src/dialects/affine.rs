@@ -1,5 +1,0 @@
-//! The `affine` dialect.
-
-use super::prelude::*;
-
-pub static OPS: &[OpDef] = &[];

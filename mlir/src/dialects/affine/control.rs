@@ -1,0 +1,111 @@
+//! The `affine` dialect's loops and conditions.
+
+use super::{apply, fold};
+use crate::dialects::prelude::*;
+use crate::dialects::{arith, scf};
+use crate::syntax::parse::Argument;
+use crate::syntax::{AffineExpr, AffineMap};
+use std::sync::Arc;
+
+pub fn parse_for(p: &mut Parser, draft: &mut Draft) -> Result<()> {
+    draft.arguments.push(Argument { name: p.value_name()?, ty: Type::index() });
+    p.expect("=")?;
+    parse_bound(p, draft, "lowerBoundMap")?;
+    p.expect("to")?;
+    parse_bound(p, draft, "upperBoundMap")?;
+    p.format(draft, "{ step $step }? { iter_args assignments($operands) -> types(result) }? region")
+}
+
+fn parse_bound(p: &mut Parser, draft: &mut Draft, name: &str) -> Result<()> {
+    let only = |symbols, result| Attr::Map(Arc::new(AffineMap { dims: 0, symbols, results: vec![result] }));
+    if p.sees_number() {
+        draft.set(name, only(0, AffineExpr::Constant(p.integer()?)));
+    } else if p.peek() == b'%' {
+        draft.add("operands", [p.operand()?]);
+        draft.set(name, only(1, AffineExpr::Symbol(0)));
+    } else {
+        p.format(draft, "{ min | max }?")?;
+        draft.set(name, p.attribute()?);
+        p.format(draft, "( $operands ) { [ $operands ] }?")?;
+    }
+    Ok(())
+}
+
+/// Applies `map` to as many of `operands` as it takes, and leaves the rest.
+fn take(cx: &mut Lowering, op: &Operation, map: &AffineMap, operands: &mut &[ValueId]) -> Result<Values> {
+    let taken = operands.split_off(..map.dims + map.symbols).ok_or_else(|| op.invalid("has too few operands"))?;
+    apply(cx, map, &taken.iter().map(|&id| cx.index(op, id)).collect::<Result<Values>>()?)
+}
+
+pub fn lower_for(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let mut operands = &op.operands[..];
+    let mut bound = |name, older, pick| {
+        let candidates = take(cx, op, op.map(if op.attr(older).is_some() { older } else { name })?, &mut operands)?;
+        fold(cx, pick, &candidates)
+    };
+    let (lower, upper) =
+        (bound("lowerBoundMap", "lower_bound", Binary::MaxS)?, bound("upperBoundMap", "upper_bound", Binary::MinS)?);
+    let step = op.read("step", |step| step.int().filter(|&step| step > 0))?.unwrap_or(1);
+    let range = [lower, upper, cx.b.index(step)];
+    scf::run_for(cx, op, range, Compare::LtS, operands)
+}
+
+pub fn lower_if(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let set = op.needs("condition", |attr| if let Attr::Set(set) = attr { Some(set) } else { None })?;
+    let (values, zero) = (apply(cx, &set.map, &cx.indices(op, "operands")?)?, cx.b.index(0));
+    let mut condition = cx.b.bool(true);
+    for (&value, &is_equality) in values.iter().zip(&set.equalities) {
+        let holds = cx.b.compare(if is_equality { Compare::Eq } else { Compare::LeS }, zero, value);
+        condition = cx.b.and(condition, holds);
+    }
+    scf::run_if(cx, op, condition)
+}
+
+pub fn parse_parallel(p: &mut Parser, draft: &mut Draft) -> Result<()> {
+    draft.arguments = scf::parse_counters(p)?;
+    for (word, side) in [("=", "lower"), ("to", "upper")] {
+        p.expect(word)?;
+        let (map, operands, groups) = p.affine_subscripts("()")?;
+        draft.set(&format!("{side}BoundsMap"), Attr::Map(Arc::new(map)));
+        draft.set(&format!("{side}BoundsGroups"), Attr::of_ints(groups));
+        draft.add("operands", operands);
+    }
+    draft.set("steps", Attr::of_ints(vec![1; draft.arguments.len()]));
+    if p.eat("step") {
+        draft.set("steps", Attr::of_ints(p.list("()", Parser::integer)?));
+    }
+    if p.eat("reduce") {
+        draft.set("reductions", Attr::Array(p.list("()", Parser::attribute)?.into()));
+    }
+    p.format(draft, "{ -> types(result) }? region")
+}
+
+pub fn lower_parallel(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let (mut operands, steps) = (&op.operands[..], op.ints("steps")?);
+    let mut bounds = |side: &str, pick| {
+        let candidates = take(cx, op, op.map(&format!("{side}BoundsMap"))?, &mut operands)?;
+        let (mut rest, groups) = (&candidates[..], op.ints(&format!("{side}BoundsGroups"))?);
+        op.require(groups.len() == steps.len(), "needs two bounds and a step for each loop")?;
+        let bound = |size| fold(cx, pick, rest.split_off(..size as usize).unwrap_or_default());
+        groups.into_iter().map(bound).collect::<Result<Values>>()
+    };
+    let (lower, upper) = (bounds("lower", Binary::MaxS)?, bounds("upper", Binary::MinS)?);
+    let ranges: Vec<_> = (0..steps.len()).map(|i| [lower[i], upper[i], cx.b.index(steps[i])]).collect();
+
+    let (mut kinds, mut initial) = (Vec::new(), Vec::new());
+    for (kind, result) in op.read("reductions", Attr::array)?.unwrap_or_default().iter().zip(&op.results) {
+        let kind = arith::atomic_kind(op, kind, result.ty.scalar()?)?
+            .ok_or_else(|| op.invalid("cannot reduce by `assign`"))?;
+        initial.push(cx.filled(&result.ty, &mut |b, ty| arith::identity(b, kind, ty))?);
+        kinds.push(kind);
+    }
+    let results = scf::loop_nest(cx, &ranges, &[], &initial, &mut |cx, counters, totals| {
+        let terms = cx.region(op.region(0)?, counters)?;
+        cx.check_alike(&totals, &terms)?;
+        let mut terms = Val::flatten(&terms).into_iter();
+        let combine =
+            |(total, &kind): (&Val, _)| total.map(&mut |sum| cx.b.binary(kind, sum, terms.next().unwrap_or(sum)));
+        Ok(totals.iter().zip(&kinds).map(combine).collect())
+    })?;
+    cx.give_all(op, &results)
+}

@@ -1,5 +1,0 @@
-//! The `arith` dialect.
-
-use super::prelude::*;
-
-pub static OPS: &[OpDef] = &[];

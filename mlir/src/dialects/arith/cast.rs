@@ -1,0 +1,119 @@
+//! Conversions between types of numbers.
+
+use super::common_element;
+use crate::dialects::prelude::*;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Class {
+    Int,
+    Float,
+}
+
+/// In the order of their numbers.
+const ROUNDINGS: &[&str] = &["to_nearest_even", "downward", "upward", "toward_zero", "to_nearest_away"];
+
+fn rounding(op: &Operation) -> Result<&'static str> {
+    match op.attr("roundingmode") {
+        Some(_) => op.case("roundingmode", ROUNDINGS),
+        None => Ok(ROUNDINGS.iter().find(|mode| op.flag(mode)).unwrap_or(&ROUNDINGS[0])),
+    }
+}
+
+pub fn require_nearest(op: &Operation) -> Result<()> {
+    match rounding(op)? {
+        "to_nearest_even" => Ok(()),
+        mode => Err(op.unsupported(format!("with the rounding mode `{mode}`"))),
+    }
+}
+
+/// The types of the elements that a cast goes from and to, which must be of these classes.
+fn ends(cx: &Lowering, op: &Operation, [from, to]: [Class; 2]) -> Result<[ir::Type; 2]> {
+    let result = op.result_type()?.scalar()?;
+    op.require(result.is_float() == (to == Class::Float), "cannot give this type")?;
+    Ok([common_element(cx, op, from == Class::Float)?, result])
+}
+
+/// `signed` says how to read the integers.
+pub fn convert(cx: &mut Lowering, op: &Operation, classes: [Class; 2], signed: bool) -> Result<()> {
+    let [_, to] = ends(cx, op, classes)?;
+    cx.elementwise(op, |b, [x]| b.resize(x, to, signed))
+}
+
+pub fn bitcast(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let to = op.result_type()?;
+    op.require(cx.type_of(op, 0)?.scalar()?.bits() == to.scalar()?.bits(), "needs types of one width")?;
+    if to.is_memref() {
+        return cx.give(op, MemRef { element: to.element().clone(), ..MemRef::clone(&*cx.memref(op, 0)?) });
+    }
+    let to = to.scalar()?;
+    cx.elementwise(op, |b, [x]| b.bits(x, 0, to))
+}
+
+pub fn round(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let ([from, to], mode) = (ends(cx, op, [Class::Float; 2])?, rounding(op)?);
+    if from.bits() <= to.bits() || !matches!(to, ir::Type::Float(format) if format.infinity().is_some()) {
+        require_nearest(op)?;
+    }
+    cx.elementwise(op, |b, [x]| narrow(b, x, to, mode))
+}
+
+/// Rounds `x` to a narrower format that has infinities.
+fn narrow(b: &mut Builder, x: Value, to: ir::Type, mode: &str) -> Value {
+    let nearest = b.resize(x, to, true);
+    if mode == "to_nearest_even" {
+        return nearest;
+    }
+    let (from, size) = (b.type_of(x), b.unary(Unary::Abs, x));
+    let size_of = |b: &mut Builder, narrow| {
+        let wide = b.resize(narrow, from, true);
+        b.unary(Unary::Abs, wide)
+    };
+    let neighbour = |b: &mut Builder, step| {
+        let bits = b.bits(nearest, 0, ir::Type::Int(to.bits() as u8));
+        let bits = b.with_constant(Binary::Add, bits, step);
+        b.bits(bits, 0, to)
+    };
+    let (rounded, smaller, larger) = (size_of(b, nearest), neighbour(b, -1), neighbour(b, 1));
+    let (grew, shrank) = (b.compare(Compare::FLt, size, rounded), b.compare(Compare::FLt, rounded, size));
+    let (toward_zero, away) = (b.select(grew, smaller, nearest), b.select(shrank, larger, nearest));
+    let zero = b.number(from, 0.0);
+    let negative = b.compare(Compare::FLt, x, zero);
+    match mode {
+        "toward_zero" => toward_zero,
+        "downward" => b.select(negative, away, toward_zero),
+        "upward" => b.select(negative, toward_zero, away),
+        _ => {
+            let next = size_of(b, larger);
+            let (below, above) = (b.binary(Binary::FSub, size, rounded), b.binary(Binary::FSub, next, size));
+            let is_tie = b.compare(Compare::FEq, below, above);
+            b.select(is_tie, away, nearest)
+        }
+    }
+}
+
+/// Lowers an op of a float and a scale, of which only the exponent counts.
+fn scaled(cx: &mut Lowering, op: &Operation, apply: fn(&mut Builder, Value, Value, ir::Type) -> Value) -> Result<()> {
+    let to = op.result_type()?.scalar()?;
+    let types = [cx.type_of(op, 0)?.scalar()?, cx.type_of(op, 1)?.scalar()?, to];
+    op.require(types.iter().all(|ty| ty.is_float()), "needs floats")?;
+    require_nearest(op)?;
+    cx.elementwise(op, |b, [x, scale]| {
+        let scale = b.resize(scale, ir::Type::Float(ir::Float::F8E8M0FNU), true);
+        apply(b, x, scale, to)
+    })
+}
+
+pub fn scale_up(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    scaled(cx, op, |b, x, scale, to| {
+        let [x, scale] = [x, scale].map(|value| b.resize(value, to, true));
+        b.binary(Binary::FMul, x, scale)
+    })
+}
+
+pub fn scale_down(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    scaled(cx, op, |b, x, scale, to| {
+        let scale = b.resize(scale, b.type_of(x), true);
+        let quotient = b.binary(Binary::FDiv, x, scale);
+        b.resize(quotient, to, true)
+    })
+}

@@ -1,0 +1,69 @@
+//! Comparisons, by the predicates that `arith`, `index` and `llvm` share.
+
+use super::common_element;
+use crate::dialects::prelude::*;
+
+/// In the order of their numbers.
+pub const INT_PREDICATES: &[&str] = &["eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge"];
+pub const FLOAT_PREDICATES: &[&str] = &[
+    "false", "oeq", "ogt", "oge", "olt", "ole", "one", "ord", "ueq", "ugt", "uge", "ult", "ule", "une", "uno", "true",
+];
+
+/// Lowers a comparison whose predicate is the attribute `name`.
+pub fn int_comparison(cx: &mut Lowering, op: &Operation, name: &str) -> Result<()> {
+    let predicate = op.case(name, INT_PREDICATES)?;
+    common_element(cx, op, false)?;
+    cx.elementwise(op, |b, [x, y]| compare_ints(b, predicate, x, y))
+}
+
+pub fn float_comparison(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let predicate = match op.attr("predicate") {
+        Some(Attr::Int(holds, Some(ty))) if *ty == Type::int(1) => ["false", "true"][usize::from(*holds != 0)],
+        Some(attr) if let Some(constant @ ("_false" | "_true")) = attr.keyword() => &constant[1..],
+        _ => op.case("predicate", FLOAT_PREDICATES)?,
+    };
+    common_element(cx, op, true)?;
+    cx.elementwise(op, |b, [x, y]| compare_floats(b, predicate, x, y))
+}
+
+/// `predicate` is one of [`INT_PREDICATES`].
+pub fn compare_ints(b: &mut Builder, predicate: &str, x: Value, y: Value) -> Value {
+    match predicate {
+        "eq" => b.compare(Compare::Eq, x, y),
+        "ne" => b.compare(Compare::Ne, x, y),
+        "slt" => b.compare(Compare::LtS, x, y),
+        "sle" => b.compare(Compare::LeS, x, y),
+        "sgt" => b.compare(Compare::LtS, y, x),
+        "sge" => b.compare(Compare::LeS, y, x),
+        "ult" => b.compare(Compare::LtU, x, y),
+        "ule" => b.compare(Compare::LeU, x, y),
+        "ugt" => b.compare(Compare::LtU, y, x),
+        _ => b.compare(Compare::LeU, y, x),
+    }
+}
+
+/// `predicate` is one of [`FLOAT_PREDICATES`].
+pub fn compare_floats(b: &mut Builder, predicate: &str, x: Value, y: Value) -> Value {
+    match predicate {
+        "false" => b.bool(false),
+        "oeq" => b.compare(Compare::FEq, x, y),
+        "ogt" => b.compare(Compare::FLt, y, x),
+        "oge" => b.compare(Compare::FLe, y, x),
+        "olt" => b.compare(Compare::FLt, x, y),
+        "ole" => b.compare(Compare::FLe, x, y),
+        "one" => {
+            let (below, above) = (b.compare(Compare::FLt, x, y), b.compare(Compare::FLt, y, x));
+            b.or(below, above)
+        }
+        "ord" => {
+            let [x, y] = [x, y].map(|value| b.compare(Compare::FEq, value, value));
+            b.and(x, y)
+        }
+        // Each of the others is the opposite of the one as far from the other end of the list.
+        _ => {
+            let from_end = FLOAT_PREDICATES.iter().rev().position(|&known| known == predicate).unwrap_or(0);
+            let opposite = compare_floats(b, FLOAT_PREDICATES[from_end], x, y);
+            b.not(opposite)
+        }
+    }
+}

@@ -1,0 +1,257 @@
+//! The `arith` dialect.
+//!
+//! Flags such as `nsw` and `fastmath` only allow a compiler more, so the ops compute what they would without them.
+
+mod cast;
+mod compare;
+pub mod divide;
+
+pub use cast::{Class, bitcast, convert};
+pub use compare::{FLOAT_PREDICATES, INT_PREDICATES, compare_floats, compare_ints, float_comparison, int_comparison};
+
+use super::Lower;
+use super::prelude::*;
+use Binary::*;
+use cast::Class::{Float, Int};
+
+pub const UNARY: &str = "$operand clauses : type($operand,result)";
+pub const BINARY: &str = "$lhs , $rhs clauses : type($lhs,$rhs,result)";
+pub const CAST: &str = "$in clauses : type($in) to type(result)";
+const COMPARE: &str = "$predicate , $lhs , $rhs clauses : type($lhs,$rhs) result:mask($lhs)";
+const WITH_CARRY: &str = "$lhs , $rhs : type($lhs,$rhs,result) , type(result)";
+const WITH_HIGH_HALF: &str = "$lhs , $rhs : type($lhs,$rhs,result,result)";
+const SCALED: &str = "$in , $scale clauses : type($in) , type($scale) to type(result)";
+
+pub const fn binary(name: &'static str, lower: Lower) -> OpDef {
+    op(name, "lhs rhs", BINARY, lower)
+}
+
+const fn cast(name: &'static str, lower: Lower) -> OpDef {
+    op(name, "in", CAST, lower)
+}
+
+pub static OPS: &[OpDef] = &[
+    op("arith.constant", "", "typed($value) result:$value", constant),
+    binary("arith.addi", |cx, op| integer(cx, op, Add)),
+    binary("arith.subi", |cx, op| integer(cx, op, Sub)),
+    binary("arith.muli", |cx, op| integer(cx, op, Mul)),
+    binary("arith.divsi", |cx, op| integer(cx, op, DivS)),
+    binary("arith.divui", |cx, op| integer(cx, op, DivU)),
+    binary("arith.remsi", |cx, op| integer(cx, op, RemS)),
+    binary("arith.remui", |cx, op| integer(cx, op, RemU)),
+    binary("arith.ceildivsi", |cx, op| on_ints(cx, op, divide::ceil_signed)),
+    binary("arith.ceildivui", |cx, op| on_ints(cx, op, divide::ceil_unsigned)),
+    binary("arith.floordivsi", |cx, op| on_ints(cx, op, divide::floor)),
+    binary("arith.andi", |cx, op| integer(cx, op, And)),
+    binary("arith.ori", |cx, op| integer(cx, op, Or)),
+    binary("arith.xori", |cx, op| integer(cx, op, Xor)),
+    binary("arith.shli", |cx, op| integer(cx, op, Shl)),
+    binary("arith.shrsi", |cx, op| integer(cx, op, ShrS)),
+    binary("arith.shrui", |cx, op| integer(cx, op, ShrU)),
+    binary("arith.minsi", |cx, op| integer(cx, op, MinS)),
+    binary("arith.maxsi", |cx, op| integer(cx, op, MaxS)),
+    binary("arith.minui", |cx, op| integer(cx, op, MinU)),
+    binary("arith.maxui", |cx, op| integer(cx, op, MaxU)),
+    op("arith.addui_extended", "lhs rhs", WITH_CARRY, |cx, op| extended(cx, op, Add, carry)),
+    op("arith.subui_extended", "lhs rhs", WITH_CARRY, |cx, op| extended(cx, op, Sub, borrow)),
+    op("arith.mulsi_extended", "lhs rhs", WITH_HIGH_HALF, |cx, op| {
+        extended(cx, op, Mul, |b, x, y| b.binary(MulHighS, x, y))
+    }),
+    op("arith.mului_extended", "lhs rhs", WITH_HIGH_HALF, |cx, op| {
+        extended(cx, op, Mul, |b, x, y| b.binary(MulHighU, x, y))
+    }),
+    op("arith.negf", "operand", UNARY, |cx, op| on_floats(cx, op, |b, [x]| b.unary(Unary::Neg, x))),
+    binary("arith.addf", |cx, op| float(cx, op, FAdd)),
+    binary("arith.subf", |cx, op| float(cx, op, FSub)),
+    binary("arith.mulf", |cx, op| float(cx, op, FMul)),
+    binary("arith.divf", |cx, op| float(cx, op, FDiv)),
+    binary("arith.remf", |cx, op| float(cx, op, FRem)),
+    binary("arith.minimumf", |cx, op| float(cx, op, Minimum)),
+    binary("arith.maximumf", |cx, op| float(cx, op, Maximum)),
+    binary("arith.minf", |cx, op| float(cx, op, Minimum)),
+    binary("arith.maxf", |cx, op| float(cx, op, Maximum)),
+    binary("arith.minnumf", |cx, op| float(cx, op, MinNum)),
+    binary("arith.maxnumf", |cx, op| float(cx, op, MaxNum)),
+    op("arith.flush_denormals", "operand", UNARY, |cx, op| on_floats(cx, op, flush_denormal)),
+    op("arith.cmpi", "lhs rhs", COMPARE, |cx, op| int_comparison(cx, op, "predicate")),
+    op("arith.cmpf", "lhs rhs", COMPARE, float_comparison),
+    custom("arith.select", "condition if_true if_false", parse_select, select),
+    cast("arith.extsi", |cx, op| convert(cx, op, [Int, Int], true)),
+    cast("arith.extui", |cx, op| convert(cx, op, [Int, Int], false)),
+    cast("arith.trunci", |cx, op| convert(cx, op, [Int, Int], false)),
+    cast("arith.index_cast", |cx, op| convert(cx, op, [Int, Int], true)),
+    cast("arith.index_castui", |cx, op| convert(cx, op, [Int, Int], false)),
+    cast("arith.sitofp", |cx, op| convert(cx, op, [Int, Float], true)),
+    cast("arith.uitofp", |cx, op| convert(cx, op, [Int, Float], false)),
+    cast("arith.fptosi", |cx, op| convert(cx, op, [Float, Int], true)),
+    cast("arith.fptoui", |cx, op| convert(cx, op, [Float, Int], false)),
+    cast("arith.extf", |cx, op| convert(cx, op, [Float, Float], true)),
+    cast("arith.truncf", cast::round),
+    cast("arith.convertf", cast::round),
+    cast("arith.bitcast", bitcast),
+    op("arith.scaling_extf", "in scale", SCALED, cast::scale_up),
+    op("arith.scaling_truncf", "in scale", SCALED, cast::scale_down),
+];
+
+pub fn constant(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let (value, ty) = (op.needs("value", Some)?, op.result_type()?);
+    op.require(value.ty().is_none_or(|stated| stated == ty), "needs a value of its result's type")?;
+    let value = cx.constant(value, ty)?;
+    cx.give(op, value)
+}
+
+/// Checks that the operands' elements have one type, which is a float or else an integer, and gives it.
+pub fn common_element(cx: &Lowering, op: &Operation, float: bool) -> Result<ir::Type> {
+    let element = cx.type_of(op, 0)?.element();
+    if !matches!((element.kind(), float), (TypeKind::Float(_), true) | (TypeKind::Int(..) | TypeKind::Index, false)) {
+        let wanted = || cx.mistyped(op, 0, if float { "floats" } else { "integers" });
+        return Err(element.other().and(element.scalar().err()).unwrap_or_else(wanted));
+    }
+    for &id in &op.operands[1..] {
+        op.require(cx.type_of(op, id)?.element() == element, "needs operands of one type")?;
+    }
+    element.scalar()
+}
+
+/// Lowers an elementwise op whose operands are integers of one type.
+pub fn on_ints<const N: usize>(
+    cx: &mut Lowering,
+    op: &Operation,
+    element: impl FnMut(&mut Builder, [Value; N]) -> Value,
+) -> Result<()> {
+    common_element(cx, op, false)?;
+    cx.elementwise(op, element)
+}
+
+/// Lowers an elementwise op whose operands are floats of one type.
+pub fn on_floats<const N: usize>(
+    cx: &mut Lowering,
+    op: &Operation,
+    element: impl FnMut(&mut Builder, [Value; N]) -> Value,
+) -> Result<()> {
+    common_element(cx, op, true)?;
+    cast::require_nearest(op)?;
+    cx.elementwise(op, element)
+}
+
+pub fn integer(cx: &mut Lowering, op: &Operation, binary: Binary) -> Result<()> {
+    on_ints(cx, op, |b, [x, y]| b.checked_binary(binary, x, y))
+}
+
+pub fn float(cx: &mut Lowering, op: &Operation, binary: Binary) -> Result<()> {
+    on_floats(cx, op, |b, [x, y]| b.binary(binary, x, y))
+}
+
+/// An op that also gives what does not fit its first result.
+fn extended(
+    cx: &mut Lowering,
+    op: &Operation,
+    low: Binary,
+    high: fn(&mut Builder, Value, Value) -> Value,
+) -> Result<()> {
+    common_element(cx, op, false)?;
+    op.require(op.operands.len() == 2 && op.results.len() == 2, "takes two operands and gives two results")?;
+    cx.elementwise_on(op, &op.operands, &mut |b, x| {
+        Ok(Values::from_slice(&[b.binary(low, x[0], x[1]), high(b, x[0], x[1])]))
+    })
+}
+
+fn carry(b: &mut Builder, x: Value, y: Value) -> Value {
+    let sum = b.add(x, y);
+    b.compare(Compare::LtU, sum, x)
+}
+
+fn borrow(b: &mut Builder, x: Value, y: Value) -> Value {
+    b.compare(Compare::LtU, x, y)
+}
+
+/// Whether a float is zero or subnormal.
+pub fn is_tiny(b: &mut Builder, x: Value) -> Value {
+    let ty = b.type_of(x);
+    let ir::Type::Float(format) = ty else { return b.bool(false) };
+    let (size, least_normal) = (b.unary(Unary::Abs, x), b.number(ty, 2f64.powi(1 - format.bias())));
+    b.compare(Compare::FLt, size, least_normal)
+}
+
+fn flush_denormal(b: &mut Builder, [x]: [Value; 1]) -> Value {
+    let (tiny, zero) = (is_tiny(b, x), b.number(b.type_of(x), 0.0));
+    let zero = b.binary(CopySign, zero, x);
+    b.select(tiny, zero, x)
+}
+
+/// `%c, %a, %b : type`, where the condition's type may stand before the other.
+pub fn parse_select(p: &mut Parser, draft: &mut Draft) -> Result<()> {
+    p.format(draft, "$condition , $if_true , $if_false clauses :")?;
+    let mut ty = p.ty()?;
+    if p.eat(",") {
+        p.check_types(&draft.group("condition"), &[ty])?;
+        ty = p.ty()?;
+    }
+    draft.all_operands()[1..].iter().try_for_each(|&id| p.check_type(id, &ty))?;
+    draft.result_types.push(ty);
+    Ok(())
+}
+
+pub fn select(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let (mask, ty) = (cx.type_of(op, 0)?, op.result_type()?);
+    op.require(mask.element().scalar().ok() == Some(ir::Type::BOOL), "needs a condition of type i1")?;
+    op.require(cx.type_of(op, 1)? == ty && cx.type_of(op, 2)? == ty, "chooses between values of its result's type")?;
+    if mask.shaped().is_none() && !ty.is_tensor() && !ty.is_vector() {
+        let chosen = cx.select(cx.condition(op, 0)?, &cx.get(op, 1)?, &cx.get(op, 2)?)?;
+        return cx.give(op, chosen);
+    }
+    cx.elementwise_on(op, &op.operands, &mut |b, args| {
+        let (if_true, if_false) = args[1..].split_at(args.len() / 2);
+        Ok(if_true.iter().zip(if_false).map(|(&x, &y)| b.select(args[0], x, y)).collect())
+    })
+}
+
+/// The op that a kind of atomic or of reduction combines values of type `ty` with. `assign` has none.
+pub fn atomic_kind(op: &Operation, kind: &Attr, ty: ir::Type) -> Result<Option<Binary>> {
+    /// Each kind, with its number from LLVM 22 on and its number before.
+    const KINDS: [(&str, Option<Binary>, [i64; 2]); 18] = [
+        ("addf", Some(FAdd), [0, 0]),
+        ("addi", Some(Add), [1, 1]),
+        ("andi", Some(And), [2, 12]),
+        ("assign", None, [3, 2]),
+        ("maximumf", Some(Maximum), [4, 3]),
+        ("maxf", Some(Maximum), [4, 3]),
+        ("maxnumf", Some(MaxNum), [5, 13]),
+        ("maxs", Some(MaxS), [6, 4]),
+        ("maxu", Some(MaxU), [7, 5]),
+        ("minimumf", Some(Minimum), [8, 6]),
+        ("minf", Some(Minimum), [8, 6]),
+        ("minnumf", Some(MinNum), [9, 14]),
+        ("mins", Some(MinS), [10, 7]),
+        ("minu", Some(MinU), [11, 8]),
+        ("mulf", Some(FMul), [12, 9]),
+        ("muli", Some(Mul), [13, 10]),
+        ("ori", Some(Or), [14, 11]),
+        ("xori", Some(Xor), [15, 15]),
+    ];
+    let mut meant = KINDS.iter().filter(|(name, binary, numbers)| {
+        let is_named = kind.keyword() == Some(name) || kind.int().is_some_and(|number| numbers.contains(&number));
+        is_named && binary.is_none_or(|binary| binary.is_float() == ty.is_float())
+    });
+    let &(name, binary, _) = meant.next().ok_or_else(|| op.invalid(format!("has no such kind for `{ty}`")))?;
+    match meant.find(|other| other.1 != binary) {
+        Some((other, ..)) => Err(op
+            .unsupported(format!("with a number for its kind, which is `{name}` or `{other}` by the version of LLVM"))
+            .hint("print the op in its custom form")),
+        None => Ok(binary),
+    }
+}
+
+/// The value that `op` leaves any other unchanged with.
+pub fn identity(b: &mut Builder, op: Binary, ty: ir::Type) -> Value {
+    match op {
+        Mul | FMul => b.number(ty, 1.0),
+        And | MinU => b.int(ty, -1),
+        MinS => b.constant(ty, ty.mask() >> 1),
+        MaxS => b.constant(ty, 1 << (ty.bits() - 1)),
+        Minimum => b.number(ty, f64::INFINITY),
+        Maximum => b.number(ty, f64::NEG_INFINITY),
+        MinNum | MaxNum => b.number(ty, f64::NAN),
+        _ => b.constant(ty, 0),
+    }
+}

@@ -1,5 +1,0 @@
-//! The `hal` dialect.
-
-use super::prelude::*;
-
-pub static OPS: &[OpDef] = &[];

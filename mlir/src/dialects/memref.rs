@@ -1,5 +1,0 @@
-//! The `memref` dialect.
-
-use super::prelude::*;
-
-pub static OPS: &[OpDef] = &[];

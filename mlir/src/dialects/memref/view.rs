@@ -1,0 +1,170 @@
+//! Ops that describe the same memory in another way.
+
+use super::layout::{Layout, describe, result_shape};
+use crate::dialects::prelude::*;
+use std::ops::Range;
+use std::sync::Arc;
+use warpcheck_ir::{FindingKind, Message};
+
+/// It has a result from LLVM 21 on.
+pub fn parse_assume_alignment(p: &mut Parser, draft: &mut Draft) -> Result<()> {
+    p.format(draft, "$memref , $alignment : type($memref)")?;
+    if draft.named_results > 0 { p.format(draft, "result:$memref") } else { Ok(()) }
+}
+
+pub fn assume_alignment(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let memref = Val::MemRef(cx.memref(op, "memref")?);
+    if op.results.is_empty() { Ok(()) } else { cx.give(op, memref) }
+}
+
+pub fn cast(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let (mut memref, shaped) = (MemRef::clone(&*cx.memref(op, "source")?), result_shape(op)?);
+    for (dim, (size, &stated)) in
+        memref.sizes.iter_mut().zip(&shaped.shape).enumerate().filter(|(_, (_, n))| **n != DYNAMIC)
+    {
+        let actual = std::mem::replace(size, cx.b.index(stated));
+        let differs = cx.b.compare(Compare::Ne, actual, *size);
+        cx.b.check(differs, FindingKind::UndefinedBehavior, || {
+            Message::new(format!("dimension {dim} has the size %d, and is cast to the size {stated}"), &[actual])
+        });
+    }
+    cx.give(op, memref)
+}
+
+/// The slice that the op's offsets, sizes and strides take of `source`, without the unit dimensions that `ty` lacks.
+pub fn subview(cx: &mut Lowering, op: &Operation, source: &MemRef, ty: &Type) -> Result<MemRef> {
+    let (offsets, written) = (cx.mixed(op, "offsets", "static_offsets")?, op.ints("static_sizes")?);
+    let (sizes, steps) = (cx.mixed(op, "sizes", "static_sizes")?, cx.mixed(op, "strides", "static_strides")?);
+    let rank = source.rank();
+    op.require(
+        [offsets.len(), sizes.len(), steps.len()] == [rank; 3],
+        "needs an offset, a size and a stride for each dimension",
+    )?;
+    let stated = ty.shaped().map(Layout::of).transpose()?.flatten();
+    let offset = cx.position(source, &offsets)?;
+    let mut slice = MemRef { offset, sizes: Values::new(), strides: Values::new(), ..source.clone() };
+    for dim in 0..rank {
+        let (stride, next) = (cx.b.mul(source.strides[dim], steps[dim]), slice.rank());
+        let wanted_stride =
+            stated.as_ref().and_then(|layout| layout.strides.get(next)).filter(|&&stride| stride != DYNAMIC);
+        let other_stride = wanted_stride.zip(cx.b.as_int(stride)).is_some_and(|(&wanted, actual)| wanted != actual);
+        // Of several unit dimensions in a row, the stride tells which one stays.
+        let is_spare = written[dim] == 1 && rank - dim > ty.shape().len().saturating_sub(next);
+        let stays = ty.shape().get(next) == Some(&1) && !(other_stride && written.get(dim + 1) == Some(&1));
+        if !is_spare || stays {
+            slice.sizes.push(sizes[dim]);
+            slice.strides.push(stride);
+        }
+    }
+    op.require(slice.rank() == ty.shape().len(), "has sizes that do not fit its type")?;
+    Ok(slice)
+}
+
+pub fn lower_subview(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let slice = subview(cx, op, &*cx.memref(op, "source")?, op.result_type()?)?;
+    cx.give(op, slice)
+}
+
+pub fn reinterpret(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let source = cx.memref(op, "source")?;
+    let (sizes, strides) = (cx.mixed(op, "sizes", "static_sizes")?, cx.mixed(op, "strides", "static_strides")?);
+    let [offset] = cx.mixed(op, "offsets", "static_offsets")?[..] else { return Err(op.invalid("needs one offset")) };
+    op.require(sizes.len() == strides.len(), "needs a stride for each size")?;
+    cx.give(op, MemRef { offset, sizes, strides, ..MemRef::clone(&source) })
+}
+
+/// The dimensions of the shape of this `rank` that each dimension of the op's other shape stands for.
+pub fn reassociation(op: &Operation, rank: usize) -> Result<Vec<Range<usize>>> {
+    let groups: Vec<Vec<i64>> = op.needs("reassociation", |groups| groups.array()?.iter().map(Attr::ints).collect())?;
+    let in_order = groups.is_empty() || groups.concat().into_iter().eq(0..rank as i64);
+    op.require(in_order && !groups.iter().any(Vec::is_empty), "needs groups that list each dimension once, in order")?;
+    Ok(groups.iter().map(|group| group[0] as usize..group[0] as usize + group.len()).collect())
+}
+
+/// `source` in the shape of the op's result, by the op's `reassociation` and output shape.
+pub fn expand(cx: &mut Lowering, op: &Operation, source: &MemRef) -> Result<MemRef> {
+    let shape = op.result_type()?.shape();
+    let groups = reassociation(op, shape.len())?;
+    op.require(groups.len() == source.rank(), "needs a group for each dimension of its source")?;
+    let mut sizes: Values = shape.iter().map(|&size| cx.b.index(if size == DYNAMIC { 1 } else { size })).collect();
+    if op.attr("static_output_shape").is_some() {
+        sizes = cx.mixed(op, "sizes", "static_output_shape")?;
+        op.require(sizes.len() == shape.len(), "needs a size for each dimension of its result")?;
+    } else {
+        for (group, &total) in groups.iter().zip(&source.sizes) {
+            if let Some(dim) = group.clone().find(|&dim| shape[dim] == DYNAMIC) {
+                let others = cx.product(&sizes[group.clone()]);
+                sizes[dim] = cx.b.binary(Binary::DivU, total, others);
+            }
+        }
+    }
+    let mut strides = Values::from_elem(cx.b.index(1), shape.len());
+    for (group, &(mut stride)) in groups.into_iter().zip(&source.strides) {
+        for dim in group.rev() {
+            strides[dim] = stride;
+            stride = cx.b.mul(stride, sizes[dim]);
+        }
+    }
+    Ok(MemRef { sizes, strides, ..source.clone() })
+}
+
+pub fn lower_expand(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let expanded = expand(cx, op, &*cx.memref(op, "source")?)?;
+    cx.give(op, expanded)
+}
+
+/// `source` with each of the op's groups of dimensions as one. The groups must be contiguous.
+pub fn collapse(cx: &mut Lowering, op: &Operation, source: &MemRef) -> Result<MemRef> {
+    let mut collapsed = MemRef { sizes: Values::new(), strides: Values::new(), ..source.clone() };
+    for group in reassociation(op, source.rank())? {
+        let innermost = group.clone().rev().find(|&dim| cx.b.as_int(source.sizes[dim]) != Some(1));
+        collapsed.strides.push(source.strides[innermost.unwrap_or(group.end - 1)]);
+        collapsed.sizes.push(cx.product(&source.sizes[group]));
+    }
+    Ok(collapsed)
+}
+
+pub fn lower_collapse(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let collapsed = collapse(cx, op, &*cx.memref(op, "source")?)?;
+    cx.give(op, collapsed)
+}
+
+pub fn reshape(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let (source, shape) = (cx.memref(op, "source")?, cx.memref(op, "shape")?);
+    op.require(shape.rank() == 1 && !shape.element.scalar()?.is_float(), "needs a list of sizes")?;
+    let rank =
+        cx.b.as_constant(shape.sizes[0]).ok_or_else(|| op.unsupported("to a rank that is known only as it runs"))?;
+    cx.check_depth(rank.min(u32::MAX.into()) as usize)?;
+    let mut sizes = Values::new();
+    for dim in 0..rank as i64 {
+        let dim = cx.b.index(dim);
+        let size = cx.load(&shape, &[dim])?[0];
+        sizes.push(cx.b.resize(size, ir::Type::I64, true));
+    }
+    let strides = cx.row_major(&sizes);
+    cx.give(op, MemRef { sizes, strides, ..MemRef::clone(&source) })
+}
+
+pub fn parse_transpose(p: &mut Parser, draft: &mut Draft) -> Result<()> {
+    p.format(draft, "$source")?;
+    draft.set("permutation", Attr::Map(Arc::new(p.affine_map()?)));
+    p.format(draft, ": type($source) to type(result)")
+}
+
+pub fn transpose(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let source = cx.memref(op, "source")?;
+    let is_permutation =
+        |dims: &Vec<usize>| dims.len() == source.rank() && (0..dims.len()).all(|dim| dims.contains(&dim));
+    let dims = op.needs("permutation", |attr| attr.map()?.as_dims().filter(is_permutation))?;
+    let [sizes, strides] = [&source.sizes, &source.strides].map(|list| dims.iter().map(|&dim| list[dim]).collect());
+    cx.give(op, MemRef { sizes, strides, ..MemRef::clone(&source) })
+}
+
+pub fn view(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let (source, shaped) = (cx.memref(op, "source")?, result_shape(op)?);
+    op.require(source.element_bits()? == 8, "needs a memref of bytes")?;
+    let start = cx.b.add(source.offset, cx.index(op, "shift")?);
+    let (base, memref) =
+        (cx.address(&source, start)?, describe(cx, source.base.buffer, shaped, &cx.indices(op, "sizes")?)?);
+    cx.give(op, MemRef { base, packed: MemRef::packs(&shaped.element), ..memref })
+}
