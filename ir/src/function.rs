@@ -9,6 +9,13 @@ use smallvec::SmallVec;
 pub struct Value(u32);
 entity_impl!(Value, "v");
 
+impl Value {
+    /// Stands for the operand at this position, in an expression that belongs to no function.
+    pub const fn operand(position: u32) -> Value {
+        Value(position)
+    }
+}
+
 pub type Values = SmallVec<[Value; 4]>;
 
 /// A side table with an entry for each value.

@@ -1,13 +1,25 @@
 //! The SIMT interpreter of warpcheck, and its checks.
+//!
+//! - `plan` specialises a kernel for one launch into a flat list of steps.
+//! - `exec` runs those steps, each for a whole workgroup's lanes at once, in SIMD.
+//! - `check` watches: a cheap screen that can only prove a launch clean, and exact checks that write reports.
+//! - `schedule` runs the host program, spreads workgroups over the cores, and lets those that wait take turns.
 
 mod buffer;
+mod check;
+mod exec;
+mod mask;
+mod memory;
 mod options;
+mod plan;
+mod schedule;
 
 pub use buffer::Buffer;
 pub use options::{Checks, Options};
+pub use schedule::run;
 
 use std::time::Duration;
-use warpcheck_ir::{Error, Finding, Kernel, Program, Result, Span};
+use warpcheck_ir::{Finding, Kernel, Result, Span};
 
 /// One value of a program's parameter or result.
 #[derive(Clone, Debug)]
@@ -61,14 +73,4 @@ pub struct Launched {
     pub printed: String,
     /// Failed assertions, or a hang. They count as they do in a simulated launch.
     pub findings: Vec<Finding>,
-}
-
-/// Runs `program`. There is one argument for each parameter of its host function.
-pub fn run(
-    _program: &Program,
-    _arguments: &mut [Argument],
-    _options: &Options,
-    _device: Option<&mut dyn Device>,
-) -> Result<Outcome> {
-    Err(Error::unsupported("the simulator cannot run programs yet"))
 }

@@ -1,0 +1,224 @@
+//! Screens global memory, a workgroup at a time.
+//!
+//! When a workgroup ends, it claims the bytes that it touched in bitmaps that all workers share. Only if its own accesses
+//! overlap does their order matter, and then its log goes through the race detector.
+
+use super::log::{Entry, Log, Logged, Marker, Verdicts};
+use crate::check::Event;
+use crate::check::order::Order;
+use crate::check::races::Races;
+use crate::memory::{Bitmap, Region};
+use crate::plan::{Footprint, SiteKind};
+use crate::schedule::Job;
+use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
+use std::borrow::Cow;
+use std::ops::Range;
+use warpcheck_ir::{Kernel, Space};
+
+const LONGEST_LOG: usize = 1 << 24;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Use {
+    Read,
+    Atomic,
+    /// No other workgroup may touch these bytes.
+    Own,
+}
+
+/// For each buffer that the kernel writes, the bytes that workgroups have claimed for each [`Use`].
+pub struct Claims(FxHashMap<u32, [Option<Bitmap>; 3]>);
+
+impl Claims {
+    pub fn new(kernel: &Kernel) -> Claims {
+        let written =
+            kernel.buffers.iter().filter(|(_, buffer)| buffer.space == Space::Global && buffer.usage.writes());
+        let maps = written.map(|(number, buffer)| {
+            let usage = buffer.usage;
+            let needed = [usage.loads, usage.atomics, usage.stores || usage.loads];
+            (*number, needed.map(|needed| needed.then(|| Bitmap::new(buffer.bytes, false))))
+        });
+        Claims(maps.collect())
+    }
+
+    /// Whether no other workgroup has a claim that conflicts. Each sets its bits before it looks at the others', so of
+    /// two at once, one sees the other.
+    fn claim(&self, number: u32, bytes: Range<u64>, purpose: Use) -> bool {
+        let maps = &self.0[&number];
+        let own = maps[purpose as usize].as_ref().expect("the kernel has such accesses");
+        if purpose != Use::Own {
+            own.share(bytes.clone());
+        } else if !own.claim(bytes.clone()) {
+            return false;
+        }
+        maps.iter().flatten().all(|other| std::ptr::eq(own, other) || other.none(bytes.clone()))
+    }
+
+    /// Marks what a clean launch wrote.
+    pub fn settle(self, globals: &mut [Region]) {
+        for (number, [_, atomic, own]) in self.0 {
+            [atomic, own].into_iter().flatten().for_each(|map| globals[number as usize].written.add(map));
+        }
+    }
+}
+
+pub struct Global<'a> {
+    pub log: Log,
+    job: &'a Job<'a>,
+    regions: &'a [Region],
+    claims: &'a Claims,
+    /// The starts and ends of the workgroup's ranges: a buffer, an offset, whether it is a start, and a use.
+    edges: Vec<(u32, u64, bool, Use)>,
+    verdicts: Verdicts<bool>,
+}
+
+impl Logged<'_> {
+    fn footprint(&self) -> Cow<'_, Footprint> {
+        match (&self.site.shape, &self.mask) {
+            (Some(shape), None) => Cow::Borrowed(shape.footprint(self.site)),
+            _ => Cow::Owned(Footprint::of(self.offsets, self.lanes(), self.site.bytes)),
+        }
+    }
+
+    fn purpose(&self) -> Use {
+        match self.site.kind {
+            SiteKind::Store { .. } => Use::Own,
+            kind if kind.writes() => Use::Atomic,
+            _ => Use::Read,
+        }
+    }
+}
+
+fn shifted(range: &Range<i64>, base: i64) -> Range<u64> {
+    base.wrapping_add(range.start) as u64..base.wrapping_add(range.end) as u64
+}
+
+impl<'a> Global<'a> {
+    pub fn new(job: &'a Job<'a>, regions: &'a [Region], claims: &'a Claims) -> Global<'a> {
+        let log = Log::new(job.geometry.threads() as usize);
+        Global { log, job, regions, claims, edges: Vec::new(), verdicts: Verdicts::default() }
+    }
+
+    #[inline(always)]
+    pub fn access(&mut self, event: &Event) -> bool {
+        if !self.claims.0.contains_key(&event.number) {
+            return !self.job.tracks_memory || Self::reads_only_written(event);
+        }
+        self.log.push(event);
+        self.log.words() < LONGEST_LOG
+    }
+
+    fn reads_only_written(event: &Event) -> bool {
+        let (written, site) = (&event.region.written, event.site);
+        let in_bounds = |range: &Range<u64>| range.start < range.end && range.end <= event.region.size;
+        let all_within_reach = site.shape.as_ref().is_some_and(|shape| {
+            shape
+                .footprint(site)
+                .ranges
+                .iter()
+                .map(|range| shifted(range, event.base))
+                .all(|range| in_bounds(&range) && written.covers(range))
+        });
+        all_within_reach
+            || event.places().all(|(_, place)| written.covers(place as u64..place as u64 + u64::from(site.bytes)))
+    }
+
+    pub fn end(&mut self) -> bool {
+        let clean = self.check();
+        self.log.clear();
+        clean
+    }
+
+    fn accesses(log: &'a Log, job: &'a Job) -> impl Iterator<Item = Logged<'a>> {
+        log.entries(&job.plan.sites)
+            .filter_map(|entry| if let Entry::Access(access) = entry { Some(access) } else { None })
+    }
+
+    fn check(&mut self) -> bool {
+        // The entries that read bytes which were not written before the launch.
+        let mut needy = Vec::new();
+        self.edges.clear();
+        for (i, access) in Global::accesses(&self.log, self.job).enumerate() {
+            let (written, purpose, footprint) =
+                (&self.regions[access.number as usize].written, access.purpose(), access.footprint());
+            let ranges = footprint.ranges.iter().map(|range| shifted(range, access.base));
+            if self.job.tracks_memory && access.site.kind.reads() && !ranges.clone().all(|range| written.covers(range))
+            {
+                needy.push(i as u64);
+            }
+            self.edges.extend(ranges.flat_map(|range| {
+                [(access.number, range.start, true, purpose), (access.number, range.end, false, purpose)]
+            }));
+        }
+        self.edges.sort_unstable_by_key(|&(number, offset, starts, _)| {
+            u128::from(number) << 65 | u128::from(offset) << 1 | u128::from(starts)
+        });
+
+        let (mut open, mut overlaps) = ([0u32; 3], false);
+        let mut claims = SmallVec::<[(u32, Range<u64>, Use); 8]>::new();
+        for pair in self.edges.windows(2) {
+            let [(number, start, starts, purpose), (_, end, ..)] = [pair[0], pair[1]];
+            open[purpose as usize] = if starts { open[purpose as usize] + 1 } else { open[purpose as usize] - 1 };
+            let purpose = match open {
+                [0, 0, 0] => continue,
+                [_, 0, 0] => Use::Read,
+                [0, _, 0] => Use::Atomic,
+                _ => Use::Own,
+            };
+            overlaps |= purpose == Use::Own && open != [0, 0, 1] && start < end;
+            match claims.last_mut() {
+                _ if start == end => {}
+                Some((same, range, alike)) if (*same, range.end, *alike) == (number, start, purpose) => range.end = end,
+                _ => claims.push((number, start..end, purpose)),
+            }
+        }
+        claims.into_iter().all(|(number, range, purpose)| self.claims.claim(number, range, purpose))
+            && if overlaps { self.remembered(&needy) } else { needy.is_empty() }
+    }
+
+    /// The verdict on the order of the workgroup's own accesses, which does not depend on where in each buffer they lie.
+    fn remembered(&mut self, needy: &[u64]) -> bool {
+        let mut key = vec![self.log.outline.len() as u64, needy.len() as u64];
+        let mut firsts = FxHashMap::default();
+        for (entry, &[tag, base]) in self.log.entries(&self.job.plan.sites).zip(&self.log.outline) {
+            let first = match entry {
+                Entry::Access(access) => *firsts.entry(access.number).or_insert(base),
+                Entry::Marker(_) => 0,
+            };
+            key.extend([tag, base.wrapping_sub(first)]);
+        }
+        key.extend(needy.iter().chain(&self.log.details));
+        self.verdicts.get(&key).unwrap_or_else(|| {
+            let verdict = self.is_ordered(needy);
+            self.verdicts.insert(&key, verdict);
+            verdict
+        })
+    }
+
+    fn is_ordered(&self, needy: &[u64]) -> bool {
+        let geometry = self.job.geometry;
+        let (mut races, mut order) =
+            (Races::new(false), Order::new(0, geometry.threads() as usize, geometry.subgroup_size as usize));
+        let (mut written, mut clean, mut count) = (FxHashSet::default(), true, 0);
+        for entry in self.log.entries(&self.job.plan.sites) {
+            match entry {
+                Entry::Marker(Marker::Barrier) => order.barrier(),
+                Entry::Marker(_) => order.subgroups_sync(),
+                Entry::Access(access) => {
+                    let event = access.event(&self.regions[access.number as usize], access.lanes());
+                    let mut bytes = event.places().flat_map(|(_, place)| {
+                        (place..place + event.site.bytes as usize).map(|byte| (event.number, byte))
+                    });
+                    if needy.binary_search(&count).is_ok() {
+                        clean &= bytes.all(|byte| written.contains(&byte));
+                    } else if !needy.is_empty() && event.site.kind.writes() {
+                        written.extend(bytes);
+                    }
+                    races.access(&order, &event, |_, _, _| None, |_| clean = false);
+                    count += 1;
+                }
+            }
+        }
+        clean
+    }
+}

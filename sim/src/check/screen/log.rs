@@ -1,0 +1,142 @@
+//! A compact record of accesses, which also serves as the key to remember its verdict by.
+
+use crate::check::Event;
+use crate::mask::Mask;
+use crate::plan::Site;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Marker {
+    Barrier,
+    SubgroupsSync,
+    Renew(u32),
+}
+
+pub enum Entry<'a> {
+    Marker(Marker),
+    Access(Logged<'a>),
+}
+
+pub struct Logged<'a> {
+    pub site: &'a Site,
+    pub index: u32,
+    pub number: u32,
+    pub base: i64,
+    pub offsets: &'a [i64],
+    /// The active lanes, if they were not all those within the site's reach.
+    pub mask: Option<Mask>,
+}
+
+impl Logged<'_> {
+    pub fn lanes(&self) -> &Mask {
+        self.mask.as_ref().unwrap_or(&self.site.reach)
+    }
+
+    pub fn event<'a>(&'a self, region: &'a crate::memory::Region, lanes: &'a Mask) -> Event<'a> {
+        Event {
+            site: self.site,
+            index: self.index,
+            number: self.number,
+            region,
+            base: self.base,
+            offsets: self.offsets,
+            lanes,
+        }
+    }
+}
+
+const MASKED: u64 = 1;
+const MARKER: u64 = 2;
+
+pub struct Log {
+    /// For each entry a tag, which holds the site, the buffer and flags, and then the base.
+    pub outline: Vec<[u64; 2]>,
+    /// The masks and the offsets that are not known from the sites.
+    pub details: Vec<u64>,
+    threads: usize,
+}
+
+impl Log {
+    pub fn new(threads: usize) -> Log {
+        Log { outline: Vec::new(), details: Vec::new(), threads }
+    }
+
+    pub fn clear(&mut self) {
+        self.outline.clear();
+        self.details.clear();
+    }
+
+    pub fn words(&self) -> usize {
+        2 * self.outline.len() + self.details.len()
+    }
+
+    #[inline(always)]
+    pub fn push(&mut self, event: &Event) {
+        let masked = !(event.site.reach - *event.lanes).is_empty();
+        self.outline
+            .push([u64::from(event.index) << 32 | u64::from(event.number) << 2 | u64::from(masked), event.base as u64]);
+        if masked {
+            self.details.extend(&event.lanes.0[..self.threads.div_ceil(64)]);
+        }
+        if event.site.shape.is_none() {
+            self.details.extend_from_slice(bytemuck::cast_slice(&event.offsets[..self.threads]));
+        }
+    }
+
+    #[inline(always)]
+    pub fn mark(&mut self, marker: Marker) {
+        let entry = match marker {
+            Marker::Barrier => [MARKER, u64::MAX],
+            Marker::SubgroupsSync => [MARKER, u64::MAX - 1],
+            Marker::Renew(number) => [MARKER, number.into()],
+        };
+        if self.outline.last() != Some(&entry) {
+            self.outline.push(entry);
+        }
+    }
+
+    pub fn entries<'a>(&'a self, sites: &'a [Site]) -> impl Iterator<Item = Entry<'a>> {
+        let mut details = &self.details[..];
+        self.outline.iter().map(move |&[tag, base]| {
+            if tag & MARKER != 0 {
+                return Entry::Marker(match !base {
+                    0 => Marker::Barrier,
+                    1 => Marker::SubgroupsSync,
+                    _ => Marker::Renew(base as u32),
+                });
+            }
+            let mut take = |words: usize| details.split_off(..words).expect("it was logged");
+            let (index, mask) =
+                ((tag >> 32) as u32, (tag & MASKED != 0).then(|| Mask::of_words(take(self.threads.div_ceil(64)))));
+            let site = &sites[index as usize];
+            let offsets = site
+                .shape
+                .as_ref()
+                .map_or_else(|| bytemuck::cast_slice(take(self.threads)), |shape| &shape.offsets[..]);
+            Entry::Access(Logged { site, index, number: tag as u32 >> 2, base: base as i64, offsets, mask })
+        })
+    }
+}
+
+/// Verdicts on logs. It starts afresh when it grows large.
+#[derive(Default)]
+pub struct Verdicts<T> {
+    known: rustc_hash::FxHashMap<Box<[u64]>, T>,
+    words: usize,
+}
+
+impl<T: Copy> Verdicts<T> {
+    const MOST_WORDS: usize = 1 << 20;
+
+    pub fn get(&self, key: &[u64]) -> Option<T> {
+        self.known.get(key).copied()
+    }
+
+    pub fn insert(&mut self, key: &[u64], verdict: T) {
+        if self.words > Self::MOST_WORDS {
+            self.known.clear();
+            self.words = 0;
+        }
+        self.words += key.len() + 4;
+        self.known.insert(key.into(), verdict);
+    }
+}

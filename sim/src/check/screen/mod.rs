@@ -1,0 +1,69 @@
+//! Proves a launch clean, cheaply, or gives up.
+//!
+//! An access only adds its site and its scalar offset to a log. Workgroups repeat each other and themselves, so the
+//! verdict on a log is remembered, and only a new log goes through the race detector.
+
+mod global;
+mod local;
+mod log;
+
+pub use global::Claims;
+
+use super::Event;
+use crate::memory::Region;
+use crate::plan::SiteKind;
+use crate::schedule::Job;
+use global::Global;
+use local::Local;
+use log::Marker;
+use warpcheck_ir::{Fenced, Space};
+
+/// Each method that gives a `bool` tells whether the launch may still be clean.
+pub struct Screen<'a> {
+    workgroup: Local<'a>,
+    private: Local<'a>,
+    global: Global<'a>,
+}
+
+impl<'a> Screen<'a> {
+    /// `locals` stand for those of any workgroup: only their shapes count.
+    pub fn new(job: &'a Job<'a>, globals: &'a [Region], locals: &'a [Region], claims: &'a Claims) -> Screen<'a> {
+        let local = |space| Local::new(job, globals.len() as u32, locals, space);
+        Screen {
+            workgroup: local(Space::Workgroup),
+            private: local(Space::Private),
+            global: Global::new(job, globals, claims),
+        }
+    }
+
+    #[inline(always)]
+    pub fn access(&mut self, event: &Event) -> bool {
+        match event.region.space {
+            _ if event.site.kind == (SiteKind::Store { asynchronous: true }) => false,
+            Space::Workgroup => self.workgroup.access(event),
+            Space::Private => self.private.access(event),
+            Space::Global => self.global.access(event),
+        }
+    }
+
+    pub fn barrier(&mut self, fenced: Fenced) -> bool {
+        if fenced.global {
+            self.global.log.mark(Marker::Barrier);
+        }
+        !fenced.workgroup || self.workgroup.close(true)
+    }
+
+    /// Every subgroup meets, whole.
+    pub fn subgroups_sync(&mut self) {
+        self.workgroup.log.mark(Marker::SubgroupsSync);
+        self.global.log.mark(Marker::SubgroupsSync);
+    }
+
+    pub fn renew(&mut self, number: u32) {
+        self.private.log.mark(Marker::Renew(number));
+    }
+
+    pub fn end_workgroup(&mut self) -> bool {
+        self.workgroup.end() && self.private.end() && self.global.end()
+    }
+}

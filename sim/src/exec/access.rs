@@ -1,0 +1,259 @@
+//! Carries out a load, store or atomic: finds its buffer, checks its bounds, moves its words and tells the checks.
+
+use super::{Flow, Machine, Stop, transfer};
+use crate::check::{Event, Monitor, definedness};
+use crate::mask::{CHUNK, Mask};
+use crate::memory::Region;
+use crate::plan::{Site, SiteKind, Step};
+use fearless_simd::dispatch;
+use warpcheck_ir::{Finding, FindingKind, Space, Update};
+
+impl<'a> Machine<'a, '_> {
+    #[inline(always)]
+    pub(super) fn access(&mut self, index: u32, step: &Step) -> Flow {
+        let site = &self.worker.job.plan.sites[index as usize];
+        let mut remaining = self.r.active;
+        if !site.buffer_varies {
+            return self.access_buffer((index, site), step, self.r.scalar(step.ins[0]) as u32, &remaining);
+        }
+        while let Some(leader) = remaining.first() {
+            let numbers = self.r.of(step.ins[0]);
+            let (number, lanes) = (numbers[leader], remaining.filter(|lane| numbers[lane] == numbers[leader]));
+            self.access_buffer((index, site), step, number, &lanes)?;
+            remaining = remaining - lanes;
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    pub(super) fn region(&self, number: u32) -> Option<&'a Region> {
+        let (globals, locals) = (self.globals, self.locals);
+        globals.get(number as usize).or_else(|| locals.get(number as usize - globals.len()))
+    }
+
+    fn access_buffer(&mut self, (index, site): (u32, &Site), step: &Step, number: u32, lanes: &Mask) -> Flow {
+        let base = (self.r.scalar(step.ins[1]) as i64).wrapping_add(site.constant);
+        let Some(region) = self.region(number).filter(|region| number != 0 && region.freed.is_none()) else {
+            self.zero_results(site, step, lanes);
+            return self.dead_buffer(site, number, lanes);
+        };
+        if let Some((freed, span)) = self.group.freed.get(&number).map(|(freed, span)| (*freed & *lanes, *span)) {
+            self.use_after_free(site, region, &freed, span)?;
+        }
+        let event = |offsets, lanes| Event { site, index, number, region, base, offsets, lanes };
+        let fits = |start: i64, end: i64| {
+            base.checked_add(start).is_some_and(|start| start >= 0)
+                && base.checked_add(end).is_some_and(|end| end as u64 <= region.size)
+        };
+        if let Some(shape) = site.shape.as_deref()
+            && fits(shape.extent.start, shape.extent.end)
+        {
+            let shaped = !site.buffer_varies && shape.lane_stride == region.lane_stride() && site.bytes % 4 != 3;
+            return self.transfer(step, &event(&shape.offsets, lanes), shaped);
+        }
+
+        let mut gathered = std::mem::take(&mut self.worker.offsets);
+        let all_fit = site.shape.is_none() && self.gather_offsets(step, &mut gathered, region.size, site.bytes);
+        let offsets = site.shape.as_deref().map_or(&gathered[..], |shape| &shape.offsets);
+        let fits = |lane: usize| {
+            let start = base.wrapping_add(offsets[lane]) as u64;
+            start < region.size && start + u64::from(site.bytes) <= region.size
+        };
+        let inside = if all_fit { *lanes } else { lanes.filter(fits) };
+        let outside = *lanes - inside;
+        if !outside.is_empty() {
+            self.zero_results(site, step, &outside);
+            self.out_of_bounds(&event(offsets, &outside))?;
+            self.transfer_partly(step, &event(offsets, &outside));
+        }
+        if !inside.is_empty() {
+            self.transfer(step, &event(offsets, &inside), false)?;
+        }
+        self.worker.offsets = gathered;
+        Ok(())
+    }
+
+    /// Joins the halves of the lanes' offsets, and tells whether all of them, active or not, are in bounds.
+    fn gather_offsets(&self, step: &Step, offsets: &mut [i64], size: u64, bytes: u32) -> bool {
+        let lanes = self.r.chunks.start * CHUNK..self.r.chunks.end * CHUNK;
+        let (low, high) = (&self.r.of(step.ins[2])[lanes.clone()], &self.r.of(step.ins[3])[lanes.clone()]);
+        let (mut furthest, mut any_high) = (0, 0);
+        dispatch!(self.r.level, _ => {
+            for ((offset, &low), &high) in offsets[lanes].iter_mut().zip(low).zip(high) {
+                *offset = (u64::from(low) | u64::from(high) << 32) as i64;
+                (furthest, any_high) = (furthest.max(low), any_high | high);
+            }
+        });
+        any_high == 0 && u64::from(furthest) + u64::from(bytes) <= size
+    }
+
+    #[inline(always)]
+    fn transfer(&mut self, step: &Step, event: &Event, shaped: bool) -> Flow {
+        let (site, words) = (event.site, &step.ins[Site::ADDRESS_OPERANDS..]);
+        let shape = site.shape.as_deref().filter(|_| shaped);
+        if site.watched && matches!(self.worker.monitor, Monitor::Exact(_)) {
+            self.check_exactly(step, event)?;
+        }
+        match (site.kind, shape) {
+            (SiteKind::Load, _) if site.uniform => {
+                let view = event.region.cells.view();
+                transfer::each_word(&step.outs, event, |reg, offset, bytes| {
+                    self.r.scalars[reg.index()] = view.read_bits(event.base as usize + offset, bytes) as i32 as u64;
+                });
+            }
+            (SiteKind::Load, Some(shape)) => transfer::load_shaped(self.r, &step.outs, event, shape),
+            (SiteKind::Load, None) => transfer::load_lanes(self.r, &step.outs, event),
+            (SiteKind::Store { .. }, Some(shape)) => transfer::store_shaped(self.r, words, event, shape),
+            (SiteKind::Store { .. }, None) => transfer::store_lanes(self.r, words, event),
+            (SiteKind::Atomic { .. }, _) => self.atomic(step, event),
+        }
+        self.group.changed_memory |= matches!(site.kind, SiteKind::Store { .. });
+        if self.worker.job.count_work {
+            self.worker.count_bytes(event);
+        }
+        if site.watched
+            && let Monitor::Screen(screen) = &mut self.worker.monitor
+        {
+            let may_overlap = || site.shape.as_ref().is_none_or(|shape| shape.footprint(site).overlaps);
+            let shared_store = matches!(site.kind, SiteKind::Store { .. }) && event.region.space != Space::Private;
+            if shared_store && may_overlap() && !transfer::stores_agree(self.r, words, event) || !screen.access(event) {
+                return Err(Stop::Suspect);
+            }
+        }
+        Ok(())
+    }
+
+    fn atomic(&mut self, step: &Step, event: &Event) {
+        let SiteKind::Atomic { update, ty, .. } = event.site.kind else { return };
+        let (words, old) = (&step.ins[Site::ADDRESS_OPERANDS..], &mut self.worker.old_values);
+        let lock = (event.region.space == Space::Global).then(|| self.worker.job.atomics.lock());
+        self.group.changed_memory |= transfer::update(self.r, words, event, (update, ty), old);
+        drop(lock);
+        for (half, &out) in step.outs[..event.site.words()].iter().enumerate() {
+            if event.site.uniform {
+                self.r.scalars[out.index()] = (old[0] >> (32 * half)) as i32 as u64;
+            } else if event.site.buffer_varies || event.lanes != &self.r.active {
+                event.lanes.lanes().for_each(|lane| self.r.of_mut(out)[lane] = (old[lane] >> (32 * half)) as u32);
+            } else {
+                let lanes = self.r.chunks.start * CHUNK..self.r.chunks.end * CHUNK;
+                self.r.of_mut(out)[lanes.clone()]
+                    .iter_mut()
+                    .zip(&old[lanes])
+                    .for_each(|(out, old)| *out = (old >> (32 * half)) as u32);
+            }
+        }
+    }
+
+    /// The exact checks of an access, which must see memory as it is before it.
+    #[inline(never)]
+    fn check_exactly(&mut self, step: &Step, event: &Event) -> Flow {
+        let (site, job) = (event.site, self.worker.job);
+        let words = &step.ins[Site::ADDRESS_OPERANDS..];
+        let writers = match site.kind {
+            SiteKind::Load | SiteKind::Atomic { update: Update::Load, .. } => Mask::NONE,
+            SiteKind::Atomic { update: Update::CompareExchange { .. }, ty, .. } => {
+                let succeeds = |&(lane, place): &(usize, usize)| {
+                    event.region.cells.view().read_bits(place, ty.bytes() as usize)
+                        == transfer::expected(self.r, words, ty, lane)
+                };
+                event.places().filter(succeeds).map(|(lane, _)| lane).collect()
+            }
+            _ => *event.lanes,
+        };
+        let accumulated = definedness::track(self.r, step, event, &writers, job.is_kernel());
+        if let Some((lane, origin)) = accumulated {
+            self.undefined_use(lane, origin, 1, "accumulated into", site.span)?;
+        }
+        self.worker.note_writer(event, &writers, self.group.number);
+        if let (Monitor::Exact(exact), Some(history)) = (&mut self.worker.monitor, &mut self.group.history) {
+            // Whether a store is a race depends on what it overwrites, so the lanes must store one by one.
+            let (r, view) = (&*self.r, event.region.cells.view());
+            let store = |lane: usize, place: usize, part: std::ops::Range<usize>| {
+                part.clone().step_by(4).fold(true, |same, at| {
+                    let bytes = (part.end - at).min(4);
+                    let new = u64::from(r.of(words[at / 4])[lane] >> (at % 4 * 8)) & crate::mask::low_bits(bytes * 8);
+                    let old = view.read_bits(place + at, bytes);
+                    view.write_bits(place + at, bytes, new);
+                    same && old == new
+                })
+            };
+            exact.access(history, event, &writers, store, &mut self.worker.tally.findings);
+        }
+        Ok(())
+    }
+
+    /// Of a wide access that leaves its buffer, the bytes that are inside still happen.
+    #[cold]
+    fn transfer_partly(&mut self, step: &Step, event: &Event) {
+        let (site, region) = (event.site, event.region);
+        if matches!(site.kind, SiteKind::Atomic { .. }) {
+            return;
+        }
+        for (lane, at) in event.lanes.lanes().flat_map(|lane| (0..site.bytes as usize).map(move |at| (lane, at))) {
+            let offset = event.offset(lane).wrapping_add(at as i64) as u64;
+            if offset >= region.size {
+                continue;
+            }
+            let (place, shift, view) = (offset + lane as u64 * region.lane_stride(), at % 4 * 8, region.cells.view());
+            if site.kind != SiteKind::Load {
+                view.write(place as usize, (self.r.of(step.ins[Site::ADDRESS_OPERANDS + at / 4])[lane] >> shift) as u8);
+                if matches!(self.worker.monitor, Monitor::Exact(_)) {
+                    region.written.put(place..place + 1, true);
+                }
+            } else if site.uniform {
+                self.r.scalars[step.outs[at / 4].index()] |=
+                    (i32::from(view.read::<u8>(place as usize)) << shift) as u64;
+            } else {
+                self.r.of_mut(step.outs[at / 4])[lane] |= u32::from(view.read::<u8>(place as usize)) << shift;
+            }
+        }
+    }
+
+    #[cold]
+    fn zero_results(&mut self, site: &Site, step: &Step, lanes: &Mask) {
+        for (i, &out) in step.outs.iter().enumerate() {
+            if site.uniform && i < site.words() {
+                self.r.scalars[out.index()] = 0;
+            } else {
+                lanes.lanes().for_each(|lane| self.r.of_mut(out)[lane] = 0);
+            }
+        }
+    }
+
+    #[cold]
+    fn out_of_bounds(&mut self, event: &Event) -> Flow {
+        let (site, region) = (event.site, event.region);
+        self.fault(FindingKind::OutOfBounds, site.span, event.lanes, |who, lane| {
+            let (offset, element) = (event.offset(lane), u64::from(region.element.bytes()));
+            let first_outside = if offset < 0 { offset } else { offset.max(region.size as i64) };
+            let message = format!(
+                "{who} {} {}, which has {}",
+                site.kind.verb(),
+                region.describe(first_outside),
+                region.size / element
+            );
+            let label = format!("{} bytes at offset {offset} of {}", site.bytes, region.size);
+            Finding::new(FindingKind::OutOfBounds, message).label(site.span, label)
+        })
+    }
+
+    #[cold]
+    fn dead_buffer(&mut self, site: &Site, number: u32, lanes: &Mask) -> Flow {
+        if let Some((region, span)) = self.region(number).and_then(|region| Some((region, region.freed?))) {
+            return self.use_after_free(site, region, lanes, span);
+        }
+        self.fault(FindingKind::OutOfBounds, site.span, lanes, |who, _| {
+            let message = format!("{who} {} through a pointer that is null or belongs to no buffer", site.kind.verb());
+            Finding::new(FindingKind::OutOfBounds, message).label(site.span, "")
+        })
+    }
+
+    fn use_after_free(&mut self, site: &Site, region: &Region, lanes: &Mask, freed: warpcheck_ir::Span) -> Flow {
+        self.fault(FindingKind::UndefinedBehavior, site.span, lanes, |who, _| {
+            let message = format!("{who} {} {} after it was freed", site.kind.verb(), region.name);
+            Finding::new(FindingKind::UndefinedBehavior, message)
+                .label(site.span, "used here")
+                .label(freed, "freed here")
+        })
+    }
+}

@@ -1,0 +1,362 @@
+//! The kernels that compute each lane from the same lane of their operands.
+//!
+//! Most are [`eval`] with the op fixed, inside a loop that is compiled once for each instruction set. The last operand
+//! of those is a scalar, which is zero where it is not needed.
+
+use super::registers::{Chunk, Kernel, Registers};
+use crate::mask::{CHUNK, Mask};
+use crate::plan::{Formula, Reg, Step};
+use fearless_simd::{dispatch, mask32x16, prelude::*, u32x16};
+use std::cell::Cell;
+use std::ops::Range;
+use warpcheck_ir::{Binary, Compare, Convert, Float, Type, Unary, eval};
+
+/// The lanes' register file, through which a result may overwrite an operand.
+#[derive(Clone, Copy)]
+struct File<'a>(&'a [Cell<Chunk>], &'a Range<usize>);
+
+impl<'a> File<'a> {
+    #[inline(always)]
+    fn new(lanes: &'a mut [Chunk], chunks: &'a Range<usize>) -> File<'a> {
+        File(Cell::from_mut(lanes).as_slice_of_cells(), chunks)
+    }
+
+    #[inline(always)]
+    fn len(self) -> usize {
+        self.1.end.wrapping_sub(self.1.start)
+    }
+
+    #[inline(always)]
+    fn get(self, reg: Reg) -> &'a [Cell<Chunk>] {
+        &self.0[reg.index() + self.1.start..][..self.len()]
+    }
+
+    #[inline(always)]
+    fn all<const N: usize>(self, regs: &[Reg]) -> [&'a [Cell<Chunk>]; N] {
+        let mut all = [&self.0[..0]; N];
+        for i in 0..N {
+            all[i] = self.get(regs[i]);
+        }
+        all
+    }
+}
+
+#[inline(always)]
+fn apply<const N: usize, const M: usize>(
+    ins: &[&[Cell<Chunk>]; N],
+    chunk: usize,
+    f: impl Fn([u32; N]) -> [u32; M],
+) -> [Chunk; M] {
+    let mut operands = [[0; CHUNK]; N];
+    for i in 0..N {
+        operands[i] = ins[i][chunk].get().0;
+    }
+    let mut results = [Chunk([0; CHUNK]); M];
+    for lane in 0..CHUNK {
+        let mut values = [0; N];
+        for i in 0..N {
+            values[i] = operands[i][lane];
+        }
+        let values = f(values);
+        for i in 0..M {
+            results[i].0[lane] = values[i];
+        }
+    }
+    results
+}
+
+#[inline(always)]
+fn map<const N: usize>(r: &mut Registers, step: &Step, f: impl Fn([u32; N], u64) -> u32) {
+    dispatch!(r.level, _ => {
+        let scalar = r.scalar(step.ins[N]);
+        let file = File::new(&mut r.lanes, &r.chunks);
+        let (out, ins) = (file.get(step.outs[0]), file.all(&step.ins));
+        for chunk in 0..file.len() {
+            let [result] = apply(&ins, chunk, #[inline(always)] |values| [f(values, scalar)]);
+            out[chunk].set(result);
+        }
+    });
+}
+
+#[inline(always)]
+fn map_wide(r: &mut Registers, step: &Step, f: impl Fn(u64, u64) -> u64) {
+    dispatch!(r.level, _ => {
+        let file = File::new(&mut r.lanes, &r.chunks);
+        let ([low, high], ins) = (file.all(&step.outs), file.all(&step.ins));
+        for chunk in 0..file.len() {
+            let results = apply(&ins, chunk, #[inline(always)] |[a, a_high, b, b_high]| {
+                let result = f(u64::from(a) | u64::from(a_high) << 32, u64::from(b) | u64::from(b_high) << 32);
+                [result as u32, (result >> 32) as u32]
+            });
+            low[chunk].set(results[0]);
+            high[chunk].set(results[1]);
+        }
+    });
+}
+
+#[inline(always)]
+fn test<const N: usize>(r: &mut Registers, step: &Step, f: impl Fn([u32; N], u32) -> bool) {
+    dispatch!(r.level, simd => {
+        let scalar = r.scalar(step.ins[N]) as u32;
+        let file = File::new(&mut r.lanes, &r.chunks);
+        let ins = file.all(&step.ins);
+        let out = &mut r.masks[step.outs[0].index()].chunk_bits_mut()[r.chunks.start..][..file.len()];
+        for chunk in 0..file.len() {
+            let [holds] = apply(&ins, chunk, #[inline(always)] |values| [if f(values, scalar) { u32::MAX } else { 0 }]);
+            out[chunk] = mask32x16::from_vector(u32x16::load_array(simd, holds.0).cast_signed()).to_bitmask() as u16;
+        }
+    });
+}
+
+/// Makes a kernel for whichever of the listed variants `$value` is, with that variant as the constant `$name`.
+macro_rules! kernel_for {
+    ($value:expr, $name:ident: $kind:ident [$($variant:ident)*] => $kernel:expr) => {
+        match $value {
+            $($kind::$variant => {
+                const $name: $kind = $kind::$variant;
+                Some($kernel as Kernel)
+            })*
+            #[allow(unreachable_patterns)]
+            _ => None,
+        }
+    };
+}
+
+macro_rules! kernel_for_binary {
+    ($value:expr, $name:ident => $kernel:expr) => {
+        kernel_for!($value, $name: Binary [
+            Add Sub Mul DivS DivU RemS RemU And Or Xor Shl ShrS ShrU MinS MaxS MinU MaxU
+            FAdd FSub FMul FDiv Minimum Maximum MinNum MaxNum
+        ] => $kernel)
+    };
+}
+
+macro_rules! kernel_for_compare {
+    ($value:expr, $name:ident => $kernel:expr) => {
+        kernel_for!($value, $name: Compare [Eq Ne LtS LeS LtU LeU FEq FLt FLe] => $kernel).expect("all are listed")
+    };
+}
+
+#[inline(always)]
+pub fn binary32(op: Binary, a: u32, b: u32) -> u32 {
+    eval::binary(op, if op.is_float() { Type::F32 } else { Type::I32 }, a.into(), b.into()) as u32
+}
+
+#[inline(always)]
+fn compare32(op: Compare, a: u32, b: u32) -> bool {
+    eval::compare(op, if op.is_float() { Type::F32 } else { Type::I32 }, a.into(), b.into())
+}
+
+pub fn binary(op: Binary) -> Option<Kernel> {
+    kernel_for_binary!(op, OP => |r: &mut _, s: &_| map(r, s, #[inline(always)] |[a, b], _| binary32(OP, a, b)))
+}
+
+pub fn binary_with_scalar(op: Binary) -> Option<Kernel> {
+    kernel_for_binary!(op, OP => |r: &mut _, s: &_| map(r, s, #[inline(always)] |[a], b| binary32(OP, a, b as u32)))
+}
+
+pub fn wide_binary(op: Binary) -> Option<Kernel> {
+    kernel_for!(op, OP: Binary [Add Sub Mul Shl ShrU FAdd FSub FMul FDiv] => |r: &mut _, s: &_| {
+        map_wide(r, s, #[inline(always)] |a, b| eval::binary(OP, if OP.is_float() { Type::F64 } else { Type::I64 }, a, b))
+    })
+}
+
+/// `a * b + c`, rounded after each.
+#[inline(always)]
+fn product_plus(add: Binary, a: u32, b: u32, c: u32) -> u32 {
+    binary32(add, binary32(if add.is_float() { Binary::FMul } else { Binary::Mul }, a, b), c)
+}
+
+pub fn multiply_then_add(add: Binary) -> Kernel {
+    kernel_for!(add, OP: Binary [Add FAdd] => |r: &mut _, s: &_| map(r, s, #[inline(always)] |[a, b, c], _| product_plus(OP, a, b, c)))
+        .expect("it is a sum")
+}
+
+pub fn scale_then_add(add: Binary) -> Kernel {
+    kernel_for!(add, OP: Binary [Add FAdd] => |r: &mut _, s: &_| map(r, s, #[inline(always)] |[a, c], b| product_plus(OP, a, b as u32, c)))
+        .expect("it is a sum")
+}
+
+pub fn fma(r: &mut Registers, step: &Step) {
+    map(
+        r,
+        step,
+        #[inline(always)]
+        |[a, b, c], _| eval::fma(Type::F32, a.into(), b.into(), c.into()) as u32,
+    );
+}
+
+pub fn unary(op: Unary) -> Option<Kernel> {
+    kernel_for!(op, OP: Unary [Neg Abs Floor Ceil RoundEven Sqrt Rsqrt Exp Exp2] => |r: &mut _, s: &_| {
+        map(r, s, #[inline(always)] |[a], _| eval::unary(OP, Type::F32, a.into()) as u32)
+    })
+}
+
+pub fn compare(op: Compare) -> Kernel {
+    kernel_for_compare!(op, OP => |r: &mut _, s: &_| test(r, s, #[inline(always)] |[a, b], _| compare32(OP, a, b)))
+}
+
+pub fn compare_with_scalar(op: Compare, scalar_first: bool) -> Kernel {
+    if scalar_first {
+        kernel_for_compare!(op, OP => |r: &mut _, s: &_| test(r, s, #[inline(always)] |[b], a| compare32(OP, a, b)))
+    } else {
+        kernel_for_compare!(op, OP => |r: &mut _, s: &_| test(r, s, #[inline(always)] |[a], b| compare32(OP, a, b)))
+    }
+}
+
+pub fn convert(op: Convert, from: Type, to: Type) -> Option<Kernel> {
+    match (from, to) {
+        (Type::I32, Type::F32) => kernel_for!(op, OP: Convert [SignedToFloat UnsignedToFloat] => |r: &mut _, s: &_| {
+            map(r, s, #[inline(always)] |[a], _| eval::convert(OP, Type::I32, Type::F32, a.into()) as u32)
+        }),
+        (Type::F32, Type::I32) if op == Convert::FloatToSigned => Some(truncate_to_signed),
+        (Type::F32, Type::Float(to)) => {
+            kernel_for!(to, TO: Float [F16 BF16 F8E4M3FN F8E5M2 F8E4M3FNUZ F8E5M2FNUZ] => |r: &mut _, s: &_| {
+                map(r, s, #[inline(always)] |[a], _| TO.round_f32(f32::from_bits(a)))
+            })
+        }
+        _ => None,
+    }
+}
+
+/// The compiler does not vectorise a saturating conversion by itself.
+fn truncate_to_signed(r: &mut Registers, step: &Step) {
+    dispatch!(r.level, simd => {
+        let file = File::new(&mut r.lanes, &r.chunks);
+        for (out, a) in file.get(step.outs[0]).iter().zip(file.get(step.ins[0])) {
+            let floats = fearless_simd::f32x16::from_bits(u32x16::load_array(simd, a.get().0));
+            out.set(Chunk(floats.to_int_precise::<fearless_simd::i32x16<_>>().cast_unsigned().to_array()));
+        }
+    });
+}
+
+/// The bits that a field operand picks: its high half is their position, and its low half their mask.
+#[inline(always)]
+fn pick(word: u32, field: u64) -> u32 {
+    word.wrapping_shr((field >> 32) as u32) & field as u32
+}
+
+pub fn widen_float(from: Float) -> Option<Kernel> {
+    kernel_for!(from, FROM: Float [F16 BF16 F8E4M3FN F8E5M2 F8E4M3FNUZ F8E5M2FNUZ F8E8M0FNU F4E2M1FN] => |r: &mut _, s: &_| {
+        map(r, s, #[inline(always)] |[a], field| FROM.to_f32(pick(a, field & !0xFFFF_FFFF | Type::Float(FROM).mask())).to_bits())
+    })
+}
+
+pub fn field(r: &mut Registers, step: &Step) {
+    map(
+        r,
+        step,
+        #[inline(always)]
+        |[a], field| pick(a, field),
+    );
+}
+
+pub fn signed_field(r: &mut Registers, step: &Step) {
+    map(
+        r,
+        step,
+        #[inline(always)]
+        |[a], field| {
+            let sign = (field as u32 >> 1) + 1;
+            (pick(a, field) ^ sign).wrapping_sub(sign)
+        },
+    );
+}
+
+pub fn concat(r: &mut Registers, step: &Step) {
+    map(
+        r,
+        step,
+        #[inline(always)]
+        |[low, high], width| low | high.wrapping_shl(width as u32),
+    );
+}
+
+/// An origin without its marks, or zero if the bytes in the scalar are all marked as defined.
+pub fn origin_of_bytes(r: &mut Registers, step: &Step) {
+    map(
+        r,
+        step,
+        #[inline(always)]
+        |[origin], bytes| if !origin & bytes as u32 == 0 { 0 } else { origin & !0xFF },
+    );
+}
+
+/// The origin of two values side by side, of which the first has as many bytes as the scalar says.
+pub fn concat_origins(r: &mut Registers, step: &Step) {
+    map(
+        r,
+        step,
+        #[inline(always)]
+        |[low, high], bytes| {
+            let marks = |origin: u32| if origin == 0 { 0xFF } else { origin };
+            let marks = (marks(low) & !(0xFF << (bytes & 7)) | marks(high) << (bytes & 7)) & 0xFF;
+            if low | high == 0 { 0 } else { low.max(high) & !0xFF | marks }
+        },
+    );
+}
+
+#[inline(always)]
+fn choose(r: &mut Registers, mask: impl Fn(&Registers) -> Mask, [out, a, b]: [Reg; 3]) {
+    dispatch!(r.level, simd => {
+        let mask = mask(r);
+        let file = File::new(&mut r.lanes, &r.chunks);
+        let (bits, [out, a, b]) = (&mask.chunk_bits()[r.chunks.start..][..file.len()], file.all(&[out, a, b]));
+        for chunk in 0..file.len() {
+            let (a, b) = (u32x16::load_array(simd, a[chunk].get().0), u32x16::load_array(simd, b[chunk].get().0));
+            out[chunk].set(Chunk(mask32x16::from_bitmask(simd, bits[chunk].into()).select(a, b).to_array()));
+        }
+    });
+}
+
+pub fn select(r: &mut Registers, step: &Step) {
+    choose(r, |r| r.masks[step.ins[0].index()], [step.outs[0], step.ins[1], step.ins[2]]);
+}
+
+/// Copies the active lanes.
+pub fn blend(r: &mut Registers, step: &Step) {
+    choose(r, |r| r.active, [step.outs[0], step.ins[0], step.outs[0]]);
+}
+
+pub fn copy(r: &mut Registers, step: &Step) {
+    let (to, from) = (step.outs[0].index(), step.ins[0].index());
+    r.lanes.copy_within(from + r.chunks.start..from + r.chunks.end, to + r.chunks.start);
+}
+
+pub fn mask_to_lanes(r: &mut Registers, step: &Step) {
+    dispatch!(r.level, simd => {
+        for chunk in r.chunks.clone() {
+            let mask = mask32x16::from_bitmask(simd, r.masks[step.ins[0].index()].chunk_bits()[chunk].into());
+            r.lanes[step.outs[0].index() + chunk] = Chunk(mask.select(u32x16::splat(simd, 1), u32x16::splat(simd, 0)).to_array());
+        }
+    });
+}
+
+pub fn scalar_to_mask(r: &mut Registers, step: &Step) {
+    r.masks[step.outs[0].index()] = if r.scalar(step.ins[0]) & 1 != 0 { Mask::ALL } else { Mask::NONE };
+}
+
+pub fn mask_binary(op: Binary) -> Option<Kernel> {
+    kernel_for!(op, OP: Binary [And Or Xor] => |r: &mut Registers, step: &Step| {
+        let (a, b) = (&r.masks[step.ins[0].index()], &r.masks[step.ins[1].index()]);
+        r.masks[step.outs[0].index()] = a.zip(b, |a, b| eval::binary(OP, Type::I64, a, b));
+    })
+}
+
+pub fn mask_select(r: &mut Registers, step: &Step) {
+    let [condition, a, b] = [0, 1, 2].map(|i| r.masks[step.ins[i].index()]);
+    r.masks[step.outs[0].index()] = (a & condition) | (b - condition);
+}
+
+pub fn blend_mask(r: &mut Registers, step: &Step) {
+    let (to, from) = (step.outs[0].index(), step.ins[0].index());
+    r.masks[to] = (r.masks[from] & r.active) | (r.masks[to] - r.active);
+}
+
+pub fn lane_by_lane(r: &mut Registers, step: &Step, formula: &Formula) {
+    let active = r.active;
+    for lane in active.lanes() {
+        let operands = [r.wide(&step.ins[0..], lane), r.wide(&step.ins[2..], lane), r.wide(&step.ins[4..], lane)];
+        r.set_wide(&step.outs, lane, formula.evaluate(operands) as u64 & formula.result.mask());
+    }
+}

@@ -1,0 +1,93 @@
+//! The registers of a running workgroup, and which of its lanes are active.
+
+use crate::mask::{CHUNK, Mask};
+use crate::plan::{Plan, Reg, Step};
+use bytemuck::{Pod, Zeroable};
+use fearless_simd::Level;
+use std::ops::Range;
+
+/// A small function that does one step for the chunks that have active lanes.
+pub type Kernel = fn(&mut Registers, &Step);
+
+#[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
+#[repr(C, align(64))]
+pub struct Chunk(pub [u32; CHUNK]);
+
+#[derive(Clone)]
+pub struct Registers {
+    pub scalars: Vec<u64>,
+    pub masks: Vec<Mask>,
+    pub lanes: Vec<Chunk>,
+    pub active: Mask,
+    /// The chunks that the active lanes lie in. Pure steps compute all lanes of these.
+    pub chunks: Range<usize>,
+    /// The words of a mask that have lanes.
+    pub words: usize,
+    /// The instruction set that this machine has.
+    pub level: Level,
+}
+
+impl Registers {
+    pub fn new(plan: &Plan, threads: usize) -> Registers {
+        let mut registers = Registers {
+            scalars: plan.scalars.clone(),
+            masks: plan.masks.clone(),
+            lanes: vec![Chunk::zeroed(); plan.lane_chunks],
+            active: Mask::NONE,
+            chunks: 0..0,
+            words: threads.div_ceil(64),
+            level: Level::new(),
+        };
+        for (reg, values) in &plan.constant_lanes {
+            registers.of_mut(*reg)[..values.len()].copy_from_slice(values);
+        }
+        registers
+    }
+
+    #[inline(always)]
+    pub fn activate(&mut self, lanes: Mask) {
+        self.chunks = lanes.chunks(self.words);
+        self.active = lanes;
+    }
+
+    #[inline(always)]
+    pub fn scalar(&self, reg: Reg) -> u64 {
+        self.scalars[reg.index()]
+    }
+
+    /// A register's lanes, and whatever follows them.
+    #[inline(always)]
+    pub fn of(&self, reg: Reg) -> &[u32] {
+        bytemuck::cast_slice(&self.lanes[reg.index()..])
+    }
+
+    #[inline(always)]
+    pub fn of_mut(&mut self, reg: Reg) -> &mut [u32] {
+        bytemuck::cast_slice_mut(&mut self.lanes[reg.index()..])
+    }
+
+    /// One lane's value from a low and a high register.
+    #[inline(always)]
+    pub fn wide(&self, halves: &[Reg], lane: usize) -> u64 {
+        u64::from(self.of(halves[0])[lane]) | u64::from(self.of(halves[1])[lane]) << 32
+    }
+
+    #[inline(always)]
+    pub fn set_wide(&mut self, halves: &[Reg], lane: usize, bits: u64) {
+        self.of_mut(halves[0])[lane] = bits as u32;
+        self.of_mut(halves[1])[lane] = (bits >> 32) as u32;
+    }
+
+    /// The first lane of each group of `size` that has an active one.
+    pub fn active_groups(&self, size: usize) -> impl Iterator<Item = usize> + use<> {
+        let (active, start) = (self.active, self.chunks.start * CHUNK / size * size);
+        (start..self.chunks.end * CHUNK).step_by(size).filter(move |&first| active.part(first, size) != 0)
+    }
+
+    pub fn same_values(&self, other: &Registers) -> bool {
+        self.active == other.active
+            && self.scalars == other.scalars
+            && self.masks == other.masks
+            && self.lanes == other.lanes
+    }
+}

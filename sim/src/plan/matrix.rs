@@ -1,0 +1,121 @@
+//! Plans matrix instructions.
+
+use super::origin::Tracked;
+use super::sym::{Form, Sym};
+use super::{Action, Class, Planner, Recipe, Reg};
+use crate::exec::{Arithmetic, Kernel, MatrixStep, Tiling, subgroup};
+use rustc_hash::FxHashMap;
+use std::sync::Arc;
+use warpcheck_ir::matrix::{Instruction, Rounding};
+use warpcheck_ir::{Binary, Convert, Matrix, Type};
+
+#[derive(Default)]
+pub struct Memory {
+    steps: FxHashMap<(Instruction, Option<Arithmetic>), Option<Arc<MatrixStep>>>,
+}
+
+impl Planner<'_, '_> {
+    pub(super) fn matrix(&mut self, op: &Matrix) -> Vec<Tracked> {
+        self.subgroup_sync(true);
+        let operands = [&op.a, &op.b, &op.c].map(|values| self.get_all(values));
+        let [a, b, c] =
+            operands.each_ref().map(|operand| operand.iter().map(|tracked| tracked.value).collect::<Vec<_>>());
+        let values = self.tiled_product(op.instruction, &a, &b, &c).unwrap_or_else(|| {
+            let types = [a[0].ty, b[0].ty, c[0].ty];
+            let hopper = op.instruction.rounding == Rounding::Hopper && types[2].is_float() && types[2] != Type::F64;
+            self.plain_product(
+                op.instruction,
+                if hopper { Arithmetic::Hopper(types) } else { Arithmetic::Exact(types) },
+                &[a, b, c].concat(),
+            )
+        });
+        let origins: Vec<Sym> = operands.concat().into_iter().map(|tracked| self.whole_origin(tracked)).collect();
+        if origins.iter().all(|&origin| origin == Sym::ZERO) {
+            return values.into_iter().map(Tracked::from).collect();
+        }
+        let origins = self.plain_product(op.instruction, Arithmetic::Origins, &origins);
+        values.into_iter().zip(origins).map(|(value, origin)| Tracked::whole(value, origin)).collect()
+    }
+
+    /// `None` asks for the tiled kernel, which not every instruction fits.
+    fn matrix_step(&mut self, instruction: Instruction, arithmetic: Option<Arithmetic>) -> Option<Arc<MatrixStep>> {
+        let make = || match arithmetic {
+            Some(arithmetic) => Some(MatrixStep::plain(instruction, arithmetic)),
+            None => Tiling::of(&instruction).map(MatrixStep::Tiled),
+        };
+        self.matrices.steps.entry((instruction, arithmetic)).or_insert_with(|| make().map(Arc::new)).clone()
+    }
+
+    fn plain_product(&mut self, instruction: Instruction, arithmetic: Arithmetic, operands: &[Sym]) -> Vec<Sym> {
+        let step = self.matrix_step(instruction, Some(arithmetic)).expect("every instruction has a plain step");
+        let ins: Vec<Reg> = operands.iter().flat_map(|&sym| self.halves_of(sym)).collect();
+        let count = instruction.elements(warpcheck_ir::matrix::Operand::C);
+        let outs: Vec<[Reg; 2]> = (0..count).map(|_| [(); 2].map(|()| self.new_reg(Class::Lanes))).collect();
+        self.emit(Action::Matrix(step), outs.as_flattened(), &ins);
+        let ty = operands[operands.len() - 1].ty;
+        outs.iter()
+            .map(|&[low, high]| Sym { ty, form: if ty.bits() > 32 { Form::Wide(low, high) } else { Form::Lanes(low) } })
+            .collect()
+    }
+
+    /// The product by the `f32` kernel. Widening is an ordinary op, so instructions that share an operand share that too.
+    fn tiled_product(&mut self, instruction: Instruction, a: &[Sym], b: &[Sym], c: &[Sym]) -> Option<Vec<Sym>> {
+        let ty = c[0].ty;
+        // Sums of up to 256 products of bytes are exact in f32.
+        let fits = if ty.is_float() {
+            ty != Type::F64 && instruction.rounding == Rounding::Ieee
+        } else {
+            instruction.input_bits <= 8 && instruction.k <= 256
+        };
+        let step = self
+            .matrix_step(instruction, None)
+            .filter(|_| fits && self.lanes.is_multiple_of(instruction.lanes as usize))?;
+        let MatrixStep::Tiled(tiling) = &*step else { return None };
+
+        let zeros = vec![Sym::constant(Type::F32, 0); c.len()];
+        let [a, b, sums] = [a, b, if ty.is_float() { c } else { &zeros }].map(|operand| {
+            let widen = |&sym: &Sym| {
+                let wide = self.convert(
+                    if sym.ty.is_float() { Convert::FloatToFloat } else { Convert::SignedToFloat },
+                    sym,
+                    Type::F32,
+                );
+                self.lanes_of(wide)
+            };
+            operand.iter().map(widen).collect::<Vec<Reg>>()
+        });
+        let ins = match &tiling.regrouped {
+            Some([a_pairs, c_pairs]) => [b, self.regroup(a, a_pairs, true), self.regroup(sums, c_pairs, true)],
+            None => [a, b, sums],
+        };
+        let mut outs: Vec<Reg> = c.iter().map(|_| self.new_reg(Class::Lanes)).collect();
+        self.emit(Action::Matrix(step.clone()), &outs, &ins.concat());
+        if let Some([_, c_pairs]) = &tiling.regrouped {
+            outs = self.regroup(outs, c_pairs, false);
+        }
+        let result = |(out, &c): (Reg, &Sym)| {
+            let op = if ty.is_float() { Convert::FloatToFloat } else { Convert::FloatToSigned };
+            let narrowed = self.convert(op, Sym::lanes(Type::F32, out), ty);
+            if ty.is_float() { narrowed } else { self.binary(Binary::Add, narrowed, c) }
+        };
+        Some(outs.into_iter().zip(c).map(result).collect())
+    }
+
+    /// Puts pairs of registers into rows of 16, or back. Going one way and then the other costs nothing.
+    fn regroup(&mut self, mut regs: Vec<Reg>, pairs: &[[usize; 2]], into_rows: bool) -> Vec<Reg> {
+        let kernels: [Kernel; 2] = [subgroup::out_of_rows, subgroup::into_rows];
+        let (kernel, inverse) = (kernels[usize::from(into_rows)], kernels[usize::from(!into_rows)]);
+        for &[first, second] in pairs {
+            let ins = [regs[first], regs[second]];
+            let outs: [Reg; 2] =
+                self.emit_pure(Recipe::Kernel(kernel as usize), Action::Across(kernel), Class::Lanes, &ins);
+            let key = (Recipe::Kernel(inverse as usize), super::Regs::from_slice(&outs));
+            if !self.available.contains_key(&key) {
+                self.added.push(key.clone());
+                self.available.insert(key, super::Regs::from_slice(&ins));
+            }
+            [regs[first], regs[second]] = outs;
+        }
+        regs
+    }
+}

@@ -1,0 +1,93 @@
+//! Plans shuffles, ballots and reductions.
+
+use super::origin::Tracked;
+use super::sym::{Form, Sym};
+use super::{Action, Class, Planner, Reg};
+use crate::exec::{Reduction, subgroup};
+use warpcheck_ir::{Binary, FindingKind, Type, Value};
+
+impl Planner<'_, '_> {
+    fn subgroup_size(&self) -> usize {
+        self.setting.geometry.subgroup_size as usize
+    }
+
+    pub(super) fn subgroup_sync(&mut self, whole: bool) {
+        let all_here = self.certain && self.reach.count() == self.lanes as u64;
+        let whole = whole && !all_here && self.setting.looks_for(FindingKind::BarrierDivergence);
+        let repeats = matches!(self.steps.last().map(|step| &step.action), Some(Action::Matrix(_))) && !whole;
+        if (whole || self.setting.looks_for(FindingKind::DataRace)) && !repeats {
+            self.emit(Action::SubgroupSync { whole, span: self.span }, &[], &[]);
+        }
+    }
+
+    pub(super) fn shuffle(&mut self, value: Value, lane: Value) -> Vec<Tracked> {
+        let (value, lane) = (self.get(value), self.get(lane));
+        self.subgroup_sync(false);
+        let (source, size) = (self.lanes_of(lane.value), self.subgroup_size());
+        let size_operand = self.constant_scalar(size as u64);
+        let across = |planner: &mut Self, kernel, class, ins: &[Reg]| {
+            let out = planner.new_reg(class);
+            planner.emit(Action::Across(kernel), &[out], ins);
+            out
+        };
+        let moved = |planner: &mut Self, sym: Sym| {
+            let ins = [planner.lanes_of(sym), source, size_operand];
+            Sym::lanes(sym.ty, across(planner, subgroup::shuffle, Class::Lanes, &ins))
+        };
+        let found = if self.certain && lane.value.is_known() {
+            let (source, reach) = (self.known_bits(lane.value), self.reach);
+            let found =
+                |lane: usize| source(lane) < size as u64 && reach.has(lane / size * size + source(lane) as usize);
+            self.pattern(Type::BOOL, |lane| found(lane).into())
+        } else {
+            Sym::mask(across(self, subgroup::source_is_active, Class::Mask, &[source, size_operand]))
+        };
+        let origin = self.marked_origin(value);
+        let origin = if origin == Sym::ZERO { origin } else { moved(self, origin) };
+        let (result, of_lane) = (Tracked::marked(moved(self, value.value), origin), self.whole_origin(lane));
+        let result =
+            if of_lane == Sym::ZERO { result } else { Tracked::whole(result.value, self.any_origin(&[result, lane])) };
+        vec![result, Tracked::whole(found, of_lane)]
+    }
+
+    pub(super) fn ballot(&mut self, predicate: Value) -> Tracked {
+        let (predicate, size) = (self.get(predicate), self.subgroup_size());
+        self.subgroup_sync(false);
+        let value = match self.known_mask(predicate.value).filter(|_| self.certain) {
+            Some(mask) => {
+                let votes = mask & self.reach;
+                self.pattern(Type::I64, |lane| votes.part(lane / size * size, size) as i64)
+            }
+            None => {
+                let ins = [self.mask_of(predicate.value), self.constant_scalar(size as u64)];
+                let (low, high) = (self.new_reg(Class::Lanes), self.new_reg(Class::Lanes));
+                self.emit(Action::Across(subgroup::ballot), &[low, high], &ins);
+                Sym { ty: Type::I64, form: Form::Wide(low, high) }
+            }
+        };
+        Tracked::whole(value, self.cluster_origin(predicate, size as u32, 1))
+    }
+
+    pub(super) fn reduce(&mut self, op: Binary, value: Value, size: u32, stride: u32) -> Tracked {
+        let value = self.get(value);
+        self.subgroup_sync(false);
+        Tracked::whole(self.reduction(op, value.value, size, stride), self.cluster_origin(value, size, stride))
+    }
+
+    fn cluster_origin(&mut self, value: Tracked, size: u32, stride: u32) -> Sym {
+        let origin = self.whole_origin(value);
+        if origin == Sym::ZERO { origin } else { self.reduction(Binary::MaxU, origin, size, stride) }
+    }
+
+    fn reduction(&mut self, op: Binary, value: Sym, size: u32, stride: u32) -> Sym {
+        let stride = (stride as usize).min(self.subgroup_size());
+        let reduction =
+            Reduction { op, ty: value.ty, size: (size as usize).min(self.subgroup_size() / stride), stride };
+        let (ins, outs) = (self.halves_of(value), [(); 2].map(|()| self.new_reg(Class::Lanes)));
+        self.emit(Action::Reduce(reduction), &outs, &ins);
+        Sym {
+            ty: value.ty,
+            form: if value.ty.bits() > 32 { Form::Wide(outs[0], outs[1]) } else { Form::Lanes(outs[0]) },
+        }
+    }
+}
