@@ -56,6 +56,8 @@ macro_rules! float_ops {
                 Unary::Cosh => Math::cosh(x),
                 Unary::Tanh => Math::tanh(x),
                 Unary::Asinh => Math::asinh(x),
+                // The library gives a number for some negative arguments.
+                Unary::Acosh if x < 1.0 => <$float>::NAN,
                 Unary::Acosh => Math::acosh(x),
                 Unary::Atanh => Math::atanh(x),
                 Unary::Erf => Math::erf(x),

@@ -9,8 +9,10 @@ pub struct Capabilities {
     pub i64: bool,
     pub i64_atomics: bool,
     pub f64: bool,
-    /// Whether it keeps `f32` subnormals, and rounds quotients and square roots correctly.
-    pub ieee_f32: bool,
+    /// Whether its `f32` arithmetic keeps subnormals, and does not take them for zero.
+    pub keeps_subnormals: bool,
+    /// Whether its `f32` quotients and square roots are correctly rounded.
+    pub rounds_correctly: bool,
     /// Whether its `fma` rounds once.
     pub fuses: bool,
     pub threads: u32,
@@ -28,7 +30,8 @@ impl Capabilities {
         i64: true,
         i64_atomics: true,
         f64: true,
-        ieee_f32: false,
+        keeps_subnormals: false,
+        rounds_correctly: false,
         fuses: true,
         threads: 1024,
         workgroups: 65_535,

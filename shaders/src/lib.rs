@@ -1,7 +1,18 @@
 //! Writes warpcheck's kernel IR as WGSL.
+//!
+//! [`write`] goes in three steps. `prepare` rewrites the kernel into the part of the IR that WGSL has words for.
+//! `analysis` and `layout` decide how its threads keep in step and where its buffers lie. Then `write` and `matrix` give
+//! each op its lines, and `library` adds the helper routines that those name.
 
+mod analysis;
 mod capabilities;
+mod code;
+mod layout;
+mod library;
 mod log;
+mod matrix;
+mod prepare;
+mod write;
 
 pub use capabilities::Capabilities;
 pub use log::{Log, Logged};
@@ -40,6 +51,13 @@ pub enum Contents {
 }
 
 /// Writes `kernel` for an adapter. Comments quote the lines of `source`, which may be empty.
-pub fn write(_kernel: &Kernel, _adapter: &Capabilities, _source: &str) -> Result<Shader> {
-    Err(Error::unsupported("no shader can be written yet"))
+pub fn write(kernel: &Kernel, adapter: &Capabilities, source: &str) -> Result<Shader> {
+    let (threads, most) = (kernel.geometry.threads(), adapter.threads);
+    if threads > most {
+        return Err(Error::unsupported(format!("a workgroup has {threads} threads, and the adapter allows {most}")));
+    }
+    let workgroups = u32::try_from(kernel.geometry.workgroups())
+        .map_err(|_| Error::unsupported("a shader cannot number 2^32 workgroups or more"))?;
+    let function = prepare::prepare(kernel)?;
+    write::Writer::new(kernel, &function, adapter, source).shader(workgroups)
 }

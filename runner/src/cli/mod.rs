@@ -1,5 +1,6 @@
 //! The command line: reads it, hands it to a command, and shows what came of that.
 
+mod devices;
 mod emit;
 mod flags;
 mod run;
@@ -35,6 +36,7 @@ struct Cli {
 enum Command {
     Run(run::Args),
     Emit(emit::Args),
+    Devices(devices::Args),
     /// Print a shell's completion script
     Completions {
         shell: clap_complete::Shell,
@@ -46,6 +48,7 @@ impl Command {
         match self {
             Command::Run(args) => args.execute(report),
             Command::Emit(args) => args.execute(report),
+            Command::Devices(args) => args.execute(report),
             Command::Completions { shell } => {
                 let mut script = Vec::new();
                 clap_complete::generate(shell, &mut Cli::command(), "warpcheck", &mut script);

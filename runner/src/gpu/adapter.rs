@@ -12,8 +12,8 @@ pub struct Adapter {
     info: wgpu::AdapterInfo,
 }
 
-/// Every adapter of this machine, the one to prefer first.
-pub fn adapters() -> Vec<Adapter> {
+/// Every adapter of this machine, the one to prefer first. It is an error if there is none.
+pub fn adapters() -> Result<Vec<Adapter>> {
     let flags = wgpu::InstanceFlags::empty();
     let instance = wgpu::Instance::new(wgpu::InstanceDescriptor {
         flags,
@@ -27,18 +27,18 @@ pub fn adapters() -> Vec<Adapter> {
         DeviceType::VirtualGpu | DeviceType::Other => 2,
         DeviceType::Cpu => 3,
     });
-    adapters
+    if adapters.is_empty() {
+        return Err(Error::unsupported("no GPU adapter was found")
+            .hint("install your GPU's Vulkan driver, or the software one (Debian and Ubuntu: mesa-vulkan-drivers)")
+            .hint("the simulator needs no adapter"));
+    }
+    Ok(adapters)
 }
 
 impl Adapter {
     /// The best adapter whose description holds `name`, in any case.
     pub fn choose(name: Option<&str>) -> Result<Adapter> {
-        let all = adapters();
-        if all.is_empty() {
-            return Err(Error::unsupported("no GPU adapter was found")
-                .hint("install your GPU's Vulkan driver, or the software one (Debian and Ubuntu: mesa-vulkan-drivers)")
-                .hint("the simulator needs no adapter"));
-        }
+        let all = adapters()?;
         let name = name.unwrap_or_default();
         let chosen = all.iter().find(|adapter| adapter.to_string().to_lowercase().contains(&name.to_lowercase()));
         chosen.cloned().ok_or_else(|| {
@@ -76,14 +76,16 @@ impl Adapter {
                 && (matrix.ab_type, matrix.cr_type) == (CooperativeScalarType::F16, CooperativeScalarType::F32)
                 && [matrix.n_size, matrix.k_size] == [matrix.m_size; 2]
         });
+        let is_lavapipe = info.name.starts_with("llvmpipe");
         Capabilities {
             subgroup_size: fixed_subgroups.then_some(info.subgroup_min_size),
             matrix_size: matrices.map(|matrix| matrix.m_size).max(),
             i64: features.contains(Features::SHADER_INT64),
             i64_atomics: features.contains(Features::SHADER_INT64_ATOMIC_ALL_OPS),
             f64: features.contains(Features::SHADER_F64),
-            // No API promises either. Lavapipe computes with the CPU's instructions, and splits an fma in two.
-            ieee_f32: info.name.starts_with("llvmpipe"),
+            // No API tells these. Lavapipe divides with the CPU's instructions, and splits an fma in two.
+            keeps_subnormals: is_lavapipe && info.driver_info.starts_with("Mesa 22."),
+            rounds_correctly: is_lavapipe,
             fuses: !self.is_software(),
             threads: limits.max_compute_invocations_per_workgroup.min(limits.max_compute_workgroup_size_x),
             workgroups: limits.max_compute_workgroups_per_dimension,

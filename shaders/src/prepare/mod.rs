@@ -1,0 +1,21 @@
+//! Rewrites a kernel into the part of the IR that WGSL has words for.
+//!
+//! Afterwards every access names its buffer by a constant, has no window, and is masked wherever it may leave the
+//! buffer. Every atomic is relaxed and one that WGSL has, and the only checks are assertions.
+
+mod accesses;
+mod atomics;
+mod unroll;
+
+use warpcheck_ir::passes::remove_dead_code;
+use warpcheck_ir::{Function, Kernel, Result};
+
+pub fn prepare(kernel: &Kernel) -> Result<Function> {
+    let mut function = unroll::run(kernel)?;
+    remove_dead_code(&mut function);
+    function = accesses::run(kernel, &function)?;
+    remove_dead_code(&mut function);
+    function = atomics::run(&function)?;
+    remove_dead_code(&mut function);
+    Ok(function)
+}

@@ -1,0 +1,41 @@
+// For adapters that take an f32 subnormal for zero: where that may have mattered, the op is done again in f64.
+
+fn add_f32(a: f32, b: f32) -> f32 {
+    let sum = kept_f32(a + b);
+    if magnitude_f32(sum) < (32u << 23u) {
+        return narrow_f32(widen_f32(a) + widen_f32(b));
+    }
+    return sum;
+}
+
+fn mul_f32(a: f32, b: f32) -> f32 {
+    let product = kept_f32(a * b);
+    if !is_ordinary_f32(product) {
+        return narrow_f32(widen_f32(a) * widen_f32(b));
+    }
+    return product;
+}
+
+fn fma_f32(a: f32, b: f32, c: f32) -> f32 {
+    let sum = kept_f32(fma(a, b, c));
+    let least = min(min(magnitude_f32(a) - 1u, magnitude_f32(b) - 1u), min(magnitude_f32(c) - 1u, magnitude_f32(sum)));
+    if least < 0x800000u {
+        return wide_fma_f32(a, b, c);
+    }
+    return sum;
+}
+
+fn div_f32(a: f32, b: f32) -> f32 {
+    let quotient = kept_f32(a / kept_f32(b));
+    if !is_ordinary_f32(quotient) {
+        return narrow_f32(div_f64(widen_f32(a), widen_f32(b)));
+    }
+    return quotient;
+}
+
+fn sqrt_f32(x: f32) -> f32 {
+    if magnitude_f32(x) - 1u < 0x7FFFFFu {
+        return narrow_f32(sqrt_f64(widen_f32(x)));
+    }
+    return kept_f32(sqrt(x));
+}
