@@ -54,7 +54,7 @@ pub enum Op {
     },
 
     /// Waits for the whole workgroup and orders the fenced memory. A target's own barrier `counts_arrivals`:
-    /// whole subgroups may meet at different ones, and a subgroup that has ended is not waited for.
+    /// whole subgroups may meet at different ones.
     Barrier {
         fenced: Fenced,
         counts_arrivals: bool,

@@ -149,12 +149,9 @@ impl Moments {
         let is_own = new.workgroup == order.workgroup;
         let rival = |plane: usize| {
             let (_, stamp) = self.get(page.get(plane, cell))?;
-            // What precedes a thread now need not precede its earlier write.
-            let covered = if kind == Kind::Overwritten {
-                stamp.thread == new.thread && stamp.workgroup == new.workgroup
-            } else {
-                is_own && order.precedes(stamp, new.thread)
-            };
+            // An overwritten record is not new, so what precedes its thread by now may not precede it.
+            let in_time = kind != Kind::Overwritten || stamp.time <= new.time;
+            let covered = is_own && in_time && order.precedes(stamp, new.thread);
             (!covered).then_some(stamp)
         };
         let Some(first) = rival(plane) else {
@@ -259,9 +256,12 @@ impl Races {
                 }
 
                 let mut homeless = smallvec::SmallVec::<[(Kind, Record); 3]>::new();
-                if kind == Kind::Write && same == Some(false) && page.used & Kind::Write.planes() != 0 {
+                if kind == Kind::Write && same != Some(true) && page.used & Kind::Write.planes() != 0 {
                     for plane in set_bits((page.used & Kind::Write.planes()).into()) {
                         let old = page.get(plane, cell);
+                        if same.is_none() && old >> 16 == number {
+                            continue;
+                        }
                         homeless.extend(
                             moments
                                 .keep(order, page, Kind::Overwritten, cell, old)

@@ -3,7 +3,7 @@
 use super::{Flow, Machine, Stop};
 use crate::check::Monitor;
 use crate::mask::{Mask, low_bits};
-use crate::plan::{Action, Step, Text};
+use crate::plan::{Action, Mode, Step, Text};
 use warpcheck_ir::{Finding, FindingKind, Message, Space, Span};
 
 impl Machine<'_, '_> {
@@ -79,7 +79,10 @@ impl Machine<'_, '_> {
 
     pub(super) fn undefined_use(&mut self, lane: usize, origin: u32, count: u64, purpose: &str, span: Span) -> Flow {
         let (job, workgroup) = (self.worker.job, self.group.number);
-        let origin = job.origins.read().expect("no thread panics").get(origin).clone();
+        if job.mode == Mode::Screen {
+            return Err(Stop::Suspect);
+        }
+        let origin = job.run.origins.read().expect("no thread panics").get(origin).clone();
         self.worker.report((origin.kind(), span, origin.span), count, || {
             origin.finding(&job.describe_thread(workgroup, lane), purpose, span)
         })

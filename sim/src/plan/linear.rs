@@ -15,6 +15,7 @@ impl Planner<'_, '_> {
             _ if ty == Type::BOOL => return None,
             Expr::Bits(_, 0) if ty.bits() <= x.ty.bits() || self.uncut_range(x)?.min >= 0 => a,
             Expr::Convert(Convert::SignExtend, _) if x.ty != Type::BOOL => self.uncut_range(x).map(|_| a)?,
+            Expr::Concat(..) if y.as_constant() == Some(0) && self.uncut_range(x)?.min >= 0 => a,
             Expr::Binary(Binary::Add, ..) => self.scaled_sum(b, 1, a),
             Expr::Binary(Binary::Sub, ..) => self.scaled_sum(b, -1, a),
             Expr::Binary(Binary::Or, ..) if self.disjoint(x, y) || self.disjoint(y, x) => self.scaled_sum(b, 1, a),

@@ -110,6 +110,8 @@ struct Planner<'a, 's> {
     labels: Target,
     workgroup_id: [Reg; 3],
     can_wait: bool,
+    /// Once a kernel has a target's own barrier, the others may pair up with it, as they are the same instruction.
+    counts_arrivals: bool,
 
     /// The lanes that may be active here, and whether all of them are.
     reach: Mask,
@@ -144,6 +146,7 @@ impl<'a, 's> Planner<'a, 's> {
             labels: 0,
             workgroup_id: [Reg::ZERO; 3],
             can_wait: false,
+            counts_arrivals: setting.function.body.any(&|op| matches!(op, Op::Barrier { counts_arrivals: true, .. })),
             reach: Mask::of_range(0..lanes),
             certain: true,
             available: FxHashMap::default(),
@@ -268,7 +271,8 @@ impl<'a, 's> Planner<'a, 's> {
             Op::AsyncCommit => self.emit(Action::AsyncCommit, &[], &[]),
             Op::AsyncWait { pending } => self.emit(Action::AsyncWait(*pending), &[], &[]),
             &Op::Fence { ordering, scope, fenced } => self.emit(Action::Fence { ordering, scope, fenced }, &[], &[]),
-            &Op::Barrier { fenced, counts_arrivals } => {
+            &Op::Barrier { fenced, .. } => {
+                let counts_arrivals = self.counts_arrivals;
                 self.emit(Action::Barrier(Barrier { fenced, counts_arrivals, span }), &[], &[]);
             }
             Op::SubgroupSync { whole } => self.subgroup_sync(*whole),

@@ -1,5 +1,6 @@
 //! Plans shuffles, ballots and reductions.
 
+use super::linear::shared;
 use super::origin::Tracked;
 use super::sym::{Form, Sym};
 use super::{Action, Class, Planner, Reg};
@@ -34,17 +35,31 @@ impl Planner<'_, '_> {
             let ins = [planner.lanes_of(sym), source, size_operand];
             Sym::lanes(sym.ty, across(planner, subgroup::shuffle, Class::Lanes, &ins))
         };
-        let found = if self.certain && lane.value.is_known() {
+        let sources = (self.certain && lane.value.is_known()).then(|| {
             let (source, reach) = (self.known_bits(lane.value), self.reach);
-            let found =
-                |lane: usize| source(lane) < size as u64 && reach.has(lane / size * size + source(lane) as usize);
-            self.pattern(Type::BOOL, |lane| found(lane).into())
-        } else {
-            Sym::mask(across(self, subgroup::source_is_active, Class::Mask, &[source, size_operand]))
+            move |lane: usize| {
+                (source(lane) < size as u64)
+                    .then(|| lane / size * size + source(lane) as usize)
+                    .filter(|&source| reach.has(source))
+            }
+        });
+        let found = match &sources {
+            Some(source) => self.pattern(Type::BOOL, |lane| source(lane).is_some().into()),
+            None => Sym::mask(across(self, subgroup::source_is_active, Class::Mask, &[source, size_operand])),
+        };
+        // Lanes trade addresses to load a tile, and those must stay linear to be fast.
+        let all_found = self.known_mask(found).is_some_and(|found| (self.reach - found).is_empty());
+        let shuffled = match (value.value.linear(), sources) {
+            (Some(linear), Some(source)) if all_found => {
+                let pattern = self.pattern_of(linear).values.clone();
+                let shuffled = self.pattern(Type::I64, |lane| pattern[source(lane).unwrap_or(lane)]);
+                self.binary(Binary::Add, shared(linear), shuffled).with_type(value.value.ty)
+            }
+            _ => moved(self, value.value),
         };
         let origin = self.marked_origin(value);
         let origin = if origin == Sym::ZERO { origin } else { moved(self, origin) };
-        let (result, of_lane) = (Tracked::marked(moved(self, value.value), origin), self.whole_origin(lane));
+        let (result, of_lane) = (Tracked::marked(shuffled, origin), self.whole_origin(lane));
         let result =
             if of_lane == Sym::ZERO { result } else { Tracked::whole(result.value, self.any_origin(&[result, lane])) };
         vec![result, Tracked::whole(found, of_lane)]

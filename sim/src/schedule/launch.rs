@@ -8,9 +8,9 @@ use crate::exec::Stop;
 use crate::memory::{Region, Written, local_bytes};
 use crate::plan::{Mode, Setting, plan};
 use crate::{Buffer, Checks};
-use std::sync::Mutex;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
+use std::sync::{Mutex, RwLock};
 use std::time::Instant;
 use warpcheck_ir::{Error, Finding, FindingKind, Kernel, Op, Result, Space, Span, Update, ValueMap};
 
@@ -55,7 +55,9 @@ fn attempt(run: &Run, kernel: &Kernel, globals: &mut [Region], mode: Mode) -> Re
     let (checks, count_work) = (options.checks, options.count_work);
     let setting =
         Setting { function: &kernel.function, kernel: Some(kernel), geometry, globals, mode, checks, count_work };
-    let (plan, _) = plan(&setting, &[], &mut run.origins.write().expect("no thread panics"));
+    // The screen reports nothing, and must leave no trace in how a replay numbers its origins.
+    let origins = if mode == Mode::Screen { &RwLock::default() } else { &run.origins };
+    let (plan, _) = plan(&setting, &[], &mut origins.write().expect("no thread panics"));
     let job = Job::new(run, Some(kernel), &setting, plan);
 
     let in_order = mode == Mode::Exact || job.plan.can_wait && has_shared_output(kernel) || depends_on_order(kernel);

@@ -24,7 +24,7 @@ pub struct Run<'a> {
     deadline: Option<(Instant, Duration)>,
     /// The watched byte, by its buffer's number.
     watch: Option<(u32, u64)>,
-    origins: RwLock<Origins>,
+    pub origins: RwLock<Origins>,
 }
 
 /// A plan, with what all the workers that run it share.
@@ -38,7 +38,6 @@ pub struct Job<'a> {
     pub checks: Checks,
     pub tracks_memory: bool,
     pub count_work: bool,
-    pub origins: &'a RwLock<Origins>,
     /// Held for the whole of an atomic op on global memory.
     pub atomics: Mutex<()>,
 }
@@ -47,19 +46,7 @@ impl<'a> Job<'a> {
     fn new(run: &'a Run<'a>, kernel: Option<&'a Kernel>, setting: &Setting, plan: Plan) -> Job<'a> {
         let Setting { geometry, mode, checks, count_work, .. } = *setting;
         let (lanes, tracks_memory) = (Mask::of_range(0..geometry.threads() as usize), setting.tracks_memory());
-        Job {
-            plan,
-            run,
-            kernel,
-            geometry,
-            lanes,
-            mode,
-            checks,
-            tracks_memory,
-            count_work,
-            origins: &run.origins,
-            atomics: Mutex::new(()),
-        }
+        Job { plan, run, kernel, geometry, lanes, mode, checks, tracks_memory, count_work, atomics: Mutex::new(()) }
     }
 
     pub fn is_kernel(&self) -> bool {

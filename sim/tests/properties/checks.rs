@@ -1,0 +1,161 @@
+//! The screen never calls clean what the exact checks flag, and no finding depends on the number of cores.
+
+use crate::{Dice, launching, run, seeds};
+use warpcheck_ir::{
+    Access, Alloc, Atomic, Binary, Builder, Compare, Fenced, FindingKind, Id, Op, Ordering, Program, Scope, Space,
+    Span, Type, Update, Value,
+};
+use warpcheck_sim::{Buffer, Checks, Options};
+
+const THREADS: u32 = 24;
+const WORKGROUPS: u32 = 6;
+/// The bytes that each workgroup has in each buffer.
+const TILE: i64 = 8 * THREADS as i64;
+
+struct Generator<'a> {
+    b: &'a mut Builder,
+    dice: Dice,
+    /// Each with the offset of the workgroup's tile. The first is read-only and the last private.
+    buffers: [(Value, Value); 4],
+    /// The last value loaded.
+    carried: Value,
+    /// How many of a hundred choices are wild.
+    daring: usize,
+}
+
+impl Generator<'_> {
+    fn dares(&mut self) -> bool {
+        self.dice.below(100) < self.daring
+    }
+
+    fn access(&mut self, which: usize) -> Access {
+        let ((buffer, tile), thread) = (self.buffers[which], self.b.id(Id::FlatThread));
+        let slot = match self.dice.below(5) {
+            _ if !self.dares() => thread,
+            0 => self.b.with_constant(Binary::Xor, thread, self.dice.pick(&[1, 7])),
+            1 => self.b.with_constant(Binary::Add, thread, self.dice.pick(&[1, 8])),
+            2 => self.b.with_constant(Binary::DivU, thread, self.dice.pick(&[2, 100])),
+            3 => self.b.with_constant(Binary::RemU, thread, 8),
+            _ => {
+                let wide = self.b.resize(self.carried, Type::I64, false);
+                self.b.with_constant(Binary::RemU, wide, THREADS.into())
+            }
+        };
+        let start = self.b.with_constant(Binary::Mul, slot, 8);
+        let within = if self.dares() { self.dice.pick(&[1, 2, 4]) } else { 0 };
+        let offset = self.b.with_constant(Binary::Add, start, within);
+        Access::new(buffer, self.b.add(offset, tile))
+    }
+
+    fn store(&mut self, which: usize, ty: Type) {
+        let value = match self.dice.below(3) {
+            _ if self.dares() && self.dares() => self.b.poison(Type::I32),
+            0 => self.b.int(Type::I32, 5),
+            _ => self.carried,
+        };
+        let (access, value) = (self.access(which), self.b.resize(value, ty, false));
+        self.b.store(access, &[value]);
+    }
+
+    fn statements(&mut self, count: usize, depth: u32) {
+        for _ in 0..count {
+            self.b.span = Span { start: self.b.span.end, end: self.b.span.end + 1 };
+            let (which, ty) = (1 + self.dice.below(3), self.dice.pick(&[Type::I8, Type::I32, Type::I32]));
+            match self.dice.below(if depth > 0 { 14 } else { 11 }) {
+                0..3 => self.store(which, ty),
+                3..6 => {
+                    let access = self.access(which - usize::from(ty == Type::I8));
+                    let loaded = self.b.load(access, ty, 1)[0];
+                    let loaded = self.b.resize(loaded, Type::I32, false);
+                    self.carried = self.b.add(self.carried, loaded);
+                }
+                6 => {
+                    let (access, update) = (self.access(which), Update::Combine(Binary::Add));
+                    self.b.atomic(Atomic {
+                        access,
+                        update,
+                        value: self.carried,
+                        ordering: Ordering::Relaxed,
+                        scope: Scope::Device,
+                    });
+                }
+                7 => self.b.effect(Op::SubgroupSync { whole: false }),
+                8..11 if depth == 2 || self.dares() => {
+                    let fenced = self.dice.pick(&[Fenced::ALL, Fenced::ALL, Fenced::WORKGROUP]);
+                    self.b.effect(Op::Barrier { fenced, counts_arrivals: false });
+                }
+                8..11 => {}
+                11 => self.repeat(depth),
+                _ => self.branch(),
+            }
+        }
+    }
+
+    fn branch(&mut self) {
+        let (thread, workgroup, before) = (self.b.id(Id::FlatThread), self.b.id(Id::Workgroup(0)), self.carried);
+        let (sum, data) = (self.b.add(thread, workgroup), self.b.bits(self.carried, 0, Type::Int(4)));
+        let data = self.b.resize(data, Type::I64, false);
+        let (subject, limit) =
+            (self.dice.pick(&[thread, workgroup, sum, data]), self.b.index(self.dice.pick(&[1, 4, 8, 26])));
+        let condition = self.b.compare(Compare::LtU, subject, limit);
+        let [then, otherwise] = [2, self.dice.below(2)].map(|count| {
+            self.b.begin_block();
+            self.statements(count, 0);
+            self.b.end_block(&[std::mem::replace(&mut self.carried, before)])
+        });
+        self.carried = self.b.branch(condition, then, otherwise)[0];
+    }
+
+    fn repeat(&mut self, depth: u32) {
+        let bounds = [0, 3, 1].map(|bound| self.b.index(bound));
+        let open = self.b.begin_for(bounds, self.dice.pick(&[Compare::LtS, Compare::LeS]), &[self.carried]);
+        self.carried = open.carried[0];
+        let inner = depth - self.dice.below(2) as u32;
+        self.statements(3, inner);
+        self.carried = self.b.end_for(open, &[self.carried])[0];
+    }
+}
+
+fn random_case(seed: u64) -> (Program, [Buffer; 2]) {
+    let (mut dice, bytes) = (Dice::new(seed), TILE as usize * WORKGROUPS as usize + 64);
+    let filled = Buffer::filled((0..bytes).map(|_| dice.bits() as u8).collect());
+    let output = if dice.below(2) == 0 { filled.clone() } else { Buffer::unwritten(bytes).unwrap() };
+    let program = launching(WORKGROUPS, THREADS, |b, [input, output]| {
+        let (zero, workgroup, bytes) = (b.index(0), b.id(Id::Workgroup(0)), b.index(TILE + 64));
+        let tile = b.with_constant(Binary::Mul, workgroup, TILE);
+        let [shared, private] = [Space::Workgroup, Space::Private]
+            .map(|space| b.alloc(Alloc { space, bytes, name: "scratch".into(), element: Type::I8, temporary: false }));
+        let (carried, daring) = (b.int(Type::I32, 1), dice.pick(&[3, 10, 25]));
+        let mut generator = Generator {
+            b,
+            dice,
+            buffers: [(input, tile), (output, tile), (shared, zero), (private, zero)],
+            carried,
+            daring,
+        };
+        (1..4).for_each(|which| generator.store(which, Type::I64));
+        generator.statements(8, 2);
+        generator.store(1, Type::I32);
+    });
+    (program, [filled, output])
+}
+
+#[test]
+fn findings_are_the_same_with_and_without_the_screen_on_any_number_of_threads() {
+    let (mut clean, mut racy) = (0, 0);
+    for seed in seeds(400) {
+        let (program, buffers) = random_case(seed);
+        let (exact, values) = run(&program, buffers.clone(), &Options { exact: true, ..Options::default() });
+        for threads in [1, 2, 8].map(Some) {
+            let (screened, _) = run(&program, buffers.clone(), &Options { threads, ..Options::default() });
+            assert_eq!(screened.findings, exact.findings, "seed {seed} on {threads:?} threads:\n{program}");
+        }
+        if exact.findings.is_empty() {
+            let (_, unchecked) = run(&program, buffers, &Options { checks: Checks::NONE, ..Options::default() });
+            assert!(unchecked == values, "seed {seed}: the checks changed a value of\n{program}");
+        }
+        clean += u32::from(exact.findings.is_empty());
+        racy += u32::from(exact.findings.iter().any(|finding| finding.kind == FindingKind::DataRace));
+    }
+    assert!(clean >= 50 && racy >= 50, "the kernels must be of both kinds: {clean} are clean and {racy} racy");
+}
