@@ -9,9 +9,11 @@ pub mod dialects;
 mod entry;
 mod limits;
 pub mod lower;
+mod origin;
 pub mod syntax;
 
 pub use limits::{Limit, Limits};
+pub use origin::Origin;
 
 use warpcheck_ir::{Program, Result, Span, Target};
 

@@ -2,8 +2,8 @@
 
 use super::Meaning;
 use super::prelude::*;
+use crate::Origin;
 use crate::lower::{Edge, Jump};
-use crate::syntax::Origin;
 use warpcheck_ir::{FindingKind, Id, Message};
 
 const fn branch(
@@ -99,12 +99,11 @@ fn assert(cx: &mut Lowering, op: &Operation) -> Result<()> {
 
 /// Prints what CUDA prints for each thread that fails an assertion.
 fn print_cuda_line(cx: &mut Lowering, op: &Operation, text: &str) {
-    let unknown = || "(unknown)".to_string();
-    let Origin { file, line, function, .. } = op
-        .location
-        .and_then(|location| cx.module.origin_at(location))
-        .unwrap_or(Origin { file: unknown(), line: 0, column: 0, function: None });
-    let place = Message::escape(&format!("{file}:{line}: {}", function.unwrap_or_else(unknown)));
+    const UNKNOWN: &str = "(unknown)";
+    let origin = Origin::of_op(cx.module.text, op.span.start as usize);
+    let (file, line) = origin.as_ref().map_or((UNKNOWN, 0), |origin| (&origin.file, origin.line));
+    let function = origin.as_ref().and_then(|origin| origin.name.as_deref()).unwrap_or(UNKNOWN);
+    let place = Message::escape(&format!("{file}:{line}: {function}"));
     let format =
         format!("{place}: block: [%d,%d,%d], thread: [%d,%d,%d] Assertion `{}` failed.\n", Message::escape(text));
     let ids = [Id::Workgroup, Id::Thread].map(|id| [0, 1, 2].map(|axis| cx.b.id(id(axis))));

@@ -2,7 +2,6 @@
 
 use super::prelude::*;
 use crate::syntax::Region;
-use crate::syntax::parse::Argument;
 
 const WHILE: &str = "{ assignments($inits) }? : functional region do region";
 
@@ -24,7 +23,7 @@ pub static OPS: &[OpDef] = &[
 
 fn parse_for(p: &mut Parser, draft: &mut Draft) -> Result<()> {
     p.format(draft, "?unsigned:unsignedCmp")?;
-    draft.arguments.push(Argument { name: p.value_name()?, ty: Type::index() });
+    draft.arguments.push(p.counter()?);
     p.format(draft, "= $lower to $upper step $step { iter_args assignments($inits) -> types(result) }?")?;
     if p.eat(":") {
         draft.arguments[0].ty = p.ty()?;
@@ -117,13 +116,8 @@ fn run_one_of(cx: &mut Lowering, regions: &[Region], first: usize, taken: Value)
     })
 }
 
-/// `(%i, %j)`.
-pub fn parse_counters(p: &mut Parser) -> Result<Vec<Argument>> {
-    p.list("()", |p| Ok(Argument { name: p.value_name()?, ty: Type::index() }))
-}
-
 fn parse_parallel(p: &mut Parser, draft: &mut Draft) -> Result<()> {
-    draft.arguments = parse_counters(p)?;
+    draft.arguments = p.list("()", Parser::counter)?;
     p.format(draft, "= ( $lower ) to ( $upper ) step ( $steps ) { init ( $inits ) }? { -> types(result) }? region")
 }
 

@@ -191,7 +191,7 @@ impl<'m> Lowering<'m> {
 
     pub fn fits(&self, val: &Val, ty: &Type) -> bool {
         match (val, ty.kind()) {
-            (_, TypeKind::Other(_)) => true,
+            (_, TypeKind::Other(_)) | (Val::Scalars(_), TypeKind::Function { .. }) => true,
             (Val::Scalars(values), _) => {
                 let is = |scalar| values.iter().all(|&value| self.b.type_of(value) == scalar);
                 ty.scalar_count() == Some(values.len() as u64) && ty.scalar().is_ok_and(is)

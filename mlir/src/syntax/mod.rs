@@ -3,7 +3,7 @@
 mod affine;
 mod attribute;
 mod dense;
-mod location;
+
 mod operation;
 pub mod parse;
 mod types;
@@ -11,7 +11,7 @@ mod types;
 pub use affine::{AffineExpr, AffineMap, AffineOp, AffineSet};
 pub use attribute::{Attr, Attributes, DYNAMIC, Parametric};
 pub use dense::{Dense, Literal, fits};
-pub use location::Origin;
+
 pub use operation::{Block, Definition, Operation, Pick, Region, Tree, ValueId, ValueInfo};
 pub use parse::{Draft, Parser};
 pub use types::{MemorySpace, Shaped, Signedness, Type, TypeKind};

@@ -13,8 +13,6 @@ pub struct Tree {
     pub values: Vec<ValueInfo>,
     /// Where the text of each `dense_resource` blob is.
     pub resources: FxHashMap<Name, Span>,
-    /// Where the text of each alias of a location is.
-    pub locations: FxHashMap<Name, Span>,
 }
 
 /// An SSA value of the file.
@@ -52,8 +50,7 @@ pub struct Operation {
     pub successors: SmallVec<[u32; 2]>,
     /// Its text, up to the first region.
     pub span: Span,
-    /// The text of its `loc(…)`.
-    pub location: Option<Span>,
+
     /// Why its text could not be read. That matters only if the run needs the op.
     pub unreadable: Option<Box<Error>>,
 }

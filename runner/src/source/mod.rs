@@ -1,6 +1,5 @@
 //! The text of a kernel or a log, and places in it.
 
-mod origin;
 mod parts;
 mod read;
 
@@ -59,7 +58,7 @@ impl Source {
             line: self.first_line + count_lines(&text[..start]),
             column: text[line_start..start].chars().count() + 1,
             label: label.into(),
-            origin: origin::of_op(text, start),
+            origin: warpcheck_mlir::Origin::of_op(text, start).map(|origin| origin.to_string()),
             source: self.clone(),
             span: Span { start: start as u32, end: end as u32 },
         }

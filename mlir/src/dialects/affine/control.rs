@@ -3,12 +3,12 @@
 use super::{apply, fold};
 use crate::dialects::prelude::*;
 use crate::dialects::{arith, scf};
-use crate::syntax::parse::Argument;
+
 use crate::syntax::{AffineExpr, AffineMap};
 use std::sync::Arc;
 
 pub fn parse_for(p: &mut Parser, draft: &mut Draft) -> Result<()> {
-    draft.arguments.push(Argument { name: p.value_name()?, ty: Type::index() });
+    draft.arguments.push(p.counter()?);
     p.expect("=")?;
     parse_bound(p, draft, "lowerBoundMap")?;
     p.expect("to")?;
@@ -62,7 +62,7 @@ pub fn lower_if(cx: &mut Lowering, op: &Operation) -> Result<()> {
 }
 
 pub fn parse_parallel(p: &mut Parser, draft: &mut Draft) -> Result<()> {
-    draft.arguments = scf::parse_counters(p)?;
+    draft.arguments = p.list("()", Parser::counter)?;
     for (word, side) in [("=", "lower"), ("to", "upper")] {
         p.expect(word)?;
         let (map, operands, groups) = p.affine_subscripts("()")?;

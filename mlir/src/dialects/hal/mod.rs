@@ -9,7 +9,7 @@ pub use constants::{constant_loads, default_constants};
 use super::prelude::*;
 use warpcheck_ir::Id;
 
-const EXECUTABLE: &str = "symbol region";
+const EXECUTABLE: &str = "{ private | public }? ?lazy symbol region";
 const EXPORT: &str = "symbol { as ( $alias ) }? { workgroups arguments -> ( type , type , type ) region }?";
 const ID: &str = "[ $dimension ] { upper_bound $upper_bound }? : type(result)";
 

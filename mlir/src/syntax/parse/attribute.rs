@@ -22,9 +22,7 @@ impl<'a> Parser<'a> {
             b'@' => self.symbol_reference(),
             b'[' => self.nested(|p| Ok(Attr::Array(p.list("[]", Self::typed_attribute)?.into()))),
             b'{' => self.nested(|p| Ok(Attr::Dictionary(Arc::new(p.dictionary()?)))),
-            b'(' if self.text[self.next_token(self.end_of_brackets(self.at)?)..].starts_with("->") => {
-                self.ty().map(Attr::Type)
-            }
+            b'(' if self.sees_function_type()? => self.ty().map(Attr::Type),
             b'(' => self.nested(|p| Ok(Attr::Array(p.list("()", Self::typed_attribute)?.into()))),
             b'#' => self.named_attribute(self.end_of_name(self.at)),
             b'<' => self.named_attribute(self.at),
@@ -43,7 +41,9 @@ impl<'a> Parser<'a> {
                     }
                     Ok(Attr::Unit)
                 }
-                word if self.byte(self.at + word.len()) == b'<' => self.named_attribute(self.at + word.len()),
+                word if self.end_of_parameters(self.at + word.len())?.is_some() => {
+                    self.named_attribute(self.at + word.len())
+                }
                 _ => self.keywords(),
             },
         }
@@ -107,13 +107,14 @@ impl<'a> Parser<'a> {
     /// An alias, or a name with parameters in angle brackets.
     fn named_attribute(&mut self, name_end: usize) -> Result<Attr> {
         let (start, name) = (self.at, &self.text[self.at..name_end]);
-        let has_parameters = self.byte(name_end) == b'<';
+        let parameters_end = self.end_of_parameters(name_end)?;
+        let has_parameters = parameters_end.is_some();
         if !has_parameters && !name.contains('.') {
             self.advance_to(name_end);
             let alias = self.attr_aliases.get(name).cloned().or_else(|| name.starts_with("#loc").then_some(Attr::Unit));
             return alias.ok_or_else(|| undefined_alias(name, self.attr_aliases.keys()).at(span(start, name_end)));
         }
-        let end = if has_parameters { self.end_of_brackets(name_end)? } else { name_end };
+        let end = parameters_end.unwrap_or(name_end);
         let text = &self.text[start..end];
         if let Some(attr) = self.attrs.get(text).cloned() {
             self.advance_to(end);
@@ -175,6 +176,9 @@ impl<'a> Parser<'a> {
         }
         self.at = start;
         self.advance_to(end);
+        if name == "strided" {
+            parametric.fields.0.retain(|(_, offset)| offset.int() != Some(0));
+        }
         Ok(parametric)
     }
 

@@ -2,6 +2,7 @@
 
 use super::Parser;
 use super::scan::span;
+use crate::Limit;
 use crate::syntax::{Attr, Tree};
 use warpcheck_ir::{Error, Result};
 
@@ -24,21 +25,40 @@ pub fn parse(text: &str, max_depth: usize) -> Result<Tree> {
     Ok(parser.tree)
 }
 
-impl Parser<'_> {
+impl<'a> Parser<'a> {
     fn alias(&mut self) -> Result<()> {
-        let name = self.advance_to(self.end_of_name(self.at));
+        let start = self.at;
+        let name = self.advance_to(self.end_of_name(start));
         self.expect("=")?;
         if name.starts_with('!') {
             let ty = self.ty()?;
+            if !self.is_modest(name, start) {
+                return Err(Limit::Nesting.exceeded(self.max_depth).at(span(start, start + name.len())));
+            }
             self.type_aliases.insert(name, ty);
-        } else if let Some(location) = self.location()? {
-            self.tree.locations.insert(name.into(), location);
+        } else if self.location()? {
             self.attr_aliases.insert(name, Attr::Unit);
         } else {
+            // Debug information may well be past the limit, and no run needs it.
             let attr = self.typed_attribute()?;
+            let attr = if self.is_modest(name, start) { attr } else { Attr::Unit };
             self.attr_aliases.insert(name, attr);
         }
         Ok(())
+    }
+
+    /// Whether the alias that was defined from `start` on stays within bounds when those in it are written out.
+    fn is_modest(&mut self, name: &'a str, start: usize) -> bool {
+        let (mut depth, mut size) = (1, self.last_end - start);
+        for at in
+            memchr::memchr2_iter(b'#', b'!', &self.text.as_bytes()[start + 1..self.last_end]).map(|at| start + 1 + at)
+        {
+            if let Some(&(inner_depth, inner_size)) = self.alias_sizes.get(&self.text[at..self.end_of_name(at)]) {
+                (depth, size) = (depth.max(inner_depth + 1), size.saturating_add(inner_size));
+            }
+        }
+        self.alias_sizes.insert(name, (depth, size));
+        depth <= self.max_depth && size <= self.text.len().max(self.max_depth.saturating_mul(1 << 12))
     }
 
     /// `{-# … #-}`, which holds the blobs of resources and a crash reproducer's pipeline.

@@ -26,11 +26,6 @@
 
 use crate::dialects::OpDef;
 
-pub(super) struct Format {
-    pub elements: Vec<Element>,
-    pub has_regions: bool,
-}
-
 /// The position of a group of operands.
 pub(super) type Group = u32;
 
@@ -63,14 +58,11 @@ pub(super) enum Inferred {
     Attribute(&'static str),
 }
 
-impl Format {
-    /// Panics if the format is malformed, which a test of the whole table rules out.
-    pub fn compile(text: &'static str, def: &OpDef) -> Format {
-        let mut words = text.split_whitespace();
-        let (elements, end) = sequence(&mut words, def);
-        assert!(end.is_none(), "the format of `{}` has a stray bracket", def.name);
-        Format { elements, has_regions: text.split_whitespace().any(|word| word == "region") }
-    }
+/// Panics if the format is malformed, which a test of the whole table rules out.
+pub(super) fn compile(text: &'static str, def: &OpDef) -> Vec<Element> {
+    let (elements, end) = sequence(&mut text.split_whitespace(), def);
+    assert!(end.is_none(), "the format of `{}` has a stray bracket", def.name);
+    elements
 }
 
 /// The elements up to the word that ends them, and that word.
@@ -156,7 +148,7 @@ mod tests {
     fn every_format_compiles_and_reads_every_operand() {
         for def in dialects::all() {
             let Syntax::Format(text) = def.syntax else { continue };
-            Format::compile(text, def);
+            compile(text, def);
             for (name, _) in def.groups() {
                 assert!(text.contains(&format!("${name}")), "`{}` never reads `{name}`", def.name);
             }

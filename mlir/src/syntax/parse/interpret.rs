@@ -1,6 +1,6 @@
 //! Reads an op's custom syntax as its [`super::format`] describes it.
 
-use super::format::{Element, Format, Group, Inferred};
+use super::format::{Element, Group, Inferred, compile};
 use super::scan::{continues_word, starts_word};
 use super::{Argument, Draft, Parser};
 use crate::dialects;
@@ -13,22 +13,21 @@ impl Parser<'_> {
     /// Reads what `format` describes. A hand-written parser may call this for the regular parts of its op.
     pub fn format(&mut self, draft: &mut Draft, format: &'static str) -> Result<()> {
         let def = draft.def.expect("only an op with a row has a custom syntax");
-        let compiled =
-            self.formats.entry((format, def.operands)).or_insert_with(|| Rc::new(Format::compile(format, def)));
+        let compiled = self.formats.entry((format, def.operands)).or_insert_with(|| compile(format, def).into());
         let format = Rc::clone(compiled);
-        self.sequence(draft, &format.elements, format.has_regions)?;
-        self.attributes_before(draft, &[], format.has_regions)
+        self.sequence(draft, &format)?;
+        self.attributes_before(draft, &[])
     }
 
     /// Reads the attribute dictionaries and properties that come next, if any do.
     pub fn attributes(&mut self, draft: &mut Draft) -> Result<()> {
-        self.attributes_before(draft, &[], true)
+        self.attributes_before(draft, &[])
     }
 
-    fn attributes_before(&mut self, draft: &mut Draft, rest: &[Element], has_regions: bool) -> Result<()> {
+    fn attributes_before(&mut self, draft: &mut Draft, rest: &[Element]) -> Result<()> {
         loop {
             match self.peek() {
-                b'{' if self.sees_dictionary(has_regions) && !self.starts_with_brace(rest) => {}
+                b'{' if self.sees_dictionary() && !self.starts_with_brace(rest) => {}
                 b'a' if self.eat("attributes") => {}
                 b'<' if self.sees_properties() && !self.starts(rest) => {
                     self.properties(draft)?;
@@ -54,10 +53,19 @@ impl Parser<'_> {
         (&self.text[start..end], self.byte(self.next_token(end)))
     }
 
-    fn sees_dictionary(&self, has_regions: bool) -> bool {
+    /// Tells a dictionary from a region that is empty or holds one bare op.
+    fn sees_dictionary(&self) -> bool {
         match self.first_key() {
-            ("", next) => next == b'}' && !has_regions,
-            (key, b'}') => !has_regions || key != "return" && dialects::find(key).is_none(),
+            ("", next) => {
+                next == b'}'
+                    && self.byte(self.at + 1) == b'}'
+                    && matches!(self.byte(self.next_token(self.at + 2)), b':' | b'{')
+            }
+            (key, b'}') => {
+                key != "return"
+                    && dialects::find(key).is_none()
+                    && self.next_token(self.at + 1) < self.end_of_line(self.at)
+            }
             (_, next) => matches!(next, b'=' | b','),
         }
     }
@@ -66,20 +74,20 @@ impl Parser<'_> {
         matches!(self.first_key(), ("", b'{') | (_, b'=' | b',' | b'>'))
     }
 
-    fn sequence(&mut self, draft: &mut Draft, elements: &[Element], has_regions: bool) -> Result<()> {
+    fn sequence(&mut self, draft: &mut Draft, elements: &[Element]) -> Result<()> {
         for (i, element) in elements.iter().enumerate() {
-            self.attributes_before(draft, &elements[i..], has_regions)?;
+            self.attributes_before(draft, &elements[i..])?;
             match element {
                 Element::Choice { choices, required, repeats } => loop {
                     match choices.iter().find(|choice| self.starts(choice)) {
-                        Some(choice) => self.sequence(draft, choice, has_regions)?,
-                        None if *required => self.sequence(draft, &choices[choices.len() - 1], has_regions)?,
+                        Some(choice) => self.sequence(draft, choice)?,
+                        None if *required => self.sequence(draft, &choices[choices.len() - 1])?,
                         None => break,
                     }
                     if !repeats {
                         break;
                     }
-                    self.attributes_before(draft, &elements[i..], has_regions)?;
+                    self.attributes_before(draft, &elements[i..])?;
                 },
                 Element::Clauses => {
                     while self.sees_clause() && !self.starts(&elements[i + 1..]) {
@@ -240,7 +248,7 @@ impl Parser<'_> {
     fn types_for(&mut self, draft: &Draft, group: Option<Group>) -> Result<Vec<Type>> {
         let Some(operands) = group.map(|group| draft.group_at(group)) else { return self.types() };
         let mut types = Vec::new();
-        if self.peek() == b'(' {
+        if self.peek() == b'(' && !self.sees_function_type()? {
             types = self.types()?;
         }
         while types.len() < operands.len() && (types.is_empty() || self.eat(",")) {

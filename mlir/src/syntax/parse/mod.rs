@@ -16,7 +16,6 @@ mod values;
 
 pub use draft::{Argument, Draft};
 pub use file::parse;
-pub(super) use scan::unescape;
 
 use super::{Attr, Name, Tree, Type};
 use crate::dialects::OpDef;
@@ -36,10 +35,12 @@ pub struct Parser<'a> {
     scopes: values::Scopes<'a>,
     type_aliases: FxHashMap<&'a str, Type>,
     attr_aliases: FxHashMap<&'a str, Attr>,
+    /// How deep each alias nests others, and its length with those written out.
+    alias_sizes: FxHashMap<&'a str, (usize, usize)>,
     // What each piece of text has been read as, so that none is read twice.
     names: FxHashMap<&'a str, Name>,
     types: FxHashMap<&'a str, Type>,
     attrs: FxHashMap<&'a str, Attr>,
     ops: FxHashMap<&'a str, (Name, Option<&'static OpDef>)>,
-    formats: FxHashMap<(*const str, *const str), Rc<format::Format>>,
+    formats: FxHashMap<(*const str, *const str), Rc<[format::Element]>>,
 }

@@ -37,7 +37,7 @@ impl<'a> Parser<'a> {
             self.skip_operation(&mut draft).map_err(|skipping| if def.is_some() { error.clone() } else { skipping })?;
         }
         let span = span(start, draft.header_end.unwrap_or(self.last_end));
-        let location = self.location()?;
+        self.location()?;
         let mut segments = SmallVec::new();
         for &(group, _) in &draft.operands {
             segments.resize(segments.len().max(group as usize + 1), 0);
@@ -53,7 +53,6 @@ impl<'a> Parser<'a> {
             regions: draft.regions,
             successors: draft.successors,
             span,
-            location,
             unreadable: unreadable.map(|error| Box::new(error.at(span))),
         })
     }
@@ -135,13 +134,16 @@ impl<'a> Parser<'a> {
         Ok(())
     }
 
-    pub(super) fn location(&mut self) -> Result<Option<Span>> {
-        let start = self.at;
-        if !self.eat("loc") {
-            return Ok(None);
-        }
-        self.skip_brackets()?;
-        Ok(Some(span(start, self.last_end)))
+    /// Passes over a `loc(…)`, if one comes next.
+    pub(super) fn location(&mut self) -> Result<bool> {
+        Ok(self.eat("loc") && self.skip_brackets().map(|_| true)?)
+    }
+
+    /// The name of a loop's counter.
+    pub fn counter(&mut self) -> Result<Argument> {
+        let name = self.value_name()?;
+        self.location()?;
+        Ok(Argument { name, ty: self.type_from("index")? })
     }
 
     /// `%name: type`, with the attributes that may follow it.

@@ -25,7 +25,9 @@ impl<'a> Parser<'a> {
     pub fn sees_type(&self) -> bool {
         self.peek() == b'!'
             || self.peek_word().is_some_and(|word| match word {
-                "vector" | "tensor" | "memref" | "complex" | "tuple" => self.byte(self.at + word.len()) == b'<',
+                "vector" | "tensor" | "memref" | "complex" | "tuple" => {
+                    self.byte(self.next_token(self.at + word.len())) == b'<'
+                }
                 _ => simple_type(word).is_some() || RARE_FLOATS.contains(&word),
             })
     }
@@ -37,7 +39,7 @@ impl<'a> Parser<'a> {
         let start = self.at;
         let name_end =
             if self.peek() == b'!' { self.end_of_name(start) } else { self.end_of_run(start, continues_word) };
-        let end = if self.byte(name_end) == b'<' { self.end_of_brackets(name_end)? } else { name_end };
+        let end = self.end_of_parameters(name_end)?.unwrap_or(name_end);
         let text = &self.text[start..end];
         if let Some(ty) = self.types.get(text).cloned() {
             self.advance_to(end);
@@ -164,6 +166,19 @@ impl<'a> Parser<'a> {
         let is_void = result.other().is_some_and(|other| other.name.ends_with("void"));
         let results = if is_void { Vec::new() } else { vec![result] };
         Ok(TypeKind::Function { inputs: inputs.into_iter().flatten().collect(), results })
+    }
+
+    /// Whether an arrow follows the parentheses that come next.
+    pub(super) fn sees_function_type(&self) -> Result<bool> {
+        Ok(self.text[self.next_token(self.end_of_brackets(self.at)?)..].starts_with("->"))
+    }
+
+    /// Where the parameters of the name that ends at `name_end` end. A space may come before those of a builtin name.
+    pub(super) fn end_of_parameters(&self, name_end: usize) -> Result<Option<usize>> {
+        let name = &self.text[self.at..name_end];
+        let is_builtin = matches!(name, "vector" | "tensor" | "memref" | "dense" | "affine_map" | "affine_set");
+        let open = if is_builtin { self.next_token(name_end) } else { name_end };
+        (self.byte(open) == b'<').then(|| self.end_of_brackets(open)).transpose()
     }
 
     fn function_type(&mut self) -> Result<Type> {

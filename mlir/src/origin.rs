@@ -3,9 +3,28 @@
 /// How many aliases are followed. Real chains are a few long, and a cycle must end.
 const MOST_ALIASES: usize = 32;
 
-/// The `file:line:column` of the op or the argument that stands at byte `at`.
-pub(super) fn of_op(text: &str, at: usize) -> Option<String> {
-    position(text, trailing_location(&text[at..])?, &mut { MOST_ALIASES })
+/// A position in the program that the IR was made from. It prints as `file:line:column`.
+#[derive(Clone, Debug)]
+pub struct Origin {
+    pub file: String,
+    pub line: u32,
+    pub column: Option<u32>,
+    /// What the location calls the place, which is often a function's name.
+    pub name: Option<String>,
+}
+
+impl Origin {
+    /// That of the op or the argument that stands at byte `at`.
+    pub fn of_op(text: &str, at: usize) -> Option<Origin> {
+        position(text, trailing_location(text.get(at..)?)?, &mut { MOST_ALIASES })
+    }
+}
+
+impl std::fmt::Display for Origin {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}:{}", self.file, self.line)?;
+        self.column.map_or(Ok(()), |column| write!(f, ":{column}"))
+    }
 }
 
 /// The inside of the first `loc(…)` that is outside all brackets, before the op's last line ends.
@@ -44,12 +63,22 @@ fn outside_strings(text: &str) -> impl Iterator<Item = (usize, u8)> {
 }
 
 /// The first position in a location. For a call site or a fusion, that is the innermost or the first.
-fn position(text: &str, location: &str, aliases_left: &mut usize) -> Option<String> {
-    outside_strings(location).find_map(|(at, byte)| match byte {
+fn position(text: &str, location: &str, aliases_left: &mut usize) -> Option<Origin> {
+    let mut name = None;
+    let origin = outside_strings(location).find_map(|(at, byte)| match byte {
         b'"' => {
             let (file, rest) = location[at + 1..].split_once('"')?;
-            let place = rest.strip_prefix(':')?.split(|c: char| !c.is_ascii_digit() && c != ':').next()?;
-            (!place.starts_with('0')).then(|| format!("{file}:{place}"))
+            let Some(place) = rest.strip_prefix(':') else {
+                name = Some(file.into());
+                return None;
+            };
+            let mut numbers = place.split(|c: char| !c.is_ascii_digit()).map_while(|digits| digits.parse().ok());
+            Some(Origin {
+                file: file.into(),
+                line: numbers.next().filter(|&line| line > 0)?,
+                column: numbers.next(),
+                name: None,
+            })
         }
         b'#' => {
             *aliases_left = aliases_left.checked_sub(1)?;
@@ -59,12 +88,15 @@ fn position(text: &str, location: &str, aliases_left: &mut usize) -> Option<Stri
             position(text, rest.starts_with('(').then(|| parenthesised(rest))?, aliases_left)
         }
         _ => None,
-    })
+    })?;
+    Some(Origin { name: origin.name.or(name), ..origin })
 }
 
 #[cfg(test)]
 mod tests {
-    use super::of_op;
+    fn of_op(text: &str, at: usize) -> Option<String> {
+        super::Origin::of_op(text, at).map(|origin| origin.to_string())
+    }
 
     #[test]
     fn follows_aliases_names_and_call_sites() {
