@@ -54,6 +54,8 @@ struct Expected {
     atol: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     rtol: Option<f64>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    signed_zeros: bool,
 }
 
 impl Case {
@@ -87,9 +89,10 @@ impl Case {
         for (number, text) in inputs {
             run.inputs.insert(number, spec(&text)?);
         }
-        for (key, Expected { file, dtype, atol, rtol }) in expect {
+        for (key, Expected { file, dtype, atol, rtol, signed_zeros }) in expect {
             let element = dtype.as_deref().and_then(element_named);
-            let expectation = Expectation { values: spec(&file)?, element, tolerance: Tolerance::given(atol, rtol) };
+            let tolerance = Tolerance::given(atol, rtol).map(|tolerance| Tolerance { signed_zeros, ..tolerance });
+            let expectation = Expectation { values: spec(&file)?, element, tolerance };
             run.expect.insert(key.parse()?, expectation);
         }
 
@@ -175,9 +178,11 @@ impl Recording<'_> {
         for &(key, array, tolerance) in self.expected.iter().filter(|(_, array, _)| array.is_all_written()) {
             let file = save(if let Key::Argument(_) = key { format!("out{key}") } else { key.to_string() }, array)?;
             let (atol, rtol) = tolerance.map(|tolerance| (tolerance.atol, tolerance.rtol)).unzip();
-            manifest
-                .expect
-                .insert(key.to_string(), Expected { file, dtype: Some(array.element().to_string()), atol, rtol });
+            let signed_zeros = tolerance.is_some_and(|tolerance| tolerance.signed_zeros);
+            manifest.expect.insert(
+                key.to_string(),
+                Expected { file, dtype: Some(array.element().to_string()), atol, rtol, signed_zeros },
+            );
         }
         write_file(&folder.join("kernel.mlir"), &[self.kernel.source.text().as_bytes()])?;
         write_json(&folder.join(MANIFEST), &manifest)

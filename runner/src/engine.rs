@@ -172,13 +172,8 @@ impl Kernel {
 
     /// Where the value of the parameter `key` stands among the simulator's arguments.
     pub(crate) fn argument_position(&self, key: Key) -> Option<usize> {
-        let values = |parameter: &Parameter| match &parameter.kind {
-            ParameterKind::Array { shape, .. } => 1 + shape.iter().filter(|size| size.is_none()).count(),
-            _ => 1,
-        };
-        let parameters = &self.program.parameters;
-        let index = parameters.iter().position(|parameter| Key::Argument(parameter.number) == key)?;
-        Some(parameters[..index].iter().map(values).sum())
+        let index = self.program.parameters.iter().position(|parameter| Key::Argument(parameter.number) == key)?;
+        crate::inputs::positions(&self.program).nth(index)
     }
 }
 

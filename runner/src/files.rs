@@ -24,16 +24,19 @@ pub(crate) fn write_file(path: &Path, pieces: &[&[u8]]) -> Result<()> {
     write().map_err(|error| cannot_write(path, error))
 }
 
-/// Makes the folder `path` with what `fill` writes into it. Nothing but an empty folder may be there.
-pub(crate) fn write_folder(path: &Path, fill: impl FnOnce(&Path) -> Result<()>) -> Result<()> {
+/// Makes the folder `path` with what `fill` writes into it, if anything. Nothing but an empty folder may be there.
+pub(crate) fn write_folder<T>(path: &Path, fill: impl FnOnce(&Path) -> Result<T>) -> Result<T> {
     require_vacant(path)?;
     let parent = folder_of(path);
     let draft = fs::create_dir_all(parent).and_then(|()| drafts().tempdir_in(parent));
     let draft = draft.map_err(|error| cannot_write(path, error))?;
-    fill(draft.path())?;
+    let filled = fill(draft.path())?;
+    if fs::read_dir(draft.path())?.next().is_none() {
+        return Ok(filled);
+    }
     // Not every system renames onto an empty folder.
     _ = fs::remove_dir(path);
-    fs::rename(draft.path(), path).map_err(|error| cannot_write(path, error))
+    fs::rename(draft.path(), path).map(|()| filled).map_err(|error| cannot_write(path, error))
 }
 
 /// Fails unless [`write_folder`] could take `path`.

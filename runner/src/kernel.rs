@@ -1,6 +1,6 @@
 //! A kernel or a host function, ready to run.
 
-use crate::{Error, Launch, Result, Source};
+use crate::{Error, Launch, Limits, Result, Source};
 use std::path::Path;
 use warpcheck_ir::Program;
 use warpcheck_mlir::{Lowered, Module};
@@ -12,6 +12,13 @@ pub struct Kernel {
     pub program: Program,
     /// The launch, with all that the IR stated or warpcheck chose filled in.
     pub launch: Launch,
+    asked: Launch,
+    limits: Limits,
+}
+
+/// The bytes of stack that a thread needs to read and run IR that is nested this deep.
+pub fn stack_size(nesting: usize) -> usize {
+    nesting.saturating_mul(Limits::STACK_PER_LEVEL).saturating_add(2 << 20)
 }
 
 impl Kernel {
@@ -20,16 +27,29 @@ impl Kernel {
         Kernel::new(Source::read(path, Source::SIZE_LIMIT)?.part(None)?, &Launch::default())
     }
 
+    /// Lowers `source`. What `launch` leaves out comes from the IR.
     pub fn new(source: Source, launch: &Launch) -> Result<Kernel> {
-        let lowered = Module::parse(source.text()).and_then(|module| module.lower(launch));
-        let Lowered { program, options } = lowered.map_err(|error| Error::placed(error, &source))?;
-        Ok(Kernel { source, program, launch: options })
+        Kernel::within(source, launch, Limits::default())
     }
 
-    /// The note that tells of push constants that warpcheck chose, if `asked` left them open.
-    pub fn chosen_constants(&self, asked: &Launch) -> Option<String> {
-        let chosen = self.launch.constants.as_ref().filter(|chosen| asked.constants.is_none() && !chosen.is_empty())?;
+    /// Like [`Kernel::new`], with other limits.
+    pub fn within(source: Source, launch: &Launch, limits: Limits) -> Result<Kernel> {
+        let lowered = Module::parse_within(source.text(), limits).and_then(|module| module.lower(launch));
+        let Lowered { program, mut options } = lowered.map_err(|error| Error::placed(error, &source))?;
+        options.constants = launch.constants.clone().or(options.constants);
+        Ok(Kernel { source, program, launch: options, asked: launch.clone(), limits })
+    }
+
+    /// Lowers it again, with a change to what was asked for.
+    pub(crate) fn relaunched(&self, change: impl FnOnce(Launch) -> Launch) -> Result<Kernel> {
+        Kernel::within(self.source.clone(), &change(self.asked.clone()), self.limits)
+    }
+
+    /// The flag for the push constants that warpcheck chose, if it chose any.
+    pub fn chosen_constants(&self) -> Option<String> {
+        let chosen =
+            self.launch.constants.as_ref().filter(|chosen| self.asked.constants.is_none() && !chosen.is_empty())?;
         let chosen: Vec<String> = chosen.iter().map(u32::to_string).collect();
-        Some(format!("chose --constants={}", chosen.join(",")))
+        Some(format!("--constants={}", chosen.join(",")))
     }
 }

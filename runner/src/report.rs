@@ -34,6 +34,15 @@ impl Report {
         self.notes.extend_from_slice(&execution.notes);
     }
 
+    /// Adds the findings that it does not have yet, at the same places, from a run on other inputs.
+    pub(crate) fn add_new(&mut self, mut findings: Vec<Finding>) {
+        let places = |finding: &Finding| {
+            finding.locations.iter().map(|at| (at.file.clone(), at.line, at.column)).collect::<Vec<_>>()
+        };
+        findings.retain(|new| !self.findings.iter().any(|old| old.kind == new.kind && places(old) == places(new)));
+        self.findings.append(&mut findings);
+    }
+
     /// Adds a field to the JSON.
     pub fn detail(&mut self, name: &str, value: impl Serialize) {
         self.details.insert(name.to_owned(), serde_json::json!(value));

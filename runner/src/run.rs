@@ -1,7 +1,7 @@
 //! One run of a kernel, on the user's inputs and against the values that they expect.
 
 use crate::array::{Budget, Draw, Role};
-use crate::compare::Difference;
+use crate::compare::{Ruling, Witness};
 use crate::inputs::{Recipe, element_of, fit, is_open};
 use crate::progress::Progress;
 use crate::{Array, Engine, Error, Execution, Inputs, Kernel, Key, Output, Result, Spec, Tolerance, Type};
@@ -57,15 +57,17 @@ impl Engine {
         if execution.stopped() {
             return Ok(execution);
         }
+        let witness = Witness::new(kernel, || recipe.arguments());
         for (key, want) in expected {
+            let parameter = kernel.parameter(key)?;
             let Some(got) = execution.outputs.iter_mut().find(|output| output.key == key) else { continue };
-            let blame =
-                |error| kernel.parameter(key).map_or_else(|error| error, |parameter| kernel.blame(parameter, error));
-            align(got, &want).map_err(blame)?;
-            let tolerance = run.expect[&key].tolerance.unwrap_or(Tolerance::least(want.element()));
-            if let Some(difference) = Difference::of(&got.array, &want, tolerance) {
+            align(got, &want).map_err(|error| kernel.blame(parameter, error))?;
+            // Values that are typed out are taken at their word.
+            let Expectation { values, tolerance, .. } = &run.expect[&key];
+            let testimony = (!matches!(values, Spec::Literal(..))).then_some((&witness, key, &got.array));
+            if let Ruling::Differs(difference) = self.judge(*tolerance).rule(&got.array, &want, testimony.as_slice())? {
                 let mut finding = difference.finding(kernel, got, &want, "those expected");
-                difference.trace(&mut finding, (kernel, got), &self.settings.sim, || recipe.arguments());
+                difference.trace(&mut finding, (kernel, got), &self.settings.sim, || witness.arguments());
                 execution.findings.push(finding);
             }
         }

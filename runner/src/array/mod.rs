@@ -5,7 +5,7 @@ mod random;
 mod spec;
 mod summary;
 
-pub(crate) use random::{Draw, Role};
+pub(crate) use random::{Draw, Role, split_mix};
 pub use spec::Spec;
 pub(crate) use spec::element_named;
 

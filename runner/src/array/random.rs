@@ -28,6 +28,14 @@ pub(crate) enum Role {
 impl Draw {
     pub const ALL: [Draw; 4] = [Draw::SmallIntegers, Draw::Mixed, Draw::Positive, Draw::Negative];
 
+    #[inline]
+    pub fn bits(self, element: Type, random: u64) -> u64 {
+        match element {
+            Type::Float(format) => encode(element, self.float(format, random)),
+            _ => self.integer(element, random) as u64 & element.mask(),
+        }
+    }
+
     fn float(self, format: Float, random: u64) -> f64 {
         let unit = ((random >> 11) + 1) as f64 / (1u64 << 53) as f64;
         let sign = if random & 1 == 0 { 1.0 } else { -1.0 };
@@ -45,7 +53,7 @@ impl Draw {
 
     fn integer(self, ty: Type, random: u64) -> i64 {
         let largest = if self == Draw::SmallIntegers { 2 } else { 1000 }.min(ty.mask() >> 1);
-        let magnitude = ((random >> 32) * largest >> 32) as i64 + 1;
+        let magnitude = (((random >> 32) * largest) >> 32) as i64 + 1;
         match self {
             _ if ty == Type::BOOL => (random & 1) as i64,
             Draw::Positive => magnitude,
@@ -79,13 +87,10 @@ impl Array {
     ) -> Result<Array> {
         let seed = split_mix(split_mix(seed, stream.into()), draw as u64);
         let random = |index: usize| split_mix(seed, index as u64);
-        match (element, role) {
-            (Type::Float(format), _) => {
-                Array::from_fn(element, shape, |i| encode(element, draw.float(format, random(i))))
-            }
-            (_, Role::Data) => Array::from_fn(element, shape, |i| draw.integer(element, random(i)) as u64),
-            (_, Role::Divisor) => Array::from_fn(element, shape, |i| Draw::Positive.integer(element, random(i)) as u64),
-            (_, Role::Below(bound)) => {
+        match role {
+            Role::Data => Array::from_fn(element, shape, |i| draw.bits(element, random(i))),
+            Role::Divisor => Array::from_fn(element, shape, |i| Draw::Positive.bits(element, random(i))),
+            Role::Below(bound) => {
                 // No index repeats before all have come, since a scatter may be promised unique ones.
                 let bound = bound.clamp(1, (element.mask() >> 1) + 1).min(1 << 22);
                 let mut order: Vec<u32> = (0..bound as u32).collect();
@@ -98,7 +103,7 @@ impl Array {
 
 /// Number `index` of the SplitMix64 sequence from `seed`. It needs no state, so threads can share an array.
 #[inline]
-fn split_mix(seed: u64, index: u64) -> u64 {
+pub(crate) fn split_mix(seed: u64, index: u64) -> u64 {
     let x = seed.wrapping_add(index.wrapping_add(1).wrapping_mul(0x9E37_79B9_7F4A_7C15));
     let x = (x ^ x >> 30).wrapping_mul(0xBF58_476D_1CE4_E5B9);
     let x = (x ^ x >> 27).wrapping_mul(0x94D0_49BB_1331_11EB);

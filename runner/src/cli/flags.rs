@@ -6,7 +6,7 @@ use std::num::NonZeroUsize;
 use std::path::Path;
 use std::time::Duration;
 use warpcheck::{Backend, Checks, Engine, Error, FindingKind, Inputs, Kernel, Key, Launch, Report, Result};
-use warpcheck::{Settings, SimOptions, Source, Target, Tolerance};
+use warpcheck::{Limits, Settings, SimOptions, Source, Target, Tolerance};
 
 /// How to read a file and launch its kernel.
 #[derive(Args)]
@@ -36,6 +36,15 @@ pub struct KernelFlags {
     /// The most text that a file may hold, after decompression [default: 2G]
     #[arg(long, value_name = "SIZE", value_parser = amount, help_heading = "Limits")]
     max_file_size: Option<u64>,
+    /// How deep regions, calls, types and attributes may nest [default: 100]
+    #[arg(long, value_name = "DEPTH", help_heading = "Limits")]
+    max_nesting: Option<usize>,
+    /// The most elements in one thread's vector [default: 64K]
+    #[arg(long, value_name = "COUNT", value_parser = amount, help_heading = "Limits")]
+    max_vector_size: Option<u64>,
+    /// The most values in a program, with its calls inlined and its vectors split [default: 4M]
+    #[arg(long, value_name = "COUNT", value_parser = amount, help_heading = "Limits")]
+    max_lowered_size: Option<u64>,
 }
 
 #[derive(Clone)]
@@ -63,15 +72,39 @@ impl KernelFlags {
         })
     }
 
+    pub fn limits(&self) -> Limits {
+        let default = Limits::default();
+        let or = |given: Option<u64>, default| given.map_or(default, |given| given.try_into().unwrap_or(usize::MAX));
+        Limits {
+            nesting: self.max_nesting.unwrap_or(default.nesting),
+            vector_size: or(self.max_vector_size, default.vector_size),
+            lowered_size: or(self.max_lowered_size, default.lowered_size),
+        }
+    }
+
     pub fn load(&self, path: &Path, report: &mut Report) -> Result<Kernel> {
         self.load_with(path, |_| Launch::default(), report)
     }
 
-    pub fn load_with(&self, path: &Path, defaults: impl Fn(&Source) -> Launch, report: &mut Report) -> Result<Kernel> {
+    /// Two stages of one kernel. The second gets the push constants of the first.
+    pub fn load_pair(&self, first: &Path, second: &Path, report: &mut Report) -> Result<(Kernel, Kernel)> {
+        let first = self.load(first, report)?;
+        let Launch { constants, workload, .. } = first.launch.clone();
+        let constants = constants.filter(|constants| !constants.is_empty());
+        let inherited = Launch { constants, workload, ..Launch::default() };
+        Ok((first, self.load_with(second, |_| inherited, report)?))
+    }
+
+    pub fn load_with(
+        &self,
+        path: &Path,
+        defaults: impl FnOnce(&Source) -> Launch,
+        report: &mut Report,
+    ) -> Result<Kernel> {
         let source = self.read(path)?.part(self.part)?;
         let launch = self.launch(defaults(&source))?;
-        let kernel = Kernel::new(source, &launch)?;
-        report.notes.extend(kernel.chosen_constants(&launch));
+        let kernel = Kernel::within(source, &launch, self.limits())?;
+        report.notes.extend(kernel.chosen_constants().map(|flag| format!("chose {flag}")));
         Ok(kernel)
     }
 }

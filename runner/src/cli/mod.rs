@@ -1,14 +1,18 @@
 //! The command line: reads it, hands it to a command, and shows what came of that.
 
+mod bisect;
+mod compare;
 mod devices;
 mod emit;
 mod flags;
+mod fuzz;
 mod run;
 mod terminal;
 
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use std::path::PathBuf;
-use warpcheck::{Error, Report, Result};
+use std::thread;
+use warpcheck::{Error, Limits, Report, Result, stack_size};
 
 /// Runs MLIR and IREE GPU kernels without their GPU, and finds their races and wrong numbers
 #[derive(Parser)]
@@ -35,6 +39,9 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Run(run::Args),
+    Compare(compare::Args),
+    Bisect(bisect::Args),
+    Fuzz(fuzz::Args),
     Emit(emit::Args),
     Devices(devices::Args),
     /// Print a shell's completion script
@@ -47,6 +54,9 @@ impl Command {
     fn execute(self, report: &mut Report) -> Result<()> {
         match self {
             Command::Run(args) => args.execute(report),
+            Command::Compare(args) => args.execute(report),
+            Command::Bisect(args) => args.execute(report),
+            Command::Fuzz(args) => args.execute(report),
             Command::Emit(args) => args.execute(report),
             Command::Devices(args) => args.execute(report),
             Command::Completions { shell } => {
@@ -61,9 +71,12 @@ impl Command {
 /// Returns the exit status.
 pub fn main() -> u8 {
     let mut report = Report::default();
-    let path = match Cli::try_parse() {
-        Ok(cli) => {
-            report.error = cli.command.execute(&mut report).err();
+    let parsed = Cli::command().try_get_matches().and_then(|matches| Ok((Cli::from_arg_matches(&matches)?, matches)));
+    let path = match parsed {
+        Ok((cli, matches)) => {
+            let nesting = matches.subcommand().and_then(|(_, flags)| flags.try_get_one("max_nesting").ok()?.copied());
+            let outcome = with_stack(nesting.unwrap_or(Limits::default().nesting), || cli.command.execute(&mut report));
+            report.error = outcome.err().or(report.error);
             terminal::show(&report);
             cli.report
         }
@@ -78,6 +91,15 @@ pub fn main() -> u8 {
         terminal::show(&report);
     }
     report.exit_status()
+}
+
+/// Does `work` on a thread with enough stack for IR that is nested this deep.
+fn with_stack(nesting: usize, work: impl FnOnce() -> Result<()> + Send) -> Result<()> {
+    thread::scope(|scope| {
+        let worker = thread::Builder::new().stack_size(stack_size(nesting)).spawn_scoped(scope, work);
+        let worker = worker.map_err(|error| Error::unsupported(format!("cannot start a thread: {error}")))?;
+        worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })
 }
 
 /// The value of `--report` in a command line that does not parse.

@@ -57,6 +57,10 @@ impl Difference {
         (whole.count > 0).then_some(whole)
     }
 
+    pub fn has_unwritten(&self) -> bool {
+        self.unwritten > 0
+    }
+
     /// The finding for `got`, an output of `kernel`. `against` says where `want` is from.
     pub fn finding(&self, kernel: &Kernel, got: &Output, want: &Array, against: &str) -> Finding {
         let (name, array, total) = (&got.name, &got.array, want.len());

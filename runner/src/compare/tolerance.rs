@@ -9,12 +9,14 @@ use warpcheck_ir::{Float, Type};
 pub struct Tolerance {
     pub atol: f64,
     pub rtol: f64,
+    /// Whether -0 and +0 differ.
+    pub signed_zeros: bool,
 }
 
 impl Tolerance {
     /// The tolerance that a user means by giving either part: the other is then zero.
     pub fn given(atol: Option<f64>, rtol: Option<f64>) -> Option<Tolerance> {
-        atol.or(rtol).map(|_| Tolerance { atol: atol.unwrap_or(0.0), rtol: rtol.unwrap_or(0.0) })
+        atol.or(rtol).map(|_| Tolerance { atol: atol.unwrap_or(0.0), rtol: rtol.unwrap_or(0.0), signed_zeros: false })
     }
 
     /// What is allowed for before any rounding is measured: the few last places in which math libraries differ.
@@ -23,16 +25,19 @@ impl Tolerance {
             Type::Float(format @ (Float::F32 | Float::F64)) => 16.0 * last_place(format),
             _ => 0.0,
         };
-        Tolerance { atol: 0.0, rtol }
+        Tolerance { rtol, ..Tolerance::default() }
     }
 
     /// Whether the values with these bits are near enough.
     #[inline]
     pub(crate) fn admits(self, element: Type, got: u64, want: u64) -> bool {
-        got == want || distance(element, got, want) <= self.allowance(decode(element, want))
+        got == want || {
+            let (error, want) = (distance(element, got, want), decode(element, want));
+            error <= self.allowance(want) && !(self.signed_zeros && want == 0.0 && error == 0.0)
+        }
     }
 
-    pub(crate) fn allowance(self, want: f64) -> f64 {
+    fn allowance(self, want: f64) -> f64 {
         if want.is_finite() { self.atol + self.rtol * want.abs() } else { 0.0 }
     }
 }

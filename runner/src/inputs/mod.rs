@@ -7,13 +7,13 @@ use crate::{Array, Error, Kernel, Result, Spec};
 use std::collections::BTreeMap;
 use std::fmt;
 use std::str::FromStr;
-use warpcheck_ir::{Parameter, ParameterKind, Type};
+use warpcheck_ir::{Parameter, ParameterKind, Program, Type};
 
 /// The size of every dynamic dimension that nothing states. One size for all keeps related dimensions equal.
-pub(crate) const DYNAMIC_SIZE: u64 = 64;
+const DYNAMIC_SIZE: u64 = 64;
 
 /// Names an argument by its position, an IREE binding by its ordinal, or a result.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Key {
     Argument(u32),
     Result(u32),
@@ -47,7 +47,11 @@ pub(crate) struct Recipe<'a> {
     pub given: &'a Inputs,
     /// Whether what the kernel reads and the user left out is random. Otherwise it is uninitialized.
     pub fill: bool,
+    /// Whether what it only writes is random too.
+    pub fill_outputs: bool,
     pub draw: Draw,
+    /// The size of a dynamic dimension that has no layout, and the least of those that have one.
+    pub dynamic_size: u64,
     pub seed: u64,
     pub memory_limit: u64,
     /// The element type and shape of parameters whose own type leaves them open.
@@ -61,7 +65,9 @@ impl<'a> Recipe<'a> {
             kernel,
             given,
             fill: given.is_empty(),
+            fill_outputs: false,
             draw: Draw::Mixed,
+            dynamic_size: DYNAMIC_SIZE,
             seed,
             memory_limit,
             layouts: BTreeMap::new(),
@@ -70,9 +76,27 @@ impl<'a> Recipe<'a> {
 
     /// An array for each parameter.
     pub fn arguments(&self) -> Result<Vec<Array>> {
+        self.arguments_with(|index, element, shape| self.random(index, Role::Data, element, shape))
+    }
+
+    fn random(&self, index: usize, role: Role, element: Type, shape: &[u64]) -> Result<Array> {
+        Array::random(element, shape, (self.draw, role), self.seed, self.kernel.program.parameters[index].number)
+    }
+
+    /// Whether any argument is random.
+    pub fn is_random(&self) -> bool {
+        let is_random = |parameter: &Parameter| match self.given.get(&parameter.number) {
+            Some(spec) => matches!(spec, Spec::Random(..)),
+            None => matches!(self.left_out(parameter), Ok(Spec::Random(..))),
+        };
+        self.kernel.program.parameters.iter().any(is_random)
+    }
+
+    /// An array for each parameter. `data` makes the random ones, by position, where any values are valid.
+    pub fn arguments_with(&self, data: impl Fn(usize, Type, &[u64]) -> Result<Array>) -> Result<Vec<Array>> {
         self.given.keys().try_for_each(|&number| self.kernel.parameter(Key::Argument(number)).map(drop))?;
         let mut budget = Budget::new(self.memory_limit);
-        let roles = std::cell::LazyCell::new(|| roles::of(&self.kernel.program, DYNAMIC_SIZE));
+        let roles = std::cell::LazyCell::new(|| roles::of(&self.kernel.program, self.dynamic_size));
         let make = |(index, parameter): (usize, &Parameter)| {
             let random = |element: Type, shape: &[u64]| {
                 let role = if element.is_float() { Role::Data } else { roles[index] };
@@ -81,7 +105,8 @@ impl<'a> Recipe<'a> {
                     (Role::Below(bound), ParameterKind::Scalar(_)) => {
                         Array::from_fn(element, shape, |_| bound.max(2) - 1)
                     }
-                    _ => Array::random(element, shape, (self.draw, role), self.seed, parameter.number),
+                    (Role::Data, _) => data(index, element, shape),
+                    _ => self.random(index, role, element, shape),
                 }
             };
             let array = match self.given.get(&parameter.number) {
@@ -99,26 +124,31 @@ impl<'a> Recipe<'a> {
             Err(Error::invalid(format!("it needs {what}")).hint(hint))
         };
         let (element, shape) = match (&parameter.kind, self.layouts.get(&parameter.number)) {
+            (&ParameterKind::Scalar(ty), _) if let Some(constant) = self.kernel.push_constant(parameter) => {
+                return Ok(Spec::Literal(ty, Vec::new(), vec![constant.into()]));
+            }
             (&ParameterKind::Scalar(ty), _) if self.fill => return Ok(Spec::Random(ty, Vec::new())),
             (ParameterKind::Scalar(ty), _) => return needs("a value", format!("{ty}=1")),
             (_, Some(layout)) | (ParameterKind::Bytes { view: Some(layout) }, _) => layout.clone(),
             (ParameterKind::Bytes { view: None }, _) if !parameter.read && !parameter.written => (Type::I8, vec![0]),
             (ParameterKind::Bytes { view: None }, _) => return needs("a size", "1024xf32=random".to_owned()),
             (ParameterKind::Array { element, shape }, _) => {
-                let sizes: Vec<u64> = shape.iter().map(|size| size.unwrap_or(DYNAMIC_SIZE)).collect();
+                let sizes: Vec<u64> = shape.iter().map(|size| size.unwrap_or(self.dynamic_size)).collect();
                 if shape.contains(&None) && !self.fill {
                     return needs("a shape", type_name(*element, &sizes));
                 }
                 (*element, sizes)
             }
         };
-        Ok(if self.fill && parameter.read { Spec::Random(element, shape) } else { Spec::Uninitialized(element, shape) })
+        let is_random = self.fill && parameter.read || self.fill_outputs;
+        Ok(if is_random { Spec::Random(element, shape) } else { Spec::Uninitialized(element, shape) })
     }
 
     /// Tells of the scalars and the dynamic sizes among `arguments` that warpcheck chose.
     pub fn choices(&self, arguments: &[Array]) -> Option<String> {
         let describe = |(parameter, array): (&Parameter, &Array)| match &parameter.kind {
             _ if self.given.contains_key(&parameter.number) || self.layouts.contains_key(&parameter.number) => None,
+            _ if self.kernel.push_constant(parameter).is_some() => None,
             ParameterKind::Scalar(_) => Some(format!("{array} for {}", parameter.name)),
             kind => is_open(kind).then(|| format!("{} for {}", array.type_name(), parameter.name)),
         };
@@ -140,10 +170,26 @@ impl Kernel {
         })
     }
 
+    /// The push constant that a parameter stands for. In the LLVM dialect they are the last arguments.
+    fn push_constant(&self, parameter: &Parameter) -> Option<u32> {
+        let last =
+            self.program.parameters.iter().rev().take_while(|last| last.kind == ParameterKind::Scalar(Type::I32));
+        let mut paired = last.zip(self.launch.constants.iter().flatten().rev());
+        paired.find(|(last, _)| last.number == parameter.number).map(|(_, &constant)| constant)
+    }
+
     /// Makes `error` one about `parameter`.
     pub(crate) fn blame(&self, parameter: &Parameter, error: Error) -> Error {
         error.about(&parameter.name).at(self.source.locate(parameter.span, ""))
     }
+}
+
+/// Where the first value of each parameter stands among those of the host function.
+pub(crate) fn positions(program: &Program) -> impl Iterator<Item = usize> {
+    program.parameters.iter().scan(0, |next, parameter| {
+        let sizes = if let ParameterKind::Array { shape, .. } = &parameter.kind { &shape[..] } else { &[] };
+        Some(std::mem::replace(next, *next + 1 + sizes.iter().filter(|size| size.is_none()).count()))
+    })
 }
 
 /// Whether a parameter's type leaves its size open.

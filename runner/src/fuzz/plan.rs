@@ -1,0 +1,175 @@
+//! What fuzzing varies, as proptest strategies. In each list the simpler choice comes first, which shrinking prefers.
+
+use crate::array::{Draw, encode, split_mix};
+use crate::{Array, Float, Result, Type};
+use proptest::collection::vec;
+use proptest::prelude::*;
+use proptest::sample::{Index, select};
+
+/// The inputs of one run, in a form that stays meaningful as it shrinks.
+#[derive(Clone, Debug)]
+pub(super) struct Plan {
+    /// One for each group of dynamic dimensions.
+    pub sizes: Vec<u64>,
+    /// One for each parameter.
+    pub fills: Vec<Fill>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Fill {
+    /// The rows take these in turn.
+    pub rows: Vec<Style>,
+    /// Values that stand out, with their row and their column.
+    planted: Vec<(Special, Index, Column)>,
+    seed: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Style {
+    All(Special),
+    Drawn(Draw),
+    /// One random value, repeated.
+    Repeated,
+    SignedZeros,
+    /// Finite values of every magnitude.
+    AnyBits,
+    Specials,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Special {
+    Zero,
+    One,
+    MinusOne,
+    NegativeZero,
+    Hundred,
+    Greatest,
+    Least,
+    Tiny,
+    Infinity,
+    NegativeInfinity,
+    Nan,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Column {
+    First,
+    Last,
+    Any(Index),
+}
+
+const SPECIALS: [Special; 11] = {
+    use Special::*;
+    [Zero, One, MinusOne, NegativeZero, Hundred, Greatest, Least, Tiny, Infinity, NegativeInfinity, Nan]
+};
+
+/// The styles that a shrunk input is given if it fails with them too.
+pub(super) const PLAINEST: [Style; 3] =
+    [Style::All(Special::Zero), Style::All(Special::One), Style::All(Special::MinusOne)];
+
+/// Plans in which each group of dimensions takes one of its `choices`.
+pub(super) fn plans(choices: &[Vec<u64>], parameters: usize) -> impl Strategy<Value = Plan> + use<> {
+    let special = || select(&SPECIALS[..]);
+    let style = prop_oneof![
+        3 => special().prop_map(Style::All),
+        8 => select(&Draw::ALL[..]).prop_map(Style::Drawn),
+        1 => Just(Style::Repeated),
+        1 => Just(Style::SignedZeros),
+        2 => Just(Style::AnyBits),
+        1 => Just(Style::Specials),
+    ];
+    let column = prop_oneof![Just(Column::First), Just(Column::Last), any::<Index>().prop_map(Column::Any)];
+    let planted = prop_oneof![Just(Vec::new()), vec((special(), any::<Index>(), column), 0..4)];
+    let fill = (vec(style, 1..3), planted, any::<u64>().no_shrink()).prop_map(|(rows, planted, seed)| Fill {
+        rows,
+        planted,
+        seed,
+    });
+    let sizes: Vec<_> = choices.iter().cloned().map(select).collect();
+    (sizes, vec(fill, parameters)).prop_map(|(sizes, fills)| Plan { sizes, fills })
+}
+
+impl Fill {
+    /// Without `subnormals`, there are none of the types that a GPU may flush to zero.
+    pub fn array(&self, element: Type, shape: &[u64], subnormals: bool) -> Result<Array> {
+        let columns = shape.last().map_or(1, |&size| size.max(1) as usize);
+        let rows = shape.iter().rev().skip(1).product::<u64>().max(1) as usize;
+        let place = |row: Index, column| match column {
+            Column::First => row.index(rows) * columns,
+            Column::Last => row.index(rows) * columns + columns - 1,
+            Column::Any(column) => row.index(rows) * columns + column.index(columns),
+        };
+        let planted: Vec<(usize, Special)> =
+            self.planted.iter().map(|&(value, row, column)| (place(row, column), value)).collect();
+        Array::from_fn(element, shape, |index| {
+            let row = split_mix(self.seed, (index / columns) as u64);
+            let bits = match planted.iter().find(|&&(at, _)| at == index) {
+                Some(&(_, value)) => value.bits(element),
+                None => self.rows[index / columns % self.rows.len()].bits(
+                    element,
+                    row,
+                    split_mix(row, (index % columns) as u64),
+                ),
+            };
+            match element {
+                Type::Float(format) if !subnormals && format.bias() >= 127 && is_subnormal(format, bits) => 0,
+                _ => bits,
+            }
+        })
+    }
+}
+
+fn is_subnormal(format: Float, bits: u64) -> bool {
+    let size = format.to_f64(bits).abs();
+    size > 0.0 && size < 2f64.powi(1 - format.bias())
+}
+
+impl Style {
+    fn bits(self, element: Type, row: u64, random: u64) -> u64 {
+        match self {
+            Style::All(value) => value.bits(element),
+            Style::Drawn(draw) => draw.bits(element, random),
+            Style::Repeated => Draw::Mixed.bits(element, row),
+            Style::SignedZeros => [Special::Zero, Special::NegativeZero][random as usize % 2].bits(element),
+            Style::AnyBits => match element {
+                Type::Float(format) if !format.to_f64(random & element.mask()).is_finite() => 0,
+                _ => random & element.mask(),
+            },
+            Style::Specials => SPECIALS[(random % SPECIALS.len() as u64) as usize].bits(element),
+        }
+    }
+}
+
+impl Special {
+    /// A type that lacks the value gets the nearest in spirit.
+    fn bits(self, element: Type) -> u64 {
+        use Special::*;
+        let Type::Float(format) = element else {
+            let greatest = element.mask() >> 1;
+            return match self {
+                Zero | NegativeZero => 0,
+                One | Tiny => 1,
+                MinusOne | Nan => element.mask(),
+                Hundred => 100 & element.mask(),
+                Greatest | Infinity => greatest,
+                Least | NegativeInfinity => greatest + 1,
+            };
+        };
+        let largest = format.to_f64(format.largest());
+        let infinity = if format.infinity().is_some() { f64::INFINITY } else { largest };
+        let values = [
+            0.0,
+            1.0,
+            -1.0,
+            -0.0,
+            largest.min(100.0),
+            largest,
+            -largest,
+            format.to_f64(1),
+            infinity,
+            -infinity,
+            f64::NAN,
+        ];
+        encode(element, values[self as usize])
+    }
+}

@@ -1,0 +1,19 @@
+// RUN: run %s
+// EXIT: 2
+// ERR: has 2 parts
+// ERR: --part LINE
+// RUN: run %s --part 11
+// OUT: 4.200000e+01
+// RUN: run %s --part 17
+// EXIT: 2
+// ERR: parts.mlir:18:
+func.func @main() -> f32 {
+  %x = arith.constant 42.0 : f32
+  return %x : f32
+}
+
+// -----
+
+func.func @main() -> f32 {
+  return %undefined : f32
+}

@@ -1,0 +1,19 @@
+//! The tests that are written in Rust. They share one binary, since linking is slow.
+
+mod checks_change_nothing;
+mod command_line;
+mod mutations;
+mod tolerance;
+
+use proptest::test_runner::{Config, RngSeed};
+use std::path::{Path, PathBuf};
+
+/// A path from the package's `tests` folder.
+fn fixture(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests").join(path)
+}
+
+/// The same `cases` on every run.
+fn seeded(cases: u32) -> Config {
+    Config { cases, rng_seed: RngSeed::Fixed(0), failure_persistence: None, ..Config::default() }
+}
