@@ -59,10 +59,18 @@ pub fn compare_floats(b: &mut Builder, predicate: &str, x: Value, y: Value) -> V
             let [x, y] = [x, y].map(|value| b.compare(Compare::FEq, value, value));
             b.and(x, y)
         }
-        // Each of the others is the opposite of the one as far from the other end of the list.
         _ => {
-            let from_end = FLOAT_PREDICATES.iter().rev().position(|&known| known == predicate).unwrap_or(0);
-            let opposite = compare_floats(b, FLOAT_PREDICATES[from_end], x, y);
+            let opposite = match predicate {
+                "ueq" => "one",
+                "ugt" => "ole",
+                "uge" => "olt",
+                "ult" => "oge",
+                "ule" => "ogt",
+                "une" => "oeq",
+                "uno" => "ord",
+                _ => "false",
+            };
+            let opposite = compare_floats(b, opposite, x, y);
             b.not(opposite)
         }
     }
