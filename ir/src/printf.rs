@@ -28,26 +28,37 @@ impl Message {
 
     /// Fills a format in. Fails if it does not fit the number and the types of the arguments.
     pub fn render(format: &str, args: impl IntoIterator<Item = (Type, u64)>) -> Option<String> {
-        let mut args: Vec<Arg> = (args.into_iter().zip(conversions(format).chain(std::iter::repeat('d'))))
-            .map(|((ty, bits), conversion)| match ty {
-                Type::Float(format) => Arg::Float(format.to_f64(bits)),
-                _ if ty != Type::BOOL && matches!(conversion, 'd' | 'i' | '*') => Arg::SInt(ty.signed(bits), 64),
-                _ => Arg::UInt(bits),
-            })
-            .collect();
+        let mut args: Vec<Arg> =
+            (args.into_iter().zip(conversions(format).map(|(c, _)| c).chain(std::iter::repeat('d'))))
+                .map(|((ty, bits), conversion)| match ty {
+                    Type::Float(format) => Arg::Float(format.to_f64(bits)),
+                    _ if ty != Type::BOOL && matches!(conversion, 'd' | 'i' | '*') => Arg::SInt(ty.signed(bits), 64),
+                    _ => Arg::UInt(bits),
+                })
+                .collect();
         let mut text = String::new();
         fish_printf::printf_c_locale(&mut text, format, &mut args).ok().map(|_| text)
     }
+
+    /// The type in which C passes each argument of `format`.
+    pub fn c_types(format: &str) -> impl Iterator<Item = Type> {
+        conversions(format).map(|(conversion, long)| match conversion.to_ascii_lowercase() {
+            'a' | 'e' | 'f' | 'g' => Type::F64,
+            _ if long || conversion == 'p' => Type::I64,
+            _ => Type::I32,
+        })
+    }
 }
 
-/// For each argument that `format` takes, the character that says how it is read.
-fn conversions(format: &str) -> impl Iterator<Item = char> {
-    let mut inside = false;
-    format.chars().filter(move |&c| {
+/// For each argument that `format` takes, the character that says how it is read, and whether it is a long one.
+fn conversions(format: &str) -> impl Iterator<Item = (char, bool)> {
+    let (mut inside, mut long) = (false, false);
+    format.chars().filter_map(move |c| {
         let ends = inside && c.is_ascii_alphabetic() && !"hlLjzt".contains(c);
         let takes = ends || inside && c == '*';
+        long = inside && (long || "ljzt".contains(c));
         inside = if c == '%' { !inside } else { inside && !ends };
-        takes
+        takes.then_some((c, long))
     })
 }
 

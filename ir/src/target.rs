@@ -36,6 +36,7 @@ pub enum Generation {
 pub struct Chips(u32);
 
 impl Chips {
+    pub const NONE: Chips = Chips(0);
     pub const AMD: Chips = Chips::between(Vega, Gfx125);
     pub const GFX9: Chips = Chips::between(Vega, Cdna4);
     pub const RDNA: Chips = Chips::between(Rdna1, Gfx125);

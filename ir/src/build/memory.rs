@@ -5,7 +5,10 @@ use crate::{Access, Alloc, Atomic, Binary, Expr, OFFSET_BITS, Op, Type, Value, V
 
 impl Builder {
     pub fn alloc(&mut self, alloc: Alloc) -> Value {
-        self.push(Op::Alloc(Box::new(alloc)), [Type::Buffer])[0]
+        let space = alloc.space;
+        let buffer = self.push(Op::Alloc(Box::new(alloc)), [Type::Buffer])[0];
+        self.spaces[buffer] = Some(space);
+        buffer
     }
 
     pub fn size_of(&mut self, buffer: Value) -> Value {

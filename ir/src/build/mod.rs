@@ -4,6 +4,7 @@
 
 mod arithmetic;
 mod control;
+mod fences;
 mod memory;
 mod simplify;
 mod subgroup;
@@ -11,7 +12,7 @@ mod subgroup;
 pub use control::OpenLoop;
 
 use crate::function::ValueInfo;
-use crate::{Block, Expr, Function, Inst, Op, Span, Type, Value, ValueMap, Values};
+use crate::{Block, Expr, Function, Inst, Op, Space, Span, Type, Value, ValueMap, Values};
 use rustc_hash::FxHashMap;
 
 #[derive(Default)]
@@ -25,6 +26,8 @@ pub struct Builder {
     /// The expressions that the open blocks have computed.
     available: FxHashMap<(Expr, Type), Value>,
     definitions: ValueMap<Option<Expr>>,
+    /// Of each buffer that was allocated here.
+    spaces: ValueMap<Option<Space>>,
 }
 
 impl Builder {

@@ -3,6 +3,7 @@
 pub mod affine;
 pub mod amdgpu;
 pub mod arith;
+pub mod asynchronous;
 pub mod bufferization;
 pub mod builtin;
 pub mod cf;
@@ -11,6 +12,7 @@ pub mod forall;
 pub mod func;
 pub mod gpu;
 pub mod hal;
+pub mod hardware;
 pub mod index;
 pub mod iree_codegen;
 pub mod iree_gpu;
@@ -50,6 +52,7 @@ static TABLES: &[&[OpDef]] = &[
     affine::OPS,
     amdgpu::OPS,
     arith::OPS,
+    asynchronous::OPS,
     bufferization::OPS,
     builtin::OPS,
     cf::OPS,

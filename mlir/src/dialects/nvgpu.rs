@@ -1,5 +1,90 @@
-//! The `nvgpu` dialect.
+//! The `nvgpu` dialect: NVIDIA's instructions on MLIR's own types. Those that sm_90 added are not here.
 
+use super::hardware::matrix::Product;
+use super::hardware::{available, barrier, int_or, transfer};
 use super::prelude::*;
+use ir::matrix::{Family, Input};
+use ir::{Chips, Generation, Op};
 
-pub static OPS: &[OpDef] = &[];
+pub const ASYNC_COPIES: Chips = Chips::nvidia_from(Generation::Ampere);
+
+pub static OPS: &[OpDef] = &[
+    op("nvgpu.mma.sync", "a b c", "( $a , $b , $c ) clauses : functional", mma),
+    op("nvgpu.ldmatrix", "memref indices*", "$memref [ $indices ] clauses : type($memref) -> type(result)", ldmatrix),
+    op(
+        "nvgpu.device_async_copy",
+        "target to* source from* present?",
+        "$source [ $from ] , $target [ $to ] , $dstElements { , $present }? clauses : type($source) to type($target) \
+         result:!nvgpu.device.async.token",
+        copy,
+    ),
+    custom("nvgpu.device_async_create_group", "copies*", parse_group, |cx, op| {
+        cx.b.effect(Op::AsyncCommit);
+        cx.give(op, Val::Token)
+    }),
+    op("nvgpu.device_async_wait", "group", "$group clauses", |cx, op| {
+        barrier::wait_for_copies(&mut cx.b, op, int_or(op, "numGroups", 0)?)
+    }),
+    op("nvgpu.rcp", "value", "$value clauses : type($value,result)", |cx, op| {
+        available(cx, op, Chips::NVIDIA);
+        cx.elementwise(op, |b, [x]| reciprocal(b, x, op.flag("ftz")))
+    }),
+];
+
+/// With no operands, a name on the next line belongs to the next op.
+fn parse_group(p: &mut Parser, d: &mut Draft) -> Result<()> {
+    d.result_types.push(Type::named("nvgpu.device.async.token"));
+    if p.on_same_line() { p.format(d, "$copies") } else { Ok(()) }
+}
+
+fn mma(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let shape = op.needs("mmaShape", |attr| attr.ints()?.try_into().ok())?;
+    let operands = [cx.elements(op, "a")?, cx.elements(op, "b")?, cx.elements(op, "c")?].map(|values| values.to_vec());
+    let mut product = Product::new(cx, op, Family::MmaSync, shape, operands)?;
+    if product.signature.input == Input::F32 {
+        op.require(op.flag("tf32Enabled"), "multiplies f32 only as tf32, and lacks `tf32Enabled`")?;
+        product.signature.input = Input::Tf32;
+    }
+    // MLIR lowers it with `satfinite`.
+    let sums = if product.signature.output.is_float() { product.run(cx, op) } else { product.run_saturating(cx, op) }?;
+    cx.give(op, sums)
+}
+
+fn ldmatrix(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    // The other lanes' addresses are not used.
+    let (tiles, lane) = (op.int("numTiles")?, cx.b.lane_id());
+    let rows = cx.b.index(tiles.wrapping_mul(8));
+    let gives_row = cx.b.compare(Compare::LtU, lane, rows);
+    let rows = transfer::element(cx, op, ["memref", "indices"], Some(gives_row))?;
+    transfer::load_tiles(cx, op, rows, tiles, op.flag("transpose"))
+}
+
+fn copy(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    available(cx, op, ASYNC_COPIES);
+    let ((ty, scalars), count) = (cx.memref(op, "target")?.scalars()?, op.int("dstElements")?);
+    let bytes = count.saturating_mul(scalars as i64 * i64::from(ty.bytes()));
+    op.require(matches!(bytes, 4 | 8 | 16), "needs to copy 4, 8 or 16 bytes")?;
+    let present = op.optional("present").map(|id| cx.index(op, id)).transpose()?;
+    let present = present.map(|present| cx.b.with_constant(Binary::Mul, present, scalars as i64));
+    let none = cx.b.index(0);
+    let reads = present.map(|present| cx.b.compare(Compare::Ne, present, none));
+    let places =
+        [transfer::element(cx, op, ["source", "from"], reads)?, transfer::element(cx, op, ["target", "to"], None)?];
+    transfer::copy_async(&mut cx.b, places, ty, count * scalars as i64, present);
+    cx.give(op, Val::Token)
+}
+
+/// `1 / x`. With `flushes`, a subnormal operand or result is a zero.
+pub fn reciprocal(b: &mut Builder, x: Value, flushes: bool) -> Value {
+    let flush = |b: &mut Builder, x: Value| {
+        let ty = b.type_of(x);
+        let (size, least) =
+            (b.unary(Unary::Abs, x), b.number(ty, if flushes { f32::MIN_POSITIVE.into() } else { 0.0 }));
+        let (tiny, zero) = (b.compare(Compare::FLt, size, least), b.number(ty, 0.0));
+        let zero = b.binary(Binary::CopySign, zero, x);
+        b.select(tiny, zero, x)
+    };
+    let (one, x) = (b.number(b.type_of(x), 1.0), flush(b, x));
+    let quotient = b.binary(Binary::FDiv, one, x);
+    flush(b, quotient)
+}

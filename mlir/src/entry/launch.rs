@@ -1,5 +1,6 @@
 //! Launches a bare kernel as the user or the IR says.
 
+use crate::dialects::gpu;
 use crate::lower::{Level, Lowering, Symbol, Val};
 use crate::syntax::{Attr, Operation};
 use warpcheck_ir::{self as ir, Error, Expr, Id, Launch, Op, Result, Target, Value};
@@ -104,7 +105,8 @@ impl<'m> Stated<'m> {
         let sizes = stated.unwrap_or([if level == Level::Thread { 1 } else { SHARING_THREADS }, 1, 1]);
         let block = sizes.map(|size| cx.b.index(size.into()));
         let (body, kernel) = cx.kernel_body(block, level, |cx| {
-            let returns = !cx.inline(&self.function, arguments)?.is_empty();
+            let arguments = [arguments, &gpu::attributions(cx, self.function.op)?].concat();
+            let returns = !cx.inline(&self.function, &arguments)?.is_empty();
             self.function.op.require(!returns, "runs on a kernel's threads, so it cannot return values")
         })?;
         if stated.is_none() && level == Level::Thread && body.any(&tells_threads_apart) {

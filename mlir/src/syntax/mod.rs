@@ -13,7 +13,7 @@ pub use attribute::{Attr, Attributes, DYNAMIC, Parametric};
 pub use dense::{Dense, Literal, fits};
 
 pub use operation::{Block, Definition, Operation, Pick, Region, Tree, ValueId, ValueInfo};
-pub use parse::{Draft, Parser};
+pub use parse::{Argument, Draft, Parser};
 pub use types::{MemorySpace, Shaped, Signedness, Type, TypeKind};
 
 /// An interned piece of text.

@@ -5,7 +5,7 @@ mod allocate;
 pub mod layout;
 mod view;
 
-pub use allocate::{alloc, allocated};
+pub use allocate::{alloc, allocated, dealloc};
 pub use view::{collapse, expand, reassociation, subview};
 
 use super::builtin::{forward, nothing};

@@ -1,5 +1,0 @@
-//! The `amdgpu` dialect.
-
-use super::prelude::*;
-
-pub static OPS: &[OpDef] = &[];

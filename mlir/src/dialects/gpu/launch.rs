@@ -1,0 +1,151 @@
+//! Kernels, their own buffers, and their launches.
+
+use super::host;
+use crate::dialects::prelude::*;
+use crate::syntax::{Argument, Definition};
+use ir::{Alloc, Id, Space, Span};
+
+pub const REGION_OPERANDS: &str = "dependencies* gx gy gz bx by bz cx? cy? cz? dynamic_bytes?";
+pub const FUNCTION_OPERANDS: &str = "dependencies* gx gy gz bx by bz cx? cy? cz? dynamic_bytes? arguments* stream?";
+
+/// The dynamic workgroup memory of a launch that states neither its size nor its chip: the most that any chip has.
+const UNSTATED_BYTES: u64 = 320 << 10;
+
+pub fn parse_module(p: &mut Parser, d: &mut Draft) -> Result<()> {
+    d.set("sym_name", Attr::Keyword(p.symbol_name()?));
+    if p.sees("<") {
+        p.skip_brackets()?;
+    }
+    if p.sees("[") {
+        d.set("targets", p.attribute()?);
+    }
+    p.format(d, "region")
+}
+
+pub fn parse_function(p: &mut Parser, d: &mut Draft) -> Result<()> {
+    p.format(d, "symbol signature")?;
+    parse_attributions(p, d)?;
+    p.format(d, "?kernel:gpu.kernel region")
+}
+
+fn parse_attributions(p: &mut Parser, d: &mut Draft) -> Result<()> {
+    for space in ["workgroup", "private"] {
+        let buffers = if p.eat(space) { p.list("()", |p| Ok(p.argument()?.0))? } else { Vec::new() };
+        if space == "workgroup" {
+            d.set("workgroup_attributions", Attr::Int(buffers.len() as i64, None));
+        }
+        d.arguments.extend(buffers);
+    }
+    Ok(())
+}
+
+pub fn parse_region(p: &mut Parser, d: &mut Draft) -> Result<()> {
+    host::parse(p, d, "")?;
+    // The names of the ids and of the sizes.
+    let mut dimensions = |word, groups: [&str; 3]| -> Result<[Vec<Span>; 2]> {
+        p.expect(word)?;
+        let ids = p.list("()", Parser::value_name)?;
+        p.expect("in")?;
+        let sizes = p.list("()", |p| Ok((p.value_name()?, p.expect("=").and_then(|()| p.operand())?)))?;
+        groups.iter().zip(&sizes).for_each(|(group, &(_, size))| d.add(group, [size]));
+        Ok([ids, sizes.into_iter().map(|(name, _)| name).collect()])
+    };
+    let clusters = dimensions("clusters", ["cx", "cy", "cz"]).unwrap_or_default();
+    let [workgroup, grid] = dimensions("blocks", ["gx", "gy", "gz"])?;
+    let [thread, block] = dimensions("threads", ["bx", "by", "bz"])?;
+    let names = [workgroup, thread, grid, block, clusters.concat()].concat();
+    d.arguments.extend(names.into_iter().map(|name| Argument { name, ty: Type::index() }));
+    p.format(d, "{ dynamic_shared_memory_size $dynamic_bytes | module ( $module ) | function ( $function ) }*")?;
+    parse_attributions(p, d)?;
+    p.format(d, "region")
+}
+
+pub fn parse_call(p: &mut Parser, d: &mut Draft) -> Result<()> {
+    host::parse(
+        p,
+        d,
+        "{ < $stream : type > }? $kernel { clusters in ( $cx , $cy , $cz ) }? blocks in ( $gx , $gy , $gz ) \
+         threads in ( $bx , $by , $bz ) { : type }? { dynamic_shared_memory_size $dynamic_bytes }?",
+    )?;
+    if p.eat("args") {
+        let typed = |p: &mut Parser| {
+            let (argument, ty) = (p.operand()?, p.expect(":").and_then(|()| p.ty())?);
+            p.check_type(argument, &ty).map(|()| argument)
+        };
+        d.add("arguments", p.list("()", typed)?);
+    }
+    p.attributes(d)
+}
+
+/// Lowers `gpu.launch`.
+pub fn region(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let name = cx.function().map_or("kernel", |function| function.name);
+    launch(cx, op, name, |cx| {
+        let ids =
+            [Id::Workgroup, Id::Thread, Id::GridSize, Id::BlockSize].map(|id| [0, 1, 2].map(|axis| cx.b.id(id(axis))));
+        let mut args: Vec<Val> = ids.into_iter().flatten().map(Val::from).collect();
+        args.extend(buffers(cx, op, args.len())?);
+        cx.region(op.region(0)?, &args).map(drop)
+    })
+}
+
+/// Lowers `gpu.launch_func`.
+pub fn function(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let (kernel, mut args) = (cx.symbol(op, "kernel")?, cx.all(op.group("arguments"))?);
+    op.require(kernel.is_function(), "needs a kernel with a body")?;
+    launch(cx, op, kernel.name, |cx| {
+        args.extend(attributions(cx, kernel.op)?);
+        cx.inline(&kernel, &args).map(drop)
+    })
+}
+
+fn launch<'m>(
+    cx: &mut Lowering<'m>,
+    op: &Operation,
+    name: &str,
+    body: impl FnOnce(&mut Lowering<'m>) -> Result<()>,
+) -> Result<()> {
+    if op.optional("cx").is_some() {
+        return Err(op.unsupported("with clusters"));
+    }
+    let mut size = |name| cx.scalar(op, name).map(|size| cx.b.resize(size, ir::Type::I64, true));
+    let sizes = [[size("gx")?, size("gy")?, size("gz")?], [size("bx")?, size("by")?, size("bz")?]];
+    let dynamic_bytes = op.optional("dynamic_bytes").map(|_| size("dynamic_bytes")).transpose()?;
+    cx.launch(name, sizes, Level::Thread, false, |cx| {
+        cx.kernel.iter_mut().for_each(|kernel| kernel.dynamic_bytes = dynamic_bytes);
+        body(cx)
+    })?;
+    host::done(cx, op)
+}
+
+/// The buffers that a `gpu.func` declares after its arguments. Any other function has none.
+pub fn attributions(cx: &mut Lowering, function: &Operation) -> Result<Vec<Val>> {
+    buffers(cx, function, function.signature()?.0.len())
+}
+
+/// Allocates the arguments of the op's region from number `first` on.
+fn buffers(cx: &mut Lowering, op: &Operation, first: usize) -> Result<Vec<Val>> {
+    let declared = op.region(0)?.blocks.first().and_then(|block| block.args.get(first..)).unwrap_or_default();
+    let shared = op.read("workgroup_attributions", Attr::int)?.unwrap_or(0);
+    let allocate = |(i, Definition { id, ty }): (i64, &Definition)| {
+        op.require(ty.is_memref(), "can declare only memrefs as its own memory")?;
+        let (sizes, space) = (cx.fill_in(ty.shape(), &[])?, if i < shared { Space::Workgroup } else { Space::Private });
+        Ok(cx.allocate(cx.name(*id), space, ty.element(), &sizes, false)?.into())
+    };
+    (0..).zip(declared).map(allocate).collect()
+}
+
+/// The launch's one buffer of dynamic workgroup memory, and its size. If the launch states none, it gets the chip's
+/// limit and does not count toward it.
+pub fn dynamic_buffer(cx: &mut Lowering) -> Result<(Value, Value)> {
+    let stated = cx.kernel.as_ref().and_then(|kernel| kernel.dynamic_bytes);
+    let bytes = stated.unwrap_or(cx.b.index(cx.target.map_or(UNSTATED_BYTES, |target| target.workgroup_bytes) as i64));
+    let (name, element, temporary) = ("dynamic workgroup memory".into(), ir::Type::I8, stated.is_none());
+    Ok((cx.kernel_buffer(Span::default(), Alloc { space: Space::Workgroup, bytes, name, element, temporary })?, bytes))
+}
+
+pub fn dynamic_memory(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let (buffer, bytes) = dynamic_buffer(cx)?;
+    let memref = cx.contiguous(buffer, MemorySpace::Workgroup, &Type::int(8), &[bytes]);
+    cx.give(op, memref)
+}

@@ -1,0 +1,107 @@
+//! The `gpu.subgroup_mma_*` ops. A value of type `!gpu.mma_matrix` is the lane's elements of a [`Fragment`].
+
+use crate::dialects::hardware::fragment::{self, Fragment};
+use crate::dialects::hardware::transfer;
+use crate::dialects::prelude::*;
+use crate::syntax::Signedness;
+use ir::matrix::Operand;
+use std::rc::Rc;
+
+fn form(cx: &Lowering, op: &Operation, ty: &Type) -> Result<Fragment> {
+    let read = || {
+        let [matrix, role] = &ty.other()?.values[..] else { return None };
+        let roles = [("AOp", Operand::A), ("BOp", Operand::B), ("COp", Operand::C)];
+        let (_, operand) = roles.into_iter().find(|(name, _)| role.text() == Some(name))?;
+        Some((operand, matrix.ty()?.shape().try_into().ok()?, matrix.ty()?.element()))
+    };
+    let (operand, shape, element) = read().ok_or_else(|| op.invalid(format!("needs a matrix, not `{ty}`")))?;
+    let mut form = Fragment::new(cx, op, operand, shape, element.scalar()?)?;
+    form.signed = !matches!(element.kind(), TypeKind::Int(_, Signedness::Unsigned));
+    Ok(form)
+}
+
+fn matrix(cx: &Lowering, op: &Operation, which: impl crate::syntax::Pick) -> Result<(Fragment, Rc<[Value]>)> {
+    let (form, values) = (form(cx, op, cx.type_of(op, which)?)?, cx.elements(op, which)?);
+    let fits = values.len() == form.held() && cx.b.type_of(values[0]) == form.element;
+    if fits { Ok((form, values)) } else { Err(op.invalid("has a matrix that does not fit its type")) }
+}
+
+/// Where the matrix starts in memory, and the bytes from one row to the next.
+fn place(cx: &mut Lowering, op: &Operation) -> Result<(Pointer, Value)> {
+    let element_bytes = cx.memref(op, "memref")?.element_bits()? / 8;
+    let start = transfer::element(cx, op, ["memref", "indices"], None)?;
+    Ok((start, cx.b.index(op.int("leadDimension")?.wrapping_mul(element_bytes))))
+}
+
+pub fn load(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let (form, (start, stride)) = (form(cx, op, op.result_type()?)?, place(cx, op)?);
+    let values = form.load(&mut cx.b, start, stride, op.flag("transpose"));
+    cx.give(op, values)
+}
+
+pub fn store(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let ((form, values), (start, stride)) = (matrix(cx, op, "matrix")?, place(cx, op)?);
+    form.store(&mut cx.b, start, stride, op.flag("transpose"), &values);
+    Ok(())
+}
+
+/// `a_transpose` and `b_transpose` only repeat how the operands were loaded.
+pub fn compute(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let operands = [matrix(cx, op, "a")?, matrix(cx, op, "b")?, matrix(cx, op, "c")?];
+    let sums = fragment::multiply(cx, op, operands.each_ref().map(|(form, values)| (*form, &values[..])))?;
+    cx.give(op, sums)
+}
+
+pub fn constant(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let form = form(cx, op, op.result_type()?)?;
+    cx.give(op, vec![cx.typed(op, "value", form.element)?; form.held()])
+}
+
+pub fn elementwise(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    use Binary::*;
+    let (name, to) = (op.keyword("opType")?, form(cx, op, op.result_type()?)?.element);
+    let (left, right) = (matrix(cx, op, 0)?.1, matrix(cx, op, op.operands.len() - 1)?.1);
+    let b = &mut cx.b;
+    op.require(name.ends_with('f') == b.type_of(left[0]).is_float(), "has a kind that does not fit its type")?;
+    let mut results = Vec::new();
+    for (&x, &y) in left.iter().zip(right.iter()) {
+        results.push(match name {
+            "addf" => b.binary(FAdd, x, y),
+            "subf" => b.binary(FSub, x, y),
+            "mulf" => b.binary(FMul, x, y),
+            "divf" => b.binary(FDiv, x, y),
+            "maxf" => b.binary(Maximum, x, y),
+            "minf" => b.binary(Minimum, x, y),
+            "addi" => b.add(x, y),
+            "subi" => b.sub(x, y),
+            "muli" => b.mul(x, y),
+            "divs" => b.checked_binary(DivS, x, y),
+            "divu" => b.checked_binary(DivU, x, y),
+            "negatef" => b.unary(Unary::Neg, x),
+            "negates" => b.with_constant(Mul, x, -1),
+            "extf" | "truncf" => b.resize(x, to, true),
+            _ => return Err(op.unsupported(format!("with the kind `{name}`"))),
+        });
+    }
+    cx.give(op, results)
+}
+
+/// For each of the lane's elements, whether the op's one index names it.
+fn chosen(cx: &mut Lowering, op: &Operation, count: usize) -> Result<Vec<Value>> {
+    let [index] = cx.indices(op, "indices")?[..] else { return Err(op.unsupported("with several indices")) };
+    Ok((0..count as i64).map(|i| cx.b.equals(index, i)).collect())
+}
+
+pub fn extract(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let (form, values) = matrix(cx, op, "matrix")?;
+    let (chosen, none) = (chosen(cx, op, values.len())?, cx.b.poison(form.element));
+    let value = values.iter().zip(chosen).fold(none, |other, (&value, chosen)| cx.b.select(chosen, value, other));
+    cx.give(op, value)
+}
+
+pub fn insert(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let (form, values) = matrix(cx, op, "matrix")?;
+    let (chosen, new) = (chosen(cx, op, values.len())?, cx.typed(op, "value", form.element)?);
+    let values: Values = values.iter().zip(chosen).map(|(&old, chosen)| cx.b.select(chosen, new, old)).collect();
+    cx.give(op, values)
+}

@@ -1,0 +1,169 @@
+//! The `gpu` dialect.
+
+mod host;
+mod launch;
+mod mma;
+mod subgroup;
+
+pub use host::fill;
+pub use launch::{attributions, dynamic_buffer};
+
+use super::hardware::lanes;
+use super::prelude::*;
+use ir::{Fenced, Id, Op};
+
+const ALONG_AXIS: &str = "$dimension { upper_bound $upper_bound }? result:index";
+const BOUNDED: &str = "{ upper_bound $upper_bound }? { : type }? result:index";
+
+pub static OPS: &[OpDef] = &[
+    declaration("gpu.module", "", "").parsed_by(launch::parse_module),
+    declaration("gpu.func", "", "").parsed_by(launch::parse_function),
+    terminator("gpu.return"),
+    terminator("gpu.terminator"),
+    terminator("gpu.yield"),
+    custom("gpu.launch", launch::REGION_OPERANDS, launch::parse_region, launch::region),
+    custom("gpu.launch_func", launch::FUNCTION_OPERANDS, launch::parse_call, launch::function),
+    op("gpu.dynamic_shared_memory", "", ": type(result)", launch::dynamic_memory),
+    // Where a thread is.
+    op("gpu.thread_id", "", ALONG_AXIS, |cx, op| give_id(cx, op, Id::Thread)),
+    op("gpu.block_id", "", ALONG_AXIS, |cx, op| give_id(cx, op, Id::Workgroup)),
+    op("gpu.block_dim", "", ALONG_AXIS, |cx, op| give_id(cx, op, Id::BlockSize)),
+    op("gpu.grid_dim", "", ALONG_AXIS, |cx, op| give_id(cx, op, Id::GridSize)),
+    op("gpu.global_id", "", ALONG_AXIS, |cx, op| {
+        let axis = axis(op)?;
+        give(cx, op, |cx| global_id(&mut cx.b, axis))
+    }),
+    op("gpu.lane_id", "", BOUNDED, |cx, op| give(cx, op, |cx| cx.b.lane_id())),
+    op("gpu.subgroup_id", "", BOUNDED, |cx, op| give(cx, op, |cx| cx.b.subgroup_id())),
+    op("gpu.subgroup_size", "", BOUNDED, |cx, op| give(cx, op, |cx| cx.b.index(cx.subgroup_size.into()))),
+    op("gpu.num_subgroups", "", BOUNDED, |cx, op| give(cx, op, lanes::subgroup_count)),
+    // Threads that work together.
+    op("gpu.barrier", "named?", "{ memfence $address_spaces | scope $scope | named ( $named : type ) }*", barrier),
+    op("gpu.ballot", "predicate", "$predicate : type(result)", subgroup::ballot),
+    op(
+        "gpu.shuffle",
+        "value offset width",
+        "$mode $value , $offset , $width : type($value,result) result:i1",
+        subgroup::shuffle,
+    ),
+    op(
+        "gpu.rotate",
+        "value offset? width?",
+        "$value , { $offset , $width | $by , $lanes } : type($value,result) result:i1",
+        subgroup::rotate,
+    ),
+    op(
+        "gpu.subgroup_broadcast",
+        "value lane?",
+        "$value , $broadcast_type $lane : type($value,result)",
+        subgroup::broadcast,
+    ),
+    op(
+        "gpu.subgroup_reduce",
+        "value",
+        "$op $value ?uniform { cluster ( size = $cluster_size { , stride = $cluster_stride }? ) }? : functional",
+        subgroup::reduce,
+    ),
+    op("gpu.all_reduce", "value", "{ $op }? $value ?uniform region : functional", subgroup::all_reduce),
+    custom("gpu.printf", "values*", parse_printf, printf),
+    // Matrices that a subgroup holds.
+    op(
+        "gpu.subgroup_mma_load_matrix",
+        "memref indices*",
+        "$memref [ $indices ] { leadDimension $leadDimension }? ?transpose : type($memref) -> type(result)",
+        mma::load,
+    ),
+    op(
+        "gpu.subgroup_mma_store_matrix",
+        "matrix memref indices*",
+        "$matrix , $memref [ $indices ] { leadDimension $leadDimension }? ?transpose : type($matrix) , type($memref)",
+        mma::store,
+    ),
+    op(
+        "gpu.subgroup_mma_compute",
+        "a b c",
+        "$a , $b , $c clauses : type($a) , type($b) -> type($c,result)",
+        mma::compute,
+    ),
+    op("gpu.subgroup_mma_constant_matrix", "value", "$value : type(result)", mma::constant),
+    op("gpu.subgroup_mma_elementwise", "matrices*", "$opType $matrices : functional", mma::elementwise),
+    op(
+        "gpu.subgroup_mma_extract_thread_local",
+        "matrix indices*",
+        "$matrix [ $indices ] : type($matrix) -> type(result)",
+        mma::extract,
+    ),
+    op(
+        "gpu.subgroup_mma_insert_thread_local",
+        "value matrix indices*",
+        "$value , $matrix [ $indices ] : type($value) , type($matrix) -> type(result)",
+        mma::insert,
+    ),
+    // The host.
+    custom("gpu.alloc", "dependencies* sizes* symbols*", host::parse_alloc, host::alloc),
+    custom("gpu.dealloc", "dependencies* memref", |p, d| host::parse(p, d, "$memref : type($memref)"), host::dealloc),
+    custom(
+        "gpu.memcpy",
+        "dependencies* target source",
+        |p, d| host::parse(p, d, "$target , $source : type($target) , type($source)"),
+        host::copy,
+    ),
+    custom(
+        "gpu.memset",
+        "dependencies* target value",
+        |p, d| host::parse(p, d, "$target , $value : type($target) , type($value)"),
+        host::set,
+    ),
+    custom("gpu.wait", "dependencies*", |p, d| host::parse(p, d, ""), host::done),
+    op("gpu.host_register", "memref", "$memref : type($memref)", |cx, op| cx.memref(op, "memref").map(drop)),
+    op("gpu.host_unregister", "memref", "$memref : type($memref)", |cx, op| cx.memref(op, "memref").map(drop)),
+    op("gpu.set_default_device", "device", "$device", |cx, op| cx.scalar(op, "device").map(drop)),
+];
+
+fn give(cx: &mut Lowering, op: &Operation, value: impl FnOnce(&mut Lowering) -> Value) -> Result<()> {
+    let value = value(cx);
+    cx.give(op, value)
+}
+
+fn axis(op: &Operation) -> Result<u8> {
+    Ok(op.case("dimension", &["x", "y", "z"])?.as_bytes()[0] - b'x')
+}
+
+fn give_id(cx: &mut Lowering, op: &Operation, id: fn(u8) -> Id) -> Result<()> {
+    let id = id(axis(op)?);
+    give(cx, op, |cx| cx.b.id(id))
+}
+
+/// The thread's number along an axis of the whole grid.
+pub fn global_id(b: &mut Builder, axis: u8) -> Value {
+    let [workgroup, size, thread] = [Id::Workgroup, Id::BlockSize, Id::Thread].map(|id| b.id(id(axis)));
+    let first = b.mul(workgroup, size);
+    b.add(first, thread)
+}
+
+fn barrier(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    if op.optional("named").is_some() {
+        return Err(op.unsupported("with a named barrier"));
+    }
+    let fenced = op.read("address_spaces", Attr::array)?.map_or(Fenced::ALL, |spaces| {
+        let has = |space| spaces.iter().any(|attr| MemorySpace::of(attr) == space);
+        Fenced { workgroup: has(MemorySpace::Workgroup), global: has(MemorySpace::Global) }
+    });
+    cx.b.effect(match op.read("scope", Attr::keyword)? {
+        None | Some("workgroup") => Op::Barrier { fenced, counts_arrivals: false },
+        Some("subgroup") => Op::SubgroupSync { whole: true },
+        Some(scope) => return Err(op.unsupported(format!("with the scope `{scope}`"))),
+    });
+    Ok(())
+}
+
+/// Before LLVM 20 no comma follows the format.
+fn parse_printf(p: &mut Parser, d: &mut Draft) -> Result<()> {
+    p.format(d, "$format")?;
+    if p.eat(",") || p.on_same_line() && p.peek() == b'%' { p.format(d, "$values : types($values)") } else { Ok(()) }
+}
+
+fn printf(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let values = op.operands.iter().map(|&id| cx.scalar(op, id)).collect::<Result<Vec<_>>>()?;
+    super::runtime::printf(cx, op, op.text("format")?, &values)
+}

@@ -1,0 +1,59 @@
+//! Reads of other lanes' values, on any chip.
+
+use crate::dialects::prelude::*;
+use ir::Cause;
+
+/// `value` as `lane` holds it. It is undefined if that lane is not active.
+pub fn read(b: &mut Builder, value: Value, lane: Value) -> Value {
+    let (other, found) = b.shuffle(value, lane);
+    let missing = b.not(found);
+    b.taint(other, missing, Cause::InactiveLane)
+}
+
+/// Gives the op's result each element of `values` as `lane` holds it.
+pub fn give_from(cx: &mut Lowering, op: &Operation, values: &[Value], lane: Value) -> Result<()> {
+    let moved: Values = values.iter().map(|&value| read(&mut cx.b, value, lane)).collect();
+    cx.give(op, moved)
+}
+
+/// An `i64` with a bit for each active lane.
+pub fn active(b: &mut Builder) -> Value {
+    let always = b.bool(true);
+    b.ballot(always)
+}
+
+pub fn first_active(b: &mut Builder) -> Value {
+    let active = active(b);
+    b.unary(Unary::TrailingZeros, active)
+}
+
+/// Gives the op's result its first operand as the first active lane holds it. That may be a pointer.
+pub fn give_first(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let (source, lane) = (cx.get(op, 0)?, first_active(&mut cx.b));
+    let uniform = source.map(&mut |value| match cx.b.type_of(value) {
+        ir::Type::Buffer => value,
+        _ => cx.b.shuffle(value, lane).0,
+    });
+    cx.give(op, uniform)
+}
+
+/// An `i64` with a bit for each lane below this one.
+pub fn below(b: &mut Builder) -> Value {
+    let (one, lane) = (b.index(1), b.lane_id());
+    let own = b.binary(Binary::Shl, one, lane);
+    b.sub(own, one)
+}
+
+/// Whether the bit of `lane` is set in `mask`.
+pub fn is_in(b: &mut Builder, mask: Value, lane: Value) -> Value {
+    let [mask, lane] = [mask, lane].map(|value| b.resize(value, ir::Type::I64, false));
+    let shifted = b.binary(Binary::ShrU, mask, lane);
+    b.bits(shifted, 0, ir::Type::BOOL)
+}
+
+/// The number of subgroups in the workgroup.
+pub fn subgroup_count(cx: &mut Lowering) -> Value {
+    let sizes = [0, 1, 2].map(|axis| cx.b.id(ir::Id::BlockSize(axis)));
+    let (threads, size) = (cx.product(&sizes), i64::from(cx.subgroup_size));
+    super::steps(&mut cx.b, threads, &[(Binary::Add, size - 1), (Binary::DivU, size)])
+}

@@ -1,0 +1,109 @@
+//! A matrix instruction on a lane's operands, whichever op wrote it.
+
+use super::{available_as, available_format};
+use crate::dialects::prelude::*;
+use ir::matrix::{Family, Input, Instruction, Operand, Signature};
+
+/// `a * b + c`. The operands are a lane's elements in register order, each in its own narrow type.
+pub struct Product {
+    pub signature: Signature,
+    pub a: Vec<Value>,
+    pub b: Vec<Value>,
+    pub c: Vec<Value>,
+    /// How the integers of A and of B are read.
+    pub signed: [bool; 2],
+}
+
+impl Product {
+    /// A dense product of one block, whose types are those of its operands.
+    pub fn new(
+        cx: &Lowering,
+        op: &Operation,
+        family: Family,
+        shape: [i64; 3],
+        operands: [Vec<Value>; 3],
+    ) -> Result<Product> {
+        let [a, b, c] = operands;
+        op.require([&a, &b, &c].iter().all(|values| !values.is_empty()), "has an operand that is too small")?;
+        let [left, right, output] = [&a, &b, &c].map(|values| cx.b.type_of(values[0]));
+        let input = Input::of(left, right).ok_or_else(|| op.invalid(format!("cannot multiply {left} by {right}")))?;
+        let shape = shape.map(|size| size.try_into().unwrap_or(0));
+        let signature = Signature { family, shape, blocks: 1, input, output, sparse: false };
+        Ok(Product { signature, a, b, c, signed: [true; 2] })
+    }
+
+    /// Multiplies the lane's elements of A and of B by one E8M0 number each.
+    pub fn scale(&mut self, cx: &mut Lowering, scales: [Value; 2]) {
+        for (values, scale) in [&mut self.a, &mut self.b].into_iter().zip(scales) {
+            let factor = cx.b.resize(scale, ir::Type::F32, false);
+            for value in values {
+                let wide = cx.b.resize(*value, ir::Type::F32, true);
+                *value = cx.b.binary(Binary::FMul, wide, factor);
+            }
+        }
+    }
+
+    /// Checks the instruction against the table and the target, and gives the lane's elements of the result.
+    pub fn run(self, cx: &mut Lowering, op: &Operation) -> Result<Vec<Value>> {
+        let signature = self.signature;
+        let chips =
+            signature.chips().ok_or_else(|| op.invalid(format!("asks for a {signature}, which no chip has")))?;
+        available_as(cx, op, chips, &format!("a {signature}"));
+        let instruction = signature.instruction(cx.subgroup_size, cx.target);
+        if cx.target.is_none_or(|target| chips.include(target)) {
+            self.a.first().into_iter().chain(self.b.first()).for_each(|&x| available_format(cx, op, cx.b.type_of(x)));
+        } else if self.misfit(&instruction).is_some() || instruction.lanes != cx.subgroup_size {
+            // The run already has its finding, and this chip's subgroups cannot hold the operands.
+            return Ok(self.c);
+        }
+        if instruction.lanes != cx.subgroup_size {
+            let complaint =
+                format!("needs subgroups of {} lanes, and they have {}", instruction.lanes, cx.subgroup_size);
+            return Err(op.invalid(complaint).hint("set it with --subgroup-size, or name the chip with --target"));
+        }
+        if let Some((operand, count)) = self.misfit(&instruction) {
+            let wanted = instruction.elements(operand);
+            return Err(
+                op.invalid(format!("has {count} elements of {operand:?} in a lane, and a {signature} has {wanted}"))
+            );
+        }
+        let [a, b] = [0, 1].map(|i| prepare(&mut cx.b, [&self.a, &self.b][i], signature.input, self.signed[i]));
+        Ok(cx.b.matrix(instruction, &a, &b, &self.c).to_vec())
+    }
+
+    /// Like [`Product::run`], for integers whose sum stops at the ends of `i32`.
+    pub fn run_saturating(mut self, cx: &mut Lowering, op: &Operation) -> Result<Vec<Value>> {
+        op.require(self.signature.output == ir::Type::I32, "can saturate only integers")?;
+        let zeros = vec![cx.b.int(ir::Type::I32, 0); self.c.len()];
+        let addends = std::mem::replace(&mut self.c, zeros);
+        let sums = self.run(cx, op)?;
+        Ok(sums.into_iter().zip(addends).map(|(sum, addend)| saturating_add(&mut cx.b, sum, addend)).collect())
+    }
+
+    /// The first operand that has the wrong number of elements, and that number.
+    fn misfit(&self, instruction: &Instruction) -> Option<(Operand, usize)> {
+        let counts = [(Operand::A, self.a.len()), (Operand::B, self.b.len()), (Operand::C, self.c.len())];
+        counts.into_iter().find(|&(operand, count)| count != instruction.elements(operand) as usize)
+    }
+}
+
+/// The elements of A or B as the IR's matrix op takes them.
+pub fn prepare(b: &mut Builder, values: &[Value], input: Input, signed: bool) -> Vec<Value> {
+    let element = |&value: &Value| match input {
+        Input::I8 | Input::I4 => b.widen(value, signed),
+        Input::Tf32 => {
+            let bits = b.bits(value, 0, ir::Type::I32);
+            let kept = b.with_constant(Binary::And, bits, !0x1FFF);
+            b.bits(kept, 0, ir::Type::F32)
+        }
+        _ => value,
+    };
+    values.iter().map(element).collect()
+}
+
+fn saturating_add(b: &mut Builder, x: Value, y: Value) -> Value {
+    let [x, y] = [x, y].map(|value| b.resize(value, ir::Type::I64, true));
+    let sum = b.add(x, y);
+    let kept = super::steps(b, sum, &[(Binary::MaxS, i32::MIN.into()), (Binary::MinS, i32::MAX.into())]);
+    b.bits(kept, 0, ir::Type::I32)
+}

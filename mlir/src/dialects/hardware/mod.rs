@@ -1,0 +1,109 @@
+//! What the chips' instructions do. The `amdgpu`, `rocdl`, `nvgpu` and `nvvm` dialects are ways to write them.
+
+pub mod amd_lanes;
+pub mod amd_matrix;
+pub mod barrier;
+pub mod fragment;
+pub mod lanes;
+pub mod matrix;
+pub mod packed;
+pub mod transfer;
+
+use super::prelude::*;
+use ir::{Chips, Finding, FindingKind, Float, Target};
+
+/// The op's name, or that of the intrinsic that it calls.
+pub fn full_name(op: &Operation) -> &str {
+    op.attr("intrin").or(op.attr("callee")).and_then(Attr::text).unwrap_or(&op.name)
+}
+
+/// The name without its dialect, which an op and its LLVM intrinsic share.
+pub fn mnemonic(op: &Operation) -> &str {
+    let name = full_name(op);
+    name.strip_prefix("llvm.").unwrap_or(name).split_once('.').map_or(name, |(_, rest)| rest)
+}
+
+/// Reports the op if the target is not one of `chips`.
+pub fn available(cx: &mut Lowering, op: &Operation, chips: Chips) {
+    available_as(cx, op, chips, "an instruction");
+}
+
+/// Like [`available`], where only this use of the op needs `what`.
+pub fn available_as(cx: &mut Lowering, op: &Operation, chips: Chips, what: &str) {
+    let Some(target) = cx.target.filter(|target| !chips.include(target)) else { return };
+    let mut finding = lack(op, target, what);
+    let relatives: Vec<_> =
+        chips.targets().filter(|other| other.vendor == target.vendor).map(|other| other.name).collect();
+    if !relatives.is_empty() {
+        finding = finding.hint(format!("these chips have it: {}", relatives.join(", ")));
+    }
+    cx.finding(finding);
+}
+
+/// Reports the op if the target's instructions do not take the 8-bit float `ty`.
+pub fn available_format(cx: &mut Lowering, op: &Operation, ty: ir::Type) {
+    let (Some(target), ir::Type::Float(format)) = (cx.target, ty) else { return };
+    let finding = || lack(op, target, &format!("the format {ty}"));
+    match target.fp8 {
+        _ if format.bits() != 8 => {}
+        Some(formats) if formats.contains(&format) => {}
+        Some([a, b]) => cx.finding(finding().hint(format!("its 8-bit floats are {} and {}", a.name(), b.name()))),
+        None => cx.finding(finding()),
+    }
+}
+
+fn lack(op: &Operation, target: &Target, what: &str) -> Finding {
+    let message = format!("`{}` needs {what} that {} lacks", full_name(op), target.name);
+    Finding::new(FindingKind::UnsupportedOnTarget, message).label(op.span, "")
+}
+
+/// The type that a part of an AMD instruction's name stands for. The target decides what `fp8` and `bf8` are.
+pub fn amd_type(cx: &Lowering, op: &Operation, name: &str) -> Result<ir::Type> {
+    let eight_bits = |which: usize| match cx.target {
+        Some(target) => Ok(target.fp8.unwrap_or([Float::F8E4M3FN, Float::F8E5M2])[which]),
+        None => Err(op
+            .invalid(format!("takes the format of `{name}` from the chip, and none is known"))
+            .hint("name it with --target, such as gfx942 for the FNUZ formats or gfx950 for OCP's")),
+    };
+    Ok(match name {
+        "fp8" => ir::Type::Float(eight_bits(0)?),
+        "bf8" => ir::Type::Float(eight_bits(1)?),
+        "fp6" => ir::Type::Float(Float::F6E2M3FN),
+        "bf6" => ir::Type::Float(Float::F6E3M2FN),
+        "fp4" => ir::Type::Float(Float::F4E2M1FN),
+        "xf32" => ir::Type::F32,
+        _ => ir::Type::from_name(&name.replace("iu", "i")).ok_or_else(|| op.unsupported(format!("on `{name}`")))?,
+    })
+}
+
+/// An attribute that is an integer, or `default` where it is left out.
+pub fn int_or(op: &Operation, name: &str, default: i64) -> Result<i64> {
+    Ok(op.read(name, Attr::int)?.unwrap_or(default))
+}
+
+/// A constant of an instruction. An intrinsic, and an older op, has it as the operand at `position`; a newer op has it
+/// as the attribute `name`, and leaves a 0 out.
+pub fn immediate(cx: &Lowering, op: &Operation, position: usize, name: &str) -> Result<i64> {
+    if op.attr(name).is_some() || position >= op.operands.len() {
+        return int_or(op, name, 0);
+    }
+    let bits = cx.b.as_constant(cx.scalar(op, position)?);
+    bits.map(|bits| bits as i64).ok_or_else(|| cx.mistyped(op, position, "a constant"))
+}
+
+/// Applies each op in turn to the integer `value` and a constant.
+pub fn steps(b: &mut Builder, value: Value, steps: &[(Binary, i64)]) -> Value {
+    steps.iter().fold(value, |value, &(op, constant)| b.with_constant(op, value, constant))
+}
+
+/// Gives the op's result, an integer of any width, the low bits of `value`.
+pub fn give_integer(cx: &mut Lowering, op: &Operation, value: Value) -> Result<()> {
+    let value = cx.b.resize(value, op.result_type()?.scalar()?, false);
+    cx.give(op, value)
+}
+
+/// The lowering of an op that only guides a scheduler or a cache.
+pub fn no_effect(cx: &mut Lowering, op: &Operation, chips: Chips) -> Result<()> {
+    available(cx, op, chips);
+    cx.give_all(op, &[])
+}

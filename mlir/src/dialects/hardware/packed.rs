@@ -1,0 +1,78 @@
+//! Numbers that share a register, and the conversions that pack and unpack small floats.
+
+use super::available_format;
+use crate::dialects::prelude::*;
+
+/// Reads the bits of `values`, the first lowest, as numbers of type `to`. Bits that fill no number are dropped.
+pub fn regroup(b: &mut Builder, values: &[Value], to: ir::Type) -> Vec<Value> {
+    let (mut numbers, mut parts, mut filled) = (Vec::new(), Vec::new(), 0);
+    for &value in values {
+        let (width, mut used) = (b.type_of(value).bits(), 0);
+        while used < width {
+            let taken = (width - used).min(to.bits() - filled);
+            parts.push(b.bits(value, used, if taken == to.bits() { to } else { ir::Type::Int(taken as u8) }));
+            (used, filled) = (used + taken, (filled + taken) % to.bits());
+            if filled == 0 {
+                numbers.push(b.concat(&std::mem::take(&mut parts), to));
+            }
+        }
+    }
+    numbers
+}
+
+/// An operand's bits as numbers of type `to`.
+pub fn unpack(cx: &mut Lowering, op: &Operation, which: impl crate::syntax::Pick, to: ir::Type) -> Result<Vec<Value>> {
+    let val = cx.get(op, which)?;
+    Ok(regroup(&mut cx.b, &Val::flatten(&[val]), to))
+}
+
+/// Gives the op's result, a number, a vector or a struct of those, the bits of `values`.
+pub fn give_packed(cx: &mut Lowering, op: &Operation, values: &[Value]) -> Result<()> {
+    let form = [cx.filled(op.result_type()?, &mut |b, ty| b.constant(ty, 0))?];
+    let slots = Val::flatten(&form);
+    let packed = slots.first().map(|&slot| cx.b.type_of(slot)).map(|ty| regroup(&mut cx.b, values, ty));
+    let packed = packed.filter(|packed| packed.len() == slots.len());
+    cx.give_all(op, &Val::rebuild(&form, &packed.ok_or_else(|| op.invalid("has a result of the wrong size"))?))
+}
+
+/// Widens group number `index` of `small` into the op's result, whose length is that of a group.
+pub fn extend(cx: &mut Lowering, op: &Operation, small: &[Value], index: i64, scale: Option<Value>) -> Result<()> {
+    let (to, count) = (op.result_type()?.scalar()?, cx.scalar_count(op.result_type()?)?);
+    op.require((0..8).contains(&index) && to.is_float(), "has an index or a result that does not fit")?;
+    let mut wide = Vec::new();
+    for at in (0..count).map(|i| index as usize * count + i) {
+        let value = small.get(at).copied().unwrap_or_else(|| cx.b.poison(to));
+        available_format(cx, op, cx.b.type_of(value));
+        wide.push(convert(&mut cx.b, value, to, scale.map(|scale| (Binary::FMul, scale))));
+    }
+    cx.give(op, wide)
+}
+
+/// Rounds `wide` into group number `index` of `small`, and gives that as the op's result.
+pub fn truncate(
+    cx: &mut Lowering,
+    op: &Operation,
+    wide: &[Value],
+    mut small: Vec<Value>,
+    index: i64,
+    scale: Option<Value>,
+) -> Result<()> {
+    let group = usize::try_from(index).ok().and_then(|index| small.chunks_exact_mut(wide.len().max(1)).nth(index));
+    for (slot, &value) in group.ok_or_else(|| op.invalid("has an index past its result"))?.iter_mut().zip(wide) {
+        let to = cx.b.type_of(*slot);
+        available_format(cx, op, to);
+        *slot = convert(&mut cx.b, value, to, scale.map(|scale| (Binary::FDiv, scale)));
+    }
+    give_packed(cx, op, &small)
+}
+
+/// Only the exponent of an `f32` scale counts.
+fn convert(b: &mut Builder, value: Value, to: ir::Type, scaling: Option<(Binary, Value)>) -> Value {
+    let mut wide = b.resize(value, ir::Type::F32, true);
+    if let Some((op, scale)) = scaling {
+        let exponent = b.bits(scale, 23, ir::Type::Float(ir::Float::F8E8M0FNU));
+        let power = b.widen(exponent, false);
+        wide = b.binary(op, wide, power);
+    }
+    b.resize(wide, to, true)
+}

@@ -1,5 +1,0 @@
-//! The `nvvm` dialect.
-
-use super::prelude::*;
-
-pub static OPS: &[OpDef] = &[];

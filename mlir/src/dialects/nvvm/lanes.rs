@@ -1,0 +1,151 @@
+//! Shuffles, votes and reductions among the lanes that a mask names.
+
+use crate::dialects::hardware::{available, full_name, lanes, mnemonic, steps};
+use crate::dialects::prelude::*;
+use crate::dialects::rocdl::give;
+use crate::dialects::unknown;
+use Binary::*;
+use ir::{Cause, Chips, Generation, Type};
+
+/// The op's `kind`, which an intrinsic has in its name.
+fn kind(op: &Operation, kinds: &[&'static str]) -> Result<&'static str> {
+    let named = kinds.iter().find(|&&kind| mnemonic(op).split('.').any(|part| part == kind));
+    named.map_or_else(|| op.case("kind", kinds), |&kind| Ok(kind))
+}
+
+pub fn mask(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let below = lanes::below(&mut cx.b);
+    let relation: &[(Binary, i64)] = match mnemonic(op).rsplit('.').next() {
+        Some("eq") => &[(Add, 1)],
+        Some("lt") => &[],
+        Some("le") => &[(Shl, 1), (Or, 1)],
+        Some("ge") => &[(Xor, -1)],
+        Some("gt") => &[(Xor, -1), (Shl, 1)],
+        _ => return Err(unknown(full_name(op))),
+    };
+    give(cx, op, Chips::NVIDIA, |b| steps(b, below, relation))
+}
+
+/// The last operand holds the bits of a lane's number that name its segment, and the limit within a segment.
+pub fn shuffle(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    available(cx, op, Chips::NVIDIA);
+    let (members, value) = (cx.typed(op, 0, Type::I32)?, cx.scalar(op, 1)?);
+    let (offset, bounds, b) = (cx.typed(op, 2, Type::I32)?, cx.typed(op, 3, Type::I32)?, &mut cx.b);
+    let lane = b.lane_id();
+    let (lane, offset) = (b.bits(lane, 0, Type::I32), b.with_constant(And, offset, 31));
+    let segment_bits = steps(b, bounds, &[(ShrU, 8), (And, 31)]);
+    let (first, place_bits) = (b.and(lane, segment_bits), b.with_constant(Xor, segment_bits, 31));
+    let [limit, indexed] = [bounds, offset].map(|place| {
+        let place = b.and(place, place_bits);
+        b.or(first, place)
+    });
+    let kind = kind(op, &["bfly", "up", "down", "idx"])?;
+    let source = match kind {
+        "bfly" => b.binary(Xor, lane, offset),
+        "up" => b.sub(lane, offset),
+        "down" => b.add(lane, offset),
+        _ => indexed,
+    };
+    let valid =
+        if kind == "up" { b.compare(Compare::LeS, limit, source) } else { b.compare(Compare::LeS, source, limit) };
+    let source = b.select(valid, source, lane);
+    let mut moved = lanes::read(b, value, source);
+    if b.as_int(members) != Some(-1) {
+        let takes_part = lanes::is_in(b, members, source);
+        let left_out = b.not(takes_part);
+        moved = b.taint(moved, left_out, Cause::InactiveLane);
+    }
+    match op.result_type()?.scalar_count() {
+        Some(_) => cx.give(op, moved),
+        None => cx.give(op, Val::Aggregate([moved.into(), valid.into()].into())),
+    }
+}
+
+/// The active lanes of `members` in which `predicate` holds, as an `i32`.
+fn ballot(b: &mut Builder, members: Value, predicate: Value) -> Value {
+    let all = b.ballot(predicate);
+    let all = b.bits(all, 0, Type::I32);
+    b.and(all, members)
+}
+
+pub fn vote(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let (members, predicate) = (cx.typed(op, 0, Type::I32)?, cx.condition(op, 1)?);
+    let kind = kind(op, &["any", "all", "ballot", "uni"])?;
+    give(cx, op, Chips::NVIDIA, |b| {
+        let ayes = ballot(b, members, predicate);
+        let nobody = b.equals(ayes, 0);
+        match kind {
+            "ballot" => ayes,
+            "any" => b.not(nobody),
+            _ => {
+                let against = b.not(predicate);
+                let noes = ballot(b, members, against);
+                let everybody = b.equals(noes, 0);
+                if kind == "all" { everybody } else { b.or(everybody, nobody) }
+            }
+        }
+    })
+}
+
+pub fn reduce(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let mut value = cx.scalar(op, 0)?;
+    let first = if cx.b.type_of(value).is_float() { Generation::Blackwell } else { Generation::Ampere };
+    available(cx, op, Chips::nvidia_from(first));
+    // With one mask for all, the lanes that run the op are those that it names.
+    if cx.b.as_constant(cx.scalar(op, 1)?).is_none() {
+        return Err(op.unsupported("with a mask that is not a constant"));
+    }
+    let kind = match (op.keyword("kind")?, op.flag("nan")) {
+        ("add", _) => Add,
+        ("and", _) => And,
+        ("or", _) => Or,
+        ("xor", _) => Xor,
+        ("min", _) => MinS,
+        ("max", _) => MaxS,
+        ("umin", _) => MinU,
+        ("umax", _) => MaxU,
+        ("fmin", false) => MinNum,
+        ("fmax", false) => MaxNum,
+        ("fmin", true) => Minimum,
+        ("fmax", true) => Maximum,
+        (kind, _) => return Err(op.invalid(format!("has the unknown kind `{kind}`"))),
+    };
+    if op.flag("abs") {
+        value = cx.b.unary(Unary::Abs, value);
+    }
+    let total = cx.b.reduce(kind, value, cx.subgroup_size, 1);
+    cx.give(op, total)
+}
+
+/// `match.sync`: the lanes that hold the same value as this one.
+pub fn matching(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    available(cx, op, Chips::nvidia_from(Generation::Volta));
+    let (members, value, b) = (cx.typed(op, 0, Type::I32)?, cx.scalar(op, 1)?, &mut cx.b);
+    let same = (0..32).map(|lane| {
+        let lane = b.index(lane);
+        let (other, found) = b.shuffle(value, lane);
+        let equal = b.compare(Compare::Eq, value, other);
+        b.and(equal, found)
+    });
+    let same: Vec<_> = same.collect();
+    let same = b.concat(&same, Type::I32);
+    let same = b.and(same, members);
+    if kind(op, &["any", "all"])? == "any" {
+        return cx.give(op, same);
+    }
+    let (always, none) = (b.bool(true), b.int(Type::I32, 0));
+    let present = ballot(b, members, always);
+    let agree = b.compare(Compare::Eq, same, present);
+    let mask = b.select(agree, same, none);
+    cx.give(op, Val::Aggregate([mask.into(), agree.into()].into()))
+}
+
+pub fn elect(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let members = if op.operands.is_empty() { cx.b.int(Type::I32, -1) } else { cx.typed(op, 0, Type::I32)? };
+    give(cx, op, Chips::nvidia_from(Generation::Hopper), |b| {
+        let (always, lane) = (b.bool(true), b.lane_id());
+        let present = ballot(b, members, always);
+        let (first, lane) = (b.unary(Unary::TrailingZeros, present), b.bits(lane, 0, Type::I32));
+        b.compare(Compare::Eq, lane, first)
+    })
+}

@@ -1,0 +1,130 @@
+//! `mma.sync` and its tile loads and stores, and the older `wmma` ops, all on packed registers.
+
+use crate::dialects::hardware::fragment::{self, Fragment};
+use crate::dialects::hardware::matrix::Product;
+use crate::dialects::hardware::{available, packed, transfer};
+use crate::dialects::prelude::*;
+use ir::matrix::{Family, Input, Operand};
+use ir::{Chips, Float, Generation};
+
+/// The attribute with the first of these names that the op has. Generic and custom form do not agree on them.
+fn keyword<'a>(op: &'a Operation, names: &[&str]) -> Result<Option<&'a str>> {
+    names.iter().find(|name| op.attr(name).is_some()).map(|name| op.keyword(name)).transpose()
+}
+
+/// One of PTX's types, and whether it is signed.
+fn ptx_type(op: &Operation, name: &str) -> Result<(ir::Type, bool)> {
+    let ty = match name {
+        "tf32" => Some(ir::Type::F32),
+        "e4m3" => Some(ir::Type::Float(Float::F8E4M3FN)),
+        "e5m2" => Some(ir::Type::Float(Float::F8E5M2)),
+        _ => ir::Type::from_name(&name.replace(['s', 'u'], "i")),
+    };
+    Ok((ty.ok_or_else(|| op.unsupported(format!("on `{name}`")))?, !name.starts_with('u')))
+}
+
+fn unpack(cx: &mut Lowering, registers: &[ValueId], to: ir::Type) -> Result<Vec<Value>> {
+    let registers = Val::flatten(&cx.all(registers)?);
+    Ok(packed::regroup(&mut cx.b, &registers, to))
+}
+
+pub fn mma(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let shape =
+        op.needs("shape", |attr| Some([attr.get("m")?.int()?, attr.get("n")?.int()?, attr.get("k")?.int()?]))?;
+    let mut input = |group, attr| {
+        let own = cx.type_of(op, group)?.scalar()?;
+        let (ty, signed) = keyword(op, &[attr])?.map_or(Ok((own, true)), |name| ptx_type(op, name))?;
+        Result::Ok((unpack(cx, op.group(group), ty)?, signed))
+    };
+    let ((a, signed_a), (b, signed_b)) = (input("a", "multiplicandAPtxType")?, input("b", "multiplicandBPtxType")?);
+    let c = Val::flatten(&cx.all(op.group("c"))?);
+    let mut product = Product::new(cx, op, Family::MmaSync, shape, [a, b, c])?;
+    product.signed = [signed_a, signed_b];
+    match product.signature.input {
+        Input::F32 => product.signature.input = Input::Tf32,
+        Input::F16 if shape == [8, 8, 4] => return Err(op.unsupported("in Volta's shape")),
+        _ => {}
+    }
+    let saturates = keyword(op, &["intOverflowBehavior", "int_overflow"])? == Some("satfinite");
+    let sums = if saturates { product.run_saturating(cx, op) } else { product.run(cx, op) }?;
+    packed::give_packed(cx, op, &sums)
+}
+
+/// Whether the op's 8×8 tiles of 16-bit numbers are transposed.
+fn is_transposed(op: &Operation) -> Result<bool> {
+    match keyword(op, &["eltType", "element_type"])? {
+        None | Some("b16") => Ok(op.keyword("layout")? == "col"),
+        Some(other) => Err(op.unsupported(format!("on `{other}`"))),
+    }
+}
+
+pub fn load_tiles(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    transfer::load_tiles(cx, op, cx.pointer(op, "rows")?, op.int("num")?, is_transposed(op)?)
+}
+
+pub fn store_tiles(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    available(cx, op, Chips::nvidia_from(Generation::Hopper));
+    let (rows, halves) = (cx.pointer(op, "rows")?, unpack(cx, op.group("values"), ir::Type::I16)?);
+    op.require(matches!(halves.len(), 2 | 4 | 8), "needs 1, 2 or 4 tiles")?;
+    transfer::store_tiles(&mut cx.b, rows, &halves, is_transposed(op)?);
+    Ok(())
+}
+
+/// A `wmma` operand whose type is in one of the attributes `names`, and how many numbers its registers hold. Those of
+/// an `f16` input hold 16 whatever its shape, some of them twice.
+fn form(cx: &mut Lowering, op: &Operation, operand: Operand, names: &[&str]) -> Result<(Fragment, usize)> {
+    available(cx, op, Chips::nvidia_from(Generation::Volta));
+    let (element, signed) = ptx_type(op, keyword(op, names)?.ok_or_else(|| op.invalid("needs an element type"))?)?;
+    let shape = match operand {
+        Operand::A => [op.int("m")?, op.int("k")?],
+        Operand::B => [op.int("k")?, op.int("n")?],
+        Operand::C => [op.int("m")?, op.int("n")?],
+    };
+    if element.bits() < 8 {
+        return Err(op.unsupported(format!("on {element}")));
+    }
+    let mut form = Fragment::new(cx, op, operand, shape, element)?;
+    form.signed = signed;
+    Ok((form, if element == ir::Type::F16 && operand != Operand::C { 16 } else { form.held() }))
+}
+
+/// Where the matrix starts in memory, the bytes between its rows or columns, and whether it lies by columns.
+fn place(cx: &mut Lowering, op: &Operation, form: &Fragment) -> Result<(Pointer, Value, bool)> {
+    let stride = cx.b.resize(cx.typed(op, "stride", ir::Type::I32)?, ir::Type::I64, true);
+    let stride = cx.b.with_constant(Binary::Mul, stride, form.element.bytes().into());
+    Ok((cx.pointer(op, "start")?, stride, op.keyword("layout")? == "col"))
+}
+
+const ELEMENT: &[&str] = &["eltype", "element_type"];
+
+pub fn load(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let operand = match keyword(op, &["frag", "fragment"])? {
+        Some("a") => Operand::A,
+        Some("b") => Operand::B,
+        _ => Operand::C,
+    };
+    let (form, count) = form(cx, op, operand, ELEMENT)?;
+    let (start, stride, by_columns) = place(cx, op, &form)?;
+    let values: Vec<_> = form.load(&mut cx.b, start, stride, by_columns).into_iter().cycle().take(count).collect();
+    packed::give_packed(cx, op, &values)
+}
+
+pub fn store(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let (form, count) = form(cx, op, Operand::C, ELEMENT)?;
+    let ((start, stride, by_columns), values) = (place(cx, op, &form)?, unpack(cx, op.group("values"), form.element)?);
+    op.require(values.len() == count, "has the wrong number of registers")?;
+    form.store(&mut cx.b, start, stride, by_columns, &values);
+    Ok(())
+}
+
+pub fn multiply(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let (input, output) = (&["eltypeA", "element_type_a"], &["eltypeB", "element_type_b"]);
+    let forms = [form(cx, op, Operand::A, input)?, form(cx, op, Operand::B, input)?, form(cx, op, Operand::C, output)?];
+    let mut bytes = unpack(cx, &op.operands, ir::Type::I8)?.into_iter();
+    let values = forms.map(|(form, count)| {
+        let own: Vec<_> = bytes.by_ref().take(count * form.element.bytes() as usize).collect();
+        packed::regroup(&mut cx.b, &own, form.element).into_iter().take(form.held()).collect::<Vec<_>>()
+    });
+    let sums = fragment::multiply(cx, op, [0, 1, 2].map(|i| (forms[i].0, &values[i][..])))?;
+    packed::give_packed(cx, op, &sums)
+}

@@ -1,0 +1,116 @@
+//! The `nvvm` dialect, and the `llvm.nvvm` intrinsics that match its ops.
+
+mod lanes;
+mod matrix;
+
+use super::hardware::{self, available, barrier, no_effect, transfer};
+use super::nvgpu::{ASYNC_COPIES, reciprocal};
+use super::prelude::*;
+use super::rocdl::{REGISTER, give, give_id};
+use super::{Meaning, find};
+use ir::{Chips, Fenced, Id, Op, Ordering, Scope};
+
+const NVIDIA: Chips = Chips::NVIDIA;
+
+pub static OPS: &[OpDef] = &[
+    // Where a thread is.
+    op("nvvm.read.ptx.sreg.tid.*", "", REGISTER, |cx, op| give_id(cx, op, Id::Thread, NVIDIA)),
+    op("nvvm.read.ptx.sreg.ctaid.*", "", REGISTER, |cx, op| give_id(cx, op, Id::Workgroup, NVIDIA)),
+    op("nvvm.read.ptx.sreg.ntid.*", "", REGISTER, |cx, op| give_id(cx, op, Id::BlockSize, NVIDIA)),
+    op("nvvm.read.ptx.sreg.nctaid.*", "", REGISTER, |cx, op| give_id(cx, op, Id::GridSize, NVIDIA)),
+    op("nvvm.read.ptx.sreg.laneid", "", REGISTER, |cx, op| give(cx, op, NVIDIA, Builder::lane_id)),
+    op("nvvm.read.ptx.sreg.warpsize", "", REGISTER, |cx, op| give(cx, op, NVIDIA, |b| b.id(Id::SubgroupSize))),
+    op("nvvm.read.ptx.sreg.lanemask.*", "", REGISTER, lanes::mask),
+    // Lanes.
+    op("nvvm.shfl.sync", "args*", "$kind $args clauses : type { -> type(result) }?", lanes::shuffle),
+    op("nvvm.vote.sync", "args*", "$kind $args -> type(result)", lanes::vote),
+    op("nvvm.vote.ballot.sync", "args*", "$args : type(result)", lanes::vote),
+    op("nvvm.redux.sync", "args*", "$kind $args clauses : type -> type(result)", lanes::reduce),
+    op("nvvm.match.sync", "args*", "$kind $args : type -> type(result)", lanes::matching),
+    op("nvvm.elect.sync", "args*", "$args -> type(result)", lanes::elect),
+    // Order.
+    op("nvvm.barrier0", "", "", whole_barrier),
+    op("nvvm.barrier", "id? threads?", "{ id = $id }? { number_of_threads = $threads }? clauses", numbered_barrier),
+    op("nvvm.bar.warp.sync", "args*", "$args : type", |cx, op| {
+        cx.b.effect(Op::SubgroupSync { whole: false });
+        no_effect(cx, op, NVIDIA)
+    }),
+    op("nvvm.memory.barrier", "", "$scope", |cx, op| fence(cx, op, op.keyword("scope")?)),
+    op("nvvm.nanosleep", "args*", "{ $args | $duration }", |cx, op| no_effect(cx, op, NVIDIA)),
+    // Asynchronous copies.
+    op("nvvm.cp.async.shared.global", "args*", "$args , $size , cache = $modifier { , $args }? : types($args)", copy),
+    op("nvvm.cp.async.commit.group", "", "", |cx, op| {
+        cx.b.effect(Op::AsyncCommit);
+        no_effect(cx, op, ASYNC_COPIES)
+    }),
+    op("nvvm.cp.async.wait.group", "", "$n", |cx, op| {
+        let pending = hardware::immediate(cx, op, 0, "n")?;
+        barrier::wait_for_copies(&mut cx.b, op, pending)
+    }),
+    // Matrices.
+    op(
+        "nvvm.mma.sync",
+        "a* b* c*",
+        "A [ $a ] B [ $b ] C [ $c ] clauses { , clauses }* : types -> type(result)",
+        matrix::mma,
+    ),
+    op("nvvm.ldmatrix", "rows", "$rows { , clauses }* : functional", matrix::load_tiles),
+    op("nvvm.stmatrix", "rows values*", "$rows , $values clauses { , clauses }* : types", matrix::store_tiles),
+    op("nvvm.wmma.load", "start stride", "$start , $stride { , clauses }* : functional($start)", matrix::load),
+    op(
+        "nvvm.wmma.store",
+        "start values* stride",
+        "$start , $stride , $values clauses { , clauses }* : types",
+        matrix::store,
+    ),
+    op("nvvm.wmma.mma", "values*", "$values clauses { , clauses }* : functional", matrix::multiply),
+    // Numbers.
+    op("nvvm.rcp.approx.ftz.f", "args*", "$args : type(result)", |cx, op| {
+        cx.elementwise(op, |b, [x]| reciprocal(b, x, true))
+    }),
+];
+
+/// Lowers a call of the intrinsic `llvm.nvvm.{name}`, if it is known.
+pub fn intrinsic(cx: &mut Lowering, op: &Operation, name: &str) -> Option<Result<()>> {
+    Some(match name.split('.').collect::<Vec<_>>()[..] {
+        ["shfl", "sync", ..] => lanes::shuffle(cx, op),
+        ["vote", _, "sync"] => lanes::vote(cx, op),
+        ["barrier", "cta", "sync", "all"] | ["barrier", "cta", "sync", "aligned", "all"] => whole_barrier(cx, op),
+        ["membar", scope] => fence(cx, op, scope),
+        ["activemask"] => give(cx, op, NVIDIA, hardware::lanes::active),
+        _ => match find(&format!("nvvm.{name}")).filter(|def| matches!(def.operands, "" | "args*"))?.meaning {
+            Meaning::Lower(lower) => lower(cx, op),
+            _ => return None,
+        },
+    })
+}
+
+fn whole_barrier(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    barrier::arrive(&mut cx.b, Fenced::ALL);
+    no_effect(cx, op, NVIDIA)
+}
+
+fn numbered_barrier(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let all = cx.kernel.as_ref().and_then(|kernel| kernel.block).map(|block| block.map(u64::from).iter().product());
+    match op.optional("threads").map(|id| cx.scalar(op, id)).transpose()?.map(|count| cx.b.as_constant(count)) {
+        Some(count) if count.is_none() || count != all => Err(op.unsupported("for a part of the workgroup")),
+        _ => whole_barrier(cx, op),
+    }
+}
+
+fn fence(cx: &mut Lowering, op: &Operation, scope: &str) -> Result<()> {
+    let scope = if scope == "cta" { Scope::Workgroup } else { Scope::Device };
+    cx.b.effect(Op::Fence { ordering: Ordering::AcquireRelease, scope, fenced: Fenced::ALL });
+    no_effect(cx, op, NVIDIA)
+}
+
+fn copy(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    available(cx, op, ASYNC_COPIES);
+    let (places, bytes) = ([cx.pointer(op, 1)?, cx.pointer(op, 0)?], op.int("size")?);
+    op.require(matches!(bytes, 4 | 8 | 16), "needs to copy 4, 8 or 16 bytes")?;
+    match op.operands.get(2).map(|&id| cx.typed(op, id, ir::Type::I32)).transpose()? {
+        None => transfer::copy_async(&mut cx.b, places, ir::Type::I32, bytes / 4, None),
+        present => transfer::copy_async(&mut cx.b, places, ir::Type::I8, bytes, present),
+    }
+    Ok(())
+}

@@ -1,5 +1,0 @@
-//! The `rocdl` dialect.
-
-use super::prelude::*;
-
-pub static OPS: &[OpDef] = &[];

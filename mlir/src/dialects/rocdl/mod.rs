@@ -1,0 +1,214 @@
+//! The `rocdl` dialect. An op has the operands of its `llvm.amdgcn` intrinsic, in order, so its row serves both.
+
+mod lanes;
+mod matrix;
+mod memory;
+mod numbers;
+
+use super::hardware::{self, available, barrier, give_integer, immediate, mnemonic, no_effect};
+use super::prelude::*;
+use super::{Meaning, find};
+use ir::Generation::*;
+use ir::{Chips, Fenced, Id, Op};
+
+pub const REGISTER: &str = "{ range $range }? : type(result)";
+const CALL: &str = "$args : functional";
+const SPLIT_BARRIERS: Chips = Chips::between(Rdna4, Gfx125);
+const TO_WORKGROUP: &str = "$args { , $size , $offset , $aux }? { : type { , type }? }?";
+const SWAP: &str = "$args , $fi , $boundControl : functional";
+const UNPACK: &str = "$args [ { $args | $select } ] : type(result)";
+const PACK: &str = "$args -> $args [ { $args | $select } ] : type(result)";
+const MATH: &str = "$args type($args) -> type(result)";
+
+pub static OPS: &[OpDef] = &[
+    // Where a thread is.
+    op("rocdl.workitem.id.*", "", REGISTER, |cx, op| give_id(cx, op, Id::Thread, Chips::AMD)),
+    op("rocdl.workgroup.id.*", "", REGISTER, |cx, op| give_id(cx, op, Id::Workgroup, Chips::AMD)),
+    op("rocdl.workgroup.dim.*", "", REGISTER, |cx, op| give_id(cx, op, Id::BlockSize, Chips::AMD)),
+    op("rocdl.grid.dim.*", "", REGISTER, |cx, op| give_id(cx, op, Id::GridSize, Chips::AMD)),
+    op("rocdl.wavefrontsize", "", REGISTER, |cx, op| give(cx, op, Chips::AMD, |b| b.id(Id::SubgroupSize))),
+    op("rocdl.wave.id", "", REGISTER, |cx, op| give(cx, op, SPLIT_BARRIERS, Builder::subgroup_id)),
+    op("rocdl.mbcnt.lo", "args*", CALL, |cx, op| lanes::count_below(cx, op, 0)),
+    op("rocdl.mbcnt.hi", "args*", CALL, |cx, op| lanes::count_below(cx, op, 32)),
+    // Lanes.
+    op("rocdl.ballot", "args*", "$args : type(result)", lanes::ballot),
+    op("rocdl.readfirstlane", "args*", "$args : type($args,result)", hardware::lanes::give_first),
+    op("rocdl.readlane", "args*", CALL, lanes::read),
+    op("rocdl.ds_bpermute", "args*", CALL, lanes::permute),
+    op("rocdl.ds_swizzle", "args*", CALL, lanes::swizzle),
+    op(
+        "rocdl.update.dpp",
+        "args*",
+        "$args with $dppCtrl , $rowMask , $bankMask , $boundCtrl : type($args,result)",
+        lanes::dpp,
+    ),
+    op("rocdl.permlanex16", "args*", "$args , $fi , $boundControl : type(result) , type", lanes::across_rows),
+    op("rocdl.permlane16.var", "args*", SWAP, |cx, op| lanes::within_rows(cx, op, false)),
+    op("rocdl.permlanex16.var", "args*", SWAP, |cx, op| lanes::within_rows(cx, op, true)),
+    op("rocdl.permlane16.swap", "args*", SWAP, |cx, op| lanes::swap(cx, op, 16)),
+    op("rocdl.permlane32.swap", "args*", SWAP, |cx, op| lanes::swap(cx, op, 32)),
+    // Order.
+    op("rocdl.barrier", "", "", |cx, op| {
+        barrier::arrive(&mut cx.b, Fenced::ALL);
+        no_effect(cx, op, Chips::AMD)
+    }),
+    op("rocdl.s.barrier", "", "", |cx, op| {
+        barrier::bare(cx);
+        no_effect(cx, op, Chips::AMD)
+    }),
+    op("rocdl.s.barrier.signal", "", "{ id = }? $id", split_barrier),
+    op("rocdl.s.barrier.wait", "", "{ id = }? $id", |cx, op| split_barrier(cx, op).map(|()| barrier::bare(cx))),
+    op("rocdl.wave.barrier", "", "", |cx, op| {
+        cx.b.effect(Op::SubgroupSync { whole: false });
+        no_effect(cx, op, Chips::AMD)
+    }),
+    op("rocdl.s.waitcnt", "", "$bitfield", wait_for_counters),
+    op("rocdl.waitcnt", "", "$bitfield", wait_for_counters),
+    op("rocdl.s.wait.dscnt", "", "$count", |cx, op| wait_for_counter(cx, op, Fenced::WORKGROUP)),
+    op("rocdl.s.wait.loadcnt", "", "$count", |cx, op| wait_for_counter(cx, op, GLOBAL)),
+    op("rocdl.s.wait.storecnt", "", "$count", |cx, op| wait_for_counter(cx, op, GLOBAL)),
+    op("rocdl.s.wait.expcnt", "", "$count", |cx, op| no_effect(cx, op, SPLIT_BARRIERS)),
+    op("rocdl.asyncmark", "", "clauses", |cx, op| all_stages(op).map(|()| cx.b.effect(Op::AsyncCommit))),
+    op("rocdl.wait.asyncmark", "", "$count clauses", wait_for_marks),
+    // Hints.
+    op("rocdl.sched.barrier", "", "$mask", hint),
+    op("rocdl.sched.group.barrier", "", "$mask , $size , $groupId", hint),
+    op("rocdl.iglp.opt", "", "$variant", hint),
+    op("rocdl.s.setprio", "", "$priority", hint),
+    op("rocdl.s.sleep", "", "$count", hint),
+    op("rocdl.s.nop", "", "$count", hint),
+    // Memory.
+    op("rocdl.make.buffer.rsrc", "args*", "$args : type { , type }? to type(result)", memory::make_resource),
+    op("rocdl.raw.ptr.buffer.load", "args*", "$args { , $aux }? : type(result)", |cx, op| memory::access(cx, op, 0)),
+    op("rocdl.raw.ptr.buffer.store", "args*", "$args { , $aux }? : type", |cx, op| memory::access(cx, op, 1)),
+    custom("rocdl.raw.ptr.buffer.atomic.*", "args*", memory::parse_atomic, |cx, op| memory::access(cx, op, 1)),
+    custom("rocdl.raw.ptr.buffer.atomic.cmpswap", "args*", memory::parse_atomic, |cx, op| memory::access(cx, op, 2)),
+    op("rocdl.raw.ptr.buffer.load.lds", "args*", "$args { , $aux }?", memory::gather_from_resource),
+    op("rocdl.raw.ptr.buffer.load.async.lds", "args*", "$args { , $aux }?", memory::gather_from_resource),
+    op("rocdl.load.to.lds", "args*", TO_WORKGROUP, memory::gather),
+    op("rocdl.load.async.to.lds", "args*", TO_WORKGROUP, memory::gather),
+    op("rocdl.global.load.lds", "args*", TO_WORKGROUP, memory::gather),
+    op("rocdl.global.load.async.lds", "args*", TO_WORKGROUP, memory::gather),
+    op("rocdl.ds.read.tr8.b64", "args*", "$args : type -> type(result)", |cx, op| memory::transposed(cx, op, 8)),
+    op("rocdl.ds.read.tr16.b64", "args*", "$args : type -> type(result)", |cx, op| memory::transposed(cx, op, 16)),
+    // Matrices.
+    op("rocdl.mfma.*", "args*", "$args { , $cbsz , $abid , $blgp }? : functional", matrix::mfma),
+    op(
+        "rocdl.mfma.scale.*",
+        "args*",
+        "$args { , $cbsz , $blgp , $opselA , $args , $opselB , $args }? : functional",
+        matrix::scaled_mfma,
+    ),
+    op("rocdl.smfmac.*", "args*", "$args { , $cbsz , $abid }? : functional", matrix::sparse_mfma),
+    op("rocdl.wmma.*", "args*", "$args { , clauses }* : functional", matrix::wmma),
+    // Numbers.
+    op("rocdl.cvt.f32.*", "args*", UNPACK, numbers::convert),
+    op("rocdl.cvt.pk.f32.*", "args*", UNPACK, numbers::convert),
+    op("rocdl.cvt.pk.fp8.f32", "args*", PACK, numbers::convert),
+    op("rocdl.cvt.pk.bf8.f32", "args*", PACK, numbers::convert),
+    op("rocdl.cvt.scalef32.f32.*", "old? args*", numbers::SCALED, numbers::convert),
+    op("rocdl.cvt.scalef32.pk.*", "old? args*", numbers::SCALED, numbers::convert),
+    op("rocdl.cvt.scalef32.pk32.*", "old? args*", numbers::SCALED, numbers::convert),
+    op("rocdl.cvt.pkrtz", "args*", "$args : type(result)", numbers::truncate_to_halves),
+    op("rocdl.fmed3", "args*", "$args : type($args,result)", |cx, op| cx.elementwise(op, numbers::median)),
+    op("rocdl.rcp", "args*", MATH, |cx, op| cx.elementwise(op, |b, [x]| super::nvgpu::reciprocal(b, x, false))),
+    op("rocdl.rsq", "args*", MATH, |cx, op| numbers::unary(cx, op, Unary::Rsqrt)),
+    op("rocdl.sqrt", "args*", MATH, |cx, op| numbers::unary(cx, op, Unary::Sqrt)),
+    op("rocdl.exp2", "args*", MATH, |cx, op| numbers::unary(cx, op, Unary::Exp2)),
+    op("rocdl.log", "args*", MATH, |cx, op| numbers::unary(cx, op, Unary::Log2)),
+    op("rocdl.tanh", "args*", MATH, |cx, op| numbers::unary(cx, op, Unary::Tanh)),
+];
+
+const GLOBAL: Fenced = Fenced { workgroup: false, global: true };
+
+/// The intrinsics that have no op and only write a cache back or empty it, with the chips that have them.
+const CACHE_CONTROL: [(&str, Chips); 5] = [
+    ("buffer.wbinvl1", Chips::between(Vega, Cdna2)),
+    ("buffer.wbinvl1.vol", Chips::between(Vega, Cdna2)),
+    ("buffer.wbinvl1.sc", Chips::NONE),
+    ("s.dcache.inv", Chips::AMD),
+    ("s.dcache.wb", Chips::between(Vega, Rdna2)),
+];
+
+/// Lowers a call of the intrinsic `llvm.amdgcn.{name}`, if it is known.
+pub fn intrinsic(cx: &mut Lowering, op: &Operation, name: &str) -> Option<Result<()>> {
+    if let Some(&(_, chips)) = CACHE_CONTROL.iter().find(|(known, _)| *known == name) {
+        return Some(no_effect(cx, op, chips));
+    }
+    let name = name.replace("ds.bpermute", "ds_bpermute").replace("ds.swizzle", "ds_swizzle");
+    // An overloaded intrinsic's name ends in its types.
+    let is_type = |part: &str| part.starts_with(['i', 'f', 'v', 'p', 'b']) && part.ends_with(char::is_numeric);
+    let names = std::iter::successors(Some(&*name), |name| {
+        name.rsplit_once('.').filter(|(_, end)| is_type(end)).map(|(rest, _)| rest)
+    });
+    match names.filter_map(|name| find(&format!("rocdl.{name}"))).min_by_key(|def| def.name.ends_with('*'))?.meaning {
+        Meaning::Lower(lower) => Some(lower(cx, op)),
+        _ => None,
+    }
+}
+
+/// Gives the op's result what one of the `chips` holds in a register.
+pub fn give(cx: &mut Lowering, op: &Operation, chips: Chips, read: impl FnOnce(&mut Builder) -> Value) -> Result<()> {
+    available(cx, op, chips);
+    let value = read(&mut cx.b);
+    give_integer(cx, op, value)
+}
+
+/// Like [`give`], for an id along the axis that the op's name ends in.
+pub fn give_id(cx: &mut Lowering, op: &Operation, id: fn(u8) -> Id, chips: Chips) -> Result<()> {
+    let axis = [".x", ".y", ".z"].iter().position(|end| mnemonic(op).ends_with(end));
+    let axis = axis.ok_or_else(|| super::unknown(hardware::full_name(op)))?;
+    give(cx, op, chips, |b| b.id(id(axis as u8)))
+}
+
+fn hint(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    no_effect(cx, op, Chips::AMD)
+}
+
+/// The two halves of a barrier act together, where the second stands.
+fn split_barrier(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    if immediate(cx, op, 0, "id")? as i16 != -1 {
+        return Err(op.unsupported("with another barrier than the workgroup's"));
+    }
+    no_effect(cx, op, SPLIT_BARRIERS)
+}
+
+/// `s_waitcnt` packs its counters in one of three ways. On a chip that is not known, any of them may be meant.
+fn wait_for_counters(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    const FIELDS: [(Chips, i64, i64); 3] = [
+        (Chips::GFX9, 0x0F00, 0xC00F),
+        (Chips::between(Rdna1, Rdna2), 0x3F00, 0xC00F),
+        (Chips::only(Rdna3), 0x03F0, 0xFC00),
+    ];
+    let (bits, mut fenced) = (immediate(cx, op, 0, "bitfield")?, Fenced::NONE);
+    for (_, workgroup, global) in
+        FIELDS.iter().filter(|(chips, ..)| cx.target.is_none_or(|target| chips.include(target)))
+    {
+        fenced.workgroup |= bits & workgroup == 0;
+        fenced.global |= bits & global == 0;
+    }
+    barrier::wait(&mut cx.b, fenced);
+    no_effect(cx, op, Chips::between(Vega, Rdna4))
+}
+
+fn wait_for_counter(cx: &mut Lowering, op: &Operation, fenced: Fenced) -> Result<()> {
+    if immediate(cx, op, 0, "count")? == 0 {
+        barrier::wait(&mut cx.b, fenced);
+    }
+    no_effect(cx, op, SPLIT_BARRIERS)
+}
+
+fn all_stages(op: &Operation) -> Result<()> {
+    match op.read("stages", Attr::keyword)? {
+        None | Some("all") => Ok(()),
+        Some(_) => Err(op.unsupported("for only some stages")),
+    }
+}
+
+/// A subgroup makes its copies as one, so each lane may then read what the others copied.
+fn wait_for_marks(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let pending = all_stages(op).and(immediate(cx, op, 0, "count"))?;
+    barrier::wait_for_copies(&mut cx.b, op, pending)?;
+    cx.b.effect(Op::SubgroupSync { whole: false });
+    Ok(())
+}

@@ -1,0 +1,76 @@
+//! Conversions of packed floats, and the arithmetic that has no op in LLVM.
+
+use crate::dialects::hardware::{amd_type, available, full_name, immediate, mnemonic, packed};
+use crate::dialects::prelude::*;
+use crate::dialects::unknown;
+use ir::{Chips, Generation, Type};
+
+pub const SCALED: &str = "$args { [ $select ] , $args }? { -> $old [ $select ] }? : type(result)";
+
+/// What each version calls the number of the byte, or of the pair, that a conversion reads or writes.
+const SELECTORS: [&str; 7] = ["select", "byteSel", "wordSel", "srcSelIndex", "srcLoHiSel", "dstSelIndex", "dstLoHiSel"];
+
+/// Lowers a `cvt` whose name ends in the type that it gives and the one that it takes.
+pub fn convert(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let name = mnemonic(op);
+    let [.., to, from] = name.split('.').collect::<Vec<_>>()[..] else { return Err(unknown(full_name(op))) };
+    let (to, from) = (amd_type(cx, op, to)?, amd_type(cx, op, from)?);
+    let (is_scaled, is_whole) = (name.contains("scalef32"), name.contains("pk32"));
+    let mut operands = &op.operands[..];
+    let index = match SELECTORS.into_iter().find(|&name| op.attr(name).is_some()) {
+        Some(name) => op.int(name)?,
+        None if is_whole => 0,
+        None => {
+            operands = &operands[..operands.len().saturating_sub(1)];
+            immediate(cx, op, operands.len(), "select")?
+        }
+    };
+    let mut scale = None;
+    if let Some((&last, rest)) = operands.split_last().filter(|_| is_scaled) {
+        available(cx, op, Chips::only(Generation::Cdna4));
+        (scale, operands) = (Some(cx.typed(op, last, Type::F32)?), rest);
+    }
+    if to.bits() > from.bits() {
+        let small = packed::unpack(cx, op, 0, from)?;
+        return packed::extend(cx, op, &small, index, scale);
+    }
+    let (small, sources) = match operands {
+        _ if is_whole => (vec![cx.b.constant(to, 0); 32], operands),
+        [old, sources @ ..] if is_scaled => (packed::unpack(cx, op, *old, to)?, sources),
+        [sources @ .., old] => (packed::unpack(cx, op, *old, to)?, sources),
+        [] => return Err(op.invalid("has too few operands")),
+    };
+    packed::truncate(cx, op, &Val::flatten(&cx.all(sources)?), small, index, scale)
+}
+
+/// `cvt.pkrtz`: two `f32`, each rounded toward zero to an `f16`.
+pub fn truncate_to_halves(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    available(cx, op, Chips::AMD);
+    let wide = [cx.typed(op, 0, Type::F32)?, cx.typed(op, 1, Type::F32)?];
+    let b = &mut cx.b;
+    let halves = wide.map(|exact| {
+        let nearest = b.resize(exact, Type::F16, true);
+        let [size, rounded_size] = [exact, nearest].map(|value| {
+            let wide = b.widen(value, true);
+            b.unary(Unary::Abs, wide)
+        });
+        let (grew, bits) = (b.compare(Compare::FLt, size, rounded_size), b.bits(nearest, 0, Type::I16));
+        let step = b.bits(grew, 0, Type::I16);
+        b.sub(bits, step)
+    });
+    packed::give_packed(cx, op, &halves)
+}
+
+/// The middle one of three floats, or the least if one is a NaN.
+pub fn median(b: &mut Builder, [x, y, z]: [Value; 3]) -> Value {
+    let (low, high) = (b.binary(Binary::MinNum, x, y), b.binary(Binary::Maximum, x, y));
+    let capped = b.binary(Binary::Minimum, high, z);
+    let (middle, least) = (b.binary(Binary::Maximum, low, capped), b.binary(Binary::MinNum, low, z));
+    let is_number = b.compare(Compare::FEq, middle, middle);
+    b.select(is_number, middle, least)
+}
+
+pub fn unary(cx: &mut Lowering, op: &Operation, function: Unary) -> Result<()> {
+    available(cx, op, Chips::AMD);
+    cx.elementwise(op, |b, [x]| b.unary(function, x))
+}

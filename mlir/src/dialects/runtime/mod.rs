@@ -1,0 +1,23 @@
+//! Functions that a program declares and a runtime, a device library or LLVM defines.
+
+mod device;
+mod printing;
+mod runner;
+
+pub use printing::printf;
+
+use super::prelude::*;
+use super::{nvvm, rocdl};
+
+/// Lowers the call `op` of the function `name`, whose arguments are the op's operands. `None` if it is not known.
+pub fn call(cx: &mut Lowering, op: &Operation, name: &str) -> Option<Result<()>> {
+    if let Some(name) = name.strip_prefix("llvm.amdgcn.") {
+        rocdl::intrinsic(cx, op, name)
+    } else if let Some(name) = name.strip_prefix("llvm.nvvm.") {
+        nvvm::intrinsic(cx, op, name)
+    } else if let Some(name) = name.strip_prefix("__ockl_") {
+        device::call(cx, op, name)
+    } else {
+        runner::call(cx, op, name.strip_prefix("_mlir_ciface_").unwrap_or(name))
+    }
+}

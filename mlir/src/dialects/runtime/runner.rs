@@ -1,0 +1,91 @@
+//! The libraries that `mlir-runner` loads, with their exact formats.
+
+use super::printing;
+use crate::dialects::gpu;
+use crate::dialects::prelude::*;
+use ir::Message;
+
+pub fn call(cx: &mut Lowering, op: &Operation, name: &str) -> Option<Result<()>> {
+    let starts = |prefixes: &[&str]| prefixes.iter().any(|prefix| name.starts_with(prefix));
+    Some(match name {
+        "printI64" => print(cx, op, "%d"),
+        "printU64" => print(cx, op, "%u"),
+        "printF32" | "printF64" => print(cx, op, "%g"),
+        "printF16" => print_bits(cx, op, ir::Type::F16),
+        "printBF16" => print_bits(cx, op, ir::Type::BF16),
+        "printOpen" => print(cx, op, "( "),
+        "printClose" => print(cx, op, " )"),
+        "printComma" => print(cx, op, ", "),
+        "printNewline" => print(cx, op, "\n"),
+        "printString" => cx.pointer(op, 0).and_then(|text| printing::text(cx, op, text)).map(|text| say(cx, &text)),
+        "printf" => printing::variadic(cx, op),
+        "vprintf" => printing::from_struct(cx, op),
+        _ if starts(&["printMemrefShape"]) => print_header(cx, op).map(drop),
+        _ if starts(&["printMemref"]) => print_memref(cx, op),
+        _ if starts(&["fillResource", "fillF32Buffer", "fillI32Buffer"]) => gpu::fill(cx, op, 0),
+        // The device sees a registered buffer as it is.
+        _ if starts(&["mgpuMemGetDeviceMemRef"]) => cx.get(op, 0).and_then(|memref| cx.give(op, memref)),
+        _ => return None,
+    })
+}
+
+fn say(cx: &mut Lowering, text: &str) {
+    cx.b.print(Message::text(text));
+}
+
+fn print(cx: &mut Lowering, op: &Operation, format: &str) -> Result<()> {
+    printing::printf(cx, op, format, &Val::flatten(&cx.all(&op.operands)?))
+}
+
+fn print_bits(cx: &mut Lowering, op: &Operation, ty: ir::Type) -> Result<()> {
+    let number = cx.b.bits(cx.scalar(op, 0)?, 0, ty);
+    printing::printf(cx, op, "%g", &[number])
+}
+
+fn print_header(cx: &mut Lowering, op: &Operation) -> Result<MemRef> {
+    let array = cx.array(op, 0)?;
+    let memref = cx.stored(&array)?.memory().cloned().ok_or_else(|| cx.mistyped(op, 0, "a memref or a tensor"))?;
+    let kind = if cx.type_of(op, 0)?.shaped().is_some_and(|shaped| shaped.ranked) { "" } else { "Unranked " };
+    let (rank, base) = (memref.rank(), cx.b.address(memref.base.buffer, memref.base.offset));
+    let list = vec!["%d"; rank].join(", ");
+    let format = format!("{kind}Memref base@ = %#x rank = {rank} offset = %d sizes = [{list}] strides = [{list}]");
+    cx.b.print(Message::new(format, &[&[base, memref.offset], &memref.sizes[..], &memref.strides[..]].concat()));
+    Ok(memref)
+}
+
+fn print_memref(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let memref = print_header(cx, op)?;
+    cx.check_depth(memref.rank())?;
+    say(cx, if memref.rank() == 0 { " data = \n[" } else { " data = \n" });
+    print_slice(cx, op, &memref, &[])?;
+    say(cx, if memref.rank() == 0 { "]\n" } else { "\n" });
+    Ok(())
+}
+
+/// Prints the part of `memref` whose first indices are `outer`.
+fn print_slice(cx: &mut Lowering, op: &Operation, memref: &MemRef, outer: &[Value]) -> Result<()> {
+    let Some(&size) = memref.sizes.get(outer.len()) else {
+        let format = match (memref.scalars()?, memref.element.kind()) {
+            (_, TypeKind::Complex(_)) => "(%g,%g)",
+            (_, TypeKind::Index) => "%u",
+            // C++ prints a byte as a character.
+            ((ir::Type::I8, 1), _) => "%c",
+            ((ir::Type::Float(_), 1), _) => "%g",
+            ((_, 1), _) => "%d",
+            _ => return Err(op.unsupported("on a memref of vectors")),
+        };
+        let values = cx.load(memref, outer)?;
+        return printing::printf(cx, op, format, &values);
+    };
+    let newline = if outer.len() + 1 < memref.rank() { "\n" } else { "" };
+    let separator = format!(", {newline}{}", " ".repeat(outer.len() + 1));
+    say(cx, "[");
+    cx.for_each_index(&[size], &mut |cx, index| {
+        let is_first = cx.b.equals(index[0], 0);
+        let is_later = cx.b.not(is_first);
+        cx.when(is_later, |cx| printing::printf(cx, op, &separator, &[]))?;
+        print_slice(cx, op, memref, &[outer, index].concat())
+    })?;
+    say(cx, "]");
+    Ok(())
+}
