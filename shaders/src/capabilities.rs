@@ -9,8 +9,9 @@ pub struct Capabilities {
     pub i64: bool,
     pub i64_atomics: bool,
     pub f64: bool,
-    /// Whether its `f32` arithmetic keeps subnormals, and does not take them for zero.
-    pub keeps_subnormals: bool,
+    /// Whether its arithmetic takes subnormals for zero, in each type.
+    pub flushes_f32: bool,
+    pub flushes_f64: bool,
     /// Whether its `f32` quotients and square roots are correctly rounded.
     pub rounds_correctly: bool,
     /// Whether its `fma` rounds once.
@@ -30,7 +31,8 @@ impl Capabilities {
         i64: true,
         i64_atomics: true,
         f64: true,
-        keeps_subnormals: false,
+        flushes_f32: true,
+        flushes_f64: false,
         rounds_correctly: false,
         fuses: true,
         threads: 1024,

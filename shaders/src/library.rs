@@ -31,7 +31,8 @@ impl Library {
             (true, include_str!("wgsl/angles.wgsl")),
             (true, include_str!("wgsl/hopper.wgsl")),
             (adapter.f64, include_str!("wgsl/wide.wgsl")),
-            (!adapter.keeps_subnormals && adapter.f64, include_str!("wgsl/subnormals.wgsl")),
+            (adapter.flushes_f64 || adapter.flushes_f32 && !adapter.f64, include_str!("wgsl/flushed.wgsl")),
+            (adapter.flushes_f32 && adapter.f64, include_str!("wgsl/subnormals.wgsl")),
             (!adapter.rounds_correctly, include_str!("wgsl/rounding.wgsl")),
             (!adapter.fuses, include_str!("wgsl/unfused.wgsl")),
         ];

@@ -77,6 +77,7 @@ impl Adapter {
                 && [matrix.n_size, matrix.k_size] == [matrix.m_size; 2]
         });
         let is_lavapipe = info.name.starts_with("llvmpipe");
+        let is_old_lavapipe = is_lavapipe && info.driver_info.starts_with("Mesa 22.");
         Capabilities {
             subgroup_size: fixed_subgroups.then_some(info.subgroup_min_size),
             matrix_size: matrices.map(|matrix| matrix.m_size).max(),
@@ -84,7 +85,8 @@ impl Adapter {
             i64_atomics: features.contains(Features::SHADER_INT64_ATOMIC_ALL_OPS),
             f64: features.contains(Features::SHADER_F64),
             // No API tells these. Lavapipe divides with the CPU's instructions, and splits an fma in two.
-            keeps_subnormals: is_lavapipe && info.driver_info.starts_with("Mesa 22."),
+            flushes_f32: !is_old_lavapipe,
+            flushes_f64: self.is_software() && !is_old_lavapipe,
             rounds_correctly: is_lavapipe,
             fuses: !self.is_software(),
             threads: limits.max_compute_invocations_per_workgroup.min(limits.max_compute_workgroup_size_x),

@@ -133,6 +133,8 @@ fn check(gpu: &mut Gpu, ty: Type, ops: fn(&mut Builder, [Value; 3]) -> Results) 
             let (to, got, want) =
                 (folder.type_of(result), u64::from_le_bytes(*got), folder.as_constant(result).unwrap());
             let is_nan = |bits| matches!(to, Type::Float(format) if format.to_f64(bits).is_nan());
+            // Without a wider type to work in, a subnormal result may be rounded twice.
+            let places = places.max((to == Type::F64 && f64::from_bits(want).is_subnormal()).into());
             if !(got.abs_diff(want) <= places || is_nan(got) && is_nan(want)) {
                 let shown =
                     format!("{:?} gives {}, not {}", case.map(|bits| ty.show(bits)), to.show(got), to.show(want));

@@ -35,7 +35,7 @@ fn modest(all: Capabilities) -> Capabilities {
     Capabilities {
         subgroup_size: None,
         matrix_size: None,
-        keeps_subnormals: false,
+        flushes_f32: true,
         rounds_correctly: false,
         workgroups: 2,
         workgroup_bytes: 2048,

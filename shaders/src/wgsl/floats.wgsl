@@ -125,11 +125,7 @@ fn is_huge_$REAL(x: $REAL) -> bool {
     return (magnitude_$REAL(x) >> $MANTISSA) >= $BIAS + $MANTISSA;
 }
 
-fn trunc_$REAL(x: $REAL) -> $REAL {
-    return select(copy_sign_$REAL(trunc(x), x), x, is_huge_$REAL(x));
-}
-
-// WGSL's own `round` is not used, as some drivers get it wrong for f64.
+// WGSL's own `round` and `trunc` are not used, as some drivers get them wrong for f64.
 fn round_even_$REAL(x: $REAL) -> $REAL {
     let whole = kept_$REAL(abs_$REAL(x) + power_of_two_$REAL($MANTISSA)) - power_of_two_$REAL($MANTISSA);
     return select(copy_sign_$REAL(whole, x), x, is_huge_$REAL(x));
@@ -138,6 +134,11 @@ fn round_even_$REAL(x: $REAL) -> $REAL {
 // The whole number nearest to one that is far from huge.
 fn nearest_$REAL(x: $REAL) -> $REAL {
     return kept_$REAL(kept_$REAL(x + 1.5 * power_of_two_$REAL($MANTISSA)) - 1.5 * power_of_two_$REAL($MANTISSA));
+}
+
+fn trunc_$REAL(x: $REAL) -> $REAL {
+    let near = round_even_$REAL(x);
+    return select(near, copy_sign_$REAL(abs_$REAL(near) - 1.0, x), magnitude_$REAL(x) < magnitude_$REAL(near));
 }
 
 fn floor_$REAL(x: $REAL) -> $REAL {
@@ -173,6 +174,21 @@ fn exponent_$REAL(x: $REAL) -> i32 {
 // An ordinary number, scaled into [1, 2).
 fn fraction_$REAL(x: $REAL) -> $REAL {
     return bitcast<$REAL>(significand_$REAL(x) + ($BIAS - 1) * $UNIT);
+}
+
+// Any number, with an ordinary one's size scaled into [1, 2).
+fn near_one_$REAL(x: $REAL) -> $REAL {
+    return kept_$REAL(select(x, copy_sign_$REAL(fraction_$REAL(x), x), is_ordinary_$REAL(x)));
+}
+
+// Any number times 2 to any `exponent`, worked out on its bits.
+fn placed_$REAL(x: $REAL, exponent: i32) -> $REAL {
+    let biased = min(exponent_$REAL(x) + exponent + $BIAS, 2 * $BIAS + 1);
+    let dropped = u32(clamp(1 - biased, 0, $MANTISSA + 2)) + 1u;
+    let digits = significand_$REAL(x) << 1u;
+    let rounded = (digits + ($RAW(1) << (dropped - 1u)) - 1 + ((digits >> dropped) & 1)) >> dropped;
+    let size = min($RAW(max(biased - 1, 0)) * $UNIT + rounded, $INFINITY);
+    return kept_$REAL(select(x, copy_sign_$REAL(bitcast<$REAL>(size), x), is_ordinary_$REAL(x)));
 }
 
 fn power_of_two_$REAL(exponent: i32) -> $REAL {

@@ -6,5 +6,5 @@ fn term_exponent(x: f32, least: i32) -> i32 {
 }
 
 fn cut_term(term: f64, top: i32) -> f64 {
-    return mul_f64(trunc_f64(mul_f64(term, power_of_two_f64(25 - top))), power_of_two_f64(top - 25));
+    return trunc_f64(term * power_of_two_f64(25 - top)) * power_of_two_f64(top - 25);
 }

@@ -9,13 +9,8 @@ fn rounded_f32(digits: u32, exponent: i32) -> f32 {
     return from_bits_f32(min((u32(min(top, 128) + 126) << 23u) + left, 0x7F800000u));
 }
 
-// One in place of an ordinary number, so that a subnormal cannot pass for zero.
-fn plain_f32(x: f32) -> f32 {
-    return kept_f32(select(x, copy_sign_f32(1.0, x), is_ordinary_f32(x)));
-}
-
 fn div_f32(a: f32, b: f32) -> f32 {
-    let special = kept_f32(plain_f32(a) / plain_f32(b));
+    let special = kept_f32(near_one_f32(a) / near_one_f32(b));
     let x = significand_f32(a);
     let y = significand_f32(b);
     var quotient = u32(f32(x) / f32(y) * 33554432.0);

@@ -28,14 +28,14 @@ fn fma_f32(a: f32, b: f32, c: f32) -> f32 {
 fn div_f32(a: f32, b: f32) -> f32 {
     let quotient = kept_f32(a / kept_f32(b));
     if !is_ordinary_f32(quotient) {
-        return narrow_f32(div_f64(widen_f32(a), widen_f32(b)));
+        return narrow_f32(kept_f64(widen_f32(a) / kept_f64(widen_f32(b))));
     }
     return quotient;
 }
 
 fn sqrt_f32(x: f32) -> f32 {
     if magnitude_f32(x) - 1u < 0x7FFFFFu {
-        return narrow_f32(sqrt_f64(widen_f32(x)));
+        return narrow_f32(sqrt(widen_f32(x)));
     }
     return kept_f32(sqrt(x));
 }

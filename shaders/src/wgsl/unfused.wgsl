@@ -10,16 +10,23 @@ fn upper_half_f64(x: f64) -> f64 {
 }
 
 // The exact product as two numbers, and then their sum with `c`, whose small parts are rounded to odd.
-fn fma_f64(a: f64, b: f64, c: f64) -> f64 {
-    let product = mul_f64(a, b);
+fn unit_fma_f64(a: f64, b: f64, c: f64) -> f64 {
+    let product = kept_f64(a * b);
     let a_high = upper_half_f64(a);
     let b_high = upper_half_f64(b);
-    let a_low = sub_f64(a, a_high);
-    let b_low = sub_f64(b, b_high);
-    let crossed = add_f64(add_f64(sub_f64(mul_f64(a_high, b_high), product), a_high * b_low), a_low * b_high);
-    let sum = add_f64(product, c);
-    let rest = add_to_odd_f64(lost_f64(product, c, sum), add_f64(crossed, a_low * b_low));
-    // An infinite `c` stands even against a product that overflows.
-    let plain = select(sum, c, is_finite_f64(a) & is_finite_f64(b) & !is_finite_f64(c));
-    return select(plain, add_f64(sum, rest), is_ordinary_f64(rest));
+    let a_low = kept_f64(a - a_high);
+    let b_low = kept_f64(b - b_high);
+    let crossed = kept_f64(kept_f64(kept_f64(kept_f64(a_high * b_high) - product) + a_high * b_low) + a_low * b_high);
+    let sum = kept_f64(product + c);
+    let rest = add_to_odd_f64(lost_f64(product, c, sum), kept_f64(crossed + a_low * b_low));
+    return select(sum, kept_f64(sum + rest), is_ordinary_f64(rest));
+}
+
+// Scales the product to near one. A subnormal result is rounded twice.
+fn fma_f64(a: f64, b: f64, c: f64) -> f64 {
+    let exponent = exponent_f64(a) + exponent_f64(b);
+    let above = exponent_f64(c) - exponent;
+    let sum = unit_fma_f64(near_one_f64(a), near_one_f64(b), placed_f64(near_one_f64(c), clamp(above, -200, 200)));
+    let is_negligible = is_ordinary_f64(c) & ((above > 200) | (magnitude_f64(a) == 0) | (magnitude_f64(b) == 0));
+    return select(placed_f64(sum, exponent), c, is_negligible & is_finite_f64(sum));
 }
