@@ -40,6 +40,13 @@ impl Code {
         self.define(name, value)
     }
 
+    /// Names a value that WGSL must not take for a constant: naga cannot fold every op on 64-bit ones.
+    pub fn variable(&mut self, stem: &str, value: &str) -> String {
+        let name = self.fresh(stem);
+        self.push(format!("var {name} = {value};"), Role::Definition(name.clone()));
+        name
+    }
+
     pub fn fresh(&mut self, stem: &str) -> String {
         self.names += 1;
         format!("{stem}{}", self.names)

@@ -4,6 +4,9 @@
 //! ignored where there is no adapter, unless `WARPCHECK_REQUIRE_GPU=1` is set.
 
 mod arithmetic;
+mod matrices;
+mod rig;
+mod threads;
 
 use libtest_mimic::{Arguments, Trial};
 use std::process::ExitCode;
@@ -14,7 +17,7 @@ type Test = (&'static str, fn(&mut Gpu));
 fn main() -> ExitCode {
     let required = std::env::var_os("WARPCHECK_REQUIRE_GPU").is_some_and(|value| value == "1");
     let ignored = !required && adapters().is_err();
-    let tests = [arithmetic::TESTS].concat();
+    let tests = [arithmetic::TESTS, matrices::TESTS, threads::TESTS].concat();
     let variants: [(&str, fn(Capabilities) -> Capabilities); 2] = [("whole", |all| all), ("modest", modest)];
     let trials = tests.into_iter().flat_map(|(name, test)| {
         variants.map(|(variant, restrict)| {
@@ -39,7 +42,7 @@ fn modest(all: Capabilities) -> Capabilities {
         rounds_correctly: false,
         workgroups: 2,
         workgroup_bytes: 2048,
-        storage_bindings: 6,
+        storage_bindings: 7,
         ..all
     }
 }

@@ -21,7 +21,7 @@ fn small_expm1_$REAL(x: $REAL) -> $REAL {
 }
 
 fn exp_$REAL(x: $REAL) -> $REAL {
-    const LIMIT = $REAL($BIAS + $MANTISSA + 3) * LN2;
+    const LIMIT = ($BIAS + $MANTISSA + 3) * LN2;
     let bounded = clamp(x, -LIMIT, LIMIT);
     let whole = nearest_$REAL(bounded * LOG2_E);
     let rest = kept_$REAL(bounded - whole * LN2_HIGH) - whole * LN2_LOW;
@@ -29,7 +29,7 @@ fn exp_$REAL(x: $REAL) -> $REAL {
 }
 
 fn exp2_$REAL(x: $REAL) -> $REAL {
-    const LIMIT = $REAL($BIAS + $MANTISSA + 3);
+    const LIMIT = $BIAS + $MANTISSA + 3.0;
     let bounded = clamp(x, -LIMIT, LIMIT);
     let whole = nearest_$REAL(bounded);
     let rest = kept_$REAL(bounded - whole) * LN2;

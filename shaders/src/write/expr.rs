@@ -24,8 +24,10 @@ impl Writer<'_> {
             Expr::Bits(a, position) => self.bits(a, position.into(), result),
             Expr::Concat(low, high) => {
                 let raw = if ty.bits() <= 32 { Held::Word } else { Held::Long };
-                let (shift, low, high) = (self.type_of(low).bits(), self.value_as(low, raw), self.value_as(high, raw));
-                self.shaped(result, &format!("({low} | ({high} << {shift}u))"), raw, ty.bits())
+                let shift = self.type_of(low).bits();
+                let shifted = || format!("({} << {shift}u)", self.value_as(high, raw));
+                let high = self.function.constant(high).map_or_else(shifted, |bits| raw.literal(bits << shift));
+                self.shaped(result, &format!("({} | {high})", self.value_as(low, raw)), raw, ty.bits())
             }
             Expr::Id(id) => self.shaped(result, &self.id(id), Held::Word, 32),
             Expr::SizeOf(_) | Expr::Taint { .. } => unreachable!("a prepared kernel has none"),

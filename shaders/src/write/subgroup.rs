@@ -62,7 +62,7 @@ impl Writer<'_> {
         let (lanes, native) = (self.lanes(), self.native_lanes);
         let holds = self.while_on(Some(self.value(predicate))).unwrap_or_default();
         let own = if native == 1 {
-            format!("u64({holds})")
+            format!("u64({})", self.code.variable("holds", &holds))
         } else {
             let bits = self.code.temporary("bits", &format!("subgroupBallot({holds})"));
             let low = format!("join_words({bits}.x, {bits}.y)");
@@ -102,7 +102,7 @@ impl Writer<'_> {
     /// from `stride` up to but not including `end`.
     fn combine(&mut self, op: Binary, ty: Type, own: &str, stride: u32, end: u32) -> String {
         let (held, mut distance) = (Held::of(ty), stride);
-        let mut total = self.code.temporary("part", own);
+        let mut total = self.code.variable("part", own);
         while distance < end {
             let words = held.split(&total);
             let mut parts = if distance < self.native_lanes {

@@ -1,0 +1,52 @@
+//! Runs a kernel on the simulator and on the adapter, and holds the two to the same bytes.
+
+use warpcheck::gpu::Gpu;
+use warpcheck_ir::{Alloc, Builder, Geometry, Launch, Op, Program, Space, Type, Value};
+use warpcheck_sim::{Argument, Buffer, Checks, Device, Options};
+
+/// A program that launches `body` on `buffers` global buffers.
+pub fn program(geometry: Geometry, buffers: usize, body: impl FnOnce(&mut Builder, &[Value])) -> Program {
+    let mut b = Builder::default();
+    let buffers: Vec<_> = (0..buffers).map(|_| b.param(Type::Buffer)).collect();
+    let [grid, block] = [geometry.grid, geometry.block].map(|sizes| sizes.map(|size| b.index(size.into())));
+    b.begin_block();
+    body(&mut b, &buffers);
+    let (body, subgroup_size) = (b.end_block(&[]), geometry.subgroup_size);
+    b.effect(Op::Launch(Box::new(Launch { name: "test".into(), grid, block, subgroup_size, generated: false, body })));
+    let host = b.finish(&[]);
+    host.verify().expect("the test's kernel is well formed");
+    let parameter = |number| warpcheck_ir::Parameter {
+        number,
+        name: format!("buffer {number}"),
+        kind: warpcheck_ir::ParameterKind::Bytes { view: None },
+        read: true,
+        written: true,
+        span: Default::default(),
+    };
+    let parameters = (0..buffers.len() as u32).map(parameter).collect();
+    Program { name: "test".into(), host, parameters, results: Vec::new(), target: None, findings: Vec::new() }
+}
+
+pub fn alloc(b: &mut Builder, space: Space, bytes: u32) -> Value {
+    let bytes = b.index(bytes.into());
+    b.alloc(Alloc { space, bytes, name: "memory".into(), element: Type::I8, temporary: false })
+}
+
+pub fn assert_agree(gpu: &mut Gpu, program: &Program, inputs: &[Vec<u8>], what: &str) {
+    let run = |device: Option<&mut dyn Device>| {
+        let mut arguments: Vec<_> =
+            inputs.iter().map(|bytes| Argument::Buffer(Buffer::filled(bytes.clone()))).collect();
+        let options = Options { checks: Checks::NONE, ..Options::default() };
+        let outcome = warpcheck_sim::run(program, &mut arguments, &options, device);
+        let outcome = outcome.unwrap_or_else(|error| panic!("{what}: {error}"));
+        let bytes =
+            |argument| if let Argument::Buffer(buffer) = argument { buffer.bytes().to_vec() } else { Vec::new() };
+        (arguments.into_iter().map(bytes).collect::<Vec<_>>(), outcome.printed)
+    };
+    let ((wanted, wanted_text), (got, got_text)) = (run(None), run(Some(gpu)));
+    for (buffer, (wanted, got)) in wanted.iter().zip(&got).enumerate() {
+        let first = wanted.iter().zip(got).position(|(wanted, got)| wanted != got);
+        assert_eq!(first, None, "{what}: this byte of buffer {buffer} differs");
+    }
+    assert_eq!(got_text, wanted_text, "{what}");
+}
