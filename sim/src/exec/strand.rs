@@ -46,10 +46,9 @@ impl Strand {
         }
     }
 
-    /// A copy with only some of the lanes. If none of those is active, it stands where they would next be.
-    pub fn part(&self, lanes: Mask) -> Strand {
-        let mut part = self.clone();
-        let Strand { registers, control } = &mut part;
+    /// Keeps only some of the lanes. If none of those is active, it moves on to where they would next be.
+    pub fn keep(&mut self, lanes: Mask) {
+        let Strand { registers, control } = self;
         control.lanes = lanes;
         control
             .frames
@@ -60,7 +59,6 @@ impl Strand {
         if let Some(frame) = control.frames.last().filter(|_| registers.active.is_empty()) {
             control.next = if frame.waiting.is_empty() { frame.end } else { frame.resume } as usize;
         }
-        part
     }
 
     pub fn is_as(&self, earlier: &Strand) -> bool {

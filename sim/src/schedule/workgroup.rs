@@ -105,10 +105,12 @@ impl Workgroup {
                     if let Monitor::Screen(screen) = &mut worker.monitor { screen.end_workgroup() } else { true };
                 return if clean { Ok(Pause::Done) } else { Err(Stop::Suspect) };
             }
-            if worker.job.mode == Mode::Screen && !matches!(self.strands[0].1, State::At(_)) {
+            // The screen follows one workgroup at a time, so it cannot let this one wait for others.
+            let spins = |(_, state): &(Strand, State)| matches!(state, State::Ready | State::Stuck(..));
+            if worker.job.mode == Mode::Screen && self.strands.iter().any(spins) {
                 return Err(Stop::Suspect);
             }
-            if !self.split(worker)? && !self.release_barrier(worker)? && (busy || !moved) {
+            if !self.split(worker.job) && !self.release_barrier(worker)? && (busy || !moved) {
                 return Ok(Pause::Waiting { progressed });
             }
         }
@@ -154,29 +156,30 @@ impl Workgroup {
         Ok(true)
     }
 
-    /// Lets each subgroup go its own way, if some that could run are held up by others.
-    fn split(&mut self, worker: &Worker) -> Result<bool, Stop> {
-        let (job, [(strand, state)]) = (worker.job, &self.strands[..]) else { return Ok(false) };
-        let size = job.geometry.subgroup_size as usize;
-        let subgroups = (0..job.geometry.threads() as usize)
-            .step_by(size)
-            .map(|first| Mask::of_range(first..first + size) & job.lanes);
-        let is_idle = |lanes: Mask| (lanes & strand.registers.active).is_empty();
-        let helps = match state {
-            State::At(barrier) => barrier.counts_arrivals,
-            State::Stuck(kind, _) => *kind == LoopKind::Waiting,
-            State::Ready | State::Done => true,
-        };
-        if !helps || subgroups.clone().count() == 1 || matches!(state, State::At(_)) && !subgroups.clone().any(is_idle)
-        {
-            return Ok(false);
+    /// Lets whole subgroups that could run go their own way, where others in their strand hold them up.
+    fn split(&mut self, job: &Job) -> bool {
+        let (size, count) = (job.geometry.subgroup_size as usize, self.strands.len());
+        for i in 0..count {
+            let (strand, state) = &self.strands[i];
+            let holds_up = match state {
+                State::At(barrier) => barrier.counts_arrivals,
+                State::Stuck(kind, _) => *kind == LoopKind::Waiting,
+                State::Ready => true,
+                State::Done => false,
+            };
+            let (lanes, active) = (strand.control.lanes, strand.registers.active);
+            if !holds_up || lanes == active {
+                continue;
+            }
+            let idle = lanes.filter(|lane| active.part(lane / size * size, size) == 0);
+            if !idle.is_empty() {
+                let mut freed = strand.clone();
+                freed.keep(idle);
+                self.strands[i].0.keep(lanes - idle);
+                self.strands.push((freed, State::Ready));
+            }
         }
-        if job.mode == Mode::Screen {
-            return Err(Stop::Suspect);
-        }
-        self.strands =
-            subgroups.map(|lanes| (strand.part(lanes), if is_idle(lanes) { State::Ready } else { *state })).collect();
-        Ok(true)
+        self.strands.len() > count
     }
 
     /// If no strand can run, lets those at barriers go on, and reports the threads that are missing there.
