@@ -1,5 +1,296 @@
-//! The `complex` dialect.
+//! The `complex` dialect. A complex number is its real and its imaginary part, computed on in `f32` or `f64`.
 
+use super::arith::constant;
 use super::prelude::*;
 
-pub static OPS: &[OpDef] = &[];
+const UNARY: &str = "$operand clauses : type($operand,result)";
+const BINARY: &str = "$lhs , $rhs clauses : type($lhs,$rhs,result)";
+const COMPARE: &str = "$lhs , $rhs : type($lhs,$rhs) result:i1";
+
+type Complex = [Value; 2];
+
+const fn unary(name: &'static str, lower: super::Lower) -> OpDef {
+    op(name, "operand", UNARY, lower)
+}
+
+const fn binary(name: &'static str, lower: super::Lower) -> OpDef {
+    op(name, "lhs rhs", BINARY, lower)
+}
+
+pub static OPS: &[OpDef] = &[
+    op("complex.constant", "", "$value : type(result)", constant),
+    op("complex.create", "re im", "$re , $im : type(result)", create),
+    op("complex.bitcast", "operand", "$operand : type($operand) to type(result)", bitcast),
+    custom("complex.re", "operand", parse_real, |cx, op| apply(cx, op, |_, [z]| [z[0]])),
+    custom("complex.im", "operand", parse_real, |cx, op| apply(cx, op, |_, [z]| [z[1]])),
+    custom("complex.abs", "operand", parse_real, |cx, op| apply(cx, op, |m, [z]| [m.magnitude(z)])),
+    custom("complex.angle", "operand", parse_real, |cx, op| apply(cx, op, |m, [z]| [m.angle(z)])),
+    op("complex.eq", "lhs rhs", COMPARE, |cx, op| apply(cx, op, |m, [z, w]| [m.equal(z, w)])),
+    op("complex.neq", "lhs rhs", COMPARE, |cx, op| {
+        apply(cx, op, |m, [z, w]| {
+            let equal = m.equal(z, w);
+            [m.b.not(equal)]
+        })
+    }),
+    binary("complex.add", |cx, op| apply(cx, op, |m, [z, w]| m.each(Binary::FAdd, z, w))),
+    binary("complex.sub", |cx, op| apply(cx, op, |m, [z, w]| m.each(Binary::FSub, z, w))),
+    binary("complex.mul", |cx, op| apply(cx, op, |m, [z, w]| m.mul(z, w))),
+    binary("complex.div", |cx, op| apply(cx, op, |m, [z, w]| m.div(z, w))),
+    binary("complex.pow", |cx, op| apply(cx, op, |m, [z, w]| m.pow(z, w))),
+    binary("complex.atan2", |cx, op| apply(cx, op, |m, [z, w]| m.atan2(z, w))),
+    op("complex.powi", "lhs rhs", "$lhs , $rhs clauses : type($lhs,result) , type($rhs)", |cx, op| {
+        apply(cx, op, |m, [z, w]| m.pow(z, w))
+    }),
+    unary("complex.neg", |cx, op| apply(cx, op, |m, [z]| z.map(|part| m.neg(part)))),
+    unary("complex.conj", |cx, op| apply(cx, op, |m, [z]| [z[0], m.neg(z[1])])),
+    unary("complex.sign", |cx, op| apply(cx, op, |m, [z]| m.sign(z))),
+    unary("complex.sqrt", |cx, op| apply(cx, op, |m, [z]| m.sqrt(z))),
+    unary("complex.rsqrt", |cx, op| apply(cx, op, |m, [z]| m.rsqrt(z))),
+    unary("complex.exp", |cx, op| apply(cx, op, |m, [z]| m.exp(z))),
+    unary("complex.expm1", |cx, op| apply(cx, op, |m, [z]| m.expm1(z))),
+    unary("complex.log", |cx, op| apply(cx, op, |m, [z]| m.log(z))),
+    unary("complex.log1p", |cx, op| apply(cx, op, |m, [z]| m.log1p(z))),
+    unary("complex.sin", |cx, op| apply(cx, op, |m, [z]| m.sin(z))),
+    unary("complex.cos", |cx, op| apply(cx, op, |m, [z]| m.cos(z))),
+    unary("complex.tan", |cx, op| apply(cx, op, |m, [z]| m.tan(z))),
+    unary("complex.tanh", |cx, op| apply(cx, op, |m, [z]| m.tanh(z))),
+];
+
+/// An op whose result has the type of a part.
+fn parse_real(p: &mut Parser, d: &mut Draft) -> Result<()> {
+    p.format(d, "$operand clauses : type($operand)")?;
+    let ty = p.type_of(d.group("operand")[0])?;
+    let TypeKind::Complex(part) = ty.element().kind() else { return Err(Error::invalid("a complex type is needed")) };
+    d.result_types.push(ty.with_element(part.clone()));
+    Ok(())
+}
+
+fn create(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    cx.give(op, vec![cx.scalar(op, "re")?, cx.scalar(op, "im")?])
+}
+
+fn bitcast(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let (values, from, to) = (cx.elements(op, 0)?, cx.type_of(op, 0)?.scalar()?, op.result_type()?.scalar()?);
+    let bits = cx.scalar_count(op.result_type()?)? * to.bits() as usize;
+    op.require(bits == values.len() * from.bits() as usize, "must keep the number of bits")?;
+    let recast = super::hardware::packed::regroup(&mut cx.b, &values, to);
+    cx.give(op, recast)
+}
+
+/// Lowers an op on `N` complex numbers. An integer exponent counts as one.
+fn apply<const N: usize, const M: usize>(
+    cx: &mut Lowering,
+    op: &Operation,
+    compute: fn(&mut Math, [Complex; N]) -> [Value; M],
+) -> Result<()> {
+    let first = cx.type_of(op, 0)?;
+    let (narrow, result) = (first.scalar()?, op.result_type()?.scalar()?);
+    let takes_integer = &*op.name == "complex.powi";
+    let fits =
+        |id: &ValueId| cx.type_of(op, *id).is_ok_and(|ty| ty == first || takes_integer && ty.scalar_count() == Some(1));
+    let is_complex = matches!(first.element().kind(), TypeKind::Complex(_)) && narrow.is_float();
+    op.require(
+        is_complex && op.operands.len() == N && op.operands.iter().all(fits),
+        "needs complex floats of one type",
+    )?;
+    cx.elementwise_on(op, &op.operands, &mut |b, args| {
+        let mut math = Math { b, ty: narrow.arithmetic() };
+        let zero = math.number(0.0);
+        let mut part = |at: usize| args.get(at).map_or(zero, |&value| math.b.resize(value, math.ty, true));
+        let operands = std::array::from_fn(|number| [part(2 * number), part(2 * number + 1)]);
+        Ok(compute(&mut math, operands).into_iter().map(|value| math.b.resize(value, result, true)).collect())
+    })
+}
+
+struct Math<'a> {
+    b: &'a mut Builder,
+    ty: ir::Type,
+}
+
+impl Math<'_> {
+    fn number(&mut self, value: f64) -> Value {
+        self.b.number(self.ty, value)
+    }
+
+    fn neg(&mut self, x: Value) -> Value {
+        self.b.unary(Unary::Neg, x)
+    }
+
+    fn with(&mut self, op: Binary, x: Value, constant: f64) -> Value {
+        let constant = self.number(constant);
+        self.b.binary(op, x, constant)
+    }
+
+    fn is(&mut self, x: Value, constant: f64) -> Value {
+        let constant = self.number(constant);
+        self.b.compare(Compare::FEq, x, constant)
+    }
+
+    fn each(&mut self, op: Binary, z: Complex, w: Complex) -> Complex {
+        [0, 1].map(|part| self.b.binary(op, z[part], w[part]))
+    }
+
+    fn select(&mut self, condition: Value, z: Complex, w: Complex) -> Complex {
+        [0, 1].map(|part| self.b.select(condition, z[part], w[part]))
+    }
+
+    /// `op` of the products of two pairs.
+    fn cross(&mut self, op: Binary, z: Complex, w: Complex) -> Value {
+        let [first, second] = self.each(Binary::FMul, z, w);
+        self.b.binary(op, first, second)
+    }
+
+    fn equal(&mut self, z: Complex, w: Complex) -> Value {
+        let [re, im] = [0, 1].map(|part| self.b.compare(Compare::FEq, z[part], w[part]));
+        self.b.and(re, im)
+    }
+
+    fn is_zero(&mut self, z: Complex) -> Value {
+        let zero = self.number(0.0);
+        self.equal(z, [zero; 2])
+    }
+
+    fn times_i(&mut self, [re, im]: Complex) -> Complex {
+        [self.neg(im), re]
+    }
+
+    fn over_i(&mut self, [re, im]: Complex) -> Complex {
+        [im, self.neg(re)]
+    }
+
+    fn mul(&mut self, z: Complex, w: Complex) -> Complex {
+        [self.cross(Binary::FSub, z, w), self.cross(Binary::FAdd, z, [w[1], w[0]])]
+    }
+
+    /// The size of the larger part, and `z` divided by it, whose squares cannot overflow. Zeros and infinities
+    /// become 0 and 1 of their sign.
+    fn scaled(&mut self, z: Complex) -> (Value, Complex) {
+        let sizes = z.map(|part| self.b.unary(Unary::Abs, part));
+        let (larger, one) = (self.b.binary(Binary::Maximum, sizes[0], sizes[1]), self.number(1.0));
+        let unit = [0, 1].map(|part| {
+            let (is_larger, signed_one) =
+                (self.b.compare(Compare::FEq, sizes[part], larger), self.b.binary(Binary::CopySign, one, z[part]));
+            let ratio = self.b.binary(Binary::FDiv, z[part], larger);
+            self.b.select(is_larger, signed_one, ratio)
+        });
+        (larger, unit)
+    }
+
+    fn magnitude(&mut self, z: Complex) -> Value {
+        let (larger, unit) = self.scaled(z);
+        let squares = self.cross(Binary::FAdd, unit, unit);
+        let root = self.b.unary(Unary::Sqrt, squares);
+        self.b.binary(Binary::FMul, larger, root)
+    }
+
+    fn angle(&mut self, [re, im]: Complex) -> Value {
+        self.b.binary(Binary::Atan2, im, re)
+    }
+
+    fn div(&mut self, z: Complex, w: Complex) -> Complex {
+        let (larger, unit) = self.scaled(w);
+        let (conjugate, squares) = ([unit[0], self.neg(unit[1])], self.cross(Binary::FAdd, unit, unit));
+        let (product, by_zero) = (self.mul(z, conjugate), self.is_zero(w));
+        let reduced = self.each(Binary::FDiv, product, [squares; 2]);
+        let (quotient, infinite) =
+            (self.each(Binary::FDiv, reduced, [larger; 2]), self.each(Binary::FDiv, z, [w[0]; 2]));
+        self.select(by_zero, infinite, quotient)
+    }
+
+    fn sign(&mut self, z: Complex) -> Complex {
+        let (size, is_zero) = (self.magnitude(z), self.is_zero(z));
+        let unit = self.each(Binary::FDiv, z, [size; 2]);
+        self.select(is_zero, z, unit)
+    }
+
+    fn sqrt(&mut self, z @ [re, im]: Complex) -> Complex {
+        let halves = [self.magnitude(z), self.b.unary(Unary::Abs, re)].map(|size| self.with(Binary::FMul, size, 0.5));
+        let mean = self.b.binary(Binary::FAdd, halves[0], halves[1]);
+        let (large, half_im) = (self.b.unary(Unary::Sqrt, mean), self.with(Binary::FMul, im, 0.5));
+        let (small, zero) = (self.b.binary(Binary::FDiv, half_im, large), self.number(0.0));
+        let of_negative = [self.b.unary(Unary::Abs, small), self.b.binary(Binary::CopySign, large, im)];
+        let (is_negative, is_zero) = (self.b.compare(Compare::FLt, re, zero), self.is_zero(z));
+        let root = self.select(is_negative, of_negative, [large, small]);
+        self.select(is_zero, [zero, im], root)
+    }
+
+    fn rsqrt(&mut self, z: Complex) -> Complex {
+        let (one, root) = ([self.number(1.0), self.number(0.0)], self.sqrt(z));
+        self.div(one, root)
+    }
+
+    fn exp(&mut self, [re, im]: Complex) -> Complex {
+        let (size, turn) = (self.b.unary(Unary::Exp, re), [Unary::Cos, Unary::Sin].map(|f| self.b.unary(f, im)));
+        let ([x, y], is_real) = (self.each(Binary::FMul, [size; 2], turn), self.is(im, 0.0));
+        [x, self.b.select(is_real, im, y)]
+    }
+
+    /// The real part is `expm1(x) cos(y) - 2 sin²(y/2)`, which loses nothing near zero.
+    fn expm1(&mut self, z @ [re, im]: Complex) -> Complex {
+        let half = self.with(Binary::FMul, im, 0.5);
+        let [growth, cos, sin] =
+            [(Unary::Expm1, re), (Unary::Cos, im), (Unary::Sin, half)].map(|(f, x)| self.b.unary(f, x));
+        let twice = self.with(Binary::FMul, sin, 2.0);
+        [self.cross(Binary::FSub, [growth, twice], [cos, sin]), self.exp(z)[1]]
+    }
+
+    fn log(&mut self, z: Complex) -> Complex {
+        let size = self.magnitude(z);
+        [self.b.unary(Unary::Log, size), self.angle(z)]
+    }
+
+    /// Near zero the real part is `log1p(x (x + 2) + y²) / 2`.
+    fn log1p(&mut self, z @ [re, im]: Complex) -> Complex {
+        let [plus_one, plus_two] = [1.0, 2.0].map(|more| self.with(Binary::FAdd, re, more));
+        let ([far, angle], excess) = (self.log([plus_one, im]), self.cross(Binary::FAdd, z, [plus_two, im]));
+        let (twice, size, half) = (self.b.unary(Unary::Log1p, excess), self.magnitude(z), self.number(0.5));
+        let (near, is_near) = (self.b.binary(Binary::FMul, twice, half), self.b.compare(Compare::FLt, size, half));
+        [self.b.select(is_near, near, far), angle]
+    }
+
+    fn pow(&mut self, z: Complex, w: Complex) -> Complex {
+        let log = self.log(z);
+        let exponent = self.mul(w, log);
+        let (power, zero, one) = (self.exp(exponent), self.number(0.0), self.number(1.0));
+        let (of_zero, is_positive, to_zero) =
+            (self.is_zero(z), self.b.compare(Compare::FLt, zero, w[0]), self.is_zero(w));
+        let vanishes = self.b.and(of_zero, is_positive);
+        let power = self.select(vanishes, [zero; 2], power);
+        self.select(to_zero, [one, zero], power)
+    }
+
+    /// MLIR defines it as `-i log((x + i y) / sqrt(x² + y²))`.
+    fn atan2(&mut self, y: Complex, x: Complex) -> Complex {
+        let (xx, yy, iy) = (self.mul(x, x), self.mul(y, y), self.times_i(y));
+        let (point, squares) = (self.each(Binary::FAdd, x, iy), self.each(Binary::FAdd, xx, yy));
+        let root = self.sqrt(squares);
+        let unit = self.div(point, root);
+        let log = self.log(unit);
+        self.over_i(log)
+    }
+
+    fn sin(&mut self, [re, im]: Complex) -> Complex {
+        let circular = [Unary::Sin, Unary::Cos].map(|f| self.b.unary(f, re));
+        let hyperbolic = [Unary::Cosh, Unary::Sinh].map(|f| self.b.unary(f, im));
+        self.each(Binary::FMul, circular, hyperbolic)
+    }
+
+    fn cos(&mut self, [re, im]: Complex) -> Complex {
+        let circular = [Unary::Cos, Unary::Sin].map(|f| self.b.unary(f, re));
+        let hyperbolic = [(Unary::Cosh, im), (Unary::Sinh, self.neg(im))].map(|(f, x)| self.b.unary(f, x));
+        self.each(Binary::FMul, circular, hyperbolic)
+    }
+
+    /// `(tanh x + i tan y) / (1 + i tanh x tan y)`, in which nothing overflows.
+    fn tanh(&mut self, [re, im]: Complex) -> Complex {
+        let parts = [self.b.unary(Unary::Tanh, re), self.b.unary(Unary::Tan, im)];
+        let divisor = [self.number(1.0), self.b.binary(Binary::FMul, parts[0], parts[1])];
+        self.div(parts, divisor)
+    }
+
+    fn tan(&mut self, z: Complex) -> Complex {
+        let turned = self.times_i(z);
+        let tanh = self.tanh(turned);
+        self.over_i(tanh)
+    }
+}

@@ -14,6 +14,7 @@ pub mod gpu;
 pub mod hal;
 pub mod hardware;
 pub mod index;
+pub mod inner_tiled;
 pub mod iree_codegen;
 pub mod iree_gpu;
 pub mod iree_linalg_ext;
@@ -62,6 +63,7 @@ static TABLES: &[&[OpDef]] = &[
     gpu::OPS,
     hal::OPS,
     index::OPS,
+    inner_tiled::OPS,
     iree_codegen::OPS,
     iree_gpu::OPS,
     iree_linalg_ext::OPS,
@@ -69,6 +71,7 @@ static TABLES: &[&[OpDef]] = &[
     iree_vector_ext::OPS,
     linalg::OPS,
     llvm::OPS,
+    llvm::intrinsics::OPS,
     math::OPS,
     memref::OPS,
     nvgpu::OPS,

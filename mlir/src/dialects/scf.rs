@@ -43,6 +43,7 @@ fn lower_for(cx: &mut Lowering, op: &Operation) -> Result<()> {
 /// Lowers a counted loop whose region takes the counter and the carried values.
 pub fn run_for(cx: &mut Lowering, op: &Operation, range: [Value; 3], test: Compare, inits: &[ValueId]) -> Result<()> {
     let initial = cx.take_all(op, inits)?;
+    let initial = cx.settle_all(op, inits, initial)?;
     let results = cx.counted_loop(range, test, &initial, |cx, counter, mut carried| {
         carried.insert(0, counter.into());
         cx.region(op.region(0)?, &carried)
@@ -68,6 +69,7 @@ fn lower_while(cx: &mut Lowering, op: &Operation) -> Result<()> {
         Ok(passed)
     };
     let initial = cx.take_all(op, &op.operands)?;
+    let initial = cx.settle_all(op, &op.operands, initial)?;
     let results = cx.while_loop(&initial, head, |cx, passed| cx.region(op.region(1)?, passed))?;
     cx.give_all(op, &results)
 }

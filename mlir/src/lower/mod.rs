@@ -26,6 +26,7 @@ use crate::dialects::{self, Meaning};
 use crate::syntax::{Block, Operation, Region};
 use crate::{Limit, Limits, Module, Options};
 use rustc_hash::FxHashMap;
+use std::cell::OnceCell;
 use warpcheck_ir::{self as ir, Builder, Error, Finding, Result, Span, Target, Value};
 
 pub struct Lowering<'m> {
@@ -46,6 +47,8 @@ pub struct Lowering<'m> {
     pub(crate) module: &'m Module<'m>,
     /// What each value of the source has become.
     values: Vec<Option<Val>>,
+    /// The op that gives each value of the source, once that has been asked.
+    producers: OnceCell<Vec<Option<&'m Operation>>>,
     /// The functions that are being inlined, outermost first.
     calls: Vec<Symbol<'m>>,
     /// What the host does before anything else.
@@ -72,6 +75,7 @@ impl<'m> Lowering<'m> {
             interface: Interface::default(),
             module,
             values: vec![None; module.tree.values.len()],
+            producers: OnceCell::new(),
             calls: Vec::new(),
             prologue: ir::Block::default(),
             globals: FxHashMap::default(),
@@ -120,6 +124,7 @@ impl<'m> Lowering<'m> {
             [block] if !block.ops.last().is_some_and(|op| matches!(Self::meaning(op), Ok(Meaning::Branch(_)))) => {
                 let Some(terminator) = self.block(block, args)? else { return Ok(Vec::new()) };
                 let yielded = self.all(&terminator.operands).map_err(|error| error.at(terminator.span));
+                let yielded = yielded.and_then(|vals| self.settle_all(terminator, &terminator.operands, vals));
                 self.release(terminator);
                 yielded
             }

@@ -12,6 +12,18 @@ impl<'m> Lowering<'m> {
         self.module.slice(self.module.tree.values[id.0 as usize].name)
     }
 
+    /// The op that has this value as a result.
+    pub fn producer(&self, id: ValueId) -> Option<&'m Operation> {
+        let producers = self.producers.get_or_init(|| {
+            let mut producers = vec![None; self.values.len()];
+            let mut note =
+                |op: &'m Operation| op.results.iter().for_each(|result| producers[result.id.0 as usize] = Some(op));
+            self.module.tree.ops.iter().for_each(|op| op.walk(&mut note));
+            producers
+        });
+        producers[id.0 as usize]
+    }
+
     pub fn value(&self, id: ValueId) -> Result<Val> {
         self.values[id.0 as usize].clone().ok_or_else(|| self.undefined(id))
     }
@@ -53,6 +65,11 @@ impl<'m> Lowering<'m> {
     pub fn elements(&self, op: &Operation, which: impl Pick) -> Result<Rc<[Value]>> {
         match self.get(op, which)? {
             Val::Scalars(values) => Ok(values),
+            Val::Tensor(ref held)
+                if let (Some(&[value]), true) = (held.as_splat(), self.type_of(op, which)?.is_vector()) =>
+            {
+                Ok(vec![value; self.scalar_count(self.type_of(op, which)?)?].into())
+            }
             _ => Err(self.mistyped(op, which, "a number or a vector")),
         }
     }

@@ -19,5 +19,6 @@ pub fn call(cx: &mut Lowering, op: &Operation, name: &str) -> Option<Result<()>>
         device::call(cx, op, name)
     } else {
         runner::call(cx, op, name.strip_prefix("_mlir_ciface_").unwrap_or(name))
+            .or_else(|| Some(super::llvm::library::find(op, name)?(cx, op)))
     }
 }

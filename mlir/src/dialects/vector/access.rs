@@ -70,22 +70,16 @@ impl Transfer {
         let fits = |other: &Vector| other.element == element && (other.shape.is_empty() || other.shape == self.shape);
         op.require(other.is_none_or(fits), "needs a padding of the type that it reads")?;
         let ty = Type::vector(&self.shape, element);
-        let memory = held::memory(cx, base)?;
+        let memory = memory_of(base);
         let padded = |cx: &mut Lowering, mask: Option<Value>, value, index: &[Value]| {
             let Some((mask, other)) = mask.zip(other) else { return Ok(value) };
             let other = other.at(cx, &index[..other.shape.len()])?;
             Ok(cx.b.select(mask, value, other))
         };
-        let Some(memory) = memory.as_ref().filter(|_| !held::is_shared(cx, &self.shape)) else {
+        let Some(memory) = memory.filter(|_| !held::is_shared(cx, &self.shape)) else {
             return build(cx, &ty, &mut |cx, index| {
                 let (indices, mask) = self.locate(cx, &sizes, index)?;
-                let value = match &memory {
-                    Some(memory) => {
-                        let position = cx.checked_position(memory, &indices, mask)?;
-                        cx.load_at(memory, position, 1, mask)?[0]
-                    }
-                    None => held::masked_element(cx, base, &indices, mask)?,
-                };
+                let value = element_of(cx, base, &indices, mask)?;
                 padded(cx, mask, value, index)
             });
         };
@@ -101,32 +95,44 @@ impl Transfer {
         Ok(Vector::new(&self.shape, ty.element(), values))
     }
 
-    /// Writes to a memref, or gives the op's result the tensor that `base` becomes.
+    /// Writes to a memref, or gives the op's result the tensor that its operand `base` becomes.
     pub fn write(&self, cx: &mut Lowering, op: &Operation, base: Val, value: &Vector) -> Result<()> {
         let (element, _) = self.check_base(op, &base)?;
         op.require(element == value.element, "needs a vector of its memory's element type")?;
-        let (memory, results) = held::destination(cx, base)?;
+        let updated = match base {
+            Val::Tensor(_) => {
+                let tensor = cx.destination(op, "base")?;
+                Some(Val::from(cx.writable(&tensor)?))
+            }
+            _ => None,
+        };
+        let memory = memory_of(updated.as_ref().unwrap_or(&base)).expect("what is writable is in memory");
         if held::is_shared(cx, &self.shape) {
-            held::for_each(cx, &self.shape, &mut |cx, index| {
+            let sizes = cx.fill_in(&self.shape, &[])?;
+            cx.for_each(&sizes, |cx, index| {
                 let (indices, mask) = self.locate(cx, &memory.sizes, index)?;
-                let (position, value) = (cx.checked_position(&memory, &indices, mask)?, value.at(cx, index)?);
-                cx.store_at(&memory, position, &[value], mask)
+                let (position, value) = (cx.checked_position(memory, &indices, mask)?, value.at(cx, index)?);
+                cx.store_at(memory, position, &[value], mask)
             })?;
         } else {
-            let (values, runs) = (value.scalars(cx)?, self.runs(cx, &memory)?);
-            held::once(cx, &mut |cx| {
+            let (values, runs) = (value.scalars(cx)?, self.runs(cx, memory)?);
+            cx.once(|cx| {
                 runs.iter().try_for_each(|run| {
                     let values: Values = run.elements.iter().map(|&at| values[at]).collect();
-                    cx.store_at(&memory, run.position, &values, run.mask)
+                    cx.store_at(memory, run.position, &values, run.mask)
                 })
             })?;
         }
-        cx.give_all(op, &results)
+        cx.give_all(op, updated.as_slice())
     }
 
     /// The element type and the sizes of `base`, which must have the rank that is placed.
     fn check_base(&self, op: &Operation, base: &Val) -> Result<(Type, Values)> {
-        let (element, sizes) = held::describe(base).ok_or_else(|| op.invalid("needs a memref or a tensor"))?;
+        let (element, sizes) = match base {
+            Val::MemRef(memref) => (memref.element.clone(), memref.sizes.clone()),
+            Val::Tensor(tensor) => (tensor.element.clone(), tensor.sizes.clone()),
+            _ => return Err(op.invalid("needs a memref or a tensor")),
+        };
         op.require(sizes.len() == self.placements.len(), "needs an index for each dimension of its memory")?;
         op.require(element.scalar_count() == Some(1), "needs memory that holds numbers")?;
         Ok((element, sizes))
@@ -216,4 +222,26 @@ impl Transfer {
         }
         Ok(runs)
     }
+}
+
+fn memory_of(base: &Val) -> Option<&MemRef> {
+    match base {
+        Val::MemRef(memref) => Some(memref),
+        Val::Tensor(tensor) => tensor.memory(),
+        _ => None,
+    }
+}
+
+/// One element, where `mask` holds. A tensor that is not in memory is asked for just that one.
+fn element_of(cx: &mut Lowering, base: &Val, indices: &[Value], mask: Option<Value>) -> Result<Value> {
+    let tensor = match (memory_of(base), base) {
+        (Some(memory), _) => {
+            let position = cx.checked_position(memory, indices, mask)?;
+            return Ok(cx.load_at(memory, position, 1, mask)?[0]);
+        }
+        (None, Val::Tensor(tensor)) => tensor,
+        _ => unreachable!("the base was checked"),
+    };
+    let (wanted, zero) = (mask.unwrap_or_else(|| cx.b.bool(true)), cx.b.constant(tensor.element.scalar()?, 0));
+    Ok(tensor.get_or(cx, indices, wanted, &[zero])?[0])
 }

@@ -2,6 +2,7 @@
 
 use super::value::result_of;
 use super::{Vector, build, give};
+use crate::dialects::hardware::packed::regroup;
 use crate::dialects::prelude::*;
 
 pub fn from_elements(cx: &mut Lowering, op: &Operation) -> Result<()> {
@@ -56,16 +57,6 @@ pub fn bitcast(cx: &mut Lowering, op: &Operation) -> Result<()> {
         return cx.elementwise(op, |b, [value]| b.bits(value, 0, to));
     }
     let values = source.scalars(cx)?;
-    let recast = recast(&mut cx.b, &values, from, to);
+    let recast = regroup(&mut cx.b, &values, to);
     cx.give(op, recast)
-}
-
-/// The bits of `values`, the first lowest, as values of another type.
-pub fn recast(b: &mut Builder, values: &[Value], from: ir::Type, to: ir::Type) -> Vec<Value> {
-    let divides_both = |width: &u32| from.bits().is_multiple_of(*width) && to.bits().is_multiple_of(*width);
-    let width = (1..=to.bits()).rfind(divides_both).unwrap_or(1);
-    let piece = [to, from].into_iter().find(|ty| ty.bits() == width).unwrap_or(ir::Type::Int(width as u8));
-    let starts = values.iter().flat_map(|&value| (0..from.bits()).step_by(width as usize).map(move |at| (value, at)));
-    let pieces: Vec<_> = starts.map(|(value, at)| b.bits(value, at, piece)).collect();
-    pieces.chunks((to.bits() / width) as usize).map(|parts| b.concat(parts, to)).collect()
 }

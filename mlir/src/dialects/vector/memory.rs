@@ -4,7 +4,7 @@ use super::access::{Placement, Transfer};
 use super::value::{Shape, result_of};
 use super::{Vector, give};
 use crate::dialects::prelude::*;
-use crate::syntax::AffineExpr;
+use crate::syntax::{AffineExpr, Pick};
 
 /// An op's memory and its indices. Where the elements are vectors, their dimensions become the last ones of the memory.
 fn base(cx: &mut Lowering, op: &Operation) -> Result<(Val, Values)> {
@@ -25,7 +25,13 @@ fn base(cx: &mut Lowering, op: &Operation) -> Result<(Val, Values)> {
 }
 
 /// Reads the permutation map, the bounds and the masks of a transfer op.
-fn transfer(cx: &Lowering, op: &Operation, starts: &[Value], shape: &[i64], mask: Option<Vector>) -> Result<Transfer> {
+pub fn transfer(
+    cx: &mut Lowering,
+    op: &Operation,
+    starts: &[Value],
+    shape: &[i64],
+    mask: Option<Vector>,
+) -> Result<Transfer> {
     let indexed = op.group("indices").len();
     let rank = shape.len().checked_sub(starts.len() - indexed).ok_or_else(|| op.invalid("has too small a vector"))?;
     let mut transfer = Transfer::minor(op, &starts[indexed..], &shape[rank..])?;
@@ -77,7 +83,8 @@ pub fn transfer_write(cx: &mut Lowering, op: &Operation, mask: Option<Vector>) -
 
 fn read(cx: &mut Lowering, op: &Operation, base: &Val, transfer: Transfer) -> Result<()> {
     let transfer = transfer.masked(op, Vector::of(cx, op, "mask")?)?;
-    let result = transfer.read(cx, op, base, Some(&Vector::of(cx, op, "other")?))?;
+    let other = Vector::of(cx, op, "other")?;
+    let result = transfer.read(cx, op, base, Some(&other))?;
     give(cx, op, [result])
 }
 
@@ -119,7 +126,8 @@ pub fn gather(cx: &mut Lowering, op: &Operation, mask: Option<Vector>) -> Result
 }
 
 pub fn scatter(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    scatter_by(cx, op, Vector::of(cx, op, "lookup")?)
+    let lookup = Vector::of(cx, op, "lookup")?;
+    scatter_by(cx, op, lookup)
 }
 
 fn scatter_by(cx: &mut Lowering, op: &Operation, lookup: Vector) -> Result<()> {
@@ -129,7 +137,8 @@ fn scatter_by(cx: &mut Lowering, op: &Operation, lookup: Vector) -> Result<()> {
 }
 
 /// For each element of a mask, how many before it hold.
-pub fn ranks(cx: &mut Lowering, op: &Operation, mask: Vector) -> Result<Vector> {
+pub fn ranks(cx: &mut Lowering, op: &Operation, mask: impl Pick) -> Result<Vector> {
+    let mask = Vector::of(cx, op, mask)?;
     let (shape, mut count) = (mask.shape.clone(), cx.b.index(0));
     let ranks = (mask.into_mask(op, &shape)?.scalars(cx)?.iter())
         .map(|&holds| {
@@ -142,12 +151,12 @@ pub fn ranks(cx: &mut Lowering, op: &Operation, mask: Vector) -> Result<Vector> 
 }
 
 pub fn expand_load(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let ((base, starts), lookup) = (base(cx, op)?, ranks(cx, op, Vector::of(cx, op, "mask")?)?);
+    let ((base, starts), lookup) = (base(cx, op)?, ranks(cx, op, "mask")?);
     read(cx, op, &base, scattered(op, &starts, lookup, result_of(cx, op)?.shape())?)
 }
 
 pub fn compress_store(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let lookup = ranks(cx, op, Vector::of(cx, op, "mask")?)?;
+    let lookup = ranks(cx, op, "mask")?;
     scatter_by(cx, op, lookup)
 }
 

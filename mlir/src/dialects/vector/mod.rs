@@ -2,16 +2,16 @@
 
 pub mod access;
 pub mod elements;
-mod held;
+pub mod held;
 mod mask;
-mod memory;
+pub mod memory;
 mod print;
 pub mod rearrange;
 pub mod reduce;
-mod syntax;
+pub mod syntax;
 mod value;
 
-pub use value::{Vector, build, give, row_major};
+pub use value::{Vector, build, give, index_of, positions, result_of, row_major};
 
 use super::prelude::*;
 

@@ -1,6 +1,6 @@
 //! `vector.print`, in the format of `mlir-runner`.
 
-use super::{Vector, held};
+use super::Vector;
 use crate::dialects::prelude::*;
 use crate::syntax::Signedness;
 use warpcheck_ir::Message;
@@ -31,7 +31,7 @@ pub fn print(cx: &mut Lowering, op: &Operation) -> Result<()> {
         (_, Some("close")) => " )".into(),
         (_, Some(other)) => return Err(op.invalid(format!("has the unknown punctuation `{other}`"))),
     };
-    held::once(cx, &mut |cx| {
+    cx.once(|cx| {
         cx.b.print(Message::new(&*format, &args));
         Ok(())
     })

@@ -84,7 +84,7 @@ impl Vector {
                 cx.scalar_count(&Type::vector(&shape, self.element.clone()))?;
                 Val::Scalars(part.positions(&self.shape).into_iter().map(|position| values[position]).collect())
             }
-            _ => held::part(cx, self, part)?,
+            _ => held::part(cx, self, part)?.into(),
         };
         Ok(Vector::new(&shape, &self.element, val))
     }
@@ -95,7 +95,7 @@ impl Vector {
             return Err(Error::invalid(format!("`{}` is put among elements of `{}`", value.element, self.element)));
         }
         if held::is_shared(cx, &self.shape) {
-            return held::with_part(cx, self, &part, value);
+            return Ok(Vector { val: held::with_part(cx, &self, &part, value)?.into(), ..self });
         }
         let (mut values, new) = (self.scalars(cx)?.to_vec(), value.scalars(cx)?);
         part.positions(&self.shape).into_iter().zip(&*new).for_each(|(position, &new)| values[position] = new);

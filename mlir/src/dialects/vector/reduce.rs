@@ -3,6 +3,8 @@
 use super::rearrange::column_major;
 use super::value::{Shape, positions, result_of};
 use super::{Vector, give, held, row_major};
+use crate::dialects::arith;
+use crate::dialects::iree_vector_ext::check_contraction;
 use crate::dialects::prelude::*;
 
 /// A vector, and the loop that each of its dimensions runs along.
@@ -21,7 +23,7 @@ fn fold(
     mask: Option<Vector>,
     step: &Step,
 ) -> Result<Vector> {
-    let sizes = loop_sizes(op, inputs.iter().chain([&acc]))?;
+    let sizes = loop_sizes(op, inputs.iter().chain([&acc]).map(|(vector, loops)| (&vector.shape[..], &loops[..])))?;
     let masked = mask.is_some();
     if let Some(mask) = mask {
         inputs.push((mask.into_mask(op, &sizes)?, (0..sizes.len()).collect()));
@@ -31,13 +33,9 @@ fn fold(
         if masked { b.select(elements[elements.len() - 1], next, last) } else { next }
     };
     if held::is_shared(cx, &sizes) || held::is_long(&sizes) {
-        return held::fold(cx, &sizes, &inputs, &acc, step);
+        return Ok(Vector { val: held::fold(cx, &sizes, &inputs, &acc, step)?.into(), ..acc.0 });
     }
-    let turns = |(vector, loops): &Looped| {
-        let mut strides = Shape::from_elem(0, sizes.len());
-        loops.iter().zip(row_major(&vector.shape)).for_each(|(&number, stride)| strides[number] += stride);
-        positions(&sizes, 0, &strides)
-    };
+    let turns = |(vector, loops): &Looped| loop_positions(&sizes, &vector.shape, loops);
     let inputs = inputs.iter().map(|input| Ok((input.0.scalars(cx)?, turns(input)))).collect::<Result<Vec<_>>>()?;
     let mut totals = acc.0.scalars(cx)?.to_vec();
     for (turn, position) in turns(&acc).into_iter().enumerate() {
@@ -47,11 +45,19 @@ fn fold(
     Ok(Vector { val: totals.into(), ..acc.0 })
 }
 
-fn loop_sizes<'a>(op: &Operation, operands: impl Iterator<Item = &'a Looped>) -> Result<Shape> {
+/// For each turn of loops of these `sizes`, the position of the element that it uses of an operand.
+pub fn loop_positions(sizes: &[i64], shape: &[i64], loops: &[usize]) -> Vec<usize> {
+    let mut strides = Shape::from_elem(0, sizes.len());
+    loops.iter().zip(row_major(shape)).for_each(|(&number, stride)| strides[number] += stride);
+    positions(sizes, 0, &strides)
+}
+
+/// The sizes of the loops, from the shape of each operand and the loops that it runs along.
+pub fn loop_sizes<'a>(op: &Operation, operands: impl Iterator<Item = (&'a [i64], &'a [usize])>) -> Result<Shape> {
     let mut sizes = Shape::new();
-    for (vector, loops) in operands {
-        op.require(vector.shape.len() == loops.len(), "has an operand of the wrong rank")?;
-        for (&number, &size) in loops.iter().zip(&vector.shape) {
+    for (shape, loops) in operands {
+        op.require(shape.len() == loops.len(), "has an operand of the wrong rank")?;
+        for (&number, &size) in loops.iter().zip(shape) {
             sizes.resize(sizes.len().max(number + 1), 0);
             if ![0, size].contains(&sizes[number]) {
                 return Err(op.invalid(format!("has operands of {} and of {size} along d{number}", sizes[number])));
@@ -89,20 +95,9 @@ fn kind(op: &Operation, vector: &Vector) -> Result<Binary> {
     combiner(op.read("kind", Attr::keyword)?.unwrap_or("add"), vector.element.scalar()?)
 }
 
-/// The value that leaves any other unchanged under `op`.
+/// The value that leaves any other unchanged under `op`, a negative zero too.
 fn identity(b: &mut Builder, op: Binary, ty: ir::Type) -> Value {
-    let largest = ty.mask() >> 1;
-    match op {
-        Binary::FAdd => b.number(ty, -0.0),
-        Binary::Mul | Binary::FMul => b.number(ty, 1.0),
-        Binary::And | Binary::MinU => b.int(ty, -1),
-        Binary::MinS => b.constant(ty, largest),
-        Binary::MaxS => b.constant(ty, !largest),
-        Binary::MinNum | Binary::MaxNum => b.number(ty, f64::NAN),
-        Binary::Minimum => b.number(ty, f64::INFINITY),
-        Binary::Maximum => b.number(ty, f64::NEG_INFINITY),
-        _ => b.constant(ty, 0),
-    }
+    if op == Binary::FAdd { b.number(ty, -0.0) } else { arith::identity(b, op, ty) }
 }
 
 fn same_elements(op: &Operation, a: &Vector, b: &Vector) -> Result<()> {
@@ -190,8 +185,9 @@ fn multiply_into(kind: Binary) -> impl Fn(&mut Builder, &[Value], Value) -> Valu
 
 pub fn contract(cx: &mut Lowering, op: &Operation, mask: Option<Vector>) -> Result<()> {
     let loops = indexing_loops(op, 3)?;
-    let operand = |number: usize| Ok::<_, Error>((Vector::of(cx, op, number)?, loops[number].clone()));
+    let mut operand = |number: usize| Ok::<_, Error>((Vector::of(cx, op, number)?, loops[number].clone()));
     let (inputs, acc) = (vec![operand(0)?, operand(1)?], operand(2)?);
+    check_contraction(cx, op, &loops)?;
     let step = multiply_into(kind(op, &acc.0)?);
     let result = fold(cx, op, inputs, acc, mask, &step)?;
     give(cx, op, [result])

@@ -24,17 +24,18 @@ impl Vector {
         Vector { shape: shape.into(), element: element.clone(), val: val.into() }
     }
 
-    pub fn of(cx: &Lowering, op: &Operation, which: impl Pick) -> Result<Vector> {
+    pub fn of(cx: &mut Lowering, op: &Operation, which: impl Pick) -> Result<Vector> {
         let (val, ty) = (cx.get(op, which)?, cx.type_of(op, which)?);
         if !(ty.is_vector() || ty.shaped().is_none()) || !matches!(val, Val::Scalars(_) | Val::Tensor(_)) {
             return Err(cx.mistyped(op, which, "a number or a vector of numbers"));
         }
         check_type(cx, ty)?;
+        let val = if held::is_shared(cx, ty.shape()) { held::settle(cx, val, ty)? } else { val };
         Ok(Vector::new(ty.shape(), ty.element(), val))
     }
 
     /// An operand that must be a vector of `i1` with this shape.
-    pub fn mask(cx: &Lowering, op: &Operation, which: impl Pick, shape: &[i64]) -> Result<Vector> {
+    pub fn mask(cx: &mut Lowering, op: &Operation, which: impl Pick, shape: &[i64]) -> Result<Vector> {
         Vector::of(cx, op, which)?.into_mask(op, shape)
     }
 
@@ -67,12 +68,15 @@ impl Vector {
 
     /// The element at `index`, which must lie within the shape.
     pub fn at(&self, cx: &mut Lowering, index: &[Value]) -> Result<Value> {
-        let Val::Scalars(values) = &self.val else { return held::element(cx, self, index) };
+        let values = match &self.val {
+            Val::Tensor(tensor) => return Ok(tensor.get(cx, index)?[0]),
+            _ => self.scalars(cx)?,
+        };
         let terms = index.iter().zip(row_major(&self.shape));
         if let Some(position) = terms.map(|(&at, stride)| Some(cx.b.as_int(at)? * stride)).sum::<Option<i64>>() {
             return Ok(values[position as usize]);
         }
-        choose(cx, values, &self.shape, index)
+        choose(cx, &values, &self.shape, index)
     }
 
     /// The element at the part of `index` that `dims` name.
@@ -81,8 +85,9 @@ impl Vector {
     }
 
     pub fn reshaped(&self, cx: &mut Lowering, shape: &[i64]) -> Result<Vector> {
-        let val = if self.is_held() { held::reshaped(cx, self, shape)? } else { self.val.clone() };
-        Ok(Vector::new(shape, &self.element, val))
+        let Val::Tensor(tensor) = &self.val else { return Ok(Vector { shape: shape.into(), ..self.clone() }) };
+        let sizes = cx.fill_in(shape, &[])?;
+        Ok(Vector::new(shape, &self.element, tensor.reshaped(cx, &sizes)))
     }
 }
 
@@ -155,7 +160,8 @@ fn each_element<'m>(cx: &mut Lowering<'m>, shape: &[i64], element: &mut Element<
 pub fn build<'m>(cx: &mut Lowering<'m>, ty: &Type, element: &mut Element<'_, 'm>) -> Result<Vector> {
     check_type(cx, ty)?;
     let val = if held::is_shared(cx, ty.shape()) {
-        held::generate(cx, ty, element)?
+        let sizes = cx.fill_in(ty.shape(), &[])?;
+        Val::from(cx.generate(ty.element(), &sizes, |cx, index| Ok(Values::from_elem(element(cx, index)?, 1)))?)
     } else {
         cx.scalar_count(ty)?;
         each_element(cx, ty.shape(), element)?.into()

@@ -1,0 +1,127 @@
+//! Multiplies tiles that are spread over the lanes of a subgroup, with the instructions that IREE would emit.
+
+use super::{Axis, Intrinsic, Operand, Variant};
+use crate::dialects::hardware::matrix::Product;
+use crate::dialects::prelude::*;
+use crate::dialects::vector::reduce::{loop_positions, loop_sizes};
+use crate::dialects::vector::{Vector, index_of};
+
+use warpcheck_ir::matrix::Family;
+
+pub fn multiply(cx: &mut Lowering, op: &Operation, intrinsic: &Intrinsic, operands: &[Operand]) -> Result<Val> {
+    if cx.level != Level::Thread {
+        return Err(op.unsupported("on a lane's operands in code that is not yet spread over lanes"));
+    }
+    op.require(operands.iter().all(|operand| operand.order.is_sorted()), "cannot permute a lane's operands")?;
+    let multiply = if op.result_type()?.is_tensor() { on_tensors } else { on_vectors };
+    multiply(cx, op, intrinsic, operands)
+}
+
+fn on_vectors(cx: &mut Lowering, op: &Operation, intrinsic: &Intrinsic, operands: &[Operand]) -> Result<Val> {
+    let mut values = Vec::new();
+    for operand in operands {
+        values.push(Vector::of(cx, op, operand.id)?.scalars(cx)?.to_vec());
+    }
+    let outer = |operand: &Operand| operand.ty.shape()[..operand.loops.len()].to_vec();
+    let shapes: Vec<_> = operands.iter().map(outer).collect();
+    let sizes = loop_sizes(op, shapes.iter().zip(operands).map(|(shape, operand)| (&shape[..], &operand.loops[..])))?;
+    cx.reserve(sizes.iter().fold(1, |turns: usize, &size| turns.saturating_mul(size as usize)))?;
+    let tiles: Vec<_> =
+        shapes.iter().zip(operands).map(|(shape, operand)| loop_positions(&sizes, shape, &operand.loops)).collect();
+    let acc = operands.len() - 1;
+    for turn in 0..tiles[acc].len() {
+        let range = |number: usize| {
+            let count = operands[number].tile.count();
+            tiles[number][turn] * count..(tiles[number][turn] + 1) * count
+        };
+        let registers = (0..=acc).map(|number| values[number][range(number)].to_vec()).collect();
+        let result = multiply_tiles(cx, op, intrinsic, operands, registers)?;
+        values[acc][range(acc)].copy_from_slice(&result);
+    }
+    Ok(values.swap_remove(acc).into())
+}
+
+fn on_tensors(cx: &mut Lowering, op: &Operation, intrinsic: &Intrinsic, operands: &[Operand]) -> Result<Val> {
+    let mut tensors = cx.arrays(op, &op.operands[..operands.len() - 1])?;
+    let acc = cx.destination(op, operands.len() - 1)?;
+    let acc = cx.writable(&acc)?;
+    tensors.push(acc.clone());
+    let mut sizes = Values::from_elem(cx.b.index(1), op.needs("iterator_types", Attr::array)?.len());
+    for (operand, tensor) in operands.iter().zip(&tensors) {
+        operand.loops.iter().zip(&tensor.sizes).for_each(|(&number, &size)| sizes[number] = size);
+    }
+    for (operand, tensor) in operands.iter().zip(&tensors) {
+        let needed: Values = operand.loops.iter().map(|&number| sizes[number]).collect();
+        cx.check_sizes(op, &tensor.sizes[..needed.len()], &needed)?;
+    }
+    cx.serially(&sizes, &mut |cx, turn| {
+        let (mut registers, mut indices) = (Vec::new(), Vec::new());
+        for (operand, tensor) in operands.iter().zip(&tensors) {
+            let (outer, inner) = (operand.loops.iter().map(|&number| turn[number]), operand.inner_shape());
+            let index = |position| outer.clone().chain(index_of(cx, &inner, position)).collect::<Values>();
+            indices = (0..operand.tile.count()).map(index).collect();
+            registers.push(indices.iter().map(|index| Ok(tensor.get(cx, index)?[0])).collect::<Result<_>>()?);
+        }
+        let result = multiply_tiles(cx, op, intrinsic, operands, registers)?;
+        indices.iter().zip(result).try_for_each(|(index, value)| acc.set(cx, index, &[value], None))
+    })?;
+    Ok(acc.into())
+}
+
+/// The lane's new tile of the accumulator, from its tile of each operand.
+fn multiply_tiles(
+    cx: &mut Lowering,
+    op: &Operation,
+    intrinsic: &Intrinsic,
+    operands: &[Operand],
+    mut tiles: Vec<Vec<Value>>,
+) -> Result<Vec<Value>> {
+    let (lhs, acc) = (&operands[0].tile, operands.len() - 1);
+    let counts = [lhs.instructions(Axis::M), operands[acc].tile.instructions(Axis::N), lhs.instructions(Axis::K)];
+    for turn in 0..counts.iter().product() {
+        let numbers = [turn / counts[2] / counts[1], turn / counts[2] % counts[1], turn % counts[2]];
+        let pick = |(operand, tile): (&Operand, &Vec<Value>)| {
+            operand.tile.registers(numbers).into_iter().map(|position| tile[position]).collect()
+        };
+        let result = issue(cx, op, intrinsic, operands.iter().zip(&tiles).map(pick).collect())?;
+        operands[acc].tile.registers(numbers).into_iter().zip(result).for_each(|(at, value)| tiles[acc][at] = value);
+        cx.reserve(0)?;
+    }
+    Ok(tiles.swap_remove(acc))
+}
+
+/// One intrinsic, on the lane's registers of each operand.
+fn issue(cx: &mut Lowering, op: &Operation, intrinsic: &Intrinsic, registers: Vec<Vec<Value>>) -> Result<Vec<Value>> {
+    let unknown = || op.unsupported(format!("on a lane's part of {}, which NVIDIA does not state", intrinsic.name));
+    let signature = intrinsic.instruction().ok_or_else(unknown)?;
+    let (mut a, mut b, mut c) = (registers[0].clone(), registers[1].clone(), registers[registers.len() - 1].clone());
+    let mut scales = (intrinsic.variant == Variant::Scaled).then(|| [registers[2][0], registers[3][0]]);
+    if intrinsic.family == Family::MmaSync {
+        // IREE lists the four registers of A by rows, and the instruction takes them by columns.
+        let quarters: Vec<_> = a.chunks(a.len().div_ceil(4)).collect();
+        a = [0, 2, 1, 3].into_iter().filter_map(|number| quarters.get(number).copied()).flatten().copied().collect();
+    } else if intrinsic.column_major {
+        (a, b, scales) = (b, a, scales.map(|[left, right]| [right, left]));
+    }
+    let is_skinny = intrinsic.variant == Variant::Skinny;
+    if is_skinny {
+        (a, c) = (whole_rows(&mut cx.b, &a), c.iter().flat_map(|&value| [value; 2]).collect());
+    }
+    let steps = (intrinsic.shape[2] / signature.shape[2]) as usize;
+    for (a, b) in a.chunks(a.len() / steps).zip(b.chunks(b.len() / steps)) {
+        let mut product = Product { signature, a: a.into(), b: b.into(), c, signed: [true; 2] };
+        if let Some(scales) = scales {
+            product.scale(cx, scales);
+        }
+        c = product.run(cx, op)?;
+    }
+    Ok(if is_skinny { c.into_iter().step_by(2).collect() } else { c })
+}
+
+/// Gives both lanes of a pair the part of a row that they share, so that a dense instruction computes each row twice.
+fn whole_rows(b: &mut Builder, half: &[Value]) -> Vec<Value> {
+    let lane = b.lane_id();
+    let pair = [b.with_constant(Binary::And, lane, !1), b.with_constant(Binary::Or, lane, 1)];
+    let halves = pair.into_iter().flat_map(|lane| half.iter().map(move |&value| (value, lane)));
+    halves.map(|(value, lane)| b.shuffle(value, lane).0).collect()
+}

@@ -1,0 +1,129 @@
+//! `iree_codegen.inner_tiled` and its forerunner `iree_gpu.multi_mma`: loops over tiles that an intrinsic multiplies.
+//!
+//! Each operand has outer dimensions, which run along the loops, and then those of a tile. Before distribution a tile
+//! is a whole matrix, and afterwards what one lane holds of it.
+
+mod intrinsic;
+mod lanes;
+mod tile;
+mod whole;
+
+pub use intrinsic::{Axis, Intrinsic, Role, Variant};
+
+use super::iree_vector_ext::{LaidOut, check_shared};
+use super::prelude::*;
+use super::vector::rearrange::{inverse, permutation};
+use super::vector::reduce::indexing_loops;
+use tile::Tile;
+
+pub static OPS: &[OpDef] = &[
+    op(
+        "iree_codegen.inner_tiled",
+        "inputs* outputs*",
+        "ins ( $inputs ) outs ( $outputs ) : types($inputs) into types($outputs,result)",
+        lower,
+    ),
+    op(
+        "iree_gpu.multi_mma",
+        "lhs rhs acc",
+        "$lhs , $rhs , $acc : type($lhs) , type($rhs) into type($acc,result)",
+        lower,
+    ),
+];
+
+struct Operand<'a> {
+    id: ValueId,
+    role: Role,
+    ty: &'a Type,
+    /// The loop that each outer dimension runs along.
+    loops: Vec<usize>,
+    /// The dimensions of the operand, with the inner ones in canonical order.
+    order: Vec<usize>,
+    tile: Tile,
+}
+
+impl Operand<'_> {
+    fn inner_shape(&self) -> Vec<i64> {
+        self.order[self.loops.len()..].iter().map(|&dim| self.ty.shape()[dim]).collect()
+    }
+
+    fn has_count_of(&self, tile: &Tile) -> bool {
+        let count = |shape: &[i64]| shape.iter().try_fold(1i64, |count, &size| count.checked_mul(size));
+        !self.inner_shape().contains(&DYNAMIC) && count(&self.inner_shape()) == count(&tile.shape())
+    }
+}
+
+fn lower(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let kind = op.needs("kind", Some)?;
+    let intrinsic = Intrinsic::read(op, kind)?;
+    let count = intrinsic.roles().len();
+    if op.operands.len() != count {
+        return Err(op.invalid(format!("needs {count} operands for {}", intrinsic.name)));
+    }
+    let read = |(number, loops)| read_operand(cx, op, &intrinsic, number, loops);
+    let mut operands = indexing_loops(op, count)?.into_iter().enumerate().map(read).collect::<Result<Vec<_>>>()?;
+    let stated = op.attr("semantics").and_then(|semantics| semantics.get("distributed")?.int());
+    let distributed = stated.map_or(!operands[count - 1].has_count_of(&operands[count - 1].tile), |flag| flag != 0);
+    for operand in &mut operands {
+        if distributed {
+            operand.tile = operand.tile.of_one_thread(&intrinsic, operand.role);
+        }
+        if !operand.has_count_of(&operand.tile) {
+            let (role, count) = (operand.role.name(), operand.tile.count());
+            return Err(op.invalid(format!("needs tiles of {count} elements in {role} for {}", intrinsic.name)));
+        }
+    }
+    let result = if distributed {
+        lanes::multiply(cx, op, &intrinsic, &operands)?
+    } else {
+        check_layouts(cx, op, &intrinsic, &operands)?;
+        whole::multiply(cx, op, &intrinsic, &operands)?.into()
+    };
+    let result = super::vector::held::settle(cx, result, op.result_type()?)?;
+    cx.give(op, result)
+}
+
+fn read_operand<'m>(
+    cx: &Lowering<'m>,
+    op: &Operation,
+    intrinsic: &Intrinsic,
+    number: usize,
+    loops: Vec<usize>,
+) -> Result<Operand<'m>> {
+    let (id, role) = (op.operands[number], intrinsic.roles()[number]);
+    let (ty, element) = (cx.type_of(op, id)?, intrinsic.element(role));
+    let inner = ty.shape().len().checked_sub(loops.len()).filter(|_| ty.is_vector() || ty.is_tensor());
+    let inner = inner.filter(|_| *ty.element() == element.into());
+    let inner = inner.ok_or_else(|| cx.mistyped(op, id, &format!("tiles of {element} for {}", intrinsic.name)))?;
+
+    let listed = op.read("permutations", |lists| lists.array()?.get(number)?.ints())?;
+    let own = ["lhs_permutation", "rhs_permutation", "acc_permutation"][role.operand() as usize];
+    let list = listed.or(op.read(own, Attr::ints)?).unwrap_or_else(|| (0..inner as i64).collect());
+    let permuted = permutation(&list, inner).ok_or_else(|| op.invalid("needs a permutation of each tile"))?;
+    let order = (0..loops.len()).chain(inverse(&permuted).into_iter().map(|dim| loops.len() + dim)).collect();
+
+    let mut operand = Operand { id, role, ty, loops, order, tile: Tile::plain(intrinsic, role) };
+    let kind = op.needs("kind", Some)?;
+    if kind.get("intrinsic").is_some() && kind.parametric().is_some_and(|kind| kind.name.contains("data_tiled")) {
+        let shape: Vec<_> = operand.inner_shape().into_iter().filter(|&size| size != 1).collect();
+        let [stated, older] = [false, true].map(|older| Tile::data_tiled(op, kind, intrinsic, number, older));
+        let (stated, older) = (stated?, older?);
+        operand.tile = if stated.shape() != shape && older.shape() == shape { older } else { stated };
+    }
+    Ok(operand)
+}
+
+fn check_layouts(cx: &Lowering, op: &Operation, intrinsic: &Intrinsic, operands: &[Operand]) -> Result<()> {
+    let mut traced = Vec::new();
+    for operand in operands {
+        let Some(laid_out) = LaidOut::trace(cx, operand.role, operand.id)? else { continue };
+        let axes = intrinsic.axes(operand.role);
+        if operand.inner_shape().into_iter().eq(axes.iter().map(|&axis| intrinsic.size(axis))) {
+            for (&dim, &axis) in operand.order[operand.loops.len()..].iter().zip(axes) {
+                laid_out.check_axis(op, dim, intrinsic, axis)?;
+            }
+        }
+        traced.push((laid_out, &operand.loops[..]));
+    }
+    check_shared(op, &traced, true)
+}

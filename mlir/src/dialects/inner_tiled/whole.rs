@@ -1,0 +1,93 @@
+//! Multiplies tiles that are whole matrices, as a loop nest like any other.
+
+use super::{Axis, Intrinsic, Operand};
+use crate::dialects::prelude::*;
+use crate::dialects::vector::held::projection;
+use crate::dialects::vector::rearrange::inverse;
+use crate::lower::{Structured, Tensor};
+
+/// The loops within a tile, which follow the op's own.
+const AXES: [Axis; 5] = [Axis::Block, Axis::M, Axis::N, Axis::K, Axis::Group];
+
+pub fn multiply(cx: &mut Lowering, op: &Operation, intrinsic: &Intrinsic, operands: &[Operand]) -> Result<Tensor> {
+    let outer = op.needs("iterator_types", Attr::array)?.len();
+    let mut sizes = Values::from_elem(cx.b.index(1), outer + AXES.len());
+    let mut inputs = Vec::new();
+    for operand in operands {
+        let axes: Vec<_> = AXES.into_iter().filter(|axis| intrinsic.axes(operand.role).contains(axis)).collect();
+        let loops: Vec<_> =
+            operand.loops.iter().copied().chain(axes.iter().map(|&axis| outer + axis as usize)).collect();
+        let array = cx.array(op, operand.id)?;
+        let matrices = operand.as_matrices(cx, &array, &axes)?;
+        loops.iter().zip(&matrices.sizes).for_each(|(&number, &size)| sizes[number] = size);
+        inputs.push((matrices, projection(sizes.len(), &loops)));
+    }
+    // An instruction sums in a wide type and rounds once.
+    let (acc, map) = inputs.pop().expect("there is an accumulator");
+    let (narrow, wide) = (intrinsic.types[2], intrinsic.types[2].arithmetic());
+    let nest = Structured { sizes, inputs, outputs: vec![(resized(acc, wide)?, map)] };
+    cx.check_extents(op, &nest)?;
+    let mut sums = cx.structured(nest, |cx, _, elements| {
+        let b = &mut cx.b;
+        let elements: Values = elements.iter().map(|element| b.resize(element[0], wide, true)).collect();
+        let (x, y, sum) = match elements[..] {
+            [x, y, x_scale, y_scale, sum] => {
+                (b.binary(Binary::FMul, x, x_scale), b.binary(Binary::FMul, y, y_scale), sum)
+            }
+            _ => (elements[0], elements[1], elements[2]),
+        };
+        let next = if wide.is_float() {
+            b.fma(x, y, sum)
+        } else {
+            let product = b.mul(x, y);
+            b.add(sum, product)
+        };
+        Ok(vec![Values::from_elem(next, 1)])
+    })?;
+    operands[operands.len() - 1].as_tiles(cx, &resized(sums.remove(0), narrow)?)
+}
+
+fn resized(tensor: Tensor, to: ir::Type) -> Result<Tensor> {
+    if tensor.element.scalar()? == to {
+        return Ok(tensor);
+    }
+    Ok(Tensor::lazy(&to.into(), &tensor.sizes.clone(), vec![tensor], move |cx, sources, index| {
+        Ok(sources[0].get(cx, index)?.into_iter().map(|value| cx.b.resize(value, to, true)).collect())
+    }))
+}
+
+impl Operand<'_> {
+    /// The operand with one inner dimension for each of `axes`.
+    fn as_matrices(&self, cx: &mut Lowering, tiles: &Tensor, axes: &[Axis]) -> Result<Tensor> {
+        let canonical = tiles.permuted(cx, &self.order);
+        let digits = self.with_inner(cx, &canonical, &self.tile.shape())?;
+        let sorted = digits.permuted(cx, &self.digit_order());
+        self.with_inner(cx, &sorted, &axes.iter().map(|&axis| self.tile.size(axis)).collect::<Vec<_>>())
+    }
+
+    /// Undoes [`Operand::as_matrices`].
+    fn as_tiles(&self, cx: &mut Lowering, matrices: &Tensor) -> Result<Tensor> {
+        let shape: Vec<_> = self.tile.row_major().into_iter().map(|digit| self.tile.0[digit].size).collect();
+        let digits = self.with_inner(cx, matrices, &shape)?.permuted(cx, &inverse(&self.digit_order()));
+        Ok(self.with_inner(cx, &digits, &self.inner_shape())?.permuted(cx, &inverse(&self.order)))
+    }
+
+    fn digit_order(&self) -> Vec<usize> {
+        let outer = self.loops.len();
+        (0..outer).chain(self.tile.row_major().into_iter().map(|digit| outer + digit)).collect()
+    }
+
+    fn with_inner(&self, cx: &mut Lowering, tensor: &Tensor, shape: &[i64]) -> Result<Tensor> {
+        let outer = self.loops.len();
+        let sizes = [&tensor.sizes[..outer], &cx.fill_in(shape, &[])?].concat();
+        if sizes[..] == tensor.sizes[..] {
+            return Ok(tensor.clone());
+        }
+        if sizes.iter().all(|&size| cx.b.as_int(size).is_some()) {
+            return Ok(tensor.reshaped(cx, &sizes));
+        }
+        let kept = (0..outer).map(|dim| [dim..dim + 1, dim..dim + 1]);
+        let groups: Vec<_> = kept.chain([[outer..tensor.rank(), outer..sizes.len()]]).collect();
+        Ok(tensor.regrouped(cx, &sizes, &groups))
+    }
+}

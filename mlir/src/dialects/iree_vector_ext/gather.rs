@@ -1,0 +1,88 @@
+//! `transfer_gather` and `transfer_scatter`, in which each dimension of the memory may take its index from a vector.
+
+use crate::dialects::prelude::*;
+use crate::dialects::vector::access::{Placement, Transfer};
+use crate::dialects::vector::reduce::Looped;
+use crate::dialects::vector::{self, Vector};
+use crate::syntax::AffineExpr;
+
+/// The lookups are `[%a, %b : type, type]`, or in earlier versions `[None, %a: type]` with an entry for each dimension.
+pub fn parse(p: &mut Parser, d: &mut Draft) -> Result<()> {
+    p.format(d, "$base [ $indices ]")?;
+    let mut indexed = Vec::new();
+    if p.eat("[") {
+        while !p.eat("]") {
+            if p.eat("None") {
+                indexed.push(0);
+            } else if p.peek() == b'%' {
+                d.add("lookups", [p.operand()?]);
+                indexed.push(1);
+            } else if !p.eat(",") && !p.eat(":") {
+                p.ty()?;
+            }
+        }
+    }
+    d.set("indexed", Attr::of_ints(indexed));
+    p.format(d, ", $padding { , $mask }? : type($base) , type(result) { , type($mask) }?")
+}
+
+/// The operands `ids`, each with the dimensions of the vector that its map says it runs along.
+fn looped(cx: &mut Lowering, op: &Operation, ids: &[ValueId], maps: &[Attr], shape: &[i64]) -> Result<Vec<Looped>> {
+    op.require(ids.len() == maps.len(), "needs a map for each vector of indices and for its mask")?;
+    let read = |(&id, map): (&ValueId, &Attr)| {
+        let vector = Vector::of(cx, op, id)?;
+        let fits = |dims: &Vec<usize>| dims.iter().map(|&dim| shape.get(dim)).eq(vector.shape.iter().map(Some));
+        let dims = map
+            .map()
+            .and_then(|map| map.as_dims())
+            .filter(fits)
+            .filter(|_| !matches!(vector.element.kind(), TypeKind::Float(_)));
+        Ok((vector, dims.ok_or_else(|| cx.mistyped(op, id, "integers in the shape that their map gives"))?))
+    };
+    ids.iter().zip(maps).map(read).collect()
+}
+
+fn transfer(cx: &mut Lowering, op: &Operation, shape: &[i64]) -> Result<Transfer> {
+    let starts = cx.indices(op, "indices")?;
+    let Some(maps) = op.read("indexing_maps", Attr::array)? else { return earlier_transfer(cx, op, &starts, shape) };
+    let memory = maps.first().and_then(Attr::map).filter(|map| map.results.len() == starts.len());
+    let memory = memory.ok_or_else(|| op.invalid("needs a first map with a result for each index"))?;
+    let mut lookups = looped(cx, op, &[op.group("lookups"), op.group("mask")].concat(), &maps[1..], shape)?;
+    let masks = lookups.split_off(op.group("lookups").len()).into_iter().map(|(mask, dims)| {
+        let shape = mask.shape.clone();
+        Ok((mask.into_mask(op, &shape)?, dims))
+    });
+    let place = |(result, &start): (&AffineExpr, &Value)| match *result {
+        AffineExpr::Constant(0) => Ok(Placement::at(start)),
+        AffineExpr::Dim(dim) if dim < shape.len() => Ok(Placement { along: Some(dim), ..Placement::at(start) }),
+        AffineExpr::Symbol(number) if number < lookups.len() => {
+            Ok(Placement { lookup: Some(lookups[number].clone()), ..Placement::at(start) })
+        }
+        _ => Err(op.invalid("needs a first map whose results are dimensions, symbols or 0")),
+    };
+    let placements = memory.results.iter().zip(&starts).map(place).collect::<Result<_>>()?;
+    Ok(Transfer { masks: masks.collect::<Result<_>>()?, ..Transfer::new(shape, placements) })
+}
+
+/// At first it was a `vector.transfer_read` of which some dimensions were `indexed`.
+fn earlier_transfer(cx: &mut Lowering, op: &Operation, starts: &[Value], shape: &[i64]) -> Result<Transfer> {
+    let mut transfer = Transfer { shape: shape.into(), ..vector::memory::transfer(cx, op, starts, shape, None)? };
+    let mut lookups = looped(cx, op, op.group("lookups"), op.needs("indexed_maps", Attr::array)?, shape)?.into_iter();
+    for (placement, _) in transfer.placements.iter_mut().zip(op.ints("indexed")?).filter(|(_, indexed)| *indexed != 0) {
+        let lookup = lookups.next().ok_or_else(|| op.invalid("needs a vector for each indexed dimension"))?;
+        *placement = Placement { lookup: Some(lookup), ..Placement::at(placement.start) };
+    }
+    Ok(transfer)
+}
+
+pub fn gather(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let (base, padding) = (cx.get(op, "base")?, Vector::of(cx, op, "padding")?);
+    let result = transfer(cx, op, vector::result_of(cx, op)?.shape())?.read(cx, op, &base, Some(&padding))?;
+    vector::give(cx, op, [result])
+}
+
+pub fn scatter(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let (base, value) = (cx.get(op, "base")?, Vector::of(cx, op, "value")?);
+    op.needs("indexing_maps", Attr::array)?;
+    transfer(cx, op, &value.shape)?.write(cx, op, base, &value)
+}

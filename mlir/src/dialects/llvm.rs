@@ -1,5 +1,0 @@
-//! The `llvm` dialect.
-
-use super::prelude::*;
-
-pub static OPS: &[OpDef] = &[];

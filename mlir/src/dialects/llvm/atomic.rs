@@ -1,0 +1,183 @@
+//! Atomics and fences.
+
+use super::memory::{loaded, stored};
+use crate::dialects::prelude::*;
+use warpcheck_ir::{Atomic, Fenced, Op, Ordering, Scope, Update};
+
+/// In the order of their numbers, of which 3 is not used.
+const ORDERINGS: &[&str] = &["not_atomic", "unordered", "monotonic", "", "acquire", "release", "acq_rel", "seq_cst"];
+
+const KINDS: &[&str] = &[
+    "xchg",
+    "add",
+    "sub",
+    "_and",
+    "nand",
+    "_or",
+    "_xor",
+    "max",
+    "min",
+    "umax",
+    "umin",
+    "fadd",
+    "fsub",
+    "fmax",
+    "fmin",
+    "uinc_wrap",
+    "udec_wrap",
+    "usub_cond",
+    "usub_sat",
+    "fmaximum",
+    "fminimum",
+];
+
+#[derive(Clone, Copy)]
+pub struct Order {
+    ordering: Ordering,
+    scope: Scope,
+}
+
+impl Order {
+    /// How an op is ordered, if it is atomic. The two orderings of a compare-exchange count together.
+    pub fn of(op: &Operation) -> Result<Option<Order>> {
+        let mut stated: Vec<_> = ORDERINGS[1..].iter().copied().filter(|word| op.attr(word).is_some()).collect();
+        for name in
+            ["ordering", "success_ordering", "failure_ordering"].into_iter().filter(|name| op.attr(name).is_some())
+        {
+            stated.extend(Some(op.case(name, ORDERINGS)?).filter(|&word| word != ORDERINGS[0]));
+        }
+        let has = |half| stated.iter().any(|word| [half, "acq_rel", "seq_cst"].contains(word));
+        let ordering = match (has("acquire"), has("release")) {
+            _ if stated.is_empty() => return Ok(None),
+            (true, true) => Ordering::AcquireRelease,
+            (true, false) => Ordering::Acquire,
+            (false, true) => Ordering::Release,
+            (false, false) => Ordering::Relaxed,
+        };
+        let scope = op.read("syncscope", Attr::text)?.unwrap_or_default();
+        let scope = match scope.trim_end_matches("one-as").trim_end_matches('-') {
+            "singlethread" => Scope::Thread,
+            "wavefront" => Scope::Subgroup,
+            "workgroup" | "block" => Scope::Workgroup,
+            "" | "system" | "agent" | "device" => Scope::Device,
+            _ => return Err(op.unsupported(format!("with the scope \"{scope}\""))),
+        };
+        Ok(Some(Order { ordering, scope }))
+    }
+
+    fn needed(op: &Operation) -> Result<Order> {
+        Order::of(op)?.ok_or_else(|| op.invalid("needs an ordering"))
+    }
+}
+
+/// One atomic for each of `values`, which lie one after another. Gives what was there.
+pub fn each(b: &mut Builder, mut pointer: Pointer, update: Update, values: &[Value], order: Order) -> Values {
+    let one = |&value| {
+        let (access, size) = (pointer.access(None), b.index(b.type_of(value).bytes().into()));
+        pointer = pointer.advanced(b, size);
+        b.atomic(Atomic { access, update, value, ordering: order.ordering, scope: order.scope })
+    };
+    values.iter().map(one).collect()
+}
+
+/// The scalars that an operand is in memory.
+fn operand(cx: &mut Lowering, op: &Operation, name: &str) -> Result<Vec<Value>> {
+    let mut runs = stored(cx, &cx.get(op, name)?, cx.type_of(op, name)?)?;
+    let values = runs.pop().filter(|_| runs.is_empty()).map(|(_, values)| values);
+    values.ok_or_else(|| cx.mistyped(op, name, "a number, a vector or a pointer"))
+}
+
+/// The value of the op's operand type that these scalars in memory are.
+fn as_value(cx: &mut Lowering, op: &Operation, pointer: Pointer, scalars: &Values) -> Result<Val> {
+    loaded(cx, pointer, cx.type_of(op, "value")?, &|_, _, _, _| scalars.clone())
+}
+
+pub fn read_modify_write(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let (pointer, values, order) = (cx.pointer(op, "pointer")?, operand(cx, op, "value")?, Order::needed(op)?);
+    let kind = op.case("bin_op", KINDS)?;
+    let fits = kind == "xchg" || kind.starts_with('f') == cx.b.type_of(values[0]).is_float();
+    op.require(fits, "has a kind that does not fit its type")?;
+    let update = match kind {
+        "xchg" => Some(Update::Exchange),
+        _ => combining(kind).map(Update::Combine),
+    };
+    let old = match (update, &values[..]) {
+        (Some(update), _) => each(&mut cx.b, pointer, update, &values, order),
+        (None, &[value]) => retry(cx, pointer, order, value, kind)?,
+        _ => return Err(op.unsupported(format!("with `{kind}` on a vector"))),
+    };
+    let old = as_value(cx, op, pointer, &old)?;
+    cx.give(op, old)
+}
+
+fn combining(kind: &str) -> Option<Binary> {
+    Some(match kind {
+        "add" => Binary::Add,
+        "sub" => Binary::Sub,
+        "_and" => Binary::And,
+        "_or" => Binary::Or,
+        "_xor" => Binary::Xor,
+        "max" => Binary::MaxS,
+        "min" => Binary::MinS,
+        "umax" => Binary::MaxU,
+        "umin" => Binary::MinU,
+        "fadd" => Binary::FAdd,
+        "fsub" => Binary::FSub,
+        "fmax" => Binary::MaxNum,
+        "fmin" => Binary::MinNum,
+        "fmaximum" => Binary::Maximum,
+        "fminimum" => Binary::Minimum,
+        _ => return None,
+    })
+}
+
+/// What a kind that is no single op leaves in memory.
+fn next(b: &mut Builder, kind: &str, old: Value, value: Value) -> Value {
+    let (zero, below) = (b.constant(b.type_of(old), 0), b.compare(Compare::LtU, old, value));
+    let (both, difference) = (b.and(old, value), b.sub(old, value));
+    let (more, less) = (b.with_constant(Binary::Add, old, 1), b.with_constant(Binary::Add, old, -1));
+    match kind {
+        "nand" => b.not(both),
+        "uinc_wrap" => b.select(below, more, zero),
+        "udec_wrap" => b.binary(Binary::MinU, less, value),
+        "usub_cond" => b.select(below, old, difference),
+        _ => b.select(below, zero, difference),
+    }
+}
+
+/// Tries a compare-exchange until it succeeds.
+fn retry(cx: &mut Lowering, pointer: Pointer, order: Order, value: Value, kind: &str) -> Result<Values> {
+    let attempt = |cx: &mut Lowering, guess: Vec<Val>| {
+        let expected = Val::flatten(&guess)[0];
+        let new = next(&mut cx.b, kind, expected, value);
+        let old = each(&mut cx.b, pointer, Update::CompareExchange { expected }, &[new], order)[0];
+        Ok((cx.b.compare(Compare::Ne, old, expected), vec![old.into()]))
+    };
+    let guess = cx.b.constant(cx.b.type_of(value), 0);
+    Ok(Val::flatten(&cx.while_loop(&[guess.into()], attempt, |_, old| Ok(old.to_vec()))?).into())
+}
+
+pub fn compare_exchange(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let (pointer, order) = (cx.pointer(op, "pointer")?, Order::needed(op)?);
+    let (&[expected], &[value]) = (&operand(cx, op, "expected")?[..], &operand(cx, op, "value")?[..]) else {
+        return Err(op.invalid("needs an integer or a pointer"));
+    };
+    let ty = cx.b.type_of(value);
+    op.require(ty == cx.b.type_of(expected) && !ty.is_float(), "needs two integers or pointers of one type")?;
+    let old = each(&mut cx.b, pointer, Update::CompareExchange { expected }, &[value], order);
+    let (succeeded, old) = (cx.b.compare(Compare::Eq, old[0], expected), as_value(cx, op, pointer, &old)?);
+    cx.give(op, Val::Aggregate([old, succeeded.into()].into()))
+}
+
+/// AMD's tags narrow a fence to the memory that they name. Any other tag only lets the optimiser do more.
+pub fn fence(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let Order { ordering, scope } = Order::needed(op)?;
+    let tags = op.attr("llvm.mmra").map_or(&[][..], |tags| tags.array().unwrap_or(std::slice::from_ref(tags)));
+    let names = |memory: &str| {
+        let texts = tags.iter().filter_map(Attr::parametric).map(|tag| &tag.text);
+        texts.filter(|text| text.contains("\"amdgpu-") && text.contains("-as\"")).any(|text| text.contains(memory))
+    };
+    let named = Fenced { workgroup: names("\"local\""), global: names("\"global\"") };
+    cx.b.effect(Op::Fence { ordering, scope, fenced: if named == Fenced::NONE { Fenced::ALL } else { named } });
+    Ok(())
+}

@@ -1,0 +1,350 @@
+//! The `llvm.intr` ops. Each reads its operands by position, so that a call of the intrinsic means the same.
+
+use super::memory::{self, Lanes};
+use super::{lower_as, pointer, syntax};
+use crate::dialects::Lower;
+use crate::dialects::arith::{float, integer};
+use crate::dialects::prelude::*;
+use crate::dialects::vector::{self, Vector, elements, rearrange, reduce};
+use warpcheck_ir::{FindingKind, Message};
+
+/// The operands, with or without brackets, and then attributes as later versions write them.
+const CALLED: &str = "{ ( $arguments ) | $arguments } { , }? clauses : functional";
+const STORED: &str = "{ ( $arguments ) | $arguments } { , }? clauses : type , type into type";
+const MARKER: &str = "{ $size , }? $arguments : type";
+
+const fn called(name: &'static str, lower: Lower) -> OpDef {
+    op(name, "arguments*", CALLED, lower)
+}
+
+/// An op that only informs the optimiser or a debugger.
+const fn hint(name: &'static str, format: &'static str) -> OpDef {
+    op(name, "arguments*", format, |_, _| Ok(()))
+}
+
+pub static OPS: &[OpDef] = &[
+    called("llvm.intr.fabs", |cx, op| lower_as(cx, op, "math.absf")),
+    called("llvm.intr.ceil", |cx, op| lower_as(cx, op, "math.ceil")),
+    called("llvm.intr.floor", |cx, op| lower_as(cx, op, "math.floor")),
+    called("llvm.intr.trunc", |cx, op| lower_as(cx, op, "math.trunc")),
+    called("llvm.intr.round", |cx, op| lower_as(cx, op, "math.round")),
+    called("llvm.intr.roundeven", |cx, op| lower_as(cx, op, "math.roundeven")),
+    called("llvm.intr.rint", |cx, op| lower_as(cx, op, "math.roundeven")),
+    called("llvm.intr.nearbyint", |cx, op| lower_as(cx, op, "math.roundeven")),
+    called("llvm.intr.lround", |cx, op| round_to_integer(cx, op, Unary::Round)),
+    called("llvm.intr.llround", |cx, op| round_to_integer(cx, op, Unary::Round)),
+    called("llvm.intr.lrint", |cx, op| round_to_integer(cx, op, Unary::RoundEven)),
+    called("llvm.intr.llrint", |cx, op| round_to_integer(cx, op, Unary::RoundEven)),
+    called("llvm.intr.sqrt", |cx, op| lower_as(cx, op, "math.sqrt")),
+    called("llvm.intr.exp", |cx, op| lower_as(cx, op, "math.exp")),
+    called("llvm.intr.exp2", |cx, op| lower_as(cx, op, "math.exp2")),
+    called("llvm.intr.exp10", exp10),
+    called("llvm.intr.log", |cx, op| lower_as(cx, op, "math.log")),
+    called("llvm.intr.log2", |cx, op| lower_as(cx, op, "math.log2")),
+    called("llvm.intr.log10", |cx, op| lower_as(cx, op, "math.log10")),
+    called("llvm.intr.sin", |cx, op| lower_as(cx, op, "math.sin")),
+    called("llvm.intr.cos", |cx, op| lower_as(cx, op, "math.cos")),
+    called("llvm.intr.tan", |cx, op| lower_as(cx, op, "math.tan")),
+    called("llvm.intr.asin", |cx, op| lower_as(cx, op, "math.asin")),
+    called("llvm.intr.acos", |cx, op| lower_as(cx, op, "math.acos")),
+    called("llvm.intr.atan", |cx, op| lower_as(cx, op, "math.atan")),
+    called("llvm.intr.sinh", |cx, op| lower_as(cx, op, "math.sinh")),
+    called("llvm.intr.cosh", |cx, op| lower_as(cx, op, "math.cosh")),
+    called("llvm.intr.tanh", |cx, op| lower_as(cx, op, "math.tanh")),
+    called("llvm.intr.sincos", |cx, op| pairs(cx, op, true, |b, [x]| [Unary::Sin, Unary::Cos].map(|f| b.unary(f, x)))),
+    called("llvm.intr.atan2", |cx, op| float(cx, op, Binary::Atan2)),
+    called("llvm.intr.pow", |cx, op| float(cx, op, Binary::Pow)),
+    called("llvm.intr.powi", |cx, op| lower_as(cx, op, "math.fpowi")),
+    called("llvm.intr.ldexp", scale),
+    called("llvm.intr.copysign", |cx, op| float(cx, op, Binary::CopySign)),
+    called("llvm.intr.maxnum", |cx, op| float(cx, op, Binary::MaxNum)),
+    called("llvm.intr.minnum", |cx, op| float(cx, op, Binary::MinNum)),
+    called("llvm.intr.maximumnum", |cx, op| float(cx, op, Binary::MaxNum)),
+    called("llvm.intr.minimumnum", |cx, op| float(cx, op, Binary::MinNum)),
+    called("llvm.intr.maximum", |cx, op| float(cx, op, Binary::Maximum)),
+    called("llvm.intr.minimum", |cx, op| float(cx, op, Binary::Minimum)),
+    called("llvm.intr.fma", reduce::fma),
+    called("llvm.intr.fmuladd", reduce::fma),
+    called("llvm.intr.is.fpclass", |cx, op| is_of_class(cx, op, op.int("bit")?)),
+    called("llvm.intr.smax", |cx, op| integer(cx, op, Binary::MaxS)),
+    called("llvm.intr.smin", |cx, op| integer(cx, op, Binary::MinS)),
+    called("llvm.intr.umax", |cx, op| integer(cx, op, Binary::MaxU)),
+    called("llvm.intr.umin", |cx, op| integer(cx, op, Binary::MinU)),
+    called("llvm.intr.abs", |cx, op| on_integer(cx, op, magnitude)),
+    called("llvm.intr.ctlz", |cx, op| on_integer(cx, op, |b, x| b.unary(Unary::LeadingZeros, x))),
+    called("llvm.intr.cttz", |cx, op| on_integer(cx, op, |b, x| b.unary(Unary::TrailingZeros, x))),
+    called("llvm.intr.ctpop", |cx, op| on_integer(cx, op, |b, x| b.unary(Unary::CountOnes, x))),
+    called("llvm.intr.bitreverse", |cx, op| on_integer(cx, op, |b, x| b.unary(Unary::ReverseBits, x))),
+    called("llvm.intr.bswap", |cx, op| on_integer(cx, op, swap_bytes)),
+    called("llvm.intr.fshl", |cx, op| funnel_shift(cx, op, true)),
+    called("llvm.intr.fshr", |cx, op| funnel_shift(cx, op, false)),
+    called("llvm.intr.scmp", |cx, op| three_way(cx, op, Compare::LtS)),
+    called("llvm.intr.ucmp", |cx, op| three_way(cx, op, Compare::LtU)),
+    called("llvm.intr.sadd.with.overflow", |cx, op| with_overflow(cx, op, Binary::Add, true)),
+    called("llvm.intr.uadd.with.overflow", |cx, op| with_overflow(cx, op, Binary::Add, false)),
+    called("llvm.intr.ssub.with.overflow", |cx, op| with_overflow(cx, op, Binary::Sub, true)),
+    called("llvm.intr.usub.with.overflow", |cx, op| with_overflow(cx, op, Binary::Sub, false)),
+    called("llvm.intr.smul.with.overflow", |cx, op| with_overflow(cx, op, Binary::Mul, true)),
+    called("llvm.intr.umul.with.overflow", |cx, op| with_overflow(cx, op, Binary::Mul, false)),
+    called("llvm.intr.sadd.sat", |cx, op| saturating(cx, op, Binary::Add, true)),
+    called("llvm.intr.uadd.sat", |cx, op| saturating(cx, op, Binary::Add, false)),
+    called("llvm.intr.ssub.sat", |cx, op| saturating(cx, op, Binary::Sub, true)),
+    called("llvm.intr.usub.sat", |cx, op| saturating(cx, op, Binary::Sub, false)),
+    called("llvm.intr.sshl.sat", |cx, op| saturating(cx, op, Binary::Shl, true)),
+    called("llvm.intr.ushl.sat", |cx, op| saturating(cx, op, Binary::Shl, false)),
+    called("llvm.intr.vector.reduce.add", |cx, op| reduction(cx, op, "add")),
+    called("llvm.intr.vector.reduce.mul", |cx, op| reduction(cx, op, "mul")),
+    called("llvm.intr.vector.reduce.and", |cx, op| reduction(cx, op, "and")),
+    called("llvm.intr.vector.reduce.or", |cx, op| reduction(cx, op, "or")),
+    called("llvm.intr.vector.reduce.xor", |cx, op| reduction(cx, op, "xor")),
+    called("llvm.intr.vector.reduce.smax", |cx, op| reduction(cx, op, "maxsi")),
+    called("llvm.intr.vector.reduce.smin", |cx, op| reduction(cx, op, "minsi")),
+    called("llvm.intr.vector.reduce.umax", |cx, op| reduction(cx, op, "maxui")),
+    called("llvm.intr.vector.reduce.umin", |cx, op| reduction(cx, op, "minui")),
+    called("llvm.intr.vector.reduce.fadd", |cx, op| reduction(cx, op, "add")),
+    called("llvm.intr.vector.reduce.fmul", |cx, op| reduction(cx, op, "mul")),
+    called("llvm.intr.vector.reduce.fmax", |cx, op| reduction(cx, op, "maxnumf")),
+    called("llvm.intr.vector.reduce.fmin", |cx, op| reduction(cx, op, "minnumf")),
+    called("llvm.intr.vector.reduce.fmaximum", |cx, op| reduction(cx, op, "maximumf")),
+    called("llvm.intr.vector.reduce.fminimum", |cx, op| reduction(cx, op, "minimumf")),
+    called("llvm.intr.vector.interleave2", elements::interleave),
+    called("llvm.intr.vector.deinterleave2", deinterleave),
+    op("llvm.intr.stepvector", "", ": type(result)", elements::step),
+    op("llvm.intr.experimental.stepvector", "", ": type(result)", elements::step),
+    op("llvm.intr.get.active.lane.mask", "arguments*", "$arguments : type , type to type(result)", active_lanes),
+    called("llvm.intr.matrix.multiply", reduce::matrix_multiply),
+    op("llvm.intr.matrix.transpose", "source", "$source : type($source) into type(result)", rearrange::flat_transpose),
+    called("llvm.intr.masked.load", |cx, op| memory::masked_load(cx, op, Lanes::Consecutive)),
+    called("llvm.intr.masked.gather", |cx, op| memory::masked_load(cx, op, Lanes::Scattered)),
+    called("llvm.intr.masked.expandload", |cx, op| memory::masked_load(cx, op, Lanes::Compressed)),
+    op("llvm.intr.masked.store", "arguments*", STORED, |cx, op| memory::masked_store(cx, op, Lanes::Consecutive)),
+    op("llvm.intr.masked.scatter", "arguments*", STORED, |cx, op| memory::masked_store(cx, op, Lanes::Scattered)),
+    called("llvm.intr.masked.compressstore", |cx, op| memory::masked_store(cx, op, Lanes::Compressed)),
+    called("llvm.intr.memcpy", memory::set_bytes),
+    called("llvm.intr.memcpy.inline", memory::set_bytes),
+    called("llvm.intr.memmove", memory::set_bytes),
+    called("llvm.intr.memset", memory::set_bytes),
+    called("llvm.intr.memset.inline", memory::set_bytes),
+    custom("llvm.intr.assume", "condition bundles*", syntax::assume, assume),
+    op("llvm.intr.expect", "value expected", "$value , $expected : type($value,result)", |cx, op| {
+        cx.give(op, cx.get(op, 0)?)
+    }),
+    op("llvm.intr.threadlocal.address", "arguments*", CALLED, pointer::space_cast),
+    op("llvm.intr.trap", "", "", trap),
+    op("llvm.intr.stacksave", "", ": type(result)", super::constant::zero),
+    hint("llvm.intr.stackrestore", "$arguments : type"),
+    hint("llvm.intr.lifetime.start", MARKER),
+    hint("llvm.intr.lifetime.end", MARKER),
+    hint("llvm.intr.prefetch", CALLED),
+    hint("llvm.intr.dbg.value", "$variable { $expression }? = $arguments : type"),
+    hint("llvm.intr.dbg.declare", "$variable { $expression }? = $arguments : type"),
+    op("llvm.intr.experimental.noalias.scope.decl", "", "$scope", |_, _| Ok(())),
+];
+
+/// The scalar type of the first `count` operands, which must have one type.
+fn operand_type(cx: &Lowering, op: &Operation, count: usize, is_float: bool) -> Result<ir::Type> {
+    let ty = cx.type_of(op, 0)?;
+    let alike = (1..count).all(|number| cx.type_of(op, number).is_ok_and(|other| other == ty));
+    let complaint = if is_float { "needs floats of one type" } else { "needs integers of one type" };
+    op.require(alike && ty.scalar()?.is_float() == is_float, complaint)?;
+    ty.scalar()
+}
+
+/// An op on one integer. LLVM 16 adds an operand that only says which inputs the optimiser may assume away.
+pub fn on_integer(cx: &mut Lowering, op: &Operation, f: impl Fn(&mut Builder, Value) -> Value) -> Result<()> {
+    operand_type(cx, op, 1, false)?;
+    cx.elementwise_on(op, &op.operands[..1], &mut |b, args| Ok(Values::from_elem(f(b, args[0]), 1)))
+}
+
+fn magnitude(b: &mut Builder, x: Value) -> Value {
+    let negated = b.with_constant(Binary::Mul, x, -1);
+    b.binary(Binary::MaxS, x, negated)
+}
+
+fn swap_bytes(b: &mut Builder, x: Value) -> Value {
+    let ty = b.type_of(x);
+    let bytes: Values = (0..ty.bits().div_ceil(8)).rev().map(|byte| b.bits(x, byte * 8, ir::Type::I8)).collect();
+    b.concat(&bytes, ty)
+}
+
+/// Shifts two integers that are laid end to end, and keeps the high or the low one.
+fn funnel_shift(cx: &mut Lowering, op: &Operation, left: bool) -> Result<()> {
+    let ty = operand_type(cx, op, 3, false)?;
+    cx.elementwise(op, |b, [high, low, amount]| {
+        let width = b.constant(ty, ty.bits().into());
+        let amount = b.binary(Binary::RemU, amount, width);
+        let (rest, whole) = (b.sub(width, amount), b.equals(amount, 0));
+        let (up, down, kept) = if left { (amount, rest, high) } else { (rest, amount, low) };
+        let (high, low) = (b.binary(Binary::Shl, high, up), b.binary(Binary::ShrU, low, down));
+        let joined = b.or(high, low);
+        b.select(whole, kept, joined)
+    })
+}
+
+fn three_way(cx: &mut Lowering, op: &Operation, less: Compare) -> Result<()> {
+    let (_, ty) = (operand_type(cx, op, 2, false)?, op.result_type()?.scalar()?);
+    op.require(!ty.is_float(), "gives an integer")?;
+    cx.elementwise(op, |b, [x, y]| {
+        let [above, below] = [b.compare(less, y, x), b.compare(less, x, y)].map(|holds| b.bits(holds, 0, ty));
+        b.sub(above, below)
+    })
+}
+
+/// An op whose result is a struct of two vectors or numbers.
+fn pairs<const N: usize>(
+    cx: &mut Lowering,
+    op: &Operation,
+    is_float: bool,
+    f: impl Fn(&mut Builder, [Value; N]) -> [Value; 2],
+) -> Result<()> {
+    operand_type(cx, op, N, is_float)?;
+    let operands = (0..N).map(|number| cx.elements(op, number)).collect::<Result<Vec<_>>>()?;
+    let each = (0..operands[0].len()).map(|at| f(&mut cx.b, std::array::from_fn(|number| operands[number][at])).into());
+    let (first, second): (Vec<Value>, Vec<Value>) = each.collect::<Vec<(_, _)>>().into_iter().unzip();
+    cx.give(op, Val::Aggregate([first.into(), second.into()].into()))
+}
+
+/// The wrapped result, and whether it is not the true one.
+fn overflowing(b: &mut Builder, op: Binary, signed: bool, x: Value, y: Value) -> [Value; 2] {
+    let (result, zero) = (b.checked_binary(op, x, y), b.constant(b.type_of(x), 0));
+    let (got, wanted) = match (op, signed) {
+        (Binary::Shl, _) => (b.binary(if signed { Binary::ShrS } else { Binary::ShrU }, result, y), x),
+        (Binary::Mul, false) => (b.binary(Binary::MulHighU, x, y), zero),
+        (Binary::Mul, true) => {
+            (b.binary(Binary::MulHighS, x, y), b.with_constant(Binary::ShrS, result, (b.type_of(x).bits() - 1).into()))
+        }
+        (Binary::Add, false) => return [result, b.compare(Compare::LtU, result, x)],
+        (_, false) => return [result, b.compare(Compare::LtU, x, y)],
+        (Binary::Add, true) => (b.compare(Compare::LtS, result, x), b.compare(Compare::LtS, y, zero)),
+        (_, true) => (b.compare(Compare::LtS, result, x), b.compare(Compare::LtS, zero, y)),
+    };
+    [result, b.compare(Compare::Ne, got, wanted)]
+}
+
+fn with_overflow(cx: &mut Lowering, op: &Operation, binary: Binary, signed: bool) -> Result<()> {
+    pairs(cx, op, false, |b, [x, y]| overflowing(b, binary, signed, x, y))
+}
+
+fn saturating(cx: &mut Lowering, op: &Operation, binary: Binary, signed: bool) -> Result<()> {
+    let ty = operand_type(cx, op, 2, false)?;
+    cx.elementwise(op, |b, [x, y]| {
+        let [result, overflows] = overflowing(b, binary, signed, x, y);
+        // A signed result can only overflow on the side of its first operand.
+        let sign = b.with_constant(Binary::ShrS, x, (ty.bits() - 1).into());
+        let limit = match signed {
+            true => b.with_constant(Binary::Xor, sign, (ty.mask() >> 1) as i64),
+            false => b.int(ty, if binary == Binary::Sub { 0 } else { -1 }),
+        };
+        b.select(overflows, limit, result)
+    })
+}
+
+fn round_to_integer(cx: &mut Lowering, op: &Operation, round: Unary) -> Result<()> {
+    let (_, ty) = (operand_type(cx, op, 1, true)?, op.result_type()?.scalar()?);
+    cx.elementwise(op, |b, [x]| {
+        let whole = b.unary(round, x);
+        b.resize(whole, ty, true)
+    })
+}
+
+fn exp10(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let ty = operand_type(cx, op, 1, true)?;
+    let ten = cx.b.number(ty, 10.0);
+    cx.elementwise(op, |b, [x]| b.binary(Binary::Pow, ten, x))
+}
+
+/// `ldexp`, in three exact steps, as the whole power of two may lie beyond the type's range.
+fn scale(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let ty = operand_type(cx, op, 1, true)?;
+    op.require(!cx.type_of(op, 1)?.scalar()?.is_float(), "needs an integer exponent")?;
+    let (wide, bits) = (ty.arithmetic(), ir::Type::Int(ty.arithmetic().bits() as u8));
+    let (bias, fraction) = if wide == ir::Type::F64 { (1023, 52) } else { (127, 23) };
+    cx.elementwise(op, |b, [x, exponent]| {
+        let mut rest = b.resize(exponent, ir::Type::I64, true);
+        let mut steps = [rest; 3];
+        for step in &mut steps {
+            let low = b.with_constant(Binary::MaxS, rest, 1 - bias);
+            *step = b.with_constant(Binary::MinS, low, bias);
+            rest = b.sub(rest, *step);
+        }
+        // The largest step comes last, so that a result below the normal range rounds once.
+        let scaled = steps.into_iter().rev().fold(b.widen(x, false), |x, step| {
+            let biased = b.with_constant(Binary::Add, step, bias);
+            let power = b.with_constant(Binary::Shl, biased, fraction);
+            let power = b.bits(power, 0, bits);
+            let power = b.bits(power, 0, wide);
+            b.binary(Binary::FMul, x, power)
+        });
+        b.resize(scaled, ty, false)
+    })
+}
+
+/// The bits of `classes` are, from the lowest: signalling and quiet NaN, and then from -∞ up to +∞ the infinities,
+/// normal numbers, subnormal numbers and zeros of each sign.
+pub fn is_of_class(cx: &mut Lowering, op: &Operation, classes: i64) -> Result<()> {
+    let (ty, result) = (operand_type(cx, op, 1, true)?, op.result_type()?.scalar()?);
+    let fraction = match ty {
+        ir::Type::F64 => 52,
+        ir::Type::F32 => 23,
+        ir::Type::F16 => 10,
+        ir::Type::BF16 => 7,
+        _ => return Err(op.unsupported(format!("on `{ty}`"))),
+    };
+    let infinity = (ty.mask() >> 1) >> fraction << fraction;
+    // The least magnitude of each class but zero, with its bit for a positive and for a negative number.
+    let starts = [
+        (1, 7, 4),
+        (1 << fraction, 8, 3),
+        (infinity, 9, 2),
+        (infinity + 1, 0, 0),
+        (infinity | 1 << (fraction - 1), 1, 1),
+    ];
+    cx.elementwise(op, |b, [x]| {
+        let (negative, size) =
+            (b.bits(x, ty.bits() - 1, ir::Type::BOOL), b.bits(x, 0, ir::Type::Int(ty.bits() as u8 - 1)));
+        let by_sign = |b: &mut Builder, plus: u32, minus: u32| {
+            let [plus, minus] = [plus, minus].map(|bit| b.bool(classes >> bit & 1 != 0));
+            b.select(negative, minus, plus)
+        };
+        let holds = starts.into_iter().fold(by_sign(b, 6, 5), |below, (start, plus, minus)| {
+            let (start, here) = (b.constant(b.type_of(size), start), by_sign(b, plus, minus));
+            let reached = b.compare(Compare::LeU, start, size);
+            b.select(reached, here, below)
+        });
+        b.bits(holds, 0, result)
+    })
+}
+
+/// A sum or a product of floats has a start value before its vector.
+fn reduction(cx: &mut Lowering, op: &Operation, kind: &str) -> Result<()> {
+    let source = Vector::of(cx, op, op.operands.len().saturating_sub(1))?;
+    let start = (op.operands.len() > 1).then(|| Vector::of(cx, op, 0)).transpose()?;
+    reduce::reduce_all(cx, op, reduce::combiner(kind, source.element.scalar()?)?, source, start, None)
+}
+
+fn deinterleave(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let halves = Vector::of(cx, op, 0)?.deinterleaved(cx, op)?;
+    cx.give(op, Val::Aggregate(halves.map(|half| half.val).into()))
+}
+
+fn active_lanes(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let (first, end, ty) = (memory::size(cx, op, 0)?, memory::size(cx, op, 1)?, op.result_type()?);
+    op.require(ty.shape().len() == 1 && ty.scalar()? == ir::Type::BOOL, "gives a vector of `i1`")?;
+    let least = cx.b.binary(Binary::MinU, first, end);
+    let count = cx.b.sub(end, least);
+    let mask = vector::build(cx, ty, &mut |cx, index| Ok(cx.b.compare(Compare::LtU, index[0], count)))?;
+    vector::give(cx, op, [mask])
+}
+
+fn assume(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let holds = cx.condition(op, 0)?;
+    let failed = cx.b.not(holds);
+    cx.b.check(failed, FindingKind::UndefinedBehavior, || Message::text("what is assumed here does not hold"));
+    Ok(())
+}
+
+fn trap(cx: &mut Lowering, _: &Operation) -> Result<()> {
+    let always = cx.b.bool(true);
+    cx.b.check(always, FindingKind::Assertion, || Message::text("the program traps"));
+    Ok(())
+}

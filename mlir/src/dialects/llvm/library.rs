@@ -1,0 +1,97 @@
+//! Calls of intrinsics by name, of the C library, and of the math functions of AMD's and NVIDIA's device libraries.
+
+use super::intrinsics::{is_of_class, on_integer};
+use super::{meaning_of, memory};
+use crate::dialects::prelude::*;
+use crate::dialects::{Lower, runtime};
+use warpcheck_ir::Op;
+
+pub fn call(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    if op.attr("callee").is_none() { Err(op.unsupported("through a pointer")) } else { cx.call(op) }
+}
+
+pub fn call_intrinsic(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let name = op.text("intrin")?;
+    runtime::call(cx, op, name).unwrap_or_else(|| Err(op.unsupported(format!("with the intrinsic `{name}`"))))
+}
+
+/// What lowers the call `op` of the function `name`, if it is one of these.
+pub fn find(op: &Operation, name: &str) -> Option<Lower> {
+    if let Some(name) = name.strip_prefix("llvm.") {
+        return intrinsic(name);
+    }
+    if let Some(name) = name.strip_prefix("__ocml_") {
+        return math(name.rsplit_once('_')?.0.trim_start_matches("native_"));
+    }
+    if let Some(name) = name.strip_prefix("__nv_") {
+        return nvidia_integers(name).or_else(|| c_math(name.trim_start_matches("fast_").trim_end_matches("_rn")));
+    }
+    let gives_float = op.result_type().and_then(Type::scalar).is_ok_and(ir::Type::is_float);
+    c_library(name).or_else(|| c_math(name).filter(|_| gives_float))
+}
+
+/// The name may go on with the types, as in `fma.v4f32`. Masked accesses are called with other operands than their ops.
+fn intrinsic(name: &str) -> Option<Lower> {
+    let mut stems = std::iter::successors(Some(name), |name| Some(name.rsplit_once('.')?.0));
+    stems.find_map(|stem| meaning_of(&format!("llvm.intr.{stem}"))).filter(|_| !name.starts_with("masked."))
+}
+
+/// A name of C's, which ends in `f` for a `float`.
+fn c_math(name: &str) -> Option<Lower> {
+    math(name).or_else(|| math(name.strip_suffix(['f', 'd'])?))
+}
+
+fn math(name: &str) -> Option<Lower> {
+    const NAN: i64 = 0b11;
+    const INFINITE: i64 = 0b10_0000_0100;
+    let row = match name {
+        "isnan" => return Some(|cx, op| is_of_class(cx, op, NAN)),
+        "isinf" => return Some(|cx, op| is_of_class(cx, op, INFINITE)),
+        "isfinite" | "finite" => return Some(|cx, op| is_of_class(cx, op, !(NAN | INFINITE))),
+        "fmax" => "llvm.intr.maxnum",
+        "fmin" => "llvm.intr.minnum",
+        "fmod" => "llvm.frem",
+        "fadd" | "fsub" | "fmul" | "fdiv" => &format!("llvm.{name}"),
+        "fdivide" => "llvm.fdiv",
+        "fsqrt" => "math.sqrt",
+        "frsqrt" => "math.rsqrt",
+        "pown" => "math.fpowi",
+        "powr" => "llvm.intr.pow",
+        "scalbn" => "llvm.intr.ldexp",
+        // The libraries give one of the results through a pointer.
+        "sincos" => return None,
+        _ => return meaning_of(&format!("llvm.intr.{name}")).or_else(|| meaning_of(&format!("math.{name}"))),
+    };
+    meaning_of(row)
+}
+
+fn nvidia_integers(name: &str) -> Option<Lower> {
+    fn count(cx: &mut Lowering, op: &Operation, count: Unary) -> Result<()> {
+        on_integer(cx, op, |b, x| {
+            let count = b.unary(count, x);
+            b.bits(count, 0, ir::Type::I32)
+        })
+    }
+    match name {
+        "popc" | "popcll" => Some(|cx, op| count(cx, op, Unary::CountOnes)),
+        "clz" | "clzll" => Some(|cx, op| count(cx, op, Unary::LeadingZeros)),
+        "brev" | "brevll" => intrinsic("bitreverse"),
+        "llabs" => intrinsic("abs"),
+        "max" | "llmax" => intrinsic("smax"),
+        "min" | "llmin" => intrinsic("smin"),
+        "ullmax" => intrinsic("umax"),
+        "ullmin" => intrinsic("umin"),
+        _ => None,
+    }
+}
+
+fn c_library(name: &str) -> Option<Lower> {
+    match name {
+        "malloc" | "aligned_alloc" => Some(|cx, op| {
+            let bytes = memory::size(cx, op, op.operands.len().saturating_sub(1))?;
+            memory::new_buffer(cx, op, bytes, ir::Type::I8)
+        }),
+        "free" => Some(|cx, op| cx.pointer(op, 0).map(|pointer| cx.b.effect(Op::Free { buffer: pointer.buffer }))),
+        _ => None,
+    }
+}

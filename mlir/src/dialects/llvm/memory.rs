@@ -1,0 +1,187 @@
+//! Allocates, loads and stores through pointers.
+
+use super::atomic::{self, Order};
+use super::layout::{self, Layout};
+use super::pointer::{self, pointers, space_of};
+use crate::dialects::hardware::packed::regroup;
+use crate::dialects::prelude::*;
+use crate::dialects::vector::{self, Vector};
+use warpcheck_ir::{Alloc, Update};
+
+pub fn allocate(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let (ty, count) = (pointer::pointee(op, op.result_type()?)?, size(cx, op, 0)?);
+    let bytes = cx.b.with_constant(Binary::Mul, count, Layout::of(ty)?.size as i64);
+    new_buffer(cx, op, bytes, layout::counted_as(ty))
+}
+
+/// Gives the op a pointer to new memory: a thread's own in a kernel.
+pub fn new_buffer(cx: &mut Lowering, op: &Operation, bytes: Value, element: ir::Type) -> Result<()> {
+    let stated = space_of(op.result_type()?).ok_or_else(|| op.invalid("gives a pointer"))?;
+    let (space, name) = (cx.placement(MemorySpace::Private), cx.name(op.results[0].id).into());
+    let (buffer, start) = (cx.b.alloc(Alloc { space, bytes, name, element, temporary: false }), cx.b.index(0));
+    cx.give(op, Pointer::new(buffer, start, stated))
+}
+
+/// An operand that counts something, as an `i64`.
+pub fn size(cx: &mut Lowering, op: &Operation, which: usize) -> Result<Value> {
+    let count = cx.scalar(op, which)?;
+    op.require(!cx.b.type_of(count).is_float(), "needs an integer for a size")?;
+    Ok(cx.b.bits(count, 0, ir::Type::I64))
+}
+
+/// Whether values of this type are packed bit by bit, as LLVM packs a vector of them.
+fn is_packed(scalar: ir::Type) -> bool {
+    scalar.bits() != scalar.bytes() * 8
+}
+
+/// Reads a value of type `ty`. `read` loads a number of scalars of some type.
+pub fn loaded(
+    cx: &mut Lowering,
+    pointer: Pointer,
+    ty: &Type,
+    read: &impl Fn(&mut Builder, Pointer, ir::Type, usize) -> Values,
+) -> Result<Val> {
+    if let Some(parts) = layout::parts(cx, ty)? {
+        let part = |(ty, start): (&Type, u64)| {
+            let start = cx.b.index(start as i64);
+            let pointer = pointer.advanced(&mut cx.b, start);
+            loaded(cx, pointer, ty, read)
+        };
+        return Ok(Val::Aggregate(parts.into_iter().map(part).collect::<Result<_>>()?));
+    }
+    let scalar = layout::stored_scalar(ty.element())?;
+    let count = cx.scalar_count(&ty.with_element(scalar.into()))?;
+    let mut values = if is_packed(scalar) {
+        let bytes = read(&mut cx.b, pointer, ir::Type::I8, (count * scalar.bits() as usize).div_ceil(8));
+        regroup(&mut cx.b, &bytes, scalar)
+    } else {
+        read(&mut cx.b, pointer, scalar, count).to_vec()
+    };
+    values.truncate(count);
+    let Some(space) = space_of(ty) else { return Ok(values.into()) };
+    Ok(pointer::packed(values.into_iter().map(|at| Pointer::from_address(&mut cx.b, at, space)).collect(), ty))
+}
+
+/// The runs of scalars that a value of type `ty` is in memory, each with its offset.
+pub fn stored(cx: &mut Lowering, val: &Val, ty: &Type) -> Result<Vec<(u64, Vec<Value>)>> {
+    if let (Some(parts), Val::Aggregate(vals)) = (layout::parts(cx, ty)?, val) {
+        let mut runs = Vec::new();
+        for ((ty, start), val) in parts.into_iter().zip(&**vals) {
+            runs.extend(stored(cx, val, ty)?.into_iter().map(|(offset, values)| (start + offset, values)));
+        }
+        return Ok(runs);
+    }
+    let scalar = layout::stored_scalar(ty.element())?;
+    let values = match (val, pointer::pointers_of(val)) {
+        (Val::Scalars(values), _) if is_packed(scalar) => {
+            let padding = cx.b.constant(ir::Type::Int(7), 0);
+            regroup(&mut cx.b, &[values, &[padding][..]].concat(), ir::Type::I8)
+        }
+        (Val::Scalars(values), _) => values.to_vec(),
+        (_, Some(pointers)) => pointer::addresses(&mut cx.b, &pointers),
+        _ => return Err(Error::invalid(format!("a `{ty}` cannot be stored through a pointer"))),
+    };
+    Ok(Vec::from_iter((!values.is_empty()).then_some((0, values))))
+}
+
+pub fn load(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let (pointer, order) = (cx.pointer(op, "pointer")?, Order::of(op)?);
+    let value = loaded(cx, pointer, op.result_type()?, &|b, pointer, scalar, count| match order {
+        Some(order) => {
+            let zeros = vec![b.constant(scalar, 0); count];
+            atomic::each(b, pointer, Update::Load, &zeros, order)
+        }
+        None if count == 0 => Values::new(),
+        None => b.load(pointer.access(None), scalar, count),
+    })?;
+    cx.give(op, value)
+}
+
+pub fn store(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let (pointer, order) = (cx.pointer(op, "pointer")?, Order::of(op)?);
+    for (start, values) in stored(cx, &cx.get(op, "value")?, cx.type_of(op, "value")?)? {
+        let start = cx.b.index(start as i64);
+        let pointer = pointer.advanced(&mut cx.b, start);
+        match order {
+            Some(order) => drop(atomic::each(&mut cx.b, pointer, Update::Store, &values, order)),
+            None => cx.b.store(pointer.access(None), &values),
+        }
+    }
+    Ok(())
+}
+
+/// Where the lanes of a masked access lie.
+#[derive(Clone, Copy)]
+pub enum Lanes {
+    Consecutive,
+    /// Those that are present lie one after another.
+    Compressed,
+    /// Each has a pointer.
+    Scattered,
+}
+
+/// The access of each lane of a `ty`. The mask is the operand after the pointer.
+fn masked_accesses(cx: &mut Lowering, op: &Operation, at: usize, lanes: Lanes, ty: &Type) -> Result<Vec<ir::Access>> {
+    let (mask, scalar) = (Vector::mask(cx, op, at + 1, ty.shape())?, ty.scalar()?);
+    if is_packed(scalar) {
+        return Err(op.unsupported(format!("on elements of `{scalar}`")));
+    }
+    let (holds, mut pointers) = (mask.scalars(cx)?, pointers(cx, op, at)?);
+    let numbers = match lanes {
+        Lanes::Consecutive => Some((0..holds.len() as i64).map(|lane| cx.b.index(lane)).collect()),
+        Lanes::Compressed => Some(vector::memory::ranks(cx, op, at + 1)?.scalars(cx)?),
+        Lanes::Scattered => None,
+    };
+    if let Some(numbers) = numbers {
+        let first = pointers[0];
+        let place = |&number| {
+            let bytes = cx.b.with_constant(Binary::Mul, number, scalar.bytes().into());
+            first.advanced(&mut cx.b, bytes)
+        };
+        pointers = numbers.iter().map(place).collect();
+    }
+    op.require(pointers.len() == holds.len(), "needs a pointer for each lane")?;
+    Ok(pointers.iter().zip(&*holds).map(|(pointer, &holds)| pointer.access(Some(holds))).collect())
+}
+
+pub fn masked_load(cx: &mut Lowering, op: &Operation, lanes: Lanes) -> Result<()> {
+    let ty = op.result_type()?;
+    let (accesses, scalar) = (masked_accesses(cx, op, 0, lanes, ty)?, ty.scalar()?);
+    let other = if op.operands.len() > 2 { cx.get(op, 2)? } else { cx.poison(ty)? };
+    op.require(cx.fits(&other, ty), "needs a passthru of its result's type")?;
+    let lane = |(access, other): (ir::Access, Value)| {
+        let value = cx.b.load(access, scalar, 1)[0];
+        access.mask.map_or(value, |holds| cx.b.select(holds, value, other))
+    };
+    let values: Vec<_> = accesses.into_iter().zip(Val::flatten(&[other])).map(lane).collect();
+    cx.give(op, values)
+}
+
+pub fn masked_store(cx: &mut Lowering, op: &Operation, lanes: Lanes) -> Result<()> {
+    let (values, accesses) = (cx.elements(op, 0)?, masked_accesses(cx, op, 1, lanes, cx.type_of(op, 0)?)?);
+    accesses.into_iter().zip(&*values).for_each(|(access, &value)| cx.b.store(access, &[value]));
+    Ok(())
+}
+
+/// `memcpy`, `memmove` and `memset`, a byte at a time. A copy to a higher address runs backwards.
+pub fn set_bytes(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let to = cx.pointer(op, 0)?;
+    let length = match op.read("len", Attr::int)? {
+        Some(length) => cx.b.index(length),
+        None => size(cx, op, 2)?,
+    };
+    let last = cx.b.with_constant(Binary::Add, length, -1);
+    let from = cx.pointer(op, 1).ok();
+    let backwards = from.map_or(cx.b.bool(false), |from| cx.b.compare(Compare::LtS, from.offset, to.offset));
+    cx.for_each_index(&[length], &mut |cx, index| {
+        let from_end = cx.b.sub(last, index[0]);
+        let at = cx.b.select(backwards, from_end, index[0]);
+        let byte = match from.map(|from| from.advanced(&mut cx.b, at)) {
+            Some(from) => cx.b.load(from.access(None), ir::Type::I8, 1)[0],
+            None => cx.typed(op, 1, ir::Type::I8)?,
+        };
+        let to = to.advanced(&mut cx.b, at);
+        cx.b.store(to.access(None), &[byte]);
+        Ok(())
+    })
+}

@@ -1,0 +1,157 @@
+//! Makes pointers from pointers and from integers, and integers from them.
+
+use super::layout::Layout;
+use crate::dialects::prelude::*;
+use crate::dialects::vector;
+use crate::syntax::Pick;
+use warpcheck_ir::Expr;
+
+/// The pointers of a pointer or of a vector of them.
+pub fn pointers_of(val: &Val) -> Option<Vec<Pointer>> {
+    match val {
+        Val::Pointer(pointer) => Some(vec![*pointer]),
+        Val::Aggregate(parts) => {
+            parts.iter().map(|part| if let Val::Pointer(p) = part { Some(*p) } else { None }).collect()
+        }
+        _ => None,
+    }
+}
+
+pub fn pointers(cx: &Lowering, op: &Operation, which: impl Pick) -> Result<Vec<Pointer>> {
+    let pointers = pointers_of(&cx.get(op, which)?).filter(|pointers| !pointers.is_empty());
+    pointers.ok_or_else(|| cx.mistyped(op, which, "a pointer"))
+}
+
+/// A value of type `ty`, which is a pointer or a vector of them.
+pub fn packed(pointers: Vec<Pointer>, ty: &Type) -> Val {
+    match pointers[..] {
+        [only] if !ty.is_vector() => only.into(),
+        _ => Val::Aggregate(pointers.into_iter().map(Val::from).collect()),
+    }
+}
+
+/// The memory that a pointer, or each of a vector of them, points into.
+pub fn space_of(ty: &Type) -> Option<MemorySpace> {
+    let TypeKind::Pointer { space, .. } = ty.element().kind() else { return None };
+    Some(MemorySpace::numbered((*space).into()))
+}
+
+fn result_space(op: &Operation) -> Result<MemorySpace> {
+    space_of(op.result_type()?).ok_or_else(|| op.invalid("gives a pointer"))
+}
+
+impl Pointer {
+    pub fn advanced(self, b: &mut Builder, bytes: Value) -> Pointer {
+        Pointer { offset: b.add(self.offset, bytes), ..self }
+    }
+
+    pub fn from_address(b: &mut Builder, address: Value, space: MemorySpace) -> Pointer {
+        let (buffer, offset) = b.pointer(address);
+        Pointer::new(buffer, offset, space)
+    }
+}
+
+pub fn addresses(b: &mut Builder, pointers: &[Pointer]) -> Vec<Value> {
+    pointers.iter().map(|pointer| b.address(pointer.buffer, pointer.offset)).collect()
+}
+
+pub fn bitcast(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    if space_of(op.result_type()?).is_some() { space_cast(cx, op) } else { vector::elements::bitcast(cx, op) }
+}
+
+/// A pointer keeps its buffer, so it reaches the same memory through any address space.
+pub fn space_cast(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let (space, pointers) = (result_space(op)?, pointers(cx, op, 0)?);
+    if pointers[0].window.is_some() != (space == MemorySpace::Resource) {
+        return Err(op.unsupported("between a buffer resource and a plain pointer"));
+    }
+    cx.give(op, packed(pointers.into_iter().map(|pointer| Pointer { space, ..pointer }).collect(), op.result_type()?))
+}
+
+pub fn to_integer(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let (ty, pointers) = (op.result_type()?.scalar()?, pointers(cx, op, 0)?);
+    op.require(!ty.is_float(), "gives an integer")?;
+    let addresses = addresses(&mut cx.b, &pointers);
+    let integers: Vec<_> = addresses.into_iter().map(|address| cx.b.bits(address, 0, ty)).collect();
+    cx.give(op, integers)
+}
+
+pub fn from_integer(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let (space, mut pointers) = (result_space(op)?, Vec::new());
+    op.require(!cx.type_of(op, 0)?.scalar()?.is_float(), "needs an integer")?;
+    if space == MemorySpace::Resource {
+        return Err(op.unsupported("to a buffer resource"));
+    }
+    for &integer in &*cx.elements(op, 0)? {
+        let is_whole = cx.b.type_of(integer) == ir::Type::I64 || cx.b.as_constant(integer).is_some();
+        let address =
+            if is_whole { Some(cx.b.widen(integer, false)) } else { before_truncation(&mut cx.b, integer, 8) };
+        let address = address.ok_or_else(|| op.unsupported("on a narrow integer that is not plainly an address"))?;
+        let address = cx.b.bits(address, 0, ir::Type::I64);
+        pointers.push(Pointer::from_address(&mut cx.b, address, space));
+    }
+    cx.give(op, packed(pointers, op.result_type()?))
+}
+
+/// The whole address that a narrow one was cut from, with what was added since. Narrow ones lose their buffer.
+fn before_truncation(b: &mut Builder, narrow: Value, depth: u32) -> Option<Value> {
+    let depth = depth.checked_sub(1)?;
+    match b.definition(narrow)? {
+        Expr::Bits(address, 0) if b.type_of(address) == ir::Type::I64 => {
+            let (buffer, _) = b.pointer(address);
+            (b.definition(buffer) != Some(Expr::Bits(address, ir::OFFSET_BITS))).then_some(address)
+        }
+        Expr::Binary(Binary::Add, x, y) => [(x, y), (y, x)].into_iter().find_map(|(base, more)| {
+            let (base, more) = (before_truncation(b, base, depth)?, b.resize(more, ir::Type::I64, true));
+            Some(b.add(base, more))
+        }),
+        _ => None,
+    }
+}
+
+/// The type that an op says that its pointer operand or result points to.
+pub fn pointee<'a>(op: &'a Operation, pointer: &'a Type) -> Result<&'a Type> {
+    match (op.read("elem_type", Attr::ty)?, pointer.element().kind()) {
+        (Some(ty), _) | (None, TypeKind::Pointer { pointee: Some(ty), .. }) => Ok(ty),
+        _ => Err(op.invalid("needs an element type")),
+    }
+}
+
+pub fn element_pointer(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let lanes = op.result_type()?.shaped().map_or(Some(1), |shaped| shaped.count());
+    let lanes = lanes.filter(|&lanes| lanes <= cx.limits.vector_size as u64).unwrap_or(0) as usize;
+    let fits = |count: usize| op.require(count == 1 || count == lanes, "needs vectors of its result's length");
+    let bases = pointers(cx, op, "base")?;
+    fits(bases.len())?;
+    let mut pointers: Vec<_> = bases.into_iter().cycle().take(lanes).collect();
+    let (mut ty, mut dynamic) = (pointee(op, cx.type_of(op, "base")?)?, op.group("indices").iter());
+    for (depth, constant) in op.ints("rawConstantIndices")?.into_iter().enumerate() {
+        let indices = if constant == DYNAMIC || constant == i32::MIN.into() {
+            cx.elements(op, *dynamic.next().ok_or_else(|| op.invalid("has too few indices"))?)?
+        } else {
+            [cx.b.index(constant)].into()
+        };
+        fits(indices.len()).and(op.require(!cx.b.type_of(indices[0]).is_float(), "needs integer indices"))?;
+        let mut field_start = None;
+        match ty.kind() {
+            _ if depth == 0 => {}
+            TypeKind::Struct { fields, packed } => {
+                let number = cx.b.as_constant(indices[0]).filter(|&number| number < fields.len() as u64);
+                let number =
+                    number.ok_or_else(|| op.invalid(format!("needs the number of a field of `{ty}`")))? as usize;
+                field_start = Some(cx.b.index(Layout::of_struct(fields, *packed)?.1[number] as i64));
+                ty = &fields[number];
+            }
+            TypeKind::Array(_, element) => ty = element,
+            TypeKind::Vector(shaped) => ty = &shaped.element,
+            _ => return Err(op.invalid(format!("has an index into `{ty}`, which has no parts"))),
+        }
+        let size = Layout::of(ty)?.size as i64;
+        for (pointer, &index) in pointers.iter_mut().zip(indices.iter().cycle()) {
+            let index = cx.b.resize(index, ir::Type::I64, true);
+            let bytes = field_start.unwrap_or_else(|| cx.b.with_constant(Binary::Mul, index, size));
+            *pointer = pointer.advanced(&mut cx.b, bytes);
+        }
+    }
+    cx.give(op, packed(pointers, op.result_type()?))
+}
