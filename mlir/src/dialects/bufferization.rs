@@ -1,5 +1,119 @@
-//! The `bufferization` dialect.
+//! The `bufferization` dialect, where tensors and memrefs meet.
 
+use super::builtin::nothing;
 use super::prelude::*;
+use super::tensor::result_shape;
+use crate::lower::Tensor;
+use warpcheck_ir::Op;
 
-pub static OPS: &[OpDef] = &[];
+const ALLOC: &str = "( $sizes ) { copy ( $copy ) }? { size_hint = $hint }? : type(result)";
+const MATERIALIZE: &str = "$source in ?restrict ?writable $dest : functional";
+const DEALLOC: &str = "{ ( $memrefs : types($memrefs) ) if ( $conditions ) }? \
+                       { retain ( $retained : types($retained) ) }? results:i1";
+
+pub static OPS: &[OpDef] = &[
+    op("bufferization.alloc_tensor", "sizes* copy? hint?", ALLOC, alloc_tensor),
+    op("bufferization.dealloc_tensor", "tensor", "$tensor : type($tensor)", nothing),
+    custom("bufferization.to_tensor", "source", parse_to_tensor, load),
+    custom("bufferization.to_buffer", "source", parse_to_buffer, to_buffer),
+    custom("bufferization.to_memref", "source", parse_to_buffer, to_buffer),
+    op("bufferization.clone", "source", "$source : type($source) to type(result)", to_buffer),
+    op("bufferization.materialize_in_destination", "source dest", MATERIALIZE, materialize),
+    op("bufferization.dealloc", "memrefs* conditions* retained*", DEALLOC, dealloc),
+];
+
+/// Before LLVM 20, only the memref's type is written.
+fn parse_to_tensor(p: &mut Parser, draft: &mut Draft) -> Result<()> {
+    p.format(draft, "$source ?restrict ?writable : type($source) { to type(result) }?")?;
+    if let ([], Some(memref)) = (&draft.result_types[..], p.type_of(draft.group("source")[0])?.shaped()) {
+        let shaped = crate::syntax::Shaped { layout: None, space: None, ..memref.clone() };
+        draft.result_types.push(Type::new(TypeKind::Tensor(shaped)));
+    }
+    Ok(())
+}
+
+fn parse_to_buffer(p: &mut Parser, draft: &mut Draft) -> Result<()> {
+    p.format(draft, "$source ?read_only :")?;
+    let first = p.ty()?;
+    draft.result_types.push(if p.eat("to") { p.ty()? } else { first });
+    Ok(())
+}
+
+fn alloc_tensor(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    if op.optional("copy").is_some() {
+        let copy = cx.snapshot(&cx.tensor(op, "copy")?)?;
+        return cx.give(op, copy);
+    }
+    let (element, sizes) = result_shape(cx, op, "sizes")?;
+    let space = op.attr("memory_space").or(op.result_type()?.shaped().and_then(|shaped| shaped.space.as_ref()));
+    let is_shared = space.map(MemorySpace::of) == Some(MemorySpace::Workgroup);
+    cx.give(op, if is_shared { Tensor::shared(element, &sizes) } else { Tensor::undefined(element, &sizes) })
+}
+
+/// The memref that is the op's first operand, as a tensor that is a value only if nothing writes that memory.
+pub fn contents(cx: &mut Lowering, op: &Operation) -> Result<Tensor> {
+    let memref = MemRef::clone(&*cx.memref(op, 0)?);
+    Ok(if cx.interface.is_read_only(memref.base.buffer) { cx.frozen(memref) } else { cx.in_place(memref) })
+}
+
+/// Gives what the op's memref holds now.
+pub fn load(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let contents = contents(cx, op)?;
+    let tensor = cx.snapshot(&contents)?;
+    cx.give(op, tensor)
+}
+
+/// Copies the op's first operand to the memref that is its second.
+pub fn store(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let (source, target) = (cx.array(op, 0)?, MemRef::clone(&*cx.memref(op, 1)?));
+    let target = cx.in_place(target);
+    cx.check_sizes(op, &source.sizes, &target.sizes)?;
+    cx.write(&target, &source)
+}
+
+fn to_buffer(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let (source, ty) = (cx.array(op, "source")?, op.result_type()?);
+    let space = cx.placement(ty.shaped().map_or(MemorySpace::Global, |shaped| shaped.memory_space()));
+    let memref = cx.allocate(cx.name(op.results[0].id), space, &source.element, &source.sizes, false)?;
+    let target = cx.in_place(memref.clone());
+    cx.write(&target, &source)?;
+    cx.give(op, memref)
+}
+
+fn materialize(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let source = cx.tensor(op, "source")?;
+    super::linalg::give_view(cx, op, "dest", &source)
+}
+
+/// Frees each buffer once, unless it is retained, and tells for each retained one whether it was to be freed.
+fn dealloc(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    op.require(op.group("memrefs").len() == op.group("conditions").len(), "needs a condition for each memref")?;
+    let buffers =
+        |group| op.group(group).iter().map(|&id| Ok(cx.memref(op, id)?.base.buffer)).collect::<Result<Values>>();
+    let (listed, retained) = (buffers("memrefs")?, buffers("retained")?);
+    let mut owned = vec![cx.b.bool(false); retained.len()];
+    let mut spared: Vec<(Value, Value)> = retained.iter().map(|&buffer| (buffer, cx.b.bool(true))).collect();
+    for (&buffer, &condition) in listed.iter().zip(op.group("conditions")) {
+        let (condition, b) = (cx.condition(op, condition)?, &mut cx.b);
+        let is = |b: &mut Builder, other, when| {
+            let [x, y] = [buffer, other].map(|buffer| b.bits(buffer, 0, ir::Type::I32));
+            let same = b.compare(Compare::Eq, x, y);
+            b.and(same, when)
+        };
+        for (owned, &other) in owned.iter_mut().zip(&retained) {
+            let passes = is(b, other, condition);
+            *owned = b.or(*owned, passes);
+        }
+        let frees = spared.iter().fold(condition, |frees, &(other, when)| {
+            let is_spared = is(b, other, when);
+            let is_not = b.not(is_spared);
+            b.and(frees, is_not)
+        });
+        spared.push((buffer, frees));
+        cx.when(frees, |cx| {
+            cx.b.effect(Op::Free { buffer });
+            Ok(())
+        })?;
+    }
+    cx.give_scalars(op, &owned)
+}

@@ -1,5 +1,100 @@
-//! The `iree_gpu` dialect.
+//! IREE's `iree_gpu` dialect: barriers on values, scans over lanes, and copies into workgroup memory.
 
 use super::prelude::*;
+use super::tensor::compute;
+use crate::lower::Tensor;
+use warpcheck_ir::{Fenced, Op};
 
-pub static OPS: &[OpDef] = &[];
+const SCAN: &str = "?inclusive ( $value { , identity = $identity : type($identity) }? ) \
+                    { cluster ( size = $cluster_size { , stride = $cluster_stride }? ) }? region : type($value,result,result)";
+
+pub static OPS: &[OpDef] = &[
+    op(
+        "iree_gpu.barrier_region",
+        "inputs*",
+        "{ ins ( $inputs : types($inputs) ) }? region : types(result)",
+        barrier_region,
+    ),
+    terminator("iree_gpu.yield"),
+    op("iree_gpu.value_barrier", "inputs*", "$inputs : types($inputs,result)", value_barrier),
+    op("iree_gpu.global_subgroup_barrier", "", "", |cx, _| {
+        barrier(cx, Fenced::NONE, true);
+        Ok(())
+    }),
+    op(
+        "iree_gpu.buffer_resource_cast",
+        "source stride?",
+        "$source { cacheSwizzleStride ( $stride ) }? : type($source,result)",
+        |cx, op| cx.give(op, cx.get(op, "source")?),
+    ),
+    op("iree_gpu.subgroup_scan", "value identity?", SCAN, subgroup_scan),
+];
+
+fn barrier(cx: &mut Lowering, fenced: Fenced, counts_arrivals: bool) {
+    if cx.level != Level::Host {
+        cx.b.effect(Op::Barrier { fenced, counts_arrivals });
+    }
+}
+
+/// The op's operands after a barrier. Each tensor that `is_shared` is then one array, which threads update in place.
+fn synchronised(cx: &mut Lowering, op: &Operation, is_shared: fn(&Tensor) -> bool) -> Result<Vec<Val>> {
+    let mut values = cx.take_all(op, &op.operands)?;
+    for value in &mut values {
+        if let Val::Tensor(tensor) = value
+            && matches!(cx.level, Level::Subgroup | Level::Thread)
+            && is_shared(tensor)
+        {
+            *value = cx.shared_by_threads(tensor)?.into();
+        }
+    }
+    barrier(cx, Fenced::WORKGROUP, false);
+    Ok(values)
+}
+
+fn barrier_region(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let inputs = synchronised(cx, op, |tensor| match tensor.memory() {
+        Some(memref) => memref.base.space == MemorySpace::Workgroup,
+        None => tensor.is_undefined() || tensor.as_splat().is_some(),
+    })?;
+    let results = cx.region(op.region(0)?, &inputs)?;
+    barrier(cx, Fenced::WORKGROUP, false);
+    cx.give_all(op, &results)
+}
+
+fn value_barrier(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let values = synchronised(cx, op, Tensor::is_unwritten_workgroup_memory)?;
+    cx.give_all(op, &values)
+}
+
+/// Each lane combines what it has with what the lane 1, 2, 4, … places before it has.
+fn subgroup_scan(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let (mut sum, lanes) = (cx.scalar(op, "value")?, i64::from(cx.subgroup_size));
+    let stride = op.read("cluster_stride", Attr::int)?.unwrap_or(1);
+    let size = op.read("cluster_size", Attr::int)?.unwrap_or(lanes);
+    let fits =
+        [size, stride].iter().all(|&n| (1..=lanes).contains(&n) && n.count_ones() == 1) && size * stride <= lanes;
+    op.require(fits && cx.level == Level::Thread, "needs a cluster that fits a subgroup, in a thread's code")?;
+    let (ty, lane) = (cx.b.type_of(sum), cx.b.lane_id());
+    let step = cx.b.with_constant(Binary::DivU, lane, stride);
+    let place = cx.b.with_constant(Binary::RemU, step, size);
+    let combine = |cx: &mut Lowering, before, after| match compute(cx, op, &[before, after])?[..] {
+        [both] if cx.b.type_of(both) == ty => Ok(both),
+        _ => Err(op.invalid("needs a region that yields a value of its type")),
+    };
+    let from_before = |cx: &mut Lowering, value, distance: i64| {
+        let (from, distance) = (cx.b.with_constant(Binary::Sub, lane, distance * stride), cx.b.index(distance));
+        (cx.b.shuffle(value, from).0, cx.b.compare(Compare::LeS, distance, place))
+    };
+    for distance in (0..size.ilog2()).map(|step| 1 << step) {
+        let (before, exists) = from_before(cx, sum, distance);
+        let both = combine(cx, before, sum)?;
+        sum = cx.b.select(exists, both, sum);
+    }
+    let last = cx.b.with_constant(Binary::Or, lane, (size - 1) * stride);
+    let total = cx.b.shuffle(sum, last).0;
+    if !op.flag("inclusive") {
+        let ((before, exists), identity) = (from_before(cx, sum, 1), cx.typed(op, "identity", ty)?);
+        sum = cx.b.select(exists, before, identity);
+    }
+    cx.give_scalars(op, &[sum, total])
+}

@@ -1,5 +1,89 @@
-//! The `iree_tensor_ext` dialect.
+//! IREE's `iree_tensor_ext` dialect, whose ops were in `flow` before 3.4.
 
+use super::bufferization::contents;
+use super::builtin::forward;
 use super::prelude::*;
+use super::tensor::{read_slice, result_shape, write_slice};
+use crate::lower::Tensor;
 
-pub static OPS: &[OpDef] = &[];
+const LOAD: &str = "$source , offsets = mixed($offsets,static_offsets) , sizes = mixed($sizes,static_sizes) , \
+                    strides = mixed($strides,static_strides) : type($source) { '{' $dims '}' }? -> type(result)";
+const LOAD_OPERANDS: &str = "source dims* offsets* sizes* strides*";
+const STORE: &str = "$value , $target , offsets = mixed($offsets,static_offsets) , sizes = mixed($sizes,static_sizes) , \
+                     strides = mixed($strides,static_strides) : type($value) -> type($target) { '{' $dims '}' }?";
+const STORE_OPERANDS: &str = "value target dims* offsets* sizes* strides*";
+const ORDINAL: &str = "$value , $ordinal : type($value,result)";
+const BITCAST: &str = "$source : type($source) { '{' $dims '}' }? -> type(result) { '{' $sizes '}' }?";
+const BARRIER: &str = "$source : type($source) { '{' $dims '}' }? -> type(result)";
+
+pub static OPS: &[OpDef] = &[
+    op("iree_tensor_ext.dispatch.tensor.load", LOAD_OPERANDS, LOAD, load),
+    op("iree_tensor_ext.dispatch.tensor.store", STORE_OPERANDS, STORE, store),
+    op("iree_tensor_ext.dispatch.workload.ordinal", "value", ORDINAL, forward),
+    op("iree_tensor_ext.bitcast", "source dims* sizes*", BITCAST, bitcast),
+    op("iree_tensor_ext.compute_barrier.start", "source dims*", BARRIER, |cx, op| cx.give(op, cx.get(op, 0)?)),
+    op("iree_tensor_ext.compute_barrier.end", "source dims*", BARRIER, |cx, op| cx.give(op, cx.get(op, 0)?)),
+    op("flow.dispatch.tensor.load", LOAD_OPERANDS, LOAD, load),
+    op("flow.dispatch.tensor.store", STORE_OPERANDS, STORE, store),
+    op("flow.dispatch.workload.ordinal", "value", ORDINAL, forward),
+    op("flow.tensor.bitcast", "source dims* sizes*", BITCAST, bitcast),
+];
+
+fn load(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let whole = contents(cx, op)?;
+    let part = read_slice(cx, op, &whole, op.result_type()?)?;
+    let tensor = cx.snapshot(&part)?;
+    cx.give(op, tensor)
+}
+
+fn store(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let (value, ty, target) = (cx.tensor(op, "value")?, cx.type_of(op, "value")?, cx.array(op, "target")?);
+    op.require(cx.memref(op, "target").is_ok(), "needs a binding to store to")?;
+    write_slice(cx, op, &target, &value, ty)
+}
+
+/// The same bits in row-major order, with an element's lowest first.
+fn bitcast(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let (source, (element, sizes)) = (cx.tensor(op, "source")?, result_shape(cx, op, "sizes")?);
+    let (from, to) = (source.element.scalar()?, element.scalar()?);
+    let (from_parts, to_parts) = (cx.scalar_count(&source.element)? as i64, cx.scalar_count(element)? as i64);
+    let unit = from.bits().min(to.bits());
+    if from.bits() % unit != 0 || to.bits() % unit != 0 {
+        return Err(op.unsupported("between elements whose widths do not divide each other"));
+    }
+    let (from_units, to_units) = (i64::from(from.bits() / unit), i64::from(to.bits() / unit));
+    let counts = [(&source.sizes, from_parts * from_units), (&sizes, to_parts * to_units)].map(|(sizes, units)| {
+        let elements = cx.product(sizes);
+        cx.b.with_constant(Binary::Mul, elements, units)
+    });
+    cx.check_sizes(op, &counts[..1], &counts[1..])?;
+    let shape = sizes.clone();
+    let cast = Tensor::lazy(element, &sizes, vec![source], move |cx, sources, index| {
+        let number = cx.linearize(index, &shape);
+        let first = cx.b.with_constant(Binary::Mul, number, to_parts * to_units);
+        let unit = |offset| {
+            let number = cx.b.with_constant(Binary::Add, first, offset);
+            unit_at(cx, &sources[0], number, ir::Type::Int(unit as u8))
+        };
+        let units: Values = (0..to_parts * to_units).map(unit).collect::<Result<_>>()?;
+        Ok(units.chunks(to_units as usize).map(|units| cx.b.concat(units, to)).collect())
+    });
+    cx.give(op, cast)
+}
+
+/// Piece `number` of `source`, whose bits are cut into pieces of the type `unit`.
+fn unit_at(cx: &mut Lowering, source: &Tensor, number: Value, unit: ir::Type) -> Result<Value> {
+    let width = source.element.scalar()?.bits();
+    let per_element = i64::from(width / unit.bits()) * cx.scalar_count(&source.element)? as i64;
+    let [element, within] = [Binary::DivU, Binary::RemU].map(|op| cx.b.with_constant(op, number, per_element));
+    let index = cx.delinearize(element, &source.sizes);
+    let scalars = source.get(cx, &index)?;
+    let positions =
+        scalars.iter().flat_map(|&scalar| (0..width).step_by(unit.bits() as usize).map(move |at| (scalar, at)));
+    let mut chosen = cx.b.constant(unit, 0);
+    for (candidate, (scalar, position)) in (0..).zip(positions) {
+        let (is_it, bits) = (cx.b.equals(within, candidate), cx.b.bits(scalar, position, unit));
+        chosen = if candidate == 0 { bits } else { cx.b.select(is_it, bits, chosen) };
+    }
+    Ok(chosen)
+}

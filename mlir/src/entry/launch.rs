@@ -1,12 +1,9 @@
 //! Launches a bare kernel as the user or the IR says.
 
 use crate::dialects::gpu;
-use crate::lower::{Level, Lowering, Symbol, Val};
+use crate::lower::{Level, Lowering, SHARING_BLOCK, Symbol, Val};
 use crate::syntax::{Attr, Operation};
 use warpcheck_ir::{self as ir, Error, Expr, Id, Launch, Op, Result, Target, Value};
-
-/// The threads that share a workgroup's work when the IR has yet to say how many there are.
-const SHARING_THREADS: u32 = 256;
 
 /// What the IR says about how a function is run.
 pub struct Stated<'m> {
@@ -87,13 +84,7 @@ impl<'m> Stated<'m> {
         sizes.filter(|_| seen)
     }
 
-    /// Lowers the function as a launch, and gives the grid, if that is a constant, and the block.
-    pub fn launch(
-        &self,
-        cx: &mut Lowering<'m>,
-        level: Level,
-        arguments: &[Val],
-    ) -> Result<(Option<[u32; 3]>, [u32; 3])> {
+    pub fn block(&self, cx: &Lowering) -> Result<Option<[u32; 3]>> {
         let keys = [
             "known_block_size",
             "gpu.known_block_size",
@@ -101,10 +92,22 @@ impl<'m> Stated<'m> {
             "nvvm.reqntid",
             "rocdl.reqd_work_group_size",
         ];
-        let stated = cx.options.block.or(self.sizes(&keys)?).or_else(|| self.bounds("gpu.thread_id", 1025));
-        let sizes = stated.unwrap_or([if level == Level::Thread { 1 } else { SHARING_THREADS }, 1, 1]);
+        Ok(cx.options.block.or(self.sizes(&keys)?).or_else(|| self.bounds("gpu.thread_id", 1025)))
+    }
+
+    /// Lowers the function as a launch, and gives the grid, if that is a constant, and the block.
+    pub fn launch(
+        &self,
+        cx: &mut Lowering<'m>,
+        level: Level,
+        arguments: &[Val],
+    ) -> Result<(Option<[u32; 3]>, [u32; 3])> {
+        let stated = self.block(cx)?;
+        let sizes = stated.unwrap_or(if level == Level::Thread { [1; 3] } else { SHARING_BLOCK });
         let block = sizes.map(|size| cx.b.index(size.into()));
+        let given = cx.options.grid.or(self.sizes(&["known_grid_size", "gpu.known_grid_size"])?);
         let (body, kernel) = cx.kernel_body(block, level, |cx| {
+            cx.kernel.iter_mut().for_each(|kernel| (kernel.is_bare, kernel.given_grid) = (true, given));
             let arguments = [arguments, &gpu::attributions(cx, self.function.op)?].concat();
             let returns = !cx.inline(&self.function, &arguments)?.is_empty();
             self.function.op.require(!returns, "runs on a kernel's threads, so it cannot return values")
@@ -113,7 +116,6 @@ impl<'m> Stated<'m> {
             return Err(self.unstated("how many threads a workgroup has").hint("give that with --block X,Y,Z"));
         }
 
-        let given = cx.options.grid.or(self.sizes(&["known_grid_size", "gpu.known_grid_size"])?);
         let grid = match (given, kernel.wanted_grid) {
             (Some(grid), _) => grid.map(|size| cx.b.index(size.into())),
             (None, Some(grid)) => grid,

@@ -1,11 +1,15 @@
 //! Tells a kernel from host code.
 
 use super::choice::references;
+use crate::dialects::forall;
 use crate::lower::{Level, Lowering, Symbol};
 use crate::syntax::Operation;
 use rustc_hash::FxHashSet;
 
 /// Who runs the body of `function`.
+///
+/// Code that asks which thread runs it has been spread over threads, and so has a kernel in which nothing is left to
+/// spread. Of the rest, that which knows of workgroups runs once in each, unless they all fill one tensor.
 pub fn level_of(cx: &Lowering, function: &Symbol) -> Level {
     let op = function.op;
     let marks = ["gpu.kernel", "nvvm.kernel", "rocdl.kernel"];
@@ -13,54 +17,36 @@ pub fn level_of(cx: &Lowering, function: &Symbol) -> Level {
     if &*op.name == "gpu.func" || in_gpu_module || marks.iter().any(|mark| op.flag(mark)) {
         return Level::Thread;
     }
-    let (mut pending, mut seen) = (vec![op], FxHashSet::default());
-    let (mut threads, mut workgroups, mut tensors) = (false, false, false);
-    while let Some(op) = pending.pop() {
-        threads |= needs_a_thread(op);
-        workgroups |= op.name.contains(".workgroup.") || spreads_over_workgroups(op);
-        tensors |= op.results.iter().any(|result| result.ty.is_tensor());
+    let (mut pending, mut seen, mut ops) = (vec![(op, false)], FxHashSet::default(), Vec::new());
+    while let Some((op, in_threads)) = pending.pop() {
+        ops.push((op, in_threads));
         if op.name.ends_with(".call") {
             let callees = references(op).filter(|&name| seen.insert(name)).flat_map(|name| cx.symbols.named(name));
-            pending.extend(callees.map(|callee| callee.op));
+            pending.extend(callees.map(|callee| (callee.op, in_threads)));
         }
-        if !matches!(&*op.name, "gpu.launch" | "scf.forall") || spreads_over_workgroups(op) {
-            pending.extend(op.children());
+        if &*op.name != "gpu.launch" && forall::mapping_name(op) != Some("gpu.block") {
+            let in_threads = in_threads || forall::is_mapped_within_workgroup(op);
+            pending.extend(op.children().map(|child| (child, in_threads)));
         }
     }
+    let any = |test: fn(&Operation) -> bool| ops.iter().any(|(op, _)| test(op));
     let is_launched =
         op.attr("gpu.known_block_size").is_some() || cx.options.block.is_some() && &*op.name == "llvm.func";
+    let in_workgroups = any(|op| {
+        op.name.contains(".workgroup.")
+            || spreads_over_workgroups(op)
+            || &*op.name == "gpu.barrier"
+            || op.name.starts_with("iree_vector_ext.")
+    });
     match () {
-        _ if threads || is_launched && !tensors => Level::Thread,
-        _ if workgroups => Level::Workgroup,
+        _ if any(|op| spreads_over_workgroups(op) && !op.results.is_empty()) => Level::Host,
+        _ if ops.iter().any(|&(op, in_threads)| !in_threads && forall::needs_a_thread(op)) => Level::Thread,
+        _ if (is_launched || in_workgroups) && !any(forall::is_unspread) => Level::Thread,
+        _ if in_workgroups => Level::Workgroup,
         _ => Level::Host,
     }
 }
 
-fn needs_a_thread(op: &Operation) -> bool {
-    const GPU: [&str; 12] = [
-        "thread_id",
-        "block_",
-        "grid_dim",
-        "global_id",
-        "lane_id",
-        "subgroup_",
-        "num_subgroups",
-        "barrier",
-        "shuffle",
-        "all_reduce",
-        "ballot",
-        "dynamic_shared_memory",
-    ];
-    match op.name.split_once('.') {
-        Some(("gpu", name)) => GPU.iter().any(|prefix| name.starts_with(prefix)),
-        Some(("amdgpu", name)) => name != "fat_raw_buffer_cast",
-        Some(("nvgpu", name)) => name != "tma.create.descriptor",
-        Some(("rocdl" | "nvvm", _)) => true,
-        _ => op.attr("callee").and_then(|callee| callee.text()).is_some_and(|name| name.starts_with("__ockl_get_")),
-    }
-}
-
 fn spreads_over_workgroups(op: &Operation) -> bool {
-    let first = op.attr("mapping").and_then(|mapping| mapping.array()?.first()?.parametric());
-    &*op.name == "scf.forall" && first.is_some_and(|mapping| &*mapping.name == "iree_codegen.workgroup_mapping")
+    forall::mapping_name(op) == Some("iree_codegen.workgroup_mapping")
 }

@@ -27,6 +27,7 @@ fn lower_function<'m>(mut cx: Lowering<'m>, function: &Symbol<'m>) -> Result<Low
     cx.b.span = function.op.span;
     cx.target = given.target.or_else(|| stated.target(&cx));
     cx.subgroup_size = stated.subgroup_size(&cx)?;
+    cx.stated_block = stated.block(&cx)?;
     cx.interface.constants = push_constants(function, given)?;
 
     let mut signature = Signature::of(&mut cx, function)?;

@@ -25,6 +25,9 @@ pub struct KernelState {
     pub dynamic_bytes: Option<Value>,
     /// The grid that the body asks for, as an `scf.forall` over workgroups does. A bare kernel is launched with it.
     pub wanted_grid: Option<[Value; 3]>,
+    /// Whether it is a bare kernel, and the grid that it has whatever it asks for.
+    pub is_bare: bool,
+    pub given_grid: Option<[u32; 3]>,
     prologue: Vec<ir::Inst>,
     buffers: FxHashMap<Span, Value>,
 }

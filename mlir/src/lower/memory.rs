@@ -117,7 +117,13 @@ impl Lowering<'_> {
 
     /// Reports an `index` that is outside dimension `dim`, where `mask` holds. A buffer resource has no such fault.
     pub fn check_index(&mut self, memref: &MemRef, dim: usize, index: Value, mask: Option<Value>) {
-        let Some(&size) = memref.sizes.get(dim).filter(|_| memref.base.window.is_none()) else { return };
+        if let Some(&size) = memref.sizes.get(dim).filter(|_| memref.base.window.is_none()) {
+            self.check_bound(dim, index, size, mask);
+        }
+    }
+
+    /// Reports an `index` for dimension `dim` that is not below its `size`, where `mask` holds.
+    pub fn check_bound(&mut self, dim: usize, index: Value, size: Value, mask: Option<Value>) {
         let outside = self.b.compare(Compare::LeU, size, index);
         let failed = mask.map_or(outside, |mask| self.b.and(mask, outside));
         self.b.check(failed, FindingKind::OutOfBounds, || {

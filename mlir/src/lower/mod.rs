@@ -16,6 +16,7 @@ mod value;
 pub use elementwise::ElementFn;
 pub use graph::{Edge, Jump};
 pub use launch::{KernelState, Level};
+pub use parallel::{LoopBody, SHARING_BLOCK};
 pub use symbols::{Symbol, Symbols};
 pub(crate) use tensor::free_temporaries;
 pub use tensor::{Slice, Structured, Tensor};
@@ -41,6 +42,10 @@ pub struct Lowering<'m> {
     pub kernel: Option<KernelState>,
     /// The outputs that the iterations of the open `scf.forall`s share.
     pub shared_outputs: Vec<Tensor>,
+    /// The index of the innermost linalg op whose region is being lowered.
+    pub loop_index: ir::Values,
+    /// The workgroup that host code states for the loops that it spreads over workgroups.
+    pub stated_block: Option<[u32; 3]>,
     pub symbols: Symbols<'m>,
     pub findings: Vec<Finding>,
     pub interface: Interface,
@@ -80,6 +85,8 @@ impl<'m> Lowering<'m> {
             prologue: ir::Block::default(),
             globals: FxHashMap::default(),
             shared_outputs: Vec::new(),
+            loop_index: ir::Values::new(),
+            stated_block: None,
             tensors: Default::default(),
             depth: 0,
             ops_lowered: 0,

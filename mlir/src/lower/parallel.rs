@@ -5,7 +5,9 @@ use warpcheck_ir::range::Range;
 use warpcheck_ir::{self as ir, Binary, Compare, Error, Fenced, Id, Op, Result, Value, Values};
 
 /// The threads of a workgroup that lowering launches for a loop of the host.
-pub const GENERATED_THREADS: u32 = 1024;
+const GENERATED_THREADS: u32 = 1024;
+/// The threads that share a workgroup's work when the IR has yet to say how many there are.
+pub const SHARING_BLOCK: [u32; 3] = [256, 1, 1];
 
 /// The body of a loop nest. It takes the index.
 pub type LoopBody<'a, 'm> = dyn FnMut(&mut Lowering<'m>, &[Value]) -> Result<()> + 'a;

@@ -11,13 +11,17 @@ pub fn load(cx: &mut Lowering, op: &Operation) -> Result<()> {
 
 pub fn store(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let (memref, values) = (cx.memref(op, "memref")?, cx.elements(op, "value")?);
-    cx.store(&memref, &cx.indices(op, "indices")?, &values)
+    let indices = cx.indices(op, "indices")?;
+    cx.once(|cx| cx.store(&memref, &indices, &values))
 }
 
 /// The op's atomic access of its element, with the value and the update still to be filled in.
 fn atomic_access(cx: &mut Lowering, op: &Operation) -> Result<Atomic> {
     let memref = cx.memref(op, "memref")?;
     let (ty, count) = memref.scalars()?;
+    if matches!(cx.level, Level::Workgroup | Level::Subgroup) {
+        return Err(op.unsupported("in code that is not yet spread over threads"));
+    }
     if count != 1 || ty.bits() != ty.bytes() * 8 {
         return Err(op.unsupported(format!("on `{}`", memref.element)));
     }

@@ -6,7 +6,7 @@ pub mod layout;
 mod view;
 
 pub use allocate::{alloc, allocated, dealloc};
-pub use view::{collapse, expand, reassociation, subview};
+pub use view::{cast_sizes, collapse, expand, expanded_sizes, listed_sizes, reassociation, subview};
 
 use super::builtin::{forward, nothing};
 use super::prelude::*;
@@ -22,7 +22,7 @@ pub const EXPAND: &str =
 pub const COLLAPSE: &str = "$source $reassociation : type($source) into type(result)";
 const ALLOC: &str = "( $sizes ) { [ $symbols ] }? clauses : type(result)";
 const CAST: &str = "$source : type($source) to type(result)";
-const QUERY: &str = "$source : type($source) -> types(result)";
+pub const QUERY: &str = "$source : type($source) -> types(result)";
 
 pub static OPS: &[OpDef] = &[
     op("memref.alloc", "sizes* symbols*", ALLOC, alloc),
@@ -70,6 +70,12 @@ pub static OPS: &[OpDef] = &[
     ),
     custom("memref.assume_alignment", "memref", view::parse_assume_alignment, view::assume_alignment),
     op("memref.distinct_objects", "operands*", "$operands : types($operands,result)", forward),
+    op(
+        "memref.copy",
+        "source target",
+        "$source , $target : type($source) to type($target)",
+        super::bufferization::store,
+    ),
     op("memref.cast", "source", CAST, view::cast),
     op("memref.memory_space_cast", "source", CAST, forward),
     op("memref.subview", "source offsets* sizes* strides*", SLICE, view::lower_subview),
@@ -114,7 +120,7 @@ fn rank(cx: &mut Lowering, op: &Operation) -> Result<()> {
     cx.give(op, rank)
 }
 
-fn metadata(cx: &mut Lowering, op: &Operation) -> Result<()> {
+pub fn metadata(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let source = cx.memref(op, "source")?;
     let base = MemRef { offset: cx.b.index(0), sizes: Values::new(), strides: Values::new(), ..MemRef::clone(&source) };
     let numbers = [&[source.offset], &source.sizes[..], &source.strides[..]].concat();

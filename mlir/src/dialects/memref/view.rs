@@ -18,17 +18,22 @@ pub fn assume_alignment(cx: &mut Lowering, op: &Operation) -> Result<()> {
 }
 
 pub fn cast(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (mut memref, shaped) = (MemRef::clone(&*cx.memref(op, "source")?), result_shape(op)?);
-    for (dim, (size, &stated)) in
-        memref.sizes.iter_mut().zip(&shaped.shape).enumerate().filter(|(_, (_, n))| **n != DYNAMIC)
-    {
+    let source = cx.memref(op, "source")?;
+    let sizes = cast_sizes(cx, &source.sizes, &result_shape(op)?.shape);
+    cx.give(op, MemRef { sizes, ..MemRef::clone(&source) })
+}
+
+/// `sizes` with those that a cast states in their places, each of which is checked.
+pub fn cast_sizes(cx: &mut Lowering, sizes: &[Value], shape: &[i64]) -> Values {
+    let mut sizes = Values::from(sizes);
+    for (dim, (size, &stated)) in sizes.iter_mut().zip(shape).enumerate().filter(|(_, (_, n))| **n != DYNAMIC) {
         let actual = std::mem::replace(size, cx.b.index(stated));
         let differs = cx.b.compare(Compare::Ne, actual, *size);
         cx.b.check(differs, FindingKind::UndefinedBehavior, || {
             Message::new(format!("dimension {dim} has the size %d, and is cast to the size {stated}"), &[actual])
         });
     }
-    cx.give(op, memref)
+    sizes
 }
 
 /// The slice that the op's offsets, sizes and strides take of `source`, without the unit dimensions that `ty` lacks.
@@ -81,24 +86,30 @@ pub fn reassociation(op: &Operation, rank: usize) -> Result<Vec<Range<usize>>> {
     Ok(groups.iter().map(|group| group[0] as usize..group[0] as usize + group.len()).collect())
 }
 
-/// `source` in the shape of the op's result, by the op's `reassociation` and output shape.
-pub fn expand(cx: &mut Lowering, op: &Operation, source: &MemRef) -> Result<MemRef> {
+/// The sizes of the result of an op that expands a shape, and the dimensions that each of `source` becomes.
+pub fn expanded_sizes(cx: &mut Lowering, op: &Operation, source: &[Value]) -> Result<(Values, Vec<Range<usize>>)> {
     let shape = op.result_type()?.shape();
     let groups = reassociation(op, shape.len())?;
-    op.require(groups.len() == source.rank(), "needs a group for each dimension of its source")?;
+    op.require(groups.len() == source.len(), "needs a group for each dimension of its source")?;
     let mut sizes: Values = shape.iter().map(|&size| cx.b.index(if size == DYNAMIC { 1 } else { size })).collect();
     if op.attr("static_output_shape").is_some() {
         sizes = cx.mixed(op, "sizes", "static_output_shape")?;
         op.require(sizes.len() == shape.len(), "needs a size for each dimension of its result")?;
     } else {
-        for (group, &total) in groups.iter().zip(&source.sizes) {
+        for (group, &total) in groups.iter().zip(source) {
             if let Some(dim) = group.clone().find(|&dim| shape[dim] == DYNAMIC) {
                 let others = cx.product(&sizes[group.clone()]);
                 sizes[dim] = cx.b.binary(Binary::DivU, total, others);
             }
         }
     }
-    let mut strides = Values::from_elem(cx.b.index(1), shape.len());
+    Ok((sizes, groups))
+}
+
+/// `source` in the shape of the op's result, by the op's `reassociation` and output shape.
+pub fn expand(cx: &mut Lowering, op: &Operation, source: &MemRef) -> Result<MemRef> {
+    let (sizes, groups) = expanded_sizes(cx, op, &source.sizes)?;
+    let mut strides = Values::from_elem(cx.b.index(1), sizes.len());
     for (group, &(mut stride)) in groups.into_iter().zip(&source.strides) {
         for dim in group.rev() {
             strides[dim] = stride;
@@ -129,8 +140,9 @@ pub fn lower_collapse(cx: &mut Lowering, op: &Operation) -> Result<()> {
     cx.give(op, collapsed)
 }
 
-pub fn reshape(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (source, shape) = (cx.memref(op, "source")?, cx.memref(op, "shape")?);
+/// The sizes that the op's operand `shape` lists.
+pub fn listed_sizes(cx: &mut Lowering, op: &Operation) -> Result<Values> {
+    let shape = cx.array(op, "shape")?;
     op.require(shape.rank() == 1 && !shape.element.scalar()?.is_float(), "needs a list of sizes")?;
     let rank =
         cx.b.as_constant(shape.sizes[0]).ok_or_else(|| op.unsupported("to a rank that is known only as it runs"))?;
@@ -138,9 +150,13 @@ pub fn reshape(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let mut sizes = Values::new();
     for dim in 0..rank as i64 {
         let dim = cx.b.index(dim);
-        let size = cx.load(&shape, &[dim])?[0];
-        sizes.push(cx.b.resize(size, ir::Type::I64, true));
+        sizes.push(shape.get_index(cx, &[dim])?);
     }
+    Ok(sizes)
+}
+
+pub fn reshape(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let (source, sizes) = (cx.memref(op, "source")?, listed_sizes(cx, op)?);
     let strides = cx.row_major(&sizes);
     cx.give(op, MemRef { sizes, strides, ..MemRef::clone(&source) })
 }

@@ -105,6 +105,10 @@ impl Tensor {
         matches!(self.source, Source::Undefined { .. })
     }
 
+    pub fn is_unwritten_workgroup_memory(&self) -> bool {
+        matches!(self.source, Source::Undefined { shared: true })
+    }
+
     /// The same elements under other sizes, which must be equal to its own or smaller when the program runs.
     pub fn resized(&self, sizes: &[Value]) -> Tensor {
         let mut tensor = Tensor { sizes: sizes.into(), ..self.clone() };
@@ -127,6 +131,29 @@ impl Tensor {
             Source::Stored(memref, _) => load(cx, memref, index, None),
             Source::Lazy(lazy) => (lazy.rule)(cx, &lazy.sources, index),
         }
+    }
+
+    /// The element at `index` of an array of integers, as an `i64`.
+    pub fn get_index(&self, cx: &mut Lowering, index: &[Value]) -> Result<Value> {
+        match self.get(cx, index)?[..] {
+            [value] if !cx.b.type_of(value).is_float() => Ok(cx.b.resize(value, warpcheck_ir::Type::I64, true)),
+            _ => Err(Error::invalid(format!("indices must be integers, not `{}`", self.element))),
+        }
+    }
+
+    /// Reports an `index` that is outside it, where `mask` holds. A buffer resource has no such fault.
+    pub fn check_index(&self, cx: &mut Lowering, index: &[Value], mask: Option<Value>) {
+        if self.memory().is_none_or(|memref| memref.base.window.is_none()) {
+            (0..).zip(index).zip(&self.sizes).for_each(|((dim, &index), &size)| cx.check_bound(dim, index, size, mask));
+        }
+    }
+
+    /// Whether it has an element at `index`.
+    pub fn contains(&self, cx: &mut Lowering, index: &[Value]) -> Value {
+        index.iter().zip(&self.sizes).fold(cx.b.bool(true), |inside, (&index, &size)| {
+            let within = cx.b.compare(warpcheck_ir::Compare::LtU, index, size);
+            cx.b.and(inside, within)
+        })
     }
 
     /// The element at `index` where `wanted` holds. Elsewhere it reads nothing and gives `otherwise`.
@@ -190,13 +217,5 @@ impl fmt::Debug for Tensor {
 impl From<Tensor> for Val {
     fn from(tensor: Tensor) -> Val {
         Val::Tensor(Rc::new(tensor))
-    }
-}
-
-mod affine {
-    use super::*;
-    pub fn apply(_: &mut Lowering, map: &crate::syntax::AffineMap, index: &[Value]) -> Result<Values> {
-        let dims = map.as_dims().ok_or_else(|| Error::unsupported("an indexing map must list plain dimensions"))?;
-        Ok(dims.into_iter().map(|dim| index[dim]).collect())
     }
 }

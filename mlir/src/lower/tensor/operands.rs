@@ -1,7 +1,7 @@
 //! Operands that may be tensors or memrefs, for the ops that take both.
 
-use super::affine;
 use super::{Structured, Tensor};
+use crate::dialects::affine;
 use crate::lower::{Lowering, Val};
 use crate::syntax::{AffineExpr, Operation, Pick, ValueId};
 use warpcheck_ir::{Binary, Compare, FindingKind, Message, Result, Value, Values};

@@ -103,9 +103,7 @@ impl Lowering<'_> {
         match tensor.source {
             _ if self.is_spare(tensor) => Ok(tensor.clone()),
             Source::Undefined { shared: true } if matches!(self.level, Level::Subgroup | Level::Thread) => {
-                let shared = self.at_level(Level::Workgroup, |cx| cx.copy_of(tensor))?;
-                self.tensors.storages[shared.storages()[0].0].writes = Writes::Always;
-                Ok(shared)
+                self.shared_by_threads(tensor)
             }
             _ => self.copy_of(tensor),
         }
@@ -126,11 +124,28 @@ impl Lowering<'_> {
     /// Like [`Lowering::writable`], for an op that fills in a part of a parallel loop's shared output. The other
     /// iterations fill in the rest, so a copy would lose their work.
     pub fn writable_with_others(&mut self, tensor: &Tensor) -> Result<Tensor> {
-        let is_shared = |storage| self.shared_outputs.iter().any(|output| output.storages().contains(storage));
-        match &tensor.source {
-            Source::Stored(_, storage) if is_shared(storage) => Ok(tensor.clone()),
-            _ => self.writable(tensor),
-        }
+        if self.is_shared_output(tensor) { Ok(tensor.clone()) } else { self.writable(tensor) }
+    }
+
+    pub fn is_shared_output(&self, tensor: &Tensor) -> bool {
+        tensor.memory().is_some() && self.shared_outputs.iter().any(|output| output.overlaps(tensor))
+    }
+
+    /// The same elements in one array for the whole workgroup, of which each thread updates its part in place.
+    pub fn shared_by_threads(&mut self, tensor: &Tensor) -> Result<Tensor> {
+        let stored = if tensor.memory().is_some() {
+            tensor.clone()
+        } else {
+            self.at_level(Level::Workgroup, |cx| cx.copy_of(tensor))?
+        };
+        self.tensors.storages[stored.storages()[0].0].writes = Writes::Always;
+        Ok(stored)
+    }
+
+    /// The elements that `tensor` has now. It is copied if it reads memory that is updated in place.
+    pub fn snapshot(&mut self, tensor: &Tensor) -> Result<Tensor> {
+        let changes = |&StorageId(id): &StorageId| self.tensors.storages[id].writes == Writes::Always;
+        if tensor.storages().iter().any(changes) { self.copy_of(tensor) } else { Ok(tensor.clone()) }
     }
 
     /// Whether its memory may be overwritten.

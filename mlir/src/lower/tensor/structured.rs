@@ -4,7 +4,7 @@
 //! rows of the output read the same input, a lane takes several rows and loads that input once for all of them.
 
 use super::Tensor;
-use super::affine;
+use crate::dialects::affine;
 use crate::lower::{Level, Lowering, Val};
 use crate::syntax::{AffineExpr, AffineMap};
 use warpcheck_ir::{Binary, Compare, Error, Result, Value, Values};

@@ -13,6 +13,13 @@ pub struct Slice {
     pub strides: Values,
 }
 
+impl Slice {
+    /// The part with no gaps between its elements.
+    pub fn dense(cx: &mut Lowering, offsets: &[Value], sizes: &[Value]) -> Slice {
+        Slice { offsets: offsets.into(), sizes: sizes.into(), strides: Values::from_elem(cx.b.index(1), sizes.len()) }
+    }
+}
+
 impl Tensor {
     /// The tensor of `sizes` whose element at an index is this one's at `locate(index)`.
     pub fn remapped(

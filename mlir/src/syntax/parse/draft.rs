@@ -52,6 +52,16 @@ impl Draft {
         self.operands.iter().map(|operand| operand.1).collect()
     }
 
+    /// How many operands each group has.
+    pub(super) fn segments(&self) -> SmallVec<[u32; 4]> {
+        let mut segments = SmallVec::new();
+        for &(group, _) in &self.operands {
+            segments.resize(segments.len().max(group as usize + 1), 0);
+            segments[group as usize] += 1;
+        }
+        segments
+    }
+
     pub fn set(&mut self, name: &str, value: Attr) {
         self.attributes.0.push((name.into(), value));
     }

@@ -10,6 +10,7 @@ pub mod format;
 mod function;
 mod interpret;
 mod operation;
+mod payload;
 mod scan;
 mod types;
 mod values;

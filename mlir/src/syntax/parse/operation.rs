@@ -38,16 +38,11 @@ impl<'a> Parser<'a> {
         }
         let span = span(start, draft.header_end.unwrap_or(self.last_end));
         self.location()?;
-        let mut segments = SmallVec::new();
-        for &(group, _) in &draft.operands {
-            segments.resize(segments.len().max(group as usize + 1), 0);
-            segments[group as usize] += 1;
-        }
         Ok(Operation {
             name,
             def,
             operands: draft.all_operands(),
-            segments,
+            segments: draft.segments(),
             results: self.define_results(&names, &draft)?,
             attributes: draft.attributes,
             regions: draft.regions,

@@ -1,5 +1,0 @@
-//! The `iree_linalg_ext` dialect.
-
-use super::prelude::*;
-
-pub static OPS: &[OpDef] = &[];

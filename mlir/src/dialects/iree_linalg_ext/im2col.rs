@@ -1,0 +1,185 @@
+//! `im2col`, which lays a convolution's windows out as the rows of a matrix.
+
+use crate::dialects::linalg::give_view;
+use crate::dialects::prelude::*;
+use crate::dialects::tensor::{dimensions, element};
+use crate::lower::Tensor;
+
+/// Older versions have `m_offset`, `m_strides`, `k_offset` and `k_strides` in the four groups after the kernel's size.
+pub const OPERANDS: &str = "input output kernel* offsets* sizes* low* high* output_low* output_high* padding?";
+
+pub fn parse(p: &mut Parser, draft: &mut Draft) -> Result<()> {
+    p.format(
+        draft,
+        "strides = $strides dilations = $dilations kernel_size = mixed($kernel,static_kernel_size) \
+         { m_offset = mixed($offsets,static_m_offset) { * mixed($sizes,static_m_strides) }? \
+           k_offset = mixed($low,static_k_offset) { * mixed($high,static_k_strides) }? \
+         | offsets = mixed($offsets,static_offsets) }",
+    )?;
+    if p.eat("output_sizes") {
+        p.expect("=")?;
+        let (operands, sizes): (Vec<_>, Vec<_>) = p.list("[]", Parser::mixed_list)?.into_iter().unzip();
+        draft.add("sizes", operands.concat());
+        draft.set("static_output_sizes", Attr::Array(sizes.into_iter().map(Attr::of_ints).collect()));
+    }
+    p.format(
+        draft,
+        "batch_pos = $batch_pos m_pos = $m_pos k_pos = $k_pos \
+         { input_k_perm = $input_k_perm }? { output_perm = $output_perm }? \
+         { input_pad_low = mixed($low,static_input_pad_low) input_pad_high = mixed($high,static_input_pad_high) }? \
+         { output_pad_low = mixed($output_low,static_output_pad_low) \
+           output_pad_high = mixed($output_high,static_output_pad_high) }? \
+         { pad_value ( $padding : type($padding) ) }? \
+         ins ( $input : type($input) ) outs ( $output : type($output) ) { -> types(result) }?",
+    )
+}
+
+/// Some of the output's dimensions, in the order batch, M, K. Together they count through the coordinates of `basis`.
+struct Counter {
+    offsets: Values,
+    strides: Values,
+    basis: Values,
+}
+
+/// Where a convolution's windows lie in its input.
+struct Windows {
+    /// The input's dimensions for the batch, for the windows, and for all but the batch in the order of K's coordinates.
+    batch: Vec<usize>,
+    spatial: Vec<usize>,
+    reduced: Vec<usize>,
+    kernel: Values,
+    strides: Vec<i64>,
+    dilations: Vec<i64>,
+}
+
+/// The attribute `name`, a permutation of `count` things that is the identity by default.
+fn permutation(op: &Operation, name: &str, count: usize) -> Result<Vec<usize>> {
+    let order = if op.attr(name).is_some() { dimensions(op, name, count)? } else { (0..count).collect() };
+    op.require(order.len() == count, "has a permutation of the wrong length").map(|()| order)
+}
+
+impl Windows {
+    fn of(cx: &mut Lowering, op: &Operation, rank: usize) -> Result<Windows> {
+        let (batch, spatial) = (dimensions(op, "batch_pos", rank)?, dimensions(op, "m_pos", rank)?);
+        let others: Vec<usize> = (0..rank).filter(|dim| !batch.contains(dim)).collect();
+        let reduced = permutation(op, "input_k_perm", others.len())?.into_iter().map(|i| others[i]).collect();
+        let (kernel, strides) = (cx.mixed(op, "kernel", "static_kernel_size")?, op.ints("strides")?);
+        let windows = Windows { batch, spatial, reduced, kernel, strides, dilations: op.ints("dilations")? };
+        let lengths = [windows.kernel.len(), windows.strides.len(), windows.dilations.len()];
+        op.require(lengths == [windows.spatial.len(); 3], "needs a size, a stride and a dilation for each window")?;
+        Ok(windows)
+    }
+
+    /// The index in the input of the element with these coordinates of the batch, of M and of K.
+    fn locate(&self, cx: &mut Lowering, coordinates: &[Value]) -> Values {
+        let (batch, rest) = coordinates.split_at(self.batch.len());
+        let (slides, within) = rest.split_at(self.spatial.len());
+        let mut index = Values::from_elem(cx.b.index(0), self.batch.len() + self.reduced.len());
+        for (&dim, &coordinate) in self.batch.iter().zip(batch).chain(self.reduced.iter().zip(within)) {
+            index[dim] = coordinate;
+        }
+        for (i, &dim) in self.spatial.iter().enumerate() {
+            let steps = [self.strides[i], self.dilations[i]].map(|step| cx.b.index(step));
+            index[dim] = cx.dot(&[slides[i], index[dim]], &steps);
+        }
+        index
+    }
+
+    /// The counters of an op that states flat offsets, and leaves the sizes that they count through to be inferred.
+    fn inferred_counters(&self, cx: &mut Lowering, op: &Operation, input: &[Value]) -> Result<Vec<Counter>> {
+        let (zero, one) = (cx.b.index(0), cx.b.index(1));
+        let slides = |(i, &dim): (usize, &usize)| {
+            let gaps = cx.b.with_constant(Binary::Sub, self.kernel[i], 1);
+            let span = cx.b.with_constant(Binary::Mul, gaps, self.dilations[i]);
+            let (room, stride) = (cx.b.sub(input[dim], span), cx.b.index(self.strides[i]));
+            cx.divide_up(room, stride)
+        };
+        let slides = self.spatial.iter().enumerate().map(slides).collect();
+        let within =
+            |dim: &usize| self.spatial.iter().position(|other| other == dim).map_or(input[*dim], |i| self.kernel[i]);
+        let single = |value| Values::from_elem(value, 1);
+        let batch = |&dim: &usize| Counter { offsets: single(zero), strides: single(one), basis: single(input[dim]) };
+        let mut counters: Vec<Counter> = self.batch.iter().map(batch).collect();
+        for ([offsets, strides], name, basis) in
+            [(["offsets", "sizes"], 'm', slides), (["low", "high"], 'k', self.reduced.iter().map(within).collect())]
+        {
+            let (offsets, stated) =
+                (cx.mixed(op, offsets, &format!("static_{name}_offset"))?, format!("static_{name}_strides"));
+            let strides = if op.attr(&stated).is_some() { cx.mixed(op, strides, &stated)? } else { single(one) };
+            op.require(offsets.len() == strides.len(), "needs a stride for each offset")?;
+            counters.push(Counter { offsets, strides, basis });
+        }
+        Ok(counters)
+    }
+}
+
+/// A counter for each dimension of the output.
+fn stated_counters(cx: &mut Lowering, op: &Operation) -> Result<Vec<Counter>> {
+    let groups: Vec<Vec<i64>> =
+        op.needs("static_output_sizes", |attr| attr.array()?.iter().map(Attr::ints).collect())?;
+    let (offsets, one) = (cx.mixed(op, "offsets", "static_offsets")?, cx.b.index(1));
+    op.require(offsets.len() == groups.len(), "needs an offset and sizes for each dimension")?;
+    let mut sizes = cx.fill_in(&groups.concat(), &cx.indices(op, "sizes")?)?.into_iter();
+    let counter = |(offset, group): (Value, Vec<i64>)| Counter {
+        offsets: Values::from_elem(offset, 1),
+        strides: Values::from_elem(one, 1),
+        basis: sizes.by_ref().take(group.len()).collect(),
+    };
+    Ok(offsets.into_iter().zip(groups).map(counter).collect())
+}
+
+/// An amount of padding for each of `rank` dimensions.
+fn padding(cx: &mut Lowering, op: &Operation, group: &str, name: &str, rank: usize) -> Result<Values> {
+    if op.read(name, Attr::ints)?.is_none_or(|amounts| amounts.is_empty()) {
+        return Ok(Values::from_elem(cx.b.index(0), rank));
+    }
+    let amounts = cx.mixed(op, group, name)?;
+    op.require(amounts.len() == rank, "needs a padding for each dimension").map(|()| amounts)
+}
+
+pub fn lower(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let (input, sizes) = (cx.array(op, "input")?, cx.array(op, "output")?.sizes);
+    let (windows, order) = (Windows::of(cx, op, input.rank())?, permutation(op, "output_perm", sizes.len())?);
+    let counters = match op.attr("static_output_sizes") {
+        Some(_) => stated_counters(cx, op)?,
+        None => windows.inferred_counters(cx, op, &input.sizes)?,
+    };
+    let (dims, coordinates) =
+        counters.iter().fold((0, 0), |(a, b), next| (a + next.offsets.len(), b + next.basis.len()));
+    let fits = dims == sizes.len() && coordinates == input.rank() + windows.spatial.len();
+    op.require(fits, "has offsets and sizes that do not fit its operands")?;
+
+    let low = padding(cx, op, "low", "static_input_pad_low", input.rank())?;
+    let skipped = padding(cx, op, "output_low", "static_output_pad_low", sizes.len())?;
+    let mut real = padding(cx, op, "output_high", "static_output_pad_high", sizes.len())?;
+    for dim in 0..sizes.len() {
+        let padding = cx.b.add(skipped[dim], real[dim]);
+        let rest = cx.b.sub(sizes[dim], padding);
+        real[dim] = cx.b.with_constant(Binary::MaxS, rest, 0);
+    }
+    let filler = op.optional("padding").map(|_| element(cx, op, "padding", &input.element)).transpose()?;
+    let outside = filler.clone();
+    let columns = Tensor::lazy(&input.element, &sizes, vec![input.clone()], move |cx, sources, index| {
+        let mut canonical = Values::from(index);
+        order.iter().zip(index).for_each(|(&dim, &position)| canonical[dim] = position);
+        let (mut coordinates, mut positions) = (Values::new(), canonical.into_iter());
+        for Counter { offsets, strides, basis } in &counters {
+            let moved: Values = offsets.iter().zip(&mut positions).map(|(&offset, at)| cx.b.add(offset, at)).collect();
+            let count = cx.dot(&moved, strides);
+            coordinates.extend(cx.delinearize(count, basis));
+        }
+        let index = windows.locate(cx, &coordinates);
+        let Some(outside) = &outside else { return sources[0].get(cx, &index) };
+        let index: Values = index.iter().zip(&low).map(|(&padded, &low)| cx.b.sub(padded, low)).collect();
+        let inside = sources[0].contains(cx, &index);
+        sources[0].get_or(cx, &index, inside, outside)
+    });
+    let columns = match filler {
+        Some(filler) if real != sizes => {
+            let middle = crate::lower::Slice::dense(cx, &skipped, &real);
+            columns.slice(cx, &middle)?.padded(&sizes, &skipped, &filler)
+        }
+        _ => columns,
+    };
+    give_view(cx, op, "output", &columns)
+}

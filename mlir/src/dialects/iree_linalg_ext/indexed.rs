@@ -1,0 +1,134 @@
+//! Ops that move elements to or from indices that an array lists or a region computes.
+
+use super::{call, split};
+use crate::dialects::prelude::*;
+use crate::dialects::tensor::{compute, dimensions};
+use crate::lower::Tensor;
+
+/// Where the slices of a gather or a scatter lie in the `whole` array. The array of slices has the dimensions of a
+/// batch, and then the last ones of the whole.
+struct Slices {
+    indices: Tensor,
+    mask: Option<Tensor>,
+    /// The dimension of the whole that each of a slice's indices is for.
+    dims: Vec<usize>,
+    batch_rank: usize,
+}
+
+impl Slices {
+    /// `inputs` are the op's indices and its mask.
+    fn of(cx: &mut Lowering, op: &Operation, inputs: &[ValueId], whole: &Tensor, slices: &Tensor) -> Result<Slices> {
+        let (mut inputs, dims) = (cx.arrays(op, inputs)?.into_iter(), dimensions(op, "dimension_map", whole.rank())?);
+        let (indices, mask) = (inputs.next().ok_or_else(|| op.invalid("needs indices"))?, inputs.next());
+        let batch_rank = (slices.rank() + dims.len()).checked_sub(whole.rank());
+        let batch_rank = batch_rank.filter(|_| dims.iter().all(|&dim| dim < dims.len()));
+        let batch_rank = batch_rank.ok_or_else(|| op.invalid("has operands whose ranks do not agree"))?;
+        let (mut listed, depth) = (Values::from(&slices.sizes[..batch_rank]), cx.b.index(dims.len() as i64));
+        mask.iter().try_for_each(|mask| cx.check_sizes(op, &mask.sizes, &listed))?;
+        listed.extend((indices.rank() > batch_rank || dims.len() != 1).then_some(depth));
+        cx.check_sizes(op, &indices.sizes, &listed)?;
+        for (&size, &room) in slices.sizes[batch_rank..].iter().zip(&whole.sizes[dims.len()..]) {
+            let is_short = cx.b.compare(Compare::LtS, room, size);
+            cx.check_size(op, is_short, room, size)?;
+        }
+        Ok(Slices { indices, mask, dims, batch_rank })
+    }
+
+    /// Runs `body` on the index in `whole` of an element of the slices, unless it is masked off.
+    fn visit(
+        &self,
+        cx: &mut Lowering,
+        whole: &Tensor,
+        index: &[Value],
+        mut body: impl FnMut(&mut Lowering, &[Value]) -> Result<()>,
+    ) -> Result<()> {
+        let (batch, within) = index.split_at(self.batch_rank);
+        let mut wanted = cx.b.bool(true);
+        if let Some(mask) = &self.mask {
+            let flag = mask.get(cx, batch)?[0];
+            wanted = cx.b.bits(flag, 0, ir::Type::BOOL);
+        }
+        cx.when(wanted, |cx| {
+            let mut located = Values::from_elem(cx.b.index(0), self.dims.len());
+            for (position, &dim) in (0..).zip(&self.dims) {
+                let position = (self.indices.rank() > batch.len()).then(|| cx.b.index(position));
+                located[dim] = self.indices.get_index(cx, &[batch, position.as_slice()].concat())?;
+            }
+            located.extend_from_slice(within);
+            whole.check_index(cx, &located, None);
+            body(cx, &located)
+        })
+    }
+}
+
+pub fn gather(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let ([source, inputs @ ..], outputs) = split(op, 1)? else { return Err(op.invalid("needs a source")) };
+    let (source, output) = (cx.array(op, *source)?, cx.destination(op, outputs[0])?);
+    let (slices, output) = (Slices::of(cx, op, inputs, &source, &output)?, cx.writable(&output)?);
+    cx.for_each(&output.sizes, |cx, index| {
+        slices.visit(cx, &source, index, |cx, place| {
+            let mut value = source.get(cx, place)?;
+            // Until IREE 3.5, a region combines it with what the output holds.
+            if !op.regions.is_empty() {
+                let old = output.get(cx, index)?;
+                value = call(cx, op, &[&value, &old])?;
+            }
+            output.set(cx, index, &value, None)
+        })
+    })?;
+    cx.deliver(op, outputs, vec![output])
+}
+
+/// Slices may land on each other, so they take turns.
+pub fn scatter(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let ([updates, inputs @ ..], outputs) = split(op, 1)? else { return Err(op.invalid("needs updates")) };
+    let (updates, original) = (cx.array(op, *updates)?, cx.destination(op, outputs[0])?);
+    let (slices, whole) = (Slices::of(cx, op, inputs, &original, &updates)?, cx.writable_with_others(&original)?);
+    let (batches, sizes) = updates.sizes.split_at(slices.batch_rank);
+    cx.for_each(sizes, |cx, within| {
+        cx.serially(batches, &mut |cx, batch| {
+            let index = [batch, within].concat();
+            slices.visit(cx, &whole, &index, |cx, place| {
+                let (update, old) = (updates.get(cx, &index)?, whole.get(cx, place)?);
+                let value = call(cx, op, &[&update, &old])?;
+                whole.set(cx, place, &value, None)
+            })
+        })
+    })?;
+    cx.deliver(op, outputs, vec![whole])
+}
+
+/// The index in `array` that the op's region yields for `index`, and what else it yields.
+fn mapped(cx: &mut Lowering, op: &Operation, array: &Tensor, index: &[Value]) -> Result<(Values, Values)> {
+    let yielded = compute(cx, op, index)?;
+    let is_index = |index: &[Value]| index.iter().all(|&value| cx.b.type_of(value) == ir::Type::I64);
+    match yielded.split_at_checked(array.rank()) {
+        Some((index, rest)) if is_index(index) => Ok((index.into(), rest.into())),
+        _ => Err(op.invalid("needs a region that yields an index for each dimension")),
+    }
+}
+
+pub fn map_store(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let (input, output) = (cx.array(op, "input")?, cx.destination(op, "output")?);
+    let output = cx.writable_with_others(&output)?;
+    cx.for_each(&input.sizes, |cx, index| {
+        let (place, mask) = mapped(cx, op, &output, index)?;
+        op.require(mask.len() == 1 && cx.b.type_of(mask[0]) == ir::Type::BOOL, "needs a region that yields a mask")?;
+        let value = input.get(cx, index)?;
+        output.check_index(cx, &place, Some(mask[0]));
+        output.set(cx, &place, &value, Some(mask[0]))
+    })?;
+    cx.deliver(op, op.group("output"), vec![output])
+}
+
+pub fn map_load(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let (input, output) = (cx.array(op, "input")?, cx.destination(op, "output")?);
+    let output = cx.writable(&output)?;
+    cx.for_each(&output.sizes, |cx, index| {
+        let (place, padding) = mapped(cx, op, &input, index)?;
+        let inside = input.contains(cx, &place);
+        let value = input.get_or(cx, &place, inside, &padding)?;
+        output.set(cx, index, &value, None)
+    })?;
+    cx.deliver(op, op.group("output"), vec![output])
+}

@@ -1,0 +1,231 @@
+//! Ops that work along one dimension, with a thread for each row. They take the steps that IREE's own loops take, so
+//! that ties and roundings come out the same.
+
+use super::{call, holds, split};
+use crate::dialects::linalg::nest::{self, projection};
+use crate::dialects::prelude::*;
+use crate::dialects::tensor::dimension;
+use crate::lower::Tensor;
+use crate::syntax::AffineMap;
+use std::f64::consts::PI;
+
+/// The elements that differ only along `dim`.
+struct Row<'a> {
+    index: &'a [Value],
+    dim: usize,
+}
+
+impl Row<'_> {
+    fn at(&self, position: Value) -> Values {
+        let mut index = Values::from(self.index);
+        index.insert(self.dim, position);
+        index
+    }
+
+    fn get(&self, cx: &mut Lowering, arrays: &[Tensor], position: Value) -> Result<Vec<Values>> {
+        arrays.iter().map(|array| array.get(cx, &self.at(position))).collect()
+    }
+
+    fn set(&self, cx: &mut Lowering, arrays: &[Tensor], position: Value, elements: &[Values]) -> Result<()> {
+        arrays.iter().zip(elements).try_for_each(|(array, element)| array.set(cx, &self.at(position), element, None))
+    }
+}
+
+fn without(sizes: &[Value], dim: usize) -> Values {
+    [&sizes[..dim], &sizes[dim + 1..]].concat().into()
+}
+
+/// Loops from `first` up to `end`, and passes elements from each turn to the next.
+fn fold(
+    cx: &mut Lowering,
+    (first, end): (i64, Value),
+    initial: Vec<Values>,
+    turn: impl FnOnce(&mut Lowering, Value, Vec<Values>) -> Result<Vec<Values>>,
+) -> Result<Vec<Values>> {
+    let wrap = |elements: Vec<Values>| elements.into_iter().map(Val::from).collect::<Vec<_>>();
+    let unwrap = |vals: Vec<Val>| vals.chunks(1).map(|val| Val::flatten(val).into()).collect();
+    let range = [cx.b.index(first), end, cx.b.index(1)];
+    let body = |cx: &mut Lowering, position, carried| turn(cx, position, unwrap(carried)).map(wrap);
+    cx.counted_loop(range, Compare::LtS, &wrap(initial), body).map(unwrap)
+}
+
+/// `[a, b]` where `keep` holds, and `[b, a]` elsewhere.
+fn ordered(cx: &mut Lowering, keep: Value, a: &Values, b: &Values) -> Result<(Values, Values)> {
+    let (a, b) = (Val::from(a.clone()), Val::from(b.clone()));
+    let [first, second] = [cx.select(keep, &a, &b)?, cx.select(keep, &b, &a)?].map(|val| Val::flatten(&[val]).into());
+    Ok((first, second))
+}
+
+pub fn scan(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let (&[input], outputs) = split(op, 2)? else { return Err(op.invalid("needs one input and two outputs")) };
+    let (input, initial) = (cx.array(op, input)?, cx.destinations(op, outputs)?);
+    let (results, dim) = (cx.all_writable(&initial)?, dimension(op, "dimension", input.rank())?);
+    let (sums, total, rows, length) = (&results[..1], &results[1], without(&input.sizes, dim), input.sizes[dim]);
+    cx.check_sizes(op, &sums[0].sizes, &input.sizes)?;
+    cx.check_sizes(op, &total.sizes, &rows)?;
+    let (inclusive, zero, one) = (op.flag("inclusive"), cx.b.index(0), cx.b.index(1));
+    let [has_one, has_two] = [zero, one].map(|count| cx.b.compare(Compare::LtS, count, length));
+    cx.for_each(&rows, |cx, index| {
+        cx.when(has_one, |cx| {
+            let row = Row { index, dim };
+            let first = vec![if inclusive { input.get(cx, &row.at(zero))? } else { total.get(cx, index)? }];
+            row.set(cx, sums, zero, &first)?;
+            let last = fold(cx, (1, length), first, |cx, position, sum| {
+                let from = cx.b.with_constant(Binary::Sub, position, (!inclusive).into());
+                let term = input.get(cx, &row.at(from))?;
+                let sum = vec![call(cx, op, &[&sum[0], &term])?];
+                row.set(cx, sums, position, &sum).map(|()| sum)
+            })?;
+            total.set(cx, index, &last[0], Some(has_two))
+        })
+    })?;
+    cx.deliver(op, outputs, results)
+}
+
+/// A bubble sort of a row of several arrays at once. `in_order` takes an element of each, for two neighbours.
+fn sort_row(
+    cx: &mut Lowering,
+    row: &Row,
+    arrays: &[Tensor],
+    in_order: impl Fn(&mut Lowering, &[Values], &[Values]) -> Result<Value>,
+) -> Result<()> {
+    let (zero, length) = (cx.b.index(0), arrays[0].sizes[row.dim]);
+    cx.serially(&[length], &mut |cx, _| {
+        let first = row.get(cx, arrays, zero)?;
+        let last = fold(cx, (1, length), first, |cx, position, risen| {
+            let next = row.get(cx, arrays, position)?;
+            let (keep, before) = (in_order(cx, &risen, &next)?, cx.b.with_constant(Binary::Sub, position, 1));
+            let pairs = risen.iter().zip(&next).map(|(risen, next)| ordered(cx, keep, risen, next));
+            let (stays, rises): (Vec<_>, Vec<_>) = pairs.collect::<Result<_>>()?;
+            row.set(cx, arrays, before, &stays).map(|()| rises)
+        })?;
+        let end = cx.b.with_constant(Binary::Sub, length, 1);
+        row.set(cx, arrays, end, &last)
+    })
+}
+
+/// Sorts its inputs into its outputs, or its outputs if it has no inputs.
+pub fn sort(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let count = op.region(0)?.blocks.first().map_or(0, |block| block.args.len() / 2);
+    let (inputs, outputs) = split(op, count)?;
+    op.require(count > 0 && [0, count].contains(&inputs.len()), "needs two arguments of its region for each output")?;
+    let (inputs, initial) = (cx.arrays(op, inputs)?, cx.destinations(op, outputs)?);
+    let (results, dim) = (cx.all_writable(&initial)?, dimension(op, "dimension", initial[0].rank())?);
+    inputs.iter().chain(&results).try_for_each(|array| cx.check_sizes(op, &array.sizes, &results[0].sizes))?;
+    results.iter().zip(&inputs).try_for_each(|(result, input)| cx.write(result, input))?;
+    cx.for_each(&without(&results[0].sizes, dim), |cx, index| {
+        sort_row(cx, &Row { index, dim }, &results, |cx, left, right| {
+            holds(cx, op, &left.iter().zip(right).flat_map(|(left, right)| [left, right]).collect::<Vec<_>>())
+        })
+    })?;
+    cx.deliver(op, outputs, results)
+}
+
+/// Lets each value sink through the best so far. Of equal values, that with the lower index comes first.
+pub fn top_k(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let (inputs, outputs) = split(op, if op.operands.len() == 2 { 1 } else { 2 })?;
+    op.require((1..=outputs.len()).contains(&inputs.len()), "needs values, and perhaps their indices")?;
+    let (inputs, initial) = (cx.arrays(op, inputs)?, cx.destinations(op, outputs)?);
+    let (results, dim) = (cx.all_writable(&initial)?, dimension(op, "dimension", inputs[0].rank())?);
+    let (mut sizes, index_type) = (inputs[0].sizes.clone(), results[results.len() - 1].element.scalar()?);
+    inputs.iter().try_for_each(|input| cx.check_sizes(op, &input.sizes, &sizes))?;
+    let length = sizes[dim];
+    sizes[dim] = results[0].sizes.get(dim).copied().unwrap_or(length);
+    results.iter().try_for_each(|result| cx.check_sizes(op, &result.sizes, &sizes))?;
+    op.require(results.len() == 1 || !index_type.is_float(), "needs integers for indices")?;
+    op.require(inputs.iter().zip(&results).all(|(a, b)| a.element == b.element), "needs outputs of its inputs' types")?;
+    cx.for_each(&without(&sizes, dim), |cx, index| {
+        let row = Row { index, dim };
+        cx.serially(&[length], &mut |cx, position| {
+            let mut entry = row.get(cx, &inputs, position[0])?;
+            if entry.len() < results.len() {
+                entry.push(Values::from_elem(cx.b.resize(position[0], index_type, true), 1));
+            }
+            let turn = |cx: &mut Lowering, rank, entry: Vec<Values>| {
+                let held = row.get(cx, &results, rank)?;
+                let (stays, sinks) = contest(cx, op, &entry, &held)?;
+                row.set(cx, &results, rank, &stays).map(|()| sinks)
+            };
+            fold(cx, (0, sizes[dim]), entry, turn).map(drop)
+        })?;
+        if !op.flag("is_sorted") {
+            return Ok(());
+        }
+        sort_row(cx, &row, &results, |cx, left, right| {
+            let overtakes = holds(cx, op, &[&right[0], &left[0]])?;
+            Ok(cx.b.not(overtakes))
+        })
+    })?;
+    cx.deliver(op, outputs, results)
+}
+
+/// The winner and the loser of two values, each with its index if it has one.
+fn contest(cx: &mut Lowering, op: &Operation, new: &[Values], held: &[Values]) -> Result<(Vec<Values>, Vec<Values>)> {
+    let wins = holds(cx, op, &[&new[0], &held[0]])?;
+    let mut pairs = vec![ordered(cx, wins, &new[0], &held[0])?];
+    if let ([_, new_index], [_, held_index]) = (new, held) {
+        let loses = holds(cx, op, &[&held[0], &new[0]])?;
+        let (ties, is_earlier) =
+            (cx.b.compare(Compare::Eq, wins, loses), cx.b.compare(Compare::LtS, new_index[0], held_index[0]));
+        let wins_tie = cx.b.and(ties, is_earlier);
+        let comes_first = cx.b.or(wins, wins_tie);
+        pairs.push(ordered(cx, comes_first, new_index, held_index)?);
+    }
+    Ok(pairs.into_iter().unzip())
+}
+
+pub fn arg_compare(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let has_base = cx.type_of(op, op.operands.len().saturating_sub(1))?.shaped().is_none();
+    let (inputs, rest) = split(op, 2 + usize::from(has_base))?;
+    op.require((1..=2).contains(&inputs.len()), "needs values, and perhaps their indices")?;
+    let (rank, base) =
+        (cx.type_of(op, 0)?.shape().len(), if has_base { cx.index(op, rest[2])? } else { cx.b.index(0) });
+    let (dim, index_type) = (dimension(op, "dimension", rank)?, cx.type_of(op, rest[1])?.scalar()?);
+    let rows = projection(rank, (0..rank).filter(|&other| other != dim));
+    let maps = [vec![AffineMap::identity(rank); inputs.len()], vec![rows; 2]].concat();
+    nest::run(cx, op, [inputs, &rest[..2]], maps, |cx, index, elements| {
+        let (new, best) = elements.split_at(inputs.len());
+        let position = cx.b.add(base, index[dim]);
+        let position = new.get(1).cloned().unwrap_or(Values::from_elem(cx.b.resize(position, index_type, true), 1));
+        let wins = holds(cx, op, &[&new[0], &best[0]])?;
+        Ok(vec![ordered(cx, wins, &new[0], &best[0])?.0, ordered(cx, wins, &position, &best[1])?.0])
+    })
+}
+
+/// One stage of butterflies of a Cooley-Tukey transform along the last dimension.
+pub fn fft(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let (inputs, outputs) = split(op, 2)?;
+    op.require([1, 3].contains(&inputs.len()), "needs a stage, and perhaps two arrays of coefficients")?;
+    let (stage, twiddles, initial) = (cx.index(op, 0)?, cx.arrays(op, &inputs[1..])?, cx.destinations(op, outputs)?);
+    let (parts, ty, one) = (cx.all_writable(&initial)?, initial[0].element.scalar()?, cx.b.index(1));
+    let is_real = |array: &Tensor| array.element == ty.into() && array.rank() > 0;
+    op.require(ty.is_float() && twiddles.iter().chain(&parts).all(is_real), "needs arrays of floats of one type")?;
+    cx.check_sizes(op, &parts[1].sizes, &parts[0].sizes)?;
+    let (dim, whole) = (parts[0].rank() - 1, cx.b.checked_binary(Binary::Shl, one, stage));
+    let (half, blocks) =
+        (cx.b.with_constant(Binary::ShrU, whole, 1), cx.b.binary(Binary::DivU, parts[0].sizes[dim], whole));
+    twiddles.iter().try_for_each(|twiddle| cx.check_sizes(op, &twiddle.sizes, &[half]))?;
+    cx.for_each(&[&parts[0].sizes[..dim], &[blocks, half]].concat(), |cx, index| {
+        let (row, step) = (Row { index: &index[..dim], dim }, index[dim + 1]);
+        let low = cx.linearize(&index[dim..], &[blocks, whole]);
+        let high = cx.b.add(low, half);
+        let twiddle = match &twiddles[..] {
+            [real, imaginary] => [real.get(cx, &[step])?[0], imaginary.get(cx, &[step])?[0]],
+            _ => {
+                let ([whole, step], turn) =
+                    ([whole, step].map(|n| cx.b.resize(n, ty, true)), cx.b.number(ty, -2.0 * PI));
+                let unit = cx.b.binary(Binary::FDiv, turn, whole);
+                let angle = cx.b.binary(Binary::FMul, unit, step);
+                [Unary::Cos, Unary::Sin].map(|part| cx.b.unary(part, angle))
+            }
+        };
+        let (even, odd) = (row.get(cx, &parts, low)?.concat(), row.get(cx, &parts, high)?.concat());
+        let turned = crate::dialects::linalg::apply(&mut cx.b, "mul", &[&twiddle, &odd])?;
+        for (position, function) in [(low, "add"), (high, "sub")] {
+            let result = crate::dialects::linalg::apply(&mut cx.b, function, &[&even, &turned])?;
+            row.set(cx, &parts, position, &result.chunks(1).map(Values::from).collect::<Vec<_>>())?;
+        }
+        Ok(())
+    })?;
+    cx.deliver(op, outputs, parts)
+}

@@ -1,5 +1,0 @@
-//! The `linalg` dialect.
-
-use super::prelude::*;
-
-pub static OPS: &[OpDef] = &[];

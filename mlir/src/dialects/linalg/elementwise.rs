@@ -1,0 +1,169 @@
+//! Linalg's named elementwise ops, and the arithmetic that all its named ops are defined by.
+
+use super::nest::{self, indexing_maps};
+use crate::dialects::prelude::*;
+use crate::lower::Tensor;
+use crate::syntax::AffineMap;
+
+const UNARY: &[(&str, Unary)] = &[
+    ("abs", Unary::Abs),
+    ("acos", Unary::Acos),
+    ("acosh", Unary::Acosh),
+    ("asin", Unary::Asin),
+    ("asinh", Unary::Asinh),
+    ("atan", Unary::Atan),
+    ("atanh", Unary::Atanh),
+    ("ceil", Unary::Ceil),
+    ("cos", Unary::Cos),
+    ("erf", Unary::Erf),
+    ("exp", Unary::Exp),
+    ("floor", Unary::Floor),
+    ("log", Unary::Log),
+    ("log10", Unary::Log10),
+    ("log1p", Unary::Log1p),
+    ("log2", Unary::Log2),
+    ("negf", Unary::Neg),
+    ("round", Unary::Round),
+    ("rsqrt", Unary::Rsqrt),
+    ("sin", Unary::Sin),
+    ("sqrt", Unary::Sqrt),
+    ("tan", Unary::Tan),
+    ("tanh", Unary::Tanh),
+];
+
+/// Converts an element to the type `to`.
+pub fn cast(b: &mut Builder, value: &[Value], to: &Type, signed: bool) -> Result<Values> {
+    let scalar = to.scalar()?;
+    let mut converted: Values = value.iter().map(|&part| b.resize(part, scalar, signed)).collect();
+    if value.len() == 1 && matches!(to.kind(), TypeKind::Complex(_)) {
+        converted.push(b.number(scalar, 0.0));
+    }
+    if to.scalar_count() != Some(converted.len() as u64) {
+        return Err(Error::invalid(format!("this operand cannot be converted to `{to}`")));
+    }
+    Ok(converted)
+}
+
+/// Whether the op reads integers as signed when it converts them.
+pub fn casts_signed(op: &Operation) -> Result<bool> {
+    let is_unsigned = op.read("cast", Attr::keyword)? == Some("cast_unsigned");
+    Ok(!is_unsigned && !op.name.ends_with("_unsigned"))
+}
+
+/// Computes linalg's function `name` of some elements.
+pub fn apply(b: &mut Builder, name: &str, arguments: &[&[Value]]) -> Result<Values> {
+    let numbers = if name == "select" { arguments.get(1..).unwrap_or_default() } else { arguments };
+    let ty = numbers.first().map(|first| b.type_of(first[0]));
+    let ty =
+        ty.filter(|&ty| numbers.iter().all(|number| b.type_of(number[0]) == ty && number.len() == numbers[0].len()));
+    let wrong = || Error::invalid(format!("linalg's `{name}` cannot take these operands"));
+    let (ty, one) = (ty.ok_or_else(wrong)?, |value| Ok(Values::from_elem(value, 1)));
+    match (name, arguments) {
+        ("select", &[&[condition], x, y]) if b.type_of(condition) == ir::Type::BOOL => {
+            Ok(x.iter().zip(y).map(|(&x, &y)| b.select(condition, x, y)).collect())
+        }
+        ("square", &[x]) => apply(b, "mul", &[x, x]),
+        ("reciprocal", &[&[x]]) if ty.is_float() => {
+            let unit = b.number(ty, 1.0);
+            one(b.binary(Binary::FDiv, unit, x))
+        }
+        (_, &[&[x]]) if ty.is_float() => match UNARY.iter().find(|(known, _)| *known == name) {
+            Some(&(_, unary)) => one(b.unary(unary, x)),
+            None => Err(Error::unsupported(format!("warpcheck cannot run linalg's function `{name}`"))),
+        },
+        (_, &[&[x], &[y]]) => one(b.checked_binary(binary(name, ty).ok_or_else(wrong)?, x, y)),
+        (_, &[&[a, i], &[c, j]]) if ty.is_float() => {
+            let _ = (a, i, c, j);
+            Err(Error::unsupported("warpcheck cannot run linalg's named ops on complex numbers"))
+        }
+        _ => Err(wrong()),
+    }
+}
+
+fn binary(name: &str, ty: ir::Type) -> Option<Binary> {
+    let (float, integer) = match name {
+        "add" if ty == ir::Type::BOOL => return Some(Binary::Or),
+        "add" => (Some(Binary::FAdd), Some(Binary::Add)),
+        "sub" => (Some(Binary::FSub), Some(Binary::Sub)),
+        "mul" => (Some(Binary::FMul), Some(Binary::Mul)),
+        "div" => (Some(Binary::FDiv), Some(Binary::DivS)),
+        "div_unsigned" => (None, Some(Binary::DivU)),
+        "max" | "max_signed" => (Some(Binary::Maximum), Some(Binary::MaxS)),
+        "min" | "min_signed" => (Some(Binary::Minimum), Some(Binary::MinS)),
+        "max_unsigned" => (Some(Binary::Maximum), Some(Binary::MaxU)),
+        "min_unsigned" => (Some(Binary::Minimum), Some(Binary::MinU)),
+        "powf" => (Some(Binary::Pow), None),
+        _ => return None,
+    };
+    if ty.is_float() { float } else { integer }
+}
+
+/// The op's inputs and its one output, and the type of that one's elements.
+pub fn operands<'a, 'm>(cx: &Lowering<'m>, op: &'a Operation) -> Result<([&'a [ValueId]; 2], &'m Type)> {
+    op.require(op.group("outputs").len() == 1, "needs one output")?;
+    Ok(([op.group("inputs"), op.group("outputs")], cx.type_of(op, "outputs")?.element()))
+}
+
+/// The op's own maps. By default a number stands for every element.
+fn maps(cx: &Lowering, op: &Operation) -> Result<Vec<AffineMap>> {
+    let dims = cx.type_of(op, "outputs")?.shape().len();
+    let default = |&id| Ok(AffineMap { dims, ..AffineMap::identity(cx.type_of(op, id)?.shape().len().min(dims)) });
+    indexing_maps(op)?.map_or_else(|| op.operands.iter().map(default).collect(), Ok)
+}
+
+pub fn lower(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let (name, converts) = match op.name.trim_start_matches("linalg.") {
+        "elementwise" => (op.keyword("kind")?, false),
+        "elemwise_unary" => (op.read("fun", Attr::keyword)?.unwrap_or("exp"), true),
+        "elemwise_binary" => (op.read("fun", Attr::keyword)?.unwrap_or("add"), true),
+        name => (name, false),
+    };
+    let ((operands, element), signed) = (operands(cx, op)?, casts_signed(op)?);
+    nest::run(cx, op, operands, maps(cx, op)?, |cx, _, elements| {
+        let convert =
+            |input: &Values| if converts { cast(&mut cx.b, input, element, signed) } else { Ok(input.clone()) };
+        let inputs: Vec<Values> = elements[..operands[0].len()].iter().map(convert).collect::<Result<_>>()?;
+        Ok(vec![apply(&mut cx.b, name, &inputs.iter().map(|input| &input[..]).collect::<Vec<_>>())?])
+    })
+}
+
+pub fn copy(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let ((operands, element), signed) = (operands(cx, op)?, casts_signed(op)?);
+    op.require(operands[0].len() == 1, "needs one input")?;
+    if cx.type_of(op, "inputs")?.element() != element {
+        return nest::run(cx, op, operands, maps(cx, op)?, |cx, _, elements| {
+            Ok(vec![cast(&mut cx.b, &elements[0], element, signed)?])
+        });
+    }
+    let source = cx.array(op, "inputs")?;
+    super::give_view(cx, op, "outputs", &source)
+}
+
+pub fn fill(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let (([inputs, _], element), value) = (operands(cx, op)?, cx.elements(op, "inputs")?);
+    op.require(inputs.len() == 1, "needs one value")?;
+    let filled = Tensor::splat(element, &cx.array(op, "outputs")?.sizes, &cast(&mut cx.b, &value, element, true)?);
+    super::give_view(cx, op, "outputs", &filled)
+}
+
+/// Two rounds of a linear congruential generator on the index, scaled to lie between two bounds.
+pub fn fill_randomly(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let (operands, element) = operands(cx, op)?;
+    let (low, high, seed) =
+        (cx.typed(op, 0, ir::Type::F64)?, cx.typed(op, 1, ir::Type::F64)?, cx.typed(op, 2, ir::Type::I32)?);
+    nest::run(cx, op, operands, maps(cx, op)?, |cx, index, _| {
+        let b = &mut cx.b;
+        let random = index.iter().fold(seed, |state, &position| {
+            let position = b.resize(position, ir::Type::I32, true);
+            let mixed = b.add(position, state);
+            let scaled = b.with_constant(Binary::Mul, mixed, 1_103_515_245);
+            b.with_constant(Binary::Add, scaled, 12345)
+        });
+        let [offset, unit] = [2_147_483_647.0, 2.328_306_4e-10].map(|number| b.number(ir::Type::F64, number));
+        let (width, random) = (b.binary(Binary::FSub, high, low), b.resize(random, ir::Type::F64, true));
+        let (step, steps) = (b.binary(Binary::FMul, width, unit), b.binary(Binary::FAdd, offset, random));
+        let above = b.binary(Binary::FMul, steps, step);
+        let value = b.binary(Binary::FAdd, above, low);
+        Ok(vec![cast(b, &[value], element, true)?])
+    })
+}

@@ -1,0 +1,150 @@
+//! The `linalg` dialect. Each op takes tensors or memrefs.
+
+mod contraction;
+mod elementwise;
+pub mod nest;
+mod relayout;
+mod syntax;
+
+pub use elementwise::apply;
+pub use relayout::{give_view, pack, unpack};
+pub use syntax::typed_operands;
+
+use super::prelude::*;
+use super::tensor::{dimension, dimensions};
+use crate::lower::Tensor;
+use crate::syntax::AffineMap;
+use nest::{Along, over, projection};
+
+const OPERANDS: &str = "inputs* outputs*";
+const SOFTMAX: &str = "dimension ( $dimension ) ins ( $input : type($input) ) outs ( $output : type($output) ) \
+                       { -> types(result) }?";
+
+/// An op that is written `ins(…) outs(…) -> …`.
+const fn named(name: &'static str, lower: super::Lower) -> OpDef {
+    custom(name, OPERANDS, syntax::named, lower)
+}
+
+pub static OPS: &[OpDef] = &[
+    custom("linalg.generic", OPERANDS, syntax::generic, generic),
+    terminator("linalg.yield"),
+    op("linalg.index", "", "$dim : type(result)", index),
+    custom("linalg.map", "inputs* output", syntax::map, map),
+    custom("linalg.reduce", "operands*", syntax::reduce, reduce),
+    op("linalg.softmax", "input output", SOFTMAX, softmax),
+    custom("linalg.transpose", "input output", syntax::rearrangement, relayout::transpose),
+    custom("linalg.broadcast", "input output", syntax::rearrangement, relayout::broadcast),
+    pack("linalg.pack"),
+    unpack("linalg.unpack"),
+    named("linalg.fill", elementwise::fill),
+    named("linalg.fill_rng_2d", elementwise::fill_randomly),
+    named("linalg.copy", elementwise::copy),
+    named("linalg.elementwise", elementwise::lower),
+    named("linalg.elemwise_unary", elementwise::lower),
+    named("linalg.elemwise_binary", elementwise::lower),
+    named("linalg.abs", elementwise::lower),
+    named("linalg.add", elementwise::lower),
+    named("linalg.ceil", elementwise::lower),
+    named("linalg.div", elementwise::lower),
+    named("linalg.div_unsigned", elementwise::lower),
+    named("linalg.erf", elementwise::lower),
+    named("linalg.exp", elementwise::lower),
+    named("linalg.floor", elementwise::lower),
+    named("linalg.log", elementwise::lower),
+    named("linalg.max", elementwise::lower),
+    named("linalg.min", elementwise::lower),
+    named("linalg.mul", elementwise::lower),
+    named("linalg.negf", elementwise::lower),
+    named("linalg.powf", elementwise::lower),
+    named("linalg.reciprocal", elementwise::lower),
+    named("linalg.round", elementwise::lower),
+    named("linalg.rsqrt", elementwise::lower),
+    named("linalg.select", elementwise::lower),
+    named("linalg.sqrt", elementwise::lower),
+    named("linalg.square", elementwise::lower),
+    named("linalg.sub", elementwise::lower),
+    named("linalg.tanh", elementwise::lower),
+    named("linalg.contract", |cx, op| contraction::contract(cx, op, None)),
+    named("linalg.dot", |cx, op| contraction::contract(cx, op, Some(["k", "k", ""]))),
+    named("linalg.matvec", |cx, op| contraction::contract(cx, op, Some(["mk", "k", "m"]))),
+    named("linalg.vecmat", |cx, op| contraction::contract(cx, op, Some(["k", "kn", "n"]))),
+    named("linalg.matmul", |cx, op| contraction::contract(cx, op, Some(["mk", "kn", "mn"]))),
+    named("linalg.matmul_unsigned", |cx, op| contraction::contract(cx, op, Some(["mk", "kn", "mn"]))),
+    named("linalg.quantized_matmul", |cx, op| contraction::contract(cx, op, Some(["mk", "kn", "mn"]))),
+    named("linalg.matmul_transpose_a", |cx, op| contraction::contract(cx, op, Some(["km", "kn", "mn"]))),
+    named("linalg.matmul_transpose_b", |cx, op| contraction::contract(cx, op, Some(["mk", "nk", "mn"]))),
+    named("linalg.mmt4d", |cx, op| contraction::contract(cx, op, Some(["mkil", "nkjl", "mnij"]))),
+    named("linalg.batch_matvec", |cx, op| contraction::contract(cx, op, Some(["bmk", "bk", "bm"]))),
+    named("linalg.batch_vecmat", |cx, op| contraction::contract(cx, op, Some(["bk", "bkn", "bn"]))),
+    named("linalg.batch_matmul", |cx, op| contraction::contract(cx, op, Some(["bmk", "bkn", "bmn"]))),
+    named("linalg.quantized_batch_matmul", |cx, op| contraction::contract(cx, op, Some(["bmk", "bkn", "bmn"]))),
+    named("linalg.batch_matmul_transpose_a", |cx, op| contraction::contract(cx, op, Some(["bkm", "bkn", "bmn"]))),
+    named("linalg.batch_matmul_transpose_b", |cx, op| contraction::contract(cx, op, Some(["bmk", "bnk", "bmn"]))),
+    named("linalg.batch_reduce_matmul", |cx, op| contraction::contract(cx, op, Some(["bmk", "bkn", "mn"]))),
+    named("linalg.batch_mmt4d", |cx, op| contraction::contract(cx, op, Some(["bmkil", "bnkjl", "bmnij"]))),
+    named("linalg.conv_*", contraction::convolve),
+    named("linalg.depthwise_conv_*", contraction::convolve),
+    named("linalg.pooling_*", contraction::pool),
+];
+
+/// Runs the op's region over operands that have these maps.
+fn run_region(cx: &mut Lowering, op: &Operation, operands: [&[ValueId]; 2], maps: Vec<AffineMap>) -> Result<()> {
+    let region = op.region(0)?;
+    // `linalg.map` passes its output only from LLVM 22 on.
+    let skips_output =
+        &*op.name == "linalg.map" && region.blocks.first().is_some_and(|block| block.args.len() < maps.len());
+    nest::run(cx, op, operands, maps, |cx, index, elements| {
+        let elements = &elements[..elements.len() - usize::from(skips_output)];
+        let arguments: Vec<Val> = elements.iter().cloned().map(Val::from).collect();
+        let outer = std::mem::replace(&mut cx.loop_index, index.into());
+        let yielded = cx.region(region, &arguments)?;
+        cx.loop_index = outer;
+        Ok(yielded.chunks(1).map(|value| Val::flatten(value).into()).collect())
+    })
+}
+
+fn generic(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let maps = nest::indexing_maps(op)?.ok_or_else(|| op.invalid("needs the attribute `indexing_maps`"))?;
+    run_region(cx, op, [op.group("inputs"), op.group("outputs")], maps)
+}
+
+pub fn index(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    cx.give(op, cx.loop_index[dimension(op, "dim", cx.loop_index.len())?])
+}
+
+fn map(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let identity = AffineMap::identity(cx.type_of(op, "output")?.shape().len());
+    run_region(cx, op, [op.group("inputs"), op.group("output")], vec![identity; op.operands.len()])
+}
+
+fn reduce(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let (rank, (inputs, outputs)) = (cx.type_of(op, 0)?.shape().len(), op.operands.split_at(op.operands.len() / 2));
+    let reduced = dimensions(op, "dimensions", rank)?;
+    let kept = projection(rank, (0..rank).filter(|dim| !reduced.contains(dim)));
+    run_region(
+        cx,
+        op,
+        [inputs, outputs],
+        [vec![AffineMap::identity(rank); inputs.len()], vec![kept; outputs.len()]].concat(),
+    )
+}
+
+fn softmax(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let (input, output) = (cx.array(op, "input")?, cx.destination(op, "output")?);
+    let (dim, ty) = (dimension(op, "dimension", input.rank())?, input.element.scalar()?);
+    op.require(ty.is_float() && input.element == output.element, "needs floats of one type")?;
+    let all: Vec<usize> = (0..input.rank()).collect();
+    let rows: Vec<usize> = all.iter().copied().filter(|&other| other != dim).collect();
+    let row_sizes: Values = rows.iter().map(|&dim| input.sizes[dim]).collect();
+    let [lowest, zero] = [f64::NEG_INFINITY, 0.0]
+        .map(|start| Along::new(Tensor::splat(&input.element, &row_sizes, &[cx.b.number(ty, start)]), &rows));
+    let (input, output) = (Along::new(input, &all), Along::new(output, &all));
+    let largest = over(cx, op, [&input], lowest, |b, [x], largest| b.binary(Binary::MaxNum, x, largest))?;
+    let weights = over(cx, op, [&input, &largest], output, |b, [x, largest], _| {
+        let below = b.binary(Binary::FSub, x, largest);
+        b.unary(Unary::Exp, below)
+    })?;
+    let sum = over(cx, op, [&weights], zero, |b, [weight], sum| b.binary(Binary::FAdd, weight, sum))?;
+    let shares = over(cx, op, [&sum], weights, |b, [sum], weight| b.binary(Binary::FDiv, weight, sum))?;
+    cx.deliver(op, op.group("output"), vec![shares.array])
+}

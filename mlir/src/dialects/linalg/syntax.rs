@@ -1,0 +1,83 @@
+//! The custom syntax of linalg's ops.
+
+use crate::dialects::prelude::*;
+
+const INPUTS: &str = "{ ins ( $inputs { : types($inputs) }? ) }?";
+const OUTPUTS: &str = "{ outs ( $outputs { : types($outputs) }? ) }?";
+const SETTINGS: &str = "{ kind = $kind | indexing_maps = $indexing_maps }*";
+
+pub fn named(p: &mut Parser, draft: &mut Draft) -> Result<()> {
+    [SETTINGS, INPUTS, OUTPUTS, "{ -> types(result) }?", SETTINGS]
+        .into_iter()
+        .try_for_each(|part| p.format(draft, part))
+}
+
+pub fn generic(p: &mut Parser, draft: &mut Draft) -> Result<()> {
+    [INPUTS, OUTPUTS, "{ attrs = }? region { -> types(result) }?"]
+        .into_iter()
+        .try_for_each(|part| p.format(draft, part))
+}
+
+/// `linalg.transpose` and `linalg.broadcast`.
+pub fn rearrangement(p: &mut Parser, draft: &mut Draft) -> Result<()> {
+    p.format(
+        draft,
+        "ins ( $input : type($input) ) outs ( $output : type($output) ) \
+         { permutation = $permutation | dimensions = $dimensions }",
+    )?;
+    infer_results(p, draft, &draft.group("output"))
+}
+
+pub fn map(p: &mut Parser, draft: &mut Draft) -> Result<()> {
+    let payload = p.payload()?;
+    p.format(draft, INPUTS)?;
+    p.format(draft, "outs ( $output : type($output) )")?;
+    let (inputs, output) = (draft.group("inputs"), draft.group("output"));
+    infer_results(p, draft, &output)?;
+    match payload {
+        Some(payload) => {
+            let result = p.type_of(output[0])?.element().clone();
+            let arguments = element_types(p, &inputs)?;
+            p.payload_region(draft, payload, &arguments, 0, result)
+        }
+        None => p.format(draft, "arguments region"),
+    }
+}
+
+pub fn reduce(p: &mut Parser, draft: &mut Draft) -> Result<()> {
+    let payload = p.payload()?;
+    for keyword in ["ins", "outs"] {
+        p.expect(keyword)?;
+        draft.add("operands", typed_operands(p)?);
+    }
+    p.format(draft, "dimensions = $dimensions")?;
+    let operands = draft.group("operands");
+    infer_results(p, draft, &operands[operands.len() / 2..])?;
+    let arguments = element_types(p, &operands)?;
+    match (payload, arguments.last()) {
+        (Some(payload), Some(result)) => p.payload_region(draft, payload, &arguments, 1, result.clone()),
+        _ => p.format(draft, "arguments region"),
+    }
+}
+
+/// `(%a, %b : type, type)`.
+pub fn typed_operands(p: &mut Parser) -> Result<Vec<ValueId>> {
+    p.expect("(")?;
+    let operands = p.operands()?;
+    p.expect(":")?;
+    let types = p.separated(Parser::ty)?;
+    p.check_types(&operands, &types)?;
+    p.expect(")").map(|()| operands)
+}
+
+/// An op has a result for each of its outputs that is a tensor.
+pub fn infer_results(p: &mut Parser, draft: &mut Draft, outputs: &[ValueId]) -> Result<()> {
+    for &output in outputs {
+        draft.result_types.extend(Some(p.type_of(output)?).filter(Type::is_tensor));
+    }
+    Ok(())
+}
+
+fn element_types(p: &Parser, operands: &[ValueId]) -> Result<Vec<Type>> {
+    operands.iter().map(|&id| Ok(p.type_of(id)?.element().clone())).collect()
+}

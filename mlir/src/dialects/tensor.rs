@@ -1,5 +1,0 @@
-//! The `tensor` dialect.
-
-use super::prelude::*;
-
-pub static OPS: &[OpDef] = &[];

@@ -1,0 +1,69 @@
+//! Spells out a region that is written as just the name of its one op, as in `linalg.map { arith.addf }`.
+
+use super::scan::span;
+use super::{Draft, Parser};
+use crate::dialects;
+use crate::syntax::{Attributes, Block, Definition, Name, Operation, Region, Type, ValueId};
+use warpcheck_ir::{Result, Span};
+
+pub struct Payload {
+    name: Name,
+    attributes: Attributes,
+    span: Span,
+}
+
+impl Parser<'_> {
+    /// `{ name {attributes} }`, if that comes next.
+    pub fn payload(&mut self) -> Result<Option<Payload>> {
+        if !self.eat("{") {
+            return Ok(None);
+        }
+        let (start, name) = (self.at, self.word()?.into());
+        let attributes = if self.peek() == b'{' { self.dictionary()? } else { Attributes::default() };
+        let span = span(start, self.last_end);
+        self.expect("}").map(|()| Some(Payload { name, attributes, span }))
+    }
+
+    /// Adds a region that yields the `payload` of its `arguments`, of which that takes the last few, `rotated`, first.
+    pub fn payload_region(
+        &mut self,
+        draft: &mut Draft,
+        Payload { name, attributes, span }: Payload,
+        arguments: &[Type],
+        rotated: usize,
+        result: Type,
+    ) -> Result<()> {
+        let args: Vec<Definition> =
+            arguments.iter().map(|ty| self.define_unnamed(ty.clone())).collect::<Result<_>>()?;
+        let mut operands: Vec<ValueId> = args.iter().map(|argument| argument.id).collect();
+        operands.rotate_right(rotated);
+        let result = self.define_unnamed(result)?;
+        let end = spelled("linalg.yield".into(), &[result.id], None, Attributes::default(), span)?;
+        let ops = vec![spelled(name, &operands, Some(result), attributes, span)?, end];
+        draft.regions.push(Region { blocks: vec![Block { args, ops }] });
+        Ok(())
+    }
+}
+
+fn spelled(
+    name: Name,
+    operands: &[ValueId],
+    result: Option<Definition>,
+    attributes: Attributes,
+    span: Span,
+) -> Result<Operation> {
+    let mut draft = Draft { def: dialects::find(&name), attributes, ..Draft::default() };
+    draft.group_generic(operands)?;
+    Ok(Operation {
+        name,
+        def: draft.def,
+        operands: draft.all_operands(),
+        segments: draft.segments(),
+        results: result.into_iter().collect(),
+        attributes: draft.attributes,
+        regions: Vec::new(),
+        successors: draft.successors,
+        span,
+        unreadable: None,
+    })
+}
