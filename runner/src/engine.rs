@@ -1,6 +1,6 @@
 //! Runs kernels on the simulator or on a GPU.
 
-use crate::gpu::{Adapter, Capabilities, Gpu, ShaderText};
+use crate::gpu::{Capabilities, Gpu, GpuTiming, ShaderText};
 use crate::inputs::Recipe;
 use crate::{Array, Checks, Error, Finding, Inputs, Kernel, Key, Result, SimOptions, Timing};
 use serde::{Deserialize, Serialize};
@@ -52,6 +52,7 @@ pub struct Execution {
     /// Only with [`SimOptions::count_work`].
     pub work: Work,
     pub(crate) writer: Option<Writer>,
+    pub(crate) on_gpu: GpuTiming,
 }
 
 /// An argument or a result, after a run.
@@ -93,8 +94,9 @@ impl Engine {
         };
         gpu.timeout = options.timeout;
         let execution = kernel.execute(arguments, options, Some(gpu));
-        let kernel_ms = gpu.take_timing().kernel.as_secs_f64() * 1e3;
-        execution.map(|execution| Execution { timing: Timing { kernel_ms, ..execution.timing }, ..execution })
+        let on_gpu = gpu.take_timing();
+        let kernel_ms = on_gpu.kernel.as_secs_f64() * 1e3;
+        execution.map(|execution| Execution { timing: Timing { kernel_ms, ..execution.timing }, on_gpu, ..execution })
     }
 
     /// The note that says which adapter was used, if one was.
@@ -106,11 +108,7 @@ impl Engine {
     }
 
     /// The WGSL of each distinct launch that `kernel` makes on these inputs.
-    pub fn shaders(&self, kernel: &Kernel, inputs: &Inputs) -> Result<Vec<String>> {
-        let capabilities = match self.settings.adapter.as_deref() {
-            None => Capabilities::PORTABLE,
-            name => Adapter::choose(name)?.capabilities(),
-        };
+    pub fn shaders(&self, kernel: &Kernel, inputs: &Inputs, capabilities: Capabilities) -> Result<Vec<String>> {
         let mut text = ShaderText::new(kernel.source.text(), capabilities);
         let options = SimOptions { checks: Checks::NONE, ..self.settings.sim.clone() };
         kernel.execute(Recipe::new(kernel, inputs, &self.settings).arguments()?, &options, Some(&mut text))?;
@@ -167,6 +165,7 @@ impl Kernel {
             timing: Timing { file: self.source.name().into(), backend, kernel_ms: outcome.elapsed.as_secs_f64() * 1e3 },
             work: outcome.work,
             writer: outcome.writer,
+            on_gpu: GpuTiming::default(),
         })
     }
 

@@ -1,6 +1,7 @@
 //! Runs MLIR and IREE GPU kernels without their GPU, and finds their races and wrong numbers.
 
 mod array;
+mod bench;
 mod bisect;
 mod case;
 mod compare;
@@ -19,6 +20,7 @@ mod run;
 mod source;
 
 pub use array::{Array, Spec};
+pub use bench::{Bench, Measurement};
 pub use bisect::{Banner, Bisection, Mended, NotRun, Verdict};
 pub use case::Case;
 pub use compare::{Comparison, Tolerance};

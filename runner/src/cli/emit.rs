@@ -3,6 +3,7 @@
 use super::flags::{ArrayFlags, EngineFlags, KernelFlags};
 use super::terminal;
 use std::path::PathBuf;
+use warpcheck::gpu::{Adapter, Capabilities};
 use warpcheck::{Report, Result};
 
 /// Show what would run
@@ -36,7 +37,14 @@ impl Args {
         let kernel = self.kernel.load(&self.file, report)?;
         terminal::print(&match self.to {
             Form::Ir => kernel.program.to_string(),
-            Form::Wgsl => self.engine.engine().shaders(&kernel, &self.arrays.inputs()?)?.join("\n"),
+            Form::Wgsl => {
+                let engine = self.engine.engine();
+                let capabilities = match engine.settings.adapter.as_deref() {
+                    None => Capabilities::PORTABLE,
+                    name => Adapter::choose(name)?.capabilities(),
+                };
+                engine.shaders(&kernel, &self.arrays.inputs()?, capabilities)?.join("\n")
+            }
         })
     }
 }

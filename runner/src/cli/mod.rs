@@ -1,5 +1,6 @@
 //! The command line: reads it, hands it to a command, and shows what came of that.
 
+mod bench;
 mod bisect;
 mod compare;
 mod devices;
@@ -42,6 +43,7 @@ enum Command {
     Compare(compare::Args),
     Bisect(bisect::Args),
     Fuzz(fuzz::Args),
+    Bench(bench::Args),
     Emit(emit::Args),
     Devices(devices::Args),
     /// Print a shell's completion script
@@ -57,6 +59,7 @@ impl Command {
             Command::Compare(args) => args.execute(report),
             Command::Bisect(args) => args.execute(report),
             Command::Fuzz(args) => args.execute(report),
+            Command::Bench(args) => args.execute(report),
             Command::Emit(args) => args.execute(report),
             Command::Devices(args) => args.execute(report),
             Command::Completions { shell } => {

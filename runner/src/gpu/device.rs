@@ -21,12 +21,12 @@ pub struct Gpu {
     /// The first thing that went wrong in wgpu. Nothing that the device gives after it can be trusted.
     failure: Arc<OnceLock<String>>,
     pipelines: FxHashMap<String, wgpu::ComputePipeline>,
-    timing: Timing,
+    timing: GpuTiming,
 }
 
 /// Where the time of some launches went.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Timing {
+pub struct GpuTiming {
     pub compile: Duration,
     pub transfer: Duration,
     /// By the adapter's own clock, where it has one.
@@ -53,7 +53,7 @@ impl Gpu {
         let (on_error, on_loss) = (failure.clone(), failure.clone());
         device.on_uncaptured_error(Arc::new(move |error| _ = on_error.set(error.to_string())));
         device.set_device_lost_callback(move |_, why| _ = on_loss.set(format!("the device was lost: {why}")));
-        let (capabilities, pipelines, timing) = (adapter.capabilities(), FxHashMap::default(), Timing::default());
+        let (capabilities, pipelines, timing) = (adapter.capabilities(), FxHashMap::default(), GpuTiming::default());
         Ok(Gpu { capabilities, timeout: None, adapter, device, queue, failure, pipelines, timing })
     }
 
@@ -62,7 +62,7 @@ impl Gpu {
     }
 
     /// The time of the launches since the last call.
-    pub fn take_timing(&mut self) -> Timing {
+    pub fn take_timing(&mut self) -> GpuTiming {
         std::mem::take(&mut self.timing)
     }
 

@@ -8,6 +8,6 @@ mod text;
 mod transfer;
 
 pub use adapter::{Adapter, adapters};
-pub use device::{Gpu, Timing};
+pub use device::{Gpu, GpuTiming};
 pub use text::ShaderText;
 pub use warpcheck_shaders::Capabilities;
