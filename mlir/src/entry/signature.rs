@@ -1,7 +1,7 @@
 //! Turns the function's arguments and results into the program's parameters and results.
 
-use crate::dialects::hal;
 use crate::dialects::memref::layout::describe;
+use crate::dialects::{hal, torch};
 use crate::lower::{Lowering, MemRef, Pointer, Symbol, Val};
 use crate::syntax::{DYNAMIC, Definition, MemorySpace, Shaped, Type, TypeKind};
 use warpcheck_ir::{self as ir, Error, Parameter, ParameterKind, Result, Space, Span, Value};
@@ -51,7 +51,7 @@ impl Signature {
         span: Span,
     ) -> Result<Val> {
         let param = |cx: &mut Lowering, ty| cx.at_start(|b| b.param(ty));
-        let zero = cx.b.index(0);
+        let (zero, ty) = (cx.b.index(0), &torch::builtin(ty).unwrap_or(ty.clone()));
         let (kind, values, val) = match ty.kind() {
             TypeKind::Other(other) if &*other.name == "stream.binding" => {
                 return Ok(
@@ -138,7 +138,7 @@ fn result(cx: &mut Lowering, name: &str, val: &Val, ty: &Type, values: &mut Vec<
     match val {
         Val::Scalars(scalars) if scalars.len() == 1 && !ty.is_vector() => {
             values.push(scalars[0]);
-            Ok(ParameterKind::Scalar(ty.scalar()?))
+            Ok(ParameterKind::Scalar(cx.b.type_of(scalars[0])))
         }
         Val::Scalars(scalars) => {
             let sizes = cx.fill_in(ty.shape(), &[])?;
@@ -160,7 +160,7 @@ fn result(cx: &mut Lowering, name: &str, val: &Val, ty: &Type, values: &mut Vec<
             let shape: Vec<_> = memref.sizes.iter().map(|&size| cx.b.as_int(size).unwrap_or(DYNAMIC)).collect();
             values.push(array.base.buffer);
             values.extend(memref.sizes.iter().zip(&shape).filter(|(_, size)| **size < 0).map(|(&size, _)| size));
-            array_kind(ty, &shape)
+            array_kind(&Type::new(TypeKind::MemRef(Shaped::new(&shape, memref.element.clone()))), &shape)
         }
         _ => Err(Error::unsupported(format!("warpcheck cannot show a result of type `{ty}`"))),
     }

@@ -1,5 +1,0 @@
-//! The `torch` dialect.
-
-use super::prelude::*;
-
-pub static OPS: &[OpDef] = &[];

@@ -1,0 +1,140 @@
+//! A small part of the `torch` dialect: control flow, creation, and elementwise ops, none of them in place.
+//!
+//! A `!torch.int` is an `i64`, a `!torch.float` an `f64`, a list an aggregate, and `None` a token.
+
+mod elementwise;
+mod tensors;
+
+use super::prelude::*;
+use crate::syntax::{Shaped, Signedness};
+
+const ATEN: &str = "$args : types($args) -> type(result)";
+const CAST: &str = "$args : type($args) to type(result)";
+const LITERAL: &str = "( typed($value) ) : type(result)";
+
+const fn aten(name: &'static str, lower: super::Lower) -> OpDef {
+    op(name, "args*", ATEN, lower)
+}
+
+pub static OPS: &[OpDef] = &[
+    op("torch.constant.int", "", "$value result:!torch.int", |cx, op| constant(cx, op, ir::Type::I64)),
+    op("torch.constant.float", "", "$value result:!torch.float", |cx, op| constant(cx, op, ir::Type::F64)),
+    op("torch.constant.bool", "", "$value result:!torch.bool", |cx, op| constant(cx, op, ir::Type::BOOL)),
+    op("torch.constant.none", "", "result:!torch.none", |cx, op| cx.give(op, Val::Token)),
+    op("torch.constant.device", "", "$value result:!torch.Device", |cx, op| cx.give(op, Val::Token)),
+    op("torch.prim.ListConstruct", "args*", "$args : functional", |cx, op| {
+        cx.give(op, Val::Aggregate(cx.all(&op.operands)?.into()))
+    }),
+    // Control flow.
+    op("torch.prim.If", "condition", "$condition -> types(result) region else region", branch),
+    terminator("torch.prim.If.yield"),
+    op("torch.prim.Loop", "most going initial*", "$most , $going , init ( $initial ) region : functional", repeat),
+    terminator("torch.prim.Loop.condition").written("going next*", "$going , iter ( { $next : types($next) }? )"),
+    // The same value under another type.
+    op("torch.derefine", "args*", CAST, forward),
+    op("torch.tensor_static_info_cast", "args*", CAST, forward),
+    op("torch.copy.to_tensor", "args*", "$args : type(result)", forward),
+    op("torch.copy.to_vtensor", "args*", "$args : type(result)", forward),
+    aten("torch.aten.clone", forward),
+    // Creation.
+    op("torch.tensor.literal", "", LITERAL, tensors::literal),
+    op("torch.vtensor.literal", "", LITERAL, tensors::literal),
+    aten("torch.aten.zeros", |cx, op| tensors::filled(cx, op, Some(0.0))),
+    aten("torch.aten.ones", |cx, op| tensors::filled(cx, op, Some(1.0))),
+    aten("torch.aten.full", |cx, op| tensors::filled(cx, op, None)),
+    aten("torch.aten.zeros_like", |cx, op| tensors::filled(cx, op, Some(0.0))),
+    aten("torch.aten.ones_like", |cx, op| tensors::filled(cx, op, Some(1.0))),
+    aten("torch.aten.full_like", |cx, op| tensors::filled(cx, op, None)),
+    aten("torch.aten.arange", |cx, op| tensors::range(cx, op, 1)),
+    aten("torch.aten.arange.start", |cx, op| tensors::range(cx, op, 2)),
+    aten("torch.aten.arange.start_step", |cx, op| tensors::range(cx, op, 3)),
+    aten("torch.prim.NumToTensor.Scalar", tensors::from_number),
+    // Parts and conversions.
+    aten("torch.aten.select.int", tensors::select),
+    aten("torch.aten.size.int", tensors::size),
+    aten("torch.aten.to.dtype", tensors::convert),
+    aten("torch.aten.item", tensors::item),
+    aten("torch.aten.Bool.*", tensors::item),
+    aten("torch.aten.Int.*", tensors::item),
+    aten("torch.aten.Float.*", tensors::item),
+    // Elementwise ops, on tensors and on numbers.
+    aten("torch.aten.add.*", elementwise::lower),
+    aten("torch.aten.sub.*", elementwise::lower),
+    aten("torch.aten.rsub.Scalar", elementwise::lower),
+    aten("torch.aten.mul.*", elementwise::lower),
+    aten("torch.aten.div.*", elementwise::lower),
+    aten("torch.aten.maximum", elementwise::lower),
+    aten("torch.aten.minimum", elementwise::lower),
+    aten("torch.aten.eq.*", elementwise::lower),
+    aten("torch.aten.ne.*", elementwise::lower),
+    aten("torch.aten.lt.*", elementwise::lower),
+    aten("torch.aten.le.*", elementwise::lower),
+    aten("torch.aten.gt.*", elementwise::lower),
+    aten("torch.aten.ge.*", elementwise::lower),
+    aten("torch.aten.where.self", elementwise::lower),
+    aten("torch.aten.__not__", elementwise::lower),
+    aten("torch.aten.neg", elementwise::lower),
+    aten("torch.aten.neg.*", elementwise::lower),
+    aten("torch.aten.abs", elementwise::lower),
+    aten("torch.aten.relu", elementwise::lower),
+    aten("torch.aten.sqrt", elementwise::lower),
+    aten("torch.aten.exp", elementwise::lower),
+    aten("torch.aten.log", elementwise::lower),
+    aten("torch.aten.tanh", elementwise::lower),
+];
+
+/// MLIR's own type for the values of a torch type that says all that is needed.
+pub fn builtin(ty: &Type) -> Option<Type> {
+    let torch = ty.other()?;
+    Some(match (torch.name.strip_prefix("torch.")?, &torch.values[..]) {
+        ("int", _) => Type::int(64),
+        ("float", _) => ir::Type::F64.into(),
+        ("bool", _) => Type::int(1),
+        ("tensor" | "vtensor", [shape, element]) => {
+            Type::new(TypeKind::Tensor(Shaped::new(&shape.ints()?, signless(element.ty()?)?)))
+        }
+        _ => return None,
+    })
+}
+
+/// Integers here are all read as signed.
+fn signless(element: &Type) -> Option<Type> {
+    element.scalar().ok().map(Type::from).filter(|_| {
+        matches!(element.kind(), TypeKind::Float(_) | TypeKind::Int(_, Signedness::Signed | Signedness::Signless))
+    })
+}
+
+/// The refusal of a use of an op that is not in the subset.
+fn beyond(op: &Operation, with: &str) -> Error {
+    super::explain_unknown(&op.name, op.unsupported(with))
+}
+
+fn constant(cx: &mut Lowering, op: &Operation, ty: ir::Type) -> Result<()> {
+    let value = cx.constant(op.needs("value", Some)?, &ty.into())?;
+    cx.give(op, value)
+}
+
+fn forward(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    cx.give(op, cx.get(op, 0)?)
+}
+
+fn branch(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let results = cx.branch(cx.condition(op, "condition")?, |cx, holds| cx.region(op.region((!holds).into())?, &[]))?;
+    cx.give_all(op, &results)
+}
+
+/// One op is both kinds of loop: it ends after the most turns, or when its body says so.
+fn repeat(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let (most, going) = (cx.index(op, "most")?, cx.condition(op, "going")?);
+    let initial = [vec![cx.b.index(0).into(), going.into()], cx.all(op.group("initial"))?].concat();
+    let head = |cx: &mut Lowering, mut carried: Vec<Val>| {
+        let (turn, going) = (Val::flatten(&carried[..1])[0], Val::flatten(&[carried.remove(1)])[0]);
+        let early = cx.b.compare(Compare::LtS, turn, most);
+        Ok((cx.b.and(early, going), carried))
+    };
+    let results = cx.while_loop(&initial, head, |cx, arguments| {
+        let next_turn = cx.b.with_constant(Binary::Add, Val::flatten(&arguments[..1])[0], 1);
+        Ok([vec![next_turn.into()], cx.region(op.region(0)?, arguments)?].concat())
+    })?;
+    cx.give_all(op, &results[1..])
+}
