@@ -102,6 +102,18 @@ fn apply<const N: usize, const M: usize>(
     })
 }
 
+/// The sum, difference, product or quotient of two numbers, by the name of its op.
+pub fn arithmetic(b: &mut Builder, name: &str, z: Complex, w: Complex) -> Option<Complex> {
+    let mut math = Math { ty: b.type_of(z[0]), b };
+    Some(match name {
+        "add" => math.each(Binary::FAdd, z, w),
+        "sub" => math.each(Binary::FSub, z, w),
+        "mul" => math.mul(z, w),
+        "div" => math.div(z, w),
+        _ => return None,
+    })
+}
+
 struct Math<'a> {
     b: &'a mut Builder,
     ty: ir::Type,

@@ -1,6 +1,7 @@
 //! Linalg's named elementwise ops, and the arithmetic that all its named ops are defined by.
 
 use super::nest::{self, indexing_maps};
+use crate::dialects::complex;
 use crate::dialects::prelude::*;
 use crate::lower::Tensor;
 use crate::syntax::AffineMap;
@@ -73,8 +74,7 @@ pub fn apply(b: &mut Builder, name: &str, arguments: &[&[Value]]) -> Result<Valu
         },
         (_, &[&[x], &[y]]) => one(b.checked_binary(binary(name, ty).ok_or_else(wrong)?, x, y)),
         (_, &[&[a, i], &[c, j]]) if ty.is_float() => {
-            let _ = (a, i, c, j);
-            Err(Error::unsupported("warpcheck cannot run linalg's named ops on complex numbers"))
+            complex::arithmetic(b, name, [a, i], [c, j]).map(|z| z[..].into()).ok_or_else(wrong)
         }
         _ => Err(wrong()),
     }

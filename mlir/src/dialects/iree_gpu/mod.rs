@@ -1,5 +1,7 @@
 //! IREE's `iree_gpu` dialect: barriers on values, scans over lanes, and copies into workgroup memory.
 
+mod dma;
+
 use super::prelude::*;
 use super::tensor::compute;
 use crate::lower::Tensor;
@@ -27,6 +29,8 @@ pub static OPS: &[OpDef] = &[
         "$source { cacheSwizzleStride ( $stride ) }? : type($source,result)",
         |cx, op| cx.give(op, cx.get(op, "source")?),
     ),
+    custom("iree_gpu.coalesced_gather_dma", "source indices* dest lane", dma::parse_gather, dma::gather),
+    op("iree_gpu.async_dma", "source from* dest to*", dma::ASYNC, dma::asynchronous),
     op("iree_gpu.subgroup_scan", "value identity?", SCAN, subgroup_scan),
 ];
 
