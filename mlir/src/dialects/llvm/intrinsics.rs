@@ -9,8 +9,8 @@ use crate::dialects::vector::{self, Vector, elements, rearrange, reduce};
 use warpcheck_ir::{FindingKind, Message};
 
 /// The operands, with or without brackets, and then attributes as later versions write them.
-const CALLED: &str = "{ ( $arguments ) | $arguments } { , }? clauses : functional";
-const STORED: &str = "{ ( $arguments ) | $arguments } { , }? clauses : type , type into type";
+const CALLED: &str = "{ ( $arguments ) | $arguments } { , | clauses }* : functional";
+const STORED: &str = "{ ( $arguments ) | $arguments } { , | clauses }* : type , type into type";
 const MARKER: &str = "{ $size , }? $arguments : type";
 
 const fn called(name: &'static str, lower: Lower) -> OpDef {
@@ -113,7 +113,12 @@ pub static OPS: &[OpDef] = &[
     op("llvm.intr.experimental.stepvector", "", ": type(result)", elements::step),
     op("llvm.intr.get.active.lane.mask", "arguments*", "$arguments : type , type to type(result)", active_lanes),
     called("llvm.intr.matrix.multiply", reduce::matrix_multiply),
-    op("llvm.intr.matrix.transpose", "source", "$source : type($source) into type(result)", rearrange::flat_transpose),
+    op(
+        "llvm.intr.matrix.transpose",
+        "source",
+        "$source { , | clauses }* : type($source) into type(result)",
+        rearrange::flat_transpose,
+    ),
     called("llvm.intr.masked.load", |cx, op| memory::masked_load(cx, op, Lanes::Consecutive)),
     called("llvm.intr.masked.gather", |cx, op| memory::masked_load(cx, op, Lanes::Scattered)),
     called("llvm.intr.masked.expandload", |cx, op| memory::masked_load(cx, op, Lanes::Compressed)),

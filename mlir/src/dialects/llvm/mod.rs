@@ -17,6 +17,8 @@ use super::{Lower, Meaning};
 
 const BINARY: &str = "clauses $lhs , $rhs clauses : type($lhs,$rhs,result)";
 const COMPARE: &str = "$predicate $lhs , $rhs clauses : type($lhs,$rhs) result:mask($lhs)";
+const ASSEMBLY: &str = "?has_side_effects ?is_align_stack { tail_call_kind = $tail | asm_dialect = $dialect }*
+    { operand_attrs = $operand_attrs }? $asm_string , $constraints $arguments : functional";
 const UNARY: &str = "$source clauses : type($source,result)";
 
 const fn binary(name: &'static str, lower: Lower) -> OpDef {
@@ -35,7 +37,7 @@ pub static OPS: &[OpDef] = &[
     declaration("llvm.module_flags", "", "$flags"),
     custom("llvm.call", "arguments*", syntax::call, library::call),
     custom("llvm.call_intrinsic", "arguments*", syntax::call_intrinsic, library::call_intrinsic),
-    op("llvm.inline_asm", "arguments*", "clauses $asm_string , $constraints $arguments : functional", |cx, op| {
+    op("llvm.inline_asm", "arguments*", ASSEMBLY, |cx, op| {
         super::hardware::barrier::assembly(cx, op, op.text("asm_string")?)
     }),
     op("llvm.mlir.constant", "", "( typed($value) ) : type(result)", constant::constant),

@@ -17,8 +17,8 @@ use super::prelude::*;
 
 const CAST: &str = "$source : type($source) to type(result)";
 const MASKED_LOAD: &str =
-    "$base [ $indices ] , $mask , $other : type($base) , type($mask) , type($other) into type(result)";
-const MASKED_STORE: &str = "$base [ $indices ] , $mask , $value : type($base) , type($mask) , type($value)";
+    "$base [ $indices ] , $mask , $other clauses : type($base) , type($mask) , type($other) into type(result)";
+const MASKED_STORE: &str = "$base [ $indices ] , $mask , $value clauses : type($base) , type($mask) , type($value)";
 
 pub static OPS: &[OpDef] = &[
     op("vector.broadcast", "source", CAST, rearrange::broadcast),
@@ -35,11 +35,16 @@ pub static OPS: &[OpDef] = &[
     ),
     op("vector.extractelement", "source position?", rearrange::EXTRACT_ELEMENT, rearrange::extract_element),
     op("vector.insertelement", "value dest position?", rearrange::INSERT_ELEMENT, rearrange::insert_element),
-    op("vector.extract_strided_slice", "source", CAST, rearrange::extract_slice),
+    op(
+        "vector.extract_strided_slice",
+        "source",
+        "$source { , | clauses }* : type($source) to type(result)",
+        rearrange::extract_slice,
+    ),
     op(
         "vector.insert_strided_slice",
         "value dest",
-        "$value , $dest : type($value) into type($dest,result)",
+        "$value , $dest { , | clauses }* : type($value) into type($dest,result)",
         rearrange::insert_slice,
     ),
     op("vector.deinterleave", "source", "$source : type($source) -> type(result,result)", rearrange::deinterleave),
@@ -68,7 +73,7 @@ pub static OPS: &[OpDef] = &[
     op(
         "vector.scan",
         "source initial",
-        "$kind , $source , $initial : type($source,result) , type($initial,result)",
+        "$kind , $source , $initial { , | clauses }* : type($source,result) , type($initial,result)",
         reduce::scan,
     ),
     op(
@@ -80,11 +85,11 @@ pub static OPS: &[OpDef] = &[
     custom("vector.transfer_write", "value base indices* mask?", syntax::transfer_write, |cx, op| {
         memory::transfer_write(cx, op, None)
     }),
-    op("vector.load", "base indices*", "$base [ $indices ] : type($base) , type(result)", memory::load),
+    op("vector.load", "base indices*", "$base [ $indices ] clauses : type($base) , type(result)", memory::load),
     op(
         "vector.store",
         "value base indices*",
-        "$value , $base [ $indices ] : type($base) , type($value)",
+        "$value , $base [ $indices ] clauses : type($base) , type($value)",
         memory::store,
     ),
     op("vector.maskedload", "base indices* mask other", MASKED_LOAD, memory::masked_load),
@@ -94,15 +99,13 @@ pub static OPS: &[OpDef] = &[
     op(
         "vector.gather",
         "base indices* lookup mask other",
-        "$base [ $indices ] [ $lookup ] , $mask , $other
-         : type($base) , type($lookup) , type($mask) , type($other) into type(result)",
+        "$base [ $indices ] [ $lookup ] , $mask , $other clauses : type($base) , type($lookup) , type($mask) , type($other) into type(result)",
         |cx, op| memory::gather(cx, op, None),
     ),
     op(
         "vector.scatter",
         "base indices* lookup mask value",
-        "$base [ $indices ] [ $lookup ] , $mask , $value
-         : type($base) , type($lookup) , type($mask) , type($value) { -> type(result) }?",
+        "$base [ $indices ] [ $lookup ] , $mask , $value clauses : type($base) , type($lookup) , type($mask) , type($value) { -> type(result) }?",
         memory::scatter,
     ),
     op("vector.type_cast", "source", CAST, memory::type_cast),
