@@ -19,7 +19,12 @@ pub static OPS: &[OpDef] = &[
 ];
 
 /// Ops that write scattered parts of a shared output, and leave the rest to the other iterations.
-const SCATTERS: &[&str] = &["iree_linalg_ext.map_store", "iree_linalg_ext.map_scatter", "iree_linalg_ext.scatter", "iree_gpu.coalesced_gather_dma"];
+const SCATTERS: &[&str] = &[
+    "iree_linalg_ext.map_store",
+    "iree_linalg_ext.map_scatter",
+    "iree_linalg_ext.scatter",
+    "iree_gpu.coalesced_gather_dma",
+];
 
 fn parse(p: &mut Parser, draft: &mut Draft) -> Result<()> {
     draft.arguments = p.list("()", Parser::counter)?;

@@ -64,6 +64,21 @@ pub struct Intrinsic {
 /// How many elements along K share a scale.
 const GROUP: u32 = 32;
 
+impl Axis {
+    /// The innermost loop of this kind, given the loops that each operand of a product runs along.
+    pub fn innermost(self, loops: &[Vec<usize>]) -> Option<usize> {
+        let [lhs, rhs, scales @ .., acc] = loops else { return None };
+        let kind = |number: &usize| match [lhs, rhs, acc].map(|operand| operand.contains(number)) {
+            [true, true, true] => Axis::Block,
+            [true, false, _] => Axis::M,
+            [false, ..] => Axis::N,
+            _ if scales.iter().any(|scale| !scale.contains(number)) => Axis::Group,
+            _ => Axis::K,
+        };
+        lhs.iter().chain(rhs).copied().filter(|number| kind(number) == self).max()
+    }
+}
+
 impl Role {
     pub fn operand(self) -> Operand {
         match self {

@@ -47,6 +47,16 @@ impl Operand<'_> {
         self.order[self.loops.len()..].iter().map(|&dim| self.ty.shape()[dim]).collect()
     }
 
+    /// Takes the inner dimensions to be in the order of the loops that were packed to make them.
+    fn order_by_loops(&mut self, intrinsic: &Intrinsic, loops: &[Vec<usize>]) {
+        let (axes, outer) = (intrinsic.axes(self.role), self.loops.len());
+        let packed: Option<Vec<_>> = axes.iter().map(|axis| axis.innermost(loops)).collect();
+        let Some(packed) = packed.filter(|packed| outer + packed.len() == self.order.len()) else { return };
+        for (dim, number) in self.order[outer..].iter_mut().zip(&packed) {
+            *dim = outer + packed.iter().filter(|&other| other < number).count();
+        }
+    }
+
     fn has_count_of(&self, tile: &Tile) -> bool {
         let count = |shape: &[i64]| shape.iter().try_fold(1i64, |count, &size| count.checked_mul(size));
         !self.inner_shape().contains(&DYNAMIC) && count(&self.inner_shape()) == count(&tile.shape())
@@ -60,8 +70,9 @@ fn lower(cx: &mut Lowering, op: &Operation) -> Result<()> {
     if op.operands.len() != count {
         return Err(op.invalid(format!("needs {count} operands for {}", intrinsic.name)));
     }
-    let read = |(number, loops)| read_operand(cx, op, &intrinsic, number, loops);
-    let mut operands = indexing_loops(op, count)?.into_iter().enumerate().map(read).collect::<Result<Vec<_>>>()?;
+    let loops = indexing_loops(op, count)?;
+    let read = |number| read_operand(cx, op, &intrinsic, number, loops[number].clone());
+    let mut operands = (0..count).map(read).collect::<Result<Vec<_>>>()?;
     let stated = op.attr("semantics").and_then(|semantics| semantics.get("distributed")?.int());
     let distributed = stated.map_or(!operands[count - 1].has_count_of(&operands[count - 1].tile), |flag| flag != 0);
     for operand in &mut operands {
@@ -76,11 +87,22 @@ fn lower(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let result = if distributed {
         lanes::multiply(cx, op, &intrinsic, &operands)?
     } else {
+        if has_lost_permutations(cx, op) {
+            operands.iter_mut().for_each(|operand| operand.order_by_loops(&intrinsic, &loops));
+        }
         check_layouts(cx, op, &intrinsic, &operands)?;
         whole::multiply(cx, op, &intrinsic, &operands)?.into()
     };
     let result = super::vector::held::settle(cx, result, op.result_type()?)?;
     cx.give(op, result)
+}
+
+/// Where layouts will decide what each lane holds, IREE's vectorizer drops the permutations of the tiles.
+fn has_lost_permutations(cx: &Lowering, op: &Operation) -> bool {
+    let is_layout = |op: &Operation| &*op.name == "iree_vector_ext.to_layout";
+    op.attr("permutations").is_none()
+        && op.result_type().is_ok_and(Type::is_vector)
+        && cx.function().is_some_and(|function| function.op.any(&is_layout))
 }
 
 fn read_operand<'m>(

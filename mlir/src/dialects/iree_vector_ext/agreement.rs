@@ -141,12 +141,10 @@ pub fn check_contraction(cx: &Lowering, op: &Operation, loops: &[Vec<usize>]) ->
     let stated = stated.filter(|_| operands.iter().all(|(operand, _)| operand.intrinsic() == stated));
     let intrinsic = op.attr("iree.amdgpu.mma").or(op.attr("iree.gpu.mma")).or(stated);
     let intrinsic = intrinsic.map(|kind| Intrinsic::read(op, kind)).transpose()?;
-    let innermost = |[a, b, not]: [usize; 3]| {
-        loops[a].iter().filter(|number| loops[b].contains(number) && !loops[not].contains(number)).max()
-    };
-    for (axis, operands_of_axis) in [(Axis::M, [0, 2, 1]), (Axis::N, [1, 2, 0]), (Axis::K, [0, 1, 2])] {
+    for axis in [Axis::M, Axis::N, Axis::K] {
+        let along = axis.innermost(loops);
         for (operand, loops) in &operands {
-            let dim = loops.iter().position(|number| Some(number) == innermost(operands_of_axis));
+            let dim = loops.iter().position(|&number| Some(number) == along);
             if let (Some(dim), Some(intrinsic)) = (dim, &intrinsic) {
                 operand.check_axis(op, dim, intrinsic, axis)?;
             }
