@@ -34,6 +34,7 @@ impl Type {
     }
 
     /// The size of a value that has an address of its own: 1, 2, 4 or 8 bytes.
+    #[inline(always)]
     pub const fn bytes(self) -> u32 {
         self.bits().div_ceil(8).next_power_of_two()
     }
@@ -51,6 +52,7 @@ impl Type {
         ((bits << spare) as i64) >> spare
     }
 
+    #[inline(always)]
     pub const fn is_float(self) -> bool {
         matches!(self, Type::Float(_))
     }

@@ -154,12 +154,14 @@ pub enum Convert {
 }
 
 impl Unary {
+    #[inline(always)]
     pub fn is_float(self) -> bool {
         !matches!(self, Unary::LeadingZeros | Unary::TrailingZeros | Unary::CountOnes | Unary::ReverseBits)
     }
 }
 
 impl Binary {
+    #[inline(always)]
     pub const fn is_float(self) -> bool {
         self as u8 >= Binary::FAdd as u8
     }
@@ -181,6 +183,7 @@ impl Binary {
 }
 
 impl Compare {
+    #[inline(always)]
     pub const fn is_float(self) -> bool {
         matches!(self, Compare::FEq | Compare::FLt | Compare::FLe)
     }
