@@ -27,7 +27,7 @@ impl Parser<'_> {
     fn attributes_before(&mut self, draft: &mut Draft, rest: &[Element]) -> Result<()> {
         loop {
             match self.peek() {
-                b'{' if self.sees_dictionary() && !self.starts_with_brace(rest) => {}
+                b'{' if self.sees_dictionary(rest) && !self.starts_with_brace(rest) => {}
                 b'a' if self.eat("attributes") => {}
                 b'<' if self.sees_properties() && !self.starts(rest) => {
                     self.properties(draft)?;
@@ -54,12 +54,13 @@ impl Parser<'_> {
     }
 
     /// Tells a dictionary from a region that is empty or holds one bare op.
-    fn sees_dictionary(&self) -> bool {
+    fn sees_dictionary(&self, rest: &[Element]) -> bool {
         match self.first_key() {
             ("", next) => {
+                let after = || self.byte(self.next_token(self.at + 2));
                 next == b'}'
                     && self.byte(self.at + 1) == b'}'
-                    && matches!(self.byte(self.next_token(self.at + 2)), b':' | b'{')
+                    && (after() == b'{' || after() == b':' && !self.starts(rest))
             }
             (key, b'}') => {
                 key != "return"
