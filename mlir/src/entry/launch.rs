@@ -48,7 +48,9 @@ impl<'m> Stated<'m> {
 
     pub fn subgroup_size(&self, cx: &Lowering) -> Result<u32> {
         let stated = self.find(&["subgroup_size"]).and_then(Attr::int).filter(|&size| size != 0);
-        let usual = cx.target.map_or(32, |target| target.subgroup_sizes[0]);
+        // An MFMA runs on 64 lanes or not at all.
+        let has_mfma = || cx.module.tree.ops.iter().any(|op| op.any(&|op| op.name.contains("mfma")));
+        let usual = cx.target.map_or_else(|| if has_mfma() { 64 } else { 32 }, |target| target.subgroup_sizes[0]);
         match cx.options.subgroup_size.map(i64::from).or(stated).unwrap_or(usual.into()) {
             size @ (1 | 2 | 4 | 8 | 16 | 32 | 64) => Ok(size as u32),
             128 => Err(Error::unsupported("warpcheck cannot run subgroups of more than 64 lanes")),

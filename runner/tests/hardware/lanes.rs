@@ -24,7 +24,9 @@ const PORTABLE: &[Move] = &[
 ];
 
 const CDNA: &[Move] = &[
-    ("%y = amdgpu.dpp %old %x quad_perm([3 : i32, 0 : i32, 0 : i32, 1 : i32]) : i32", |l| l / 4 * 4 + [3, 0, 0, 1][l as usize % 4]),
+    ("%y = amdgpu.dpp %old %x quad_perm([3 : i32, 0 : i32, 0 : i32, 1 : i32]) : i32", |l| {
+        l / 4 * 4 + [3, 0, 0, 1][l as usize % 4]
+    }),
     ("%y = amdgpu.dpp %old %x row_shl(3 : i32) : i32", |l| if l % 16 < 13 { l + 3 } else { -1 }),
     ("%y = amdgpu.dpp %old %x row_shr(3 : i32) {bound_ctrl = true} : i32", |l| if l % 16 >= 3 { l - 3 } else { 0 }),
     ("%y = amdgpu.dpp %old %x row_ror(5 : i32) : i32", |l| l / 16 * 16 + (l + 11) % 16),
@@ -32,7 +34,10 @@ const CDNA: &[Move] = &[
     ("%y = amdgpu.dpp %old %x wave_shr bound_ctrl(true) : i32", |l| (l - 1).max(0)),
     ("%y = amdgpu.dpp %old %x wave_rol : i32", |l| (l + 1) % 64),
     ("%y = amdgpu.dpp %old %x wave_ror : i32", |l| (l + 63) % 64),
-    ("%y = amdgpu.dpp %old %x row_mirror bank_mask(6) : i32", |l| if (4..12).contains(&(l % 16)) { l ^ 15 } else { -1 }),
+    (
+        "%y = amdgpu.dpp %old %x row_mirror bank_mask(6) : i32",
+        |l| if (4..12).contains(&(l % 16)) { l ^ 15 } else { -1 },
+    ),
     ("%y = amdgpu.dpp %old %x row_bcast_15 row_mask(10) : i32", |l| [-1, 15, -1, 47][l as usize / 16]),
     ("%y = rocdl.update.dpp %old, %x with 323, 12, 15, false : i32", |l| if l >= 32 { 31 } else { -1 }),
     ("%y = amdgpu.swizzle_bitmode %x 24 2 1 : i32", |l| l / 8 * 8 + 3),
@@ -52,7 +57,9 @@ const CDNA: &[Move] = &[
 ];
 
 const RDNA: &[Move] = &[
-    ("%y = rocdl.permlanex16 %old, %x, %c19088743, %c0, true, false : i32, i32", |l| (l & 16 ^ 16) + (7 - l % 16).max(0)),
+    ("%y = rocdl.permlanex16 %old, %x, %c19088743, %c0, true, false : i32, i32", |l| {
+        (l & 16 ^ 16) + (7 - l % 16).max(0)
+    }),
     ("%y = amdgpu.permlane_var %x, %c5 cross(false) : i32", |l| l / 16 * 16 + 5),
     ("%y = rocdl.update.dpp %old, %x with 355, 15, 15, false : i32", |l| l ^ 3),
 ];
@@ -61,9 +68,10 @@ const NVIDIA: &[Move] = &[
     ("%y = nvvm.shfl.sync bfly %old, %x, %c5, %c31 : i32 -> i32", |l| l ^ 5),
     ("%y = nvvm.shfl.sync up %old, %x, %c3, %c0 : i32 -> i32", |l| if l >= 3 { l - 3 } else { l }),
     ("%y = nvvm.shfl.sync down %old, %x, %c3, %c6151 : i32 -> i32", |l| if l % 8 < 5 { l + 3 } else { l }),
-    ("%y = llvm.call_intrinsic \"llvm.nvvm.shfl.sync.idx.i32\"(%old, %x, %c1, %c6151) : (i32, i32, i32, i32) -> i32", |l| {
-        l / 8 * 8 + 1
-    }),
+    (
+        "%y = llvm.call_intrinsic \"llvm.nvvm.shfl.sync.idx.i32\"(%old, %x, %c1, %c6151) : (i32, i32, i32, i32) -> i32",
+        |l| l / 8 * 8 + 1,
+    ),
     ("%y = nvvm.vote.sync ballot %old, %odd -> i32", |_| 0xAAAA_AAAA_u32 as i32),
     ("%z = nvvm.vote.sync any %old, %odd -> i1\n%y = arith.extui %z : i1 to i32", |_| 1),
     ("%z = nvvm.vote.sync uni %old, %odd -> i1\n%y = arith.extui %z : i1 to i32", |_| 0),
@@ -84,7 +92,8 @@ pub fn every_move(engine: &Engine) {
                  %odd = arith.trunci %x : i32 to i1\n";
         for (row, (ops, _)) in moves.iter().enumerate() {
             let store = format!("memref.store %y, %out[%row, %tid] : memref<{}>", out.type_name());
-            body += &format!("scf.execute_region {{\n{ops}\n%row = arith.constant {row} : index\n{store}\nscf.yield\n}}\n");
+            body +=
+                &format!("scf.execute_region {{\n{ops}\n%row = arith.constant {row} : index\n{store}\nscf.yield\n}}\n");
         }
         let got = run(engine, Launch { target: Some(target), ..workgroup(128, lanes) }, &[("out", &out)], &body);
         let got: Vec<_> = got.values().map(|value| value as i32).collect();

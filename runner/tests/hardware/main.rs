@@ -39,8 +39,10 @@ fn main() -> ExitCode {
 fn run(engine: &Engine, launch: Launch, arrays: &[(&str, &Array)], body: &str) -> Array {
     let argument = |(name, array): &(&str, &Array)| format!("%{name}: memref<{}>", array.type_name());
     let arguments: Vec<_> = arrays.iter().map(argument).collect();
-    let text = format!("gpu.func @k({}) kernel {{\n%tid = gpu.thread_id x\n{body}\ngpu.return\n}}", arguments.join(", "));
-    let run = (0..).zip(arrays).fold(Run::default(), |run, (number, (_, array))| run.input(number, Array::clone(array)));
+    let text =
+        format!("gpu.func @k({}) kernel {{\n%tid = gpu.thread_id x\n{body}\ngpu.return\n}}", arguments.join(", "));
+    let run =
+        (0..).zip(arrays).fold(Run::default(), |run, (number, (_, array))| run.input(number, Array::clone(array)));
     let outcome = Kernel::new(Source::new("test", text.clone()), &launch).and_then(|kernel| engine.run(&kernel, &run));
     let mut outcome = outcome.unwrap_or_else(|error| panic!("{error}\n{text}"));
     assert!(outcome.findings.is_empty(), "{:?}\n{text}", outcome.findings);

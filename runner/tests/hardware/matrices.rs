@@ -40,12 +40,19 @@ fn per_lane(instruction: Instruction, operand: Operand, value: impl Fn(Position)
 fn product([a, b, c]: &[Matrices; 3], sources: impl Fn(u32) -> [u32; 2]) -> Vec<f64> {
     per_lane(c.instruction, Operand::C, |Position { block, row, column }| {
         let [left, right] = sources(block);
-        (0..c.instruction.k).map(|k| a.at(left, row, k) * b.at(right, k, column)).sum::<f64>() + c.at(block, row, column)
+        (0..c.instruction.k).map(|k| a.at(left, row, k) * b.at(right, k, column)).sum::<f64>()
+            + c.at(block, row, column)
     })
 }
 
 /// Runs `op`, which makes `%d` of the vectors `%a`, `%b` and `%c`, on one subgroup.
-fn multiply(engine: &Engine, target: &'static Target, lanes: u32, operands: [(Type, Vec<f64>); 3], op: &str) -> Vec<f64> {
+fn multiply(
+    engine: &Engine,
+    target: &'static Target,
+    lanes: u32,
+    operands: [(Type, Vec<f64>); 3],
+    op: &str,
+) -> Vec<f64> {
     let shape = |values: &[f64]| [lanes.into(), values.len() as u64 / u64::from(lanes)];
     let arrays = operands.map(|(ty, values)| Array::from_values(ty, &shape(&values), &values).unwrap());
     let vectors = arrays.each_ref().map(|array| format!("vector<{}x{}>", array.shape()[1], array.element()));
@@ -100,7 +107,8 @@ pub fn every_instruction(engine: &Engine) {
         }
         for &lanes in target.subgroup_sizes {
             let instruction = signature.instruction(lanes, Some(target));
-            let mut matrices = [Operand::A, Operand::B, Operand::C].map(|role| Matrices::random(&mut random, instruction, role));
+            let mut matrices =
+                [Operand::A, Operand::B, Operand::C].map(|role| Matrices::random(&mut random, instruction, role));
             let [mut a, b, mut c] = matrices.each_ref().map(Matrices::by_lane);
             if signature.sparse {
                 matrices[0].values.iter_mut().step_by(2).for_each(|value| *value = 0.0);
@@ -127,11 +135,19 @@ pub fn broadcast_fields(engine: &Engine) {
         ("blgp(rotate_16_right)", |block| [block, (block + 1) % 4]),
         ("{cbsz = 1 : i32} blgp = bcast_third_16", |block| [block & 2, 2]),
     ];
-    let signature =
-        Signature { family: Family::Mfma, shape: [16, 16, 4], blocks: 4, input: Input::F16, output: Type::F32, sparse: false };
-    let (target, instruction, mut random) = (Target::find("gfx942").unwrap(), signature.instruction(64, None), Rng::with_seed(4));
+    let signature = Signature {
+        family: Family::Mfma,
+        shape: [16, 16, 4],
+        blocks: 4,
+        input: Input::F16,
+        output: Type::F32,
+        sparse: false,
+    };
+    let (target, instruction, mut random) =
+        (Target::find("gfx942").unwrap(), signature.instruction(64, None), Rng::with_seed(4));
     for (fields, sources) in cases {
-        let matrices = [Operand::A, Operand::B, Operand::C].map(|role| Matrices::random(&mut random, instruction, role));
+        let matrices =
+            [Operand::A, Operand::B, Operand::C].map(|role| Matrices::random(&mut random, instruction, role));
         let [a, b, c] = matrices.each_ref().map(Matrices::by_lane);
         let op = format!("%d = amdgpu.mfma blocks(4) 16x16x4 %a * %b + %c {fields} : TYPES");
         let got = multiply(engine, target, 64, [(Type::F16, a), (Type::F16, b), (Type::F32, c)], &op);

@@ -57,12 +57,20 @@ fn draw(random: &mut Rng, kind: &str, ty: Type) -> u64 {
 }
 
 /// Reduces a row of values by each kind in the `active` threads, and checks each against those of the same `team`.
-fn check(engine: &Engine, ty: Type, lanes: u32, active: &[bool], op: impl Fn(&str) -> String, team: impl Fn(usize) -> usize) {
+fn check(
+    engine: &Engine,
+    ty: Type,
+    lanes: u32,
+    active: &[bool],
+    op: impl Fn(&str) -> String,
+    team: impl Fn(usize) -> usize,
+) {
     let (kinds, threads, mut random) = (kinds(ty), active.len(), Rng::with_seed(active.len() as u64));
     let values: Vec<_> = (0..kinds.len() * threads).map(|i| draw(&mut random, kinds[i / threads], ty)).collect();
     let bytes = values.iter().flat_map(|bits| bits.to_le_bytes().into_iter().take(ty.bytes() as usize));
     let data = Array::from_bytes(ty, &[kinds.len() as u64, threads as u64], bytes.collect()).unwrap();
-    let flags = Array::from_bytes(Type::BOOL, &[threads as u64], active.iter().map(|&flag| flag.into()).collect()).unwrap();
+    let flags =
+        Array::from_bytes(Type::BOOL, &[threads as u64], active.iter().map(|&flag| flag.into()).collect()).unwrap();
 
     let reduce = |(row, kind): (usize, &&str)| {
         let place = format!("%data[%row{row}, %tid] : memref<{}>", data.type_name());
@@ -83,7 +91,12 @@ fn check(engine: &Engine, ty: Type, lanes: u32, active: &[bool], op: impl Fn(&st
         let members = (0..threads).filter(|&other| active[other] && team(other) == team(thread));
         let total = members.map(|other| values[row * threads + other]).reduce(|a, b| combine(kinds[row], ty, a, b));
         let want = total.filter(|_| active[thread]).unwrap_or(own);
-        assert_eq!(ty.show(got.bits(i)), ty.show(want), "{} of {ty}, thread {thread} of {threads}, {lanes} lanes", op(kinds[row]));
+        assert_eq!(
+            ty.show(got.bits(i)),
+            ty.show(want),
+            "{} of {ty}, thread {thread} of {threads}, {lanes} lanes",
+            op(kinds[row])
+        );
     }
 }
 
@@ -96,7 +109,8 @@ pub fn within_subgroups(engine: &Engine) {
             let active: Vec<_> = (0..threads).map(|_| random.f64() < density).collect();
             let size = if random.bool() { lanes } else { 1 << random.u32(0..=lanes.ilog2()) };
             let stride = 1 << random.u32(0..=(lanes / size).ilog2());
-            let op = |operands: &str| format!("gpu.subgroup_reduce {operands} cluster(size = {size}, stride = {stride})");
+            let op =
+                |operands: &str| format!("gpu.subgroup_reduce {operands} cluster(size = {size}, stride = {stride})");
             check(engine, ty, lanes, &active, op, |thread| thread & !((size as usize - 1) * stride));
         }
     }

@@ -5,6 +5,7 @@
 mod elementwise;
 mod tensors;
 
+use super::builtin::forward;
 use super::prelude::*;
 use crate::syntax::{Shaped, Signedness};
 
@@ -35,7 +36,7 @@ pub static OPS: &[OpDef] = &[
     op("torch.tensor_static_info_cast", "args*", CAST, forward),
     op("torch.copy.to_tensor", "args*", "$args : type(result)", forward),
     op("torch.copy.to_vtensor", "args*", "$args : type(result)", forward),
-    aten("torch.aten.clone", forward),
+    aten("torch.aten.clone", |cx, op| cx.give(op, cx.get(op, 0)?)),
     // Creation.
     op("torch.tensor.literal", "", LITERAL, tensors::literal),
     op("torch.vtensor.literal", "", LITERAL, tensors::literal),
@@ -112,10 +113,6 @@ fn beyond(op: &Operation, with: &str) -> Error {
 fn constant(cx: &mut Lowering, op: &Operation, ty: ir::Type) -> Result<()> {
     let value = cx.constant(op.needs("value", Some)?, &ty.into())?;
     cx.give(op, value)
-}
-
-fn forward(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    cx.give(op, cx.get(op, 0)?)
 }
 
 fn branch(cx: &mut Lowering, op: &Operation) -> Result<()> {
