@@ -14,14 +14,8 @@ pub struct Stated<'m> {
 
 impl<'m> Stated<'m> {
     pub fn about(cx: &Lowering<'m>, function: &Symbol<'m>) -> Stated<'m> {
-        fn declarations<'m>(ops: &mut dyn Iterator<Item = &'m Operation>, found: &mut Vec<&'m Operation>) {
-            for op in ops.filter(|op| op.attr("function_type").is_none()) {
-                found.push(op);
-                declarations(&mut op.children(), found);
-            }
-        }
-        let mut exports = Vec::new();
-        declarations(&mut cx.module.tree.ops.iter(), &mut exports);
+        let nearest_first = function.parents.iter().rev().flat_map(|parent| parent.children());
+        let mut exports: Vec<_> = nearest_first.chain(&cx.module.tree.ops).collect();
         exports.retain(|op| {
             let name = op.attr("function_ref").and_then(Attr::text).or(op.symbol());
             (op.name.ends_with(".export") || op.name.ends_with(".dispatch_config")) && name == Some(function.name)
@@ -130,8 +124,13 @@ impl<'m> Stated<'m> {
     }
 
     fn grid(&self, cx: &mut Lowering<'m>, body: &ir::Block) -> Result<[Value; 3]> {
-        let reads =
-            |id: fn(u8) -> Id, axis| body.any(&|op| matches!(op, Op::Pure(Expr::Id(read)) if *read == id(axis)));
+        let mut read = Vec::new();
+        // A failed assertion prints the ids, which says nothing of the launch.
+        body.walk(&mut |inst| match inst.op {
+            Op::Pure(Expr::Id(id)) if !cx.module.slice(inst.span).contains("cf.assert") => read.push(id),
+            _ => {}
+        });
+        let reads = |id: fn(u8) -> Id, axis| read.contains(&id(axis));
         let workload = self.workload(cx);
         for export in &self.exports {
             if let Some(grid) =

@@ -207,9 +207,10 @@ impl Structuriser<'_, '_> {
         };
 
         // A loop that only its header leaves keeps the shape of a counted loop.
-        let inside = exits.targets.keys().copied().find(|&node| shape.loops_left(header, node).next().is_none());
+        let stays = |node: &usize| shape.loops_left(header, *node).next().is_none();
+        let (inside, outside): (Vec<_>, Vec<_>) = exits.targets.keys().copied().partition(stays);
         let (again, next, mut body);
-        if let Some(first) = inside.filter(|_| shape.nodes[header].exits == 1 && exits.targets.len() == 2) {
+        if let (&[first], [_], 1) = (&inside[..], &outside[..], shape.nodes[header].exits) {
             let (going, args) = exits.take(&mut self.cx.b, first);
             let start = Flow::to(&mut self.cx.b, first, args);
             self.cx.b.begin_block();

@@ -27,7 +27,7 @@ impl Parser<'_> {
     fn attributes_before(&mut self, draft: &mut Draft, rest: &[Element]) -> Result<()> {
         loop {
             match self.peek() {
-                b'{' if self.sees_dictionary(rest) && !self.starts_with_brace(rest) => {}
+                b'{' if self.sees_dictionary(rest) => {}
                 b'a' if self.eat("attributes") => {}
                 b'<' if self.sees_properties() && !self.starts(rest) => {
                     self.properties(draft)?;
@@ -37,10 +37,6 @@ impl Parser<'_> {
             }
             draft.attributes.0.extend(self.dictionary()?.0);
         }
-    }
-
-    fn starts_with_brace(&self, rest: &[Element]) -> bool {
-        matches!(rest.first(), Some(Element::Literal("{")))
     }
 
     /// The key after the bracket that comes next, and the byte after that key.
@@ -56,12 +52,12 @@ impl Parser<'_> {
     /// Tells a dictionary from a region that is empty or holds one bare op.
     fn sees_dictionary(&self, rest: &[Element]) -> bool {
         match self.first_key() {
-            ("", next) => {
-                let after = || self.byte(self.next_token(self.at + 2));
-                next == b'}'
-                    && self.byte(self.at + 1) == b'}'
-                    && (after() == b'{' || after() == b':' && !self.starts(rest))
-            }
+            _ if matches!(rest.first(), Some(Element::Literal("{"))) => false,
+            ("", b'}') if self.sees("{}") => match self.byte(self.next_token(self.at + 2)) {
+                b':' => !self.starts(rest),
+                next => next == b'{',
+            },
+            ("", _) => false,
             (key, b'}') => {
                 key != "return"
                     && dialects::find(key).is_none()
