@@ -139,11 +139,11 @@ impl<'m> Stated<'m> {
                 return Ok(grid);
             }
         }
-        // IREE's kernels that read the size of the grid stride by it, and are right on any.
+        // IREE's kernels that read the size of the grid stride by it, so one workgroup does all the work.
         let strides = self.function.op.any(&|op| &*op.name == "hal.interface.workgroup.count");
         let size = |axis| match (reads(Id::Workgroup, axis), strides && reads(Id::GridSize, axis)) {
             (false, _) => Some(1),
-            (true, strides) => strides.then_some(4),
+            (true, strides) => strides.then_some(1),
         };
         let any = || Some([size(0)?, size(1)?, size(2)?]);
         let grid = self.bounds("hal.interface.workgroup.id", 65535).or_else(any);

@@ -2,6 +2,8 @@
 
 mod checks_change_nothing;
 mod command_line;
+mod control_flow;
+mod damaged_mlir;
 mod mutations;
 mod tolerance;
 

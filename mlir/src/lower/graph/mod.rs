@@ -232,8 +232,8 @@ impl Structuriser<'_, '_> {
         if exits.targets.is_empty() {
             exits.targets.insert(END, b.bool(true));
         }
-        for (slot, val) in &exits.carried {
-            if let Slot::Escaping(id) = slot {
+        for &(id, _) in &shape.nodes[header].escaping {
+            if let Some(val) = exits.carried.get(&Slot::Escaping(id)) {
                 self.cx.values[id.0 as usize] = Some(val.clone());
             }
         }
