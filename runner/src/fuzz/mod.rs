@@ -11,7 +11,7 @@ pub use reduction::Reduction;
 
 use crate::progress::Progress;
 use crate::{Engine, Error, Finding, Inputs, Kernel, Report, Result, Tolerance};
-use plan::{PLAINEST, Plan};
+use plan::Plan;
 use proptest::strategy::{Strategy, ValueTree};
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 use std::path::Path;
@@ -133,7 +133,7 @@ impl Engine {
             }
             for index in 0..subject.parameters() {
                 take_first_failing(&|plan| {
-                    PLAINEST.map(|style| changed(plan, |plan| plan.fills[index].rows = vec![style])).into()
+                    plan.fills[index].plainer().map(|fill| changed(plan, |plan| plan.fills[index] = fill)).collect()
                 })?;
             }
         }

@@ -18,14 +18,14 @@ pub(super) struct Plan {
 #[derive(Clone, Debug)]
 pub(super) struct Fill {
     /// The rows take these in turn.
-    pub rows: Vec<Style>,
+    rows: Vec<Style>,
     /// Values that stand out, with their row and their column.
     planted: Vec<(Special, Index, Column)>,
     seed: u64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Style {
+enum Style {
     All(Special),
     Drawn(Draw),
     /// One random value, repeated.
@@ -37,7 +37,7 @@ pub(super) enum Style {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Special {
+enum Special {
     Zero,
     One,
     MinusOne,
@@ -63,10 +63,6 @@ const SPECIALS: [Special; 11] = {
     [Zero, One, MinusOne, NegativeZero, Hundred, Greatest, Least, Tiny, Infinity, NegativeInfinity, Nan]
 };
 
-/// The styles that a shrunk input is given if it fails with them too.
-pub(super) const PLAINEST: [Style; 3] =
-    [Style::All(Special::Zero), Style::All(Special::One), Style::All(Special::MinusOne)];
-
 /// Plans in which each group of dimensions takes one of its `choices`.
 pub(super) fn plans(choices: &[Vec<u64>], parameters: usize) -> impl Strategy<Value = Plan> + use<> {
     let special = || select(&SPECIALS[..]);
@@ -90,6 +86,13 @@ pub(super) fn plans(choices: &[Vec<u64>], parameters: usize) -> impl Strategy<Va
 }
 
 impl Fill {
+    /// The plainest fills, to try in its place: one value throughout, and then zeros or ones around what is planted.
+    pub fn plainer(&self) -> impl Iterator<Item = Fill> {
+        let all = |value, planted: &[_]| Fill { rows: vec![Style::All(value)], planted: planted.to_vec(), seed: 0 };
+        let bare = SPECIALS.into_iter().map(move |value| all(value, &[]));
+        bare.chain([Special::Zero, Special::One].map(|value| all(value, &self.planted)))
+    }
+
     /// Without `subnormals`, there are none of the types that a GPU may flush to zero.
     pub fn array(&self, element: Type, shape: &[u64], subnormals: bool) -> Result<Array> {
         let columns = shape.last().map_or(1, |&size| size.max(1) as usize);
