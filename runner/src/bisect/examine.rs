@@ -1,6 +1,6 @@
 //! Runs the versions of one kernel against the earliest, and finds where it goes wrong.
 
-use super::history::{History, has_interface};
+use super::history::{History, Step, has_interface};
 use super::verdict::{Mended, NotRun, Verdict};
 use super::{Banner, Bisection, diff};
 use crate::compare::{Attempt, Trial, noting_inputs};
@@ -164,12 +164,9 @@ impl Examination<'_> {
     /// Adds the findings and the diff of the first bad dump, if there is one, and saves it.
     fn explain(&self, verdict: &mut Verdict, save: Option<&Path>) -> Result<()> {
         let lower = |banner: &Option<Banner>| {
-            let step = self
-                .history
-                .steps
-                .iter()
-                .find(|(dump, _)| banner.as_ref().is_some_and(|banner| banner.line == dump.banner.line));
-            step.map(|&(_, version)| self.lower(version)).transpose()
+            let line = banner.as_ref().map(|banner| banner.line);
+            let step = self.history.steps.iter().find(|step| Some(step.dump.banner.line) == line);
+            step.map(|step| Kernel::within(step.source(), &self.launch, self.bisection.limits)).transpose()
         };
         let Some(bad) = lower(&verdict.first_bad)? else { return Ok(()) };
         let good = lower(&verdict.last_good)?;
@@ -213,7 +210,7 @@ fn tell(history: &History, versions: &[usize], statuses: &[Status]) -> Verdict {
     let mut fault_so_far = String::new();
     let mut listed = vec![false; statuses.len()];
     let mut previous: Option<&Banner> = None;
-    for &(dump, version) in &history.steps {
+    for &Step { dump, version, .. } in &history.steps {
         // A dump from before a pass shows the work of the pass before that.
         let maker = previous.replace(&dump.banner).filter(|_| dump.banner.before);
         let banner = maker.map_or(dump.banner.clone(), |maker| Banner {

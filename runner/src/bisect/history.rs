@@ -22,8 +22,23 @@ pub(super) struct History<'a> {
     pub target: Option<&'static Target>,
     /// Each distinct program.
     pub versions: Vec<Source>,
-    /// Each dump that holds it, with its version there.
-    pub steps: Vec<(&'a Dump, usize)>,
+    pub steps: Vec<Step<'a>>,
+    /// Whether a dump holds it twice, for two targets. Dumps of one function do not say which they are for.
+    pub is_ambiguous: bool,
+}
+
+/// A dump that holds a kernel.
+pub(super) struct Step<'a> {
+    pub dump: &'a Dump,
+    pub version: usize,
+    pieces: Vec<(&'a Dump, Range<usize>)>,
+}
+
+impl Step<'_> {
+    /// The kernel's version, with the lines that it has here.
+    pub fn source(&self) -> Source {
+        Source::joined(self.pieces.iter().map(|(dump, range)| (&dump.source, range.clone())))
+    }
 }
 
 /// An item, with its dump's position in the log.
@@ -111,9 +126,10 @@ pub(super) fn has_interface(function: &str) -> bool {
 impl<'a> Index<'a> {
     fn history(&self, name: &'a str, is_dispatch: bool) -> History<'a> {
         let all = &self.definitions[name];
-        let mut history = History { name, is_dispatch, target: None, versions: Vec::new(), steps: Vec::new() };
         let roots: Vec<Entry> = all.iter().copied().filter(|entry| entry.is_function()).collect();
         let holders: FxHashSet<usize> = roots.iter().map(|entry| entry.position).collect();
+        let is_ambiguous = is_dispatch && holders.len() < roots.len();
+        let mut history = History { name, is_dispatch, is_ambiguous, target: None, versions: vec![], steps: vec![] };
         let configured = roots.iter().find(|root| is_configured(root.text())).map(|root| root.position);
         let mut known = FxHashMap::default();
 
@@ -135,10 +151,9 @@ impl<'a> Index<'a> {
             }
             let pieces = pieces(&entries);
             let version = *known.entry(fingerprint(&pieces)).or_insert(history.versions.len());
-            if version == history.versions.len() {
-                history.versions.push(Source::joined(pieces.into_iter().map(|(dump, range)| (&dump.source, range))));
-            }
-            history.steps.push((dump, version));
+            let step = Step { dump, version, pieces };
+            history.versions.extend((version == history.versions.len()).then(|| step.source()));
+            history.steps.push(step);
         }
         history
     }

@@ -18,6 +18,9 @@ use crate::{Engine, Error, Inputs, Launch, Limits, Report, Result, Source, Toler
 use history::History;
 use std::path::Path;
 
+/// One fault in unrolled code is a finding on each of its lines, and these many of a kind tell the story.
+const MOST_OF_A_KIND: usize = 3;
+
 /// How to bisect a log. The default needs nothing but the log.
 #[derive(Clone, Debug, Default)]
 pub struct Bisection<'a> {
@@ -53,6 +56,10 @@ impl Engine {
                 None => Error::unsupported(format!("no dump of `{name}` holds a kernel")),
             });
         }
+        if let Some(history) = histories.iter().find(|history| history.is_ambiguous) {
+            let message = format!("`{name}` compiles {} for several targets, whose dumps cannot be told apart", history.name);
+            return Err(Error::unsupported(message).hint("make the log with one target"));
+        }
 
         let verdicts = match bisection.save {
             Some(folder) => write_folder(folder, |draft| self.examine_all(&histories, bisection, Some(draft)))?,
@@ -60,7 +67,7 @@ impl Engine {
         };
         let mut wrong: Vec<&Verdict> = verdicts.iter().filter(|verdict| verdict.first_bad.is_some()).collect();
         wrong.sort_by_key(|verdict| verdict.first_bad.as_ref().map(|bad| bad.line));
-        report.findings.extend(wrong.iter().flat_map(|verdict| verdict.findings.clone()));
+        wrong.iter().for_each(|verdict| add_findings(verdict, report));
         report.detail("first_bad", wrong.first().map(|verdict| &verdict.first_bad));
         report.detail("kernels", &verdicts);
         if wrong.is_empty() {
@@ -97,4 +104,14 @@ impl Engine {
         let pool = pool.build().map_err(|error| Error::unsupported(format!("cannot start threads: {error}")))?;
         pool.install(|| histories.iter().enumerate().map(examine).collect())
     }
+}
+
+fn add_findings(Verdict { kernel, findings, .. }: &Verdict, report: &mut Report) {
+    let is_early = |&index: &usize| findings[..index].iter().filter(|it| it.kind == findings[index].kind).count() < MOST_OF_A_KIND;
+    let shown: Vec<usize> = (0..findings.len()).filter(is_early).collect();
+    if shown.len() < findings.len() {
+        let (shown, all) = (shown.len(), findings.len());
+        report.notes.push(format!("{kernel} has {all} findings, of which {shown} follow; its saved case shows them all"));
+    }
+    report.findings.extend(shown.into_iter().map(|index| findings[index].clone()));
 }

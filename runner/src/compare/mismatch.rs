@@ -78,8 +78,9 @@ impl Difference {
         };
         finding.notes.push(self.first.iter().map(|&index| value(index)).collect::<Vec<_>>().join("\n"));
         if let Some((error, index)) = self.worst {
+            let which = if self.count > 1 { format!(": {}", value(index)) } else { String::new() };
             let (error, tolerance) = (rounded(error), self.tolerance);
-            finding.notes.push(format!("the largest error is {error} ({tolerance}): {}", value(index)));
+            finding.notes.push(format!("the largest error is {error} ({tolerance}){which}"));
         }
         if (1..self.count).contains(&self.unwritten) {
             finding.notes.push(format!("{} of them were never written", self.unwritten));
