@@ -57,7 +57,8 @@ impl Engine {
             });
         }
         if let Some(history) = histories.iter().find(|history| history.is_ambiguous) {
-            let message = format!("`{name}` compiles {} for several targets, whose dumps cannot be told apart", history.name);
+            let message =
+                format!("`{name}` compiles {} for several targets, whose dumps cannot be told apart", history.name);
             return Err(Error::unsupported(message).hint("make the log with one target"));
         }
 
@@ -107,11 +108,14 @@ impl Engine {
 }
 
 fn add_findings(Verdict { kernel, findings, .. }: &Verdict, report: &mut Report) {
-    let is_early = |&index: &usize| findings[..index].iter().filter(|it| it.kind == findings[index].kind).count() < MOST_OF_A_KIND;
+    let is_early =
+        |&index: &usize| findings[..index].iter().filter(|it| it.kind == findings[index].kind).count() < MOST_OF_A_KIND;
     let shown: Vec<usize> = (0..findings.len()).filter(is_early).collect();
     if shown.len() < findings.len() {
         let (shown, all) = (shown.len(), findings.len());
-        report.notes.push(format!("{kernel} has {all} findings, of which {shown} follow; its saved case shows them all"));
+        report
+            .notes
+            .push(format!("{kernel} has {all} findings, of which {shown} follow; its saved case shows them all"));
     }
     report.findings.extend(shown.into_iter().map(|index| findings[index].clone()));
 }
