@@ -105,7 +105,20 @@ fn run_region(cx: &mut Lowering, op: &Operation, operands: [&[ValueId]; 2], maps
 
 fn generic(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let maps = nest::indexing_maps(op)?.ok_or_else(|| op.invalid("needs the attribute `indexing_maps`"))?;
+    if is_copy(op, &maps) {
+        // Bufferization leaves many that copy a buffer onto itself, and so do nothing.
+        let source = cx.array(op, "inputs")?;
+        return give_view(cx, op, "outputs", &source);
+    }
     run_region(cx, op, [op.group("inputs"), op.group("outputs")], maps)
+}
+
+/// Whether a `linalg.generic` gives each element of its one output that of its one input.
+fn is_copy(op: &Operation, maps: &[AffineMap]) -> bool {
+    let Some([block]) = op.regions.first().map(|region| &region.blocks[..]) else { return false };
+    let yields_input = matches!((&block.args[..], &block.ops[..]), ([input, _], [end]) if end.operands[..] == [input.id]);
+    let is_identity = |map: &AffineMap| *map == AffineMap::identity(map.dims);
+    yields_input && op.group("inputs").len() == 1 && maps.len() == 2 && maps[0] == maps[1] && is_identity(&maps[0])
 }
 
 pub fn index(cx: &mut Lowering, op: &Operation) -> Result<()> {
