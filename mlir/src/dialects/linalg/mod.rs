@@ -116,7 +116,8 @@ fn generic(cx: &mut Lowering, op: &Operation) -> Result<()> {
 /// Whether a `linalg.generic` gives each element of its one output that of its one input.
 fn is_copy(op: &Operation, maps: &[AffineMap]) -> bool {
     let Some([block]) = op.regions.first().map(|region| &region.blocks[..]) else { return false };
-    let yields_input = matches!((&block.args[..], &block.ops[..]), ([input, _], [end]) if end.operands[..] == [input.id]);
+    let yields_input =
+        matches!((&block.args[..], &block.ops[..]), ([input, _], [end]) if end.operands[..] == [input.id]);
     let is_identity = |map: &AffineMap| *map == AffineMap::identity(map.dims);
     yields_input && op.group("inputs").len() == 1 && maps.len() == 2 && maps[0] == maps[1] && is_identity(&maps[0])
 }
