@@ -6,7 +6,7 @@ use super::{Banner, Bisection, diff};
 use crate::compare::{Attempt, Trial, noting_inputs};
 use crate::inputs::Recipe;
 use crate::progress::Progress;
-use crate::{Backend, Engine, Error, Kernel, Launch, Result};
+use crate::{Array, Backend, Engine, Error, Kernel, Launch, Result};
 use rayon::prelude::*;
 use std::path::Path;
 use warpcheck_ir::ParameterKind;
@@ -93,10 +93,18 @@ fn has_same_buffers(early: &Kernel, late: &Kernel) -> bool {
 fn trials<'a>(engine: &'a Engine, bisection: &Bisection, reference: &'a Kernel) -> Result<Vec<(Trial<'a>, String)>> {
     let recipe = Recipe { fill: true, ..Recipe::new(reference, &bisection.inputs, &engine.settings) };
     let trial = |recipe: &Recipe| {
-        let trial = Trial::new(engine, reference, recipe.arguments()?, engine.judge(bisection.tolerance))?;
-        Ok((trial.with_patience(), recipe.description()))
+        let (arguments, mut judge) = (recipe.arguments()?, engine.judge(bisection.tolerance));
+        // Where all dumps run, they share the cores among themselves.
+        judge.options.threads = if bisection.searches(&arguments) { judge.options.threads } else { Some(1) };
+        Ok((Trial::new(engine, reference, arguments, judge)?.with_patience(), recipe.description()))
     };
     recipe.draws().iter().map(trial).collect()
+}
+
+impl Bisection<'_> {
+    fn searches(&self, arguments: &[Array]) -> bool {
+        !self.every_dump && arguments.iter().map(|array| array.bytes().len()).sum::<usize>() > LARGE_KERNEL
+    }
 }
 
 impl Examination<'_> {
@@ -136,8 +144,7 @@ impl Examination<'_> {
             versions.iter().zip(&judged).for_each(|(&version, status)| statuses[version] = status.clone());
             judged
         };
-        let bytes: usize = self.trials[0].0.arguments.iter().map(|array| array.bytes().len()).sum();
-        let searches = bytes > LARGE_KERNEL && !self.bisection.every_dump;
+        let searches = self.bisection.searches(&self.trials[0].0.arguments);
         if searches {
             search(versions, |version| judge(&[version], None).remove(0));
         } else {

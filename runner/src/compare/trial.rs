@@ -1,14 +1,16 @@
 //! A reference kernel's run on one set of inputs, against which other kernels are tried.
 
-use super::judge::{Judge, Ruling, Witness};
+use super::judge::{Judge, Ruling, Testimony, Witness};
 use super::pairing::Pairing;
 use super::tolerance::last_place;
 use super::{Difference, printed};
 use crate::case::Recording;
 use crate::run::align;
 use crate::{Array, Backend, Engine, Execution, Finding, Kernel, Key, Result, Tolerance};
+use rustc_hash::FxHashMap;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 /// The relative error allowed in printed numbers, which have six digits, before any rounding.
 const PRINTED_PRECISION: f64 = 2e-5;
@@ -21,6 +23,8 @@ pub(crate) struct Trial<'a> {
     /// It holds only the outputs that the reference may write.
     pub execution: Execution,
     witness: Witness<'a>,
+    /// Outputs that rounding has explained, by the hash of their bytes. Most passes change no value.
+    explained: Mutex<FxHashMap<(Key, u64), Tolerance>>,
 }
 
 /// What a candidate came to in a trial.
@@ -44,7 +48,7 @@ impl<'a> Trial<'a> {
         let witness = Witness::new(reference, move || Ok(shared.to_vec()));
         let mut execution = reference.execute(witness.arguments()?, &judge.options, None)?;
         execution.outputs.retain(|output| output.written);
-        Ok(Trial { engine, judge, reference, arguments, execution, witness })
+        Ok(Trial { engine, judge, reference, arguments, execution, witness, explained: Mutex::default() })
     }
 
     /// Gives up on a candidate that takes far longer than the reference did, unless the user set a limit.
@@ -92,7 +96,7 @@ impl<'a> Trial<'a> {
             let mut witnesses = vec![(&self.witness, ours, want)];
             witnesses.extend(own.and_then(|own| own.testimony(ours)));
             witnesses.extend(precedent.and_then(|precedent| precedent.testimony(ours)));
-            let ruling = self.judge.rule(attempt.output(theirs), want, &witnesses)?;
+            let ruling = self.rule(ours, attempt.output(theirs), want, &witnesses)?;
             attempt.rulings.push(ruling);
         }
         if attempt.execution.printed != self.execution.printed {
@@ -103,6 +107,19 @@ impl<'a> Trial<'a> {
             attempt.others.extend(printed::difference(got, want, precision, &self.name_for(&attempt)));
         }
         Ok(attempt)
+    }
+
+    fn rule(&self, key: Key, got: &Array, want: &Array, witnesses: &[Testimony]) -> Result<Ruling> {
+        let explained = || self.explained.lock().unwrap_or_else(PoisonError::into_inner);
+        let output = (key, BuildHasherDefault::<DefaultHasher>::new().hash_one(got.bytes()));
+        if let Some(&tolerance) = explained().get(&output).filter(|_| got.is_all_written()) {
+            return Ok(Ruling::Within(tolerance));
+        }
+        let ruling = self.judge.rule(got, want, witnesses)?;
+        if let Ruling::Within(tolerance) = ruling {
+            explained().insert(output, tolerance);
+        }
+        Ok(ruling)
     }
 
     fn name_for(&self, attempt: &Attempt) -> String {
