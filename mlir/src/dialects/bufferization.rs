@@ -71,6 +71,31 @@ pub fn store(cx: &mut Lowering, op: &Operation) -> Result<()> {
     cx.write(&target, &source)
 }
 
+/// The buffer that the op's one result is only stored to, if the op may as well fill that as the tensor `initial`.
+///
+/// IREE scatters into a part of a result and fills the rest through the buffer, and a copy of it all would undo that.
+pub fn final_buffer(cx: &mut Lowering, op: &Operation, initial: ValueId) -> Result<Option<Tensor>> {
+    let ([result], Some(function), Level::Host) = (&op.results[..], cx.function(), cx.level) else { return Ok(None) };
+    let ops = || function.op.children();
+    let mut users = ops().filter(|other| other.any(&|inner| inner.operands.contains(&result.id)));
+    let (Some(store), None) = (users.next(), users.next()) else { return Ok(None) };
+    let (true, &[_, buffer]) = (store.name.starts_with("iree_codegen.store_to_"), &store.operands[..]) else {
+        return Ok(None);
+    };
+    let is_loaded = ops().any(|load| {
+        let gives_initial = load.results.iter().any(|result| result.id == initial);
+        gives_initial && load.name.starts_with("iree_codegen.load_from_") && load.operands[..] == [buffer]
+    });
+    let is_blank = is_loaded || cx.tensor(op, initial)?.is_undefined();
+    let is_written_before = ops().take_while(|other| !std::ptr::eq(*other, store)).any(|other| {
+        other.any(&|inner| inner.operands.contains(&buffer) && !inner.name.starts_with("iree_codegen.load_from_"))
+    });
+    Ok(match cx.value(buffer) {
+        Ok(Val::MemRef(memref)) if is_blank && !is_written_before => Some(cx.in_place((*memref).clone())),
+        _ => None,
+    })
+}
+
 fn to_buffer(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let (source, ty) = (cx.array(op, "source")?, op.result_type()?);
     let space = cx.placement(ty.shaped().map_or(MemorySpace::Global, |shaped| shaped.memory_space()));

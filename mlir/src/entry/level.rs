@@ -42,9 +42,17 @@ pub fn level_of(cx: &Lowering, function: &Symbol) -> Level {
         _ if any(|op| spreads_over_workgroups(op) && !op.results.is_empty()) => Level::Host,
         _ if ops.iter().any(|&(op, in_threads)| !in_threads && forall::needs_a_thread(op)) => Level::Thread,
         _ if (is_launched || in_workgroups) && !any(forall::is_unspread) => Level::Thread,
-        _ if in_workgroups => Level::Workgroup,
+        _ if in_workgroups && !works_beside_workgroups(op) => Level::Workgroup,
         _ => Level::Host,
     }
+}
+
+/// Whether the function has loops over workgroups, and beside them work on whole arrays that is still to be given one.
+fn works_beside_workgroups(function: &Operation) -> bool {
+    let beside = || function.children().filter(|op| !op.any(&spreads_over_workgroups));
+    function.any(&spreads_over_workgroups)
+        && beside().any(|op| op.any(&forall::is_unspread))
+        && !beside().any(|op| &*op.name == "memref.alloc" || op.name.contains(".workgroup."))
 }
 
 fn spreads_over_workgroups(op: &Operation) -> bool {

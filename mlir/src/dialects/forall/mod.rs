@@ -8,7 +8,7 @@ pub use level::{is_mapped_within_workgroup, is_unspread, needs_a_thread};
 pub use mapping::mapping_name;
 
 use super::prelude::*;
-use super::tensor;
+use super::{bufferization, tensor};
 use crate::lower::Tensor;
 use crate::syntax::Block;
 use mapping::Mapping;
@@ -69,8 +69,14 @@ fn lower(cx: &mut Lowering, op: &Operation) -> Result<()> {
 }
 
 fn shared_outputs(cx: &mut Lowering, op: &Operation) -> Result<Vec<Tensor>> {
+    let scatters = op.any(&|inner| SCATTERS.contains(&&*inner.name));
+    if let (true, &[initial]) = (scatters, op.group("outputs"))
+        && let Some(buffer) = bufferization::final_buffer(cx, op, initial)?
+    {
+        return Ok(vec![buffer]);
+    }
     let initial: Vec<Tensor> = op.group("outputs").iter().map(|&id| cx.take(op, id)).collect::<Result<_>>()?;
-    if op.any(&|inner| SCATTERS.contains(&&*inner.name)) && initial.iter().any(|tensor| cx.is_shared_output(tensor)) {
+    if scatters && initial.iter().any(|tensor| cx.is_shared_output(tensor)) {
         return initial.iter().map(|tensor| cx.writable_with_others(tensor)).collect();
     }
     cx.all_writable(&initial)

@@ -1,9 +1,11 @@
 //! Ops that move elements to or from indices that an array lists or a region computes.
 
 use super::{call, split};
+use crate::dialects::bufferization::final_buffer;
 use crate::dialects::prelude::*;
 use crate::dialects::tensor::{compute, dimensions};
 use crate::lower::Tensor;
+use crate::syntax::Pick;
 
 /// Where the slices of a gather or a scatter lie in the `whole` array. The array of slices has the dimensions of a
 /// batch, and then the last ones of the whole.
@@ -109,7 +111,8 @@ fn mapped(cx: &mut Lowering, op: &Operation, array: &Tensor, index: &[Value]) ->
 }
 
 pub fn map_store(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (input, output) = (cx.array(op, "input")?, cx.destination(op, "output")?);
+    let (input, buffer) = (cx.array(op, "input")?, final_buffer(cx, op, "output".pick(op)?)?);
+    let output = buffer.map_or_else(|| cx.destination(op, "output"), Ok)?;
     let output = cx.writable_with_others(&output)?;
     cx.for_each(&input.sizes, |cx, index| {
         let (place, mask) = mapped(cx, op, &output, index)?;

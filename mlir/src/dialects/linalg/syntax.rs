@@ -7,6 +7,10 @@ const OUTPUTS: &str = "{ outs ( $outputs { : types($outputs) }? ) }?";
 const SETTINGS: &str = "{ kind = $kind | indexing_maps = $indexing_maps }*";
 
 pub fn named(p: &mut Parser, draft: &mut Draft) -> Result<()> {
+    // From LLVM 24 on, the kind of `linalg.elementwise` is just `<add>`.
+    if draft.def.is_some_and(|def| def.name == "linalg.elementwise") && p.sees("<") {
+        draft.set("kind", p.attribute()?);
+    }
     [SETTINGS, INPUTS, OUTPUTS, "{ -> types(result) }?", SETTINGS]
         .into_iter()
         .try_for_each(|part| p.format(draft, part))
