@@ -87,7 +87,10 @@ impl Parser<'_> {
                     self.attributes_before(draft, &elements[i..])?;
                 },
                 Element::Clauses => {
-                    while self.sees_clause() && !self.starts(&elements[i + 1..]) {
+                    // What stands between two runs of clauses ends the first.
+                    let mut runs = elements[i + 1..].split(|element| matches!(element, Element::Clauses));
+                    let next = runs.next().unwrap_or_default();
+                    while self.sees_clause() && !self.starts(next) {
                         self.clause(draft)?;
                     }
                 }
