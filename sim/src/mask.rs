@@ -8,6 +8,7 @@ pub const MAX_LANES: usize = 1024;
 pub const CHUNK: usize = 16;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[repr(align(32))]
 pub struct Mask(pub [u64; MAX_LANES / 64]);
 
 impl Mask {
@@ -40,6 +41,12 @@ impl Mask {
         self.0.iter().fold(0, |any, word| any | word) == 0
     }
 
+    /// Whether it has all the lanes of `other`.
+    #[inline(always)]
+    pub fn covers(&self, other: &Mask) -> bool {
+        (*other - *self).is_empty()
+    }
+
     pub fn count(&self) -> u64 {
         self.0.iter().map(|word| u64::from(word.count_ones())).sum()
     }
@@ -53,8 +60,13 @@ impl Mask {
         self.lanes().next()
     }
 
+    #[inline(always)]
     pub fn filter(&self, mut keep: impl FnMut(usize) -> bool) -> Mask {
-        self.lanes().filter(|&lane| keep(lane)).collect()
+        let mut kept = Mask::NONE;
+        for (word, &bits) in self.0.iter().enumerate() {
+            kept.0[word] = set_bits(bits).fold(0, |kept, bit| kept | u64::from(keep(word * 64 + bit)) << bit);
+        }
+        kept
     }
 
     /// The bits of `size` lanes from `first`, which is a multiple of `size`, a power of two up to 64.
@@ -87,7 +99,9 @@ impl Mask {
     #[inline(always)]
     pub fn zip(&self, other: &Mask, f: impl Fn(u64, u64) -> u64) -> Mask {
         let mut result = *self;
-        result.0.iter_mut().zip(&other.0).for_each(|(a, &b)| *a = f(*a, b));
+        for word in 0..result.0.len() {
+            result.0[word] = f(self.0[word], other.0[word]);
+        }
         result
     }
 }

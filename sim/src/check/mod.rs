@@ -16,7 +16,7 @@ pub use findings::{Findings, Key, double_free};
 pub use origins::{Origins, Source};
 pub use screen::{Claims, Screen};
 
-use crate::mask::Mask;
+use crate::mask::{Mask, set_bits};
 use crate::memory::Region;
 use crate::plan::Site;
 
@@ -44,6 +44,23 @@ impl Event<'_> {
     #[inline(always)]
     pub fn offset(&self, lane: usize) -> i64 {
         self.base.wrapping_add(self.offsets[lane])
+    }
+
+    /// Visits [`Event::places`], faster where whole words of lanes are active.
+    #[inline(always)]
+    pub fn each_place(&self, mut visit: impl FnMut(usize, usize)) {
+        let (base, stride) = (self.base, self.region.lane_stride() as usize);
+        for ((offsets, &bits), first) in self.offsets.chunks(64).zip(&self.lanes.0).zip((0..).step_by(64)) {
+            if bits == u64::MAX && stride == 0 {
+                for (i, &offset) in offsets.iter().enumerate() {
+                    visit(first + i, base.wrapping_add(offset) as usize);
+                }
+            } else {
+                for i in set_bits(bits) {
+                    visit(first + i, base.wrapping_add(offsets[i]) as usize + (first + i) * stride);
+                }
+            }
+        }
     }
 
     /// Each lane, with the place of its first byte among the region's cells.

@@ -1,10 +1,10 @@
 //! Carries out a load, store or atomic: finds its buffer, checks its bounds, moves its words and tells the checks.
 
-use super::{Flow, Machine, Stop, transfer};
+use super::{Flow, Machine, Registers, Stop, shaped, transfer};
 use crate::check::{Event, Monitor, definedness};
 use crate::mask::{CHUNK, Mask};
 use crate::memory::Region;
-use crate::plan::{Site, SiteKind, Step};
+use crate::plan::{Reg, Site, SiteKind, Step};
 use fearless_simd::dispatch;
 use warpcheck_ir::{Finding, FindingKind, Space, Update};
 
@@ -12,6 +12,34 @@ impl<'a> Machine<'a, '_> {
     #[inline(always)]
     pub(super) fn access(&mut self, index: u32, step: &Step) -> Flow {
         let site = &self.worker.job.plan.sites[index as usize];
+        let (Some(shape), true) = (site.shape.as_deref(), site.direct && self.group.freed.is_empty()) else {
+            return self.access_with_care((index, site), step);
+        };
+        let (number, base) =
+            (self.r.scalar(step.ins[0]) as u32, (self.r.scalar(step.ins[1]) as i64).wrapping_add(site.constant));
+        let Some(region) = self.region(number).filter(|region| shape.fits(base, region.size)) else {
+            return self.access_with_care((index, site), step);
+        };
+        if region.space == Space::Global {
+            // A site that moved on by some distance last time is likely to do so again.
+            let last = std::mem::replace(&mut self.worker.last_bases[index as usize], base);
+            region.cells.view().prefetch(base.wrapping_mul(2).wrapping_sub(last), &shape.lines);
+        }
+        let (r, words) = (&mut *self.r, &step.ins[Site::ADDRESS_OPERANDS..]);
+        let event = Event { site, index, number, region, base, offsets: &shape.offsets, lanes: &r.active };
+        if !matches!(site.kind, SiteKind::Load) {
+            shaped::store(r.level, &r.lanes, words, &event, shape);
+            self.group.changed_memory = true;
+        } else if site.uniform {
+            transfer::load_scalars(&mut r.scalars, &step.outs, &event);
+        } else {
+            shaped::load(r.level, &mut r.lanes, &step.outs, &event, shape);
+        }
+        if site.watched { screen(&mut self.worker.monitor, r, words, &event) } else { Ok(()) }
+    }
+
+    #[inline(never)]
+    fn access_with_care(&mut self, (index, site): (u32, &Site), step: &Step) -> Flow {
         let mut remaining = self.r.active;
         if !site.buffer_varies {
             return self.access_buffer((index, site), step, self.r.scalar(step.ins[0]) as u32, &remaining);
@@ -41,13 +69,7 @@ impl<'a> Machine<'a, '_> {
             self.use_after_free(site, region, &freed, span)?;
         }
         let event = |offsets, lanes| Event { site, index, number, region, base, offsets, lanes };
-        let fits = |start: i64, end: i64| {
-            base.checked_add(start).is_some_and(|start| start >= 0)
-                && base.checked_add(end).is_some_and(|end| end as u64 <= region.size)
-        };
-        if let Some(shape) = site.shape.as_deref()
-            && fits(shape.extent.start, shape.extent.end)
-        {
+        if let Some(shape) = site.shape.as_deref().filter(|shape| shape.fits(base, region.size)) {
             let shaped = !site.buffer_varies && shape.lane_stride == region.lane_stride() && site.bytes % 4 != 3;
             return self.transfer(step, &event(&shape.offsets, lanes), shaped);
         }
@@ -77,12 +99,14 @@ impl<'a> Machine<'a, '_> {
     fn gather_offsets(&self, step: &Step, offsets: &mut [i64], size: u64, bytes: u32) -> bool {
         let lanes = self.r.chunks.start * CHUNK..self.r.chunks.end * CHUNK;
         let (low, high) = (&self.r.of(step.ins[2])[lanes.clone()], &self.r.of(step.ins[3])[lanes.clone()]);
-        let (mut furthest, mut any_high) = (0, 0);
-        dispatch!(self.r.level, _ => {
-            for ((offset, &low), &high) in offsets[lanes].iter_mut().zip(low).zip(high) {
+        let offsets = &mut offsets[lanes];
+        let (furthest, any_high) = dispatch!(self.r.level, _ => {
+            let (mut furthest, mut any_high) = (0, 0);
+            for ((offset, &low), &high) in offsets.iter_mut().zip(low).zip(high) {
                 *offset = (u64::from(low) | u64::from(high) << 32) as i64;
                 (furthest, any_high) = (furthest.max(low), any_high | high);
             }
+            (furthest, any_high)
         });
         any_high == 0 && u64::from(furthest) + u64::from(bytes) <= size
     }
@@ -95,15 +119,10 @@ impl<'a> Machine<'a, '_> {
             self.check_exactly(step, event)?;
         }
         match (site.kind, shape) {
-            (SiteKind::Load, _) if site.uniform => {
-                let view = event.region.cells.view();
-                transfer::each_word(&step.outs, event, |reg, offset, bytes| {
-                    self.r.scalars[reg.index()] = view.read_bits(event.base as usize + offset, bytes) as i32 as u64;
-                });
-            }
-            (SiteKind::Load, Some(shape)) => transfer::load_shaped(self.r, &step.outs, event, shape),
+            (SiteKind::Load, _) if site.uniform => transfer::load_scalars(&mut self.r.scalars, &step.outs, event),
+            (SiteKind::Load, Some(shape)) => shaped::load(self.r.level, &mut self.r.lanes, &step.outs, event, shape),
             (SiteKind::Load, None) => transfer::load_lanes(self.r, &step.outs, event),
-            (SiteKind::Store { .. }, Some(shape)) => transfer::store_shaped(self.r, words, event, shape),
+            (SiteKind::Store { .. }, Some(shape)) => shaped::store(self.r.level, &self.r.lanes, words, event, shape),
             (SiteKind::Store { .. }, None) => transfer::store_lanes(self.r, words, event),
             (SiteKind::Atomic { .. }, _) => self.atomic(step, event),
         }
@@ -111,16 +130,7 @@ impl<'a> Machine<'a, '_> {
         if self.worker.job.count_work {
             self.worker.count_bytes(event);
         }
-        if site.watched
-            && let Monitor::Screen(screen) = &mut self.worker.monitor
-        {
-            let may_overlap = || site.shape.as_ref().is_none_or(|shape| shape.footprint(site).overlaps);
-            let shared_store = matches!(site.kind, SiteKind::Store { .. }) && event.region.space != Space::Private;
-            if shared_store && may_overlap() && !transfer::stores_agree(self.r, words, event) || !screen.access(event) {
-                return Err(Stop::Suspect);
-            }
-        }
-        Ok(())
+        if site.watched { screen(&mut self.worker.monitor, self.r, words, event) } else { Ok(()) }
     }
 
     fn atomic(&mut self, step: &Step, event: &Event) {
@@ -129,7 +139,7 @@ impl<'a> Machine<'a, '_> {
         let lock = (event.region.space == Space::Global).then(|| self.worker.job.atomics.lock());
         self.group.changed_memory |= transfer::update(self.r, words, event, (update, ty), old);
         drop(lock);
-        for (half, &out) in step.outs[..event.site.words()].iter().enumerate() {
+        for (half, &out) in step.outs.iter().take(event.site.words()).enumerate() {
             if event.site.uniform {
                 self.r.scalars[out.index()] = (old[0] >> (32 * half)) as i32 as u64;
             } else if event.site.buffer_varies || event.lanes != &self.r.active {
@@ -255,5 +265,18 @@ impl<'a> Machine<'a, '_> {
                 .label(site.span, "used here")
                 .label(freed, "freed here")
         })
+    }
+}
+
+/// Tells the screen, if there is one, of an access that has just happened.
+#[inline(never)]
+fn screen(monitor: &mut Monitor, r: &Registers, words: &[Reg], event: &Event) -> Flow {
+    let (Monitor::Screen(screen), site) = (monitor, event.site) else { return Ok(()) };
+    let shared_store = matches!(site.kind, SiteKind::Store { .. }) && event.region.space != Space::Private;
+    let may_overlap = shared_store && site.shape.as_ref().is_none_or(|shape| shape.footprint(site).overlaps);
+    if (!may_overlap || transfer::stores_agree(r, words, event)) && screen.access(event) {
+        Ok(())
+    } else {
+        Err(Stop::Suspect)
     }
 }

@@ -7,11 +7,10 @@ use crate::plan::{Action, Mode, Step, Text};
 use warpcheck_ir::{Finding, FindingKind, Message, Space, Span};
 
 impl Machine<'_, '_> {
+    #[inline(never)]
     pub(super) fn effect(&mut self, step: &Step) -> Flow {
         let active = self.r.active;
         match &step.action {
-            Action::Barrier(barrier) if active != self.worker.job.lanes => return Err(Stop::Barrier(*barrier)),
-            Action::Barrier(barrier) => return self.worker.pass_barrier(self.group, barrier),
             &Action::SubgroupSync { whole, span } => return self.subgroup_sync(whole, span),
             &Action::Free(span) => return self.free(step, span),
             Action::Renew => self.renew(step),
@@ -90,7 +89,7 @@ impl Machine<'_, '_> {
 
     fn subgroup_sync(&mut self, whole: bool, span: Span) -> Flow {
         let (job, active) = (self.worker.job, self.r.active);
-        if active == job.lanes
+        if active.covers(&job.lanes)
             && let Monitor::Screen(screen) = &mut self.worker.monitor
         {
             screen.subgroups_sync();

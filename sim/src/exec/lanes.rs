@@ -13,27 +13,34 @@ use warpcheck_ir::{Binary, Compare, Convert, Float, Type, Unary, eval};
 
 /// The lanes' register file, through which a result may overwrite an operand.
 #[derive(Clone, Copy)]
-struct File<'a>(&'a [Cell<Chunk>], &'a Range<usize>);
+struct File<'a> {
+    /// From the first active chunk of the first register.
+    cells: &'a [Cell<Chunk>],
+    chunks: usize,
+}
 
 impl<'a> File<'a> {
     #[inline(always)]
-    fn new(lanes: &'a mut [Chunk], chunks: &'a Range<usize>) -> File<'a> {
-        File(Cell::from_mut(lanes).as_slice_of_cells(), chunks)
+    fn new(lanes: &'a mut [Chunk], chunks: &Range<usize>) -> File<'a> {
+        File {
+            cells: Cell::from_mut(&mut lanes[chunks.start..]).as_slice_of_cells(),
+            chunks: (chunks.end - chunks.start) as u32 as usize,
+        }
     }
 
     #[inline(always)]
     fn len(self) -> usize {
-        self.1.end.wrapping_sub(self.1.start)
+        self.chunks
     }
 
     #[inline(always)]
     fn get(self, reg: Reg) -> &'a [Cell<Chunk>] {
-        &self.0[reg.index() + self.1.start..][..self.len()]
+        &self.cells[reg.index()..reg.index() + self.chunks]
     }
 
     #[inline(always)]
     fn all<const N: usize>(self, regs: &[Reg]) -> [&'a [Cell<Chunk>]; N] {
-        let mut all = [&self.0[..0]; N];
+        let mut all = [&self.cells[..0]; N];
         for i in 0..N {
             all[i] = self.get(regs[i]);
         }
@@ -296,26 +303,40 @@ pub fn concat_origins(r: &mut Registers, step: &Step) {
     );
 }
 
-#[inline(always)]
-fn choose(r: &mut Registers, mask: impl Fn(&Registers) -> Mask, [out, a, b]: [Reg; 3]) {
+/// Picks by a mask register, or if there is none, by which lanes are active.
+fn choose(r: &mut Registers, mask: Option<Reg>, [out, a, b]: [Reg; 3]) {
     dispatch!(r.level, simd => {
-        let mask = mask(r);
+        let mask = mask.map_or(&r.active, |mask| &r.masks[mask.index()]);
         let file = File::new(&mut r.lanes, &r.chunks);
         let (bits, [out, a, b]) = (&mask.chunk_bits()[r.chunks.start..][..file.len()], file.all(&[out, a, b]));
         for chunk in 0..file.len() {
             let (a, b) = (u32x16::load_array(simd, a[chunk].get().0), u32x16::load_array(simd, b[chunk].get().0));
-            out[chunk].set(Chunk(mask32x16::from_bitmask(simd, bits[chunk].into()).select(a, b).to_array()));
+            let chosen = mask32x16::from_bitmask(simd, bits[chunk].into()).to_vector().cast_unsigned();
+            out[chunk].set(Chunk((b ^ ((a ^ b) & chosen)).to_array()));
         }
     });
 }
 
 pub fn select(r: &mut Registers, step: &Step) {
-    choose(r, |r| r.masks[step.ins[0].index()], [step.outs[0], step.ins[1], step.ins[2]]);
+    choose(r, Some(step.ins[0]), [step.outs[0], step.ins[1], step.ins[2]]);
+}
+
+/// The second operand where the first, under the scalar's low half, is the scalar's high half. Else the third.
+pub fn select_by_bits(r: &mut Registers, step: &Step) {
+    map(
+        r,
+        step,
+        #[inline(always)]
+        |[tested, a, b], test| {
+            let chosen = if tested & test as u32 == (test >> 32) as u32 { u32::MAX } else { 0 };
+            b ^ ((a ^ b) & chosen)
+        },
+    );
 }
 
 /// Copies the active lanes.
 pub fn blend(r: &mut Registers, step: &Step) {
-    choose(r, |r| r.active, [step.outs[0], step.ins[0], step.outs[0]]);
+    choose(r, None, [step.outs[0], step.ins[0], step.outs[0]]);
 }
 
 pub fn copy(r: &mut Registers, step: &Step) {
@@ -353,6 +374,13 @@ pub fn blend_mask(r: &mut Registers, step: &Step) {
     r.masks[to] = (r.masks[from] & r.active) | (r.masks[to] - r.active);
 }
 
+#[inline(never)]
+pub fn scalar(r: &mut Registers, step: &Step, formula: &Formula) {
+    let operands = [r.scalar(step.ins[0]), r.scalar(step.ins[1]), r.scalar(step.ins[2])];
+    r.scalars[step.outs[0].index()] = formula.evaluate(operands) as u64;
+}
+
+#[inline(never)]
 pub fn lane_by_lane(r: &mut Registers, step: &Step, formula: &Formula) {
     let active = r.active;
     for lane in active.lanes() {

@@ -6,6 +6,7 @@ mod guard;
 pub mod lanes;
 mod matrix;
 mod registers;
+mod shaped;
 mod strand;
 pub mod subgroup;
 mod transfer;
@@ -20,6 +21,7 @@ use crate::mask::Mask;
 use crate::memory::Region;
 use crate::plan::{Action, Barrier, Class, LoopKind, Step};
 use crate::schedule::{Shared, Worker};
+use fearless_simd::dispatch;
 use strand::Frame;
 use warpcheck_ir::Span;
 
@@ -55,7 +57,12 @@ pub struct Machine<'a, 'j> {
 
 impl Machine<'_, '_> {
     /// Runs until the strand cannot go on. After `patience` turns of loops that may never end, it stops as well.
-    pub fn run(&mut self, mut patience: u32) -> Stop {
+    pub fn run(&mut self, patience: u32) -> Stop {
+        dispatch!(self.r.level, _ => self.run_steps(patience))
+    }
+
+    #[inline(always)]
+    fn run_steps(&mut self, mut patience: u32) -> Stop {
         let (steps, mut next) = (&self.worker.job.plan.steps[..], self.control.next);
         let stop = loop {
             let Some(step) = steps.get(next) else { break Stop::Done };
@@ -71,10 +78,7 @@ impl Machine<'_, '_> {
                     r.scalars[step.outs[0].index()] =
                         product.wrapping_add(r.scalar(step.ins[1])).wrapping_add(constant as u64);
                 }
-                Action::Scalar(formula) => {
-                    let operands = [r.scalar(step.ins[0]), r.scalar(step.ins[1]), r.scalar(step.ins[2])];
-                    r.scalars[step.outs[0].index()] = formula.evaluate(operands) as u64;
-                }
+                Action::Scalar(formula) => lanes::scalar(r, step, formula),
                 Action::LaneByLane(formula) => lanes::lane_by_lane(r, step, formula),
                 Action::Guard(guard) => guard.run(r, step),
                 Action::Reduce(reduction) => reduction.run(r, step),
@@ -106,6 +110,16 @@ impl Machine<'_, '_> {
                     patience = patience.saturating_sub(kind.weight());
                     if patience == 0 && kind != LoopKind::Counted {
                         break Stop::Looping(kind, span);
+                    }
+                }
+                Action::Barrier(barrier) => {
+                    let all_here = r.active.covers(&self.worker.job.lanes);
+                    if let Err(stop) = if all_here {
+                        self.worker.pass_barrier(self.group, barrier)
+                    } else {
+                        Err(Stop::Barrier(*barrier))
+                    } {
+                        break stop;
                     }
                 }
                 _ => {
@@ -143,7 +157,7 @@ impl Machine<'_, '_> {
                 (frame.waiting, frame.resume) = (r.active - leaving, stay);
                 r.activate(leaving);
             }
-            Action::Compact { end } => return (!subgroup::compact(r, step)).then_some(end),
+            Action::Compact { end, scalars } => return (!subgroup::compact(r, step, scalars as usize)).then_some(end),
             Action::Else => {
                 let frame = frames.last_mut()?;
                 r.activate(std::mem::take(&mut frame.waiting));

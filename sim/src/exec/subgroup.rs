@@ -2,9 +2,9 @@
 
 use super::lanes::binary32;
 use super::registers::Registers;
-use crate::mask::{CHUNK, MAX_LANES, low_bits, set_bits};
+use crate::mask::{CHUNK, low_bits, set_bits};
 use crate::plan::Step;
-use fearless_simd::dispatch;
+use fearless_simd::{dispatch, prelude::*, u32x16};
 use warpcheck_ir::{Binary, Type, eval};
 
 /// The operands are the value, each lane's source and the subgroup's size.
@@ -109,20 +109,22 @@ pub const fn place_in_rows(register: usize, lane: usize) -> usize {
 
 #[inline(always)]
 fn regroup<const INTO_ROWS: bool>(r: &mut Registers, step: &Step) {
-    dispatch!(r.level, _ => {
-        for chunk in (r.chunks.start & !1..r.chunks.end).step_by(2) {
-            let place = |regs: &[crate::plan::Reg], i: usize| regs[i / 2].index() + chunk + i % 2;
-            let (mut before, mut after) = ([[0; CHUNK]; 4], [[0; CHUNK]; 4]);
+    dispatch!(r.level, simd => {
+        let (file, ins, outs) = (&mut r.lanes[..], [step.ins[0], step.ins[1]], [step.outs[0], step.outs[1]]);
+        for chunk in (r.chunks.start / 2..r.chunks.end.div_ceil(2)).map(|pair| 2 * pair) {
+            let mut v = [u32x16::splat(simd, 0); 4];
             for i in 0..4 {
-                before[i] = r.lanes[place(&step.ins, i)].0;
+                v[i] = u32x16::load_array(simd, file[ins[i / 2].index() + chunk + i % 2].0);
             }
-            for i in 0..64 {
-                let j = place_in_rows(i / 32, i % 32);
-                let (to, from) = if INTO_ROWS { (j, i) } else { (i, j) };
-                after.as_flattened_mut()[to] = before.as_flattened()[from];
+            for _ in 0..2 {
+                if INTO_ROWS {
+                    ((v[0], v[2]), (v[1], v[3])) = (v[0].deinterleave(v[1]), v[2].deinterleave(v[3]));
+                } else {
+                    ((v[0], v[1]), (v[2], v[3])) = (v[0].interleave(v[2]), v[1].interleave(v[3]));
+                }
             }
             for i in 0..4 {
-                r.lanes[place(&step.outs, i)].0 = after[i];
+                file[outs[i / 2].index() + chunk + i % 2].0 = v[i].to_array();
             }
         }
     });
@@ -137,31 +139,39 @@ pub fn out_of_rows(r: &mut Registers, step: &Step) {
 }
 
 /// Carries out [`crate::plan::Action::Compact`], and tells whether any lane stays.
-pub fn compact(r: &mut Registers, step: &Step) -> bool {
-    let (places, (saved, moved)) = (step.ins[1], step.ins[2..].split_at(step.outs.len()));
-    let (stays, mut active) = (r.masks[step.ins[0].index()], r.active);
-    let file: &mut [u32] = bytemuck::cast_slice_mut(&mut r.lanes);
+#[inline(always)]
+pub fn compact(r: &mut Registers, step: &Step, scalars: usize) -> bool {
+    let stays = &r.masks[step.ins[0].index()];
+    if stays.covers(&r.active) {
+        return true;
+    }
+    let (outs, ins) = (&step.outs[..], &step.ins[..]);
+    let (places, (saved, moved)) = (ins[1], ins[2..].split_at(outs.len()));
+    let (file, active): (&mut [u32], _) = (bytemuck::cast_slice_mut(&mut r.lanes), &mut r.active.0);
     let at = |reg: crate::plan::Reg, lane: usize| reg.index() * CHUNK + lane;
-    let mut last_word = r.words - 1;
+    let mut last_word = (r.chunks.end - 1) * CHUNK / 64;
     // From the top down, so that the last active lane is always one that stays, or the one that leaves.
-    for word in (0..r.words).rev() {
-        let mut leaving = active.0[word] & !stays.0[word];
+    for word in (0..=last_word).rev() {
+        let mut leaving = active[word] & !stays.0[word];
         while let Some(bit) = leaving.checked_ilog2() {
             leaving ^= 1 << bit;
             let lane = word * 64 + bit as usize;
-            let home = file[at(places, lane)] as usize % MAX_LANES;
-            step.outs.iter().zip(saved).for_each(|(&out, &value)| file[at(out, home)] = file[at(value, lane)]);
-            while active.0[last_word] == 0 {
+            let home = file[at(places, lane)] as usize;
+            for (i, (&out, &value)) in outs.iter().zip(saved).enumerate() {
+                file[at(out, home)] = if i < scalars { r.scalars[value.index()] as u32 } else { file[at(value, lane)] };
+            }
+            while active[last_word] == 0 {
                 last_word -= 1;
             }
-            let top = active.0[last_word].ilog2();
-            active.0[last_word] ^= 1 << top;
-            moved
-                .iter()
-                .chain([&places])
-                .for_each(|&reg| file[at(reg, lane)] = file[at(reg, last_word * 64 + top as usize)]);
+            let top = active[last_word].ilog2();
+            active[last_word] ^= 1 << top;
+            let last = last_word * 64 + top as usize;
+            file[at(places, lane)] = file[at(places, last)];
+            for &reg in moved {
+                file[at(reg, lane)] = file[at(reg, last)];
+            }
         }
     }
-    r.activate(active);
+    r.chunks = r.active.chunks(last_word + 1);
     !r.chunks.is_empty()
 }

@@ -55,6 +55,20 @@ impl View<'_> {
         unsafe { self.place::<T>(offset).write_unaligned(value) }
     }
 
+    /// Hints that the bytes at these offsets from `base`, which may be anywhere, will soon be needed.
+    #[inline(always)]
+    pub fn prefetch(self, base: i64, offsets: &[i32]) {
+        #[cfg(target_arch = "x86_64")]
+        for &offset in offsets {
+            use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+            let place = self.start.wrapping_offset(base.wrapping_add(offset.into()) as isize);
+            // SAFETY: every x86-64 processor has this instruction, and it reads nothing and never faults.
+            unsafe { _mm_prefetch::<_MM_HINT_T0>(place.cast()) }
+        }
+        #[cfg(not(target_arch = "x86_64"))]
+        let _ = (base, offsets);
+    }
+
     /// Reads an unsigned integer of 1, 2, 3, 4 or 8 bytes.
     #[inline(always)]
     pub fn read_bits(self, offset: usize, bytes: usize) -> u64 {

@@ -152,6 +152,8 @@ impl<'a> Planner<'a, '_> {
         let watched = races
             || self.setting.tracks_memory() && !always_defined
             || self.setting.mode == Mode::Exact && kind != SiteKind::Load;
+        let plain = known.is_some() && !matches!(kind, SiteKind::Atomic { .. }) && bytes % 4 != 3;
+        let direct = plain && !self.setting.count_work && !(watched && self.setting.mode == Mode::Exact);
         let (span, reach, buffer_varies) = (self.span, self.reach, !buffer.is_uniform());
         self.sites.push(Site {
             kind,
@@ -163,6 +165,7 @@ impl<'a> Planner<'a, '_> {
             buffer_varies,
             uniform,
             watched,
+            direct,
             origin,
         });
 

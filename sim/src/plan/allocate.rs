@@ -38,6 +38,15 @@ impl Planner<'_, '_> {
         }
         let mut kept = kept.into_iter();
         self.steps.retain(|_| kept.next() == Some(true));
+        // Most atomics have no use for the old value.
+        for step in self.steps.iter_mut().filter(|step| step.outs.iter().all(|out| !used[out.index()])) {
+            if let Action::Access(site) = step.action
+                && self.sites[site as usize].kind.writes()
+                && self.sites[site as usize].origin.is_none()
+            {
+                step.outs.clear();
+            }
+        }
     }
 
     /// Where a value is computed only to be copied, computes it in the copy's place.
@@ -117,7 +126,7 @@ impl Planner<'_, '_> {
                     let (info, end) = (&mut self.regs[reg.index()], ends[reg.index()]);
                     *reg = *real[reg.index()].get_or_insert_with(|| {
                         let known = std::mem::replace(&mut info.known, Known::Nothing);
-                        if info.class == Class::Scalar || !matches!(known, Known::Nothing | Known::Product(..)) {
+                        if info.class == Class::Scalar || matches!(known, Known::Mask(_) | Known::Lanes(_)) {
                             return new_register(plan, info.class, known, chunks);
                         }
                         let reg = free[info.class as usize]

@@ -230,9 +230,11 @@ impl Planner<'_, '_> {
                 self.lanewise(lanes::binary(op)?, Class::Lanes, &[first, second, Reg::ZERO])
             }
         };
-        if matches!(op, Binary::FMul | Binary::Mul) {
-            self.regs[result.index()].known = Known::Product(Sym::lanes(ty, first), b);
-        }
+        self.regs[result.index()].known = match (op, b.as_constant()) {
+            (Binary::FMul | Binary::Mul, _) => Known::Product(Sym::lanes(ty, first), b),
+            (Binary::And, Some(mask)) => Known::Bits(first, mask as u32),
+            _ => Known::Nothing,
+        };
         Some(Sym::lanes(ty, result))
     }
 
@@ -293,7 +295,17 @@ impl Planner<'_, '_> {
         let (varying, other) = if swapped { (b, a) } else { (a, b) };
         let mask = if let Some(scalar) = self.as_scalar_operand(other) {
             let varying = self.lanes_of(varying);
-            self.lanewise(lanes::compare_with_scalar(op, swapped), Class::Mask, &[varying, scalar])
+            let result = self.lanewise(lanes::compare_with_scalar(op, swapped), Class::Mask, &[varying, scalar]);
+            if let (Compare::Eq | Compare::Ne, Some(constant)) = (op, other.as_constant()) {
+                let (reg, mask) = if let Known::Bits(reg, mask) = self.regs[varying.index()].known {
+                    (reg, mask)
+                } else {
+                    (varying, u32::MAX)
+                };
+                self.regs[result.index()].known =
+                    Known::Test { reg, mask, constant: constant as u32, equal: op == Compare::Eq };
+            }
+            result
         } else {
             let ins = [self.lanes_of(a), self.lanes_of(b), Reg::ZERO];
             self.lanewise(lanes::compare(op), Class::Mask, &ins)
@@ -326,7 +338,14 @@ impl Planner<'_, '_> {
             let ins = [condition, a, b].map(|sym| self.mask_of(sym));
             return Sym::mask(self.lanewise(lanes::mask_select, Class::Mask, &ins));
         }
-        let ins = [self.mask_of(condition), self.lanes_of(a), self.lanes_of(b)];
+        let ins @ [condition, a, b] = [self.mask_of(condition), self.lanes_of(a), self.lanes_of(b)];
+        if let Known::Test { reg, mask, constant, equal } = self.regs[condition.index()].known {
+            let ((a, b), test) = (
+                if equal { (a, b) } else { (b, a) },
+                self.constant_scalar(u64::from(constant) << 32 | u64::from(mask)),
+            );
+            return Sym::lanes(ty, self.lanewise(lanes::select_by_bits, Class::Lanes, &[reg, a, b, test]));
+        }
         Sym::lanes(ty, self.lanewise(lanes::select, Class::Lanes, &ins))
     }
 

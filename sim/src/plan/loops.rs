@@ -247,10 +247,17 @@ impl<'a> Planner<'a, '_> {
         self.steps.extend(head);
         if let Some((moved, places)) = moved.zip(places) {
             let (blends, preparations): (Vec<Step>, Vec<Step>) = leaving.into_iter().partition(is_blend);
+            // A result that all lanes share is saved from its scalar, so that it need not be spread in every turn.
+            let source = |step: &Step| match self.regs[step.ins[0].index()].known {
+                Known::Spread(scalar) => (false, step.outs[0], scalar),
+                _ => (true, step.outs[0], step.ins[0]),
+            };
+            let mut saved: Vec<(bool, Reg, Reg)> = blends.iter().map(source).collect();
+            saved.sort_by_key(|&(in_lanes, ..)| in_lanes);
+            let scalars = saved.partition_point(|&(in_lanes, ..)| !in_lanes) as u32;
+            let (outs, saved): (Vec<Reg>, Vec<Reg>) = saved.into_iter().map(|(_, out, value)| (out, value)).unzip();
             self.steps.extend(preparations);
-            let saved = blends.iter().map(|step| step.ins[0]);
-            let ins: Vec<Reg> = [condition, places].into_iter().chain(saved).chain(moved).collect();
-            self.emit(Action::Compact { end }, &results, &ins);
+            self.emit(Action::Compact { end, scalars }, &outs, &[&[condition, places], &saved[..], &moved].concat());
         } else {
             let stay = self.label();
             self.emit(Action::Leave { stay }, &[], &[condition]);

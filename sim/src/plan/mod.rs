@@ -12,12 +12,14 @@ mod linear;
 mod loops;
 mod matrix;
 mod origin;
+mod shape;
 mod site;
 mod step;
 mod subgroup;
 mod sym;
 
-pub use site::{Footprint, Group, Shape, Site, SiteKind};
+pub use shape::{Footprint, Groups, Shape};
+pub use site::{Site, SiteKind};
 pub use step::*;
 
 use crate::Checks;

@@ -102,8 +102,10 @@ pub enum Action {
     },
     /// Like `Leave` and `Else`, in a loop that does not care where its lanes lie: others move into the places of those
     /// that leave. The operands are the condition, the lanes' first places, the `outs`' values, and what must move.
+    /// The first of those values are `scalars`.
     Compact {
         end: Target,
+        scalars: u32,
     },
     Repeat {
         head: Target,
@@ -242,7 +244,7 @@ impl Action {
         match self {
             If { otherwise, end } => [Some(otherwise), Some(end)],
             Jump(to) | JumpUnless(to) | Enter { end: to } | Leave { stay: to } => [Some(to), None],
-            Compact { end: to } | Repeat { head: to, .. } => [Some(to), None],
+            Compact { end: to, .. } | Repeat { head: to, .. } => [Some(to), None],
             _ => [None, None],
         }
     }

@@ -64,6 +64,17 @@ pub enum Known {
     Lanes(Vec<u32>),
     /// It is this product, so a sum can take the factors instead and save a pass over the lanes.
     Product(Sym, Sym),
+    /// Every lane holds this scalar.
+    Spread(Reg),
+    /// It is these bits of another register.
+    Bits(Reg, u32),
+    /// It tells where a register, under a mask, is or is not a constant. A select can test that by itself.
+    Test {
+        reg: Reg,
+        mask: u32,
+        constant: u32,
+        equal: bool,
+    },
 }
 
 pub const I32_RANGE: Range = Range::of_type(Type::I32);
@@ -251,11 +262,15 @@ impl Planner<'_, '_> {
                 } else {
                     let pattern = self.constant_lanes(varying(linear), 0);
                     let scalar = self.scalar_of(sym);
-                    self.lanewise(
+                    let reg = self.lanewise(
                         lanes::binary_with_scalar(Binary::Add).expect("it has one"),
                         Class::Lanes,
                         &[pattern, scalar],
-                    )
+                    );
+                    if sym.is_uniform() {
+                        self.regs[reg.index()].known = Known::Spread(scalar);
+                    }
+                    reg
                 };
                 let range = self.uncut_range(sym).filter(|range| range.min >= 0 || sym.ty.bits() >= 32);
                 match range {

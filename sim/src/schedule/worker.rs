@@ -40,6 +40,8 @@ pub struct Worker<'j> {
     /// Room for each lane's offset, and for what its atomic found.
     pub offsets: Vec<i64>,
     pub old_values: Vec<u64>,
+    /// For each site, the scalar offset that it last had.
+    pub last_bases: Vec<i64>,
     turns: u32,
 }
 
@@ -51,6 +53,7 @@ impl<'j> Worker<'j> {
             tally: Tally::default(),
             offsets: vec![0; MAX_LANES],
             old_values: vec![0; MAX_LANES],
+            last_bases: vec![0; job.plan.sites.len()],
             turns: 0,
         }
     }

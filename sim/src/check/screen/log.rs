@@ -71,7 +71,7 @@ impl Log {
 
     #[inline(always)]
     pub fn push(&mut self, event: &Event) {
-        let masked = !(event.site.reach - *event.lanes).is_empty();
+        let masked = !event.lanes.covers(&event.site.reach);
         self.outline
             .push([u64::from(event.index) << 32 | u64::from(event.number) << 2 | u64::from(masked), event.base as u64]);
         if masked {

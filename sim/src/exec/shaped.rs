@@ -1,0 +1,231 @@
+//! Moves the words of an access whose [`Shape`] is known and in bounds.
+//!
+//! A load fills all the lanes within its reach, active or not.
+
+use super::registers::Chunk;
+use crate::check::Event;
+use crate::mask::{CHUNK, set_bits};
+use crate::memory::View;
+use crate::plan::{Groups, Reg, Shape};
+use bytemuck::Pod;
+use fearless_simd::{Level, Simd, dispatch, mask32x8, prelude::*, u32x4, u32x8, u64x2};
+use warpcheck_ir::Space;
+
+const HALF: usize = CHUNK / 2;
+type Half = [u32; HALF];
+
+/// An integer that a lane loads or stores by itself.
+trait Word: Pod + Into<u32> {
+    fn cut(word: u32) -> Self;
+}
+
+macro_rules! words {
+    ($($ty:ty)*) => {$(
+        impl Word for $ty {
+            #[inline(always)]
+            fn cut(word: u32) -> $ty {
+                word as $ty
+            }
+        }
+    )*};
+}
+words!(u8 u16 u32);
+
+/// Where one piece of each lane's bytes is.
+#[derive(Clone, Copy)]
+struct Piece<'a> {
+    view: View<'a>,
+    base: i64,
+    shape: &'a Shape,
+}
+
+impl Piece<'_> {
+    #[inline(always)]
+    fn at(self, offset: i32) -> usize {
+        self.base.wrapping_add(offset.into()) as usize
+    }
+}
+
+/// Calls `$move::<N or T>` on each piece of an access: four words, two, or a single integer.
+macro_rules! each_piece {
+    ($event:ident, $shape:ident, $regs:ident, $words:ident, $word:ident, ($($args:expr),*)) => {{
+        let (bytes, mut done) = ($event.site.bytes as usize, 0);
+        while done < bytes {
+            let (regs, piece) = (&$regs[done / 4..], Piece { view: $event.region.cells.view(), base: $event.base + done as i64, shape: $shape });
+            done += match bytes - done {
+                16.. => $words::<4>($($args,)* regs, piece),
+                8.. => $words::<2>($($args,)* regs, piece),
+                4.. => $word::<u32>($($args,)* regs[0], piece),
+                2 => $word::<u16>($($args,)* regs[0], piece),
+                _ => $word::<u8>($($args,)* regs[0], piece),
+            };
+        }
+    }};
+}
+
+#[inline(always)]
+pub fn load(level: Level, file: &mut [Chunk], outs: &[Reg], event: &Event, shape: &Shape) {
+    each_piece!(event, shape, outs, load_words, load_word, (level, &mut *file));
+}
+
+#[inline(always)]
+pub fn store(level: Level, file: &[Chunk], words: &[Reg], event: &Event, shape: &Shape) {
+    each_piece!(event, shape, words, store_words, store_word, (level, file, event));
+}
+
+#[inline(always)]
+fn load_groups<T: Word, const N: usize>(out: &mut [u32], groups: &Groups, piece: Piece) {
+    let out = out.as_chunks_mut::<N>().0;
+    for &(number, offset) in &groups.runs {
+        let (values, mut wide) = (piece.view.read::<[T; N]>(piece.at(offset)), [0; N]);
+        for i in 0..N {
+            wide[i] = values[i].into();
+        }
+        out[number as usize] = wide;
+    }
+    for &(number, offset) in &groups.broadcasts {
+        out[number as usize] = [piece.view.read::<T>(piece.at(offset)).into(); N];
+    }
+}
+
+#[inline(always)]
+fn load_word<T: Word>(level: Level, file: &mut [Chunk], out: Reg, piece: Piece) -> usize {
+    let out: &mut [u32] = bytemuck::cast_slice_mut(&mut file[out.index()..]);
+    dispatch!(level, _ => {
+        let (out, piece) = (&mut *out, { piece });
+        load_groups::<T, CHUNK>(out, &piece.shape.chunks, piece);
+        load_groups::<T, HALF>(out, &piece.shape.halves, piece);
+        let (all_places, out) = (piece.shape.places.as_chunks::<HALF>().0, out.as_chunks_mut::<HALF>().0);
+        for &half in &piece.shape.scattered {
+            let (places, out) = (&all_places[half as usize], &mut out[half as usize]);
+            for i in 0..HALF {
+                out[i] = piece.view.read::<T>(piece.at(places[i])).into();
+            }
+        }
+    });
+    size_of::<T>()
+}
+
+/// Turns `W` vectors that hold four lanes' words one lane after another into a vector for each word, or back.
+#[inline(always)]
+fn transpose<S: Simd, const W: usize>(mut vectors: [u32x4<S>; W], into_words: bool) -> [u32x4<S>; W] {
+    if W == 2 && into_words {
+        (vectors[0], vectors[1]) = vectors[0].deinterleave(vectors[1]);
+        return vectors;
+    }
+    for _ in 0..W.ilog2() {
+        let before = vectors;
+        for i in 0..W / 2 {
+            (vectors[2 * i], vectors[2 * i + 1]) = before[i].interleave(before[i + W / 2]);
+        }
+    }
+    vectors
+}
+
+#[inline(always)]
+fn load_words<const W: usize>(level: Level, file: &mut [Chunk], outs: &[Reg], piece: Piece) -> usize {
+    dispatch!(level, simd => {
+        let (file, piece): (&mut [[[u32; 4]; 2]], _) = (bytemuck::cast_slice_mut(file), { piece });
+        let outs: [Reg; W] = *outs.first_chunk().expect("there are that many");
+        let all_places: &[[[i32; 4]; 2]] = bytemuck::cast_slice(&piece.shape.places);
+        for &half in &piece.shape.scattered {
+            let mut words = [[[0; 4]; 2]; W];
+            for (quarter, places) in all_places[half as usize].iter().enumerate() {
+                let mut vectors = [u32x4::splat(simd, 0); W];
+                for i in 0..W {
+                    vectors[i] = match W {
+                        2 => u64x2::load_array(simd, [piece.view.read(piece.at(places[2 * i])), piece.view.read(piece.at(places[2 * i + 1]))]).bitcast(),
+                        _ => u32x4::load_array(simd, piece.view.read(piece.at(places[i]))),
+                    };
+                }
+                let vectors = transpose(vectors, true);
+                for i in 0..W {
+                    words[i][quarter] = vectors[i].to_array();
+                }
+            }
+            for i in 0..W {
+                file[2 * outs[i].index() + half as usize] = words[i];
+            }
+        }
+    });
+    4 * W
+}
+
+#[inline(always)]
+fn store_word<T: Word>(level: Level, file: &[Chunk], event: &Event, word: Reg, piece: Piece) -> usize {
+    dispatch!(level, simd => {
+        let (halves, piece): (&[Half], _) = (bytemuck::cast_slice(&file[word.index()..]), { piece });
+        let (shape, active) = (piece.shape, bytemuck::bytes_of(&event.lanes.0));
+        let all_places = shape.places.as_chunks::<HALF>().0;
+        // No other worker sees this memory, so writing its own bytes back is harmless.
+        let can_blend = size_of::<T>() == 4 && event.region.space != Space::Global;
+        let one_by_one = always(#[inline(always)] |half: u32| {
+            let (places, values) = (&all_places[half as usize], &halves[half as usize]);
+            for i in set_bits(active[half as usize].into()) {
+                piece.view.write(piece.at(places[i % HALF]), T::cut(values[i % HALF]));
+            }
+        });
+        let run = always(#[inline(always)] |half: u32, place: usize| {
+            let (bits, values) = (active[half as usize], halves[half as usize]);
+            if can_blend {
+                let (new, old) = (u32x8::load_array(simd, values), u32x8::load_array(simd, piece.view.read(place)));
+                let chosen = mask32x8::from_bitmask(simd, bits.into()).to_vector().cast_unsigned();
+                piece.view.write(place, (old ^ ((old ^ new) & chosen)).to_array());
+            } else if bits == u8::MAX {
+                piece.view.write(place, values.map(T::cut));
+            } else {
+                one_by_one(half);
+            }
+        });
+        for &(chunk, offset) in &shape.chunks.runs {
+            run(2 * chunk, piece.at(offset));
+            run(2 * chunk + 1, piece.at(offset) + HALF * size_of::<T>());
+        }
+        for &(half, offset) in &shape.halves.runs {
+            run(half, piece.at(offset));
+        }
+        for &(chunk, _) in &shape.chunks.broadcasts {
+            one_by_one(2 * chunk);
+            one_by_one(2 * chunk + 1);
+        }
+        for &(half, _) in &shape.halves.broadcasts {
+            one_by_one(half);
+        }
+        for &half in &shape.scattered {
+            one_by_one(half);
+        }
+    });
+    size_of::<T>()
+}
+
+/// Lets a closure that is bound to a name carry an attribute.
+#[inline(always)]
+fn always<F>(closure: F) -> F {
+    closure
+}
+
+#[inline(always)]
+fn store_words<const W: usize>(level: Level, file: &[Chunk], event: &Event, words: &[Reg], piece: Piece) -> usize {
+    dispatch!(level, simd => {
+        let (file, piece): (&[[[u32; 4]; 2]], _) = (bytemuck::cast_slice(file), { piece });
+        let (words, active): ([Reg; W], _) = (*words.first_chunk().expect("there are that many"), bytemuck::bytes_of(&event.lanes.0));
+        let all_places: &[[[i32; 4]; 2]] = bytemuck::cast_slice(&piece.shape.places);
+        for &half in &piece.shape.scattered {
+            for (quarter, places) in all_places[half as usize].iter().enumerate() {
+                let mut vectors = [u32x4::splat(simd, 0); W];
+                for i in 0..W {
+                    vectors[i] = u32x4::load_array(simd, file[2 * words[i].index() + half as usize][quarter]);
+                }
+                let (vectors, bits) = (transpose(vectors, false), active[half as usize] >> (4 * quarter));
+                for lane in 0..4 {
+                    match W {
+                        _ if bits >> lane & 1 == 0 => {}
+                        2 => piece.view.write(piece.at(places[lane]), vectors[lane / 2].bitcast::<u64x2<_>>()[lane % 2]),
+                        _ => piece.view.write(piece.at(places[lane]), vectors[lane % W].to_array()),
+                    }
+                }
+            }
+        }
+    });
+    4 * W
+}
