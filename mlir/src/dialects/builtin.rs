@@ -1,6 +1,7 @@
 //! The `builtin` and `ub` dialects.
 
 use super::prelude::*;
+use super::runtime::descriptor;
 
 pub static OPS: &[OpDef] = &[
     declaration("builtin.module", "", "{ symbol }? region"),
@@ -38,6 +39,14 @@ fn converted(cx: &mut Lowering, val: &Val, to: &Type) -> Option<Val> {
     let list = |values: &[Value]| Val::Aggregate(values.iter().map(|&value| value.into()).collect());
     Some(match (val, to.kind()) {
         (Val::MemRef(memref), TypeKind::Pointer { .. }) => cx.address(memref, memref.offset).ok()?.into(),
+        (Val::MemRef(memref), TypeKind::Struct { fields, .. }) if fields.len() == 2 => {
+            descriptor::unranked(cx, memref).ok()?
+        }
+        (Val::Aggregate(fields), TypeKind::MemRef(shaped))
+            if let [Val::Scalars(rank), Val::Pointer(place)] = &fields[..] =>
+        {
+            descriptor::read(cx, *rank.first()?, *place, &shaped.element)?.into()
+        }
         (Val::MemRef(memref), TypeKind::Struct { .. }) => {
             let mut fields = vec![memref.base.into(), memref.base.into(), memref.offset.into()];
             fields.extend([list(&memref.sizes), list(&memref.strides)].into_iter().filter(|_| memref.rank() > 0));

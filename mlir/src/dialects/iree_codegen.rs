@@ -6,7 +6,9 @@ use super::{bufferization, memref};
 
 pub static OPS: &[OpDef] = &[
     op("iree_codegen.index_hint", "index", "$index ( $hint ) : type($index,result)", forward),
-    op("iree_codegen.swizzle_hint", "source", "$source [ $swizzle ] : type($source,result)", forward),
+    op("iree_codegen.swizzle_hint", "source", "$source [ $swizzle ] : type($source,result)", |cx, op| {
+        forward(cx, op).and_then(|()| super::hardware::swizzle::note(cx, op, "swizzle"))
+    }),
     op("iree_codegen.fusion_barrier", "source", "$source : type($source,result)", forward),
     op("iree_codegen.workgroup_count_hint", "sizes*", "?sizes mixed($sizes,static_sizes)", count_hint),
     op("iree_codegen.load_from_buffer", "buffer", "$buffer : type($buffer) -> type(result)", bufferization::load),

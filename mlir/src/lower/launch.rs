@@ -1,6 +1,7 @@
 //! Launches, and the buffers that are made once for a launch or for the whole program.
 
 use super::Lowering;
+use crate::dialects::hardware::swizzle::Swizzle;
 use rustc_hash::FxHashMap;
 use warpcheck_ir::{self as ir, Alloc, Builder, Error, Launch, Op, Result, Span, Value};
 
@@ -28,6 +29,8 @@ pub struct KernelState {
     /// Whether it is a bare kernel, and the grid that it has whatever it asks for.
     pub is_bare: bool,
     pub given_grid: Option<[u32; 3]>,
+    /// By buffer, the swizzles that IREE has yet to resolve.
+    pub swizzles: FxHashMap<Value, Swizzle>,
     prologue: Vec<ir::Inst>,
     buffers: FxHashMap<Span, Value>,
 }

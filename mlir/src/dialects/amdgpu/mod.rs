@@ -4,7 +4,7 @@ mod matrix;
 mod memory;
 
 use super::hardware::amd_lanes::{self, Dpp};
-use super::hardware::{available, barrier, int_or, lanes, no_effect, packed};
+use super::hardware::{available, barrier, dot, int_or, lanes, no_effect, packed};
 use super::prelude::*;
 use ir::Generation::*;
 use ir::{Chips, Fenced, Op};
@@ -17,6 +17,10 @@ pub static OPS: &[OpDef] = &[
     custom("amdgpu.wmma", "a b c", matrix::parse_product, matrix::wmma),
     custom("amdgpu.sparse_mfma", "a b c indices", matrix::parse_sparse, matrix::sparse_mfma),
     custom("amdgpu.scaled_mfma", "a b c scales_a scales_b", matrix::parse_scaled, matrix::scaled_mfma),
+    op("amdgpu.dot", "a b c", "$a * $b + $c clauses : type($a) , type($b) , type($c,result)", |cx, op| {
+        let operands = [cx.elements(op, "a")?.to_vec(), cx.elements(op, "b")?.to_vec()];
+        dot::lower(cx, op, operands, [!op.flag("unsignedA"), !op.flag("unsignedB")])
+    }),
     // Memory.
     op(
         "amdgpu.fat_raw_buffer_cast",

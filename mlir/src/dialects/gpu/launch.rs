@@ -2,6 +2,7 @@
 
 use super::host;
 use crate::dialects::prelude::*;
+use crate::dialects::runtime::descriptor;
 use crate::syntax::{Argument, Definition};
 use ir::{Alloc, Id, Space, Span};
 
@@ -93,6 +94,9 @@ pub fn region(cx: &mut Lowering, op: &Operation) -> Result<()> {
 pub fn function(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let (kernel, mut args) = (cx.symbol(op, "kernel")?, cx.all(op.group("arguments"))?);
     op.require(kernel.is_function(), "needs a kernel with a body")?;
+    if &*kernel.op.name == "llvm.func" {
+        args = descriptor::spread(cx, args, kernel.op.signature()?.0)?;
+    }
     launch(cx, op, kernel.name, |cx| {
         args.extend(attributions(cx, kernel.op)?);
         cx.inline(&kernel, &args).map(drop)

@@ -1,5 +1,6 @@
 //! The `gpu` dialect.
 
+mod first_lane;
 mod host;
 mod launch;
 mod mma;
@@ -65,6 +66,7 @@ pub static OPS: &[OpDef] = &[
         subgroup::reduce,
     ),
     op("gpu.all_reduce", "value", "{ $op }? $value ?uniform region : functional", subgroup::all_reduce),
+    op("gpu.warp_execute_on_lane_0", "lane arguments*", first_lane::FORMAT, first_lane::lower),
     custom("gpu.printf", "values*", parse_printf, printf),
     // Matrices that a subgroup holds.
     op(

@@ -101,7 +101,7 @@ pub fn prepare(b: &mut Builder, values: &[Value], input: Input, signed: bool) ->
     values.iter().map(element).collect()
 }
 
-fn saturating_add(b: &mut Builder, x: Value, y: Value) -> Value {
+pub fn saturating_add(b: &mut Builder, x: Value, y: Value) -> Value {
     let [x, y] = [x, y].map(|value| b.resize(value, ir::Type::I64, true));
     let sum = b.add(x, y);
     let kept = super::steps(b, sum, &[(Binary::MaxS, i32::MIN.into()), (Binary::MinS, i32::MAX.into())]);

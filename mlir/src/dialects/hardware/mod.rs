@@ -3,10 +3,12 @@
 pub mod amd_lanes;
 pub mod amd_matrix;
 pub mod barrier;
+pub mod dot;
 pub mod fragment;
 pub mod lanes;
 pub mod matrix;
 pub mod packed;
+pub mod swizzle;
 pub mod transfer;
 
 use super::prelude::*;

@@ -17,9 +17,10 @@ pub fn element(
     cx.address(&memref, position)
 }
 
+/// `pointer` moved by an unsigned integer of any width.
 pub fn advance(b: &mut Builder, pointer: Pointer, bytes: Value) -> Pointer {
     let bytes = b.resize(bytes, ir::Type::I64, false);
-    Pointer { offset: b.add(pointer.offset, bytes), ..pointer }
+    pointer.advanced(b, bytes)
 }
 
 /// The address in workgroup memory that `lane` gave.
@@ -105,8 +106,9 @@ pub fn gather(
     let (lane, first) = (b.lane_id(), lanes::first_active(b));
     let (start, within) = (address_of(b, target, first), b.with_constant(Mul, lane, slot));
     let place = advance(b, start, within);
-    b.store_with(place.access(None), &words, asynchronous);
-    b.effect(Op::SubgroupSync { whole: false });
+    let place = super::swizzle::logical(cx, place);
+    cx.b.store_with(place.access(None), &words, asynchronous);
+    cx.b.effect(Op::SubgroupSync { whole: false });
     Ok(())
 }
 

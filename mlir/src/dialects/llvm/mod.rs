@@ -5,7 +5,7 @@ mod constant;
 pub mod intrinsics;
 mod layout;
 pub mod library;
-mod memory;
+pub mod memory;
 mod pointer;
 mod syntax;
 mod values;

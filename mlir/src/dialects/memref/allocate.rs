@@ -1,6 +1,7 @@
 //! Ops that make and free memrefs.
 
 use super::layout::{describe, result_shape};
+use crate::dialects::hardware::swizzle;
 use crate::dialects::prelude::*;
 use warpcheck_ir::{Alloc, Op, Space};
 
@@ -26,7 +27,8 @@ pub fn alloc(cx: &mut Lowering, op: &Operation) -> Result<()> {
         return Err(op.unsupported("with operands for its layout"));
     }
     let memref = allocated(cx, op, &cx.indices(op, "sizes")?)?;
-    cx.give(op, memref)
+    cx.give(op, memref)?;
+    swizzle::note(cx, op, "iree_codegen.swizzle")
 }
 
 pub fn realloc(cx: &mut Lowering, op: &Operation) -> Result<()> {

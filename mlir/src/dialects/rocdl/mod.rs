@@ -15,7 +15,8 @@ pub const REGISTER: &str = "{ range $range }? : type(result)";
 const CALL: &str = "$args : functional";
 const SPLIT_BARRIERS: Chips = Chips::between(Rdna4, Gfx125);
 const TO_WORKGROUP: &str = "$args { , $size , $offset , $aux }? { : type { , type }? }?";
-const SWAP: &str = "$args , $fi , $boundControl : functional";
+const PERMUTE: &str = "$args , $fi , $boundControl : functional";
+const SWAP: &str = "$args , $fi , $boundControl : types -> type result:!llvm.struct<(i32,i32)>";
 const UNPACK: &str = "$args [ { $args | $select } ] : type(result)";
 const PACK: &str = "$args -> $args [ { $args | $select } ] : type(result)";
 const MATH: &str = "$args type($args) -> type(result)";
@@ -43,8 +44,8 @@ pub static OPS: &[OpDef] = &[
         lanes::dpp,
     ),
     op("rocdl.permlanex16", "args*", "$args , $fi , $boundControl : type(result) , type", lanes::across_rows),
-    op("rocdl.permlane16.var", "args*", SWAP, |cx, op| lanes::within_rows(cx, op, false)),
-    op("rocdl.permlanex16.var", "args*", SWAP, |cx, op| lanes::within_rows(cx, op, true)),
+    op("rocdl.permlane16.var", "args*", PERMUTE, |cx, op| lanes::within_rows(cx, op, false)),
+    op("rocdl.permlanex16.var", "args*", PERMUTE, |cx, op| lanes::within_rows(cx, op, true)),
     op("rocdl.permlane16.swap", "args*", SWAP, |cx, op| lanes::swap(cx, op, 16)),
     op("rocdl.permlane32.swap", "args*", SWAP, |cx, op| lanes::swap(cx, op, 32)),
     // Order.
@@ -109,6 +110,17 @@ pub static OPS: &[OpDef] = &[
     op("rocdl.cvt.scalef32.f32.*", "old? args*", numbers::SCALED, numbers::convert),
     op("rocdl.cvt.scalef32.pk.*", "old? args*", numbers::SCALED, numbers::convert),
     op("rocdl.cvt.scalef32.pk32.*", "old? args*", numbers::SCALED, numbers::convert),
+    op("rocdl.sdot2", "args*", CALL, numbers::dot),
+    op("rocdl.sdot4", "args*", CALL, numbers::dot),
+    op("rocdl.sdot8", "args*", CALL, numbers::dot),
+    op("rocdl.udot2", "args*", CALL, numbers::dot),
+    op("rocdl.udot4", "args*", CALL, numbers::dot),
+    op("rocdl.udot8", "args*", CALL, numbers::dot),
+    op("rocdl.sudot4", "args*", CALL, numbers::dot),
+    op("rocdl.sudot8", "args*", CALL, numbers::dot),
+    op("rocdl.fdot2", "args*", CALL, numbers::dot),
+    op("rocdl.fdot2.*", "args*", CALL, numbers::dot),
+    op("rocdl.dot4.f32.*", "args*", CALL, numbers::dot),
     op("rocdl.cvt.pkrtz", "args*", "$args : type(result)", numbers::truncate_to_halves),
     op("rocdl.fmed3", "args*", "$args : type($args,result)", |cx, op| cx.elementwise(op, numbers::median)),
     op("rocdl.rcp", "args*", MATH, |cx, op| cx.elementwise(op, |b, [x]| super::nvgpu::reciprocal(b, x, false))),

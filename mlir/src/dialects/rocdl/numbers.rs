@@ -1,6 +1,6 @@
 //! Conversions of packed floats, and the arithmetic that has no op in LLVM.
 
-use crate::dialects::hardware::{amd_type, available, full_name, immediate, mnemonic, packed};
+use crate::dialects::hardware::{amd_type, available, dot, full_name, immediate, mnemonic, packed};
 use crate::dialects::prelude::*;
 use crate::dialects::unknown;
 use ir::{Chips, Generation, Type};
@@ -41,6 +41,26 @@ pub fn convert(cx: &mut Lowering, op: &Operation) -> Result<()> {
         [] => return Err(op.invalid("has too few operands")),
     };
     packed::truncate(cx, op, &Val::flatten(&cx.all(sources)?), small, index, scale)
+}
+
+/// A dot product, whose name says how many numbers a register holds and how to read them.
+pub fn dot(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let parts: Vec<_> = mnemonic(op).split('.').collect();
+    let (kind, count) = parts[0].split_once("dot").ok_or_else(|| unknown(full_name(op)))?;
+    if op.operands.len() != 3 || cx.type_of(op, 2)?.scalar()? == Type::I16 {
+        return Err(op.unsupported("in the form of its intrinsic"));
+    }
+    let names = match (kind, count, &parts[1..]) {
+        ("f", _, rest) => [rest.last().copied().unwrap_or("f16"); 2],
+        (_, _, &[_, a, b]) => [a, b],
+        (_, "2", _) => ["i16"; 2],
+        (_, "4", _) => ["i8"; 2],
+        _ => ["i4"; 2],
+    };
+    let mut operand = |position: usize| packed::unpack(cx, op, position, amd_type(cx, op, names[position])?);
+    let signed = if kind == "su" { [op.flag("signA"), op.flag("signB")] } else { [kind != "u"; 2] };
+    let operands = [operand(0)?, operand(1)?];
+    dot::lower(cx, op, operands, signed)
 }
 
 /// `cvt.pkrtz`: two `f32`, each rounded toward zero to an `f16`.

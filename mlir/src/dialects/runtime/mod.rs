@@ -1,6 +1,8 @@
 //! Functions that a program declares and a runtime, a device library or LLVM defines.
 
+pub mod descriptor;
 mod device;
+mod driver;
 mod printing;
 mod runner;
 
@@ -15,6 +17,8 @@ pub fn call(cx: &mut Lowering, op: &Operation, name: &str) -> Option<Result<()>>
         rocdl::intrinsic(cx, op, name)
     } else if let Some(name) = name.strip_prefix("llvm.nvvm.") {
         nvvm::intrinsic(cx, op, name)
+    } else if let Some(name) = name.strip_prefix("mgpu") {
+        driver::call(cx, op, name)
     } else if let Some(name) = name.strip_prefix("__ockl_") {
         device::call(cx, op, name)
     } else {

@@ -1,6 +1,6 @@
 //! The libraries that `mlir-runner` loads, with their exact formats.
 
-use super::printing;
+use super::{descriptor, printing};
 use crate::dialects::gpu;
 use crate::dialects::prelude::*;
 use ir::Message;
@@ -23,8 +23,6 @@ pub fn call(cx: &mut Lowering, op: &Operation, name: &str) -> Option<Result<()>>
         _ if starts(&["printMemrefShape"]) => print_header(cx, op).map(drop),
         _ if starts(&["printMemref"]) => print_memref(cx, op),
         _ if starts(&["fillResource", "fillF32Buffer", "fillI32Buffer"]) => gpu::fill(cx, op, 0),
-        // The device sees a registered buffer as it is.
-        _ if starts(&["mgpuMemGetDeviceMemRef"]) => cx.get(op, 0).and_then(|memref| cx.give(op, memref)),
         _ => return None,
     })
 }
@@ -42,9 +40,22 @@ fn print_bits(cx: &mut Lowering, op: &Operation, ty: ir::Type) -> Result<()> {
     printing::printf(cx, op, "%g", &[number])
 }
 
-fn print_header(cx: &mut Lowering, op: &Operation) -> Result<MemRef> {
+/// The array to print: a memref, a tensor, or a rank and a descriptor of the type that the function's name ends in.
+fn array(cx: &mut Lowering, op: &Operation) -> Result<MemRef> {
+    let refusal = || op.unsupported("on this form of memref");
+    if op.operands.len() == 2 {
+        let name = op.text("callee")?.trim_start_matches("printMemref").trim_start_matches("Shape").to_lowercase();
+        let element = if name == "ind" { Some(Type::index()) } else { ir::Type::from_name(&name).map(Type::from) };
+        let (rank, place) = (cx.index(op, 0)?, cx.pointer(op, 1)?);
+        return element.and_then(|element| descriptor::read(cx, rank, place, &element)).ok_or_else(refusal);
+    }
+    cx.type_of(op, 0)?.shaped().ok_or_else(refusal)?;
     let array = cx.array(op, 0)?;
-    let memref = cx.stored(&array)?.memory().cloned().ok_or_else(|| cx.mistyped(op, 0, "a memref or a tensor"))?;
+    cx.stored(&array)?.memory().cloned().ok_or_else(refusal)
+}
+
+fn print_header(cx: &mut Lowering, op: &Operation) -> Result<MemRef> {
+    let memref = array(cx, op)?;
     let kind = if cx.type_of(op, 0)?.shaped().is_some_and(|shaped| shaped.ranked) { "" } else { "Unranked " };
     let (rank, base) = (memref.rank(), cx.b.address(memref.base.buffer, memref.base.offset));
     let list = vec!["%d"; rank].join(", ");

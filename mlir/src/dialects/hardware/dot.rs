@@ -1,0 +1,38 @@
+//! AMD's dot products of the numbers that share a register.
+
+use super::{available, available_format, matrix::saturating_add};
+use crate::dialects::prelude::*;
+use ir::Generation::*;
+use ir::{Chips, Type};
+
+/// Gives the op's result the sum of the products of `a` and `b`, and of its third operand.
+pub fn lower(cx: &mut Lowering, op: &Operation, [a, b]: [Vec<Value>; 2], signed: [bool; 2]) -> Result<()> {
+    let addend = cx.scalar(op, 2)?;
+    op.require(!a.is_empty() && a.len() == b.len(), "needs two vectors of one length")?;
+    let (input, output) = (cx.b.type_of(a[0]), cx.b.type_of(addend));
+    let chips = match input {
+        Type::Float(format) if format.bits() == 8 => Chips::only(Rdna4),
+        Type::BF16 if output == Type::F32 => Chips::between(Rdna3, Rdna4).or(Chips::only(Cdna4)),
+        Type::I16 => Chips::GFX9.or(Chips::only(Rdna2)),
+        _ if output.bits() == 16 => Chips::between(Rdna3, Rdna4),
+        _ if signed[0] != signed[1] => Chips::between(Rdna3, Gfx125),
+        _ => Chips::AMD,
+    };
+    available(cx, op, chips);
+    available_format(cx, op, input);
+    if op.flag("clamp") && (output.is_float() || signed == [false; 2]) {
+        return Err(op.unsupported("with `clamp` on anything but signed integers"));
+    }
+    let (wide, builder) = (output.arithmetic(), &mut cx.b);
+    let [multiply, add] = if wide.is_float() { [Binary::FMul, Binary::FAdd] } else { [Binary::Mul, Binary::Add] };
+    let mut sum = builder.constant(wide, 0);
+    for (&x, &y) in a.iter().zip(&b) {
+        let (x, y) = (builder.resize(x, wide, signed[0]), builder.resize(y, wide, signed[1]));
+        let product = builder.binary(multiply, x, y);
+        sum = builder.binary(add, sum, product);
+    }
+    let addend = builder.widen(addend, true);
+    let total = if op.flag("clamp") { saturating_add(builder, sum, addend) } else { builder.binary(add, sum, addend) };
+    let total = builder.resize(total, output, true);
+    cx.give(op, total)
+}
