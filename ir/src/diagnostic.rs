@@ -141,6 +141,8 @@ impl Error {
 
 /// The known name that `name` was most likely meant to be.
 pub fn closest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let scored = known.into_iter().map(|candidate| (strsim::damerau_levenshtein(name, candidate), candidate));
+    // Comparing two names takes the product of their lengths.
+    let short = known.into_iter().filter(|candidate| candidate.len().max(name.len()) <= 256);
+    let scored = short.map(|candidate| (strsim::damerau_levenshtein(name, candidate), candidate));
     scored.min().filter(|&(distance, _)| distance <= name.len().div_ceil(3)).map(|(_, candidate)| candidate)
 }

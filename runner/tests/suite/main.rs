@@ -4,6 +4,8 @@ mod checks_change_nothing;
 mod command_line;
 mod control_flow;
 mod damaged_mlir;
+mod dialects_page;
+mod limits;
 mod mutations;
 mod tolerance;
 

@@ -135,8 +135,16 @@ impl Structuriser<'_, '_> {
             };
             Ok::<_, Error>((flow.settled(&mut self.cx.b), self.cx.b.end_block(&[])))
         };
+        let is_guard = arms[1].1.is_none();
         let [first, second] = arms;
         let ((mut flow, mut then), (mut other, mut otherwise)) = (lower(first)?, lower(second)?);
+        if is_guard && other.targets.len() > 1 {
+            // These hold in none of the first arm's lanes, so they can pass by unchanged.
+            other.targets.iter().for_each(|(&node, &going)| _ = flow.targets.entry(node).or_insert(going));
+        }
+        if is_guard {
+            other.carried.iter().for_each(|(&slot, val)| _ = flow.carried.entry(slot).or_insert_with(|| val.clone()));
+        }
         flow.cover(&mut self.cx.b, &other);
         other.cover(&mut self.cx.b, &flow);
         let (vals, others) = (flow.vals(), other.vals());

@@ -82,7 +82,7 @@ impl<'a> Parser<'a> {
             self.advance_to(self.at + 1);
             return Ok(String::from_utf8_lossy(&unescape(self.raw_string()?)).into());
         }
-        let name = self.advance_to(self.end_of_name(self.at));
+        let name = self.take_to(self.end_of_name(self.at));
         Ok(self.intern(&name[1..]))
     }
 
@@ -185,7 +185,7 @@ impl<'a> Parser<'a> {
     fn parameter(&mut self, into: &mut Parametric) -> Result<()> {
         let word_end = self.end_of_run(self.at, continues_word);
         if starts_word(self.peek()) && matches!(self.byte(self.next_token(word_end)), b'=' | b':') {
-            let key = self.advance_to(word_end);
+            let key = self.take_to(word_end);
             self.advance_to(self.at + 1);
             into.fields.0.push((self.intern(key), self.parameter_value()?));
         } else {

@@ -11,6 +11,7 @@ pub fn parse(text: &str, max_depth: usize) -> Result<Tree> {
         return Err(Error::unsupported("warpcheck cannot read a module of more than 4 GiB"));
     }
     let mut parser = Parser { text, max_depth, ..Parser::default() };
+    parser.expect_values(text.len().min(1 << 20) / 64);
     parser.at = parser.next_token(0);
     while !parser.at_end() {
         match parser.peek() {
@@ -28,7 +29,7 @@ pub fn parse(text: &str, max_depth: usize) -> Result<Tree> {
 impl<'a> Parser<'a> {
     fn alias(&mut self) -> Result<()> {
         let start = self.at;
-        let name = self.advance_to(self.end_of_name(start));
+        let name = self.take_to(self.end_of_name(start));
         self.expect("=")?;
         if name.starts_with('!') {
             let ty = self.ty()?;
@@ -70,8 +71,8 @@ impl<'a> Parser<'a> {
             }
             let key = match self.peek() {
                 b'"' => self.raw_string()?,
-                _ if let Some(word) = self.peek_word() => self.advance_to(self.at + word.len()),
-                _ => self.advance_to(self.text.ceil_char_boundary(self.at + 1)),
+                _ if let Some(word) = self.peek_word() => self.take_to(self.at + word.len()),
+                _ => self.take_to(self.text.ceil_char_boundary(self.at + 1)),
             };
             if self.eat(":") && self.peek() == b'"' {
                 let start = self.at;

@@ -24,7 +24,12 @@ impl Parser<'_> {
         self.attributes_before(draft, &[])
     }
 
+    #[inline]
     fn attributes_before(&mut self, draft: &mut Draft, rest: &[Element]) -> Result<()> {
+        if matches!(self.peek(), b'{' | b'a' | b'<') { self.dictionaries(draft, rest) } else { Ok(()) }
+    }
+
+    fn dictionaries(&mut self, draft: &mut Draft, rest: &[Element]) -> Result<()> {
         loop {
             match self.peek() {
                 b'{' if self.sees_dictionary(rest) => {}
@@ -94,6 +99,7 @@ impl Parser<'_> {
                         self.clause(draft)?;
                     }
                 }
+                Element::Literal(token) => self.expect(token)?,
                 _ => self.element(draft, element)?,
             }
         }
@@ -149,6 +155,9 @@ impl Parser<'_> {
         let value = match self.byte(self.last_end) {
             b'(' | b'<' => {
                 let mut list = self.nested(|p| p.parametric("", true))?;
+                if list.text.contains('%') {
+                    return Err(Error::unsupported(format!("warpcheck does not know the operands in `{word}(…)`")));
+                }
                 let is_single = list.values.len() == 1 && list.fields.0.is_empty();
                 if is_single { list.values.remove(0) } else { Attr::Parametric(Arc::new(list)) }
             }
@@ -161,7 +170,6 @@ impl Parser<'_> {
 
     fn element(&mut self, draft: &mut Draft, element: &Element) -> Result<()> {
         match element {
-            Element::Literal(token) => self.expect(token)?,
             &Element::Operands { group, many, required } => {
                 let mut more = required || self.peek() == b'%';
                 while more {
@@ -215,7 +223,7 @@ impl Parser<'_> {
                 let operands = self.successor(draft)?;
                 draft.operands.extend(operands.into_iter().map(|id| (group.unwrap_or(0), id)));
             }
-            Element::Clauses | Element::Choice { .. } => unreachable!("a sequence reads these"),
+            Element::Literal(_) | Element::Clauses | Element::Choice { .. } => unreachable!("a sequence reads these"),
         }
         Ok(())
     }

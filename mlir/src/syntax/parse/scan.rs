@@ -9,16 +9,21 @@ pub(super) fn starts_word(c: u8) -> bool {
     c.is_ascii_alphabetic() || c == b'_'
 }
 
+/// Says for each byte whether it is one of `members`.
+const fn set_of(members: &[u8]) -> [bool; 256] {
+    let (mut set, mut i) = ([false; 256], 0);
+    while i < members.len() {
+        set[members[i] as usize] = true;
+        i += 1;
+    }
+    set
+}
+
+static IN_WORDS: [bool; 256] = set_of(b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.$");
+static MATTERS_IN_BRACKETS: [bool; 256] = set_of(b"\"/()[]{}<>");
+
 pub(super) fn continues_word(c: u8) -> bool {
-    const TABLE: [bool; 256] = {
-        let (mut table, mut c) = ([false; 256], 0u8);
-        while c < 128 {
-            table[c as usize] = c.is_ascii_alphanumeric() || matches!(c, b'_' | b'.' | b'$');
-            c += 1;
-        }
-        table
-    };
-    TABLE[c as usize]
+    IN_WORDS[c as usize]
 }
 
 pub(super) fn span(start: usize, end: usize) -> Span {
@@ -40,11 +45,9 @@ impl<'a> Parser<'a> {
         self.at >= self.text.len()
     }
 
-    pub(super) fn end_of_run(&self, mut at: usize, belongs: impl Fn(u8) -> bool) -> usize {
-        while at < self.text.len() && belongs(self.byte(at)) {
-            at += 1;
-        }
-        at
+    pub(super) fn end_of_run(&self, at: usize, belongs: impl Fn(u8) -> bool) -> usize {
+        let rest = self.text.as_bytes().get(at..).unwrap_or_default();
+        at + rest.iter().position(|&c| !belongs(c)).unwrap_or(rest.len())
     }
 
     pub(super) fn end_of_line(&self, at: usize) -> usize {
@@ -52,8 +55,17 @@ impl<'a> Parser<'a> {
     }
 
     /// Where the first token at or after `at` starts.
-    pub(super) fn next_token(&self, mut at: usize) -> usize {
+    #[inline(always)]
+    pub(super) fn next_token(&self, at: usize) -> usize {
+        let at = at + usize::from(self.byte(at) == b' ');
+        if matches!(self.byte(at), 0..=b' ' | b'/') { self.end_of_blanks(at) } else { at }
+    }
+
+    fn end_of_blanks(&self, mut at: usize) -> usize {
         loop {
+            while self.text.as_bytes().get(at..at + 4) == Some(b"    ") {
+                at += 4;
+            }
             match self.byte(at) {
                 b' ' | b'\n' | b'\t' | b'\r' => at += 1,
                 b'/' if self.byte(at + 1) == b'/' => at = self.end_of_line(at),
@@ -63,9 +75,16 @@ impl<'a> Parser<'a> {
     }
 
     /// Consumes the text up to `end`.
-    pub(super) fn advance_to(&mut self, end: usize) -> &'a str {
-        let taken = &self.text[self.at..end];
+    #[inline(always)]
+    pub(super) fn advance_to(&mut self, end: usize) {
         (self.last_end, self.at) = (end, self.next_token(end));
+    }
+
+    /// Consumes the text up to `end`, and gives it.
+    #[inline]
+    pub(super) fn take_to(&mut self, end: usize) -> &'a str {
+        let taken = &self.text[self.at..end];
+        self.advance_to(end);
         taken
     }
 
@@ -75,14 +94,16 @@ impl<'a> Parser<'a> {
     }
 
     /// Whether `token`, which is punctuation or a whole word, comes next.
+    #[inline(always)]
     pub fn sees(&self, token: &str) -> bool {
         let token = token.as_bytes();
         self.peek() == token[0]
-            && self.text.as_bytes()[self.at..].starts_with(token)
+            && (token.len() == 1 || self.text.as_bytes()[self.at..].starts_with(token))
             && !(starts_word(token[0]) && continues_word(self.byte(self.at + token.len())))
     }
 
     /// Consumes `token` if it comes next.
+    #[inline(always)]
     pub fn eat(&mut self, token: &str) -> bool {
         let seen = self.sees(token);
         if seen {
@@ -91,8 +112,14 @@ impl<'a> Parser<'a> {
         seen
     }
 
+    #[inline]
     pub fn expect(&mut self, token: &str) -> Result<()> {
-        if self.eat(token) { Ok(()) } else { Err(self.expected(&format!("`{token}`"))) }
+        if self.eat(token) { Ok(()) } else { Err(self.expected_token(token)) }
+    }
+
+    #[cold]
+    fn expected_token(&self, token: &str) -> Error {
+        self.expected(&format!("`{token}`"))
     }
 
     /// An error at the next token, which is not `what` it should be.
@@ -120,7 +147,7 @@ impl<'a> Parser<'a> {
 
     pub fn word(&mut self) -> Result<&'a str> {
         let word = self.peek_word().ok_or_else(|| self.expected("a word"))?;
-        Ok(self.advance_to(self.at + word.len()))
+        Ok(self.take_to(self.at + word.len()))
     }
 
     /// Where a name that follows a `%`, `^`, `#`, `!` or `@` at `at` ends.
@@ -174,7 +201,7 @@ impl<'a> Parser<'a> {
         if self.peek() != b'"' {
             return Err(self.expected("a string"));
         }
-        let quoted = self.advance_to(self.end_of_string(self.at)?);
+        let quoted = self.take_to(self.end_of_string(self.at)?);
         Ok(&quoted[1..quoted.len() - 1])
     }
 
@@ -186,6 +213,7 @@ impl<'a> Parser<'a> {
     pub(super) fn end_of_brackets(&self, start: usize) -> Result<usize> {
         let (mut angles, mut others, mut at) = (0usize, 0usize, start);
         loop {
+            at = self.end_of_run(at, |c| !MATTERS_IN_BRACKETS[c as usize]);
             match self.byte(at) {
                 b'"' => at = self.end_of_string(at)? - 1,
                 b'/' if self.byte(at + 1) == b'/' => at = self.end_of_line(at),
@@ -211,7 +239,7 @@ impl<'a> Parser<'a> {
         if !matches!(self.peek(), b'(' | b'[' | b'{' | b'<') {
             return Err(self.expected("a bracket"));
         }
-        Ok(self.advance_to(self.end_of_brackets(self.at)?))
+        Ok(self.take_to(self.end_of_brackets(self.at)?))
     }
 
     /// One or more items with commas between them.

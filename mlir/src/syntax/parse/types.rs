@@ -2,6 +2,7 @@
 
 use super::Parser;
 use super::scan::{continues_word, span};
+use crate::Limit;
 use crate::syntax::{Attr, DYNAMIC, Shaped, Signedness, Type, TypeKind};
 use std::sync::Arc;
 use warpcheck_ir::{self as ir, Error, Result, closest};
@@ -117,6 +118,9 @@ impl<'a> Parser<'a> {
             } else {
                 return Ok(shaped);
             }
+            if shaped.shape.len() > self.max_depth {
+                return Err(Limit::Nesting.exceeded(self.max_depth).at(span(self.at, self.at)));
+            }
             shaped.scalable |= scalable && self.eat("]");
             if self.peek() != b'x' {
                 return Err(self.expected("`x`"));
@@ -175,10 +179,14 @@ impl<'a> Parser<'a> {
 
     /// Where the parameters of the name that ends at `name_end` end. A space may come before those of a builtin name.
     pub(super) fn end_of_parameters(&self, name_end: usize) -> Result<Option<usize>> {
-        let name = &self.text[self.at..name_end];
-        let is_builtin = matches!(name, "vector" | "tensor" | "memref" | "dense" | "affine_map" | "affine_set");
-        let open = if is_builtin { self.next_token(name_end) } else { name_end };
-        (self.byte(open) == b'<').then(|| self.end_of_brackets(open)).transpose()
+        let is_builtin = || {
+            matches!(
+                &self.text[self.at..name_end],
+                "vector" | "tensor" | "memref" | "dense" | "affine_map" | "affine_set"
+            )
+        };
+        let open = name_end + usize::from(self.byte(name_end) == b' ');
+        (self.byte(open) == b'<' && (open == name_end || is_builtin())).then(|| self.end_of_brackets(open)).transpose()
     }
 
     fn function_type(&mut self) -> Result<Type> {

@@ -23,6 +23,13 @@ pub(super) struct Scopes<'a> {
 }
 
 impl<'a> Parser<'a> {
+    /// Makes room for this many values, which saves growing the tables step by step.
+    pub(super) fn expect_values(&mut self, count: usize) {
+        self.tree.values.reserve(count);
+        self.scopes.visible.reserve(count);
+        self.scopes.defined.reserve(count);
+    }
+
     /// Runs `parse` for a region, whose names nothing after it sees.
     pub(super) fn scoped<T>(&mut self, parse: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         let scopes = &mut self.scopes;
@@ -165,7 +172,7 @@ impl<'a> Parser<'a> {
             return Err(self.expected("a block"));
         }
         let start = self.at;
-        let name = self.advance_to(self.end_of_name(start));
+        let name = self.take_to(self.end_of_name(start));
         let next = (self.scopes.labels.len() as u32, span(start, self.last_end));
         Ok(self.scopes.labels.entry(name).or_insert(next).0)
     }
