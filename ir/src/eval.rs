@@ -210,21 +210,21 @@ fn exp_f32(x: f32) -> f32 {
     // ln 2 in two parts, the first short enough that its product with the exponent is exact.
     const LN2: (f32, f32) = (0.693_145_75, 1.428_606_8e-6);
     let x = x.clamp(-105.0, 89.0);
-    let (whole, exponent) = nearest_integer(x * std::f32::consts::LOG2_E);
-    scaled_exp(x - whole * LN2.0 - whole * LN2.1, exponent)
+    let (whole, exponent) = nearest_integer(x, std::f32::consts::LOG2_E);
+    scaled_exp(whole.mul_add(-LN2.1, whole.mul_add(-LN2.0, x)), exponent)
 }
 
 #[inline(always)]
 fn exp2_f32(x: f32) -> f32 {
     let x = x.clamp(-152.0, 129.0);
-    let (whole, exponent) = nearest_integer(x);
+    let (whole, exponent) = nearest_integer(x, 1.0);
     scaled_exp((x - whole) * std::f32::consts::LN_2, exponent)
 }
 
 #[inline(always)]
-fn nearest_integer(x: f32) -> (f32, i32) {
+fn nearest_integer(x: f32, factor: f32) -> (f32, i32) {
     const ANCHOR: f32 = (3 << 22) as f32;
-    let shifted = x + ANCHOR;
+    let shifted = x.mul_add(factor, ANCHOR);
     (shifted - ANCHOR, shifted.to_bits().wrapping_sub(ANCHOR.to_bits()) as i32)
 }
 
@@ -233,9 +233,9 @@ fn nearest_integer(x: f32) -> (f32, i32) {
 fn scaled_exp(r: f32, exponent: i32) -> f32 {
     let power_of_two = |exponent: i32| f32::from_bits((exponent.wrapping_add(127) as u32) << 23);
     let square = r * r;
-    let high = (1.0 / 720.0 + r * (1.0 / 5040.0)) * square + (1.0 / 24.0 + r * (1.0 / 120.0));
-    let tail = high * square + (0.5 + r * (1.0 / 6.0));
-    (1.0 + (r + square * tail)) * power_of_two(exponent >> 1) * power_of_two(exponent.wrapping_sub(exponent >> 1))
+    let high = r.mul_add(1.0 / 5040.0, 1.0 / 720.0).mul_add(square, r.mul_add(1.0 / 120.0, 1.0 / 24.0));
+    let series = high.mul_add(square, r.mul_add(1.0 / 6.0, 0.5)).mul_add(r, 1.0).mul_add(r, 1.0);
+    series * power_of_two(exponent >> 1) * power_of_two(exponent.wrapping_sub(exponent >> 1))
 }
 
 #[cfg(test)]

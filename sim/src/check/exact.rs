@@ -119,10 +119,9 @@ impl Exact {
 impl History {
     pub fn barrier(&mut self, barrier: &Barrier) {
         for (space, fenced) in [barrier.fenced.workgroup, barrier.fenced.global].into_iter().enumerate() {
-            if fenced {
-                self.orders[space].barrier();
-            } else {
-                self.passed_over[space] = Some((self.orders[space].tick(), barrier.span));
+            self.orders[space].barrier(fenced);
+            if !fenced {
+                self.passed_over[space] = Some((self.orders[space].now, barrier.span));
             }
         }
         if barrier.fenced.workgroup && self.in_flight.iter().flatten().all(Vec::is_empty) {

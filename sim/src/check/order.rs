@@ -14,6 +14,8 @@ pub struct Stamp {
     pub workgroup: u64,
     pub thread: usize,
     pub time: u64,
+    /// Whether any barrier orders it, whatever that fences.
+    pub settles: bool,
 }
 
 /// The time of an asynchronous store that has not been waited for.
@@ -73,6 +75,8 @@ pub struct Order {
     threads: usize,
     subgroup_size: usize,
     barrier: u64,
+    /// The time of the last barrier of any kind.
+    any_barrier: u64,
     /// For each subgroup, when all its lanes last met.
     subgroups: Vec<u64>,
     /// For each thread, when it last met each lane of its subgroup. Empty until only some lanes meet.
@@ -92,6 +96,7 @@ impl Order {
             threads,
             subgroup_size,
             barrier: 0,
+            any_barrier: 0,
             subgroups,
             pairs: Vec::new(),
             clocks: Vec::new(),
@@ -110,7 +115,7 @@ impl Order {
             let subgroup = self.subgroup_of(thread);
             let met = || self.pairs.get(thread).map_or(0, |met| met[earlier.thread % 64]).max(self.subgroups[subgroup]);
             if earlier.thread == thread
-                || earlier.time < self.barrier
+                || earlier.time < if earlier.settles { self.any_barrier } else { self.barrier }
                 || self.subgroup_of(earlier.thread) == subgroup && earlier.time < met()
             {
                 return true;
@@ -120,7 +125,7 @@ impl Order {
     }
 
     fn has_acquired(&self, earlier: Stamp, thread: usize) -> bool {
-        let Stamp { workgroup, thread: other, time } = earlier;
+        let Stamp { workgroup, thread: other, time, .. } = earlier;
         let parties = [
             Party::Workgroup(workgroup),
             Party::Subgroup(workgroup, self.subgroup_of(other)),
@@ -129,14 +134,17 @@ impl Order {
         parties.into_iter().any(|party| time < self.clocks[thread].acquired.time_of(party))
     }
 
-    pub fn tick(&mut self) -> u64 {
+    fn tick(&mut self) -> u64 {
         self.now += 1;
         self.now
     }
 
-    pub fn barrier(&mut self) {
-        self.barrier = self.tick();
-        self.share_clocks(0..self.threads);
+    pub fn barrier(&mut self, fences: bool) {
+        self.any_barrier = self.tick();
+        if fences {
+            self.barrier = self.now;
+            self.share_clocks(0..self.threads);
+        }
     }
 
     /// The lanes in `bits`, counted from the thread `first`, meet.

@@ -58,6 +58,7 @@ pub struct Moment {
     pub time: u64,
     pub span: Span,
     pub verb: &'static str,
+    settles: bool,
 }
 
 /// A moment's number above 16 bits of thread. Zero is none.
@@ -139,7 +140,15 @@ impl Moments {
     #[inline(always)]
     fn get(&self, record: Record) -> Option<(&Moment, Stamp)> {
         let moment = self.list.get((record >> 16).wrapping_sub(self.first) as usize)?;
-        Some((moment, Stamp { workgroup: moment.workgroup, thread: record as u16 as usize, time: moment.time }))
+        Some((
+            moment,
+            Stamp {
+                workgroup: moment.workgroup,
+                thread: record as u16 as usize,
+                time: moment.time,
+                settles: moment.settles,
+            },
+        ))
     }
 
     /// Keeps `record` in one of the two planes of `kind`, or else gives back the one for which there is no room.
@@ -151,7 +160,7 @@ impl Moments {
             let (_, stamp) = self.get(page.get(plane, cell))?;
             // An overwritten record is not new, so what precedes its thread by now may not precede it.
             let in_time = kind != Kind::Overwritten || stamp.time <= new.time;
-            let covered = is_own && in_time && order.precedes(stamp, new.thread);
+            let covered = is_own && in_time && (stamp.settles || !new.settles) && order.precedes(stamp, new.thread);
             (!covered).then_some(stamp)
         };
         let Some(first) = rival(plane) else {
@@ -216,7 +225,13 @@ impl Races {
         let (site, number) = (event.site, self.next_moment());
         let (kind, bytes) = (Kind::of(site.kind), site.bytes as usize);
         let time = if site.kind == (SiteKind::Store { asynchronous: true }) { IN_FLIGHT } else { order.now };
-        self.moments.list.push(Moment { workgroup: order.workgroup, time, span: site.span, verb: site.kind.verb() });
+        self.moments.list.push(Moment {
+            workgroup: order.workgroup,
+            time,
+            span: site.span,
+            verb: site.kind.verb(),
+            settles: site.settles,
+        });
 
         let shift = event.places().fold(bytes | 16, |bits, (_, place)| bits | place).trailing_zeros();
         let shadow = self.shadows.entry(event.number).or_insert_with(|| Shadow {

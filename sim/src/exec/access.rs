@@ -5,12 +5,12 @@ use crate::check::{Event, Monitor, definedness};
 use crate::mask::{CHUNK, Mask};
 use crate::memory::Region;
 use crate::plan::{Reg, Site, SiteKind, Step};
-use fearless_simd::dispatch;
-use warpcheck_ir::{Finding, FindingKind, Space, Update};
+use fearless_simd::{Simd, dispatch};
+use warpcheck_ir::{Binary, Finding, FindingKind, Space, Type, Update};
 
 impl<'a> Machine<'a, '_> {
     #[inline(always)]
-    pub(super) fn access(&mut self, index: u32, step: &Step) -> Flow {
+    pub(super) fn access(&mut self, simd: impl Simd, index: u32, step: &Step) -> Flow {
         let site = &self.worker.job.plan.sites[index as usize];
         let (Some(shape), true) = (site.shape.as_deref(), site.direct && self.group.freed.is_empty()) else {
             return self.access_with_care((index, site), step);
@@ -27,14 +27,15 @@ impl<'a> Machine<'a, '_> {
         }
         let (r, words) = (&mut *self.r, &step.ins[Site::ADDRESS_OPERANDS..]);
         let event = Event { site, index, number, region, base, offsets: &shape.offsets, lanes: &r.active };
-        if !matches!(site.kind, SiteKind::Load) {
-            shaped::store(r.level, &r.lanes, words, &event, shape);
-            self.group.changed_memory = true;
-        } else if site.uniform {
-            transfer::load_scalars(&mut r.scalars, &step.outs, &event);
-        } else {
-            shaped::load(r.level, &mut r.lanes, &step.outs, &event, shape);
+        let loads = matches!(site.kind, SiteKind::Load);
+        match (loads, site.bytes) {
+            (true, _) if site.uniform => transfer::load_scalars(&mut r.scalars, &step.outs, &event),
+            (true, 4) => shaped::load_one(&mut r.lanes, step.outs[0], &event, shape),
+            (true, _) => shaped::load(r.level, &mut r.lanes, &step.outs, &event, shape),
+            (false, 4) => shaped::store_one(simd, &r.lanes, words[0], &event, shape),
+            (false, _) => shaped::store(r.level, &r.lanes, words, &event, shape),
         }
+        self.group.changed_memory |= !loads;
         if site.watched { screen(&mut self.worker.monitor, r, words, &event) } else { Ok(()) }
     }
 
@@ -137,7 +138,12 @@ impl<'a> Machine<'a, '_> {
         let SiteKind::Atomic { update, ty, .. } = event.site.kind else { return };
         let (words, old) = (&step.ins[Site::ADDRESS_OPERANDS..], &mut self.worker.old_values);
         let lock = (event.region.space == Space::Global).then(|| self.worker.job.atomics.lock());
-        self.group.changed_memory |= transfer::update(self.r, words, event, (update, ty), old);
+        self.group.changed_memory |=
+            if step.outs.is_empty() && (update, ty) == (Update::Combine(Binary::Add), Type::I32) {
+                transfer::count(self.r.of(words[0]), event)
+            } else {
+                transfer::update(self.r, words, event, (update, ty), old)
+            };
         drop(lock);
         for (half, &out) in step.outs.iter().take(event.site.words()).enumerate() {
             if event.site.uniform {

@@ -21,7 +21,7 @@ use crate::mask::Mask;
 use crate::memory::Region;
 use crate::plan::{Action, Barrier, Class, LoopKind, Step};
 use crate::schedule::{Shared, Worker};
-use fearless_simd::dispatch;
+use fearless_simd::{Simd, dispatch};
 use strand::Frame;
 use warpcheck_ir::Span;
 
@@ -58,11 +58,11 @@ pub struct Machine<'a, 'j> {
 impl Machine<'_, '_> {
     /// Runs until the strand cannot go on. After `patience` turns of loops that may never end, it stops as well.
     pub fn run(&mut self, patience: u32) -> Stop {
-        dispatch!(self.r.level, _ => self.run_steps(patience))
+        dispatch!(self.r.level, simd => self.run_steps(simd, patience))
     }
 
     #[inline(always)]
-    fn run_steps(&mut self, mut patience: u32) -> Stop {
+    fn run_steps(&mut self, simd: impl Simd, mut patience: u32) -> Stop {
         let (steps, mut next) = (&self.worker.job.plan.steps[..], self.control.next);
         let stop = loop {
             let Some(step) = steps.get(next) else { break Stop::Done };
@@ -84,10 +84,11 @@ impl Machine<'_, '_> {
                 Action::Reduce(reduction) => reduction.run(r, step),
                 Action::Matrix(matrix) => matrix.run(r, step),
                 &Action::Access(site) => {
-                    if let Err(stop) = self.access(site, step) {
+                    if let Err(stop) = self.access(simd, site, step) {
                         break stop;
                     }
                 }
+                Action::Activate(lanes) => (r.active, r.chunks) = (lanes.0, lanes.1.clone()),
                 &Action::Jump(target) => next = target as usize,
                 &Action::JumpUnless(target) => {
                     if r.scalar(step.ins[0]) & 1 == 0 {

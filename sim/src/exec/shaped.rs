@@ -63,14 +63,30 @@ macro_rules! each_piece {
     }};
 }
 
-#[inline(always)]
+#[inline(never)]
 pub fn load(level: Level, file: &mut [Chunk], outs: &[Reg], event: &Event, shape: &Shape) {
     each_piece!(event, shape, outs, load_words, load_word, (level, &mut *file));
 }
 
-#[inline(always)]
+#[inline(never)]
 pub fn store(level: Level, file: &[Chunk], words: &[Reg], event: &Event, shape: &Shape) {
     each_piece!(event, shape, words, store_words, store_word, (level, file, event));
+}
+
+/// [`load`] for a single whole word, in the caller's own code. Most accesses are such.
+#[inline(always)]
+pub fn load_one(file: &mut [Chunk], out: Reg, event: &Event, shape: &Shape) {
+    gather::<u32>(&mut file[out.index()..], Piece { view: event.region.cells.view(), base: event.base, shape });
+}
+
+#[inline(always)]
+pub fn store_one(simd: impl Simd, file: &[Chunk], word: Reg, event: &Event, shape: &Shape) {
+    scatter::<_, u32>(
+        simd,
+        &file[word.index()..],
+        event,
+        Piece { view: event.region.cells.view(), base: event.base, shape },
+    );
 }
 
 #[inline(always)]
@@ -89,20 +105,22 @@ fn load_groups<T: Word, const N: usize>(out: &mut [u32], groups: &Groups, piece:
 }
 
 #[inline(always)]
-fn load_word<T: Word>(level: Level, file: &mut [Chunk], out: Reg, piece: Piece) -> usize {
-    let out: &mut [u32] = bytemuck::cast_slice_mut(&mut file[out.index()..]);
-    dispatch!(level, _ => {
-        let (out, piece) = (&mut *out, { piece });
-        load_groups::<T, CHUNK>(out, &piece.shape.chunks, piece);
-        load_groups::<T, HALF>(out, &piece.shape.halves, piece);
-        let (all_places, out) = (piece.shape.places.as_chunks::<HALF>().0, out.as_chunks_mut::<HALF>().0);
-        for &half in &piece.shape.scattered {
-            let (places, out) = (&all_places[half as usize], &mut out[half as usize]);
-            for i in 0..HALF {
-                out[i] = piece.view.read::<T>(piece.at(places[i])).into();
-            }
+fn gather<T: Word>(out: &mut [Chunk], piece: Piece) {
+    let out: &mut [u32] = bytemuck::cast_slice_mut(out);
+    load_groups::<T, CHUNK>(out, &piece.shape.chunks, piece);
+    load_groups::<T, HALF>(out, &piece.shape.halves, piece);
+    let (all_places, out) = (piece.shape.places.as_chunks::<HALF>().0, out.as_chunks_mut::<HALF>().0);
+    for &half in &piece.shape.scattered {
+        let (places, mut values) = (&all_places[half as usize], [0; HALF]);
+        for i in 0..HALF {
+            values[i] = piece.view.read::<T>(piece.at(places[i])).into();
         }
-    });
+        out[half as usize] = values;
+    }
+}
+
+fn load_word<T: Word>(level: Level, file: &mut [Chunk], out: Reg, piece: Piece) -> usize {
+    dispatch!(level, _ => gather::<T>(&mut file[out.index()..], piece));
     size_of::<T>()
 }
 
@@ -151,21 +169,30 @@ fn load_words<const W: usize>(level: Level, file: &mut [Chunk], outs: &[Reg], pi
     4 * W
 }
 
-#[inline(always)]
 fn store_word<T: Word>(level: Level, file: &[Chunk], event: &Event, word: Reg, piece: Piece) -> usize {
-    dispatch!(level, simd => {
-        let (halves, piece): (&[Half], _) = (bytemuck::cast_slice(&file[word.index()..]), { piece });
-        let (shape, active) = (piece.shape, bytemuck::bytes_of(&event.lanes.0));
-        let all_places = shape.places.as_chunks::<HALF>().0;
-        // No other worker sees this memory, so writing its own bytes back is harmless.
-        let can_blend = size_of::<T>() == 4 && event.region.space != Space::Global;
-        let one_by_one = always(#[inline(always)] |half: u32| {
+    dispatch!(level, simd => scatter::<_, T>(simd, &file[word.index()..], event, piece));
+    size_of::<T>()
+}
+
+#[inline(always)]
+fn scatter<S: Simd, T: Word>(simd: S, word: &[Chunk], event: &Event, piece: Piece) {
+    let halves: &[Half] = bytemuck::cast_slice(word);
+    let (shape, active) = (piece.shape, bytemuck::bytes_of(&event.lanes.0));
+    let all_places = shape.places.as_chunks::<HALF>().0;
+    // No other worker sees this memory, so writing its own bytes back is harmless.
+    let can_blend = size_of::<T>() == 4 && event.region.space != Space::Global;
+    let one_by_one = always(
+        #[inline(always)]
+        |half: u32| {
             let (places, values) = (&all_places[half as usize], &halves[half as usize]);
             for i in set_bits(active[half as usize].into()) {
                 piece.view.write(piece.at(places[i % HALF]), T::cut(values[i % HALF]));
             }
-        });
-        let run = always(#[inline(always)] |half: u32, place: usize| {
+        },
+    );
+    let run = always(
+        #[inline(always)]
+        |half: u32, place: usize| {
             let (bits, values) = (active[half as usize], halves[half as usize]);
             if can_blend {
                 let (new, old) = (u32x8::load_array(simd, values), u32x8::load_array(simd, piece.view.read(place)));
@@ -176,26 +203,25 @@ fn store_word<T: Word>(level: Level, file: &[Chunk], event: &Event, word: Reg, p
             } else {
                 one_by_one(half);
             }
-        });
-        for &(chunk, offset) in &shape.chunks.runs {
-            run(2 * chunk, piece.at(offset));
-            run(2 * chunk + 1, piece.at(offset) + HALF * size_of::<T>());
-        }
-        for &(half, offset) in &shape.halves.runs {
-            run(half, piece.at(offset));
-        }
-        for &(chunk, _) in &shape.chunks.broadcasts {
-            one_by_one(2 * chunk);
-            one_by_one(2 * chunk + 1);
-        }
-        for &(half, _) in &shape.halves.broadcasts {
-            one_by_one(half);
-        }
-        for &half in &shape.scattered {
-            one_by_one(half);
-        }
-    });
-    size_of::<T>()
+        },
+    );
+    for &(chunk, offset) in &shape.chunks.runs {
+        run(2 * chunk, piece.at(offset));
+        run(2 * chunk + 1, piece.at(offset) + HALF * size_of::<T>());
+    }
+    for &(half, offset) in &shape.halves.runs {
+        run(half, piece.at(offset));
+    }
+    for &(chunk, _) in &shape.chunks.broadcasts {
+        one_by_one(2 * chunk);
+        one_by_one(2 * chunk + 1);
+    }
+    for &(half, _) in &shape.halves.broadcasts {
+        one_by_one(half);
+    }
+    for &half in &shape.scattered {
+        one_by_one(half);
+    }
 }
 
 /// Lets a closure that is bound to a name carry an attribute.

@@ -3,7 +3,7 @@
 use super::registers::Registers;
 use crate::check::Event;
 use crate::plan::Reg;
-use warpcheck_ir::{Binary, Type, Update, eval};
+use warpcheck_ir::{Type, Update, eval};
 
 /// Calls `visit` with each word's register and its offset and size within an access.
 #[inline(always)]
@@ -111,9 +111,6 @@ pub fn update(r: &Registers, words: &[Reg], event: &Event, (update, ty): (Update
             );
             false
         }
-        (Update::Combine(Binary::Add), Type::I32) => {
-            each_lane(r, words, event, Type::I32, old, |old, value, _| eval::binary(Binary::Add, Type::I32, old, value))
-        }
         (Update::Combine(op), _) => {
             each_lane(r, words, event, ty, old, |old, value, _| eval::binary(op, ty, old, value))
         }
@@ -129,6 +126,17 @@ pub fn update(r: &Registers, words: &[Reg], event: &Event, (update, ty): (Update
         }
         (Update::Store | Update::Exchange, _) => each_lane(r, words, event, ty, old, |_, value, _| value),
     }
+}
+
+/// [`update`] for the commonest atomic: an `i32` sum whose old value is not needed. It counts as a change.
+#[inline(never)]
+pub fn count(amounts: &[u32], event: &Event) -> bool {
+    let view = event.region.cells.view();
+    event.each_place(
+        #[inline(always)]
+        |lane, place| view.write(place, view.read::<u32>(place).wrapping_add(amounts[lane])),
+    );
+    true
 }
 
 /// What a lane's compare-and-exchange expects.

@@ -2,7 +2,7 @@
 
 use super::origin::Tracked;
 use super::sym::{Linear, Sym};
-use super::{Action, Class, Mode, Planner, Reg, Shape, Site, SiteKind};
+use super::{Action, Class, Mode, Planner, Recipe, Reg, Regs, Shape, Site, SiteKind};
 use crate::check::Source;
 use std::sync::Arc;
 use warpcheck_ir::range::Range;
@@ -141,10 +141,30 @@ impl<'a> Planner<'a, '_> {
 
         let words = transfer.zeros().len();
         let range = if bytes < 4 { Range::new(0, (1 << (8 * bytes)) - 1) } else { Range::of_type(Type::I32) };
+        // The exact checks count each access, so they see each.
+        let is_constant = known.is_some_and(|buffer| !buffer.usage.writes() && buffer.space == Space::Global);
+        let shareable =
+            is_constant && kind == SiteKind::Load && self.setting.mode != Mode::Exact && !self.setting.count_work;
+        let key = shareable.then(|| (Recipe::Load(linear.constant, linear.pattern, bytes), Regs::from_slice(&ins)));
+        let as_words = |planner: &mut Self, outs: &[Reg]| {
+            let word = |i: usize| {
+                let value = if uniform {
+                    Sym::scalar(Type::I32, outs[i])
+                } else {
+                    Sym::lanes(Type::I32, planner.with_range(outs[i], range))
+                };
+                Tracked::marked(value, outs.get(words + i).map_or(Sym::ZERO, |&origin| Sym::lanes(Type::I32, origin)))
+            };
+            (0..words).map(word).collect()
+        };
+        if let Some(outs) = key.as_ref().and_then(|key| self.available.get(key)).cloned() {
+            return as_words(self, &outs);
+        }
         let mut outs: Vec<Reg> =
             (0..words).map(|_| if uniform { self.new_scalar(range, 1) } else { self.new_reg(Class::Lanes) }).collect();
         outs.extend((0..words).filter(|_| origin.is_some()).map(|_| self.new_reg(Class::Lanes)));
         self.emit(Action::Access(self.sites.len() as u32), &outs, &ins);
+        key.into_iter().for_each(|key| self.remember(key, &outs));
 
         let races = self.setting.looks_for(FindingKind::DataRace)
             && self.setting.kernel.is_some()
@@ -154,6 +174,7 @@ impl<'a> Planner<'a, '_> {
             || self.setting.mode == Mode::Exact && kind != SiteKind::Load;
         let plain = known.is_some() && !matches!(kind, SiteKind::Atomic { .. }) && bytes % 4 != 3;
         let direct = plain && !self.setting.count_work && !(watched && self.setting.mode == Mode::Exact);
+        let settles = kind == SiteKind::Load && self.settling.contains(&self.span);
         let (span, reach, buffer_varies) = (self.span, self.reach, !buffer.is_uniform());
         self.sites.push(Site {
             kind,
@@ -166,18 +187,10 @@ impl<'a> Planner<'a, '_> {
             uniform,
             watched,
             direct,
+            settles,
             origin,
         });
-
-        let word = |i: usize| {
-            let value = if uniform {
-                Sym::scalar(Type::I32, outs[i])
-            } else {
-                Sym::lanes(Type::I32, self.with_range(outs[i], range))
-            };
-            Tracked::marked(value, outs.get(words + i).map_or(Sym::ZERO, |&origin| Sym::lanes(Type::I32, origin)))
-        };
-        (0..words).map(word).collect()
+        as_words(self, &outs)
     }
 
     /// Whether no byte of the buffer is undefined at any time in the launch.

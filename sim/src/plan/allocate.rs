@@ -165,9 +165,13 @@ fn new_register(plan: &mut Plan, class: Class, known: Known, chunks: usize) -> R
 
 fn resolve_labels(marked: Vec<Step>, labels: u32) -> Vec<Step> {
     let (mut steps, mut targets) = (Vec::with_capacity(marked.len()), vec![0; labels as usize]);
-    for step in marked {
+    let activates = |step: &Step| matches!(step.action, Action::Activate(_));
+    let mut marked = marked.into_iter().peekable();
+    while let Some(step) = marked.next() {
+        let is_overridden = activates(&step) && marked.peek().is_some_and(activates);
         match step.action {
             Action::Mark(label) => label.into_iter().for_each(|label| targets[label as usize] = steps.len() as u32),
+            _ if is_overridden => {}
             _ => steps.push(step),
         }
     }

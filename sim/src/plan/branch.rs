@@ -145,6 +145,12 @@ impl<'a> Planner<'a, '_> {
             self.mark(middle);
             self.steps.extend(otherwise_steps);
             self.mark(end);
+        } else if certain && self.stays_whole {
+            for (reach, steps) in [(then_reach, then_steps), (otherwise_reach, otherwise_steps)] {
+                self.activate(reach);
+                self.steps.extend(steps);
+            }
+            self.activate(self.reach);
         } else {
             let condition = self.mask_of(condition);
             self.emit(Action::If { otherwise: if one_armed { end } else { middle }, end }, &[], &[condition]);
@@ -158,6 +164,10 @@ impl<'a> Planner<'a, '_> {
             self.steps.push(bare(Action::Join));
         }
         unflatten(&places)
+    }
+
+    fn activate(&mut self, lanes: Mask) {
+        self.steps.push(bare(Action::Activate(Box::new((lanes, lanes.chunks(lanes.0.len()))))));
     }
 
     fn arm(

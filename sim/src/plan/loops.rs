@@ -12,6 +12,8 @@ use warpcheck_ir::{Block, Loop, Op, Type, Value};
 /// The most ops that one loop is unrolled to, and that all together are.
 const UNROLLED_OPS: usize = 1200;
 const UNROLLED_OPS_IN_ALL: usize = 20_000;
+/// The most turns in which only some lanes of an unrolled loop take part.
+const UNROLLED_EXITS: usize = 4;
 /// With fewer workgroups than this, unrolling costs more than it saves.
 const UNROLLING_WORKGROUPS: u64 = 4;
 
@@ -25,15 +27,9 @@ pub struct Memory {
 impl<'a> Planner<'a, '_> {
     pub(super) fn loop_op(&mut self, op: &'a Loop) -> Vec<Tracked> {
         let counter = Counter::of(op);
-        let mut carried = self.get_all(&op.initial);
-        if let Some(trips) = counter.and_then(|counter| self.trips_to_unroll(op, counter)) {
-            for _ in 0..trips {
-                self.bind(&op.head.params, &carried);
-                self.block(&op.head);
-                carried = self.block(&op.body);
-            }
-            self.bind(&op.head.params, &carried);
-            return self.block(&op.head);
+        let carried = self.get_all(&op.initial);
+        if counter.is_some_and(|counter| self.is_worth_unrolling(op, counter)) {
+            return self.unroll(op, carried);
         }
 
         let initial = self.flatten(&carried);
@@ -50,35 +46,62 @@ impl<'a> Planner<'a, '_> {
         }
     }
 
-    fn trips(&self, op: &Loop, counter: Counter, constant: impl Fn(Value) -> Option<u64>) -> Option<usize> {
-        let ty = self.setting.function.type_of(counter.bound);
-        let [start, bound, step] = [op.initial[counter.index], counter.bound, counter.step];
-        let [start, bound, step] =
-            [constant(start)?, constant(bound)?, constant(step)?].map(|bits| Range::of_constant(ty, bits));
-        counter.ranges(ty, start, bound, step).filter(|_| step.min > 0)?;
-        usize::try_from(bound.min.checked_sub(start.min)?.max(0)).ok().map(|length| length.div_ceil(step.min as usize))
+    /// Plans turn after turn of a loop in which it is known when each lane leaves.
+    fn unroll(&mut self, op: &'a Loop, mut carried: Vec<Tracked>) -> Vec<Tracked> {
+        loop {
+            self.bind(&op.head.params, &carried);
+            let (exits, condition) = (self.block(&op.head), self.get(op.condition));
+            self.require_defined(condition, "branched on");
+            if self.known_mask(condition.value).is_none_or(|stay| !stay.covers(&self.reach)) {
+                let go_on = |planner: &mut Self| {
+                    let carried = planner.block(&op.body);
+                    planner.unroll(op, carried)
+                };
+                return self.branch(condition.value, go_on, |_| exits);
+            }
+            carried = self.block(&op.body);
+        }
     }
 
-    fn trips_to_unroll(&mut self, op: &Loop, counter: Counter) -> Option<usize> {
-        let trips = self.trips(op, counter, |value| self.get(value).value.as_constant())?;
-        let size = trips.saturating_mul(self.unrolled_size(&op.head) + self.unrolled_size(&op.body));
+    /// The fewest and the most turns that a lane makes, if the ranges of the start and the constant bound and step tell.
+    fn trips(&self, op: &Loop, counter: Counter, known: impl Fn(Value) -> Option<Range>) -> Option<(usize, usize)> {
+        let constant = |value| known(value).filter(|range| range.min == range.max);
+        let (start, bound, step) =
+            (known(op.initial[counter.index])?, constant(counter.bound)?, constant(counter.step)?);
+        counter.ranges(self.setting.function.type_of(counter.bound), start, bound, step).filter(|_| step.min > 0)?;
+        let trips =
+            |start: i64| Some(usize::try_from(bound.min.checked_sub(start)?.max(0)).ok()?.div_ceil(step.min as usize));
+        trips(start.max).zip(trips(start.min))
+    }
+
+    fn is_worth_unrolling(&mut self, op: &Loop, counter: Counter) -> bool {
+        let known =
+            |value| Some(self.get(value).value).filter(|sym| sym.is_known()).and_then(|sym| self.uncut_range(sym));
+        let Some((fewest, most)) = self.trips(op, counter, known) else { return false };
+        let size = most.saturating_mul(self.unrolled_size(&op.head) + self.unrolled_size(&op.body));
         let pays = size <= UNROLLED_OPS
+            && most - fewest <= UNROLLED_EXITS
             && self.loops.unrolled + size <= UNROLLED_OPS_IN_ALL
             && self.setting.geometry.workgroups() >= UNROLLING_WORKGROUPS;
         self.loops.unrolled += if pays { size } else { 0 };
-        (pays || trips <= 1).then_some(trips)
+        pays || most <= 1
     }
 
     fn unrolled_size(&self, block: &Block) -> usize {
         let size = |op: &Op| {
             let inner: usize = op.blocks().map(|block| self.unrolled_size(block)).sum();
-            let constant = |value| self.setting.function.constant(value);
+            let function = self.setting.function;
+            let constant =
+                |value| function.constant(value).map(|bits| Range::of_constant(function.type_of(value), bits));
             let trips = if let Op::Loop(op) = op {
                 Counter::of(op).and_then(|counter| self.trips(op, counter, constant))
             } else {
                 None
             };
-            1 + trips.map(|trips| trips.saturating_mul(inner)).filter(|&size| size <= UNROLLED_OPS).unwrap_or(inner)
+            1 + trips
+                .map(|(_, trips)| trips.saturating_mul(inner))
+                .filter(|&size| size <= UNROLLED_OPS)
+                .unwrap_or(inner)
         };
         block.insts.iter().map(|inst| size(&inst.op)).sum()
     }

@@ -109,11 +109,7 @@ impl Planner<'_, '_> {
             let ins = [regs[first], regs[second]];
             let outs: [Reg; 2] =
                 self.emit_pure(Recipe::Kernel(kernel as usize), Action::Across(kernel), Class::Lanes, &ins);
-            let key = (Recipe::Kernel(inverse as usize), super::Regs::from_slice(&outs));
-            if !self.available.contains_key(&key) {
-                self.added.push(key.clone());
-                self.available.insert(key, super::Regs::from_slice(&ins));
-            }
+            self.remember((Recipe::Kernel(inverse as usize), super::Regs::from_slice(&outs)), &ins);
             [regs[first], regs[second]] = outs;
         }
         regs

@@ -12,6 +12,7 @@ mod linear;
 mod loops;
 mod matrix;
 mod origin;
+mod settling;
 mod shape;
 mod site;
 mod step;
@@ -28,10 +29,11 @@ use crate::exec::Kernel;
 use crate::mask::{CHUNK, Mask};
 use crate::memory::Region;
 use origin::Tracked;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::collections::hash_map::Entry;
 use std::sync::Arc;
 use sym::{Pattern, PatternId, RegInfo, Sym};
-use warpcheck_ir::range::Range;
+use warpcheck_ir::range::{Counter, Range};
 use warpcheck_ir::{Block, Expr, FindingKind, Function, Geometry, Id, Inst, Message, Op, Span, Type, Value, ValueMap};
 
 /// How closely a run is watched.
@@ -96,6 +98,8 @@ enum Recipe {
     Linear(i64, i64),
     Formula(Formula),
     Guard(Formula, [Sym; 2]),
+    /// From a buffer that the kernel does not write: the offset's constant and pattern, and the bytes.
+    Load(i64, PatternId, u32),
 }
 
 struct Planner<'a, 's> {
@@ -115,6 +119,9 @@ struct Planner<'a, 's> {
     /// Once a kernel has a target's own barrier, the others may pair up with it, as they are the same instruction.
     counts_arrivals: bool,
 
+    /// Whether the workgroup's subgroups can never have to run apart.
+    stays_whole: bool,
+    settling: FxHashSet<Span>,
     /// The lanes that may be active here, and whether all of them are.
     reach: Mask,
     certain: bool,
@@ -151,6 +158,12 @@ impl<'a, 's> Planner<'a, 's> {
             counts_arrivals: setting.function.body.any(&|op| matches!(op, Op::Barrier { counts_arrivals: true, .. })),
             reach: Mask::of_range(0..lanes),
             certain: true,
+            settling: if setting.looks_for(FindingKind::DataRace) {
+                settling::loads(setting.function)
+            } else {
+                FxHashSet::default()
+            },
+            stays_whole: !setting.function.body.any(&can_part),
             available: FxHashMap::default(),
             added: Vec::new(),
             patterns: Vec::new(),
@@ -172,6 +185,10 @@ impl<'a, 's> Planner<'a, 's> {
     /// The lanes of a register, padded to whole chunks.
     fn padded_lanes(&self) -> usize {
         self.lanes.next_multiple_of(CHUNK)
+    }
+
+    fn all_here(&self) -> bool {
+        self.certain && self.reach.count() == self.lanes as u64
     }
 
     fn get(&self, value: Value) -> Tracked {
@@ -199,9 +216,15 @@ impl<'a, 's> Planner<'a, 's> {
         }
         let outs = [(); N].map(|()| self.new_reg(class));
         self.emit(action, &outs, ins);
-        self.added.push(key.clone());
-        self.available.insert(key, Regs::from_slice(&outs));
+        self.remember(key, &outs);
         outs
+    }
+
+    fn remember(&mut self, key: (Recipe, Regs), outs: &[Reg]) {
+        if let Entry::Vacant(entry) = self.available.entry(key) {
+            self.added.push(entry.key().clone());
+            entry.insert(Regs::from_slice(outs));
+        }
     }
 
     fn lanewise(&mut self, kernel: Kernel, class: Class, ins: &[Reg]) -> Reg {
@@ -273,6 +296,11 @@ impl<'a, 's> Planner<'a, 's> {
             Op::AsyncCommit => self.emit(Action::AsyncCommit, &[], &[]),
             Op::AsyncWait { pending } => self.emit(Action::AsyncWait(*pending), &[], &[]),
             &Op::Fence { ordering, scope, fenced } => self.emit(Action::Fence { ordering, scope, fenced }, &[], &[]),
+            Op::Barrier { .. }
+                if self.stays_whole
+                    && self.all_here()
+                    && self.setting.mode == Mode::Unchecked
+                    && !self.setting.count_work => {}
             &Op::Barrier { fenced, .. } => {
                 let counts_arrivals = self.counts_arrivals;
                 self.emit(Action::Barrier(Barrier { fenced, counts_arrivals, span }), &[], &[]);
@@ -352,6 +380,11 @@ impl<'a, 's> Planner<'a, 's> {
 pub fn coordinates(number: u64, sizes: [u32; 3]) -> [u32; 3] {
     let [x, y, _] = sizes.map(u64::from);
     if number < x { [number as u32, 0, 0] } else { [number % x, number / x % y, number / x / y].map(|at| at as u32) }
+}
+
+/// Whether some subgroups may have to wait at `op` while others run on.
+fn can_part(op: &Op) -> bool {
+    matches!(op, Op::Barrier { counts_arrivals: true, .. }) || matches!(op, Op::Loop(op) if Counter::of(op).is_none())
 }
 
 /// The float operations that each lane does in `op`.

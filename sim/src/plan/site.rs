@@ -27,6 +27,8 @@ pub struct Site {
     pub watched: bool,
     /// Whether nothing more is needed than to move its words as its shape says, and to tell the screen.
     pub direct: bool,
+    /// Whether it is a load that must have ended by the next barrier, whatever that fences. See [`super::settling`].
+    pub settles: bool,
     /// Where origins are tracked, that of an unwritten byte which this reads.
     pub origin: Option<u32>,
 }

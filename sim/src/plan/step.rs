@@ -91,6 +91,8 @@ pub enum Action {
     /// Goes on with the lanes that waited, or if there are none, at the `Join`.
     Else,
     Join,
+    /// Makes these lanes the active ones, where the planner knows them.
+    Activate(Box<(Mask, std::ops::Range<usize>)>),
     /// Begins a loop that lanes leave at different times. They meet again at the `Join` at `end`.
     Enter {
         end: Target,
@@ -236,7 +238,7 @@ impl Action {
     pub fn steers(&self) -> bool {
         use Action::*;
         let jumps = matches!(self, Mark(_) | Jump(_) | JumpUnless(_) | Repeat { .. });
-        jumps || matches!(self, If { .. } | Else | Join | Enter { .. } | Leave { .. } | Compact { .. })
+        jumps || matches!(self, Activate(_) | If { .. } | Else | Join | Enter { .. } | Leave { .. } | Compact { .. })
     }
 
     pub fn targets_mut(&mut self) -> [Option<&mut Target>; 2] {

@@ -13,8 +13,7 @@ impl Planner<'_, '_> {
     }
 
     pub(super) fn subgroup_sync(&mut self, whole: bool) {
-        let all_here = self.certain && self.reach.count() == self.lanes as u64;
-        let whole = whole && !all_here && self.setting.looks_for(FindingKind::BarrierDivergence);
+        let whole = whole && !self.all_here() && self.setting.looks_for(FindingKind::BarrierDivergence);
         let repeats = matches!(self.steps.last().map(|step| &step.action), Some(Action::Matrix(_))) && !whole;
         if (whole || self.setting.looks_for(FindingKind::DataRace)) && !repeats {
             self.emit(Action::SubgroupSync { whole, span: self.span }, &[], &[]);

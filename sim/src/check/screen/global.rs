@@ -202,7 +202,7 @@ impl<'a> Global<'a> {
         let (mut written, mut clean, mut count) = (FxHashSet::default(), true, 0);
         for entry in self.log.entries(&self.job.plan.sites) {
             match entry {
-                Entry::Marker(Marker::Barrier) => order.barrier(),
+                Entry::Marker(Marker::Barrier { fences }) => order.barrier(fences),
                 Entry::Marker(_) => order.subgroups_sync(),
                 Entry::Access(access) => {
                     let event = access.event(&self.regions[access.number as usize], access.lanes());

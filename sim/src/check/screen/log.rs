@@ -6,7 +6,7 @@ use crate::plan::Site;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Marker {
-    Barrier,
+    Barrier { fences: bool },
     SubgroupsSync,
     Renew(u32),
 }
@@ -85,11 +85,13 @@ impl Log {
     #[inline(always)]
     pub fn mark(&mut self, marker: Marker) {
         let entry = match marker {
-            Marker::Barrier => [MARKER, u64::MAX],
-            Marker::SubgroupsSync => [MARKER, u64::MAX - 1],
+            Marker::Barrier { fences } => [MARKER, !u64::from(fences)],
+            Marker::SubgroupsSync => [MARKER, !2],
             Marker::Renew(number) => [MARKER, number.into()],
         };
-        if self.outline.last() != Some(&entry) {
+        // One marker says all that a repeat of it would, and so does a pair, as a loop makes them.
+        let mut trailing = self.outline.iter().rev().take_while(|[tag, _]| *tag == MARKER);
+        if !trailing.any(|earlier| *earlier == entry) {
             self.outline.push(entry);
         }
     }
@@ -99,8 +101,8 @@ impl Log {
         self.outline.iter().map(move |&[tag, base]| {
             if tag & MARKER != 0 {
                 return Entry::Marker(match !base {
-                    0 => Marker::Barrier,
-                    1 => Marker::SubgroupsSync,
+                    fences @ (0 | 1) => Marker::Barrier { fences: fences == 1 },
+                    2 => Marker::SubgroupsSync,
                     _ => Marker::Renew(base as u32),
                 });
             }

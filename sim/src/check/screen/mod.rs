@@ -47,9 +47,7 @@ impl<'a> Screen<'a> {
     }
 
     pub fn barrier(&mut self, fenced: Fenced) -> bool {
-        if fenced.global {
-            self.global.log.mark(Marker::Barrier);
-        }
+        self.global.log.mark(Marker::Barrier { fences: fenced.global });
         !fenced.workgroup || self.workgroup.close(true)
     }
 
