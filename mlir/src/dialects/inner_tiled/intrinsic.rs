@@ -143,7 +143,8 @@ impl Intrinsic {
         };
         let types = [a, b, element(output)?];
         let intrinsic = Intrinsic { name: name.into(), variant, family, shape, blocks, types, column_major: false };
-        (variant == Variant::Opaque || intrinsic.instruction()?.chips().is_some()).then_some(intrinsic)
+        (variant == Variant::Opaque && shape == [16; 3] || intrinsic.instruction()?.chips().is_some())
+            .then_some(intrinsic)
     }
 
     /// The instruction that does its work, once or in several steps along K.
@@ -155,7 +156,9 @@ impl Intrinsic {
             Variant::Virtual if a.bits() == 16 => ([m, n, k / 2], Input::of(a, b)?),
             Variant::Skinny if m == 8 && k * a.bits() == 1024 => ([16, n, k / 4], Input::of(a, b)?),
             Variant::Skinny | Variant::Opaque => return None,
-            Variant::Scaled => (self.shape, Input::F8F6F4),
+            Variant::Scaled => {
+                (self.shape, Input::of(a, b).filter(|_| a.is_float() && a.bits() <= 8).and(Some(Input::F8F6F4))?)
+            }
             _ => (self.shape, Input::of(a, b)?),
         };
         Some(Signature { family: self.family, shape, blocks: self.blocks, input, output, sparse: false })

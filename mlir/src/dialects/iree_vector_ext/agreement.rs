@@ -82,7 +82,9 @@ fn follow(pieces: Vec<Option<Piece>>, op: &&Operation) -> Option<Vec<Option<Piec
         "linalg.pack" | "tensor.pack" => {
             let order = list("outer_dims_perm").filter(|order| !order.is_empty());
             let outer = order.unwrap_or_else(|| (0..pieces.len()).collect());
-            permuted(&pieces, [outer, list("inner_dims_pos")?].concat())
+            let parts: Vec<_> = permuted(&pieces, [outer, list("inner_dims_pos")?].concat())?;
+            let sizes = op.result_type().ok()?.shape();
+            Some(parts.into_iter().zip(sizes).map(|(part, &size)| Some(Piece { size, ..part? })).collect())
         }
         "arith.extf" | "arith.extsi" => Some(pieces),
         _ => None,
@@ -100,7 +102,7 @@ fn split(pieces: &[Option<Piece>], shape: &[i64]) -> Option<Vec<Option<Piece>>> 
         if rest.size == 1 {
             rest = old.next()?;
         }
-        rest.size = (size > 0 && rest.size % size == 0).then(|| rest.size / size)?;
+        rest.size = (size > 0 && rest.size > 0 && rest.size % size == 0).then(|| rest.size / size)?;
         Some(Some(Piece { size, ..rest }))
     };
     shape.iter().map(piece).collect()

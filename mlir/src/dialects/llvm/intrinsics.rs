@@ -204,8 +204,8 @@ fn pairs<const N: usize>(
 ) -> Result<()> {
     operand_type(cx, op, N, is_float)?;
     let operands = (0..N).map(|number| cx.elements(op, number)).collect::<Result<Vec<_>>>()?;
-    let each = (0..operands[0].len()).map(|at| f(&mut cx.b, std::array::from_fn(|number| operands[number][at])).into());
-    let (first, second): (Vec<Value>, Vec<Value>) = each.collect::<Vec<(_, _)>>().into_iter().unzip();
+    let each = (0..operands[0].len()).map(|at| f(&mut cx.b, std::array::from_fn(|number| operands[number][at])));
+    let (first, second): (Vec<_>, Vec<_>) = each.map(|[first, second]| (first, second)).unzip();
     cx.give(op, Val::Aggregate([first.into(), second.into()].into()))
 }
 
@@ -337,7 +337,7 @@ fn active_lanes(cx: &mut Lowering, op: &Operation) -> Result<()> {
     op.require(ty.shape().len() == 1 && ty.scalar()? == ir::Type::BOOL, "gives a vector of `i1`")?;
     let least = cx.b.binary(Binary::MinU, first, end);
     let count = cx.b.sub(end, least);
-    let mask = vector::build(cx, ty, &mut |cx, index| Ok(cx.b.compare(Compare::LtU, index[0], count)))?;
+    let mask = vector::by_rule(cx, ty, move |b, index| b.compare(Compare::LtU, index[0], count))?;
     vector::give(cx, op, [mask])
 }
 

@@ -61,8 +61,11 @@ pub fn parts<'a>(cx: &Lowering, ty: &'a Type) -> Result<Option<Vec<(&'a Type, u6
     Ok(match ty.kind() {
         TypeKind::Struct { fields, packed } => Some(fields.iter().zip(Layout::of_struct(fields, *packed)?.1).collect()),
         TypeKind::Array(length, element) => {
-            cx.reserve(Layout::of(ty)?.size.max(*length) as usize / 8)?;
             let size = Layout::of(element)?.size;
+            if size == 0 && *length > 1 {
+                return Err(Error::unsupported("warpcheck cannot hold an array whose elements are empty"));
+            }
+            cx.reserve((Layout::of(ty)?.size / 8).max(*length) as usize)?;
             Some((0..*length).map(|number| (element, number * size)).collect())
         }
         _ => None,

@@ -131,7 +131,8 @@ pub fn element_pointer(cx: &mut Lowering, op: &Operation) -> Result<()> {
         } else {
             [cx.b.index(constant)].into()
         };
-        fits(indices.len()).and(op.require(!cx.b.type_of(indices[0]).is_float(), "needs integer indices"))?;
+        fits(indices.len())?;
+        op.require(indices.first().is_some_and(|&index| !cx.b.type_of(index).is_float()), "needs integer indices")?;
         let mut field_start = None;
         match ty.kind() {
             _ if depth == 0 => {}

@@ -44,9 +44,8 @@ fn arguments(p: &mut Parser, d: &mut Draft) -> Result<()> {
     p.format(d, "( $arguments ) clauses")?;
     bundles(p)?;
     p.format(d, ": signature")?;
-    let (_, signature) =
-        d.attributes.0.remove(d.attributes.0.iter().rposition(|(name, _)| &**name == "function_type").unwrap_or(0));
-    let Some(TypeKind::Function { inputs, results }) = signature.ty().map(Type::kind) else { return Ok(()) };
+    let signature = d.attributes.get("function_type").and_then(Attr::ty).cloned();
+    let Some(TypeKind::Function { inputs, results }) = signature.as_ref().map(Type::kind) else { return Ok(()) };
     d.result_types.extend(results.iter().cloned());
     p.check_types(&d.group("arguments"), inputs)
 }

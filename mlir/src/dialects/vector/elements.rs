@@ -1,7 +1,7 @@
 //! Ops that treat a vector as a list of its elements.
 
 use super::value::result_of;
-use super::{Vector, build, give};
+use super::{Vector, by_rule, give};
 use crate::dialects::hardware::packed::regroup;
 use crate::dialects::prelude::*;
 
@@ -19,7 +19,7 @@ pub fn step(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let ty = result_of(cx, op)?;
     let scalar = ty.scalar()?;
     op.require(ty.shape().len() == 1 && !scalar.is_float(), "gives one dimension of integers")?;
-    let result = build(cx, ty, &mut |cx, index| Ok(cx.b.bits(index[0], 0, scalar)))?;
+    let result = by_rule(cx, ty, move |b, index| b.bits(index[0], 0, scalar))?;
     give(cx, op, [result])
 }
 

@@ -17,7 +17,7 @@ fn count(sizes: &[i64]) -> i64 {
 /// Whether work of this shape is spread over lanes. Less is quicker for each thread to do in full.
 pub fn is_shared(cx: &Lowering, shape: &[i64]) -> bool {
     match cx.level {
-        Level::Host => count(shape) > 256,
+        Level::Host => count(shape) > 1 << 12,
         Level::Workgroup | Level::Subgroup => count(shape) > 16,
         Level::Thread => false,
     }

@@ -1,30 +1,30 @@
 //! Makes masks, and applies one to another op.
 
 use super::value::result_of;
-use super::{Vector, build, give, memory, reduce};
+use super::{Vector, build, by_rule, give, memory, reduce};
 use crate::dialects::prelude::*;
 
 pub fn create(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let sizes = cx.indices(op, "sizes")?;
-    corner(cx, op, &sizes)
+    corner(cx, op, sizes)
 }
 
 pub fn constant(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let sizes = cx.fill_in(&op.ints("mask_dim_sizes")?, &[])?;
-    corner(cx, op, &sizes)
+    corner(cx, op, sizes)
 }
 
 /// Gives a mask that holds where each index is below its size.
-fn corner(cx: &mut Lowering, op: &Operation, sizes: &[Value]) -> Result<()> {
+fn corner(cx: &mut Lowering, op: &Operation, sizes: Values) -> Result<()> {
     let ty = result_of(cx, op)?;
     let fits = sizes.len() == ty.shape().len().max(1) && ty.scalar()? == ir::Type::BOOL;
     op.require(fits, "gives a vector of `i1`, and needs a size for each of its dimensions")?;
-    let mask = build(cx, ty, &mut |cx, index| {
-        Ok(sizes.iter().enumerate().fold(cx.b.bool(true), |inside, (dim, &size)| {
-            let at = index.get(dim).copied().unwrap_or_else(|| cx.b.index(0));
-            let below = cx.b.compare(Compare::LtS, at, size);
-            cx.b.and(inside, below)
-        }))
+    let mask = by_rule(cx, ty, move |b, index| {
+        sizes.iter().enumerate().fold(b.bool(true), |inside, (dim, &size)| {
+            let at = index.get(dim).copied().unwrap_or_else(|| b.index(0));
+            let below = b.compare(Compare::LtS, at, size);
+            b.and(inside, below)
+        })
     })?;
     give(cx, op, [mask])
 }

@@ -11,7 +11,7 @@ pub mod reduce;
 pub mod syntax;
 mod value;
 
-pub use value::{Vector, build, give, index_of, positions, result_of, row_major};
+pub use value::{Vector, build, by_rule, give, index_of, positions, result_of, row_major};
 
 use super::prelude::*;
 

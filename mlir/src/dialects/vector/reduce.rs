@@ -6,6 +6,7 @@ use super::{Vector, give, held, row_major};
 use crate::dialects::arith;
 use crate::dialects::iree_vector_ext::check_contraction;
 use crate::dialects::prelude::*;
+use crate::syntax::Signedness;
 
 /// A vector, and the loop that each of its dimensions runs along.
 pub type Looped = (Vector, Vec<usize>);
@@ -188,6 +189,12 @@ pub fn contract(cx: &mut Lowering, op: &Operation, mask: Option<Vector>) -> Resu
     let mut operand = |number: usize| Ok::<_, Error>((Vector::of(cx, op, number)?, loops[number].clone()));
     let (inputs, acc) = (vec![operand(0)?, operand(1)?], operand(2)?);
     check_contraction(cx, op, &loops)?;
+    let extends_by_zero = |(input, _): &Looped| {
+        input.element != acc.0.element && matches!(input.element.kind(), TypeKind::Int(_, Signedness::Unsigned))
+    };
+    if inputs.iter().any(extends_by_zero) {
+        return Err(op.unsupported("with unsigned inputs that widen"));
+    }
     let step = multiply_into(kind(op, &acc.0)?);
     let result = fold(cx, op, inputs, acc, mask, &step)?;
     give(cx, op, [result])

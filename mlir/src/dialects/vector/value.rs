@@ -2,6 +2,7 @@
 
 use super::held;
 use crate::dialects::prelude::*;
+use crate::lower::Tensor;
 use crate::syntax::Pick;
 use smallvec::SmallVec;
 use std::rc::Rc;
@@ -167,6 +168,23 @@ pub fn build<'m>(cx: &mut Lowering<'m>, ty: &Type, element: &mut Element<'_, 'm>
         each_element(cx, ty.shape(), element)?.into()
     };
     Ok(Vector::new(ty.shape(), ty.element(), val))
+}
+
+/// Like [`build`], for elements that follow cheaply from their index alone. Threads compute them where they are used.
+pub fn by_rule(
+    cx: &mut Lowering,
+    ty: &Type,
+    rule: impl Fn(&mut Builder, &[Value]) -> Value + 'static,
+) -> Result<Vector> {
+    check_type(cx, ty)?;
+    if !held::is_shared(cx, ty.shape()) {
+        return build(cx, ty, &mut |cx, index| Ok(rule(&mut cx.b, index)));
+    }
+    let sizes = cx.fill_in(ty.shape(), &[])?;
+    let lazy = Tensor::lazy(ty.element(), &sizes, Vec::new(), move |cx, _, index| {
+        Ok(Values::from_elem(rule(&mut cx.b, index), 1))
+    });
+    Ok(Vector::new(ty.shape(), ty.element(), lazy))
 }
 
 /// Gives the op's results their values. Those that are small dissolve.
