@@ -1,7 +1,7 @@
 //! Tells a kernel from host code.
 
 use super::choice::references;
-use crate::dialects::forall;
+use crate::dialects::forall::{self, spreads_over_workgroups};
 use crate::lower::{Level, Lowering, Symbol};
 use crate::syntax::Operation;
 use rustc_hash::FxHashSet;
@@ -53,8 +53,4 @@ fn works_beside_workgroups(function: &Operation) -> bool {
     function.any(&spreads_over_workgroups)
         && beside().any(|op| op.any(&forall::is_unspread))
         && !beside().any(|op| &*op.name == "memref.alloc" || op.name.contains(".workgroup."))
-}
-
-fn spreads_over_workgroups(op: &Operation) -> bool {
-    forall::mapping_name(op) == Some("iree_codegen.workgroup_mapping")
 }

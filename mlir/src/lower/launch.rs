@@ -31,6 +31,8 @@ pub struct KernelState {
     pub given_grid: Option<[u32; 3]>,
     /// By buffer, the swizzles that IREE has yet to resolve.
     pub swizzles: FxHashMap<Value, Swizzle>,
+    /// Whether a loop round the code has the workgroups to itself.
+    pub in_workgroup_loop: bool,
     prologue: Vec<ir::Inst>,
     buffers: FxHashMap<Span, Value>,
 }

@@ -17,6 +17,9 @@ pub fn run<'m>(
     if mapping.workers == Workers::Any {
         return run_unmapped(cx, op, counts, body);
     }
+    if mapping.workers == Workers::Workgroups && cx.kernel.as_ref().is_some_and(|kernel| kernel.in_workgroup_loop) {
+        return cx.serially(counts, &mut |cx, index| body(cx, index).map(|()| end_turn(cx)));
+    }
     let ordered: Values = mapping.order.iter().map(|&(dim, _)| counts[dim]).collect();
     let total = cx.product(counts);
     let mut numbered = |cx: &mut Lowering<'m>, number: Value| {
@@ -24,7 +27,13 @@ pub fn run<'m>(
         for (&(dim, _), position) in mapping.order.iter().zip(cx.delinearize(number, &ordered)) {
             index[dim] = position;
         }
-        body(cx, &index)
+        if mapping.workers != Workers::Workgroups {
+            return body(cx, &index);
+        }
+        cx.kernel.iter_mut().for_each(|kernel| kernel.in_workgroup_loop = true);
+        body(cx, &index)?;
+        cx.kernel.iter_mut().for_each(|kernel| kernel.in_workgroup_loop = false);
+        Ok(())
     };
     let mut grid = [cx.b.index(1); 3];
     if mapping.workers != Workers::Workgroups {
@@ -57,18 +66,9 @@ fn run_unmapped<'m>(
 ) -> Result<()> {
     let holds = |test: &dyn Fn(&Operation) -> bool| op.children().any(|child| child.any(&test));
     let has_order = |op: &Operation| ["print", "call", "launch", "alloc"].iter().any(|word| op.name.contains(word));
-    let holds_workgroups = holds(&|inner| Workers::of(inner) == Some(Workers::Workgroups));
-    if holds(&has_order)
-        || holds(&|inner| Workers::of(inner).is_some())
-        || cx.level != Level::Host && holds(&is_unspread)
-    {
-        return cx.serially(counts, &mut |cx, index| {
-            body(cx, index)?;
-            if holds_workgroups && cx.level != Level::Host {
-                end_turn(cx);
-            }
-            Ok(())
-        });
+    let holds_loops = holds(&|inner| Workers::of(inner).is_some());
+    if holds(&has_order) || holds_loops || cx.level != Level::Host && holds(&is_unspread) {
+        return cx.serially(counts, body);
     }
     if cx.level != Level::Host || !holds(&|inner| inner.name.contains("linalg")) {
         return cx.for_each(counts, body);

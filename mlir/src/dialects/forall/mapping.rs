@@ -2,6 +2,8 @@
 
 use crate::dialects::prelude::*;
 
+const SPLIT_REDUCTION: &str = "iree_linalg_ext.split_reduction_mapping";
+
 /// From the widest to the narrowest.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Workers {
@@ -24,6 +26,11 @@ pub fn mapping_name(op: &Operation) -> Option<&str> {
     Some(&op.attr("mapping").filter(|_| &*op.name == "scf.forall")?.array()?.first()?.parametric()?.name)
 }
 
+/// Whether `op` is one of IREE's loops over workgroups.
+pub fn spreads_over_workgroups(op: &Operation) -> bool {
+    matches!(mapping_name(op), Some("iree_codegen.workgroup_mapping" | SPLIT_REDUCTION))
+}
+
 impl Workers {
     /// Who runs `op`, if it is an `scf.forall` with a mapping that warpcheck knows.
     pub fn of(op: &Operation) -> Option<Workers> {
@@ -32,11 +39,11 @@ impl Workers {
 
     fn named(attribute: &str) -> Option<Workers> {
         Some(match attribute {
-            "iree_codegen.workgroup_mapping" | "gpu.block" => Workers::Workgroups,
+            "iree_codegen.workgroup_mapping" | "gpu.block" | SPLIT_REDUCTION => Workers::Workgroups,
             "gpu.warp" => Workers::Subgroups,
             "gpu.thread" => Workers::Threads,
             "gpu.lane" | "iree_gpu.lane_id" => Workers::Lanes,
-            "iree_linalg_ext.split_reduction_mapping" | "iree_codegen.local_mapping" => Workers::Any,
+            "iree_codegen.local_mapping" => Workers::Any,
             _ => return None,
         })
     }
@@ -58,7 +65,7 @@ impl Mapping {
         }
         op.require(entries.is_empty() || entries.len() == loops, "needs a mapping for each loop")?;
         let nests_badly = |inner: &Operation| Workers::of(inner).is_some_and(|inner| inner <= workers);
-        if op.children().any(|child| child.any(&nests_badly)) {
+        if workers > Workers::Workgroups && op.children().any(|child| child.any(&nests_badly)) {
             return Err(op.unsupported("round a loop that is mapped to the same workers, or to wider ones"));
         }
         places.sort_by_key(|&(rank, ..)| std::cmp::Reverse(rank));

@@ -5,7 +5,7 @@ mod level;
 mod mapping;
 
 pub use level::{is_mapped_within_workgroup, is_unspread, needs_a_thread};
-pub use mapping::mapping_name;
+pub use mapping::{mapping_name, spreads_over_workgroups};
 
 use super::prelude::*;
 use super::{bufferization, tensor};

@@ -83,14 +83,17 @@ pub fn scan(cx: &mut Lowering, op: &Operation) -> Result<()> {
 }
 
 /// A bubble sort of a row of several arrays at once. `in_order` takes an element of each, for two neighbours.
+/// With `shrinks`, each sweep stops one place earlier than the last, which puts ties in another order.
 fn sort_row(
     cx: &mut Lowering,
     row: &Row,
     arrays: &[Tensor],
+    shrinks: bool,
     in_order: impl Fn(&mut Lowering, &[Values], &[Values]) -> Result<Value>,
 ) -> Result<()> {
     let (zero, length) = (cx.b.index(0), arrays[0].sizes[row.dim]);
-    cx.serially(&[length], &mut |cx, _| {
+    cx.serially(&[length], &mut |cx, sweep| {
+        let length = if shrinks { cx.b.sub(length, sweep[0]) } else { length };
         let first = row.get(cx, arrays, zero)?;
         let last = fold(cx, (1, length), first, |cx, position, risen| {
             let next = row.get(cx, arrays, position)?;
@@ -114,7 +117,7 @@ pub fn sort(cx: &mut Lowering, op: &Operation) -> Result<()> {
     inputs.iter().chain(&results).try_for_each(|array| cx.check_sizes(op, &array.sizes, &results[0].sizes))?;
     results.iter().zip(&inputs).try_for_each(|(result, input)| cx.write(result, input))?;
     cx.for_each(&without(&results[0].sizes, dim), |cx, index| {
-        sort_row(cx, &Row { index, dim }, &results, |cx, left, right| {
+        sort_row(cx, &Row { index, dim }, &results, false, |cx, left, right| {
             holds(cx, op, &left.iter().zip(right).flat_map(|(left, right)| [left, right]).collect::<Vec<_>>())
         })
     })?;
@@ -146,14 +149,11 @@ pub fn top_k(cx: &mut Lowering, op: &Operation) -> Result<()> {
                 let (stays, sinks) = contest(cx, op, &entry, &held)?;
                 row.set(cx, &results, rank, &stays).map(|()| sinks)
             };
-            fold(cx, (0, sizes[dim]), entry, turn).map(drop)
-        })?;
-        if !op.flag("is_sorted") {
-            return Ok(());
-        }
-        sort_row(cx, &row, &results, |cx, left, right| {
-            let overtakes = holds(cx, op, &[&right[0], &left[0]])?;
-            Ok(cx.b.not(overtakes))
+            fold(cx, (0, sizes[dim]), entry, turn)?;
+            if op.flag("is_sorted") {
+                sort_row(cx, &row, &results, true, |cx, left, right| holds(cx, op, &[&left[0], &right[0]]))?;
+            }
+            Ok(())
         })
     })?;
     cx.deliver(op, outputs, results)
