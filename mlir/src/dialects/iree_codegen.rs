@@ -9,6 +9,7 @@ pub static OPS: &[OpDef] = &[
     op("iree_codegen.swizzle_hint", "source", "$source [ $swizzle ] : type($source,result)", |cx, op| {
         forward(cx, op).and_then(|()| super::hardware::swizzle::note(cx, op, "swizzle"))
     }),
+    terminator("iree_codegen.yield"),
     op("iree_codegen.fusion_barrier", "source", "$source : type($source,result)", forward),
     op("iree_codegen.workgroup_count_hint", "sizes*", "?sizes mixed($sizes,static_sizes)", count_hint),
     op("iree_codegen.load_from_buffer", "buffer", "$buffer : type($buffer) -> type(result)", bufferization::load),
