@@ -5,6 +5,7 @@ use crate::inputs::Recipe;
 use crate::{Array, Checks, Error, Finding, Inputs, Kernel, Key, Result, SimOptions, Timing};
 use serde::{Deserialize, Serialize};
 use std::sync::{Mutex, PoisonError};
+use std::time::Duration;
 use warpcheck_ir::{Parameter, ParameterKind, Span, Type};
 use warpcheck_sim::{Argument, Buffer, Device, Work, Writer};
 
@@ -29,6 +30,7 @@ pub struct Settings {
     pub seed: u64,
     /// Whether long work shows a bar, where standard error is a terminal.
     pub progress: bool,
+    /// Without a timeout, a run gets 60 seconds, and 2 more for each MiB of its arguments.
     pub sim: SimOptions,
 }
 
@@ -92,7 +94,7 @@ impl Engine {
             Some(gpu) => gpu,
             closed => closed.insert(Gpu::open(self.settings.adapter.as_deref())?),
         };
-        gpu.timeout = options.timeout;
+        gpu.timeout = Some(timeout(options, &arguments));
         let execution = kernel.execute(arguments, options, Some(gpu));
         let on_gpu = gpu.take_timing();
         let kernel_ms = on_gpu.kernel.as_secs_f64() * 1e3;
@@ -126,6 +128,7 @@ impl Kernel {
     ) -> Result<Execution> {
         let program = &self.program;
         let backend = if device.is_some() { Backend::Gpu } else { Backend::Sim };
+        let options = &SimOptions { timeout: Some(timeout(options, &arrays)), ..options.clone() };
         let mut arguments = Vec::new();
         for (parameter, array) in program.parameters.iter().zip(&mut arrays) {
             lend(parameter, array, &mut arguments);
@@ -174,6 +177,12 @@ impl Kernel {
         let index = self.program.parameters.iter().position(|parameter| Key::Argument(parameter.number) == key)?;
         crate::inputs::positions(&self.program).nth(index)
     }
+}
+
+/// An endless loop must end as a hang, and a large job must not.
+fn timeout(options: &SimOptions, arguments: &[Array]) -> Duration {
+    let mebibytes = arguments.iter().map(|array| array.bytes().len() as u64).sum::<u64>() >> 20;
+    options.timeout.unwrap_or(Duration::from_secs(60 + 2 * mebibytes))
 }
 
 /// Moves an array's bytes into the simulator's arguments.

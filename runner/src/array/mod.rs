@@ -15,7 +15,7 @@ use warpcheck_ir::{Float, Type};
 use warpcheck_sim::Buffer;
 
 /// How many elements are worth a task of their own.
-pub(crate) const CHUNK: usize = 1 << 16;
+const CHUNK: usize = 1 << 16;
 
 /// An array in row-major order. A scalar has no dimensions.
 #[derive(Clone, Debug)]
@@ -47,26 +47,27 @@ impl Array {
 
     /// An array with the bits that `bits` gives for each index.
     pub(crate) fn from_fn(element: Type, shape: &[u64], bits: impl Fn(usize) -> u64 + Sync) -> Result<Array> {
-        fn fill<const N: usize>(bytes: &mut [u8], first: usize, bits: impl Fn(usize) -> u64) {
-            for (index, slot) in (first..).zip(bytes.as_chunks_mut::<N>().0) {
-                slot.copy_from_slice(&bits(index).to_le_bytes()[..N]);
-            }
-        }
-        let (width, mask) = (element.bytes() as usize, element.mask());
-        let bits = |index| bits(index) & mask;
-        let fill_chunk = |(chunk, bytes): (usize, &mut [u8])| match width {
-            1 => fill::<1>(bytes, chunk * CHUNK, bits),
-            2 => fill::<2>(bytes, chunk * CHUNK, bits),
-            4 => fill::<4>(bytes, chunk * CHUNK, bits),
-            _ => fill::<8>(bytes, chunk * CHUNK, bits),
-        };
+        Array::from_chunks(element, shape, |first, bytes| fill(element, first, bytes, &bits))
+    }
+
+    /// An array whose bytes `make` writes, a chunk at a time, given the index of the chunk's first element.
+    fn from_chunks(element: Type, shape: &[u64], make: impl Fn(usize, &mut [u8]) + Sync) -> Result<Array> {
         let mut bytes = zeros(size(element, shape)?)?;
-        if bytes.len() <= CHUNK * width {
-            fill_chunk((0, &mut bytes));
-        } else {
-            bytes.par_chunks_mut(CHUNK * width).enumerate().for_each(fill_chunk);
-        }
+        let chunks = bytes.par_chunks_mut(CHUNK * element.bytes() as usize);
+        chunks.enumerate().for_each(|(chunk, bytes)| make(chunk * CHUNK, bytes));
         Array::from_bytes(element, shape, bytes)
+    }
+
+    /// A copy of an input, or an error where a clone would abort for lack of memory.
+    pub(crate) fn copy(&self) -> Result<Array> {
+        let buffer = if self.is_all_written() {
+            let mut bytes = zeros(self.bytes().len())?;
+            bytes.copy_from_slice(self.bytes());
+            Buffer::filled(bytes)
+        } else {
+            Buffer::unwritten(self.bytes().len())?
+        };
+        Ok(Array { buffer, shape: self.shape.clone(), ..*self })
     }
 
     pub(crate) fn unwritten(element: Type, shape: &[u64]) -> Result<Array> {
@@ -194,6 +195,34 @@ impl Array {
     }
 }
 
+/// Calls `work` with `element` as a constant if it is a common type, so that a loop in there is made for that type.
+#[inline(always)]
+fn specialised<T>(element: Type, work: impl FnOnce(Type) -> T) -> T {
+    macro_rules! on {
+        ($($common:expr),*) => { $(if element == $common { return work($common); })* };
+    }
+    on!(Type::F32, Type::F16, Type::BF16, Type::F64, Type::I8, Type::I32);
+    on!(Type::Float(Float::F8E4M3FN), Type::Float(Float::F8E4M3FNUZ));
+    work(element)
+}
+
+/// Writes the elements from index `first` on.
+#[inline(always)]
+fn fill(element: Type, first: usize, bytes: &mut [u8], bits: impl Fn(usize) -> u64) {
+    #[inline(always)]
+    fn sized<const N: usize>(first: usize, bytes: &mut [u8], mask: u64, bits: impl Fn(usize) -> u64) {
+        for (index, slot) in bytes.as_chunks_mut::<N>().0.iter_mut().enumerate() {
+            slot.copy_from_slice(&(bits(first + index) & mask).to_le_bytes()[..N]);
+        }
+    }
+    match element.bytes() {
+        1 => sized::<1>(first, bytes, element.mask(), bits),
+        2 => sized::<2>(first, bytes, element.mask(), bits),
+        4 => sized::<4>(first, bytes, element.mask(), bits),
+        _ => sized::<8>(first, bytes, element.mask(), bits),
+    }
+}
+
 /// Folds the indices below `count`, in parallel if there are many. `merge` gets the earlier part first.
 pub(crate) fn fold_indices<T: Send>(
     count: usize,
@@ -209,7 +238,7 @@ pub(crate) fn fold_indices<T: Send>(
 }
 
 /// The bits of the value of `element` nearest to `number`.
-#[inline]
+#[inline(always)]
 pub(crate) fn encode(element: Type, number: f64) -> u64 {
     match element {
         Type::Float(format) => format.round_f64(number),
@@ -217,7 +246,7 @@ pub(crate) fn encode(element: Type, number: f64) -> u64 {
     }
 }
 
-#[inline]
+#[inline(always)]
 pub(crate) fn decode(element: Type, bits: u64) -> f64 {
     match element {
         Type::F32 => Float::F32.to_f64(bits),

@@ -1,6 +1,6 @@
 //! Seeded random arrays.
 
-use super::{Array, encode};
+use super::{Array, encode, fill, specialised};
 use crate::Result;
 use std::fmt;
 use warpcheck_ir::{Float, Type};
@@ -28,7 +28,7 @@ pub(crate) enum Role {
 impl Draw {
     pub const ALL: [Draw; 4] = [Draw::SmallIntegers, Draw::Mixed, Draw::Positive, Draw::Negative];
 
-    #[inline]
+    #[inline(always)]
     pub fn bits(self, element: Type, random: u64) -> u64 {
         match element {
             Type::Float(format) => encode(element, self.float(format, random)),
@@ -36,9 +36,10 @@ impl Draw {
         }
     }
 
+    #[inline(always)]
     fn float(self, format: Float, random: u64) -> f64 {
-        let unit = ((random >> 11) + 1) as f64 / (1u64 << 53) as f64;
-        let sign = if random & 1 == 0 { 1.0 } else { -1.0 };
+        let unit = ((random >> 11) as i64 + 1) as f64 / (1u64 << 53) as f64;
+        let sign = 1f64.copysign(f64::from_bits(random << 63));
         // In the narrowest formats, too few numbers lie below one.
         let magnitude = if format.bits() < 8 { 4.0 * unit } else { unit };
         let least = || format.to_f64(1);
@@ -51,6 +52,7 @@ impl Draw {
         }
     }
 
+    #[inline(always)]
     fn integer(self, ty: Type, random: u64) -> i64 {
         let largest = if self == Draw::SmallIntegers { 2 } else { 1000 }.min(ty.mask() >> 1);
         let magnitude = (((random >> 32) * largest) >> 32) as i64 + 1;
@@ -88,7 +90,21 @@ impl Array {
         let seed = split_mix(split_mix(seed, stream.into()), draw as u64);
         let random = |index: usize| split_mix(seed, index as u64);
         match role {
-            Role::Data => Array::from_fn(element, shape, |i| draw.bits(element, random(i))),
+            Role::Data => Array::from_chunks(element, shape, |first, bytes| {
+                specialised(
+                    element,
+                    #[inline(always)]
+                    |element| {
+                        fill(
+                            element,
+                            first,
+                            bytes,
+                            #[inline(always)]
+                            |i| draw.bits(element, random(i)),
+                        )
+                    },
+                );
+            }),
             Role::Divisor => Array::from_fn(element, shape, |i| Draw::Positive.bits(element, random(i))),
             Role::Below(bound) => {
                 // No index repeats before all have come, since a scatter may be promised unique ones.

@@ -52,9 +52,14 @@ impl Spec {
             Uninitialized(element, shape) => Array::unwritten(*element, shape),
             Random(element, shape) => random(*element, shape),
             Raw(element, shape, path) => read_raw(*element, shape, path).map_err(|error| cannot_read(path, error)),
-            Literal(element, shape, values) => {
-                Array::from_fn(*element, shape, |index| values.get(index).or(values.first()).copied().unwrap_or(0))
+            Literal(element, shape, values) if let [all] = values[..] => Array::from_fn(*element, shape, |_| all),
+            Literal(element, shape, values) if values.len() == count(shape)? => {
+                Array::from_fn(*element, shape, |index| values[index])
             }
+            Literal(element, shape, _) => {
+                Err(Error::invalid(format!("the values do not fill {}", type_name(*element, shape))))
+            }
+            Spec::Array(array) if array.is_all_written() => array.copy(),
             Spec::Array(array) => Ok(array.clone()),
         }
     }

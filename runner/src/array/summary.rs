@@ -1,10 +1,15 @@
 //! Arrays as text: small ones whole, large ones by their statistics.
 
-use super::{Array, fold_indices};
+use super::{Array, decode, fold_indices, specialised};
 use std::fmt;
+use std::ops::Range;
+use warpcheck_ir::Type;
 
 /// How many values of a large array are shown.
 const GLIMPSE: usize = 8;
+/// How many values are decoded at a time, and how many of those are summed side by side.
+const BLOCK: usize = 1024;
+const LANES: usize = 8;
 
 #[derive(Clone, Copy)]
 struct Statistics {
@@ -50,31 +55,77 @@ impl Array {
     }
 
     fn statistics(&self) -> Statistics {
-        let none = Statistics { least: f64::MAX, greatest: f64::MIN, sum: 0.0, finite: 0, nans: 0, unwritten: 0 };
-        let all_written = self.is_all_written();
-        let part = |indices: std::ops::Range<usize>| {
-            let mut part = none;
-            for index in indices {
-                let x = self.value(index);
-                if !all_written && !self.is_written(index) {
-                    part.unwritten += 1;
-                } else if x.is_finite() {
-                    (part.least, part.greatest) = (part.least.min(x), part.greatest.max(x));
-                    (part.sum, part.finite) = (part.sum + x, part.finite + 1);
-                } else {
-                    part.nans += usize::from(x.is_nan());
-                }
+        let part = |indices: Range<usize>| {
+            let bytes = self.offset(indices.start)..self.offset(indices.end);
+            if self.is_packed() || !self.buffer.is_written(bytes.clone()) {
+                let values: Vec<f64> =
+                    indices.clone().filter(|&index| self.is_written(index)).map(|index| self.value(index)).collect();
+                return Statistics { unwritten: indices.len() - values.len(), ..Statistics::of(&values) };
             }
-            part
+            let blocks = self.bytes()[bytes].chunks(BLOCK * self.element.bytes() as usize);
+            let mut values = [0.0; BLOCK];
+            blocks.fold(Statistics::NONE, |so_far, block| {
+                let values = &mut values[..block.len() / self.element.bytes() as usize];
+                specialised(
+                    self.element,
+                    #[inline(always)]
+                    |element| decode_all(element, block, values),
+                );
+                so_far.merge(Statistics::of(values))
+            })
         };
-        fold_indices(self.len(), part, |a, b| Statistics {
-            least: a.least.min(b.least),
-            greatest: a.greatest.max(b.greatest),
-            sum: a.sum + b.sum,
-            finite: a.finite + b.finite,
-            nans: a.nans + b.nans,
-            unwritten: a.unwritten + b.unwritten,
-        })
+        fold_indices(self.len(), part, Statistics::merge)
+    }
+}
+
+#[inline(always)]
+fn decode_all(element: Type, bytes: &[u8], values: &mut [f64]) {
+    for (value, bytes) in values.iter_mut().zip(bytes.chunks_exact(element.bytes() as usize)) {
+        let mut word = [0; 8];
+        word[..bytes.len()].copy_from_slice(bytes);
+        *value = decode(element, u64::from_le_bytes(word) & element.mask());
+    }
+}
+
+impl Statistics {
+    const NONE: Statistics =
+        Statistics { least: f64::MAX, greatest: f64::MIN, sum: 0.0, finite: 0, nans: 0, unwritten: 0 };
+
+    fn of(values: &[f64]) -> Statistics {
+        // Independent lanes let this run in SIMD. It holds only if every value is finite, and then so is the sum.
+        let (rows, rest) = values.as_chunks::<LANES>();
+        let (mut least, mut greatest, mut sum) = ([f64::MAX; LANES], [f64::MIN; LANES], [0.0; LANES]);
+        for row in rows {
+            for lane in 0..LANES {
+                least[lane] = if row[lane] < least[lane] { row[lane] } else { least[lane] };
+                greatest[lane] = if row[lane] > greatest[lane] { row[lane] } else { greatest[lane] };
+                sum[lane] += row[lane];
+            }
+        }
+        let lane = |i: usize| Statistics {
+            least: least[i],
+            greatest: greatest[i],
+            sum: sum[i],
+            finite: rows.len(),
+            ..Statistics::NONE
+        };
+        let one = |&x: &f64| match x.is_finite() {
+            true => Statistics { least: x, greatest: x, sum: x, finite: 1, ..Statistics::NONE },
+            false => Statistics { nans: x.is_nan().into(), ..Statistics::NONE },
+        };
+        let (lanes, rest) = if sum.iter().all(|sum| sum.is_finite()) { (LANES, rest) } else { (0, values) };
+        (0..lanes).map(lane).chain(rest.iter().map(one)).fold(Statistics::NONE, Statistics::merge)
+    }
+
+    fn merge(self, other: Statistics) -> Statistics {
+        Statistics {
+            least: self.least.min(other.least),
+            greatest: self.greatest.max(other.greatest),
+            sum: self.sum + other.sum,
+            finite: self.finite + other.finite,
+            nans: self.nans + other.nans,
+            unwritten: self.unwritten + other.unwritten,
+        }
     }
 }
 
@@ -93,5 +144,18 @@ impl fmt::Display for Array {
             write!(f, "{gap}{open}{}{close}", self.show(index))?;
         }
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn statistics_leave_out_what_is_not_finite() {
+        let mut values: Vec<f64> = (0..2051).map(|index| f64::from(index % 3) - 1.0).collect();
+        (values[1030], values[1033], values[2049]) = (f64::NAN, f64::INFINITY, -0.0);
+        let summary = Array::from_values(Type::F16, &[2051], &values).unwrap().summary(0);
+        assert_eq!(summary, "2051xf16=-1 0 1 -1 0 1 -1 0 … (min -1.0, max 1.0, mean 0.0, 1 NaN, 1 infinite)");
     }
 }

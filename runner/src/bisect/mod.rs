@@ -99,11 +99,7 @@ impl Engine {
             });
             examine::examine(self, bisection, history, folder.as_deref(), &progress)
         };
-        let pool = rayon::ThreadPoolBuilder::new()
-            .num_threads(self.settings.sim.threads.unwrap_or(0))
-            .stack_size(crate::kernel::stack_size(bisection.limits.nesting));
-        let pool = pool.build().map_err(|error| Error::unsupported(format!("cannot start threads: {error}")))?;
-        pool.install(|| histories.iter().enumerate().map(examine).collect())
+        histories.iter().enumerate().map(examine).collect()
     }
 }
 

@@ -2,7 +2,6 @@
 
 use clap::Args;
 use std::collections::BTreeMap;
-use std::num::NonZeroUsize;
 use std::path::Path;
 use std::time::Duration;
 use warpcheck::{Backend, Checks, Engine, Error, FindingKind, Inputs, Kernel, Key, Launch, Report, Result};
@@ -38,7 +37,7 @@ pub struct KernelFlags {
     max_file_size: Option<u64>,
     /// How deep regions, calls, types and attributes may nest [default: 100]
     #[arg(long, value_name = "DEPTH", help_heading = "Limits")]
-    max_nesting: Option<usize>,
+    max_nesting: Option<u32>,
     /// The most elements in one thread's vector [default: 64K]
     #[arg(long, value_name = "COUNT", value_parser = amount, help_heading = "Limits")]
     max_vector_size: Option<u64>,
@@ -76,7 +75,7 @@ impl KernelFlags {
         let default = Limits::default();
         let or = |given: Option<u64>, default| given.map_or(default, |given| given.try_into().unwrap_or(usize::MAX));
         Limits {
-            nesting: self.max_nesting.unwrap_or(default.nesting),
+            nesting: or(self.max_nesting.map(u64::from), default.nesting),
             vector_size: or(self.max_vector_size, default.vector_size),
             lowered_size: or(self.max_lowered_size, default.lowered_size),
         }
@@ -166,15 +165,15 @@ pub struct EngineFlags {
     #[arg(long, value_name = "NAME")]
     adapter: Option<String>,
     /// The simulator's threads [default: one for each core]
-    #[arg(long, value_name = "N")]
-    threads: Option<NonZeroUsize>,
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1024))]
+    threads: Option<u32>,
     /// all, none, or kinds of finding such as data-race,out-of-bounds
     #[arg(long, value_name = "KINDS", default_value = "all", value_parser = checks)]
     checks: Checks,
     /// The seed of random inputs
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
-    /// Report a hang if a run takes longer than this
+    /// Report a hang if a run takes longer than this, or never for 0 [default: 60, and 2 for each MiB of arguments]
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     timeout: Option<Duration>,
     /// The most bytes for the arguments, and again for what the program allocates [default: 16G]
@@ -195,7 +194,7 @@ impl EngineFlags {
             progress: true,
             sim: SimOptions {
                 checks: self.checks,
-                threads: self.threads.map(NonZeroUsize::get),
+                threads: self.threads.map(|threads| threads as usize),
                 timeout: self.timeout,
                 memory_limit: self.max_memory.unwrap_or(defaults.memory_limit),
                 launch_limit: self.max_launch.unwrap_or(defaults.launch_limit),
@@ -239,7 +238,8 @@ fn non_negative(text: &str) -> Result<f64, &'static str> {
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {
     const CENTURY: f64 = 100.0 * 365.0 * 86_400.0;
-    non_negative(text).map(|seconds| Duration::from_secs_f64(seconds.min(CENTURY)))
+    non_negative(text)
+        .map(|seconds| Duration::from_secs_f64(if seconds == 0.0 { CENTURY } else { seconds.min(CENTURY) }))
 }
 
 /// A number, with `K`, `M`, `G` or `T` for a power of 1024.

@@ -10,9 +10,9 @@ mod fuzz;
 mod run;
 mod terminal;
 
-use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
+use rayon::ThreadPoolBuilder;
 use std::path::PathBuf;
-use std::thread;
 use warpcheck::{Error, Limits, Report, Result, stack_size};
 
 /// Runs MLIR and IREE GPU kernels without their GPU, and finds their races and wrong numbers
@@ -77,8 +77,7 @@ pub fn main() -> u8 {
     let parsed = Cli::command().try_get_matches().and_then(|matches| Ok((Cli::from_arg_matches(&matches)?, matches)));
     let path = match parsed {
         Ok((cli, matches)) => {
-            let nesting = matches.subcommand().and_then(|(_, flags)| flags.try_get_one("max_nesting").ok()?.copied());
-            let outcome = with_stack(nesting.unwrap_or(Limits::default().nesting), || cli.command.execute(&mut report));
+            let outcome = in_pool(&matches, || cli.command.execute(&mut report));
             report.error = outcome.err().or(report.error);
             terminal::show(&report);
             cli.report
@@ -96,13 +95,14 @@ pub fn main() -> u8 {
     report.exit_status()
 }
 
-/// Does `work` on a thread with enough stack for IR that is nested this deep.
-fn with_stack(nesting: usize, work: impl FnOnce() -> Result<()> + Send) -> Result<()> {
-    thread::scope(|scope| {
-        let worker = thread::Builder::new().stack_size(stack_size(nesting)).spawn_scoped(scope, work);
-        let worker = worker.map_err(|error| Error::unsupported(format!("cannot start a thread: {error}")))?;
-        worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-    })
+/// Does `work` in a pool of the threads that the flags ask for, whose stacks suit the nesting that they allow.
+fn in_pool(flags: &ArgMatches, work: impl FnOnce() -> Result<()> + Send) -> Result<()> {
+    let flag = |name| flags.subcommand().and_then(|(_, flags)| flags.try_get_one::<u32>(name).ok()?.copied());
+    let nesting = flag("max_nesting").map_or(Limits::default().nesting, |nesting| nesting as usize);
+    let pool =
+        ThreadPoolBuilder::new().num_threads(flag("threads").unwrap_or(0) as usize).stack_size(stack_size(nesting));
+    let refused = |error| Error::unsupported(format!("cannot start threads: {error}")).hint("try a lower `--threads`");
+    pool.build().map_err(refused)?.install(work)
 }
 
 /// The value of `--report` in a command line that does not parse.

@@ -86,7 +86,7 @@ impl Judge {
     pub fn rule(&self, got: &Array, want: &Array, witnesses: &[Testimony]) -> Result<Ruling> {
         let ruling =
             |tolerance| Difference::of(got, want, tolerance).map_or(Ruling::Within(tolerance), Ruling::Differs);
-        if got.bytes() == want.bytes() && got.is_all_written() {
+        if got.bytes() == want.bytes() && Difference::of(got, want, Tolerance::default()).is_none() {
             return Ok(Ruling::Equal);
         }
         let strict = ruling(self.given.unwrap_or(Tolerance::least(want.element())));
@@ -112,6 +112,6 @@ impl Judge {
         }
         let tolerance = errors.tolerance(&noise, want.element(), typical);
         let passes = errors.is_explained_by(&noise) && !difference.has_unwritten();
-        Ok(if passes { Ruling::Within(tolerance) } else { ruling(tolerance) })
+        Ok(if passes { Ruling::Within(tolerance.with_one_step(want.element())) } else { ruling(tolerance) })
     }
 }

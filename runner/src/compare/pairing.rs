@@ -86,7 +86,7 @@ impl Pairing {
         let make = |(&feed, parameter): (&Feed, &Parameter)| {
             let integer = |bits| Array::scalar(crate::inputs::element_of(parameter).unwrap_or(Type::I64), bits);
             let array = match feed {
-                Feed::Same(index) => arguments[index].clone(),
+                Feed::Same(index) => arguments[index].copy()?,
                 Feed::Size(index, axis) => integer(arguments[index].shape()[axis]),
                 Feed::Stride(index, axis) => integer(arguments[index].shape()[axis + 1..].iter().product()),
                 Feed::Constant(bits) => integer(bits),

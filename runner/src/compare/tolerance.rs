@@ -28,6 +28,15 @@ impl Tolerance {
         Tolerance { rtol, ..Tolerance::default() }
     }
 
+    /// Widened, if it allows nothing, to the step from one value of `element` to the next.
+    pub(crate) fn with_one_step(self, element: Type) -> Tolerance {
+        match element {
+            _ if self != Tolerance::default() => self,
+            Type::Float(format) => Tolerance { rtol: last_place(format), ..self },
+            _ => Tolerance { atol: 1.0, ..self },
+        }
+    }
+
     /// Whether the values with these bits are near enough.
     #[inline]
     pub(crate) fn admits(self, element: Type, got: u64, want: u64) -> bool {

@@ -7,8 +7,8 @@ use super::{Difference, printed};
 use crate::case::Recording;
 use crate::run::align;
 use crate::{Array, Backend, Engine, Execution, Finding, Kernel, Key, Result, Tolerance};
-use rustc_hash::FxHashMap;
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use std::hash::BuildHasher;
 use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -45,7 +45,7 @@ impl<'a> Trial<'a> {
     pub fn new(engine: &'a Engine, reference: &'a Kernel, arguments: Vec<Array>, judge: Judge) -> Result<Trial<'a>> {
         let arguments = Arc::new(arguments);
         let shared = arguments.clone();
-        let witness = Witness::new(reference, move || Ok(shared.to_vec()));
+        let witness = Witness::new(reference, move || shared.iter().map(Array::copy).collect());
         let mut execution = reference.execute(witness.arguments()?, &judge.options, None)?;
         execution.outputs.retain(|output| output.written);
         Ok(Trial { engine, judge, reference, arguments, execution, witness, explained: Mutex::default() })
@@ -111,7 +111,7 @@ impl<'a> Trial<'a> {
 
     fn rule(&self, key: Key, got: &Array, want: &Array, witnesses: &[Testimony]) -> Result<Ruling> {
         let explained = || self.explained.lock().unwrap_or_else(PoisonError::into_inner);
-        let output = (key, BuildHasherDefault::<DefaultHasher>::new().hash_one(got.bytes()));
+        let output = (key, FxBuildHasher.hash_one(got.bytes()));
         if let Some(&tolerance) = explained().get(&output).filter(|_| got.is_all_written()) {
             return Ok(Ruling::Within(tolerance));
         }

@@ -162,7 +162,8 @@ impl<'a> Subject<'a> {
         report: Option<&mut Report>,
     ) -> Result<Outcome> {
         let (key, _) = reduced(kernel)?;
-        let execution = self.engine.execute(kernel, arguments.to_vec())?;
+        let copies = || arguments.iter().map(Array::copy).collect::<Result<Vec<_>>>();
+        let execution = self.engine.execute(kernel, copies()?)?;
         let got = execution.output(key).filter(|_| !execution.stopped());
         let corrected = got.map(|got| reduction.correct(&arguments[0], &got.array)).transpose()?.flatten();
         if corrected.is_none() && execution.findings.is_empty() {
@@ -174,7 +175,7 @@ impl<'a> Subject<'a> {
             && let Some(difference) = Difference::of(&got.array, want, *tolerance)
         {
             let mut finding = difference.finding(kernel, got, want, &format!("the `{reduction}` of the row"));
-            difference.trace(&mut finding, (kernel, got), &self.engine.settings.sim, || Ok(arguments.to_vec()));
+            difference.trace(&mut finding, (kernel, got), &self.engine.settings.sim, copies);
             report.findings.push(finding);
         }
         let expected = corrected.iter().map(|(want, tolerance)| (key, want, Some(*tolerance))).collect();

@@ -47,6 +47,7 @@ fn reads_text_as_people_save_it() {
         format!("\u{feff}{ANSWER}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
         format!("Run:\n```sh\nmlir-opt a.mlir\n```\non:\n```mlir\n{ANSWER}```\nand it crashes.").into_bytes(),
         format!("// -----// IR Dump After CSE (cse) //----- //\n{ANSWER}").into_bytes(),
+        format!("\u{1b}[1m{ANSWER}\u{1b}[0m").into_bytes(),
         [gzip(head), gzip(tail)].concat(),
         [zstd(head), zstd(tail)].concat(),
         xz.finish().unwrap(),
@@ -86,11 +87,12 @@ fn the_report_is_written_whatever_the_exit_status() {
 
 #[test]
 fn a_kernels_control_characters_stay_text() {
-    let text = "func.func @main() {\n  %no = arith.constant false\n  cf.assert %no, \"\\1B[2J\" // \u{1b}[1m \u{9b}\n  return\n}";
+    let text =
+        "func.func @main() {\n  %no = arith.constant false\n  cf.assert %no, \"\\1B[2J\" // \u{7} \u{9b}\n  return\n}";
     let output =
         feed(command(Path::new("."), &["run"]).env("CLICOLOR_FORCE", "1").env_remove("NO_COLOR"), text.as_bytes());
     let err = String::from_utf8(output.stderr).unwrap();
-    assert!(err.contains("\\u{1b}[2J") && err.contains("// ?[1m ??") && err.contains('\u{1b}'), "{err}");
+    assert!(err.contains("\\u{1b}[2J") && err.contains("// ? ??") && err.contains('\u{1b}'), "{err}");
     assert!(!err.contains("\u{1b}[2J") && !err.contains('\u{9b}'));
 
     let output =
