@@ -14,9 +14,9 @@ mod tiles;
 use crate::analysis::count_uses;
 use crate::layout::Layout;
 use crate::write::Writer;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 use warpcheck_ir::matrix::{Instruction, Operand, Position};
-use warpcheck_ir::{Inst, Matrix, Type, Value};
+use warpcheck_ir::{Inst, Matrix, Op, Value};
 
 /// One operand of an instruction, as each lane holds it.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -56,8 +56,8 @@ pub struct Matrices {
     tiles: tiles::Tiles,
     /// For the operands of emulated instructions, and for those of cooperative ones.
     stages: [stage::Stage; 2],
-    /// The helper that emulates each instruction, by the types of A, B and C.
-    products: FxHashMap<(Instruction, [Type; 3]), String>,
+    /// The results of the emulated instructions that have been written, some ahead of their turn.
+    done: FxHashSet<Value>,
 }
 
 impl Matrices {
@@ -91,19 +91,35 @@ impl<'a> Writer<'a> {
         }
     }
 
-    pub fn matrix(&mut self, op: &'a Matrix, results: &[Value], later: &'a [Inst]) {
+    pub fn matrix(&mut self, op: &'a Matrix, results: &'a [Value], later: &'a [Inst]) {
+        if self.matrices.done.contains(&results[0]) {
+            return;
+        }
         self.stage_inputs(op, results[0], later);
         if self.matrices.cooperative.contains(&results[0]) {
             self.multiply_cooperatively(op, results);
         } else {
-            self.multiply_by_lanes(op, results);
+            self.multiply_by_lanes(op, results, later);
         }
+    }
+
+    /// Whether `values` are known where `next` is about to be made. Values are numbered in the order of their making.
+    fn are_ready(&self, values: &[Value], next: Value) -> bool {
+        values.iter().all(|&it| it < next || self.function.constant(it).is_some() || self.matrices.done.contains(&it))
     }
 
     /// How many subgroups of the instruction's size the workgroup has.
     fn subgroups(&self, instruction: &Instruction) -> u32 {
         self.kernel.geometry.threads().div_ceil(instruction.lanes)
     }
+}
+
+/// The matrix instructions among `later` before any branch or loop, each with its results.
+fn upcoming(later: &[Inst]) -> impl Iterator<Item = (&Matrix, &[Value])> {
+    later.iter().take_while(|inst| inst.op.blocks().next().is_none()).filter_map(|inst| match &inst.op {
+        Op::Matrix(op) => Some((&**op, &inst.results[..])),
+        _ => None,
+    })
 }
 
 /// A formula for what `of_lane` gives in this thread's lane.

@@ -1,14 +1,16 @@
 //! Where lanes put their parts of A and B for the whole subgroup to read, with K contiguous.
 
-use super::{Fragment, by_lane};
+use super::{Fragment, by_lane, upcoming};
 use crate::code::plus;
 use crate::layout::{Cell, Layout, Place, Region};
 use crate::write::{Held, Writer, resized_float};
 use rustc_hash::FxHashMap;
-use warpcheck_ir::{Fenced, Inst, Matrix, Op, Space, Value};
+use warpcheck_ir::{Fenced, Inst, Matrix, Op, Space, Type, Value};
 
 /// A stage has room for the inputs of at most this many instructions.
-const MOST_INSTRUCTIONS: u32 = 8;
+const MOST_INSTRUCTIONS: u32 = 12;
+/// If workgroup memory has no room for those of this many, the stage goes to scratch.
+const FEWEST_INSTRUCTIONS: u32 = 2;
 
 #[derive(Default)]
 pub struct Stage {
@@ -19,15 +21,20 @@ pub struct Stage {
 }
 
 impl Stage {
+    pub(super) fn holds(&self, fragment: &Fragment) -> bool {
+        self.held.contains_key(fragment)
+    }
+
     pub fn forget(&mut self) {
         self.held.clear();
     }
 }
 
-/// How a fragment lies on a stage, in bytes.
+/// How a fragment lies on a stage. The sizes are in bytes.
 #[derive(Clone, Copy)]
 pub struct Staging {
-    pub element: u32,
+    /// It holds the fragment's values exactly.
+    pub element: Type,
     pub pitch: u32,
     per_subgroup: u32,
 }
@@ -35,8 +42,15 @@ pub struct Staging {
 impl<'a> Writer<'a> {
     /// The padding keeps rows on different banks, and aligned.
     pub(super) fn staging(&self, fragment: &Fragment, cooperative: bool) -> Staging {
-        let element = if cooperative { 2 } else { self.type_of(fragment.values[0]).arithmetic().bytes() };
-        let pitch = (fragment.instruction.k * element).next_multiple_of(16) + 16;
+        let element = match self.type_of(fragment.values[0]) {
+            _ if cooperative => Type::F16,
+            ty if run_length(fragment) < 2 => ty.arithmetic(),
+            Type::I32 if fragment.instruction.input_bits <= 8 => Type::I16,
+            ty if ty.bits() < 16 => Type::BF16,
+            ty => ty,
+        };
+        let padding = if element.bytes() == 2 && !cooperative { 8 } else { 16 };
+        let pitch = (fragment.instruction.k * element.bytes()).next_multiple_of(padding) + padding;
         Staging { element, pitch, per_subgroup: fragment.instruction.blocks * fragment.outer_size() * pitch }
     }
 
@@ -61,12 +75,12 @@ impl<'a> Writer<'a> {
             let bytes: u32 = inputs.iter().map(|input| self.staged_bytes(input, cooperative)).sum();
             (*most, *all) = (bytes.max(*most), all.saturating_add(bytes));
             for input in &inputs {
-                *piece = (run_length(input) * self.staging(input, cooperative).element).min(*piece);
+                *piece = (run_length(input).min(4) * self.staging(input, cooperative).element.bytes()).min(*piece);
             }
         });
         for (number, (most, all, piece)) in needs.into_iter().enumerate().filter(|(_, (most, ..))| *most > 0) {
             let (wanted, free) = (all.min(MOST_INSTRUCTIONS * most), layout.free_workgroup_bytes() as u32 / 32 * 32);
-            let bytes = if free >= most { wanted.min(free) } else { wanted };
+            let bytes = if free >= wanted.min(FEWEST_INSTRUCTIONS * most) { wanted.min(free) } else { wanted };
             let cell = if number == 1 { Cell::Halves(if piece >= 8 { 4 } else { 1 }) } else { Cell::Words(piece / 4) };
             let (name, about) = (format!("stage{number}"), "the inputs of matrix instructions".to_owned());
             let region = Region { name, about, space: Space::Workgroup, bytes: bytes.into(), cell, writable: true };
@@ -90,23 +104,18 @@ impl<'a> Writer<'a> {
     pub(super) fn stage_inputs(&mut self, op: &Matrix, result: Value, later: &[Inst]) {
         let (own, cooperative) = self.staged_inputs(op, result);
         let stage = &self.matrices.stages[usize::from(cooperative)];
-        if own.iter().all(|input| stage.held.contains_key(input)) {
+        if own.iter().all(|input| stage.holds(input)) {
             return;
         }
-        let upcoming =
-            later.iter().take_while(|inst| inst.op.blocks().next().is_none()).filter_map(|inst| match &inst.op {
-                Op::Matrix(op) => Some(self.staged_inputs(op, inst.results[0])).filter(|it| it.1 == cooperative),
-                _ => None,
-            });
-        // Values are numbered in the order of their making.
-        let is_ready = |value: &Value| *value < result || self.function.constant(*value).is_some();
+        let pending = upcoming(later).filter(|(_, results)| !self.matrices.done.contains(&results[0]));
+        let pending = pending.map(|(op, results)| self.staged_inputs(op, results[0])).filter(|it| it.1 == cooperative);
         let (mut batch, mut end): (Vec<(Fragment, u32)>, _) = (Vec::new(), 0);
-        for input in own.into_iter().chain(upcoming.flat_map(|(inputs, _)| inputs)) {
+        for input in own.into_iter().chain(pending.flat_map(|(inputs, _)| inputs)) {
             if batch.iter().any(|(staged, _)| *staged == input) {
                 continue;
             }
             let bytes = self.staged_bytes(&input, cooperative);
-            if end + bytes > stage.bytes || !input.values.iter().all(is_ready) {
+            if end + bytes > stage.bytes || !self.are_ready(&input.values, result) {
                 break;
             }
             batch.push((input, end));
@@ -128,7 +137,7 @@ impl<'a> Writer<'a> {
         let (place, Staging { element, pitch, .. }) = (self.stage(cooperative), self.staging(fragment, cooperative));
         let offset = |lane, e| {
             let (outer, k) = fragment.outer_and_k(lane, e);
-            outer * pitch + k * element
+            outer * pitch + k * element.bytes()
         };
         let lane_part = by_lane(&fragment.instruction, |lane| offset(lane, 0));
         let own = self.code.temporary("at", &format!("{} + {lane_part}", self.staged_at(fragment, cooperative)));
@@ -137,21 +146,34 @@ impl<'a> Writer<'a> {
         let distinct = (1..lanes).find(|&lane| offset(lane, 0) == 0);
         distinct.iter().for_each(|distinct| self.code.open(&format!("if thread % {lanes}u < {distinct}u")));
 
-        let ty = self.type_of(fragment.values[0]);
-        let per_cell = (place.cell.bytes() / element).max(1) as usize;
+        let per_cell = (place.cell.bytes() / element.bytes()).max(1) as usize;
         for (e, values) in (0..).step_by(per_cell).zip(fragment.values.chunks(per_cell)) {
             let at = plus(&own, offset(0, e));
-            let wide: Vec<_> =
-                values.iter().map(|&value| resized_float(&self.value(value), ty, ty.arithmetic())).collect();
             if cooperative {
-                let index = format!("{at} / {}u", place.cell.bytes());
-                self.code.line(format!("{} = {};", place.cell_at(&index), halves(&wide)));
+                let singles: Vec<_> = values.iter().map(|&value| self.widened(value)).collect();
+                let cell = place.cell_at(&format!("{at} / {}u", place.cell.bytes()));
+                self.code.line(format!("{cell} = {};", halves(&singles)));
             } else {
-                let words: Vec<_> = wide.iter().flat_map(|value| Held::of(ty.arithmetic()).split(value)).collect();
-                self.write_words(&place, &at, &words);
+                self.write_words(&place, &at, &self.staged_words(values, element));
             }
         }
         distinct.iter().for_each(|_| self.code.close());
+    }
+
+    fn widened(&self, value: Value) -> String {
+        resized_float(&self.value(value), self.type_of(value), self.type_of(value).arithmetic())
+    }
+
+    fn staged_words(&self, values: &[Value], element: Type) -> Vec<String> {
+        let half = |value: Value| match element {
+            Type::I16 => format!("({} & 0xFFFFu)", self.word(value)),
+            _ => format!("(bitcast<u32>({}) >> 16u)", self.widened(value)),
+        };
+        match element.bytes() {
+            _ if element == self.type_of(values[0]) => self.packed(values),
+            2 => values.chunks(2).map(|pair| format!("{} | ({} << 16u)", half(pair[0]), half(pair[1]))).collect(),
+            _ => values.iter().flat_map(|&value| Held::of(element).split(&self.widened(value))).collect(),
+        }
     }
 }
 

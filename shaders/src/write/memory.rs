@@ -54,7 +54,7 @@ impl Writer<'_> {
     }
 
     /// The words that `values` make when they lie side by side.
-    fn packed(&self, values: &[Value]) -> Vec<String> {
+    pub fn packed(&self, values: &[Value]) -> Vec<String> {
         let ty = self.type_of(values[0]);
         if ty.bytes() >= 4 {
             return values.iter().flat_map(|&value| self.words(value)).collect();
