@@ -5,6 +5,7 @@
 
 mod arithmetic;
 mod matrices;
+mod refusals;
 mod rig;
 mod threads;
 
@@ -17,7 +18,7 @@ type Test = (&'static str, fn(&mut Gpu));
 fn main() -> ExitCode {
     let required = std::env::var_os("WARPCHECK_REQUIRE_GPU").is_some_and(|value| value == "1");
     let ignored = !required && adapters().is_err();
-    let tests = [arithmetic::TESTS, matrices::TESTS, threads::TESTS].concat();
+    let tests = [arithmetic::TESTS, matrices::TESTS, refusals::TESTS, threads::TESTS].concat();
     let variants: [(&str, fn(Capabilities) -> Capabilities); 2] = [("whole", |all| all), ("modest", modest)];
     let trials = tests.into_iter().flat_map(|(name, test)| {
         variants.map(|(variant, restrict)| {

@@ -1,7 +1,7 @@
 //! Runs a kernel on the simulator and on the adapter, and holds the two to the same bytes.
 
 use warpcheck::gpu::Gpu;
-use warpcheck_ir::{Alloc, Builder, Geometry, Launch, Op, Program, Space, Type, Value};
+use warpcheck_ir::{Alloc, Builder, Geometry, Launch, Op, Program, Result, Space, Type, Value};
 use warpcheck_sim::{Argument, Buffer, Checks, Device, Options};
 
 /// A program that launches `body` on `buffers` global buffers.
@@ -32,18 +32,19 @@ pub fn alloc(b: &mut Builder, space: Space, bytes: u32) -> Value {
     b.alloc(Alloc { space, bytes, name: "memory".into(), element: Type::I8, temporary: false })
 }
 
+/// What the program leaves in its buffers, and what it prints.
+pub fn run(program: &Program, inputs: &[Vec<u8>], device: Option<&mut dyn Device>) -> Result<(Vec<Vec<u8>>, String)> {
+    let mut arguments: Vec<_> = inputs.iter().map(|bytes| Argument::Buffer(Buffer::filled(bytes.clone()))).collect();
+    let options = Options { checks: Checks::NONE, ..Options::default() };
+    let outcome = warpcheck_sim::run(program, &mut arguments, &options, device)?;
+    let bytes = |argument| if let Argument::Buffer(buffer) = argument { buffer.bytes().to_vec() } else { Vec::new() };
+    Ok((arguments.into_iter().map(bytes).collect(), outcome.printed))
+}
+
 pub fn assert_agree(gpu: &mut Gpu, program: &Program, inputs: &[Vec<u8>], what: &str) {
-    let run = |device: Option<&mut dyn Device>| {
-        let mut arguments: Vec<_> =
-            inputs.iter().map(|bytes| Argument::Buffer(Buffer::filled(bytes.clone()))).collect();
-        let options = Options { checks: Checks::NONE, ..Options::default() };
-        let outcome = warpcheck_sim::run(program, &mut arguments, &options, device);
-        let outcome = outcome.unwrap_or_else(|error| panic!("{what}: {error}"));
-        let bytes =
-            |argument| if let Argument::Buffer(buffer) = argument { buffer.bytes().to_vec() } else { Vec::new() };
-        (arguments.into_iter().map(bytes).collect::<Vec<_>>(), outcome.printed)
-    };
-    let ((wanted, wanted_text), (got, got_text)) = (run(None), run(Some(gpu)));
+    let outcomes = [run(program, inputs, None), run(program, inputs, Some(gpu))];
+    let [(wanted, wanted_text), (got, got_text)] =
+        outcomes.map(|it| it.unwrap_or_else(|error| panic!("{what}: {error}")));
     for (buffer, (wanted, got)) in wanted.iter().zip(&got).enumerate() {
         let first = wanted.iter().zip(got).position(|(wanted, got)| wanted != got);
         assert_eq!(first, None, "{what}: this byte of buffer {buffer} differs");

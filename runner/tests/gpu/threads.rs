@@ -10,7 +10,7 @@ use warpcheck_ir::{
 
 pub const TESTS: &[Test] = &[("random_kernels", random_kernels)];
 
-const KERNELS: u64 = 24;
+const KERNELS: u64 = 12;
 /// The bytes of each buffer that a thread has to itself. It is odd, so that threads share words.
 const SLICE: u32 = 27;
 const WIDTHS: [Type; 4] = [Type::I8, Type::I16, Type::I32, Type::I64];

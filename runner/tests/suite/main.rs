@@ -8,6 +8,7 @@ mod dialects_page;
 mod limits;
 mod mutations;
 mod tolerance;
+mod wgsl;
 
 use proptest::test_runner::{Config, RngSeed};
 use std::path::{Path, PathBuf};

@@ -5,6 +5,7 @@
 
 mod accesses;
 mod atomics;
+mod schedule;
 mod unroll;
 
 use warpcheck_ir::passes::remove_dead_code;
@@ -17,5 +18,5 @@ pub fn prepare(kernel: &Kernel) -> Result<Function> {
     remove_dead_code(&mut function);
     function = atomics::run(&function)?;
     remove_dead_code(&mut function);
-    Ok(function)
+    schedule::run(&function)
 }

@@ -104,16 +104,17 @@ impl<'a> Writer<'a> {
 
     fn entry_point(&mut self, body: &Linked) -> String {
         let mut code = Code::default();
-        let mut inputs = "@builtin(local_invocation_index) index: u32, @builtin(workgroup_id) id: vec3u".to_owned();
+        // Lavapipe is much slower with `local_invocation_index`.
+        let mut inputs = "@builtin(local_invocation_id) local: vec3u, @builtin(workgroup_id) id: vec3u".to_owned();
         for line in
-            ["thread = index;", "slot = id.x;", "group = dispatch.first_workgroup + id.x;", "zero = dispatch.zero;"]
+            ["thread = local.x;", "slot = id.x;", "group = dispatch.first_workgroup + id.x;", "zero = dispatch.zero;"]
         {
             code.line(line);
         }
         if body.names.iter().any(|name| name.starts_with("subgroup")) || !self.matrices.is_emulated() {
             inputs += ",\n        @builtin(subgroup_invocation_id) lane: u32";
             let reason = self.log.add_reason(Error::unsupported("the adapter does not fill its subgroups in order"));
-            code.line(format!("if lane != index % {}u {{ give_up({reason}u); }}", self.native_lanes));
+            code.line(format!("if lane != thread % {}u {{ give_up({reason}u); }}", self.native_lanes));
         }
         code.line("kernel();");
         if ["loop", "for"].iter().any(|keyword| body.names.contains(*keyword)) {
