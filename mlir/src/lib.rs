@@ -5,17 +5,22 @@
 //! - `lower` is the context in which those rows build the IR.
 //! - `entry` chooses the function and the launch, and describes what the program takes and gives.
 
-pub mod dialects;
+mod dialects;
 mod entry;
 mod limits;
-pub mod lower;
+mod lower;
 mod origin;
-pub mod syntax;
+mod syntax;
 
 pub use limits::{Limit, Limits};
 pub use origin::Origin;
 
 use warpcheck_ir::{Program, Result, Span, Target};
+
+/// The name of each op that can be read. One that ends in `*` stands for a family.
+pub fn op_names() -> impl Iterator<Item = &'static str> {
+    dialects::all().map(|def| def.name)
+}
 
 /// What the user says about a run. Anything left out comes from the IR.
 #[derive(Clone, Debug, Default)]

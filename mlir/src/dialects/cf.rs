@@ -87,12 +87,13 @@ fn switch(cx: &mut Lowering, op: &Operation) -> Result<Jump> {
 fn assert(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let (holds, text) = (cx.condition(op, "condition")?, op.text("msg")?);
     let failed = cx.b.not(holds);
-    if cx.level != Level::Host {
-        cx.when(failed, |cx| {
-            print_cuda_line(cx, op, text);
-            Ok(())
-        })?;
-    }
+    cx.when(failed, |cx| {
+        match cx.level {
+            Level::Host => cx.b.print(Message::text(&format!("{text}\n"))),
+            _ => print_cuda_line(cx, op, text),
+        }
+        Ok(())
+    })?;
     cx.b.check(failed, FindingKind::Assertion, || Message::text(text));
     Ok(())
 }

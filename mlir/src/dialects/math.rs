@@ -1,8 +1,8 @@
 //! The `math` dialect.
 
+use super::Lower;
 use super::arith::{UNARY, binary, common_element, float, is_tiny, on_floats, on_ints};
 use super::prelude::*;
-use super::{Lower, Meaning};
 
 const TEST: &str = "$operand clauses : type($operand) result:mask($operand)";
 
@@ -60,12 +60,6 @@ pub static OPS: &[OpDef] = &[
     op("math.isfinite", "operand", TEST, |cx, op| on_floats(cx, op, |b, [x]| against_infinity(b, Compare::FLt, x))),
     op("math.isnormal", "operand", TEST, |cx, op| on_floats(cx, op, is_normal)),
 ];
-
-/// What lowers `math.NAME`, for other ops and calls that take the same operands.
-pub fn by_name(name: &str) -> Option<Lower> {
-    let def = OPS.iter().find(|def| def.name.strip_prefix("math.") == Some(name))?;
-    if let Meaning::Lower(lower) = def.meaning { Some(lower) } else { None }
-}
 
 fn function(cx: &mut Lowering, op: &Operation, unary: Unary) -> Result<()> {
     common_element(cx, op, unary.is_float())?;

@@ -24,6 +24,11 @@ pub fn lower(module: &Module, options: &Options) -> Result<Lowered> {
 
 fn lower_function<'m>(mut cx: Lowering<'m>, function: &Symbol<'m>) -> Result<Lowered> {
     let (given, stated) = (cx.options, Stated::about(&cx, function));
+    let mut beside =
+        function.parents.last().into_iter().flat_map(|module| module.children()).chain(&cx.module.tree.ops);
+    if let Some(op) = beside.find(|op| matches!(&*op.name, "llvm.mlir.global_ctors" | "llvm.mlir.global_dtors")) {
+        return Err(op.unsupported("or the functions that it lists"));
+    }
     cx.b.span = function.op.span;
     cx.target = given.target.or_else(|| stated.target(&cx));
     cx.subgroup_size = stated.subgroup_size(&cx)?;

@@ -13,7 +13,6 @@ mod symbols;
 mod tensor;
 mod value;
 
-pub use elementwise::ElementFn;
 pub use graph::{Edge, Jump};
 pub use launch::{KernelState, Level};
 pub use parallel::{LoopBody, SHARING_BLOCK};

@@ -1,6 +1,6 @@
 //! Finds functions, globals and modules by name.
 
-use crate::syntax::{Attr, Name, Operation, Tree};
+use crate::syntax::{Name, Operation, Tree};
 use rustc_hash::FxHashMap;
 use std::rc::Rc;
 
@@ -24,11 +24,6 @@ impl<'m> Symbol<'m> {
     /// Whether it is a function with a body.
     pub fn is_function(&self) -> bool {
         self.op.attr("function_type").is_some() && self.op.regions.first().is_some_and(|body| !body.blocks.is_empty())
-    }
-
-    /// The attribute `name` of the op, or else of the nearest one around it that has it.
-    pub fn inherited(&self, name: &str) -> Option<&'m Attr> {
-        self.op.attr(name).or_else(|| self.parents.iter().rev().find_map(|parent| parent.attr(name)))
     }
 }
 

@@ -7,7 +7,7 @@ const HEADER: &str = "| dialect | ops |\n|---|---|\n";
 #[test]
 fn the_page_lists_every_op() {
     let mut dialects: BTreeMap<&str, BTreeSet<String>> = BTreeMap::new();
-    for (dialect, name) in warpcheck_mlir::dialects::all().filter_map(|def| def.name.split_once('.')) {
+    for (dialect, name) in warpcheck_mlir::op_names().filter_map(|name| name.split_once('.')) {
         dialects.entry(dialect).or_default().insert(format!("`{name}`"));
     }
     let row = |(dialect, names)| format!("| `{dialect}` | {} |\n", Vec::from_iter(names).join(" "));

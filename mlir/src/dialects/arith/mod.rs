@@ -7,7 +7,7 @@ mod compare;
 pub mod divide;
 
 pub use cast::{Class, bitcast, convert};
-pub use compare::{FLOAT_PREDICATES, INT_PREDICATES, compare_floats, compare_ints, float_comparison, int_comparison};
+pub use compare::{INT_PREDICATES, compare_floats, compare_ints, float_comparison, int_comparison};
 
 use super::Lower;
 use super::prelude::*;

@@ -37,7 +37,7 @@ pub fn cast_sizes(cx: &mut Lowering, sizes: &[Value], shape: &[i64]) -> Values {
 }
 
 /// The slice that the op's offsets, sizes and strides take of `source`, without the unit dimensions that `ty` lacks.
-pub fn subview(cx: &mut Lowering, op: &Operation, source: &MemRef, ty: &Type) -> Result<MemRef> {
+fn subview(cx: &mut Lowering, op: &Operation, source: &MemRef, ty: &Type) -> Result<MemRef> {
     let (offsets, written) = (cx.mixed(op, "offsets", "static_offsets")?, op.ints("static_sizes")?);
     let (sizes, steps) = (cx.mixed(op, "sizes", "static_sizes")?, cx.mixed(op, "strides", "static_strides")?);
     let rank = source.rank();
@@ -107,7 +107,7 @@ pub fn expanded_sizes(cx: &mut Lowering, op: &Operation, source: &[Value]) -> Re
 }
 
 /// `source` in the shape of the op's result, by the op's `reassociation` and output shape.
-pub fn expand(cx: &mut Lowering, op: &Operation, source: &MemRef) -> Result<MemRef> {
+fn expand(cx: &mut Lowering, op: &Operation, source: &MemRef) -> Result<MemRef> {
     let (sizes, groups) = expanded_sizes(cx, op, &source.sizes)?;
     let mut strides = Values::from_elem(cx.b.index(1), sizes.len());
     for (group, &(mut stride)) in groups.into_iter().zip(&source.strides) {
@@ -125,7 +125,7 @@ pub fn lower_expand(cx: &mut Lowering, op: &Operation) -> Result<()> {
 }
 
 /// `source` with each of the op's groups of dimensions as one. The groups must be contiguous.
-pub fn collapse(cx: &mut Lowering, op: &Operation, source: &MemRef) -> Result<MemRef> {
+fn collapse(cx: &mut Lowering, op: &Operation, source: &MemRef) -> Result<MemRef> {
     let mut collapsed = MemRef { sizes: Values::new(), strides: Values::new(), ..source.clone() };
     for group in reassociation(op, source.rank())? {
         let innermost = group.clone().rev().find(|&dim| cx.b.as_int(source.sizes[dim]) != Some(1));

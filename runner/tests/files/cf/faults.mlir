@@ -35,3 +35,12 @@ func.func @falls_off(%c: i1) -> i1 {
 ^end:
   return %c : i1
 }
+
+// The host prints the bare message, as under mlir-runner.
+// RUN: run %s -e host_asserts --input 0=i1=0
+// EXIT: 1
+// OUT: on the host
+func.func @host_asserts(%c: i1) {
+  cf.assert %c, "on the host"
+  return
+}
