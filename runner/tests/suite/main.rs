@@ -7,6 +7,7 @@ mod damaged_mlir;
 mod dialects_page;
 mod limits;
 mod mutations;
+mod reports;
 mod tolerance;
 mod wgsl;
 

@@ -4,7 +4,7 @@ use super::Event;
 use crate::exec::Registers;
 use crate::mask::{CHUNK, Mask};
 use crate::memory::Region;
-use crate::plan::{Site, SiteKind, Step};
+use crate::plan::{Reg, Site, SiteKind, Step};
 use std::ops::Range;
 use warpcheck_ir::{Binary, Space, Update};
 
@@ -16,7 +16,7 @@ pub fn track(r: &mut Registers, step: &Step, event: &Event, writers: &Mask, in_k
     let all_of = |place: usize| place as u64..place as u64 + u64::from(site.bytes);
     let word = |place: usize, i: usize| (place + 4 * i) as u64..(place + (4 * i + 4).min(site.bytes as usize)) as u64;
     let Some(unwritten) = site.origin else {
-        Event { lanes: writers, ..*event }.places().for_each(|(_, place)| region.written.put(all_of(place), true));
+        define(&Event { lanes: writers, ..*event });
         return None;
     };
     let loaded = step.outs.get(words..).unwrap_or_default();
@@ -28,7 +28,7 @@ pub fn track(r: &mut Registers, step: &Step, event: &Event, writers: &Mask, in_k
             r.of_mut(out)[lanes].fill(0);
         }
     }
-    if site.kind.reads() && region.written.uniform() != Some(true) {
+    if site.kind.reads() && !event.is_defined() {
         for (lane, place) in event.places().filter(|&(_, place)| !region.written.covers(all_of(place))) {
             loaded
                 .iter()
@@ -42,7 +42,13 @@ pub fn track(r: &mut Registers, step: &Step, event: &Event, writers: &Mask, in_k
     let is_output = in_kernel && region.space == Space::Global && !region.temporary;
     let operands = &step.ins[Site::ADDRESS_OPERANDS..];
     let (stored, mut accumulated) = (&operands[operands.len() / 2..], None);
-    for (lane, place) in (Event { lanes: writers, ..*event }).places() {
+    let (written, lanes) = (Event { lanes: writers, ..*event }, r.chunks.start * CHUNK..r.chunks.end * CHUNK);
+    let is_clean = |&reg: &Reg| r.of(reg)[lanes.clone()].iter().fold(0, |any, origin| any | origin) == 0;
+    if writers.is_empty() || stored.iter().chain(loaded).all(is_clean) {
+        define(&written);
+        return None;
+    }
+    for (lane, place) in written.places() {
         region.written.put(all_of(place), true);
         for i in 0..words {
             let old = if builds_on_old { r.of(loaded[i])[lane] & !0xFF } else { 0 };
@@ -55,6 +61,17 @@ pub fn track(r: &mut Registers, step: &Step, event: &Event, writers: &Mask, in_k
         }
     }
     accumulated
+}
+
+fn define(event: &Event) {
+    let written = &event.region.written;
+    match event.ranges_within_reach().filter(|_| event.lanes.covers(&event.site.reach)) {
+        _ if written.uniform() == Some(true) => {}
+        Some(ranges) => ranges.for_each(|range| written.put(range, true)),
+        None => {
+            event.each_place(|_, place| written.put(place as u64..place as u64 + u64::from(event.site.bytes), true))
+        }
+    }
 }
 
 fn origin_of(region: &Region, bytes: Range<u64>, unwritten: u32) -> u32 {

@@ -1,9 +1,10 @@
 //! Finds the races of a launch exactly, and describes them.
 
+use super::deferred::{Context, Interval, Remembered};
 use super::order::{IN_FLIGHT, Order, Released};
 use super::races::{Conflict, Races};
 use super::{Event, Findings};
-use crate::mask::Mask;
+use crate::mask::{Mask, low_bits};
 use crate::plan::{Barrier, SiteKind, coordinates};
 use std::collections::VecDeque;
 use std::ops::Range;
@@ -18,6 +19,9 @@ pub struct Exact {
     subtle: bool,
     global: Races,
     released: Released,
+    /// Whether races in workgroup memory can wait for the next barrier to be found.
+    defers: bool,
+    remembered: Remembered,
 }
 
 /// One workgroup's past. The arrays are for workgroup and for global memory.
@@ -26,6 +30,8 @@ pub struct History {
     /// The last barrier that did not fence the memory, with its time.
     passed_over: [Option<(u64, Span)>; 2],
     local: Races,
+    /// The accesses to workgroup memory that have yet to be checked. `None` while each is checked at once.
+    interval: Option<Interval>,
     released: Released,
     synchronises: bool,
     /// For each thread, the moments of its asynchronous stores in flight, by group. The last group is open.
@@ -44,7 +50,16 @@ impl Exact {
         };
         let lands = |op: &Op| matches!(op, Op::Store { asynchronous: true, .. });
         let subtle = synchronises || any(&lands) || any(&|op| op.blocks().any(|block| block.any(&meets)));
-        Exact { geometry, synchronises, subtle, global: Races::new(subtle), released: Released::default() }
+        let (defers, remembered) = (!synchronises && !any(&lands), Remembered::default());
+        Exact {
+            geometry,
+            synchronises,
+            subtle,
+            global: Races::new(subtle),
+            released: Released::default(),
+            defers,
+            remembered,
+        }
     }
 
     pub fn history(&self, workgroup: u64) -> History {
@@ -53,35 +68,43 @@ impl Exact {
             orders: [order(), order()],
             passed_over: [None; 2],
             local: Races::new(self.subtle),
+            interval: self.defers.then(|| Interval::new(self.geometry.threads() as usize)),
             released: Released::default(),
             synchronises: self.synchronises,
             in_flight: Vec::new(),
         }
     }
 
-    /// `store` is as for [`Races::access`].
+    /// Checks an access, before it happens. `word` gives a lane's words of a store.
     pub fn access(
         &mut self,
         history: &mut History,
         event: &Event,
         writers: &Mask,
-        mut store: impl FnMut(usize, usize, Range<usize>) -> bool,
+        word: impl Fn(usize, usize) -> u32,
         findings: &mut Findings,
     ) {
+        if let (Some(interval), Space::Workgroup) = (&mut history.interval, event.region.space) {
+            return interval.push(event, word);
+        }
+        // Whether a store is a race depends on what it overwrites, so the lanes must store one by one.
+        let view = event.region.cells.view();
+        let store = |lane: usize, place: usize, part: Range<usize>| {
+            Some(part.clone().step_by(4).fold(true, |same, at| {
+                let bytes = (part.end - at).min(4);
+                let new = u64::from(word(lane, at / 4) >> (at % 4 * 8)) & low_bits(bytes * 8);
+                let old = view.read_bits(place + at, bytes);
+                view.write_bits(place + at, bytes, new);
+                same && old == new
+            }))
+        };
         let mut check = |exact: &mut Exact, history: &mut History, lanes: &Mask| {
             let (event, space) = (Event { lanes, ..*event }, usize::from(event.region.space == Space::Global));
             let races = if space == 0 { &mut history.local } else { &mut exact.global };
             let (order, passed_over) = (&history.orders[space], history.passed_over[space]);
-            races.access(
-                order,
-                &event,
-                |lane, place, part| Some(store(lane, place, part)),
-                |conflict| {
-                    let spans = [event.site.span, conflict.earlier.span];
-                    let key = (FindingKind::DataRace, spans[0].min(spans[1]), spans[0].max(spans[1]));
-                    findings.add(key, 1, || describe(&exact.geometry, order, passed_over, &event, &conflict));
-                },
-            );
+            races.access(order, &event, store, |conflict| {
+                report(&exact.geometry, order, passed_over, &event, &conflict, findings)
+            });
         };
         let alone = |lane: usize| Mask::of_range(lane..lane + 1);
         match event.site.kind {
@@ -114,9 +137,31 @@ impl Exact {
             _ => check(self, history, event.lanes),
         }
     }
+    /// Checks the accesses that have been put off. Unless they are `complete`, later ones may race with them, and are
+    /// checked at once until the next barrier.
+    pub fn catch_up(&mut self, history: &mut History, context: Context, complete: bool, findings: &mut Findings) {
+        let detector = (&mut history.local, &mut history.orders[0]);
+        match &mut history.interval {
+            Some(interval) if complete => {
+                self.remembered.check(interval, context, detector, findings);
+                interval.clear();
+            }
+            Some(interval) => {
+                interval.replay(context, detector, true, findings);
+                history.interval = None;
+            }
+            None => {
+                history.interval = (complete && self.defers).then(|| Interval::new(self.geometry.threads() as usize))
+            }
+        }
+    }
 }
 
 impl History {
+    pub fn must_catch_up(&self) -> bool {
+        self.interval.as_ref().is_some_and(Interval::is_full)
+    }
+
     pub fn barrier(&mut self, barrier: &Barrier) {
         for (space, fenced) in [barrier.fenced.workgroup, barrier.fenced.global].into_iter().enumerate() {
             self.orders[space].barrier(fenced);
@@ -130,7 +175,11 @@ impl History {
     }
 
     pub fn subgroup_sync(&mut self, first: usize, bits: u64, whole: bool) {
-        self.orders.iter_mut().for_each(|order| order.subgroup_sync(first, bits, whole));
+        match &mut self.interval {
+            Some(interval) => interval.log.meet(first, bits, whole),
+            None => self.orders[0].subgroup_sync(first, bits, whole),
+        }
+        self.orders[1].subgroup_sync(first, bits, whole);
     }
 
     pub fn fence(&mut self, lanes: &Mask, ordering: Ordering, scope: Scope, fenced: Fenced) {
@@ -154,6 +203,19 @@ impl History {
             groups.drain(..landed).flatten().for_each(|moment| self.local.land(moment, self.orders[0].now));
         }
     }
+}
+
+pub fn report(
+    geometry: &Geometry,
+    order: &Order,
+    passed_over: Option<(u64, Span)>,
+    event: &Event,
+    conflict: &Conflict,
+    findings: &mut Findings,
+) {
+    let spans = [event.site.span, conflict.earlier.span];
+    let key = (FindingKind::DataRace, spans[0].min(spans[1]), spans[0].max(spans[1]));
+    findings.add(key, 1, || describe(geometry, order, passed_over, event, conflict));
 }
 
 fn describe(

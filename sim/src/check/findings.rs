@@ -21,6 +21,15 @@ impl Findings {
         self.list[at].1.count += count;
     }
 
+    /// Counts a finding that has been added before.
+    pub fn count_again(&mut self, key: Key, count: u64) {
+        self.list[self.index[&key]].1.count += count;
+    }
+
+    pub fn counts(&self) -> impl Iterator<Item = (Key, u64)> {
+        self.list.iter().map(|(key, finding)| (*key, finding.count))
+    }
+
     /// Adds a finding that was made elsewhere.
     pub fn add_whole(&mut self, finding: Finding) {
         let span = finding.labels.first().map(|label| label.span).unwrap_or_default();

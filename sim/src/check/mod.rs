@@ -3,14 +3,17 @@
 //! A launch first runs under the [`Screen`], on all cores. That can only prove it clean or give up. If it gives up, the
 //! launch runs again from the start, in a fixed order, under the [`Exact`] checks, which write the report.
 
+mod deferred;
 pub mod definedness;
 mod exact;
 mod findings;
+mod log;
 mod order;
 mod origins;
 mod races;
 mod screen;
 
+pub use deferred::Context;
 pub use exact::{Exact, History};
 pub use findings::{Findings, Key, double_free};
 pub use origins::{Origins, Source};
@@ -19,6 +22,7 @@ pub use screen::{Claims, Screen};
 use crate::mask::{Mask, set_bits};
 use crate::memory::Region;
 use crate::plan::Site;
+use std::ops::Range;
 
 pub enum Monitor<'a> {
     Off,
@@ -44,6 +48,30 @@ impl Event<'_> {
     #[inline(always)]
     pub fn offset(&self, lane: usize) -> i64 {
         self.base.wrapping_add(self.offsets[lane])
+    }
+
+    /// The bytes of all the lanes within the site's reach, if they are known and in bounds.
+    pub fn ranges_within_reach(&self) -> Option<impl Iterator<Item = Range<u64>> + Clone> {
+        let shape = self
+            .site
+            .shape
+            .as_ref()
+            .filter(|shape| self.region.lane_stride() == 0 && shape.fits(self.base, self.region.size))?;
+        Some(
+            shape
+                .footprint(self.site)
+                .ranges
+                .iter()
+                .map(|range| (self.base + range.start) as u64..(self.base + range.end) as u64),
+        )
+    }
+
+    /// Whether every byte that it touches is defined.
+    pub fn is_defined(&self) -> bool {
+        let written = &self.region.written;
+        written.uniform() == Some(true)
+            || self.ranges_within_reach().is_some_and(|mut ranges| ranges.all(|range| written.covers(range)))
+            || self.places().all(|(_, place)| written.covers(place as u64..place as u64 + u64::from(self.site.bytes)))
     }
 
     /// Visits [`Event::places`], faster where whole words of lanes are active.

@@ -58,6 +58,7 @@ pub struct Moment {
     pub time: u64,
     pub span: Span,
     pub verb: &'static str,
+    pub is_store: bool,
     settles: bool,
 }
 
@@ -230,6 +231,7 @@ impl Races {
             time,
             span: site.span,
             verb: site.kind.verb(),
+            is_store: kind == Kind::Write,
             settles: site.settles,
         });
 
@@ -251,7 +253,13 @@ impl Races {
                     if kind == Kind::Write { store(thread, place, at..at + (1 << shift)) } else { Some(false) },
                 );
                 let page = page_of(&mut shadow.pages, cell);
-                let mut spilled = if shadow.spilled.is_empty() { None } else { shadow.spilled.get_mut(&cell) };
+                // Most cells of an output are touched once, by one kind of access.
+                let own_plane = 2 * kind as usize;
+                if page.used & !(1 << own_plane) == 0 && moments.get(page.get(own_plane, cell)).is_none() {
+                    page.set(own_plane, cell, number << 16 | thread as u64);
+                    continue;
+                }
+                let spilled = if shadow.spilled.is_empty() { None } else { shadow.spilled.get_mut(&cell) };
                 let rivals = if same == Some(true) { all_rivals & !Kind::Write.planes() } else { all_rivals };
                 let mut check = |record: Record| {
                     let Some((&earlier, stamp)) = moments.get(record) else { return false };
@@ -284,7 +292,7 @@ impl Races {
                         );
                         page.set(plane, cell, 0);
                     }
-                    if let Some([_, writes, overwritten, ..]) = spilled.as_deref_mut() {
+                    if let Some([_, writes, overwritten, ..]) = spilled {
                         overwritten.append(writes);
                     }
                 }

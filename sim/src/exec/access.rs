@@ -4,7 +4,7 @@ use super::{Flow, Machine, Registers, Stop, shaped, transfer};
 use crate::check::{Event, Monitor, definedness};
 use crate::mask::{CHUNK, Mask};
 use crate::memory::Region;
-use crate::plan::{Reg, Site, SiteKind, Step};
+use crate::plan::{CACHE_LINE, Reg, Site, SiteKind, Step};
 use fearless_simd::{Simd, dispatch};
 use warpcheck_ir::{Binary, Finding, FindingKind, Space, Type, Update};
 
@@ -23,7 +23,9 @@ impl<'a> Machine<'a, '_> {
         if region.space == Space::Global {
             // A site that moved on by some distance last time is likely to do so again.
             let last = std::mem::replace(&mut self.worker.last_bases[index as usize], base);
-            region.cells.view().prefetch(base.wrapping_mul(2).wrapping_sub(last), &shape.lines);
+            if (base ^ last) as u64 >= CACHE_LINE as u64 {
+                region.cells.view().prefetch(base.wrapping_mul(2).wrapping_sub(last), &shape.lines);
+            }
         }
         let (r, words) = (&mut *self.r, &step.ins[Site::ADDRESS_OPERANDS..]);
         let event = Event { site, index, number, region, base, offsets: &shape.offsets, lanes: &r.active };
@@ -182,18 +184,11 @@ impl<'a> Machine<'a, '_> {
         }
         self.worker.note_writer(event, &writers, self.group.number);
         if let (Monitor::Exact(exact), Some(history)) = (&mut self.worker.monitor, &mut self.group.history) {
-            // Whether a store is a race depends on what it overwrites, so the lanes must store one by one.
-            let (r, view) = (&*self.r, event.region.cells.view());
-            let store = |lane: usize, place: usize, part: std::ops::Range<usize>| {
-                part.clone().step_by(4).fold(true, |same, at| {
-                    let bytes = (part.end - at).min(4);
-                    let new = u64::from(r.of(words[at / 4])[lane] >> (at % 4 * 8)) & crate::mask::low_bits(bytes * 8);
-                    let old = view.read_bits(place + at, bytes);
-                    view.write_bits(place + at, bytes, new);
-                    same && old == new
-                })
-            };
-            exact.access(history, event, &writers, store, &mut self.worker.tally.findings);
+            let word = |lane: usize, i: usize| self.r.of(words[i])[lane];
+            exact.access(history, event, &writers, word, &mut self.worker.tally.findings);
+            if history.must_catch_up() {
+                self.worker.catch_up(self.group, self.locals, false);
+            }
         }
         Ok(())
     }

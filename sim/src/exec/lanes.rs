@@ -2,14 +2,15 @@
 //!
 //! Most are [`eval`] with the op fixed, inside a loop that is compiled once for each instruction set. The last operand
 //! of those is a scalar, which is zero where it is not needed.
+#![expect(clippy::needless_range_loop, reason = "counted loops are what the compiler reliably unrolls and vectorises")]
 
 use super::registers::{Chunk, Kernel, Registers};
 use crate::mask::{CHUNK, Mask};
-use crate::plan::{Formula, Reg, Step};
+use crate::plan::{A, B, Formula, Reg, Step};
 use fearless_simd::{dispatch, mask32x16, prelude::*, u32x16};
 use std::cell::Cell;
 use std::ops::Range;
-use warpcheck_ir::{Binary, Compare, Convert, Float, Type, Unary, eval};
+use warpcheck_ir::{Binary, Compare, Convert, Expr, Float, Type, Unary, eval};
 
 /// The lanes' register file, through which a result may overwrite an operand.
 #[derive(Clone, Copy)]
@@ -107,10 +108,14 @@ fn test<const N: usize>(r: &mut Registers, step: &Step, f: impl Fn([u32; N], u32
         let scalar = r.scalar(step.ins[N]) as u32;
         let file = File::new(&mut r.lanes, &r.chunks);
         let ins = file.all(&step.ins);
-        let out = &mut r.masks[step.outs[0].index()].chunk_bits_mut()[r.chunks.start..][..file.len()];
+        let (out, first, mut word) = (&mut r.masks[step.outs[0].index()].0, r.chunks.start, 0);
         for chunk in 0..file.len() {
             let [holds] = apply(&ins, chunk, #[inline(always)] |values| [if f(values, scalar) { u32::MAX } else { 0 }]);
-            out[chunk] = mask32x16::from_vector(u32x16::load_array(simd, holds.0).cast_signed()).to_bitmask() as u16;
+            let bits = mask32x16::from_vector(u32x16::load_array(simd, holds.0).cast_signed()).to_bitmask();
+            // Whole words are stored, as a wider load right after narrower stores has to wait for them.
+            let (at, part) = ((first + chunk) / 4 % out.len(), (first + chunk) % 4);
+            word = if part == 0 { bits } else { word | bits << (part * CHUNK) };
+            out[at] = word;
         }
     });
 }
@@ -194,7 +199,7 @@ pub fn fma(r: &mut Registers, step: &Step) {
 }
 
 pub fn unary(op: Unary) -> Option<Kernel> {
-    kernel_for!(op, OP: Unary [Neg Abs Floor Ceil RoundEven Sqrt Rsqrt Exp Exp2] => |r: &mut _, s: &_| {
+    kernel_for!(op, OP: Unary [Neg Abs Floor Ceil RoundEven Sqrt Rsqrt Exp Exp2 Log Tanh Erf] => |r: &mut _, s: &_| {
         map(r, s, #[inline(always)] |[a], _| eval::unary(OP, Type::F32, a.into()) as u32)
     })
 }
@@ -372,6 +377,34 @@ pub fn mask_select(r: &mut Registers, step: &Step) {
 pub fn blend_mask(r: &mut Registers, step: &Step) {
     let (to, from) = (step.outs[0].index(), step.ins[0].index());
     r.masks[to] = (r.masks[from] & r.active) | (r.masks[to] - r.active);
+}
+
+/// A kernel for one of the scalar formulas that hot loops have, which [`scalar`] would have to decode each time.
+pub fn scalar_kernel(formula: Formula) -> Option<Kernel> {
+    macro_rules! fixed {
+        ($expr:expr, $operand:expr, $result:expr) => {
+            |r: &mut Registers, step: &Step| {
+                let operands = [r.scalar(step.ins[0]), r.scalar(step.ins[1]), 0];
+                r.scalars[step.outs[0].index()] =
+                    Formula { expr: $expr, operands: [$operand; 3], result: $result }.evaluate(operands) as u64;
+            }
+        };
+    }
+    match (formula.expr, formula.operands[0], formula.result) {
+        (Expr::Compare(op, ..), Type::I64, _) => {
+            kernel_for!(op, OP: Compare [Eq LtS LtU] => fixed!(Expr::Compare(OP, A, B), Type::I64, Type::BOOL))
+        }
+        (Expr::Compare(op, ..), Type::I32, _) => {
+            kernel_for!(op, OP: Compare [Eq LtS LtU] => fixed!(Expr::Compare(OP, A, B), Type::I32, Type::BOOL))
+        }
+        (Expr::Bits(_, 16), Type::I32, result) if result.bits() == 16 => {
+            Some(fixed!(Expr::Bits(A, 16), Type::I32, Type::I16))
+        }
+        (Expr::Convert(Convert::FloatToFloat, _), Type::Float(from), Type::F32) => {
+            kernel_for!(from, FROM: Float [F16 BF16 F8E4M3FN F8E4M3FNUZ] => fixed!(Expr::Convert(Convert::FloatToFloat, A), Type::Float(FROM), Type::F32))
+        }
+        _ => None,
+    }
 }
 
 #[inline(never)]

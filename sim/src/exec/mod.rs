@@ -116,7 +116,7 @@ impl Machine<'_, '_> {
                 Action::Barrier(barrier) => {
                     let all_here = r.active.covers(&self.worker.job.lanes);
                     if let Err(stop) = if all_here {
-                        self.worker.pass_barrier(self.group, barrier)
+                        self.worker.pass_barrier(self.group, self.locals, barrier)
                     } else {
                         Err(Stop::Barrier(*barrier))
                     } {

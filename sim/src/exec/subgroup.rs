@@ -142,9 +142,7 @@ pub fn out_of_rows(r: &mut Registers, step: &Step) {
 #[inline(always)]
 pub fn compact(r: &mut Registers, step: &Step, scalars: usize) -> bool {
     let stays = &r.masks[step.ins[0].index()];
-    if stays.covers(&r.active) {
-        return true;
-    }
+
     let (outs, ins) = (&step.outs[..], &step.ins[..]);
     let (places, (saved, moved)) = (ins[1], ins[2..].split_at(outs.len()));
     let (file, active): (&mut [u32], _) = (bytemuck::cast_slice_mut(&mut r.lanes), &mut r.active.0);

@@ -18,8 +18,9 @@ mod site;
 mod step;
 mod subgroup;
 mod sym;
+mod varying;
 
-pub use shape::{Footprint, Groups, Shape};
+pub use shape::{CACHE_LINE, Footprint, Groups, Shape};
 pub use site::{Site, SiteKind};
 pub use step::*;
 

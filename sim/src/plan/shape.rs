@@ -5,7 +5,7 @@ use crate::mask::{CHUNK, Mask, set_bits};
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
-const CACHE_LINE: i64 = 64;
+pub const CACHE_LINE: i64 = 64;
 
 /// All offsets count from the one that the lanes share.
 pub struct Shape {

@@ -188,7 +188,7 @@ fn run_workgroups(worker: &mut Worker, globals: &[Region], queue: &Queue) -> Res
     let span = job.kernel.map(|kernel| kernel.span).unwrap_or_default();
     let most_waiting = (MOST_WAITING_BYTES / (workgroup_bytes(job) + 4096)).max(1) as usize;
     for number in queue.numbers(job.geometry.workgroups()) {
-        let mut group = spare.take().map_or_else(|| Workgroup::new(job).map(Box::new), Ok)?;
+        let mut group = spare.take().map_or_else(|| Workgroup::new(job), Ok)?;
         group.start(worker, number);
         match group.resume(worker, globals) {
             Pause::Done | Pause::Stopped(Stop::Aborted) => spare = Some(group),
@@ -218,7 +218,7 @@ fn run_workgroups(worker: &mut Worker, globals: &[Region], queue: &Queue) -> Res
 fn resume_waiting(
     worker: &mut Worker,
     globals: &[Region],
-    waiting: &mut Vec<Box<Workgroup>>,
+    waiting: &mut Vec<Workgroup>,
     enough: usize,
 ) -> Option<Stop> {
     let (mut progressed, mut stopped, mut reversed) = (true, None, false);

@@ -1,9 +1,10 @@
 //! What one CPU thread keeps while it runs workgroups.
 
 use super::{Job, Shared};
-use crate::check::{Event, Findings, Key, Monitor};
+use crate::check::{Context, Event, Findings, Key, Monitor};
 use crate::exec::Stop;
 use crate::mask::{MAX_LANES, Mask};
+use crate::memory::Region;
 use crate::plan::{Barrier, Mode, coordinates};
 use crate::{Work, Writer};
 use std::time::Instant;
@@ -69,14 +70,31 @@ impl<'j> Worker<'j> {
     }
 
     #[inline(always)]
-    pub fn pass_barrier(&mut self, group: &mut Shared, barrier: &Barrier) -> Result<(), Stop> {
+    pub fn pass_barrier(&mut self, group: &mut Shared, locals: &[Region], barrier: &Barrier) -> Result<(), Stop> {
         self.tally.work.barriers += 1;
-        if let Some(history) = &mut group.history {
-            history.barrier(barrier);
+        if group.history.is_some() {
+            self.catch_up(group, locals, barrier.fenced.workgroup);
+            group.history.iter_mut().for_each(|history| history.barrier(barrier));
         }
         match &mut self.monitor {
             Monitor::Screen(screen) => screen.barrier(barrier.fenced).then_some(()).ok_or(Stop::Suspect),
             _ => Ok(()),
+        }
+    }
+
+    /// See [`crate::check::Exact::catch_up`].
+    pub fn catch_up(&mut self, group: &mut Shared, regions: &[Region], complete: bool) {
+        if let (Monitor::Exact(exact), Some(history), Some(kernel)) =
+            (&mut self.monitor, &mut group.history, self.job.kernel)
+        {
+            let first_number = kernel
+                .buffers
+                .len()
+                .checked_sub(regions.len())
+                .and_then(|first| kernel.buffers.get(first))
+                .map_or(0, |(number, _)| *number);
+            let context = Context { geometry: &self.job.geometry, sites: &self.job.plan.sites, first_number, regions };
+            exact.catch_up(history, context, complete, &mut self.tally.findings);
         }
     }
 

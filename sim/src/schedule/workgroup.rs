@@ -86,7 +86,9 @@ impl Workgroup {
     }
 
     pub fn resume(&mut self, worker: &mut Worker, globals: &[Region]) -> Pause {
-        self.run_strands(worker, globals).unwrap_or_else(Pause::Stopped)
+        let pause = self.run_strands(worker, globals).unwrap_or_else(Pause::Stopped);
+        worker.catch_up(&mut self.shared, &self.locals, pause == Pause::Done);
+        pause
     }
 
     fn run_strands(&mut self, worker: &mut Worker, globals: &[Region]) -> Result<Pause, Stop> {
@@ -211,7 +213,7 @@ impl Workgroup {
         }
         let all = |fences: fn(Fenced) -> bool| barriers.iter().all(|(barrier, _)| fences(barrier.fenced));
         barrier.fenced = Fenced { workgroup: all(|fenced| fenced.workgroup), global: all(|fenced| fenced.global) };
-        worker.pass_barrier(&mut self.shared, &barrier)?;
+        worker.pass_barrier(&mut self.shared, &self.locals, &barrier)?;
         self.strands.iter_mut().filter(|(_, state)| *state != State::Done).for_each(|(_, state)| *state = State::Ready);
         Ok(true)
     }

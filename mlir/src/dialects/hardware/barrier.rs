@@ -10,8 +10,10 @@ pub fn arrive(b: &mut Builder, fenced: Fenced) {
 
 /// AMD's `s_barrier`, which orders only the memory that was waited for. Before gfx90a, LLVM waits for all of it.
 pub fn bare(cx: &mut Lowering) {
-    let waits = cx.target.is_some_and(|target| target.generation < Generation::Cdna2);
-    let fenced = if waits { Fenced::ALL } else { cx.b.released() };
+    let released = cx.b.released();
+    // With no chip named and no fence in sight, it is taken for the plain barrier that it is on the older ones.
+    let waits = cx.target.map_or(released == Fenced::NONE, |target| target.generation < Generation::Cdna2);
+    let fenced = if waits { Fenced::ALL } else { released };
     arrive(&mut cx.b, fenced);
 }
 

@@ -14,10 +14,11 @@ gpu.module @kernels {
     %peer = arith.xori %t, %c2 : index
     %early = arith.cmpi ult, %t, %c2 : index
     memref.store %own, %tile[%t] : memref<4xi32, #gpu.address_space<workgroup>>
-    llvm.fence syncscope("workgroup") release
     scf.if %early {
+      llvm.fence syncscope("workgroup") release
       rocdl.s.barrier
     } else {
+      llvm.fence syncscope("workgroup") release
       rocdl.s.barrier
     }
     llvm.fence syncscope("workgroup") acquire
@@ -33,8 +34,8 @@ gpu.module @kernels {
     %peer = arith.xori %t, %c2 : index
     %early = arith.cmpi ult, %t, %c2 : index
     memref.store %own, %tile[%t] : memref<4xi32, #gpu.address_space<workgroup>>
-    llvm.fence syncscope("workgroup") release
     scf.if %early {
+      llvm.fence syncscope("workgroup") release
       rocdl.s.barrier
     } else {
     }

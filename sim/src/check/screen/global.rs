@@ -3,8 +3,8 @@
 //! When a workgroup ends, it claims the bytes that it touched in bitmaps that all workers share. Only if its own accesses
 //! overlap does their order matter, and then its log goes through the race detector.
 
-use super::log::{Entry, Log, Logged, Marker, Verdicts};
 use crate::check::Event;
+use crate::check::log::{Entry, Log, Logged, Marker, Verdicts};
 use crate::check::order::Order;
 use crate::check::races::Races;
 use crate::memory::{Bitmap, Region};
@@ -102,25 +102,10 @@ impl<'a> Global<'a> {
     #[inline(always)]
     pub fn access(&mut self, event: &Event) -> bool {
         if !self.claims.0.contains_key(&event.number) {
-            return !self.job.tracks_memory || Self::reads_only_written(event);
+            return !self.job.tracks_memory || event.is_defined();
         }
         self.log.push(event);
         self.log.words() < LONGEST_LOG
-    }
-
-    fn reads_only_written(event: &Event) -> bool {
-        let (written, site) = (&event.region.written, event.site);
-        let in_bounds = |range: &Range<u64>| range.start < range.end && range.end <= event.region.size;
-        let all_within_reach = site.shape.as_ref().is_some_and(|shape| {
-            shape
-                .footprint(site)
-                .ranges
-                .iter()
-                .map(|range| shifted(range, event.base))
-                .all(|range| in_bounds(&range) && written.covers(range))
-        });
-        all_within_reach
-            || event.places().all(|(_, place)| written.covers(place as u64..place as u64 + u64::from(site.bytes)))
     }
 
     pub fn end(&mut self) -> bool {
@@ -183,7 +168,7 @@ impl<'a> Global<'a> {
         for (entry, &[tag, base]) in self.log.entries(&self.job.plan.sites).zip(&self.log.outline) {
             let first = match entry {
                 Entry::Access(access) => *firsts.entry(access.number).or_insert(base),
-                Entry::Marker(_) => 0,
+                _ => 0,
             };
             key.extend([tag, base.wrapping_sub(first)]);
         }
@@ -203,6 +188,7 @@ impl<'a> Global<'a> {
         for entry in self.log.entries(&self.job.plan.sites) {
             match entry {
                 Entry::Marker(Marker::Barrier { fences }) => order.barrier(fences),
+                Entry::LanesMeet { .. } => {}
                 Entry::Marker(_) => order.subgroups_sync(),
                 Entry::Access(access) => {
                     let event = access.event(&self.regions[access.number as usize], access.lanes());

@@ -2,8 +2,8 @@
 //!
 //! Which bytes are written is a state with a number, so a remembered verdict is a step from one state to another.
 
-use super::log::{Entry, Log, Logged, Marker, Verdicts};
 use crate::check::Event;
+use crate::check::log::{Entry, Log, Logged, Marker, Verdicts};
 use crate::check::order::Order;
 use crate::check::races::Races;
 use crate::memory::{Bitmap, Region};
@@ -147,6 +147,7 @@ impl<'a> Local<'a> {
                     written.put(self.extents[(number - self.first_number) as usize].clone(), !self.job.tracks_memory);
                     continue;
                 }
+                Entry::LanesMeet { .. } => continue,
                 Entry::Marker(_) => {
                     self.order.subgroups_sync();
                     continue;

@@ -5,17 +5,17 @@
 
 mod global;
 mod local;
-mod log;
 
 pub use global::Claims;
 
 use super::Event;
+use super::log::Marker;
 use crate::memory::Region;
 use crate::plan::SiteKind;
 use crate::schedule::Job;
 use global::Global;
 use local::Local;
-use log::Marker;
+
 use warpcheck_ir::{Fenced, Space};
 
 /// Each method that gives a `bool` tells whether the launch may still be clean.

@@ -11,8 +11,10 @@ pub enum Marker {
     Renew(u32),
 }
 
+#[expect(clippy::large_enum_variant, reason = "entries are made one at a time, as a log is read")]
 pub enum Entry<'a> {
     Marker(Marker),
+    LanesMeet { first: usize, bits: u64, whole: bool },
     Access(Logged<'a>),
 }
 
@@ -46,6 +48,7 @@ impl Logged<'_> {
 
 const MASKED: u64 = 1;
 const MARKER: u64 = 2;
+const MEETING: u64 = 3;
 
 pub struct Log {
     /// For each entry a tag, which holds the site, the buffer and flags, and then the base.
@@ -96,9 +99,21 @@ impl Log {
         }
     }
 
+    /// The lanes in `bits`, counted from the thread `first`, meet.
+    pub fn meet(&mut self, first: usize, bits: u64, whole: bool) {
+        let entry = [(first as u64) << 32 | u64::from(whole) << 2 | MEETING, bits];
+        let mut trailing = self.outline.iter().rev().take_while(|[tag, _]| tag & 3 == MEETING && tag & 4 != 0);
+        if !(whole && trailing.any(|earlier| *earlier == entry)) {
+            self.outline.push(entry);
+        }
+    }
+
     pub fn entries<'a>(&'a self, sites: &'a [Site]) -> impl Iterator<Item = Entry<'a>> {
         let mut details = &self.details[..];
         self.outline.iter().map(move |&[tag, base]| {
+            if tag & 3 == MEETING {
+                return Entry::LanesMeet { first: (tag >> 32) as usize, bits: base, whole: tag & 4 != 0 };
+            }
             if tag & MARKER != 0 {
                 return Entry::Marker(match !base {
                     fences @ (0 | 1) => Marker::Barrier { fences: fences == 1 },
@@ -120,17 +135,22 @@ impl Log {
 }
 
 /// Verdicts on logs. It starts afresh when it grows large.
-#[derive(Default)]
 pub struct Verdicts<T> {
     known: rustc_hash::FxHashMap<Box<[u64]>, T>,
     words: usize,
 }
 
-impl<T: Copy> Verdicts<T> {
+impl<T> Default for Verdicts<T> {
+    fn default() -> Self {
+        Verdicts { known: rustc_hash::FxHashMap::default(), words: 0 }
+    }
+}
+
+impl<T: Clone> Verdicts<T> {
     const MOST_WORDS: usize = 1 << 20;
 
     pub fn get(&self, key: &[u64]) -> Option<T> {
-        self.known.get(key).copied()
+        self.known.get(key).cloned()
     }
 
     pub fn insert(&mut self, key: &[u64], verdict: T) {

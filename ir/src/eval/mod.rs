@@ -3,10 +3,12 @@
 //! Constant folding and the simulator both come here. The functions inline, so with the op and the type fixed they
 //! reduce to a few instructions that vectorise. Nothing depends on the machine's own math library.
 
+mod elementary;
+
 use crate::{Binary, Compare, Convert, Expr, Float, Type, Unary, Value};
 
 /// Evaluates `expr`, if its value follows from those of its operands.
-#[inline]
+#[inline(always)]
 pub fn expr(expr: Expr, result: Type, operand: impl Fn(Value) -> Option<(Type, u64)>) -> Option<u64> {
     let bits = |value| operand(value).map(|(_, bits)| bits);
     Some(match expr {
@@ -24,7 +26,7 @@ pub fn expr(expr: Expr, result: Type, operand: impl Fn(Value) -> Option<(Type, u
 
 /// The float ops, once for `f32` and once for `f64`.
 macro_rules! float_ops {
-    ($unary:ident, $binary:ident, $float:ty, $exp:expr, $exp2:expr) => {
+    ($unary:ident, $binary:ident, $float:ty, $common:ident) => {
         #[inline(always)]
         fn $unary(op: Unary, x: $float) -> $float {
             type Math = libm::Libm<$float>;
@@ -39,10 +41,10 @@ macro_rules! float_ops {
                 Unary::Sqrt => x.sqrt(),
                 Unary::Rsqrt => 1.0 / x.sqrt(),
                 Unary::Cbrt => Math::cbrt(x),
-                Unary::Exp => $exp(x),
-                Unary::Exp2 => $exp2(x),
+                Unary::Exp => $common::exp(x),
+                Unary::Exp2 => $common::exp2(x),
                 Unary::Expm1 => Math::expm1(x),
-                Unary::Log => Math::log(x),
+                Unary::Log => $common::log(x),
                 Unary::Log2 => Math::log2(x),
                 Unary::Log10 => Math::log10(x),
                 Unary::Log1p => Math::log1p(x),
@@ -54,13 +56,13 @@ macro_rules! float_ops {
                 Unary::Atan => Math::atan(x),
                 Unary::Sinh => Math::sinh(x),
                 Unary::Cosh => Math::cosh(x),
-                Unary::Tanh => Math::tanh(x),
+                Unary::Tanh => $common::tanh(x),
                 Unary::Asinh => Math::asinh(x),
                 // The library gives a number for some negative arguments.
                 Unary::Acosh if x < 1.0 => <$float>::NAN,
                 Unary::Acosh => Math::acosh(x),
                 Unary::Atanh => Math::atanh(x),
-                Unary::Erf => Math::erf(x),
+                Unary::Erf => $common::erf(x),
                 Unary::Erfc => Math::erfc(x),
                 Unary::LeadingZeros | Unary::TrailingZeros | Unary::CountOnes | Unary::ReverseBits => {
                     unreachable!("an integer op")
@@ -96,8 +98,8 @@ macro_rules! float_ops {
     };
 }
 
-float_ops!(unary_f32, binary_f32, f32, exp_f32, exp2_f32);
-float_ops!(unary_f64, binary_f64, f64, libm::exp, libm::exp2);
+float_ops!(unary_f32, binary_f32, f32, elementary);
+float_ops!(unary_f64, binary_f64, f64, libm);
 
 #[inline(always)]
 pub fn unary(op: Unary, ty: Type, a: u64) -> u64 {
@@ -205,51 +207,9 @@ pub fn convert(op: Convert, from: Type, to: Type, a: u64) -> u64 {
     }
 }
 
-#[inline(always)]
-fn exp_f32(x: f32) -> f32 {
-    // ln 2 in two parts, the first short enough that its product with the exponent is exact.
-    const LN2: (f32, f32) = (0.693_145_75, 1.428_606_8e-6);
-    let x = x.clamp(-105.0, 89.0);
-    let (whole, exponent) = nearest_integer(x, std::f32::consts::LOG2_E);
-    scaled_exp(whole.mul_add(-LN2.1, whole.mul_add(-LN2.0, x)), exponent)
-}
-
-#[inline(always)]
-fn exp2_f32(x: f32) -> f32 {
-    let x = x.clamp(-152.0, 129.0);
-    let (whole, exponent) = nearest_integer(x, 1.0);
-    scaled_exp((x - whole) * std::f32::consts::LN_2, exponent)
-}
-
-#[inline(always)]
-fn nearest_integer(x: f32, factor: f32) -> (f32, i32) {
-    const ANCHOR: f32 = (3 << 22) as f32;
-    let shifted = x.mul_add(factor, ANCHOR);
-    (shifted - ANCHOR, shifted.to_bits().wrapping_sub(ANCHOR.to_bits()) as i32)
-}
-
-/// `e^r * 2^exponent` for `|r| <= ln 2 / 2`, by Taylor's series. The scale comes in two halves so that neither overflows.
-#[inline(always)]
-fn scaled_exp(r: f32, exponent: i32) -> f32 {
-    let power_of_two = |exponent: i32| f32::from_bits((exponent.wrapping_add(127) as u32) << 23);
-    let square = r * r;
-    let high = r.mul_add(1.0 / 5040.0, 1.0 / 720.0).mul_add(square, r.mul_add(1.0 / 120.0, 1.0 / 24.0));
-    let series = high.mul_add(square, r.mul_add(1.0 / 6.0, 0.5)).mul_add(r, 1.0).mul_add(r, 1.0);
-    series * power_of_two(exponent >> 1) * power_of_two(exponent.wrapping_sub(exponent >> 1))
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn exponentials_are_within_one_place_of_the_truth() {
-        for x in (0..=u32::MAX).step_by(9973).map(f32::from_bits) {
-            for (got, want) in [(exp_f32(x), libm::exp(x.into()) as f32), (exp2_f32(x), libm::exp2(x.into()) as f32)] {
-                assert!(got.to_bits().abs_diff(want.to_bits()) <= 1 || got.is_nan() && want.is_nan(), "{x}: {got}");
-            }
-        }
-    }
 
     #[test]
     fn minimum_and_maximum_order_zeros_and_treat_nan_as_named() {

@@ -1,0 +1,126 @@
+//! The `f32` functions that kernels use most, written without branches so that they vectorise.
+//!
+//! Each is within one unit in the last place. All but the exponentials get there by working in `f64`.
+
+use std::f64::consts::{FRAC_1_SQRT_2, FRAC_2_SQRT_PI, LN_2, LOG2_E};
+
+#[inline(always)]
+pub fn exp(x: f32) -> f32 {
+    // ln 2 in two parts, the first short enough that its product with the exponent is exact.
+    const LN2: (f32, f32) = (0.693_145_75, 1.428_606_8e-6);
+    let x = x.clamp(-105.0, 89.0);
+    let (whole, exponent) = nearest_integer(x, std::f32::consts::LOG2_E);
+    scaled_exp(whole.mul_add(-LN2.1, whole.mul_add(-LN2.0, x)), exponent)
+}
+
+#[inline(always)]
+pub fn exp2(x: f32) -> f32 {
+    let x = x.clamp(-152.0, 129.0);
+    let (whole, exponent) = nearest_integer(x, 1.0);
+    scaled_exp((x - whole) * std::f32::consts::LN_2, exponent)
+}
+
+#[inline(always)]
+fn nearest_integer(x: f32, factor: f32) -> (f32, i32) {
+    const ANCHOR: f32 = (3 << 22) as f32;
+    let shifted = x.mul_add(factor, ANCHOR);
+    (shifted - ANCHOR, shifted.to_bits().wrapping_sub(ANCHOR.to_bits()) as i32)
+}
+
+/// `e^r * 2^exponent` for `|r| <= ln 2 / 2`, by Taylor's series. The scale comes in two halves so that neither overflows.
+#[inline(always)]
+fn scaled_exp(r: f32, exponent: i32) -> f32 {
+    let power_of_two = |exponent: i32| f32::from_bits((exponent.wrapping_add(127) as u32) << 23);
+    let square = r * r;
+    let high = r.mul_add(1.0 / 5040.0, 1.0 / 720.0).mul_add(square, r.mul_add(1.0 / 120.0, 1.0 / 24.0));
+    let series = high.mul_add(square, r.mul_add(1.0 / 6.0, 0.5)).mul_add(r, 1.0).mul_add(r, 1.0);
+    series * power_of_two(exponent >> 1) * power_of_two(exponent.wrapping_sub(exponent >> 1))
+}
+
+/// The polynomial in `x` with these coefficients, the constant first.
+#[inline(always)]
+fn polynomial<const N: usize>(x: f64, coefficients: [f64; N]) -> f64 {
+    let mut sum = coefficients[N - 1];
+    for i in (0..N - 1).rev() {
+        sum = sum.mul_add(x, coefficients[i]);
+    }
+    sum
+}
+
+/// `scale^i / (first * (first + step) * ... * (first + i * step))` for each `i`.
+const fn series<const N: usize>(scale: f64, first: f64, step: f64) -> [f64; N] {
+    let (mut terms, mut i) = ([1.0 / first; N], 1);
+    while i < N {
+        terms[i] = terms[i - 1] * scale / (first + i as f64 * step);
+        i += 1;
+    }
+    terms
+}
+
+/// `e^x - 1` to about ten digits, for an `x` of moderate size, and the power of two that `e^x` is near.
+#[inline(always)]
+fn exp_parts(x: f64) -> (f64, f64) {
+    const ANCHOR: f64 = (3u64 << 51) as f64;
+    let shifted = x.mul_add(LOG2_E, ANCHOR);
+    let r = (shifted - ANCHOR).mul_add(-LN_2, x);
+    (
+        r * polynomial(r, const { series::<9>(1.0, 1.0, 1.0) }),
+        f64::from_bits(shifted.to_bits().wrapping_add(1023) << 52),
+    )
+}
+
+#[inline(always)]
+pub fn tanh(x: f32) -> f32 {
+    let (fraction, scale) = exp_parts(2.0 * f64::from(x.abs().clamp(0.0, 10.0)));
+    let grown = fraction.mul_add(scale, scale - 1.0);
+    ((grown / (grown + 2.0)) as f32).copysign(x)
+}
+
+#[inline(always)]
+pub fn erf(x: f32) -> f32 {
+    let x = f64::from(x.clamp(-4.0, 4.0));
+    let (fraction, scale) = exp_parts(-x * x);
+    // This series has only positive terms, so nothing cancels.
+    let sum = x * polynomial(x * x, const { series::<46>(2.0, 1.0, 2.0) });
+    (FRAC_2_SQRT_PI * fraction.mul_add(scale, scale) * sum) as f32
+}
+
+#[inline(always)]
+pub fn log(x: f32) -> f32 {
+    // Splits x into a power of two and a factor between the roots of a half and of two.
+    let bits = f64::from(x).to_bits();
+    let above = bits.wrapping_sub(FRAC_1_SQRT_2.to_bits());
+    let factor = f64::from_bits(bits.wrapping_sub(above & 0xFFF << 52));
+    let exponent = f64::from((above >> 32) as i32 >> 20);
+    let ratio = (factor - 1.0) / (factor + 1.0);
+    let odd_powers = polynomial(ratio * ratio, [2.0, 2.0 / 3.0, 2.0 / 5.0, 2.0 / 7.0, 2.0 / 9.0, 2.0 / 11.0]);
+    let finite = exponent.mul_add(LN_2, ratio * odd_powers) as f32;
+    let special = if x == 0.0 {
+        f32::NEG_INFINITY
+    } else if x > 0.0 {
+        x
+    } else {
+        f32::NAN
+    };
+    if (x > 0.0) & (x < f32::INFINITY) { finite } else { special }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_is_within_one_place_of_the_truth() {
+        let specials = [0.0, -0.0, 1.0, f32::INFINITY, f32::NEG_INFINITY, f32::NAN];
+        for x in (0..=u32::MAX).step_by(9973).map(f32::from_bits).chain(specials) {
+            let got = [exp(x), exp2(x), tanh(x), erf(x), log(x)];
+            let want = [libm::exp, libm::exp2, libm::tanh, libm::erf, libm::log].map(|exact| exact(x.into()) as f32);
+            for (got, want) in got.into_iter().zip(want) {
+                assert!(
+                    got.to_bits().abs_diff(want.to_bits()) <= 1 || got.is_nan() && want.is_nan(),
+                    "{x}: {got}, not {want}"
+                );
+            }
+        }
+    }
+}
