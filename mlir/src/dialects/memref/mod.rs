@@ -6,7 +6,7 @@ pub mod layout;
 mod view;
 
 pub use allocate::{alloc, allocated, dealloc};
-pub use view::{cast_sizes, collapse, expand, expanded_sizes, listed_sizes, reassociation, subview};
+pub use view::{cast_sizes, expanded_sizes, listed_sizes, reassociation};
 
 use super::builtin::{forward, nothing};
 use super::prelude::*;
