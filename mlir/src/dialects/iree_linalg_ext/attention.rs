@@ -4,9 +4,13 @@ use super::split;
 use crate::dialects::linalg::nest::{Along, indexing_maps, over, over_indices};
 use crate::dialects::prelude::*;
 use crate::dialects::tensor::compute;
-use crate::lower::Tensor;
+use crate::lower::{Slice, Tensor};
 use std::f64::consts::LOG2_E;
 
+/// How many scores to hold at a time.
+const MOST_SCORES: i64 = 1 << 22;
+
+#[derive(Clone)]
 struct Attention<'a> {
     op: &'a Operation,
     query: Along,
@@ -16,6 +20,8 @@ struct Attention<'a> {
     mask: Option<Along>,
     /// Whether the scores are in units of log2, so that the weights are powers of two.
     in_base_two: bool,
+    /// The loop of which the operands hold only a part, and where that starts.
+    origin: Option<(usize, Value)>,
 }
 
 /// Each row's sum of weighted values, largest score and sum of weights.
@@ -35,27 +41,85 @@ pub fn lower(cx: &mut Lowering, op: &Operation) -> Result<()> {
         operands
             .push(Along { array, loops: map.as_dims().ok_or_else(|| op.invalid("needs maps of plain dimensions"))? });
     }
-    let mut totals = operands.split_off(inputs.len());
+    let totals = operands.split_off(inputs.len());
     let [query, key, value] = [0, 1, 2].map(|position| operands[position].clone());
     let in_base_two = op.attr("decomposition_config").and_then(|config| config.get("use_exp2")?.int()) != Some(0);
-    let attention =
-        Attention { op, query, key, value, scale: cx.scalar(op, 3)?, mask: operands.get(4).cloned(), in_base_two };
-    let results = match Totals::try_from(totals.clone()) {
-        Ok(totals) => attention.extend(cx, totals)?.to_vec(),
-        Err(_) => vec![attention.whole(cx, totals.remove(0))?],
+    let attention = Attention {
+        op,
+        query,
+        key,
+        value,
+        scale: cx.scalar(op, 3)?,
+        mask: operands.get(4).cloned(),
+        in_base_two,
+        origin: None,
     };
-    cx.deliver(op, outputs, results.into_iter().map(|result| result.array).collect())
+    let results = attention.in_parts(cx, totals)?;
+    cx.deliver(op, outputs, results)
+}
+
+/// The part of an operand that lies from `start` on along the loop `dim`, for `length` places.
+fn part(cx: &mut Lowering, operand: &Along, dim: usize, [start, length]: [Value; 2]) -> Result<Along> {
+    let (mut offsets, mut sizes) = (Values::from_elem(cx.b.index(0), operand.loops.len()), operand.array.sizes.clone());
+    if let Some(position) = operand.loops.iter().position(|&other| other == dim) {
+        (offsets[position], sizes[position]) = (start, length);
+    }
+    let slice = Slice::dense(cx, &offsets, &sizes);
+    Ok(Along::new(operand.array.slice(cx, &slice)?, &operand.loops))
 }
 
 impl Attention<'_> {
+    fn sizes(&self, loops: &[usize]) -> Result<Values> {
+        let operands = [&self.query, &self.key, &self.value];
+        let dims = || operands.into_iter().flat_map(|operand| operand.loops.iter().zip(&operand.array.sizes));
+        let size = |wanted| dims().find(|(dim, _)| *dim == wanted).map(|(_, &size)| size);
+        loops
+            .iter()
+            .map(size)
+            .collect::<Option<_>>()
+            .ok_or_else(|| self.op.invalid("has a dimension that no input has"))
+    }
+
     /// An array of `ty` along `loops` that is all `value`.
     fn filled(&self, cx: &mut Lowering, loops: &[usize], ty: ir::Type, value: f64) -> Result<Along> {
-        let operands = [&self.query, &self.key, &self.value];
-        let mut dims = operands.into_iter().flat_map(|operand| operand.loops.iter().zip(&operand.array.sizes));
-        let size = |wanted| dims.clone().find(|(dim, _)| *dim == wanted).map(|(_, &size)| size);
-        let sizes = loops.iter().map(size).collect::<Option<Values>>().filter(|_| dims.next().is_some());
-        let sizes = sizes.ok_or_else(|| self.op.invalid("has a dimension that no input has"))?;
-        Ok(Along::new(Tensor::splat(&ty.into(), &sizes, &[cx.b.number(ty, value)]), loops))
+        Ok(Along::new(Tensor::splat(&ty.into(), &self.sizes(loops)?, &[cx.b.number(ty, value)]), loops))
+    }
+
+    /// Takes a few heads or queries at a time, where all scores together would fill too much memory.
+    fn in_parts(&self, cx: &mut Lowering, outputs: Vec<Along>) -> Result<Vec<Tensor>> {
+        let loops = self.score_loops(&outputs[0]);
+        let sizes: Vec<i64> = self.sizes(&loops)?.iter().map(|&size| cx.b.as_int(size).unwrap_or(1)).collect();
+        let scores = sizes.iter().fold(1i64, |all, &size| all.saturating_mul(size));
+        let is_free = |&(dim, &size): &(&usize, &i64)| size > 1 && outputs.iter().all(|out| out.loops.contains(dim));
+        let Some((&dim, &size)) = loops.iter().zip(&sizes).find(is_free).filter(|_| scores > MOST_SCORES) else {
+            return self.results(cx, outputs);
+        };
+        let step = (MOST_SCORES / (scores / size)).max(1);
+        let whole = cx.all_writable(&outputs.iter().map(|output| output.array.clone()).collect::<Vec<_>>())?;
+        let range = [0, size, step].map(|number| cx.b.index(number));
+        cx.counted_loop(range, Compare::LtS, &[], |cx, start, _| {
+            let rest = cx.b.sub(range[1], start);
+            let length = if size % step == 0 { range[2] } else { cx.b.binary(Binary::MinS, rest, range[2]) };
+            let mut some = Attention { origin: Some((dim, start)), ..self.clone() };
+            let mut targets: Vec<_> =
+                whole.iter().zip(&outputs).map(|(all, out)| Along::new(all.clone(), &out.loops)).collect();
+            let inputs = [&mut some.query, &mut some.key, &mut some.value].into_iter().chain(&mut some.mask);
+            for operand in inputs.chain(&mut targets) {
+                *operand = part(cx, operand, dim, [start, length])?;
+            }
+            for (target, result) in targets.iter().zip(some.results(cx, targets.clone())?) {
+                cx.write(&target.array, &result)?;
+            }
+            Ok(Vec::new())
+        })?;
+        Ok(whole)
+    }
+
+    fn results(&self, cx: &mut Lowering, outputs: Vec<Along>) -> Result<Vec<Tensor>> {
+        Ok(match Totals::try_from(outputs) {
+            Ok(totals) => self.extend(cx, totals)?.map(|total| total.array).into(),
+            Err(mut outputs) => vec![self.whole(cx, outputs.remove(0))?.array],
+        })
     }
 
     /// The loops of the scores: those of the batch, then of the queries, then of the keys.
@@ -129,7 +193,11 @@ impl Attention<'_> {
         let mut sorted = loops.to_vec();
         sorted.sort_unstable();
         over_indices(cx, op, self.mask.as_ref().as_slice(), scores, |cx, index, elements| {
-            let index = loops.iter().filter_map(|dim| index.get(sorted.binary_search(dim).ok()?)).copied().collect();
+            let place = |dim: &usize| {
+                let within = *index.get(sorted.binary_search(dim).ok()?)?;
+                Some(self.origin.filter(|(split, _)| split == dim).map_or(within, |(_, start)| cx.b.add(start, within)))
+            };
+            let index = loops.iter().filter_map(place).collect();
             let mut score = self.modified(cx, index, elements[elements.len() - 1])?;
             if let (true, ir::Type::Float(format)) = (scales_late, narrow) {
                 let offset = cx.b.number(ty, 1.0 / format.to_f64(format.largest()));

@@ -79,11 +79,14 @@ impl<'m> Lowering<'m> {
             let next = body(cx, index, elements)?;
             if next.len() == count { Ok(next) } else { Err(Error::invalid("one value is needed for each output")) }
         };
-        let (parallel, ordered) = nest.split_loops();
+        let (mut parallel, ordered) = nest.split_loops();
         if nest.outputs.iter().any(|(_, map)| map.results.len() != parallel.len()) {
             return self.accumulate_in_memory(&nest, &parallel, &ordered, body);
         }
         let results: Vec<Tensor> = (0..count).map(|i| self.place_for_output(&nest, i)).collect::<Result<_>>()?;
+        if self.level == Level::Host && !ordered.is_empty() {
+            self.put_long_loop_last(&nest, &mut parallel);
+        }
         let along = parallel.iter().copied().rfind(|&dim| self.b.as_int(nest.sizes[dim]) != Some(1));
         let (mut rows, mut lanes) = (None, self.team_size()?);
         if let Some(along) = along.filter(|_| !ordered.is_empty() && self.level != Level::Thread) {
@@ -132,6 +135,19 @@ impl<'m> Lowering<'m> {
     /// A size, or a guess at it for choosing a layout.
     fn estimate(&self, size: Value) -> i64 {
         self.upper_bound(size).unwrap_or(1 << 10).max(1)
+    }
+
+    /// A short last dimension makes better rows than lanes, if another is long and its inputs are worth laying out.
+    fn put_long_loop_last(&self, nest: &Structured, parallel: &mut Vec<usize>) {
+        let size = |&dim: &usize| self.estimate(nest.sizes[dim]);
+        let (Some(last), Some(longest)) = (parallel.last().copied(), parallel.iter().copied().max_by_key(size)) else {
+            return;
+        };
+        let is_shared = nest.inputs.iter().all(|(_, map)| !(uses(map, longest) && uses(map, last)));
+        if is_shared && (WORTH_A_COPY..LONG_ROW).contains(&size(&last)) && size(&longest) >= 4 * LONG_ROW {
+            parallel.retain(|&dim| dim != longest);
+            parallel.push(longest);
+        }
     }
 
     /// Stores the inputs that are read many times, so that neighbouring lanes read neighbouring elements.

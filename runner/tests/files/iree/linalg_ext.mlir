@@ -107,3 +107,31 @@ func.func @nibbles(%bytes: tensor<2xi8>) -> (tensor<4xi8>, tensor<1xi16>) {
   %wide = iree_tensor_ext.bitcast %narrow : tensor<4xi4> -> tensor<1xi16>
   return %each, %wide : tensor<4xi8>, tensor<1xi16>
 }
+
+// Too many scores to hold at once. The region leaves each query only the key of its own number.
+// RUN: run %s -e long_attention --expect 'ret0=3x1xf32=0 1049 2098'
+func.func @long_attention() -> tensor<3x1xf32> {
+  %scale = arith.constant 1.0 : f32
+  %hidden = arith.constant 0xFF800000 : f32
+  %zeros = arith.constant dense<0.0> : tensor<2100x1xf32>
+  %v = tensor.generate {
+  ^bb0(%k: index, %n: index):
+    %number = arith.index_cast %k : index to i32
+    %value = arith.sitofp %number : i32 to f32
+    tensor.yield %value : f32
+  } : tensor<2100x1xf32>
+  %r = iree_linalg_ext.attention {indexing_maps = [
+        affine_map<(m, n, d, k) -> (m, d)>, affine_map<(m, n, d, k) -> (k, d)>, affine_map<(m, n, d, k) -> (k, n)>,
+        affine_map<(m, n, d, k) -> ()>, affine_map<(m, n, d, k) -> (m, n)>]}
+      ins(%zeros, %zeros, %v, %scale : tensor<2100x1xf32>, tensor<2100x1xf32>, tensor<2100x1xf32>, f32)
+      outs(%zeros : tensor<2100x1xf32>) {
+  ^bb0(%score: f32):
+    %m = iree_linalg_ext.index 0 : index
+    %k = iree_linalg_ext.index 1 : index
+    %own = arith.cmpi eq, %m, %k : index
+    %kept = arith.select %own, %score, %hidden : f32
+    iree_linalg_ext.yield %kept : f32
+  } -> tensor<2100x1xf32>
+  %some = tensor.extract_slice %r[0, 0] [3, 1] [1049, 1] : tensor<2100x1xf32> to tensor<3x1xf32>
+  return %some : tensor<3x1xf32>
+}

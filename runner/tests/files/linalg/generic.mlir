@@ -73,3 +73,22 @@ func.func @unfilled(%a: memref<4xf32>, %out: memref<f32>) {
   linalg.dot ins(%a, %a : memref<4xf32>, memref<4xf32>) outs(%out : memref<f32>)
   return
 }
+
+// A tall, thin product has its lanes along the rows. Element (i, j) is 2ij + i + j + 1.
+// RUN: run %s -e thin
+// OUT: ret0: 2x2xi64=[1 33][601 39033]
+func.func @thin() -> tensor<2x2xi64> {
+  %a = tensor.generate {
+  ^bb0(%i: index, %k: index):
+    %sum = arith.addi %i, %k : index
+    %value = arith.index_cast %sum : index to i64
+    tensor.yield %value : i64
+  } : tensor<601x2xi64>
+  %b = tensor.extract_slice %a[0, 0] [33, 2] [1, 1] : tensor<601x2xi64> to tensor<33x2xi64>
+  %zeros = arith.constant dense<0> : tensor<601x33xi64>
+  %product = linalg.contract
+    indexing_maps = [affine_map<(m, n, k) -> (m, k)>, affine_map<(m, n, k) -> (n, k)>, affine_map<(m, n, k) -> (m, n)>]
+    ins(%a, %b : tensor<601x2xi64>, tensor<33x2xi64>) outs(%zeros : tensor<601x33xi64>) -> tensor<601x33xi64>
+  %corners = tensor.extract_slice %product[0, 0] [2, 2] [600, 32] : tensor<601x33xi64> to tensor<2x2xi64>
+  return %corners : tensor<2x2xi64>
+}
