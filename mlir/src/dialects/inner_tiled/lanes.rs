@@ -29,14 +29,14 @@ fn on_vectors(cx: &mut Lowering, op: &Operation, intrinsic: &Intrinsic, operands
     let tiles: Vec<_> =
         shapes.iter().zip(operands).map(|(shape, operand)| loop_positions(&sizes, shape, &operand.loops)).collect();
     let acc = operands.len() - 1;
-    for turn in 0..tiles[acc].len() {
+    for (turn, &target) in tiles[acc].iter().enumerate() {
         let range = |number: usize| {
             let count = operands[number].tile.count();
             tiles[number][turn] * count..(tiles[number][turn] + 1) * count
         };
         let registers = (0..=acc).map(|number| values[number][range(number)].to_vec()).collect();
         let result = multiply_tiles(cx, op, intrinsic, operands, registers)?;
-        values[acc][range(acc)].copy_from_slice(&result);
+        values[acc][target * result.len()..][..result.len()].copy_from_slice(&result);
     }
     Ok(values.swap_remove(acc).into())
 }

@@ -2,7 +2,7 @@
 
 use super::{Axis, Intrinsic, Operand};
 use crate::dialects::prelude::*;
-use crate::dialects::vector::held::projection;
+use crate::dialects::vector::held::{projection, resized};
 use crate::dialects::vector::rearrange::inverse;
 use crate::lower::{Structured, Tensor};
 
@@ -12,6 +12,8 @@ const AXES: [Axis; 5] = [Axis::Block, Axis::M, Axis::N, Axis::K, Axis::Group];
 pub fn multiply(cx: &mut Lowering, op: &Operation, intrinsic: &Intrinsic, operands: &[Operand]) -> Result<Tensor> {
     let outer = op.needs("iterator_types", Attr::array)?.len();
     let mut sizes = Values::from_elem(cx.b.index(1), outer + AXES.len());
+    // An instruction sums in a wide type and rounds once.
+    let (narrow, wide) = (intrinsic.types[2], intrinsic.types[2].arithmetic());
     let mut inputs = Vec::new();
     for operand in operands {
         let axes: Vec<_> = AXES.into_iter().filter(|axis| intrinsic.axes(operand.role).contains(axis)).collect();
@@ -20,16 +22,14 @@ pub fn multiply(cx: &mut Lowering, op: &Operation, intrinsic: &Intrinsic, operan
         let array = cx.array(op, operand.id)?;
         let matrices = operand.as_matrices(cx, &array, &axes)?;
         loops.iter().zip(&matrices.sizes).for_each(|(&number, &size)| sizes[number] = size);
-        inputs.push((matrices, projection(sizes.len(), &loops)));
+        inputs.push((resized(matrices, wide)?, projection(sizes.len(), &loops)));
     }
-    // An instruction sums in a wide type and rounds once.
-    let (acc, map) = inputs.pop().expect("there is an accumulator");
-    let (narrow, wide) = (intrinsic.types[2], intrinsic.types[2].arithmetic());
-    let nest = Structured { sizes, inputs, outputs: vec![(resized(acc, wide)?, map)] };
+    let outputs = inputs.split_off(operands.len() - 1);
+    let nest = Structured { sizes, inputs, outputs };
     cx.check_extents(op, &nest)?;
     let mut sums = cx.structured(nest, |cx, _, elements| {
         let b = &mut cx.b;
-        let elements: Values = elements.iter().map(|element| b.resize(element[0], wide, true)).collect();
+        let elements = elements.concat();
         let (x, y, sum) = match elements[..] {
             [x, y, x_scale, y_scale, sum] => {
                 (b.binary(Binary::FMul, x, x_scale), b.binary(Binary::FMul, y, y_scale), sum)
@@ -45,15 +45,6 @@ pub fn multiply(cx: &mut Lowering, op: &Operation, intrinsic: &Intrinsic, operan
         Ok(vec![Values::from_elem(next, 1)])
     })?;
     operands[operands.len() - 1].as_tiles(cx, &resized(sums.remove(0), narrow)?)
-}
-
-fn resized(tensor: Tensor, to: ir::Type) -> Result<Tensor> {
-    if tensor.element.scalar()? == to {
-        return Ok(tensor);
-    }
-    Ok(Tensor::lazy(&to.into(), &tensor.sizes.clone(), vec![tensor], move |cx, sources, index| {
-        Ok(sources[0].get(cx, index)?.into_iter().map(|value| cx.b.resize(value, to, true)).collect())
-    }))
 }
 
 impl Operand<'_> {

@@ -93,3 +93,13 @@ pub fn fold(cx: &mut Lowering, sizes: &[i64], inputs: &[Looped], acc: &Looped, s
     })?;
     Ok(results.remove(0))
 }
+
+/// The same numbers in another type. A loop nest that reads them often converts each of them once, beforehand.
+pub fn resized(tensor: Tensor, to: ir::Type) -> Result<Tensor> {
+    if tensor.element.scalar()? == to {
+        return Ok(tensor);
+    }
+    Ok(Tensor::lazy(&to.into(), &tensor.sizes.clone(), vec![tensor], move |cx, sources, index| {
+        Ok(sources[0].get(cx, index)?.into_iter().map(|value| cx.b.resize(value, to, true)).collect())
+    }))
+}

@@ -170,13 +170,14 @@ pub fn indexing_loops(op: &Operation, count: usize) -> Result<Vec<Vec<usize>>> {
 }
 
 /// A step that combines the accumulator with the product of two inputs, which first widen to its type.
-fn multiply_into(kind: Binary) -> impl Fn(&mut Builder, &[Value], Value) -> Value {
+fn multiply_into(kind: Binary, inputs: &[Looped]) -> impl Fn(&mut Builder, &[Value], Value) -> Value + use<> {
+    // The product of these is exact in `f32`, so fusing changes no bit.
+    let is_exact = |factor: ir::Type| factor == ir::Type::F16 || factor.bits() <= 8;
+    let fuses = kind == Binary::FAdd && inputs.iter().all(|(input, _)| input.element.scalar().is_ok_and(is_exact));
     move |b, factors, total| {
-        let (ty, narrow) = (b.type_of(total), [0, 1].map(|side| b.type_of(factors[side])));
+        let ty = b.type_of(total);
         let [x, y] = [0, 1].map(|side| b.resize(factors[side], ty, true));
-        // The product of these is exact, so fusing changes no bit.
-        let is_exact = |factor: ir::Type| factor == ir::Type::F16 || factor.bits() <= 8;
-        if kind == Binary::FAdd && ty == ir::Type::F32 && narrow.into_iter().all(is_exact) {
+        if fuses && ty == ir::Type::F32 {
             return b.fma(x, y, total);
         }
         let product = b.binary(if ty.is_float() { Binary::FMul } else { Binary::Mul }, x, y);
@@ -187,7 +188,7 @@ fn multiply_into(kind: Binary) -> impl Fn(&mut Builder, &[Value], Value) -> Valu
 pub fn contract(cx: &mut Lowering, op: &Operation, mask: Option<Vector>) -> Result<()> {
     let loops = indexing_loops(op, 3)?;
     let mut operand = |number: usize| Ok::<_, Error>((Vector::of(cx, op, number)?, loops[number].clone()));
-    let (inputs, acc) = (vec![operand(0)?, operand(1)?], operand(2)?);
+    let (mut inputs, acc) = (vec![operand(0)?, operand(1)?], operand(2)?);
     check_contraction(cx, op, &loops)?;
     let extends_by_zero = |(input, _): &Looped| {
         input.element != acc.0.element && matches!(input.element.kind(), TypeKind::Int(_, Signedness::Unsigned))
@@ -195,7 +196,10 @@ pub fn contract(cx: &mut Lowering, op: &Operation, mask: Option<Vector>) -> Resu
     if inputs.iter().any(extends_by_zero) {
         return Err(op.unsupported("with unsigned inputs that widen"));
     }
-    let step = multiply_into(kind(op, &acc.0)?);
+    let step = multiply_into(kind(op, &acc.0)?, &inputs);
+    for (input, _) in inputs.iter_mut().filter(|(input, _)| input.is_held()) {
+        *input = Vector::new(&input.shape, &acc.0.element, held::resized(input.tensor(cx)?, acc.0.element.scalar()?)?);
+    }
     let result = fold(cx, op, inputs, acc, mask, &step)?;
     give(cx, op, [result])
 }
@@ -213,7 +217,7 @@ pub fn outer_product(cx: &mut Lowering, op: &Operation, mask: Option<Vector>) ->
     // MLIR defines this sum of floats as a fused one.
     let step: &Step = match kind {
         Binary::FAdd => &|b, factors, total| b.fma(factors[0], factors[1], total),
-        _ => &multiply_into(kind),
+        _ => &multiply_into(kind, &inputs),
     };
     let result = fold(cx, op, inputs, (acc, loops), mask, step)?;
     give(cx, op, [result])
@@ -224,8 +228,9 @@ pub fn matrix_multiply(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let (lhs, rhs, ty) = (column_major(cx, op, 0, m, k)?, column_major(cx, op, 1, k, n)?, result_of(cx, op)?);
     op.require(ty.shape() == [m * n], "has the wrong result type")?;
     let zeros = Vector::new(&[], ty.element(), cx.b.constant(ty.scalar()?, 0)).broadcast(cx, &[n, m])?;
-    let step = multiply_into(combiner("add", ty.scalar()?)?);
-    let product = fold(cx, op, vec![(lhs, vec![2, 1]), (rhs, vec![0, 2])], (zeros, vec![0, 1]), None, &step)?;
+    let inputs = vec![(lhs, vec![2, 1]), (rhs, vec![0, 2])];
+    let step = multiply_into(combiner("add", ty.scalar()?)?, &inputs);
+    let product = fold(cx, op, inputs, (zeros, vec![0, 1]), None, &step)?;
     let result = product.reshaped(cx, ty.shape())?;
     give(cx, op, [result])
 }
