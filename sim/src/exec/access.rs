@@ -15,8 +15,10 @@ impl<'a> Machine<'a, '_> {
         let (Some(shape), true) = (site.shape.as_deref(), site.direct && self.group.freed.is_empty()) else {
             return self.access_with_care((index, site), step);
         };
-        let (number, base) =
-            (self.r.scalar(step.ins[0]) as u32, (self.r.scalar(step.ins[1]) as i64).wrapping_add(site.constant));
+        let (number, base) = (
+            self.r.scalar(step.operand(0)) as u32,
+            (self.r.scalar(step.operand(1)) as i64).wrapping_add(site.constant),
+        );
         let Some(region) = self.region(number).filter(|region| shape.fits(base, region.size)) else {
             return self.access_with_care((index, site), step);
         };
@@ -27,28 +29,28 @@ impl<'a> Machine<'a, '_> {
                 region.cells.view().prefetch(base.wrapping_mul(2).wrapping_sub(last), &shape.lines);
             }
         }
-        let (r, words) = (&mut *self.r, &step.ins[Site::ADDRESS_OPERANDS..]);
+        let (r, words) = (&mut *self.r, || &step.ins[Site::ADDRESS_OPERANDS..]);
         let event = Event { site, index, number, region, base, offsets: &shape.offsets, lanes: &r.active };
         let loads = matches!(site.kind, SiteKind::Load);
         match (loads, site.bytes) {
             (true, _) if site.uniform => transfer::load_scalars(&mut r.scalars, &step.outs, &event),
-            (true, 4) => shaped::load_one(&mut r.lanes, step.outs[0], &event, shape),
+            (true, 4) => shaped::load_one(&mut r.lanes, step.out(), &event, shape),
             (true, _) => shaped::load(r.level, &mut r.lanes, &step.outs, &event, shape),
-            (false, 4) => shaped::store_one(simd, &r.lanes, words[0], &event, shape),
-            (false, _) => shaped::store(r.level, &r.lanes, words, &event, shape),
+            (false, 4) => shaped::store_one(simd, &r.lanes, words()[0], &event, shape),
+            (false, _) => shaped::store(r.level, &r.lanes, words(), &event, shape),
         }
         self.group.changed_memory |= !loads;
-        if site.watched { screen(&mut self.worker.monitor, r, words, &event) } else { Ok(()) }
+        if site.watched { screen(&mut self.worker.monitor, r, words(), &event) } else { Ok(()) }
     }
 
     #[inline(never)]
     fn access_with_care(&mut self, (index, site): (u32, &Site), step: &Step) -> Flow {
         let mut remaining = self.r.active;
         if !site.buffer_varies {
-            return self.access_buffer((index, site), step, self.r.scalar(step.ins[0]) as u32, &remaining);
+            return self.access_buffer((index, site), step, self.r.scalar(step.operand(0)) as u32, &remaining);
         }
         while let Some(leader) = remaining.first() {
-            let numbers = self.r.of(step.ins[0]);
+            let numbers = self.r.of(step.operand(0));
             let (number, lanes) = (numbers[leader], remaining.filter(|lane| numbers[lane] == numbers[leader]));
             self.access_buffer((index, site), step, number, &lanes)?;
             remaining = remaining - lanes;
@@ -63,7 +65,7 @@ impl<'a> Machine<'a, '_> {
     }
 
     fn access_buffer(&mut self, (index, site): (u32, &Site), step: &Step, number: u32, lanes: &Mask) -> Flow {
-        let base = (self.r.scalar(step.ins[1]) as i64).wrapping_add(site.constant);
+        let base = (self.r.scalar(step.operand(1)) as i64).wrapping_add(site.constant);
         let Some(region) = self.region(number).filter(|region| number != 0 && region.freed.is_none()) else {
             self.zero_results(site, step, lanes);
             return self.dead_buffer(site, number, lanes);
@@ -101,7 +103,7 @@ impl<'a> Machine<'a, '_> {
     /// Joins the halves of the lanes' offsets, and tells whether all of them, active or not, are in bounds.
     fn gather_offsets(&self, step: &Step, offsets: &mut [i64], size: u64, bytes: u32) -> bool {
         let lanes = self.r.chunks.start * CHUNK..self.r.chunks.end * CHUNK;
-        let (low, high) = (&self.r.of(step.ins[2])[lanes.clone()], &self.r.of(step.ins[3])[lanes.clone()]);
+        let (low, high) = (&self.r.of(step.operand(2))[lanes.clone()], &self.r.of(step.operand(3))[lanes.clone()]);
         let offsets = &mut offsets[lanes];
         let (furthest, any_high) = dispatch!(self.r.level, _ => {
             let (mut furthest, mut any_high) = (0, 0);

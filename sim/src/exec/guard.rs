@@ -22,9 +22,9 @@ pub struct Guard {
 
 impl Guard {
     pub fn run(&self, r: &mut Registers, step: &Step) {
-        let [a, b] = [0, 1].map(|i| (r.scalar(step.ins[i]) as i64).wrapping_add(self.constants[i]));
+        let [a, b] = [0, 1].map(|i| (r.scalar(step.operand(i)) as i64).wrapping_add(self.constants[i]));
         let (base, other) = if self.varies_first { (a, b) } else { (b, a) };
-        let out = step.outs[0].index();
+        let out = step.out().index();
         let Some(threshold) = self.threshold(base, self.ty.signed(other as u64)) else {
             r.masks[out] = r.active.filter(|lane| {
                 let [varying, other] =

@@ -76,9 +76,9 @@ fn apply<const N: usize, const M: usize>(
 #[inline(always)]
 fn map<const N: usize>(r: &mut Registers, step: &Step, f: impl Fn([u32; N], u64) -> u32) {
     dispatch!(r.level, _ => {
-        let scalar = r.scalar(step.ins[N]);
+        let scalar = r.scalar(step.operand(N));
         let file = File::new(&mut r.lanes, &r.chunks);
-        let (out, ins) = (file.get(step.outs[0]), file.all(&step.ins));
+        let (out, ins) = (file.get(step.out()), file.all(&step.first[1..]));
         for chunk in 0..file.len() {
             let [result] = apply(&ins, chunk, #[inline(always)] |values| [f(values, scalar)]);
             out[chunk].set(result);
@@ -90,7 +90,7 @@ fn map<const N: usize>(r: &mut Registers, step: &Step, f: impl Fn([u32; N], u64)
 fn map_wide(r: &mut Registers, step: &Step, f: impl Fn(u64, u64) -> u64) {
     dispatch!(r.level, _ => {
         let file = File::new(&mut r.lanes, &r.chunks);
-        let ([low, high], ins) = (file.all(&step.outs), file.all(&step.ins));
+        let ([low, high], ins) = (file.all(&step.outs), file.all(&step.first[1..]));
         for chunk in 0..file.len() {
             let results = apply(&ins, chunk, #[inline(always)] |[a, a_high, b, b_high]| {
                 let result = f(u64::from(a) | u64::from(a_high) << 32, u64::from(b) | u64::from(b_high) << 32);
@@ -105,10 +105,10 @@ fn map_wide(r: &mut Registers, step: &Step, f: impl Fn(u64, u64) -> u64) {
 #[inline(always)]
 fn test<const N: usize>(r: &mut Registers, step: &Step, f: impl Fn([u32; N], u32) -> bool) {
     dispatch!(r.level, simd => {
-        let scalar = r.scalar(step.ins[N]) as u32;
+        let scalar = r.scalar(step.operand(N)) as u32;
         let file = File::new(&mut r.lanes, &r.chunks);
-        let ins = file.all(&step.ins);
-        let (out, first, mut word) = (&mut r.masks[step.outs[0].index()].0, r.chunks.start, 0);
+        let ins = file.all(&step.first[1..]);
+        let (out, first, mut word) = (&mut r.masks[step.out().index()].0, r.chunks.start, 0);
         for chunk in 0..file.len() {
             let [holds] = apply(&ins, chunk, #[inline(always)] |values| [if f(values, scalar) { u32::MAX } else { 0 }]);
             let bits = mask32x16::from_vector(u32x16::load_array(simd, holds.0).cast_signed()).to_bitmask();
@@ -235,7 +235,7 @@ pub fn convert(op: Convert, from: Type, to: Type) -> Option<Kernel> {
 fn truncate_to_signed(r: &mut Registers, step: &Step) {
     dispatch!(r.level, simd => {
         let file = File::new(&mut r.lanes, &r.chunks);
-        for (out, a) in file.get(step.outs[0]).iter().zip(file.get(step.ins[0])) {
+        for (out, a) in file.get(step.out()).iter().zip(file.get(step.operand(0))) {
             let floats = fearless_simd::f32x16::from_bits(u32x16::load_array(simd, a.get().0));
             out.set(Chunk(floats.to_int_precise::<fearless_simd::i32x16<_>>().cast_unsigned().to_array()));
         }
@@ -323,7 +323,7 @@ fn choose(r: &mut Registers, mask: Option<Reg>, [out, a, b]: [Reg; 3]) {
 }
 
 pub fn select(r: &mut Registers, step: &Step) {
-    choose(r, Some(step.ins[0]), [step.outs[0], step.ins[1], step.ins[2]]);
+    choose(r, Some(step.operand(0)), [step.out(), step.operand(1), step.operand(2)]);
 }
 
 /// The second operand where the first, under the scalar's low half, is the scalar's high half. Else the third.
@@ -341,41 +341,41 @@ pub fn select_by_bits(r: &mut Registers, step: &Step) {
 
 /// Copies the active lanes.
 pub fn blend(r: &mut Registers, step: &Step) {
-    choose(r, None, [step.outs[0], step.ins[0], step.outs[0]]);
+    choose(r, None, [step.out(), step.operand(0), step.out()]);
 }
 
 pub fn copy(r: &mut Registers, step: &Step) {
-    let (to, from) = (step.outs[0].index(), step.ins[0].index());
+    let (to, from) = (step.out().index(), step.operand(0).index());
     r.lanes.copy_within(from + r.chunks.start..from + r.chunks.end, to + r.chunks.start);
 }
 
 pub fn mask_to_lanes(r: &mut Registers, step: &Step) {
     dispatch!(r.level, simd => {
         for chunk in r.chunks.clone() {
-            let mask = mask32x16::from_bitmask(simd, r.masks[step.ins[0].index()].chunk_bits()[chunk].into());
-            r.lanes[step.outs[0].index() + chunk] = Chunk(mask.select(u32x16::splat(simd, 1), u32x16::splat(simd, 0)).to_array());
+            let mask = mask32x16::from_bitmask(simd, r.masks[step.operand(0).index()].chunk_bits()[chunk].into());
+            r.lanes[step.out().index() + chunk] = Chunk(mask.select(u32x16::splat(simd, 1), u32x16::splat(simd, 0)).to_array());
         }
     });
 }
 
 pub fn scalar_to_mask(r: &mut Registers, step: &Step) {
-    r.masks[step.outs[0].index()] = if r.scalar(step.ins[0]) & 1 != 0 { Mask::ALL } else { Mask::NONE };
+    r.masks[step.out().index()] = if r.scalar(step.operand(0)) & 1 != 0 { Mask::ALL } else { Mask::NONE };
 }
 
 pub fn mask_binary(op: Binary) -> Option<Kernel> {
     kernel_for!(op, OP: Binary [And Or Xor] => |r: &mut Registers, step: &Step| {
-        let (a, b) = (&r.masks[step.ins[0].index()], &r.masks[step.ins[1].index()]);
-        r.masks[step.outs[0].index()] = a.zip(b, |a, b| eval::binary(OP, Type::I64, a, b));
+        let (a, b) = (&r.masks[step.operand(0).index()], &r.masks[step.operand(1).index()]);
+        r.masks[step.out().index()] = a.zip(b, |a, b| eval::binary(OP, Type::I64, a, b));
     })
 }
 
 pub fn mask_select(r: &mut Registers, step: &Step) {
-    let [condition, a, b] = [0, 1, 2].map(|i| r.masks[step.ins[i].index()]);
-    r.masks[step.outs[0].index()] = (a & condition) | (b - condition);
+    let [condition, a, b] = [0, 1, 2].map(|i| r.masks[step.operand(i).index()]);
+    r.masks[step.out().index()] = (a & condition) | (b - condition);
 }
 
 pub fn blend_mask(r: &mut Registers, step: &Step) {
-    let (to, from) = (step.outs[0].index(), step.ins[0].index());
+    let (to, from) = (step.out().index(), step.operand(0).index());
     r.masks[to] = (r.masks[from] & r.active) | (r.masks[to] - r.active);
 }
 
@@ -384,8 +384,8 @@ pub fn scalar_kernel(formula: Formula) -> Option<Kernel> {
     macro_rules! fixed {
         ($expr:expr, $operand:expr, $result:expr) => {
             |r: &mut Registers, step: &Step| {
-                let operands = [r.scalar(step.ins[0]), r.scalar(step.ins[1]), 0];
-                r.scalars[step.outs[0].index()] =
+                let operands = [r.scalar(step.operand(0)), r.scalar(step.operand(1)), 0];
+                r.scalars[step.out().index()] =
                     Formula { expr: $expr, operands: [$operand; 3], result: $result }.evaluate(operands) as u64;
             }
         };
@@ -409,8 +409,8 @@ pub fn scalar_kernel(formula: Formula) -> Option<Kernel> {
 
 #[inline(never)]
 pub fn scalar(r: &mut Registers, step: &Step, formula: &Formula) {
-    let operands = [r.scalar(step.ins[0]), r.scalar(step.ins[1]), r.scalar(step.ins[2])];
-    r.scalars[step.outs[0].index()] = formula.evaluate(operands) as u64;
+    let operands = [r.scalar(step.operand(0)), r.scalar(step.operand(1)), r.scalar(step.operand(2))];
+    r.scalars[step.out().index()] = formula.evaluate(operands) as u64;
 }
 
 #[inline(never)]

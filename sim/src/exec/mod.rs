@@ -9,13 +9,15 @@ mod registers;
 mod shaped;
 mod strand;
 pub mod subgroup;
+mod tiles;
 mod transfer;
 
 pub use guard::Guard;
-pub use matrix::{Arithmetic, MatrixStep, Tiling};
+pub use matrix::{Arithmetic, MatrixStep};
 pub use registers::{Kernel, Registers};
 pub use strand::{Control, Strand};
 pub use subgroup::Reduction;
+pub use tiles::{Tiles, Tiling};
 
 use crate::mask::Mask;
 use crate::memory::Region;
@@ -71,18 +73,19 @@ impl Machine<'_, '_> {
             match &step.action {
                 Action::Lanewise(kernel) | Action::Across(kernel) => kernel(r, step),
                 Action::Copy(Class::Lanes) => lanes::copy(r, step),
-                Action::Copy(Class::Mask) => r.masks[step.outs[0].index()] = r.masks[step.ins[0].index()],
-                Action::Copy(Class::Scalar) => r.scalars[step.outs[0].index()] = r.scalar(step.ins[0]),
+                Action::Copy(Class::Mask) => r.masks[step.out().index()] = r.masks[step.operand(0).index()],
+                Action::Copy(Class::Scalar) => r.scalars[step.out().index()] = r.scalar(step.operand(0)),
                 &Action::Linear { factor, constant } => {
-                    let product = r.scalar(step.ins[0]).wrapping_mul(factor as u64);
-                    r.scalars[step.outs[0].index()] =
-                        product.wrapping_add(r.scalar(step.ins[1])).wrapping_add(constant as u64);
+                    let product = r.scalar(step.operand(0)).wrapping_mul(factor as u64);
+                    r.scalars[step.out().index()] =
+                        product.wrapping_add(r.scalar(step.operand(1))).wrapping_add(constant as u64);
                 }
                 Action::Scalar(formula) => lanes::scalar(r, step, formula),
                 Action::LaneByLane(formula) => lanes::lane_by_lane(r, step, formula),
                 Action::Guard(guard) => guard.run(r, step),
                 Action::Reduce(reduction) => reduction.run(r, step),
                 Action::Matrix(matrix) => matrix.run(r, step),
+                Action::Tiles(tiles) => tiles.run(r),
                 &Action::Access(site) => {
                     if let Err(stop) = self.access(simd, site, step) {
                         break stop;
@@ -91,7 +94,7 @@ impl Machine<'_, '_> {
                 Action::Activate(lanes) => (r.active, r.chunks) = (lanes.0, lanes.1.clone()),
                 &Action::Jump(target) => next = target as usize,
                 &Action::JumpUnless(target) => {
-                    if r.scalar(step.ins[0]) & 1 == 0 {
+                    if r.scalar(step.operand(0)) & 1 == 0 {
                         next = target as usize;
                     }
                 }
@@ -140,7 +143,7 @@ impl Machine<'_, '_> {
         let (r, frames) = (&mut *self.r, &mut self.control.frames);
         match step.action {
             Action::If { otherwise, end } => {
-                let taken = r.active & r.masks[step.ins[0].index()];
+                let taken = r.active & r.masks[step.operand(0).index()];
                 if taken.is_empty() && otherwise == end {
                     return Some(end + 1);
                 }
@@ -150,7 +153,7 @@ impl Machine<'_, '_> {
             }
             Action::Enter { end } => frames.push(Frame { outer: r.active, waiting: Mask::NONE, resume: end, end }),
             Action::Leave { stay } => {
-                let leaving = r.active - r.masks[step.ins[0].index()];
+                let leaving = r.active - r.masks[step.operand(0).index()];
                 if leaving.is_empty() {
                     return Some(stay + 1);
                 }

@@ -114,9 +114,9 @@ impl<'a> Planner<'a, '_> {
         let lane_stride = known.filter(|buffer| buffer.space == Space::Private).map_or(0, |buffer| buffer.bytes);
         let shape = offset.linear().and_then(|linear| self.shape(linear, bytes, lane_stride));
         let linear = offset.linear().filter(|_| shape.is_some()).unwrap_or(Linear::constant(0));
-        let shared_by_lanes = self.lanes == 1 || known.is_some() && lane_stride == 0;
-        let uniform = kind != SiteKind::Load && self.lanes == 1
-            || kind == SiteKind::Load && offset.is_uniform() && shared_by_lanes;
+        let shared_by_lanes = known.is_some() && lane_stride == 0;
+        let uniform =
+            shape.is_some() && offset.is_uniform() && (self.lanes == 1 || shared_by_lanes && kind == SiteKind::Load);
 
         let mut ins =
             vec![if buffer.is_uniform() { self.scalar_of(buffer) } else { self.lanes_of(buffer) }, linear.scalar];

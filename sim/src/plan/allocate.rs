@@ -2,6 +2,7 @@
 
 use super::sym::Known;
 use super::{Action, Class, Plan, Planner, Reg, Step};
+use crate::exec::MatrixStep;
 use crate::mask::{CHUNK, Mask};
 
 impl Planner<'_, '_> {
@@ -21,6 +22,15 @@ impl Planner<'_, '_> {
         };
         self.assign_registers(&ends, &mut plan);
         plan.steps = resolve_labels(self.steps, self.labels);
+        for step in &mut plan.steps {
+            step.first[0] = step.outs.first().copied().unwrap_or(Reg::ZERO);
+            step.first[1..].iter_mut().zip(&step.ins).for_each(|(first, &reg)| *first = reg);
+            if let Action::Matrix(matrix) = &step.action
+                && let MatrixStep::Tiled(tiling) = &**matrix
+            {
+                step.action = Action::Tiles(Box::new(tiling.place(&step.outs, &step.ins)));
+            }
+        }
         plan
     }
 

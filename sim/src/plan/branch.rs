@@ -210,7 +210,7 @@ impl<'a> Planner<'a, '_> {
 }
 
 pub fn bare(action: Action) -> Step {
-    Step { action, outs: Default::default(), ins: Default::default() }
+    Step::new(action, &[], &[])
 }
 
 pub fn unflatten(syms: &[Sym]) -> Vec<Tracked> {

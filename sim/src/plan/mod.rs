@@ -206,7 +206,7 @@ impl<'a, 's> Planner<'a, 's> {
     }
 
     fn emit(&mut self, action: Action, outs: &[Reg], ins: &[Reg]) {
-        self.steps.push(Step { action, outs: Regs::from_slice(outs), ins: Regs::from_slice(ins) });
+        self.steps.push(Step::new(action, outs, ins));
     }
 
     /// Emits a pure step with `N` results of one class, unless the same one is sure to have run.

@@ -1,7 +1,7 @@
 //! The steps of a plan.
 
 use super::site::Site;
-use crate::exec::{Guard, Kernel, MatrixStep, Reduction};
+use crate::exec::{Guard, Kernel, MatrixStep, Reduction, Tiles};
 use crate::mask::Mask;
 use smallvec::SmallVec;
 use std::sync::Arc;
@@ -41,6 +41,24 @@ pub struct Step {
     pub action: Action,
     pub outs: Regs,
     pub ins: Regs,
+    /// In a finished plan, the first result and then the first operands again, where a kernel finds them with no check.
+    pub first: [Reg; 5],
+}
+
+impl Step {
+    pub fn new(action: Action, outs: &[Reg], ins: &[Reg]) -> Step {
+        Step { action, outs: Regs::from_slice(outs), ins: Regs::from_slice(ins), first: [Reg::ZERO; 5] }
+    }
+
+    #[inline(always)]
+    pub fn out(&self) -> Reg {
+        self.first[0]
+    }
+
+    #[inline(always)]
+    pub fn operand(&self, position: usize) -> Reg {
+        self.first[1 + position]
+    }
 }
 
 pub enum Action {
@@ -60,6 +78,8 @@ pub enum Action {
     Guard(Box<Guard>),
     Reduce(Reduction),
     Matrix(Arc<MatrixStep>),
+    /// What a tiled `Matrix` becomes once its registers are known.
+    Tiles(Box<Tiles>),
 
     /// The index of a site. See [`Site`] for the operands.
     Access(u32),

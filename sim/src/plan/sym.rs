@@ -46,6 +46,8 @@ impl PatternId {
 pub struct Pattern {
     pub values: Arc<[i64]>,
     pub range: Range,
+    /// The lanes whose values are odd.
+    odd: Mask,
 }
 
 pub struct RegInfo {
@@ -150,7 +152,8 @@ impl Planner<'_, '_> {
             let range = values.iter().fold(Range::new(0, 0), |range, &value| range.union(Range::new(value, value)));
             let (values, id) = (Arc::<[i64]>::from(values), PatternId(self.patterns.len() as u32));
             self.pattern_ids.insert(values.clone(), id);
-            self.patterns.push(Pattern { values, range });
+            let odd = Mask::of_range(0..self.lanes).filter(|lane| values[lane] & 1 != 0);
+            self.patterns.push(Pattern { values, range, odd });
             id
         });
         Sym { ty, form: Form::Linear(Linear { scalar: Reg::ZERO, pattern, constant }) }
@@ -167,12 +170,14 @@ impl Planner<'_, '_> {
         move |lane| values[lane].wrapping_add(linear.constant) as u64 & sym.ty.mask()
     }
 
+    /// The lanes in which an `i1` holds, if they are known. It may have lanes that do not exist.
     pub(super) fn known_mask(&self, sym: Sym) -> Option<Mask> {
         if let Some(holds) = sym.as_constant() {
             return Some(if holds != 0 { Mask::ALL } else { Mask::NONE });
         }
-        let bits = sym.is_known().then(|| self.known_bits(sym))?;
-        Some((0..self.lanes).filter(|&lane| bits(lane) != 0).collect())
+        let linear = sym.linear().filter(|_| sym.is_known())?;
+        let odd = self.pattern_of(linear).odd;
+        Some(if linear.constant & 1 == 0 { odd } else { Mask::ALL - odd })
     }
 
     /// The range of a sum before it is cut to its type.
