@@ -88,7 +88,9 @@ impl<'m> Stated<'m> {
             "nvvm.reqntid",
             "rocdl.reqd_work_group_size",
         ];
-        Ok(cx.options.block.or(self.sizes(&keys)?).or_else(|| self.bounds("gpu.thread_id", 1025)))
+        // A dump that has lost its workgroup size has lost its subgroup size too, and the default may be wrong for it.
+        let bounded = || self.bounds("gpu.thread_id", 1025).filter(|_| knows_subgroups(cx));
+        Ok(cx.options.block.or(self.sizes(&keys)?).or_else(bounded))
     }
 
     /// Lowers the function as a launch, and gives the grid, if that is a constant, and the block.
@@ -109,7 +111,12 @@ impl<'m> Stated<'m> {
             self.function.op.require(!returns, "runs on a kernel's threads, so it cannot return values")
         })?;
         if stated.is_none() && level == Level::Thread && body.any(&tells_threads_apart) {
-            return Err(self.unstated("how many threads a workgroup has").hint("give that with --block X,Y,Z"));
+            let error = self.unstated("how many threads a workgroup has").hint("give that with --block X,Y,Z");
+            return Err(if knows_subgroups(cx) {
+                error
+            } else {
+                error.hint("subgroups have 32 lanes, unless --target or --subgroup-size says otherwise")
+            });
         }
 
         let grid = match (given, kernel.wanted_grid) {
@@ -140,7 +147,8 @@ impl<'m> Stated<'m> {
             }
         }
         // IREE's kernels that read the size of the grid stride by it, so one workgroup does all the work.
-        let strides = self.function.op.any(&|op| &*op.name == "hal.interface.workgroup.count");
+        let strides =
+            !self.exports.is_empty() || self.function.op.any(&|op| &*op.name == "hal.interface.workgroup.count");
         let size = |axis| match (reads(Id::Workgroup, axis), strides && reads(Id::GridSize, axis)) {
             (false, _) => Some(1),
             (true, strides) => strides.then_some(1),
@@ -189,6 +197,10 @@ fn count_workgroups(cx: &mut Lowering, export: &Operation, workload: Option<&[i6
         });
     }
     Ok(Val::flatten(&cx.region(region, &arguments)?).try_into().ok())
+}
+
+fn knows_subgroups(cx: &Lowering) -> bool {
+    cx.options.subgroup_size.is_some() || cx.target.is_some()
 }
 
 fn tells_threads_apart(op: &Op) -> bool {

@@ -178,5 +178,5 @@ fn store(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let (memref, values) = (cx.memref(op, "memref")?, cx.elements(op, "value")?);
     require_one_row(op, cx.type_of(op, "value")?, &memref)?;
     let position = position(cx, op, &memref, values.len())?;
-    cx.store_at(&memref, position, &values, None)
+    cx.once(|cx| cx.store_at(&memref, position, &values, None))
 }
