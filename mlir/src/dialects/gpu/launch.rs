@@ -4,7 +4,7 @@ use super::host;
 use crate::dialects::prelude::*;
 use crate::dialects::runtime::descriptor;
 use crate::syntax::{Argument, Definition};
-use ir::{Alloc, Id, Space, Span};
+use ir::{Alloc, FindingKind, Id, Message, Space, Span};
 
 pub const REGION_OPERANDS: &str = "dependencies* gx gy gz bx by bz cx? cy? cz? dynamic_bytes?";
 pub const FUNCTION_OPERANDS: &str = "dependencies* gx gy gz bx by bz cx? cy? cz? dynamic_bytes? arguments* stream?";
@@ -21,6 +21,15 @@ pub fn parse_module(p: &mut Parser, d: &mut Draft) -> Result<()> {
         d.set("targets", p.attribute()?);
     }
     p.format(d, "region")
+}
+
+/// Only its name matters.
+pub fn parse_binary(p: &mut Parser, d: &mut Draft) -> Result<()> {
+    d.set("sym_name", Attr::Keyword(p.symbol_name()?));
+    while p.on_same_line() && matches!(p.peek(), b'<' | b'{' | b'[') {
+        p.skip_brackets()?;
+    }
+    Ok(())
 }
 
 pub fn parse_function(p: &mut Parser, d: &mut Draft) -> Result<()> {
@@ -92,15 +101,34 @@ pub fn region(cx: &mut Lowering, op: &Operation) -> Result<()> {
 
 /// Lowers `gpu.launch_func`.
 pub fn function(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let module = op.needs("kernel", |attr| if let Attr::Symbol(path) = attr { path.first() } else { None })?;
+    if cx.symbols.named(module).any(|symbol| &*symbol.op.name == "gpu.binary") {
+        return Err(op.unsupported("of a kernel that is already a binary"));
+    }
     let (kernel, mut args) = (cx.symbol(op, "kernel")?, cx.all(op.group("arguments"))?);
     op.require(kernel.is_function(), "needs a kernel with a body")?;
     if &*kernel.op.name == "llvm.func" {
         args = descriptor::spread(cx, args, kernel.op.signature()?.0)?;
     }
     launch(cx, op, kernel.name, |cx| {
+        check_known_sizes(cx, kernel.op, "known_block_size", Id::BlockSize)?;
+        check_known_sizes(cx, kernel.op, "known_grid_size", Id::GridSize)?;
         args.extend(attributions(cx, kernel.op)?);
         cx.inline(&kernel, &args).map(drop)
     })
+}
+
+/// A compiler may fold the sizes that a kernel states into it, so a launch with others is undefined.
+fn check_known_sizes(cx: &mut Lowering, kernel: &Operation, name: &str, size: fn(u8) -> Id) -> Result<()> {
+    let known = kernel.read(name, Attr::ints)?.or(kernel.read(&format!("gpu.{name}"), Attr::ints)?);
+    for (axis, known) in (0..3).zip(known.unwrap_or_default()) {
+        let (actual, stated) = (cx.b.id(size(axis)), cx.b.index(known));
+        let differs = cx.b.compare(Compare::Ne, actual, stated);
+        cx.b.check(differs, FindingKind::UndefinedBehavior, || {
+            Message::new(format!("the launch has %d where the kernel's `{name}` has {known}"), &[actual])
+        });
+    }
+    Ok(())
 }
 
 fn launch<'m>(

@@ -18,6 +18,7 @@ const BOUNDED: &str = "{ upper_bound $upper_bound }? { : type }? result:index";
 
 pub static OPS: &[OpDef] = &[
     declaration("gpu.module", "", "").parsed_by(launch::parse_module),
+    declaration("gpu.binary", "", "").parsed_by(launch::parse_binary),
     declaration("gpu.func", "", "").parsed_by(launch::parse_function),
     terminator("gpu.return"),
     terminator("gpu.terminator"),
