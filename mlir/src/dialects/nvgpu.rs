@@ -1,7 +1,7 @@
 //! The `nvgpu` dialect: NVIDIA's instructions on MLIR's own types. Those that sm_90 added are not here.
 
 use super::hardware::matrix::Product;
-use super::hardware::{available, barrier, int_or, transfer};
+use super::hardware::{available, barrier, int_or, reciprocal, transfer};
 use super::prelude::*;
 use ir::matrix::{Family, Input};
 use ir::{Chips, Generation, Op};
@@ -72,19 +72,4 @@ fn copy(cx: &mut Lowering, op: &Operation) -> Result<()> {
         [transfer::element(cx, op, ["source", "from"], reads)?, transfer::element(cx, op, ["target", "to"], None)?];
     transfer::copy_async(&mut cx.b, places, ty, count * scalars as i64, present);
     cx.give(op, Val::Token)
-}
-
-/// `1 / x`. With `flushes`, a subnormal operand or result is a zero.
-pub fn reciprocal(b: &mut Builder, x: Value, flushes: bool) -> Value {
-    let flush = |b: &mut Builder, x: Value| {
-        let ty = b.type_of(x);
-        let (size, least) =
-            (b.unary(Unary::Abs, x), b.number(ty, if flushes { f32::MIN_POSITIVE.into() } else { 0.0 }));
-        let (tiny, zero) = (b.compare(Compare::FLt, size, least), b.number(ty, 0.0));
-        let zero = b.binary(Binary::CopySign, zero, x);
-        b.select(tiny, zero, x)
-    };
-    let (one, x) = (b.number(b.type_of(x), 1.0), flush(b, x));
-    let quotient = b.binary(Binary::FDiv, one, x);
-    flush(b, quotient)
 }

@@ -5,6 +5,9 @@ use fastrand::Rng;
 use warpcheck::{Array, Engine, Float, Launch, Target, Type};
 use warpcheck_ir::matrix::{Family, Input, Instruction, Operand, Position, Signature};
 
+/// The blocks whose A and whose B a block multiplies.
+type Sources = fn(u32) -> [u32; 2];
+
 /// Each block of an operand, in row-major order.
 struct Matrices {
     instruction: Instruction,
@@ -36,8 +39,8 @@ fn per_lane(instruction: Instruction, operand: Operand, value: impl Fn(Position)
     (0..instruction.lanes * held).map(|i| value(instruction.position(operand, i / held, i % held))).collect()
 }
 
-/// Each lane's elements of the product, in which a block takes A and B from the blocks that `sources` says.
-fn product([a, b, c]: &[Matrices; 3], sources: impl Fn(u32) -> [u32; 2]) -> Vec<f64> {
+/// Each lane's elements of the product.
+fn product([a, b, c]: &[Matrices; 3], sources: Sources) -> Vec<f64> {
     per_lane(c.instruction, Operand::C, |Position { block, row, column }| {
         let [left, right] = sources(block);
         (0..c.instruction.k).map(|k| a.at(left, row, k) * b.at(right, k, column)).sum::<f64>()
@@ -127,7 +130,7 @@ pub fn every_instruction(engine: &Engine) {
 
 /// With four blocks of 16 lanes each, the fields choose among whole blocks.
 pub fn broadcast_fields(engine: &Engine) {
-    let cases: [(&str, fn(u32) -> [u32; 2]); 6] = [
+    let cases: [(&str, Sources); 6] = [
         ("cbsz(1) abid(1)", |block| [block | 1, block]),
         ("cbsz(2) abid(2)", |block| [2, block]),
         ("blgp(bcast_first_32)", |block| [block, block % 2]),

@@ -6,7 +6,7 @@ use Binary::*;
 use ir::Generation::*;
 use ir::{Cause, Chips};
 
-pub const ROW_SWAPS: Chips = Chips::only(Cdna4).or(Chips::only(Gfx125));
+const ROW_SWAPS: Chips = Chips::only(Cdna4).or(Chips::only(Gfx125));
 
 pub struct Dpp {
     /// The instruction's code for which lane each one reads.
@@ -94,7 +94,7 @@ impl Dpp {
 }
 
 /// `value` as `lane` holds it. Chips differ in what an inactive lane gives, so `fallback` then counts as undefined.
-pub fn fetch(b: &mut Builder, value: Value, lane: Value, fallback: Value) -> Value {
+fn fetch(b: &mut Builder, value: Value, lane: Value, fallback: Value) -> Value {
     let (other, found) = b.shuffle(value, lane);
     let (chosen, missing) = (b.select(found, other, fallback), b.not(found));
     b.taint(chosen, missing, Cause::InactiveLane)

@@ -8,6 +8,7 @@ pub mod fragment;
 pub mod lanes;
 pub mod matrix;
 pub mod packed;
+pub mod register;
 pub mod swizzle;
 pub mod transfer;
 
@@ -39,7 +40,7 @@ pub fn available_as(cx: &mut Lowering, op: &Operation, chips: Chips, what: &str)
     if !relatives.is_empty() {
         finding = finding.hint(format!("these chips have it: {}", relatives.join(", ")));
     }
-    cx.finding(finding);
+    report(cx, finding);
 }
 
 /// Reports the op if the target's instructions do not take the 8-bit float `ty`.
@@ -49,8 +50,16 @@ pub fn available_format(cx: &mut Lowering, op: &Operation, ty: ir::Type) {
     match target.fp8 {
         _ if format.bits() != 8 => {}
         Some(formats) if formats.contains(&format) => {}
-        Some([a, b]) => cx.finding(finding().hint(format!("its 8-bit floats are {} and {}", a.name(), b.name()))),
-        None => cx.finding(finding()),
+        Some([a, b]) => report(cx, finding().hint(format!("its 8-bit floats are {} and {}", a.name(), b.name()))),
+        None => report(cx, finding()),
+    }
+}
+
+/// An unrolled kernel repeats one fault on many lines. The first stands for them all.
+fn report(cx: &mut Lowering, finding: Finding) {
+    match cx.findings.iter_mut().find(|known| known.message == finding.message) {
+        Some(known) => known.count += 1,
+        None => cx.finding(finding),
     }
 }
 
@@ -108,4 +117,19 @@ pub fn give_integer(cx: &mut Lowering, op: &Operation, value: Value) -> Result<(
 pub fn no_effect(cx: &mut Lowering, op: &Operation, chips: Chips) -> Result<()> {
     available(cx, op, chips);
     cx.give_all(op, &[])
+}
+
+/// `1 / x`. With `flushes`, a subnormal operand or result is a zero.
+pub fn reciprocal(b: &mut Builder, x: Value, flushes: bool) -> Value {
+    let flush = |b: &mut Builder, x: Value| {
+        let ty = b.type_of(x);
+        let (size, least) =
+            (b.unary(Unary::Abs, x), b.number(ty, if flushes { f32::MIN_POSITIVE.into() } else { 0.0 }));
+        let (tiny, zero) = (b.compare(Compare::FLt, size, least), b.number(ty, 0.0));
+        let zero = b.binary(Binary::CopySign, zero, x);
+        b.select(tiny, zero, x)
+    };
+    let (one, x) = (b.number(b.type_of(x), 1.0), flush(b, x));
+    let quotient = b.binary(Binary::FDiv, one, x);
+    flush(b, quotient)
 }

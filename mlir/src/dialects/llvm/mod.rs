@@ -118,7 +118,7 @@ pub static OPS: &[OpDef] = &[
 ];
 
 /// The function that lowers the op `name`.
-fn meaning_of(name: &str) -> Option<Lower> {
+pub fn meaning_of(name: &str) -> Option<Lower> {
     if let Meaning::Lower(lower) = super::find(name)?.meaning { Some(lower) } else { None }
 }
 

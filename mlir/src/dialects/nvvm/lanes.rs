@@ -1,8 +1,8 @@
 //! Shuffles, votes and reductions among the lanes that a mask names.
 
+use crate::dialects::hardware::register::give;
 use crate::dialects::hardware::{available, full_name, lanes, mnemonic, steps};
 use crate::dialects::prelude::*;
-use crate::dialects::rocdl::give;
 use crate::dialects::unknown;
 use Binary::*;
 use ir::{Cause, Chips, Generation, Type};

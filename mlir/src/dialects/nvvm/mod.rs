@@ -3,11 +3,12 @@
 mod lanes;
 mod matrix;
 
-use super::hardware::{self, available, barrier, no_effect, transfer};
-use super::nvgpu::{ASYNC_COPIES, reciprocal};
+use super::find;
+use super::hardware::register::{REGISTER, give, give_id};
+use super::hardware::{self, available, barrier, no_effect, reciprocal, transfer};
+use super::llvm::meaning_of;
+use super::nvgpu::ASYNC_COPIES;
 use super::prelude::*;
-use super::rocdl::{REGISTER, give, give_id};
-use super::{Meaning, find};
 use ir::{Chips, Fenced, Id, Op, Ordering, Scope};
 
 const NVIDIA: Chips = Chips::NVIDIA;
@@ -78,10 +79,9 @@ pub fn intrinsic(cx: &mut Lowering, op: &Operation, name: &str) -> Option<Result
         ["barrier", "cta", "sync", "all"] | ["barrier", "cta", "sync", "aligned", "all"] => whole_barrier(cx, op),
         ["membar", scope] => fence(cx, op, scope),
         ["activemask"] => give(cx, op, NVIDIA, hardware::lanes::active),
-        _ => match find(&format!("nvvm.{name}")).filter(|def| matches!(def.operands, "" | "args*"))?.meaning {
-            Meaning::Lower(lower) => lower(cx, op),
-            _ => return None,
-        },
+        _ => {
+            meaning_of(find(&format!("nvvm.{name}")).filter(|def| matches!(def.operands, "" | "args*"))?.name)?(cx, op)
+        }
     })
 }
 

@@ -1,6 +1,7 @@
 //! Counts of lanes, and moves between them.
 
 use crate::dialects::hardware::amd_lanes::{self, Dpp};
+use crate::dialects::hardware::register::give;
 use crate::dialects::hardware::{available, immediate, lanes, steps};
 use crate::dialects::prelude::*;
 use Binary::*;
@@ -10,7 +11,7 @@ use ir::{Chips, Type};
 /// Adds to the second operand how many bits of the first stand for lanes below this one. Its bit 0 is lane `first`.
 pub fn count_below(cx: &mut Lowering, op: &Operation, first: u32) -> Result<()> {
     let (mask, base) = (cx.typed(op, 0, Type::I32)?, cx.typed(op, 1, Type::I32)?);
-    super::give(cx, op, Chips::AMD, |b| {
+    give(cx, op, Chips::AMD, |b| {
         let below = lanes::below(b);
         let below = b.bits(below, first, Type::I32);
         let counted = b.and(mask, below);
@@ -21,7 +22,7 @@ pub fn count_below(cx: &mut Lowering, op: &Operation, first: u32) -> Result<()> 
 
 pub fn ballot(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let predicate = cx.condition(op, 0)?;
-    super::give(cx, op, Chips::AMD, |b| b.ballot(predicate))
+    give(cx, op, Chips::AMD, |b| b.ballot(predicate))
 }
 
 pub fn read(cx: &mut Lowering, op: &Operation) -> Result<()> {

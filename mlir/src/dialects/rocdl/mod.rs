@@ -5,13 +5,14 @@ mod matrix;
 mod memory;
 mod numbers;
 
-use super::hardware::{self, available, barrier, give_integer, immediate, mnemonic, no_effect};
+use super::find;
+use super::hardware::register::{REGISTER, give, give_id};
+use super::hardware::{self, barrier, immediate, no_effect};
+use super::llvm::meaning_of;
 use super::prelude::*;
-use super::{Meaning, find};
 use ir::Generation::*;
 use ir::{Chips, Fenced, Id, Op};
 
-pub const REGISTER: &str = "{ range $range }? : type(result)";
 const CALL: &str = "$args : functional";
 const SPLIT_BARRIERS: Chips = Chips::between(Rdna4, Gfx125);
 const TO_WORKGROUP: &str = "$args { , $size , $offset , $aux }? { : type { , type }? }?";
@@ -123,7 +124,7 @@ pub static OPS: &[OpDef] = &[
     op("rocdl.dot4.f32.*", "args*", CALL, numbers::dot),
     op("rocdl.cvt.pkrtz", "args*", "$args : type(result)", numbers::truncate_to_halves),
     op("rocdl.fmed3", "args*", "$args : type($args,result)", |cx, op| cx.elementwise(op, numbers::median)),
-    op("rocdl.rcp", "args*", MATH, |cx, op| cx.elementwise(op, |b, [x]| super::nvgpu::reciprocal(b, x, false))),
+    op("rocdl.rcp", "args*", MATH, |cx, op| cx.elementwise(op, |b, [x]| hardware::reciprocal(b, x, false))),
     op("rocdl.rsq", "args*", MATH, |cx, op| numbers::unary(cx, op, Unary::Rsqrt)),
     op("rocdl.sqrt", "args*", MATH, |cx, op| numbers::unary(cx, op, Unary::Sqrt)),
     op("rocdl.exp2", "args*", MATH, |cx, op| numbers::unary(cx, op, Unary::Exp2)),
@@ -153,24 +154,8 @@ pub fn intrinsic(cx: &mut Lowering, op: &Operation, name: &str) -> Option<Result
     let names = std::iter::successors(Some(&*name), |name| {
         name.rsplit_once('.').filter(|(_, end)| is_type(end)).map(|(rest, _)| rest)
     });
-    match names.filter_map(|name| find(&format!("rocdl.{name}"))).min_by_key(|def| def.name.ends_with('*'))?.meaning {
-        Meaning::Lower(lower) => Some(lower(cx, op)),
-        _ => None,
-    }
-}
-
-/// Gives the op's result what one of the `chips` holds in a register.
-pub fn give(cx: &mut Lowering, op: &Operation, chips: Chips, read: impl FnOnce(&mut Builder) -> Value) -> Result<()> {
-    available(cx, op, chips);
-    let value = read(&mut cx.b);
-    give_integer(cx, op, value)
-}
-
-/// Like [`give`], for an id along the axis that the op's name ends in.
-pub fn give_id(cx: &mut Lowering, op: &Operation, id: fn(u8) -> Id, chips: Chips) -> Result<()> {
-    let axis = [".x", ".y", ".z"].iter().position(|end| mnemonic(op).ends_with(end));
-    let axis = axis.ok_or_else(|| super::unknown(hardware::full_name(op)))?;
-    give(cx, op, chips, |b| b.id(id(axis as u8)))
+    let known = names.filter_map(|name| find(&format!("rocdl.{name}"))).min_by_key(|def| def.name.ends_with('*'))?;
+    Some(meaning_of(known.name)?(cx, op))
 }
 
 fn hint(cx: &mut Lowering, op: &Operation) -> Result<()> {

@@ -1,9 +1,10 @@
 //! ROCm's `__ockl_*` functions.
 
 use super::printing;
+use crate::dialects::gpu;
 use crate::dialects::hardware::give_integer;
+use crate::dialects::hardware::register::give;
 use crate::dialects::prelude::*;
-use crate::dialects::{gpu, rocdl};
 use ir::{Chips, Id};
 
 pub fn call(cx: &mut Lowering, op: &Operation, name: &str) -> Option<Result<()>> {
@@ -17,9 +18,9 @@ pub fn call(cx: &mut Lowering, op: &Operation, name: &str) -> Option<Result<()>>
             let (workgroups, threads) = (b.id(Id::GridSize(axis)), b.id(Id::BlockSize(axis)));
             b.mul(workgroups, threads)
         }),
-        "get_local_linear_id" => rocdl::give(cx, op, Chips::AMD, |b| b.id(Id::FlatThread)),
-        "lane_u32" => rocdl::give(cx, op, Chips::AMD, Builder::lane_id),
-        "printf_begin" => rocdl::give(cx, op, Chips::AMD, |b| b.index(0)),
+        "get_local_linear_id" => give(cx, op, Chips::AMD, |b| b.id(Id::FlatThread)),
+        "lane_u32" => give(cx, op, Chips::AMD, Builder::lane_id),
+        "printf_begin" => give(cx, op, Chips::AMD, |b| b.index(0)),
         "printf_append_string_n" => printing::append_format(cx, op),
         "printf_append_args" => printing::append_arguments(cx, op),
         _ => return wave_reduction(name).map(|kind| reduce(cx, op, kind)),
