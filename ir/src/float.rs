@@ -142,6 +142,8 @@ impl Float {
         let finite = if subnormal < normal { subnormal } else { normal }.to_bits() | sign;
         let beyond = magnitude as i32 > self.largest() as i32;
         f32::from_bits(match specials {
+            // A signalling NaN turns quiet, as it does in hardware.
+            Specials::Ieee if magnitude > self.largest() as u32 + 1 => finite | f32::NAN.to_bits(),
             Specials::Ieee if beyond => finite | f32::INFINITY.to_bits(),
             Specials::NanAtTop if beyond => f32::NAN.to_bits(),
             Specials::NanAtNegativeZero if finite == 1 << 31 => f32::NAN.to_bits(),

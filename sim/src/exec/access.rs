@@ -10,8 +10,7 @@ use warpcheck_ir::{Binary, Finding, FindingKind, Space, Type, Update};
 
 impl<'a> Machine<'a, '_> {
     #[inline(always)]
-    pub(super) fn access(&mut self, simd: impl Simd, index: u32, step: &Step) -> Flow {
-        let site = &self.worker.job.plan.sites[index as usize];
+    pub(super) fn access(&mut self, simd: impl Simd, (index, site): (u32, &Site), step: &Step) -> Flow {
         let (Some(shape), true) = (site.shape.as_deref(), site.direct && self.group.freed.is_empty()) else {
             return self.access_with_care((index, site), step);
         };

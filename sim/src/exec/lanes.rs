@@ -248,7 +248,29 @@ fn pick(word: u32, field: u64) -> u32 {
     word.wrapping_shr((field >> 32) as u32) & field as u32
 }
 
+#[cfg(target_arch = "x86_64")]
+fearless_simd::kernel!(
+    /// The processor's own conversion, which takes a quarter of the instructions.
+    fn widen_f16_with_f16c(avx2: Avx2, r: &mut Registers, step: &Step) {
+        use fearless_simd::{f32x8, u32x8};
+        use std::arch::x86_64::*;
+        let shift = (r.scalar(step.operand(1)) >> 32) as u32;
+        let file = File::new(&mut r.lanes, &r.chunks);
+        for (out, word) in file.get(step.out()).iter().zip(file.get(step.operand(0))) {
+            let (low, high): (u32x8<_>, u32x8<_>) = (u32x16::load_array(avx2, word.get().0) >> shift & 0xFFFF).split();
+            let halves = _mm256_permute4x64_epi64::<0b11_01_10_00>(_mm256_packus_epi32(low.into(), high.into()));
+            let low: f32x8<_> = _mm256_cvtph_ps(_mm256_castsi256_si128(halves)).simd_into(avx2);
+            let high: f32x8<_> = _mm256_cvtph_ps(_mm256_extracti128_si256::<1>(halves)).simd_into(avx2);
+            out.set(Chunk(low.combine(high).to_bits().to_array()));
+        }
+    }
+);
+
 pub fn widen_float(from: Float) -> Option<Kernel> {
+    #[cfg(target_arch = "x86_64")]
+    if from == Float::F16 && fearless_simd::Level::new().as_avx2().is_some() {
+        return Some(|r, step| r.level.as_avx2().into_iter().for_each(|avx2| widen_f16_with_f16c(avx2, r, step)));
+    }
     kernel_for!(from, FROM: Float [F16 BF16 F8E4M3FN F8E5M2 F8E4M3FNUZ F8E5M2FNUZ F8E8M0FNU F4E2M1FN] => |r: &mut _, s: &_| {
         map(r, s, #[inline(always)] |[a], field| FROM.to_f32(pick(a, field & !0xFFFF_FFFF | Type::Float(FROM).mask())).to_bits())
     })

@@ -65,7 +65,8 @@ impl Machine<'_, '_> {
 
     #[inline(always)]
     fn run_steps(&mut self, simd: impl Simd, mut patience: u32) -> Stop {
-        let (steps, mut next) = (&self.worker.job.plan.steps[..], self.control.next);
+        let plan = &self.worker.job.plan;
+        let (steps, sites, mut next) = (&plan.steps[..], &plan.sites[..], self.control.next);
         let stop = loop {
             let Some(step) = steps.get(next) else { break Stop::Done };
             next += 1;
@@ -87,7 +88,7 @@ impl Machine<'_, '_> {
                 Action::Matrix(matrix) => matrix.run(r, step),
                 Action::Tiles(tiles) => tiles.run(r),
                 &Action::Access(site) => {
-                    if let Err(stop) = self.access(simd, site, step) {
+                    if let Err(stop) = self.access(simd, (site, &sites[site as usize]), step) {
                         break stop;
                     }
                 }

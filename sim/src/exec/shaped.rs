@@ -6,7 +6,7 @@ use super::registers::Chunk;
 use crate::check::Event;
 use crate::mask::{CHUNK, set_bits};
 use crate::memory::View;
-use crate::plan::{Groups, Reg, Shape};
+use crate::plan::{Groups, Reg, Shape, Sweep};
 use bytemuck::Pod;
 use fearless_simd::{Level, Simd, dispatch, mask32x8, prelude::*, u32x4, u32x8, u64x2};
 use warpcheck_ir::Space;
@@ -43,6 +43,16 @@ impl Piece<'_> {
     #[inline(always)]
     fn at(self, offset: i32) -> usize {
         self.base.wrapping_add(offset.into()) as usize
+    }
+
+    /// The place of each group of a sweep, and on without end.
+    #[inline(always)]
+    fn along(self, sweep: &Sweep) -> impl Iterator<Item = usize> + use<> {
+        let (mut next, step) = (self.base.wrapping_add(sweep.offset), sweep.step);
+        std::iter::repeat_with(move || {
+            next = next.wrapping_add(step);
+            next.wrapping_sub(step) as usize
+        })
     }
 }
 
@@ -92,15 +102,19 @@ pub fn store_one(simd: impl Simd, file: &[Chunk], word: Reg, event: &Event, shap
 #[inline(always)]
 fn load_groups<T: Word, const N: usize>(out: &mut [u32], groups: &Groups, piece: Piece) {
     let out = out.as_chunks_mut::<N>().0;
-    for &(number, offset) in &groups.runs {
-        let (values, mut wide) = (piece.view.read::<[T; N]>(piece.at(offset)), [0; N]);
-        for i in 0..N {
-            wide[i] = values[i].into();
+    for sweep in &groups.runs {
+        for (out, place) in out[sweep.groups.clone()].iter_mut().zip(piece.along(sweep)) {
+            let (values, mut wide) = (piece.view.read::<[T; N]>(place), [0; N]);
+            for i in 0..N {
+                wide[i] = values[i].into();
+            }
+            *out = wide;
         }
-        out[number as usize] = wide;
     }
-    for &(number, offset) in &groups.broadcasts {
-        out[number as usize] = [piece.view.read::<T>(piece.at(offset)).into(); N];
+    for sweep in &groups.broadcasts {
+        for (out, place) in out[sweep.groups.clone()].iter_mut().zip(piece.along(sweep)) {
+            *out = [piece.view.read::<T>(place).into(); N];
+        }
     }
 }
 
@@ -109,6 +123,7 @@ fn gather<T: Word>(out: &mut [Chunk], piece: Piece) {
     let out: &mut [u32] = bytemuck::cast_slice_mut(out);
     load_groups::<T, CHUNK>(out, &piece.shape.chunks, piece);
     load_groups::<T, HALF>(out, &piece.shape.halves, piece);
+    load_groups::<T, { HALF / 2 }>(out, &piece.shape.quarters, piece);
     let (all_places, out) = (piece.shape.places.as_chunks::<HALF>().0, out.as_chunks_mut::<HALF>().0);
     for &half in &piece.shape.scattered {
         let (places, mut values) = (&all_places[half as usize], [0; HALF]);
@@ -183,17 +198,17 @@ fn scatter<S: Simd, T: Word>(simd: S, word: &[Chunk], event: &Event, piece: Piec
     let can_blend = size_of::<T>() == 4 && event.region.space != Space::Global;
     let one_by_one = always(
         #[inline(always)]
-        |half: u32| {
-            let (places, values) = (&all_places[half as usize], &halves[half as usize]);
-            for i in set_bits(active[half as usize].into()) {
+        |half: usize| {
+            let (places, values) = (&all_places[half], &halves[half]);
+            for i in set_bits(active[half].into()) {
                 piece.view.write(piece.at(places[i % HALF]), T::cut(values[i % HALF]));
             }
         },
     );
     let run = always(
         #[inline(always)]
-        |half: u32, place: usize| {
-            let (bits, values) = (active[half as usize], halves[half as usize]);
+        |half: usize, place: usize| {
+            let (bits, values) = (active[half], halves[half]);
             if can_blend {
                 let (new, old) = (u32x8::load_array(simd, values), u32x8::load_array(simd, piece.view.read(place)));
                 let chosen = mask32x8::from_bitmask(simd, bits.into()).to_vector().cast_unsigned();
@@ -205,22 +220,19 @@ fn scatter<S: Simd, T: Word>(simd: S, word: &[Chunk], event: &Event, piece: Piec
             }
         },
     );
-    for &(chunk, offset) in &shape.chunks.runs {
-        run(2 * chunk, piece.at(offset));
-        run(2 * chunk + 1, piece.at(offset) + HALF * size_of::<T>());
+    for sweep in &shape.chunks.runs {
+        for (chunk, place) in sweep.groups.clone().zip(piece.along(sweep)) {
+            run(2 * chunk, place);
+            run(2 * chunk + 1, place + HALF * size_of::<T>());
+        }
     }
-    for &(half, offset) in &shape.halves.runs {
-        run(half, piece.at(offset));
+    for sweep in &shape.halves.runs {
+        for (half, place) in sweep.groups.clone().zip(piece.along(sweep)) {
+            run(half, place);
+        }
     }
-    for &(chunk, _) in &shape.chunks.broadcasts {
-        one_by_one(2 * chunk);
-        one_by_one(2 * chunk + 1);
-    }
-    for &(half, _) in &shape.halves.broadcasts {
-        one_by_one(half);
-    }
-    for &half in &shape.scattered {
-        one_by_one(half);
+    for &half in &shape.piecemeal {
+        one_by_one(half as usize);
     }
 }
 

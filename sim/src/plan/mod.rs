@@ -20,7 +20,7 @@ mod subgroup;
 mod sym;
 mod varying;
 
-pub use shape::{CACHE_LINE, Footprint, Groups, Shape};
+pub use shape::{CACHE_LINE, Footprint, Groups, Shape, Sweep};
 pub use site::{Site, SiteKind};
 pub use step::*;
 

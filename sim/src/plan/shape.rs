@@ -18,20 +18,42 @@ pub struct Shape {
     pub places: Vec<i32>,
     pub chunks: Groups,
     pub halves: Groups,
+    pub quarters: Groups,
     /// The numbers of the other half chunks that have a lane within reach.
     pub scattered: Vec<u32>,
+    /// Those, and all the others that a store must write lane by lane, as they are in no run of eight.
+    pub piecemeal: Vec<u32>,
     /// An offset in each cache line that it touches.
     pub lines: Vec<i32>,
     footprint: OnceLock<Footprint>,
 }
 
-/// Groups of lanes that move a single word with one instruction. Each has its number, and its first lane's offset.
+/// Groups of lanes that each move a single word with one instruction.
 #[derive(Default)]
 pub struct Groups {
-    /// The lanes follow each other.
-    pub runs: Vec<(u32, i32)>,
-    /// The lanes are all at one place.
-    pub broadcasts: Vec<(u32, i32)>,
+    /// The lanes of each follow each other.
+    pub runs: Vec<Sweep>,
+    /// The lanes of each are all at one place.
+    pub broadcasts: Vec<Sweep>,
+}
+
+/// Consecutive groups, whose first lanes are evenly spaced from `offset` on.
+#[derive(Clone)]
+pub struct Sweep {
+    pub groups: Range<usize>,
+    pub offset: i64,
+    pub step: i64,
+}
+
+impl Groups {
+    fn add(&mut self, group: usize, (is_run, offset): (bool, i64)) {
+        let sweeps = if is_run { &mut self.runs } else { &mut self.broadcasts };
+        match sweeps.last_mut().filter(|last| last.groups.end == group) {
+            Some(last) if last.groups.len() == 1 => (last.groups.end, last.step) = (group + 1, offset - last.offset),
+            Some(last) if last.offset + last.step * last.groups.len() as i64 == offset => last.groups.end += 1,
+            _ => sweeps.push(Sweep { groups: group..group + 1, offset, step: 0 }),
+        }
+    }
 }
 
 impl Shape {
@@ -48,27 +70,53 @@ impl Shape {
         lines.sort_unstable();
         lines.dedup();
 
-        // Adds a group to those that it fits, if it has lanes and fits any.
-        let sort = |number: usize, lanes: usize, groups: &mut Groups| {
-            let within_reach = set_bits(reach.part(number * lanes, lanes));
-            let Some(leader) = within_reach.clone().next() else { return true };
-            let fits = |step: i64, list: &mut Vec<(u32, i32)>| {
-                let start = place(number * lanes + leader) - leader as i64 * step;
+        // Whether a group is a run or else a broadcast, and its offset, if it is either.
+        let classify = |group: usize, lanes: usize| {
+            let within_reach = set_bits(reach.part(group * lanes, lanes));
+            let leader = within_reach.clone().next().filter(|_| matches!(bytes, 1 | 2 | 4) && lane_stride == 0)?;
+            [0, size].into_iter().find_map(|step| {
+                let start = place(group * lanes + leader) - leader as i64 * step;
                 let inside = start >= extent.start && start + (lanes as i64 - 1) * step + size <= extent.end;
-                let fits = inside && within_reach.clone().all(|i| place(number * lanes + i) == start + i as i64 * step);
-                list.extend(fits.then_some((number as u32, start as i32)));
-                fits
-            };
-            matches!(bytes, 1 | 2 | 4)
-                && lane_stride == 0
-                && (fits(0, &mut groups.broadcasts) || fits(size, &mut groups.runs))
+                let even = within_reach.clone().all(|i| place(group * lanes + i) == start + i as i64 * step);
+                (inside && even).then_some((step != 0, start))
+            })
         };
-        let (mut chunks, mut halves) = Default::default();
-        let uneven = (0..offsets.len() / CHUNK).filter(|&chunk| !sort(chunk, CHUNK, &mut chunks));
-        let scattered =
-            uneven.flat_map(|chunk| [2 * chunk, 2 * chunk + 1]).filter(|&half| !sort(half, CHUNK / 2, &mut halves));
-        let scattered = scattered.map(|half| half as u32).collect();
-        Shape { offsets, extent, lane_stride, places, chunks, halves, scattered, lines, footprint: OnceLock::new() }
+        let ([mut chunks, mut halves, mut quarters], mut scattered): ([Groups; 3], _) =
+            (Default::default(), Vec::new());
+        for chunk in 0..offsets.len() / CHUNK {
+            if let Some(kind) = classify(chunk, CHUNK) {
+                chunks.add(chunk, kind);
+                continue;
+            }
+            for half in (2 * chunk..2 * chunk + 2).filter(|half| reach.part(half * CHUNK / 2, CHUNK / 2) != 0) {
+                if let Some(kind) = classify(half, CHUNK / 2) {
+                    halves.add(half, kind);
+                } else if let Some((low, high)) = classify(2 * half, CHUNK / 4).zip(classify(2 * half + 1, CHUNK / 4)) {
+                    quarters.add(2 * half, low);
+                    quarters.add(2 * half + 1, high);
+                } else {
+                    scattered.push(half as u32);
+                }
+            }
+        }
+        let in_a_run = |groups: &Groups, group: usize| groups.runs.iter().any(|sweep| sweep.groups.contains(&group));
+        let piecemeal = (0..2 * offsets.len() / CHUNK).filter(|&half| {
+            reach.part(half * CHUNK / 2, CHUNK / 2) != 0 && !in_a_run(&chunks, half / 2) && !in_a_run(&halves, half)
+        });
+        let piecemeal = piecemeal.map(|half| half as u32).collect();
+        Shape {
+            offsets,
+            extent,
+            lane_stride,
+            places,
+            chunks,
+            halves,
+            quarters,
+            scattered,
+            piecemeal,
+            lines,
+            footprint: OnceLock::new(),
+        }
     }
 
     /// Whether all its bytes are in a buffer of this size, when the lanes share the offset `base`.
