@@ -6,7 +6,7 @@ use crate::mask::{CHUNK, Mask};
 use crate::memory::Region;
 use crate::plan::{CACHE_LINE, Reg, Site, SiteKind, Step};
 use fearless_simd::{Simd, dispatch};
-use warpcheck_ir::{Binary, Finding, FindingKind, Space, Type, Update};
+use warpcheck_ir::{Binary, Space, Type, Update};
 
 impl<'a> Machine<'a, '_> {
     #[inline(always)]
@@ -28,18 +28,18 @@ impl<'a> Machine<'a, '_> {
                 region.cells.view().prefetch(base.wrapping_mul(2).wrapping_sub(last), &shape.lines);
             }
         }
-        let (r, words) = (&mut *self.r, || &step.ins[Site::ADDRESS_OPERANDS..]);
+        let r = &mut *self.r;
         let event = Event { site, index, number, region, base, offsets: &shape.offsets, lanes: &r.active };
         let loads = matches!(site.kind, SiteKind::Load);
         match (loads, site.bytes) {
             (true, _) if site.uniform => transfer::load_scalars(&mut r.scalars, &step.outs, &event),
             (true, 4) => shaped::load_one(&mut r.lanes, step.out(), &event, shape),
             (true, _) => shaped::load(r.level, &mut r.lanes, &step.outs, &event, shape),
-            (false, 4) => shaped::store_one(simd, &r.lanes, words()[0], &event, shape),
-            (false, _) => shaped::store(r.level, &r.lanes, words(), &event, shape),
+            (false, 4) => shaped::store_one(simd, &r.lanes, words(step)[0], &event, shape),
+            (false, _) => shaped::store(r.level, &r.lanes, words(step), &event, shape),
         }
         self.group.changed_memory |= !loads;
-        if site.watched { screen(&mut self.worker.monitor, r, words(), &event) } else { Ok(()) }
+        if site.watched { screen(&mut self.worker.monitor, r, step, &event) } else { Ok(()) }
     }
 
     #[inline(never)]
@@ -117,7 +117,7 @@ impl<'a> Machine<'a, '_> {
 
     #[inline(always)]
     fn transfer(&mut self, step: &Step, event: &Event, shaped: bool) -> Flow {
-        let (site, words) = (event.site, &step.ins[Site::ADDRESS_OPERANDS..]);
+        let (site, words) = (event.site, words(step));
         let shape = site.shape.as_deref().filter(|_| shaped);
         if site.watched && matches!(self.worker.monitor, Monitor::Exact(_)) {
             self.check_exactly(step, event)?;
@@ -134,12 +134,12 @@ impl<'a> Machine<'a, '_> {
         if self.worker.job.count_work {
             self.worker.count_bytes(event);
         }
-        if site.watched { screen(&mut self.worker.monitor, self.r, words, event) } else { Ok(()) }
+        if site.watched { screen(&mut self.worker.monitor, self.r, step, event) } else { Ok(()) }
     }
 
     fn atomic(&mut self, step: &Step, event: &Event) {
         let SiteKind::Atomic { update, ty, .. } = event.site.kind else { return };
-        let (words, old) = (&step.ins[Site::ADDRESS_OPERANDS..], &mut self.worker.old_values);
+        let (words, old) = (words(step), &mut self.worker.old_values);
         let lock = (event.region.space == Space::Global).then(|| self.worker.job.atomics.lock());
         self.group.changed_memory |=
             if step.outs.is_empty() && (update, ty) == (Update::Combine(Binary::Add), Type::I32) {
@@ -167,7 +167,7 @@ impl<'a> Machine<'a, '_> {
     #[inline(never)]
     fn check_exactly(&mut self, step: &Step, event: &Event) -> Flow {
         let (site, job) = (event.site, self.worker.job);
-        let words = &step.ins[Site::ADDRESS_OPERANDS..];
+        let words = words(step);
         let writers = match site.kind {
             SiteKind::Load | SiteKind::Atomic { update: Update::Load, .. } => Mask::NONE,
             SiteKind::Atomic { update: Update::CompareExchange { .. }, ty, .. } => {
@@ -208,7 +208,7 @@ impl<'a> Machine<'a, '_> {
             }
             let (place, shift, view) = (offset + lane as u64 * region.lane_stride(), at % 4 * 8, region.cells.view());
             if site.kind != SiteKind::Load {
-                view.write(place as usize, (self.r.of(step.ins[Site::ADDRESS_OPERANDS + at / 4])[lane] >> shift) as u8);
+                view.write(place as usize, (self.r.of(words(step)[at / 4])[lane] >> shift) as u8);
                 if matches!(self.worker.monitor, Monitor::Exact(_)) {
                     region.written.put(place..place + 1, true);
                 }
@@ -231,54 +231,23 @@ impl<'a> Machine<'a, '_> {
             }
         }
     }
-
-    #[cold]
-    fn out_of_bounds(&mut self, event: &Event) -> Flow {
-        let (site, region) = (event.site, event.region);
-        self.fault(FindingKind::OutOfBounds, site.span, event.lanes, |who, lane| {
-            let (offset, element) = (event.offset(lane), u64::from(region.element.bytes()));
-            let first_outside = if offset < 0 { offset } else { offset.max(region.size as i64) };
-            let message = format!(
-                "{who} {} {}, which has {}",
-                site.kind.verb(),
-                region.describe(first_outside),
-                region.size / element
-            );
-            let label = format!("{} bytes at offset {offset} of {}", site.bytes, region.size);
-            Finding::new(FindingKind::OutOfBounds, message).label(site.span, label)
-        })
-    }
-
-    #[cold]
-    fn dead_buffer(&mut self, site: &Site, number: u32, lanes: &Mask) -> Flow {
-        if let Some((region, span)) = self.region(number).and_then(|region| Some((region, region.freed?))) {
-            return self.use_after_free(site, region, lanes, span);
-        }
-        self.fault(FindingKind::OutOfBounds, site.span, lanes, |who, _| {
-            let message = format!("{who} {} through a pointer that is null or belongs to no buffer", site.kind.verb());
-            Finding::new(FindingKind::OutOfBounds, message).label(site.span, "")
-        })
-    }
-
-    fn use_after_free(&mut self, site: &Site, region: &Region, lanes: &Mask, freed: warpcheck_ir::Span) -> Flow {
-        self.fault(FindingKind::UndefinedBehavior, site.span, lanes, |who, _| {
-            let message = format!("{who} {} {} after it was freed", site.kind.verb(), region.name);
-            Finding::new(FindingKind::UndefinedBehavior, message)
-                .label(site.span, "used here")
-                .label(freed, "freed here")
-        })
-    }
 }
 
 /// Tells the screen, if there is one, of an access that has just happened.
 #[inline(never)]
-fn screen(monitor: &mut Monitor, r: &Registers, words: &[Reg], event: &Event) -> Flow {
+fn screen(monitor: &mut Monitor, r: &Registers, step: &Step, event: &Event) -> Flow {
     let (Monitor::Screen(screen), site) = (monitor, event.site) else { return Ok(()) };
     let shared_store = matches!(site.kind, SiteKind::Store { .. }) && event.region.space != Space::Private;
     let may_overlap = shared_store && site.shape.as_ref().is_none_or(|shape| shape.footprint(site).overlaps);
-    if (!may_overlap || transfer::stores_agree(r, words, event)) && screen.access(event) {
+    if (!may_overlap || transfer::stores_agree(r, words(step), event)) && screen.access(event) {
         Ok(())
     } else {
         Err(Stop::Suspect)
     }
+}
+
+/// The registers of the words that a step stores.
+#[inline(always)]
+fn words(step: &Step) -> &[Reg] {
+    &step.ins[Site::ADDRESS_OPERANDS..]
 }

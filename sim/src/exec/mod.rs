@@ -2,6 +2,7 @@
 
 mod access;
 mod effects;
+mod faults;
 mod guard;
 pub mod lanes;
 mod matrix;

@@ -3,7 +3,7 @@
 use super::{Job, Shared};
 use crate::check::{Context, Event, Findings, Key, Monitor};
 use crate::exec::Stop;
-use crate::mask::{MAX_LANES, Mask};
+use crate::mask::{CHUNK, Mask};
 use crate::memory::Region;
 use crate::plan::{Barrier, Mode, coordinates};
 use crate::{Work, Writer};
@@ -48,12 +48,13 @@ pub struct Worker<'j> {
 
 impl<'j> Worker<'j> {
     pub fn new(job: &'j Job<'j>, monitor: Monitor<'j>) -> Worker<'j> {
+        let lanes = (job.geometry.threads() as usize).next_multiple_of(CHUNK);
         Worker {
             job,
             monitor,
             tally: Tally::default(),
-            offsets: vec![0; MAX_LANES],
-            old_values: vec![0; MAX_LANES],
+            offsets: vec![0; lanes],
+            old_values: vec![0; lanes],
             last_bases: vec![0; job.plan.sites.len()],
             turns: 0,
         }
