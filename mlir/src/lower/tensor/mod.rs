@@ -7,6 +7,7 @@
 mod carry;
 mod liveness;
 mod operands;
+mod reduction;
 mod release;
 mod storage;
 mod structured;

@@ -7,7 +7,7 @@ use super::Tensor;
 use crate::dialects::affine;
 use crate::lower::{Level, Lowering, Val};
 use crate::syntax::{AffineExpr, AffineMap};
-use warpcheck_ir::{Binary, Compare, Error, Result, Value, Values};
+use warpcheck_ir::{Binary, Error, Result, Value, Values};
 
 /// The most rows that a lane takes.
 const MOST_ROWS: i64 = 16;
@@ -25,7 +25,7 @@ pub struct Structured {
 }
 
 /// Takes the loops' index and an element of each input and then each output. Gives the outputs' next elements.
-type Body<'a, 'm> = dyn FnMut(&mut Lowering<'m>, &[Value], &[Values]) -> Result<Vec<Values>> + 'a;
+pub(super) type Body<'a, 'm> = dyn FnMut(&mut Lowering<'m>, &[Value], &[Values]) -> Result<Vec<Values>> + 'a;
 
 /// The rows that one lane takes along the loop `dim`.
 #[derive(Clone, Copy)]
@@ -94,6 +94,12 @@ impl<'m> Lowering<'m> {
             if self.level == Level::Host && self.estimate(nest.sizes[along]) >= LONG_ROW {
                 lanes = self.estimate(nest.sizes[along]).min(lanes.into()) as u32;
             }
+            let is_strided = |(input, map): &(Tensor, AffineMap)| {
+                uses(map, along) && ordered.last().is_some_and(|&dim| self.run_of(input, map, dim).is_some())
+            };
+            if self.level == Level::Host && nest.inputs.iter().any(is_strided) {
+                lanes = lanes.min(LONG_ROW as u32);
+            }
             rows = self.choose_rows(&nest, &parallel, along, lanes);
         }
         let mut groups = nest.sizes.clone();
@@ -133,7 +139,7 @@ impl<'m> Lowering<'m> {
     }
 
     /// A size, or a guess at it for choosing a layout.
-    fn estimate(&self, size: Value) -> i64 {
+    pub(super) fn estimate(&self, size: Value) -> i64 {
         self.upper_bound(size).unwrap_or(1 << 10).max(1)
     }
 
@@ -192,55 +198,6 @@ impl<'m> Lowering<'m> {
             index
         };
         (0..count).map(row).collect()
-    }
-
-    /// Runs the loops `ordered` for all rows at once, from their `totals` so far.
-    fn reduce(
-        &mut self,
-        nest: &Structured,
-        ordered: &[usize],
-        indices: &mut [Values],
-        totals: &[Val],
-        body: &mut Body<'_, 'm>,
-    ) -> Result<Vec<Val>> {
-        let (zero, one) = (self.b.index(0), self.b.index(1));
-        if let [dim, inner @ ..] = ordered {
-            let mut turn = |cx: &mut Self, counter: Value, totals: Vec<Val>| {
-                indices.iter_mut().for_each(|index| index[*dim] = counter);
-                cx.nested(|cx| cx.reduce(nest, inner, indices, &totals, body))
-            };
-            if nest.sizes[*dim] == one {
-                return turn(self, zero, totals.to_vec());
-            }
-            return self.counted_loop([zero, nest.sizes[*dim], one], Compare::LtS, totals, turn);
-        }
-        let (mut next, mut loaded, mut totals) = (Vec::new(), Vec::new(), totals.iter());
-        for index in indices {
-            let mut elements = self.elements_at(&nest.inputs, index, &mut loaded)?;
-            let so_far = totals.by_ref().take(nest.outputs.len());
-            elements.extend(so_far.map(|total| Values::from(Val::flatten(std::slice::from_ref(total)))));
-            next.extend(body(self, index, &elements)?.into_iter().map(Val::from));
-        }
-        Ok(next)
-    }
-
-    /// The element of each operand at the loops' `index`. What is in `loaded` is not read again.
-    fn elements_at(
-        &mut self,
-        operands: &[(Tensor, AffineMap)],
-        index: &[Value],
-        loaded: &mut Vec<((usize, Values), Values)>,
-    ) -> Result<Vec<Values>> {
-        let element = |(position, (tensor, map)): (usize, &(Tensor, AffineMap))| {
-            let key = (position, affine::apply(self, map, index)?);
-            if let Some((_, element)) = loaded.iter().find(|(known, _)| *known == key) {
-                return Ok(element.clone());
-            }
-            let element = tensor.get(self, &key.1)?;
-            loaded.push((key, element.clone()));
-            Ok(element)
-        };
-        operands.iter().enumerate().map(element).collect()
     }
 
     /// For outputs that do not each have one element for each parallel index.

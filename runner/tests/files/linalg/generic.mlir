@@ -92,3 +92,24 @@ func.func @thin() -> tensor<2x2xi64> {
   %corners = tensor.extract_slice %product[0, 0] [2, 2] [600, 32] : tensor<601x33xi64> to tensor<2x2xi64>
   return %corners : tensor<2x2xi64>
 }
+
+// Long rows are read in runs, and what is left over singly. Tripling and adding shows any step out of its place.
+// RUN: run %s -e runs
+// OUT: ret0: 2xi16=-6470 -19149
+func.func @runs() -> tensor<2xi16> {
+  %a = tensor.generate {
+  ^bb0(%i: index, %k: index):
+    %sum = arith.addi %i, %k : index
+    %value = arith.index_cast %sum : index to i16
+    tensor.yield %value : i16
+  } : tensor<2x261xi16>
+  %zeros = arith.constant dense<0> : tensor<2xi16>
+  %three = arith.constant 3 : i16
+  %r = linalg.reduce ins(%a : tensor<2x261xi16>) outs(%zeros : tensor<2xi16>) dimensions = [1]
+    (%x: i16, %total: i16) {
+      %scaled = arith.muli %total, %three : i16
+      %next = arith.addi %scaled, %x : i16
+      linalg.yield %next : i16
+    }
+  return %r : tensor<2xi16>
+}
