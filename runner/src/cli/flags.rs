@@ -100,7 +100,8 @@ impl KernelFlags {
         defaults: impl FnOnce(&Source) -> Launch,
         report: &mut Report,
     ) -> Result<Kernel> {
-        let source = self.read(path)?.part(self.part)?;
+        let whole = self.read(path)?;
+        let source = whole.part(self.part.or_else(|| whole.only_definition(self.function.as_deref()?)))?;
         let launch = self.launch(defaults(&source))?;
         let kernel = Kernel::within(source, &launch, self.limits())?;
         report.notes.extend(kernel.chosen_constants().map(|flag| format!("chose {flag}")));

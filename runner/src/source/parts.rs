@@ -31,6 +31,16 @@ impl Source {
         parts
     }
 
+    /// The line that defines `function`, if only one does.
+    pub fn only_definition(&self, function: &str) -> Option<usize> {
+        let header = format!("@{}(", function.trim_start_matches('@'));
+        let defines = |line: &str| {
+            line.split_once(&header).is_some_and(|(before, _)| before.contains(".func ") && !before.contains("//"))
+        };
+        let mut lines = (self.first_line..).zip(self.text().lines()).filter(|(_, line)| defines(line));
+        lines.next().filter(|_| lines.next().is_none()).map(|(number, _)| number)
+    }
+
     /// The part that holds `line` of the file. Without a line, there must be only one part.
     pub fn part(&self, line: Option<usize>) -> Result<Source> {
         let parts = self.parts();

@@ -1,0 +1,15 @@
+// The name of a function picks the part that defines it.
+// RUN: run %s -e second --input 0=i32=2
+// OUT: ret0: i32=2
+// RUN: run %s
+// EXIT: 2
+// ERR: has 2 parts
+func.func @first() {
+  return
+}
+
+// -----
+
+func.func @second(%x: i32) -> i32 {
+  return %x : i32
+}
