@@ -132,6 +132,9 @@ impl Gpu {
         self.complete(None, None)?;
         self.timing.transfer += lap();
 
+        self.complete(Some(memory.rehearse(&pipeline)), None)?;
+        self.timing.compile += lap();
+
         if !self.complete(Some(memory.dispatch(&pipeline)), self.timeout)? {
             return Ok(self.abandon(kernel));
         }

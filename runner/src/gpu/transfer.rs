@@ -79,6 +79,15 @@ impl<'a> Memory<'a> {
     }
 
     pub fn dispatch(&self, pipeline: &wgpu::ComputePipeline) -> wgpu::CommandEncoder {
+        self.encode(pipeline, &self.dispatches)
+    }
+
+    /// A dispatch of no workgroups. Some drivers put off most of their compiling until the first dispatch.
+    pub fn rehearse(&self, pipeline: &wgpu::ComputePipeline) -> wgpu::CommandEncoder {
+        self.encode(pipeline, &[(0, 0)])
+    }
+
+    fn encode(&self, pipeline: &wgpu::ComputePipeline, dispatches: &[(u32, u32)]) -> wgpu::CommandEncoder {
         let uniform = wgpu::BufferBinding { buffer: &self.uniforms, offset: 0, size: wgpu::BufferSize::new(16) };
         let resources = std::iter::once(wgpu::BindingResource::Buffer(uniform))
             .chain(self.storage.iter().map(wgpu::Buffer::as_entire_binding));
@@ -99,7 +108,7 @@ impl<'a> Memory<'a> {
         });
         let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes });
         pass.set_pipeline(pipeline);
-        for (number, &(_, workgroups)) in (0..).zip(&self.dispatches) {
+        for (number, &(_, workgroups)) in (0..).zip(dispatches) {
             pass.set_bind_group(0, &group, &[number * UNIFORM_STRIDE]);
             pass.dispatch_workgroups(workgroups, 1, 1);
         }

@@ -30,7 +30,9 @@ impl Uniformity {
                 Op::Loop(op) => merged(op.condition),
                 _ => all(true),
             };
-            varying.into_iter().fold(false, |changed, value| !std::mem::replace(&mut varies[value], true) || changed)
+            let changed = varying.iter().any(|&value| !varies[value]);
+            varying.into_iter().for_each(|value| varies[value] = true);
+            changed
         });
         Uniformity { varies }
     }

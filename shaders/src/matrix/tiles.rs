@@ -149,7 +149,7 @@ impl<'a> Writer<'a> {
                 &Op::Pure(Expr::Bits(whole, position)) if let Some(origin) = search.origins[whole] => {
                     let (part, position) = (inst.results[0], u32::from(position));
                     let bits = self.type_of(part).bits();
-                    if position % 8 == 0 && bits % 8 == 0 && position + bits <= self.type_of(whole).bits() {
+                    if (position | bits).is_multiple_of(8) && position + bits <= self.type_of(whole).bits() {
                         search.origins[part] = Some(Origin { byte: origin.byte + position / 8, ..origin });
                         search.loaded.push(part);
                         search.tiled_uses[whole] += 1;

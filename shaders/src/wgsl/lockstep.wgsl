@@ -1,6 +1,7 @@
 // How the threads of a workgroup act as one. All of them must make each call.
 
-var<workgroup> votes: array<atomic<u32>, 2>;
+// Only two are used. The rest keep the arrays after it aligned.
+var<workgroup> votes: array<atomic<u32>, 8>;
 
 var<private> ballot_number: u32;
 
