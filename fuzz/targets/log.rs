@@ -6,11 +6,13 @@ use warpcheck::{Bisection, Engine, Limits, Report, Settings, SimOptions, Source}
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let timeout = Some(Duration::from_millis(100));
-    let sim = SimOptions { threads: Some(1), timeout, memory_limit: 1 << 20, launch_limit: 1 << 16, ..SimOptions::default() };
+    let sim =
+        SimOptions { threads: Some(1), timeout, memory_limit: 1 << 20, launch_limit: 1 << 16, ..SimOptions::default() };
     let engine = Engine::new(Settings { sim, ..Settings::default() });
     let limits = Limits { vector_size: 1 << 10, lowered_size: 1 << 16, ..Limits::default() };
     let mut report = Report::default();
-    let verdicts = engine.bisect(&Source::new("fuzz", text), &Bisection { limits, ..Bisection::default() }, &mut report);
+    let verdicts =
+        engine.bisect(&Source::new("fuzz", text), &Bisection { limits, ..Bisection::default() }, &mut report);
     verdicts.iter().flatten().for_each(|verdict| drop(verdict.to_string()));
     report.findings.iter().for_each(|finding| drop(finding.render(false)));
 });
