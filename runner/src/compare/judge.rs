@@ -71,9 +71,9 @@ impl<'a> Witness<'a> {
         let mut execution = kernel.execute(self.arguments()?, &options, None)?;
         let stopped = execution.stopped();
         let errors = match execution.outputs.iter_mut().find(|output| output.key == key) {
-            Some(output) if !stopped => {
-                align(output, plain).map(|()| Errors::of_noise(&output.array, plain, typical)).unwrap_or_default()
-            }
+            Some(output) if !stopped => align(output, plain)
+                .map(|()| Errors::of_noise(&output.array, plain, typical, jitter))
+                .unwrap_or_default(),
             _ => Errors::default(),
         };
         known().insert((key, number), errors.clone());
@@ -98,7 +98,7 @@ impl Judge {
 
         let typical = typical(want);
         let roundings: Vec<&Roundings> = witnesses.iter().map(|(witness, ..)| witness.roundings()).collect();
-        let errors = Errors::of_difference(got, want, typical, &roundings);
+        let errors = Errors::of_difference(got, want, typical, &roundings, self.extreme_inputs);
         let mut noise = Errors::default();
         'sampling: for sample in samples(self.extreme_inputs).into_iter().enumerate() {
             for (index, &(witness, key, plain)) in witnesses.iter().enumerate() {

@@ -49,13 +49,15 @@ pub(crate) fn typical(array: &Array) -> f64 {
 }
 
 impl Errors {
-    /// The errors of a jittered run. One that made or lost a NaN or an infinity says nothing of sizes.
-    pub fn of_noise(jittered: &Array, plain: &Array, typical: f64) -> Errors {
-        Errors::count(jittered, plain, typical, |_, error| error.is_finite())
+    /// The errors of a jittered run. A NaN or an infinity that comes or goes counts only on extreme inputs, where
+    /// rounding may choose the sign of what a root is taken of.
+    pub fn of_noise(jittered: &Array, plain: &Array, typical: f64, jitter: Jitter) -> Errors {
+        Errors::count(jittered, plain, typical, |_, error| error.is_finite() || jitter != Jitter::Inexact)
     }
 
-    /// The errors of `got`, but for a few that are one step of a type that the kernels round to.
-    pub fn of_difference(got: &Array, want: &Array, typical: f64, roundings: &[&Roundings]) -> Errors {
+    /// The errors of `got`, but for a few that are one step of a type that the kernels round to. On `extreme` inputs
+    /// all values that are not finite are alike, since rounding may choose the sign of what an infinity multiplies.
+    pub fn of_difference(got: &Array, want: &Array, typical: f64, roundings: &[&Roundings], extreme: bool) -> Errors {
         let rounds = |r: &&Roundings| r.narrowest.is_some() && (want.element().is_float() || r.reach_integers);
         let is_step = |index: usize| match want.element().is_float() {
             true => got.bits(index).abs_diff(want.bits(index)) == 1,
@@ -63,7 +65,8 @@ impl Errors {
         };
         let steps = Errors::count(got, want, typical, |index, _| is_step(index)).0[0];
         let excused = steps <= FLIPS && roundings.iter().any(rounds);
-        Errors::count(got, want, typical, |index, _| !(excused && is_step(index)))
+        let is_alike = |index| extreme && !got.value(index).is_finite() && !want.value(index).is_finite();
+        Errors::count(got, want, typical, |index, _| !(excused && is_step(index) || is_alike(index)))
     }
 
     fn count(got: &Array, want: &Array, typical: f64, counts: impl Fn(usize, f64) -> bool + Sync) -> Errors {
@@ -105,8 +108,8 @@ impl Errors {
 
     /// The largest bin in which `noise` does not explain these errors.
     fn excess(&self, noise: &Errors) -> Option<usize> {
-        let allowed = |bin: usize| match noise.0[bin.saturating_sub(1)] {
-            count if count == 0 || bin == BINS - 1 => 0,
+        let allowed = |bin: usize| match noise.0[if bin == BINS - 1 { bin } else { bin.saturating_sub(1) }] {
+            0 => 0,
             count => MORE.0 * count + MORE.1,
         };
         let excess = (0..BINS).rfind(|&bin| self.0[bin] > allowed(bin))?;
@@ -119,7 +122,7 @@ impl Errors {
     }
 
     pub fn is_far_beyond(&self, noise: &Errors) -> bool {
-        self.top() == Some(BINS - 1) || noise.top().is_some_and(|top| self.top() > Some(top + HOPELESS))
+        noise.top().is_some_and(|top| self.top() > Some(top + HOPELESS))
     }
 
     /// The tolerance that these errors break if `noise` does not explain them, and else the one that it allows.

@@ -89,11 +89,11 @@ impl Engine {
         }
         if unproven == fuzz.cases {
             report.findings = oracle_findings;
-            return Ok(
-                "no input proved anything, since the reference has a finding or may overflow on each\n".to_owned()
-            );
+            return Ok("no input proved anything, since the reference has a finding or may leave its range on each\n"
+                .to_owned());
         }
-        let caveat = format!("; {unproven} of them proved nothing, since the reference has a finding or may overflow");
+        let caveat =
+            format!("; {unproven} of them proved nothing, since the reference has a finding or may leave its range");
         Ok(format!(
             "{} of seed {seed} passed{}\n",
             crate::render::counted(fuzz.cases, "input"),

@@ -6,7 +6,7 @@ use super::{Fuzz, Oracle, Reduction};
 use crate::case::Recording;
 use crate::compare::{Difference, Judge, Roundings, Trial};
 use crate::inputs::Recipe;
-use crate::{Array, Backend, Engine, Error, Finding, Kernel, Key, Launch, Report, Result, Type};
+use crate::{Array, Backend, Engine, Error, Finding, Float, Kernel, Key, Launch, Report, Result, Type};
 use std::borrow::Cow;
 use warpcheck_ir::{Binary, Expr, Op, Parameter};
 
@@ -142,7 +142,7 @@ impl<'a> Subject<'a> {
             return Ok(Outcome::Right);
         }
         if attempt.execution.findings.is_empty()
-            && [kernel, reference].iter().any(|kernel| may_overflow(kernel, &trial.arguments))
+            && [kernel, reference].iter().any(|kernel| may_leave_range(kernel, &trial.arguments))
         {
             return Ok(Outcome::Unproven(Vec::new()));
         }
@@ -201,17 +201,21 @@ fn reduced(kernel: &Kernel) -> Result<(Key, &Parameter)> {
     result.or(written.map(|parameter| (Key::Argument(parameter.number), parameter))).ok_or_else(missing)
 }
 
-/// Whether some order of the kernel's sums and products could overflow on these inputs.
-fn may_overflow(kernel: &Kernel, arguments: &[Array]) -> bool {
+/// Whether some order of the kernel's sums and products could overflow or underflow on these inputs.
+fn may_leave_range(kernel: &Kernel, arguments: &[Array]) -> bool {
     let host = &kernel.program.host;
     let Some(narrowest) = Roundings::of(host).narrowest else { return false };
-    let multiplies =
-        host.body.any(&|op| matches!(op, Op::Matrix(_) | Op::Pure(Expr::Fma(..) | Expr::Binary(Binary::FMul, ..))));
+    let multiplies = host.body.any(&|op| {
+        matches!(op, Op::Matrix(_) | Op::Pure(Expr::Fma(..) | Expr::Binary(Binary::FMul | Binary::FDiv, ..)))
+    });
     let floats = arguments.iter().filter(|array| matches!(array.element(), Type::Float(_)));
     let sizes = || floats.clone().flat_map(Array::values).map(f64::abs).filter(|size| size.is_finite());
     // No sum has more terms than the longest dimension.
     let terms = floats.clone().flat_map(|array| array.shape()).max().map_or(1.0, |&size| size as f64);
     let largest = sizes().fold(0.0, f64::max);
     let bound = (largest * terms).min(sizes().sum()) * if multiplies { largest.max(1.0) } else { 1.0 };
-    bound > narrowest.to_f64(narrowest.largest()).max(crate::Float::F16.to_f64(crate::Float::F16.largest())) / 2.0
+    let least_normal = if narrowest == Float::F64 { f64::MIN_POSITIVE } else { f32::MIN_POSITIVE.into() };
+    let underflows = multiplies && sizes().any(|size| size > 0.0 && size * size < least_normal);
+    let greatest = |format: Float| format.to_f64(format.largest());
+    underflows || bound > greatest(narrowest).max(greatest(Float::F16)) / 2.0
 }
