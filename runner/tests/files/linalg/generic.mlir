@@ -47,10 +47,11 @@ func.func @large(%n: index) -> i32 {
   %square = linalg.contract
     indexing_maps = [affine_map<(m, n, k) -> (m, k)>, affine_map<(m, n, k) -> (n, k)>, affine_map<(m, n, k) -> (m, n)>]
     ins(%a, %a : tensor<?x3xi64>, tensor<?x3xi64>) outs(%zeros : tensor<?x?xi64>) -> tensor<?x?xi64>
-  %none = arith.constant dense<0> : tensor<i32>
-  %wrong = linalg.generic {indexing_maps = [affine_map<(i, j) -> (i, j)>, affine_map<(i, j) -> ()>],
-                           iterator_types = ["reduction", "reduction"]}
-      ins(%square : tensor<?x?xi64>) outs(%none : tensor<i32>) {
+  %zero = arith.constant 0 : i32
+  %none = tensor.splat %zero[%n] : tensor<?xi32>
+  %wrong = linalg.generic {indexing_maps = [affine_map<(i, j) -> (i, j)>, affine_map<(i, j) -> (j)>],
+                           iterator_types = ["reduction", "parallel"]}
+      ins(%square : tensor<?x?xi64>) outs(%none : tensor<?xi32>) {
   ^bb0(%value: i64, %count: i32):
     %i = linalg.index 0 : index
     %j = linalg.index 1 : index
@@ -61,8 +62,10 @@ func.func @large(%n: index) -> i32 {
     %one = arith.extui %differs : i1 to i32
     %next = arith.addi %count, %one : i32
     linalg.yield %next : i32
-  } -> tensor<i32>
-  %count = tensor.extract %wrong[] : tensor<i32>
+  } -> tensor<?xi32>
+  %start = tensor.splat %zero : tensor<i32>
+  %all = linalg.reduce { arith.addi } ins(%wrong : tensor<?xi32>) outs(%start : tensor<i32>) dimensions = [0]
+  %count = tensor.extract %all[] : tensor<i32>
   return %count : i32
 }
 
