@@ -68,19 +68,26 @@ impl Adapter {
                 | Features::TIMESTAMP_QUERY)
     }
 
-    pub fn capabilities(&self) -> Capabilities {
-        let (features, limits, info) = (self.features(), self.handle.limits(), &self.info);
-        let fixed_subgroups = features.contains(Features::SUBGROUP) && info.subgroup_min_size == info.subgroup_max_size;
+    /// The side of its square cooperative matrices of `f16` with sums in `f32`.
+    pub fn matrix_size(&self) -> Option<u32> {
+        let features = self.features();
         let matrices = self.handle.cooperative_matrix_properties().into_iter().filter(|matrix| {
             features.contains(Features::EXPERIMENTAL_COOPERATIVE_MATRIX | Features::SHADER_F16)
                 && (matrix.ab_type, matrix.cr_type) == (CooperativeScalarType::F16, CooperativeScalarType::F32)
                 && [matrix.n_size, matrix.k_size] == [matrix.m_size; 2]
         });
+        matrices.map(|matrix| matrix.m_size).max()
+    }
+
+    pub fn capabilities(&self) -> Capabilities {
+        let (features, limits, info) = (self.features(), self.handle.limits(), &self.info);
+        let fixed_subgroups = features.contains(Features::SUBGROUP) && info.subgroup_min_size == info.subgroup_max_size;
         let is_lavapipe = info.name.starts_with("llvmpipe");
         let is_old_lavapipe = is_lavapipe && info.driver_info.starts_with("Mesa 22.");
         Capabilities {
             subgroup_size: fixed_subgroups.then_some(info.subgroup_min_size),
-            matrix_size: matrices.map(|matrix| matrix.m_size).max(),
+            // A CPU gains nothing from them, and would do each product once for each of its narrow subgroups.
+            matrix_size: self.matrix_size().filter(|_| !self.is_software()),
             i64: features.contains(Features::SHADER_INT64),
             i64_atomics: features.contains(Features::SHADER_INT64_ATOMIC_ALL_OPS),
             f64: features.contains(Features::SHADER_F64),

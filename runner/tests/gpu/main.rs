@@ -14,17 +14,19 @@ use std::process::ExitCode;
 use warpcheck::gpu::{Capabilities, Gpu, adapters};
 
 type Test = (&'static str, fn(&mut Gpu));
+type Restriction = fn(Capabilities) -> Capabilities;
 
 fn main() -> ExitCode {
     let required = std::env::var_os("WARPCHECK_REQUIRE_GPU").is_some_and(|value| value == "1");
     let ignored = !required && adapters().is_err();
     let tests = [arithmetic::TESTS, matrices::TESTS, refusals::TESTS, threads::TESTS].concat();
-    let variants: [(&str, fn(Capabilities) -> Capabilities); 2] = [("whole", |all| all), ("modest", modest)];
+    let variants: [(&str, Restriction); 2] = [("whole", |all| all), ("modest", modest)];
     let trials = tests.into_iter().flat_map(|(name, test)| {
         variants.map(|(variant, restrict)| {
             let trial = Trial::test(format!("{variant}::{name}"), move || {
                 let mut gpu = Gpu::open(None)?;
-                gpu.capabilities = restrict(gpu.capabilities);
+                gpu.capabilities =
+                    restrict(Capabilities { matrix_size: gpu.adapter().matrix_size(), ..gpu.capabilities });
                 test(&mut gpu);
                 Ok(())
             });
