@@ -5,7 +5,7 @@ use crate::exec::Registers;
 use crate::mask::{CHUNK, Mask};
 use crate::memory::Region;
 use crate::plan::{Reg, Site, SiteKind, Step};
-use std::ops::Range;
+
 use warpcheck_ir::{Binary, Space, Update};
 
 /// Gives a load's words their origins, and memory those of the words that `writers` store.
@@ -13,8 +13,7 @@ use warpcheck_ir::{Binary, Space, Update};
 /// If a kernel's atomic builds on an undefined part of an output, gives a lane that does so and that origin.
 pub fn track(r: &mut Registers, step: &Step, event: &Event, writers: &Mask, in_kernel: bool) -> Option<(usize, u32)> {
     let (site, region, words) = (event.site, event.region, event.site.words());
-    let all_of = |place: usize| place as u64..place as u64 + u64::from(site.bytes);
-    let word = |place: usize, i: usize| (place + 4 * i) as u64..(place + (4 * i + 4).min(site.bytes as usize)) as u64;
+    let word = |place: usize, i: usize| place + 4 * i..place + (4 * i + 4).min(site.bytes as usize);
     let Some(unwritten) = site.origin else {
         define(&Event { lanes: writers, ..*event });
         return None;
@@ -29,11 +28,17 @@ pub fn track(r: &mut Registers, step: &Step, event: &Event, writers: &Mask, in_k
         }
     }
     if site.kind.reads() && !event.is_defined() {
-        for (lane, place) in event.places().filter(|&(_, place)| !region.written.covers(all_of(place))) {
-            loaded
-                .iter()
-                .enumerate()
-                .for_each(|(i, &out)| r.of_mut(out)[lane] = origin_of(region, word(place, i), unwritten));
+        let (defined, origins) = (region.written.bitmap(), region.origins.lock().expect("no thread panics"));
+        for (i, &out) in loaded.iter().enumerate() {
+            let out = r.of_mut(out);
+            event.each_place(|lane, place| {
+                let bytes = word(place, i);
+                let undefined = !defined.marks(bytes.start) & ((1 << bytes.len()) - 1);
+                if undefined != 0 {
+                    let origin = origins.get(bytes.start + undefined.trailing_zeros() as usize);
+                    out[lane] = if origin == 0 { unwritten } else { origin } | !undefined & 0xF;
+                }
+            });
         }
     }
 
@@ -48,17 +53,17 @@ pub fn track(r: &mut Registers, step: &Step, event: &Event, writers: &Mask, in_k
         define(&written);
         return None;
     }
-    for (lane, place) in written.places() {
-        region.written.put(all_of(place), true);
-        for i in 0..words {
-            let old = if builds_on_old { r.of(loaded[i])[lane] & !0xFF } else { 0 };
-            let origin = if old == 0 { r.of(stored[i])[lane] } else { old };
+    let (defined, mut origins) = (region.written.bitmap(), region.origins.lock().expect("no thread panics"));
+    for i in 0..words {
+        let (old, new) = (builds_on_old.then(|| r.of(loaded[i])), r.of(stored[i]));
+        written.each_place(|lane, place| {
+            let mut origin = old.map(|old| old[lane] & !0xFF).filter(|&old| old != 0).unwrap_or(new[lane]);
             if origin != 0 && is_output {
-                accumulated = accumulated.or(Some((lane, origin)));
-            } else if origin != 0 {
-                spoil(region, word(place, i), origin);
+                (accumulated, origin) = (accumulated.or(Some((lane, origin))), 0);
             }
-        }
+            defined.put_marks(word(place, i), if origin == 0 { 0xF } else { origin & 0xF });
+            word(place, i).filter(|_| origin != 0).for_each(|byte| origins.set(byte, origin & !0xFF));
+        });
     }
     accumulated
 }
@@ -74,25 +79,11 @@ fn define(event: &Event) {
     }
 }
 
-fn origin_of(region: &Region, bytes: Range<u64>, unwritten: u32) -> u32 {
-    let defined = |byte: &u64| region.written.covers(*byte..byte + 1);
-    let Some(first) = bytes.clone().find(|byte| !defined(byte)) else { return 0 };
-    let marks = bytes.clone().filter(defined).fold(0, |marks, byte| marks | 1 << (byte - bytes.start));
-    region.origins.lock().expect("no thread panics").get(&first).copied().unwrap_or(unwritten) | marks
-}
-
-fn spoil(region: &Region, bytes: Range<u64>, origin: u32) {
-    let mut origins = region.origins.lock().expect("no thread panics");
-    for byte in bytes.clone().filter(|byte| origin >> (byte - bytes.start) & 1 == 0) {
-        region.written.put(byte..byte + 1, false);
-        origins.insert(byte, origin & !0xFF);
-    }
-}
-
 /// Makes the lanes' parts of a private buffer unwritten.
 pub fn forget(region: &Region, lanes: &Mask) {
-    lanes
-        .lanes()
-        .for_each(|lane| region.written.put(lane as u64 * region.size..(lane as u64 + 1) * region.size, false));
-    region.origins.lock().expect("no thread panics").retain(|byte, _| !lanes.has((byte / region.size) as usize));
+    let mut origins = region.origins.lock().expect("no thread panics");
+    for part in lanes.lanes().map(|lane| lane as u64 * region.size..(lane as u64 + 1) * region.size) {
+        origins.clear(part.start as usize..part.end as usize);
+        region.written.put(part, false);
+    }
 }

@@ -53,6 +53,23 @@ impl Bitmap {
         });
     }
 
+    /// The bits of up to 32 bytes, the first lowest, and then some that mean nothing.
+    #[inline]
+    pub fn marks(&self, first: usize) -> u32 {
+        let word = |at: usize| u128::from(self.0.get(at).map_or(0, |word| word.load(Relaxed)));
+        ((word(first / 64) | word(first / 64 + 1) << 64) >> (first % 64)) as u32
+    }
+
+    /// Replaces the bits of up to 32 bytes. No other thread may be changing the map.
+    #[inline]
+    pub fn put_marks(&self, bytes: Range<usize>, marks: u32) {
+        let spread = u64::from(marks).rotate_left(bytes.start as u32 % 64);
+        self.every(bytes.start as u64..bytes.end as u64, |word, bits| {
+            word.store(word.load(Relaxed) & !bits | spread & bits, Relaxed);
+            true
+        });
+    }
+
     /// Sets bits beside other threads.
     pub fn share(&self, bytes: Range<u64>) {
         self.every(bytes, |word, bits| {
@@ -102,8 +119,12 @@ impl Written {
 
     pub fn put(&self, bytes: Range<u64>, written: bool) {
         if self.uniform() != Some(written) {
-            self.bits.get_or_init(|| Bitmap::new(self.len, self.at_first)).put(bytes, written);
+            self.bitmap().put(bytes, written);
         }
+    }
+
+    pub fn bitmap(&self) -> &Bitmap {
+        self.bits.get_or_init(|| Bitmap::new(self.len, self.at_first))
     }
 
     pub fn add(&mut self, mut more: Bitmap) {

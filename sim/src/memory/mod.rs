@@ -2,12 +2,13 @@
 
 mod bitmap;
 mod cells;
+mod origins;
 
 pub use bitmap::{Bitmap, Written};
 pub use cells::{Cells, View};
 
 use crate::Buffer;
-use rustc_hash::FxHashMap;
+use origins::ByteOrigins;
 use std::sync::{Arc, Mutex};
 use warpcheck_ir::{HostBuffer, KernelBuffer, Result, Space, Span, Type};
 
@@ -21,8 +22,7 @@ pub struct Region {
     pub size: u64,
     pub cells: Cells,
     pub written: Written,
-    /// For each byte that was stored an undefined value, where that came from.
-    pub origins: Mutex<FxHashMap<u64, u32>>,
+    pub origins: Mutex<ByteOrigins>,
     /// Where the host freed it.
     pub freed: Option<Span>,
 }
