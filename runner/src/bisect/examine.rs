@@ -6,13 +6,15 @@ use super::{Banner, Bisection, diff};
 use crate::compare::{Attempt, Trial, noting_inputs};
 use crate::inputs::Recipe;
 use crate::progress::Progress;
-use crate::{Array, Backend, Engine, Error, Kernel, Launch, Result};
+use crate::{Backend, Engine, Error, Kernel, Launch, Result};
 use rayon::prelude::*;
 use std::path::Path;
-use warpcheck_ir::ParameterKind;
+use warpcheck_ir::{Op, ParameterKind};
 
 /// With more bytes of arguments than this, running every dump would take longer than a user waits.
 const LARGE_KERNEL: usize = 4 << 20;
+/// The same goes for more threads than this, which IREE gives even a small product whose shape is dynamic.
+const LARGE_LAUNCH: u64 = 1 << 20;
 
 #[derive(Clone)]
 enum Status {
@@ -32,6 +34,8 @@ struct Examination<'a> {
     bisection: &'a Bisection<'a>,
     history: &'a History<'a>,
     launch: Launch,
+    /// Whether a binary search chooses the dumps.
+    searches: bool,
     trials: Vec<(Trial<'a>, String)>,
 }
 
@@ -62,13 +66,18 @@ pub(super) fn examine(
         let examination = kernel.as_ref().map_err(Error::clone).and_then(|reference| {
             let Launch { constants, workload, .. } = lowered.as_ref().unwrap_or(reference).launch.clone();
             let launch = Launch { constants, workload, ..launch.clone() };
-            Ok(Examination { engine, bisection, history, launch, trials: trials(engine, bisection, reference)? })
+            let last = versions
+                .iter()
+                .rev()
+                .find_map(|&version| Kernel::within(history.versions[version].clone(), &launch, *limits).ok());
+            let (trials, searches) = trials(engine, bisection, reference, last.as_ref().map_or(0, threads))?;
+            Ok(Examination { engine, bisection, history, launch, searches, trials })
         });
         match examination {
             Ok(examination) => {
-                let searched = examination.judge_versions(&versions[position..], &mut statuses, progress);
+                examination.judge_versions(&versions[position..], &mut statuses, progress);
                 let mut verdict = tell(history, &versions, &statuses);
-                verdict.searched = searched;
+                verdict.searched = examination.searches;
                 examination.explain(&mut verdict, save)?;
                 return Ok(verdict);
             }
@@ -90,21 +99,36 @@ fn has_same_buffers(early: &Kernel, late: &Kernel) -> bool {
         && layouts(early).is_some_and(|early| Some(early) == layouts(late))
 }
 
-fn trials<'a>(engine: &'a Engine, bisection: &Bisection, reference: &'a Kernel) -> Result<Vec<(Trial<'a>, String)>> {
-    let recipe = Recipe { fill: true, ..Recipe::new(reference, &bisection.inputs, &engine.settings) };
-    let trial = |recipe: &Recipe| {
-        let (arguments, mut judge) = (recipe.arguments()?, engine.judge(bisection.tolerance));
-        // Where all dumps run, they share the cores among themselves.
-        judge.options.threads = if bisection.searches(&arguments) { judge.options.threads } else { Some(1) };
-        Ok((Trial::new(engine, reference, arguments, judge)?.with_patience(), recipe.description()))
-    };
-    recipe.draws().iter().map(trial).collect()
+/// The threads of the launches whose sizes are known before the run.
+fn threads(kernel: &Kernel) -> u64 {
+    let (host, mut threads) = (&kernel.program.host, 0u64);
+    host.body.walk(&mut |inst| {
+        if let Op::Launch(launch) = &inst.op {
+            let sizes = launch.grid.iter().chain(&launch.block).filter_map(|&size| host.constant(size));
+            threads = threads.saturating_add(sizes.fold(1, u64::saturating_mul));
+        }
+    });
+    threads
 }
 
-impl Bisection<'_> {
-    fn searches(&self, arguments: &[Array]) -> bool {
-        !self.every_dump && arguments.iter().map(|array| array.bytes().len()).sum::<usize>() > LARGE_KERNEL
-    }
+/// The reference's runs, and whether the kernel is so large that a binary search must choose the dumps.
+fn trials<'a>(
+    engine: &'a Engine,
+    bisection: &Bisection,
+    reference: &'a Kernel,
+    threads: u64,
+) -> Result<(Vec<(Trial<'a>, String)>, bool)> {
+    let (recipe, mut searches) =
+        (Recipe { fill: true, ..Recipe::new(reference, &bisection.inputs, &engine.settings) }, false);
+    let trial = |recipe: &Recipe| {
+        let (arguments, mut judge) = (recipe.arguments()?, engine.judge(bisection.tolerance));
+        let bytes: usize = arguments.iter().map(|array| array.bytes().len()).sum();
+        searches = !bisection.every_dump && (bytes > LARGE_KERNEL || threads > LARGE_LAUNCH);
+        // Where all dumps run, they share the cores among themselves.
+        judge.options.threads = if searches { judge.options.threads } else { Some(1) };
+        Ok((Trial::new(engine, reference, arguments, judge)?.with_patience(), recipe.description()))
+    };
+    Ok((recipe.draws().iter().map(trial).collect::<Result<_>>()?, searches))
 }
 
 impl Examination<'_> {
@@ -136,16 +160,15 @@ impl Examination<'_> {
         self.lower(version).and_then(judge).unwrap_or_else(Status::NotRun)
     }
 
-    /// Fills in the statuses of `versions`, or of those that a binary search needs. Returns whether it searched.
-    fn judge_versions(&self, versions: &[usize], statuses: &mut [Status], progress: &Progress) -> bool {
+    /// Fills in the statuses of `versions`, or of those that a binary search needs.
+    fn judge_versions(&self, versions: &[usize], statuses: &mut [Status], progress: &Progress) {
         let mut judge = |versions: &[usize], precedent: Option<&Kernel>| {
             let judged: Vec<Status> =
                 versions.par_iter().map(|&version| (self.status(version, precedent), progress.step()).0).collect();
             versions.iter().zip(&judged).for_each(|(&version, status)| statuses[version] = status.clone());
             judged
         };
-        let searches = self.bisection.searches(&self.trials[0].0.arguments);
-        if searches {
+        if self.searches {
             search(versions, |version| judge(&[version], None).remove(0));
         } else {
             judge(versions, None);
@@ -165,7 +188,6 @@ impl Examination<'_> {
                 doubted.par_iter().map(|&version| self.status(version, precedent.as_ref())).collect();
             doubted.into_iter().zip(judged).for_each(|(version, status)| statuses[version] = status);
         }
-        searches
     }
 
     /// Adds the findings and the diff of the first bad dump, if there is one, and saves it.
