@@ -79,6 +79,7 @@ fn decode(bytes: Vec<u8>) -> Result<String> {
     Ok(match encoding_rs::UTF_8.decode(&bytes).0 {
         // A log that was captured from a terminal has its colours.
         text if text.contains("\x1B[") => anstream::adapter::strip_str(&text).to_string(),
+        text if text.contains('\r') && !text.contains('\n') => text.replace('\r', "\n"),
         Cow::Borrowed(text) if text.len() == bytes.len() => String::from_utf8(bytes).expect("it decoded as it stands"),
         text => text.into_owned(),
     })

@@ -43,6 +43,7 @@ fn reads_text_as_people_save_it() {
     xz.write_all(ANSWER.as_bytes()).unwrap();
     let forms = [
         ANSWER.replace('\n', "\r\n").into_bytes(),
+        format!("// A comment.\n{ANSWER}").replace('\n', "\r").into_bytes(),
         format!("\u{feff}{ANSWER}").into_bytes(),
         format!("\u{feff}{ANSWER}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
         format!("Run:\n```sh\nmlir-opt a.mlir\n```\non:\n```mlir\n{ANSWER}```\nand it crashes.").into_bytes(),

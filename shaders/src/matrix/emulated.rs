@@ -74,7 +74,8 @@ impl<'a> Writer<'a> {
     fn for_each_term(&mut self, group: &Group, statement: impl Fn(Value, &str, &str) -> String) {
         let instruction = group[0].0.instruction;
         let step = instruction.k.min(4);
-        self.code.open(&format!("for (var k = 0u; k < {}u; k += {step}u)", instruction.k));
+        // The hidden zero keeps the driver from unrolling this, which can take lavapipe minutes to compile.
+        self.code.open(&format!("for (var k = zero; k < {}u; k += {step}u)", instruction.k));
         let mut lines = FxHashMap::default();
         for (op, results) in group {
             let inputs = Fragment::inputs(op);
