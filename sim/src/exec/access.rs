@@ -33,7 +33,7 @@ impl<'a> Machine<'a, '_> {
         let loads = matches!(site.kind, SiteKind::Load);
         match (loads, site.bytes) {
             (true, _) if site.uniform => transfer::load_scalars(&mut r.scalars, &step.outs, &event),
-            (true, 4) => shaped::load_one(&mut r.lanes, step.out(), &event, shape),
+            (true, 4) => shaped::load_one(simd, &mut r.lanes, step.out(), &event, shape),
             (true, _) => shaped::load(r.level, &mut r.lanes, &step.outs, &event, shape),
             (false, 4) => shaped::store_one(simd, &r.lanes, words(step)[0], &event, shape),
             (false, _) => shaped::store(r.level, &r.lanes, words(step), &event, shape),

@@ -8,7 +8,7 @@ use crate::mask::{CHUNK, set_bits};
 use crate::memory::View;
 use crate::plan::{Groups, Reg, Shape, Sweep};
 use bytemuck::Pod;
-use fearless_simd::{Level, Simd, dispatch, mask32x8, prelude::*, u32x4, u32x8, u64x2};
+use fearless_simd::{Level, Simd, dispatch, mask32x8, prelude::*, u16x8, u32x4, u32x8, u64x2};
 use warpcheck_ir::Space;
 
 const HALF: usize = CHUNK / 2;
@@ -85,8 +85,12 @@ pub fn store(level: Level, file: &[Chunk], words: &[Reg], event: &Event, shape: 
 
 /// [`load`] for a single whole word, in the caller's own code. Most accesses are such.
 #[inline(always)]
-pub fn load_one(file: &mut [Chunk], out: Reg, event: &Event, shape: &Shape) {
-    gather::<u32>(&mut file[out.index()..], Piece { view: event.region.cells.view(), base: event.base, shape });
+pub fn load_one(simd: impl Simd, file: &mut [Chunk], out: Reg, event: &Event, shape: &Shape) {
+    gather::<_, u32>(
+        simd,
+        &mut file[out.index()..],
+        Piece { view: event.region.cells.view(), base: event.base, shape },
+    );
 }
 
 #[inline(always)]
@@ -119,7 +123,19 @@ fn load_groups<T: Word, const N: usize>(out: &mut [u32], groups: &Groups, piece:
 }
 
 #[inline(always)]
-fn gather<T: Word>(out: &mut [Chunk], piece: Piece) {
+fn gather<S: Simd, T: Word>(simd: S, out: &mut [Chunk], piece: Piece) {
+    for (chunk, places) in &piece.shape.transposed {
+        let mut rows = [u32x4::splat(simd, 0); 4];
+        for (row, &place) in rows.iter_mut().zip(places) {
+            *row = match size_of::<T>() {
+                2 => u64x2::load_array(simd, [piece.view.read(piece.at(place)), 0]).bitcast::<u16x8<_>>().widen().0,
+                _ => u32x4::load_array(simd, piece.view.read(piece.at(place))),
+            };
+        }
+        for (out, column) in out[*chunk].0.as_chunks_mut().0.iter_mut().zip(transpose(rows, true)) {
+            *out = column.to_array();
+        }
+    }
     let out: &mut [u32] = bytemuck::cast_slice_mut(out);
     load_groups::<T, CHUNK>(out, &piece.shape.chunks, piece);
     load_groups::<T, HALF>(out, &piece.shape.halves, piece);
@@ -135,7 +151,7 @@ fn gather<T: Word>(out: &mut [Chunk], piece: Piece) {
 }
 
 fn load_word<T: Word>(level: Level, file: &mut [Chunk], out: Reg, piece: Piece) -> usize {
-    dispatch!(level, _ => gather::<T>(&mut file[out.index()..], piece));
+    dispatch!(level, simd => gather::<_, T>(simd, &mut file[out.index()..], piece));
     size_of::<T>()
 }
 

@@ -119,7 +119,20 @@ impl Planner<'_, '_> {
             return sym;
         }
         let [a, b, c] = operands.map(|sym| self.known_bits(sym));
-        let sym = self.pattern(formula.result, |lane| formula.evaluate([a(lane), b(lane), c(lane)]));
+        let sym = match (formula.expr, operands[1].as_constant()) {
+            // Nearly all that is done to a thread's id is to cut it up by powers of two.
+            (Expr::Binary(op @ (Binary::DivS | Binary::DivU | Binary::RemS | Binary::RemU), ..), Some(divisor))
+                if divisor.is_power_of_two() && self.range(operands[0]).min >= 0 && self.range(operands[1]).min > 0 =>
+            {
+                let (shift, mask) = if matches!(op, Binary::DivS | Binary::DivU) {
+                    (divisor.ilog2(), u64::MAX)
+                } else {
+                    (0, divisor - 1)
+                };
+                self.pattern(formula.result, |lane| (a(lane) >> shift & mask) as i64)
+            }
+            _ => self.pattern(formula.result, |lane| formula.evaluate([a(lane), b(lane), c(lane)])),
+        };
         *self.folded.entry((formula, operands)).or_insert(sym)
     }
 

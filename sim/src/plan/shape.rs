@@ -1,7 +1,7 @@
 //! How the lanes of an access lie in memory, worked out once so that moving them is quick.
 
 use super::Site;
-use crate::mask::{CHUNK, Mask, set_bits};
+use crate::mask::{CHUNK, Mask, low_bits, set_bits};
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
@@ -19,6 +19,8 @@ pub struct Shape {
     pub chunks: Groups,
     pub halves: Groups,
     pub quarters: Groups,
+    /// Chunks that read a 4×4 tile down its columns, each with the offsets of the tile's rows.
+    pub transposed: Vec<(usize, [i32; 4])>,
     /// The numbers of the other half chunks that have a lane within reach.
     pub scattered: Vec<u32>,
     /// Those, and all the others that a store must write lane by lane, as they are in no run of eight.
@@ -83,9 +85,16 @@ impl Shape {
         };
         let ([mut chunks, mut halves, mut quarters], mut scattered): ([Groups; 3], _) =
             (Default::default(), Vec::new());
+        let mut transposed = Vec::new();
         for chunk in 0..offsets.len() / CHUNK {
             if let Some(kind) = classify(chunk, CHUNK) {
                 chunks.add(chunk, kind);
+                continue;
+            }
+            let lane = |i: usize| place(chunk * CHUNK + i);
+            let is_tile = matches!(bytes, 2 | 4) && reach.part(chunk * CHUNK, CHUNK) == low_bits(CHUNK);
+            if is_tile && (4..CHUNK).all(|i| lane(i) == lane(i - 4) + size) {
+                transposed.push((chunk, [0, 1, 2, 3].map(|row| lane(row) as i32)));
                 continue;
             }
             for half in (2 * chunk..2 * chunk + 2).filter(|half| reach.part(half * CHUNK / 2, CHUNK / 2) != 0) {
@@ -112,6 +121,7 @@ impl Shape {
             chunks,
             halves,
             quarters,
+            transposed,
             scattered,
             piecemeal,
             lines,
