@@ -15,6 +15,11 @@ impl Checks {
         Checks(self.0 | 1 << kind as u16)
     }
 
+    /// Whether they need to know which bytes of memory are defined.
+    pub(crate) fn track_memory(self) -> bool {
+        self.has(FindingKind::Uninitialized) || self.has(FindingKind::UndefinedBehavior)
+    }
+
     pub fn has(self, kind: FindingKind) -> bool {
         self.0 >> kind as u16 & 1 != 0 || matches!(kind, FindingKind::Hang | FindingKind::Assertion)
     }

@@ -2,9 +2,9 @@
 
 use super::Event;
 use crate::exec::Registers;
-use crate::mask::{CHUNK, Mask};
+use crate::mask::Mask;
 use crate::memory::Region;
-use crate::plan::{Reg, Site, SiteKind, Step};
+use crate::plan::{Site, SiteKind, Step};
 
 use warpcheck_ir::{Binary, Space, Update};
 
@@ -23,7 +23,7 @@ pub fn track(r: &mut Registers, step: &Step, event: &Event, writers: &Mask, in_k
         if site.buffer_varies {
             event.lanes.lanes().for_each(|lane| r.of_mut(out)[lane] = 0);
         } else {
-            let lanes = r.chunks.start * CHUNK..r.chunks.end * CHUNK;
+            let lanes = r.span();
             r.of_mut(out)[lanes].fill(0);
         }
     }
@@ -47,9 +47,8 @@ pub fn track(r: &mut Registers, step: &Step, event: &Event, writers: &Mask, in_k
     let is_output = in_kernel && region.space == Space::Global && !region.temporary;
     let operands = &step.ins[Site::ADDRESS_OPERANDS..];
     let (stored, mut accumulated) = (&operands[operands.len() / 2..], None);
-    let (written, lanes) = (Event { lanes: writers, ..*event }, r.chunks.start * CHUNK..r.chunks.end * CHUNK);
-    let is_clean = |&reg: &Reg| r.of(reg)[lanes.clone()].iter().fold(0, |any, origin| any | origin) == 0;
-    if writers.is_empty() || stored.iter().chain(loaded).all(is_clean) {
+    let written = Event { lanes: writers, ..*event };
+    if writers.is_empty() || stored.iter().chain(loaded).all(|&reg| r.is_zero(reg, r.span())) {
         define(&written);
         return None;
     }

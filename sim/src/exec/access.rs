@@ -2,7 +2,7 @@
 
 use super::{Flow, Machine, Registers, Stop, shaped, transfer};
 use crate::check::{Event, Monitor, definedness};
-use crate::mask::{CHUNK, Mask};
+use crate::mask::Mask;
 use crate::memory::Region;
 use crate::plan::{CACHE_LINE, Reg, Site, SiteKind, Step};
 use fearless_simd::{Simd, dispatch};
@@ -101,7 +101,7 @@ impl<'a> Machine<'a, '_> {
 
     /// Joins the halves of the lanes' offsets, and tells whether all of them, active or not, are in bounds.
     fn gather_offsets(&self, step: &Step, offsets: &mut [i64], size: u64, bytes: u32) -> bool {
-        let lanes = self.r.chunks.start * CHUNK..self.r.chunks.end * CHUNK;
+        let lanes = self.r.span();
         let (low, high) = (&self.r.of(step.operand(2))[lanes.clone()], &self.r.of(step.operand(3))[lanes.clone()]);
         let offsets = &mut offsets[lanes];
         let (furthest, any_high) = dispatch!(self.r.level, _ => {
@@ -154,7 +154,7 @@ impl<'a> Machine<'a, '_> {
             } else if event.site.buffer_varies || event.lanes != &self.r.active {
                 event.lanes.lanes().for_each(|lane| self.r.of_mut(out)[lane] = (old[lane] >> (32 * half)) as u32);
             } else {
-                let lanes = self.r.chunks.start * CHUNK..self.r.chunks.end * CHUNK;
+                let lanes = self.r.span();
                 self.r.of_mut(out)[lanes.clone()]
                     .iter_mut()
                     .zip(&old[lanes])

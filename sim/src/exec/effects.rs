@@ -62,8 +62,7 @@ impl Machine<'_, '_> {
     }
 
     fn check_use(&mut self, step: &Step, purpose: &'static str, span: Span) -> Flow {
-        let lanes = self.r.chunks.start * crate::mask::CHUNK..self.r.chunks.end * crate::mask::CHUNK;
-        if self.r.of(step.ins[0])[lanes].iter().fold(0, |any, origin| any | origin) == 0 {
+        if self.r.is_zero(step.ins[0], self.r.span()) {
             return Ok(());
         }
         let mut undefined = self.r.active.filter(|lane| self.r.of(step.ins[0])[lane] != 0);
@@ -137,7 +136,7 @@ impl Machine<'_, '_> {
     }
 
     fn renew(&mut self, step: &Step) {
-        let (number, lanes) = (self.r.of(step.ins[0])[self.r.chunks.start * crate::mask::CHUNK], self.r.active);
+        let (number, lanes) = (self.r.of(step.ins[0])[self.r.span().start], self.r.active);
         self.group.freed.entry(number).and_modify(|(freed, _)| *freed = *freed - lanes);
         match (&mut self.worker.monitor, self.locals.get(number as usize - self.globals.len())) {
             (Monitor::Screen(screen), _) => screen.renew(number),

@@ -2,7 +2,7 @@
 
 use super::Tiling;
 use super::registers::Registers;
-use crate::plan::{Reg, Step};
+use crate::plan::Step;
 
 use warpcheck_ir::matrix::{Instruction, Operand};
 use warpcheck_ir::{Float, Type};
@@ -56,8 +56,7 @@ fn plain_product(
     let (active, lanes) = (r.active, instruction.lanes as usize);
     if arithmetic == Arithmetic::Origins {
         let present = 64 - active.part(first, lanes).leading_zeros() as usize;
-        let any = |&reg: &Reg| r.of(reg)[first..][..present].iter().fold(0, |any, origin| any | origin) != 0;
-        if !step.ins.iter().step_by(2).any(any) {
+        if step.ins.iter().step_by(2).all(|&reg| r.is_zero(reg, first..first + present)) {
             return step.outs.iter().for_each(|&out| r.of_mut(out)[first..][..present].fill(0));
         }
     }

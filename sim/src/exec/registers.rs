@@ -78,6 +78,18 @@ impl Registers {
         self.of_mut(halves[1])[lane] = (bits >> 32) as u32;
     }
 
+    /// The lanes of the chunks that the active lanes lie in.
+    #[inline(always)]
+    pub fn span(&self) -> Range<usize> {
+        self.chunks.start * CHUNK..self.chunks.end * CHUNK
+    }
+
+    /// Whether a register is zero in all of these lanes. It does not stop early, so that it vectorises.
+    #[inline]
+    pub fn is_zero(&self, reg: Reg, lanes: Range<usize>) -> bool {
+        self.of(reg)[lanes].iter().fold(0, |any, value| any | value) == 0
+    }
+
     /// The first lane of each group of `size` that has an active one.
     pub fn active_groups(&self, size: usize) -> impl Iterator<Item = usize> + use<> {
         let (active, start) = (self.active, self.chunks.start * CHUNK / size * size);

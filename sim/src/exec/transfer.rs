@@ -42,8 +42,9 @@ pub fn load_lanes(r: &mut Registers, outs: &[Reg], event: &Event) {
     );
 }
 
-pub fn store_lanes(r: &Registers, words: &[Reg], event: &Event) {
-    let view = event.region.cells.view();
+/// Calls `visit` with the place, the size and the bits of each word that each lane stores.
+#[inline(always)]
+fn each_stored(r: &Registers, words: &[Reg], event: &Event, mut visit: impl FnMut(usize, usize, u64)) {
     each_word(
         words,
         event,
@@ -52,26 +53,32 @@ pub fn store_lanes(r: &Registers, words: &[Reg], event: &Event) {
             let word = r.of(reg);
             event.each_place(
                 #[inline(always)]
-                |lane, place| view.write_bits(place + offset, bytes, word[lane].into()),
+                |lane, place| visit(place + offset, bytes, word[lane].into()),
             );
         },
+    );
+}
+
+pub fn store_lanes(r: &Registers, words: &[Reg], event: &Event) {
+    let view = event.region.cells.view();
+    each_stored(
+        r,
+        words,
+        event,
+        #[inline(always)]
+        |place, bytes, bits| view.write_bits(place, bytes, bits),
     );
 }
 
 /// Whether memory holds what every lane has just stored, so that those which overlap agree.
 pub fn stores_agree(r: &Registers, words: &[Reg], event: &Event) -> bool {
     let (view, mut differences) = (event.region.cells.view(), 0);
-    each_word(
+    each_stored(
+        r,
         words,
         event,
         #[inline(always)]
-        |reg, offset, bytes| {
-            let word = r.of(reg);
-            event.each_place(
-                #[inline(always)]
-                |lane, place| differences |= view.read_bits(place + offset, bytes) ^ u64::from(word[lane]),
-            );
-        },
+        |place, bytes, bits| differences |= view.read_bits(place, bytes) ^ bits,
     );
     differences == 0
 }

@@ -1,7 +1,7 @@
 //! Plans matrix instructions.
 
 use super::origin::Tracked;
-use super::sym::{Form, Sym};
+use super::sym::Sym;
 use super::{Action, Class, Planner, Recipe, Reg};
 use crate::exec::{Arithmetic, Kernel, MatrixStep, Tiling, subgroup};
 use rustc_hash::FxHashMap;
@@ -53,9 +53,7 @@ impl Planner<'_, '_> {
         let outs: Vec<[Reg; 2]> = (0..count).map(|_| [(); 2].map(|()| self.new_reg(Class::Lanes))).collect();
         self.emit(Action::Matrix(step), outs.as_flattened(), &ins);
         let ty = operands[operands.len() - 1].ty;
-        outs.iter()
-            .map(|&[low, high]| Sym { ty, form: if ty.bits() > 32 { Form::Wide(low, high) } else { Form::Lanes(low) } })
-            .collect()
+        outs.iter().map(|&halves| Sym::halves(ty, halves)).collect()
     }
 
     /// The product by the `f32` kernel. Widening is an ordinary op, so instructions that share an operand share that too.

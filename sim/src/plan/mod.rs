@@ -66,7 +66,7 @@ impl Setting<'_> {
 
     /// Whether memory keeps track of undefined values.
     pub fn tracks_memory(&self) -> bool {
-        self.looks_for(FindingKind::Uninitialized) || self.looks_for(FindingKind::UndefinedBehavior)
+        self.mode != Mode::Unchecked && self.checks.track_memory()
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::linear::shared;
 use super::origin::Tracked;
-use super::sym::{Form, Sym};
+use super::sym::Sym;
 use super::{Action, Class, Planner, Reg};
 use crate::exec::{Reduction, subgroup};
 use warpcheck_ir::{Binary, FindingKind, Type, Value};
@@ -76,7 +76,7 @@ impl Planner<'_, '_> {
                 let ins = [self.mask_of(predicate.value), self.constant_scalar(size as u64)];
                 let (low, high) = (self.new_reg(Class::Lanes), self.new_reg(Class::Lanes));
                 self.emit(Action::Across(subgroup::ballot), &[low, high], &ins);
-                Sym { ty: Type::I64, form: Form::Wide(low, high) }
+                Sym::halves(Type::I64, [low, high])
             }
         };
         Tracked::whole(value, self.cluster_origin(predicate, size as u32, 1))
@@ -99,9 +99,6 @@ impl Planner<'_, '_> {
             Reduction { op, ty: value.ty, size: (size as usize).min(self.subgroup_size() / stride), stride };
         let (ins, outs) = (self.halves_of(value), [(); 2].map(|()| self.new_reg(Class::Lanes)));
         self.emit(Action::Reduce(reduction), &outs, &ins);
-        Sym {
-            ty: value.ty,
-            form: if value.ty.bits() > 32 { Form::Wide(outs[0], outs[1]) } else { Form::Lanes(outs[0]) },
-        }
+        Sym::halves(value.ty, outs)
     }
 }

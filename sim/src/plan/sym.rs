@@ -102,6 +102,11 @@ impl Sym {
         Sym { ty, form: Form::Lanes(reg) }
     }
 
+    /// A value that a step left in a low and a high register. A narrow one has no use for the high.
+    pub fn halves(ty: Type, [low, high]: [Reg; 2]) -> Sym {
+        Sym { ty, form: if ty.bits() > 32 { Form::Wide(low, high) } else { Form::Lanes(low) } }
+    }
+
     pub fn mask(reg: Reg) -> Sym {
         Sym { ty: Type::BOOL, form: Form::Mask(reg) }
     }

@@ -11,10 +11,7 @@ impl Planner<'_, '_> {
         let ins = operands.map(|sym| self.halves_of(sym));
         let [low, high] =
             self.emit_pure(Recipe::Formula(formula), Action::LaneByLane(formula), Class::Lanes, ins.as_flattened());
-        Sym {
-            ty: formula.result,
-            form: if formula.result.bits() > 32 { Form::Wide(low, high) } else { Form::Lanes(low) },
-        }
+        Sym::halves(formula.result, [low, high])
     }
 
     /// Plans a formula with SIMD kernels, if there are any for it.

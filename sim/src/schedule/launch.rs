@@ -41,7 +41,7 @@ pub fn launch(run: &Run, kernel: &Kernel, globals: &mut [Region]) -> Result<Tall
             attempt(run, kernel, globals, Mode::Exact)?.expect("the exact checks never give up")
         }
     };
-    let tracked = options.checks.has(FindingKind::Uninitialized) || options.checks.has(FindingKind::UndefinedBehavior);
+    let tracked = options.checks.track_memory();
     for (number, buffer) in written {
         let written = &mut globals[*number as usize].written;
         if tracked { written.settle() } else { *written = Written::new(buffer.bytes, true) }
