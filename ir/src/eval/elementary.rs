@@ -47,6 +47,14 @@ fn polynomial<const N: usize>(x: f64, coefficients: [f64; N]) -> f64 {
     sum
 }
 
+/// [`polynomial`] as four chains that need not wait for each other.
+#[inline(always)]
+fn long_polynomial(x: f64, coefficients: [f64; 48]) -> f64 {
+    let fourth = (x * x) * (x * x);
+    let chain = |first: usize| polynomial::<12>(fourth, std::array::from_fn(|i| coefficients[first + 4 * i]));
+    polynomial(x, [chain(0), chain(1), chain(2), chain(3)])
+}
+
 /// `scale^i / (first * (first + step) * ... * (first + i * step))` for each `i`.
 const fn series<const N: usize>(scale: f64, first: f64, step: f64) -> [f64; N] {
     let (mut terms, mut i) = ([1.0 / first; N], 1);
@@ -81,7 +89,7 @@ pub fn erf(x: f32) -> f32 {
     let x = f64::from(x.clamp(-4.0, 4.0));
     let (fraction, scale) = exp_parts(-x * x);
     // This series has only positive terms, so nothing cancels.
-    let sum = x * polynomial(x * x, const { series::<46>(2.0, 1.0, 2.0) });
+    let sum = x * long_polynomial(x * x, const { series::<48>(2.0, 1.0, 2.0) });
     (FRAC_2_SQRT_PI * fraction.mul_add(scale, scale) * sum) as f32
 }
 

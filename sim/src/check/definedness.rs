@@ -20,7 +20,7 @@ pub fn track(r: &mut Registers, step: &Step, event: &Event, writers: &Mask, in_k
     };
     let loaded = step.outs.get(words..).unwrap_or_default();
     for &out in loaded {
-        if site.buffer_varies {
+        if *event.lanes != r.active {
             event.lanes.lanes().for_each(|lane| r.of_mut(out)[lane] = 0);
         } else {
             let lanes = r.span();

@@ -23,7 +23,7 @@ pub struct Logged<'a> {
     pub index: u32,
     pub number: u32,
     pub base: i64,
-    pub offsets: &'a [i64],
+    pub places: &'a [i32],
     /// The active lanes, if they were not all those within the site's reach.
     pub mask: Option<Mask>,
 }
@@ -40,7 +40,7 @@ impl Logged<'_> {
             number: self.number,
             region,
             base: self.base,
-            offsets: self.offsets,
+            places: self.places,
             lanes,
         }
     }
@@ -53,7 +53,7 @@ const MEETING: u64 = 3;
 pub struct Log {
     /// For each entry a tag, which holds the site, the buffer and flags, and then the base.
     pub outline: Vec<[u64; 2]>,
-    /// The masks and the offsets that are not known from the sites.
+    /// The masks and the places that are not known from the sites.
     pub details: Vec<u64>,
     threads: usize,
 }
@@ -81,7 +81,11 @@ impl Log {
             self.details.extend(&event.lanes.0[..self.threads.div_ceil(64)]);
         }
         if event.site.shape.is_none() {
-            self.details.extend_from_slice(bytemuck::cast_slice(&event.offsets[..self.threads]));
+            self.details.extend(
+                bytemuck::cast_slice(&event.places[..self.threads.next_multiple_of(2)])
+                    .iter()
+                    .map(|&pair| bytemuck::cast::<[i32; 2], u64>(pair)),
+            );
         }
     }
 
@@ -125,11 +129,11 @@ impl Log {
             let (index, mask) =
                 ((tag >> 32) as u32, (tag & MASKED != 0).then(|| Mask::of_words(take(self.threads.div_ceil(64)))));
             let site = &sites[index as usize];
-            let offsets = site
+            let places = site
                 .shape
                 .as_ref()
-                .map_or_else(|| bytemuck::cast_slice(take(self.threads)), |shape| &shape.offsets[..]);
-            Entry::Access(Logged { site, index, number: tag as u32 >> 2, base: base as i64, offsets, mask })
+                .map_or_else(|| bytemuck::cast_slice(take(self.threads.div_ceil(2))), |shape| shape.places());
+            Entry::Access(Logged { site, index, number: tag as u32 >> 2, base: base as i64, places, mask })
         })
     }
 }

@@ -40,26 +40,24 @@ pub struct Event<'a> {
     pub number: u32,
     pub region: &'a Region,
     pub base: i64,
-    pub offsets: &'a [i64],
+    /// Each lane's offset from `base`, with the start of its part of the buffer.
+    pub places: &'a [i32],
     pub lanes: &'a Mask,
 }
 
 impl Event<'_> {
+    /// Where a lane is in its own part of the buffer.
     #[inline(always)]
     pub fn offset(&self, lane: usize) -> i64 {
-        self.base.wrapping_add(self.offsets[lane])
+        self.base.wrapping_add(self.places[lane].wrapping_sub(self.region.parts.start(lane)).into())
     }
 
     /// The bytes of all the lanes within the site's reach, if they are known and in bounds.
     pub fn ranges_within_reach(&self) -> Option<impl Iterator<Item = Range<u64>> + Clone> {
-        let shape = self
-            .site
-            .shape
-            .as_ref()
-            .filter(|shape| self.region.lane_stride() == 0 && shape.fits(self.base, self.region.size))?;
+        let shape = self.site.shape.as_ref().filter(|shape| shape.fits(self.base, self.region.size))?;
         Some(
             shape
-                .footprint(self.site)
+                .footprint()
                 .ranges
                 .iter()
                 .map(|range| (self.base + range.start) as u64..(self.base + range.end) as u64),
@@ -71,21 +69,23 @@ impl Event<'_> {
         let written = &self.region.written;
         written.uniform() == Some(true)
             || self.ranges_within_reach().is_some_and(|mut ranges| ranges.all(|range| written.covers(range)))
-            || self.places().all(|(_, place)| written.covers(place as u64..place as u64 + u64::from(self.site.bytes)))
+            || self
+                .lane_places()
+                .all(|(_, place)| written.covers(place as u64..place as u64 + u64::from(self.site.bytes)))
     }
 
-    /// Visits [`Event::places`], faster where whole words of lanes are active.
+    /// Visits [`Event::lane_places`], faster where whole words of lanes are active.
     #[inline(always)]
     pub fn each_place(&self, mut visit: impl FnMut(usize, usize)) {
-        let (base, stride) = (self.base, self.region.lane_stride() as usize);
-        for ((offsets, &bits), first) in self.offsets.chunks(64).zip(&self.lanes.0).zip((0..).step_by(64)) {
-            if bits == u64::MAX && stride == 0 {
-                for (i, &offset) in offsets.iter().enumerate() {
-                    visit(first + i, base.wrapping_add(offset) as usize);
+        let base = self.base;
+        for ((places, &bits), first) in self.places.chunks(64).zip(&self.lanes.0).zip((0..).step_by(64)) {
+            if bits == u64::MAX {
+                for (i, &place) in places.iter().enumerate() {
+                    visit(first + i, base.wrapping_add(place.into()) as usize);
                 }
             } else {
                 for i in set_bits(bits) {
-                    visit(first + i, base.wrapping_add(offsets[i]) as usize + (first + i) * stride);
+                    visit(first + i, base.wrapping_add(places[i].into()) as usize);
                 }
             }
         }
@@ -93,8 +93,8 @@ impl Event<'_> {
 
     /// Each lane, with the place of its first byte among the region's cells.
     #[inline(always)]
-    pub fn places(&self) -> impl Iterator<Item = (usize, usize)> {
-        let (base, offsets, stride) = (self.base, self.offsets, self.region.lane_stride() as usize);
-        self.lanes.lanes().map(move |lane| (lane, base.wrapping_add(offsets[lane]) as usize + lane * stride))
+    pub fn lane_places(&self) -> impl Iterator<Item = (usize, usize)> {
+        let (base, places) = (self.base, self.places);
+        self.lanes.lanes().map(move |lane| (lane, base.wrapping_add(places[lane].into()) as usize))
     }
 }

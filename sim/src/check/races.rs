@@ -235,7 +235,7 @@ impl Races {
             settles: site.settles,
         });
 
-        let shift = event.places().fold(bytes | 16, |bits, (_, place)| bits | place).trailing_zeros();
+        let shift = event.lane_places().fold(bytes | 16, |bits, (_, place)| bits | place).trailing_zeros();
         let shadow = self.shadows.entry(event.number).or_insert_with(|| Shadow {
             shift,
             pages: Vec::new(),
@@ -245,7 +245,7 @@ impl Races {
             shadow.refine(shift);
         }
         let (moments, shift, all_rivals) = (&self.moments, shadow.shift, kind.rivals());
-        for (thread, place) in event.places() {
+        for (thread, place) in event.lane_places() {
             let mut reported = None;
             for at in (0..bytes).step_by(1 << shift) {
                 let (cell, same) = (

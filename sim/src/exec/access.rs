@@ -1,57 +1,34 @@
 //! Carries out a load, store or atomic: finds its buffer, checks its bounds, moves its words and tells the checks.
 
-use super::{Flow, Machine, Registers, Stop, shaped, transfer};
+use super::shaped::{self, Piece, Writers};
+use super::{Flow, Machine, Registers, Route, Stop, transfer};
 use crate::check::{Event, Monitor, definedness};
 use crate::mask::Mask;
 use crate::memory::Region;
-use crate::plan::{CACHE_LINE, Reg, Site, SiteKind, Step};
-use fearless_simd::{Simd, dispatch};
+use crate::plan::{Reg, Site, SiteKind, Step};
 use warpcheck_ir::{Binary, Space, Type, Update};
 
-impl<'a> Machine<'a, '_> {
-    #[inline(always)]
-    pub(super) fn access(&mut self, simd: impl Simd, (index, site): (u32, &Site), step: &Step) -> Flow {
-        let (Some(shape), true) = (site.shape.as_deref(), site.direct && self.group.freed.is_empty()) else {
-            return self.access_with_care((index, site), step);
-        };
-        let (number, base) = (
-            self.r.scalar(step.operand(0)) as u32,
-            (self.r.scalar(step.operand(1)) as i64).wrapping_add(site.constant),
-        );
-        let Some(region) = self.region(number).filter(|region| shape.fits(base, region.size)) else {
-            return self.access_with_care((index, site), step);
-        };
-        if region.space == Space::Global {
-            // A site that moved on by some distance last time is likely to do so again.
-            let last = std::mem::replace(&mut self.worker.last_bases[index as usize], base);
-            if (base ^ last) as u64 >= CACHE_LINE as u64 {
-                region.cells.view().prefetch(base.wrapping_mul(2).wrapping_sub(last), &shape.lines);
-            }
-        }
-        let r = &mut *self.r;
-        let event = Event { site, index, number, region, base, offsets: &shape.offsets, lanes: &r.active };
-        let loads = matches!(site.kind, SiteKind::Load);
-        match (loads, site.bytes) {
-            (true, _) if site.uniform => transfer::load_scalars(&mut r.scalars, &step.outs, &event),
-            (true, 4) => shaped::load_one(simd, &mut r.lanes, step.out(), &event, shape),
-            (true, _) => shaped::load(r.level, &mut r.lanes, &step.outs, &event, shape),
-            (false, 4) => shaped::store_one(simd, &r.lanes, words(step)[0], &event, shape),
-            (false, _) => shaped::store(r.level, &r.lanes, words(step), &event, shape),
-        }
-        self.group.changed_memory |= !loads;
-        if site.watched { screen(&mut self.worker.monitor, r, step, &event) } else { Ok(()) }
-    }
+/// A buffer's number, and the part of an offset that 32 signed bits do not hold.
+type Anchor = (u32, i64);
 
+impl<'a> Machine<'a, '_> {
     #[inline(never)]
-    fn access_with_care(&mut self, (index, site): (u32, &Site), step: &Step) -> Flow {
-        let mut remaining = self.r.active;
-        if !site.buffer_varies {
-            return self.access_buffer((index, site), step, self.r.scalar(step.operand(0)) as u32, &remaining);
+    pub(super) fn access(&mut self, index: u32, step: &Step) -> Flow {
+        let (site, mut remaining) = (&self.worker.job.plan.sites[index as usize], self.r.active);
+        let far = site.wide_offsets && !self.r.is_sign_of(step.operand(3), step.operand(2));
+        if !site.buffer_varies && !far {
+            return self.access_buffer((index, site), step, (self.r.scalar(step.operand(0)) as u32, 0), &remaining);
         }
         while let Some(leader) = remaining.first() {
-            let numbers = self.r.of(step.operand(0));
-            let (number, lanes) = (numbers[leader], remaining.filter(|lane| numbers[lane] == numbers[leader]));
-            self.access_buffer((index, site), step, number, &lanes)?;
+            let (r, buffer) = (&*self.r, step.operand(0));
+            let anchor_of = |lane: usize| {
+                let number = if site.buffer_varies { r.of(buffer)[lane] } else { r.scalar(buffer) as u32 };
+                let offset = if far { r.wide(&step.ins[2..], lane) as i64 } else { 0 };
+                (number, offset.wrapping_sub((offset as i32).into()))
+            };
+            let anchor = anchor_of(leader);
+            let lanes = remaining.filter(|lane| anchor_of(lane) == anchor);
+            self.access_buffer((index, site), step, anchor, &lanes)?;
             remaining = remaining - lanes;
         }
         Ok(())
@@ -63,8 +40,8 @@ impl<'a> Machine<'a, '_> {
         globals.get(number as usize).or_else(|| locals.get(number as usize - globals.len()))
     }
 
-    fn access_buffer(&mut self, (index, site): (u32, &Site), step: &Step, number: u32, lanes: &Mask) -> Flow {
-        let base = (self.r.scalar(step.operand(1)) as i64).wrapping_add(site.constant);
+    fn access_buffer(&mut self, (index, site): (u32, &Site), step: &Step, (number, far): Anchor, lanes: &Mask) -> Flow {
+        let base = (self.r.scalar(step.operand(1)) as i64).wrapping_add(site.constant).wrapping_add(far);
         let Some(region) = self.region(number).filter(|region| number != 0 && region.freed.is_none()) else {
             self.zero_results(site, step, lanes);
             return self.dead_buffer(site, number, lanes);
@@ -72,62 +49,69 @@ impl<'a> Machine<'a, '_> {
         if let Some((freed, span)) = self.group.freed.get(&number).map(|(freed, span)| (*freed & *lanes, *span)) {
             self.use_after_free(site, region, &freed, span)?;
         }
-        let event = |offsets, lanes| Event { site, index, number, region, base, offsets, lanes };
-        if let Some(shape) = site.shape.as_deref().filter(|shape| shape.fits(base, region.size)) {
-            let shaped = !site.buffer_varies && shape.lane_stride == region.lane_stride() && site.bytes % 4 != 3;
-            return self.transfer(step, &event(&shape.offsets, lanes), shaped);
+        let routed = *lanes == self.r.active && site.bytes % 4 != 3;
+        if let Some(shape) = site.shape.as_deref() {
+            let event = Event { site, index, number, region, base, places: shape.places(), lanes };
+            let route = routed.then_some(&shape.route);
+            return if shape.fits(base, region.size) {
+                self.transfer(step, &event, route)
+            } else {
+                self.overstep(step, &event)
+            };
         }
 
-        let mut gathered = std::mem::take(&mut self.worker.offsets);
-        let all_fit = site.shape.is_none() && self.gather_offsets(step, &mut gathered, region.size, site.bytes);
-        let offsets = site.shape.as_deref().map_or(&gathered[..], |shape| &shape.offsets);
-        let fits = |lane: usize| {
-            let start = base.wrapping_add(offsets[lane]) as u64;
-            start < region.size && start + u64::from(site.bytes) <= region.size
-        };
-        let inside = if all_fit { *lanes } else { lanes.filter(fits) };
-        let outside = *lanes - inside;
-        if !outside.is_empty() {
-            self.zero_results(site, step, &outside);
-            self.out_of_bounds(&event(offsets, &outside))?;
-            self.transfer_partly(step, &event(offsets, &outside));
+        let mut route = self.worker.route.take().unwrap_or_else(|| Route::spare(self.worker.job.geometry.threads()));
+        let (level, chunks) = (self.r.level, self.r.chunks.clone());
+        route.take_places(level, &self.r.lanes[step.operand(2).index()..], chunks.clone(), lanes);
+        let fits = route.places.ends().iter().all(|&end| region.holds(base.wrapping_add(end.into()), site.bytes));
+        let routed = routed && fits;
+        route.add_starts(level, chunks.clone(), region.parts);
+        if routed && !matches!(site.kind, SiteKind::Atomic { .. }) {
+            route.find_runs(level, chunks, lanes, site.bytes);
         }
-        if !inside.is_empty() {
-            self.transfer(step, &event(offsets, &inside), false)?;
-        }
-        self.worker.offsets = gathered;
-        Ok(())
+        let event = Event { site, index, number, region, base, places: route.places.offsets(), lanes };
+        let flow =
+            if fits { self.transfer(step, &event, routed.then_some(&route)) } else { self.overstep(step, &event) };
+        self.worker.route = Some(route);
+        flow
     }
 
-    /// Joins the halves of the lanes' offsets, and tells whether all of them, active or not, are in bounds.
-    fn gather_offsets(&self, step: &Step, offsets: &mut [i64], size: u64, bytes: u32) -> bool {
-        let lanes = self.r.span();
-        let (low, high) = (&self.r.of(step.operand(2))[lanes.clone()], &self.r.of(step.operand(3))[lanes.clone()]);
-        let offsets = &mut offsets[lanes];
-        let (furthest, any_high) = dispatch!(self.r.level, _ => {
-            let (mut furthest, mut any_high) = (0, 0);
-            for ((offset, &low), &high) in offsets.iter_mut().zip(low).zip(high) {
-                *offset = (u64::from(low) | u64::from(high) << 32) as i64;
-                (furthest, any_high) = (furthest.max(low), any_high | high);
-            }
-            (furthest, any_high)
-        });
-        any_high == 0 && u64::from(furthest) + u64::from(bytes) <= size
+    /// An access in which some lanes may leave the buffer.
+    fn overstep(&mut self, step: &Step, event: &Event) -> Flow {
+        let inside = event.lanes.filter(|lane| event.region.holds(event.offset(lane), event.site.bytes));
+        let outside = Event { lanes: &(*event.lanes - inside), ..*event };
+        if !outside.lanes.is_empty() {
+            self.zero_results(event.site, step, outside.lanes);
+            self.out_of_bounds(&outside)?;
+            self.transfer_partly(step, &outside);
+        }
+        if inside.is_empty() { Ok(()) } else { self.transfer(step, &Event { lanes: &inside, ..*event }, None) }
     }
 
-    #[inline(always)]
-    fn transfer(&mut self, step: &Step, event: &Event, shaped: bool) -> Flow {
-        let (site, words) = (event.site, words(step));
-        let shape = site.shape.as_deref().filter(|_| shaped);
+    fn transfer(&mut self, step: &Step, event: &Event, route: Option<&Route>) -> Flow {
+        let (site, words, view) = (event.site, words(step), event.region.cells.view());
         if site.watched && matches!(self.worker.monitor, Monitor::Exact(_)) {
             self.check_exactly(step, event)?;
         }
-        match (site.kind, shape) {
-            (SiteKind::Load, _) if site.uniform => transfer::load_scalars(&mut self.r.scalars, &step.outs, event),
-            (SiteKind::Load, Some(shape)) => shaped::load(self.r.level, &mut self.r.lanes, &step.outs, event, shape),
-            (SiteKind::Load, None) => transfer::load_lanes(self.r, &step.outs, event),
-            (SiteKind::Store { .. }, Some(shape)) => shaped::store(self.r.level, &self.r.lanes, words, event, shape),
-            (SiteKind::Store { .. }, None) => transfer::store_lanes(self.r, words, event),
+        let r = &mut *self.r;
+        let writers = Writers { lanes: event.lanes, all: false, alone: event.region.space != Space::Global };
+        match (site.kind, route.map(|route| Piece { view, base: event.base, route })) {
+            (SiteKind::Load, _) if site.uniform => {
+                transfer::load_scalars(&mut r.scalars, &step.outs, view, event.base, site.bytes)
+            }
+            (SiteKind::Load, Some(piece)) => shaped::load(r.level, &mut r.lanes, &step.outs, piece, site.bytes),
+            (SiteKind::Load, None) => transfer::load_lanes(r, &step.outs, event),
+            (SiteKind::Store { .. }, Some(piece)) => {
+                shaped::store(r.level, &r.lanes, words, piece, site.bytes, writers)
+            }
+            (SiteKind::Store { .. }, None) => transfer::store_lanes(r, words, event),
+            (SiteKind::Atomic { update: Update::Combine(Binary::Add), ty: Type::I32, .. }, Some(piece))
+                if step.outs.is_empty() =>
+            {
+                let _lock = (!writers.alone).then(|| self.worker.job.atomics.lock());
+                shaped::count(&r.lanes, words[0], 2 * r.chunks.start..2 * r.chunks.end, piece, writers);
+                self.group.changed_memory = true;
+            }
             (SiteKind::Atomic { .. }, _) => self.atomic(step, event),
         }
         self.group.changed_memory |= matches!(site.kind, SiteKind::Store { .. });
@@ -141,17 +125,12 @@ impl<'a> Machine<'a, '_> {
         let SiteKind::Atomic { update, ty, .. } = event.site.kind else { return };
         let (words, old) = (words(step), &mut self.worker.old_values);
         let lock = (event.region.space == Space::Global).then(|| self.worker.job.atomics.lock());
-        self.group.changed_memory |=
-            if step.outs.is_empty() && (update, ty) == (Update::Combine(Binary::Add), Type::I32) {
-                transfer::count(self.r.of(words[0]), event)
-            } else {
-                transfer::update(self.r, words, event, (update, ty), old)
-            };
+        self.group.changed_memory |= transfer::update(self.r, words, event, (update, ty), old);
         drop(lock);
         for (half, &out) in step.outs.iter().take(event.site.words()).enumerate() {
             if event.site.uniform {
                 self.r.scalars[out.index()] = (old[0] >> (32 * half)) as i32 as u64;
-            } else if event.site.buffer_varies || event.lanes != &self.r.active {
+            } else if event.lanes != &self.r.active {
                 event.lanes.lanes().for_each(|lane| self.r.of_mut(out)[lane] = (old[lane] >> (32 * half)) as u32);
             } else {
                 let lanes = self.r.span();
@@ -175,7 +154,7 @@ impl<'a> Machine<'a, '_> {
                     event.region.cells.view().read_bits(place, ty.bytes() as usize)
                         == transfer::expected(self.r, words, ty, lane)
                 };
-                event.places().filter(succeeds).map(|(lane, _)| lane).collect()
+                event.lane_places().filter(succeeds).map(|(lane, _)| lane).collect()
             }
             _ => *event.lanes,
         };
@@ -206,7 +185,7 @@ impl<'a> Machine<'a, '_> {
             if offset >= region.size {
                 continue;
             }
-            let (place, shift, view) = (offset + lane as u64 * region.lane_stride(), at % 4 * 8, region.cells.view());
+            let (place, shift, view) = (offset + region.parts.start(lane) as u64, at % 4 * 8, region.cells.view());
             if site.kind != SiteKind::Load {
                 view.write(place as usize, (self.r.of(words(step)[at / 4])[lane] >> shift) as u8);
                 if matches!(self.worker.monitor, Monitor::Exact(_)) {
@@ -235,10 +214,10 @@ impl<'a> Machine<'a, '_> {
 
 /// Tells the screen, if there is one, of an access that has just happened.
 #[inline(never)]
-fn screen(monitor: &mut Monitor, r: &Registers, step: &Step, event: &Event) -> Flow {
+pub fn screen(monitor: &mut Monitor, r: &Registers, step: &Step, event: &Event) -> Flow {
     let (Monitor::Screen(screen), site) = (monitor, event.site) else { return Ok(()) };
     let shared_store = matches!(site.kind, SiteKind::Store { .. }) && event.region.space != Space::Private;
-    let may_overlap = shared_store && site.shape.as_ref().is_none_or(|shape| shape.footprint(site).overlaps);
+    let may_overlap = shared_store && site.shape.as_ref().is_none_or(|shape| shape.footprint().overlaps);
     if (!may_overlap || transfer::stores_agree(r, words(step), event)) && screen.access(event) {
         Ok(())
     } else {
@@ -248,6 +227,6 @@ fn screen(monitor: &mut Monitor, r: &Registers, step: &Step, event: &Event) -> F
 
 /// The registers of the words that a step stores.
 #[inline(always)]
-fn words(step: &Step) -> &[Reg] {
+pub fn words(step: &Step) -> &[Reg] {
     &step.ins[Site::ADDRESS_OPERANDS..]
 }

@@ -106,16 +106,20 @@ fn map_wide(r: &mut Registers, step: &Step, f: impl Fn(u64, u64) -> u64) {
 fn test<const N: usize>(r: &mut Registers, step: &Step, f: impl Fn([u32; N], u32) -> bool) {
     dispatch!(r.level, simd => {
         let scalar = r.scalar(step.operand(N)) as u32;
-        let file = File::new(&mut r.lanes, &r.chunks);
-        let ins = file.all(&step.first[1..]);
-        let (out, first, mut word) = (&mut r.masks[step.out().index()].0, r.chunks.start, 0);
-        for chunk in 0..file.len() {
-            let [holds] = apply(&ins, chunk, #[inline(always)] |values| [if f(values, scalar) { u32::MAX } else { 0 }]);
-            let bits = mask32x16::from_vector(u32x16::load_array(simd, holds.0).cast_signed()).to_bitmask();
-            // Whole words are stored, as a wider load right after narrower stores has to wait for them.
-            let (at, part) = ((first + chunk) / 4 % out.len(), (first + chunk) % 4);
-            word = if part == 0 { bits } else { word | bits << (part * CHUNK) };
-            out[at] = word;
+        // It makes whole words of a mask, as a wider load right after narrower stores has to wait for them.
+        let words = r.chunks.start / 4..r.chunks.end.div_ceil(4);
+        let file = File::new(&mut r.lanes, &(4 * words.start..4 * words.end));
+        let ins: [_; N] = file.all(&step.first[1..]);
+        for (word, out) in r.masks[step.out().index()].0[words].iter_mut().enumerate() {
+            let (mut four, mut bits) = (ins, 0);
+            for i in 0..N {
+                four[i] = &ins[i][4 * word..][..4];
+            }
+            for chunk in 0..4 {
+                let [holds] = apply(&four, chunk, #[inline(always)] |values| [if f(values, scalar) { u32::MAX } else { 0 }]);
+                bits |= mask32x16::from_vector(u32x16::load_array(simd, holds.0).cast_signed()).to_bitmask() << (chunk * CHUNK);
+            }
+            *out = bits;
         }
     });
 }

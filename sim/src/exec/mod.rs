@@ -1,21 +1,25 @@
 //! Executes a plan, one step at a time for all the lanes of a workgroup.
 
 mod access;
+mod direct;
 mod effects;
 mod faults;
 mod guard;
 pub mod lanes;
 mod matrix;
 mod registers;
+mod route;
 mod shaped;
 mod strand;
 pub mod subgroup;
 mod tiles;
 mod transfer;
 
+pub use direct::{Direct, Way};
 pub use guard::Guard;
 pub use matrix::{Arithmetic, MatrixStep};
 pub use registers::{Kernel, Registers};
+pub use route::{Route, Traffic};
 pub use strand::{Control, Strand};
 pub use subgroup::Reduction;
 pub use tiles::{Tiles, Tiling};
@@ -66,8 +70,7 @@ impl Machine<'_, '_> {
 
     #[inline(always)]
     fn run_steps(&mut self, simd: impl Simd, mut patience: u32) -> Stop {
-        let plan = &self.worker.job.plan;
-        let (steps, sites, mut next) = (&plan.steps[..], &plan.sites[..], self.control.next);
+        let (steps, mut next) = (&self.worker.job.plan.steps[..], self.control.next);
         let stop = loop {
             let Some(step) = steps.get(next) else { break Stop::Done };
             next += 1;
@@ -88,8 +91,13 @@ impl Machine<'_, '_> {
                 Action::Reduce(reduction) => reduction.run(r, step),
                 Action::Matrix(matrix) => matrix.run(r, step),
                 Action::Tiles(tiles) => tiles.run(r),
+                Action::Direct(direct) => {
+                    if let Err(stop) = self.direct(simd, direct, step) {
+                        break stop;
+                    }
+                }
                 &Action::Access(site) => {
-                    if let Err(stop) = self.access(simd, (site, &sites[site as usize]), step) {
+                    if let Err(stop) = self.access(site, step) {
                         break stop;
                     }
                 }
@@ -108,7 +116,7 @@ impl Machine<'_, '_> {
                 | Action::Compact { .. } => {
                     next = self.steer(step).map_or(next, |target| target as usize);
                 }
-                &Action::Repeat { head, kind, span } => {
+                &Action::Repeat { head, kind, span, .. } => {
                     next = head as usize;
                     if self.worker.is_out_of_time() {
                         break Stop::TimedOut(span);

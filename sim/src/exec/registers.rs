@@ -1,6 +1,6 @@
 //! The registers of a running workgroup, and which of its lanes are active.
 
-use crate::mask::{CHUNK, Mask};
+use crate::mask::{CHUNK, MAX_LANES, Mask};
 use crate::plan::{Plan, Reg, Step};
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::Level;
@@ -17,6 +17,7 @@ pub struct Chunk(pub [u32; CHUNK]);
 pub struct Registers {
     pub scalars: Vec<u64>,
     pub masks: Vec<Mask>,
+    /// It has room for [`MAX_LANES`] from the start of any register, which lets a lane's number go unchecked.
     pub lanes: Vec<Chunk>,
     pub active: Mask,
     /// The chunks that the active lanes lie in. Pure steps compute all lanes of these.
@@ -32,7 +33,7 @@ impl Registers {
         let mut registers = Registers {
             scalars: plan.scalars.clone(),
             masks: plan.masks.clone(),
-            lanes: vec![Chunk::zeroed(); plan.lane_chunks],
+            lanes: vec![Chunk::zeroed(); plan.lane_chunks + MAX_LANES / CHUNK],
             active: Mask::NONE,
             chunks: 0..0,
             words: threads.div_ceil(64),
@@ -88,6 +89,12 @@ impl Registers {
     #[inline]
     pub fn is_zero(&self, reg: Reg, lanes: Range<usize>) -> bool {
         self.of(reg)[lanes].iter().fold(0, |any, value| any | value) == 0
+    }
+
+    /// Whether `high` only extends the sign of `low`, in all the lanes of the active chunks.
+    pub fn is_sign_of(&self, high: Reg, low: Reg) -> bool {
+        let pairs = self.of(high)[self.span()].iter().zip(&self.of(low)[self.span()]);
+        pairs.fold(0, |any, (&high, &low)| any | high ^ (low as i32 >> 31) as u32) == 0
     }
 
     /// The first lane of each group of `size` that has an active one.

@@ -1,18 +1,16 @@
-//! Moves the words of an access whose [`Shape`] is known and in bounds.
+//! Moves the words of an access along its [`Route`], which is in bounds.
 //!
-//! A load fills all the lanes within its reach, active or not.
+//! A load fills all the lanes of the route's groups, active or not.
 
 use super::registers::Chunk;
-use crate::check::Event;
-use crate::mask::{CHUNK, set_bits};
-use crate::memory::View;
-use crate::plan::{Groups, Reg, Shape, Sweep};
+use super::route::{HALF, Layout, Part, QUARTER, Route};
+use crate::mask::{CHUNK, MAX_LANES, Mask, low_bits, set_bits};
+use crate::memory::{Spots, View};
+use crate::plan::Reg;
 use bytemuck::Pod;
-use fearless_simd::{Level, Simd, dispatch, mask32x8, prelude::*, u16x8, u32x4, u32x8, u64x2};
-use warpcheck_ir::Space;
-
-const HALF: usize = CHUNK / 2;
-type Half = [u32; HALF];
+use fearless_simd::{Level, Simd, dispatch, mask32x16, prelude::*, u16x8, u32x4, u32x16, u64x2};
+use std::cell::Cell;
+use std::ops::Range;
 
 /// An integer that a lane loads or stores by itself.
 trait Word: Pod + Into<u32> {
@@ -31,38 +29,87 @@ macro_rules! words {
 }
 words!(u8 u16 u32);
 
-/// Where one piece of each lane's bytes is.
+/// Where each lane's bytes are, or one piece of them.
 #[derive(Clone, Copy)]
-struct Piece<'a> {
-    view: View<'a>,
-    base: i64,
-    shape: &'a Shape,
+pub struct Piece<'a> {
+    pub view: View<'a>,
+    pub base: i64,
+    pub route: &'a Route,
 }
 
-impl Piece<'_> {
+impl<'a> Piece<'a> {
     #[inline(always)]
-    fn at(self, offset: i32) -> usize {
-        self.base.wrapping_add(offset.into()) as usize
+    fn of_lanes<T: Pod>(self) -> Spots<'a, T> {
+        self.view.spots(self.base, &self.route.places)
     }
 
-    /// The place of each group of a sweep, and on without end.
     #[inline(always)]
-    fn along(self, sweep: &Sweep) -> impl Iterator<Item = usize> + use<> {
-        let (mut next, step) = (self.base.wrapping_add(sweep.offset), sweep.step);
-        std::iter::repeat_with(move || {
-            next = next.wrapping_add(step);
-            next.wrapping_sub(step) as usize
-        })
+    fn of_groups<T: Pod>(self, part: &'a Part) -> Spots<'a, T> {
+        self.view.spots(self.base, &part.starts)
+    }
+}
+
+type Lanes = [u32; MAX_LANES];
+
+#[inline(always)]
+fn lanes(file: &[Chunk], reg: Reg) -> &Lanes {
+    bytemuck::cast_slice(&file[reg.index()..]).first_chunk().expect("the file is padded")
+}
+
+#[inline(always)]
+fn lanes_mut(file: &mut [Chunk], reg: Reg) -> &mut Lanes {
+    bytemuck::cast_slice_mut(&mut file[reg.index()..]).first_chunk_mut().expect("the file is padded")
+}
+
+/// The first lane of a group of `N`.
+#[inline(always)]
+fn first_lane<const N: usize>(group: u8) -> usize {
+    usize::from(group) * N % MAX_LANES
+}
+
+#[inline(always)]
+fn group<const N: usize>(lanes: &Lanes, group: u8) -> [u32; N] {
+    lanes.as_chunks().0[first_lane::<N>(group) / N]
+}
+
+#[inline(always)]
+fn set_group<const N: usize>(lanes: &mut Lanes, group: u8, values: [u32; N]) {
+    lanes.as_chunks_mut().0[first_lane::<N>(group) / N] = values;
+}
+
+/// The lanes that store.
+#[derive(Clone, Copy)]
+pub struct Writers<'a> {
+    pub lanes: &'a Mask,
+    /// Whether they are all the lanes of the route's groups.
+    pub all: bool,
+    /// Whether no other worker sees the memory, so that writing its own bytes back is harmless.
+    pub alone: bool,
+}
+
+impl Writers<'_> {
+    #[inline(always)]
+    fn of_half(self, half: u8) -> u8 {
+        bytemuck::bytes_of(&self.lanes.0)[first_lane::<HALF>(half) / HALF]
+    }
+
+    /// Visits those in a half chunk, by their position there.
+    #[inline(always)]
+    fn each_in(self, half: u8, mut visit: impl FnMut(usize)) {
+        match self.of_half(half) {
+            u8::MAX => (0..HALF).for_each(visit),
+            bits => set_bits(bits.into()).for_each(|i| visit(i % HALF)),
+        }
     }
 }
 
 /// Calls `$move::<N or T>` on each piece of an access: four words, two, or a single integer.
 macro_rules! each_piece {
-    ($event:ident, $shape:ident, $regs:ident, $words:ident, $word:ident, ($($args:expr),*)) => {{
-        let (bytes, mut done) = ($event.site.bytes as usize, 0);
-        while done < bytes {
-            let (regs, piece) = (&$regs[done / 4..], Piece { view: $event.region.cells.view(), base: $event.base + done as i64, shape: $shape });
-            done += match bytes - done {
+    ($whole:ident, $bytes:ident, $regs:ident, $words:ident, $word:ident, ($($args:expr),*)) => {{
+        let mut done = 0;
+        while done < $bytes as usize {
+            let (regs, piece) = (&$regs[done / 4..], Piece { base: $whole.base + done as i64, ..$whole });
+            done += match $bytes as usize - done {
                 16.. => $words::<4>($($args,)* regs, piece),
                 8.. => $words::<2>($($args,)* regs, piece),
                 4.. => $word::<u32>($($args,)* regs[0], piece),
@@ -74,84 +121,109 @@ macro_rules! each_piece {
 }
 
 #[inline(never)]
-pub fn load(level: Level, file: &mut [Chunk], outs: &[Reg], event: &Event, shape: &Shape) {
-    each_piece!(event, shape, outs, load_words, load_word, (level, &mut *file));
+pub fn load(level: Level, file: &mut [Chunk], outs: &[Reg], whole: Piece, bytes: u32) {
+    each_piece!(whole, bytes, outs, load_words, load_word, (level, &mut *file));
 }
 
 #[inline(never)]
-pub fn store(level: Level, file: &[Chunk], words: &[Reg], event: &Event, shape: &Shape) {
-    each_piece!(event, shape, words, store_words, store_word, (level, file, event));
+pub fn store(level: Level, file: &[Chunk], words: &[Reg], whole: Piece, bytes: u32, writers: Writers) {
+    each_piece!(whole, bytes, words, store_words, store_word, (level, file, writers));
 }
 
 /// [`load`] for a single whole word, in the caller's own code. Most accesses are such.
 #[inline(always)]
-pub fn load_one(simd: impl Simd, file: &mut [Chunk], out: Reg, event: &Event, shape: &Shape) {
-    gather::<_, u32>(
-        simd,
-        &mut file[out.index()..],
-        Piece { view: event.region.cells.view(), base: event.base, shape },
-    );
+pub fn load_one(simd: impl Simd, file: &mut [Chunk], out: Reg, piece: Piece) {
+    gather::<_, u32>(simd, lanes_mut(file, out), piece);
 }
 
 #[inline(always)]
-pub fn store_one(simd: impl Simd, file: &[Chunk], word: Reg, event: &Event, shape: &Shape) {
-    scatter::<_, u32>(
-        simd,
-        &file[word.index()..],
-        event,
-        Piece { view: event.region.cells.view(), base: event.base, shape },
-    );
+pub fn store_one(simd: impl Simd, file: &[Chunk], word: Reg, piece: Piece, writers: Writers) {
+    scatter::<_, u32>(simd, lanes(file, word), writers, piece);
 }
 
-#[inline(always)]
-fn load_groups<T: Word, const N: usize>(out: &mut [u32], groups: &Groups, piece: Piece) {
-    let out = out.as_chunks_mut::<N>().0;
-    for sweep in &groups.runs {
-        for (out, place) in out[sweep.groups.clone()].iter_mut().zip(piece.along(sweep)) {
-            let (values, mut wide) = (piece.view.read::<[T; N]>(place), [0; N]);
-            for i in 0..N {
-                wide[i] = values[i].into();
-            }
-            *out = wide;
-        }
-    }
-    for sweep in &groups.broadcasts {
-        for (out, place) in out[sweep.groups.clone()].iter_mut().zip(piece.along(sweep)) {
-            *out = [piece.view.read::<T>(place).into(); N];
-        }
+/// Adds to a word in memory for each writer, one after another.
+#[inline(never)]
+pub fn count(file: &[Chunk], amounts: Reg, halves: Range<usize>, piece: Piece, writers: Writers) {
+    let (spots, amounts) = (piece.of_lanes::<u32>(), lanes(file, amounts));
+    for half in halves.map(|half| half as u8) {
+        let (spot, amounts) =
+            (spots.group::<HALF>(first_lane::<HALF>(half)), &amounts[first_lane::<HALF>(half)..][..HALF]);
+        writers.each_in(
+            half,
+            #[inline(always)]
+            |i| spot(i).write(spot(i).read().wrapping_add(amounts[i])),
+        );
     }
 }
 
 #[inline(always)]
-fn gather<S: Simd, T: Word>(simd: S, out: &mut [Chunk], piece: Piece) {
-    for (chunk, places) in &piece.shape.transposed {
+fn load_runs<T: Word, const N: usize>(out: &mut Lanes, part: &Part, piece: Piece) {
+    for (&group, spot) in part.groups.iter().zip(piece.of_groups::<[T; N]>(part).iter()) {
+        let (values, mut wide) = (spot.read(), [0; N]);
+        for i in 0..N {
+            wide[i] = values[i].into();
+        }
+        set_group(out, group, wide);
+    }
+}
+
+#[inline(always)]
+fn load_same<T: Word, const N: usize>(out: &mut Lanes, part: &Part, piece: Piece) {
+    for (&group, spot) in part.groups.iter().zip(piece.of_groups::<T>(part).iter()) {
+        set_group(out, group, [spot.read().into(); N]);
+    }
+}
+
+#[inline(always)]
+fn load_transposed<S: Simd, T: Word>(simd: S, out: &mut Lanes, part: &Part, piece: Piece) {
+    for (&chunk, start) in part.groups.iter().zip(0..) {
         let mut rows = [u32x4::splat(simd, 0); 4];
-        for (row, &place) in rows.iter_mut().zip(places) {
+        for (i, row) in rows.iter_mut().enumerate() {
             *row = match size_of::<T>() {
-                2 => u64x2::load_array(simd, [piece.view.read(piece.at(place)), 0]).bitcast::<u16x8<_>>().widen().0,
-                _ => u32x4::load_array(simd, piece.view.read(piece.at(place))),
+                2 => {
+                    u64x2::load_array(simd, [piece.of_groups(part).group::<4>(4 * start)(i).read(), 0])
+                        .bitcast::<u16x8<_>>()
+                        .widen()
+                        .0
+                }
+                _ => u32x4::load_array(simd, piece.of_groups(part).group::<4>(4 * start)(i).read()),
             };
         }
-        for (out, column) in out[*chunk].0.as_chunks_mut().0.iter_mut().zip(transpose(rows, true)) {
-            *out = column.to_array();
-        }
+        let [a, b, c, d] = transpose(rows, true);
+        set_group(out, chunk, a.combine(b).combine(c.combine(d)).to_array());
     }
-    let out: &mut [u32] = bytemuck::cast_slice_mut(out);
-    load_groups::<T, CHUNK>(out, &piece.shape.chunks, piece);
-    load_groups::<T, HALF>(out, &piece.shape.halves, piece);
-    load_groups::<T, { HALF / 2 }>(out, &piece.shape.quarters, piece);
-    let (all_places, out) = (piece.shape.places.as_chunks::<HALF>().0, out.as_chunks_mut::<HALF>().0);
-    for &half in &piece.shape.scattered {
-        let (places, mut values) = (&all_places[half as usize], [0; HALF]);
-        for i in 0..HALF {
-            values[i] = piece.view.read::<T>(piece.at(places[i])).into();
+}
+
+#[inline(always)]
+fn load_scattered<T: Word>(out: &mut Lanes, part: &Part, piece: Piece) {
+    let spots = piece.of_lanes::<T>();
+    for &half in &part.groups {
+        let (spot, mut values) = (spots.group::<HALF>(first_lane::<HALF>(half)), [0; HALF]);
+        for (i, value) in values.iter_mut().enumerate() {
+            *value = spot(i).read().into();
         }
-        out[half as usize] = values;
+        set_group(out, half, values);
+    }
+}
+
+#[inline(always)]
+fn gather<S: Simd, T: Word>(simd: S, out: &mut Lanes, piece: Piece) {
+    for part in &piece.route.parts {
+        match part.layout {
+            Layout::ChunkRun => load_runs::<T, CHUNK>(out, part, piece),
+            Layout::HalfRun => load_runs::<T, HALF>(out, part, piece),
+            Layout::QuarterRun => load_runs::<T, QUARTER>(out, part, piece),
+            Layout::ChunkSame => load_same::<T, CHUNK>(out, part, piece),
+            Layout::HalfSame => load_same::<T, HALF>(out, part, piece),
+            Layout::QuarterSame => load_same::<T, QUARTER>(out, part, piece),
+            Layout::Transposed => load_transposed::<S, T>(simd, out, part, piece),
+            Layout::Scattered => load_scattered::<T>(out, part, piece),
+        }
     }
 }
 
 fn load_word<T: Word>(level: Level, file: &mut [Chunk], out: Reg, piece: Piece) -> usize {
-    dispatch!(level, simd => gather::<_, T>(simd, &mut file[out.index()..], piece));
+    dispatch!(level, simd => gather::<_, T>(simd, lanes_mut(file, out), piece));
     size_of::<T>()
 }
 
@@ -171,114 +243,111 @@ fn transpose<S: Simd, const W: usize>(mut vectors: [u32x4<S>; W], into_words: bo
     vectors
 }
 
+/// The halves of an access of several words, which are all scattered.
+#[inline(always)]
+fn halves(route: &Route) -> &[u8] {
+    route.parts.last().map_or(&[], |part| &part.groups)
+}
+
 #[inline(always)]
 fn load_words<const W: usize>(level: Level, file: &mut [Chunk], outs: &[Reg], piece: Piece) -> usize {
     dispatch!(level, simd => {
-        let (file, piece): (&mut [[[u32; 4]; 2]], _) = (bytemuck::cast_slice_mut(file), { piece });
-        let outs: [Reg; W] = *outs.first_chunk().expect("there are that many");
-        let all_places: &[[[i32; 4]; 2]] = bytemuck::cast_slice(&piece.shape.places);
-        for &half in &piece.shape.scattered {
-            let mut words = [[[0; 4]; 2]; W];
-            for (quarter, places) in all_places[half as usize].iter().enumerate() {
-                let mut vectors = [u32x4::splat(simd, 0); W];
-                for i in 0..W {
-                    vectors[i] = match W {
-                        2 => u64x2::load_array(simd, [piece.view.read(piece.at(places[2 * i])), piece.view.read(piece.at(places[2 * i + 1]))]).bitcast(),
-                        _ => u32x4::load_array(simd, piece.view.read(piece.at(places[i]))),
+        let (file, piece) = (Cell::from_mut(bytemuck::cast_slice_mut(file)).as_slice_of_cells(), { piece });
+        let outs: [&[Cell<[u32; HALF]>]; W] = std::array::from_fn(|i| &file[2 * outs[i].index()..][..MAX_LANES / HALF]);
+        let spots = piece.of_lanes::<[u32; W]>();
+        for &half in halves(piece.route) {
+            let (spot, mut quarters) = (spots.group::<HALF>(first_lane::<HALF>(half)), [[u32x4::splat(simd, 0); W]; 2]);
+            for (quarter, vectors) in quarters.iter_mut().enumerate() {
+                for (i, vector) in vectors.iter_mut().enumerate() {
+                    *vector = match W {
+                        2 => u64x2::load_array(simd, [bytemuck::cast(spot(4 * quarter + 2 * i).read()), bytemuck::cast(spot(4 * quarter + 2 * i + 1).read())]).bitcast(),
+                        _ => u32x4::load_array(simd, bytemuck::cast(spot(4 * quarter + i).read())),
                     };
                 }
-                let vectors = transpose(vectors, true);
-                for i in 0..W {
-                    words[i][quarter] = vectors[i].to_array();
-                }
+                *vectors = transpose(*vectors, true);
             }
             for i in 0..W {
-                file[2 * outs[i].index() + half as usize] = words[i];
+                outs[i][first_lane::<HALF>(half) / HALF].set(quarters[0][i].combine(quarters[1][i]).to_array());
             }
         }
     });
     4 * W
 }
 
-fn store_word<T: Word>(level: Level, file: &[Chunk], event: &Event, word: Reg, piece: Piece) -> usize {
-    dispatch!(level, simd => scatter::<_, T>(simd, &file[word.index()..], event, piece));
+fn store_word<T: Word>(level: Level, file: &[Chunk], writers: Writers, word: Reg, piece: Piece) -> usize {
+    dispatch!(level, simd => scatter::<_, T>(simd, lanes(file, word), writers, piece));
     size_of::<T>()
 }
 
 #[inline(always)]
-fn scatter<S: Simd, T: Word>(simd: S, word: &[Chunk], event: &Event, piece: Piece) {
-    let halves: &[Half] = bytemuck::cast_slice(word);
-    let (shape, active) = (piece.shape, bytemuck::bytes_of(&event.lanes.0));
-    let all_places = shape.places.as_chunks::<HALF>().0;
-    // No other worker sees this memory, so writing its own bytes back is harmless.
-    let can_blend = size_of::<T>() == 4 && event.region.space != Space::Global;
-    let one_by_one = always(
-        #[inline(always)]
-        |half: usize| {
-            let (places, values) = (&all_places[half], &halves[half]);
-            for i in set_bits(active[half].into()) {
-                piece.view.write(piece.at(places[i % HALF]), T::cut(values[i % HALF]));
-            }
-        },
-    );
-    let run = always(
-        #[inline(always)]
-        |half: usize, place: usize| {
-            let (bits, values) = (active[half], halves[half]);
-            if can_blend {
-                let (new, old) = (u32x8::load_array(simd, values), u32x8::load_array(simd, piece.view.read(place)));
-                let chosen = mask32x8::from_bitmask(simd, bits.into()).to_vector().cast_unsigned();
-                piece.view.write(place, (old ^ ((old ^ new) & chosen)).to_array());
-            } else if bits == u8::MAX {
-                piece.view.write(place, values.map(T::cut));
+fn scatter<S: Simd, T: Word>(simd: S, word: &Lanes, writers: Writers, piece: Piece) {
+    for part in &piece.route.parts {
+        match part.layout {
+            Layout::ChunkRun => store_runs::<S, T, CHUNK>(simd, word, part, writers, piece),
+            Layout::HalfRun => store_runs::<S, T, HALF>(simd, word, part, writers, piece),
+            _ => store_scattered::<T>(word, &part.groups, writers, piece),
+        }
+    }
+}
+
+#[inline(always)]
+fn store_runs<S: Simd, T: Word, const N: usize>(simd: S, word: &Lanes, part: &Part, writers: Writers, piece: Piece) {
+    let groups = part.groups.iter().zip(piece.of_groups::<[T; N]>(part).iter());
+    if writers.all {
+        for (&index, spot) in groups {
+            spot.write(group(word, index).map(T::cut));
+        }
+    } else if size_of::<T>() == 4 && writers.alone {
+        for (&index, spot) in groups {
+            let (mut new, mut old) = ([0; CHUNK], [0; CHUNK]);
+            new[..N].copy_from_slice(&group::<N>(word, index));
+            old[..N].copy_from_slice(&spot.read().map(T::into));
+            let bits = writers.lanes.chunk_bits()[first_lane::<N>(index) / CHUNK] >> (first_lane::<N>(index) % CHUNK);
+            let (new, old) = (u32x16::load_array(simd, new), u32x16::load_array(simd, old));
+            let values = mask32x16::from_bitmask(simd, bits.into()).select(new, old).to_array();
+            spot.write(values.first_chunk().expect("a group is at most a chunk").map(T::cut));
+        }
+    } else {
+        for (&index, spot) in groups {
+            if writers.lanes.part(first_lane::<N>(index), N) == low_bits(N) {
+                spot.write(group(word, index).map(T::cut));
             } else {
-                one_by_one(half);
+                let first = (first_lane::<N>(index) / HALF) as u8;
+                store_scattered::<T>(word, &[first, first + 1][..N / HALF], writers, piece);
             }
-        },
-    );
-    for sweep in &shape.chunks.runs {
-        for (chunk, place) in sweep.groups.clone().zip(piece.along(sweep)) {
-            run(2 * chunk, place);
-            run(2 * chunk + 1, place + HALF * size_of::<T>());
         }
-    }
-    for sweep in &shape.halves.runs {
-        for (half, place) in sweep.groups.clone().zip(piece.along(sweep)) {
-            run(half, place);
-        }
-    }
-    for &half in &shape.piecemeal {
-        one_by_one(half as usize);
     }
 }
 
-/// Lets a closure that is bound to a name carry an attribute.
-#[inline(always)]
-fn always<F>(closure: F) -> F {
-    closure
+#[inline(never)]
+fn store_scattered<T: Word>(word: &Lanes, halves: &[u8], writers: Writers, piece: Piece) {
+    let spots = piece.of_lanes::<T>();
+    for &half in halves {
+        let (spot, values) = (spots.group::<HALF>(first_lane::<HALF>(half)), &word[first_lane::<HALF>(half)..][..HALF]);
+        writers.each_in(
+            half,
+            #[inline(always)]
+            |i| spot(i).write(T::cut(values[i])),
+        );
+    }
 }
 
 #[inline(always)]
-fn store_words<const W: usize>(level: Level, file: &[Chunk], event: &Event, words: &[Reg], piece: Piece) -> usize {
+fn store_words<const W: usize>(level: Level, file: &[Chunk], writers: Writers, words: &[Reg], piece: Piece) -> usize {
     dispatch!(level, simd => {
-        let (file, piece): (&[[[u32; 4]; 2]], _) = (bytemuck::cast_slice(file), { piece });
-        let (words, active): ([Reg; W], _) = (*words.first_chunk().expect("there are that many"), bytemuck::bytes_of(&event.lanes.0));
-        let all_places: &[[[i32; 4]; 2]] = bytemuck::cast_slice(&piece.shape.places);
-        for &half in &piece.shape.scattered {
-            for (quarter, places) in all_places[half as usize].iter().enumerate() {
+        let (words, writers): ([&Lanes; W], _) = (std::array::from_fn(|i| lanes(file, words[i])), { writers });
+        let spots = piece.of_lanes::<[u32; W]>();
+        for &half in halves(piece.route) {
+            let (spot, mut by_lane) = (spots.group::<HALF>(first_lane::<HALF>(half)), [[[0; 4]; W]; 2]);
+            for (quarter, by_lane) in (0..).zip(&mut by_lane) {
                 let mut vectors = [u32x4::splat(simd, 0); W];
                 for i in 0..W {
-                    vectors[i] = u32x4::load_array(simd, file[2 * words[i].index() + half as usize][quarter]);
+                    vectors[i] = u32x4::load_array(simd, group(words[i], 2 * half + quarter));
                 }
-                let (vectors, bits) = (transpose(vectors, false), active[half as usize] >> (4 * quarter));
-                for lane in 0..4 {
-                    match W {
-                        _ if bits >> lane & 1 == 0 => {}
-                        2 => piece.view.write(piece.at(places[lane]), vectors[lane / 2].bitcast::<u64x2<_>>()[lane % 2]),
-                        _ => piece.view.write(piece.at(places[lane]), vectors[lane % W].to_array()),
-                    }
-                }
+                *by_lane = transpose(vectors, false).map(|vector| vector.to_array());
             }
+            let by_lane = by_lane.as_flattened().as_flattened().as_chunks::<W>().0;
+            writers.each_in(half, #[inline(always)] |i| spot(i).write(by_lane[i]));
         }
     });
     4 * W

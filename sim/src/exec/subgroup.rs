@@ -2,8 +2,8 @@
 
 use super::lanes::binary32;
 use super::registers::Registers;
-use crate::mask::{CHUNK, low_bits, set_bits};
-use crate::plan::Step;
+use crate::mask::{CHUNK, Mask, low_bits, set_bits};
+use crate::plan::{Reg, Step};
 use fearless_simd::{dispatch, prelude::*, u32x16};
 use warpcheck_ir::{Binary, Type, eval};
 
@@ -141,33 +141,39 @@ pub fn out_of_rows(r: &mut Registers, step: &Step) {
 /// Carries out [`crate::plan::Action::Compact`], and tells whether any lane stays.
 #[inline(always)]
 pub fn compact(r: &mut Registers, step: &Step, scalars: usize) -> bool {
-    let stays = &r.masks[step.ins[0].index()];
-
     let (outs, ins) = (&step.outs[..], &step.ins[..]);
     let (places, (saved, moved)) = (ins[1], ins[2..].split_at(outs.len()));
-    let (file, active): (&mut [u32], _) = (bytemuck::cast_slice_mut(&mut r.lanes), &mut r.active.0);
-    let at = |reg: crate::plan::Reg, lane: usize| reg.index() * CHUNK + lane;
     let mut last_word = (r.chunks.end - 1) * CHUNK / 64;
+    // One loop over all that leave is mispredicted once, where a loop for each word is so again and again.
+    let (mut leaving, mut words) = (Mask::NONE, 0u32);
+    for (word, (active, stays)) in r.active.0[..=last_word].iter().zip(&r.masks[ins[0].index()].0).enumerate() {
+        leaving.0[word] = active & !stays;
+        words |= u32::from(leaving.0[word] != 0) << word;
+    }
+    if words == 0 {
+        return true;
+    }
+    let (file, active): (&mut [u32], _) = (bytemuck::cast_slice_mut(&mut r.lanes), &mut r.active.0);
+    let at = |reg: Reg, lane: usize| reg.index() * CHUNK + lane;
     // From the top down, so that the last active lane is always one that stays, or the one that leaves.
-    for word in (0..=last_word).rev() {
-        let mut leaving = active[word] & !stays.0[word];
-        while let Some(bit) = leaving.checked_ilog2() {
-            leaving ^= 1 << bit;
-            let lane = word * 64 + bit as usize;
-            let home = file[at(places, lane)] as usize;
-            for (i, (&out, &value)) in outs.iter().zip(saved).enumerate() {
-                file[at(out, home)] = if i < scalars { r.scalars[value.index()] as u32 } else { file[at(value, lane)] };
-            }
-            while active[last_word] == 0 {
-                last_word -= 1;
-            }
-            let top = active[last_word].ilog2();
-            active[last_word] ^= 1 << top;
-            let last = last_word * 64 + top as usize;
-            file[at(places, lane)] = file[at(places, last)];
-            for &reg in moved {
-                file[at(reg, lane)] = file[at(reg, last)];
-            }
+    while let Some(word) = words.checked_ilog2().map(|word| word as usize) {
+        let bit = leaving.0[word].ilog2();
+        leaving.0[word] ^= 1 << bit;
+        words ^= u32::from(leaving.0[word] == 0) << word;
+        let lane = word * 64 + bit as usize;
+        let home = file[at(places, lane)] as usize;
+        for (i, (&out, &value)) in outs.iter().zip(saved).enumerate() {
+            file[at(out, home)] = if i < scalars { r.scalars[value.index()] as u32 } else { file[at(value, lane)] };
+        }
+        while active[last_word] == 0 {
+            last_word -= 1;
+        }
+        let top = active[last_word].ilog2();
+        active[last_word] ^= 1 << top;
+        let last = last_word * 64 + top as usize;
+        file[at(places, lane)] = file[at(places, last)];
+        for &reg in moved {
+            file[at(reg, lane)] = file[at(reg, last)];
         }
     }
     r.chunks = r.active.chunks(last_word + 1);

@@ -2,27 +2,27 @@
 
 use super::registers::Registers;
 use crate::check::Event;
+use crate::memory::View;
 use crate::plan::Reg;
 use warpcheck_ir::{Type, Update, eval};
 
 /// Calls `visit` with each word's register and its offset and size within an access.
 #[inline(always)]
-pub fn each_word(regs: &[Reg], event: &Event, mut visit: impl FnMut(Reg, usize, usize)) {
-    let bytes = event.site.bytes as usize;
-    for (i, &reg) in regs[..event.site.words()].iter().enumerate() {
+fn each_word(regs: &[Reg], bytes: u32, mut visit: impl FnMut(Reg, usize, usize)) {
+    let bytes = bytes as usize;
+    for (i, &reg) in regs[..bytes.div_ceil(4)].iter().enumerate() {
         // The usual size gets a copy of the caller's loop to itself.
         if bytes - 4 * i >= 4 { visit(reg, 4 * i, 4) } else { visit(reg, 4 * i, bytes - 4 * i) }
     }
 }
 
 #[inline(always)]
-pub fn load_scalars(scalars: &mut [u64], outs: &[Reg], event: &Event) {
-    let (view, place) = (event.region.cells.view(), event.base as usize);
+pub fn load_scalars(scalars: &mut [u64], outs: &[Reg], view: View, place: i64, bytes: u32) {
     each_word(
         outs,
-        event,
+        bytes,
         #[inline(always)]
-        |reg, offset, bytes| scalars[reg.index()] = view.read_bits(place + offset, bytes) as i32 as u64,
+        |reg, offset, bytes| scalars[reg.index()] = view.read_bits(place as usize + offset, bytes) as i32 as u64,
     );
 }
 
@@ -30,7 +30,7 @@ pub fn load_lanes(r: &mut Registers, outs: &[Reg], event: &Event) {
     let view = event.region.cells.view();
     each_word(
         outs,
-        event,
+        event.site.bytes,
         #[inline(always)]
         |reg, offset, bytes| {
             let out = r.of_mut(reg);
@@ -47,7 +47,7 @@ pub fn load_lanes(r: &mut Registers, outs: &[Reg], event: &Event) {
 fn each_stored(r: &Registers, words: &[Reg], event: &Event, mut visit: impl FnMut(usize, usize, u64)) {
     each_word(
         words,
-        event,
+        event.site.bytes,
         #[inline(always)]
         |reg, offset, bytes| {
             let word = r.of(reg);
@@ -133,17 +133,6 @@ pub fn update(r: &Registers, words: &[Reg], event: &Event, (update, ty): (Update
         }
         (Update::Store | Update::Exchange, _) => each_lane(r, words, event, ty, old, |_, value, _| value),
     }
-}
-
-/// [`update`] for the commonest atomic: an `i32` sum whose old value is not needed. It counts as a change.
-#[inline(never)]
-pub fn count(amounts: &[u32], event: &Event) -> bool {
-    let view = event.region.cells.view();
-    event.each_place(
-        #[inline(always)]
-        |lane, place| view.write(place, view.read::<u32>(place).wrapping_add(amounts[lane])),
-    );
-    true
 }
 
 /// What a lane's compare-and-exchange expects.

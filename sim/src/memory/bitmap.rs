@@ -107,6 +107,10 @@ impl Written {
         Written { len, at_first: written, bits: OnceLock::new() }
     }
 
+    pub fn reset(&mut self) {
+        *self = Written::new(self.len, false);
+    }
+
     /// Whether all bytes are written or none is, if that is known without looking.
     #[inline(always)]
     pub fn uniform(&self) -> Option<bool> {

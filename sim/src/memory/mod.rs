@@ -3,16 +3,19 @@
 mod bitmap;
 mod cells;
 mod origins;
+mod parts;
 
 pub use bitmap::{Bitmap, Written};
-pub use cells::{Cells, View};
+pub use cells::{Cells, MARGIN, Places, Spots, View};
+
+pub use parts::Parts;
 
 use crate::Buffer;
 use origins::ByteOrigins;
 use std::sync::{Arc, Mutex};
 use warpcheck_ir::{HostBuffer, KernelBuffer, Result, Space, Span, Type};
 
-/// A buffer while the program runs. A private one holds the bytes of every lane, side by side.
+/// A buffer while the program runs. Its parts lie side by side.
 pub struct Region {
     pub space: Space,
     pub name: Arc<str>,
@@ -20,6 +23,7 @@ pub struct Region {
     pub temporary: bool,
     /// The bytes that one lane may address.
     pub size: u64,
+    pub parts: Parts,
     pub cells: Cells,
     pub written: Written,
     pub origins: Mutex<ByteOrigins>,
@@ -32,19 +36,31 @@ impl Region {
         let size = buffer.bytes.len() as u64;
         let (cells, written) = (Cells::new(buffer.bytes), buffer.written);
         let origins = Mutex::default();
-        Region { space: Space::Global, name, element, temporary, size, cells, written, origins, freed: None }
+        Region {
+            space: Space::Global,
+            name,
+            element,
+            temporary,
+            size,
+            parts: Parts::WHOLE,
+            cells,
+            written,
+            origins,
+            freed: None,
+        }
     }
 
-    pub fn local(buffer: &KernelBuffer, lanes: usize) -> Result<Region> {
-        let contents = Buffer::unwritten(local_bytes(buffer, lanes) as usize)?;
-        let region = Region::global(buffer.name.clone(), buffer.element, buffer.temporary, contents);
-        Ok(Region { space: buffer.space, size: buffer.bytes, ..region })
+    pub fn local(buffer: &KernelBuffer, parts: Parts) -> Result<Region> {
+        let bytes = parts.last_start() + buffer.bytes;
+        let (cells, written) = (Cells::padded(bytes as usize)?, Written::new(bytes, false));
+        let region = Region::global(buffer.name.clone(), buffer.element, buffer.temporary, Buffer::default());
+        Ok(Region { space: buffer.space, size: buffer.bytes, parts, cells, written, ..region })
     }
 
-    /// How far apart the lanes' own parts are.
+    /// Whether `bytes` from this offset on are in bounds.
     #[inline(always)]
-    pub fn lane_stride(&self) -> u64 {
-        if self.space == Space::Private { self.size } else { 0 }
+    pub fn holds(&self, offset: i64, bytes: u32) -> bool {
+        (offset as u64) < self.size && offset as u64 + u64::from(bytes) <= self.size
     }
 
     /// Moves the contents out, and leaves none.
@@ -59,7 +75,7 @@ impl Region {
     /// Makes the region as it was when new.
     pub fn clear(&mut self) {
         self.cells.get_mut().fill(0);
-        self.written = Written::new(self.cells.get_mut().len() as u64, false);
+        self.written.reset();
         self.origins = Mutex::default();
     }
 
@@ -96,9 +112,4 @@ impl Region {
         let unit = if bytes == 1 && self.element == Type::I8 { "byte" } else { "element" };
         format!("{unit} {} of {}{space}", offset.div_euclid(bytes), self.name)
     }
-}
-
-/// What one workgroup needs for a buffer of the kernel's own.
-pub fn local_bytes(buffer: &KernelBuffer, lanes: usize) -> u64 {
-    buffer.bytes * if buffer.space == Space::Private { lanes as u64 } else { 1 }
 }

@@ -1,9 +1,11 @@
 //! Plans loads, stores and atomics. They move whole words, which the values are then cut from or packed into.
 
 use super::origin::Tracked;
-use super::sym::{Linear, Sym};
+use super::sym::{I32_RANGE, Linear, Sym};
 use super::{Action, Class, Mode, Planner, Recipe, Reg, Regs, Shape, Site, SiteKind};
 use crate::check::Source;
+use crate::exec::{Direct, Traffic, Way};
+use crate::memory::{MARGIN, Parts};
 use std::sync::Arc;
 use warpcheck_ir::range::Range;
 use warpcheck_ir::{Access, Atomic, Binary, Compare, FindingKind, KernelBuffer, Space, Type, Update, Value};
@@ -111,16 +113,27 @@ impl<'a> Planner<'a, '_> {
         let Transfer { kind, buffer, offset, bytes, stored } = transfer;
         let number = buffer.as_constant();
         let known = number.zip(self.setting.kernel).and_then(|(number, kernel)| kernel.buffer(number as u32));
-        let lane_stride = known.filter(|buffer| buffer.space == Space::Private).map_or(0, |buffer| buffer.bytes);
-        let shape = offset.linear().and_then(|linear| self.shape(linear, bytes, lane_stride));
+        let parts_of = |buffer: &KernelBuffer| self.setting.bundle.parts(buffer, self.lanes);
+        let mut all_buffers = self.setting.kernel.iter().flat_map(|kernel| &kernel.buffers);
+        let parts = known
+            .map(parts_of)
+            .or_else(|| all_buffers.all(|(_, buffer)| parts_of(buffer) == Parts::WHOLE).then_some(Parts::WHOLE));
+        let margin = if known.is_some_and(|buffer| buffer.space != Space::Global) { MARGIN as u32 } else { 0 };
+        let traffic = Traffic { bytes, loads: kind == SiteKind::Load, margin };
+        let shape = offset.linear().and_then(|linear| self.shape(linear, traffic, parts?));
         let linear = offset.linear().filter(|_| shape.is_some()).unwrap_or(Linear::constant(0));
-        let shared_by_lanes = known.is_some() && lane_stride == 0;
+        let shared_by_lanes = known.is_some() && parts == Some(Parts::WHOLE);
         let uniform =
             shape.is_some() && offset.is_uniform() && (self.lanes == 1 || shared_by_lanes && kind == SiteKind::Load);
 
         let mut ins =
             vec![if buffer.is_uniform() { self.scalar_of(buffer) } else { self.lanes_of(buffer) }, linear.scalar];
-        ins.extend(if shape.is_some() { [Reg::ZERO; 2] } else { self.halves_of(offset) });
+        let wide_offsets = shape.is_none() && !self.range(offset).within(I32_RANGE);
+        ins.extend(match shape {
+            Some(_) => [Reg::ZERO; 2],
+            None if wide_offsets => self.halves_of(offset),
+            None => [self.lanes_of(offset), Reg::ZERO],
+        });
         ins.extend(stored.iter().map(|word| self.lanes_of(word.value)));
 
         let always_defined = known.zip(number).is_some_and(|(buffer, number)| self.always_defined(buffer, number));
@@ -163,7 +176,7 @@ impl<'a> Planner<'a, '_> {
         let mut outs: Vec<Reg> =
             (0..words).map(|_| if uniform { self.new_scalar(range, 1) } else { self.new_reg(Class::Lanes) }).collect();
         outs.extend((0..words).filter(|_| origin.is_some()).map(|_| self.new_reg(Class::Lanes)));
-        self.emit(Action::Access(self.sites.len() as u32), &outs, &ins);
+
         key.into_iter().for_each(|key| self.remember(key, &outs));
 
         let races = self.setting.looks_for(FindingKind::DataRace)
@@ -172,25 +185,52 @@ impl<'a> Planner<'a, '_> {
         let watched = races
             || self.setting.tracks_memory() && !always_defined
             || self.setting.mode == Mode::Exact && kind != SiteKind::Load;
-        let plain = known.is_some() && !matches!(kind, SiteKind::Atomic { .. }) && bytes % 4 != 3;
-        let direct = plain && !self.setting.count_work && !(watched && self.setting.mode == Mode::Exact);
         let settles = kind == SiteKind::Load && self.settling.contains(&self.span);
         let (span, reach, buffer_varies) = (self.span, self.reach, !buffer.is_uniform());
-        self.sites.push(Site {
+        let constant = linear.constant;
+        let site = Site {
             kind,
             span,
             bytes,
-            constant: linear.constant,
+            constant,
             shape,
             reach,
             buffer_varies,
+            wide_offsets,
             uniform,
             watched,
-            direct,
             settles,
             origin,
-        });
+        };
+        let direct = number.zip(known).and_then(|(number, buffer)| self.direct(&site, number as u32, buffer));
+        self.emit(direct.map_or(Action::Access(self.sites.len() as u32), Action::Direct), &outs, &ins);
+        self.sites.push(site);
         as_words(self, &outs)
+    }
+
+    /// The short way for the next site, if it can take that.
+    fn direct(&self, site: &Site, number: u32, buffer: &KernelBuffer) -> Option<Direct> {
+        let followed = self.setting.count_work || site.watched && self.setting.mode == Mode::Exact;
+        let shape = site.shape.clone().filter(|_| !followed && !self.frees && site.bytes % 4 != 3)?;
+        let way = match (site.kind, site.bytes) {
+            (SiteKind::Atomic { .. }, _) => return None,
+            (SiteKind::Load, _) if site.uniform => Way::LoadScalars,
+            (SiteKind::Load, 4) => Way::LoadWord,
+            (SiteKind::Load, _) => Way::Load,
+            (SiteKind::Store { .. }, 4) => Way::StoreWord,
+            (SiteKind::Store { .. }, _) => Way::Store,
+        };
+        Some(Direct {
+            site: self.sites.len() as u32,
+            buffer: number,
+            way,
+            is_global: buffer.space == Space::Global,
+            watched: site.watched,
+            constant: site.constant,
+            lowest: site.constant.wrapping_add(shape.extent.start).wrapping_neg(),
+            leeway: buffer.bytes.checked_sub((shape.extent.end - shape.extent.start) as u64)?,
+            shape,
+        })
     }
 
     /// Whether no byte of the buffer is undefined at any time in the launch.
@@ -200,14 +240,14 @@ impl<'a> Planner<'a, '_> {
         full && !(buffer.temporary && buffer.usage.writes())
     }
 
-    fn shape(&mut self, offset: Linear, bytes: u32, lane_stride: u64) -> Option<Arc<Shape>> {
+    fn shape(&mut self, offset: Linear, traffic: Traffic, parts: Parts) -> Option<Arc<Shape>> {
         const FURTHEST: i64 = 1 << 29;
         let pattern = self.pattern_of(offset);
-        if !pattern.range.within(Range::new(-FURTHEST, FURTHEST)) || lane_stride * self.lanes as u64 > FURTHEST as u64 {
+        if !pattern.range.within(Range::new(-FURTHEST, FURTHEST)) {
             return None;
         }
         let (offsets, reach) = (pattern.values.clone(), self.reach);
-        let shape = self.shapes.entry((offset.pattern, reach, bytes, lane_stride));
-        Some(shape.or_insert_with(|| Arc::new(Shape::new(offsets, &reach, bytes, lane_stride))).clone())
+        let shape = self.shapes.entry((offset.pattern, reach, traffic, parts));
+        Some(shape.or_insert_with(|| Arc::new(Shape::new(&offsets, reach, traffic, parts))).clone())
     }
 }

@@ -19,6 +19,7 @@ impl Planner<'_, '_> {
             lane_chunks: 0,
             workgroup_id: self.workgroup_id,
             can_wait: self.can_wait,
+            has_doubtful_barrier: self.has_doubtful_barrier,
         };
         self.assign_registers(&ends, &mut plan);
         plan.steps = resolve_labels(self.steps, self.labels);

@@ -16,6 +16,8 @@ const UNROLLED_OPS_IN_ALL: usize = 20_000;
 const UNROLLED_EXITS: usize = 4;
 /// With fewer workgroups than this, unrolling costs more than it saves.
 const UNROLLING_WORKGROUPS: u64 = 4;
+/// What a loop is taken to make where that cannot be told.
+const USUAL_TURNS: u32 = 32;
 
 #[derive(Default)]
 pub struct Memory {
@@ -82,7 +84,7 @@ impl<'a> Planner<'a, '_> {
         let pays = size <= UNROLLED_OPS
             && most - fewest <= UNROLLED_EXITS
             && self.loops.unrolled + size <= UNROLLED_OPS_IN_ALL
-            && self.setting.geometry.workgroups() >= UNROLLING_WORKGROUPS;
+            && self.setting.launch.workgroups() >= UNROLLING_WORKGROUPS;
         self.loops.unrolled += if pays { size } else { 0 };
         pays || most <= 1
     }
@@ -184,7 +186,11 @@ impl<'a> Planner<'a, '_> {
         };
         self.can_wait |= kind == LoopKind::Waiting;
         let (top, end) = (self.label(), self.label());
-        let repeat = bare(Action::Repeat { head: top, kind, span });
+        let trips =
+            counter.and_then(|counter| self.trips(op, counter, |value| self.uncut_range(self.get(value).value)));
+        let turns =
+            trips.map_or(USUAL_TURNS, |(fewest, most)| u32::try_from(fewest.midpoint(most)).unwrap_or(u32::MAX));
+        let repeat = bare(Action::Repeat { head: top, kind, turns, span });
         if together {
             self.mark(top);
             self.steps.extend(head);

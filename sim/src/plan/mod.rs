@@ -7,6 +7,8 @@
 mod access;
 mod allocate;
 mod branch;
+mod bundle;
+mod cost;
 mod expr;
 mod linear;
 mod loops;
@@ -20,22 +22,25 @@ mod subgroup;
 mod sym;
 mod varying;
 
-pub use shape::{CACHE_LINE, Footprint, Groups, Shape, Sweep};
+pub use bundle::{Bundle, plan_bundles};
+pub use shape::{CACHE_LINE, Footprint, Shape};
 pub use site::{Site, SiteKind};
 pub use step::*;
 
 use crate::Checks;
 use crate::check::Origins;
-use crate::exec::Kernel;
+use crate::exec::{Kernel, Traffic};
 use crate::mask::{CHUNK, Mask};
-use crate::memory::Region;
+use crate::memory::{Parts, Region};
 use origin::Tracked;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::hash_map::Entry;
 use std::sync::Arc;
 use sym::{Pattern, PatternId, RegInfo, Sym};
 use warpcheck_ir::range::{Counter, Range};
-use warpcheck_ir::{Block, Expr, FindingKind, Function, Geometry, Id, Inst, Message, Op, Span, Type, Value, ValueMap};
+use warpcheck_ir::{
+    Binary, Block, Expr, FindingKind, Function, Geometry, Id, Inst, Message, Op, Span, Type, Value, ValueMap,
+};
 
 /// How closely a run is watched.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,11 +53,13 @@ pub enum Mode {
 }
 
 /// What a plan is made for.
+#[derive(Clone, Copy)]
 pub struct Setting<'a> {
     pub function: &'a Function,
     /// `None` for the host.
     pub kernel: Option<&'a warpcheck_ir::Kernel>,
-    pub geometry: Geometry,
+    pub launch: Geometry,
+    pub bundle: Bundle,
     pub globals: &'a [Region],
     pub mode: Mode,
     pub checks: Checks,
@@ -60,6 +67,11 @@ pub struct Setting<'a> {
 }
 
 impl Setting<'_> {
+    /// The launch, with each bundle taken for a workgroup.
+    pub fn geometry(&self) -> Geometry {
+        self.bundle.geometry(self.launch)
+    }
+
     pub fn looks_for(&self, kind: FindingKind) -> bool {
         self.mode != Mode::Unchecked && self.checks.has(kind)
     }
@@ -117,11 +129,14 @@ struct Planner<'a, 's> {
     labels: Target,
     workgroup_id: [Reg; 3],
     can_wait: bool,
+    has_doubtful_barrier: bool,
     /// Once a kernel has a target's own barrier, the others may pair up with it, as they are the same instruction.
     counts_arrivals: bool,
 
     /// Whether the workgroup's subgroups can never have to run apart.
     stays_whole: bool,
+    /// Whether a buffer can be dead while the kernel runs.
+    frees: bool,
     settling: FxHashSet<Span>,
     /// The lanes that may be active here, and whether all of them are.
     reach: Mask,
@@ -135,14 +150,14 @@ struct Planner<'a, 's> {
     pattern_sums: FxHashMap<(PatternId, i64, PatternId), PatternId>,
     folded: FxHashMap<(Formula, [Sym; 3]), Sym>,
     constants: FxHashMap<(u8, Sym), Reg>,
-    shapes: FxHashMap<(PatternId, Mask, u32, u64), Arc<Shape>>,
+    shapes: FxHashMap<(PatternId, Mask, Traffic, Parts), Arc<Shape>>,
     loops: loops::Memory,
     matrices: matrix::Memory,
 }
 
 impl<'a, 's> Planner<'a, 's> {
     fn new(setting: &'s Setting<'a>, origins: &'s mut Origins) -> Self {
-        let lanes = setting.geometry.threads() as usize;
+        let lanes = setting.geometry().threads() as usize;
         let mut planner = Planner {
             setting,
             origins,
@@ -156,6 +171,7 @@ impl<'a, 's> Planner<'a, 's> {
             labels: 0,
             workgroup_id: [Reg::ZERO; 3],
             can_wait: false,
+            has_doubtful_barrier: false,
             counts_arrivals: setting.function.body.any(&|op| matches!(op, Op::Barrier { counts_arrivals: true, .. })),
             reach: Mask::of_range(0..lanes),
             certain: true,
@@ -165,6 +181,7 @@ impl<'a, 's> Planner<'a, 's> {
                 FxHashSet::default()
             },
             stays_whole: !setting.function.body.any(&can_part),
+            frees: setting.function.body.any(&|op| matches!(op, Op::Free { .. })),
             available: FxHashMap::default(),
             added: Vec::new(),
             patterns: Vec::new(),
@@ -179,7 +196,7 @@ impl<'a, 's> Planner<'a, 's> {
         planner.new_scalar(Range::new(0, 0), 0);
         planner.pattern(Type::I64, |_| 0);
         planner.workgroup_id =
-            setting.geometry.grid.map(|size| planner.new_scalar(Range::new(0, i64::from(size) - 1), 1));
+            setting.geometry().grid.map(|size| planner.new_scalar(Range::new(0, i64::from(size) - 1), 1));
         planner
     }
 
@@ -303,6 +320,7 @@ impl<'a, 's> Planner<'a, 's> {
                     && self.setting.mode == Mode::Unchecked
                     && !self.setting.count_work => {}
             &Op::Barrier { fenced, .. } => {
+                self.has_doubtful_barrier |= !self.all_here();
                 let counts_arrivals = self.counts_arrivals;
                 self.emit(Action::Barrier(Barrier { fenced, counts_arrivals, span }), &[], &[]);
             }
@@ -364,11 +382,21 @@ impl<'a, 's> Planner<'a, 's> {
     }
 
     fn id(&mut self, id: Id) -> Sym {
-        let Geometry { grid, block, subgroup_size } = self.setting.geometry;
+        let (Geometry { grid, block, subgroup_size }, bundle) = (self.setting.launch, self.setting.bundle);
         let constant = |size: u32| Sym::constant(Type::I64, size.into());
         match id {
-            Id::Thread(axis) => self.pattern(Type::I64, |lane| coordinates(lane as u64, block)[axis as usize].into()),
-            Id::FlatThread => self.pattern(Type::I64, |lane| lane as i64),
+            Id::Thread(axis) => {
+                self.pattern(Type::I64, |lane| coordinates(bundle.thread(lane) as u64, block)[axis as usize].into())
+            }
+            Id::FlatThread => self.pattern(Type::I64, |lane| bundle.thread(lane) as i64),
+            Id::Workgroup(axis) if axis as usize == bundle.axis => {
+                let (number, member) = (
+                    Sym::scalar(Type::I64, self.workgroup_id[bundle.axis]),
+                    self.pattern(Type::I64, |lane| bundle.member(lane).into()),
+                );
+                let first = self.binary(Binary::Mul, number, constant(bundle.size));
+                self.binary(Binary::Add, first, member)
+            }
             Id::Workgroup(axis) => Sym::scalar(Type::I64, self.workgroup_id[axis as usize]),
             Id::BlockSize(axis) => constant(block[axis as usize]),
             Id::GridSize(axis) => constant(grid[axis as usize]),

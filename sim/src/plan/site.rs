@@ -21,12 +21,12 @@ pub struct Site {
     /// The lanes that may be active.
     pub reach: Mask,
     pub buffer_varies: bool,
+    /// Whether the offsets in registers have a high half.
+    pub wide_offsets: bool,
     /// Whether a load gives scalars.
     pub uniform: bool,
     /// Whether the checks need to hear of it.
     pub watched: bool,
-    /// Whether nothing more is needed than to move its words as its shape says, and to tell the screen.
-    pub direct: bool,
     /// Whether it is a load that must have ended by the next barrier, whatever that fences. See [`super::settling`].
     pub settles: bool,
     /// Where origins are tracked, that of an unwritten byte which this reads.

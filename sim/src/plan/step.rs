@@ -1,7 +1,7 @@
 //! The steps of a plan.
 
 use super::site::Site;
-use crate::exec::{Guard, Kernel, MatrixStep, Reduction, Tiles};
+use crate::exec::{Direct, Guard, Kernel, MatrixStep, Reduction, Tiles};
 use crate::mask::Mask;
 use smallvec::SmallVec;
 use std::sync::Arc;
@@ -61,6 +61,7 @@ impl Step {
     }
 }
 
+#[repr(u8)]
 pub enum Action {
     /// Work in which each lane's results depend on its own operands alone, so that they may share registers.
     Lanewise(Kernel),
@@ -83,6 +84,7 @@ pub enum Action {
 
     /// The index of a site. See [`Site`] for the operands.
     Access(u32),
+    Direct(Direct),
     Free(Span),
     Renew,
     AsyncCommit,
@@ -132,6 +134,8 @@ pub enum Action {
     Repeat {
         head: Target,
         kind: LoopKind,
+        /// A guess at how often the loop goes round.
+        turns: u32,
         span: Span,
     },
 
@@ -229,6 +233,8 @@ pub struct Plan {
     /// The scalars that take the workgroup's id.
     pub workgroup_id: [Reg; 3],
     pub can_wait: bool,
+    /// Whether there is a barrier that some lanes might miss.
+    pub has_doubtful_barrier: bool,
 }
 
 impl Action {

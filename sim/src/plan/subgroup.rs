@@ -9,7 +9,7 @@ use warpcheck_ir::{Binary, FindingKind, Type, Value};
 
 impl Planner<'_, '_> {
     fn subgroup_size(&self) -> usize {
-        self.setting.geometry.subgroup_size as usize
+        self.setting.launch.subgroup_size as usize
     }
 
     pub(super) fn subgroup_sync(&mut self, whole: bool) {

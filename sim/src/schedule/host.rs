@@ -8,7 +8,7 @@ use crate::check::{Exact, Monitor, double_free};
 use crate::exec::Stop;
 use crate::mask::MAX_LANES;
 use crate::memory::Region;
-use crate::plan::{HostOp, Mode, Setting, plan};
+use crate::plan::{Bundle, HostOp, Mode, Setting, plan};
 use crate::{Argument, Buffer, Device, Options, Outcome, Work};
 use rustc_hash::FxHashMap;
 use std::sync::{Arc, RwLock};
@@ -93,7 +93,8 @@ impl Host<'_, '_> {
         let setting = Setting {
             function,
             kernel: None,
-            geometry: ONE_THREAD,
+            launch: ONE_THREAD,
+            bundle: Bundle::SINGLE,
             globals: &[],
             mode: Mode::Exact,
             checks,

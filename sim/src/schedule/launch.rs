@@ -1,12 +1,12 @@
 //! Runs a launch: spreads its workgroups over the cores, and replays it if the screen cannot prove it clean.
 
 use super::worker::Tally;
-use super::workgroup::{Pause, Workgroup, local_regions};
+use super::workgroup::{Pause, Workgroup};
 use super::{Job, Run, Worker};
 use crate::check::{Claims, Exact, Monitor, Screen};
 use crate::exec::Stop;
-use crate::memory::{Region, Written, local_bytes};
-use crate::plan::{Mode, Setting, plan};
+use crate::memory::{Parts, Region, Written};
+use crate::plan::{Bundle, Mode, Setting, plan, plan_bundles};
 use crate::{Buffer, Checks};
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
@@ -20,7 +20,13 @@ const MOST_WAITING_BYTES: u64 = 2 << 30;
 const BATCHES: u64 = 64;
 
 pub fn launch(run: &Run, kernel: &Kernel, globals: &mut [Region]) -> Result<Tally> {
-    let options = run.options;
+    let (options, threads) = (run.options, kernel.geometry.threads() as usize);
+    if let Some((_, buffer)) =
+        kernel.buffers.iter().find(|(_, buffer)| Bundle::SINGLE.parts(buffer, threads).last_start() > Parts::FURTHEST)
+    {
+        let message = format!("the threads of a workgroup need more than 1 GiB in all for {}", buffer.name);
+        return Err(Error::unsupported(message).at(kernel.span));
+    }
     let written = kernel.buffers.iter().filter(|(_, buffer)| buffer.space == Space::Global && buffer.usage.writes());
     let watches = run.watch.is_some_and(|(watched, _)| written.clone().any(|(number, _)| *number == watched));
     let mode = match options.checks {
@@ -53,35 +59,44 @@ pub fn launch(run: &Run, kernel: &Kernel, globals: &mut [Region]) -> Result<Tall
 fn attempt(run: &Run, kernel: &Kernel, globals: &mut [Region], mode: Mode) -> Result<Option<Tally>> {
     let (options, geometry) = (run.options, kernel.geometry);
     let (checks, count_work) = (options.checks, options.count_work);
+    let (function, bundle) = (&kernel.function, Bundle::SINGLE);
     let setting =
-        Setting { function: &kernel.function, kernel: Some(kernel), geometry, globals, mode, checks, count_work };
+        Setting { function, kernel: Some(kernel), launch: geometry, bundle, globals, mode, checks, count_work };
     // The screen reports nothing, and must leave no trace in how a replay numbers its origins.
     let origins = if mode == Mode::Screen { &RwLock::default() } else { &run.origins };
     let (plan, _) = plan(&setting, &[], &mut origins.write().expect("no thread panics"));
-    let job = Job::new(run, Some(kernel), &setting, plan);
+    let single = Job::new(run, Some(kernel), &setting, plan);
 
-    let in_order = mode == Mode::Exact || job.plan.can_wait && has_shared_output(kernel) || depends_on_order(kernel);
-    let cores = options.threads.unwrap_or_else(rayon::current_num_threads).max(1);
-    let workers = if in_order { 1 } else { (cores as u64).min(geometry.workgroups()) };
-    let bytes = workgroup_bytes(&job);
-    if bytes.saturating_mul(workers) > options.memory_limit {
+    let in_order = mode == Mode::Exact || single.plan.can_wait && has_shared_output(kernel) || depends_on_order(kernel);
+    let cores = if in_order { 1 } else { options.threads.unwrap_or_else(rayon::current_num_threads).max(1) as u64 };
+    let bytes = single.workgroup_bytes();
+    if bytes.saturating_mul(cores.min(geometry.workgroups())) > options.memory_limit {
         let message = format!("a workgroup of this kernel needs {bytes} bytes, which is past the limit on memory");
         return Err(Error::unsupported(message).at(kernel.span).hint("--max-memory raises it"));
     }
+    let bundled = (!in_order).then(|| plan_bundles(&setting, &single.plan, bytes)).flatten();
+    let bundled = bundled.map(|(setting, plan)| Job::new(run, Some(kernel), &setting, plan));
 
-    let claims = (mode == Mode::Screen).then(|| Claims::new(kernel));
-    let queue = Queue {
-        next: AtomicU64::new(0),
-        batch: (geometry.workgroups() / (BATCHES * workers)).clamp(1, 1024),
-        stopped: AtomicBool::new(false),
+    let queues = match &bundled {
+        None => vec![Queue::new(&single, geometry.workgroups(), |number| number, cores)],
+        Some(bundled) => {
+            let (left_over, nth) = bundled.bundle.left_over(geometry);
+            vec![
+                Queue::new(&single, left_over, nth, cores),
+                Queue::new(bundled, bundled.geometry.workgroups(), |number| number, cores),
+            ]
+        }
     };
+    let (claims, stopped) = ((mode == Mode::Screen).then(|| Claims::new(kernel)), AtomicBool::new(false));
     let results = Mutex::new(Vec::new());
     let work = || {
-        let result = work(&job, globals, claims.as_ref(), &queue);
-        results.lock().expect("no thread panics").push(result);
+        for queue in queues.iter().filter(|queue| !queue.is_empty()) {
+            let result = work(queue, globals, claims.as_ref(), &stopped);
+            results.lock().expect("no thread panics").push(result);
+        }
     };
     rayon::in_place_scope(|scope| {
-        (1..workers).for_each(|_| scope.spawn(|_| work()));
+        (1..cores.min(geometry.workgroups())).for_each(|_| scope.spawn(|_| work()));
         work();
     });
 
@@ -129,42 +144,46 @@ fn depends_on_order(kernel: &Kernel) -> bool {
     depends || atomics.into_iter().any(|old| used[old])
 }
 
-fn workgroup_bytes(job: &Job) -> u64 {
-    let buffers =
-        job.kernel.iter().flat_map(|kernel| &kernel.buffers).filter(|(_, buffer)| buffer.space != Space::Global);
-    let memory: u64 = buffers.map(|(_, buffer)| local_bytes(buffer, job.geometry.threads() as usize)).sum();
-    memory + job.plan.lane_chunks as u64 * 64
-}
-
-/// The workgroups that have yet to start.
-struct Queue {
+/// The workgroups, or the bundles, that have yet to start.
+struct Queue<'a> {
+    job: &'a Job<'a>,
+    count: u64,
+    /// Gives the number of each.
+    nth: Box<dyn Fn(u64) -> u64 + Sync>,
     next: AtomicU64,
     batch: u64,
-    stopped: AtomicBool,
 }
 
-impl Queue {
-    fn numbers(&self, workgroups: u64) -> impl Iterator<Item = u64> {
-        let batches = std::iter::repeat_with(|| self.next.fetch_add(self.batch, Relaxed))
-            .take_while(move |&first| first < workgroups);
-        batches
-            .flat_map(move |first| first..workgroups.min(first + self.batch))
-            .take_while(|_| !self.stopped.load(Relaxed))
+impl<'a> Queue<'a> {
+    fn new(job: &'a Job, count: u64, nth: impl Fn(u64) -> u64 + Sync + 'static, cores: u64) -> Queue<'a> {
+        let batch = (count / (BATCHES * cores)).clamp(1, 1024);
+        Queue { job, count, nth: Box::new(nth), next: AtomicU64::new(0), batch }
+    }
+
+    fn is_empty(&self) -> bool {
+        self.next.load(Relaxed) >= self.count
+    }
+
+    fn numbers(&self) -> impl Iterator<Item = u64> {
+        let batches =
+            std::iter::repeat_with(|| self.next.fetch_add(self.batch, Relaxed)).take_while(|&first| first < self.count);
+        batches.flat_map(|first| first..self.count.min(first + self.batch)).map(&self.nth)
     }
 }
 
-/// One worker's share of a launch.
-fn work(job: &Job, globals: &[Region], claims: Option<&Claims>, queue: &Queue) -> Result<Option<Tally>> {
-    let shapes = if claims.is_some() { local_regions(job)? } else { Vec::new() };
+/// One worker's share of a queue.
+fn work(queue: &Queue, globals: &[Region], claims: Option<&Claims>, stopped: &AtomicBool) -> Result<Option<Tally>> {
+    let job = queue.job;
+    let shapes = if claims.is_some() { job.local_regions()? } else { Vec::new() };
     let monitor = match (job.mode, claims) {
         (Mode::Exact, _) => Monitor::Exact(Box::new(Exact::new(job.kernel, job.geometry))),
         (_, Some(claims)) => Monitor::Screen(Box::new(Screen::new(job, globals, &shapes, claims))),
         _ => Monitor::Off,
     };
     let mut worker = Worker::new(job, monitor);
-    let stop = run_workgroups(&mut worker, globals, queue);
+    let stop = run_workgroups(&mut worker, globals, queue.numbers().take_while(|_| !stopped.load(Relaxed)));
     if !matches!(stop, Ok(None)) {
-        queue.stopped.store(true, Relaxed);
+        stopped.store(true, Relaxed);
     }
     match stop? {
         Some(Stop::Suspect) => return Ok(None),
@@ -183,11 +202,11 @@ pub fn report_timeout(worker: &mut Worker, span: Span) {
 }
 
 /// Runs workgroups until none is left, or something stops the whole launch.
-fn run_workgroups(worker: &mut Worker, globals: &[Region], queue: &Queue) -> Result<Option<Stop>> {
+fn run_workgroups(worker: &mut Worker, globals: &[Region], numbers: impl Iterator<Item = u64>) -> Result<Option<Stop>> {
     let (job, mut spare, mut waiting) = (worker.job, None, Vec::new());
     let span = job.kernel.map(|kernel| kernel.span).unwrap_or_default();
-    let most_waiting = (MOST_WAITING_BYTES / (workgroup_bytes(job) + 4096)).max(1) as usize;
-    for number in queue.numbers(job.geometry.workgroups()) {
+    let most_waiting = (MOST_WAITING_BYTES / (job.workgroup_bytes() + 4096)).max(1) as usize;
+    for number in numbers {
         let mut group = spare.take().map_or_else(|| Workgroup::new(job), Ok)?;
         group.start(worker, number);
         match group.resume(worker, globals) {

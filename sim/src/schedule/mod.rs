@@ -11,11 +11,12 @@ pub use workgroup::Shared;
 
 use crate::check::Origins;
 use crate::mask::Mask;
-use crate::plan::{Mode, Plan, Setting, coordinates};
+use crate::memory::{Parts, Region};
+use crate::plan::{Bundle, Mode, Plan, Setting, coordinates};
 use crate::{Checks, Options};
 use std::sync::{Mutex, RwLock};
 use std::time::{Duration, Instant};
-use warpcheck_ir::{Geometry, Kernel};
+use warpcheck_ir::{Geometry, Kernel, KernelBuffer, Result, Space};
 
 /// What holds for a whole run.
 pub struct Run<'a> {
@@ -32,7 +33,9 @@ pub struct Job<'a> {
     pub plan: Plan,
     pub run: &'a Run<'a>,
     pub kernel: Option<&'a Kernel>,
+    /// The launch, with each bundle taken for a workgroup.
     pub geometry: Geometry,
+    pub bundle: Bundle,
     pub lanes: Mask,
     pub mode: Mode,
     pub checks: Checks,
@@ -44,17 +47,47 @@ pub struct Job<'a> {
 
 impl<'a> Job<'a> {
     fn new(run: &'a Run<'a>, kernel: Option<&'a Kernel>, setting: &Setting, plan: Plan) -> Job<'a> {
-        let Setting { geometry, mode, checks, count_work, .. } = *setting;
+        let (geometry, Setting { bundle, mode, checks, count_work, .. }) = (setting.geometry(), *setting);
         let (lanes, tracks_memory) = (Mask::of_range(0..geometry.threads() as usize), setting.tracks_memory());
-        Job { plan, run, kernel, geometry, lanes, mode, checks, tracks_memory, count_work, atomics: Mutex::new(()) }
+        Job {
+            plan,
+            run,
+            kernel,
+            geometry,
+            bundle,
+            lanes,
+            mode,
+            checks,
+            tracks_memory,
+            count_work,
+            atomics: Mutex::new(()),
+        }
     }
 
     pub fn is_kernel(&self) -> bool {
         self.kernel.is_some()
     }
 
-    pub fn describe_thread(&self, workgroup: u64, thread: usize) -> String {
-        if self.is_kernel() { describe_thread(&self.geometry, workgroup, thread) } else { "the host".into() }
+    pub fn describe_thread(&self, number: u64, lane: usize) -> String {
+        let Some(Kernel { geometry, .. }) = self.kernel else { return "the host".into() };
+        describe_thread(geometry, self.bundle.workgroup(*geometry, number, lane), self.bundle.thread(lane))
+    }
+
+    /// The kernel's own buffers, with how the lanes share each.
+    fn local_buffers(&self) -> impl Iterator<Item = (&KernelBuffer, Parts)> {
+        let buffers =
+            self.kernel.iter().flat_map(|kernel| &kernel.buffers).filter(|(_, buffer)| buffer.space != Space::Global);
+        buffers.map(|(_, buffer)| (buffer, self.bundle.parts(buffer, self.geometry.threads() as usize)))
+    }
+
+    fn local_regions(&self) -> Result<Vec<Region>> {
+        self.local_buffers().map(|(buffer, parts)| Region::local(buffer, parts)).collect()
+    }
+
+    /// The memory and the registers of one workgroup.
+    fn workgroup_bytes(&self) -> u64 {
+        let memory: u64 = self.local_buffers().map(|(buffer, parts)| parts.last_start() + buffer.bytes).sum();
+        memory + self.plan.lane_chunks as u64 * 64
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::{Job, Shared};
 use crate::check::{Context, Event, Findings, Key, Monitor};
-use crate::exec::Stop;
+use crate::exec::{Route, Stop};
 use crate::mask::{CHUNK, Mask};
 use crate::memory::Region;
 use crate::plan::{Barrier, Mode, coordinates};
@@ -38,8 +38,8 @@ pub struct Worker<'j> {
     pub job: &'j Job<'j>,
     pub monitor: Monitor<'j>,
     pub tally: Tally,
-    /// Room for each lane's offset, and for what its atomic found.
-    pub offsets: Vec<i64>,
+    /// Room for the route of an access with no shape, and for what each lane's atomic found.
+    pub route: Option<Route>,
     pub old_values: Vec<u64>,
     /// For each site, the scalar offset that it last had.
     pub last_bases: Vec<i64>,
@@ -53,7 +53,7 @@ impl<'j> Worker<'j> {
             job,
             monitor,
             tally: Tally::default(),
-            offsets: vec![0; lanes],
+            route: None,
             old_values: vec![0; lanes],
             last_bases: vec![0; job.plan.sites.len()],
             turns: 0,

@@ -7,7 +7,7 @@ use crate::mask::Mask;
 use crate::memory::Region;
 use crate::plan::{Barrier, LoopKind, Mode, coordinates};
 use rustc_hash::FxHashMap;
-use warpcheck_ir::{Fenced, Finding, FindingKind, Result, Space, Span};
+use warpcheck_ir::{Fenced, Finding, FindingKind, Result, Span};
 
 /// How long a strand runs between two looks at whether it is getting anywhere.
 const PATIENCE: u32 = 4096;
@@ -53,17 +53,10 @@ pub struct Workgroup {
     strands: Vec<(Strand, State)>,
 }
 
-/// A kernel's own buffers, for one workgroup.
-pub fn local_regions(job: &Job) -> Result<Vec<Region>> {
-    let buffers =
-        job.kernel.iter().flat_map(|kernel| &kernel.buffers).filter(|(_, buffer)| buffer.space != Space::Global);
-    buffers.map(|(_, buffer)| Region::local(buffer, job.geometry.threads() as usize)).collect()
-}
-
 impl Workgroup {
     pub fn new(job: &Job) -> Result<Workgroup> {
         let strand = Strand::new(&job.plan, job.geometry.threads() as usize);
-        Ok(Workgroup { shared: Shared::default(), locals: local_regions(job)?, strands: vec![(strand, State::Done)] })
+        Ok(Workgroup { shared: Shared::default(), locals: job.local_regions()?, strands: vec![(strand, State::Done)] })
     }
 
     pub fn start(&mut self, worker: &Worker, number: u64) {

@@ -1,6 +1,7 @@
 //! The screen never calls clean what the exact checks flag, and no finding depends on the number of cores.
 
 use crate::{Dice, launching, run, seeds};
+use std::ops::Range;
 use warpcheck_ir::{
     Access, Alloc, Atomic, Binary, Builder, Compare, Fenced, FindingKind, Id, Op, Ordering, Program, Scope, Space,
     Span, Type, Update, Value,
@@ -8,7 +9,7 @@ use warpcheck_ir::{
 use warpcheck_sim::{Buffer, Checks, Options};
 
 const THREADS: u32 = 24;
-const WORKGROUPS: u32 = 6;
+
 /// The bytes that each workgroup has in each buffer.
 const TILE: i64 = 8 * THREADS as i64;
 
@@ -116,11 +117,11 @@ impl Generator<'_> {
     }
 }
 
-fn random_case(seed: u64) -> (Program, [Buffer; 2]) {
-    let (mut dice, bytes) = (Dice::new(seed), TILE as usize * WORKGROUPS as usize + 64);
+fn random_case(seed: u64, workgroups: u32) -> (Program, [Buffer; 2]) {
+    let (mut dice, bytes) = (Dice::new(seed), TILE as usize * workgroups as usize + 64);
     let filled = Buffer::filled((0..bytes).map(|_| dice.bits() as u8).collect());
     let output = if dice.below(2) == 0 { filled.clone() } else { Buffer::unwritten(bytes).unwrap() };
-    let program = launching(WORKGROUPS, THREADS, |b, [input, output]| {
+    let program = launching(workgroups, THREADS, |b, [input, output]| {
         let (zero, workgroup, bytes) = (b.index(0), b.id(Id::Workgroup(0)), b.index(TILE + 64));
         let tile = b.with_constant(Binary::Mul, workgroup, TILE);
         let [shared, private] = [Space::Workgroup, Space::Private]
@@ -142,9 +143,19 @@ fn random_case(seed: u64) -> (Program, [Buffer; 2]) {
 
 #[test]
 fn findings_are_the_same_with_and_without_the_screen_on_any_number_of_threads() {
+    agree_with_the_exact_checks(seeds(400), 6);
+}
+
+/// That many workgroups run in bundles, with some left over.
+#[test]
+fn findings_and_values_are_the_same_in_a_large_launch() {
+    agree_with_the_exact_checks(seeds(48), 2051);
+}
+
+fn agree_with_the_exact_checks(seeds: Range<u64>, workgroups: u32) {
     let (mut clean, mut racy) = (0, 0);
-    for seed in seeds(400) {
-        let (program, buffers) = random_case(seed);
+    for seed in seeds.clone() {
+        let (program, buffers) = random_case(seed, workgroups);
         let (exact, values) = run(&program, buffers.clone(), &Options { exact: true, ..Options::default() });
         for threads in [1, 2, 8].map(Some) {
             let (screened, _) = run(&program, buffers.clone(), &Options { threads, ..Options::default() });
@@ -157,5 +168,8 @@ fn findings_are_the_same_with_and_without_the_screen_on_any_number_of_threads() 
         clean += u32::from(exact.findings.is_empty());
         racy += u32::from(exact.findings.iter().any(|finding| finding.kind == FindingKind::DataRace));
     }
-    assert!(clean >= 50 && racy >= 50, "the kernels must be of both kinds: {clean} are clean and {racy} racy");
+    assert!(
+        u64::from(clean.min(racy)) >= seeds.end / 8,
+        "the kernels must be of both kinds: {clean} are clean and {racy} racy"
+    );
 }

@@ -75,8 +75,9 @@ pub struct Global<'a> {
 impl Logged<'_> {
     fn footprint(&self) -> Cow<'_, Footprint> {
         match (&self.site.shape, &self.mask) {
-            (Some(shape), None) => Cow::Borrowed(shape.footprint(self.site)),
-            _ => Cow::Owned(Footprint::of(self.offsets, self.lanes(), self.site.bytes)),
+            (Some(shape), None) => Cow::Borrowed(shape.footprint()),
+            (Some(shape), Some(lanes)) => Cow::Owned(shape.footprint_of(lanes)),
+            (None, _) => Cow::Owned(Footprint::of(self.places, self.lanes(), self.site.bytes)),
         }
     }
 
@@ -181,9 +182,14 @@ impl<'a> Global<'a> {
     }
 
     fn is_ordered(&self, needy: &[u64]) -> bool {
-        let geometry = self.job.geometry;
-        let (mut races, mut order) =
-            (Races::new(false), Order::new(0, geometry.threads() as usize, geometry.subgroup_size as usize));
+        let mut races = Races::new(false);
+        (0..self.job.bundle.size).all(|member| self.is_member_ordered(member, needy, &mut races))
+    }
+
+    /// Takes one workgroup of a bundle at a time, as a barrier orders only the threads of its own.
+    fn is_member_ordered(&self, member: u32, needy: &[u64], races: &mut Races) -> bool {
+        let (geometry, own) = (self.job.geometry, self.job.lanes.filter(|lane| self.job.bundle.member(lane) == member));
+        let mut order = Order::new(member.into(), geometry.threads() as usize, geometry.subgroup_size as usize);
         let (mut written, mut clean, mut count) = (FxHashSet::default(), true, 0);
         for entry in self.log.entries(&self.job.plan.sites) {
             match entry {
@@ -191,8 +197,9 @@ impl<'a> Global<'a> {
                 Entry::LanesMeet { .. } => {}
                 Entry::Marker(_) => order.subgroups_sync(),
                 Entry::Access(access) => {
-                    let event = access.event(&self.regions[access.number as usize], access.lanes());
-                    let mut bytes = event.places().flat_map(|(_, place)| {
+                    let lanes = *access.lanes() & own;
+                    let event = access.event(&self.regions[access.number as usize], &lanes);
+                    let mut bytes = event.lane_places().flat_map(|(_, place)| {
                         (place..place + event.site.bytes as usize).map(|byte| (event.number, byte))
                     });
                     if needy.binary_search(&count).is_ok() {

@@ -43,7 +43,7 @@ impl<'a> Local<'a> {
         let (threads, mut end) = (job.geometry.threads() as usize, 0);
         let extent = |region: &Region| {
             let start = end;
-            end += if region.space == space { region.size.max(region.lane_stride() * threads as u64) } else { 0 };
+            end += if region.space == space { region.parts.last_start() + region.size } else { 0 };
             start..end
         };
         let extents = regions.iter().map(extent).collect();
@@ -165,7 +165,7 @@ impl<'a> Local<'a> {
             (detailed || access.mask.is_none() || event.lanes.lanes().all(inside)).then_some(())?;
 
             let may_not_happen = !detailed && access.mask.is_some();
-            for (_, place) in event.places().take_while(|_| !all_written) {
+            for (_, place) in event.lane_places().take_while(|_| !all_written) {
                 let bytes = extent.start + place as u64..extent.start + place as u64 + u64::from(site.bytes);
                 if site.kind.reads() || may_not_happen {
                     written.all(bytes).then_some(())?

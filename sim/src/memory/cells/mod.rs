@@ -1,21 +1,38 @@
 //! Bytes that the workers of a launch read and write at once.
 //!
-//! This is the simulator's only unsafe code. Every access is checked against the length, and copies whole values in or
+//! This module has the simulator's only unsafe code. Every access is checked against the length, and copies whole values in or
 //! out, so no reference to the bytes exists while they are shared. Two workers touch the same bytes only if the kernel
 //! itself has a race between workgroups. The values read are then arbitrary, but they are plain numbers, and each is
 //! checked again before it serves as an address. With checks on, such a run is thrown away and replayed on one thread.
 #![allow(unsafe_code)]
 
+mod places;
+
+pub use places::{Places, Spots};
+
+use crate::Buffer;
 use bytemuck::Pod;
 use std::marker::PhantomData;
+use warpcheck_ir::Result;
+
+/// The bytes past the end of a workgroup's own buffer that belong to nothing, so that a SIMD access may run over them.
+pub const MARGIN: usize = 64;
 
 pub struct Cells {
     bytes: Vec<u8>,
+    /// The bytes at the start that only serve to align the rest.
+    skipped: usize,
 }
 
 impl Cells {
     pub fn new(bytes: Vec<u8>) -> Cells {
-        Cells { bytes }
+        Cells { bytes, skipped: 0 }
+    }
+
+    /// At least `len` zeros and a [`MARGIN`], from the start of a cache line.
+    pub fn padded(len: usize) -> Result<Cells> {
+        let bytes = Buffer::unwritten(len + 2 * MARGIN)?.bytes;
+        Ok(Cells { skipped: bytes.as_ptr().addr().wrapping_neg() % MARGIN, bytes })
     }
 
     pub fn get_mut(&mut self) -> &mut Vec<u8> {
@@ -25,7 +42,8 @@ impl Cells {
     #[inline(always)]
     pub fn view(&self) -> View<'_> {
         // `as_ptr` hands out the vector's own pointer, without making a reference to its elements.
-        View { start: self.bytes.as_ptr().cast_mut(), len: self.bytes.len(), cells: PhantomData }
+        let start = self.bytes.as_ptr().cast_mut().wrapping_add(self.skipped);
+        View { start, len: self.bytes.len().saturating_sub(self.skipped), cells: PhantomData }
     }
 }
 

@@ -1,0 +1,73 @@
+//! The short way for a load or store whose buffer and shape the planner knows.
+
+use super::access::{screen, words};
+use super::shaped::{self, Piece, Writers};
+use super::{Flow, Machine, transfer};
+use crate::check::Event;
+use crate::plan::{CACHE_LINE, Shape, Step};
+use fearless_simd::Simd;
+use std::sync::Arc;
+
+/// An access that needs nothing more than its words moved and the screen told, as long as it is in bounds.
+pub struct Direct {
+    pub site: u32,
+    pub buffer: u32,
+    pub way: Way,
+    pub is_global: bool,
+    pub watched: bool,
+    /// Added to the scalar offset.
+    pub constant: i64,
+    /// The least scalar offset that is in bounds, and how far above that the greatest is.
+    pub lowest: i64,
+    pub leeway: u64,
+    pub shape: Arc<Shape>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Way {
+    LoadScalars,
+    LoadWord,
+    Load,
+    StoreWord,
+    Store,
+}
+
+impl Machine<'_, '_> {
+    #[inline(always)]
+    pub(super) fn direct(&mut self, simd: impl Simd, direct: &Direct, step: &Step) -> Flow {
+        let (scalar, shape) = (self.r.scalar(step.operand(1)) as i64, &*direct.shape);
+        if scalar.wrapping_sub(direct.lowest) as u64 > direct.leeway {
+            return self.access(direct.site, step);
+        }
+        let (base, number) = (scalar.wrapping_add(direct.constant), direct.buffer as usize);
+        let region = if direct.is_global { &self.globals[number] } else { &self.locals[number - self.globals.len()] };
+        let (r, piece) = (&mut *self.r, Piece { view: region.cells.view(), base, route: &shape.route });
+        if direct.is_global {
+            // A site that moved on by some distance last time is likely to do so again.
+            let last = std::mem::replace(&mut self.worker.last_bases[direct.site as usize], base);
+            if (base ^ last) as u64 >= CACHE_LINE as u64 {
+                piece.view.prefetch(base.wrapping_mul(2).wrapping_sub(last), &shape.lines);
+            }
+        }
+        match direct.way {
+            Way::LoadScalars => transfer::load_scalars(&mut r.scalars, &step.outs, piece.view, base, shape.bytes),
+            Way::LoadWord => shaped::load_one(simd, &mut r.lanes, step.out(), piece),
+            Way::Load => shaped::load(r.level, &mut r.lanes, &step.outs, piece, shape.bytes),
+            Way::StoreWord | Way::Store => {
+                let all = shape.route.solid && r.active.covers(&shape.reach);
+                let writers = Writers { lanes: &r.active, all, alone: !direct.is_global };
+                match direct.way {
+                    Way::StoreWord => shaped::store_one(simd, &r.lanes, words(step)[0], piece, writers),
+                    _ => shaped::store(r.level, &r.lanes, words(step), piece, shape.bytes, writers),
+                }
+                self.group.changed_memory = true;
+            }
+        }
+        if !direct.watched {
+            return Ok(());
+        }
+        let (index, number, site) = (direct.site, direct.buffer, &self.worker.job.plan.sites[direct.site as usize]);
+        let event = Event { site, index, number, region, base, places: shape.places(), lanes: &r.active };
+        screen(&mut self.worker.monitor, r, step, &event)
+    }
+}
