@@ -11,6 +11,7 @@ pub(crate) use spec::element_named;
 
 use crate::{Error, Result};
 use rayon::prelude::*;
+use std::ops::Range;
 use warpcheck_ir::{Float, Type};
 use warpcheck_sim::Buffer;
 
@@ -51,7 +52,7 @@ impl Array {
     }
 
     /// An array whose bytes `make` writes, a chunk at a time, given the index of the chunk's first element.
-    fn from_chunks(element: Type, shape: &[u64], make: impl Fn(usize, &mut [u8]) + Sync) -> Result<Array> {
+    pub(crate) fn from_chunks(element: Type, shape: &[u64], make: impl Fn(usize, &mut [u8]) + Sync) -> Result<Array> {
         let mut bytes = zeros(size(element, shape)?)?;
         let chunks = bytes.par_chunks_mut(CHUNK * element.bytes() as usize);
         chunks.enumerate().for_each(|(chunk, bytes)| make(chunk * CHUNK, bytes));
@@ -155,6 +156,39 @@ impl Array {
         bits & self.element.mask()
     }
 
+    /// Visits the elements at `indices` with those of `other`, which has the same type. It skips stretches in which the
+    /// two are written and equal. `visit` is compiled for each common type.
+    #[inline(always)]
+    pub(crate) fn each_pair(&self, other: &Array, indices: Range<usize>, mut visit: impl FnMut(Pair)) {
+        const STRETCH: usize = 256;
+        for first in indices.clone().step_by(STRETCH) {
+            let stretch = first..indices.end.min(first + STRETCH);
+            if self.is_packed() || other.is_packed() {
+                stretch.for_each(|index| {
+                    visit(Pair { element: self.element, index, bits: [self.bits(index), other.bits(index)] })
+                });
+                continue;
+            }
+            let bytes = self.offset(first)..self.offset(stretch.end);
+            let (ours, theirs) = (&self.bytes()[bytes.clone()], &other.bytes()[bytes.clone()]);
+            if ours != theirs || !self.buffer.is_written(bytes) {
+                specialised(
+                    self.element,
+                    #[inline(always)]
+                    |element| {
+                        for i in 0..stretch.len() {
+                            visit(Pair {
+                                element,
+                                index: first + i,
+                                bits: [bits_at(element, ours, i), bits_at(element, theirs, i)],
+                            });
+                        }
+                    },
+                );
+            }
+        }
+    }
+
     #[inline]
     pub(crate) fn value(&self, index: usize) -> f64 {
         decode(self.element, self.bits(index))
@@ -195,9 +229,25 @@ impl Array {
     }
 }
 
+/// The elements of two arrays at one index.
+#[derive(Clone, Copy)]
+pub(crate) struct Pair {
+    pub element: Type,
+    pub index: usize,
+    pub bits: [u64; 2],
+}
+
+/// The bits of one of the elements that lie in `bytes`, unpacked.
+#[inline(always)]
+fn bits_at(element: Type, bytes: &[u8], index: usize) -> u64 {
+    let (size, mut word) = (element.bytes() as usize, [0; 8]);
+    word[..size].copy_from_slice(&bytes[index * size..][..size]);
+    u64::from_le_bytes(word) & element.mask()
+}
+
 /// Calls `work` with `element` as a constant if it is a common type, so that a loop in there is made for that type.
 #[inline(always)]
-fn specialised<T>(element: Type, work: impl FnOnce(Type) -> T) -> T {
+pub(crate) fn specialised<T>(element: Type, work: impl FnOnce(Type) -> T) -> T {
     macro_rules! on {
         ($($common:expr),*) => { $(if element == $common { return work($common); })* };
     }
@@ -208,7 +258,7 @@ fn specialised<T>(element: Type, work: impl FnOnce(Type) -> T) -> T {
 
 /// Writes the elements from index `first` on.
 #[inline(always)]
-fn fill(element: Type, first: usize, bytes: &mut [u8], bits: impl Fn(usize) -> u64) {
+pub(crate) fn fill(element: Type, first: usize, bytes: &mut [u8], bits: impl Fn(usize) -> u64) {
     #[inline(always)]
     fn sized<const N: usize>(first: usize, bytes: &mut [u8], mask: u64, bits: impl Fn(usize) -> u64) {
         for (index, slot) in bytes.as_chunks_mut::<N>().0.iter_mut().enumerate() {
@@ -226,7 +276,7 @@ fn fill(element: Type, first: usize, bytes: &mut [u8], bits: impl Fn(usize) -> u
 /// Folds the indices below `count`, in parallel if there are many. `merge` gets the earlier part first.
 pub(crate) fn fold_indices<T: Send>(
     count: usize,
-    part: impl Fn(std::ops::Range<usize>) -> T + Sync,
+    part: impl Fn(Range<usize>) -> T + Sync,
     merge: impl Fn(T, T) -> T,
 ) -> T {
     if count <= CHUNK {

@@ -1,9 +1,8 @@
 //! Arrays as text: small ones whole, large ones by their statistics.
 
-use super::{Array, decode, fold_indices, specialised};
+use super::{Array, bits_at, decode, fold_indices, specialised};
 use std::fmt;
 use std::ops::Range;
-use warpcheck_ir::Type;
 
 /// How many values of a large array are shown.
 const GLIMPSE: usize = 8;
@@ -69,21 +68,16 @@ impl Array {
                 specialised(
                     self.element,
                     #[inline(always)]
-                    |element| decode_all(element, block, values),
+                    |element| {
+                        for (i, value) in values.iter_mut().enumerate() {
+                            *value = decode(element, bits_at(element, block, i));
+                        }
+                    },
                 );
                 so_far.merge(Statistics::of(values))
             })
         };
         fold_indices(self.len(), part, Statistics::merge)
-    }
-}
-
-#[inline(always)]
-fn decode_all(element: Type, bytes: &[u8], values: &mut [f64]) {
-    for (value, bytes) in values.iter_mut().zip(bytes.chunks_exact(element.bytes() as usize)) {
-        let mut word = [0; 8];
-        word[..bytes.len()].copy_from_slice(bytes);
-        *value = decode(element, u64::from_le_bytes(word) & element.mask());
     }
 }
 
@@ -150,6 +144,7 @@ impl fmt::Display for Array {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::Type;
 
     #[test]
     fn statistics_leave_out_what_is_not_finite() {

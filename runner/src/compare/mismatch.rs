@@ -1,7 +1,7 @@
 //! Finds the values of an array that are wrong, and reports them so that the cause shows.
 
 use super::tolerance::{Tolerance, distance, rounded};
-use crate::array::fold_indices;
+use crate::array::{Pair, fold_indices};
 use crate::{Array, Checks, Finding, Kernel, Output, Result, SimOptions};
 
 /// How many of the first wrong values are listed.
@@ -19,12 +19,15 @@ pub(crate) struct Difference {
 }
 
 /// Where `want` was never written, anything is right.
-fn is_wrong(got: &Array, want: &Array, tolerance: Tolerance) -> impl Fn(usize) -> bool + Sync {
-    let all_written = got.is_all_written() && want.is_all_written();
-    move |index| {
-        let near = || tolerance.admits(want.element(), got.bits(index), want.bits(index));
-        if all_written { !near() } else { want.is_written(index) && !(got.is_written(index) && near()) }
-    }
+#[inline(always)]
+fn is_wrong(
+    [got, want]: [&Array; 2],
+    all_written: bool,
+    tolerance: Tolerance,
+    Pair { element, index, bits }: Pair,
+) -> bool {
+    let near = tolerance.admits(element, bits[0], bits[1]);
+    if all_written { !near } else { want.is_written(index) && !(got.is_written(index) && near) }
 }
 
 impl Difference {
@@ -32,19 +35,26 @@ impl Difference {
         if got.bytes() == want.bytes() && got.is_all_written() {
             return None;
         }
-        let is_wrong = is_wrong(got, want, tolerance);
+        let all_written = got.is_all_written() && want.is_all_written();
         let part = |indices: std::ops::Range<usize>| {
             let mut part = Difference { tolerance, ..Difference::default() };
-            for index in indices.filter(|&index| is_wrong(index)) {
-                part.count += 1;
-                part.first.extend((part.count <= LISTED).then_some(index));
-                if got.is_written(index) {
-                    part.worst =
-                        worse(part.worst, Some((distance(want.element(), got.bits(index), want.bits(index)), index)));
-                } else {
-                    part.unwritten += 1;
-                }
-            }
+            got.each_pair(
+                want,
+                indices,
+                #[inline(always)]
+                |pair @ Pair { element, index, bits }| {
+                    if !is_wrong([got, want], all_written, tolerance, pair) {
+                        return;
+                    }
+                    part.count += 1;
+                    part.first.extend((part.count <= LISTED).then_some(index));
+                    if all_written || got.is_written(index) {
+                        part.worst = worse(part.worst, Some((distance(element, bits[0], bits[1]), index)));
+                    } else {
+                        part.unwritten += 1;
+                    }
+                },
+            );
             part
         };
         let whole = fold_indices(want.len(), part, |a, b| Difference {
@@ -86,7 +96,11 @@ impl Difference {
             finding.notes.push(format!("{} of them were never written", self.unwritten));
         }
         if (2..total).contains(&self.count) {
-            finding.notes.push(super::picture::draw(want.shape(), is_wrong(array, want, self.tolerance)));
+            let all_written = array.is_all_written() && want.is_all_written();
+            let pair = |index| Pair { element: want.element(), index, bits: [array.bits(index), want.bits(index)] };
+            finding.notes.push(super::picture::draw(want.shape(), |index| {
+                is_wrong([array, want], all_written, self.tolerance, pair(index))
+            }));
         }
         finding
     }

@@ -5,8 +5,9 @@
 
 use super::jitter::{Jitter, Roundings};
 use super::tolerance::{distance, last_place};
-use crate::array::fold_indices;
+use crate::array::{Pair, decode, fold_indices};
 use crate::{Array, Float, Tolerance};
+use std::array::from_fn;
 
 /// Errors are counted by their power of two. Bin `i` holds those up to `2^(i - UNIT)`, and the last holds all above.
 const BINS: usize = 96;
@@ -36,8 +37,11 @@ impl Default for Errors {
     }
 }
 
+#[inline(always)]
 fn bin(relative: f64) -> usize {
-    (relative.log2().ceil() + f64::from(UNIT)).clamp(0.0, BINS as f64 - 1.0) as usize
+    // The exponent, rounded up.
+    let power = (relative.to_bits().saturating_sub(1) >> 52) as i32 - 1022;
+    (power + UNIT).clamp(0, BINS as i32 - 1) as usize
 }
 
 /// The median magnitude of some of the values that are finite and not zero.
@@ -52,42 +56,75 @@ impl Errors {
     /// The errors of a jittered run. A NaN or an infinity that comes or goes counts only on extreme inputs, where
     /// rounding may choose the sign of what a root is taken of.
     pub fn of_noise(jittered: &Array, plain: &Array, typical: f64, jitter: Jitter) -> Errors {
-        Errors::count(jittered, plain, typical, |_, error| error.is_finite() || jitter != Jitter::Inexact)
+        let [errors, _ignored] = Errors::count(
+            jittered,
+            plain,
+            typical,
+            #[inline(always)]
+            |_, error| usize::from(!error.is_finite() && jitter == Jitter::Inexact),
+        );
+        errors
     }
 
     /// The errors of `got`, but for a few that are one step of a type that the kernels round to. On `extreme` inputs
     /// all values that are not finite are alike, since rounding may choose the sign of what an infinity multiplies.
     pub fn of_difference(got: &Array, want: &Array, typical: f64, roundings: &[&Roundings], extreme: bool) -> Errors {
         let rounds = |r: &&Roundings| r.narrowest.is_some() && (want.element().is_float() || r.reach_integers);
-        let is_step = |index: usize| match want.element().is_float() {
-            true => got.bits(index).abs_diff(want.bits(index)) == 1,
-            false => (got.value(index) - want.value(index)).abs() == 1.0,
-        };
-        let steps = Errors::count(got, want, typical, |index, _| is_step(index)).0[0];
-        let excused = steps <= FLIPS && roundings.iter().any(rounds);
-        let is_alike = |index| extreme && !got.value(index).is_finite() && !want.value(index).is_finite();
-        Errors::count(got, want, typical, |index, _| !(excused && is_step(index) || is_alike(index)))
+        let [mut errors, steps, _alike] = Errors::count(
+            got,
+            want,
+            typical,
+            #[inline(always)]
+            |Pair { element, bits, .. }, error| {
+                let is_step = if element.is_float() { bits[0].abs_diff(bits[1]) == 1 } else { error == 1.0 };
+                if extreme && !decode(element, bits[0]).is_finite() && !decode(element, bits[1]).is_finite() {
+                    2
+                } else {
+                    is_step.into()
+                }
+            },
+        );
+        if steps.0[0] > FLIPS || !roundings.iter().any(rounds) {
+            errors.0.iter_mut().zip(steps.0).for_each(|(count, steps)| *count += steps);
+        }
+        errors
     }
 
-    fn count(got: &Array, want: &Array, typical: f64, counts: impl Fn(usize, f64) -> bool + Sync) -> Errors {
-        let (element, least) = (want.element(), Tolerance::least(want.element()));
+    /// Counts each error in the one of `N` classes that `class` gives it.
+    fn count<const N: usize>(
+        got: &Array,
+        want: &Array,
+        typical: f64,
+        class: impl Fn(Pair, f64) -> usize + Sync,
+    ) -> [Errors; N] {
+        let (least, all_written) = (Tolerance::least(want.element()), want.is_all_written());
         let part = |indices: std::ops::Range<usize>| {
-            let mut bins = [0; BINS];
-            for index in indices.filter(|&index| !least.admits(element, got.bits(index), want.bits(index))) {
-                let error = distance(element, got.bits(index), want.bits(index));
-                if want.is_written(index) && counts(index, error) {
-                    bins[if error.is_finite() {
-                        bin(error / (want.value(index).abs() + typical))
-                    } else {
-                        BINS - 1
-                    }] += 1;
-                }
-            }
+            let mut bins = [[0; BINS]; N];
+            got.each_pair(
+                want,
+                indices,
+                #[inline(always)]
+                |pair @ Pair { element, index, bits: [got, wanted] }| {
+                    if !least.admits(element, got, wanted) && (all_written || want.is_written(index)) {
+                        let error = distance(element, got, wanted);
+                        let bin = if error.is_finite() {
+                            bin(error / (decode(element, wanted).abs() + typical))
+                        } else {
+                            BINS - 1
+                        };
+                        bins[class(pair, error)][bin] += 1;
+                    }
+                },
+            );
             bins
         };
-        let mut bins = fold_indices(want.len(), part, |a, b| std::array::from_fn(|i| a[i] + b[i]));
-        (1..BINS).rev().for_each(|i| bins[i - 1] += bins[i]);
-        Errors(bins)
+        let sum = |a: [[usize; BINS]; N], b: [[usize; BINS]; N]| {
+            from_fn(|class| from_fn(|bin| a[class][bin] + b[class][bin]))
+        };
+        fold_indices(want.len(), part, sum).map(|mut bins| {
+            (1..BINS).rev().for_each(|i| bins[i - 1] += bins[i]);
+            Errors(bins)
+        })
     }
 
     /// Takes in another sample of noise.
@@ -135,5 +172,16 @@ impl Errors {
                 Tolerance { atol: relative * typical, rtol: relative.max(least.rtol), ..least }
             }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_bin_holds_the_errors_up_to_its_power_of_two() {
+        let errors = [0.0, 0.5, 0.5f64.next_up(), 1.0, 1.5, f64::MAX];
+        assert_eq!(errors.map(bin), [0, 63, 64, 64, 65, BINS - 1]);
     }
 }

@@ -38,7 +38,7 @@ impl Tolerance {
     }
 
     /// Whether the values with these bits are near enough.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn admits(self, element: Type, got: u64, want: u64) -> bool {
         got == want || {
             let (error, want) = (distance(element, got, want), decode(element, want));
@@ -46,6 +46,7 @@ impl Tolerance {
         }
     }
 
+    #[inline(always)]
     fn allowance(self, want: f64) -> f64 {
         if want.is_finite() { self.atol + self.rtol * want.abs() } else { 0.0 }
     }
@@ -57,6 +58,7 @@ pub(crate) fn last_place(format: Float) -> f64 {
 }
 
 /// How far apart two values are. A NaN is at no distance from another, and infinitely far from a number.
+#[inline(always)]
 pub(crate) fn distance(element: Type, a: u64, b: u64) -> f64 {
     if !element.is_float() {
         return element.signed(a).abs_diff(element.signed(b)) as f64;

@@ -1,6 +1,6 @@
 //! What fuzzing varies, as proptest strategies. In each list the simpler choice comes first, which shrinking prefers.
 
-use crate::array::{Draw, encode, split_mix};
+use crate::array::{Draw, encode, fill, specialised, split_mix};
 use crate::{Array, Float, Result, Type};
 use proptest::collection::vec;
 use proptest::prelude::*;
@@ -76,13 +76,13 @@ pub(super) fn plans(choices: &[Vec<u64>], parameters: usize) -> impl Strategy<Va
     ];
     let column = prop_oneof![Just(Column::First), Just(Column::Last), any::<Index>().prop_map(Column::Any)];
     let planted = prop_oneof![Just(Vec::new()), vec((special(), any::<Index>(), column), 0..4)];
-    let fill = (vec(style, 1..3), planted, any::<u64>().no_shrink()).prop_map(|(rows, planted, seed)| Fill {
+    let fills = (vec(style, 1..3), planted, any::<u64>().no_shrink()).prop_map(|(rows, planted, seed)| Fill {
         rows,
         planted,
         seed,
     });
     let sizes: Vec<_> = choices.iter().cloned().map(select).collect();
-    (sizes, vec(fill, parameters)).prop_map(|(sizes, fills)| Plan { sizes, fills })
+    (sizes, vec(fills, parameters)).prop_map(|(sizes, fills)| Plan { sizes, fills })
 }
 
 impl Fill {
@@ -104,42 +104,72 @@ impl Fill {
         };
         let planted: Vec<(usize, Special)> =
             self.planted.iter().map(|&(value, row, column)| (place(row, column), value)).collect();
-        Array::from_fn(element, shape, |index| {
-            let row = split_mix(self.seed, (index / columns) as u64);
-            let bits = match planted.iter().find(|&&(at, _)| at == index) {
-                Some(&(_, value)) => value.bits(element),
-                None => self.rows[index / columns % self.rows.len()].bits(
-                    element,
-                    row,
-                    split_mix(row, (index % columns) as u64),
-                ),
-            };
-            match element {
-                Type::Float(format) if !subnormals && format.bias() >= 127 && is_subnormal(format, bits) => 0,
-                _ => bits,
+        let size = element.bytes() as usize;
+        Array::from_chunks(element, shape, |first, bytes| {
+            let end = first + bytes.len() / size;
+            for row in first / columns..end.div_ceil(columns) {
+                let (start, seed) = (first.max(row * columns), split_mix(self.seed, row as u64));
+                let bytes = &mut bytes[(start - first) * size..(end.min((row + 1) * columns) - first) * size];
+                self.rows[row % self.rows.len()].fill(element, (seed, start % columns), subnormals, bytes);
+            }
+            for &(at, value) in planted.iter().rev().filter(|(at, _)| (first..end).contains(at)) {
+                Style::All(value).fill(element, (0, 0), subnormals, &mut bytes[(at - first) * size..][..size]);
             }
         })
     }
 }
 
+#[inline(always)]
 fn is_subnormal(format: Float, bits: u64) -> bool {
-    let size = format.to_f64(bits).abs();
-    size > 0.0 && size < 2f64.powi(1 - format.bias())
+    (1..1 << format.mantissa_bits()).contains(&(bits & Type::Float(format).mask() >> 1)) && format != Float::F8E8M0FNU
 }
 
 impl Style {
-    fn bits(self, element: Type, row: u64, random: u64) -> u64 {
-        match self {
-            Style::All(value) => value.bits(element),
-            Style::Drawn(draw) => draw.bits(element, random),
-            Style::Repeated => Draw::Mixed.bits(element, row),
-            Style::SignedZeros => [Special::Zero, Special::NegativeZero][random as usize % 2].bits(element),
-            Style::AnyBits => match element {
-                Type::Float(format) if !format.to_f64(random & element.mask()).is_finite() => 0,
-                _ => random & element.mask(),
+    /// Writes a part of a row, which has this seed, from a column on.
+    fn fill(self, element: Type, (row, column): (u64, usize), subnormals: bool, bytes: &mut [u8]) {
+        // A style of a few values picks among them.
+        let few: Vec<u64> = match self {
+            Style::All(value) => vec![value.bits(element)],
+            Style::Repeated => vec![Draw::Mixed.bits(element, row)],
+            Style::SignedZeros => [Special::Zero, Special::NegativeZero].map(|zero| zero.bits(element)).into(),
+            Style::Specials => SPECIALS.map(|value| value.bits(element)).into(),
+            Style::Drawn(_) | Style::AnyBits => Vec::new(),
+        };
+        specialised(
+            element,
+            #[inline(always)]
+            |element| {
+                fill(
+                    element,
+                    column,
+                    bytes,
+                    #[inline(always)]
+                    |column| {
+                        let random = || split_mix(row, column as u64);
+                        let bits = match (self, element) {
+                            (Style::All(_) | Style::Repeated, _) => few[0],
+                            (Style::SignedZeros, _) => few[random() as usize % 2],
+                            (Style::Specials, _) => few[(random() % SPECIALS.len() as u64) as usize],
+                            (Style::Drawn(draw), _) => draw.bits(element, random()),
+                            (Style::AnyBits, Type::Float(format))
+                                if !format.to_f64(random() & element.mask()).is_finite() =>
+                            {
+                                0
+                            }
+                            (Style::AnyBits, _) => random() & element.mask(),
+                        };
+                        match element {
+                            Type::Float(format)
+                                if !subnormals && format.bias() >= 127 && is_subnormal(format, bits) =>
+                            {
+                                0
+                            }
+                            _ => bits,
+                        }
+                    },
+                );
             },
-            Style::Specials => SPECIALS[(random % SPECIALS.len() as u64) as usize].bits(element),
-        }
+        );
     }
 }
 

@@ -141,8 +141,8 @@ macro_rules! kernel_for {
 macro_rules! kernel_for_binary {
     ($value:expr, $name:ident => $kernel:expr) => {
         kernel_for!($value, $name: Binary [
-            Add Sub Mul DivS DivU RemS RemU And Or Xor Shl ShrS ShrU MinS MaxS MinU MaxU
-            FAdd FSub FMul FDiv Minimum Maximum MinNum MaxNum
+            Add Sub Mul MulHighS MulHighU DivS DivU RemS RemU And Or Xor Shl ShrS ShrU MinS MaxS MinU MaxU
+            FAdd FSub FMul FDiv Minimum Maximum MinNum MaxNum CopySign Pow
         ] => $kernel)
     };
 }
@@ -203,7 +203,9 @@ pub fn fma(r: &mut Registers, step: &Step) {
 }
 
 pub fn unary(op: Unary) -> Option<Kernel> {
-    kernel_for!(op, OP: Unary [Neg Abs Floor Ceil RoundEven Sqrt Rsqrt Exp Exp2 Log Tanh Erf] => |r: &mut _, s: &_| {
+    kernel_for!(op, OP: Unary [
+        Neg Abs Floor Ceil Trunc Round RoundEven Sqrt Rsqrt Exp Exp2 Log Log2 Log1p Sin Cos Tanh Erf
+    ] => |r: &mut _, s: &_| {
         map(r, s, #[inline(always)] |[a], _| eval::unary(OP, Type::F32, a.into()) as u32)
     })
 }
