@@ -27,7 +27,9 @@ impl Finding {
     pub fn render(&self, colour: bool) -> String {
         let mut notes = self.notes.clone();
         if self.count > 1 && self.kind != crate::FindingKind::Mismatch {
-            notes.push(format!("this happened {} times", self.count));
+            let stopped_counting =
+                self.kind == crate::FindingKind::DataRace && self.count >= warpcheck_ir::Finding::MOST_RACES;
+            notes.push(format!("this happened {} times{}", self.count, if stopped_counting { " or more" } else { "" }));
         }
         let title = Level::ERROR.primary_title(printable(&self.message)).id(self.kind.name());
         render(Group::with_title(title), &self.locations, notes, &self.hints, colour)

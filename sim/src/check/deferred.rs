@@ -3,11 +3,13 @@
 //! A faulty loop makes the same log over and over, and then its races need only be counted again. That holds unless
 //! two stores meet, as whether those race depends on their values.
 
-use super::exact::report;
 use super::log::{Entry, Log, Verdicts};
-use super::order::Order;
+use super::order::{Order, Released};
+use super::race_report::report;
 use super::races::Races;
+use super::rivals;
 use super::{Event, Findings, Key};
+use crate::mask::{CHUNK, Mask};
 use crate::memory::Region;
 use crate::plan::{Site, SiteKind};
 use rustc_hash::FxHashMap;
@@ -18,7 +20,7 @@ use warpcheck_ir::Geometry;
 /// What a workgroup has done since its last barrier.
 pub struct Interval {
     pub log: Log,
-    /// For each store, each word of each active lane.
+    /// For each word of each store, the chunks that the active lanes lie in.
     stored: Vec<u32>,
 }
 
@@ -27,8 +29,42 @@ pub struct Interval {
 pub struct Context<'a> {
     pub geometry: &'a Geometry,
     pub sites: &'a [Site],
-    pub first_number: u32,
-    pub regions: &'a [Region],
+    pub globals: &'a [Region],
+    pub locals: &'a [Region],
+}
+
+impl<'a> Context<'a> {
+    pub fn region(self, number: u32) -> &'a Region {
+        self.globals.get(number as usize).unwrap_or_else(|| &self.locals[number as usize - self.globals.len()])
+    }
+}
+
+/// The race detector for one workgroup's own memory.
+pub struct Detector {
+    pub races: Races,
+    pub order: Order,
+    /// Only where atomics can order other accesses.
+    pub released: Option<Released>,
+}
+
+impl Detector {
+    /// Has an access `check`ed, in the order that atomics have made so far.
+    pub fn access(&mut self, event: &Event, writers: &Mask, mut check: impl FnMut(&mut Races, &Order, &Event)) {
+        let Detector { races, order, released } = self;
+        match released {
+            Some(released) => {
+                order.synchronise((released, false), event, writers, |order, event| check(races, order, event))
+            }
+            None => check(races, order, event),
+        }
+    }
+
+    /// Forgets all that has happened, which all that is to come must be known to follow.
+    pub fn forget(&mut self) {
+        self.races.forget();
+        self.order.forget_clocks();
+        self.released.iter_mut().for_each(|released| *released = Released::default());
+    }
 }
 
 impl Interval {
@@ -43,11 +79,12 @@ impl Interval {
         self.log.words() + self.stored.len() > Self::LONGEST
     }
 
-    /// `word` gives a lane's words of a store.
-    pub fn push(&mut self, event: &Event, word: impl Fn(usize, usize) -> u32) {
+    /// `word` gives each word of a store, for all lanes.
+    pub fn push<'r>(&mut self, event: &Event, word: impl Fn(usize) -> &'r [u32]) {
         self.log.push(event);
         if matches!(event.site.kind, SiteKind::Store { .. }) {
-            event.lanes.lanes().for_each(|lane| self.stored.extend((0..event.site.words()).map(|i| word(lane, i))));
+            let lanes = span(event.lanes);
+            (0..event.site.words()).for_each(|i| self.stored.extend_from_slice(&word(i)[lanes.clone()]));
         }
     }
 
@@ -60,7 +97,7 @@ impl Interval {
     pub fn replay(
         &self,
         context: Context,
-        (races, order): (&mut Races, &mut Order),
+        detector: &mut Detector,
         values_count: bool,
         findings: &mut Findings,
     ) -> bool {
@@ -70,79 +107,76 @@ impl Interval {
             let access = match entry {
                 Entry::Access(access) => access,
                 Entry::LanesMeet { first, bits, whole } => {
-                    order.subgroup_sync(first, bits, whole);
+                    detector.order.subgroup_sync(first, bits, whole);
+                    continue;
+                }
+                Entry::Fence { lanes, ordering, scope } => {
+                    detector.order.fence(&lanes, ordering, scope);
+                    continue;
+                }
+                Entry::Relay(atomic) => {
+                    let event = atomic.event(context.region(atomic.number), atomic.lanes());
+                    detector.access(&event, writers(&event), |_, _, _| {});
                     continue;
                 }
                 Entry::Marker(_) => continue,
             };
-            let event = access.event(&context.regions[(access.number - context.first_number) as usize], access.lanes());
+            let event = access.event(context.region(access.number), access.lanes());
             let (is_store, words) = (matches!(event.site.kind, SiteKind::Store { .. }), event.site.words());
-            let own = stored
-                .split_off(..if is_store { event.lanes.count() as usize * words } else { 0 })
-                .expect("it was logged");
-            let (mut lanes, mut current) = (event.lanes.lanes().zip(own.chunks(words)), None);
-            let store = |lane: usize, place: usize, part: Range<usize>| {
+            let lanes = span(event.lanes);
+            let own = stored.split_off(..if is_store { lanes.len() * words } else { 0 }).expect("it was logged");
+            let mut store = |lane: usize, place: usize, part: Range<usize>| {
                 if !values_count {
                     return Some(false);
                 }
-                current = current.filter(|&(at, _)| at == lane).or_else(|| lanes.next());
-                let new = &bytemuck::cast_slice::<u32, u8>(current?.1)[part.clone()];
                 let memory = memory.entry(event.number).or_insert_with(|| vec![0; event.region.size as usize]);
-                let old = &mut memory[place + part.start..place + part.end];
-                let same = old == new;
-                old.copy_from_slice(new);
+                let mut same = true;
+                for at in part {
+                    let new = own[at / 4 * lanes.len() + lane - lanes.start].to_le_bytes()[at % 4];
+                    same &= std::mem::replace(&mut memory[place + at], new) == new;
+                }
                 Some(same)
             };
-            races.access(order, &event, store, |conflict| {
-                stores_met |= is_store && conflict.earlier.is_store;
-                report(context.geometry, order, None, &event, &conflict, findings);
+            detector.access(&event, writers(&event), |races, order, event| {
+                races.access(order, event, &mut store, |conflict| {
+                    stores_met |= is_store && conflict.earlier.is_store;
+                    report(context.geometry, order, None, event, &conflict, findings);
+                });
             });
         }
         stores_met
     }
+}
 
-    /// Whether there would be no race even if every lane within each site's reach were active.
-    fn is_clean_under_any_masks(&self, context: Context, (races, order): (&mut Races, &mut Order)) -> bool {
-        let mut clean = true;
-        for entry in self.log.entries(context.sites) {
-            let Entry::Access(access) = entry else { continue };
-            let event =
-                access.event(&context.regions[(access.number - context.first_number) as usize], &access.site.reach);
-            clean &= event.ranges_within_reach().is_some();
-            if clean {
-                races.access(order, &event, |_, _, _| Some(false), |_| clean = false);
-            }
-        }
-        races.forget();
-        clean
-    }
+fn writers<'a>(event: &Event<'a>) -> &'a Mask {
+    if event.site.kind.writes() { event.lanes } else { &Mask::NONE }
+}
+
+fn span(lanes: &Mask) -> Range<usize> {
+    let chunks = lanes.chunks(lanes.0.len());
+    chunks.start * CHUNK..chunks.end * CHUNK
 }
 
 type Counts = Rc<[(Key, u64)]>;
 
 #[derive(Default)]
 pub struct Remembered {
-    clean_outlines: Verdicts<bool>,
+    /// The races that a log with each outline could have.
+    possible: Verdicts<Rc<[Key]>>,
     /// The races of each log so far. `None` where they depend on the values stored.
     races: Verdicts<Option<Counts>>,
 }
 
 impl Remembered {
     /// Reports the races of a whole interval, with a detector that has forgotten all before it.
-    pub fn check(
-        &mut self,
-        interval: &Interval,
-        context: Context,
-        (races, order): (&mut Races, &mut Order),
-        findings: &mut Findings,
-    ) {
+    pub fn check(&mut self, interval: &Interval, context: Context, detector: &mut Detector, findings: &mut Findings) {
         let log = &interval.log;
-        let is_clean = self.clean_outlines.get(log.outline.as_flattened()).unwrap_or_else(|| {
-            let is_clean = interval.is_clean_under_any_masks(context, (races, order));
-            self.clean_outlines.insert(log.outline.as_flattened(), is_clean);
-            is_clean
+        let possible = self.possible.get(log.outline.as_flattened()).unwrap_or_else(|| {
+            let possible: Rc<[Key]> = rivals::races_in(log, context).into();
+            self.possible.insert(log.outline.as_flattened(), possible.clone());
+            possible
         });
-        if is_clean {
+        if possible.iter().all(|key| findings.has_enough(key)) {
             return;
         }
         let key = [&[log.outline.len() as u64], log.outline.as_flattened(), &log.details].concat();
@@ -151,14 +185,14 @@ impl Remembered {
             Some(None) => {}
             None => {
                 let mut found = Findings::default();
-                let stores_met = interval.replay(context, (races, order), false, &mut found);
+                let stores_met = interval.replay(context, detector, false, &mut found);
                 self.races.insert(&key, (!stores_met).then(|| found.counts().collect()));
                 if !stores_met {
                     return findings.merge(found);
                 }
-                races.forget();
+                detector.forget();
             }
         }
-        interval.replay(context, (races, order), true, findings);
+        interval.replay(context, detector, true, findings);
     }
 }

@@ -68,13 +68,13 @@ pub fn track(r: &mut Registers, step: &Step, event: &Event, writers: &Mask, in_k
 }
 
 fn define(event: &Event) {
-    let written = &event.region.written;
+    if event.is_amid_defined() {
+        return;
+    }
+    let (region, bytes) = (event.region, u64::from(event.site.bytes));
     match event.ranges_within_reach().filter(|_| event.lanes.covers(&event.site.reach)) {
-        _ if written.uniform() == Some(true) => {}
-        Some(ranges) => ranges.for_each(|range| written.put(range, true)),
-        None => {
-            event.each_place(|_, place| written.put(place as u64..place as u64 + u64::from(event.site.bytes), true))
-        }
+        Some(ranges) => ranges.for_each(|range| region.define(range)),
+        None => event.each_place(|_, place| region.define(place as u64..place as u64 + bytes)),
     }
 }
 

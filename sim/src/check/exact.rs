@@ -1,14 +1,17 @@
-//! Finds the races of a launch exactly, and describes them.
+//! Finds the races of a launch exactly.
 
-use super::deferred::{Context, Interval, Remembered};
-use super::order::{IN_FLIGHT, Order, Released};
-use super::races::{Conflict, Races};
+use super::deferred::{Context, Detector, Interval, Remembered};
+use super::order::{Order, Released};
+use super::race_report::report;
+use super::races::Races;
+use super::rivals::{self, Party};
 use super::{Event, Findings};
 use crate::mask::{Mask, low_bits};
-use crate::plan::{Barrier, SiteKind, coordinates};
+use crate::plan::{Barrier, SiteKind};
+use crate::schedule::Job;
 use std::collections::VecDeque;
 use std::ops::Range;
-use warpcheck_ir::{Fenced, Finding, FindingKind, Geometry, Kernel, Op, Ordering, Scope, Space, Span, Update};
+use warpcheck_ir::{Fenced, Geometry, Op, Ordering, Scope, Space, Span, Update};
 
 /// What the workgroups of a launch share.
 pub struct Exact {
@@ -17,30 +20,35 @@ pub struct Exact {
     synchronises: bool,
     /// Whether threads can be ordered in smaller sets than subgroups.
     subtle: bool,
-    global: Races,
-    released: Released,
+    /// `None` where global memory can show no more races.
+    global: Option<GlobalRaces>,
     /// Whether races in workgroup memory can wait for the next barrier to be found.
     defers: bool,
     remembered: Remembered,
 }
 
-/// One workgroup's past. The arrays are for workgroup and for global memory.
+struct GlobalRaces {
+    races: Races,
+    released: Released,
+    parties: Vec<Party>,
+}
+
+/// One workgroup's past.
 pub struct History {
-    orders: [Order; 2],
-    /// The last barrier that did not fence the memory, with its time.
-    passed_over: [Option<(u64, Span)>; 2],
-    local: Races,
+    local: Detector,
     /// The accesses to workgroup memory that have yet to be checked. `None` while each is checked at once.
     interval: Option<Interval>,
-    released: Released,
-    synchronises: bool,
+    global: Order,
+    follows_global: bool,
+    /// For workgroup and for global memory, the last barrier that did not fence it, with its time.
+    passed_over: [Option<(u64, Span)>; 2],
     /// For each thread, the moments of its asynchronous stores in flight, by group. The last group is open.
     in_flight: Vec<VecDeque<Vec<u64>>>,
 }
 
 impl Exact {
-    pub fn new(kernel: Option<&Kernel>, geometry: Geometry) -> Exact {
-        let any = |test: &dyn Fn(&Op) -> bool| kernel.is_some_and(|kernel| kernel.function.body.any(&test));
+    pub fn new(job: &Job, follows_global: bool) -> Exact {
+        let any = |test: &dyn Fn(&Op) -> bool| job.kernel.is_some_and(|kernel| kernel.function.body.any(&test));
         let orders = |op: &Op| {
             matches!(op, Op::Fence { .. }) || matches!(op, Op::Atomic(atomic) if atomic.ordering != Ordering::Relaxed)
         };
@@ -48,106 +56,115 @@ impl Exact {
         let meets = |op: &Op| {
             matches!(op, Op::SubgroupSync { whole: false } | Op::Shuffle { .. } | Op::Ballot { .. } | Op::Reduce { .. })
         };
-        let lands = |op: &Op| matches!(op, Op::Store { asynchronous: true, .. });
-        let subtle = synchronises || any(&lands) || any(&|op| op.blocks().any(|block| block.any(&meets)));
-        let (defers, remembered) = (!synchronises && !any(&lands), Remembered::default());
+        let lands = any(&|op| matches!(op, Op::Store { asynchronous: true, .. }));
+        let subtle = synchronises || lands || any(&|op| op.blocks().any(|block| block.any(&meets)));
+        let global = follows_global.then(|| GlobalRaces {
+            races: Races::new(subtle),
+            released: Released::default(),
+            parties: rivals::in_global_memory(&job.plan.sites),
+        });
         Exact {
-            geometry,
+            geometry: job.geometry,
             synchronises,
             subtle,
-            global: Races::new(subtle),
-            released: Released::default(),
-            defers,
-            remembered,
+            global,
+            defers: !lands,
+            remembered: Remembered::default(),
         }
     }
 
-    pub fn history(&self, workgroup: u64) -> History {
+    /// Begins a workgroup, after those that made the `findings`.
+    pub fn history(&mut self, workgroup: u64, findings: &Findings) -> History {
+        self.global.take_if(|GlobalRaces { parties, .. }| {
+            rivals::races_between(parties, parties).all(|key| findings.has_enough(&key))
+        });
         let order = || Order::new(workgroup, self.geometry.threads() as usize, self.geometry.subgroup_size as usize);
         History {
-            orders: [order(), order()],
-            passed_over: [None; 2],
-            local: Races::new(self.subtle),
+            local: Detector {
+                races: Races::new(self.subtle),
+                order: order(),
+                released: self.synchronises.then(Released::default),
+            },
             interval: self.defers.then(|| Interval::new(self.geometry.threads() as usize)),
-            released: Released::default(),
-            synchronises: self.synchronises,
+            global: order(),
+            follows_global: self.global.is_some(),
+            passed_over: [None; 2],
             in_flight: Vec::new(),
         }
     }
 
-    /// Checks an access, before it happens. `word` gives a lane's words of a store.
-    pub fn access(
+    /// Checks an access, before it happens. `word` gives each word of a store, for all lanes.
+    pub fn access<'r>(
         &mut self,
         history: &mut History,
         event: &Event,
         writers: &Mask,
-        word: impl Fn(usize, usize) -> u32,
+        word: impl Fn(usize) -> &'r [u32],
         findings: &mut Findings,
     ) {
-        if let (Some(interval), Space::Workgroup) = (&mut history.interval, event.region.space) {
-            return interval.push(event, word);
+        let (space, view) = (event.region.space, event.region.cells.view());
+        if space == Space::Private {
+            return;
         }
         // Whether a store is a race depends on what it overwrites, so the lanes must store one by one.
-        let view = event.region.cells.view();
         let store = |lane: usize, place: usize, part: Range<usize>| {
-            Some(part.clone().step_by(4).fold(true, |same, at| {
+            let (mut at, mut same) = (part.start, true);
+            while at < part.end {
                 let bytes = (part.end - at).min(4);
-                let new = u64::from(word(lane, at / 4) >> (at % 4 * 8)) & low_bits(bytes * 8);
-                let old = view.read_bits(place + at, bytes);
+                let new = u64::from(word(at / 4)[lane] >> (at % 4 * 8)) & low_bits(bytes * 8);
+                same &= view.read_bits(place + at, bytes) == new;
                 view.write_bits(place + at, bytes, new);
-                same && old == new
-            }))
+                at += 4;
+            }
+            Some(same)
         };
-        let mut check = |exact: &mut Exact, history: &mut History, lanes: &Mask| {
-            let (event, space) = (Event { lanes, ..*event }, usize::from(event.region.space == Space::Global));
-            let races = if space == 0 { &mut history.local } else { &mut exact.global };
-            let (order, passed_over) = (&history.orders[space], history.passed_over[space]);
-            races.access(order, &event, store, |conflict| {
-                report(&exact.geometry, order, passed_over, &event, &conflict, findings)
+        let passed_over = history.passed_over[usize::from(space == Space::Global)];
+        let mut check = |races: &mut Races, order: &Order, event: &Event| {
+            races.access(order, event, store, |conflict| {
+                report(&self.geometry, order, passed_over, event, &conflict, findings)
             });
         };
-        let alone = |lane: usize| Mask::of_range(lane..lane + 1);
-        match event.site.kind {
-            _ if event.region.space == Space::Private => {}
-            SiteKind::Atomic { update, ordering, scope, .. } if self.synchronises => {
-                let scope = if event.region.space == Space::Global { scope } else { scope.min(Scope::Workgroup) };
-                for lane in event.lanes.lanes() {
-                    let location = (event.number, event.offset(lane));
-                    if update != Update::Store {
-                        history.orders[0].observe(lane, &history.released, location, ordering, scope);
-                        history.orders[1].observe(lane, &self.released, location, ordering, scope);
+
+        // An atomic in either memory may order the other.
+        match &mut self.global {
+            Some(GlobalRaces { races, released, .. }) if self.synchronises => {
+                history.global.synchronise((released, true), event, writers, |order, event| {
+                    if space == Space::Global {
+                        check(races, order, event);
                     }
-                    check(self, history, &alone(lane));
-                    if writers.has(lane) {
-                        // Other workgroups have a location of the same name in their own memory.
-                        let continues = update != Update::Store;
-                        history.orders[0].publish(lane, &mut history.released, location, (ordering, scope), continues);
-                        let continues = continues || event.region.space != Space::Global;
-                        history.orders[1].publish(lane, &mut self.released, location, (ordering, scope), continues);
-                    }
-                }
+                });
             }
-            SiteKind::Store { asynchronous: true } if event.region.space == Space::Workgroup => {
+            Some(global) if space == Space::Global => check(&mut global.races, &history.global, event),
+            _ => {}
+        }
+        match &mut history.interval {
+            _ if space == Space::Global
+                && !(self.synchronises && matches!(event.site.kind, SiteKind::Atomic { .. })) => {}
+            Some(interval) if space == Space::Global => interval.log.relay(event),
+            None if space == Space::Global => history.local.access(event, writers, |_, _, _| {}),
+            Some(interval) => interval.push(event, &word),
+            None if event.site.kind == (SiteKind::Store { asynchronous: true }) => {
+                let Detector { races, order, .. } = &mut history.local;
                 history.in_flight.resize(self.geometry.threads() as usize, VecDeque::from([Vec::new()]));
                 for lane in event.lanes.lanes() {
-                    history.in_flight[lane].back_mut().expect("one is open").push(history.local.next_moment());
-                    check(self, history, &alone(lane));
+                    history.in_flight[lane].back_mut().expect("one is open").push(races.next_moment());
+                    check(races, order, &Event { lanes: &Mask::of_range(lane..lane + 1), ..*event });
                 }
             }
-            _ => check(self, history, event.lanes),
+            None => history.local.access(event, writers, check),
         }
     }
+
     /// Checks the accesses that have been put off. Unless they are `complete`, later ones may race with them, and are
     /// checked at once until the next barrier.
     pub fn catch_up(&mut self, history: &mut History, context: Context, complete: bool, findings: &mut Findings) {
-        let detector = (&mut history.local, &mut history.orders[0]);
         match &mut history.interval {
             Some(interval) if complete => {
-                self.remembered.check(interval, context, detector, findings);
+                self.remembered.check(interval, context, &mut history.local, findings);
                 interval.clear();
             }
             Some(interval) => {
-                interval.replay(context, detector, true, findings);
+                interval.replay(context, &mut history.local, true, findings);
                 history.interval = None;
             }
             None => {
@@ -158,15 +175,19 @@ impl Exact {
 }
 
 impl History {
-    pub fn must_catch_up(&self) -> bool {
-        self.interval.as_ref().is_some_and(Interval::is_full)
+    /// Whether the accesses that have been put off must be checked before this one.
+    pub fn must_catch_up(&self, event: &Event) -> bool {
+        // A log does not say which lanes of such an atomic wrote.
+        let eludes = matches!(event.site.kind, SiteKind::Atomic { update: Update::CompareExchange { .. }, .. });
+        self.interval.as_ref().is_some_and(|interval| interval.is_full() || eludes && self.local.released.is_some())
     }
 
     pub fn barrier(&mut self, barrier: &Barrier) {
-        for (space, fenced) in [barrier.fenced.workgroup, barrier.fenced.global].into_iter().enumerate() {
-            self.orders[space].barrier(fenced);
+        let spaces = [(&mut self.local.order, barrier.fenced.workgroup), (&mut self.global, barrier.fenced.global)];
+        for ((order, fenced), passed_over) in spaces.into_iter().zip(&mut self.passed_over) {
+            order.barrier(fenced);
             if !fenced {
-                self.passed_over[space] = Some((self.orders[space].now, barrier.span));
+                *passed_over = Some((order.now, barrier.span));
             }
         }
         if barrier.fenced.workgroup && self.in_flight.iter().flatten().all(Vec::is_empty) {
@@ -177,16 +198,22 @@ impl History {
     pub fn subgroup_sync(&mut self, first: usize, bits: u64, whole: bool) {
         match &mut self.interval {
             Some(interval) => interval.log.meet(first, bits, whole),
-            None => self.orders[0].subgroup_sync(first, bits, whole),
+            None => self.local.order.subgroup_sync(first, bits, whole),
         }
-        self.orders[1].subgroup_sync(first, bits, whole);
+        self.global.subgroup_sync(first, bits, whole);
     }
 
     pub fn fence(&mut self, lanes: &Mask, ordering: Ordering, scope: Scope, fenced: Fenced) {
-        for (order, fenced) in self.orders.iter_mut().zip([fenced.workgroup, fenced.global]) {
-            if fenced && self.synchronises {
-                order.fence(lanes, ordering, scope);
-            }
+        if self.local.released.is_none() {
+            return;
+        }
+        match &mut self.interval {
+            _ if !fenced.workgroup => {}
+            Some(interval) => interval.log.fence(lanes, ordering, scope),
+            None => self.local.order.fence(lanes, ordering, scope),
+        }
+        if fenced.global && self.follows_global {
+            self.global.fence(lanes, ordering, scope);
         }
     }
 
@@ -200,63 +227,7 @@ impl History {
         for lane in lanes.lanes() {
             let Some(groups) = self.in_flight.get_mut(lane) else { return };
             let landed = (groups.len() - 1).saturating_sub(pending as usize);
-            groups.drain(..landed).flatten().for_each(|moment| self.local.land(moment, self.orders[0].now));
+            groups.drain(..landed).flatten().for_each(|moment| self.local.races.land(moment, self.local.order.now));
         }
-    }
-}
-
-pub fn report(
-    geometry: &Geometry,
-    order: &Order,
-    passed_over: Option<(u64, Span)>,
-    event: &Event,
-    conflict: &Conflict,
-    findings: &mut Findings,
-) {
-    let spans = [event.site.span, conflict.earlier.span];
-    let key = (FindingKind::DataRace, spans[0].min(spans[1]), spans[0].max(spans[1]));
-    findings.add(key, 1, || describe(geometry, order, passed_over, event, conflict));
-}
-
-fn describe(
-    geometry: &Geometry,
-    order: &Order,
-    passed_over: Option<(u64, Span)>,
-    event: &Event,
-    conflict: &Conflict,
-) -> Finding {
-    let Conflict { earlier, earlier_thread, thread, offset } = *conflict;
-    let who = |workgroup: u64, thread: usize| crate::schedule::describe_thread(geometry, workgroup, thread);
-    let (first, second, verb) =
-        (who(earlier.workgroup, earlier_thread), who(order.workgroup, thread), event.site.kind.verb());
-    let message = format!(
-        "{first} {} {} and {second} {verb} it, with nothing to order them",
-        earlier.verb,
-        event.region.describe(offset)
-    );
-    let thread_at =
-        |thread: usize| format!("thread {:?}", <(u32, u32, u32)>::from(coordinates(thread as u64, geometry.block)));
-    let mut finding = Finding::new(FindingKind::DataRace, message);
-    finding = if earlier.span == event.site.span && earlier.verb == verb {
-        finding.label(earlier.span, format!("each of them {verb} it here"))
-    } else {
-        finding
-            .label(event.site.span, format!("{} {verb} it here", thread_at(thread)))
-            .label(earlier.span, format!("{} {} it here", thread_at(earlier_thread), earlier.verb))
-    };
-
-    let memory = if event.region.space == Space::Global { "global" } else { "workgroup" };
-    let same_moment = earlier.span == event.site.span && earlier.time == order.now;
-    match passed_over.filter(|&(time, _)| earlier.time < time) {
-        _ if earlier.workgroup != order.workgroup => {
-            finding.hint("no barrier orders two workgroups: give each its own elements, or use atomics, or a release and an acquire at device scope")
-        }
-        _ if earlier.time == IN_FLIGHT => finding.hint("the copy may still be in flight: wait for it, and then pass a barrier before another thread uses it"),
-        Some((_, span)) => finding.label(span, format!("this barrier does not fence {memory} memory")).hint(format!("make that barrier fence {memory} memory")),
-        None if same_moment => finding.hint("they store different values: let one thread store, or use an atomic"),
-        None if earlier.span > event.site.span => {
-            finding.hint(format!("if they are in different turns of a loop, a barrier that fences {memory} memory at the end of its body would order them"))
-        }
-        None => finding.hint(format!("a barrier that fences {memory} memory, just before {} {verb} it, would order them", thread_at(thread))),
     }
 }

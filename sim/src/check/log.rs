@@ -3,6 +3,7 @@
 use crate::check::Event;
 use crate::mask::Mask;
 use crate::plan::Site;
+use warpcheck_ir::{Ordering, Scope};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Marker {
@@ -11,11 +12,21 @@ pub enum Marker {
     Renew(u32),
 }
 
-#[expect(clippy::large_enum_variant, reason = "entries are made one at a time, as a log is read")]
 pub enum Entry<'a> {
     Marker(Marker),
-    LanesMeet { first: usize, bits: u64, whole: bool },
+    LanesMeet {
+        first: usize,
+        bits: u64,
+        whole: bool,
+    },
+    Fence {
+        lanes: Mask,
+        ordering: Ordering,
+        scope: Scope,
+    },
     Access(Logged<'a>),
+    /// An atomic on other memory, which counts only for the order that it makes.
+    Relay(Logged<'a>),
 }
 
 pub struct Logged<'a> {
@@ -49,6 +60,11 @@ impl Logged<'_> {
 const MASKED: u64 = 1;
 const MARKER: u64 = 2;
 const MEETING: u64 = 3;
+const RELAY: u64 = 1 << 31;
+const FENCE: u64 = MARKER | 4;
+/// Both in the order in which they are declared.
+const SCOPES: [Scope; 4] = [Scope::Thread, Scope::Subgroup, Scope::Workgroup, Scope::Device];
+const ORDERINGS: [Ordering; 4] = [Ordering::Relaxed, Ordering::Acquire, Ordering::Release, Ordering::AcquireRelease];
 
 pub struct Log {
     /// For each entry a tag, which holds the site, the buffer and flags, and then the base.
@@ -112,11 +128,32 @@ impl Log {
         }
     }
 
+    /// Its base is a detail, so that workgroups still share an outline.
+    pub fn relay(&mut self, event: &Event) {
+        self.push(&Event { base: 0, ..*event });
+        self.outline.last_mut().into_iter().for_each(|[tag, _]| *tag |= RELAY);
+        self.details.push(event.base as u64);
+    }
+
+    pub fn fence(&mut self, lanes: &Mask, ordering: Ordering, scope: Scope) {
+        self.outline.push([FENCE, (ordering as u64) << 2 | scope as u64]);
+        self.details.extend(&lanes.0[..self.threads.div_ceil(64)]);
+    }
+
     pub fn entries<'a>(&'a self, sites: &'a [Site]) -> impl Iterator<Item = Entry<'a>> {
         let mut details = &self.details[..];
         self.outline.iter().map(move |&[tag, base]| {
             if tag & 3 == MEETING {
                 return Entry::LanesMeet { first: (tag >> 32) as usize, bits: base, whole: tag & 4 != 0 };
+            }
+            let mut take = |words: usize| details.split_off(..words).expect("it was logged");
+            if tag == FENCE {
+                let lanes = Mask::of_words(take(self.threads.div_ceil(64)));
+                return Entry::Fence {
+                    lanes,
+                    ordering: ORDERINGS[base as usize >> 2],
+                    scope: SCOPES[base as usize & 3],
+                };
             }
             if tag & MARKER != 0 {
                 return Entry::Marker(match !base {
@@ -125,7 +162,7 @@ impl Log {
                     _ => Marker::Renew(base as u32),
                 });
             }
-            let mut take = |words: usize| details.split_off(..words).expect("it was logged");
+
             let (index, mask) =
                 ((tag >> 32) as u32, (tag & MASKED != 0).then(|| Mask::of_words(take(self.threads.div_ceil(64)))));
             let site = &sites[index as usize];
@@ -133,7 +170,12 @@ impl Log {
                 .shape
                 .as_ref()
                 .map_or_else(|| bytemuck::cast_slice(take(self.threads.div_ceil(2))), |shape| shape.places());
-            Entry::Access(Logged { site, index, number: tag as u32 >> 2, base: base as i64, places, mask })
+            let access = Logged { site, index, number: (tag & !RELAY) as u32 >> 2, base: base as i64, places, mask };
+            if tag & RELAY == 0 {
+                Entry::Access(access)
+            } else {
+                Entry::Relay(Logged { base: take(1)[0] as i64, ..access })
+            }
         })
     }
 }

@@ -1,34 +1,34 @@
 //! The checks.
 //!
 //! A launch first runs under the [`Screen`], on all cores. That can only prove it clean or give up. If it gives up, the
-//! launch runs again from the start, in a fixed order, under the [`Exact`] checks, which write the report.
+//! launch runs again from the start under the [`Exact`] checks, which write the report. They too use all cores as long as
+//! the screen finds no race in global memory, and else take the workgroups in order.
 
+mod clock;
 mod deferred;
 pub mod definedness;
 mod exact;
 mod findings;
 mod log;
+mod monitor;
 mod order;
 mod origins;
+mod race_report;
 mod races;
+mod rivals;
 mod screen;
 
 pub use deferred::Context;
 pub use exact::{Exact, History};
 pub use findings::{Findings, Key, double_free};
+pub use monitor::Monitor;
 pub use origins::{Origins, Source};
-pub use screen::{Claims, Screen};
+pub use screen::{Claims, Global, Screen};
 
 use crate::mask::{Mask, set_bits};
 use crate::memory::Region;
 use crate::plan::Site;
 use std::ops::Range;
-
-pub enum Monitor<'a> {
-    Off,
-    Screen(Box<Screen<'a>>),
-    Exact(Box<Exact>),
-}
 
 /// One execution of a site, by lanes that are all within bounds.
 #[derive(Clone, Copy)]
@@ -64,10 +64,24 @@ impl Event<'_> {
         )
     }
 
+    /// Whether all the bytes from the first that it may touch to the last are defined.
+    pub fn is_amid_defined(&self) -> bool {
+        let (written, shape) = (&self.region.written, self.site.shape.as_ref());
+        let hull = match shape.filter(|shape| shape.fits(self.base, self.region.size)) {
+            Some(shape) => {
+                let [first, last] = shape.route.places.ends().map(|end| (self.base + i64::from(end)) as u64);
+                first..last + u64::from(self.site.bytes)
+            }
+            None => 0..self.region.parts.last_start() + self.region.size,
+        };
+        // To look through more would take longer than to look at each lane.
+        written.uniform() == Some(true) || hull.end - hull.start <= 1 << 16 && written.covers(hull)
+    }
+
     /// Whether every byte that it touches is defined.
     pub fn is_defined(&self) -> bool {
         let written = &self.region.written;
-        written.uniform() == Some(true)
+        self.is_amid_defined()
             || self.ranges_within_reach().is_some_and(|mut ranges| ranges.all(|range| written.covers(range)))
             || self
                 .lane_places()

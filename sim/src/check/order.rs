@@ -3,10 +3,12 @@
 //! A workgroup has one clock, which ticks whenever any of its threads synchronise. A barrier or a whole subgroup's op
 //! then needs only its time kept. Vector clocks appear once lanes synchronise in part, or through atomics.
 
+use super::Event;
+use super::clock::{Clock, Threads};
 use crate::mask::{Mask, set_bits};
+use crate::plan::SiteKind;
 use rustc_hash::FxHashMap;
-use std::sync::Arc;
-use warpcheck_ir::{Ordering, Scope};
+use warpcheck_ir::{Ordering, Scope, Space, Update};
 
 /// When and by whom an access was made.
 #[derive(Clone, Copy)]
@@ -21,39 +23,12 @@ pub struct Stamp {
 /// The time of an asynchronous store that has not been waited for.
 pub const IN_FLIGHT: u64 = u64::MAX;
 
-/// A set of threads. The numbers are a workgroup's, and then a subgroup's or a thread's within it.
+/// The threads within a scope. The numbers are a workgroup's, and then a subgroup's within it.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Party {
     Device,
     Workgroup(u64),
     Subgroup(u64, usize),
-    Thread(u64, usize),
-}
-
-/// For each party, a time before which all of its accesses are known to have happened.
-#[derive(Clone, Default)]
-struct Clock(Option<Arc<FxHashMap<Party, u64>>>);
-
-impl Clock {
-    fn learn(&mut self, party: Party, time: u64) {
-        if self.time_of(party) < time {
-            Arc::make_mut(self.0.get_or_insert_default()).insert(party, time);
-        }
-    }
-
-    fn join(&mut self, other: &Clock) {
-        match (&self.0, &other.0) {
-            (None, _) => *self = other.clone(),
-            (Some(own), Some(times)) if !Arc::ptr_eq(own, times) => {
-                times.iter().for_each(|(&party, &time)| self.learn(party, time))
-            }
-            _ => {}
-        }
-    }
-
-    fn time_of(&self, party: Party) -> u64 {
-        self.0.as_ref().and_then(|times| times.get(&party).copied()).unwrap_or(0)
-    }
 }
 
 /// What has been released through each atomic location, which is a buffer and an offset, and to whom.
@@ -126,12 +101,8 @@ impl Order {
 
     fn has_acquired(&self, earlier: Stamp, thread: usize) -> bool {
         let Stamp { workgroup, thread: other, time, .. } = earlier;
-        let parties = [
-            Party::Workgroup(workgroup),
-            Party::Subgroup(workgroup, self.subgroup_of(other)),
-            Party::Thread(workgroup, other),
-        ];
-        parties.into_iter().any(|party| time < self.clocks[thread].acquired.time_of(party))
+        let sets = [Threads::All, Threads::Subgroup(self.subgroup_of(other) as u16), Threads::One(other as u16)];
+        sets.into_iter().any(|threads| time < self.clocks[thread].acquired.time_of(workgroup, threads))
     }
 
     fn tick(&mut self) -> u64 {
@@ -185,13 +156,17 @@ impl Order {
     /// All that `thread` knows to have happened.
     fn knowledge(&mut self, thread: usize) -> Clock {
         let (mut clock, now) = (self.clocks_of(thread).acquired.clone(), self.tick());
-        let (workgroup, subgroup) = (self.workgroup, self.subgroup_of(thread));
-        clock.learn(Party::Workgroup(workgroup), self.barrier);
-        clock.learn(Party::Subgroup(workgroup, subgroup), self.subgroups[subgroup]);
-        for other in (subgroup * self.subgroup_size..).take(self.subgroup_size) {
-            clock.learn(Party::Thread(workgroup, other), self.pairs.get(thread).map_or(0, |met| met[other % 64]));
-        }
-        clock.learn(Party::Thread(workgroup, thread), now);
+        let subgroup = self.subgroup_of(thread);
+        let whole = [(Threads::All, self.barrier), (Threads::Subgroup(subgroup as u16), self.subgroups[subgroup])];
+        let met = self.pairs.get(thread);
+        let peers = if met.is_some() {
+            subgroup * self.subgroup_size..(subgroup + 1) * self.subgroup_size
+        } else {
+            thread..thread + 1
+        };
+        let time_of = |peer: usize| if peer == thread { now } else { met.map_or(0, |met| met[peer % 64]) };
+        let times = whole.into_iter().chain(peers.map(|peer| (Threads::One(peer as u16), time_of(peer))));
+        clock.learn(self.workgroup, &times.filter(|&(_, time)| time > 0).collect());
         clock
     }
 
@@ -205,15 +180,39 @@ impl Order {
         parties.into_iter().zip(SCOPES).filter(move |&(_, scope)| scope <= widest).map(|(party, _)| party)
     }
 
-    /// `thread` reads an atomic location.
-    pub fn observe(
+    /// Carries out an atomic lane by lane: each acquires, is `check`ed, and releases if it is among the `writers`.
+    /// `released` is shared with other workgroups if it is `of_launch`.
+    pub fn synchronise(
         &mut self,
-        thread: usize,
-        released: &Released,
-        location: (u32, i64),
-        ordering: Ordering,
-        scope: Scope,
+        (released, of_launch): (&mut Released, bool),
+        event: &Event,
+        writers: &Mask,
+        mut check: impl FnMut(&Order, &Event),
     ) {
+        let SiteKind::Atomic { update, ordering, scope, .. } = event.site.kind else { return check(self, event) };
+        let is_global = event.region.space == Space::Global;
+        let scope = if is_global { scope } else { scope.min(Scope::Workgroup) };
+        // Other workgroups have a location of the same name in their own memory.
+        let continues = update != Update::Store || of_launch && !is_global;
+        for lane in event.lanes.lanes() {
+            let location = (event.number, event.offset(lane));
+            if update != Update::Store {
+                self.observe(lane, released, location, ordering, scope);
+            }
+            check(self, &Event { lanes: &Mask::of_range(lane..lane + 1), ..*event });
+            if writers.has(lane) {
+                self.publish(lane, released, location, (ordering, scope), continues);
+            }
+        }
+    }
+
+    /// Forgets what atomics have told the threads, which a barrier has told them too.
+    pub fn forget_clocks(&mut self) {
+        self.clocks.clear();
+    }
+
+    /// `thread` reads an atomic location.
+    fn observe(&mut self, thread: usize, released: &Released, location: (u32, i64), ordering: Ordering, scope: Scope) {
         let Some(clocks) = released.0.get(&location) else { return };
         for (i, party) in self.parties(thread, scope).enumerate() {
             let (own, Some(clock)) = (self.clocks_of(thread), clocks.get(&party)) else { continue };
@@ -222,7 +221,7 @@ impl Order {
     }
 
     /// `thread` writes an atomic location. Unless it `continues` what was there by updating it, that is lost.
-    pub fn publish(
+    fn publish(
         &mut self,
         thread: usize,
         released: &mut Released,

@@ -51,6 +51,11 @@ impl Kind {
     }
 }
 
+/// Whether two such accesses race, unless something orders them.
+pub fn conflict(one: SiteKind, other: SiteKind) -> bool {
+    Kind::of(one).rivals() & Kind::of(other).planes() != 0
+}
+
 /// One execution of a site.
 #[derive(Clone, Copy)]
 pub struct Moment {
@@ -102,6 +107,7 @@ struct Shadow {
     spilled: FxHashMap<usize, [Vec<Record>; KINDS]>,
 }
 
+#[inline(always)]
 fn page_of(pages: &mut Vec<Option<Box<Page>>>, cell: usize) -> &mut Page {
     if pages.len() <= cell / PAGE {
         pages.resize_with(cell / PAGE + 1, || None);
@@ -247,16 +253,17 @@ impl Races {
         let (moments, shift, all_rivals) = (&self.moments, shadow.shift, kind.rivals());
         for (thread, place) in event.lane_places() {
             let mut reported = None;
-            for at in (0..bytes).step_by(1 << shift) {
+            for at in (0..bytes >> shift).map(|cell| cell << shift) {
                 let (cell, same) = (
                     (place + at) >> shift,
                     if kind == Kind::Write { store(thread, place, at..at + (1 << shift)) } else { Some(false) },
                 );
                 let page = page_of(&mut shadow.pages, cell);
-                // Most cells of an output are touched once, by one kind of access.
-                let own_plane = 2 * kind as usize;
-                if page.used & !(1 << own_plane) == 0 && moments.get(page.get(own_plane, cell)).is_none() {
-                    page.set(own_plane, cell, number << 16 | thread as u64);
+                // Most cells of an output are touched once.
+                if set_bits(page.used.into()).all(|plane| page.get(plane, cell) < moments.first << 16)
+                    && shadow.spilled.is_empty()
+                {
+                    page.set(2 * kind as usize, cell, number << 16 | thread as u64);
                     continue;
                 }
                 let spilled = if shadow.spilled.is_empty() { None } else { shadow.spilled.get_mut(&cell) };

@@ -83,14 +83,14 @@ impl<'a> Machine<'a, '_> {
         if !outside.lanes.is_empty() {
             self.zero_results(event.site, step, outside.lanes);
             self.out_of_bounds(&outside)?;
-            self.transfer_partly(step, &outside);
+            self.transfer_partly(step, &outside)?;
         }
         if inside.is_empty() { Ok(()) } else { self.transfer(step, &Event { lanes: &inside, ..*event }, None) }
     }
 
     fn transfer(&mut self, step: &Step, event: &Event, route: Option<&Route>) -> Flow {
         let (site, words, view) = (event.site, words(step), event.region.cells.view());
-        if site.watched && matches!(self.worker.monitor, Monitor::Exact(_)) {
+        if site.watched && matches!(self.worker.monitor, Monitor::Exact(..)) {
             self.check_exactly(step, event)?;
         }
         let r = &mut *self.r;
@@ -163,33 +163,36 @@ impl<'a> Machine<'a, '_> {
             self.undefined_use(lane, origin, 1, "accumulated into", site.span)?;
         }
         self.worker.note_writer(event, &writers, self.group.number);
-        if let (Monitor::Exact(exact), Some(history)) = (&mut self.worker.monitor, &mut self.group.history) {
-            let word = |lane: usize, i: usize| self.r.of(words[i])[lane];
-            exact.access(history, event, &writers, word, &mut self.worker.tally.findings);
-            if history.must_catch_up() {
-                self.worker.catch_up(self.group, self.locals, false);
-            }
+        if self.group.history.as_ref().is_some_and(|history| history.must_catch_up(event)) {
+            self.worker.catch_up(self.group, [self.globals, self.locals], false);
+        }
+        if let (Monitor::Exact(exact, _), Some(history)) = (&mut self.worker.monitor, &mut self.group.history) {
+            exact.access(history, event, &writers, |i| self.r.of(words[i]), &mut self.worker.tally.findings);
         }
         Ok(())
     }
 
     /// Of a wide access that leaves its buffer, the bytes that are inside still happen.
     #[cold]
-    fn transfer_partly(&mut self, step: &Step, event: &Event) {
+    fn transfer_partly(&mut self, step: &Step, event: &Event) -> Flow {
         let (site, region) = (event.site, event.region);
         if matches!(site.kind, SiteKind::Atomic { .. }) {
-            return;
+            return Ok(());
         }
         for (lane, at) in event.lanes.lanes().flat_map(|lane| (0..site.bytes as usize).map(move |at| (lane, at))) {
             let offset = event.offset(lane).wrapping_add(at as i64) as u64;
             if offset >= region.size {
                 continue;
             }
+            // The screen does not hear of these bytes, and another workgroup may use them.
+            if site.watched && region.space == Space::Global && self.worker.monitor.has_screen() {
+                return Err(Stop::Suspect);
+            }
             let (place, shift, view) = (offset + region.parts.start(lane) as u64, at % 4 * 8, region.cells.view());
             if site.kind != SiteKind::Load {
                 view.write(place as usize, (self.r.of(words(step)[at / 4])[lane] >> shift) as u8);
-                if matches!(self.worker.monitor, Monitor::Exact(_)) {
-                    region.written.put(place..place + 1, true);
+                if matches!(self.worker.monitor, Monitor::Exact(..)) {
+                    region.define(place..place + 1);
                 }
             } else if site.uniform {
                 self.r.scalars[step.outs[at / 4].index()] |=
@@ -198,6 +201,7 @@ impl<'a> Machine<'a, '_> {
                 self.r.of_mut(step.outs[at / 4])[lane] |= u32::from(view.read::<u8>(place as usize)) << shift;
             }
         }
+        Ok(())
     }
 
     #[cold]
@@ -215,10 +219,13 @@ impl<'a> Machine<'a, '_> {
 /// Tells the screen, if there is one, of an access that has just happened.
 #[inline(never)]
 pub fn screen(monitor: &mut Monitor, r: &Registers, step: &Step, event: &Event) -> Flow {
-    let (Monitor::Screen(screen), site) = (monitor, event.site) else { return Ok(()) };
+    let site = event.site;
+    if !monitor.screens(event.region.space) {
+        return Ok(());
+    }
     let shared_store = matches!(site.kind, SiteKind::Store { .. }) && event.region.space != Space::Private;
     let may_overlap = shared_store && site.shape.as_ref().is_none_or(|shape| shape.footprint().overlaps);
-    if (!may_overlap || transfer::stores_agree(r, words(step), event)) && screen.access(event) {
+    if (!may_overlap || transfer::stores_agree(r, words(step), event)) && monitor.access(event) {
         Ok(())
     } else {
         Err(Stop::Suspect)

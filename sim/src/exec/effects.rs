@@ -88,11 +88,11 @@ impl Machine<'_, '_> {
 
     fn subgroup_sync(&mut self, whole: bool, span: Span) -> Flow {
         let (job, active) = (self.worker.job, self.r.active);
-        if active.covers(&job.lanes)
-            && let Monitor::Screen(screen) = &mut self.worker.monitor
-        {
-            screen.subgroups_sync();
-            return Ok(());
+        if active.covers(&job.lanes) {
+            self.worker.monitor.subgroups_sync();
+            if self.group.history.is_none() {
+                return Ok(());
+            }
         }
         let size = job.geometry.subgroup_size as usize;
         for first in self.r.active_groups(size) {
@@ -140,7 +140,7 @@ impl Machine<'_, '_> {
         self.group.freed.entry(number).and_modify(|(freed, _)| *freed = *freed - lanes);
         match (&mut self.worker.monitor, self.locals.get(number as usize - self.globals.len())) {
             (Monitor::Screen(screen), _) => screen.renew(number),
-            (Monitor::Exact(_), Some(region)) => crate::check::definedness::forget(region, &lanes),
+            (Monitor::Exact(..), Some(region)) => crate::check::definedness::forget(region, &lanes),
             _ => {}
         }
     }

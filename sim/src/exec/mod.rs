@@ -129,7 +129,7 @@ impl Machine<'_, '_> {
                 Action::Barrier(barrier) => {
                     let all_here = r.active.covers(&self.worker.job.lanes);
                     if let Err(stop) = if all_here {
-                        self.worker.pass_barrier(self.group, self.locals, barrier)
+                        self.worker.pass_barrier(self.group, [self.globals, self.locals], barrier)
                     } else {
                         Err(Stop::Barrier(*barrier))
                     } {

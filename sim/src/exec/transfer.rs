@@ -4,7 +4,7 @@ use super::registers::Registers;
 use crate::check::Event;
 use crate::memory::View;
 use crate::plan::Reg;
-use warpcheck_ir::{Type, Update, eval};
+use warpcheck_ir::{Binary, Type, Update, eval};
 
 /// Calls `visit` with each word's register and its offset and size within an access.
 #[inline(always)]
@@ -118,6 +118,12 @@ pub fn update(r: &Registers, words: &[Reg], event: &Event, (update, ty): (Update
             );
             false
         }
+        (Update::Combine(Binary::Add), Type::I32) => {
+            each_lane(r, words, event, Type::I32, old, |old, value, _| eval::binary(Binary::Add, Type::I32, old, value))
+        }
+        (Update::Combine(Binary::FAdd), Type::F32) => each_lane(r, words, event, Type::F32, old, |old, value, _| {
+            eval::binary(Binary::FAdd, Type::F32, old, value)
+        }),
         (Update::Combine(op), _) => {
             each_lane(r, words, event, ty, old, |old, value, _| eval::binary(op, ty, old, value))
         }

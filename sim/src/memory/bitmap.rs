@@ -60,12 +60,27 @@ impl Bitmap {
         ((word(first / 64) | word(first / 64 + 1) << 64) >> (first % 64)) as u32
     }
 
-    /// Replaces the bits of up to 32 bytes. No other thread may be changing the map.
+    /// Replaces the bits of up to 32 bytes. Other threads may be changing others.
     #[inline]
     pub fn put_marks(&self, bytes: Range<usize>, marks: u32) {
         let spread = u64::from(marks).rotate_left(bytes.start as u32 % 64);
         self.every(bytes.start as u64..bytes.end as u64, |word, bits| {
-            word.store(word.load(Relaxed) & !bits | spread & bits, Relaxed);
+            let changes = (word.load(Relaxed) ^ spread) & bits;
+            if changes != 0 {
+                word.fetch_xor(changes, Relaxed);
+            }
+            true
+        });
+    }
+
+    /// Sets bits that no other thread is looking at, though it may be changing others.
+    pub fn set_own(&self, bytes: Range<u64>) {
+        self.every(bytes, |word, bits| {
+            if bits == u64::MAX {
+                word.store(bits, Relaxed);
+            } else {
+                word.fetch_or(bits, Relaxed);
+            }
             true
         });
     }

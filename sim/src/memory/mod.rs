@@ -12,6 +12,7 @@ pub use parts::Parts;
 
 use crate::Buffer;
 use origins::ByteOrigins;
+use std::ops::Range;
 use std::sync::{Arc, Mutex};
 use warpcheck_ir::{HostBuffer, KernelBuffer, Result, Space, Span, Type};
 
@@ -29,6 +30,12 @@ pub struct Region {
     pub origins: Mutex<ByteOrigins>,
     /// Where the host freed it.
     pub freed: Option<Span>,
+}
+
+pub struct Snapshot {
+    bytes: Option<Vec<u8>>,
+    written: Written,
+    origins: ByteOrigins,
 }
 
 impl Region {
@@ -79,21 +86,33 @@ impl Region {
         self.origins = Mutex::default();
     }
 
-    /// What [`Region::restore`] needs to bring the present contents back.
-    pub fn snapshot(&mut self) -> Result<Option<Buffer>> {
-        if self.written.uniform() == Some(false) {
-            return Ok(None);
+    /// Marks bytes as defined.
+    #[inline]
+    pub fn define(&self, bytes: Range<u64>) {
+        match self.space {
+            _ if self.written.uniform() == Some(true) => {}
+            Space::Global => self.written.bitmap().set_own(bytes),
+            _ => self.written.put(bytes, true),
         }
-        let mut bytes = crate::buffer::reserve(self.size as usize)?;
-        bytes.extend_from_slice(self.cells.get_mut());
-        Ok(Some(Buffer { bytes, written: self.written.clone() }))
     }
 
-    pub fn restore(&mut self, snapshot: Option<Buffer>) {
-        match snapshot {
-            Some(contents) => self.put(contents),
-            None => self.clear(),
+    /// What [`Region::restore`] needs to bring the present state back. Its bytes count only `with_bytes`.
+    pub fn snapshot(&mut self, with_bytes: bool) -> Result<Snapshot> {
+        let mut bytes = None;
+        if with_bytes && self.written.uniform() != Some(false) {
+            bytes.insert(crate::buffer::reserve(self.size as usize)?).extend_from_slice(self.cells.get_mut());
         }
+        let origins = self.origins.get_mut().expect("no thread panics").clone();
+        Ok(Snapshot { bytes, written: self.written.clone(), origins })
+    }
+
+    pub fn restore(&mut self, snapshot: &Snapshot) {
+        match &snapshot.bytes {
+            Some(bytes) => self.cells.get_mut().copy_from_slice(bytes),
+            None if snapshot.written.uniform() == Some(false) => self.clear(),
+            None => {}
+        }
+        (self.written, self.origins) = (snapshot.written.clone(), Mutex::new(snapshot.origins.clone()));
     }
 
     pub fn as_host_buffer(&self) -> Option<HostBuffer> {

@@ -5,7 +5,7 @@ use std::ops::Range;
 const PAGE: usize = 1024;
 
 /// An origin for each byte, or zero for one that was never stored to. Only pages that have one take memory.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct ByteOrigins(Vec<Option<Box<[u32; PAGE]>>>);
 
 impl ByteOrigins {

@@ -191,6 +191,7 @@ impl<'a> Planner<'a, '_> {
         let site = Site {
             kind,
             span,
+            buffer: number.zip(known).map(|(number, buffer)| (number as u32, buffer.space)),
             bytes,
             constant,
             shape,

@@ -3,7 +3,7 @@
 use super::Shape;
 use crate::mask::Mask;
 use std::sync::Arc;
-use warpcheck_ir::{Ordering, Scope, Span, Type, Update};
+use warpcheck_ir::{Ordering, Scope, Space, Span, Type, Update};
 
 /// A load, store or atomic.
 ///
@@ -13,6 +13,8 @@ use warpcheck_ir::{Ordering, Scope, Span, Type, Update};
 pub struct Site {
     pub kind: SiteKind,
     pub span: Span,
+    /// The number and the space of its buffer, if that is always the same.
+    pub buffer: Option<(u32, Space)>,
     pub bytes: u32,
     /// Added to the offset.
     pub constant: i64,

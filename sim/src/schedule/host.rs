@@ -1,6 +1,7 @@
 //! Runs the host program, which is planned like a kernel of one thread, and carries out what only a host can do.
 
-use super::launch::{launch, report_timeout};
+use super::launch::launch;
+use super::queue::report_timeout;
 use super::worker::Tally;
 use super::workgroup::{Pause, Workgroup};
 use super::{Job, Run, Worker};
@@ -102,7 +103,7 @@ impl Host<'_, '_> {
         };
         let (plan, host_ops) = plan(&setting, arguments, &mut run.origins.write().expect("no thread panics"));
         let job = Job::new(run, None, &setting, plan);
-        let mut worker = Worker::new(&job, Monitor::Exact(Box::new(Exact::new(None, ONE_THREAD))));
+        let mut worker = Worker::new(&job, Monitor::Exact(Box::new(Exact::new(&job, false)), None));
         self.program
             .findings
             .iter()
@@ -110,7 +111,7 @@ impl Host<'_, '_> {
             .for_each(|finding| worker.tally.findings.add_whole(finding.clone()));
 
         let (mut thread, mut results) = (Workgroup::new(&job)?, Vec::new());
-        thread.start(&worker, 0);
+        thread.start(&mut worker, 0);
         loop {
             let index = match thread.resume(&mut worker, &self.globals) {
                 Pause::Stopped(Stop::Host(index)) => index,

@@ -1,7 +1,9 @@
 //! Decides what runs when: the host's program, a launch's workgroups over the cores, and a workgroup's strands.
 
 mod host;
+mod independence;
 mod launch;
+mod queue;
 mod worker;
 mod workgroup;
 

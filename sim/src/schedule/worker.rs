@@ -71,30 +71,19 @@ impl<'j> Worker<'j> {
     }
 
     #[inline(always)]
-    pub fn pass_barrier(&mut self, group: &mut Shared, locals: &[Region], barrier: &Barrier) -> Result<(), Stop> {
+    pub fn pass_barrier(&mut self, group: &mut Shared, regions: [&[Region]; 2], barrier: &Barrier) -> Result<(), Stop> {
         self.tally.work.barriers += 1;
         if group.history.is_some() {
-            self.catch_up(group, locals, barrier.fenced.workgroup);
+            self.catch_up(group, regions, barrier.fenced.workgroup);
             group.history.iter_mut().for_each(|history| history.barrier(barrier));
         }
-        match &mut self.monitor {
-            Monitor::Screen(screen) => screen.barrier(barrier.fenced).then_some(()).ok_or(Stop::Suspect),
-            _ => Ok(()),
-        }
+        self.monitor.barrier(barrier.fenced).then_some(()).ok_or(Stop::Suspect)
     }
 
     /// See [`crate::check::Exact::catch_up`].
-    pub fn catch_up(&mut self, group: &mut Shared, regions: &[Region], complete: bool) {
-        if let (Monitor::Exact(exact), Some(history), Some(kernel)) =
-            (&mut self.monitor, &mut group.history, self.job.kernel)
-        {
-            let first_number = kernel
-                .buffers
-                .len()
-                .checked_sub(regions.len())
-                .and_then(|first| kernel.buffers.get(first))
-                .map_or(0, |(number, _)| *number);
-            let context = Context { geometry: &self.job.geometry, sites: &self.job.plan.sites, first_number, regions };
+    pub fn catch_up(&mut self, group: &mut Shared, [globals, locals]: [&[Region]; 2], complete: bool) {
+        if let (Monitor::Exact(exact, _), Some(history)) = (&mut self.monitor, &mut group.history) {
+            let context = Context { geometry: &self.job.geometry, sites: &self.job.plan.sites, globals, locals };
             exact.catch_up(history, context, complete, &mut self.tally.findings);
         }
     }

@@ -5,7 +5,7 @@ use crate::check::{History, Monitor};
 use crate::exec::{Machine, Stop, Strand};
 use crate::mask::Mask;
 use crate::memory::Region;
-use crate::plan::{Barrier, LoopKind, Mode, coordinates};
+use crate::plan::{Barrier, LoopKind, coordinates};
 use rustc_hash::FxHashMap;
 use warpcheck_ir::{Fenced, Finding, FindingKind, Result, Span};
 
@@ -59,17 +59,18 @@ impl Workgroup {
         Ok(Workgroup { shared: Shared::default(), locals: job.local_regions()?, strands: vec![(strand, State::Done)] })
     }
 
-    pub fn start(&mut self, worker: &Worker, number: u64) {
+    pub fn start(&mut self, worker: &mut Worker, number: u64) {
         let job = worker.job;
+        worker.tally.findings.workgroup = number;
         self.strands.truncate(1);
         self.strands[0].0.start(&job.plan, job.lanes, coordinates(number, job.geometry.grid));
         self.strands[0].1 = State::Ready;
         self.locals.iter_mut().for_each(Region::clear);
         self.shared.number = number;
         self.shared.freed.clear();
-        if let Monitor::Exact(exact) = &worker.monitor {
-            self.shared.history =
-                (job.is_kernel() && job.checks.has(FindingKind::DataRace)).then(|| Box::new(exact.history(number)));
+        if let Monitor::Exact(exact, _) = &mut worker.monitor {
+            self.shared.history = (job.is_kernel() && job.checks.has(FindingKind::DataRace))
+                .then(|| Box::new(exact.history(number, &worker.tally.findings)));
         }
     }
 
@@ -79,8 +80,12 @@ impl Workgroup {
     }
 
     pub fn resume(&mut self, worker: &mut Worker, globals: &[Region]) -> Pause {
-        let pause = self.run_strands(worker, globals).unwrap_or_else(Pause::Stopped);
-        worker.catch_up(&mut self.shared, &self.locals, pause == Pause::Done);
+        let pause = match self.run_strands(worker, globals).unwrap_or_else(Pause::Stopped) {
+            // The screen follows only workgroups that come to their end.
+            Pause::Stopped(Stop::Aborted) if worker.monitor.has_screen() => Pause::Stopped(Stop::Suspect),
+            pause => pause,
+        };
+        worker.catch_up(&mut self.shared, [globals, &self.locals], pause == Pause::Done);
         pause
     }
 
@@ -96,16 +101,14 @@ impl Workgroup {
             }
             progressed |= moved;
             if self.strands.iter().all(|(_, state)| *state == State::Done) {
-                let clean =
-                    if let Monitor::Screen(screen) = &mut worker.monitor { screen.end_workgroup() } else { true };
-                return if clean { Ok(Pause::Done) } else { Err(Stop::Suspect) };
+                return if worker.monitor.end_workgroup() { Ok(Pause::Done) } else { Err(Stop::Suspect) };
             }
             // The screen follows one workgroup at a time, so it cannot let this one wait for others.
             let spins = |(_, state): &(Strand, State)| matches!(state, State::Ready | State::Stuck(..));
-            if worker.job.mode == Mode::Screen && self.strands.iter().any(spins) {
+            if worker.monitor.has_screen() && self.strands.iter().any(spins) {
                 return Err(Stop::Suspect);
             }
-            if !self.split(worker.job) && !self.release_barrier(worker)? && (busy || !moved) {
+            if !self.split(worker.job) && !self.release_barrier(worker, globals)? && (busy || !moved) {
                 return Ok(Pause::Waiting { progressed });
             }
         }
@@ -178,7 +181,7 @@ impl Workgroup {
     }
 
     /// If no strand can run, lets those at barriers go on, and reports the threads that are missing there.
-    fn release_barrier(&mut self, worker: &mut Worker) -> Result<bool, Stop> {
+    fn release_barrier(&mut self, worker: &mut Worker, globals: &[Region]) -> Result<bool, Stop> {
         let (mut arrived, mut barriers) = (Mask::NONE, Vec::new());
         for (strand, state) in &self.strands {
             match *state {
@@ -206,7 +209,7 @@ impl Workgroup {
         }
         let all = |fences: fn(Fenced) -> bool| barriers.iter().all(|(barrier, _)| fences(barrier.fenced));
         barrier.fenced = Fenced { workgroup: all(|fenced| fenced.workgroup), global: all(|fenced| fenced.global) };
-        worker.pass_barrier(&mut self.shared, &self.locals, &barrier)?;
+        worker.pass_barrier(&mut self.shared, [globals, &self.locals], &barrier)?;
         self.strands.iter_mut().filter(|(_, state)| *state != State::Done).for_each(|(_, state)| *state = State::Ready);
         Ok(true)
     }

@@ -22,11 +22,23 @@ struct Generator<'a> {
     carried: Value,
     /// How many of a hundred choices are wild.
     daring: usize,
+    /// Whether it has fences, and atomics that acquire and release.
+    synchronises: bool,
 }
 
 impl Generator<'_> {
     fn dares(&mut self) -> bool {
         self.dice.below(100) < self.daring
+    }
+
+    fn ordering(&mut self) -> (Ordering, Scope) {
+        use Ordering::*;
+        let ordering = if self.synchronises {
+            self.dice.pick(&[Relaxed, Acquire, Release, AcquireRelease, AcquireRelease])
+        } else {
+            Relaxed
+        };
+        (ordering, self.dice.pick(&[Scope::Workgroup, Scope::Device]))
     }
 
     fn access(&mut self, which: usize) -> Access {
@@ -72,13 +84,12 @@ impl Generator<'_> {
                 }
                 6 => {
                     let (access, update) = (self.access(which), Update::Combine(Binary::Add));
-                    self.b.atomic(Atomic {
-                        access,
-                        update,
-                        value: self.carried,
-                        ordering: Ordering::Relaxed,
-                        scope: Scope::Device,
-                    });
+                    let (ordering, scope) = self.ordering();
+                    self.b.atomic(Atomic { access, update, value: self.carried, ordering, scope });
+                }
+                7 if self.synchronises && self.dice.below(2) == 0 => {
+                    let (ordering, scope) = self.ordering();
+                    self.b.effect(Op::Fence { ordering, scope, fenced: Fenced::ALL });
                 }
                 7 => self.b.effect(Op::SubgroupSync { whole: false }),
                 8..11 if depth == 2 || self.dares() => {
@@ -133,6 +144,7 @@ fn random_case(seed: u64, workgroups: u32) -> (Program, [Buffer; 2]) {
             buffers: [(input, tile), (output, tile), (shared, zero), (private, zero)],
             carried,
             daring,
+            synchronises: seed % 2 == 1,
         };
         (1..4).for_each(|which| generator.store(which, Type::I64));
         generator.statements(8, 2);

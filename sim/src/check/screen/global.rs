@@ -8,13 +8,13 @@ use crate::check::log::{Entry, Log, Logged, Marker, Verdicts};
 use crate::check::order::Order;
 use crate::check::races::Races;
 use crate::memory::{Bitmap, Region};
-use crate::plan::{Footprint, SiteKind};
+use crate::plan::{Footprint, Mode, SiteKind};
 use crate::schedule::Job;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 use std::borrow::Cow;
 use std::ops::Range;
-use warpcheck_ir::{Kernel, Space};
+use warpcheck_ir::{Fenced, Kernel, Space};
 
 const LONGEST_LOG: usize = 1 << 24;
 
@@ -63,7 +63,9 @@ impl Claims {
 }
 
 pub struct Global<'a> {
-    pub log: Log,
+    log: Log,
+    /// Whether a read of unwritten bytes is for it to notice.
+    finds_unwritten: bool,
     job: &'a Job<'a>,
     regions: &'a [Region],
     claims: &'a Claims,
@@ -97,16 +99,25 @@ fn shifted(range: &Range<i64>, base: i64) -> Range<u64> {
 impl<'a> Global<'a> {
     pub fn new(job: &'a Job<'a>, regions: &'a [Region], claims: &'a Claims) -> Global<'a> {
         let log = Log::new(job.geometry.threads() as usize);
-        Global { log, job, regions, claims, edges: Vec::new(), verdicts: Verdicts::default() }
+        let finds_unwritten = job.tracks_memory && job.mode == Mode::Screen;
+        Global { log, finds_unwritten, job, regions, claims, edges: Vec::new(), verdicts: Verdicts::default() }
     }
 
     #[inline(always)]
     pub fn access(&mut self, event: &Event) -> bool {
         if !self.claims.0.contains_key(&event.number) {
-            return !self.job.tracks_memory || event.is_defined();
+            return !self.finds_unwritten || event.is_defined();
         }
         self.log.push(event);
         self.log.words() < LONGEST_LOG
+    }
+
+    pub fn barrier(&mut self, fenced: Fenced) {
+        self.log.mark(Marker::Barrier { fences: fenced.global });
+    }
+
+    pub fn subgroups_sync(&mut self) {
+        self.log.mark(Marker::SubgroupsSync);
     }
 
     pub fn end(&mut self) -> bool {
@@ -128,8 +139,7 @@ impl<'a> Global<'a> {
             let (written, purpose, footprint) =
                 (&self.regions[access.number as usize].written, access.purpose(), access.footprint());
             let ranges = footprint.ranges.iter().map(|range| shifted(range, access.base));
-            if self.job.tracks_memory && access.site.kind.reads() && !ranges.clone().all(|range| written.covers(range))
-            {
+            if self.finds_unwritten && access.site.kind.reads() && !ranges.clone().all(|range| written.covers(range)) {
                 needy.push(i as u64);
             }
             self.edges.extend(ranges.flat_map(|range| {
@@ -194,7 +204,7 @@ impl<'a> Global<'a> {
         for entry in self.log.entries(&self.job.plan.sites) {
             match entry {
                 Entry::Marker(Marker::Barrier { fences }) => order.barrier(fences),
-                Entry::LanesMeet { .. } => {}
+                Entry::LanesMeet { .. } | Entry::Fence { .. } | Entry::Relay(_) => {}
                 Entry::Marker(_) => order.subgroups_sync(),
                 Entry::Access(access) => {
                     let lanes = *access.lanes() & own;

@@ -147,7 +147,7 @@ impl<'a> Local<'a> {
                     written.put(self.extents[(number - self.first_number) as usize].clone(), !self.job.tracks_memory);
                     continue;
                 }
-                Entry::LanesMeet { .. } => continue,
+                Entry::LanesMeet { .. } | Entry::Fence { .. } | Entry::Relay(_) => continue,
                 Entry::Marker(_) => {
                     self.order.subgroups_sync();
                     continue;

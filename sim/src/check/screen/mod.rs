@@ -6,14 +6,14 @@
 mod global;
 mod local;
 
-pub use global::Claims;
+pub use global::{Claims, Global};
 
 use super::Event;
 use super::log::Marker;
 use crate::memory::Region;
 use crate::plan::SiteKind;
 use crate::schedule::Job;
-use global::Global;
+
 use local::Local;
 
 use warpcheck_ir::{Fenced, Space};
@@ -47,14 +47,14 @@ impl<'a> Screen<'a> {
     }
 
     pub fn barrier(&mut self, fenced: Fenced) -> bool {
-        self.global.log.mark(Marker::Barrier { fences: fenced.global });
+        self.global.barrier(fenced);
         !fenced.workgroup || self.workgroup.close(true)
     }
 
     /// Every subgroup meets, whole.
     pub fn subgroups_sync(&mut self) {
         self.workgroup.log.mark(Marker::SubgroupsSync);
-        self.global.log.mark(Marker::SubgroupsSync);
+        self.global.subgroups_sync();
     }
 
     pub fn renew(&mut self, number: u32) {
