@@ -165,7 +165,8 @@ fn new_register(plan: &mut Plan, class: Class, known: Known, chunks: usize) -> R
         }
         Class::Lanes => {
             let reg = Reg(plan.lane_chunks as u32);
-            plan.lane_chunks += chunks;
+            // At an odd distance, the same lanes of many registers fall into different sets of the cache.
+            plan.lane_chunks += chunks | 1;
             if let Known::Lanes(values) = known {
                 plan.constant_lanes.push((reg, values));
             }
