@@ -93,7 +93,7 @@ impl Interval {
         self.stored.clear();
     }
 
-    /// Runs the log through the detector, and tells whether two stores met. They agree only if the values `count`.
+    /// Runs the log through the detector, from its start, and tells whether two stores met. They agree only if the values `count`.
     pub fn replay(
         &self,
         context: Context,
@@ -101,6 +101,7 @@ impl Interval {
         values_count: bool,
         findings: &mut Findings,
     ) -> bool {
+        detector.races.reset();
         let (mut stored, mut stores_met) = (&self.stored[..], false);
         let mut memory: FxHashMap<u32, Vec<u8>> = FxHashMap::default();
         for entry in self.log.entries(context.sites) {

@@ -1,6 +1,7 @@
 //! Finds the races of a launch exactly.
 
 use super::deferred::{Context, Detector, Interval, Remembered};
+use super::flight::InFlight;
 use super::order::{Order, Released};
 use super::race_report::report;
 use super::races::Races;
@@ -9,7 +10,6 @@ use super::{Event, Findings};
 use crate::mask::{Mask, low_bits};
 use crate::plan::{Barrier, SiteKind};
 use crate::schedule::Job;
-use std::collections::VecDeque;
 use std::ops::Range;
 use warpcheck_ir::{Fenced, Geometry, Op, Ordering, Scope, Space, Span, Update};
 
@@ -42,8 +42,8 @@ pub struct History {
     follows_global: bool,
     /// For workgroup and for global memory, the last barrier that did not fence it, with its time.
     passed_over: [Option<(u64, Span)>; 2],
-    /// For each thread, the moments of its asynchronous stores in flight, by group. The last group is open.
-    in_flight: Vec<VecDeque<Vec<u64>>>,
+    /// For each thread, the moments of its asynchronous stores in flight.
+    in_flight: Vec<InFlight<Vec<u64>>>,
 }
 
 impl Exact {
@@ -143,11 +143,11 @@ impl Exact {
             Some(interval) if space == Space::Global => interval.log.relay(event),
             None if space == Space::Global => history.local.access(event, writers, |_, _, _| {}),
             Some(interval) => interval.push(event, &word),
-            None if event.site.kind == (SiteKind::Store { asynchronous: true }) => {
+            None if event.site.kind.is_asynchronous() => {
                 let Detector { races, order, .. } = &mut history.local;
-                history.in_flight.resize(self.geometry.threads() as usize, VecDeque::from([Vec::new()]));
+                history.in_flight.resize(self.geometry.threads() as usize, InFlight::new(Vec::new()));
                 for lane in event.lanes.lanes() {
-                    history.in_flight[lane].back_mut().expect("one is open").push(races.next_moment());
+                    history.in_flight[lane].open.push(races.next_moment());
                     check(races, order, &Event { lanes: &Mask::of_range(lane..lane + 1), ..*event });
                 }
             }
@@ -190,7 +190,8 @@ impl History {
                 *passed_over = Some((order.now, barrier.span));
             }
         }
-        if barrier.fenced.workgroup && self.in_flight.iter().flatten().all(Vec::is_empty) {
+        let has_landed = |groups: &InFlight<Vec<u64>>| groups.closed().iter().chain([&groups.open]).all(Vec::is_empty);
+        if barrier.fenced.workgroup && self.in_flight.iter().all(has_landed) {
             self.local.forget();
         }
     }
@@ -220,14 +221,13 @@ impl History {
     pub fn commit(&mut self, lanes: &Mask) {
         lanes
             .lanes()
-            .for_each(|lane| self.in_flight.get_mut(lane).into_iter().for_each(|groups| groups.push_back(Vec::new())));
+            .for_each(|lane| self.in_flight.get_mut(lane).into_iter().for_each(|groups| groups.commit(Vec::new())));
     }
 
     pub fn wait(&mut self, lanes: &Mask, pending: u32) {
         for lane in lanes.lanes() {
             let Some(groups) = self.in_flight.get_mut(lane) else { return };
-            let landed = (groups.len() - 1).saturating_sub(pending as usize);
-            groups.drain(..landed).flatten().for_each(|moment| self.local.races.land(moment, self.local.order.now));
+            groups.wait(pending).flatten().for_each(|moment| self.local.races.land(moment, self.local.order.now));
         }
     }
 }

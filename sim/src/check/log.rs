@@ -7,9 +7,14 @@ use warpcheck_ir::{Ordering, Scope};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Marker {
-    Barrier { fences: bool },
+    Barrier {
+        fences: bool,
+    },
     SubgroupsSync,
     Renew(u32),
+    /// Every thread closes a group of asynchronous stores, or waits until this many groups are left.
+    Commit,
+    Wait(u32),
 }
 
 pub enum Entry<'a> {
@@ -66,6 +71,7 @@ const FENCE: u64 = MARKER | 4;
 const SCOPES: [Scope; 4] = [Scope::Thread, Scope::Subgroup, Scope::Workgroup, Scope::Device];
 const ORDERINGS: [Ordering; 4] = [Ordering::Relaxed, Ordering::Acquire, Ordering::Release, Ordering::AcquireRelease];
 
+#[derive(Clone)]
 pub struct Log {
     /// For each entry a tag, which holds the site, the buffer and flags, and then the base.
     pub outline: Vec<[u64; 2]>,
@@ -82,6 +88,11 @@ impl Log {
     pub fn clear(&mut self) {
         self.outline.clear();
         self.details.clear();
+    }
+
+    pub fn append(&mut self, other: &Log) {
+        self.outline.extend(&other.outline);
+        self.details.extend(&other.details);
     }
 
     pub fn words(&self) -> usize {
@@ -111,6 +122,8 @@ impl Log {
             Marker::Barrier { fences } => [MARKER, !u64::from(fences)],
             Marker::SubgroupsSync => [MARKER, !2],
             Marker::Renew(number) => [MARKER, number.into()],
+            Marker::Commit => return self.outline.push([MARKER, !3]),
+            Marker::Wait(pending) => return self.outline.push([MARKER, !(4 + u64::from(pending))]),
         };
         // One marker says all that a repeat of it would, and so does a pair, as a loop makes them.
         let mut trailing = self.outline.iter().rev().take_while(|[tag, _]| *tag == MARKER);
@@ -159,6 +172,8 @@ impl Log {
                 return Entry::Marker(match !base {
                     fences @ (0 | 1) => Marker::Barrier { fences: fences == 1 },
                     2 => Marker::SubgroupsSync,
+                    3 => Marker::Commit,
+                    wait @ 4..=0x1_0000_0003 => Marker::Wait((wait - 4) as u32),
                     _ => Marker::Renew(base as u32),
                 });
             }

@@ -9,6 +9,7 @@ mod deferred;
 pub mod definedness;
 mod exact;
 mod findings;
+mod flight;
 mod log;
 mod monitor;
 mod order;

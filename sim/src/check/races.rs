@@ -208,6 +208,11 @@ impl Races {
         self.shadows.values_mut().for_each(|shadow| shadow.spilled.clear());
     }
 
+    /// Makes it as it was when new. Cells that earlier accesses have cut finer would change some counts.
+    pub fn reset(&mut self) {
+        *self = Races::new(self.keeps_all);
+    }
+
     /// The number that the next access gets.
     pub fn next_moment(&self) -> u64 {
         self.moments.first + self.moments.list.len() as u64
@@ -231,7 +236,7 @@ impl Races {
     ) {
         let (site, number) = (event.site, self.next_moment());
         let (kind, bytes) = (Kind::of(site.kind), site.bytes as usize);
-        let time = if site.kind == (SiteKind::Store { asynchronous: true }) { IN_FLIGHT } else { order.now };
+        let time = if site.kind.is_asynchronous() { IN_FLIGHT } else { order.now };
         self.moments.list.push(Moment {
             workgroup: order.workgroup,
             time,

@@ -14,10 +14,8 @@ impl Machine<'_, '_> {
             &Action::SubgroupSync { whole, span } => return self.subgroup_sync(whole, span),
             &Action::Free(span) => return self.free(step, span),
             Action::Renew => self.renew(step),
-            Action::AsyncCommit => self.group.history.iter_mut().for_each(|history| history.commit(&active)),
-            &Action::AsyncWait(pending) => {
-                self.group.history.iter_mut().for_each(|history| history.wait(&active, pending))
-            }
+            Action::AsyncCommit => return self.follow_flight(None),
+            &Action::AsyncWait(pending) => return self.follow_flight(Some(pending)),
             &Action::Fence { ordering, scope, fenced } => {
                 self.group.history.iter_mut().for_each(|history| history.fence(&active, ordering, scope, fenced));
             }
@@ -38,6 +36,22 @@ impl Machine<'_, '_> {
             &Action::Count(operations) => self.worker.tally.work.operations += operations * active.count(),
             &Action::Host(index) => return Err(Stop::Host(index)),
             _ => unreachable!("the main loop has the other steps"),
+        }
+        Ok(())
+    }
+
+    /// A wait until `pending` groups of asynchronous stores are left, or else the end of a group.
+    fn follow_flight(&mut self, pending: Option<u32>) -> Flow {
+        let (active, job) = (&self.r.active, self.worker.job);
+        match (&mut self.worker.monitor, &mut self.group.history, pending) {
+            // The screen keeps one list of groups for all threads. To miss a wait only makes it more wary.
+            (Monitor::Screen(screen), _, None) => {
+                return (active.covers(&job.lanes) && screen.commit()).then_some(()).ok_or(Stop::Suspect);
+            }
+            (Monitor::Screen(screen), _, Some(pending)) if active.covers(&job.lanes) => screen.wait(pending),
+            (_, Some(history), None) => history.commit(active),
+            (_, Some(history), Some(pending)) => history.wait(active, pending),
+            _ => {}
         }
         Ok(())
     }

@@ -137,6 +137,8 @@ struct Planner<'a, 's> {
     stays_whole: bool,
     /// Whether a buffer can be dead while the kernel runs.
     frees: bool,
+    /// Whether there are asynchronous stores whose races are looked for.
+    follows_flight: bool,
     settling: FxHashSet<Span>,
     /// The lanes that may be active here, and whether all of them are.
     reach: Mask,
@@ -182,6 +184,8 @@ impl<'a, 's> Planner<'a, 's> {
             },
             stays_whole: !setting.function.body.any(&can_part),
             frees: setting.function.body.any(&|op| matches!(op, Op::Free { .. })),
+            follows_flight: setting.looks_for(FindingKind::DataRace)
+                && setting.function.body.any(&|op| matches!(op, Op::Store { asynchronous: true, .. })),
             available: FxHashMap::default(),
             added: Vec::new(),
             patterns: Vec::new(),
@@ -311,6 +315,7 @@ impl<'a, 's> Planner<'a, 's> {
                     &[buffer],
                 );
             }
+            Op::AsyncCommit | Op::AsyncWait { .. } if !self.follows_flight => {}
             Op::AsyncCommit => self.emit(Action::AsyncCommit, &[], &[]),
             Op::AsyncWait { pending } => self.emit(Action::AsyncWait(*pending), &[], &[]),
             &Op::Fence { ordering, scope, fenced } => self.emit(Action::Fence { ordering, scope, fenced }, &[], &[]),

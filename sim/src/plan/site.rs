@@ -72,6 +72,11 @@ impl SiteKind {
         }
     }
 
+    #[inline(always)]
+    pub fn is_asynchronous(self) -> bool {
+        matches!(self, SiteKind::Store { asynchronous: true })
+    }
+
     /// Whether it depends on what memory held.
     pub fn reads(self) -> bool {
         !matches!(self, SiteKind::Store { .. } | SiteKind::Atomic { update: Update::Store, .. })

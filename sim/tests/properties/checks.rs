@@ -24,6 +24,8 @@ struct Generator<'a> {
     daring: usize,
     /// Whether it has fences, and atomics that acquire and release.
     synchronises: bool,
+    /// Whether it has asynchronous stores.
+    pipelines: bool,
 }
 
 impl Generator<'_> {
@@ -67,7 +69,15 @@ impl Generator<'_> {
             _ => self.carried,
         };
         let (access, value) = (self.access(which), self.b.resize(value, ty, false));
-        self.b.store(access, &[value]);
+        let asynchronous = self.pipelines && which == 2 && self.dice.below(2) == 0;
+        self.b.effect(Op::Store { access, values: [value].into_iter().collect(), asynchronous });
+        if asynchronous && !self.dares() {
+            self.b.effect(Op::AsyncCommit);
+        }
+        if self.pipelines && !self.dares() {
+            let pending = self.dice.pick(&[0, 0, 0, 1]);
+            self.b.effect(Op::AsyncWait { pending });
+        }
     }
 
     fn statements(&mut self, count: usize, depth: u32) {
@@ -145,6 +155,7 @@ fn random_case(seed: u64, workgroups: u32) -> (Program, [Buffer; 2]) {
             carried,
             daring,
             synchronises: seed % 2 == 1,
+            pipelines: seed % 3 == 2,
         };
         (1..4).for_each(|which| generator.store(which, Type::I64));
         generator.statements(8, 2);

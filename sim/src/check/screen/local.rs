@@ -3,6 +3,7 @@
 //! Which bytes are written is a state with a number, so a remembered verdict is a step from one state to another.
 
 use crate::check::Event;
+use crate::check::flight::InFlight;
 use crate::check::log::{Entry, Log, Logged, Marker, Verdicts};
 use crate::check::order::Order;
 use crate::check::races::Races;
@@ -16,10 +17,15 @@ use warpcheck_ir::{FindingKind, Space};
 
 /// A log longer than this is checked without waiting for a barrier.
 const LONGEST_LOG: usize = 1 << 18;
+/// More groups of asynchronous stores in flight than any pipeline has.
+const MOST_GROUPS: usize = 64;
 const MOST_STATE_WORDS: usize = 1 << 20;
 
 pub struct Local<'a> {
     pub log: Log,
+    /// Each log begins with these, so that its verdict depends on nothing else.
+    in_flight: InFlight<Log>,
+    has_asynchronous: bool,
     job: &'a Job<'a>,
     first_number: u32,
     regions: &'a [Region],
@@ -48,14 +54,17 @@ impl<'a> Local<'a> {
         };
         let extents = regions.iter().map(extent).collect();
         let unwritten: Rc<[u64]> = Bitmap::new(end, !job.tracks_memory).to_words().into();
+        let has_asynchronous = job.plan.sites.iter().any(|site| site.kind.is_asynchronous());
         Local {
             log: Log::new(threads),
+            in_flight: InFlight::new(Log::new(threads)),
+            has_asynchronous,
             job,
             first_number,
             regions,
             extents,
             finds_races: space == Space::Workgroup && job.checks.has(FindingKind::DataRace),
-            races: Races::new(false),
+            races: Races::new(has_asynchronous),
             order: Order::new(0, threads, job.geometry.subgroup_size as usize),
             partly_checked: false,
             state: 0,
@@ -69,10 +78,27 @@ impl<'a> Local<'a> {
     #[inline(always)]
     pub fn access(&mut self, event: &Event) -> bool {
         self.log.push(event);
-        self.log.words() < LONGEST_LOG || self.close(!self.finds_races)
+        if event.site.kind.is_asynchronous() {
+            self.in_flight.open.push(event);
+        }
+        self.log.words() < LONGEST_LOG || !self.has_asynchronous && self.close(!self.finds_races)
+    }
+
+    pub fn commit(&mut self) -> bool {
+        self.log.mark(Marker::Commit);
+        self.in_flight.commit(Log::new(self.job.geometry.threads() as usize));
+        self.in_flight.closed().len() <= MOST_GROUPS
+    }
+
+    pub fn wait(&mut self, pending: u32) {
+        self.log.mark(Marker::Wait(pending));
+        self.in_flight.wait(pending).for_each(drop);
     }
 
     pub fn end(&mut self) -> bool {
+        if self.has_asynchronous {
+            self.in_flight = InFlight::new(Log::new(self.job.geometry.threads() as usize));
+        }
         let clean = self.close(true);
         self.state = 0;
         if self.states.len() * self.states[0].len() > MOST_STATE_WORDS {
@@ -97,6 +123,13 @@ impl<'a> Local<'a> {
             self.races.forget();
         }
         self.log.clear();
+        if self.has_asynchronous {
+            for group in self.in_flight.closed() {
+                self.log.append(group);
+                self.log.mark(Marker::Commit);
+            }
+            self.log.append(&self.in_flight.open);
+        }
         self.state = next.unwrap_or(0);
         if self.states.len() * self.states[0].len() > 4 * MOST_STATE_WORDS {
             self.forget_states();
@@ -139,12 +172,20 @@ impl<'a> Local<'a> {
     /// the offsets in its details are.
     fn check(&mut self, detailed: bool) -> Option<u32> {
         let (written, sites) = (Bitmap::from_words(&self.states[self.state as usize]), &self.job.plan.sites);
-        let contested = self.contested();
+        let (contested, mut moments) = (self.contested(), InFlight::new(Vec::new()));
         for entry in self.log.entries(sites) {
             let access = match entry {
                 Entry::Access(access) => access,
                 Entry::Marker(Marker::Renew(number)) => {
                     written.put(self.extents[(number - self.first_number) as usize].clone(), !self.job.tracks_memory);
+                    continue;
+                }
+                Entry::Marker(Marker::Commit) => {
+                    moments.commit(Vec::new());
+                    continue;
+                }
+                Entry::Marker(Marker::Wait(pending)) => {
+                    moments.wait(pending).flatten().for_each(|moment| self.races.land(moment, self.order.now));
                     continue;
                 }
                 Entry::LanesMeet { .. } | Entry::Fence { .. } | Entry::Relay(_) => continue,
@@ -175,6 +216,7 @@ impl<'a> Local<'a> {
             }
             let mut races = false;
             if contested[at] {
+                moments.open.extend(site.kind.is_asynchronous().then(|| self.races.next_moment()));
                 self.races.access(&self.order, &event, |_, _, _| None, |_| races = true);
             }
             (!races).then_some(())?;

@@ -11,7 +11,7 @@ pub use global::{Claims, Global};
 use super::Event;
 use super::log::Marker;
 use crate::memory::Region;
-use crate::plan::SiteKind;
+
 use crate::schedule::Job;
 
 use local::Local;
@@ -39,8 +39,8 @@ impl<'a> Screen<'a> {
     #[inline(always)]
     pub fn access(&mut self, event: &Event) -> bool {
         match event.region.space {
-            _ if event.site.kind == (SiteKind::Store { asynchronous: true }) => false,
             Space::Workgroup => self.workgroup.access(event),
+            _ if event.site.kind.is_asynchronous() => false,
             Space::Private => self.private.access(event),
             Space::Global => self.global.access(event),
         }
@@ -55,6 +55,16 @@ impl<'a> Screen<'a> {
     pub fn subgroups_sync(&mut self) {
         self.workgroup.log.mark(Marker::SubgroupsSync);
         self.global.subgroups_sync();
+    }
+
+    /// Every thread closes a group of asynchronous stores.
+    pub fn commit(&mut self) -> bool {
+        self.workgroup.commit()
+    }
+
+    /// Every thread waits for its asynchronous stores.
+    pub fn wait(&mut self, pending: u32) {
+        self.workgroup.wait(pending);
     }
 
     pub fn renew(&mut self, number: u32) {
