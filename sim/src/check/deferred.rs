@@ -174,7 +174,7 @@ impl Remembered {
         let log = &interval.log;
         let possible = self.possible.get(log.outline.as_flattened()).unwrap_or_else(|| {
             let possible: Rc<[Key]> = rivals::races_in(log, context).into();
-            self.possible.insert(log.outline.as_flattened(), possible.clone());
+            self.possible.insert(log.outline.as_flattened(), possible.clone(), 3 * possible.len());
             possible
         });
         if possible.iter().all(|key| findings.has_enough(key)) {
@@ -187,7 +187,7 @@ impl Remembered {
             None => {
                 let mut found = Findings::default();
                 let stores_met = interval.replay(context, detector, false, &mut found);
-                self.races.insert(&key, (!stores_met).then(|| found.counts().collect()));
+                self.races.insert(&key, (!stores_met).then(|| found.counts().collect()), 4 * found.counts().count());
                 if !stores_met {
                     return findings.merge(found);
                 }

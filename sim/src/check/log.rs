@@ -214,12 +214,13 @@ impl<T: Clone> Verdicts<T> {
         self.known.get(key).cloned()
     }
 
-    pub fn insert(&mut self, key: &[u64], verdict: T) {
+    /// The verdict holds on to this many `words`.
+    pub fn insert(&mut self, key: &[u64], verdict: T, words: usize) {
         if self.words > Self::MOST_WORDS {
             self.known.clear();
             self.words = 0;
         }
-        self.words += key.len() + 4;
+        self.words += key.len() + words + 4;
         self.known.insert(key.into(), verdict);
     }
 }

@@ -5,7 +5,7 @@ use super::{Flow, Machine, Registers, Route, Stop, transfer};
 use crate::check::{Event, Monitor, definedness};
 use crate::mask::Mask;
 use crate::memory::Region;
-use crate::plan::{Reg, Site, SiteKind, Step};
+use crate::plan::{Reg, Shape, Site, SiteKind, Step};
 use warpcheck_ir::{Binary, Space, Type, Update};
 
 /// A buffer's number, and the part of an offset that 32 signed bits do not hold.
@@ -50,26 +50,24 @@ impl<'a> Machine<'a, '_> {
             self.use_after_free(site, region, &freed, span)?;
         }
         let routed = *lanes == self.r.active && site.bytes % 4 != 3;
-        if let Some(shape) = site.shape.as_deref() {
-            let event = Event { site, index, number, region, base, places: shape.places(), lanes };
-            let route = routed.then_some(&shape.route);
-            return if shape.fits(base, region.size) {
-                self.transfer(step, &event, route)
-            } else {
-                self.overstep(step, &event)
-            };
+        let event = |places| Event { site, index, number, region, base, places, lanes };
+        if let Some(shape) = site.shape.as_deref().filter(|shape| shape.fits(base, region.size)) {
+            return self.transfer(step, &event(shape.places()), routed.then_some(&shape.route));
         }
 
+        // Where a shape does not fit, the lanes that are active usually do.
         let mut route = self.worker.route.take().unwrap_or_else(|| Route::spare(self.worker.job.geometry.threads()));
         let (level, chunks) = (self.r.level, self.r.chunks.clone());
-        route.take_places(level, &self.r.lanes[step.operand(2).index()..], chunks.clone(), lanes);
+        let offsets =
+            site.shape.as_deref().map_or_else(|| bytemuck::cast_slice(self.r.of(step.operand(2))), Shape::offsets);
+        route.take_places(level, offsets, chunks.clone(), lanes);
         let fits = route.places.ends().iter().all(|&end| region.holds(base.wrapping_add(end.into()), site.bytes));
         let routed = routed && fits;
         route.add_starts(level, chunks.clone(), region.parts);
         if routed && !matches!(site.kind, SiteKind::Atomic { .. }) {
             route.find_runs(level, chunks, lanes, site.bytes);
         }
-        let event = Event { site, index, number, region, base, places: route.places.offsets(), lanes };
+        let event = event(site.shape.as_deref().map_or(route.places.offsets(), Shape::places));
         let flow =
             if fits { self.transfer(step, &event, routed.then_some(&route)) } else { self.overstep(step, &event) };
         self.worker.route = Some(route);

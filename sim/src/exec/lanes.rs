@@ -87,13 +87,17 @@ fn map<const N: usize>(r: &mut Registers, step: &Step, f: impl Fn([u32; N], u64)
 }
 
 #[inline(always)]
-fn map_wide(r: &mut Registers, step: &Step, f: impl Fn(u64, u64) -> u64) {
+fn map_wide<const N: usize, const HALVES: usize>(r: &mut Registers, step: &Step, f: impl Fn([u64; N]) -> u64) {
     dispatch!(r.level, _ => {
         let file = File::new(&mut r.lanes, &r.chunks);
-        let ([low, high], ins) = (file.all(&step.outs), file.all(&step.first[1..]));
+        let ([low, high], ins) = (file.all(&step.outs), file.all::<HALVES>(&step.ins));
         for chunk in 0..file.len() {
-            let results = apply(&ins, chunk, #[inline(always)] |[a, a_high, b, b_high]| {
-                let result = f(u64::from(a) | u64::from(a_high) << 32, u64::from(b) | u64::from(b_high) << 32);
+            let results = apply(&ins, chunk, #[inline(always)] |halves| {
+                let mut values = [0; N];
+                for i in 0..N {
+                    values[i] = u64::from(halves[2 * i]) | u64::from(halves[2 * i + 1]) << 32;
+                }
+                let result = f(values);
                 [result as u32, (result >> 32) as u32]
             });
             low[chunk].set(results[0]);
@@ -171,10 +175,42 @@ pub fn binary_with_scalar(op: Binary) -> Option<Kernel> {
     kernel_for_binary!(op, OP => |r: &mut _, s: &_| map(r, s, #[inline(always)] |[a], b| binary32(OP, a, b as u32)))
 }
 
-pub fn wide_binary(op: Binary) -> Option<Kernel> {
-    kernel_for!(op, OP: Binary [Add Sub Mul Shl ShrU FAdd FSub FMul FDiv] => |r: &mut _, s: &_| {
-        map_wide(r, s, #[inline(always)] |a, b| eval::binary(OP, if OP.is_float() { Type::F64 } else { Type::I64 }, a, b))
-    })
+/// A kernel for a formula with a 64-bit operand or result. Each of those is a low and a high register.
+pub fn wide(formula: Formula) -> Option<Kernel> {
+    macro_rules! on {
+        ($count:literal, |$values:pat_param| $result:expr) => {
+            |r: &mut _, s: &_| {
+                map_wide::<$count, { 2 * $count }>(
+                    r,
+                    s,
+                    #[inline(always)]
+                    |$values| $result,
+                )
+            }
+        };
+    }
+    match (formula.expr, formula.operands[0], formula.result) {
+        (Expr::Binary(op, ..), Type::I64, _) => {
+            kernel_for!(op, OP: Binary [Add Sub Mul DivS DivU RemS RemU Shl ShrS ShrU MinS MaxS MinU MaxU] => on!(2, |[a, b]| eval::binary(OP, Type::I64, a, b)))
+        }
+        (Expr::Binary(op, ..), Type::F64, _) => {
+            kernel_for!(op, OP: Binary [FAdd FSub FMul FDiv Minimum Maximum MinNum MaxNum] => on!(2, |[a, b]| eval::binary(OP, Type::F64, a, b)))
+        }
+        (Expr::Unary(op, _), Type::F64, _) => {
+            kernel_for!(op, OP: Unary [Neg Abs Sqrt Rsqrt Exp] => on!(1, |[a]| eval::unary(OP, Type::F64, a)))
+        }
+        (Expr::Compare(op, ..), Type::F64, _) => {
+            kernel_for!(op, OP: Compare [FEq FLt FLe] => on!(2, |[a, b]| eval::compare(OP, Type::F64, a, b).into()))
+        }
+        (Expr::Fma(..), Type::F64, _) => Some(on!(3, |[a, b, c]| eval::fma(Type::F64, a, b, c))),
+        (Expr::Convert(Convert::FloatToFloat, _), Type::F32, Type::F64) => {
+            Some(on!(1, |[a]| eval::convert(Convert::FloatToFloat, Type::F32, Type::F64, a)))
+        }
+        (Expr::Convert(Convert::FloatToFloat, _), Type::F64, Type::F32) => {
+            Some(on!(1, |[a]| eval::convert(Convert::FloatToFloat, Type::F64, Type::F32, a)))
+        }
+        _ => None,
+    }
 }
 
 /// `a * b + c`, rounded after each.

@@ -7,6 +7,7 @@ mod faults;
 mod guard;
 pub mod lanes;
 mod matrix;
+mod permutation;
 mod registers;
 mod route;
 mod shaped;
@@ -18,6 +19,7 @@ mod transfer;
 pub use direct::{Direct, Way};
 pub use guard::Guard;
 pub use matrix::{Arithmetic, MatrixStep};
+pub use permutation::Permutation;
 pub use registers::{Kernel, Registers};
 pub use route::{Route, Traffic};
 pub use strand::{Control, Strand};
@@ -89,6 +91,7 @@ impl Machine<'_, '_> {
                 Action::LaneByLane(formula) => lanes::lane_by_lane(r, step, formula),
                 Action::Guard(guard) => guard.run(r, step),
                 Action::Reduce(reduction) => reduction.run(r, step),
+                Action::Permute(permutation) => permutation.run(r, step),
                 Action::Matrix(matrix) => matrix.run(r, step),
                 Action::Tiles(tiles) => tiles.run(r),
                 Action::Direct(direct) => {

@@ -1,6 +1,5 @@
 //! Which groups of lanes can move their words to or from memory with one instruction.
 
-use super::registers::Chunk;
 use crate::mask::{CHUNK, Mask, low_bits, set_bits};
 use crate::memory::{Parts, Places};
 use fearless_simd::{Level, dispatch, i32x8, i32x16, mask32x16, prelude::*};
@@ -128,13 +127,13 @@ impl Route {
         Route { places, parts: [Layout::HalfRun, Layout::Scattered].map(Part::new).into(), solid: false }
     }
 
-    /// Takes the places of `lanes`, which lie in `chunks`, from a register.
-    pub fn take_places(&mut self, level: Level, register: &[Chunk], chunks: Range<usize>, lanes: &Mask) {
-        let leader = lanes.first().map_or(0, |lane| register[lane / CHUNK].0[lane % CHUNK] as i32);
-        let sources = register[chunks.clone()].iter().zip(&lanes.chunk_bits()[chunks.clone()]);
+    /// Takes the places of `lanes`, which lie in `chunks`, from their offsets.
+    pub fn take_places(&mut self, level: Level, offsets: &[i32], chunks: Range<usize>, lanes: &Mask) {
+        let leader = lanes.first().map_or(0, |lane| offsets[lane]);
+        let sources = offsets.as_chunks::<CHUNK>().0[chunks.clone()].iter().zip(&lanes.chunk_bits()[chunks.clone()]);
         dispatch!(level, simd => self.places.rewrite(chunks.start * CHUNK..chunks.end * CHUNK, #[inline(always)] |places| {
             for (places, (own, &bits)) in places.as_chunks_mut().0.iter_mut().zip(sources) {
-                let own = i32x16::load_array(simd, bytemuck::cast(own.0));
+                let own = i32x16::load_array(simd, *own);
                 *places = mask32x16::from_bitmask(simd, bits.into()).select(own, i32x16::splat(simd, leader)).to_array();
             }
         }));

@@ -58,7 +58,9 @@ impl Planner<'_, '_> {
             (self.regs[out.index()].range, self.regs[out.index()].multiple) = (range, multiple);
             Sym::scalar(ty, out)
         } else {
-            let sym = self.on_lanes(formula, operands, range).unwrap_or_else(|| self.lane_by_lane(formula, operands));
+            let sym = self
+                .on_lanes(formula, operands, range)
+                .unwrap_or_else(|| Sym::halves(ty, self.on_halves(formula, operands)));
             self.narrowed(sym, range)
         }
     }

@@ -4,24 +4,21 @@ use super::branch::{Place, bare, unflatten};
 use super::linear::shared;
 use super::origin::Tracked;
 use super::sym::{Form, Known, Sym, gcd};
+use super::turns::{counted_turns, waits};
 use super::{Action, Class, LoopKind, Planner, Reg, Step};
 use rustc_hash::{FxHashMap, FxHashSet};
 use warpcheck_ir::range::{Counter, Range};
-use warpcheck_ir::{Block, Loop, Op, Type, Value};
+use warpcheck_ir::{Loop, Type};
 
-/// The most ops that one loop is unrolled to, and that all together are.
-const UNROLLED_OPS: usize = 1200;
-const UNROLLED_OPS_IN_ALL: usize = 20_000;
-/// The most turns in which only some lanes of an unrolled loop take part.
-const UNROLLED_EXITS: usize = 4;
-/// With fewer workgroups than this, unrolling costs more than it saves.
-const UNROLLING_WORKGROUPS: u64 = 4;
 /// What a loop is taken to make where that cannot be told.
 const USUAL_TURNS: u32 = 32;
 
 #[derive(Default)]
 pub struct Memory {
-    unrolled: usize,
+    /// The ops that unrolling has made.
+    pub unrolled: usize,
+    /// The loops that lanes have turned out to leave apart.
+    divergent: FxHashSet<*const Loop>,
     /// The places that each loop last needed. Starting from them keeps nested loops from being planned over and over.
     places: FxHashMap<*const Loop, Vec<Place>>,
 }
@@ -30,7 +27,7 @@ impl<'a> Planner<'a, '_> {
     pub(super) fn loop_op(&mut self, op: &'a Loop) -> Vec<Tracked> {
         let counter = Counter::of(op);
         let carried = self.get_all(&op.initial);
-        if counter.is_some_and(|counter| self.is_worth_unrolling(op, counter)) {
+        if self.is_worth_unrolling(op) {
             return self.unroll(op, carried);
         }
 
@@ -63,49 +60,6 @@ impl<'a> Planner<'a, '_> {
             }
             carried = self.block(&op.body);
         }
-    }
-
-    /// The fewest and the most turns that a lane makes, if the ranges of the start and the constant bound and step tell.
-    fn trips(&self, op: &Loop, counter: Counter, known: impl Fn(Value) -> Option<Range>) -> Option<(usize, usize)> {
-        let constant = |value| known(value).filter(|range| range.min == range.max);
-        let (start, bound, step) =
-            (known(op.initial[counter.index])?, constant(counter.bound)?, constant(counter.step)?);
-        counter.ranges(self.setting.function.type_of(counter.bound), start, bound, step).filter(|_| step.min > 0)?;
-        let trips =
-            |start: i64| Some(usize::try_from(bound.min.checked_sub(start)?.max(0)).ok()?.div_ceil(step.min as usize));
-        trips(start.max).zip(trips(start.min))
-    }
-
-    fn is_worth_unrolling(&mut self, op: &Loop, counter: Counter) -> bool {
-        let known =
-            |value| Some(self.get(value).value).filter(|sym| sym.is_known()).and_then(|sym| self.uncut_range(sym));
-        let Some((fewest, most)) = self.trips(op, counter, known) else { return false };
-        let size = most.saturating_mul(self.unrolled_size(&op.head) + self.unrolled_size(&op.body));
-        let pays = size <= UNROLLED_OPS
-            && most - fewest <= UNROLLED_EXITS
-            && self.loops.unrolled + size <= UNROLLED_OPS_IN_ALL
-            && self.setting.launch.workgroups() >= UNROLLING_WORKGROUPS;
-        self.loops.unrolled += if pays { size } else { 0 };
-        pays || most <= 1
-    }
-
-    fn unrolled_size(&self, block: &Block) -> usize {
-        let size = |op: &Op| {
-            let inner: usize = op.blocks().map(|block| self.unrolled_size(block)).sum();
-            let function = self.setting.function;
-            let constant =
-                |value| function.constant(value).map(|bits| Range::of_constant(function.type_of(value), bits));
-            let trips = if let Op::Loop(op) = op {
-                Counter::of(op).and_then(|counter| self.trips(op, counter, constant))
-            } else {
-                None
-            };
-            1 + trips
-                .map(|(_, trips)| trips.saturating_mul(inner))
-                .filter(|&size| size <= UNROLLED_OPS)
-                .unwrap_or(inner)
-        };
-        block.insts.iter().map(|inst| size(&inst.op)).sum()
     }
 
     /// A guess, which must hold the initial values: origins stay as they are, floats vary, and integers are scalars.
@@ -142,11 +96,9 @@ impl<'a> Planner<'a, '_> {
             .and_then(|counter| self.bound_counter(counter, initial[2 * counter.index], carried[2 * counter.index]));
         self.bind(&op.head.params, &unflatten(&carried));
 
-        // Unless the loop counts on scalars, lanes may have left it before any of its ops.
+        // If lanes leave the loop apart, they may have done so before any of its ops.
         let was_certain = self.certain;
-        self.certain &= counter.is_some_and(|counter| {
-            carried[2 * counter.index].is_uniform() && self.get(counter.bound).value.is_uniform()
-        });
+        self.certain &= !self.loops.divergent.contains(&std::ptr::from_ref(op));
         let (head, (condition, exits)) = self.apart(|planner| {
             let exits = planner.block(&op.head);
             let condition = planner.get(op.condition);
@@ -160,6 +112,10 @@ impl<'a> Planner<'a, '_> {
             (condition, planner.flatten(&exits))
         });
         let together = self.regs[condition.index()].class == Class::Scalar;
+        if !together && self.certain {
+            self.loops.divergent.insert(op);
+            return Err(places.to_vec());
+        }
         let (leaving, results) = self.apart(|planner| planner.leave(&exits, together, first_inside));
 
         let in_head = bounds.map(|(reg, in_body)| (reg, std::mem::replace(&mut self.regs[reg.index()].range, in_body)));
@@ -181,13 +137,12 @@ impl<'a> Planner<'a, '_> {
 
         let kind = match counter {
             Some(counter) if self.range(self.get(counter.step).value).min > 0 => LoopKind::Counted,
-            _ if self.waits(op) => LoopKind::Waiting,
+            _ if waits(self.setting, op) => LoopKind::Waiting,
             _ => LoopKind::Open,
         };
         self.can_wait |= kind == LoopKind::Waiting;
         let (top, end) = (self.label(), self.label());
-        let trips =
-            counter.and_then(|counter| self.trips(op, counter, |value| self.uncut_range(self.get(value).value)));
+        let trips = counted_turns(self.setting.function, op, |value| self.uncut_range(self.get(value).value));
         let turns =
             trips.map_or(USUAL_TURNS, |(fewest, most)| u32::try_from(fewest.midpoint(most)).unwrap_or(u32::MAX));
         let repeat = bare(Action::Repeat { head: top, kind, turns, span });
@@ -322,40 +277,6 @@ impl<'a> Planner<'a, '_> {
         }
         let own = |reg: &Reg| written.contains(reg) && info(reg).class == Class::Lanes;
         (moved.iter().all(own) && head.iter().any(|step| step.outs.contains(&condition))).then_some(moved)
-    }
-
-    /// Whether the loop's end depends on memory that the kernel writes.
-    fn waits(&self, op: &Loop) -> bool {
-        let Some(kernel) = self.setting.kernel else { return false };
-        let shared = |buffer: Value| {
-            let buffer = kernel.function.constant(buffer).map(|number| kernel.buffer(number as u32));
-            buffer.is_none_or(|buffer| {
-                buffer.is_some_and(|buffer| buffer.usage.writes() && buffer.space != warpcheck_ir::Space::Private)
-            })
-        };
-        let reads_shared =
-            |op: &Op| !matches!(op, Op::Store { .. }) && op.access().is_some_and(|access| shared(access.buffer));
-        let insts: FxHashMap<Value, &Op> = op
-            .head
-            .insts
-            .iter()
-            .chain(&op.body.insts)
-            .flat_map(|inst| inst.results.iter().map(|&result| (result, &inst.op)))
-            .collect();
-        let (mut pending, mut seen) = (vec![op.condition], FxHashSet::default());
-        while let Some(value) = pending.pop() {
-            if !seen.insert(value) {
-                continue;
-            }
-            pending.extend(op.head.params.iter().position(|&param| param == value).map(|i| op.body.results[i]));
-            let Some(source) = insts.get(&value) else { continue };
-            if reads_shared(source) || source.blocks().any(|block| block.any(&reads_shared)) {
-                return true;
-            }
-            source.for_each_operand(|operand| pending.push(operand));
-            pending.extend(source.blocks().flat_map(|block| kernel.function.captures(block)));
-        }
-        false
     }
 }
 

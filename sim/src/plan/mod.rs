@@ -20,6 +20,7 @@ mod site;
 mod step;
 mod subgroup;
 mod sym;
+mod turns;
 mod varying;
 
 pub use bundle::{Bundle, plan_bundles};
@@ -182,7 +183,7 @@ impl<'a, 's> Planner<'a, 's> {
             } else {
                 FxHashSet::default()
             },
-            stays_whole: !setting.function.body.any(&can_part),
+            stays_whole: !setting.function.body.any(&|op| can_part(setting, op)),
             frees: setting.function.body.any(&|op| matches!(op, Op::Free { .. })),
             follows_flight: setting.looks_for(FindingKind::DataRace)
                 && setting.function.body.any(&|op| matches!(op, Op::Store { asynchronous: true, .. })),
@@ -417,8 +418,9 @@ pub fn coordinates(number: u64, sizes: [u32; 3]) -> [u32; 3] {
 }
 
 /// Whether some subgroups may have to wait at `op` while others run on.
-fn can_part(op: &Op) -> bool {
-    matches!(op, Op::Barrier { counts_arrivals: true, .. }) || matches!(op, Op::Loop(op) if Counter::of(op).is_none())
+fn can_part(setting: &Setting, op: &Op) -> bool {
+    matches!(op, Op::Barrier { counts_arrivals: true, .. })
+        || matches!(op, Op::Loop(op) if Counter::of(op).is_none() && turns::waits(setting, op))
 }
 
 /// The float operations that each lane does in `op`.

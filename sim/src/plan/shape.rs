@@ -15,6 +15,8 @@ pub struct Shape {
     pub bytes: u32,
     /// The bytes that the lanes within reach touch, each in its own part of the buffer.
     pub extent: Range<i64>,
+    /// Without the starts of the lanes' parts.
+    offsets: Vec<i32>,
     pub route: Route,
     /// An offset in each cache line that it touches.
     pub lines: Vec<i32>,
@@ -42,11 +44,16 @@ impl Shape {
             reach,
             bytes: traffic.bytes,
             extent,
+            offsets: offsets.iter().map(|&offset| offset as i32).collect(),
             route,
             lines,
             ascending: OnceLock::new(),
             footprint: OnceLock::new(),
         }
+    }
+
+    pub fn offsets(&self) -> &[i32] {
+        &self.offsets
     }
 
     #[inline(always)]

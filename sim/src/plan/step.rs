@@ -1,7 +1,7 @@
 //! The steps of a plan.
 
 use super::site::Site;
-use crate::exec::{Direct, Guard, Kernel, MatrixStep, Reduction, Tiles};
+use crate::exec::{Direct, Guard, Kernel, MatrixStep, Permutation, Reduction, Tiles};
 use crate::mask::Mask;
 use smallvec::SmallVec;
 use std::sync::Arc;
@@ -78,6 +78,7 @@ pub enum Action {
     LaneByLane(Formula),
     Guard(Box<Guard>),
     Reduce(Reduction),
+    Permute(Arc<Permutation>),
     Matrix(Arc<MatrixStep>),
     /// What a tiled `Matrix` becomes once its registers are known.
     Tiles(Box<Tiles>),
@@ -251,6 +252,7 @@ impl Action {
                 | LaneByLane(_)
                 | Guard(_)
                 | Reduce(_)
+                | Permute(_)
                 | Matrix(_)
         )
     }

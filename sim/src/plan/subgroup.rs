@@ -3,8 +3,9 @@
 use super::linear::shared;
 use super::origin::Tracked;
 use super::sym::Sym;
-use super::{Action, Class, Planner, Reg};
-use crate::exec::{Reduction, subgroup};
+use super::{Action, Class, Planner};
+use crate::exec::{Permutation, Reduction, subgroup};
+use std::sync::Arc;
 use warpcheck_ir::{Binary, FindingKind, Type, Value};
 
 impl Planner<'_, '_> {
@@ -25,15 +26,6 @@ impl Planner<'_, '_> {
         self.subgroup_sync(false);
         let (source, size) = (self.lanes_of(lane.value), self.subgroup_size());
         let size_operand = self.constant_scalar(size as u64);
-        let across = |planner: &mut Self, kernel, class, ins: &[Reg]| {
-            let out = planner.new_reg(class);
-            planner.emit(Action::Across(kernel), &[out], ins);
-            out
-        };
-        let moved = |planner: &mut Self, sym: Sym| {
-            let ins = [planner.lanes_of(sym), source, size_operand];
-            Sym::lanes(sym.ty, across(planner, subgroup::shuffle, Class::Lanes, &ins))
-        };
         let sources = (self.certain && lane.value.is_known()).then(|| {
             let (source, reach) = (self.known_bits(lane.value), self.reach);
             move |lane: usize| {
@@ -42,9 +34,25 @@ impl Planner<'_, '_> {
                     .filter(|&source| reach.has(source))
             }
         });
+        let permutation = sources.as_ref().and_then(|source| {
+            let source = |lane: usize| self.reach.has(lane).then(|| source(lane)).flatten();
+            Permutation::of(&(0..self.padded_lanes()).map(source).collect::<Vec<_>>()).map(Arc::new)
+        });
+        let moved = |planner: &mut Self, sym: Sym| {
+            let (value, out) = (planner.lanes_of(sym), planner.new_reg(Class::Lanes));
+            match &permutation {
+                Some(permutation) => planner.emit(Action::Permute(permutation.clone()), &[out], &[value]),
+                None => planner.emit(Action::Across(subgroup::shuffle), &[out], &[value, source, size_operand]),
+            }
+            Sym::lanes(sym.ty, out)
+        };
         let found = match &sources {
             Some(source) => self.pattern(Type::BOOL, |lane| source(lane).is_some().into()),
-            None => Sym::mask(across(self, subgroup::source_is_active, Class::Mask, &[source, size_operand])),
+            None => {
+                let found = self.new_reg(Class::Mask);
+                self.emit(Action::Across(subgroup::source_is_active), &[found], &[source, size_operand]);
+                Sym::mask(found)
+            }
         };
         // Lanes trade addresses to load a tile, and those must stay linear to be fast.
         let all_found = self.known_mask(found).is_some_and(|found| (self.reach - found).is_empty());

@@ -1,12 +1,12 @@
 //! What the planner knows of a value, and how to get it into registers.
 
 use super::linear::{shared, varying};
-use super::{Action, Class, Planner, Recipe, Reg, canonical};
+use super::{A, Action, B, Class, Formula, Planner, Recipe, Reg, canonical};
 use crate::exec::lanes;
 use crate::mask::Mask;
 use std::sync::Arc;
 use warpcheck_ir::range::Range;
-use warpcheck_ir::{Binary, Compare, Type};
+use warpcheck_ir::{Binary, Compare, Expr, Type};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Sym {
@@ -327,7 +327,12 @@ impl Planner<'_, '_> {
                 self.lanes_of(high)
             }
             Form::Linear(linear) if sym.ty.bits() < 64 || !self.range(sym).within(I32_RANGE) => {
-                let [low, high] = self.wide(Binary::Add, shared(linear), varying(linear));
+                let sum = Formula {
+                    expr: Expr::Binary(Binary::Add, A, B),
+                    operands: [Type::I64, Type::I64, Type::I32],
+                    result: Type::I64,
+                };
+                let [low, high] = self.on_halves(sum, [shared(linear), varying(linear), Sym::ZERO]);
                 let high = self.binary(
                     Binary::And,
                     Sym::lanes(Type::I32, high),

@@ -7,11 +7,13 @@ use warpcheck_ir::range::Range;
 use warpcheck_ir::{Binary, Compare, Convert, Expr, Type};
 
 impl Planner<'_, '_> {
-    pub(super) fn lane_by_lane(&mut self, formula: Formula, operands: [Sym; 3]) -> Sym {
-        let ins = operands.map(|sym| self.halves_of(sym));
-        let [low, high] =
-            self.emit_pure(Recipe::Formula(formula), Action::LaneByLane(formula), Class::Lanes, ins.as_flattened());
-        Sym::halves(formula.result, [low, high])
+    /// Plans a formula on the low and the high halves of its operands, which suits any.
+    pub(super) fn on_halves(&mut self, formula: Formula, operands: [Sym; 3]) -> [Reg; 2] {
+        let (action, ins) = (
+            lanes::wide(formula).map_or(Action::LaneByLane(formula), Action::Lanewise),
+            operands.map(|sym| self.halves_of(sym)),
+        );
+        self.emit_pure(Recipe::Formula(formula), action, Class::Lanes, ins.as_flattened())
     }
 
     /// Plans a formula with SIMD kernels, if there are any for it.
@@ -88,8 +90,12 @@ impl Planner<'_, '_> {
         if ty.bits() > 32 {
             return self.binary_on_wide_lanes(op, a, b, range);
         }
-        if let Some(sum) = self.sum_of_product(op, a, b).or_else(|| self.sum_of_product(op, b, a)) {
-            return Some(sum);
+        if let Some(result) = self
+            .division_by_constant(op, a, b)
+            .or_else(|| self.sum_of_product(op, a, b))
+            .or_else(|| self.sum_of_product(op, b, a))
+        {
+            return Some(result);
         }
         let first = self.lanes_of(a);
         let result = match self.as_scalar_operand(b) {
@@ -105,6 +111,20 @@ impl Planner<'_, '_> {
             _ => Known::Nothing,
         };
         Some(Sym::lanes(ty, result))
+    }
+
+    /// SIMD cannot divide, but for a natural number a product with the divisor's rounded reciprocal is exact.
+    fn division_by_constant(&mut self, op: Binary, a: Sym, b: Sym) -> Option<Sym> {
+        let divides = matches!(op, Binary::DivS | Binary::DivU | Binary::RemS | Binary::RemU);
+        let divisor = b.as_constant().filter(|_| divides && self.range(a).min >= 0 && self.range(b).min > 1)?;
+        let bits = divisor.next_power_of_two().ilog2();
+        let scaled = self.binary(Binary::MulHighU, a, Sym::constant(a.ty, (1u64 << (31 + bits)).div_ceil(divisor)));
+        let quotient = self.binary(Binary::ShrU, scaled, Sym::constant(a.ty, u64::from(bits - 1)));
+        if matches!(op, Binary::DivS | Binary::DivU) {
+            return Some(quotient);
+        }
+        let taken = self.binary(Binary::Mul, quotient, Sym::constant(a.ty, divisor.wrapping_neg()));
+        Some(self.binary(Binary::Add, taken, a))
     }
 
     fn sum_of_product(&mut self, op: Binary, product: Sym, addend: Sym) -> Option<Sym> {
@@ -138,14 +158,7 @@ impl Planner<'_, '_> {
             let halves = [0, 1].map(|half| self.binary(op, x[half], y[half]));
             return Some(self.join(a.ty, halves));
         }
-        let [low, high] = lanes::wide_binary(op).map(|_| self.wide(op, a, b))?;
-        Some(Sym { ty: a.ty, form: Form::Wide(low, high) })
-    }
-
-    /// One of the ops that have a 64-bit kernel.
-    pub(super) fn wide(&mut self, op: Binary, a: Sym, b: Sym) -> [Reg; 2] {
-        let (kernel, ins) = (lanes::wide_binary(op).expect("it has one"), [a, b].map(|sym| self.halves_of(sym)));
-        self.emit_pure(Recipe::Kernel(kernel as usize), Action::Lanewise(kernel), Class::Lanes, ins.as_flattened())
+        None
     }
 
     fn compare_on_lanes(&mut self, op: Compare, a: Sym, b: Sym) -> Option<Sym> {

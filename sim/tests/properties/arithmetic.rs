@@ -1,6 +1,7 @@
 //! However the planner folds, narrows and reorders a kernel, each thread gets what it would get by itself.
 
 use crate::{Dice, launching, run, seeds};
+use std::ops::Range;
 use warpcheck_ir::{
     Access, Binary, Block, Builder, Compare, Expr, Float, Function, Id, Op, Type, Unary, Value, ValueMap, eval,
 };
@@ -240,9 +241,18 @@ impl Thread<'_> {
 
 #[test]
 fn lanes_compute_what_each_thread_would_alone() {
-    for seed in seeds(400) {
+    agree_with_single_threads(seeds(400), &[1, 3, 5], &[1, 20, 32, 70]);
+}
+
+#[test]
+fn so_do_those_of_bundled_workgroups() {
+    agree_with_single_threads(seeds(24), &[1027], &[1, 3, 4]);
+}
+
+fn agree_with_single_threads(seeds: Range<u64>, grids: &[u32], blocks: &[u32]) {
+    for seed in seeds {
         let mut dice = Dice::new(seed);
-        let (workgroups, threads) = (dice.pick(&[1, 3, 5]), dice.pick(&[1, 20, 32, 70]));
+        let (workgroups, threads) = (dice.pick(grids), dice.pick(blocks));
         let input: Vec<u8> = (0..INPUT_BYTES).map(|_| dice.bits() as u8 & dice.pick(&[0, 7, 255])).collect();
         let program = launching(workgroups, threads, |b, [input, output]| {
             let (thread, workgroup) = (b.id(Id::FlatThread), b.id(Id::Workgroup(0)));

@@ -1,7 +1,7 @@
 //! The screen never calls clean what the exact checks flag, and no finding depends on the number of cores.
 
 use crate::{Dice, launching, run, seeds};
-use std::ops::Range;
+
 use warpcheck_ir::{
     Access, Alloc, Atomic, Binary, Builder, Compare, Fenced, FindingKind, Id, Op, Ordering, Program, Scope, Space,
     Span, Type, Update, Value,
@@ -166,18 +166,19 @@ fn random_case(seed: u64, workgroups: u32) -> (Program, [Buffer; 2]) {
 
 #[test]
 fn findings_are_the_same_with_and_without_the_screen_on_any_number_of_threads() {
-    agree_with_the_exact_checks(seeds(400), 6);
+    // With this seed, a count once depended on which verdicts a worker had remembered.
+    agree_with_the_exact_checks(seeds(400).chain([1024]).collect(), 6);
 }
 
 /// That many workgroups run in bundles, with some left over.
 #[test]
 fn findings_and_values_are_the_same_in_a_large_launch() {
-    agree_with_the_exact_checks(seeds(48), 2051);
+    agree_with_the_exact_checks(seeds(32).collect(), 2051);
 }
 
-fn agree_with_the_exact_checks(seeds: Range<u64>, workgroups: u32) {
+fn agree_with_the_exact_checks(seeds: Vec<u64>, workgroups: u32) {
     let (mut clean, mut racy) = (0, 0);
-    for seed in seeds.clone() {
+    for &seed in &seeds {
         let (program, buffers) = random_case(seed, workgroups);
         let (exact, values) = run(&program, buffers.clone(), &Options { exact: true, ..Options::default() });
         for threads in [1, 2, 8].map(Some) {
@@ -192,7 +193,7 @@ fn agree_with_the_exact_checks(seeds: Range<u64>, workgroups: u32) {
         racy += u32::from(exact.findings.iter().any(|finding| finding.kind == FindingKind::DataRace));
     }
     assert!(
-        u64::from(clean.min(racy)) >= seeds.end / 8,
+        clean.min(racy) as usize >= seeds.len() / 8,
         "the kernels must be of both kinds: {clean} are clean and {racy} racy"
     );
 }

@@ -2,6 +2,7 @@
 
 mod arithmetic;
 mod checks;
+mod shuffles;
 
 use proptest::prelude::RngExt;
 use proptest::test_runner::{RngAlgorithm, TestRng};

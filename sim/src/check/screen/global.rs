@@ -11,9 +11,9 @@ use crate::memory::{Bitmap, Region};
 use crate::plan::{Footprint, Mode, SiteKind};
 use crate::schedule::Job;
 use rustc_hash::{FxHashMap, FxHashSet};
-use smallvec::SmallVec;
 use std::borrow::Cow;
 use std::ops::Range;
+use std::rc::Rc;
 use warpcheck_ir::{Fenced, Kernel, Space};
 
 const LONGEST_LOG: usize = 1 << 24;
@@ -69,10 +69,15 @@ pub struct Global<'a> {
     job: &'a Job<'a>,
     regions: &'a [Region],
     claims: &'a Claims,
-    /// The starts and ends of the workgroup's ranges: a buffer, an offset, whether it is a start, and a use.
-    edges: Vec<(u32, u64, bool, Use)>,
-    verdicts: Verdicts<bool>,
+    key: Vec<u64>,
+    /// For each buffer, the base of the log's first access to it.
+    anchors: FxHashMap<u32, i64>,
+    /// What a log claims. `None` if its own accesses may be at fault.
+    verdicts: Verdicts<Option<Rc<[Claim]>>>,
 }
+
+/// A buffer, and some bytes counted from its anchor.
+type Claim = (u32, Range<i64>, Use);
 
 impl Logged<'_> {
     fn footprint(&self) -> Cow<'_, Footprint> {
@@ -100,7 +105,16 @@ impl<'a> Global<'a> {
     pub fn new(job: &'a Job<'a>, regions: &'a [Region], claims: &'a Claims) -> Global<'a> {
         let log = Log::new(job.geometry.threads() as usize);
         let finds_unwritten = job.tracks_memory && job.mode == Mode::Screen;
-        Global { log, finds_unwritten, job, regions, claims, edges: Vec::new(), verdicts: Verdicts::default() }
+        Global {
+            log,
+            finds_unwritten,
+            job,
+            regions,
+            claims,
+            key: Vec::new(),
+            anchors: FxHashMap::default(),
+            verdicts: Verdicts::default(),
+        }
     }
 
     #[inline(always)]
@@ -132,27 +146,74 @@ impl<'a> Global<'a> {
     }
 
     fn check(&mut self) -> bool {
-        // The entries that read bytes which were not written before the launch.
-        let mut needy = Vec::new();
-        self.edges.clear();
-        for (i, access) in Global::accesses(&self.log, self.job).enumerate() {
-            let (written, purpose, footprint) =
-                (&self.regions[access.number as usize].written, access.purpose(), access.footprint());
-            let ranges = footprint.ranges.iter().map(|range| shifted(range, access.base));
-            if self.finds_unwritten && access.site.kind.reads() && !ranges.clone().all(|range| written.covers(range)) {
-                needy.push(i as u64);
-            }
-            self.edges.extend(ranges.flat_map(|range| {
-                [(access.number, range.start, true, purpose), (access.number, range.end, false, purpose)]
-            }));
+        if self.log.outline.is_empty() {
+            return true;
         }
-        self.edges.sort_unstable_by_key(|&(number, offset, starts, _)| {
-            u128::from(number) << 65 | u128::from(offset) << 1 | u128::from(starts)
+        let needy = self.reads_of_unwritten();
+        self.make_key(&needy);
+        let verdict = self.verdicts.get(&self.key).unwrap_or_else(|| {
+            let (claims, overlaps) = self.merged_claims();
+            let verdict = (if overlaps { self.is_ordered(&needy) } else { needy.is_empty() }).then(|| claims.into());
+            self.verdicts.insert(
+                &self.key,
+                verdict.clone(),
+                verdict.as_ref().map_or(0, |claims: &Rc<[Claim]>| 3 * claims.len()),
+            );
+            verdict
         });
+        let claim = |(number, range, purpose): &Claim| {
+            self.claims.claim(*number, shifted(range, self.anchor(*number)), *purpose)
+        };
+        verdict.is_some_and(|claims| claims.iter().all(claim))
+    }
 
-        let (mut open, mut overlaps) = ([0u32; 3], false);
-        let mut claims = SmallVec::<[(u32, Range<u64>, Use); 8]>::new();
-        for pair in self.edges.windows(2) {
+    /// The accesses, by their order, that read bytes which were not written before the launch.
+    fn reads_of_unwritten(&self) -> Vec<u64> {
+        let is_needy = |access: &Logged| {
+            let written = &self.regions[access.number as usize].written;
+            let is_covered = |range| written.covers(shifted(range, access.base));
+            access.site.kind.reads()
+                && written.uniform() != Some(true)
+                && !access.footprint().ranges.iter().all(is_covered)
+        };
+        let accesses = Global::accesses(&self.log, self.job).zip(0..).take_while(|_| self.finds_unwritten);
+        accesses.filter(|(access, _)| is_needy(access)).map(|(_, order)| order).collect()
+    }
+
+    /// A verdict does not depend on where in each buffer the accesses lie, so the key counts from the first one's base.
+    fn make_key(&mut self, needy: &[u64]) {
+        self.key.clear();
+        self.anchors.clear();
+        self.key.extend([self.log.outline.len() as u64, needy.len() as u64]);
+        for (entry, &[tag, base]) in self.log.entries(&self.job.plan.sites).zip(&self.log.outline) {
+            let anchor = match entry {
+                Entry::Access(access) => *self.anchors.entry(access.number).or_insert(access.base),
+                _ => 0,
+            };
+            self.key.extend([tag, base.wrapping_sub(anchor as u64)]);
+        }
+        self.key.extend(needy.iter().chain(&self.log.details));
+    }
+
+    fn anchor(&self, number: u32) -> i64 {
+        self.anchors[&number]
+    }
+
+    /// The fewest claims that cover the log, and whether a store shares a byte with another access.
+    fn merged_claims(&self) -> (Vec<Claim>, bool) {
+        // The starts and ends of ranges: a buffer, an offset, whether it is a start, and a use.
+        let mut edges = Vec::new();
+        for access in Global::accesses(&self.log, self.job) {
+            let (number, base, purpose) =
+                (access.number, access.base.wrapping_sub(self.anchor(access.number)), access.purpose());
+            for range in &access.footprint().ranges {
+                edges.extend([(number, base + range.start, true, purpose), (number, base + range.end, false, purpose)]);
+            }
+        }
+        edges.sort_by_key(|&(number, offset, starts, _)| (number, offset, starts));
+
+        let (mut claims, mut open, mut overlaps) = (Vec::<Claim>::new(), [0u32; 3], false);
+        for pair in edges.windows(2) {
             let [(number, start, starts, purpose), (_, end, ..)] = [pair[0], pair[1]];
             open[purpose as usize] = if starts { open[purpose as usize] + 1 } else { open[purpose as usize] - 1 };
             let purpose = match open {
@@ -168,27 +229,7 @@ impl<'a> Global<'a> {
                 _ => claims.push((number, start..end, purpose)),
             }
         }
-        claims.into_iter().all(|(number, range, purpose)| self.claims.claim(number, range, purpose))
-            && if overlaps { self.remembered(&needy) } else { needy.is_empty() }
-    }
-
-    /// The verdict on the order of the workgroup's own accesses, which does not depend on where in each buffer they lie.
-    fn remembered(&mut self, needy: &[u64]) -> bool {
-        let mut key = vec![self.log.outline.len() as u64, needy.len() as u64];
-        let mut firsts = FxHashMap::default();
-        for (entry, &[tag, base]) in self.log.entries(&self.job.plan.sites).zip(&self.log.outline) {
-            let first = match entry {
-                Entry::Access(access) => *firsts.entry(access.number).or_insert(base),
-                _ => 0,
-            };
-            key.extend([tag, base.wrapping_sub(first)]);
-        }
-        key.extend(needy.iter().chain(&self.log.details));
-        self.verdicts.get(&key).unwrap_or_else(|| {
-            let verdict = self.is_ordered(needy);
-            self.verdicts.insert(&key, verdict);
-            verdict
-        })
+        (claims, overlaps)
     }
 
     fn is_ordered(&self, needy: &[u64]) -> bool {

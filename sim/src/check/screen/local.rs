@@ -163,7 +163,7 @@ impl<'a> Local<'a> {
         self.verdicts.get(&self.key).unwrap_or_else(|| {
             self.races.forget();
             let verdict = self.check(detailed);
-            self.verdicts.insert(&self.key, verdict);
+            self.verdicts.insert(&self.key, verdict, 0);
             verdict
         })
     }
