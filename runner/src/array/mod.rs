@@ -10,6 +10,7 @@ pub use spec::Spec;
 pub(crate) use spec::element_named;
 
 use crate::{Error, Result};
+use fearless_simd::{Level, dispatch};
 use rayon::prelude::*;
 use std::ops::Range;
 use warpcheck_ir::{Float, Type};
@@ -245,11 +246,12 @@ fn bits_at(element: Type, bytes: &[u8], index: usize) -> u64 {
     u64::from_le_bytes(word) & element.mask()
 }
 
-/// Calls `work` with `element` as a constant if it is a common type, so that a loop in there is made for that type.
+/// Calls `work` with `element` as a constant if it is a common type, so that a loop in there is made for that type and
+/// for the machine's SIMD.
 #[inline(always)]
 pub(crate) fn specialised<T>(element: Type, work: impl FnOnce(Type) -> T) -> T {
     macro_rules! on {
-        ($($common:expr),*) => { $(if element == $common { return work($common); })* };
+        ($($common:expr),*) => { $(if element == $common { return dispatch!(Level::new(), _ => work($common)); })* };
     }
     on!(Type::F32, Type::F16, Type::BF16, Type::F64, Type::I8, Type::I32);
     on!(Type::Float(Float::F8E4M3FN), Type::Float(Float::F8E4M3FNUZ));
@@ -261,8 +263,14 @@ pub(crate) fn specialised<T>(element: Type, work: impl FnOnce(Type) -> T) -> T {
 pub(crate) fn fill(element: Type, first: usize, bytes: &mut [u8], bits: impl Fn(usize) -> u64) {
     #[inline(always)]
     fn sized<const N: usize>(first: usize, bytes: &mut [u8], mask: u64, bits: impl Fn(usize) -> u64) {
-        for (index, slot) in bytes.as_chunks_mut::<N>().0.iter_mut().enumerate() {
-            slot.copy_from_slice(&(bits(first + index) & mask).to_le_bytes()[..N]);
+        // In a block of its own, the compiler sees that no store changes what `bits` reads.
+        const BLOCK: usize = 64;
+        for (slots, first) in bytes.chunks_mut(BLOCK * N).zip((first..).step_by(BLOCK)) {
+            let mut block = [[0; N]; BLOCK];
+            for (index, slot) in block[..slots.len() / N].iter_mut().enumerate() {
+                slot.copy_from_slice(&(bits(first + index) & mask).to_le_bytes()[..N]);
+            }
+            slots.copy_from_slice(&block.as_flattened()[..slots.len()]);
         }
     }
     match element.bytes() {

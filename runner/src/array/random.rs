@@ -1,6 +1,6 @@
 //! Seeded random arrays.
 
-use super::{Array, encode, fill, specialised};
+use super::{Array, fill, specialised};
 use crate::Result;
 use std::fmt;
 use warpcheck_ir::{Float, Type};
@@ -31,25 +31,30 @@ impl Draw {
     #[inline(always)]
     pub fn bits(self, element: Type, random: u64) -> u64 {
         match element {
-            Type::Float(format) => encode(element, self.float(format, random)),
+            Type::F64 => {
+                // The low bits of a draw give it its full precision.
+                f64::from(self.float(Float::F64, random)).to_bits()
+                    | if self == Draw::SmallIntegers { 0 } else { random >> 1 & ((1 << 29) - 1) }
+            }
+            Type::Float(format) => format.round_f32(self.float(format, random)).into(),
             _ => self.integer(element, random) as u64 & element.mask(),
         }
     }
 
     #[inline(always)]
-    fn float(self, format: Float, random: u64) -> f64 {
-        let unit = ((random >> 11) as i64 + 1) as f64 / (1u64 << 53) as f64;
-        let sign = 1f64.copysign(f64::from_bits(random << 63));
-        // In the narrowest formats, too few numbers lie below one.
-        let magnitude = if format.bits() < 8 { 4.0 * unit } else { unit };
-        let least = || format.to_f64(1);
-        match self {
-            _ if format == Float::F8E8M0FNU => f64::from(1 << (random >> 62)) / 4.0,
-            Draw::Mixed => sign * magnitude,
-            Draw::Positive => magnitude.max(least()),
-            Draw::Negative => -magnitude.max(least()),
-            Draw::SmallIntegers => sign * (1 + (random >> 63)) as f64,
+    fn float(self, format: Float, random: u64) -> f32 {
+        if format == Float::F8E8M0FNU {
+            return (1 << (random >> 62)) as f32 / 4.0;
         }
+        // This picks without branching, so that it vectorises.
+        let (high, one_sign) = ((random >> 33) as i32, (self == Draw::Positive) | (self == Draw::Negative));
+        // In the narrowest formats, too few numbers lie below one.
+        let any = (high | 1) as f32 / (1u32 << if format.bits() < 8 { 29 } else { 31 }) as f32;
+        let least = if one_sign { format.to_f64(1) as f32 } else { 0.0 };
+        let magnitude = if any < least { least } else { any };
+        let magnitude = if self == Draw::SmallIntegers { (1 + (high >> 30)) as f32 } else { magnitude };
+        let negative = random as u32 & u32::from(!one_sign) | u32::from(self == Draw::Negative);
+        f32::from_bits(magnitude.to_bits() | negative << 31)
     }
 
     #[inline(always)]

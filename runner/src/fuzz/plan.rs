@@ -139,35 +139,45 @@ impl Style {
             element,
             #[inline(always)]
             |element| {
-                fill(
-                    element,
-                    column,
-                    bytes,
-                    #[inline(always)]
-                    |column| {
-                        let random = || split_mix(row, column as u64);
-                        let bits = match (self, element) {
-                            (Style::All(_) | Style::Repeated, _) => few[0],
-                            (Style::SignedZeros, _) => few[random() as usize % 2],
-                            (Style::Specials, _) => few[(random() % SPECIALS.len() as u64) as usize],
-                            (Style::Drawn(draw), _) => draw.bits(element, random()),
-                            (Style::AnyBits, Type::Float(format))
-                                if !format.to_f64(random() & element.mask()).is_finite() =>
-                            {
-                                0
-                            }
-                            (Style::AnyBits, _) => random() & element.mask(),
-                        };
-                        match element {
-                            Type::Float(format)
-                                if !subnormals && format.bias() >= 127 && is_subnormal(format, bits) =>
-                            {
-                                0
-                            }
-                            _ => bits,
-                        }
-                    },
-                );
+                let random = |column: usize| split_mix(row, column as u64);
+                let kept = |bits: u64| match element {
+                    Type::Float(format) if !subnormals & (format.bias() >= 127) & is_subnormal(format, bits) => 0,
+                    _ => bits,
+                };
+                let finite = |bits: u64| match element {
+                    Type::Float(format) if !format.to_f64(bits).is_finite() => 0,
+                    _ => bits,
+                };
+                match (self, &few[..]) {
+                    (Style::Drawn(draw), _) => fill(
+                        element,
+                        column,
+                        bytes,
+                        #[inline(always)]
+                        |at| kept(draw.bits(element, random(at))),
+                    ),
+                    (Style::AnyBits, _) => fill(
+                        element,
+                        column,
+                        bytes,
+                        #[inline(always)]
+                        |at| kept(finite(random(at) & element.mask())),
+                    ),
+                    (_, &[only]) => fill(
+                        element,
+                        column,
+                        bytes,
+                        #[inline(always)]
+                        |_| kept(only),
+                    ),
+                    _ => fill(
+                        element,
+                        column,
+                        bytes,
+                        #[inline(always)]
+                        |at| kept(few[random(at) as usize % few.len()]),
+                    ),
+                }
             },
         );
     }
