@@ -32,6 +32,26 @@ pub enum Way {
     Store,
 }
 
+/// How a site's base has been moving.
+#[derive(Clone, Copy, Default)]
+pub struct Stride {
+    base: i64,
+    last: i64,
+    usual: i64,
+}
+
+impl Stride {
+    /// A guess at the base after this one, if that is in another cache line. One jump, as to the next workgroup, does
+    /// not change it.
+    #[inline(always)]
+    fn next_base(&mut self, base: i64) -> Option<i64> {
+        let distance = base.wrapping_sub(self.base);
+        let usual = if distance == self.last { distance } else { self.usual };
+        *self = Stride { base, last: distance, usual };
+        Some(base.wrapping_add(usual)).filter(|next| (next ^ base) as u64 >= CACHE_LINE as u64)
+    }
+}
+
 impl Machine<'_, '_> {
     #[inline(always)]
     pub(super) fn direct(&mut self, simd: impl Simd, direct: &Direct, step: &Step) -> Flow {
@@ -43,10 +63,8 @@ impl Machine<'_, '_> {
         let region = if direct.is_global { &self.globals[number] } else { &self.locals[number - self.globals.len()] };
         let (r, piece) = (&mut *self.r, Piece { view: region.cells.view(), base, route: &shape.route });
         if direct.is_global {
-            // A site that moved on by some distance last time is likely to do so again.
-            let last = std::mem::replace(&mut self.worker.last_bases[direct.site as usize], base);
-            if (base ^ last) as u64 >= CACHE_LINE as u64 {
-                piece.view.prefetch(base.wrapping_mul(2).wrapping_sub(last), &shape.lines);
+            if let Some(next) = self.worker.strides[direct.site as usize].next_base(base) {
+                piece.view.prefetch(next, &shape.lines);
             }
         }
         match direct.way {

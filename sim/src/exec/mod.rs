@@ -16,7 +16,7 @@ pub mod subgroup;
 mod tiles;
 mod transfer;
 
-pub use direct::{Direct, Way};
+pub use direct::{Direct, Stride, Way};
 pub use guard::Guard;
 pub use matrix::{Arithmetic, MatrixStep};
 pub use permutation::Permutation;

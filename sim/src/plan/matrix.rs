@@ -1,7 +1,7 @@
 //! Plans matrix instructions.
 
 use super::origin::Tracked;
-use super::sym::Sym;
+use super::sym::{Form, Sym};
 use super::{Action, Class, Planner, Recipe, Reg};
 use crate::exec::{Arithmetic, Kernel, MatrixStep, Tiling, subgroup};
 use rustc_hash::FxHashMap;
@@ -71,45 +71,50 @@ impl Planner<'_, '_> {
         let MatrixStep::Tiled(tiling) = &*step else { return None };
 
         let zeros = vec![Sym::constant(Type::F32, 0); c.len()];
-        let [a, b, sums] = [a, b, if ty.is_float() { c } else { &zeros }].map(|operand| {
-            let widen = |&sym: &Sym| {
-                let wide = self.convert(
-                    if sym.ty.is_float() { Convert::FloatToFloat } else { Convert::SignedToFloat },
-                    sym,
-                    Type::F32,
-                );
-                self.lanes_of(wide)
-            };
-            operand.iter().map(widen).collect::<Vec<Reg>>()
-        });
-        let ins = match &tiling.regrouped {
+        let (a, b, sums) = (a.to_vec(), b.to_vec(), if ty.is_float() { c.to_vec() } else { zeros });
+        let operands = match &tiling.regrouped {
             Some([a_pairs, c_pairs]) => [b, self.regroup(a, a_pairs, true), self.regroup(sums, c_pairs, true)],
             None => [a, b, sums],
         };
-        let mut outs: Vec<Reg> = c.iter().map(|_| self.new_reg(Class::Lanes)).collect();
-        self.emit(Action::Matrix(step.clone()), &outs, &ins.concat());
+        let widen = |sym: Sym| {
+            let op = if sym.ty.is_float() { Convert::FloatToFloat } else { Convert::SignedToFloat };
+            let wide = self.convert(op, sym, Type::F32);
+            self.lanes_of(wide)
+        };
+        let ins: Vec<Reg> = operands.into_iter().flatten().map(widen).collect();
+        let outs: Vec<Reg> = c.iter().map(|_| self.new_reg(Class::Lanes)).collect();
+        self.emit(Action::Matrix(step.clone()), &outs, &ins);
+        let mut outs: Vec<Sym> = outs.into_iter().map(|out| Sym::lanes(Type::F32, out)).collect();
         if let Some([_, c_pairs]) = &tiling.regrouped {
             outs = self.regroup(outs, c_pairs, false);
         }
-        let result = |(out, &c): (Reg, &Sym)| {
+        let result = |(out, &c): (Sym, &Sym)| {
             let op = if ty.is_float() { Convert::FloatToFloat } else { Convert::FloatToSigned };
-            let narrowed = self.convert(op, Sym::lanes(Type::F32, out), ty);
+            let narrowed = self.convert(op, out, ty);
             if ty.is_float() { narrowed } else { self.binary(Binary::Add, narrowed, c) }
         };
         Some(outs.into_iter().zip(c).map(result).collect())
     }
 
-    /// Puts pairs of registers into rows of 16, or back. Going one way and then the other costs nothing.
-    fn regroup(&mut self, mut regs: Vec<Reg>, pairs: &[[usize; 2]], into_rows: bool) -> Vec<Reg> {
+    /// Puts pairs of values into rows of 16, or back. Going one way and then the other costs nothing, and values that
+    /// share a word move together.
+    fn regroup(&mut self, mut values: Vec<Sym>, pairs: &[[usize; 2]], into_rows: bool) -> Vec<Sym> {
         let kernels: [Kernel; 2] = [subgroup::out_of_rows, subgroup::into_rows];
         let (kernel, inverse) = (kernels[usize::from(into_rows)], kernels[usize::from(!into_rows)]);
-        for &[first, second] in pairs {
-            let ins = [regs[first], regs[second]];
+        for pair in pairs {
+            let (ins, position) = match pair.map(|at| values[at].form) {
+                [Form::Field(first, position), Form::Field(second, same)] if position == same => {
+                    ([first, second], Some(position))
+                }
+                _ => (pair.map(|at| self.lanes_of(values[at])), None),
+            };
             let outs: [Reg; 2] =
                 self.emit_pure(Recipe::Kernel(kernel as usize), Action::Across(kernel), Class::Lanes, &ins);
             self.remember((Recipe::Kernel(inverse as usize), super::Regs::from_slice(&outs)), &ins);
-            [regs[first], regs[second]] = outs;
+            for (&at, out) in pair.iter().zip(outs) {
+                values[at].form = position.map_or(Form::Lanes(out), |position| Form::Field(out, position));
+            }
         }
-        regs
+        values
     }
 }

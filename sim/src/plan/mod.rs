@@ -109,6 +109,8 @@ pub fn plan<'a>(setting: &Setting<'a>, arguments: &[u64], origins: &mut Origins)
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Recipe {
     Kernel(usize),
+    /// Both `f16` of a word, widened.
+    Halves,
     Linear(i64, i64),
     Formula(Formula),
     Guard(Formula, [Sym; 2]),

@@ -295,6 +295,11 @@ impl Planner<'_, '_> {
         self.with_range(reg, Range::new(0, sym.ty.mask() as i64))
     }
 
+    /// A register that holds a narrow value, and the position of its bits there.
+    pub(super) fn field_of(&mut self, sym: Sym) -> (Reg, u8) {
+        if let Form::Field(reg, position) = sym.form { (reg, position) } else { (self.lanes_of(sym), 0) }
+    }
+
     /// Tells a kernel which bits of a register to take.
     pub(super) fn field_operand(&mut self, position: u8, ty: Type) -> Reg {
         self.constant_scalar(u64::from(position) << 32 | ty.mask())

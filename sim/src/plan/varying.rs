@@ -4,7 +4,7 @@ use super::sym::{Form, I32_RANGE, Known, Sym};
 use super::{Action, Class, Formula, Planner, Recipe, Reg};
 use crate::exec::lanes;
 use warpcheck_ir::range::Range;
-use warpcheck_ir::{Binary, Compare, Convert, Expr, Type};
+use warpcheck_ir::{Binary, Compare, Convert, Expr, Float, Type};
 
 impl Planner<'_, '_> {
     /// Plans a formula on the low and the high halves of its operands, which suits any.
@@ -27,11 +27,7 @@ impl Planner<'_, '_> {
             Expr::Concat(..) => return self.concat_on_lanes(a, b, ty),
             Expr::Convert(Convert::SignExtend, _) => return self.sign_extend_on_lanes(a, ty),
             Expr::Convert(Convert::FloatToFloat, _) if let (Type::Float(from), Type::F32) = (a.ty, ty) => {
-                let kernel = lanes::widen_float(from)?;
-                let (reg, position) =
-                    if let Form::Field(reg, position) = a.form { (reg, position) } else { (self.lanes_of(a), 0) };
-                let field = self.field_operand(position, a.ty);
-                return Some(Sym::lanes(ty, self.lanewise(kernel, Class::Lanes, &[reg, field])));
+                return self.widen_on_lanes(a, from).map(|wide| Sym::lanes(ty, wide));
             }
             Expr::Convert(op, _) => (lanes::convert(op, a.ty, ty)?, &[a][..]),
             Expr::Unary(op, _) if ty.bits() == 32 => (lanes::unary(op)?, &[a][..]),
@@ -40,6 +36,21 @@ impl Planner<'_, '_> {
         };
         let ins: Vec<Reg> = operands.iter().map(|&sym| self.lanes_of(sym)).chain([Reg::ZERO]).collect();
         Some(Sym::lanes(ty, self.lanewise(kernel, Class::Lanes, &ins)))
+    }
+
+    fn widen_on_lanes(&mut self, a: Sym, from: Float) -> Option<Reg> {
+        let (reg, position) = self.field_of(a);
+        match (lanes::widen_f16_halves().filter(|_| from == Float::F16), a.form) {
+            (Some(kernel), Form::Field(_, 0 | 16)) => {
+                let both: [Reg; 2] = self.emit_pure(Recipe::Halves, Action::Lanewise(kernel), Class::Lanes, &[reg]);
+                Some(both[usize::from(position / 16)])
+            }
+            (Some(kernel), _) if position == 0 => Some(self.lanewise(kernel, Class::Lanes, &[reg])),
+            _ => {
+                let field = self.field_operand(position, a.ty);
+                Some(self.lanewise(lanes::widen_float(from)?, Class::Lanes, &[reg, field]))
+            }
+        }
     }
 
     /// An operand that a kernel can take as a scalar.
@@ -273,8 +284,7 @@ impl Planner<'_, '_> {
         if a.ty.bits() > 32 || ty.bits() > 32 && ty != Type::I64 {
             return None;
         }
-        let (reg, position) =
-            if let Form::Field(reg, position) = a.form { (reg, position) } else { (self.lanes_of(a), 0) };
+        let (reg, position) = self.field_of(a);
         let extended = if a.ty.bits() == 32 {
             reg
         } else {

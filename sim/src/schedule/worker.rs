@@ -2,7 +2,7 @@
 
 use super::{Job, Shared};
 use crate::check::{Context, Event, Findings, Key, Monitor};
-use crate::exec::{Route, Stop};
+use crate::exec::{Route, Stop, Stride};
 use crate::mask::{CHUNK, Mask};
 use crate::memory::Region;
 use crate::plan::{Barrier, Mode, coordinates};
@@ -41,8 +41,8 @@ pub struct Worker<'j> {
     /// Room for the route of an access with no shape, and for what each lane's atomic found.
     pub route: Option<Route>,
     pub old_values: Vec<u64>,
-    /// For each site, the scalar offset that it last had.
-    pub last_bases: Vec<i64>,
+    /// For each site.
+    pub strides: Vec<Stride>,
     turns: u32,
 }
 
@@ -55,7 +55,7 @@ impl<'j> Worker<'j> {
             tally: Tally::default(),
             route: None,
             old_values: vec![0; lanes],
-            last_bases: vec![0; job.plan.sites.len()],
+            strides: vec![Stride::default(); job.plan.sites.len()],
             turns: 0,
         }
     }
