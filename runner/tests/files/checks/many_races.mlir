@@ -1,8 +1,8 @@
-// A race is counted up to 10,000. One that first shows long after that is still found.
+// A race is counted up to 1,000. One that first shows long after that is still found.
 // RUN: run %s --grid 400 --block 64 --input 0=400x64xi32
 // EXIT: 1
 // ERR: writes element 1 of %tile
-// ERR: this happened 10000 times or more
+// ERR: this happened 1000 times or more
 // ERR: of workgroup (399, 0, 0) writes element 0 of %late
 // ERR: this happened 63 times
 !tile = memref<64xi32, #gpu.address_space<workgroup>>
