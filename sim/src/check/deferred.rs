@@ -83,9 +83,14 @@ impl Interval {
     pub fn push<'r>(&mut self, event: &Event, word: impl Fn(usize) -> &'r [u32]) {
         self.log.push(event);
         if matches!(event.site.kind, SiteKind::Store { .. }) {
-            let lanes = span(event.lanes);
+            let lanes = self.span(event.lanes);
             (0..event.site.words()).for_each(|i| self.stored.extend_from_slice(&word(i)[lanes.clone()]));
         }
+    }
+
+    fn span(&self, lanes: &Mask) -> Range<usize> {
+        let chunks = lanes.chunks(self.log.mask_words());
+        chunks.start * CHUNK..chunks.end * CHUNK
     }
 
     pub fn clear(&mut self) {
@@ -124,7 +129,7 @@ impl Interval {
             };
             let event = access.event(context.region(access.number), access.lanes());
             let (is_store, words) = (matches!(event.site.kind, SiteKind::Store { .. }), event.site.words());
-            let lanes = span(event.lanes);
+            let lanes = self.span(event.lanes);
             let own = stored.split_off(..if is_store { lanes.len() * words } else { 0 }).expect("it was logged");
             let mut store = |lane: usize, place: usize, part: Range<usize>| {
                 if !values_count {
@@ -151,11 +156,6 @@ impl Interval {
 
 fn writers<'a>(event: &Event<'a>) -> &'a Mask {
     if event.site.kind.writes() { event.lanes } else { &Mask::NONE }
-}
-
-fn span(lanes: &Mask) -> Range<usize> {
-    let chunks = lanes.chunks(lanes.0.len());
-    chunks.start * CHUNK..chunks.end * CHUNK
 }
 
 type Counts = Rc<[(Key, u64)]>;

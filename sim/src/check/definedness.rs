@@ -20,7 +20,7 @@ pub fn track(r: &mut Registers, step: &Step, event: &Event, writers: &Mask, in_k
     };
     let loaded = step.outs.get(words..).unwrap_or_default();
     for &out in loaded {
-        if *event.lanes != r.active {
+        if !event.lanes.covers(&r.active) {
             event.lanes.lanes().for_each(|lane| r.of_mut(out)[lane] = 0);
         } else {
             let lanes = r.span();
@@ -42,13 +42,17 @@ pub fn track(r: &mut Registers, step: &Step, event: &Event, writers: &Mask, in_k
         }
     }
 
+    if writers.is_empty() {
+        return None;
+    }
+
     // `and` and `or` are how a part of a byte is stored, so they do not count as building on the rest.
     let builds_on_old = matches!(site.kind, SiteKind::Atomic { update: Update::Combine(op), .. } if !matches!(op, Binary::And | Binary::Or));
     let is_output = in_kernel && region.space == Space::Global && !region.temporary;
     let operands = &step.ins[Site::ADDRESS_OPERANDS..];
     let (stored, mut accumulated) = (&operands[operands.len() / 2..], None);
     let written = Event { lanes: writers, ..*event };
-    if writers.is_empty() || stored.iter().chain(loaded).all(|&reg| r.is_zero(reg, r.span())) {
+    if stored.iter().chain(loaded).all(|&reg| r.is_zero(reg, r.span())) {
         define(&written);
         return None;
     }

@@ -95,6 +95,12 @@ impl Log {
         self.details.extend(&other.details);
     }
 
+    /// The words of a mask that have lanes.
+    #[inline(always)]
+    pub fn mask_words(&self) -> usize {
+        self.threads.div_ceil(64)
+    }
+
     pub fn words(&self) -> usize {
         2 * self.outline.len() + self.details.len()
     }
@@ -105,7 +111,7 @@ impl Log {
         self.outline
             .push([u64::from(event.index) << 32 | u64::from(event.number) << 2 | u64::from(masked), event.base as u64]);
         if masked {
-            self.details.extend(&event.lanes.0[..self.threads.div_ceil(64)]);
+            self.details.extend(&event.lanes.0[..self.mask_words()]);
         }
         if event.site.shape.is_none() {
             self.details.extend(
@@ -150,7 +156,7 @@ impl Log {
 
     pub fn fence(&mut self, lanes: &Mask, ordering: Ordering, scope: Scope) {
         self.outline.push([FENCE, (ordering as u64) << 2 | scope as u64]);
-        self.details.extend(&lanes.0[..self.threads.div_ceil(64)]);
+        self.details.extend(&lanes.0[..self.mask_words()]);
     }
 
     pub fn entries<'a>(&'a self, sites: &'a [Site]) -> impl Iterator<Item = Entry<'a>> {
@@ -161,7 +167,7 @@ impl Log {
             }
             let mut take = |words: usize| details.split_off(..words).expect("it was logged");
             if tag == FENCE {
-                let lanes = Mask::of_words(take(self.threads.div_ceil(64)));
+                let lanes = Mask::of_words(take(self.mask_words()));
                 return Entry::Fence {
                     lanes,
                     ordering: ORDERINGS[base as usize >> 2],
@@ -179,7 +185,7 @@ impl Log {
             }
 
             let (index, mask) =
-                ((tag >> 32) as u32, (tag & MASKED != 0).then(|| Mask::of_words(take(self.threads.div_ceil(64)))));
+                ((tag >> 32) as u32, (tag & MASKED != 0).then(|| Mask::of_words(take(self.mask_words()))));
             let site = &sites[index as usize];
             let places = site
                 .shape

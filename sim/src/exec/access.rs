@@ -49,7 +49,7 @@ impl<'a> Machine<'a, '_> {
         if let Some((freed, span)) = self.group.freed.get(&number).map(|(freed, span)| (*freed & *lanes, *span)) {
             self.use_after_free(site, region, &freed, span)?;
         }
-        let routed = *lanes == self.r.active && site.bytes % 4 != 3;
+        let routed = lanes.covers(&self.r.active) && site.bytes % 4 != 3;
         let event = |places| Event { site, index, number, region, base, places, lanes };
         if let Some(shape) = site.shape.as_deref().filter(|shape| shape.fits(base, region.size)) {
             return self.transfer(step, &event(shape.places()), routed.then_some(&shape.route));
@@ -128,7 +128,7 @@ impl<'a> Machine<'a, '_> {
         for (half, &out) in step.outs.iter().take(event.site.words()).enumerate() {
             if event.site.uniform {
                 self.r.scalars[out.index()] = (old[0] >> (32 * half)) as i32 as u64;
-            } else if event.lanes != &self.r.active {
+            } else if !event.lanes.covers(&self.r.active) {
                 event.lanes.lanes().for_each(|lane| self.r.of_mut(out)[lane] = (old[lane] >> (32 * half)) as u32);
             } else {
                 let lanes = self.r.span();
@@ -142,7 +142,7 @@ impl<'a> Machine<'a, '_> {
 
     /// The exact checks of an access, which must see memory as it is before it.
     #[inline(never)]
-    fn check_exactly(&mut self, step: &Step, event: &Event) -> Flow {
+    pub(super) fn check_exactly(&mut self, step: &Step, event: &Event) -> Flow {
         let (site, job) = (event.site, self.worker.job);
         let words = words(step);
         let writers = match site.kind {

@@ -4,16 +4,19 @@ use super::access::{screen, words};
 use super::shaped::{self, Piece, Writers};
 use super::{Flow, Machine, transfer};
 use crate::check::Event;
+use crate::mask::Mask;
 use crate::plan::{CACHE_LINE, Shape, Step};
 use fearless_simd::Simd;
 use std::sync::Arc;
 
-/// An access that needs nothing more than its words moved and the screen told, as long as it is in bounds.
+/// An access that needs nothing more than its words moved and the checks told, as long as it is in bounds.
 pub struct Direct {
     pub site: u32,
     pub buffer: u32,
     pub way: Way,
     pub is_global: bool,
+    /// Whether the exact checks must see it before it happens, and whether a screen may have to hear of it after.
+    pub examined: bool,
     pub watched: bool,
     /// Added to the scalar offset.
     pub constant: i64,
@@ -61,6 +64,20 @@ impl Machine<'_, '_> {
         }
         let (base, number) = (scalar.wrapping_add(direct.constant), direct.buffer as usize);
         let region = if direct.is_global { &self.globals[number] } else { &self.locals[number - self.globals.len()] };
+        let (index, number, job) = (direct.site, direct.buffer, self.worker.job);
+        let event = |lanes| Event {
+            site: &job.plan.sites[index as usize],
+            index,
+            number,
+            region,
+            base,
+            places: shape.places(),
+            lanes,
+        };
+        if direct.examined {
+            let lanes = self.r.active;
+            self.check_exactly(step, &Event { lanes: &lanes, ..event(&Mask::NONE) })?;
+        }
         let (r, piece) = (&mut *self.r, Piece { view: region.cells.view(), base, route: &shape.route });
         if direct.is_global {
             if let Some(next) = self.worker.strides[direct.site as usize].next_base(base) {
@@ -81,11 +98,6 @@ impl Machine<'_, '_> {
                 self.group.changed_memory = true;
             }
         }
-        if !direct.watched {
-            return Ok(());
-        }
-        let (index, number, site) = (direct.site, direct.buffer, &self.worker.job.plan.sites[direct.site as usize]);
-        let event = Event { site, index, number, region, base, places: shape.places(), lanes: &r.active };
-        screen(&mut self.worker.monitor, r, step, &event)
+        if direct.watched { screen(&mut self.worker.monitor, r, step, &event(&r.active)) } else { Ok(()) }
     }
 }

@@ -211,8 +211,7 @@ impl<'a> Planner<'a, '_> {
 
     /// The short way for the next site, if it can take that.
     fn direct(&self, site: &Site, number: u32, buffer: &KernelBuffer) -> Option<Direct> {
-        let followed = self.setting.count_work || site.watched && self.setting.mode == Mode::Exact;
-        let shape = site.shape.clone().filter(|_| !followed && !self.frees && site.bytes % 4 != 3)?;
+        let shape = site.shape.clone().filter(|_| !self.setting.count_work && !self.frees && site.bytes % 4 != 3)?;
         let way = match (site.kind, site.bytes) {
             (SiteKind::Atomic { .. }, _) => return None,
             (SiteKind::Load, _) if site.uniform => Way::LoadScalars,
@@ -226,6 +225,7 @@ impl<'a> Planner<'a, '_> {
             buffer: number,
             way,
             is_global: buffer.space == Space::Global,
+            examined: site.watched && self.setting.mode == Mode::Exact,
             watched: site.watched,
             constant: site.constant,
             lowest: site.constant.wrapping_add(shape.extent.start).wrapping_neg(),

@@ -104,6 +104,7 @@ impl<'j> Worker<'j> {
         }
     }
 
+    #[inline]
     pub fn note_writer(&mut self, event: &Event, writers: &Mask, workgroup: u64) {
         let Some((_, byte)) = self.job.run.watch.filter(|&(number, _)| number == event.number) else { return };
         let covers = |&lane: &usize| byte.wrapping_sub(event.offset(lane) as u64) < event.site.bytes.into();
