@@ -79,10 +79,10 @@ impl Machine<'_, '_> {
             self.check_exactly(step, &Event { lanes: &lanes, ..event(&Mask::NONE) })?;
         }
         let (r, piece) = (&mut *self.r, Piece { view: region.cells.view(), base, route: &shape.route });
-        if direct.is_global {
-            if let Some(next) = self.worker.strides[direct.site as usize].next_base(base) {
-                piece.view.prefetch(next, &shape.lines);
-            }
+        if direct.is_global
+            && let Some(next) = self.worker.strides[direct.site as usize].next_base(base)
+        {
+            piece.view.prefetch(next, &shape.lines);
         }
         match direct.way {
             Way::LoadScalars => transfer::load_scalars(&mut r.scalars, &step.outs, piece.view, base, shape.bytes),
