@@ -118,36 +118,49 @@ struct PlacedTile {
 impl Tiles {
     pub fn run(&self, r: &mut Registers) {
         match self.scalar_stride {
-            1 => dispatch!(r.level, simd => self.multiply::<_, 1, ROWS>(simd, r)),
-            _ => dispatch!(r.level, simd => self.multiply::<_, 4, { 4 * ROWS - 3 }>(simd, r)),
+            1 => dispatch!(r.level, simd => self.run_on::<_, 1, ROWS>(simd, r)),
+            _ => dispatch!(r.level, simd => self.run_on::<_, 4, { 4 * ROWS - 3 }>(simd, r)),
         }
     }
 
-    /// `SPAN` is the lanes from a tile's first scalar to its last.
+    /// It takes eight sums at a time to keep a processor busy. Where a row is one register, that is two tiles.
     #[inline(always)]
-    fn multiply<S: Simd, const STRIDE: usize, const SPAN: usize>(&self, simd: S, r: &mut Registers) {
+    fn run_on<S: Simd, const STRIDE: usize, const SPAN: usize>(&self, simd: S, r: &mut Registers) {
+        if size_of::<S::f32s>() >= size_of::<[f32; CHUNK]>() && self.tiles.len().is_multiple_of(2) {
+            self.multiply::<S, STRIDE, SPAN, 2>(simd, r);
+        } else {
+            self.multiply::<S, STRIDE, SPAN, 1>(simd, r);
+        }
+    }
+
+    /// Works on `N` tiles at a time. `SPAN` is the lanes from a tile's first scalar to its last.
+    #[inline(always)]
+    fn multiply<S: Simd, const STRIDE: usize, const SPAN: usize, const N: usize>(&self, simd: S, r: &mut Registers) {
         let (firsts, terms) = (r.active_groups(self.lanes), &self.terms[..]);
         let whole_file: &mut [[f32; CHUNK]] = bytemuck::cast_slice_mut(&mut r.lanes);
         for first in firsts {
             let file = &mut whole_file[first / CHUNK..];
-            for tile in &self.tiles {
-                let mut sums = [f32x16::splat(simd, 0.0); ROWS];
-                for (sum, &chunk) in sums.iter_mut().zip(&tile.before) {
-                    *sum = f32x16::load_array(simd, file[chunk as usize]);
+            for tiles in self.tiles.as_chunks::<N>().0 {
+                let (mut sums, mut operands) = ([[f32x16::splat(simd, 0.0); ROWS]; N], [(&[][..], &[][..]); N]);
+                for (i, tile) in tiles.iter().enumerate() {
+                    for (sum, &chunk) in sums[i].iter_mut().zip(&tile.before) {
+                        *sum = f32x16::load_array(simd, file[chunk as usize]);
+                    }
+                    operands[i] = (&file.as_flattened()[tile.shifts[0]..], &file[tile.shifts[1] / CHUNK..]);
                 }
-                let (scalars, vectors) = (&file.as_flattened()[tile.shifts[0]..], &file[tile.shifts[1] / CHUNK..]);
-
                 for &[scalar, vector] in terms {
-                    let (scalars, vector) = (
-                        &scalars[scalar as usize..scalar as usize + SPAN],
-                        f32x16::load_array(simd, vectors[vector as usize]),
-                    );
-                    for (row, sum) in sums.iter_mut().enumerate() {
-                        *sum = f32x16::splat(simd, scalars[row * STRIDE]).mul_add_precise(vector, *sum);
+                    for (sums, (scalars, vectors)) in sums.iter_mut().zip(operands) {
+                        let scalars = &scalars[scalar as usize..scalar as usize + SPAN];
+                        let vector = f32x16::load_array(simd, vectors[vector as usize]);
+                        for (row, sum) in sums.iter_mut().enumerate() {
+                            *sum = f32x16::splat(simd, scalars[row * STRIDE]).mul_add_precise(vector, *sum);
+                        }
                     }
                 }
-                for (sum, &chunk) in sums.iter().zip(&tile.after) {
-                    file[chunk as usize] = sum.to_array();
+                for (sums, tile) in sums.iter().zip(tiles) {
+                    for (sum, &chunk) in sums.iter().zip(&tile.after) {
+                        file[chunk as usize] = sum.to_array();
+                    }
                 }
             }
         }
