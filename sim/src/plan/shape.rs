@@ -74,7 +74,11 @@ impl Shape {
     }
 
     pub fn footprint_of(&self, lanes: &Mask) -> Footprint {
-        let ascending = self.ascending.get_or_init(|| ascending(self.places(), &self.reach));
+        let ascending = self.ascending.get_or_init(|| {
+            let mut lanes: Vec<usize> = self.reach.lanes().collect();
+            lanes.sort_by_key(|&lane| self.places()[lane]);
+            lanes
+        });
         Footprint::of_ascending(
             ascending.iter().filter(|&&lane| lanes.has(lane)).map(|&lane| self.places()[lane]),
             self.bytes,
@@ -93,7 +97,9 @@ pub struct Footprint {
 
 impl Footprint {
     pub fn of(places: &[i32], lanes: &Mask, bytes: u32) -> Footprint {
-        Footprint::of_ascending(ascending(places, lanes).into_iter().map(|lane| places[lane]), bytes)
+        let mut starts: Vec<i32> = lanes.lanes().map(|lane| places[lane]).collect();
+        starts.sort_unstable();
+        Footprint::of_ascending(starts.into_iter(), bytes)
     }
 
     fn of_ascending(starts: impl Iterator<Item = i32>, bytes: u32) -> Footprint {
@@ -109,10 +115,4 @@ impl Footprint {
         }
         footprint
     }
-}
-
-fn ascending(places: &[i32], lanes: &Mask) -> Vec<usize> {
-    let mut lanes: Vec<usize> = lanes.lanes().collect();
-    lanes.sort_by_key(|&lane| places[lane]);
-    lanes
 }

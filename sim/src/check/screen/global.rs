@@ -43,15 +43,18 @@ impl Claims {
 
     /// Whether no other workgroup has a claim that conflicts. Each sets its bits before it looks at the others', so of
     /// two at once, one sees the other.
-    fn claim(&self, number: u32, bytes: Range<u64>, purpose: Use) -> bool {
+    fn claim(&self, number: u32, anchor: i64, claims: &[Claim]) -> bool {
         let maps = &self.0[&number];
-        let own = maps[purpose as usize].as_ref().expect("the kernel has such accesses");
-        if purpose != Use::Own {
-            own.share(bytes.clone());
-        } else if !own.claim(bytes.clone()) {
-            return false;
-        }
-        maps.iter().flatten().all(|other| std::ptr::eq(own, other) || other.none(bytes.clone()))
+        claims.iter().all(|(_, range, purpose)| {
+            let (own, bytes) =
+                (maps[*purpose as usize].as_ref().expect("the kernel has such accesses"), shifted(range, anchor));
+            if *purpose != Use::Own {
+                own.share(bytes.clone());
+            } else if !own.claim(bytes.clone()) {
+                return false;
+            }
+            maps.iter().flatten().all(|other| std::ptr::eq(own, other) || other.none(bytes.clone()))
+        })
     }
 
     /// Marks what a clean launch wrote.
@@ -161,10 +164,8 @@ impl<'a> Global<'a> {
             );
             verdict
         });
-        let claim = |(number, range, purpose): &Claim| {
-            self.claims.claim(*number, shifted(range, self.anchor(*number)), *purpose)
-        };
-        verdict.is_some_and(|claims| claims.iter().all(claim))
+        let claim = |claims: &[Claim]| self.claims.claim(claims[0].0, self.anchor(claims[0].0), claims);
+        verdict.is_some_and(|claims| claims.chunk_by(|one, next| one.0 == next.0).all(claim))
     }
 
     /// The accesses, by their order, that read bytes which were not written before the launch.
@@ -201,15 +202,23 @@ impl<'a> Global<'a> {
 
     /// The fewest claims that cover the log, and whether a store shares a byte with another access.
     fn merged_claims(&self) -> (Vec<Claim>, bool) {
-        // The starts and ends of ranges: a buffer, an offset, whether it is a start, and a use.
-        let mut edges = Vec::new();
+        let mut ranges: Vec<Claim> = Vec::new();
         for access in Global::accesses(&self.log, self.job) {
             let (number, base, purpose) =
                 (access.number, access.base.wrapping_sub(self.anchor(access.number)), access.purpose());
-            for range in &access.footprint().ranges {
-                edges.extend([(number, base + range.start, true, purpose), (number, base + range.end, false, purpose)]);
-            }
+            ranges.extend(
+                access.footprint().ranges.iter().map(|range| (number, base + range.start..base + range.end, purpose)),
+            );
         }
+        if ranges.is_sorted_by(|(one, before, _), (other, after, _)| (one, before.end) < (other, after.start)) {
+            return (ranges, false);
+        }
+
+        // The starts and ends of ranges: a buffer, an offset, whether it is a start, and a use.
+        let edges = ranges.into_iter().flat_map(|(number, range, purpose)| {
+            [(number, range.start, true, purpose), (number, range.end, false, purpose)]
+        });
+        let mut edges: Vec<_> = edges.collect();
         edges.sort_by_key(|&(number, offset, starts, _)| (number, offset, starts));
 
         let (mut claims, mut open, mut overlaps) = (Vec::<Claim>::new(), [0u32; 3], false);
