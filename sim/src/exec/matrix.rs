@@ -1,11 +1,15 @@
 //! Matrix instructions that the tiled kernel cannot do: other types, other roundings, and origins.
 
-use super::Tiling;
 use super::registers::Registers;
+use super::{Tiling, hopper};
 use crate::plan::Step;
+use fearless_simd::dispatch;
 
 use warpcheck_ir::matrix::{Instruction, Operand};
 use warpcheck_ir::{Float, Type};
+
+/// The columns that are summed side by side.
+const STRIP: usize = 8;
 
 /// A lane of a subgroup, and an element of that lane.
 pub type Holder = (u32, u32);
@@ -20,11 +24,14 @@ pub enum MatrixStep {
     },
 }
 
-/// The types are those of A, B and C.
+/// Floats of A and B come widened to `f64`.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Arithmetic {
-    Exact([Type; 3]),
-    Hopper([Type; 3]),
+    Integers,
+    /// With the format of C.
+    Exact(Float),
+    /// With the formats that A, B and C had.
+    Hopper([Float; 3]),
     /// A result is undefined if anything that goes into it is.
     Origins,
 }
@@ -53,78 +60,65 @@ fn plain_product(
     arithmetic: Arithmetic,
     holders: &[Vec<Holder>; 3],
 ) {
-    let (active, lanes) = (r.active, instruction.lanes as usize);
+    let present = r.active.part(first, instruction.lanes as usize);
     if arithmetic == Arithmetic::Origins {
-        let present = 64 - active.part(first, lanes).leading_zeros() as usize;
-        if step.ins.iter().step_by(2).all(|&reg| r.is_zero(reg, first..first + present)) {
-            return step.outs.iter().for_each(|&out| r.of_mut(out)[first..][..present].fill(0));
+        let lanes = 64 - present.leading_zeros() as usize;
+        if step.ins.iter().step_by(2).all(|&reg| r.is_zero(reg, first..first + lanes)) {
+            return step.outs.iter().for_each(|&out| r.of_mut(out)[first..][..lanes].fill(0));
         }
     }
     let mut regs = &step.ins[..];
-    let [a, b, c] = [Operand::A, Operand::B, Operand::C].map(|operand| {
+    let [a, b, mut sums] = [Operand::A, Operand::B, Operand::C].map(|operand| {
         let own = regs.split_off(..2 * instruction.elements(operand) as usize).expect("the planner counted them");
+        let halves: Vec<&[u32]> = own.iter().map(|&reg| &r.of(reg)[first..]).collect();
         let value = |&(lane, e): &Holder| {
-            let lane = first + lane as usize;
-            if active.has(lane) { r.wide(&own[2 * e as usize..], lane) } else { 0 }
+            let [low, high] = [0, 1].map(|half| u64::from(halves[2 * e as usize + half][lane as usize]));
+            if present >> lane & 1 != 0 { low | high << 32 } else { 0 }
         };
         holders[operand as usize].iter().map(value).collect::<Vec<u64>>()
     });
-    let (m, n, k) = (instruction.m as usize, instruction.n as usize, instruction.k as usize);
-    let factors = |row: usize, column: usize| (0..k).map(move |i| (row * k + i, (row / m * k + i) * n + column));
-    let widen = |values: &[u64], ty: Type| values.iter().map(|&bits| Term::new(ty, bits)).collect::<Vec<_>>();
-    let terms = match arithmetic {
-        Arithmetic::Exact(types) | Arithmetic::Hopper(types) if types[2].is_float() => {
-            [widen(&a, types[0]), widen(&b, types[1])]
+    let sizes = [instruction.m, instruction.n, instruction.k].map(|size| size as usize);
+    dispatch!(r.level, _ => match arithmetic {
+        Arithmetic::Origins => accumulate(sizes, &a, &b, &mut sums, #[inline(always)] |origin, x, y| origin.max(x).max(y)),
+        Arithmetic::Integers => accumulate(sizes, &a, &b, &mut sums, #[inline(always)] |sum, x, y| sum.wrapping_add(x.wrapping_mul(y)) & Type::I32.mask()),
+        Arithmetic::Exact(format) => {
+            let ([a, b], mut wide) = ([&a, &b].map(|bits| bytemuck::cast_slice::<u64, f64>(bits)), vec![0.0; sums.len()]);
+            wide.iter_mut().zip(&sums).for_each(|(wide, &bits)| *wide = format.to_f64(bits));
+            accumulate(sizes, a, b, &mut wide, #[inline(always)] |sum, x, y| x.mul_add(y, sum));
+            sums.iter_mut().zip(wide).for_each(|(bits, wide)| *bits = format.round_f64(wide));
         }
-        _ => Default::default(),
-    };
-    for (i, &(lane, e)) in holders[2].iter().enumerate().filter(|(_, (lane, _))| active.has(first + *lane as usize)) {
-        let pairs = factors(i / n, i % n);
-        let floats = pairs.clone().map(|(x, y)| (terms[0][x], terms[1][y]));
-        let result = match arithmetic {
-            Arithmetic::Origins => pairs.fold(c[i], |origin, (x, y)| origin.max(a[x]).max(b[y])),
-            Arithmetic::Hopper([.., Type::Float(format)]) => hopper_sum(floats, format, c[i]),
-            Arithmetic::Exact([.., Type::Float(format)]) => {
-                format.round_f64(floats.fold(format.to_f64(c[i]), |sum, (x, y)| x.value.mul_add(y.value, sum)))
+        Arithmetic::Hopper(formats) => hopper::accumulate(sizes, formats, [&a, &b], &mut sums),
+    });
+    for (&(lane, e), bits) in holders[2].iter().zip(sums).filter(|((lane, _), _)| present >> lane & 1 != 0) {
+        r.set_wide(&step.outs[2 * e as usize..], first + lane as usize, bits);
+    }
+}
+
+/// Folds the terms of each row of `a` and column of `b` into its sum, in the order of `k`. Blocks of `m` rows follow
+/// each other, each with its own `b`.
+#[inline(always)]
+pub fn accumulate<T: Copy, S: Copy>(
+    [m, n, k]: [usize; 3],
+    a: &[T],
+    b: &[T],
+    sums: &mut [S],
+    fold: impl Fn(S, T, T) -> S,
+) {
+    for (row, (sums, a)) in sums.chunks_exact_mut(n).zip(a.chunks_exact(k)).enumerate() {
+        let b = &b[row / m * k * n..][..k * n];
+        let (strips, rest) = sums.as_chunks_mut::<STRIP>();
+        for (strip, sums) in strips.iter_mut().enumerate() {
+            let mut own = *sums;
+            for (i, &x) in a.iter().enumerate() {
+                let b = &b[i * n + strip * STRIP..][..STRIP];
+                for column in 0..STRIP {
+                    own[column] = fold(own[column], x, b[column]);
+                }
             }
-            _ => pairs.fold(c[i], |sum, (x, y)| sum.wrapping_add(a[x].wrapping_mul(b[y]))) & Type::I32.mask(),
-        };
-        r.set_wide(&step.outs[2 * e as usize..], first + lane as usize, result);
+            *sums = own;
+        }
+        for (sum, column) in rest.iter_mut().zip(n / STRIP * STRIP..) {
+            *sum = a.iter().enumerate().fold(*sum, |sum, (i, &x)| fold(sum, x, b[i * n + column]));
+        }
     }
-}
-
-/// A number with the exponent that it has in its own format, where a subnormal has the least normal one.
-#[derive(Clone, Copy)]
-struct Term {
-    value: f64,
-    exponent: i32,
-}
-
-impl Term {
-    fn new(ty: Type, bits: u64) -> Term {
-        let Type::Float(format) = ty else { unreachable!("float instructions have float operands") };
-        let value = format.to_f64(bits);
-        // A zero takes no part in choosing the largest exponent.
-        let exponent =
-            if value == 0.0 { -10_000 } else { ((value.to_bits() >> 52 & 0x7FF) as i32 - 1023).max(1 - format.bias()) };
-        Term { value, exponent }
-    }
-}
-
-/// One fused sum as an `sm_90` tensor core makes it.
-fn hopper_sum(factors: impl Iterator<Item = (Term, Term)> + Clone, format: Float, c: u64) -> u64 {
-    const KEPT_BITS: i32 = 25;
-    let products = factors.map(|(a, b)| Term { value: a.value * b.value, exponent: a.exponent + b.exponent });
-    let terms = products.chain([Term::new(Type::Float(format), c)]);
-    let (plain, largest) =
-        terms.clone().fold((-0.0, i32::MIN), |(sum, largest), term| (sum + term.value, largest.max(term.exponent)));
-    if !f64::is_finite(plain) || largest < -1000 {
-        return format.round_f64(plain);
-    }
-    let power_of_two = |exponent: i32| f64::from_bits(((exponent + 1023) as u64) << 52);
-    let scale = power_of_two(KEPT_BITS - largest);
-    let sum = terms.map(|term| (term.value * scale) as i64).sum::<i64>() as f64 * power_of_two(largest - KEPT_BITS);
-    let nearest = format.round_f64(sum);
-    let overshoots = format == Float::F32 && format.to_f64(nearest).abs() > sum.abs() && sum.abs() < power_of_two(128);
-    nearest - u64::from(overshoots)
 }

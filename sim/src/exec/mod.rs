@@ -5,6 +5,7 @@ mod direct;
 mod effects;
 mod faults;
 mod guard;
+mod hopper;
 pub mod lanes;
 mod matrix;
 mod permutation;

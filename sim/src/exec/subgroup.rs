@@ -53,51 +53,76 @@ pub struct Reduction {
 
 impl Reduction {
     pub fn run(self, r: &mut Registers, step: &Step) {
-        let span = self.size * self.stride;
-        let cluster = (0..span).step_by(self.stride).fold(0, |bits, lane| bits | 1 << lane);
-        for first in r.active_groups(span) {
-            let active = r.active.part(first, span);
-            if self.stride == 1 && active == cluster && self.ty.bits() == 32 {
-                let mut values = [0; 64];
-                values[..span].copy_from_slice(&r.of(step.ins[0])[first..][..span]);
-                let total = self.fold_words(r, &mut values[..span]);
-                r.of_mut(step.outs[0])[first..][..span].fill(total);
-                continue;
-            }
-            for members in (0..self.stride).map(|i| active & cluster << i).filter(|&members| members != 0) {
-                let mut values = [0; 64];
-                values.iter_mut().zip(set_bits(members)).for_each(|(value, i)| *value = r.wide(&step.ins, first + i));
-                let total =
-                    fold(&mut values[..members.count_ones() as usize], |a, b| eval::binary(self.op, self.ty, a, b));
-                set_bits(members).for_each(|i| r.set_wide(&step.outs, first + i, total));
-            }
-        }
-    }
-
-    fn fold_words(self, r: &Registers, values: &mut [u32]) -> u32 {
         macro_rules! with_each_op_fixed {
             ($($op:ident)*) => {
                 match self.op {
-                    $(Binary::$op => dispatch!(r.level, _ => fold(values, #[inline(always)] |a, b| binary32(Binary::$op, a, b))),)*
-                    op => fold(values, |a, b| binary32(op, a, b)),
+                    $(Binary::$op if self.ty.bits() == 32 => {
+                        dispatch!(r.level, _ => self.combine(r, step, #[inline(always)] |a, b| binary32(Binary::$op, a, b)))
+                    })*
+                    op => r.active_groups(self.size * self.stride).for_each(|first| {
+                        self.combine_any(r, step, first, |a, b| eval::binary(op, self.ty, a, b))
+                    }),
                 }
             };
         }
-        with_each_op_fixed!(Add MaxU FAdd Maximum MaxNum)
+        with_each_op_fixed!(Add MinS MaxS MaxU FAdd Minimum Maximum MinNum MaxNum);
+    }
+
+    #[inline(always)]
+    fn combine(self, r: &mut Registers, step: &Step, op: impl Fn(u32, u32) -> u32) {
+        let span = self.size * self.stride;
+        for first in r.active_groups(span) {
+            match (self.stride, self.size) {
+                _ if r.active.part(first, span) != low_bits(span) => {
+                    self.combine_any(r, step, first, |a, b| op(a as u32, b as u32).into());
+                }
+                (1, 32) => combine_whole::<32>(r, step, first, [1, 32], &op),
+                (1, 64) => combine_whole::<64>(r, step, first, [1, 64], &op),
+                (stride, _) => combine_whole::<64>(r, step, first, [stride, span], &op),
+            }
+        }
+    }
+
+    /// The clusters from lane `first` on, whichever of their lanes are active.
+    fn combine_any(self, r: &mut Registers, step: &Step, first: usize, op: impl Fn(u64, u64) -> u64) {
+        let span = self.size * self.stride;
+        let (active, cluster) =
+            (r.active.part(first, span), (0..span).step_by(self.stride).fold(0, |bits, lane| bits | 1 << lane));
+        for members in (0..self.stride).map(|i| active & cluster << i).filter(|&members| members != 0) {
+            let mut values = [0; 64];
+            values.iter_mut().zip(set_bits(members)).for_each(|(value, i)| *value = r.wide(&step.ins, first + i));
+            fold(&mut values[..members.count_ones() as usize], 1, &op);
+            set_bits(members).for_each(|i| r.set_wide(&step.outs, first + i, values[0]));
+        }
     }
 }
 
-/// Combines the values as a tree, the upper half into the lower.
+/// The `stride` clusters in `span` lanes that are all active. `N` is at least `span`.
 #[inline(always)]
-fn fold<T: Copy>(mut values: &mut [T], op: impl Fn(T, T) -> T) -> T {
-    while values.len() > 1 {
+fn combine_whole<const N: usize>(
+    r: &mut Registers,
+    step: &Step,
+    first: usize,
+    [stride, span]: [usize; 2],
+    op: impl Fn(u32, u32) -> u32,
+) {
+    let mut values: [u32; N] = *r.of(step.ins[0])[first..].first_chunk().expect("the file is padded");
+    fold(&mut values[..span], stride, op);
+    for (lane, out) in r.of_mut(step.outs[0])[first..][..span].iter_mut().enumerate() {
+        *out = values[lane & (stride - 1)];
+    }
+}
+
+/// Combines the values as a tree, the upper half into the lower, until this many are `left`.
+#[inline(always)]
+fn fold<T: Copy>(mut values: &mut [T], left: usize, op: impl Fn(T, T) -> T) {
+    while values.len() > left {
         let (low, high) = values.split_at_mut(values.len().div_ceil(2));
         for (a, &b) in low.iter_mut().zip(&*high) {
             *a = op(*a, b);
         }
         values = low;
     }
-    values[0]
 }
 
 /// Where lane `lane` of the `register`th of a pair goes, among the pair's 64 values in a subgroup of 32.

@@ -118,14 +118,16 @@ pub fn update(r: &Registers, words: &[Reg], event: &Event, (update, ty): (Update
             );
             false
         }
-        (Update::Combine(Binary::Add), Type::I32) => {
-            each_lane(r, words, event, Type::I32, old, |old, value, _| eval::binary(Binary::Add, Type::I32, old, value))
-        }
-        (Update::Combine(Binary::FAdd), Type::F32) => each_lane(r, words, event, Type::F32, old, |old, value, _| {
-            eval::binary(Binary::FAdd, Type::F32, old, value)
-        }),
         (Update::Combine(op), _) => {
-            each_lane(r, words, event, ty, old, |old, value, _| eval::binary(op, ty, old, value))
+            macro_rules! with_each_op_fixed {
+                ($($op:ident $ty:ident),*) => {
+                    match (op, ty) {
+                        $((Binary::$op, Type::$ty) => each_lane(r, words, event, Type::$ty, old, |old, value, _| eval::binary(Binary::$op, Type::$ty, old, value)),)*
+                        _ => each_lane(r, words, event, ty, old, |old, value, _| eval::binary(op, ty, old, value)),
+                    }
+                };
+            }
+            with_each_op_fixed!(Add I32, Or I32, MinS I32, MaxS I32, MaxU I32, Add I64, FAdd F32, Maximum F32, MaxNum F32)
         }
         (Update::CompareExchange { .. }, _) => {
             each_lane(

@@ -7,7 +7,7 @@ use crate::exec::{Arithmetic, Kernel, MatrixStep, Tiling, subgroup};
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
 use warpcheck_ir::matrix::{Instruction, Rounding};
-use warpcheck_ir::{Binary, Convert, Matrix, Type};
+use warpcheck_ir::{Binary, Convert, Float, Matrix, Type};
 
 #[derive(Default)]
 pub struct Memory {
@@ -21,13 +21,21 @@ impl Planner<'_, '_> {
         let [a, b, c] =
             operands.each_ref().map(|operand| operand.iter().map(|tracked| tracked.value).collect::<Vec<_>>());
         let values = self.tiled_product(op.instruction, &a, &b, &c).unwrap_or_else(|| {
-            let types = [a[0].ty, b[0].ty, c[0].ty];
-            let hopper = op.instruction.rounding == Rounding::Hopper && types[2].is_float() && types[2] != Type::F64;
-            self.plain_product(
-                op.instruction,
-                if hopper { Arithmetic::Hopper(types) } else { Arithmetic::Exact(types) },
-                &[a, b, c].concat(),
-            )
+            let (Type::Float(a_format), Type::Float(b_format), Type::Float(format)) = (a[0].ty, b[0].ty, c[0].ty)
+            else {
+                return self.plain_product(op.instruction, Arithmetic::Integers, &[a, b, c].concat());
+            };
+            let arithmetic = match op.instruction.rounding {
+                Rounding::Hopper if format != Float::F64 => Arithmetic::Hopper([a_format, b_format, format]),
+                _ => Arithmetic::Exact(format),
+            };
+            let widen = |&sym: &Sym| {
+                let single =
+                    if sym.ty == Type::F64 { sym } else { self.convert(Convert::FloatToFloat, sym, Type::F32) };
+                self.convert(Convert::FloatToFloat, single, Type::F64)
+            };
+            let operands: Vec<Sym> = a.iter().chain(&b).map(widen).chain(c).collect();
+            self.plain_product(op.instruction, arithmetic, &operands)
         });
         let origins: Vec<Sym> = operands.concat().into_iter().map(|tracked| self.whole_origin(tracked)).collect();
         if origins.iter().all(|&origin| origin == Sym::ZERO) {

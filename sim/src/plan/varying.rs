@@ -29,6 +29,10 @@ impl Planner<'_, '_> {
             Expr::Convert(Convert::FloatToFloat, _) if let (Type::Float(from), Type::F32) = (a.ty, ty) => {
                 return self.widen_on_lanes(a, from).map(|wide| Sym::lanes(ty, wide));
             }
+            Expr::Convert(op @ Convert::SignedToFloat, _) if self.all_narrow(&[a]) => {
+                let low = self.low_half(a);
+                return Some(self.convert(op, low, ty));
+            }
             Expr::Convert(op, _) => (lanes::convert(op, a.ty, ty)?, &[a][..]),
             Expr::Unary(op, _) if ty.bits() == 32 => (lanes::unary(op)?, &[a][..]),
             Expr::Fma(..) if ty == Type::F32 => (lanes::fma as _, &[a, b, c][..]),

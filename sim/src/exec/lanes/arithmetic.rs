@@ -65,11 +65,20 @@ pub fn wide(formula: Formula) -> Option<Kernel> {
             kernel_for!(op, OP: Compare [FEq FLt FLe] => on!(2, |[a, b]| eval::compare(OP, Type::F64, a, b).into()))
         }
         (Expr::Fma(..), Type::F64, _) => Some(on!(3, |[a, b, c]| eval::fma(Type::F64, a, b, c))),
-        (Expr::Convert(Convert::FloatToFloat, _), Type::F32, Type::F64) => {
-            Some(on!(1, |[a]| eval::convert(Convert::FloatToFloat, Type::F32, Type::F64, a)))
-        }
-        (Expr::Convert(Convert::FloatToFloat, _), Type::F64, Type::F32) => {
-            Some(on!(1, |[a]| eval::convert(Convert::FloatToFloat, Type::F64, Type::F32, a)))
+        (Expr::Convert(op, _), from, to) => {
+            macro_rules! one_of {
+                ($($op:ident $from:ident $to:ident),*) => {
+                    match (op, from, to) {
+                        $((Convert::$op, Type::$from, Type::$to) => Some(on!(1, |[a]| eval::convert(Convert::$op, Type::$from, Type::$to, a))),)*
+                        _ => None,
+                    }
+                };
+            }
+            one_of!(
+                FloatToFloat F32 F64, FloatToFloat F64 F32,
+                SignedToFloat I64 F32, SignedToFloat I64 F64, SignedToFloat I32 F64, UnsignedToFloat I64 F32,
+                FloatToSigned F32 I64, FloatToSigned F64 I64, FloatToSigned F64 I32
+            )
         }
         _ => None,
     }
@@ -102,9 +111,9 @@ pub fn fma(r: &mut Registers, step: &Step) {
 
 pub fn unary(op: Unary) -> Option<Kernel> {
     kernel_for!(op, OP: Unary [
-        Neg Abs Floor Ceil Trunc Round RoundEven Sqrt Rsqrt Exp Exp2 Log Log2 Log1p Sin Cos Tanh Erf
+        LeadingZeros CountOnes Neg Abs Floor Ceil Trunc Round RoundEven Sqrt Rsqrt Exp Exp2 Log Log2 Log1p Sin Cos Tanh Erf
     ] => |r: &mut _, s: &_| {
-        map(r, s, #[inline(always)] |[a], _| eval::unary(OP, Type::F32, a.into()) as u32)
+        map(r, s, #[inline(always)] |[a], _| eval::unary(OP, if OP.is_float() { Type::F32 } else { Type::I32 }, a.into()) as u32)
     })
 }
 

@@ -11,6 +11,9 @@ pub fn convert(op: Convert, from: Type, to: Type) -> Option<Kernel> {
             map(r, s, #[inline(always)] |[a], _| eval::convert(OP, Type::I32, Type::F32, a.into()) as u32)
         }),
         (Type::F32, Type::I32) if op == Convert::FloatToSigned => Some(truncate_to_signed),
+        (Type::F32, Type::I32) => kernel_for!(op, OP: Convert [FloatToUnsigned] => |r: &mut _, s: &_| {
+            map(r, s, #[inline(always)] |[a], _| eval::convert(OP, Type::F32, Type::I32, a.into()) as u32)
+        }),
         (Type::F32, Type::Float(to)) => {
             kernel_for!(to, TO: Float [F16 BF16 F8E4M3FN F8E5M2 F8E4M3FNUZ F8E5M2FNUZ] => |r: &mut _, s: &_| {
                 map(r, s, #[inline(always)] |[a], _| TO.round_f32(f32::from_bits(a)))
