@@ -65,6 +65,13 @@ impl Event<'_> {
         )
     }
 
+    /// Whether each lane's place is a multiple of `bytes`, a power of two.
+    pub fn is_aligned(&self, bytes: u32) -> bool {
+        let mut bits = 0;
+        self.each_place(|_, place| bits |= place);
+        bits.is_multiple_of(bytes as usize)
+    }
+
     /// Whether all the bytes from the first that it may touch to the last are defined.
     pub fn is_amid_defined(&self) -> bool {
         let (written, shape) = (&self.region.written, self.site.shape.as_ref());

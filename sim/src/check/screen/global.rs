@@ -3,67 +3,21 @@
 //! When a workgroup ends, it claims the bytes that it touched in bitmaps that all workers share. Only if its own accesses
 //! overlap does their order matter, and then its log goes through the race detector.
 
+use super::claims::{BufferClaims, Claims, Use};
 use crate::check::Event;
 use crate::check::log::{Entry, Log, Logged, Marker, Verdicts};
 use crate::check::order::Order;
 use crate::check::races::Races;
-use crate::memory::{Bitmap, Region};
-use crate::plan::{Footprint, Mode, SiteKind};
+use crate::memory::Region;
+use crate::plan::{Footprint, Mode};
 use crate::schedule::Job;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::borrow::Cow;
 use std::ops::Range;
 use std::rc::Rc;
-use warpcheck_ir::{Fenced, Kernel, Space};
+use warpcheck_ir::Fenced;
 
 const LONGEST_LOG: usize = 1 << 24;
-
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Use {
-    Read,
-    Atomic,
-    /// No other workgroup may touch these bytes.
-    Own,
-}
-
-/// For each buffer that the kernel writes, the bytes that workgroups have claimed for each [`Use`].
-pub struct Claims(FxHashMap<u32, [Option<Bitmap>; 3]>);
-
-impl Claims {
-    pub fn new(kernel: &Kernel) -> Claims {
-        let written =
-            kernel.buffers.iter().filter(|(_, buffer)| buffer.space == Space::Global && buffer.usage.writes());
-        let maps = written.map(|(number, buffer)| {
-            let usage = buffer.usage;
-            let needed = [usage.loads, usage.atomics, usage.stores || usage.loads];
-            (*number, needed.map(|needed| needed.then(|| Bitmap::new(buffer.bytes, false))))
-        });
-        Claims(maps.collect())
-    }
-
-    /// Whether no other workgroup has a claim that conflicts. Each sets its bits before it looks at the others', so of
-    /// two at once, one sees the other.
-    fn claim(&self, number: u32, anchor: i64, claims: &[Claim]) -> bool {
-        let maps = &self.0[&number];
-        claims.iter().all(|(_, range, purpose)| {
-            let (own, bytes) =
-                (maps[*purpose as usize].as_ref().expect("the kernel has such accesses"), shifted(range, anchor));
-            if *purpose != Use::Own {
-                own.share(bytes.clone());
-            } else if !own.claim(bytes.clone()) {
-                return false;
-            }
-            maps.iter().flatten().all(|other| std::ptr::eq(own, other) || other.none(bytes.clone()))
-        })
-    }
-
-    /// Marks what a clean launch wrote.
-    pub fn settle(self, globals: &mut [Region]) {
-        for (number, [_, atomic, own]) in self.0 {
-            [atomic, own].into_iter().flatten().for_each(|map| globals[number as usize].written.add(map));
-        }
-    }
-}
 
 pub struct Global<'a> {
     log: Log,
@@ -90,14 +44,6 @@ impl Logged<'_> {
             (None, _) => Cow::Owned(Footprint::of(self.places, self.lanes(), self.site.bytes)),
         }
     }
-
-    fn purpose(&self) -> Use {
-        match self.site.kind {
-            SiteKind::Store { .. } => Use::Own,
-            kind if kind.writes() => Use::Atomic,
-            _ => Use::Read,
-        }
-    }
 }
 
 fn shifted(range: &Range<i64>, base: i64) -> Range<u64> {
@@ -122,8 +68,9 @@ impl<'a> Global<'a> {
 
     #[inline(always)]
     pub fn access(&mut self, event: &Event) -> bool {
-        if !self.claims.0.contains_key(&event.number) {
-            return !self.finds_unwritten || event.is_defined();
+        let Some(claims) = self.claims.of(event.number) else { return !self.finds_unwritten || event.is_defined() };
+        if claims.flag_bytes.is_some_and(|bytes| event.site.kind.writes() && !event.is_aligned(bytes)) {
+            return false;
         }
         self.log.push(event);
         self.log.words() < LONGEST_LOG
@@ -164,7 +111,10 @@ impl<'a> Global<'a> {
             );
             verdict
         });
-        let claim = |claims: &[Claim]| self.claims.claim(claims[0].0, self.anchor(claims[0].0), claims);
+        let claim = |wanted: &[Claim]| {
+            let (claims, anchor) = (self.claims_of(wanted[0].0), self.anchor(wanted[0].0));
+            wanted.iter().all(|(_, range, purpose)| claims.claim(shifted(range, anchor), *purpose))
+        };
         verdict.is_some_and(|claims| claims.chunk_by(|one, next| one.0 == next.0).all(claim))
     }
 
@@ -196,6 +146,10 @@ impl<'a> Global<'a> {
         self.key.extend(needy.iter().chain(&self.log.details));
     }
 
+    fn claims_of(&self, number: u32) -> &BufferClaims {
+        self.claims.of(number).expect("only written buffers are logged")
+    }
+
     fn anchor(&self, number: u32) -> i64 {
         self.anchors[&number]
     }
@@ -204,8 +158,11 @@ impl<'a> Global<'a> {
     fn merged_claims(&self) -> (Vec<Claim>, bool) {
         let mut ranges: Vec<Claim> = Vec::new();
         for access in Global::accesses(&self.log, self.job) {
-            let (number, base, purpose) =
-                (access.number, access.base.wrapping_sub(self.anchor(access.number)), access.purpose());
+            let (number, base, purpose) = (
+                access.number,
+                access.base.wrapping_sub(self.anchor(access.number)),
+                self.claims_of(access.number).purpose(access.site.kind),
+            );
             ranges.extend(
                 access.footprint().ranges.iter().map(|range| (number, base + range.start..base + range.end, purpose)),
             );
@@ -228,7 +185,7 @@ impl<'a> Global<'a> {
             let purpose = match open {
                 [0, 0, 0] => continue,
                 [_, 0, 0] => Use::Read,
-                [0, _, 0] => Use::Atomic,
+                [0, _, 0] => Use::Joint,
                 _ => Use::Own,
             };
             overlaps |= purpose == Use::Own && open != [0, 0, 1] && start < end;

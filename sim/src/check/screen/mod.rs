@@ -3,10 +3,12 @@
 //! An access only adds its site and its scalar offset to a log. Workgroups repeat each other and themselves, so the
 //! verdict on a log is remembered, and only a new log goes through the race detector.
 
+mod claims;
 mod global;
 mod local;
 
-pub use global::{Claims, Global};
+pub use claims::Claims;
+pub use global::Global;
 
 use super::Event;
 use super::log::Marker;
