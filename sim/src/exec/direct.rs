@@ -5,7 +5,9 @@ use super::shaped::{self, Piece, Writers};
 use super::{Flow, Machine, transfer};
 use crate::check::Event;
 use crate::mask::Mask;
+use crate::memory::Region;
 use crate::plan::{CACHE_LINE, Shape, Step};
+use crate::schedule::Job;
 use fearless_simd::Simd;
 use std::sync::Arc;
 
@@ -33,6 +35,14 @@ pub enum Way {
     Load,
     StoreWord,
     Store,
+}
+
+impl Direct {
+    #[inline(always)]
+    fn event<'a>(&'a self, job: &'a Job, region: &'a Region, base: i64, lanes: &'a Mask) -> Event<'a> {
+        let (index, number) = (self.site, self.buffer);
+        Event { site: &job.plan.sites[index as usize], index, number, region, base, places: self.shape.places(), lanes }
+    }
 }
 
 /// How a site's base has been moving.
@@ -64,19 +74,10 @@ impl Machine<'_, '_> {
         }
         let (base, number) = (scalar.wrapping_add(direct.constant), direct.buffer as usize);
         let region = if direct.is_global { &self.globals[number] } else { &self.locals[number - self.globals.len()] };
-        let (index, number, job) = (direct.site, direct.buffer, self.worker.job);
-        let event = |lanes| Event {
-            site: &job.plan.sites[index as usize],
-            index,
-            number,
-            region,
-            base,
-            places: shape.places(),
-            lanes,
-        };
+        let job = self.worker.job;
         if direct.examined {
             let lanes = self.r.active;
-            self.check_exactly(step, &Event { lanes: &lanes, ..event(&Mask::NONE) })?;
+            self.check_exactly(step, &direct.event(job, region, base, &lanes))?;
         }
         let (r, piece) = (&mut *self.r, Piece { view: region.cells.view(), base, route: &shape.route });
         if direct.is_global
@@ -98,6 +99,10 @@ impl Machine<'_, '_> {
                 self.group.changed_memory = true;
             }
         }
-        if direct.watched { screen(&mut self.worker.monitor, r, step, &event(&r.active)) } else { Ok(()) }
+        if direct.watched {
+            screen(&mut self.worker.monitor, r, step, &direct.event(job, region, base, &r.active))
+        } else {
+            Ok(())
+        }
     }
 }
