@@ -81,6 +81,7 @@ pub struct Finding {
 impl Finding {
     /// A race is counted up to this, so that the rest of a faulty run need not be slow.
     pub const MOST_RACES: u64 = 1000;
+
     pub fn new(kind: FindingKind, message: impl Into<String>) -> Finding {
         Finding { kind, message: message.into(), labels: Vec::new(), hints: Vec::new(), count: 1 }
     }

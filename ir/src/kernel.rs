@@ -73,6 +73,11 @@ pub struct Kernel {
 }
 
 impl Kernel {
+    /// The global buffers that it may write, with their numbers.
+    pub fn written_globals(&self) -> impl Iterator<Item = &(u32, KernelBuffer)> {
+        self.buffers.iter().filter(|(_, buffer)| buffer.space == Space::Global && buffer.usage.writes())
+    }
+
     /// Specialises the launch `inst` of `host`.
     ///
     /// `captured` holds the bits of the body's [`Function::captures`], and `buffers` the host's buffers by number,

@@ -35,7 +35,7 @@ pub struct Context<'a> {
 
 impl<'a> Context<'a> {
     pub fn region(self, number: u32) -> &'a Region {
-        self.globals.get(number as usize).unwrap_or_else(|| &self.locals[number as usize - self.globals.len()])
+        Region::numbered(self.globals, self.locals, number).expect("a logged access has a buffer")
     }
 }
 

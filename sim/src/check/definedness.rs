@@ -5,7 +5,6 @@ use crate::exec::Registers;
 use crate::mask::Mask;
 use crate::memory::Region;
 use crate::plan::{Site, SiteKind, Step};
-
 use warpcheck_ir::{Binary, Space, Update};
 
 /// Gives a load's words their origins, and memory those of the words that `writers` store.
@@ -85,7 +84,8 @@ fn define(event: &Event) {
 /// Makes the lanes' parts of a private buffer unwritten.
 pub fn forget(region: &Region, lanes: &Mask) {
     let mut origins = region.origins.lock().expect("no thread panics");
-    for part in lanes.lanes().map(|lane| lane as u64 * region.size..(lane as u64 + 1) * region.size) {
+    for start in lanes.lanes().map(|lane| region.parts.start(lane) as u64) {
+        let part = start..start + region.size;
         origins.clear(part.start as usize..part.end as usize);
         region.written.put(part, false);
     }

@@ -71,7 +71,6 @@ const FENCE: u64 = MARKER | 4;
 const SCOPES: [Scope; 4] = [Scope::Thread, Scope::Subgroup, Scope::Workgroup, Scope::Device];
 const ORDERINGS: [Ordering; 4] = [Ordering::Relaxed, Ordering::Acquire, Ordering::Release, Ordering::AcquireRelease];
 
-#[derive(Clone)]
 pub struct Log {
     /// For each entry a tag, which holds the site, the buffer and flags, and then the base.
     pub outline: Vec<[u64; 2]>,

@@ -28,7 +28,7 @@ pub use screen::{Claims, Global, Screen};
 
 use crate::mask::{Mask, set_bits};
 use crate::memory::Region;
-use crate::plan::Site;
+use crate::plan::{Shape, Site};
 use std::ops::Range;
 
 /// One execution of a site, by lanes that are all within bounds.
@@ -53,37 +53,39 @@ impl Event<'_> {
         self.base.wrapping_add(self.places[lane].wrapping_sub(self.region.parts.start(lane)).into())
     }
 
-    /// The bytes of all the lanes within the site's reach, if they are known and in bounds.
-    pub fn ranges_within_reach(&self) -> Option<impl Iterator<Item = Range<u64>> + Clone> {
-        let shape = self.site.shape.as_ref().filter(|shape| shape.fits(self.base, self.region.size))?;
-        Some(
-            shape
-                .footprint()
-                .ranges
-                .iter()
-                .map(|range| (self.base + range.start) as u64..(self.base + range.end) as u64),
-        )
+    /// The site's shape, if it is known and all of it is in bounds.
+    fn shape_in_bounds(&self) -> Option<&Shape> {
+        self.site.shape.as_deref().filter(|shape| shape.fits(self.base, self.region.size))
     }
 
-    /// Whether each lane's place is a multiple of `bytes`, a power of two.
-    pub fn is_aligned(&self, bytes: u32) -> bool {
+    /// The bytes of all the lanes within the site's reach, if they are known and in bounds.
+    pub fn ranges_within_reach(&self) -> Option<impl Iterator<Item = Range<u64>> + Clone> {
+        let ranges = &self.shape_in_bounds()?.footprint().ranges;
+        Some(ranges.iter().map(|range| (self.base + range.start) as u64..(self.base + range.end) as u64))
+    }
+
+    /// The logarithm of the largest power of two that divides each lane's place.
+    pub fn alignment(&self) -> u32 {
         let mut bits = 0;
         self.each_place(|_, place| bits |= place);
-        bits.is_multiple_of(bytes as usize)
+        bits.trailing_zeros()
     }
 
     /// Whether all the bytes from the first that it may touch to the last are defined.
     pub fn is_amid_defined(&self) -> bool {
-        let (written, shape) = (&self.region.written, self.site.shape.as_ref());
-        let hull = match shape.filter(|shape| shape.fits(self.base, self.region.size)) {
+        let written = &self.region.written;
+        if written.uniform() == Some(true) {
+            return true;
+        }
+        let hull = match self.shape_in_bounds() {
             Some(shape) => {
                 let [first, last] = shape.route.places.ends().map(|end| (self.base + i64::from(end)) as u64);
                 first..last + u64::from(self.site.bytes)
             }
-            None => 0..self.region.parts.last_start() + self.region.size,
+            None => 0..self.region.parts.total(self.region.size),
         };
         // To look through more would take longer than to look at each lane.
-        written.uniform() == Some(true) || hull.end - hull.start <= 1 << 16 && written.covers(hull)
+        hull.end - hull.start <= 1 << 16 && written.covers(hull)
     }
 
     /// Whether every byte that it touches is defined.

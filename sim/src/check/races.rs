@@ -246,7 +246,7 @@ impl Races {
             settles: site.settles,
         });
 
-        let shift = event.lane_places().fold(bytes | 16, |bits, (_, place)| bits | place).trailing_zeros();
+        let shift = event.alignment().min((bytes | 16).trailing_zeros());
         let shadow = self.shadows.entry(event.number).or_insert_with(|| Shadow {
             shift,
             pages: Vec::new(),

@@ -36,8 +36,7 @@ impl<'a> Machine<'a, '_> {
 
     #[inline(always)]
     pub(super) fn region(&self, number: u32) -> Option<&'a Region> {
-        let (globals, locals) = (self.globals, self.locals);
-        globals.get(number as usize).or_else(|| locals.get(number as usize - globals.len()))
+        Region::numbered(self.globals, self.locals, number)
     }
 
     fn access_buffer(&mut self, (index, site): (u32, &Site), step: &Step, (number, far): Anchor, lanes: &Mask) -> Flow {

@@ -7,7 +7,6 @@ mod parts;
 
 pub use bitmap::{Bitmap, Written};
 pub use cells::{Cells, MARGIN, Places, Spots, View};
-
 pub use parts::Parts;
 
 use crate::Buffer;
@@ -58,10 +57,16 @@ impl Region {
     }
 
     pub fn local(buffer: &KernelBuffer, parts: Parts) -> Result<Region> {
-        let bytes = parts.last_start() + buffer.bytes;
+        let bytes = parts.total(buffer.bytes);
         let (cells, written) = (Cells::padded(bytes as usize)?, Written::new(bytes, false));
         let region = Region::global(buffer.name.clone(), buffer.element, buffer.temporary, Buffer::default());
         Ok(Region { space: buffer.space, size: buffer.bytes, parts, cells, written, ..region })
+    }
+
+    /// A kernel's own buffers are numbered after the global ones.
+    #[inline(always)]
+    pub fn numbered<'a>(globals: &'a [Region], locals: &'a [Region], number: u32) -> Option<&'a Region> {
+        globals.get(number as usize).or_else(|| locals.get(number as usize - globals.len()))
     }
 
     /// Whether `bytes` from this offset on are in bounds.

@@ -30,4 +30,9 @@ impl Parts {
     pub fn last_start(self) -> u64 {
         (self.count as u64 - 1) * self.stride
     }
+
+    /// The bytes of all the parts, if one has `bytes`.
+    pub fn total(self, bytes: u64) -> u64 {
+        self.last_start() + bytes
+    }
 }

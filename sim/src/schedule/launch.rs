@@ -9,7 +9,7 @@ use crate::check::Claims;
 use crate::memory::{Parts, Region, Written};
 use crate::plan::{Bundle, Mode, Setting, plan, plan_bundles};
 use std::sync::RwLock;
-use warpcheck_ir::{Error, FindingKind, Kernel, Result, Space};
+use warpcheck_ir::{Error, FindingKind, Kernel, Result};
 
 /// A way to run a launch.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -23,9 +23,9 @@ enum Attempt {
 }
 
 pub fn launch(run: &Run, kernel: &Kernel, globals: &mut [Region]) -> Result<Tally> {
+    refuse_vast_private_memory(kernel)?;
     let options = run.options;
-    let written = kernel.buffers.iter().filter(|(_, buffer)| buffer.space == Space::Global && buffer.usage.writes());
-    let watches = run.watch.is_some_and(|(watched, _)| written.clone().any(|(number, _)| *number == watched));
+    let watches = run.watch.is_some_and(|(watched, _)| kernel.written_globals().any(|(number, _)| *number == watched));
     let can_part = options.checks.has(FindingKind::DataRace) && !atomics_meet_undefined(kernel, globals);
     let attempts: &[Attempt] = match options.checks {
         _ if watches || options.exact => &[Attempt::InOrder],
@@ -34,7 +34,7 @@ pub fn launch(run: &Run, kernel: &Kernel, globals: &mut [Region]) -> Result<Tall
         _ => &[Attempt::Screened, Attempt::InOrder],
     };
     let mut saved = Vec::new();
-    for (number, buffer) in written.clone().filter(|_| attempts.len() > 1) {
+    for (number, buffer) in kernel.written_globals().filter(|_| attempts.len() > 1) {
         // A replay needs only those bytes back that it reads.
         let is_read = buffer.usage.loads || buffer.usage.atomics;
         saved.push((*number as usize, globals[*number as usize].snapshot(is_read)?));
@@ -48,7 +48,7 @@ pub fn launch(run: &Run, kernel: &Kernel, globals: &mut [Region]) -> Result<Tall
         saved.iter().for_each(|(number, snapshot)| globals[*number].restore(snapshot));
     };
     let tracked = options.checks.track_memory();
-    for (number, buffer) in written {
+    for (number, buffer) in kernel.written_globals() {
         let written = &mut globals[*number as usize].written;
         if tracked { written.settle() } else { *written = Written::new(buffer.bytes, true) }
     }
@@ -58,7 +58,6 @@ pub fn launch(run: &Run, kernel: &Kernel, globals: &mut [Region]) -> Result<Tall
 /// Runs the whole launch once. Gives nothing if the screen gave up.
 fn attempt(run: &Run, kernel: &Kernel, globals: &mut [Region], attempt: Attempt) -> Result<Option<Tally>> {
     let (options, geometry, function) = (run.options, kernel.geometry, &kernel.function);
-    refuse_vast_private_memory(kernel)?;
     let mode = match attempt {
         Attempt::Unchecked => Mode::Unchecked,
         Attempt::Screened => Mode::Screen,

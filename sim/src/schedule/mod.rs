@@ -88,7 +88,7 @@ impl<'a> Job<'a> {
 
     /// The memory and the registers of one workgroup.
     fn workgroup_bytes(&self) -> u64 {
-        let memory: u64 = self.local_buffers().map(|(buffer, parts)| parts.last_start() + buffer.bytes).sum();
+        let memory: u64 = self.local_buffers().map(|(buffer, parts)| parts.total(buffer.bytes)).sum();
         memory + self.plan.lane_chunks as u64 * 64
     }
 }

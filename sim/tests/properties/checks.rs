@@ -1,7 +1,6 @@
 //! The screen never calls clean what the exact checks flag, and no finding depends on the number of cores.
 
 use crate::{Dice, launching, run, seeds};
-
 use warpcheck_ir::{
     Access, Alloc, Atomic, Binary, Builder, Compare, Fenced, FindingKind, Id, Op, Ordering, Program, Scope, Space,
     Span, Type, Update, Value,

@@ -4,7 +4,7 @@ use crate::memory::{Bitmap, Region};
 use crate::plan::SiteKind;
 use rustc_hash::FxHashMap;
 use std::ops::Range;
-use warpcheck_ir::{Kernel, Op, Space};
+use warpcheck_ir::{Kernel, Op};
 
 /// Uses of one kind go together, except for the last.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -28,9 +28,7 @@ pub struct BufferClaims {
 
 impl Claims {
     pub fn new(kernel: &Kernel) -> Claims {
-        let written =
-            kernel.buffers.iter().filter(|(_, buffer)| buffer.space == Space::Global && buffer.usage.writes());
-        let claims = written.map(|(number, buffer)| {
+        let claims = kernel.written_globals().map(|(number, buffer)| {
             let flag_bytes = size_of_only_constant(kernel, *number).filter(|_| !buffer.usage.atomics);
             let (usage, is_flag) = (buffer.usage, flag_bytes.is_some());
             let needed = [usage.loads, usage.atomics || is_flag, usage.stores && !is_flag || usage.loads];

@@ -69,7 +69,7 @@ impl<'a> Global<'a> {
     #[inline(always)]
     pub fn access(&mut self, event: &Event) -> bool {
         let Some(claims) = self.claims.of(event.number) else { return !self.finds_unwritten || event.is_defined() };
-        if claims.flag_bytes.is_some_and(|bytes| event.site.kind.writes() && !event.is_aligned(bytes)) {
+        if claims.flag_bytes.is_some_and(|bytes| event.site.kind.writes() && event.alignment() < bytes.ilog2()) {
             return false;
         }
         self.log.push(event);

@@ -49,7 +49,7 @@ impl<'a> Local<'a> {
         let (threads, mut end) = (job.geometry.threads() as usize, 0);
         let extent = |region: &Region| {
             let start = end;
-            end += if region.space == space { region.parts.last_start() + region.size } else { 0 };
+            end += if region.space == space { region.parts.total(region.size) } else { 0 };
             start..end
         };
         let extents = regions.iter().map(extent).collect();

@@ -13,11 +13,8 @@ pub use global::Global;
 use super::Event;
 use super::log::Marker;
 use crate::memory::Region;
-
 use crate::schedule::Job;
-
 use local::Local;
-
 use warpcheck_ir::{Fenced, Space};
 
 /// Each method that gives a `bool` tells whether the launch may still be clean.
