@@ -13,7 +13,7 @@
 //! - **Faults are explicit.** [`Op::Check`] and [`Expr::Taint`] say what would be wrong and change no value, so a
 //!   back end that does not check ignores them.
 
-mod build;
+mod builder;
 mod diagnostic;
 pub mod eval;
 mod float;
@@ -30,7 +30,7 @@ mod target;
 mod types;
 mod verify;
 
-pub use build::{Builder, OpenLoop};
+pub use builder::{Builder, OpenLoop};
 pub use diagnostic::{Error, ErrorKind, Finding, FindingKind, Label, Result, Span, closest};
 pub use float::Float;
 pub use function::{Block, Function, Inst, Value, ValueMap, Values};

@@ -13,7 +13,7 @@ fn the_page_lists_every_op() {
     let row = |(dialect, names)| format!("| `{dialect}` | {} |\n", Vec::from_iter(names).join(" "));
     let table: String = dialects.into_iter().map(row).collect();
 
-    let path = crate::fixture("../../docs/dialects.md");
+    let path = crate::fixture("../docs/dialects.md");
     let page = std::fs::read_to_string(&path).unwrap();
     let (prose, listed) = page.split_once(HEADER).unwrap();
     if std::env::var_os("WARPCHECK_BLESS").is_some() {

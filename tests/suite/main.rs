@@ -14,9 +14,9 @@ mod wgsl;
 use proptest::test_runner::{Config, RngSeed};
 use std::path::{Path, PathBuf};
 
-/// A path from the package's `tests` folder.
+/// A path from the `tests` folder.
 fn fixture(path: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests").join(path)
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests").join(path)
 }
 
 /// The same `cases` on every run.

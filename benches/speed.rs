@@ -14,8 +14,8 @@ fn path(relative: &str) -> std::path::PathBuf {
 fn simulator(criterion: &mut Criterion) {
     let kernels = [
         ("contraction", CONTRACTION),
-        ("reduction", "benches/kernels/row_sums.mlir"),
-        ("divergence", "benches/kernels/escape_times.mlir"),
+        ("reduction", "../benches/kernels/row_sums.mlir"),
+        ("divergence", "../benches/kernels/escape_times.mlir"),
     ];
     let checking = [
         ("unchecked", SimOptions { checks: Checks::NONE, ..SimOptions::default() }),

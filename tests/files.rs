@@ -32,7 +32,7 @@ struct Run {
 }
 
 fn main() -> ExitCode {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/files");
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests/files");
     let mut trials = Vec::new();
     for path in files_under(&root) {
         let name = path.strip_prefix(&root).expect("it was found there").display().to_string();
