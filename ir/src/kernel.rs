@@ -62,7 +62,7 @@ pub struct HostBuffer {
 /// A launch's body with all that the host knows folded in. Its function has no parameters and no `Alloc`, and asks for
 /// no size of the launch. Nearly every access names its buffer by a constant.
 #[derive(Clone, Debug)]
-pub struct Kernel {
+pub struct SpecialisedKernel {
     pub name: Arc<str>,
     /// The launch in the source.
     pub span: Span,
@@ -72,7 +72,7 @@ pub struct Kernel {
     pub buffers: Vec<(u32, KernelBuffer)>,
 }
 
-impl Kernel {
+impl SpecialisedKernel {
     /// The global buffers that it may write, with their numbers.
     pub fn written_globals(&self) -> impl Iterator<Item = &(u32, KernelBuffer)> {
         self.buffers.iter().filter(|(_, buffer)| buffer.space == Space::Global && buffer.usage.writes())
@@ -89,7 +89,7 @@ impl Kernel {
         captured: &[(Value, u64)],
         buffers: &[Option<HostBuffer>],
         checked: &dyn Fn(FindingKind) -> bool,
-    ) -> Result<Kernel> {
+    ) -> Result<SpecialisedKernel> {
         let mut pass = Specialiser { copier: Copier::new(host), geometry, buffers, checked, own: Vec::new() };
         for &(value, bits) in captured {
             let constant = pass.copier.to.constant(host.type_of(value), bits);
@@ -114,7 +114,7 @@ impl Kernel {
         for (number, buffer) in &mut buffers {
             buffer.usage = merge(by_number.get(number).copied().unwrap_or_default(), unknown);
         }
-        Ok(Kernel { name: launch.name.clone(), span, function, geometry, buffers })
+        Ok(SpecialisedKernel { name: launch.name.clone(), span, function, geometry, buffers })
     }
 
     pub fn buffer(&self, number: u32) -> Option<&KernelBuffer> {

@@ -1,6 +1,6 @@
 //! The chips that warpcheck knows, and the limits of a launch on each.
 
-use crate::{Error, Finding, FindingKind, Float, Kernel, Result, Space};
+use crate::{Error, Finding, FindingKind, Float, Result, Space, SpecialisedKernel};
 use Generation::*;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -146,7 +146,7 @@ impl Target {
     }
 
     /// Each limit of this chip that the launch of `kernel` exceeds.
-    pub fn launch_findings(&self, kernel: &Kernel) -> Vec<Finding> {
+    pub fn launch_findings(&self, kernel: &SpecialisedKernel) -> Vec<Finding> {
         let (geometry, chip) = (kernel.geometry, self.name);
         let mut faults = Vec::new();
         let mut limit = |asked: u64, most: u64, what: &str| {

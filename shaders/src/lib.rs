@@ -17,7 +17,7 @@ mod write;
 pub use capabilities::Capabilities;
 pub use log::{Log, Logged};
 
-use warpcheck_ir::{Error, Kernel, Result};
+use warpcheck_ir::{Error, Result, SpecialisedKernel};
 
 /// A compute shader, and what a host must bind to run it.
 ///
@@ -51,7 +51,7 @@ pub enum Contents {
 }
 
 /// Writes `kernel` for an adapter. Comments quote the lines of `source`, which may be empty.
-pub fn write(kernel: &Kernel, adapter: &Capabilities, source: &str) -> Result<Shader> {
+pub fn write(kernel: &SpecialisedKernel, adapter: &Capabilities, source: &str) -> Result<Shader> {
     let (threads, most) = (kernel.geometry.threads(), adapter.threads);
     if threads > most {
         return Err(Error::unsupported(format!("a workgroup has {threads} threads, and the adapter allows {most}")));

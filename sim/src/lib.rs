@@ -19,7 +19,7 @@ pub use options::{Checks, Options};
 pub use schedule::run;
 
 use std::time::Duration;
-use warpcheck_ir::{Finding, Kernel, Result, Span};
+use warpcheck_ir::{Finding, Result, Span, SpecialisedKernel};
 
 /// One value of a program's parameter or result.
 #[derive(Clone, Debug)]
@@ -64,7 +64,7 @@ pub struct Writer {
 /// Another back end, which runs the launches of a host program in the simulator's place.
 pub trait Device {
     /// Runs `kernel` on its global buffers, given in its order.
-    fn launch(&mut self, kernel: &Kernel, buffers: &mut [&mut Buffer]) -> Result<Launched>;
+    fn launch(&mut self, kernel: &SpecialisedKernel, buffers: &mut [&mut Buffer]) -> Result<Launched>;
 }
 
 /// What a launch on a [`Device`] came to.

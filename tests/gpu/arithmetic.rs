@@ -3,7 +3,8 @@
 use crate::Test;
 use warpcheck::gpu::Gpu;
 use warpcheck_ir::{
-    Access, Binary, Builder, Compare, Float, Geometry, Id, Kernel, KernelBuffer, Space, Span, Type, Unary, Usage, Value,
+    Access, Binary, Builder, Compare, Float, Geometry, Id, KernelBuffer, Space, Span, SpecialisedKernel, Type, Unary,
+    Usage, Value,
 };
 use warpcheck_sim::{Buffer, Device};
 
@@ -146,7 +147,7 @@ fn check(gpu: &mut Gpu, ty: Type, ops: fn(&mut Builder, [Value; 3]) -> Results) 
 }
 
 /// A kernel whose threads each read three operands and write a row of results, and the length of that row.
-fn kernel(ty: Type, ops: fn(&mut Builder, [Value; 3]) -> Results) -> (Kernel, usize) {
+fn kernel(ty: Type, ops: fn(&mut Builder, [Value; 3]) -> Results) -> (SpecialisedKernel, usize) {
     let mut b = Builder::default();
     let (group, thread) = (b.id(Id::Workgroup(0)), b.id(Id::Thread(0)));
     let first = b.with_constant(Binary::Mul, group, 64);
@@ -172,5 +173,8 @@ fn kernel(ty: Type, ops: fn(&mut Builder, [Value; 3]) -> Results) -> (Kernel, us
     };
     let geometry = Geometry { grid: [CASES as u32 / 64, 1, 1], block: [64, 1, 1], subgroup_size: 32 };
     let buffers = vec![(1, buffer(3, false)), (2, buffer(results.len(), true))];
-    (Kernel { name: "ops".into(), span: Span::default(), function: b.finish(&[]), geometry, buffers }, results.len())
+    (
+        SpecialisedKernel { name: "ops".into(), span: Span::default(), function: b.finish(&[]), geometry, buffers },
+        results.len(),
+    )
 }

@@ -5,7 +5,7 @@ use super::transfer::Memory;
 use rustc_hash::FxHashMap;
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
-use warpcheck_ir::{Error, Finding, FindingKind, Kernel, Result};
+use warpcheck_ir::{Error, Finding, FindingKind, Result, SpecialisedKernel};
 use warpcheck_shaders::{Capabilities, Logged, Shader};
 use warpcheck_sim::{Buffer, Device, Launched};
 
@@ -112,7 +112,7 @@ impl Gpu {
     }
 
     /// A running shader cannot be stopped, and closing its device would wait for it.
-    fn abandon(&self, kernel: &Kernel) -> Launched {
+    fn abandon(&self, kernel: &SpecialisedKernel) -> Launched {
         std::mem::forget((self.device.clone(), self.queue.clone()));
         _ = self.failure.set("an earlier kernel is still running on it".into());
         let message = format!("`{}` did not end on {} before the timeout", kernel.name, self.adapter.name());
@@ -122,7 +122,7 @@ impl Gpu {
         }
     }
 
-    fn run(&mut self, kernel: &Kernel, buffers: &mut [&mut Buffer]) -> Result<Launched> {
+    fn run(&mut self, kernel: &SpecialisedKernel, buffers: &mut [&mut Buffer]) -> Result<Launched> {
         let mut lap = stopwatch();
         let shader = warpcheck_shaders::write(kernel, &self.capabilities, "")?;
         let pipeline = self.pipeline(&shader)?;
@@ -153,7 +153,7 @@ impl Gpu {
 }
 
 impl Device for Gpu {
-    fn launch(&mut self, kernel: &Kernel, buffers: &mut [&mut Buffer]) -> Result<Launched> {
+    fn launch(&mut self, kernel: &SpecialisedKernel, buffers: &mut [&mut Buffer]) -> Result<Launched> {
         if kernel.geometry.workgroups() == 0 || kernel.geometry.threads() == 0 {
             return Ok(Launched::default());
         }

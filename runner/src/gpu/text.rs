@@ -1,6 +1,6 @@
 //! Collects a program's shaders, with no adapter.
 
-use warpcheck_ir::{Kernel, Result};
+use warpcheck_ir::{Result, SpecialisedKernel};
 use warpcheck_shaders::Capabilities;
 use warpcheck_sim::{Buffer, Device, Launched};
 
@@ -19,7 +19,7 @@ impl<'a> ShaderText<'a> {
 }
 
 impl Device for ShaderText<'_> {
-    fn launch(&mut self, kernel: &Kernel, _: &mut [&mut Buffer]) -> Result<Launched> {
+    fn launch(&mut self, kernel: &SpecialisedKernel, _: &mut [&mut Buffer]) -> Result<Launched> {
         let wgsl = warpcheck_shaders::write(kernel, &self.capabilities, self.source)?.wgsl;
         if !self.shaders.contains(&wgsl) {
             self.shaders.push(wgsl);

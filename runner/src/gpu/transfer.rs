@@ -1,6 +1,6 @@
 //! The memory of one launch: what goes to the adapter, and what comes back.
 
-use warpcheck_ir::{Error, Kernel, Result};
+use warpcheck_ir::{Error, Result, SpecialisedKernel};
 use warpcheck_shaders::{Contents, Shader};
 use warpcheck_sim::Buffer;
 use wgpu::BufferUsages;
@@ -11,7 +11,7 @@ const TIMESTAMP_BYTES: u64 = 16;
 
 pub struct Memory<'a> {
     device: &'a wgpu::Device,
-    kernel: &'a Kernel,
+    kernel: &'a SpecialisedKernel,
     shader: &'a Shader,
     /// The number of each dispatch's first workgroup, and how many it has.
     dispatches: Vec<(u32, u32)>,
@@ -22,7 +22,7 @@ pub struct Memory<'a> {
 
 /// Copies that the host can read, once the work that makes them has ended.
 pub struct Download<'a> {
-    kernel: &'a Kernel,
+    kernel: &'a SpecialisedKernel,
     bindings: Vec<(&'a Contents, wgpu::Buffer)>,
     timestamps: Option<wgpu::Buffer>,
 }
@@ -45,7 +45,7 @@ impl<'a> Memory<'a> {
     pub fn upload(
         device: &'a wgpu::Device,
         queue: &wgpu::Queue,
-        kernel: &'a Kernel,
+        kernel: &'a SpecialisedKernel,
         shader: &'a Shader,
         buffers: &[&mut Buffer],
     ) -> Memory<'a> {

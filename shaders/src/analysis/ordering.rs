@@ -5,10 +5,10 @@
 
 use rustc_hash::FxHashMap;
 use std::ops::BitOr;
-use warpcheck_ir::{Block, Fenced, Function, Inst, Kernel, Op, Space, Update};
+use warpcheck_ir::{Block, Fenced, Function, Inst, Op, Space, SpecialisedKernel, Update};
 
 pub struct Fences<'a> {
-    kernel: &'a Kernel,
+    kernel: &'a SpecialisedKernel,
     function: &'a Function,
     /// What may be touched after each op, before a barrier orders it.
     after: FxHashMap<*const Inst, Touched>,
@@ -45,7 +45,7 @@ impl Touched {
 }
 
 impl<'a> Fences<'a> {
-    pub fn of(kernel: &'a Kernel, function: &'a Function) -> Fences<'a> {
+    pub fn of(kernel: &'a SpecialisedKernel, function: &'a Function) -> Fences<'a> {
         let mut fences = Fences { kernel, function, after: FxHashMap::default(), needed: FxHashMap::default() };
         fences.look_back(&function.body, Touched::default());
         fences.decide(&function.body, Touched::default());

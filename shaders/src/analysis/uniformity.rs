@@ -1,14 +1,14 @@
 //! Which values may differ between the threads of a workgroup.
 
 use super::{passed, settle};
-use warpcheck_ir::{Expr, Function, Id, Kernel, Op, Space, Value, ValueMap};
+use warpcheck_ir::{Expr, Function, Id, Op, Space, SpecialisedKernel, Value, ValueMap};
 
 pub struct Uniformity {
     varies: ValueMap<bool>,
 }
 
 impl Uniformity {
-    pub fn of(kernel: &Kernel, function: &Function) -> Uniformity {
+    pub fn of(kernel: &SpecialisedKernel, function: &Function) -> Uniformity {
         let is_read_only = |buffer| {
             let buffer = function.constant(buffer).and_then(|number| kernel.buffer(number as u32));
             buffer.is_some_and(|buffer| buffer.space == Space::Global && !buffer.usage.writes())

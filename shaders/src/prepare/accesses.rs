@@ -3,9 +3,9 @@
 use crate::analysis::Alignment;
 use warpcheck_ir::passes::{Copier, Rewrite};
 use warpcheck_ir::range::{Range, Ranges};
-use warpcheck_ir::{Access, Atomic, Binary, Compare, Expr, Function, Inst, Kernel, Op, Result, Type, Value};
+use warpcheck_ir::{Access, Atomic, Binary, Compare, Expr, Function, Inst, Op, Result, SpecialisedKernel, Type, Value};
 
-pub fn run(kernel: &Kernel, function: &Function) -> Result<Function> {
+pub fn run(kernel: &SpecialisedKernel, function: &Function) -> Result<Function> {
     let (ranges, alignment) = (Ranges::of(function, &kernel.geometry), Alignment::of(function));
     let mut pass = Confiner { copier: Copier::new(function), kernel, ranges, alignment };
     pass.inline(&function.body)?;
@@ -14,7 +14,7 @@ pub fn run(kernel: &Kernel, function: &Function) -> Result<Function> {
 
 struct Confiner<'a> {
     copier: Copier<'a>,
-    kernel: &'a Kernel,
+    kernel: &'a SpecialisedKernel,
     ranges: Ranges<'a>,
     alignment: Alignment<'a>,
 }

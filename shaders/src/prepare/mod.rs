@@ -9,9 +9,9 @@ mod schedule;
 mod unroll;
 
 use warpcheck_ir::passes::remove_dead_code;
-use warpcheck_ir::{Function, Kernel, Result};
+use warpcheck_ir::{Function, Result, SpecialisedKernel};
 
-pub fn prepare(kernel: &Kernel) -> Result<Function> {
+pub fn prepare(kernel: &SpecialisedKernel) -> Result<Function> {
     let mut function = unroll::run(kernel)?;
     remove_dead_code(&mut function);
     function = accesses::run(kernel, &function)?;

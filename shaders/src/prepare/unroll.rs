@@ -4,13 +4,13 @@
 
 use warpcheck_ir::passes::{Copier, Rewrite};
 use warpcheck_ir::range::{Counter, Range, Ranges};
-use warpcheck_ir::{Expr, FindingKind, Function, Inst, Kernel, Loop, Op, Result};
+use warpcheck_ir::{Expr, FindingKind, Function, Inst, Loop, Op, Result, SpecialisedKernel};
 
 const MOST_TURNS: u64 = 16;
 /// The most instructions that one loop, with those around it, may unroll into.
 const MOST_INSTRUCTIONS: u64 = 1024;
 
-pub fn run(kernel: &Kernel) -> Result<Function> {
+pub fn run(kernel: &SpecialisedKernel) -> Result<Function> {
     let ranges = Ranges::of(&kernel.function, &kernel.geometry);
     let mut pass = Unroller { copier: Copier::new(&kernel.function), ranges, copies: 1 };
     pass.inline(&kernel.function.body)?;

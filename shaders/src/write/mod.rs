@@ -22,10 +22,10 @@ use crate::{Capabilities, Log, Shader};
 use rustc_hash::FxHashMap;
 use source::Source;
 use warpcheck_ir::range::Ranges;
-use warpcheck_ir::{Block, Error, Fenced, Function, Inst, Kernel, Op, Result, Value};
+use warpcheck_ir::{Block, Error, Fenced, Function, Inst, Op, Result, SpecialisedKernel, Value};
 
 pub struct Writer<'a> {
-    pub kernel: &'a Kernel,
+    pub kernel: &'a SpecialisedKernel,
     pub function: &'a Function,
     pub adapter: &'a Capabilities,
     pub code: Code,
@@ -51,7 +51,12 @@ pub struct Writer<'a> {
 }
 
 impl<'a> Writer<'a> {
-    pub fn new(kernel: &'a Kernel, function: &'a Function, adapter: &'a Capabilities, source: &'a str) -> Writer<'a> {
+    pub fn new(
+        kernel: &'a SpecialisedKernel,
+        function: &'a Function,
+        adapter: &'a Capabilities,
+        source: &'a str,
+    ) -> Writer<'a> {
         let threads = kernel.geometry.threads();
         Writer {
             kernel,

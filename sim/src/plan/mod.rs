@@ -58,7 +58,7 @@ pub enum Mode {
 pub struct Setting<'a> {
     pub function: &'a Function,
     /// `None` for the host.
-    pub kernel: Option<&'a warpcheck_ir::Kernel>,
+    pub kernel: Option<&'a warpcheck_ir::SpecialisedKernel>,
     pub launch: Geometry,
     pub bundle: Bundle,
     pub globals: &'a [Region],

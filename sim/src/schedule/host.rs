@@ -15,8 +15,8 @@ use rustc_hash::FxHashMap;
 use std::sync::{Arc, RwLock};
 use std::time::Instant;
 use warpcheck_ir::{
-    Error, FindingKind, Geometry, HostBuffer, Inst, Kernel, Launch, Op, ParameterKind, Program, Result, Space, Span,
-    Type,
+    Error, FindingKind, Geometry, HostBuffer, Inst, Launch, Op, ParameterKind, Program, Result, Space, Span,
+    SpecialisedKernel, Type,
 };
 
 const ONE_THREAD: Geometry = Geometry { grid: [1; 3], block: [1; 3], subgroup_size: 1 };
@@ -231,7 +231,7 @@ impl Host<'_, '_> {
         let Some(geometry) = geometry(sizes, op.subgroup_size, run.options)? else { return Ok(()) };
         let captured: Vec<_> = host_op.captured.iter().copied().zip(captured.iter().copied()).collect();
         let checked = |kind| self.device.is_none() && run.options.checks.has(kind);
-        let kernel = Kernel::specialise(function, (op, span), geometry, &captured, &self.known, &checked)?;
+        let kernel = SpecialisedKernel::specialise(function, (op, span), geometry, &captured, &self.known, &checked)?;
 
         let target =
             self.program.target.filter(|_| !op.generated && run.options.checks.has(FindingKind::UnsupportedOnTarget));

@@ -1,16 +1,16 @@
 //! Tells whether a kernel's workgroups may run in any order.
 
 use crate::memory::Region;
-use warpcheck_ir::{FindingKind, Kernel, Op, Space, Update, ValueMap};
+use warpcheck_ir::{FindingKind, Op, Space, SpecialisedKernel, Update, ValueMap};
 
 /// Whether one workgroup can read what another writes.
-pub fn has_shared_output(kernel: &Kernel) -> bool {
+pub fn has_shared_output(kernel: &SpecialisedKernel) -> bool {
     let shared = |usage: warpcheck_ir::Usage| usage.atomics || usage.loads && usage.stores;
     kernel.buffers.iter().any(|(_, buffer)| buffer.space == Space::Global && shared(buffer.usage))
 }
 
 /// Whether the order of workgroups shows in what a kernel with no race prints or computes.
-pub fn depends_on_order(kernel: &Kernel) -> bool {
+pub fn depends_on_order(kernel: &SpecialisedKernel) -> bool {
     let function = &kernel.function;
     let (mut used, mut atomics, mut depends) = (ValueMap::<bool>::new(), Vec::new(), false);
     let mut updates = rustc_hash::FxHashMap::default();
@@ -39,7 +39,7 @@ pub fn depends_on_order(kernel: &Kernel) -> bool {
 }
 
 /// Whether an atomic may meet an undefined value in global memory. Which thread does so first depends on the order.
-pub fn atomics_meet_undefined(kernel: &Kernel, globals: &[Region]) -> bool {
+pub fn atomics_meet_undefined(kernel: &SpecialisedKernel, globals: &[Region]) -> bool {
     let mut updated = kernel.buffers.iter().filter(|(_, buffer)| buffer.space == Space::Global && buffer.usage.atomics);
     updated.any(|(number, buffer)| buffer.temporary || globals[*number as usize].written.uniform() != Some(true))
 }

@@ -9,7 +9,7 @@ use crate::check::Claims;
 use crate::memory::{Parts, Region, Written};
 use crate::plan::{Bundle, Mode, Setting, plan, plan_bundles};
 use std::sync::RwLock;
-use warpcheck_ir::{Error, FindingKind, Kernel, Result};
+use warpcheck_ir::{Error, FindingKind, Result, SpecialisedKernel};
 
 /// A way to run a launch.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -22,7 +22,7 @@ enum Attempt {
     InOrder,
 }
 
-pub fn launch(run: &Run, kernel: &Kernel, globals: &mut [Region]) -> Result<Tally> {
+pub fn launch(run: &Run, kernel: &SpecialisedKernel, globals: &mut [Region]) -> Result<Tally> {
     refuse_vast_private_memory(kernel)?;
     let options = run.options;
     let watches = run.watch.is_some_and(|(watched, _)| kernel.written_globals().any(|(number, _)| *number == watched));
@@ -56,7 +56,7 @@ pub fn launch(run: &Run, kernel: &Kernel, globals: &mut [Region]) -> Result<Tall
 }
 
 /// Runs the whole launch once. Gives nothing if the screen gave up.
-fn attempt(run: &Run, kernel: &Kernel, globals: &mut [Region], attempt: Attempt) -> Result<Option<Tally>> {
+fn attempt(run: &Run, kernel: &SpecialisedKernel, globals: &mut [Region], attempt: Attempt) -> Result<Option<Tally>> {
     let (options, geometry, function) = (run.options, kernel.geometry, &kernel.function);
     let mode = match attempt {
         Attempt::Unchecked => Mode::Unchecked,
@@ -98,7 +98,7 @@ fn attempt(run: &Run, kernel: &Kernel, globals: &mut [Region], attempt: Attempt)
     Ok(tally)
 }
 
-fn refuse_vast_private_memory(kernel: &Kernel) -> Result<()> {
+fn refuse_vast_private_memory(kernel: &SpecialisedKernel) -> Result<()> {
     let threads = kernel.geometry.threads() as usize;
     let mut buffers = kernel.buffers.iter().map(|(_, buffer)| buffer);
     buffers.find(|buffer| Bundle::SINGLE.parts(buffer, threads).last_start() > Parts::FURTHEST).map_or(

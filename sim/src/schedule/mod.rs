@@ -18,7 +18,7 @@ use crate::plan::{Bundle, Mode, Plan, Setting, coordinates};
 use crate::{Checks, Options};
 use std::sync::{Mutex, RwLock};
 use std::time::{Duration, Instant};
-use warpcheck_ir::{Geometry, Kernel, KernelBuffer, Result, Space};
+use warpcheck_ir::{Geometry, KernelBuffer, Result, Space, SpecialisedKernel};
 
 /// What holds for a whole run.
 pub struct Run<'a> {
@@ -34,7 +34,7 @@ pub struct Run<'a> {
 pub struct Job<'a> {
     pub plan: Plan,
     pub run: &'a Run<'a>,
-    pub kernel: Option<&'a Kernel>,
+    pub kernel: Option<&'a SpecialisedKernel>,
     /// The launch, with each bundle taken for a workgroup.
     pub geometry: Geometry,
     pub bundle: Bundle,
@@ -48,7 +48,7 @@ pub struct Job<'a> {
 }
 
 impl<'a> Job<'a> {
-    fn new(run: &'a Run<'a>, kernel: Option<&'a Kernel>, setting: &Setting, plan: Plan) -> Job<'a> {
+    fn new(run: &'a Run<'a>, kernel: Option<&'a SpecialisedKernel>, setting: &Setting, plan: Plan) -> Job<'a> {
         let (geometry, Setting { bundle, mode, checks, count_work, .. }) = (setting.geometry(), *setting);
         let (lanes, tracks_memory) = (Mask::of_range(0..geometry.threads() as usize), setting.tracks_memory());
         Job {
@@ -71,7 +71,7 @@ impl<'a> Job<'a> {
     }
 
     pub fn describe_thread(&self, number: u64, lane: usize) -> String {
-        let Some(Kernel { geometry, .. }) = self.kernel else { return "the host".into() };
+        let Some(SpecialisedKernel { geometry, .. }) = self.kernel else { return "the host".into() };
         describe_thread(geometry, self.bundle.workgroup(*geometry, number, lane), self.bundle.thread(lane))
     }
 

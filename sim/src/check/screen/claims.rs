@@ -4,7 +4,7 @@ use crate::memory::{Bitmap, Region};
 use crate::plan::SiteKind;
 use rustc_hash::FxHashMap;
 use std::ops::Range;
-use warpcheck_ir::{Kernel, Op};
+use warpcheck_ir::{Op, SpecialisedKernel};
 
 /// Uses of one kind go together, except for the last.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -27,7 +27,7 @@ pub struct BufferClaims {
 }
 
 impl Claims {
-    pub fn new(kernel: &Kernel) -> Claims {
+    pub fn new(kernel: &SpecialisedKernel) -> Claims {
         let claims = kernel.written_globals().map(|(number, buffer)| {
             let flag_bytes = size_of_only_constant(kernel, *number).filter(|_| !buffer.usage.atomics);
             let (usage, is_flag) = (buffer.usage, flag_bytes.is_some());
@@ -82,7 +82,7 @@ impl BufferClaims {
     }
 }
 
-fn size_of_only_constant(kernel: &Kernel, number: u32) -> Option<u32> {
+fn size_of_only_constant(kernel: &SpecialisedKernel, number: u32) -> Option<u32> {
     let (function, mut stored) = (&kernel.function, Vec::new());
     function.body.walk(&mut |inst| match &inst.op {
         Op::Store { access, values, .. }
