@@ -29,7 +29,8 @@ enum Specials {
     None,
 }
 
-struct Layout {
+/// How a format encodes its numbers. `exponent` and `mantissa` are widths in bits.
+struct Encoding {
     name: &'static str,
     exponent: u32,
     mantissa: u32,
@@ -44,7 +45,7 @@ impl Float {
     };
 
     #[inline(always)]
-    const fn layout(self) -> Layout {
+    const fn encoding(self) -> Encoding {
         let (name, exponent, mantissa, bias, specials) = match self {
             Float::F64 => ("f64", 11, 52, 1023, Specials::Ieee),
             Float::F32 => ("f32", 8, 23, 127, Specials::Ieee),
@@ -59,30 +60,31 @@ impl Float {
             Float::F6E3M2FN => ("f6E3M2FN", 3, 2, 3, Specials::None),
             Float::F4E2M1FN => ("f4E2M1FN", 2, 1, 1, Specials::None),
         };
-        Layout { name, exponent, mantissa, bias, specials }
+        Encoding { name, exponent, mantissa, bias, specials }
     }
 
     pub const fn name(self) -> &'static str {
-        self.layout().name
+        self.encoding().name
     }
 
     #[inline(always)]
     pub const fn bits(self) -> u32 {
-        !self.is_scale() as u32 + self.layout().exponent + self.layout().mantissa
+        let sign = if self.is_scale() { 0 } else { 1 };
+        sign + self.encoding().exponent + self.encoding().mantissa
     }
 
     /// The stored bits of the significand.
     #[inline(always)]
     pub const fn mantissa_bits(self) -> u32 {
-        self.layout().mantissa
+        self.encoding().mantissa
     }
 
     #[inline(always)]
     pub const fn bias(self) -> i32 {
-        self.layout().bias
+        self.encoding().bias
     }
 
-    /// A bare exponent, with no sign, no zero and no subnormals.
+    /// Whether this is the scale of the microscaling formats: a bare exponent, with no sign, no zero and no subnormals.
     #[inline(always)]
     const fn is_scale(self) -> bool {
         matches!(self, Float::F8E8M0FNU)
@@ -90,13 +92,13 @@ impl Float {
 
     #[inline(always)]
     const fn magnitude_mask(self) -> u64 {
-        (1 << (self.layout().exponent + self.layout().mantissa)) - 1
+        (1 << (self.encoding().exponent + self.encoding().mantissa)) - 1
     }
 
     /// The bits of the largest finite number.
     #[inline(always)]
     pub const fn largest(self) -> u64 {
-        match self.layout().specials {
+        match self.encoding().specials {
             Specials::Ieee => self.magnitude_mask() - (1 << self.mantissa_bits()),
             Specials::NanAtTop => self.magnitude_mask() - 1,
             Specials::NanAtNegativeZero | Specials::None => self.magnitude_mask(),
@@ -105,13 +107,13 @@ impl Float {
 
     #[inline(always)]
     pub const fn infinity(self) -> Option<u64> {
-        if matches!(self.layout().specials, Specials::Ieee) { Some(self.largest() + 1) } else { None }
+        if matches!(self.encoding().specials, Specials::Ieee) { Some(self.largest() + 1) } else { None }
     }
 
     /// The bits of a quiet NaN.
     #[inline(always)]
     pub const fn nan(self) -> Option<u64> {
-        match self.layout().specials {
+        match self.encoding().specials {
             Specials::Ieee => Some(self.largest() + 1 + (1 << (self.mantissa_bits() - 1))),
             Specials::NanAtTop | Specials::NanAtNegativeZero => Some(self.largest() + 1),
             Specials::None => None,
@@ -126,8 +128,9 @@ impl Float {
     /// Widens any format but `f64`, exactly. It has no branch once the format is known, so it vectorises.
     #[inline(always)]
     pub fn to_f32(self, bits: u32) -> f32 {
-        let Layout { exponent, mantissa, bias, specials, .. } = self.layout();
+        let Encoding { exponent, mantissa, bias, specials, .. } = self.encoding();
         if self.is_scale() {
+            // The least scale, 2^-127, is a subnormal `f32`.
             return if bits == 0xFF { f32::NAN } else { f32::from_bits((bits << 23).max(1 << 22)) };
         }
         if exponent == 8 {
@@ -137,7 +140,7 @@ impl Float {
         let sign = bits >> (exponent + mantissa) << 31;
         let normal = f32::from_bits((magnitude << (23 - mantissa)) + (((127 - bias) as u32) << 23));
         let least_normal = f32::from_bits(((128 - bias) as u32) << 23);
-        // A subnormal was read as if it had a leading one; this takes that away.
+        // `normal` assumes an implicit leading one, which a subnormal lacks. Only then is the corrected value smaller.
         let subnormal = normal + normal - least_normal;
         let finite = if subnormal < normal { subnormal } else { normal }.to_bits() | sign;
         let beyond = magnitude as i32 > self.largest() as i32;
@@ -151,29 +154,33 @@ impl Float {
         })
     }
 
-    /// Rounds to nearest, ties to even. Past the largest number lies infinity, else NaN, else that number.
+    /// Rounds to nearest, ties to even. Overflow gives infinity, or NaN in a format that has no infinity, or the
+    /// largest number in one that has neither.
     #[inline(always)]
     pub fn round_f32(self, x: f32) -> u32 {
-        let Layout { exponent, mantissa, bias, specials, .. } = self.layout();
+        let Encoding { exponent, mantissa, bias, specials, .. } = self.encoding();
         if self == Float::F32 {
             return x.to_bits();
         }
         let absolute = x.abs().to_bits();
         let dropped = 23 - mantissa;
-        let odd = if self.is_scale() { 1 } else { absolute >> dropped & 1 };
+        // A tie rounds up if the last bit kept is odd. For a scale, that bit is the implicit leading one.
+        let odd = if self.is_scale() { 1 } else { (absolute >> dropped) & 1 };
         let rounded = (absolute + (1 << (dropped - 1)) - 1 + odd) >> dropped;
         if self.is_scale() {
             return if x > 0.0 { rounded.min(0xFF) } else { 0xFF };
         }
-        // Adding a number whose last place is the least subnormal makes the hardware do the rounding.
-        let anchor = f32::from_bits(((128 - bias) as u32 + dropped) << 23);
-        let magnitude = if exponent < 8 && absolute < ((128 - bias) as u32) << 23 {
-            (x.abs() + anchor).to_bits().wrapping_sub(anchor.to_bits())
+        // For a subnormal result, adding a number whose ULP is the least subnormal makes the FPU do the rounding.
+        let shifter = f32::from_bits(((128 - bias) as u32 + dropped) << 23);
+        let is_subnormal = exponent < 8 && absolute < ((128 - bias) as u32) << 23;
+        let magnitude = if is_subnormal {
+            (x.abs() + shifter).to_bits().wrapping_sub(shifter.to_bits())
         } else {
             rounded.wrapping_sub(((127 - bias) as u32) << mantissa)
         };
         let sign = x.to_bits() >> 31 << (exponent + mantissa);
-        let (largest, nan) = (self.largest() as u32, self.nan().unwrap_or(0) as u32);
+        let largest = self.largest() as u32;
+        let nan = self.nan().unwrap_or(0) as u32;
         match specials {
             Specials::NanAtNegativeZero if magnitude == 0 => 0,
             Specials::None if x.is_nan() => 0,
@@ -183,7 +190,7 @@ impl Float {
         }
     }
 
-    /// Like [`Float::round_f32`], with one rounding in all.
+    /// Like [`Float::round_f32`], from an `f64` and with no double-rounding error.
     #[inline(always)]
     pub fn round_f64(self, x: f64) -> u64 {
         let near = x as f32;

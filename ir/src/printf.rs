@@ -1,10 +1,11 @@
-//! Text with values in it.
+//! `printf` formats with their arguments, for a kernel's prints and the messages of checks.
 
 use crate::{Type, Value};
 use fish_printf::Arg;
 use std::sync::Arc;
 
-/// A C `printf` format and its arguments. `%d` reads an integer as signed at its own width, and `%u` and `%x` as unsigned.
+/// A C `printf` format and its arguments. An integer is read at its own width: as signed by `%d`, and as unsigned by
+/// `%u` and `%x`.
 #[derive(Clone, Debug)]
 pub struct Message {
     pub format: Arc<str>,
@@ -28,38 +29,62 @@ impl Message {
 
     /// Fills a format in. Fails if it does not fit the number and the types of the arguments.
     pub fn render(format: &str, args: impl IntoIterator<Item = (Type, u64)>) -> Option<String> {
-        let mut args: Vec<Arg> =
-            (args.into_iter().zip(conversions(format).map(|(c, _)| c).chain(std::iter::repeat('d'))))
-                .map(|((ty, bits), conversion)| match ty {
-                    Type::Float(format) => Arg::Float(format.to_f64(bits)),
-                    _ if ty != Type::BOOL && matches!(conversion, 'd' | 'i' | '*') => Arg::SInt(ty.signed(bits), 64),
-                    _ => Arg::UInt(bits),
-                })
-                .collect();
+        let mut specifiers = conversions(format).into_iter().map(|conversion| conversion.specifier);
+        let mut typed_args = Vec::new();
+        for (ty, bits) in args {
+            let signed = matches!(specifiers.next(), Some('d' | 'i' | '*') | None);
+            typed_args.push(match ty {
+                Type::Float(format) => Arg::Float(format.to_f64(bits)),
+                _ if signed && ty != Type::BOOL => Arg::SInt(ty.signed(bits), 64),
+                _ => Arg::UInt(bits),
+            });
+        }
         let mut text = String::new();
-        fish_printf::printf_c_locale(&mut text, format, &mut args).ok().map(|_| text)
+        fish_printf::printf_c_locale(&mut text, format, &mut typed_args).ok()?;
+        Some(text)
     }
 
     /// The type in which C passes each argument of `format`.
     pub fn c_types(format: &str) -> impl Iterator<Item = Type> {
-        conversions(format).map(|(conversion, long)| match conversion.to_ascii_lowercase() {
+        conversions(format).into_iter().map(|conversion| match conversion.specifier.to_ascii_lowercase() {
             'a' | 'e' | 'f' | 'g' => Type::F64,
-            _ if long || conversion == 'p' => Type::I64,
+            'p' => Type::I64,
+            _ if conversion.long => Type::I64,
             _ => Type::I32,
         })
     }
 }
 
-/// For each argument that `format` takes, the character that says how it is read, and whether it is a long one.
-fn conversions(format: &str) -> impl Iterator<Item = (char, bool)> {
-    let (mut inside, mut long) = (false, false);
-    format.chars().filter_map(move |c| {
-        let ends = inside && c.is_ascii_alphabetic() && !"hlLjzt".contains(c);
-        let takes = ends || inside && c == '*';
-        long = inside && (long || "ljzt".contains(c));
-        inside = if c == '%' { !inside } else { inside && !ends };
-        takes.then_some((c, long))
-    })
+/// How a format reads one argument.
+struct Conversion {
+    /// The letter that ends the conversion, or `*` for a width or a precision that is an argument.
+    specifier: char,
+    /// Whether a length modifier makes it 64 bits wide.
+    long: bool,
+}
+
+/// The conversion of each argument that `format` takes.
+fn conversions(format: &str) -> Vec<Conversion> {
+    let mut conversions = Vec::new();
+    let mut chars = format.chars();
+    while chars.any(|c| c == '%') {
+        let mut long = false;
+        for c in chars.by_ref() {
+            match c {
+                '%' => break,
+                'l' | 'j' | 'z' | 't' => long = true,
+                'h' | 'L' => {}
+                '*' => conversions.push(Conversion { specifier: c, long }),
+                _ if c.is_ascii_alphabetic() => {
+                    conversions.push(Conversion { specifier: c, long });
+                    break;
+                }
+                // Flags, the width and the precision.
+                _ => {}
+            }
+        }
+    }
+    conversions
 }
 
 #[cfg(test)]
@@ -71,5 +96,11 @@ mod tests {
         let args = [(Type::I8, 0xFF), (Type::I8, 0xFF), (Type::F32, u64::from(1e-5f32.to_bits()))];
         assert_eq!(Message::render("%lld%% %u %g", args).unwrap(), "-1% 255 1e-05");
         assert_eq!(Message::render("%d %d", [(Type::I8, 1)]), None);
+    }
+
+    #[test]
+    fn a_format_gives_the_types_of_its_arguments() {
+        let types: Vec<Type> = Message::c_types("%%d %-4lld %hhx %*.2f %p %zu").collect();
+        assert_eq!(types, [Type::I64, Type::I32, Type::I32, Type::F64, Type::I64, Type::I64]);
     }
 }

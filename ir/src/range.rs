@@ -1,6 +1,6 @@
-//! The intervals that integer values stay in.
+//! Integer range analysis: the interval that each value stays in.
 
-use crate::{Binary, Block, Compare, Convert, Expr, Function, Geometry, Id, Loop, Op, Type, Value, ValueMap};
+use crate::{Binary, Block, Compare, Convert, Expr, Function, Geometry, Id, Loop, Op, Type, Unary, Value, ValueMap};
 
 /// Inclusive bounds of an integer read as signed, or of an `i1` read as 0 or 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,34 +38,37 @@ impl Range {
         Range::new(self.min.min(other.min), self.max.max(other.max))
     }
 
-    /// The range of `op` as if integers had no width, if that can be told and fits 64 bits.
+    /// The range of `op` in unbounded arithmetic, with no wrapping. `None` if it is unknown or does not fit 64 bits.
     pub fn exact(op: Binary, a: Range, b: Range) -> Option<Range> {
+        // An op that is monotonic in each operand has its extremes at the ends of their ranges.
         let corners = |f: fn(i64, i64) -> Option<i64>| {
             let all = [f(a.min, b.min)?, f(a.min, b.max)?, f(a.max, b.min)?, f(a.max, b.max)?];
             Some(Range::new(all.into_iter().min()?, all.into_iter().max()?))
         };
-        let natural = a.min >= 0 && b.min >= 0;
+        let non_negative = a.min >= 0 && b.min >= 0;
         let short_shift = b.within(Range::new(0, 31));
         match op {
             Binary::Add => corners(i64::checked_add),
             Binary::Sub => corners(i64::checked_sub),
             Binary::Mul => corners(i64::checked_mul),
-            Binary::DivS | Binary::DivU if b.min > 0 && (natural || op.is_signed()) => corners(i64::checked_div),
-            Binary::DivS | Binary::DivU if natural => Some(Range::new(0, a.max)),
-            Binary::RemS | Binary::RemU if natural => Some(Range::new(0, a.max.min((b.max - 1).max(0)))),
+            Binary::DivS | Binary::DivU if b.min > 0 && (non_negative || op.is_signed()) => corners(i64::checked_div),
+            Binary::DivS | Binary::DivU if non_negative => Some(Range::new(0, a.max)),
+            Binary::RemS | Binary::RemU if non_negative => Some(Range::new(0, a.max.min((b.max - 1).max(0)))),
             Binary::RemU if b.min > 0 => Some(Range::new(0, b.max - 1)),
             Binary::RemS if b.min > 0 => Some(Range::new(1 - b.max, b.max - 1)),
-            Binary::And | Binary::MinU if natural => Some(Range::new(0, a.max.min(b.max))),
+            Binary::And | Binary::MinU if non_negative => Some(Range::new(0, a.max.min(b.max))),
             Binary::And | Binary::MinU => {
                 [a, b].into_iter().find(|side| side.min >= 0).map(|side| Range::new(0, side.max))
             }
-            Binary::Or | Binary::Xor if natural => {
+            Binary::Or | Binary::Xor if non_negative => {
                 Some(Range::new(0, i64::MAX >> ((a.max | b.max).leading_zeros() - 1)))
             }
             Binary::Shl if short_shift => corners(|a, b| a.checked_mul(1 << b)),
-            Binary::ShrS | Binary::ShrU if short_shift && (natural || op.is_signed()) => corners(|a, b| Some(a >> b)),
+            Binary::ShrS | Binary::ShrU if short_shift && (non_negative || op.is_signed()) => {
+                corners(|a, b| Some(a >> b))
+            }
             Binary::MinS => corners(|a, b| Some(a.min(b))),
-            Binary::MaxS | Binary::MaxU if natural || op.is_signed() => corners(|a, b| Some(a.max(b))),
+            Binary::MaxS | Binary::MaxU if non_negative || op.is_signed() => corners(|a, b| Some(a.max(b))),
             _ => None,
         }
     }
@@ -92,7 +95,8 @@ impl Range {
             Expr::Compare(op, a, b) => {
                 Range::compare(op, range(a), range(b)).map(|holds| Range::of_constant(ty, holds.into()))
             }
-            Expr::Unary(op, _) if op != crate::Unary::ReverseBits => Some(Range::new(0, ty.bits().into())),
+            // The other integer ops count bits.
+            Expr::Unary(op, _) if op != Unary::ReverseBits => Some(Range::new(0, ty.bits().into())),
             Expr::Select(_, a, b) => Some(range(a).union(range(b))),
             Expr::Convert(Convert::SignExtend, a) if operand(a).0 == Type::BOOL => Some(Range::new(-1, 0)),
             Expr::Convert(Convert::SignExtend, a) | Expr::Taint { value: a, .. } => Some(range(a)),
@@ -105,17 +109,18 @@ impl Range {
             },
             _ => None,
         };
+        // A result that does not fit its type may wrap to anything.
         found.filter(|range| range.within(Range::of_type(ty))).unwrap_or(Range::of_type(ty))
     }
 }
 
-/// A loop's parameter that goes up by `step` for as long as it is below `bound`.
+/// An induction variable: a loop's parameter that goes up by `step` for as long as it is below `bound`.
 #[derive(Clone, Copy, Debug)]
 pub struct Counter {
     /// Its position among the parameters.
     pub index: usize,
     pub signed: bool,
-    /// The bound and the step are both from outside the loop.
+    /// The bound and the step are both loop-invariant.
     pub bound: Value,
     pub step: Value,
 }
@@ -123,12 +128,9 @@ pub struct Counter {
 impl Counter {
     pub fn of(op: &Loop) -> Option<Counter> {
         let definition = |value| {
-            op.head
-                .insts
-                .iter()
-                .chain(op.body.insts.iter().rev())
-                .find(|inst| inst.results.contains(&value))
-                .map(|inst| &inst.op)
+            // The increment is usually the last instruction of the body.
+            let mut insts = op.head.insts.iter().chain(op.body.insts.iter().rev());
+            insts.find(|inst| inst.results.contains(&value)).map(|inst| &inst.op)
         };
         let Op::Pure(Expr::Compare(test @ (Compare::LtS | Compare::LtU), counter, bound)) = *definition(op.condition)?
         else {
@@ -136,17 +138,22 @@ impl Counter {
         };
         let index = op.head.params.iter().position(|&param| param == counter)?;
         let Op::Pure(Expr::Binary(Binary::Add, a, b)) = *definition(op.body.results[index])? else { return None };
-        let step = if a == counter { b } else { (b == counter).then_some(a)? };
-        let outside = |value| definition(value).is_none() && !op.head.params.contains(&value);
-        (outside(bound) && outside(step)).then_some(Counter { index, signed: test.is_signed(), bound, step })
+        if a != counter && b != counter {
+            return None;
+        }
+        let step = if a == counter { b } else { a };
+        let invariant = |value| definition(value).is_none() && !op.head.params.contains(&value);
+        (invariant(bound) && invariant(step)).then_some(Counter { index, signed: test.is_signed(), bound, step })
     }
 
     /// The counter's range in the head, and its narrower one in the body, if it cannot wrap.
     pub fn ranges(self, ty: Type, start: Range, bound: Range, step: Range) -> Option<(Range, Range)> {
         let last = bound.max.checked_sub(1)?.max(start.min);
         let head = Range::new(start.min, last.checked_add(step.max)?.max(start.max));
-        let sound = step.min >= 0 && (self.signed || start.min >= 0 && bound.min >= 0);
-        (sound && head.within(Range::of_type(ty))).then_some((head, Range::new(start.min, last)))
+        let body = Range::new(start.min, last);
+        // Ranges are signed, so an unsigned test bounds the counter only if neither side can be negative.
+        let test_bounds_it = self.signed || (start.min >= 0 && bound.min >= 0);
+        (step.min >= 0 && test_bounds_it && head.within(Range::of_type(ty))).then_some((head, body))
     }
 }
 
@@ -176,12 +183,15 @@ impl<'a> Ranges<'a> {
                 && let Some(counter) = Counter::of(op)
             {
                 let param = op.head.params[counter.index];
-                let [start, bound, step] =
-                    [op.initial[counter.index], counter.bound, counter.step].map(|v| self.get(v));
+                let start = self.get(op.initial[counter.index]);
+                let bound = self.get(counter.bound);
+                let step = self.get(counter.step);
                 let ranges = counter.ranges(self.function.type_of(param), start, bound, step);
                 self.known[param] = ranges.map(|(head, _)| head);
             }
-            inst.op.blocks().for_each(|inner| self.scan(inner, geometry));
+            for inner in inst.op.blocks() {
+                self.scan(inner, geometry);
+            }
             for (i, &result) in inst.results.iter().enumerate() {
                 self.known[result] = match &inst.op {
                     Op::Pure(Expr::Id(Id::Thread(axis))) => Some(below(geometry.block[*axis as usize])),

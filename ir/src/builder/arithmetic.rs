@@ -7,16 +7,17 @@ impl Builder {
     pub fn unary(&mut self, op: Unary, a: Value) -> Value {
         let ty = self.type_of(a);
         let wide = ty.arithmetic();
-        let spare = self.constant(wide, (wide.bits() - ty.bits()).into());
+        let padding_bits = self.constant(wide, (wide.bits() - ty.bits()).into());
         let mut a = self.widen(a, false);
         if op == Unary::TrailingZeros {
-            let above = self.constant(wide, !ty.mask());
-            a = self.or(a, above);
+            // With the padding set, the count for zero is the narrow width.
+            let padding = self.constant(wide, !ty.mask());
+            a = self.or(a, padding);
         }
         let result = self.pure(Expr::Unary(op, a), wide);
         let result = match op {
-            Unary::LeadingZeros => self.sub(result, spare),
-            Unary::ReverseBits => self.binary(Binary::ShrU, result, spare),
+            Unary::LeadingZeros => self.sub(result, padding_bits),
+            Unary::ReverseBits => self.binary(Binary::ShrU, result, padding_bits),
             _ => result,
         };
         self.resize(result, ty, false)
@@ -28,17 +29,27 @@ impl Builder {
         if op.is_bitwise() || ty == ty.arithmetic() {
             return self.pure(Expr::Binary(op, a, b), ty);
         }
-        let (a, b) = (self.widen(a, op.is_signed()), self.widen(b, op.is_signed()));
+        let a = self.widen(a, op.is_signed());
+        let b = self.widen(b, op.is_signed());
         if matches!(op, Binary::MulHighS | Binary::MulHighU) {
-            let (low, high) = (self.mul(a, b), self.binary(op, a, b));
-            let wide = self.type_of(low);
-            let [down, up] = [ty.bits(), wide.bits() - ty.bits()].map(|amount| self.constant(wide, amount.into()));
-            let (low, high) = (self.binary(Binary::ShrU, low, down), self.binary(Binary::Shl, high, up));
-            let product = self.or(low, high);
-            return self.bits(product, 0, ty);
+            return self.narrow_mul_high(op, a, b, ty);
         }
         let result = self.binary(op, a, b);
         self.resize(result, ty, false)
+    }
+
+    /// The high half of a product of two `narrow` integers that were widened to `a` and `b`. It may straddle the low
+    /// and the high half of the wide product.
+    fn narrow_mul_high(&mut self, op: Binary, a: Value, b: Value, narrow: Type) -> Value {
+        let wide = self.type_of(a);
+        let low = self.mul(a, b);
+        let high = self.binary(op, a, b);
+        let low_shift = self.constant(wide, narrow.bits().into());
+        let high_shift = self.constant(wide, (wide.bits() - narrow.bits()).into());
+        let low = self.binary(Binary::ShrU, low, low_shift);
+        let high = self.binary(Binary::Shl, high, high_shift);
+        let product = self.or(low, high);
+        self.bits(product, 0, narrow)
     }
 
     /// `op` as MLIR and LLVM define it: a bad division is a finding, and an over-wide shift is undefined.
@@ -61,17 +72,19 @@ impl Builder {
         let by_zero = self.equals(b, 0);
         self.check(by_zero, FindingKind::UndefinedBehavior, || Message::new("%d is divided by zero", &[a]));
         if signed && self.as_int(b).is_none_or(|divisor| divisor == -1) {
-            let (least, by_minus_one) = (self.equals(a, 1 << (ty.bits() - 1)), self.equals(b, -1));
-            let overflows = self.and(least, by_minus_one);
+            let is_min = self.equals(a, 1 << (ty.bits() - 1));
+            let by_minus_one = self.equals(b, -1);
+            let overflows = self.and(is_min, by_minus_one);
             self.check(overflows, FindingKind::UndefinedBehavior, || Message::new("dividing %d by -1 overflows", &[a]));
         }
     }
 
     pub fn compare(&mut self, op: Compare, a: Value, b: Value) -> Value {
-        let (a, b) = match op {
-            Compare::Eq | Compare::Ne => (a, b),
-            _ => (self.widen(a, op.is_signed()), self.widen(b, op.is_signed())),
-        };
+        if matches!(op, Compare::Eq | Compare::Ne) {
+            return self.pure(Expr::Compare(op, a, b), Type::BOOL);
+        }
+        let a = self.widen(a, op.is_signed());
+        let b = self.widen(b, op.is_signed());
         self.pure(Expr::Compare(op, a, b), Type::BOOL)
     }
 
@@ -86,26 +99,34 @@ impl Builder {
         if ty == ty.arithmetic() {
             return self.pure(Expr::Fma(a, b, c), ty);
         }
-        // The product is exact in f32. The sum is rounded to odd, so that narrowing it rounds as if only once.
+        // The product is exact in f32. Rounding the sum to odd avoids a double-rounding error when it is narrowed.
         let [a, b, c] = [a, b, c].map(|value| self.widen(value, false));
         let product = self.binary(Binary::FMul, a, b);
         let sum = self.sum_rounded_to_odd(product, c);
         self.resize(sum, ty, false)
     }
 
+    /// `a + b` in `f32`, rounded to odd: an inexact sum is truncated, and its lowest bit is set.
     fn sum_rounded_to_odd(&mut self, a: Value, b: Value) -> Value {
+        // Knuth's TwoSum: `sum + error` is exactly `a + b`.
         let sum = self.binary(Binary::FAdd, a, b);
         let b_part = self.binary(Binary::FSub, sum, a);
         let a_part = self.binary(Binary::FSub, sum, b_part);
-        let (a_lost, b_lost) = (self.binary(Binary::FSub, a, a_part), self.binary(Binary::FSub, b, b_part));
-        let lost = self.binary(Binary::FAdd, a_lost, b_lost);
-        let (zero, size) = (self.number(Type::F32, 0.0), self.unary(Unary::Abs, lost));
-        let inexact = self.compare(Compare::FLt, zero, size);
-        let (sum_bits, lost_bits) = (self.bits(sum, 0, Type::I32), self.bits(lost, 0, Type::I32));
-        let signs = self.binary(Binary::Xor, sum_bits, lost_bits);
-        let overshot = self.bits(signs, 31, Type::I32);
-        let (toward_zero, one) = (self.sub(sum_bits, overshot), self.int(Type::I32, 1));
-        let odd = self.or(toward_zero, one);
+        let a_error = self.binary(Binary::FSub, a, a_part);
+        let b_error = self.binary(Binary::FSub, b, b_part);
+        let error = self.binary(Binary::FAdd, a_error, b_error);
+
+        let zero = self.number(Type::F32, 0.0);
+        let error_magnitude = self.unary(Unary::Abs, error);
+        let inexact = self.compare(Compare::FLt, zero, error_magnitude);
+
+        // The sum was rounded away from zero if the error has the opposite sign.
+        let sum_bits = self.bits(sum, 0, Type::I32);
+        let error_bits = self.bits(error, 0, Type::I32);
+        let signs = self.binary(Binary::Xor, sum_bits, error_bits);
+        let rounded_away = self.bits(signs, 31, Type::I32);
+        let toward_zero = self.sub(sum_bits, rounded_away);
+        let odd = self.with_constant(Binary::Or, toward_zero, 1);
         let odd = self.bits(odd, 0, Type::F32);
         self.select(inexact, odd, sum)
     }
@@ -129,12 +150,13 @@ impl Builder {
                 let bits: u32 = half.iter().map(|&part| self.type_of(part).bits()).sum();
                 self.concat(half, Type::Int(bits as u8))
             });
-            self.pure(Expr::Concat(low, high), Type::Int((self.type_of(low).bits() + self.type_of(high).bits()) as u8))
+            let width = self.type_of(low).bits() + self.type_of(high).bits();
+            self.pure(Expr::Concat(low, high), Type::Int(width as u8))
         };
         self.bits(joined, 0, ty)
     }
 
-    /// Converts a number to `to`, keeping its value as far as that can. `signed` says how to read either integer type.
+    /// Converts a number to `to`, by extension, truncation or rounding. `signed` says how to read either integer type.
     pub fn resize(&mut self, value: Value, to: Type, signed: bool) -> Value {
         let from = self.type_of(value);
         let convert = |builder: &mut Builder, op, value, to| builder.pure(Expr::Convert(op, value), to);
@@ -157,7 +179,8 @@ impl Builder {
             }
             (false, true) => {
                 let op = if signed { Convert::SignedToFloat } else { Convert::UnsignedToFloat };
-                // An integer that f32 would round is beyond every narrow format but those with its range.
+                // Going through f32 would round an integer of over 24 bits twice. That matters only for formats with
+                // f32's exponent range, such as bf16: in the others such an integer overflows anyway.
                 let rounds_twice = from.bits() > 24 && matches!(to, Type::Float(format) if format.bias() == 127);
                 let through = if rounds_twice && to != Type::F32 { Type::F64 } else { to.arithmetic() };
                 let wide = self.widen(value, signed);
@@ -172,13 +195,15 @@ impl Builder {
         self.resize(value, self.type_of(value).arithmetic(), signed)
     }
 
+    /// `value`, marked as undefined in the lanes where `when` holds.
     pub fn taint(&mut self, value: Value, when: Value, cause: Cause) -> Value {
         self.pure(Expr::Taint { value, when, cause }, self.type_of(value))
     }
 
     /// A zero that counts as undefined.
     pub fn poison(&mut self, ty: Type) -> Value {
-        let (zero, always) = (self.constant(ty, 0), self.bool(true));
+        let zero = self.constant(ty, 0);
+        let always = self.bool(true);
         self.taint(zero, always, Cause::Poison)
     }
 

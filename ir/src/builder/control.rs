@@ -25,10 +25,11 @@ impl Builder {
         if then.insts.is_empty() && otherwise.insts.is_empty() {
             return pairs.into_iter().map(|(a, b)| self.select(condition, a, b)).collect();
         }
+        // A value that both blocks give needs no phi.
         (then.results, otherwise.results) = pairs.iter().copied().filter(|(a, b)| a != b).unzip();
         let types = self.types_of(&then.results);
-        let mut merged = self.push(Op::If(Box::new(If { condition, then, otherwise })), types).into_iter();
-        pairs.into_iter().map(|(a, b)| if a == b { a } else { merged.next().expect("one for each pair") }).collect()
+        let mut phis = self.push(Op::If(Box::new(If { condition, then, otherwise })), types).into_iter();
+        pairs.into_iter().map(|(a, b)| if a == b { a } else { phis.next().expect("one for each pair") }).collect()
     }
 
     /// Makes a [`Loop`]. Begin the head and then the body, and end them in the opposite order.
@@ -47,7 +48,7 @@ impl Builder {
         OpenLoop { counter, carried, initial: [&[lower], initial].concat(), condition, step }
     }
 
-    /// Closes a counted loop, and gives its carried values after the last turn.
+    /// Closes a counted loop, and gives its carried values after the last iteration.
     pub fn end_for(&mut self, open: OpenLoop, next: &[Value]) -> Vec<Value> {
         let advanced = self.add(open.counter, open.step);
         let body = self.end_block(&[&[advanced], next].concat());
@@ -55,7 +56,7 @@ impl Builder {
         self.repeat(&open.initial, head, open.condition, body)
     }
 
-    /// Reports a finding where `failed` holds. The message is only made if it may.
+    /// Reports a finding where `failed` holds. `message` is not called if `failed` is the constant false.
     pub fn check(&mut self, failed: Value, kind: FindingKind, message: impl FnOnce() -> Message) {
         if self.as_constant(failed) != Some(0) {
             self.effect(Op::Check { failed, kind, message: Box::new(message()) });

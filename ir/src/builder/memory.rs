@@ -3,6 +3,12 @@
 use super::Builder;
 use crate::{Access, Alloc, Atomic, Binary, Expr, OFFSET_BITS, Op, Type, Value, Values};
 
+/// The type of the part of an address that lies above the offset.
+const BUFFER_NUMBER: Type = Type::Int(64 - OFFSET_BITS);
+
+/// How many definitions [`Builder::pointer`] follows back from an address in search of its buffer.
+const TRACE_DEPTH: u32 = 8;
+
 impl Builder {
     pub fn alloc(&mut self, alloc: Alloc) -> Value {
         let space = alloc.space;
@@ -17,7 +23,7 @@ impl Builder {
 
     /// Loads `count` consecutive values, each of which takes [`Type::bytes`].
     pub fn load(&mut self, access: Access, ty: Type, count: usize) -> Values {
-        let Some(access) = self.unless_masked_off(access) else {
+        let Some(access) = self.fold_mask(access) else {
             return Values::from_elem(self.constant(ty, 0), count);
         };
         let loaded = self.push(Op::Load(access), std::iter::repeat_n(stored_as(ty), count));
@@ -30,7 +36,7 @@ impl Builder {
     }
 
     pub fn store_with(&mut self, access: Access, values: &[Value], asynchronous: bool) {
-        if let Some(access) = self.unless_masked_off(access) {
+        if let Some(access) = self.fold_mask(access) {
             let values = values.iter().map(|&value| self.bits(value, 0, stored_as(self.type_of(value)))).collect();
             self.effect(Op::Store { access, values, asynchronous });
         }
@@ -40,7 +46,8 @@ impl Builder {
         self.push(Op::Atomic(Box::new(atomic)), [self.type_of(atomic.value)])[0]
     }
 
-    fn unless_masked_off(&self, access: Access) -> Option<Access> {
+    /// Folds a constant mask: drops it if it is true, and the whole access if it is false.
+    fn fold_mask(&self, access: Access) -> Option<Access> {
         match access.mask.and_then(|mask| self.as_constant(mask)) {
             Some(0) => None,
             Some(_) => Some(Access { mask: None, ..access }),
@@ -48,19 +55,23 @@ impl Builder {
         }
     }
 
-    /// A pointer as an `i64`.
+    /// A pointer as an `i64`, as `ptrtoint` gives it.
     pub fn address(&mut self, buffer: Value, offset: Value) -> Value {
-        let (zeros, number) = (self.constant(Type::Int(OFFSET_BITS), 0), self.bits(buffer, 0, BUFFER_NUMBER));
+        let zeros = self.constant(Type::Int(OFFSET_BITS), 0);
+        let number = self.bits(buffer, 0, BUFFER_NUMBER);
         let start = self.pure(Expr::Concat(zeros, number), Type::I64);
         self.add(start, offset)
     }
 
-    /// The buffer and the offset of an address. Where the address was made in sight, the buffer is the very same value.
+    /// The buffer and the offset of an address, as `inttoptr` gives them. If the address comes from
+    /// [`Builder::address`] and additions, the buffer is the original value, so analyses still know which it is.
     pub fn pointer(&mut self, address: Value) -> (Value, Value) {
-        self.traced_pointer(address, 8).unwrap_or_else(|| {
-            let offset = self.with_constant(Binary::And, address, (1 << OFFSET_BITS) - 1);
-            (self.bits(address, OFFSET_BITS.into(), Type::Buffer), offset)
-        })
+        if let Some(pointer) = self.traced_pointer(address, TRACE_DEPTH) {
+            return pointer;
+        }
+        let offset = self.with_constant(Binary::And, address, (1 << OFFSET_BITS) - 1);
+        let buffer = self.bits(address, OFFSET_BITS.into(), Type::Buffer);
+        (buffer, offset)
     }
 
     fn traced_pointer(&mut self, address: Value, depth: u32) -> Option<(Value, Value)> {
@@ -70,17 +81,16 @@ impl Builder {
                 Expr::Bits(buffer, 0) if self.type_of(buffer) == Type::Buffer => Some((buffer, self.index(0))),
                 _ => None,
             },
-            Expr::Binary(Binary::Add, a, b) => [(a, b), (b, a)].into_iter().find_map(|(base, more)| {
+            Expr::Binary(Binary::Add, a, b) => [(a, b), (b, a)].into_iter().find_map(|(base, addend)| {
                 let (buffer, offset) = self.traced_pointer(base, depth)?;
-                Some((buffer, self.add(offset, more)))
+                Some((buffer, self.add(offset, addend)))
             }),
             _ => None,
         }
     }
 }
 
-const BUFFER_NUMBER: Type = Type::Int(64 - OFFSET_BITS);
-
+/// The type that holds a `ty` in memory: itself, or an integer that pads it to [`Type::bytes`].
 fn stored_as(ty: Type) -> Type {
     if ty.bits() == ty.bytes() * 8 { ty } else { Type::Int(ty.bytes() as u8 * 8) }
 }

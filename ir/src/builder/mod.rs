@@ -1,4 +1,4 @@
-//! Builds functions, folding constants and sharing equal expressions as it goes.
+//! Builds functions, with constant folding and common subexpression elimination (CSE) as it goes.
 //!
 //! The builder trusts its caller with types: a front end checks them first, and [`Function::verify`] afterwards.
 
@@ -19,14 +19,14 @@ use rustc_hash::FxHashMap;
 pub struct Builder {
     /// The source op that new instructions come from.
     pub span: Span,
-    /// Its body is the innermost open block.
+    /// While blocks are open, `function.body` is the innermost one, and `outer_blocks` holds those around it.
     function: Function,
     outer_blocks: Vec<Block>,
     constants: FxHashMap<(Type, u64), Value>,
-    /// The expressions that the open blocks have computed.
+    /// For CSE: the expressions that the open blocks have computed, and which so dominate the next instruction.
     available: FxHashMap<(Expr, Type), Value>,
     definitions: ValueMap<Option<Expr>>,
-    /// Of each buffer that was allocated here.
+    /// The address space of each buffer that this builder allocated.
     spaces: ValueMap<Option<Space>>,
 }
 
@@ -110,7 +110,7 @@ impl Builder {
         Block { results: results.to_vec(), ..block }
     }
 
-    /// Adds `op` as it is.
+    /// Appends `op`, with no folding or CSE.
     pub fn push(&mut self, op: Op, result_types: impl IntoIterator<Item = Type>) -> Values {
         let results: Values = result_types.into_iter().map(|ty| self.fresh(ty)).collect();
         self.function.body.insts.push(Inst { op, results: results.clone(), span: self.span });
@@ -122,15 +122,18 @@ impl Builder {
         self.push(op, []);
     }
 
-    /// The value of `expr`, whose types are already ones that back ends handle.
+    /// The value of `expr`, after folding and CSE. Nothing is widened: its types must be ones that back ends handle.
     pub fn pure(&mut self, expr: Expr, ty: Type) -> Value {
-        let expr = self.constant_last(expr);
-        if let Some(value) = self.simplify(expr, ty).or_else(|| self.available.get(&(expr, ty)).copied()) {
+        let expr = self.move_constant_right(expr);
+        if let Some(value) = self.simplify(expr, ty) {
+            return value;
+        }
+        if let Some(&value) = self.available.get(&(expr, ty)) {
             return value;
         }
         let value = self.push(Op::Pure(expr), [ty])[0];
         self.definitions[value] = Some(expr);
-        // Each taint keeps its own place in the source.
+        // Taints are exempt from CSE, so that a finding names the source op that made the value undefined.
         if !matches!(expr, Expr::Taint { .. }) {
             self.available.insert((expr, ty), value);
         }

@@ -3,8 +3,16 @@
 use super::Builder;
 use crate::{Binary, Compare, Convert, Expr, Type, Value, eval};
 
+/// The bits of `source` from `position` up.
+#[derive(Clone, Copy)]
+struct BitField {
+    source: Value,
+    position: u8,
+}
+
 impl Builder {
-    pub(super) fn constant_last(&self, expr: Expr) -> Expr {
+    /// Canonicalises a commutative op, so that rewrites need to look for a constant on the right only.
+    pub(super) fn move_constant_right(&self, expr: Expr) -> Expr {
         let is_constant = |value| self.as_constant(value).is_some();
         match expr {
             Expr::Binary(op, a, b) if op.commutes() && is_constant(a) => Expr::Binary(op, b, a),
@@ -22,18 +30,9 @@ impl Builder {
             Expr::Compare(op, a, b) if a == b && !op.is_float() => {
                 Some(self.bool(matches!(op, Compare::Eq | Compare::LeS | Compare::LeU)))
             }
-            Expr::Select(condition, a, b) => match (self.as_constant(condition), ty) {
-                (Some(holds), _) => Some(if holds != 0 { a } else { b }),
-                _ if a == b => Some(a),
-                (_, Type::BOOL) if (self.as_constant(a), self.as_constant(b)) == (Some(1), Some(0)) => Some(condition),
-                _ => None,
-            },
+            Expr::Select(condition, a, b) => self.simplify_select(condition, a, b, ty),
             Expr::Bits(value, position) => self.simplify_bits(value, position, ty),
-            Expr::Concat(low, high) => {
-                let ((source, position), next) = (self.field(low)?, self.field(high)?);
-                let adjacent = next == (source, position + self.type_of(low).bits() as u8);
-                adjacent.then(|| self.pure(Expr::Bits(source, position), ty))
-            }
+            Expr::Concat(low, high) => self.simplify_concat(low, high, ty),
             Expr::Taint { value, when, .. } if self.as_constant(when) == Some(0) => Some(value),
             _ => None,
         }
@@ -50,6 +49,7 @@ impl Builder {
             (Mul | And, 0) | (RemS | RemU, 1) => Some(self.constant(ty, 0)),
             (And, _) if constant == ty.mask() => Some(a),
             (Or, _) if constant == ty.mask() => Some(b),
+            // Reassociates `(x op y) op constant` where `y` is a constant too.
             (Add | Mul | Xor, _) => match self.definition(a)? {
                 Expr::Binary(inner, x, y) if inner == op => {
                     let both = self.constant(ty, eval::binary(op, ty, self.as_constant(y)?, constant));
@@ -61,14 +61,35 @@ impl Builder {
         }
     }
 
-    /// The value that `value` is a part of, and where that part starts.
-    fn field(&self, value: Value) -> Option<(Value, u8)> {
+    fn simplify_select(&self, condition: Value, a: Value, b: Value, ty: Type) -> Option<Value> {
+        match self.as_constant(condition) {
+            Some(0) => Some(b),
+            Some(_) => Some(a),
+            None if a == b => Some(a),
+            None if ty == Type::BOOL && self.as_constant(a) == Some(1) && self.as_constant(b) == Some(0) => {
+                Some(condition)
+            }
+            None => None,
+        }
+    }
+
+    /// Joins two adjacent bit fields of one value into one field.
+    fn simplify_concat(&mut self, low: Value, high: Value, ty: Type) -> Option<Value> {
+        let low_width = self.type_of(low).bits() as u8;
+        let low = self.as_bit_field(low)?;
+        let high = self.as_bit_field(high)?;
+        let adjacent = high.source == low.source && high.position == low.position + low_width;
+        adjacent.then(|| self.pure(Expr::Bits(low.source, low.position), ty))
+    }
+
+    fn as_bit_field(&self, value: Value) -> Option<BitField> {
         match self.definition(value)? {
-            Expr::Bits(source, position) => Some((source, position)),
+            Expr::Bits(source, position) => Some(BitField { source, position }),
             _ => None,
         }
     }
 
+    /// Takes a bit field straight from the value that its operand was cut, joined or extended from.
     fn simplify_bits(&mut self, value: Value, position: u8, ty: Type) -> Option<Value> {
         if position == 0 && self.type_of(value) == ty {
             return Some(value);
@@ -76,6 +97,7 @@ impl Builder {
         let end = u32::from(position) + ty.bits();
         let width = |value| self.type_of(value).bits();
         let (source, position) = match self.definition(value)? {
+            // Valid unless the inner field cut off bits that the outer one must read as zero.
             Expr::Bits(source, inner) if end <= width(value) || u32::from(inner) + width(value) >= width(source) => {
                 (source, inner + position)
             }

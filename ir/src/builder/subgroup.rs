@@ -2,28 +2,31 @@
 
 use super::Builder;
 use crate::matrix::Instruction;
-use crate::{Binary, Compare, Id, Matrix, Op, Type, Value, Values};
+use crate::{Binary, Compare, Id, Matrix, Op, Type, Unary, Value, Values};
 
 impl Builder {
     /// The lane's number within its subgroup, as an `i64`.
     pub fn lane_id(&mut self) -> Value {
-        let (thread, size) = (self.id(Id::FlatThread), self.id(Id::SubgroupSize));
+        let thread = self.id(Id::FlatThread);
+        let size = self.id(Id::SubgroupSize);
         self.binary(Binary::RemU, thread, size)
     }
 
     pub fn subgroup_id(&mut self) -> Value {
-        let (thread, size) = (self.id(Id::FlatThread), self.id(Id::SubgroupSize));
+        let thread = self.id(Id::FlatThread);
+        let size = self.id(Id::SubgroupSize);
         self.binary(Binary::DivU, thread, size)
     }
 
-    /// [`Op::Shuffle`] for a value of any width and a lane number of any integer type.
+    /// [`Op::Shuffle`] for a value of any width and a lane number of any integer type. Gives the value, and
+    /// whether the source lane exists and is active.
     pub fn shuffle(&mut self, value: Value, lane: Value) -> (Value, Value) {
         let ty = self.type_of(value);
         if ty.bits() > 32 {
-            let [(low, found), (high, _)] = [0, 32].map(|position| {
-                let half = self.bits(value, position, Type::I32);
-                self.shuffle(half, lane)
-            });
+            let low = self.bits(value, 0, Type::I32);
+            let (low, found) = self.shuffle(low, lane);
+            let high = self.bits(value, 32, Type::I32);
+            let (high, _) = self.shuffle(high, lane);
             return (self.concat(&[low, high], ty), found);
         }
         let lane = self.resize(lane, Type::I32, true);
@@ -56,16 +59,23 @@ impl Builder {
     /// One step of a reduction over lanes `stride` apart, in which any lanes may be inactive. Gives the partial result
     /// of the other half of this lane's block of `2 * distance` lanes, and whether any lane there is active.
     pub fn butterfly_partner(&mut self, partial: Value, distance: u32, stride: u32) -> (Value, Value) {
-        let (lane, all) = (self.lane_id(), self.bool(true));
-        let active = self.ballot(all);
+        let lane = self.lane_id();
+        let always = self.bool(true);
+        let active = self.ballot(always);
+
+        // Every active lane of the other half has that half's partial result, so the lowest one will do.
         let opposite = self.with_constant(Binary::Xor, lane, distance.into());
         let first = self.with_constant(Binary::And, opposite, !i64::from(distance - stride));
-        let half = (0..distance).step_by(stride as usize).fold(0, |bits, lane| bits | 1 << lane);
+        let half_mask = (0..distance).step_by(stride as usize).fold(0, |bits, lane| bits | 1 << lane);
         let candidates = self.binary(Binary::ShrU, active, first);
-        let candidates = self.with_constant(Binary::And, candidates, half);
-        let skipped = self.unary(crate::Unary::TrailingZeros, candidates);
-        let (partner, none) = (self.add(first, skipped), self.index(0));
-        (self.shuffle(partial, partner).0, self.compare(Compare::Ne, candidates, none))
+        let candidates = self.with_constant(Binary::And, candidates, half_mask);
+        let skipped = self.unary(Unary::TrailingZeros, candidates);
+        let partner = self.add(first, skipped);
+
+        let no_lanes = self.index(0);
+        let (other, _) = self.shuffle(partial, partner);
+        let found = self.compare(Compare::Ne, candidates, no_lanes);
+        (other, found)
     }
 
     pub fn matrix(&mut self, instruction: Instruction, a: &[Value], b: &[Value], c: &[Value]) -> Values {

@@ -1,16 +1,18 @@
 //! The `f32` functions that kernels use most, written without branches so that they vectorise.
 //!
-//! Each is within one unit in the last place. All but the exponentials get there by working in `f64`.
+//! Each is within one ULP of the exact result. All but the exponentials get there by working in `f64`.
 
 use std::f64::consts::{FRAC_1_SQRT_2, FRAC_2_SQRT_PI, LN_2, LOG2_E};
 
 #[inline(always)]
 pub fn exp(x: f32) -> f32 {
-    // ln 2 in two parts, the first short enough that its product with the exponent is exact.
-    const LN2: (f32, f32) = (0.693_145_75, 1.428_606_8e-6);
+    // Cody-Waite range reduction: the high part of ln 2 is short enough that its product with the exponent is exact.
+    const LN_2_HIGH: f32 = 0.693_145_75;
+    const LN_2_LOW: f32 = 1.428_606_8e-6;
     let x = x.clamp(-105.0, 89.0);
     let (whole, exponent) = nearest_integer(x, std::f32::consts::LOG2_E);
-    scaled_exp(whole.mul_add(-LN2.1, whole.mul_add(-LN2.0, x)), exponent)
+    let reduced = whole.mul_add(-LN_2_LOW, whole.mul_add(-LN_2_HIGH, x));
+    scaled_exp(reduced, exponent)
 }
 
 #[inline(always)]
@@ -20,14 +22,16 @@ pub fn exp2(x: f32) -> f32 {
     scaled_exp((x - whole) * std::f32::consts::LN_2, exponent)
 }
 
+/// The integer nearest to `x * factor`, as a float and as an integer.
 #[inline(always)]
 fn nearest_integer(x: f32, factor: f32) -> (f32, i32) {
-    const ANCHOR: f32 = (3 << 22) as f32;
-    let shifted = x.mul_add(factor, ANCHOR);
-    (shifted - ANCHOR, shifted.to_bits().wrapping_sub(ANCHOR.to_bits()) as i32)
+    // The ULP of this number is 1, so adding it rounds to an integer and leaves that in the low bits.
+    const SHIFTER: f32 = (3 << 22) as f32;
+    let shifted = x.mul_add(factor, SHIFTER);
+    (shifted - SHIFTER, shifted.to_bits().wrapping_sub(SHIFTER.to_bits()) as i32)
 }
 
-/// `e^r * 2^exponent` for `|r| <= ln 2 / 2`, by Taylor's series. The scale comes in two halves so that neither overflows.
+/// `e^r * 2^exponent` for `|r| <= ln 2 / 2`, by a Taylor series. It scales in two steps, so neither factor overflows.
 #[inline(always)]
 fn scaled_exp(r: f32, exponent: i32) -> f32 {
     let power_of_two = |exponent: i32| f32::from_bits((exponent.wrapping_add(127) as u32) << 23);
@@ -47,7 +51,7 @@ fn polynomial<const N: usize>(x: f64, coefficients: [f64; N]) -> f64 {
     sum
 }
 
-/// [`polynomial`] as four chains that need not wait for each other.
+/// [`polynomial`] as four independent Horner chains, which shortens the critical path.
 #[inline(always)]
 fn long_polynomial(x: f64, coefficients: [f64; 48]) -> f64 {
     let fourth = (x * x) * (x * x);
@@ -57,7 +61,8 @@ fn long_polynomial(x: f64, coefficients: [f64; 48]) -> f64 {
 
 /// `scale^i / (first * (first + step) * ... * (first + i * step))` for each `i`.
 const fn series<const N: usize>(scale: f64, first: f64, step: f64) -> [f64; N] {
-    let (mut terms, mut i) = ([1.0 / first; N], 1);
+    let mut terms = [1.0 / first; N];
+    let mut i = 1;
     while i < N {
         terms[i] = terms[i - 1] * scale / (first + i as f64 * step);
         i += 1;
@@ -65,23 +70,24 @@ const fn series<const N: usize>(scale: f64, first: f64, step: f64) -> [f64; N] {
     terms
 }
 
-/// `e^x - 1` to about ten digits, for an `x` of moderate size, and the power of two that `e^x` is near.
+/// Gives `(fraction, scale)` with `e^x = (1 + fraction) * scale`, to about ten digits. `scale` is a power of two, and
+/// must be in the normal range of `f64`.
 #[inline(always)]
 fn exp_parts(x: f64) -> (f64, f64) {
-    const ANCHOR: f64 = (3u64 << 51) as f64;
-    let shifted = x.mul_add(LOG2_E, ANCHOR);
-    let r = (shifted - ANCHOR).mul_add(-LN_2, x);
-    (
-        r * polynomial(r, const { series::<9>(1.0, 1.0, 1.0) }),
-        f64::from_bits(shifted.to_bits().wrapping_add(1023) << 52),
-    )
+    // Rounds to an integer as in `nearest_integer`.
+    const SHIFTER: f64 = (3u64 << 51) as f64;
+    let shifted = x.mul_add(LOG2_E, SHIFTER);
+    let r = (shifted - SHIFTER).mul_add(-LN_2, x);
+    let fraction = r * polynomial(r, const { series::<9>(1.0, 1.0, 1.0) });
+    let scale = f64::from_bits(shifted.to_bits().wrapping_add(1023) << 52);
+    (fraction, scale)
 }
 
 #[inline(always)]
 pub fn tanh(x: f32) -> f32 {
     let (fraction, scale) = exp_parts(2.0 * f64::from(x.abs().clamp(0.0, 10.0)));
-    let grown = fraction.mul_add(scale, scale - 1.0);
-    ((grown / (grown + 2.0)) as f32).copysign(x)
+    let expm1 = fraction.mul_add(scale, scale - 1.0);
+    ((expm1 / (expm1 + 2.0)) as f32).copysign(x)
 }
 
 #[inline(always)]
@@ -95,11 +101,12 @@ pub fn erf(x: f32) -> f32 {
 
 #[inline(always)]
 pub fn log(x: f32) -> f32 {
-    // Splits x into a power of two and a factor between the roots of a half and of two.
+    // Splits x into a power of two and a factor between sqrt(1/2) and sqrt(2).
     let bits = f64::from(x).to_bits();
     let above = bits.wrapping_sub(FRAC_1_SQRT_2.to_bits());
-    let factor = f64::from_bits(bits.wrapping_sub(above & 0xFFF << 52));
+    let factor = f64::from_bits(bits.wrapping_sub(above & (0xFFF << 52)));
     let exponent = f64::from((above >> 32) as i32 >> 20);
+    // log(factor) = 2 atanh(ratio), whose series has only odd powers.
     let ratio = (factor - 1.0) / (factor + 1.0);
     let odd_powers = polynomial(ratio * ratio, [2.0, 2.0 / 3.0, 2.0 / 5.0, 2.0 / 7.0, 2.0 / 9.0, 2.0 / 11.0]);
     let finite = exponent.mul_add(LN_2, ratio * odd_powers) as f32;
@@ -118,7 +125,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn each_is_within_one_place_of_the_truth() {
+    fn each_is_within_one_ulp_of_the_exact_result() {
         let specials = [0.0, -0.0, 1.0, f32::INFINITY, f32::NEG_INFINITY, f32::NAN];
         for x in (0..=u32::MAX).step_by(9973).map(f32::from_bits).chain(specials) {
             let got = [exp(x), exp2(x), tanh(x), erf(x), log(x)];

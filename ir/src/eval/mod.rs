@@ -1,6 +1,6 @@
 //! What each expression computes, on bits.
 //!
-//! Constant folding and the simulator both come here. The functions inline, so with the op and the type fixed they
+//! Constant folding and the simulator both call these functions. They inline, so with the op and the type fixed they
 //! reduce to a few instructions that vectorise. Nothing depends on the machine's own math library.
 
 mod elementary;
@@ -18,13 +18,13 @@ pub fn expr(expr: Expr, result: Type, operand: impl Fn(Value) -> Option<(Type, u
         Expr::Fma(a, b, c) => fma(result, bits(a)?, bits(b)?, bits(c)?),
         Expr::Select(condition, a, b) => bits(if bits(condition)? != 0 { a } else { b })?,
         Expr::Convert(op, a) => convert(op, operand(a)?.0, result, bits(a)?),
-        Expr::Bits(a, position) => bits(a)? >> position & result.mask(),
-        Expr::Concat(low, high) => bits(low)? | bits(high)? << operand(low)?.0.bits(),
+        Expr::Bits(a, position) => (bits(a)? >> position) & result.mask(),
+        Expr::Concat(low, high) => bits(low)? | (bits(high)? << operand(low)?.0.bits()),
         Expr::Id(_) | Expr::SizeOf(_) | Expr::Taint { .. } => return None,
     })
 }
 
-/// The float ops, once for `f32` and once for `f64`.
+/// The float ops, once for `f32` and once for `f64`. `$common` is the module that has `exp`, `log` and the like.
 macro_rules! float_ops {
     ($unary:ident, $binary:ident, $float:ty, $common:ident) => {
         #[inline(always)]
@@ -58,7 +58,7 @@ macro_rules! float_ops {
                 Unary::Cosh => Math::cosh(x),
                 Unary::Tanh => $common::tanh(x),
                 Unary::Asinh => Math::asinh(x),
-                // The library gives a number for some negative arguments.
+                // For some negative arguments, libm gives a number and not NaN.
                 Unary::Acosh if x < 1.0 => <$float>::NAN,
                 Unary::Acosh => Math::acosh(x),
                 Unary::Atanh => Math::atanh(x),
@@ -73,11 +73,12 @@ macro_rules! float_ops {
         #[inline(always)]
         fn $binary(op: Binary, x: $float, y: $float) -> $float {
             type Math = libm::Libm<$float>;
-            // Taken both ways round, equal operands give both of their signs, which settles the two zeros.
-            let first_less = |x: $float, y: $float| if x < y { x } else { y }.to_bits();
-            let first_greater = |x: $float, y: $float| if x > y { x } else { y }.to_bits();
-            let least = <$float>::from_bits(first_less(x, y) | first_less(y, x));
-            let greatest = <$float>::from_bits(first_greater(x, y) & first_greater(y, x));
+            // Comparing both ways round orders the zeros without a branch: +0 and -0 each come out once, and the sign
+            // bit is set in their OR and clear in their AND.
+            let min_bits = |x: $float, y: $float| if x < y { x } else { y }.to_bits();
+            let max_bits = |x: $float, y: $float| if x > y { x } else { y }.to_bits();
+            let least = <$float>::from_bits(min_bits(x, y) | min_bits(y, x));
+            let greatest = <$float>::from_bits(max_bits(x, y) & max_bits(y, x));
             match op {
                 Binary::FAdd => x + y,
                 Binary::FSub => x - y,
@@ -118,7 +119,8 @@ macro_rules! integer_ops {
     ($name:ident, $unsigned:ty, $signed:ty, $double:ty) => {
         #[inline(always)]
         fn $name(op: Binary, ty: Type, a: $unsigned, b: $unsigned) -> $unsigned {
-            let (x, y) = (ty.signed(a.into()) as $signed, ty.signed(b.into()) as $signed);
+            let x = ty.signed(a.into()) as $signed;
+            let y = ty.signed(b.into()) as $signed;
             let amount = b % ty.bits() as $unsigned;
             let result = match op {
                 Binary::Add => a.wrapping_add(b),
@@ -192,7 +194,8 @@ pub fn fma(ty: Type, a: u64, b: u64, c: u64) -> u64 {
 /// Conversions from an integer give `f32` or `f64`.
 #[inline(always)]
 pub fn convert(op: Convert, from: Type, to: Type, a: u64) -> u64 {
-    let top = (to.mask() >> 1) as i64;
+    let signed_max = (to.mask() >> 1) as i64;
+    let signed_min = !signed_max;
     match (op, from, to) {
         (Convert::FloatToFloat, Type::F64, Type::Float(to)) => to.round_f64(f64::from_bits(a)),
         (Convert::FloatToFloat, Type::Float(from), Type::F64) => from.to_f64(a).to_bits(),
@@ -201,8 +204,11 @@ pub fn convert(op: Convert, from: Type, to: Type, a: u64) -> u64 {
         (Convert::SignedToFloat, ..) => u64::from((from.signed(a) as f32).to_bits()),
         (Convert::UnsignedToFloat, _, Type::Float(Float::F64)) => (a as f64).to_bits(),
         (Convert::UnsignedToFloat, ..) => u64::from((a as f32).to_bits()),
-        (Convert::FloatToSigned, Type::Float(from), _) => (from.to_f64(a) as i64).clamp(!top, top) as u64 & to.mask(),
+        (Convert::FloatToSigned, Type::Float(from), _) => {
+            (from.to_f64(a) as i64).clamp(signed_min, signed_max) as u64 & to.mask()
+        }
         (Convert::FloatToUnsigned, Type::Float(from), _) => (from.to_f64(a) as u64).min(to.mask()),
+        // What is left is `Convert::SignExtend`.
         _ => from.signed(a) as u64 & to.mask(),
     }
 }

@@ -23,7 +23,7 @@ pub enum Operand {
     A,
     /// K rows and N columns.
     B,
-    /// M rows and N columns. The result lies the same way.
+    /// M rows and N columns. The result has the same layout.
     C,
 }
 
@@ -83,45 +83,76 @@ impl Instruction {
         if operand == Operand::C {
             return self.accumulator_position(lane, e);
         }
-        let held = self.elements(operand);
-        // `outer` is the row of A or the column of B.
-        let (block, outer, k) = match self.family {
-            Family::Mfma => (lane / self.m % self.blocks, lane % self.m, lane / (self.m * self.blocks) * held + e),
-            Family::WmmaRdna3 => (0, lane % 16, e),
-            Family::WmmaRdna4 if self.input_bits == 16 && self.k == 16 => {
-                (0, lane % 16, e / 4 * 8 + lane / 16 * 4 + e % 4)
-            }
-            Family::WmmaRdna4 => (0, lane % 16, rdna4_run(lane, e, held, self.k)),
+        let block = if self.family == Family::Mfma { lane / self.m % self.blocks } else { 0 };
+        let outer = self.outer_index(operand, lane, e);
+        let k = self.k_index(operand, lane, e);
+        match operand {
+            Operand::A => Position { block, row: outer, column: k },
+            _ => Position { block, row: k, column: outer },
+        }
+    }
+
+    /// The row of A or the column of B in which element `e` of `lane` lies.
+    fn outer_index(&self, operand: Operand, lane: u32, e: u32) -> u32 {
+        match self.family {
+            Family::Mfma => lane % self.m,
+            Family::WmmaRdna3 | Family::WmmaRdna4 => lane % 16,
             Family::MmaSync => {
-                let per_register = (32 / self.input_bits).max(1);
-                let row_halves = if operand == Operand::A { self.m / 8 } else { 1 };
-                let register = e / per_register;
-                let k = (register / row_halves * 4 + lane % 4) * per_register + e % per_register;
-                (0, lane / 4 + register % row_halves * 8, k)
+                let register = e / self.elements_per_register();
+                lane / 4 + register % self.groups_of_eight(operand) * 8
             }
-        };
-        let (row, column) = if operand == Operand::A { (outer, k) } else { (k, outer) };
-        Position { block, row, column }
+        }
+    }
+
+    /// Where element `e` of `lane` lies along K, in A or B.
+    fn k_index(&self, operand: Operand, lane: u32, e: u32) -> u32 {
+        let per_lane = self.elements(operand);
+        match self.family {
+            Family::Mfma => lane / (self.m * self.blocks) * per_lane + e,
+            Family::WmmaRdna3 => e,
+            Family::WmmaRdna4 if self.input_bits == 16 && self.k == 16 => e / 4 * 8 + lane / 16 * 4 + e % 4,
+            Family::WmmaRdna4 => rdna4_index(lane, e, per_lane, self.k),
+            Family::MmaSync => {
+                let per_register = self.elements_per_register();
+                let register = e / per_register;
+                (register / self.groups_of_eight(operand) * 4 + lane % 4) * per_register + e % per_register
+            }
+        }
+    }
+
+    fn elements_per_register(&self) -> u32 {
+        (32 / self.input_bits).max(1)
+    }
+
+    /// A register of `mma.sync` covers 8 rows of A or 8 columns of B. This is how many such groups `operand` has.
+    fn groups_of_eight(&self, operand: Operand) -> u32 {
+        if operand == Operand::A { self.m / 8 } else { 1 }
     }
 
     fn accumulator_position(&self, lane: u32, e: u32) -> Position {
-        let (block, row, column) = match self.family {
+        match self.family {
             Family::Mfma => {
+                // A lane holds runs of consecutive rows of one column. Small blocks lie side by side across the lanes.
                 let run = if self.input_bits == 64 { 1 } else { 4 };
                 let side_by_side = (self.lanes * run / (self.m * self.m)).max(1);
                 let row_groups = self.lanes / (self.m * side_by_side);
                 let per_block = self.m / row_groups;
-                let row = (e % per_block / run * row_groups + lane / (self.m * side_by_side)) * run + e % run;
-                (e / per_block * side_by_side + lane / self.m % side_by_side, row, lane % self.m)
+                Position {
+                    block: e / per_block * side_by_side + lane / self.m % side_by_side,
+                    row: (e % per_block / run * row_groups + lane / (self.m * side_by_side)) * run + e % run,
+                    column: lane % self.m,
+                }
             }
-            Family::WmmaRdna3 => (0, e * (self.lanes / 16) + lane / 16, lane % 16),
-            Family::WmmaRdna4 => (0, rdna4_run(lane, e, self.elements(Operand::C), self.m), lane % 16),
-            Family::MmaSync => (0, lane / 4 + e / 2 * 8, lane % 4 * 2 + e % 2),
-        };
-        Position { block, row, column }
+            Family::WmmaRdna3 => Position { block: 0, row: e * (self.lanes / 16) + lane / 16, column: lane % 16 },
+            Family::WmmaRdna4 => {
+                Position { block: 0, row: rdna4_index(lane, e, self.elements(Operand::C), self.m), column: lane % 16 }
+            }
+            Family::MmaSync => Position { block: 0, row: lane / 4 + e / 2 * 8, column: lane % 4 * 2 + e % 2 },
+        }
     }
 
-    /// For each element of `operand`, by block, row and column, the first lane that holds it and its number there.
+    /// The inverse of [`Instruction::position`]: `(lane, e)` for each element of `operand`, in order of block, row and
+    /// column. Of several lanes that hold one element, it gives the lowest.
     pub fn holders(&self, operand: Operand) -> Vec<(u32, u32)> {
         let (rows, columns) = self.shape(operand);
         let mut holders = vec![(0, 0); (self.blocks * rows * columns) as usize];
@@ -137,8 +168,8 @@ impl Instruction {
 
 /// Where element `e` of a lane lies along a dimension of `size`. Lanes 16 to 31 start at its middle, and lanes from 32
 /// up go on where the lane 32 below them ends.
-fn rdna4_run(lane: u32, e: u32, held: u32, size: u32) -> u32 {
-    lane / 16 % 2 * (size / 2) + lane / 32 * held % (size / 2) + e
+fn rdna4_index(lane: u32, e: u32, per_lane: u32, size: u32) -> u32 {
+    lane / 16 % 2 * (size / 2) + lane / 32 * per_lane % (size / 2) + e
 }
 
 #[cfg(test)]

@@ -64,7 +64,8 @@ pub struct Signature {
     pub sparse: bool,
 }
 
-/// The input, the outputs, the shapes as M, N, K and blocks, and the chips.
+/// A row of the tables below: the input, the outputs, the shapes as `[M, N, K, blocks]`, and the chips. It stands for
+/// one instruction for each pair of an output and a shape.
 type Row = (Input, &'static [Type], &'static [[u32; 4]], Chips);
 
 const F64: &[Type] = &[Type::F64];
@@ -116,20 +117,20 @@ const SPARSE_MFMA: &[Row] = &[
     (Input::I8, I32, K128, CDNA4),
 ];
 
-const CUBE: &[[u32; 4]] = &[[16, 16, 16, 1]];
+const M16N16K16: &[[u32; 4]] = &[[16, 16, 16, 1]];
 
 const WMMA_RDNA3: &[Row] = &[
-    (Input::F16, F32_F16, CUBE, Chips::only(Rdna3)),
-    (Input::BF16, F32_BF16, CUBE, Chips::only(Rdna3)),
-    (Input::I8, I32, CUBE, Chips::only(Rdna3)),
-    (Input::I4, I32, CUBE, Chips::only(Rdna3)),
+    (Input::F16, F32_F16, M16N16K16, Chips::only(Rdna3)),
+    (Input::BF16, F32_BF16, M16N16K16, Chips::only(Rdna3)),
+    (Input::I8, I32, M16N16K16, Chips::only(Rdna3)),
+    (Input::I4, I32, M16N16K16, Chips::only(Rdna3)),
 ];
 
 const WMMA_RDNA4: &[Row] = &[
-    (Input::F16, F32_F16, CUBE, Chips::only(Rdna4)),
-    (Input::BF16, F32_BF16, CUBE, Chips::only(Rdna4)),
-    (Input::Fp8, F32, CUBE, Chips::only(Rdna4)),
-    (Input::I8, I32, CUBE, Chips::only(Rdna4)),
+    (Input::F16, F32_F16, M16N16K16, Chips::only(Rdna4)),
+    (Input::BF16, F32_BF16, M16N16K16, Chips::only(Rdna4)),
+    (Input::Fp8, F32, M16N16K16, Chips::only(Rdna4)),
+    (Input::I8, I32, M16N16K16, Chips::only(Rdna4)),
     (Input::I4, I32, &[[16, 16, 16, 1], [16, 16, 32, 1]], Chips::only(Rdna4)),
     (Input::F32, F32, &[[16, 16, 4, 1]], Chips::only(Gfx125)),
     (Input::F16, F32_F16, &[[16, 16, 32, 1]], Chips::only(Gfx125)),
@@ -152,19 +153,24 @@ const MMA_SYNC: &[Row] = &[
     (Input::I4, I32, &[[16, 8, 32, 1], [16, 8, 64, 1]], Chips::nvidia_from(Ampere)),
 ];
 
-/// Each group of rows, with its family and whether it is sparse.
-const TABLE: [(Family, bool, &[Row]); 5] = [
-    (Family::Mfma, false, MFMA),
-    (Family::Mfma, true, SPARSE_MFMA),
-    (Family::WmmaRdna3, false, WMMA_RDNA3),
-    (Family::WmmaRdna4, false, WMMA_RDNA4),
-    (Family::MmaSync, false, MMA_SYNC),
+struct Table {
+    family: Family,
+    sparse: bool,
+    rows: &'static [Row],
+}
+
+const TABLES: [Table; 5] = [
+    Table { family: Family::Mfma, sparse: false, rows: MFMA },
+    Table { family: Family::Mfma, sparse: true, rows: SPARSE_MFMA },
+    Table { family: Family::WmmaRdna3, sparse: false, rows: WMMA_RDNA3 },
+    Table { family: Family::WmmaRdna4, sparse: false, rows: WMMA_RDNA4 },
+    Table { family: Family::MmaSync, sparse: false, rows: MMA_SYNC },
 ];
 
 impl Signature {
     /// Every instruction, with the chips that have it.
     pub fn all() -> impl Iterator<Item = (Signature, Chips)> {
-        TABLE.into_iter().flat_map(|(family, sparse, rows)| {
+        TABLES.into_iter().flat_map(|Table { family, sparse, rows }| {
             rows.iter().flat_map(move |&(input, outputs, shapes, chips)| {
                 shapes.iter().flat_map(move |&[m, n, k, blocks]| {
                     let signature = move |output| Signature { family, shape: [m, n, k], blocks, input, output, sparse };
@@ -179,8 +185,8 @@ impl Signature {
         Signature::all().find(|(signature, _)| signature == self).map(|(_, chips)| chips)
     }
 
-    /// The instruction as `target` runs it. Only RDNA has a choice of subgroup size; the others ignore that of the
-    /// kernel. A sparse A is laid out as if its zeros were filled in.
+    /// The instruction as `target` runs it. `subgroup_size` matters only on RDNA, which has both wave32 and wave64.
+    /// A sparse A is laid out as if its zeros were filled in.
     pub fn instruction(&self, subgroup_size: u32, target: Option<&Target>) -> Instruction {
         let Signature { family, shape: [m, n, k], blocks, input, .. } = *self;
         let lanes = match family {
@@ -205,8 +211,12 @@ impl fmt::Display for Signature {
             Family::WmmaRdna4 => "WMMA",
             Family::MmaSync => "mma.sync",
         };
-        let (sparse, input) = (if sparse { "sparse " } else { "" }, format!("{input:?}").to_lowercase());
+        let sparse = if sparse { "sparse " } else { "" };
+        let input = format!("{input:?}").to_lowercase();
         write!(f, "{sparse}{m}x{n}x{k} {family} from {input} to {output}")?;
-        if blocks > 1 { write!(f, " in {blocks} blocks") } else { Ok(()) }
+        if blocks > 1 {
+            write!(f, " in {blocks} blocks")?;
+        }
+        Ok(())
     }
 }
