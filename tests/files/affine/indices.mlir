@@ -6,72 +6,72 @@ func.func @main() {
   %s = arith.constant 3 : index
   %0 = affine.apply affine_map<(d0)[s0] -> (d0 floordiv 4 + 1000)>(%x)[%y]
   vector.print %0 : index
-  // OUT: 998
+  // LINE: 998
   %1 = affine.apply affine_map<(d0)[s0] -> (d0 floordiv 3 + 1000)>(%x)[%y]
   vector.print %1 : index
-  // OUT: 997
+  // LINE: 997
   %2 = affine.apply affine_map<(d0)[s0] -> (d0 ceildiv 4 + 1000)>(%x)[%y]
   vector.print %2 : index
-  // OUT: 999
+  // LINE: 999
   %3 = affine.apply affine_map<(d0)[s0] -> (s0 ceildiv 3 + 1000)>(%x)[%y]
   vector.print %3 : index
-  // OUT: 1010
+  // LINE: 1010
   %4 = affine.apply affine_map<(d0)[s0] -> (d0 mod 4 + 1000)>(%x)[%y]
   vector.print %4 : index
-  // OUT: 1001
+  // LINE: 1001
   %5 = affine.apply affine_map<(d0)[s0] -> (d0 mod 3 + 1000)>(%x)[%y]
   vector.print %5 : index
-  // OUT: 1002
+  // LINE: 1002
   %6 = affine.apply affine_map<(d0)[s0] -> (-d0 * 2 - (s0 - 1) + 1000)>(%x)[%y]
   vector.print %6 : index
-  // OUT: 986
+  // LINE: 986
   %7 = affine.min affine_map<(d0)[s0] -> (d0 + 20, s0, 16)>(%x)[%y]
   vector.print %7 : index
-  // OUT: 13
+  // LINE: 13
   %8 = affine.max affine_map<(d0)[s0] -> (d0, s0, 16)>(%x)[%y]
   vector.print %8 : index
-  // OUT: 29
+  // LINE: 29
   %9, %10, %11 = affine.delinearize_index %y into (2, %s, 4) : index, index, index
   vector.print %9 : index
-  // OUT: 2
+  // LINE: 2
   vector.print %10 : index
-  // OUT: 1
+  // LINE: 1
   vector.print %11 : index
-  // OUT: 1
+  // LINE: 1
   %12, %13 = affine.delinearize_index %y into (8) : index, index
   vector.print %12 : index
-  // OUT: 3
+  // LINE: 3
   vector.print %13 : index
-  // OUT: 5
+  // LINE: 5
   %14 = affine.linearize_index [%y, %s, %s] by (5, 4) : index
   vector.print %14 : index
-  // OUT: 595
+  // LINE: 595
   %15 = index.ceildivs %y, %s
   vector.print %15 : index
-  // OUT: 10
+  // LINE: 10
   %16 = index.ceildivu %y, %s
   vector.print %16 : index
-  // OUT: 10
+  // LINE: 10
   %17 = index.floordivs %y, %s
   vector.print %17 : index
-  // OUT: 9
+  // LINE: 9
   %18 = index.rems %y, %s
   vector.print %18 : index
-  // OUT: 2
+  // LINE: 2
   %19 = index.shl %y, %s
   vector.print %19 : index
-  // OUT: 232
+  // LINE: 232
   %20 = index.shru %y, %s
   vector.print %20 : index
-  // OUT: 3
+  // LINE: 3
   %21 = index.xor %y, %s
   vector.print %21 : index
-  // OUT: 30
+  // LINE: 30
   %22 = index.cmp ugt(%x, %y)
   vector.print %22 : i1
-  // OUT: 1
+  // LINE: 1
   %23 = index.casts %x : index to i16
   vector.print %23 : i16
-  // OUT: -7
+  // LINE: -7
   return
 }

@@ -3,7 +3,7 @@
 // ERR: has 2 parts
 // ERR: --part LINE
 // RUN: run %s --part 11
-// OUT: 4.200000e+01
+// LINE: 4.200000e+01
 // RUN: run %s --part 17
 // EXIT: 2
 // ERR: parts.mlir:18:

@@ -6,7 +6,7 @@
 // EXIT: 2
 // ERR: did you mean `first`?
 // RUN: run %s -e first
-// OUT: 1
+// LINE: 1
 func.func private @helper() -> i32 {
   %one = arith.constant 1 : i32
   return %one : i32
@@ -24,7 +24,7 @@ module @left {
 }
 // A call finds the nearest function of that name.
 // RUN: run %s -e right::twin
-// OUT: 2
+// LINE: 2
 module @right {
   func.func @helper() -> i32 {
     %two = arith.constant 2 : i32

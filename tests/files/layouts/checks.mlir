@@ -1,6 +1,6 @@
 // A layout that does not fit its vector, its partner or its intrinsic is an error that names the field.
 // RUN: run %s -e fits
-// OUT: 16
+// LINE: 16
 // RUN: run %s -e wrong_rank
 // EXIT: 2
 // ERR: `batch_tile` has rank 1, but `vector<32x16xf16>` has rank 2

@@ -1,8 +1,8 @@
 // Generic form, in which enumerations are numbers, and the typed pointers of LLVM 16.
 // RUN: run %s
-// OUT: 20
-// OUT: 1
-// OUT: 13
+// LINE: 20
+// LINE: 1
+// LINE: 13
 "llvm.mlir.global"() <{addr_space = 0 : i32, global_type = !llvm.array<2 x i32>, linkage = #llvm.linkage<internal>, sym_name = "pair",
   value = dense<[10, 20]> : tensor<2xi32>}> ({}) : () -> ()
 "llvm.func"() <{function_type = !llvm.func<void ()>, sym_name = "main"}> ({

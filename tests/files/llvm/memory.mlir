@@ -1,13 +1,13 @@
 // Globals, the layout of structs, pointers in memory, and masked and bit-packed accesses.
 // RUN: run %s
-// OUT: 34
-// OUT: 5
-// OUT: ( 5, 7 )
-// OUT: 1
-// OUT: ( 1, 6, -6, 7 )
-// OUT: 77
-// OUT: ( 13, -1, 2 )
-// OUT: ( 13, 2, 2, 5, 7 )
+// LINE: 34
+// LINE: 5
+// LINE: ( 5, 7 )
+// LINE: 1
+// LINE: ( 1, 6, -6, 7 )
+// LINE: 77
+// LINE: ( 13, -1, 2 )
+// LINE: ( 13, 2, 2, 5, 7 )
 !record = !llvm.struct<(i8, i32, array<3 x i16>, ptr)>
 llvm.mlir.global internal constant @primes(dense<[2, 3, 5, 7, 11, 13]> : tensor<6xi32>) : !llvm.array<6 x i32>
 llvm.mlir.global internal constant @text("az")

@@ -1,14 +1,14 @@
 // The text is that of mlir-runner, but for the address.
 // RUN: run %s
-// OUT: Unranked Memref base@ = 0x
+// OUT: Unranked Memref base@ =
 // OUT: rank = 3 offset = 1 sizes = [2, 2, 2] strides = [6, 3, 1] data =
-// OUT: [[[0.5,    0.5],
-// OUT: [0.5,    0.5]],
-// OUT: [[0.5,    0.5],
-// OUT: [0.5,    1e+10]]]
+// LINE: [[[0.5,    0.5],
+// LINE: [0.5,    0.5]],
+// LINE: [[0.5,    0.5],
+// LINE: [0.5,    1e+10]]]
 // OUT: rank = 0 offset = 0 sizes = [] strides = [] data =
-// OUT: [-7]
-// OUT: ( 18446744073709551615, 1e+10 )
+// LINE: [-7]
+// LINE: ( 18446744073709551615, 1e+10 )
 // SIM-ONLY: it launches nothing
 func.func @main() {
   %c1 = arith.constant 1 : index

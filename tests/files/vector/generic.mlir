@@ -1,9 +1,9 @@
 // Generic form, with properties and with the attribute names of LLVM 16.
 // RUN: run %s
-// OUT: ( ( 1, 4 ), ( 2, 5 ), ( 3, 6 ) )
-// OUT: ( 2, 5 )
-// OUT: ( 5, 9, 9 )
-// OUT: 14
+// LINE: ( ( 1, 4 ), ( 2, 5 ), ( 3, 6 ) )
+// LINE: ( 2, 5 )
+// LINE: ( 5, 9, 9 )
+// LINE: 14
 func.func @main() {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index

@@ -1,10 +1,10 @@
 // Ops and syntax that later versions of MLIR dropped.
 // RUN: run %s
-// OUT: ( 7, 7, 2 )
-// OUT: ( 4, 5, 6 )
-// OUT: ( 1, 3, 5, 2, 4, 6 )
-// OUT: ( 22, 28, 49, 64 )
-// OUT: -1
+// LINE: ( 7, 7, 2 )
+// LINE: ( 4, 5, 6 )
+// LINE: ( 1, 3, 5, 2, 4, 6 )
+// LINE: ( 22, 28, 49, 64 )
+// LINE: -1
 func.func @main() {
   %seven = arith.constant 7 : i32
   %two = arith.constant 2 : i32

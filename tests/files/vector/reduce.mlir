@@ -1,16 +1,16 @@
 // Reductions, scans and products, with and without masks.
 // RUN: run %s
-// OUT: -7
-// OUT: 3
-// OUT: -21
-// OUT: ( 3, 4, 5 )
-// OUT: 0.5
-// OUT: 2
-// OUT: ( ( 10, 13, 6 ), ( 20, 19, 23 ) )
-// OUT: ( 6, 23 )
-// OUT: ( ( 101, 502 ), ( -494, -197 ) )
-// OUT: ( ( 2e+08, -2e+08, 1 ), ( -3e+08, 3e+08, -1.5 ) )
-// OUT: ( 2, -1.5 )
+// LINE: -7
+// LINE: 3
+// LINE: -21
+// LINE: ( 3, 4, 5 )
+// LINE: 0.5
+// LINE: 2
+// LINE: ( ( 10, 13, 6 ), ( 20, 19, 23 ) )
+// LINE: ( 6, 23 )
+// LINE: ( ( 101, 502 ), ( -494, -197 ) )
+// LINE: ( ( 2e+08, -2e+08, 1 ), ( -3e+08, 3e+08, -1.5 ) )
+// LINE: ( 2, -1.5 )
 #matmul = {
   indexing_maps = [affine_map<(m, n, k) -> (m, k)>, affine_map<(m, n, k) -> (n, k)>, affine_map<(m, n, k) -> (n, m)>],
   iterator_types = ["parallel", "parallel", "reduction"]
