@@ -65,6 +65,19 @@ impl<'a> Module<'a> {
         entry::lower(self, options)
     }
 
+    /// Those of [`op_names`] that the file uses, once for each op that could be read.
+    pub fn used_op_names(&self) -> Vec<&'static str> {
+        let mut names = Vec::new();
+        for op in &self.tree.ops {
+            op.walk(&mut |op| {
+                if let (Some(def), None) = (op.def, &op.unreadable) {
+                    names.push(def.name);
+                }
+            });
+        }
+        names
+    }
+
     fn slice(&self, span: Span) -> &'a str {
         &self.text[span.start as usize..span.end as usize]
     }
