@@ -84,6 +84,8 @@ pub fn load_columns(cx: &mut Lowering, op: &Operation, parts: Pointer, bits: u32
         b.load(place.access(None), ty, 1)[0]
     });
     let column: Vec<_> = column.collect();
+    // The subgroup reads as one, so no lane's later store can overtake another lane's read.
+    b.effect(Op::SubgroupSync { whole: true });
     super::packed::give_packed(cx, op, &column)
 }
 
