@@ -4,22 +4,27 @@
 pub struct Capabilities {
     /// The size of its subgroups, if it has subgroup ops and always uses the same size.
     pub subgroup_size: Option<u32>,
-    /// The side of its square cooperative matrices of `f16` with sums in `f32`.
+    /// The side length of its square cooperative matrices of `f16` with sums in `f32`.
     pub matrix_size: Option<u32>,
     pub i64: bool,
     pub i64_atomics: bool,
     pub f64: bool,
-    /// Whether its arithmetic takes subnormals for zero, in each type.
+    /// Whether its arithmetic flushes subnormals to zero, in each type.
     pub flushes_f32: bool,
     pub flushes_f64: bool,
     /// Whether its `f32` quotients and square roots are correctly rounded.
     pub rounds_correctly: bool,
     /// Whether its `fma` rounds once.
     pub fuses: bool,
+    /// The most threads in a workgroup.
     pub threads: u32,
+    /// The most workgroups in one dispatch.
     pub workgroups: u32,
+    /// The size of its workgroup memory.
     pub workgroup_bytes: u64,
+    /// The most storage buffers that a shader may bind.
     pub storage_bindings: u32,
+    /// The largest storage buffer that it can bind.
     pub binding_bytes: u64,
 }
 

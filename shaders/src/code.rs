@@ -1,4 +1,4 @@
-//! The body of a WGSL function, line by line.
+//! The body of a WGSL function, line by line, with unused definitions removed at the end.
 
 use rustc_hash::FxHashSet;
 
@@ -6,6 +6,7 @@ use rustc_hash::FxHashSet;
 pub struct Code {
     lines: Vec<Line>,
     depth: usize,
+    /// How many names [`Code::fresh`] has made.
     names: usize,
 }
 
@@ -17,7 +18,7 @@ struct Line {
 
 enum Role {
     Statement,
-    /// Only matters if a later line uses this name.
+    /// Dead unless a later line uses this name.
     Definition(String),
     Comment,
 }
@@ -62,7 +63,7 @@ impl Code {
         self.depth += 1;
     }
 
-    pub fn otherwise(&mut self) {
+    pub fn open_else(&mut self) {
         self.depth -= 1;
         self.open("} else");
     }
@@ -74,7 +75,10 @@ impl Code {
 
     /// A statement that runs where `condition` holds, or everywhere if there is none.
     pub fn line_if(&mut self, condition: Option<&str>, statement: &str) {
-        self.line(condition.map_or_else(|| statement.to_owned(), |holds| format!("if {holds} {{ {statement} }}")));
+        match condition {
+            Some(condition) => self.line(format!("if {condition} {{ {statement} }}")),
+            None => self.line(statement),
+        }
     }
 
     fn push(&mut self, text: String, role: Role) {
@@ -83,26 +87,40 @@ impl Code {
 
     /// The function that has `signature` and these lines.
     pub fn into_function(self, signature: &str) -> String {
-        let mut used = FxHashSet::default();
-        let mut kept: Vec<&Line> = Vec::new();
-        for line in self.lines.iter().rev() {
-            let stays = match &line.role {
-                Role::Statement => true,
-                Role::Definition(name) => used.contains(name.as_str()),
-                Role::Comment => kept.last().is_some_and(|next| !next.text.starts_with(['/', '}'])),
-            };
-            if stays {
-                used.extend(identifiers(&line.text));
-                kept.push(line);
+        let mut text = format!("{signature} {{\n");
+        let mut last_comment = "";
+        for line in self.live_lines() {
+            if matches!(line.role, Role::Comment) {
+                // Many instructions come from one source line, which is quoted only before the first.
+                if line.text == last_comment {
+                    continue;
+                }
+                last_comment = &line.text;
             }
-        }
-        let (mut text, mut last_comment) = (format!("{signature} {{\n"), "");
-        for line in kept.into_iter().rev() {
-            if !matches!(line.role, Role::Comment) || std::mem::replace(&mut last_comment, &line.text) != line.text {
-                text.extend(std::iter::repeat_n("    ", line.depth + 1).chain([line.text.as_str(), "\n"]));
-            }
+            text += &"    ".repeat(line.depth + 1);
+            text += &line.text;
+            text += "\n";
         }
         text + "}"
+    }
+
+    /// The lines without dead definitions, and without comments that no code follows.
+    fn live_lines(&self) -> Vec<&Line> {
+        let mut used = FxHashSet::default();
+        let mut live: Vec<&Line> = Vec::new();
+        for line in self.lines.iter().rev() {
+            let is_live = match &line.role {
+                Role::Statement => true,
+                Role::Definition(name) => used.contains(name.as_str()),
+                Role::Comment => live.last().is_some_and(|next| !next.text.starts_with(['/', '}'])),
+            };
+            if is_live {
+                used.extend(identifiers(&line.text));
+                live.push(line);
+            }
+        }
+        live.reverse();
+        live
     }
 }
 
@@ -110,15 +128,18 @@ impl Code {
 pub fn identifiers(wgsl: &str) -> impl Iterator<Item = &str> {
     let code = wgsl.lines().filter(|line| !line.trim_start().starts_with("//"));
     code.flat_map(|line| line.split(|c: char| !c.is_ascii_alphanumeric() && !"_$".contains(c)))
-        .filter(|it| !it.is_empty())
+        .filter(|word| !word.is_empty())
 }
 
 /// Makes a user's text fit to stand in a comment: short, and with nothing that could end the line.
 pub fn quoted(text: &str) -> String {
     const LONGEST: usize = 100;
     let text = text.trim();
-    let shown = text.chars().take(LONGEST).map(|c| if c.is_ascii_graphic() { c } else { ' ' });
-    shown.chain(text.chars().nth(LONGEST).into_iter().flat_map(|_| " ...".chars())).collect()
+    let mut shown: String = text.chars().take(LONGEST).map(|c| if c.is_ascii_graphic() { c } else { ' ' }).collect();
+    if text.chars().nth(LONGEST).is_some() {
+        shown += " ...";
+    }
+    shown
 }
 
 /// `base + constant`, as a `u32` that can stand as an operand.
@@ -126,20 +147,30 @@ pub fn plus(base: &str, constant: u32) -> String {
     if constant == 0 { base.to_owned() } else { format!("({base} + {constant}u)") }
 }
 
+/// The `bits` bits of `word` from `position` up.
+pub fn bit_field(word: &str, position: u32, bits: u32) -> String {
+    let shifted = if position == 0 { word.to_owned() } else { format!("({word} >> {position}u)") };
+    if position + bits == 32 { shifted } else { format!("{shifted} & {:#X}u", (1u32 << bits) - 1) }
+}
+
 /// A formula that gives `table[index / step % table.len()]`.
+///
+/// Most tables are linear in the bits of their index: each set bit adds its own weight to the first entry. Those become
+/// arithmetic, and the rest an array.
 pub fn lookup(table: &[u32], index: &str, step: u32) -> String {
     let bits = table.len().next_power_of_two().ilog2();
     let weight = |bit: u32| table[1 << bit].wrapping_sub(table[0]);
-    let linear = |i: usize| (0..bits).filter(|bit| i >> bit & 1 == 1).map(weight).fold(table[0], u32::wrapping_add);
-    let scaled = |by: u32| if by == 1 { index.to_owned() } else { format!("{index} / {by}u") };
+    let linear = |i: usize| (0..bits).filter(|bit| (i >> bit) & 1 == 1).map(weight).fold(table[0], u32::wrapping_add);
+    let divided = |by: u32| if by == 1 { index.to_owned() } else { format!("{index} / {by}u") };
     if (0..table.len()).any(|i| linear(i) != table[i]) {
         let entries: Vec<_> = table.iter().map(|entry| format!("{entry}u")).collect();
-        return format!("array({})[{} % {}u]", entries.join(", "), scaled(step), table.len());
+        return format!("array({})[{} % {}u]", entries.join(", "), divided(step), table.len());
     }
-    let weights: Vec<_> = (0..bits).map(|bit| (bit, weight(bit))).filter(|&(_, weight)| weight != 0).collect();
-    let runs = weights.chunk_by(|a, b| b.0 == a.0 + 1 && b.1 == a.1.wrapping_mul(2));
+    // Adjacent bits whose weights double make one term.
+    let weighted_bits: Vec<u32> = (0..bits).filter(|&bit| weight(bit) != 0).collect();
+    let runs = weighted_bits.chunk_by(|&low, &high| high == low + 1 && weight(high) == weight(low).wrapping_mul(2));
     let mut terms: Vec<_> =
-        runs.map(|run| format!("{} % {}u * {}u", scaled(step << run[0].0), 1 << run.len(), run[0].1)).collect();
+        runs.map(|run| format!("{} % {}u * {}u", divided(step << run[0]), 1 << run.len(), weight(run[0]))).collect();
     if table[0] != 0 || terms.is_empty() {
         terms.push(format!("{}u", table[0]));
     }

@@ -1,63 +1,54 @@
 //! Writes warpcheck's kernel IR as WGSL.
 //!
-//! [`write`] goes in three steps. `prepare` rewrites the kernel into the part of the IR that WGSL has words for.
-//! `analysis` and `layout` decide how its threads keep in step and where its buffers lie. Then `write` and `matrix` give
-//! each op its lines, and `library` adds the helper routines that those name.
+//! [`write`] legalises a kernel, analyses it, plans its memory and its matrix instructions, and then writes the text.
+//! A module imports only from those in the rows above its own:
+//!
+//! | modules | job |
+//! |---|---|
+//! | `capabilities`, `code`, `log`, `repr` | the adapter, lines of WGSL, messages to the host, WGSL's scalar types |
+//! | `analysis` | alignment, uniformity, and the other dataflow analyses |
+//! | `shader`, `library`, `source_lines` | the result, the helper routines in `wgsl/`, comments that quote the source |
+//! | `prepare` | legalises the kernel: rewrites it into the part of the IR that WGSL can express |
+//! | `facts`, `allocator` | the prepared kernel with its analyses; WGSL arrays and bindings |
+//! | `buffers`, `lockstep` | the array that each buffer needs; which threads go through a branch together |
+//! | `matrix` | how each matrix instruction is done |
+//! | `plan` | where everything lies in memory |
+//! | `write` | the text of each op |
 
+mod allocator;
 mod analysis;
+mod buffers;
 mod capabilities;
 mod code;
-mod layout;
+mod facts;
 mod library;
+mod lockstep;
 mod log;
 mod matrix;
+mod plan;
 mod prepare;
+mod repr;
+mod shader;
+mod source_lines;
 mod write;
 
 pub use capabilities::Capabilities;
 pub use log::{Log, Logged};
+pub use shader::{Binding, Contents, Shader};
 
 use warpcheck_ir::{Error, Result, SpecialisedKernel};
 
-/// A compute shader, and what a host must bind to run it.
-///
-/// Binding 0 is a uniform buffer of two `u32`s: the number of the dispatch's first workgroup, and zero. Workgroups are
-/// numbered with x fastest, and dispatched along x alone.
-#[derive(Clone, Debug)]
-pub struct Shader {
-    pub wgsl: String,
-    /// The storage buffers, from binding 1 on.
-    pub bindings: Vec<Binding>,
-    /// The most workgroups that one dispatch may have.
-    pub batch: u32,
-    pub log: Log,
-}
-
-#[derive(Clone, Debug)]
-pub struct Binding {
-    pub bytes: u64,
-    pub writable: bool,
-    pub contents: Contents,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Contents {
-    /// Global buffers, each as its position among the kernel's and the offset at which it lies.
-    Buffers(Vec<(usize, u64)>),
-    /// Workgroup and private memory that does not fit on the chip.
-    Scratch,
-    /// Starts as zeros, and is for [`Log::read`] afterwards.
-    Log,
-}
-
 /// Writes `kernel` for an adapter. Comments quote the lines of `source`, which may be empty.
 pub fn write(kernel: &SpecialisedKernel, adapter: &Capabilities, source: &str) -> Result<Shader> {
-    let (threads, most) = (kernel.geometry.threads(), adapter.threads);
-    if threads > most {
-        return Err(Error::unsupported(format!("a workgroup has {threads} threads, and the adapter allows {most}")));
+    let threads = kernel.geometry.threads();
+    if threads > adapter.threads {
+        let message = format!("a workgroup has {threads} threads, and the adapter allows {}", adapter.threads);
+        return Err(Error::unsupported(message));
     }
     let workgroups = u32::try_from(kernel.geometry.workgroups())
         .map_err(|_| Error::unsupported("a shader cannot number 2^32 workgroups or more"))?;
     let function = prepare::prepare(kernel)?;
-    write::Writer::new(kernel, &function, adapter, source).shader(workgroups)
+    let facts = facts::Facts::new(kernel, &function, adapter);
+    let plan = plan::Plan::new(&facts)?;
+    write::Writer::new(&facts, &plan, source).shader(workgroups)
 }

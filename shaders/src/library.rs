@@ -1,9 +1,12 @@
 //! The helper routines, of which a shader gets those that it names.
 //!
-//! The files of `wgsl/` hold items with a blank line between them. An item whose name has `$REAL`, `$WORD` or `$SMALL`
-//! in it stands for one of each such type, unless that one is written out. A later file overrides an earlier one.
+//! The files of `wgsl/` hold items with a blank line between them. A later file overrides an earlier one.
+//!
+//! An item is a template if its name has a type parameter: `$REAL` for `f32` or `f64`, `$SMALL` for a narrower float,
+//! or `$WORD` for `u32` or `u64`. So `add_f64` is an instance of `add_$REAL`, unless an item has that very name. The
+//! type also gives the other `$` names their values: see [`integer_substitutions`] and [`float_substitutions`].
 
-use crate::Capabilities;
+use crate::capabilities::Capabilities;
 use crate::code::identifiers;
 use rustc_hash::{FxHashMap, FxHashSet};
 use warpcheck_ir::{Float, Type};
@@ -19,28 +22,45 @@ pub struct Linked {
     pub names: FxHashSet<String>,
 }
 
+/// Replaces a `$` name in a template.
+struct Substitution {
+    parameter: &'static str,
+    text: String,
+}
+
 impl Library {
     pub fn new(adapter: &Capabilities) -> Library {
-        let files = [
-            (true, include_str!("wgsl/launch.wgsl")),
-            (true, include_str!("wgsl/lockstep.wgsl")),
-            (true, include_str!("wgsl/integers.wgsl")),
-            (true, include_str!("wgsl/floats.wgsl")),
-            (true, include_str!("wgsl/conversions.wgsl")),
-            (true, include_str!("wgsl/exponentials.wgsl")),
-            (true, include_str!("wgsl/angles.wgsl")),
-            (true, include_str!("wgsl/hopper.wgsl")),
-            (adapter.f64, include_str!("wgsl/wide.wgsl")),
-            (adapter.flushes_f64 || adapter.flushes_f32 && !adapter.f64, include_str!("wgsl/flushed.wgsl")),
-            (adapter.flushes_f32 && adapter.f64, include_str!("wgsl/subnormals.wgsl")),
-            (!adapter.rounds_correctly, include_str!("wgsl/rounding.wgsl")),
-            (!adapter.fuses, include_str!("wgsl/unfused.wgsl")),
-        ];
         let mut library = Library { items: FxHashMap::default() };
-        for (_, file) in files.into_iter().filter(|(wanted, _)| *wanted) {
-            file.replace('\r', "").split("\n\n").for_each(|item| library.add(item.trim_end().to_owned()));
+        library.add_file(include_str!("wgsl/launch.wgsl"));
+        library.add_file(include_str!("wgsl/lockstep.wgsl"));
+        library.add_file(include_str!("wgsl/integers.wgsl"));
+        library.add_file(include_str!("wgsl/floats.wgsl"));
+        library.add_file(include_str!("wgsl/conversions.wgsl"));
+        library.add_file(include_str!("wgsl/exponentials.wgsl"));
+        library.add_file(include_str!("wgsl/angles.wgsl"));
+        library.add_file(include_str!("wgsl/hopper.wgsl"));
+        if adapter.f64 {
+            library.add_file(include_str!("wgsl/wide.wgsl"));
+        }
+        if adapter.flushes_f64 || (adapter.flushes_f32 && !adapter.f64) {
+            library.add_file(include_str!("wgsl/flushed.wgsl"));
+        }
+        if adapter.flushes_f32 && adapter.f64 {
+            library.add_file(include_str!("wgsl/subnormals.wgsl"));
+        }
+        if !adapter.rounds_correctly {
+            library.add_file(include_str!("wgsl/rounding.wgsl"));
+        }
+        if !adapter.fuses {
+            library.add_file(include_str!("wgsl/unfused.wgsl"));
         }
         library
+    }
+
+    fn add_file(&mut self, text: &str) {
+        for item in text.replace('\r', "").split("\n\n") {
+            self.add(item.trim_end().to_owned());
+        }
     }
 
     /// Adds a function, a constant, a type or a variable.
@@ -68,20 +88,22 @@ impl Library {
         }
     }
 
+    /// The instance that `name` asks for, if replacing the types in it gives the name of a template.
     fn instantiate(&self, name: &str) -> Option<String> {
-        let mut all = Vec::new();
-        let generic: Vec<_> = (name.split('_'))
-            .map(|part| {
-                let blanks = blanks(part);
-                let generic = blanks.first().map_or(part, |(blank, _)| blank);
-                all.extend(blanks);
-                generic
-            })
-            .collect();
-        let template = self.items.get(&generic.join("_"))?;
-        // `$SIGNED` must go before `$SIGN`.
-        all.sort_by_key(|(blank, _)| std::cmp::Reverse(blank.len()));
-        Some(all.iter().fold(template.clone(), |text, (blank, filling)| text.replace(blank, filling)))
+        let mut template_name = Vec::new();
+        let mut substitutions = Vec::new();
+        for part in name.split('_') {
+            let of_part = substitutions_for(part);
+            template_name.push(of_part.first().map_or(part, |type_parameter| type_parameter.parameter));
+            substitutions.extend(of_part);
+        }
+        let mut item = self.items.get(&template_name.join("_"))?.clone();
+        // Longer names go first, or `$SIGN` would replace the start of `$SIGNED`.
+        substitutions.sort_by_key(|substitution| std::cmp::Reverse(substitution.parameter.len()));
+        for Substitution { parameter, text } in substitutions {
+            item = item.replace(parameter, &text);
+        }
+        Some(item)
     }
 }
 
@@ -91,31 +113,53 @@ fn name_of(item: &str) -> Option<&str> {
     if words.next()? == "var" { words.nth(1) } else { words.next() }
 }
 
-/// What a type's name fills in, itself first.
-fn blanks(name: &str) -> Vec<(&'static str, String)> {
-    if let Some(width @ ("32" | "64")) = name.strip_prefix('u') {
-        let (half, most) =
-            if width == "32" { ("0xFFFFu", "0x7FFFFFFFu") } else { ("0xFFFFFFFFlu", "0x7FFFFFFFFFFFFFFFlu") };
-        let fillings = [name, &format!("i{width}"), width, half, most].map(str::to_owned);
-        return ["$WORD", "$SIGNED", "$WIDTH", "$LOWER_HALF", "$SIGNED_MOST"].into_iter().zip(fillings).collect();
+/// The substitutions for the type called `name`, its type parameter first. There are none if it is no type.
+fn substitutions_for(name: &str) -> Vec<Substitution> {
+    match (name, Type::from_name(name)) {
+        ("u32", _) => integer_substitutions(Type::I32),
+        ("u64", _) => integer_substitutions(Type::I64),
+        (_, Some(Type::Float(format))) => float_substitutions(format),
+        _ => Vec::new(),
     }
-    let Some(Type::Float(format)) = Type::from_name(name) else { return Vec::new() };
-    let (raw, suffix) = if format == Float::F64 { ("u64", "lu") } else { ("u32", "u") };
-    let literal = |bits: u64| format!("{bits:#X}{suffix}");
+}
+
+fn substitute(parameter: &'static str, text: impl ToString) -> Substitution {
+    Substitution { parameter, text: text.to_string() }
+}
+
+/// `bits` as a `u64` if `width` is 64, and else as a `u32`.
+fn hex_literal(bits: u64, width: u32) -> String {
+    format!("{bits:#X}{}", if width == 64 { "lu" } else { "u" })
+}
+
+fn integer_substitutions(ty: Type) -> Vec<Substitution> {
+    let width = ty.bits();
+    vec![
+        substitute("$WORD", format!("u{width}")),
+        substitute("$SIGNED", ty),
+        substitute("$WIDTH", width),
+        substitute("$LOWER_HALF", hex_literal(ty.mask() >> (width / 2), width)),
+        substitute("$SIGNED_MOST", hex_literal(ty.mask() >> 1, width)),
+    ]
+}
+
+fn float_substitutions(format: Float) -> Vec<Substitution> {
+    let literal = |bits: u64| hex_literal(bits, format.bits());
     let sign = 1 << (format.bits() - 1);
     vec![
-        (if format.bits() >= 32 { "$REAL" } else { "$SMALL" }, name.to_owned()),
-        ("$RAW", raw.to_owned()),
-        ("$BITS", format.bits().to_string()),
-        ("$MANTISSA", format.mantissa_bits().to_string()),
-        ("$BIAS", format.bias().to_string()),
-        ("$SIGN", literal(sign)),
-        ("$UNIT", literal(1 << format.mantissa_bits())),
-        ("$LARGEST", literal(format.largest())),
-        ("$INFINITY", literal(format.infinity().unwrap_or(0))),
-        ("$NAN", literal(format.nan().unwrap_or(0))),
-        ("$HAS_INFINITY", format.infinity().is_some().to_string()),
-        ("$HAS_NAN", format.nan().is_some().to_string()),
-        ("$HAS_NEGATIVE_ZERO", (format.nan() != Some(sign)).to_string()),
+        substitute(if format.bits() >= 32 { "$REAL" } else { "$SMALL" }, format.name()),
+        substitute("$RAW", if format == Float::F64 { "u64" } else { "u32" }),
+        substitute("$BITS", format.bits()),
+        substitute("$MANTISSA", format.mantissa_bits()),
+        substitute("$BIAS", format.bias()),
+        substitute("$SIGN", literal(sign)),
+        // The implicit leading one, which is also the lowest bit of the exponent.
+        substitute("$UNIT", literal(1 << format.mantissa_bits())),
+        substitute("$LARGEST", literal(format.largest())),
+        substitute("$INFINITY", literal(format.infinity().unwrap_or(0))),
+        substitute("$NAN", literal(format.nan().unwrap_or(0))),
+        substitute("$HAS_INFINITY", format.infinity().is_some()),
+        substitute("$HAS_NAN", format.nan().is_some()),
+        substitute("$HAS_NEGATIVE_ZERO", format.nan() != Some(sign)),
     ]
 }

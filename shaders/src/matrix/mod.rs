@@ -1,130 +1,79 @@
-//! Matrix instructions.
+//! Plans how a kernel's matrix instructions are done.
 //!
-//! On any adapter, lanes put their operands on a `stage` in shared memory, and each then sums its own elements of the
-//! result (`emulated`). Where the adapter has cooperative matrices that fit, those do the sums (`cooperative`), and two
-//! things make them quick: accumulators stay in them from one instruction and one turn of a loop to the next (`sums`),
-//! and operands that are plain tiles of workgroup memory are loaded straight from there (`tiles`).
+//! On any adapter they can be emulated: lanes store their inputs to a [`staging`] buffer in workgroup memory, and each
+//! then sums its own elements of the result. Where the adapter has cooperative matrices that fit, those do the sums.
+//! Two things then avoid round trips through the lanes: [`accumulators`] stay in cooperative matrices from one
+//! instruction or iteration to the next, and inputs that are plain [`tiles`] of workgroup memory load from there.
 
-mod cooperative;
-mod emulated;
-mod stage;
-mod sums;
-mod tiles;
+pub mod accumulators;
+pub mod fragment;
+pub mod method;
+pub mod staging;
+pub mod tile_search;
+pub mod tiles;
 
+use crate::allocator::{Allocator, Place};
 use crate::analysis::count_uses;
-use crate::layout::Layout;
-use crate::write::Writer;
-use rustc_hash::FxHashSet;
-use warpcheck_ir::matrix::{Instruction, Operand, Position};
-use warpcheck_ir::{Inst, Matrix, Op, Value};
+use crate::facts::Facts;
+use accumulators::Accumulators;
+use fragment::Fragment;
+use method::{Method, Methods};
+use staging::StagingBuffer;
+use tiles::Tiles;
+use warpcheck_ir::{Matrix, Op};
 
-/// One operand of an instruction, as each lane holds it.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-struct Fragment {
-    instruction: Instruction,
-    role: Operand,
-    values: Vec<Value>,
-}
-
-impl Fragment {
-    fn inputs(op: &Matrix) -> [Fragment; 2] {
-        let fragment = |role, values: &[Value]| Fragment { instruction: op.instruction, role, values: values.to_vec() };
-        [fragment(Operand::A, &op.a), fragment(Operand::B, &op.b)]
-    }
-
-    /// The size of an input along M or N.
-    fn outer_size(&self) -> u32 {
-        if self.role == Operand::A { self.instruction.m } else { self.instruction.n }
-    }
-
-    /// Where an input's element lies along M or N, through all blocks, and along K.
-    fn outer_and_k(&self, lane: u32, e: u32) -> (u32, u32) {
-        let Position { block, row, column } = self.instruction.position(self.role, lane, e);
-        let (outer, k) = if self.role == Operand::A { (row, column) } else { (column, row) };
-        (block * self.outer_size() + outer, k)
-    }
-}
-
-/// How a kernel's matrix instructions are done.
 #[derive(Default)]
-pub struct Matrices {
-    /// The side of a cooperative matrix.
-    side: u32,
-    /// The first result of each instruction that cooperative matrices do.
-    cooperative: FxHashSet<Value>,
-    sums: sums::Sums,
-    tiles: tiles::Tiles,
-    /// For the operands of emulated instructions, and for those of cooperative ones.
-    stages: [stage::Stage; 2],
-    /// The results of the emulated instructions that have been written, some ahead of their turn.
-    done: FxHashSet<Value>,
+pub struct MatrixPlan {
+    pub methods: Methods,
+    pub accumulators: Accumulators,
+    pub tiles: Tiles,
+    /// The memory through which accumulators pass between lanes and cooperative matrices.
+    transfer: Option<Place>,
+    /// By [`Method`].
+    staging: [Option<StagingBuffer>; 2],
 }
 
-impl Matrices {
-    pub fn is_emulated(&self) -> bool {
-        self.cooperative.is_empty()
+impl MatrixPlan {
+    /// Decides which instructions cooperative matrices do, and places the memory that those load and store.
+    pub fn new(facts: &Facts, allocator: &mut Allocator) -> MatrixPlan {
+        let methods = Methods::choose(facts);
+        if !methods.any_cooperative() {
+            return MatrixPlan::default();
+        }
+        let uses = count_uses(facts.function);
+        let accumulators = Accumulators::find(facts, &methods, &uses);
+        let transfer = accumulators.transfer_request(facts);
+        let tiles = Tiles::plan(facts, &methods, &uses, allocator, transfer.bytes);
+        let transfer = Some(allocator.place_local(transfer));
+        MatrixPlan { methods, accumulators, tiles, transfer, staging: [None, None] }
     }
 
-    pub fn is_tiled(&self, buffer: Value) -> bool {
-        self.tiles.holds(buffer)
-    }
-
-    /// Whether `value` is an element of an accumulator that lies in cooperative matrices.
-    pub fn is_resident(&self, value: Value) -> bool {
-        self.sums.holds(value)
-    }
-
-    pub fn forget_staged(&mut self) {
-        self.stages.iter_mut().for_each(stage::Stage::forget);
-    }
-}
-
-impl<'a> Writer<'a> {
-    /// Decides which instructions cooperative matrices do, and places the memory that they load and store.
-    pub fn plan_matrices(&mut self, layout: &mut Layout) {
-        self.choose_cooperative();
-        if !self.matrices.is_emulated() {
-            let uses = count_uses(self.function);
-            let scratch = self.plan_sums(&uses);
-            self.plan_tiles(&uses, layout, scratch.bytes);
-            self.matrices.sums.scratch = Some(layout.place(scratch));
+    /// Places a staging buffer for each method that needs one, sized to the workgroup memory that is left.
+    pub fn place_staging(&mut self, facts: &Facts, allocator: &mut Allocator) {
+        for method in [Method::Emulated, Method::Cooperative] {
+            let mut inputs = Vec::new();
+            facts.function.body.walk(&mut |inst| {
+                if let Op::Matrix(op) = &inst.op
+                    && self.methods.of(&inst.results) == method
+                {
+                    inputs.push(self.staged_inputs(op, method));
+                }
+            });
+            self.staging[method as usize] = StagingBuffer::place(facts, allocator, method, &inputs);
         }
     }
 
-    pub fn matrix(&mut self, op: &'a Matrix, results: &'a [Value], later: &'a [Inst]) {
-        if self.matrices.done.contains(&results[0]) {
-            return;
-        }
-        self.stage_inputs(op, results[0], later);
-        if self.matrices.cooperative.contains(&results[0]) {
-            self.multiply_cooperatively(op, results);
-        } else {
-            self.multiply_by_lanes(op, results, later);
-        }
+    /// The inputs that `op` reads from a staging buffer.
+    pub fn staged_inputs(&self, op: &Matrix, method: Method) -> Vec<Fragment> {
+        let is_staged = |input: &Fragment| method == Method::Emulated || !self.tiles.contains(input);
+        Fragment::inputs(op).into_iter().filter(is_staged).collect()
     }
 
-    /// Whether `values` are known where `next` is about to be made. Values are numbered in the order of their making.
-    fn are_ready(&self, values: &[Value], next: Value) -> bool {
-        values.iter().all(|&it| it < next || self.function.constant(it).is_some() || self.matrices.done.contains(&it))
+    pub fn staging_buffer(&self, method: Method) -> &StagingBuffer {
+        self.staging[method as usize].as_ref().expect("placed for every staged input")
     }
 
-    /// How many subgroups of the instruction's size the workgroup has.
-    fn subgroups(&self, instruction: &Instruction) -> u32 {
-        self.kernel.geometry.threads().div_ceil(instruction.lanes)
+    pub fn transfer_buffer(&self) -> &Place {
+        self.transfer.as_ref().expect("placed if any instruction is cooperative")
     }
-}
-
-/// The matrix instructions among `later` before any branch or loop, each with its results.
-fn upcoming(later: &[Inst]) -> impl Iterator<Item = (&Matrix, &[Value])> {
-    later.iter().take_while(|inst| inst.op.blocks().next().is_none()).filter_map(|inst| match &inst.op {
-        Op::Matrix(op) => Some((&**op, &inst.results[..])),
-        _ => None,
-    })
-}
-
-/// A formula for what `of_lane` gives in this thread's lane.
-///
-/// In every layout, an element's place is the sum of a part from its lane and a part from its number in the lane.
-fn by_lane(instruction: &Instruction, of_lane: impl Fn(u32) -> u32) -> String {
-    crate::code::lookup(&(0..instruction.lanes).map(of_lane).collect::<Vec<_>>(), "thread", 1)
 }

@@ -1,4 +1,4 @@
-//! Rewrites a kernel into the part of the IR that WGSL has words for.
+//! Legalises a kernel: rewrites it into the part of the IR that WGSL can express.
 //!
 //! Afterwards every access names its buffer by a constant, has no window, and is masked wherever it may leave the
 //! buffer. Every atomic is relaxed and one that WGSL has, and the only checks are assertions.

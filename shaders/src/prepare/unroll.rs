@@ -4,11 +4,11 @@
 
 use warpcheck_ir::passes::{Copier, Rewrite};
 use warpcheck_ir::range::{Counter, Range, Ranges};
-use warpcheck_ir::{Expr, FindingKind, Function, Inst, Loop, Op, Result, SpecialisedKernel};
+use warpcheck_ir::{Expr, FindingKind, Function, Inst, Loop, Op, Result, SpecialisedKernel, Value};
 
-const MOST_TURNS: u64 = 16;
+const MAX_TRIP_COUNT: u64 = 16;
 /// The most instructions that one loop, with those around it, may unroll into.
-const MOST_INSTRUCTIONS: u64 = 1024;
+const MAX_INSTRUCTIONS: u64 = 1024;
 
 pub fn run(kernel: &SpecialisedKernel) -> Result<Function> {
     let ranges = Ranges::of(&kernel.function, &kernel.geometry);
@@ -20,40 +20,52 @@ pub fn run(kernel: &SpecialisedKernel) -> Result<Function> {
 struct Unroller<'a> {
     copier: Copier<'a>,
     ranges: Ranges<'a>,
-    /// How often the loops around this point repeat it.
+    /// How many copies of the current instruction the unrolled loops around it make.
     copies: u64,
 }
 
 impl<'a> Unroller<'a> {
-    /// The number of turns, if it is the same for every thread.
-    fn turns(&mut self, op: &Loop) -> Option<u64> {
+    /// The number of iterations, if it is known and the same for every thread.
+    fn trip_count(&mut self, op: &Loop) -> Option<u64> {
         let counter = Counter::of(op)?;
-        let [start, bound, step] = [op.initial[counter.index], counter.bound, counter.step].map(|old| {
-            let new = self.copier.value(old);
-            self.copier.to.as_int(new).map_or(self.ranges.get(old), |known| Range::new(known, known))
-        });
-        counter.ranges(self.copier.from.type_of(counter.step), start, bound, step)?;
-        let turns = |start: i64, bound: i64, step: i64| {
-            (step > 0).then(|| (bound.saturating_sub(start).max(0) as u64).div_ceil(step as u64))
-        };
-        let most = turns(start.min, bound.max, step.min)?;
-        (turns(start.max, bound.min, step.max)? == most).then_some(most)
+        let start = self.range(op.initial[counter.index]);
+        let bound = self.range(counter.bound);
+        let step = self.range(counter.step);
+        let may_wrap = counter.ranges(self.copier.from.type_of(counter.step), start, bound, step).is_none();
+        if may_wrap || step.min <= 0 {
+            return None;
+        }
+        let count =
+            |start: i64, bound: i64, step: i64| (bound.saturating_sub(start).max(0) as u64).div_ceil(step as u64);
+        let most = count(start.min, bound.max, step.min);
+        let fewest = count(start.max, bound.min, step.max);
+        (most == fewest).then_some(most)
     }
 
-    fn is_short(&self, op: &Loop, turns: u64) -> bool {
+    /// Unrolling an outer loop may have made `old` a constant in this copy.
+    fn range(&mut self, old: Value) -> Range {
+        let new = self.copier.value(old);
+        match self.copier.to.as_int(new) {
+            Some(constant) => Range::new(constant, constant),
+            None => self.ranges.get(old),
+        }
+    }
+
+    fn is_short(&self, op: &Loop, trip_count: u64) -> bool {
         let mut size = 0;
         op.body.walk(&mut |_| size += 1);
-        turns <= 1 || turns <= MOST_TURNS && size * turns * self.copies <= MOST_INSTRUCTIONS
+        trip_count <= 1 || (trip_count <= MAX_TRIP_COUNT && size * trip_count * self.copies <= MAX_INSTRUCTIONS)
     }
 
-    fn unroll(&mut self, inst: &Inst, op: &'a Loop, turns: u64) -> Result<()> {
+    fn unroll(&mut self, inst: &Inst, op: &'a Loop, trip_count: u64) -> Result<()> {
         let copies = self.copies;
-        self.copies *= turns.max(1);
+        self.copies *= trip_count.max(1);
         let mut carried = self.copier.values(&op.initial);
-        for turn in 0..=turns {
+        // The head runs once more than the body.
+        for iteration in 0..=trip_count {
             self.copier.bind(&op.head.params, &carried);
             carried = self.inline(&op.head)?;
-            if turn < turns {
+            if iteration < trip_count {
                 carried = self.inline(&op.body)?;
             }
         }
@@ -76,8 +88,8 @@ impl<'a> Rewrite<'a> for Unroller<'a> {
             }
             Op::Check { kind, .. } if *kind != FindingKind::Assertion => {}
             Op::Free { .. } | Op::Renew { .. } | Op::AsyncCommit | Op::AsyncWait { .. } => {}
-            Op::Loop(op) => match self.turns(op) {
-                Some(turns) if self.is_short(op, turns) => self.unroll(inst, op, turns)?,
+            Op::Loop(op) => match self.trip_count(op) {
+                Some(trip_count) if self.is_short(op, trip_count) => self.unroll(inst, op, trip_count)?,
                 _ => self.copy(inst)?,
             },
             _ => self.copy(inst)?,

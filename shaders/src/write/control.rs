@@ -1,180 +1,174 @@
-//! Branches and loops.
-//!
-//! WGSL wants all threads at each barrier, and promises nothing of where diverged lanes meet again. So where threads
-//! may part ways around an op that they do together, their team goes through it in lockstep: all take every path that
-//! any takes, and a flag turns off the effects of those that should not be there.
+//! Branches and loops: as they are, or predicated where [`crate::lockstep`] says so. Phis become variables.
 
 use super::Writer;
+use crate::lockstep::LockstepScope;
+use rustc_hash::FxHashSet;
 use warpcheck_ir::range::Counter;
-use warpcheck_ir::{Block, Error, Fenced, If, Inst, Loop, Op, Span, Value};
+use warpcheck_ir::{Block, Error, If, Inst, Loop, Op, Span, Value};
 
-/// The threads that must come to an op together.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Team {
-    Alone,
-    NativeSubgroup,
-    Workgroup,
+/// Gives a phi its value along one edge.
+#[derive(Clone, Copy)]
+struct Move {
+    to: Value,
+    from: Value,
+}
+
+/// Ends a loop that spins on an atomic for too long.
+struct SpinGuard {
+    /// The variable that counts the iterations.
+    counter: String,
+    /// The number of the error to report.
+    error: usize,
 }
 
 impl<'a> Writer<'a> {
-    fn team_of_op(&self, inst: &Inst) -> Team {
-        match inst.op {
-            _ if self.fences.at(inst) != Fenced::NONE => Team::Workgroup,
-            Op::Shuffle { .. } | Op::Ballot { .. } | Op::Reduce { .. } if self.subgroups_fit() => Team::NativeSubgroup,
-            Op::Shuffle { .. } | Op::Ballot { .. } | Op::Reduce { .. } | Op::Matrix(_) => Team::Workgroup,
-            Op::Fence { .. } | Op::Print(_) | Op::Check { .. } => Team::Workgroup,
-            _ => Team::Alone,
-        }
-    }
-
-    /// The team that goes through a branch or a loop in lockstep.
-    fn lockstep_team(&self, inst: &Inst) -> Team {
-        let mut team = Team::Alone;
-        if self.diverges(inst) {
-            inst.op.blocks().for_each(|block| block.walk(&mut |inner| team = team.max(self.team_of_op(inner))));
-        }
-        team
-    }
-
-    /// Whether `inst` is a branch or a loop at which threads may part ways.
-    pub fn diverges(&self, inst: &Inst) -> bool {
-        match &inst.op {
-            Op::If(op) => self.uniformity.varies(op.condition),
-            Op::Loop(op) => self.uniformity.varies(op.condition),
-            _ => false,
-        }
-    }
-
-    pub(super) fn takes_workgroup_votes(&self) -> bool {
-        let mut votes = false;
-        self.function.body.walk(&mut |inst| {
-            votes |= matches!(inst.op, Op::Check { .. }) || self.lockstep_team(inst) == Team::Workgroup;
-        });
-        votes
-    }
-
-    /// The barrier itself is a fence like any other. In lockstep, it is right only if no thread is off.
+    /// In predicated code the inactive threads pass a barrier too, so the run is void if there are any.
     pub(super) fn require_whole_workgroup(&mut self, span: Span) {
-        if let Some(on) = &self.on {
+        if let Some(active) = &self.active {
             let error =
                 Error::unsupported("only some threads of a workgroup come to this barrier, which WGSL cannot express");
-            let reason = self.log.add_reason(error.at(span).hint("the simulator says whether the kernel is at fault"));
-            self.code.line(format!("if !{on} {{ give_up({reason}u); }}"));
+            let error = self.log.add_error(error.at(span).hint("the simulator says whether the kernel is at fault"));
+            self.code.line(format!("if !{active} {{ give_up({error}u); }}"));
         }
     }
 
     pub(super) fn branch(&mut self, op: &'a If, inst: &Inst) {
-        let (team, condition) = (self.lockstep_team(inst), self.value(op.condition));
-        inst.results.iter().for_each(|&result| self.code.line(format!("var {result}: {};", self.held(result))));
-        let has_otherwise = !op.otherwise.insts.is_empty() || !inst.results.is_empty();
-        if team == Team::Alone {
+        for &result in &inst.results {
+            self.declare_phi(result);
+        }
+        let scope = LockstepScope::of(self.facts, inst);
+        let condition = self.value(op.condition);
+        let has_else = !op.otherwise.insts.is_empty() || !inst.results.is_empty();
+        if scope == LockstepScope::Thread {
             self.code.open(&format!("if {condition}"));
             self.arm(&op.then, &inst.results, None);
-            if has_otherwise {
-                self.code.otherwise();
+            if has_else {
+                self.code.open_else();
                 self.arm(&op.otherwise, &inst.results, None);
             }
-            return self.code.close();
-        }
-
-        let arms = [(&op.then, condition.clone()), (&op.otherwise, format!("!{condition}"))];
-        for (arm, condition) in arms.into_iter().take(1 + usize::from(has_otherwise)) {
-            let taken = self.while_on(Some(condition)).unwrap_or_default();
-            let on = self.code.temporary("on", &taken);
-            let outer = self.on.replace(on.clone());
-            self.code.open(&format!("if {}", vote(team, &on)));
-            self.arm(arm, &inst.results, Some(&on));
             self.code.close();
-            self.on = outer;
+        } else {
+            self.predicated_arm(&op.then, &inst.results, &condition, scope);
+            if has_else {
+                self.predicated_arm(&op.otherwise, &inst.results, &format!("!{condition}"), scope);
+            }
         }
+    }
+
+    /// All threads of `scope` run the arm if any takes it, and those that do not are inactive.
+    fn predicated_arm(&mut self, block: &'a Block, results: &[Value], condition: &str, scope: LockstepScope) {
+        let active = self.code.temporary("on", &self.and_active(condition));
+        let outer_active = self.active.replace(active.clone());
+        self.code.open(&format!("if {}", any_in(scope, &active)));
+        self.arm(block, results, Some(&active));
+        self.code.close();
+        self.active = outer_active;
     }
 
     fn arm(&mut self, block: &'a Block, results: &[Value], only_if: Option<&str>) {
         self.block(block);
-        let pairs = std::iter::zip(results.iter().copied(), block.results.iter().copied());
-        self.assign(pairs.collect(), only_if);
+        self.parallel_move(&self.moves(results, &block.results), only_if);
     }
 
     pub(super) fn repeat(&mut self, op: &'a Loop, inst: &'a Inst) {
-        let team = self.lockstep_team(inst);
-        let carried = |values: &[Value]| -> Vec<_> {
-            let pairs = op.head.params.iter().copied().zip(values.iter().copied());
-            pairs.filter(|&(param, _)| !self.matrices.is_resident(param)).collect()
-        };
-        let (first, next) = (carried(&op.initial), carried(&op.body.results));
-        let exits = inst.results.iter().copied().zip(op.head.results.iter().copied());
-        let (of_params, computed): (Vec<_>, Vec<_>) = exits
-            .filter(|&(result, _)| !self.matrices.is_resident(result))
-            .partition(|&(_, exit)| first.iter().any(|&(param, _)| param == exit));
+        let entry = self.moves(&op.head.params, &op.initial);
+        let back_edge = self.moves(&op.head.params, &op.body.results);
+        // A parameter's variable outlives the loop. Any other value that the loop gives must be copied out of it.
+        let is_param = |value| entry.iter().any(|entering| entering.to == value);
+        let (exits_of_params, other_exits): (Vec<Move>, Vec<Move>) =
+            self.moves(&inst.results, &op.head.results).into_iter().partition(|exit| is_param(exit.from));
 
-        for (param, initial) in first {
-            self.code.line(format!("var {param} = {};", self.value_as(initial, self.held(param))));
+        for &Move { to, from } in &entry {
+            self.code.line(format!("var {to} = {};", self.value_as(from, self.repr(to))));
         }
-        computed.iter().for_each(|&(result, _)| self.code.line(format!("var {result}: {};", self.held(result))));
-        self.begin_carrying_sums(op);
-        let patience = self.patience(op, inst);
-        let outer = self.on.clone();
-        let on = (team != Team::Alone).then(|| self.code.fresh("on"));
-        if let Some(on) = &on {
-            self.code.line(format!("var {on} = {};", outer.as_deref().unwrap_or("true")));
-            self.on = Some(on.clone());
+        for exit in &other_exits {
+            self.declare_phi(exit.to);
+        }
+        self.declare_carried_accumulators(op);
+        let spin_guard = self.spin_guard(op, inst);
+        let scope = LockstepScope::of(self.facts, inst);
+        let outer_active = self.active.clone();
+        // In a predicated loop, a thread that has left stays inactive until all of its scope have.
+        let mut in_loop = None;
+        if scope != LockstepScope::Thread {
+            let flag = self.code.fresh("on");
+            self.code.line(format!("var {flag} = {};", outer_active.as_deref().unwrap_or("true")));
+            self.active = Some(flag.clone());
+            in_loop = Some(flag);
         }
 
         self.code.open("loop");
-        self.spread_carried_sums(op);
+        self.copy_carried_accumulators_to_lanes(op);
         self.block(&op.head);
-        self.assign(computed, on.as_deref());
-        let mut goes_on = self.value(op.condition);
-        if let Some((turns, reason)) = patience {
-            self.code.line(format!("{turns} += 1u;"));
-            goes_on = format!("({goes_on} && is_patient({turns}, {reason}u))");
+        self.parallel_move(&other_exits, in_loop.as_deref());
+        let mut continues = self.value(op.condition);
+        if let Some(SpinGuard { counter, error }) = spin_guard {
+            self.code.line(format!("{counter} += 1u;"));
+            continues = format!("({continues} && is_patient({counter}, {error}u))");
         }
-        if let Some(on) = &on {
-            self.code.line(format!("{on} = {on} && {goes_on};"));
-            goes_on = vote(team, on);
-        } else if let Some(outer) = outer.as_ref().filter(|_| self.diverges(inst)) {
-            goes_on = format!("({outer} && {goes_on})");
+        if let Some(flag) = &in_loop {
+            self.code.line(format!("{flag} = {flag} && {continues};"));
+            continues = any_in(scope, flag);
+        } else if let Some(active) = &outer_active
+            && self.facts.diverges(inst)
+        {
+            // An inactive thread's condition is garbage, and might hold for ever.
+            continues = format!("({active} && {continues})");
         }
-        self.code.line(format!("if !{goes_on} {{ break; }}"));
+        self.code.line(format!("if !{continues} {{ break; }}"));
         self.block(&op.body);
-        self.assign(next, on.as_deref());
-        self.pass_on_sums(op);
+        self.parallel_move(&back_edge, in_loop.as_deref());
+        self.update_carried_accumulators(op);
         self.code.close();
 
-        self.on = outer;
-        for (result, param) in of_params {
-            self.code.define(result, &self.value_as(param, self.held(result)));
+        self.active = outer_active;
+        for Move { to, from } in exits_of_params {
+            self.code.define(to, &self.value_as(from, self.repr(to)));
         }
-        self.end_carrying_sums(op);
+        self.define_carried_accumulators(op);
     }
 
-    /// A loop that may wait for another thread gets a count of its turns, and a reason to give when there are too many.
-    fn patience(&mut self, op: &Loop, inst: &Inst) -> Option<(String, usize)> {
-        let polls = inst.op.blocks().any(|block| block.any(&|op| matches!(op, Op::Atomic(_))));
-        if !polls || !self.diverges(inst) || Counter::of(op).is_some() {
+    /// Declares a guard, if the loop may be waiting for another thread. WGSL does not promise that one any progress.
+    fn spin_guard(&mut self, op: &Loop, inst: &Inst) -> Option<SpinGuard> {
+        let has_atomic = inst.op.blocks().any(|block| block.any(&|op| matches!(op, Op::Atomic(_))));
+        if !has_atomic || !self.facts.diverges(inst) || Counter::of(op).is_some() {
             return None;
         }
         let error = Error::unsupported("this loop waits for a thread that the adapter does not run meanwhile")
             .hint("workgroups that wait for each other may need more to run at once than the adapter allows");
-        let turns = self.code.fresh("turns");
-        self.code.line(format!("var {turns} = 0u;"));
-        Some((turns, self.log.add_reason(error.at(inst.span))))
+        let counter = self.code.fresh("turns");
+        self.code.line(format!("var {counter} = 0u;"));
+        Some(SpinGuard { counter, error: self.log.add_error(error.at(inst.span)) })
     }
 
-    /// Gives each variable its value, all at once.
-    fn assign(&mut self, pairs: Vec<(Value, Value)>, only_if: Option<&str>) {
-        let targets: rustc_hash::FxHashSet<_> = pairs.iter().map(|&(to, _)| to).collect();
+    fn declare_phi(&mut self, value: Value) {
+        self.code.line(format!("var {value}: {};", self.repr(value)));
+    }
+
+    /// Pairs `phis` with their `incoming` values. Resident accumulators are carried apart, as cooperative matrices.
+    fn moves(&self, phis: &[Value], incoming: &[Value]) -> Vec<Move> {
+        let all = phis.iter().zip(incoming).map(|(&to, &from)| Move { to, from });
+        all.filter(|each| !self.plan.matrices.accumulators.contains(each.to)).collect()
+    }
+
+    /// Does the moves as if all at once: a source that is also a destination is read first.
+    fn parallel_move(&mut self, moves: &[Move], only_if: Option<&str>) {
+        let destinations: FxHashSet<Value> = moves.iter().map(|each| each.to).collect();
         let mut statements = Vec::new();
-        for (to, from) in pairs.into_iter().filter(|(to, from)| to != from) {
-            let value = self.value_as(from, self.held(to));
-            let value = if targets.contains(&from) { self.code.temporary("old", &value) } else { value };
+        for &Move { to, from } in moves.iter().filter(|each| each.to != each.from) {
+            let mut value = self.value_as(from, self.repr(to));
+            if destinations.contains(&from) {
+                value = self.code.temporary("old", &value);
+            }
             statements.push(format!("{to} = {value};"));
         }
-        statements.iter().for_each(|statement| self.code.line_if(only_if, statement));
+        for statement in statements {
+            self.code.line_if(only_if, &statement);
+        }
     }
 }
 
-/// Whether `flag` holds in any thread of the team.
-fn vote(team: Team, flag: &str) -> String {
-    if team == Team::Workgroup { format!("workgroup_any({flag})") } else { format!("subgroupAny({flag})") }
+/// Whether `flag` holds in any thread of `scope`.
+fn any_in(scope: LockstepScope, flag: &str) -> String {
+    if scope == LockstepScope::Workgroup { format!("workgroup_any({flag})") } else { format!("subgroupAny({flag})") }
 }

@@ -1,100 +1,134 @@
 //! Loads, stores and atomics, on arrays whose cells are whole words.
 
 use super::Writer;
-use super::types::Held;
-use crate::code::plus;
-use crate::layout::{Cell, Place};
+use crate::allocator::{Cell, Place};
+use crate::code::{bit_field, plus};
+use crate::repr::Repr;
 use warpcheck_ir::{Access, Atomic, Binary, Update, Value};
 
+/// The word that a narrow value was loaded in, and the bit at which it starts there.
+pub struct LoadedField {
+    word: String,
+    position: u32,
+}
+
 impl Writer<'_> {
-    /// Threads that are off load too: wgpu keeps any index within the array, and nothing comes of what they get.
+    /// Inactive threads load too. That is harmless: wgpu keeps any index within the array, and the values go unused.
     pub(super) fn load(&mut self, access: &Access, results: &[Value]) {
-        if self.matrices.is_tiled(access.buffer) {
+        // Cooperative matrices load from a tiled buffer in place of the lanes.
+        if self.plan.matrices.tiles.buffers.contains_key(&access.buffer) {
             return;
         }
-        let (place, offset) = (self.places[&access.buffer].clone(), self.word(access.offset));
-        let ty = self.type_of(results[0]);
-        let bytes = ty.bytes() * results.len() as u32;
-        let mut words = self.read_bytes(&place, &offset, self.alignment.bytes(access.offset), bytes);
+        let ty = self.facts.type_of(results[0]);
+        let mut words = self.read_bytes(access, ty.bytes() * results.len() as u32);
         for word in &mut words {
-            let masked = access.mask.map(|mask| format!("select(0u, {word}, {mask})"));
-            if masked.is_some() || ty.bytes() < 4 {
-                *word = self.code.temporary("word", masked.as_ref().unwrap_or(word));
+            if let Some(mask) = access.mask {
+                *word = self.code.temporary("word", &format!("select(0u, {word}, {mask})"));
+            } else if ty.bytes() < 4 {
+                // Several values come from this word, and it is read once.
+                *word = self.code.temporary("word", word);
             }
         }
         for (start, &result) in (0..).step_by(ty.bytes() as usize).zip(results) {
-            let (words, position) = (&words[start as usize / 4..], start % 4 * 8);
+            let words = &words[start as usize / 4..];
             if ty.bytes() < 4 {
-                self.code.define(result, &field(&words[0], position, ty.bits()));
-                self.loaded_in.insert(result, (words[0].clone(), position));
+                let position = start % 4 * 8;
+                self.code.define(result, &bit_field(&words[0], position, ty.bits()));
+                self.loaded_fields.insert(result, LoadedField { word: words[0].clone(), position });
             } else {
-                self.code.define(result, &Held::of(ty).join(words));
+                self.code.define(result, &Repr::of(ty).join(words));
             }
         }
     }
 
     pub(super) fn store(&mut self, access: &Access, values: &[Value]) {
-        let condition = self.while_on(access.mask.map(|mask| self.value(mask)));
-        condition.iter().for_each(|condition| self.code.open(&format!("if {condition}")));
-        let (place, offset) = (self.places[&access.buffer].clone(), self.word(access.offset));
-        let (words, bytes) = (self.packed(values), self.type_of(values[0]).bytes() * values.len() as u32);
-        if self.matrices.is_tiled(access.buffer) {
-            self.store_to_tiles(access.buffer, &offset, &words, bytes);
-        } else {
-            let grain = self.alignment.bytes(access.offset).min(4);
-            let whole = if grain == 4 { bytes / 4 } else { 0 };
-            self.write_words(&place, &offset, &words[..whole as usize]);
-            for start in (4 * whole..bytes).step_by(grain as usize) {
-                let bits = 8 * grain.min(bytes - start);
-                let value = field(&words[start as usize / 4], start % 4 * 8, bits);
-                self.write_field(&place, &plus(&offset, start), bits, &value);
-            }
+        let condition = self.write_condition(access);
+        if let Some(condition) = &condition {
+            self.code.open(&format!("if {condition}"));
         }
-        condition.iter().for_each(|_| self.code.close());
+        let words = self.packed(values);
+        let bytes = self.facts.type_of(values[0]).bytes() * values.len() as u32;
+        match self.plan.matrices.tiles.buffers.get(&access.buffer) {
+            Some(tiled) => self.store_tiled(tiled, &self.word(access.offset), &words, bytes),
+            None => self.write_bytes(access, &words, bytes),
+        }
+        if condition.is_some() {
+            self.code.close();
+        }
+    }
+
+    /// The condition under which a store or an atomic happens, unless it always does.
+    fn write_condition(&self, access: &Access) -> Option<String> {
+        match access.mask {
+            Some(mask) => Some(self.and_active(&self.value(mask))),
+            None => self.active.clone(),
+        }
     }
 
     /// The words that `values` make when they lie side by side.
     pub fn packed(&self, values: &[Value]) -> Vec<String> {
-        let ty = self.type_of(values[0]);
+        let ty = self.facts.type_of(values[0]);
         if ty.bytes() >= 4 {
             return values.iter().flat_map(|&value| self.words(value)).collect();
         }
-        let pack = |parts: &[Value]| {
-            let placed = || (0..).step_by(ty.bits() as usize).zip(parts);
-            if let Some((word, _)) = self.loaded_in.get(&parts[0])
-                && placed().all(|(position, part)| self.loaded_in.get(part) == Some(&(word.clone(), position)))
-            {
-                return word.clone();
-            }
-            let shifted = placed().map(|(position, &part)| match position {
-                0 => self.word(part),
-                _ => format!("({} << {position}u)", self.word(part)),
-            });
-            shifted.reduce(|low, high| format!("({low} | {high})")).unwrap_or_default()
-        };
-        values.chunks(4 / ty.bytes() as usize).map(pack).collect()
+        values.chunks(4 / ty.bytes() as usize).map(|parts| self.packed_word(parts)).collect()
     }
 
-    /// Words that start with the `bytes` bytes at `offset`, which is a multiple of `alignment`.
-    fn read_bytes(&mut self, place: &Place, offset: &str, alignment: u32, bytes: u32) -> Vec<String> {
+    /// The word that has `parts` side by side, the first lowest.
+    fn packed_word(&self, parts: &[Value]) -> String {
+        let bits = self.facts.type_of(parts[0]).bits();
+        if let Some(first) = self.loaded_fields.get(&parts[0]) {
+            let is_in_place = |(i, part): (u32, &Value)| {
+                self.loaded_fields.get(part).is_some_and(|field| field.word == first.word && field.position == i * bits)
+            };
+            if (0..).zip(parts).all(is_in_place) {
+                return first.word.clone();
+            }
+        }
+        let mut word = self.word(parts[0]);
+        for (i, &part) in (1..).zip(&parts[1..]) {
+            word = format!("({word} | ({} << {}u))", self.word(part), i * bits);
+        }
+        word
+    }
+
+    /// Stores the first `bytes` of `words`: as whole words where the alignment allows, and the rest in smaller pieces.
+    fn write_bytes(&mut self, access: &Access, words: &[String], bytes: u32) {
+        let place = &self.plan.places[&access.buffer];
+        let offset = self.word(access.offset);
+        let piece_bytes = self.facts.alignment.bytes(access.offset).min(4);
+        let whole_words = if piece_bytes == 4 { bytes / 4 } else { 0 };
+        self.write_words(place, &offset, &words[..whole_words as usize]);
+        for start in (4 * whole_words..bytes).step_by(piece_bytes as usize) {
+            let bits = 8 * piece_bytes.min(bytes - start);
+            let value = bit_field(&words[start as usize / 4], start % 4 * 8, bits);
+            self.write_field(place, &plus(&offset, start), bits, &value);
+        }
+    }
+
+    /// Words that start with the `bytes` bytes of `access`, however it is aligned.
+    fn read_bytes(&mut self, access: &Access, bytes: u32) -> Vec<String> {
+        let place = &self.plan.places[&access.buffer];
+        let offset = &self.word(access.offset);
+        let alignment = self.facts.alignment.bytes(access.offset);
         if alignment >= 4 {
             return self.read_words(place, offset, bytes.div_ceil(4));
         }
-        // The last word is found from the last byte, so that it lies within the buffer.
         let first = self.code.temporary("at", &format!("{offset} & ~3u"));
         let mut words = self.read_words(place, &first, bytes.div_ceil(4));
         if (bytes - 1) % 4 >= alignment {
+            // The bytes may reach into one more word. It is found from the last byte, so that it is within the buffer.
             words.extend(self.read_words(place, &format!("({} & ~3u)", plus(offset, bytes - 1)), 1));
         }
         let shift = self.code.temporary("shift", &format!("{offset} % 4u * 8u"));
-        let lowered = (0..bytes.div_ceil(4) as usize).map(|i| match words.get(i + 1) {
+        let shifted = (0..bytes.div_ceil(4) as usize).map(|i| match words.get(i + 1) {
             Some(next) => format!("funnel({}, {next}, {shift})", words[i]),
             None => format!("({} >> {shift})", words[i]),
         });
-        lowered.collect()
+        shifted.collect()
     }
 
-    /// `offset` and the size are multiples of a cell, unless that is atomic.
+    /// Reads `count` words at the byte `offset`. They must be whole cells, unless the cells are atomic.
     pub fn read_words(&mut self, place: &Place, offset: &str, count: u32) -> Vec<String> {
         let width = if let Cell::Words(width) = place.cell { width } else { 1 };
         let mut words = Vec::new();
@@ -119,7 +153,8 @@ impl Writer<'_> {
     pub fn write_words(&mut self, place: &Place, offset: &str, words: &[String]) {
         let width = if let Cell::Words(width) = place.cell { width as usize } else { 1 };
         for (start, words) in (0..).step_by(4 * width).zip(words.chunks(width)) {
-            let (cell, list) = (cell_at(place, offset, start), words.join(", "));
+            let cell = cell_at(place, offset, start);
+            let list = words.join(", ");
             match place.cell {
                 Cell::Atomic32 => self.code.line(format!("atomicStore(&{cell}, {list});")),
                 Cell::Atomic64 => self.write_field(place, &plus(offset, start), 32, &list),
@@ -129,12 +164,14 @@ impl Writer<'_> {
         }
     }
 
-    /// Writes a part of a cell. Only bits that change are touched, so that two stores of one value cannot disturb each other.
+    /// Writes `bits` bits of a cell. On an atomic cell, it clears only the bits that must be 0 and then sets the rest.
+    /// So the field never holds a third value while several threads store the same one.
     fn write_field(&mut self, place: &Place, offset: &str, bits: u32, value: &str) {
-        let held = if place.cell == Cell::Atomic64 { Held::Long } else { Held::Word };
+        let repr = if place.cell == Cell::Atomic64 { Repr::U64 } else { Repr::U32 };
         let shift = self.code.temporary("shift", &format!("{offset} % {}u * 8u", place.cell.bytes()));
-        let ones = self.code.temporary("ones", &format!("{held}({value}) << {shift}"));
-        let (cell, others) = (cell_at(place, offset, 0), format!("~({} << {shift})", held.literal((1 << bits) - 1)));
+        let ones = self.code.temporary("ones", &format!("{repr}({value}) << {shift}"));
+        let cell = cell_at(place, offset, 0);
+        let others = format!("~({} << {shift})", repr.literal((1 << bits) - 1));
         if place.cell.is_atomic() {
             self.code.line(format!("atomicAnd(&{cell}, {others} | {ones});"));
             self.code.line(format!("atomicOr(&{cell}, {ones});"));
@@ -145,7 +182,8 @@ impl Writer<'_> {
 
     pub(super) fn atomic(&mut self, atomic: &Atomic, result: Value) {
         let Atomic { access, update, value, .. } = *atomic;
-        let (cell, value) = (cell_at(&self.places[&access.buffer], &self.word(access.offset), 0), self.whole(value));
+        let cell = cell_at(&self.plan.places[&access.buffer], &self.word(access.offset), 0);
+        let value = self.full_width(value);
         let call = |name: &str| format!("{result} = atomic{name}(&{cell}, {value});");
         let statement = match update {
             Update::Load => format!("{result} = atomicLoad(&{cell});"),
@@ -153,15 +191,15 @@ impl Writer<'_> {
             Update::Combine(Binary::MinU) => call("Min"),
             Update::Combine(Binary::MaxU) => call("Max"),
             Update::Combine(op) => call(&format!("{op:?}")),
-            // WGSL's may fail for no reason, and is then tried again.
+            // WGSL's compare-and-exchange is weak, so a spurious failure is retried.
             Update::CompareExchange { expected } => format!(
                 "loop {{ let tried = atomicCompareExchangeWeak(&{cell}, {0}, {value}); {result} = tried.old_value; \
                  if tried.exchanged | ({result} != {0}) {{ break; }} }}",
-                self.whole(expected)
+                self.full_width(expected)
             ),
         };
-        self.code.line(format!("var {result} = {};", self.held(result).literal(0)));
-        let condition = self.while_on(access.mask.map(|mask| self.value(mask)));
+        self.code.line(format!("var {result} = {};", self.repr(result).literal(0)));
+        let condition = self.write_condition(&access);
         self.code.line_if(condition.as_deref(), &statement);
     }
 }
@@ -169,13 +207,7 @@ impl Writer<'_> {
 /// The cell that holds the byte `start` bytes past `offset`.
 fn cell_at(place: &Place, offset: &str, start: u32) -> String {
     let bytes = place.cell.bytes();
-    let (cells, rest) = (start / bytes, start % bytes);
-    let index = format!("{} / {bytes}u", plus(offset, rest));
+    let cells = start / bytes;
+    let index = format!("{} / {bytes}u", plus(offset, start % bytes));
     place.cell_at(&if cells == 0 { index } else { format!("{index} + {cells}u") })
-}
-
-/// The `bits` bits of `word` from `position` up.
-pub fn field(word: &str, position: u32, bits: u32) -> String {
-    let lowered = if position == 0 { word.to_owned() } else { format!("({word} >> {position}u)") };
-    if position + bits == 32 { lowered } else { format!("{lowered} & {:#X}u", (1u32 << bits) - 1) }
 }

@@ -3,15 +3,16 @@
 use crate::code::quoted;
 use warpcheck_ir::Span;
 
-pub struct Source<'a> {
+pub struct SourceLines<'a> {
     text: &'a str,
     line_starts: Vec<usize>,
 }
 
-impl<'a> Source<'a> {
-    pub fn new(text: &'a str) -> Source<'a> {
-        let later = text.match_indices('\n').map(|(at, _)| at + 1);
-        Source { text, line_starts: std::iter::once(0).chain(later).collect() }
+impl<'a> SourceLines<'a> {
+    pub fn new(text: &'a str) -> SourceLines<'a> {
+        let mut line_starts = vec![0];
+        line_starts.extend(text.match_indices('\n').map(|(at, _)| at + 1));
+        SourceLines { text, line_starts }
     }
 
     /// The number and the text of the line on which `span` starts.

@@ -1,0 +1,73 @@
+//! Chooses which matrix instructions the adapter's cooperative matrices do.
+
+use crate::facts::Facts;
+use rustc_hash::FxHashSet;
+use warpcheck_ir::matrix::{Instruction, Rounding};
+use warpcheck_ir::{Block, Float, Matrix, Op, Type, Value};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Method {
+    Emulated,
+    Cooperative,
+}
+
+/// The method of each matrix instruction of a kernel.
+#[derive(Default)]
+pub struct Methods {
+    /// The side length of a cooperative matrix.
+    pub side: u32,
+    /// The first result of each instruction that cooperative matrices do.
+    cooperative: FxHashSet<Value>,
+}
+
+impl Methods {
+    pub fn choose(facts: &Facts) -> Methods {
+        let mut methods = Methods::default();
+        if let Some(side) = facts.adapter.matrix_size
+            && facts.native_lanes > 1
+        {
+            methods.side = side;
+            methods.choose_in(facts, &facts.function.body);
+        }
+        methods
+    }
+
+    /// The method of the instruction that has these results.
+    pub fn of(&self, results: &[Value]) -> Method {
+        if self.cooperative.contains(&results[0]) { Method::Cooperative } else { Method::Emulated }
+    }
+
+    pub fn any_cooperative(&self) -> bool {
+        !self.cooperative.is_empty()
+    }
+
+    /// Cooperative matrices need uniform control flow, so divergent branches and loops are passed over.
+    fn choose_in(&mut self, facts: &Facts, block: &Block) {
+        for inst in block.insts.iter().filter(|inst| !facts.diverges(inst)) {
+            if let Op::Matrix(op) = &inst.op
+                && self.fits_cooperative(facts, op)
+            {
+                self.cooperative.insert(inst.results[0]);
+            }
+            for inner in inst.op.blocks() {
+                self.choose_in(facts, inner);
+            }
+        }
+    }
+
+    fn fits_cooperative(&self, facts: &Facts, op: &Matrix) -> bool {
+        let Instruction { m, n, k, blocks, lanes, rounding, .. } = op.instruction;
+        let is_exact_in_f16 = |value| match facts.type_of(value) {
+            Type::Float(format) => format.bits() <= 16 && !matches!(format, Float::BF16 | Float::F8E8M0FNU),
+            _ => false,
+        };
+        blocks == 1
+            && rounding == Rounding::Ieee
+            && is_exact_in_f16(op.a[0])
+            && is_exact_in_f16(op.b[0])
+            && facts.type_of(op.c[0]) == Type::F32
+            && [m, n, k].iter().all(|size| size.is_multiple_of(self.side))
+            && lanes.is_multiple_of(facts.native_lanes)
+            && facts.threads().is_multiple_of(lanes)
+    }
+}

@@ -1,0 +1,107 @@
+//! Stores the lanes' parts of A and B to a staging buffer.
+
+use super::{Product, by_lane, f16_cell};
+use crate::code::plus;
+use crate::matrix::fragment::Fragment;
+use crate::matrix::method::Method;
+use crate::matrix::staging::StagedLayout;
+use crate::repr::Repr;
+use crate::write::Writer;
+use crate::write::expr::convert_float;
+use warpcheck_ir::{Inst, Type, Value};
+
+impl<'a> Writer<'a> {
+    /// The byte offset at which this thread's subgroup has staged `fragment`.
+    pub(super) fn staged_at(&self, fragment: &Fragment, method: Method) -> String {
+        let start = self.matrices.staged[method as usize][fragment];
+        let subgroup_bytes = StagedLayout::of(self.facts, fragment, method).subgroup_bytes;
+        format!("(thread / {}u * {subgroup_bytes}u + {start}u)", fragment.instruction.lanes)
+    }
+
+    /// Stages the inputs of `product`, unless they are there. Staging takes two barriers, so it also brings in the
+    /// inputs of as many later instructions as are ready and fit.
+    pub(super) fn stage_inputs(&mut self, product: Product, method: Method, later: &'a [Inst]) {
+        let plan = &self.plan.matrices;
+        let own_inputs = plan.staged_inputs(product.op, method);
+        if own_inputs.iter().all(|input| self.matrices.is_staged(input, method)) {
+            return;
+        }
+        let buffer = plan.staging_buffer(method);
+        let later_inputs = self.upcoming(later, method).flat_map(|next| plan.staged_inputs(next.op, method));
+        let mut batch: Vec<(Fragment, u32)> = Vec::new();
+        let mut end = 0;
+        for input in own_inputs.into_iter().chain(later_inputs) {
+            if batch.iter().any(|(staged, _)| *staged == input) {
+                continue;
+            }
+            let bytes = StagedLayout::of(self.facts, &input, method).workgroup_bytes;
+            if end + bytes > buffer.bytes || !self.are_ready(&input.values, product) {
+                break;
+            }
+            batch.push((input, end));
+            end += bytes;
+        }
+
+        self.matrices.staged[method as usize] = batch.iter().cloned().collect();
+        self.barrier_for(&buffer.place);
+        for (input, _) in &batch {
+            self.store_fragment(input, method);
+        }
+        self.barrier_for(&buffer.place);
+    }
+
+    fn store_fragment(&mut self, fragment: &Fragment, method: Method) {
+        let place = &self.plan.matrices.staging_buffer(method).place;
+        let StagedLayout { element, pitch, .. } = StagedLayout::of(self.facts, fragment, method);
+        let offset = |lane, e| {
+            let position = fragment.position(lane, e);
+            position.outer * pitch + position.k * element.bytes()
+        };
+        let lane_offset = by_lane(&fragment.instruction, |lane| offset(lane, 0));
+        let start = self.code.temporary("at", &format!("{} + {lane_offset}", self.staged_at(fragment, method)));
+
+        // In some layouts, the upper lanes hold copies of the lower ones' elements. Only the lower ones store.
+        let lanes = fragment.instruction.lanes;
+        let first_copy = (1..lanes).find(|&lane| offset(lane, 0) == 0);
+        if let Some(first_copy) = first_copy {
+            self.code.open(&format!("if thread % {lanes}u < {first_copy}u"));
+        }
+        let per_cell = (place.cell.bytes() / element.bytes()).max(1) as usize;
+        for (e, values) in (0..).step_by(per_cell).zip(fragment.values.chunks(per_cell)) {
+            let at = plus(&start, offset(0, e));
+            match method {
+                Method::Emulated => self.write_words(place, &at, &self.staged_words(values, element)),
+                Method::Cooperative => {
+                    let widened: Vec<_> = values.iter().map(|&value| self.widened(value)).collect();
+                    let cell = place.cell_at(&format!("{at} / {}u", place.cell.bytes()));
+                    self.code.line(format!("{cell} = {};", f16_cell(&widened)));
+                }
+            }
+        }
+        if first_copy.is_some() {
+            self.code.close();
+        }
+    }
+
+    /// `value` in the type that its arithmetic is done in.
+    fn widened(&self, value: Value) -> String {
+        let ty = self.facts.type_of(value);
+        convert_float(&self.value(value), ty, ty.arithmetic())
+    }
+
+    /// The words that `values` make when each is converted to an `element`.
+    fn staged_words(&self, values: &[Value], element: Type) -> Vec<String> {
+        if element == self.facts.type_of(values[0]) {
+            return self.packed(values);
+        }
+        if element.bytes() > 2 {
+            return values.iter().flat_map(|&value| Repr::of(element).split(&self.widened(value))).collect();
+        }
+        let half_word = |value: Value| match element {
+            Type::I16 => format!("({} & 0xFFFFu)", self.word(value)),
+            // A `bf16` is the upper half of an `f32`.
+            _ => format!("(bitcast<u32>({}) >> 16u)", self.widened(value)),
+        };
+        values.chunks(2).map(|pair| format!("{} | ({} << 16u)", half_word(pair[0]), half_word(pair[1]))).collect()
+    }
+}
