@@ -14,6 +14,7 @@
 //!   back end that does not check ignores them.
 
 mod builder;
+pub mod dataflow;
 mod diagnostic;
 pub mod eval;
 mod float;

@@ -1,7 +1,7 @@
 //! Which ops must order memory, and which memory.
 //!
 //! Every subgroup op orders memory among its lanes, but a barrier at each would be slow. One is needed only where a
-//! buffer is touched both before and after, and written on one side, with no barrier in between.
+//! buffer is accessed both before and after, and written on one side, with no barrier in between.
 
 use rustc_hash::FxHashMap;
 use std::ops::BitOr;
@@ -10,35 +10,36 @@ use warpcheck_ir::{Block, Fenced, Function, Inst, Op, Space, SpecialisedKernel, 
 pub struct Fences<'a> {
     kernel: &'a SpecialisedKernel,
     function: &'a Function,
-    /// What may be touched after each op, before a barrier orders it.
-    after: FxHashMap<*const Inst, Touched>,
+    /// What may be accessed after each op, before a barrier orders it.
+    after: FxHashMap<*const Inst, Accessed>,
     needed: FxHashMap<*const Inst, Fenced>,
 }
 
-/// Sets of buffers, as bits: the lower half for global memory and the upper for workgroup memory.
+/// Bit sets of buffers: the lower half for global memory and the upper for workgroup memory. Buffers that share a bit
+/// can only cause a needless fence.
 #[derive(Clone, Copy, Default)]
-struct Touched {
+struct Accessed {
     any: u64,
     written: u64,
 }
 
 const GLOBAL: u64 = u32::MAX as u64;
 
-impl BitOr for Touched {
-    type Output = Touched;
+impl BitOr for Accessed {
+    type Output = Accessed;
 
-    fn bitor(self, other: Touched) -> Touched {
-        Touched { any: self.any | other.any, written: self.written | other.written }
+    fn bitor(self, other: Accessed) -> Accessed {
+        Accessed { any: self.any | other.any, written: self.written | other.written }
     }
 }
 
-impl Touched {
-    fn without(self, fenced: Fenced) -> Touched {
+impl Accessed {
+    fn without(self, fenced: Fenced) -> Accessed {
         let kept = if fenced.global { 0 } else { GLOBAL } | if fenced.workgroup { 0 } else { !GLOBAL };
-        Touched { any: self.any & kept, written: self.written & kept }
+        Accessed { any: self.any & kept, written: self.written & kept }
     }
 
-    fn conflicts(self, other: Touched) -> Fenced {
+    fn conflicts(self, other: Accessed) -> Fenced {
         let shared = self.written & other.any | self.any & other.written;
         Fenced { workgroup: shared & !GLOBAL != 0, global: shared & GLOBAL != 0 }
     }
@@ -47,8 +48,8 @@ impl Touched {
 impl<'a> Fences<'a> {
     pub fn of(kernel: &'a SpecialisedKernel, function: &'a Function) -> Fences<'a> {
         let mut fences = Fences { kernel, function, after: FxHashMap::default(), needed: FxHashMap::default() };
-        fences.look_back(&function.body, Touched::default());
-        fences.decide(&function.body, Touched::default());
+        fences.sweep_backward(&function.body, Accessed::default());
+        fences.sweep_forward(&function.body, Accessed::default());
         fences
     }
 
@@ -57,9 +58,9 @@ impl<'a> Fences<'a> {
         self.needed.get(&std::ptr::from_ref(inst)).copied().unwrap_or(Fenced::NONE)
     }
 
-    fn touched_by(&self, inst: &Inst) -> Touched {
+    fn accessed_by(&self, inst: &Inst) -> Accessed {
         let Some(number) = inst.op.access().and_then(|access| self.function.constant(access.buffer)) else {
-            return Touched::default();
+            return Accessed::default();
         };
         let any = match self.kernel.buffer(number as u32).map(|buffer| buffer.space) {
             Some(Space::Global) => 1 << (number % 32),
@@ -68,43 +69,46 @@ impl<'a> Fences<'a> {
         };
         let reads_only =
             matches!(&inst.op, Op::Load(_)) || matches!(&inst.op, Op::Atomic(it) if it.update == Update::Load);
-        Touched { any, written: if reads_only { 0 } else { any } }
+        Accessed { any, written: if reads_only { 0 } else { any } }
     }
 
-    /// What a run of instructions may touch before it meets a barrier of its own.
-    fn touched_until_barrier<'i>(&self, insts: impl Iterator<Item = &'i Inst>) -> Touched {
-        let (mut touched, mut passed) = (Touched::default(), Fenced::NONE);
+    /// What a run of instructions may access before it meets a barrier of its own.
+    fn accessed_until_barrier<'i>(&self, insts: impl Iterator<Item = &'i Inst>) -> Accessed {
+        let mut accessed = Accessed::default();
+        let mut fenced = Fenced::NONE;
         for inst in insts {
-            passed.workgroup |= matches!(inst.op, Op::Barrier { .. });
-            touched = touched | self.touched_by(inst).without(passed);
+            fenced.workgroup |= matches!(inst.op, Op::Barrier { .. });
+            accessed = accessed | self.accessed_by(inst).without(fenced);
             for block in inst.op.blocks() {
-                block.walk(&mut |inner| touched = touched | self.touched_by(inner).without(passed));
+                block.walk(&mut |inner| accessed = accessed | self.accessed_by(inner).without(fenced));
             }
         }
-        touched
+        accessed
     }
 
-    /// Fills in `after`. A barrier may yet be spared its global fence, so it hides only workgroup memory.
-    fn look_back(&mut self, block: &Block, mut after: Touched) -> Touched {
+    /// Fills in `after`. A barrier clears only workgroup memory, since the forward sweep may drop its global fence.
+    fn sweep_backward(&mut self, block: &Block, mut after: Accessed) -> Accessed {
         for inst in block.insts.iter().rev() {
             if inst.op.access().is_none() && !matches!(inst.op, Op::Pure(_)) {
                 self.after.insert(inst, after);
             }
             after = match &inst.op {
                 Op::Barrier { .. } => after.without(Fenced::WORKGROUP),
-                Op::If(op) => self.look_back(&op.then, after) | self.look_back(&op.otherwise, after),
+                Op::If(op) => self.sweep_backward(&op.then, after) | self.sweep_backward(&op.otherwise, after),
                 Op::Loop(op) => {
-                    let again = after | self.touched_until_barrier(op.head.insts.iter().chain(&op.body.insts));
-                    let body = self.look_back(&op.body, again);
-                    self.look_back(&op.head, after | body)
+                    let next_iteration =
+                        after | self.accessed_until_barrier(op.head.insts.iter().chain(&op.body.insts));
+                    let body = self.sweep_backward(&op.body, next_iteration);
+                    self.sweep_backward(&op.head, after | body)
                 }
-                _ => after | self.touched_by(inst),
+                _ => after | self.accessed_by(inst),
             };
         }
         after
     }
 
-    fn decide(&mut self, block: &Block, mut before: Touched) -> Touched {
+    /// Fills in `needed`, and returns the accesses that are still unordered at the end of `block`.
+    fn sweep_forward(&mut self, block: &Block, mut before: Accessed) -> Accessed {
         for inst in &block.insts {
             let conflicts = || before.conflicts(self.after[&std::ptr::from_ref(inst)]);
             let fenced = match &inst.op {
@@ -115,17 +119,18 @@ impl<'a> Fences<'a> {
                 | Op::Reduce { .. }
                 | Op::Matrix(_) => conflicts(),
                 Op::If(op) => {
-                    before = self.decide(&op.then, before) | self.decide(&op.otherwise, before);
+                    before = self.sweep_forward(&op.then, before) | self.sweep_forward(&op.otherwise, before);
                     continue;
                 }
                 Op::Loop(op) => {
-                    let last_turn = self.touched_until_barrier(op.head.insts.iter().chain(&op.body.insts).rev());
-                    before = self.decide(&op.head, before | last_turn);
-                    self.decide(&op.body, before);
+                    let previous_iteration =
+                        self.accessed_until_barrier(op.head.insts.iter().chain(&op.body.insts).rev());
+                    before = self.sweep_forward(&op.head, before | previous_iteration);
+                    self.sweep_forward(&op.body, before);
                     continue;
                 }
                 _ => {
-                    before = before | self.touched_by(inst);
+                    before = before | self.accessed_by(inst);
                     continue;
                 }
             };

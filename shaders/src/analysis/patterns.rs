@@ -1,11 +1,11 @@
-//! The values that depend on nothing but the thread's number.
+//! Evaluates, for every thread of a workgroup, the values that depend on nothing but the thread id.
 
 use rustc_hash::FxHashMap;
 use std::rc::Rc;
-use warpcheck_ir::{Expr, Function, Geometry, Id, Op, Value, ValueMap, eval};
+use warpcheck_ir::{Expr, Function, Geometry, Id, Value, ValueMap, dataflow, eval};
 
-/// A longer chain of expressions is taken to depend on something else.
-const DEEPEST: u32 = 100;
+/// Bounds the recursion. A longer chain of expressions counts as unknown.
+const MAX_DEPTH: u32 = 100;
 
 pub struct Patterns<'a> {
     function: &'a Function,
@@ -16,21 +16,15 @@ pub struct Patterns<'a> {
 
 impl<'a> Patterns<'a> {
     pub fn of(function: &'a Function, geometry: Geometry) -> Patterns<'a> {
-        let mut definitions = ValueMap::new();
-        function.body.walk(&mut |inst| {
-            if let Op::Pure(expr) = inst.op {
-                definitions[inst.results[0]] = Some(expr);
-            }
-        });
-        Patterns { function, geometry, definitions, known: FxHashMap::default() }
+        Patterns { function, geometry, definitions: dataflow::definitions(function), known: FxHashMap::default() }
     }
 
     /// The bits of `value` in each thread.
     pub fn get(&mut self, value: Value) -> Option<Rc<[u64]>> {
-        self.within(value, DEEPEST)
+        self.get_within(value, MAX_DEPTH)
     }
 
-    fn within(&mut self, value: Value, depth: u32) -> Option<Rc<[u64]>> {
+    fn get_within(&mut self, value: Value, depth: u32) -> Option<Rc<[u64]>> {
         if !self.known.contains_key(&value) {
             let pattern = self.compute(value, depth.checked_sub(1)?);
             self.known.insert(value, pattern);
@@ -39,7 +33,9 @@ impl<'a> Patterns<'a> {
     }
 
     fn compute(&mut self, value: Value, depth: u32) -> Option<Rc<[u64]>> {
-        let (function, block, threads) = (self.function, self.geometry.block, 0..self.geometry.threads());
+        let function = self.function;
+        let block = self.geometry.block;
+        let threads = 0..self.geometry.threads();
         if let Some(bits) = function.constant(value) {
             return Some(threads.map(|_| bits).collect());
         }
@@ -51,14 +47,14 @@ impl<'a> Patterns<'a> {
             }
             expr => {
                 let mut operands = Vec::new();
-                expr.for_each_operand(|operand| operands.push((operand, self.within(operand, depth))));
-                let at = |thread: u32| {
+                expr.for_each_operand(|operand| operands.push((operand, self.get_within(operand, depth))));
+                let evaluate = |thread: u32| {
                     eval::expr(expr, function.type_of(value), |wanted| {
                         let (_, pattern) = operands.iter().find(|(operand, _)| *operand == wanted)?;
                         Some((function.type_of(wanted), pattern.as_ref()?[thread as usize]))
                     })
                 };
-                threads.map(at).collect()
+                threads.map(evaluate).collect()
             }
         }
     }
