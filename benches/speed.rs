@@ -23,7 +23,8 @@ fn simulator(criterion: &mut Criterion) {
         ("replayed", SimOptions { exact: true, ..SimOptions::default() }),
     ];
     for (name, file) in kernels {
-        let (kernel, mut group) = (Kernel::load(path(file)).unwrap(), criterion.benchmark_group(name));
+        let kernel = Kernel::load(path(file)).unwrap();
+        let mut group = criterion.benchmark_group(name);
         for (checks, sim) in checking.clone() {
             let engine = Engine::new(Settings { sim, ..Settings::default() });
             let kernel_time =

@@ -1,6 +1,7 @@
 //! Bisects any text as a pass log.
 #![no_main]
 
+use std::hint::black_box;
 use std::time::Duration;
 use warpcheck::{Bisection, Engine, Limits, Report, Settings, SimOptions, Source};
 
@@ -11,8 +12,11 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     let engine = Engine::new(Settings { sim, ..Settings::default() });
     let limits = Limits { vector_size: 1 << 10, lowered_size: 1 << 16, ..Limits::default() };
     let mut report = Report::default();
-    let verdicts =
-        engine.bisect(&Source::new("fuzz", text), &Bisection { limits, ..Bisection::default() }, &mut report);
-    verdicts.iter().flatten().for_each(|verdict| drop(verdict.to_string()));
-    report.findings.iter().for_each(|finding| drop(finding.render(false)));
+    let bisection = Bisection { limits, ..Bisection::default() };
+    if let Ok(outcome) = engine.bisect(&Source::new("fuzz", text), &bisection, &mut report) {
+        black_box(outcome.to_string());
+    }
+    for finding in &report.findings {
+        black_box(finding.render(false));
+    }
 });

@@ -20,40 +20,50 @@
 //! assert_eq!(execution.findings[0].kind, FindingKind::DataRace);
 //! # Ok::<(), warpcheck::Error>(())
 //! ```
+//!
+//! # The modules
+//!
+//! Each imports only those above it. The command, in `src/bin/warpcheck`, uses only what this crate exports.
+//!
+//! | module | job |
+//! |---|---|
+//! | `diagnostic` | source text, locations, findings and errors |
+//! | `files` | reads sources, and writes files atomically |
+//! | `array` | arrays: `.npy` files, `--input` specs, random values |
+//! | `kernel` | a lowered program, its parameters and its data dependences |
+//! | `gpu` | the wgpu device |
+//! | `engine` | one run on either back end, and the report |
+//! | `inputs` | makes the arguments that the user left out |
+//! | `numerics` | decides whether two arrays agree, by measuring the noise of rounding |
+//! | `jobs` | `run`, case folders, `compare`, `bench`, `bisect` and `fuzz`, which return data |
+//! | `render` | turns that data into text |
 
 mod array;
-mod bench;
-mod bisect;
-mod case;
-mod compare;
 mod diagnostic;
 mod engine;
 mod files;
-mod flow;
-mod fuzz;
 pub mod gpu;
 mod inputs;
+mod jobs;
 mod kernel;
-mod progress;
+mod numerics;
 mod render;
-mod report;
-mod run;
-mod source;
 
-pub use array::{Array, Spec};
-pub use bench::{Bench, Measurement};
-pub use bisect::{Banner, Bisection, Mended, NotRun, Verdict};
-pub use case::Case;
-pub use compare::{Comparison, Tolerance};
-pub use diagnostic::{Error, Finding, Location, Result};
-pub use engine::{Backend, Engine, Execution, Output, Settings};
-pub use fuzz::{Fuzz, Oracle, Reduction};
-pub use inputs::{Inputs, Key};
-pub use kernel::{Kernel, stack_size};
+pub use array::{Array, ArrayType, Draw, Spec};
+pub use diagnostic::{Error, Finding, Location, Result, Source};
+pub use engine::{
+    Backend, Choice, Choices, ChosenArgument, Engine, Execution, Output, Report, Settings, SimOptions, Timing,
+};
+pub use inputs::Inputs;
+pub use jobs::bench::{Bench, BenchOutcome, Measurement};
+pub use jobs::bisect::{Banner, BisectOutcome, Bisection, CompileFailure, Mended, NotRun, Verdict};
+pub use jobs::case::Case;
+pub use jobs::compare::{Closeness, Comparison, ComparisonOutcome, DrawOutcome};
+pub use jobs::fuzz::{FailingInput, Fuzz, FuzzOutcome, Oracle, Reduction};
+pub use jobs::run::{Expectation, Run};
+pub use kernel::{Kernel, Key, Launch, stack_size};
+pub use numerics::Tolerance;
 pub use render::printable;
-pub use report::{Report, Timing};
-pub use run::{Expectation, Run};
-pub use source::Source;
 pub use warpcheck_ir::{ErrorKind, FindingKind, Float, Target, Type};
-pub use warpcheck_mlir::{Limits, Options as Launch};
-pub use warpcheck_sim::{Checks, Options as SimOptions};
+pub use warpcheck_mlir::Limits;
+pub use warpcheck_sim::Checks;

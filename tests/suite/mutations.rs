@@ -65,7 +65,7 @@ proptest! {
         let log = Source::from_reader("log", &bytes[..], 1 << 20).unwrap();
         let mut report = Report::default();
         match Engine::default().bisect(&log, &Bisection::default(), &mut report) {
-            Ok(verdicts) => prop_assert!(verdicts.iter().all(|verdict| verdict.to_string().starts_with(&verdict.kernel))),
+            Ok(outcome) => prop_assert!(outcome.to_string().starts_with(&outcome.kernels[0].kernel)),
             Err(error) => prop_assert!(!error.render(false).is_empty()),
         }
         prop_assert!(report.findings.iter().all(|finding| !finding.render(false).is_empty()));

@@ -30,7 +30,8 @@ const SUM: Fold = Fold {
 impl Fold {
     fn kernel(self) -> Kernel {
         let Fold { rows, length, element, accumulator, body, finish, backwards, dropped } = self;
-        let (input, output) = (format!("memref<{rows}x{length}x{element}>"), format!("memref<{rows}x{element}>"));
+        let input = format!("memref<{rows}x{length}x{element}>");
+        let output = format!("memref<{rows}x{element}>");
         let column = if backwards { "arith.subi %last, %i" } else { "arith.addi %c0, %i" };
         let text = format!(
             "gpu.module @m {{ gpu.func @fold(%in: {input}, %out: {output}) kernel {{
@@ -59,7 +60,8 @@ impl Fold {
 
 /// On how many of three seeds the two differ.
 fn mismatches(reference: Fold, candidate: Fold) -> usize {
-    let (reference, candidate) = (reference.kernel(), candidate.kernel());
+    let reference = reference.kernel();
+    let candidate = candidate.kernel();
     let differs = |&seed: &u64| {
         let mut report = Report::default();
         let engine = Engine::new(Settings { seed, ..Settings::default() });
@@ -72,7 +74,8 @@ fn mismatches(reference: Fold, candidate: Fold) -> usize {
 
 fn assert_discerns(reference: Fold, honest: Fold) {
     for rows in [1, 32] {
-        let (reference, honest) = (Fold { rows, ..reference }, Fold { rows, backwards: true, ..honest });
+        let reference = Fold { rows, ..reference };
+        let honest = Fold { rows, backwards: true, ..honest };
         assert_eq!(mismatches(reference, honest), 0, "a false alarm with {rows} rows");
         assert!(rows == 1 || mismatches(reference, Fold { dropped: 1, ..honest }) == 3, "a dropped term passed");
     }

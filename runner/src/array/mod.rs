@@ -1,23 +1,43 @@
 //! Arrays of any element type: the inputs and outputs of a run.
 
+mod budget;
+mod element;
 mod npy;
+mod pairs;
 mod random;
 mod spec;
 mod summary;
 
-pub(crate) use random::{Draw, Role, split_mix};
+pub(crate) use budget::Budget;
+pub(crate) use element::{decode, encode, fill, specialised};
+pub(crate) use pairs::Pair;
+pub use random::Draw;
+pub(crate) use random::{IntegerUse, Stream, split_mix};
 pub use spec::Spec;
 pub(crate) use spec::element_named;
 
-use crate::{Error, Result};
-use fearless_simd::{Level, dispatch};
+use crate::diagnostic::{Error, Result};
 use rayon::prelude::*;
+use std::fmt;
 use std::ops::Range;
-use warpcheck_ir::{Float, Type};
+use warpcheck_ir::Type;
 use warpcheck_sim::Buffer;
 
-/// How many elements are worth a task of their own.
+/// How many elements one parallel task takes.
 const CHUNK: usize = 1 << 16;
+
+/// An element type and a shape. It displays as `4x8xf32`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ArrayType {
+    pub element: Type,
+    pub shape: Vec<u64>,
+}
+
+impl fmt::Display for ArrayType {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&type_name(self.element, &self.shape))
+    }
+}
 
 /// An array in row-major order. A scalar has no dimensions.
 #[derive(Clone, Debug)]
@@ -40,11 +60,12 @@ impl Array {
 
     /// An array of little-endian elements. One that is narrower than a byte has a byte to itself.
     pub fn from_bytes(element: Type, shape: &[u64], bytes: Vec<u8>) -> Result<Array> {
-        let (has, needs) = (bytes.len(), size(element, shape)?);
-        if has != needs {
-            return Err(Error::invalid(format!("{} takes {needs} bytes, not {has}", type_name(element, shape))));
+        let needed = size(element, shape)?;
+        if bytes.len() != needed {
+            let name = type_name(element, shape);
+            return Err(Error::invalid(format!("{name} takes {needed} bytes, not {}", bytes.len())));
         }
-        Ok(Array::over(Buffer::filled(bytes), element, shape.to_vec()))
+        Ok(Array::from_buffer(Buffer::filled(bytes), element, shape.to_vec()))
     }
 
     /// An array with the bits that `bits` gives for each index.
@@ -60,7 +81,7 @@ impl Array {
         Array::from_bytes(element, shape, bytes)
     }
 
-    /// A copy of an input, or an error where a clone would abort for lack of memory.
+    /// Copies an input, which is either all written or all unwritten. Unlike `clone`, it survives a lack of memory.
     pub(crate) fn copy(&self) -> Result<Array> {
         let buffer = if self.is_all_written() {
             let mut bytes = zeros(self.bytes().len())?;
@@ -73,25 +94,26 @@ impl Array {
     }
 
     pub(crate) fn unwritten(element: Type, shape: &[u64]) -> Result<Array> {
-        Ok(Array::over(Buffer::unwritten(size(element, shape)?)?, element, shape.to_vec()))
+        Ok(Array::from_buffer(Buffer::unwritten(size(element, shape)?)?, element, shape.to_vec()))
     }
 
     pub(crate) fn scalar(element: Type, bits: u64) -> Array {
-        Array::over(Buffer::filled(bits.to_le_bytes()[..element.bytes() as usize].to_vec()), element, Vec::new())
+        Array::from_buffer(Buffer::filled(bits.to_le_bytes()[..element.bytes() as usize].to_vec()), element, Vec::new())
     }
 
     /// A view of `buffer`. It is flat if `shape` does not cover the buffer exactly.
-    pub(crate) fn over(buffer: Buffer, element: Type, shape: Vec<u64>) -> Array {
-        Array { element, shape: Vec::new(), stride: 8, buffer }.viewed(element, shape, false)
+    pub(crate) fn from_buffer(buffer: Buffer, element: Type, shape: Vec<u64>) -> Array {
+        Array { element, shape: Vec::new(), stride: 8, buffer }.reinterpreted(element, shape, false)
     }
 
     /// The same bytes as other elements. They are flat if `shape` does not cover them exactly.
-    pub(crate) fn viewed(self, element: Type, shape: Vec<u64>, packed: bool) -> Array {
+    pub(crate) fn reinterpreted(self, element: Type, shape: Vec<u64>, packed: bool) -> Array {
         let stride = if packed && element.bits() < 8 { element.bits() } else { element.bytes() * 8 };
         let bytes = self.bytes().len() as u64;
         let covered = count(&shape).ok().and_then(|count| (count as u64).checked_mul(stride.into()));
         let fits = covered.is_some_and(|bits| bits.div_ceil(8) == bytes);
-        Array { element, shape: if fits { shape } else { vec![bytes * 8 / u64::from(stride)] }, stride, ..self }
+        let shape = if fits { shape } else { vec![bytes * 8 / u64::from(stride)] };
+        Array { element, shape, stride, ..self }
     }
 
     /// The same values, sharing bytes if they are narrower than one.
@@ -143,7 +165,8 @@ impl Array {
     /// The bits of the element at a row-major `index`.
     #[inline]
     pub fn bits(&self, index: usize) -> u64 {
-        let (bytes, at) = (self.bytes(), self.offset(index));
+        let bytes = self.bytes();
+        let at = self.offset(index);
         let bits = match self.stride {
             8 => bytes[at].into(),
             16 => u16::from_le_bytes([bytes[at], bytes[at + 1]]).into(),
@@ -155,39 +178,6 @@ impl Array {
             }
         };
         bits & self.element.mask()
-    }
-
-    /// Visits the elements at `indices` with those of `other`, which has the same type. It skips stretches in which the
-    /// two are written and equal. `visit` is compiled for each common type.
-    #[inline(always)]
-    pub(crate) fn each_pair(&self, other: &Array, indices: Range<usize>, mut visit: impl FnMut(Pair)) {
-        const STRETCH: usize = 256;
-        for first in indices.clone().step_by(STRETCH) {
-            let stretch = first..indices.end.min(first + STRETCH);
-            if self.is_packed() || other.is_packed() {
-                stretch.for_each(|index| {
-                    visit(Pair { element: self.element, index, bits: [self.bits(index), other.bits(index)] })
-                });
-                continue;
-            }
-            let bytes = self.offset(first)..self.offset(stretch.end);
-            let (ours, theirs) = (&self.bytes()[bytes.clone()], &other.bytes()[bytes.clone()]);
-            if ours != theirs || !self.buffer.is_written(bytes) {
-                specialised(
-                    self.element,
-                    #[inline(always)]
-                    |element| {
-                        for i in 0..stretch.len() {
-                            visit(Pair {
-                                element,
-                                index: first + i,
-                                bits: [bits_at(element, ours, i), bits_at(element, theirs, i)],
-                            });
-                        }
-                    },
-                );
-            }
-        }
     }
 
     #[inline]
@@ -210,9 +200,13 @@ impl Array {
         self.buffer.is_written(0..self.bytes().len())
     }
 
-    /// For an input, which is either given or not.
+    /// For an input, which is either all written or all unwritten.
     pub(crate) fn is_unwritten(&self) -> bool {
         !self.is_empty() && !self.is_written(0)
+    }
+
+    pub fn array_type(&self) -> ArrayType {
+        ArrayType { element: self.element, shape: self.shape.clone() }
     }
 
     /// The shape and the element type, as in `4x8xf32`.
@@ -224,60 +218,10 @@ impl Array {
     pub(crate) fn coordinates(&self, mut index: usize) -> String {
         let mut coordinates = vec![0; self.shape.len()];
         for (coordinate, &size) in coordinates.iter_mut().zip(&self.shape).rev() {
-            (index, *coordinate) = (index / size as usize, index % size as usize);
+            *coordinate = index % size as usize;
+            index /= size as usize;
         }
         format!("{coordinates:?}")
-    }
-}
-
-/// The elements of two arrays at one index.
-#[derive(Clone, Copy)]
-pub(crate) struct Pair {
-    pub element: Type,
-    pub index: usize,
-    pub bits: [u64; 2],
-}
-
-/// The bits of one of the elements that lie in `bytes`, unpacked.
-#[inline(always)]
-fn bits_at(element: Type, bytes: &[u8], index: usize) -> u64 {
-    let (size, mut word) = (element.bytes() as usize, [0; 8]);
-    word[..size].copy_from_slice(&bytes[index * size..][..size]);
-    u64::from_le_bytes(word) & element.mask()
-}
-
-/// Calls `work` with `element` as a constant if it is a common type, so that a loop in there is made for that type and
-/// for the machine's SIMD.
-#[inline(always)]
-pub(crate) fn specialised<T>(element: Type, work: impl FnOnce(Type) -> T) -> T {
-    macro_rules! on {
-        ($($common:expr),*) => { $(if element == $common { return dispatch!(Level::new(), _ => work($common)); })* };
-    }
-    on!(Type::F32, Type::F16, Type::BF16, Type::F64, Type::I8, Type::I32);
-    on!(Type::Float(Float::F8E4M3FN), Type::Float(Float::F8E4M3FNUZ));
-    work(element)
-}
-
-/// Writes the elements from index `first` on.
-#[inline(always)]
-pub(crate) fn fill(element: Type, first: usize, bytes: &mut [u8], bits: impl Fn(usize) -> u64) {
-    #[inline(always)]
-    fn sized<const N: usize>(first: usize, bytes: &mut [u8], mask: u64, bits: impl Fn(usize) -> u64) {
-        // In a block of its own, the compiler sees that no store changes what `bits` reads.
-        const BLOCK: usize = 64;
-        for (slots, first) in bytes.chunks_mut(BLOCK * N).zip((first..).step_by(BLOCK)) {
-            let mut block = [[0; N]; BLOCK];
-            for (index, slot) in block[..slots.len() / N].iter_mut().enumerate() {
-                slot.copy_from_slice(&(bits(first + index) & mask).to_le_bytes()[..N]);
-            }
-            slots.copy_from_slice(&block.as_flattened()[..slots.len()]);
-        }
-    }
-    match element.bytes() {
-        1 => sized::<1>(first, bytes, element.mask(), bits),
-        2 => sized::<2>(first, bytes, element.mask(), bits),
-        4 => sized::<4>(first, bytes, element.mask(), bits),
-        _ => sized::<8>(first, bytes, element.mask(), bits),
     }
 }
 
@@ -295,65 +239,24 @@ pub(crate) fn fold_indices<T: Send>(
     parts.into_iter().reduce(merge).expect("there are several chunks")
 }
 
-/// The bits of the value of `element` nearest to `number`.
-#[inline(always)]
-pub(crate) fn encode(element: Type, number: f64) -> u64 {
-    match element {
-        Type::Float(format) => format.round_f64(number),
-        _ => number as i64 as u64 & element.mask(),
-    }
-}
-
-#[inline(always)]
-pub(crate) fn decode(element: Type, bits: u64) -> f64 {
-    match element {
-        Type::F32 => Float::F32.to_f64(bits),
-        Type::Float(format) => format.to_f64(bits),
-        Type::BOOL => bits as f64,
-        _ => element.signed(bits) as f64,
-    }
-}
-
-pub(crate) fn type_name(element: Type, shape: &[u64]) -> String {
+fn type_name(element: Type, shape: &[u64]) -> String {
     shape.iter().map(|size| format!("{size}x")).chain([element.to_string()]).collect()
 }
 
 fn count(shape: &[u64]) -> Result<usize> {
     // With this bound, no count of an array's bits overflows.
-    const MOST: u64 = 1 << 56;
-    let count = shape.iter().try_fold(1u64, |count, &size| count.checked_mul(size).filter(|&count| count <= MOST));
+    const MAX_ELEMENTS: u64 = 1 << 56;
+    let count =
+        shape.iter().try_fold(1u64, |count, &size| count.checked_mul(size).filter(|&count| count <= MAX_ELEMENTS));
     count.and_then(|count| count.try_into().ok()).ok_or_else(|| Error::invalid("no memory could hold such an array"))
 }
 
 /// The bytes of an array that is not packed.
-pub(crate) fn size(element: Type, shape: &[u64]) -> Result<usize> {
+fn size(element: Type, shape: &[u64]) -> Result<usize> {
     Ok(count(shape)?.saturating_mul(element.bytes() as usize))
 }
 
 fn zeros(length: usize) -> Result<Vec<u8>> {
     let out_of_memory = |()| Error::unsupported(format!("out of memory for {}", indicatif::HumanBytes(length as u64)));
     bytemuck::allocation::try_zeroed_vec(length).map_err(out_of_memory)
-}
-
-/// What is left of the bytes that a run's arrays may take.
-#[derive(Clone, Copy)]
-pub(crate) struct Budget {
-    limit: u64,
-    spent: u64,
-}
-
-impl Budget {
-    pub fn new(limit: u64) -> Budget {
-        Budget { limit, spent: 0 }
-    }
-
-    pub fn spend(&mut self, element: Type, shape: &[u64]) -> Result<()> {
-        self.spent = self.spent.saturating_add(size(element, shape)? as u64);
-        if self.spent > self.limit {
-            let (array, limit) = (type_name(element, shape), indicatif::HumanBytes(self.limit));
-            let message = format!("with {array}, the arrays take more than the limit of {limit}");
-            return Err(Error::unsupported(message).hint("raise the limit with `--max-memory`"));
-        }
-        Ok(())
-    }
 }

@@ -1,8 +1,8 @@
 //! NumPy's `.npy` files, with the element types that `ml_dtypes` adds.
 
 use super::{Array, Budget, size, zeros};
+use crate::diagnostic::{Error, Result};
 use crate::files::{cannot_read, write_file};
-use crate::{Error, Result};
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
@@ -10,7 +10,7 @@ use warpcheck_ir::{Float, Type};
 
 const MAGIC: &[u8] = b"\x93NUMPY";
 /// NumPy refuses a longer one too.
-const LONGEST_HEADER: usize = 10_000;
+const MAX_HEADER_BYTES: usize = 10_000;
 
 struct Header<'a> {
     descr: &'a str,
@@ -21,7 +21,7 @@ struct Header<'a> {
 impl Array {
     /// Reads a `.npy` file. It does not name the types that NumPy lacks, such as bf16, so those are read as `hint`.
     pub fn load(path: impl AsRef<Path>, hint: Option<Type>) -> Result<Array> {
-        Array::load_within(path.as_ref(), hint, &mut Budget::new(crate::SimOptions::default().memory_limit))
+        Array::load_within(path.as_ref(), hint, &mut Budget::new(warpcheck_sim::Options::default().memory_limit))
     }
 
     /// Like [`Array::load`], from any stream, for an array of at most `size_limit` bytes.
@@ -67,13 +67,28 @@ fn read(mut reader: impl Read, hint: Option<Type>, budget: &mut Budget) -> Resul
     if !fortran_order || stored.is_empty() {
         return Ok(stored);
     }
-    let mut stride = 1;
-    let mut axes: Vec<(u64, u64)> = shape.iter().map(|&size| (size, (stride, stride *= size).0)).collect();
-    axes.rotate_left(usize::from(parts > 1));
-    let shape: Vec<u64> = axes.iter().map(|&(size, _)| size).collect();
-    Array::from_fn(element, &shape, |index| {
-        let step = |(rest, at): (u64, u64), &(size, stride): &(u64, u64)| (rest / size, at + rest % size * stride);
-        stored.bits(axes.iter().rev().fold((index as u64, 0), step).1 as usize)
+    to_row_major(&stored, parts > 1)
+}
+
+/// Transposes an array that was stored in Fortran order. The parts of a complex number move from first to last.
+fn to_row_major(stored: &Array, is_complex: bool) -> Result<Array> {
+    let mut shape = stored.shape.clone();
+    let mut strides = vec![1; shape.len()];
+    for axis in 1..shape.len() {
+        strides[axis] = strides[axis - 1] * shape[axis - 1];
+    }
+    if is_complex {
+        shape.rotate_left(1);
+        strides.rotate_left(1);
+    }
+    Array::from_fn(stored.element, &shape, |index| {
+        let mut rest = index as u64;
+        let mut position = 0;
+        for (size, stride) in shape.iter().zip(&strides).rev() {
+            position += rest % size * stride;
+            rest /= size;
+        }
+        stored.bits(position as usize)
     })
 }
 
@@ -98,7 +113,7 @@ fn header_text(reader: &mut impl Read) -> Result<String> {
     let mut length = [0; 4];
     reader.read_exact(&mut length[..length_bytes]).map_err(cut_short)?;
     let length = u32::from_le_bytes(length) as usize;
-    if length > LONGEST_HEADER {
+    if length > MAX_HEADER_BYTES {
         return Err(Error::invalid("its header is too long for a plain array"));
     }
     let mut text = vec![0; length];
@@ -119,10 +134,8 @@ fn parse_header(text: &str) -> Option<Header<'_>> {
 
 /// The type that a `descr` stands for, and how many of that type make one of its elements.
 fn element_type(descr: &str, hint: Option<Type>) -> Result<(Type, u64)> {
-    let unnamed = |bytes: u32, otherwise: Type| {
-        let nameless = |hint: &Type| code(*hint).starts_with('V') || matches!(hint, Type::Int(2..8));
-        hint.filter(|hint| hint.bytes() == bytes && nameless(hint)).unwrap_or(otherwise)
-    };
+    // Any one-byte type that NumPy lacks is written as `V1`.
+    let is_unknown_to_numpy = |ty: &Type| ty.bytes() == 1 && (ty.is_float() || matches!(ty, Type::Int(2..8)));
     let element = match descr.trim_start_matches(['<', '>', '|', '=']) {
         "b1" => Type::BOOL,
         "i1" | "u1" => Type::I8,
@@ -133,7 +146,7 @@ fn element_type(descr: &str, hint: Option<Type>) -> Result<(Type, u64)> {
         "f2" => Type::F16,
         "f4" => Type::F32,
         "f8" => Type::F64,
-        "V1" => unnamed(1, hint.filter(|&hint| hint == Type::Float(Float::F8E5M2)).unwrap_or(Type::I8)),
+        "V1" => hint.filter(is_unknown_to_numpy).unwrap_or(Type::I8),
         "V2" => Type::BF16,
         "c8" => return Ok((Type::F32, 2)),
         "c16" => return Ok((Type::F64, 2)),
@@ -143,7 +156,7 @@ fn element_type(descr: &str, hint: Option<Type>) -> Result<(Type, u64)> {
 }
 
 /// E5M2 is written as the other small floats are, since `numpy.load` rejects the `f1` of `ml_dtypes`.
-fn code(element: Type) -> String {
+fn type_code(element: Type) -> String {
     let letter = match element {
         Type::BOOL => 'b',
         Type::F16 | Type::F32 | Type::F64 => 'f',
@@ -155,8 +168,8 @@ fn code(element: Type) -> String {
 
 fn header(element: Type, shape: &[u64]) -> Vec<u8> {
     let sizes: String = shape.iter().map(|size| format!("{size},")).collect();
-    let text = format!("{{'descr': '<{}', 'fortran_order': False, 'shape': ({sizes})}}", code(element));
-    // The data start at a multiple of 64 bytes.
+    let text = format!("{{'descr': '<{}', 'fortran_order': False, 'shape': ({sizes})}}", type_code(element));
+    // The data start at a multiple of 64 bytes, after 10 bytes of magic, version and length, and a final newline.
     let length = (text.len() + 11).next_multiple_of(64) - 10;
     [MAGIC, &[1, 0], &(length as u16).to_le_bytes(), format!("{text:<0$}\n", length - 1).as_bytes()].concat()
 }

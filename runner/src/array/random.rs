@@ -1,13 +1,13 @@
 //! Seeded random arrays.
 
 use super::{Array, fill, specialised};
-use crate::Result;
+use crate::diagnostic::Result;
 use std::fmt;
 use warpcheck_ir::{Float, Type};
 
-/// A kind of values. Each shows faults that the others hide.
+/// A distribution of random inputs. Each shows faults that the others hide.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Draw {
+pub enum Draw {
     Mixed,
     Positive,
     Negative,
@@ -17,7 +17,7 @@ pub(crate) enum Draw {
 
 /// What a program does with the integers of an input.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) enum Role {
+pub(crate) enum IntegerUse {
     #[default]
     Data,
     Divisor,
@@ -25,16 +25,24 @@ pub(crate) enum Role {
     Below(u64),
 }
 
+/// Identifies a sequence of random numbers.
+#[derive(Clone, Copy)]
+pub(crate) struct Stream {
+    pub seed: u64,
+    /// The number of the argument, so that each gets other values.
+    pub number: u32,
+}
+
 impl Draw {
-    pub const ALL: [Draw; 4] = [Draw::SmallIntegers, Draw::Mixed, Draw::Positive, Draw::Negative];
+    pub(crate) const ALL: [Draw; 4] = [Draw::SmallIntegers, Draw::Mixed, Draw::Positive, Draw::Negative];
 
     #[inline(always)]
-    pub fn bits(self, element: Type, random: u64) -> u64 {
+    pub(crate) fn bits(self, element: Type, random: u64) -> u64 {
         match element {
             Type::F64 => {
-                // The low bits of a draw give it its full precision.
-                f64::from(self.float(Float::F64, random)).to_bits()
-                    | if self == Draw::SmallIntegers { 0 } else { random >> 1 & ((1 << 29) - 1) }
+                // Random low bits give a value the precision that an `f32` lacks.
+                let low_bits = if self == Draw::SmallIntegers { 0 } else { random >> 1 & ((1 << 29) - 1) };
+                f64::from(self.float(Float::F64, random)).to_bits() | low_bits
             }
             Type::Float(format) => format.round_f32(self.float(format, random)).into(),
             _ => self.integer(element, random) as u64 & element.mask(),
@@ -47,11 +55,13 @@ impl Draw {
             return (1 << (random >> 62)) as f32 / 4.0;
         }
         // This picks without branching, so that it vectorises.
-        let (high, one_sign) = ((random >> 33) as i32, (self == Draw::Positive) | (self == Draw::Negative));
-        // In the narrowest formats, too few numbers lie below one.
-        let any = (high | 1) as f32 / (1u32 << if format.bits() < 8 { 29 } else { 31 }) as f32;
+        let high = (random >> 33) as i32;
+        let one_sign = (self == Draw::Positive) | (self == Draw::Negative);
+        // Formats narrower than a byte have too few numbers below 1, so they range up to 4.
+        let limit = if format.bits() < 8 { 4.0 } else { 1.0 };
+        let uniform = (high | 1) as f32 * (limit / (1u32 << 31) as f32);
         let least = if one_sign { format.to_f64(1) as f32 } else { 0.0 };
-        let magnitude = if any < least { least } else { any };
+        let magnitude = if uniform < least { least } else { uniform };
         let magnitude = if self == Draw::SmallIntegers { (1 + (high >> 30)) as f32 } else { magnitude };
         let negative = random as u32 & u32::from(!one_sign) | u32::from(self == Draw::Negative);
         f32::from_bits(magnitude.to_bits() | negative << 31)
@@ -84,18 +94,12 @@ impl fmt::Display for Draw {
 }
 
 impl Array {
-    /// Random values that depend on `seed` and `stream` alone, on any machine.
-    pub(crate) fn random(
-        element: Type,
-        shape: &[u64],
-        (draw, role): (Draw, Role),
-        seed: u64,
-        stream: u32,
-    ) -> Result<Array> {
-        let seed = split_mix(split_mix(seed, stream.into()), draw as u64);
+    /// Random values that are the same on any machine.
+    pub(crate) fn random(element: Type, shape: &[u64], draw: Draw, usage: IntegerUse, stream: Stream) -> Result<Array> {
+        let seed = split_mix(split_mix(stream.seed, stream.number.into()), draw as u64);
         let random = |index: usize| split_mix(seed, index as u64);
-        match role {
-            Role::Data => Array::from_chunks(element, shape, |first, bytes| {
+        match usage {
+            IntegerUse::Data => Array::from_chunks(element, shape, |first, bytes| {
                 specialised(
                     element,
                     #[inline(always)]
@@ -110,12 +114,14 @@ impl Array {
                     },
                 );
             }),
-            Role::Divisor => Array::from_fn(element, shape, |i| Draw::Positive.bits(element, random(i))),
-            Role::Below(bound) => {
-                // No index repeats before all have come, since a scatter may be promised unique ones.
+            IntegerUse::Divisor => Array::from_fn(element, shape, |i| Draw::Positive.bits(element, random(i))),
+            IntegerUse::Below(bound) => {
+                // A shuffled permutation, repeated as needed, since a scatter may be promised unique indices.
                 let bound = bound.clamp(1, (element.mask() >> 1) + 1).min(1 << 22);
                 let mut order: Vec<u32> = (0..bound as u32).collect();
-                (1..order.len()).for_each(|i| order.swap(i, (random(i) % (i as u64 + 1)) as usize));
+                for i in 1..order.len() {
+                    order.swap(i, (random(i) % (i as u64 + 1)) as usize);
+                }
                 Array::from_fn(element, shape, |i| order[i % order.len()].into())
             }
         }

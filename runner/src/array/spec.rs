@@ -1,8 +1,8 @@
 //! How the command line and case files write an array.
 
-use super::{Array, Budget, count, type_name, zeros};
+use super::{Array, ArrayType, Budget, count, type_name, zeros};
+use crate::diagnostic::{Error, Result};
 use crate::files::cannot_read;
-use crate::{Error, Result};
 use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -72,7 +72,9 @@ impl Spec {
 
 /// Elements narrower than a byte may have a byte each, or be packed.
 fn read_raw(element: Type, shape: &[u64], path: &Path) -> Result<Array> {
-    let (plain, packed) = (super::size(element, shape)?, (count(shape)? * element.bits() as usize).div_ceil(8));
+    let plain = super::size(element, shape)?;
+    let packed = (count(shape)? * element.bits() as usize).div_ceil(8);
+    // Room for one more byte shows a file that is too long.
     let mut bytes = zeros(plain.saturating_add(1))?;
     bytes.clear();
     File::open(path)?.take(plain as u64 + 1).read_to_end(&mut bytes)?;
@@ -83,7 +85,7 @@ fn read_raw(element: Type, shape: &[u64], path: &Path) -> Result<Array> {
         return Err(Error::invalid(format!("it is longer than the {plain} bytes of {}", type_name(element, shape))));
     }
     if element.bits() < 8 && bytes.len() == packed {
-        return Ok(Array::from_bytes(Type::I8, &[packed as u64], bytes)?.viewed(element, shape.to_vec(), true));
+        return Ok(Array::from_bytes(Type::I8, &[packed as u64], bytes)?.reinterpreted(element, shape.to_vec(), true));
     }
     Array::from_bytes(element, shape, bytes)
 }
@@ -95,9 +97,10 @@ impl FromStr for Spec {
         if let Some(path) = text.strip_prefix('@') {
             return Ok(Spec::Npy(path.into()));
         }
-        let (ty, contents) = text.split_once('=').map_or((text, None), |(ty, contents)| (ty, Some(contents.trim())));
-        let (element, shape) = parse_type(ty.trim())?;
-        Ok(match contents {
+        let mut halves = text.splitn(2, '=').map(str::trim);
+        let ty = halves.next().unwrap_or_default();
+        let ArrayType { element, shape } = parse_type(ty)?;
+        Ok(match halves.next() {
             None => Spec::Uninitialized(element, shape),
             Some("random") => Spec::Random(element, shape),
             Some(contents) if let Some(path) = contents.strip_prefix('@') => Spec::Raw(element, shape, path.into()),
@@ -105,7 +108,8 @@ impl FromStr for Spec {
                 let words =
                     contents.split(|c: char| c.is_whitespace() || ",[]".contains(c)).filter(|word| !word.is_empty());
                 let values = words.map(|word| parse_value(element, word)).collect::<Result<Vec<u64>>>()?;
-                let (has, needs) = (values.len(), count(&shape)?);
+                let has = values.len();
+                let needs = count(&shape)?;
                 if has != 1 && has != needs {
                     return Err(Error::invalid(format!(
                         "{ty} takes {needs} values or one for all, and there are {has}"
@@ -117,8 +121,9 @@ impl FromStr for Spec {
     }
 }
 
-fn parse_type(text: &str) -> Result<(Type, Vec<u64>)> {
-    let (mut shape, mut rest) = (Vec::new(), text);
+fn parse_type(text: &str) -> Result<ArrayType> {
+    let mut shape = Vec::new();
+    let mut rest = text;
     while let Some((size, after)) = rest.split_once('x')
         && let Ok(size) = size.parse()
     {
@@ -130,7 +135,7 @@ fn parse_type(text: &str) -> Result<(Type, Vec<u64>)> {
         if text.ends_with(".npy") { error.hint(format!("a file needs an `@`: `@{text}`")) } else { error.hint(FORMS) }
     })?;
     count(&shape)?;
-    Ok((element, shape))
+    Ok(ArrayType { element, shape })
 }
 
 pub(crate) fn element_named(name: &str) -> Option<Type> {

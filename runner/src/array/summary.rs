@@ -1,13 +1,15 @@
 //! Arrays as text: small ones whole, large ones by their statistics.
 
-use super::{Array, bits_at, decode, fold_indices, specialised};
+use super::element::{bits_at, decode, specialised};
+use super::{Array, fold_indices};
 use std::fmt;
 use std::ops::Range;
 
 /// How many values of a large array are shown.
-const GLIMPSE: usize = 8;
-/// How many values are decoded at a time, and how many of those are summed side by side.
+const SHOWN_VALUES: usize = 8;
+/// How many values are decoded at a time.
 const BLOCK: usize = 1024;
+/// How many values are summed side by side.
 const LANES: usize = 8;
 
 #[derive(Clone, Copy)]
@@ -32,7 +34,7 @@ impl Array {
 
     /// The whole array if it has at most `most` elements, and otherwise its first values and its statistics.
     pub fn summary(&self, most: usize) -> String {
-        if self.len() <= most.max(GLIMPSE) {
+        if self.len() <= most.max(SHOWN_VALUES) {
             return self.to_string();
         }
         let Statistics { least, greatest, sum, finite, nans, unwritten } = self.statistics();
@@ -47,9 +49,12 @@ impl Array {
             ));
         }
         let infinite = self.len() - finite - nans - unwritten;
-        let counts = [(nans, "NaN"), (infinite, "infinite"), (unwritten, "never written")];
-        facts.extend(counts.iter().filter(|(count, _)| *count > 0).map(|(count, what)| format!("{count} {what}")));
-        let first: Vec<String> = (0..GLIMPSE).map(|index| self.show(index)).collect();
+        for (count, what) in [(nans, "NaN"), (infinite, "infinite"), (unwritten, "never written")] {
+            if count > 0 {
+                facts.push(format!("{count} {what}"));
+            }
+        }
+        let first: Vec<String> = (0..SHOWN_VALUES).map(|index| self.show(index)).collect();
         format!("{}={} … ({})", self.type_name(), first.join(" "), facts.join(", "))
     }
 
@@ -86,15 +91,21 @@ impl Statistics {
         Statistics { least: f64::MAX, greatest: f64::MIN, sum: 0.0, finite: 0, nans: 0, unwritten: 0 };
 
     fn of(values: &[f64]) -> Statistics {
-        // Independent lanes let this run in SIMD. It holds only if every value is finite, and then so is the sum.
+        // Independent lanes let this run in SIMD.
         let (rows, rest) = values.as_chunks::<LANES>();
-        let (mut least, mut greatest, mut sum) = ([f64::MAX; LANES], [f64::MIN; LANES], [0.0; LANES]);
+        let mut least = [f64::MAX; LANES];
+        let mut greatest = [f64::MIN; LANES];
+        let mut sum = [0.0; LANES];
         for row in rows {
             for lane in 0..LANES {
                 least[lane] = if row[lane] < least[lane] { row[lane] } else { least[lane] };
                 greatest[lane] = if row[lane] > greatest[lane] { row[lane] } else { greatest[lane] };
                 sum[lane] += row[lane];
             }
+        }
+        // The lanes are valid only if every value was finite, which their sums show.
+        if !sum.iter().all(|sum| sum.is_finite()) {
+            return values.iter().map(Statistics::of_one).fold(Statistics::NONE, Statistics::merge);
         }
         let lane = |i: usize| Statistics {
             least: least[i],
@@ -103,12 +114,15 @@ impl Statistics {
             finite: rows.len(),
             ..Statistics::NONE
         };
-        let one = |&x: &f64| match x.is_finite() {
-            true => Statistics { least: x, greatest: x, sum: x, finite: 1, ..Statistics::NONE },
-            false => Statistics { nans: x.is_nan().into(), ..Statistics::NONE },
-        };
-        let (lanes, rest) = if sum.iter().all(|sum| sum.is_finite()) { (LANES, rest) } else { (0, values) };
-        (0..lanes).map(lane).chain(rest.iter().map(one)).fold(Statistics::NONE, Statistics::merge)
+        (0..LANES).map(lane).chain(rest.iter().map(Statistics::of_one)).fold(Statistics::NONE, Statistics::merge)
+    }
+
+    fn of_one(&x: &f64) -> Statistics {
+        if x.is_finite() {
+            Statistics { least: x, greatest: x, sum: x, finite: 1, ..Statistics::NONE }
+        } else {
+            Statistics { nans: x.is_nan().into(), ..Statistics::NONE }
+        }
     }
 
     fn merge(self, other: Statistics) -> Statistics {
@@ -127,14 +141,16 @@ impl Statistics {
 impl fmt::Display for Array {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}=", self.type_name())?;
-        // How many of the inner dimensions start anew at an element.
-        let boundaries = |index: usize| {
-            let spans = self.shape.iter().skip(1).rev().scan(1, |span, &size| Some((*span *= size as usize, *span).1));
-            spans.take_while(|&span| index.is_multiple_of(span)).count()
-        };
+        // Each row, matrix and so on has its brackets, except for the whole array.
+        let bracketed_lengths: Vec<usize> = (1..self.shape.len())
+            .map(|axis| self.shape[axis..].iter().fold(1usize, |length, &size| length.wrapping_mul(size as usize)))
+            .collect();
+        let boundaries =
+            |index: usize| bracketed_lengths.iter().filter(|&&length| index.is_multiple_of(length)).count();
         for index in 0..self.len() {
             let gap = if index > 0 && boundaries(index) == 0 { " " } else { "" };
-            let (open, close) = ("[".repeat(boundaries(index)), "]".repeat(boundaries(index + 1)));
+            let open = "[".repeat(boundaries(index));
+            let close = "]".repeat(boundaries(index + 1));
             write!(f, "{gap}{open}{}{close}", self.show(index))?;
         }
         Ok(())
@@ -144,12 +160,14 @@ impl fmt::Display for Array {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Type;
+    use warpcheck_ir::Type;
 
     #[test]
     fn statistics_leave_out_what_is_not_finite() {
         let mut values: Vec<f64> = (0..2051).map(|index| f64::from(index % 3) - 1.0).collect();
-        (values[1030], values[1033], values[2049]) = (f64::NAN, f64::INFINITY, -0.0);
+        values[1030] = f64::NAN;
+        values[1033] = f64::INFINITY;
+        values[2049] = -0.0;
         let summary = Array::from_values(Type::F16, &[2051], &values).unwrap().summary(0);
         assert_eq!(summary, "2051xf16=-1 0 1 -1 0 1 -1 0 … (min -1.0, max 1.0, mean 0.0, 1 NaN, 1 infinite)");
     }

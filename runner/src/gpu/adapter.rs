@@ -80,7 +80,9 @@ impl Adapter {
     }
 
     pub fn capabilities(&self) -> Capabilities {
-        let (features, limits, info) = (self.features(), self.handle.limits(), &self.info);
+        let features = self.features();
+        let limits = self.handle.limits();
+        let info = &self.info;
         let fixed_subgroups = features.contains(Features::SUBGROUP) && info.subgroup_min_size == info.subgroup_max_size;
         let is_lavapipe = info.name.starts_with("llvmpipe");
         let is_old_lavapipe = is_lavapipe && info.driver_info.starts_with("Mesa 22.");
@@ -91,7 +93,7 @@ impl Adapter {
             i64: features.contains(Features::SHADER_INT64),
             i64_atomics: features.contains(Features::SHADER_INT64_ATOMIC_ALL_OPS),
             f64: features.contains(Features::SHADER_F64),
-            // No API tells these. Lavapipe divides with the CPU's instructions, and splits an fma in two.
+            // No API reports these. Lavapipe divides with the CPU's instructions, and splits an fma in two.
             flushes_f32: !is_old_lavapipe,
             flushes_f64: self.is_software() && !is_old_lavapipe,
             rounds_correctly: is_lavapipe,

@@ -1,7 +1,7 @@
 //! Compiles and runs launches on an adapter.
 
 use super::Adapter;
-use super::transfer::Memory;
+use super::transfer::LaunchMemory;
 use rustc_hash::FxHashMap;
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
@@ -50,11 +50,20 @@ impl Gpu {
             .map_err(|error| Error::unsupported(format!("cannot open {adapter}: {error}")))?;
 
         let failure = Arc::new(OnceLock::new());
-        let (on_error, on_loss) = (failure.clone(), failure.clone());
+        let on_error = failure.clone();
         device.on_uncaptured_error(Arc::new(move |error| _ = on_error.set(error.to_string())));
+        let on_loss = failure.clone();
         device.set_device_lost_callback(move |_, why| _ = on_loss.set(format!("the device was lost: {why}")));
-        let (capabilities, pipelines, timing) = (adapter.capabilities(), FxHashMap::default(), GpuTiming::default());
-        Ok(Gpu { capabilities, timeout: None, adapter, device, queue, failure, pipelines, timing })
+        Ok(Gpu {
+            capabilities: adapter.capabilities(),
+            timeout: None,
+            adapter,
+            device,
+            queue,
+            failure,
+            pipelines: FxHashMap::default(),
+            timing: GpuTiming::default(),
+        })
     }
 
     pub fn adapter(&self) -> &Adapter {
@@ -66,7 +75,7 @@ impl Gpu {
         std::mem::take(&mut self.timing)
     }
 
-    fn check(&self) -> Result<()> {
+    fn check_failure(&self) -> Result<()> {
         match self.failure.get() {
             Some(why) => Err(Error::unsupported(format!("{} failed: {}", self.adapter.name(), why.trim()))),
             None => Ok(()),
@@ -84,7 +93,7 @@ impl Gpu {
             return Err(Error::unsupported(format!("wgpu rejects this kernel's shader: {}", error.message.trim())));
         }
         let layout = self.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
-            bind_group_layouts: &[Some(&Memory::layout(&self.device, shader))],
+            bind_group_layouts: &[Some(&LaunchMemory::bind_group_layout(&self.device, shader))],
             ..Default::default()
         });
         let pipeline = self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
@@ -98,20 +107,20 @@ impl Gpu {
             },
             cache: None,
         });
-        self.check()?;
+        self.check_failure()?;
         self.pipelines.insert(shader.wgsl.clone(), pipeline.clone());
         Ok(pipeline)
     }
 
-    /// Submits `encoder` and waits. Gives whether the work ended within `timeout`.
-    fn complete(&self, encoder: Option<wgpu::CommandEncoder>, timeout: Option<Duration>) -> Result<bool> {
+    /// Returns whether the work ended within `timeout`.
+    fn submit_and_wait(&self, encoder: Option<wgpu::CommandEncoder>, timeout: Option<Duration>) -> Result<bool> {
         self.queue.submit(encoder.map(wgpu::CommandEncoder::finish));
         let polled = self.device.poll(wgpu::PollType::Wait { submission_index: None, timeout });
-        self.check()?;
+        self.check_failure()?;
         Ok(polled.is_ok())
     }
 
-    /// A running shader cannot be stopped, and closing its device would wait for it.
+    /// Reports a hang, and leaks the device: a running shader cannot be stopped, and closing would wait for it.
     fn abandon(&self, kernel: &SpecialisedKernel) -> Launched {
         std::mem::forget((self.device.clone(), self.queue.clone()));
         _ = self.failure.set("an earlier kernel is still running on it".into());
@@ -128,20 +137,20 @@ impl Gpu {
         let pipeline = self.pipeline(&shader)?;
         self.timing.compile += lap();
 
-        let memory = Memory::upload(&self.device, &self.queue, kernel, &shader, buffers);
-        self.complete(None, None)?;
+        let memory = LaunchMemory::upload(&self.device, &self.queue, kernel, &shader, buffers);
+        self.submit_and_wait(None, None)?;
         self.timing.transfer += lap();
 
-        self.complete(Some(memory.rehearse(&pipeline)), None)?;
+        self.submit_and_wait(Some(memory.warm_up(&pipeline)), None)?;
         self.timing.compile += lap();
 
-        if !self.complete(Some(memory.dispatch(&pipeline)), self.timeout)? {
+        if !self.submit_and_wait(Some(memory.dispatch(&pipeline)), self.timeout)? {
             return Ok(self.abandon(kernel));
         }
         let waited = lap();
 
         let (encoder, download) = memory.download();
-        self.complete(Some(encoder), None)?;
+        self.submit_and_wait(Some(encoder), None)?;
         let Logged { printed, findings } = shader.log.read(&download.log()?)?;
         download.copy_to(buffers)?;
         let tick = Duration::from_secs(1).mul_f32(self.queue.get_timestamp_period());
@@ -157,7 +166,7 @@ impl Device for Gpu {
         if kernel.geometry.workgroups() == 0 || kernel.geometry.threads() == 0 {
             return Ok(Launched::default());
         }
-        self.check().and_then(|()| self.run(kernel, buffers)).map_err(|error| error.at(kernel.span))
+        self.check_failure().and_then(|()| self.run(kernel, buffers)).map_err(|error| error.at(kernel.span))
     }
 }
 

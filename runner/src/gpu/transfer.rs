@@ -9,26 +9,37 @@ use wgpu::BufferUsages;
 const UNIFORM_STRIDE: u32 = 256;
 const TIMESTAMP_BYTES: u64 = 16;
 
-pub struct Memory<'a> {
+/// A launch is split into dispatches of consecutive workgroups.
+struct Dispatch {
+    first_workgroup: u32,
+    workgroups: u32,
+}
+
+pub struct LaunchMemory<'a> {
     device: &'a wgpu::Device,
     kernel: &'a SpecialisedKernel,
     shader: &'a Shader,
-    /// The number of each dispatch's first workgroup, and how many it has.
-    dispatches: Vec<(u32, u32)>,
+    dispatches: Vec<Dispatch>,
     uniforms: wgpu::Buffer,
     storage: Vec<wgpu::Buffer>,
     timestamps: Option<wgpu::QuerySet>,
 }
 
+/// A mappable copy of one binding.
+struct Readback<'a> {
+    contents: &'a Contents,
+    copy: wgpu::Buffer,
+}
+
 /// Copies that the host can read, once the work that makes them has ended.
 pub struct Download<'a> {
     kernel: &'a SpecialisedKernel,
-    bindings: Vec<(&'a Contents, wgpu::Buffer)>,
+    bindings: Vec<Readback<'a>>,
     timestamps: Option<wgpu::Buffer>,
 }
 
-impl<'a> Memory<'a> {
-    pub fn layout(device: &wgpu::Device, shader: &Shader) -> wgpu::BindGroupLayout {
+impl<'a> LaunchMemory<'a> {
+    pub fn bind_group_layout(device: &wgpu::Device, shader: &Shader) -> wgpu::BindGroupLayout {
         let storage = shader.bindings.iter().map(|it| wgpu::BufferBindingType::Storage { read_only: !it.writable });
         let entries: Vec<_> = (0..)
             .zip(std::iter::once(wgpu::BufferBindingType::Uniform).chain(storage))
@@ -48,7 +59,7 @@ impl<'a> Memory<'a> {
         kernel: &'a SpecialisedKernel,
         shader: &'a Shader,
         buffers: &[&mut Buffer],
-    ) -> Memory<'a> {
+    ) -> LaunchMemory<'a> {
         let usage = BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST;
         let storage: Vec<_> = shader.bindings.iter().map(|binding| allocate(device, binding.bytes, usage)).collect();
         for (binding, storage) in shader.bindings.iter().zip(&storage) {
@@ -65,9 +76,13 @@ impl<'a> Memory<'a> {
 
         let workgroups = kernel.geometry.workgroups() as u32;
         let firsts = (0..workgroups).step_by(shader.batch as usize);
-        let dispatches: Vec<_> = firsts.map(|first| (first, shader.batch.min(workgroups - first))).collect();
+        let dispatches: Vec<_> = firsts
+            .map(|first| Dispatch { first_workgroup: first, workgroups: shader.batch.min(workgroups - first) })
+            .collect();
         let mut words = vec![[0; UNIFORM_STRIDE as usize / 4]; dispatches.len()];
-        words.iter_mut().zip(&dispatches).for_each(|(uniform, (first, _))| uniform[0] = *first);
+        for (uniform, dispatch) in words.iter_mut().zip(&dispatches) {
+            uniform[0] = dispatch.first_workgroup;
+        }
         let bytes: &[u8] = bytemuck::cast_slice(words.as_flattened());
         let uniforms = allocate(device, bytes.len() as u64, BufferUsages::UNIFORM | BufferUsages::COPY_DST);
         queue.write_buffer(&uniforms, 0, bytes);
@@ -75,7 +90,7 @@ impl<'a> Memory<'a> {
         let timestamps = device.features().contains(wgpu::Features::TIMESTAMP_QUERY).then(|| {
             device.create_query_set(&wgpu::QuerySetDescriptor { label: None, ty: wgpu::QueryType::Timestamp, count: 2 })
         });
-        Memory { device, kernel, shader, dispatches, uniforms, storage, timestamps }
+        LaunchMemory { device, kernel, shader, dispatches, uniforms, storage, timestamps }
     }
 
     pub fn dispatch(&self, pipeline: &wgpu::ComputePipeline) -> wgpu::CommandEncoder {
@@ -83,11 +98,11 @@ impl<'a> Memory<'a> {
     }
 
     /// A dispatch of no workgroups. Some drivers put off most of their compiling until the first dispatch.
-    pub fn rehearse(&self, pipeline: &wgpu::ComputePipeline) -> wgpu::CommandEncoder {
-        self.encode(pipeline, &[(0, 0)])
+    pub fn warm_up(&self, pipeline: &wgpu::ComputePipeline) -> wgpu::CommandEncoder {
+        self.encode(pipeline, &[Dispatch { first_workgroup: 0, workgroups: 0 }])
     }
 
-    fn encode(&self, pipeline: &wgpu::ComputePipeline, dispatches: &[(u32, u32)]) -> wgpu::CommandEncoder {
+    fn encode(&self, pipeline: &wgpu::ComputePipeline, dispatches: &[Dispatch]) -> wgpu::CommandEncoder {
         let uniform = wgpu::BufferBinding { buffer: &self.uniforms, offset: 0, size: wgpu::BufferSize::new(16) };
         let resources = std::iter::once(wgpu::BindingResource::Buffer(uniform))
             .chain(self.storage.iter().map(wgpu::Buffer::as_entire_binding));
@@ -108,9 +123,9 @@ impl<'a> Memory<'a> {
         });
         let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes });
         pass.set_pipeline(pipeline);
-        for (number, &(_, workgroups)) in (0..).zip(dispatches) {
+        for (number, dispatch) in (0..).zip(dispatches) {
             pass.set_bind_group(0, &group, &[number * UNIFORM_STRIDE]);
-            pass.dispatch_workgroups(workgroups, 1, 1);
+            pass.dispatch_workgroups(dispatch.workgroups, 1, 1);
         }
         drop(pass);
         encoder
@@ -133,7 +148,7 @@ impl<'a> Memory<'a> {
         let timestamps = resolved.as_ref().map(&mut readable);
         let bindings = (self.shader.bindings.iter().zip(&self.storage))
             .filter(|(binding, _)| binding.writable && binding.contents != Contents::Scratch)
-            .map(|(binding, storage)| (&binding.contents, readable(storage)))
+            .map(|(binding, storage)| Readback { contents: &binding.contents, copy: readable(storage) })
             .collect();
         (encoder, Download { kernel: self.kernel, bindings, timestamps })
     }
@@ -141,8 +156,8 @@ impl<'a> Memory<'a> {
 
 impl Download<'_> {
     pub fn log(&self) -> Result<Vec<u32>> {
-        let (_, log) = self.bindings.iter().find(|(contents, _)| **contents == Contents::Log).expect("always bound");
-        Ok(view(log)?.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect())
+        let log = self.bindings.iter().find(|binding| *binding.contents == Contents::Log).expect("always bound");
+        Ok(view(&log.copy)?.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect())
     }
 
     /// How long the dispatches took, on the adapter's clock.
@@ -154,7 +169,7 @@ impl Download<'_> {
 
     /// Updates the buffers that the kernel may have written.
     pub fn copy_to(&self, buffers: &mut [&mut Buffer]) -> Result<()> {
-        for (contents, copy) in &self.bindings {
+        for Readback { contents, copy } in &self.bindings {
             let Contents::Buffers(members) = contents else { continue };
             let view = view(copy)?;
             for &(position, offset) in members.iter().filter(|(at, _)| self.kernel.buffers[*at].1.usage.writes()) {

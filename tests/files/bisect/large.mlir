@@ -1,9 +1,9 @@
-// A large kernel's dumps are chosen by a binary search, which steps over one that cannot run.
+// A large kernel's dumps run from the last back to a right one, over one that cannot run.
 // RUN: bisect %s
 // EXIT: 1
 // OUT: wrong after Broken
 // OUT: and right after Mends
-// OUT: a binary search chose the dumps
+// OUT: no dump before the last right one ran
 // -----// IR Dump After First (first) //----- //
 func.func @scale(%m: memref<2000000xi32>) {
   %c0 = arith.constant 0 : index

@@ -1,0 +1,50 @@
+//! `warpcheck bisect`.
+
+use crate::flags::{ArrayFlags, EngineFlags, KernelFlags, check_save};
+use crate::{notes, terminal};
+use std::path::PathBuf;
+use warpcheck::{Bisection, Launch, Report, Result, printable};
+
+/// Name the first dump of a pass log that is wrong
+#[derive(clap::Args)]
+#[command(mut_arg("part", |part| part.hide(true).conflicts_with("log")), after_help = "\
+Examples:
+  iree-compile model.mlir --mlir-print-ir-after-all … 2> dump.log
+  warpcheck bisect dump.log
+  warpcheck bisect dump.log.xz --save bug-report")]
+pub struct Args {
+    /// A log of mlir-opt or iree-compile, plain or compressed, or - for standard input
+    #[arg(default_value = "-")]
+    log: PathBuf,
+    /// Write the last good and the first bad dump as cases, with their inputs
+    #[arg(long, value_name = "DIR")]
+    save: Option<PathBuf>,
+    /// Run every dump of a large kernel too, and not only those from the last right one on
+    #[arg(long)]
+    every_dump: bool,
+    #[command(flatten)]
+    arrays: ArrayFlags,
+    #[command(flatten)]
+    engine: EngineFlags,
+    #[command(flatten)]
+    kernel: KernelFlags,
+}
+
+impl Args {
+    pub fn execute(self, report: &mut Report) -> Result<()> {
+        check_save(self.save.as_deref())?;
+        let bisection = Bisection {
+            launch: self.kernel.launch(Launch::default())?,
+            limits: self.kernel.limits(),
+            inputs: self.arrays.inputs()?,
+            tolerance: self.arrays.tolerance(),
+            every_dump: self.every_dump,
+            save: self.save.as_deref(),
+        };
+        let engine = self.engine.engine();
+        let outcome = engine.bisect(&self.kernel.read(&self.log)?, &bisection, report)?;
+        report.notes.extend(outcome.notes());
+        notes::adapter(&engine, report);
+        terminal::print(&printable(&outcome.to_string()))
+    }
+}

@@ -1,0 +1,45 @@
+//! Faults in a program.
+
+use super::location::{Location, locate_labels};
+use super::source::Source;
+use serde::{Serialize, Serializer};
+use warpcheck_ir::{self as ir, FindingKind};
+
+/// A fault in a program.
+#[derive(Clone, Debug, Serialize)]
+pub struct Finding {
+    #[serde(serialize_with = "serialize_kind")]
+    pub kind: FindingKind,
+    pub message: String,
+    /// The place of the fault first, then the places that explain it.
+    pub locations: Vec<Location>,
+    /// What more there is to see, such as the values that differ.
+    pub notes: Vec<String>,
+    pub hints: Vec<String>,
+    /// How often it happened.
+    pub count: u64,
+}
+
+impl Finding {
+    pub(crate) fn mismatch(message: String) -> Finding {
+        Finding { kind: FindingKind::Mismatch, message, locations: vec![], notes: vec![], hints: vec![], count: 1 }
+    }
+
+    /// Resolves the spans of `finding` in `source`.
+    pub(crate) fn located(finding: ir::Finding, source: &Source) -> Finding {
+        let ir::Finding { kind, message, labels, hints, count } = finding;
+        Finding { kind, message, locations: locate_labels(labels, source), notes: Vec::new(), hints, count }
+    }
+
+    /// Whether both are of one kind and at the same places, as when one fault shows on two inputs.
+    pub(crate) fn is_same_fault(&self, other: &Finding) -> bool {
+        let same_place = |(a, b): (&Location, &Location)| a.file == b.file && a.line == b.line && a.column == b.column;
+        self.kind == other.kind
+            && self.locations.len() == other.locations.len()
+            && self.locations.iter().zip(&other.locations).all(same_place)
+    }
+}
+
+fn serialize_kind<S: Serializer>(kind: &FindingKind, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_str(kind)
+}

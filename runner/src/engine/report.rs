@@ -1,0 +1,53 @@
+//! The outcome of a command, as `--report` writes it.
+
+use super::execution::{Execution, Timing};
+use crate::diagnostic::{Error, Finding, Result};
+use crate::files::write_json;
+use serde::Serialize;
+use std::path::Path;
+use warpcheck_ir::ErrorKind;
+
+/// The outcome of a command.
+#[derive(Debug, Default, Serialize)]
+pub struct Report {
+    pub findings: Vec<Finding>,
+    pub error: Option<Error>,
+    pub runs: Vec<Timing>,
+    /// What the user should know that is not a fault, such as a value that warpcheck chose. The caller adds these.
+    pub notes: Vec<String>,
+    /// The fields that only one command has.
+    #[serde(flatten)]
+    pub details: serde_json::Map<String, serde_json::Value>,
+}
+
+impl Report {
+    /// Takes the findings and the time of a run.
+    pub fn record(&mut self, execution: &Execution) {
+        self.runs.push(execution.timing.clone());
+        self.findings.extend_from_slice(&execution.findings);
+    }
+
+    /// Adds the findings of another run, except for faults that it already holds.
+    pub(crate) fn add_new(&mut self, mut findings: Vec<Finding>) {
+        findings.retain(|new| !self.findings.iter().any(|old| old.is_same_fault(new)));
+        self.findings.append(&mut findings);
+    }
+
+    /// Adds a field to the JSON.
+    pub fn detail(&mut self, name: &str, value: impl Serialize) {
+        self.details.insert(name.to_owned(), serde_json::json!(value));
+    }
+
+    /// 0 if clean, 1 for a finding, 2 for bad input, and 3 for valid input that cannot be run.
+    pub fn exit_status(&self) -> u8 {
+        match self.error.as_ref().map(|error| error.kind) {
+            Some(ErrorKind::Invalid) => 2,
+            Some(ErrorKind::Unsupported) => 3,
+            None => u8::from(!self.findings.is_empty()),
+        }
+    }
+
+    pub fn save(&self, path: &Path) -> Result<()> {
+        write_json(path, self)
+    }
+}

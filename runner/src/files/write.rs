@@ -1,0 +1,71 @@
+//! Writes files and folders atomically: a hidden draft is filled, and then renamed.
+
+use crate::diagnostic::{Error, Result};
+use serde::Serialize;
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::Path;
+
+/// Replaces the file at `path` by the `pieces` in order. A device or a pipe is written in place.
+pub(crate) fn write_file(path: &Path, pieces: &[&[u8]]) -> Result<()> {
+    let fill = |file: &mut File| pieces.iter().try_for_each(|piece| file.write_all(piece));
+    let write = || -> io::Result<()> {
+        let existing = fs::metadata(path).ok();
+        if existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
+            return fill(&mut File::create(path)?);
+        }
+        let target = if existing.is_some() { fs::canonicalize(path)? } else { path.to_owned() };
+        let mut draft = drafts().make_in(folder_of(&target), |path| File::create_new(path))?;
+        fill(draft.as_file_mut())?;
+        if let Some(metadata) = existing {
+            draft.as_file().set_permissions(metadata.permissions())?;
+        }
+        draft.persist(target)?;
+        Ok(())
+    };
+    write().map_err(|error| cannot_write(path, error))
+}
+
+pub(crate) fn write_json(path: &Path, value: &impl Serialize) -> Result<()> {
+    let json = serde_json::to_vec_pretty(value).map_err(io::Error::from)?;
+    write_file(path, &[&json, b"\n"])
+}
+
+/// Makes the folder `path` with what `fill` writes into it, if anything. Nothing but an empty folder may be there.
+pub(crate) fn write_folder<T>(path: &Path, fill: impl FnOnce(&Path) -> Result<T>) -> Result<T> {
+    require_vacant(path)?;
+    let parent = folder_of(path);
+    let draft = fs::create_dir_all(parent).and_then(|()| drafts().tempdir_in(parent));
+    let draft = draft.map_err(|error| cannot_write(path, error))?;
+    let filled = fill(draft.path())?;
+    if fs::read_dir(draft.path())?.next().is_none() {
+        return Ok(filled);
+    }
+    // Not every system renames onto an empty folder.
+    _ = fs::remove_dir(path);
+    fs::rename(draft.path(), path).map_err(|error| cannot_write(path, error))?;
+    Ok(filled)
+}
+
+/// Fails unless [`write_folder`] could take `path`.
+pub(crate) fn require_vacant(path: &Path) -> Result<()> {
+    if path.exists() && !fs::read_dir(path).is_ok_and(|mut entries| entries.next().is_none()) {
+        let message = format!("cannot save to `{}`, which is there already", path.display());
+        return Err(Error::invalid(message).hint("name a new or an empty folder"));
+    }
+    Ok(())
+}
+
+fn cannot_write(path: &Path, error: io::Error) -> Error {
+    Error::from(error).about(format_args!("cannot write `{}`", path.display()))
+}
+
+fn drafts() -> tempfile::Builder<'static, 'static> {
+    let mut builder = tempfile::Builder::new();
+    builder.prefix(".warpcheck-");
+    builder
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}

@@ -1,0 +1,151 @@
+//! Follows each kernel through a log, and makes a whole program of it at every dump that holds it.
+//!
+//! A dump often holds one function and no more. The globals, callees and launch that it omits are taken, as text, from
+//! the nearest dump that has them.
+
+use super::assemble::ProgramText;
+use super::iree;
+use super::log::{Banner, Dump};
+use super::outline::symbol_uses;
+use super::symbols::{Definition, Symbols};
+use crate::diagnostic::Source;
+use rustc_hash::{FxHashMap, FxHashSet};
+use warpcheck_ir::Target;
+
+/// One kernel, or one host function with all that it calls, from its first dump to its last.
+pub(super) struct History<'a> {
+    pub name: &'a str,
+    /// Whether it is one of IREE's dispatches, whose host code is not followed.
+    pub is_dispatch: bool,
+    /// Whether it is a dispatch for the CPU, which is no GPU kernel.
+    pub is_for_cpu: bool,
+    /// Whether a dump holds it twice, for two targets. Dumps of one function do not say which they are for.
+    pub is_ambiguous: bool,
+    /// The chip that its executable is for.
+    pub target: Option<&'static Target>,
+    /// Each distinct program, in order of first appearance.
+    pub versions: Vec<Source>,
+    pub steps: Vec<Step<'a>>,
+    /// The first dump in which its device code is a binary.
+    pub binary: Option<Banner>,
+}
+
+/// A dump that holds a kernel.
+pub(super) struct Step<'a> {
+    /// The dump's line, with the pass that made it.
+    pub banner: Banner,
+    /// An index into [`History::versions`].
+    pub version: usize,
+    /// That version, with the lines that it has in this dump.
+    pub text: ProgramText<'a>,
+}
+
+/// The histories of the function that is `wanted`, or else of IREE's dispatches, or else of the entry points.
+pub(super) fn histories<'a>(dumps: &'a [Dump], wanted: Option<&str>) -> Vec<History<'a>> {
+    let symbols = Symbols::of(dumps);
+    let mut seen = FxHashSet::default();
+    let functions = symbols.all.iter().filter(|it| it.is_function()).map(|it| it.name());
+    let functions: Vec<&str> = functions.filter(|&name| seen.insert(name)).collect();
+    let dispatches = dispatches(&symbols, &functions);
+    let roots = match wanted {
+        Some(wanted) => functions.into_iter().filter(|&name| name == wanted).collect(),
+        None if dispatches.is_empty() => entry_points(&symbols, functions),
+        None => dispatches.clone(),
+    };
+    roots.into_iter().map(|name| History::of(&symbols, name, dispatches.contains(&name))).collect()
+}
+
+fn dispatches<'a>(symbols: &Symbols, functions: &[&'a str]) -> Vec<&'a str> {
+    let with_definition = |test: fn(Definition) -> bool| -> Vec<&str> {
+        functions.iter().copied().filter(|name| symbols.named(name).iter().copied().any(test)).collect()
+    };
+    // A dispatch that was merged with another never gets an interface, so other exports count only
+    // in a log that ends before any has one.
+    let with_interface = with_definition(|it| it.op() == "hal.executable.export" || iree::has_interface(it.text()));
+    if with_interface.is_empty() { with_definition(|it| it.is_export()) } else { with_interface }
+}
+
+/// `main`, or else the functions that nothing calls.
+fn entry_points<'a>(symbols: &Symbols, functions: Vec<&'a str>) -> Vec<&'a str> {
+    if functions.contains(&"main") {
+        return vec!["main"];
+    }
+    let is_wrapper = |name: &str| name.starts_with("_mlir_ciface_");
+    let mut called = FxHashSet::default();
+    for caller in symbols.all.iter().filter(|it| it.is_function() && !is_wrapper(it.name())) {
+        let names = symbol_uses(caller.text()).into_iter().map(|used| used.name);
+        called.extend(names.filter(|&name| name != caller.name()));
+    }
+    functions.into_iter().filter(|name| !called.contains(name) && !is_wrapper(name)).collect()
+}
+
+impl<'a> History<'a> {
+    fn of(symbols: &Symbols<'a>, name: &'a str, is_dispatch: bool) -> History<'a> {
+        let bodies = bodies(symbols, name);
+        let holders: FxHashSet<usize> = bodies.iter().map(|body| body.position).collect();
+        let first_configured = bodies.iter().find(|body| iree::is_configured(body.text())).map(|body| body.position);
+        let mut history = History {
+            name,
+            is_dispatch,
+            is_for_cpu: is_dispatch && bodies.iter().copied().any(iree::is_for_cpu),
+            is_ambiguous: is_dispatch && holders.len() < bodies.len(),
+            target: bodies.iter().copied().find_map(iree::target_of),
+            versions: Vec::new(),
+            steps: Vec::new(),
+            binary: None,
+        };
+
+        let mut versions_by_fingerprint = FxHashMap::default();
+        let mut previous: Option<&Banner> = None;
+        for (position, dump) in symbols.dumps.iter().enumerate().skip(bodies[0].position) {
+            let latest = bodies[bodies.partition_point(|body| body.position <= position) - 1];
+            if is_dispatch && latest.position != position {
+                continue;
+            }
+            // Dispatches name their globals alike, so each looks only at its own dumps.
+            let mut program = symbols.closure(latest, position, |it| !is_dispatch || holders.contains(&it.position));
+            if program.iter().all(|it| it.position != position) {
+                continue;
+            }
+            let banner = attributed(&dump.banner, previous);
+            previous = Some(&dump.banner);
+            if program.iter().any(|it| it.is_binary()) {
+                history.binary.get_or_insert(banner);
+                continue;
+            }
+            let was_configured = first_configured.is_some_and(|first| first < position);
+            if is_dispatch
+                && iree::needs_export(latest.text(), was_configured)
+                && let Some(export) = iree::best_export(symbols.named(name), position)
+            {
+                program.push(export);
+            }
+
+            let text = ProgramText::of(program);
+            let version = *versions_by_fingerprint.entry(text.fingerprint()).or_insert_with(|| {
+                history.versions.push(text.source());
+                history.versions.len() - 1
+            });
+            history.steps.push(Step { banner, version, text });
+        }
+        history
+    }
+}
+
+/// The definitions of the function `name` that have a body, in order.
+fn bodies<'a>(symbols: &Symbols<'a>, name: &str) -> Vec<Definition<'a>> {
+    let mut bodies: Vec<Definition> = symbols.named(name).iter().copied().filter(|it| it.is_function()).collect();
+    // A lowering to SPIR-V leaves an empty function of the same name beside the kernel.
+    let is_spirv = |body: &Definition| body.op() == "spirv.func";
+    let spirv_dumps: FxHashSet<usize> = bodies.iter().filter(|body| is_spirv(body)).map(|body| body.position).collect();
+    bodies.retain(|body| is_spirv(body) || !spirv_dumps.contains(&body.position));
+    bodies
+}
+
+/// A dump from before a pass shows the work of the pass of the kernel's `previous` dump.
+fn attributed(banner: &Banner, previous: Option<&Banner>) -> Banner {
+    match previous {
+        Some(previous) if banner.before => Banner { pass: previous.pass.clone(), line: banner.line, before: false },
+        _ => banner.clone(),
+    }
+}

@@ -1,0 +1,66 @@
+//! What the text of IREE's dumps says about a dispatch.
+
+use super::assemble::needed_aliases;
+use super::symbols::Definition;
+use warpcheck_ir::Target;
+
+/// The names of IREE's back ends for the CPU, as an executable's target quotes them.
+const CPU_BACK_ENDS: [&str; 3] = ["\"llvm-cpu\"", "\"vmvx\"", "\"vmvx-inline\""];
+
+/// Whether a dispatch has the bindings and push constants that it will keep.
+pub(super) fn has_interface(function: &str) -> bool {
+    function.contains("hal.interface.binding.subspan")
+}
+
+/// Whether a dispatch states its own workgroup size.
+pub(super) fn is_configured(function: &str) -> bool {
+    // The attributes are on the first line, or in generic form on the last.
+    let mut lines = function.trim_end().lines();
+    [lines.next(), lines.next_back()].into_iter().flatten().any(|line| line.contains("translation_info"))
+}
+
+/// Whether a dispatch has been spread over workgroups or threads whose number it does not state.
+pub(super) fn needs_export(function: &str, was_configured: bool) -> bool {
+    let has = |word: &str| function.contains(word);
+    let lacks_grid = !has("workgroup_mapping") && (has("workgroup.id") || has("block_id"));
+    let lacks_block = !is_configured(function) && (was_configured || has("thread_id") || has("llvm.func"));
+    lacks_grid || lacks_block
+}
+
+/// The export nearest to the dump at `position` that states the grid, or else the block.
+pub(super) fn best_export<'a>(definitions: &[Definition<'a>], position: usize) -> Option<Definition<'a>> {
+    definitions.iter().copied().filter(|definition| definition.is_export()).min_by_key(|export| {
+        let text = export.text();
+        let lacks_grid = text.contains("workgroup_count_from") || text.lines().nth(1).is_none();
+        let lacks_block = !text.contains("workgroup_size");
+        (lacks_grid, lacks_block, export.distance_from(position))
+    })
+}
+
+/// The chip of the executable around a function.
+pub(super) fn target_of(function: Definition) -> Option<&'static Target> {
+    variant_texts(function).into_iter().find_map(|text| {
+        let (_, rest) = text.split_once("arch = \"")?;
+        let (chip, _) = rest.split_once('"')?;
+        Target::find(chip)
+    })
+}
+
+/// Whether a function is compiled for the CPU. IREE does that to fold constants, whatever the model's target.
+pub(super) fn is_for_cpu(function: Definition) -> bool {
+    let names_cpu = |text: &str| CPU_BACK_ENDS.iter().any(|name| text.contains(name));
+    // A log of single functions shows no target, so there only the name tells.
+    function.name().starts_with("jit_eval") || variant_texts(function).into_iter().any(names_cpu)
+}
+
+/// The header of the executable variant around a function, and the aliases that it uses.
+fn variant_texts<'a>(Definition { dump, item, .. }: Definition<'a>) -> Vec<&'a str> {
+    let variant = dump.outline.containers.iter().find(|container| {
+        let holds_function = (container.header.start..container.footer.end).contains(&item.text.start);
+        holds_function && dump.text(&container.op) == "hal.executable.variant"
+    });
+    let Some(variant) = variant else { return Vec::new() };
+    let mut ranges = needed_aliases(dump, &variant.header);
+    ranges.push(variant.header.clone());
+    ranges.iter().map(|range| dump.text(range)).collect()
+}

@@ -1,0 +1,119 @@
+//! An index of every definition of each symbol in a log.
+
+use super::log::Dump;
+use super::outline::{Container, Item, SymbolUse, symbol_uses};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+const EXPORTS: [&str; 4] =
+    ["hal.executable.export", "iree_codegen.dispatch_config", "stream.executable.export", "flow.executable.export"];
+
+/// A symbol, as one dump defines it.
+#[derive(Clone, Copy)]
+pub(super) struct Definition<'a> {
+    /// The index of its dump in the log.
+    pub position: usize,
+    pub dump: &'a Dump,
+    pub item: &'a Item,
+}
+
+impl<'a> Definition<'a> {
+    pub fn op(self) -> &'a str {
+        self.dump.text(&self.item.op)
+    }
+
+    pub fn name(self) -> &'a str {
+        self.dump.text(&self.item.symbol)
+    }
+
+    pub fn text(self) -> &'a str {
+        self.dump.text(&self.item.text)
+    }
+
+    /// Whether it is a function with a body. Any dialect counts, so that a form that cannot run is not overlooked.
+    pub fn is_function(self) -> bool {
+        self.op().ends_with(".func") && self.text().lines().nth(2).is_some()
+    }
+
+    /// Whether it is an op of IREE's that describes the launch of the function of the same name.
+    pub fn is_export(self) -> bool {
+        EXPORTS.contains(&self.op())
+    }
+
+    pub fn is_binary(self) -> bool {
+        self.op() == "gpu.binary"
+    }
+
+    /// The module of device code that holds it directly.
+    pub fn device_module(self) -> Option<&'a Container> {
+        let container = &self.dump.outline.containers[self.item.container?];
+        matches!(self.dump.text(&container.op), "gpu.module" | "spirv.module").then_some(container)
+    }
+
+    pub fn module_name(self) -> Option<&'a str> {
+        Some(self.dump.text(self.device_module()?.symbol.as_ref()?))
+    }
+
+    /// Sorts definitions by how well they stand in at the dump at `position`: its own, then earlier ones from the
+    /// latest, then later ones.
+    pub fn distance_from(self, position: usize) -> impl Ord {
+        (self.position > position, self.position.abs_diff(position))
+    }
+}
+
+pub(super) struct Symbols<'a> {
+    pub dumps: &'a [Dump],
+    /// In the order of the log.
+    pub all: Vec<Definition<'a>>,
+    by_name: FxHashMap<&'a str, Vec<Definition<'a>>>,
+}
+
+impl<'a> Symbols<'a> {
+    pub fn of(dumps: &'a [Dump]) -> Symbols<'a> {
+        let mut symbols = Symbols { dumps, all: Vec::new(), by_name: FxHashMap::default() };
+        for (position, dump) in dumps.iter().enumerate() {
+            for item in &dump.outline.items {
+                let definition = Definition { position, dump, item };
+                symbols.all.push(definition);
+                symbols.by_name.entry(definition.name()).or_default().push(definition);
+            }
+        }
+        symbols
+    }
+
+    /// In the order of the log.
+    pub fn named(&self, name: &str) -> &[Definition<'a>] {
+        self.by_name.get(name).map_or(&[], Vec::as_slice)
+    }
+
+    /// `root` and all that it names, transitively, as they are at the dump at `position`.
+    pub fn closure(
+        &self,
+        root: Definition<'a>,
+        position: usize,
+        is_visible: impl Fn(Definition) -> bool,
+    ) -> Vec<Definition<'a>> {
+        let mut closure = vec![root];
+        let mut seen = FxHashSet::from_iter([SymbolUse { module: root.module_name(), name: root.name() }]);
+        let mut next = 0;
+        while let Some(&user) = closure.get(next) {
+            next += 1;
+            for SymbolUse { module, name } in symbol_uses(user.text()) {
+                let module = module.or(user.module_name());
+                if !seen.insert(SymbolUse { module, name }) {
+                    continue;
+                }
+                // A module's name comes to mean a binary only once it has been compiled.
+                let is_future_binary = |it: Definition| it.is_binary() && it.position > position;
+                let candidates = self.named(name).iter().copied().filter(|&it| {
+                    is_visible(it) && it.module_name() == module && !it.is_export() && !is_future_binary(it)
+                });
+                let is_elsewhere =
+                    |it: Definition| it.position != user.position || it.item.container != user.item.container;
+                if let Some(nearest) = candidates.min_by_key(|&it| (it.distance_from(position), is_elsewhere(it))) {
+                    closure.push(nearest);
+                }
+            }
+        }
+        closure
+    }
+}

@@ -1,0 +1,137 @@
+//! What became of each kernel of a log.
+
+use super::history::History;
+use super::log::Banner;
+use crate::diagnostic::{Error, Finding};
+use crate::engine::Choices;
+use serde::Serialize;
+
+/// What a log's dumps say of one kernel. Each dump is named by its own line, and by the pass that made it.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Verdict {
+    pub kernel: String,
+    /// How many distinct dumps hold it.
+    pub dumps: usize,
+    /// How many of those ran.
+    pub ran: usize,
+    /// The earliest dump that runs, which the others were compared with.
+    pub reference: Option<Banner>,
+    /// The last dump that ran.
+    pub last_checked: Option<Banner>,
+    /// The first dump from which it stays wrong, by its numbers or by a finding.
+    pub first_bad: Option<Banner>,
+    pub last_good: Option<Banner>,
+    /// The first dump from which its numbers stay wrong.
+    pub first_mismatch: Option<Banner>,
+    /// The first dump in which its device code is a binary. None from there on was run.
+    pub binary: Option<Banner>,
+    /// Whether only the dumps that decide the verdict were run, because the kernel is large.
+    pub searched: bool,
+    /// Faults that a later pass mended.
+    pub mended: Vec<Mended>,
+    pub not_run: Vec<NotRun>,
+    /// The changes from the last good dump to the first bad one that bear on the findings.
+    pub diff: String,
+    /// The changes that made the first mismatch, if that is a later dump than the first bad one.
+    pub mismatch_diff: String,
+    /// Those of the first bad dump, and then those of the first mismatch.
+    #[serde(skip)]
+    pub findings: Vec<Finding>,
+    #[serde(skip)]
+    pub choices: Choices,
+    /// Why its last dump could not run.
+    #[serde(skip)]
+    pub final_error: Option<Error>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Mended {
+    pub from: Banner,
+    pub until: Banner,
+    pub fault: String,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct NotRun {
+    pub dump: Banner,
+    pub error: Error,
+}
+
+/// What is known of one version of a kernel.
+#[derive(Clone)]
+pub(super) enum Status {
+    Untried,
+    NotRun(Error),
+    Ran(Faults),
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Faults {
+    /// The first finding of the checks.
+    pub finding: Option<Finding>,
+    /// Whether its outputs differ from the reference's.
+    pub mismatches: bool,
+}
+
+impl Faults {
+    pub fn any(&self) -> bool {
+        self.finding.is_some() || self.mismatches
+    }
+
+    fn description(&self) -> String {
+        match &self.finding {
+            Some(finding) => format!("{}: {}", finding.kind, finding.message),
+            None => "its outputs differ".to_owned(),
+        }
+    }
+}
+
+impl Verdict {
+    /// Reads the verdict off the status of each version, of which `dumps` count.
+    pub(super) fn of(history: &History, dumps: usize, statuses: &[Status]) -> Verdict {
+        let mut verdict = Verdict {
+            kernel: history.name.to_owned(),
+            dumps,
+            ran: statuses.iter().filter(|status| matches!(status, Status::Ran(_))).count(),
+            binary: history.binary.clone(),
+            ..Verdict::default()
+        };
+        let mut is_listed = vec![false; statuses.len()];
+        // The fault of `verdict.first_bad`, while there is one.
+        let mut open_fault = String::new();
+        for step in &history.steps {
+            let banner = &step.banner;
+            let faults = match &statuses[step.version] {
+                Status::Untried => continue,
+                Status::NotRun(error) => {
+                    verdict.final_error = Some(error.clone());
+                    if !is_listed[step.version] {
+                        is_listed[step.version] = true;
+                        verdict.not_run.push(NotRun { dump: banner.clone(), error: error.clone() });
+                    }
+                    continue;
+                }
+                Status::Ran(faults) => faults,
+            };
+            verdict.final_error = None;
+            verdict.reference.get_or_insert_with(|| banner.clone());
+            verdict.last_checked = Some(banner.clone());
+
+            if !faults.any() {
+                if let Some(from) = verdict.first_bad.take() {
+                    verdict.mended.push(Mended { from, until: banner.clone(), fault: open_fault.clone() });
+                }
+                verdict.last_good = Some(banner.clone());
+            } else if verdict.first_bad.is_none() {
+                verdict.first_bad = Some(banner.clone());
+                open_fault = faults.description();
+            }
+            if !faults.mismatches {
+                verdict.first_mismatch = None;
+            } else if verdict.first_mismatch.is_none() {
+                verdict.first_mismatch = Some(banner.clone());
+            }
+        }
+        verdict
+    }
+}

@@ -1,0 +1,225 @@
+//! Case folders: a kernel, its launch, its inputs and the values that it must give.
+
+use super::run::{Expectation, PreparedRun, Run};
+use crate::array::{Array, Spec, element_named};
+use crate::diagnostic::{Error, Result, Source};
+use crate::engine::{Backend, Engine, Execution};
+use crate::files::{cannot_read, require_vacant, write_file, write_folder, write_json};
+use crate::kernel::{Kernel, Key, Launch};
+use crate::numerics::Tolerance;
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+use warpcheck_ir::Target;
+
+/// The newest version of `case.json`. Every release reads all earlier ones, and a file with no version is the first.
+const VERSION: u32 = 1;
+const MANIFEST: &str = "case.json";
+
+/// A case folder, as read.
+#[derive(Clone, Debug)]
+pub struct Case {
+    /// Each of them must give the expected values.
+    pub files: Vec<PathBuf>,
+    pub launch: Launch,
+    pub run: Run,
+    /// The back end that it was saved from.
+    pub backend: Backend,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+struct Manifest {
+    version: u32,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    function: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    target: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    grid: Option<[u32; 3]>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    block: Option<[u32; 3]>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    subgroup_size: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    constants: Option<Vec<u32>>,
+    backend: Backend,
+    inputs: BTreeMap<u32, String>,
+    expect: BTreeMap<String, ManifestExpectation>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct ManifestExpectation {
+    file: String,
+    dtype: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    atol: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    rtol: Option<f64>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    signed_zeros: bool,
+}
+
+impl Case {
+    pub fn load(folder: impl AsRef<Path>) -> Result<Case> {
+        let folder = folder.as_ref();
+        let path = folder.join(MANIFEST);
+        let text = Source::read(&path, Source::SIZE_LIMIT)?;
+        Case::parse(folder, text.text()).map_err(|error| cannot_read(&path, error))
+    }
+
+    fn parse(folder: &Path, json: &str) -> Result<Case> {
+        let invalid = |error: serde_json::Error| Error::invalid(error.to_string());
+        let version = serde_json::from_str::<serde_json::Value>(json).map_err(invalid)?["version"].as_u64();
+        if let Some(version) = version.filter(|&version| version > VERSION.into()) {
+            let message = format!("the case has version {version}, and this warpcheck reads those up to {VERSION}");
+            return Err(Error::unsupported(message).hint("install a newer warpcheck"));
+        }
+        let Manifest { function, target, grid, block, subgroup_size, constants, backend, inputs, expect, .. } =
+            serde_json::from_str(json).map_err(invalid)?;
+        let target = target.as_deref().map(Target::named).transpose()?;
+
+        let mut run = Run::default();
+        for (number, text) in inputs {
+            run.inputs.insert(number, parse_spec(folder, &text)?);
+        }
+        for (key, ManifestExpectation { file, dtype, atol, rtol, signed_zeros }) in expect {
+            let element = dtype.as_deref().and_then(element_named);
+            let tolerance = Tolerance::given(atol, rtol).map(|tolerance| Tolerance { signed_zeros, ..tolerance });
+            let expectation = Expectation { values: parse_spec(folder, &file)?, element, tolerance };
+            run.expect.insert(key.parse()?, expectation);
+        }
+
+        let mut files = fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
+        files.retain(|path| path.extension().is_some_and(|extension| extension == "mlir"));
+        files.sort();
+        if files.is_empty() {
+            return Err(Error::invalid("there is no .mlir file beside it"));
+        }
+        let launch = Launch { function, target, grid, block, subgroup_size, constants, ..Launch::default() };
+        Ok(Case { files, launch, run, backend })
+    }
+
+    /// The launch for one of the files. Where there are several, one that maps its own workgroups keeps its sizes.
+    pub fn launch_for(&self, source: &Source) -> Launch {
+        let states_launch = ["workgroup_mapping", "executable.export"].iter().any(|word| source.text().contains(word));
+        if self.files.len() > 1 && states_launch {
+            return Launch { grid: None, block: None, subgroup_size: None, ..self.launch.clone() };
+        }
+        self.launch.clone()
+    }
+
+    /// Fails if saving to `folder` would overwrite something. Call it before long work.
+    pub fn require_vacant(folder: &Path) -> Result<()> {
+        require_vacant(folder)
+    }
+}
+
+/// In a case, the name of a `.npy` file needs no `@`.
+fn parse_spec(folder: &Path, text: &str) -> Result<Spec> {
+    let mut spec = if text.ends_with(".npy") && !text.contains('@') { Spec::Npy(text.into()) } else { text.parse()? };
+    if let Some(path) = spec.path_mut() {
+        *path = within(folder, path)?;
+    }
+    Ok(spec)
+}
+
+/// A case may come from a stranger, so it names no file outside its folder.
+fn within(folder: &Path, name: &Path) -> Result<PathBuf> {
+    use std::path::Component::{CurDir, Normal};
+    if name.components().all(|component| matches!(component, Normal(_) | CurDir)) {
+        return Ok(folder.join(name));
+    }
+    Err(Error::invalid(format!("`{}` is outside the case's folder", name.display())))
+}
+
+/// All that a case folder holds, to be written.
+pub(super) struct CaseContents<'a> {
+    pub kernel: &'a Kernel,
+    pub backend: Backend,
+    pub arguments: &'a [Array],
+    pub expected: Vec<ExpectedOutput<'a>>,
+}
+
+pub(super) struct ExpectedOutput<'a> {
+    pub key: Key,
+    pub array: &'a Array,
+    pub tolerance: Option<Tolerance>,
+}
+
+impl CaseContents<'_> {
+    /// Writes the case as a new folder, whole or not at all.
+    pub fn save(&self, folder: &Path) -> Result<()> {
+        write_folder(folder, |draft| self.write(draft))
+    }
+
+    fn write(&self, folder: &Path) -> Result<()> {
+        let launch = self.kernel.launch.clone();
+        let mut manifest = Manifest {
+            version: VERSION,
+            function: launch.function,
+            target: launch.target.map(|target| target.name.to_owned()),
+            grid: launch.grid,
+            block: launch.block,
+            subgroup_size: launch.subgroup_size,
+            constants: launch.constants,
+            backend: self.backend,
+            ..Manifest::default()
+        };
+        for (parameter, array) in self.kernel.program.parameters.iter().zip(self.arguments) {
+            let spec = match array.shape() {
+                _ if array.is_unwritten() => array.type_name(),
+                // Text would lose a NaN's payload.
+                [] if !array.value(0).is_nan() => array.to_string(),
+                _ => save_array(folder, &format!("in{}", parameter.number), array)?,
+            };
+            manifest.inputs.insert(parameter.number, spec);
+        }
+        for &ExpectedOutput { key, array, tolerance } in &self.expected {
+            // A file cannot say that an element was left unwritten.
+            if !array.is_all_written() {
+                continue;
+            }
+            let name = if let Key::Argument(_) = key { format!("out{key}") } else { key.to_string() };
+            let expectation = ManifestExpectation {
+                file: save_array(folder, &name, array)?,
+                dtype: Some(array.element().to_string()),
+                atol: tolerance.map(|tolerance| tolerance.atol),
+                rtol: tolerance.map(|tolerance| tolerance.rtol),
+                signed_zeros: tolerance.is_some_and(|tolerance| tolerance.signed_zeros),
+            };
+            manifest.expect.insert(key.to_string(), expectation);
+        }
+        write_file(&folder.join("kernel.mlir"), &[self.kernel.source.text().as_bytes()])?;
+        write_json(&folder.join(MANIFEST), &manifest)
+    }
+}
+
+/// Writes `array` into `folder`, and returns how the manifest names it.
+fn save_array(folder: &Path, name: &str, array: &Array) -> Result<String> {
+    if array.is_packed() {
+        write_file(&folder.join(format!("{name}.bin")), &[array.bytes()])?;
+        return Ok(format!("{}=@{name}.bin", array.type_name()));
+    }
+    let file = format!("{name}.npy");
+    array.save(folder.join(&file))?;
+    Ok(file)
+}
+
+impl Engine {
+    /// Saves a run as a case folder. It expects what `run` does, or else what a clean `execution` gave.
+    pub fn save(&self, folder: &Path, kernel: &Kernel, run: &Run, execution: &Execution) -> Result<()> {
+        let PreparedRun { plan, expected: given } = self.prepare(kernel, run)?;
+        let mut expected = Vec::new();
+        for (&key, array) in &given {
+            expected.push(ExpectedOutput { key, array, tolerance: run.expect[&key].tolerance });
+        }
+        if given.is_empty() && execution.findings.is_empty() {
+            for output in execution.outputs.iter().filter(|output| output.written) {
+                expected.push(ExpectedOutput { key: output.key, array: &output.array, tolerance: None });
+            }
+        }
+        CaseContents { kernel, backend: self.settings.backend, arguments: &plan.arguments()?, expected }.save(folder)
+    }
+}

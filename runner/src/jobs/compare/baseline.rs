@@ -1,0 +1,241 @@
+//! The reference's run on one set of inputs, with which candidates are compared.
+
+use super::pairing::{OutputPair, Pairing};
+use crate::array::Array;
+use crate::diagnostic::{Finding, Result};
+use crate::engine::{Backend, Engine, Execution};
+use crate::jobs::case::{CaseContents, ExpectedOutput};
+use crate::kernel::{Kernel, Key};
+use crate::numerics::{Agreement, Comparator, NoiseSampler, NoisyOutput, Tolerance, epsilon, printed_mismatch};
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use std::hash::BuildHasher;
+use std::path::Path;
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
+
+/// The relative error allowed in printed numbers, which have six digits, before any rounding.
+const PRINTED_PRECISION: f64 = 2e-5;
+
+/// How near the outputs of two kernels were.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Closeness {
+    /// Bit for bit.
+    Equal,
+    Within(Tolerance),
+    Different,
+    /// A hang or a failed assertion left nothing to compare.
+    Stopped,
+}
+
+pub(crate) struct Baseline<'a> {
+    engine: &'a Engine,
+    comparator: Comparator,
+    reference: &'a Kernel,
+    pub arguments: Arc<Vec<Array>>,
+    /// It holds only the outputs that the reference may write.
+    pub execution: Execution,
+    sampler: NoiseSampler<'a>,
+    /// Outputs that noise has explained, by their key and the hash of their bytes. Most passes change no value.
+    explained: Mutex<FxHashMap<(Key, u64), Tolerance>>,
+}
+
+/// A candidate's run on the inputs of a [`Baseline`].
+pub(crate) struct CandidateRun<'a> {
+    kernel: &'a Kernel,
+    backend: Backend,
+    pairing: Pairing,
+    pub execution: Execution,
+    sampler: NoiseSampler<'a>,
+    /// For each pair of outputs. Empty if a run was stopped.
+    agreements: Vec<Agreement>,
+    /// The mismatches of printed text, and of the sizes of outputs.
+    other_mismatches: Vec<Finding>,
+}
+
+impl<'a> Baseline<'a> {
+    /// Runs `reference` on the simulator.
+    pub fn new(
+        engine: &'a Engine,
+        reference: &'a Kernel,
+        arguments: Vec<Array>,
+        comparator: Comparator,
+    ) -> Result<Self> {
+        let arguments = Arc::new(arguments);
+        let shared = arguments.clone();
+        let sampler = NoiseSampler::new(reference, move || shared.iter().map(Array::copy).collect());
+        let mut execution = reference.simulate(sampler.arguments()?, &comparator.options)?;
+        execution.outputs.retain(|output| output.written);
+        Ok(Baseline { engine, comparator, reference, arguments, execution, sampler, explained: Mutex::default() })
+    }
+
+    /// Makes it a hang if a candidate takes far longer than the reference did, unless the user set a timeout.
+    pub fn with_relative_timeout(mut self) -> Baseline<'a> {
+        let reference_time = Duration::from_secs_f64(self.execution.timing.kernel_ms / 1e3);
+        self.comparator.options.timeout.get_or_insert(Duration::from_secs(20) + 1000 * reference_time);
+        self
+    }
+
+    /// What the reference left in an argument or a result.
+    fn expected(&self, key: Key) -> Option<&Array> {
+        match self.execution.output(key) {
+            Some(output) => Some(&output.array),
+            None => self.arguments.get(self.reference.parameter_index(key)?),
+        }
+    }
+
+    /// Runs `kernel` on the same inputs and compares. The noise of an `earlier` stage that was right counts too.
+    pub fn run_candidate<'b>(
+        &'b self,
+        kernel: &'b Kernel,
+        backend: Backend,
+        earlier: Option<&CandidateRun>,
+    ) -> Result<CandidateRun<'b>> {
+        let pairing = Pairing::of(self.reference, kernel)?;
+        let sampler = NoiseSampler::new(kernel, {
+            let pairing = pairing.clone();
+            move || pairing.arguments(kernel, &self.arguments, |key| self.expected(key))
+        });
+        let mut execution = self.engine.execute_on(backend, &self.comparator.options, kernel, sampler.arguments()?)?;
+        execution.outputs.retain(|output| pairing.outputs.iter().any(|pair| pair.candidate == output.key));
+        let mut run =
+            CandidateRun { kernel, backend, pairing, execution, sampler, agreements: vec![], other_mismatches: vec![] };
+        if self.execution.stopped() || run.execution.stopped() {
+            return Ok(run);
+        }
+
+        for pair in run.pairing.outputs.clone() {
+            let want = self.expected(pair.reference).expect("a run that ends has every output");
+            let got = run.execution.output_mut(pair.candidate).expect("a run that ends has every output");
+            if let Err(error) = got.reinterpret_like(want) {
+                run.other_mismatches.push(Finding::mismatch(error.about(&got.name).message));
+                return Ok(run);
+            }
+            let agreement = self.compare_output(&run, pair, want, earlier)?;
+            run.agreements.push(agreement);
+        }
+        if let Some(finding) = self.compare_printed(&run) {
+            run.other_mismatches.push(finding);
+        }
+        Ok(run)
+    }
+
+    fn compare_output(
+        &self,
+        run: &CandidateRun,
+        pair: OutputPair,
+        want: &Array,
+        earlier: Option<&CandidateRun>,
+    ) -> Result<Agreement> {
+        let own = run.noisy_output(pair.reference).expect("paired outputs are kept");
+        let got = own.plain;
+        let explained = || self.explained.lock().unwrap_or_else(PoisonError::into_inner);
+        let cache_key = (pair.reference, FxBuildHasher.hash_one(got.bytes()));
+        if got.is_all_written()
+            && let Some(&tolerance) = explained().get(&cache_key)
+        {
+            return Ok(Agreement::Within(tolerance));
+        }
+
+        let mut noisy = vec![NoisyOutput { sampler: &self.sampler, key: pair.reference, plain: want }];
+        if !std::ptr::eq(run.kernel, self.reference) {
+            noisy.push(own);
+        }
+        if let Some(output) = earlier.and_then(|earlier| earlier.noisy_output(pair.reference)) {
+            noisy.push(output);
+        }
+        let agreement = self.comparator.compare(got, want, &noisy)?;
+        if let Agreement::Within(tolerance) = agreement {
+            explained().insert(cache_key, tolerance);
+        }
+        Ok(agreement)
+    }
+
+    fn compare_printed(&self, run: &CandidateRun) -> Option<Finding> {
+        if run.execution.printed == self.execution.printed {
+            return None;
+        }
+        let formats = [&self.sampler, &run.sampler].into_iter().filter_map(|sampler| sampler.roundings().narrowest);
+        let rounding = formats.map(|format| PRINTED_PRECISION + 4.0 * epsilon(format)).fold(0.0, f64::max);
+        let precision = self.comparator.given.map_or(rounding, |given| given.rtol);
+        printed_mismatch(&run.execution.printed, &self.execution.printed, precision, &self.name_beside(run))
+    }
+
+    /// What a finding about `run` calls the reference's values.
+    fn name_beside(&self, run: &CandidateRun) -> String {
+        let source = &self.reference.source;
+        if source.is_same(&run.kernel.source) {
+            "the simulator's".to_owned()
+        } else if source.name() == run.kernel.source.name() {
+            "the reference's".to_owned()
+        } else {
+            format!("those of {}", source.name())
+        }
+    }
+
+    pub fn closeness(&self, run: &CandidateRun) -> Closeness {
+        if self.execution.stopped() || run.execution.stopped() {
+            return Closeness::Stopped;
+        }
+        if run.mismatches() {
+            return Closeness::Different;
+        }
+        let tolerances = run.agreements.iter().filter_map(|agreement| match agreement {
+            Agreement::Within(tolerance) => Some(*tolerance),
+            _ => None,
+        });
+        tolerances.max_by(|a, b| a.rtol.total_cmp(&b.rtol)).map_or(Closeness::Equal, Closeness::Within)
+    }
+
+    /// The candidate's own findings, and its mismatches with the stores that made them.
+    pub fn findings(&self, run: &CandidateRun) -> Vec<Finding> {
+        let mut findings = run.execution.findings.clone();
+        for (pair, agreement) in run.pairing.outputs.iter().zip(&run.agreements) {
+            if let Agreement::Differs(mismatch) = agreement
+                && let Some(got) = run.execution.output(pair.candidate)
+                && let Some(want) = self.expected(pair.reference)
+            {
+                let against = self.name_beside(run);
+                let options = &self.comparator.options;
+                findings.push(mismatch.finding(run.kernel, got, want, &against, options, || run.sampler.arguments()));
+            }
+        }
+        findings.extend_from_slice(&run.other_mismatches);
+        findings
+    }
+
+    /// Saves the candidate with these inputs, as a case that expects what the reference gave.
+    pub fn save(&self, run: &CandidateRun, folder: &Path) -> Result<()> {
+        let expected_output = |(pair, agreement): (&OutputPair, &Agreement)| {
+            let tolerance = match agreement {
+                Agreement::Differs(mismatch) => Some(mismatch.tolerance),
+                Agreement::Within(_) | Agreement::Equal => self.comparator.given,
+            };
+            Some(ExpectedOutput { key: pair.candidate, array: self.expected(pair.reference)?, tolerance })
+        };
+        let expected = run.pairing.outputs.iter().zip(&run.agreements).filter_map(expected_output).collect();
+        let arguments = &run.sampler.arguments()?;
+        CaseContents { kernel: run.kernel, backend: run.backend, arguments, expected }.save(folder)
+    }
+}
+
+impl CandidateRun<'_> {
+    /// The output that is paired with the reference's `key`.
+    fn noisy_output(&self, key: Key) -> Option<NoisyOutput<'_>> {
+        let key = self.pairing.outputs.iter().find(|pair| pair.reference == key)?.candidate;
+        Some(NoisyOutput { sampler: &self.sampler, key, plain: &self.execution.output(key)?.array })
+    }
+
+    pub fn mismatches(&self) -> bool {
+        self.agreements.iter().any(|agreement| matches!(agreement, Agreement::Differs(_)))
+            || !self.other_mismatches.is_empty()
+    }
+
+    pub fn is_wrong(&self) -> bool {
+        self.mismatches() || !self.execution.findings.is_empty()
+    }
+
+    /// Whether there was anything to compare.
+    pub fn has_outputs(&self) -> bool {
+        !self.pairing.outputs.is_empty() || !self.execution.printed.is_empty()
+    }
+}

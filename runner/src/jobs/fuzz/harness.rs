@@ -1,0 +1,267 @@
+//! Runs the kernel on one test case, and asks the oracle.
+
+use super::options::{Fuzz, Oracle};
+use super::reduction::{Correction, Reduction};
+use super::shapes::{Shapes, boundary_sizes, dynamic_dimensions};
+use super::strategy::TestCase;
+use crate::array::Array;
+use crate::diagnostic::{Error, Finding, Result};
+use crate::engine::{Backend, Engine, Report};
+use crate::inputs::InputPlan;
+use crate::jobs::case::{CaseContents, ExpectedOutput};
+use crate::jobs::compare::Baseline;
+use crate::kernel::{Kernel, Key, Launch};
+use crate::numerics::{Comparator, Mismatch, Roundings};
+use std::borrow::Cow;
+use warpcheck_ir::{Binary, Expr, Float, Op, Parameter, ParameterKind, Type};
+
+pub(super) enum TestResult {
+    Passed,
+    Failed,
+    /// The oracle has no answer. These are its own findings, if that is why.
+    Inconclusive(Vec<Finding>),
+}
+
+/// An input on which the kernel is wrong.
+#[derive(Clone, Debug)]
+pub struct FailingInput {
+    /// IREE's push constants, if warpcheck chose them.
+    pub constants: Option<Vec<u32>>,
+    /// The name and the values of each argument that has any.
+    pub arguments: Vec<(String, Array)>,
+}
+
+pub(super) struct Harness<'a> {
+    engine: &'a Engine,
+    fuzz: &'a Fuzz<'a>,
+    /// Inputs are made for the oracle if that is a kernel, and else for the kernel under test.
+    plan: InputPlan<'a>,
+    shapes: Shapes,
+    /// The sizes that each group of `shapes` takes, and last those that push constants take, if they vary.
+    pub size_options: Vec<Vec<u64>>,
+    pub fixed_rows: Option<u64>,
+}
+
+/// A test case, made real.
+struct Instance<'a> {
+    /// The kernel of the input plan, with the test case's push constants.
+    kernel: Cow<'a, Kernel>,
+    arguments: Vec<Array>,
+}
+
+impl<'a> Harness<'a> {
+    pub fn new(engine: &'a Engine, fuzz: &'a Fuzz) -> Result<Harness<'a>> {
+        let sizes = boundary_sizes(fuzz.kernel);
+        let mut harness = match fuzz.oracle {
+            Oracle::Kernel(reference) => {
+                let plan = engine.plan_for_pair(reference, fuzz.kernel, &fuzz.inputs)?;
+                let shapes = Shapes::probed(engine, &plan);
+                let size_options = vec![sizes.clone(); shapes.groups.len()];
+                Harness { engine, fuzz, plan, shapes, size_options, fixed_rows: None }
+            }
+            Oracle::Reduction(_) => Harness::for_reduction(engine, fuzz, &sizes)?,
+        };
+        if fuzz.vary_constants && harness.plan.kernel.chosen_constants().is_some() {
+            harness.size_options.push(sizes);
+        }
+        Ok(harness)
+    }
+
+    /// A reduction's output has the leading dimensions of its input, so dimensions are grouped by their axis.
+    fn for_reduction(engine: &'a Engine, fuzz: &'a Fuzz, sizes: &[u64]) -> Result<Harness<'a>> {
+        let plan = InputPlan { random_inputs: true, ..InputPlan::new(fuzz.kernel, &fuzz.inputs, &engine.settings) };
+        let input = fuzz.kernel.parameter(Key::Argument(0))?;
+        let output = fuzz.kernel.parameter(reduction_output(fuzz.kernel)?)?;
+        let row_axes = rank(output).min(rank(input).saturating_sub(1));
+
+        let mut dimensions = dynamic_dimensions(&plan);
+        dimensions.sort_by_key(|dimension| dimension.axis);
+        let groups: Vec<Vec<_>> = dimensions.chunk_by(|a, b| a.axis == b.axis).map(<[_]>::to_vec).collect();
+        let workgroups = fuzz.kernel.launch.grid.map_or(1, |grid| u64::from(grid[0]));
+        let mut rows = vec![1, 2, 3, 5, workgroups, workgroups + 1, 2 * workgroups + 1];
+        rows.sort_unstable();
+        let size_options =
+            groups.iter().map(|group| if group[0].axis < row_axes { rows.clone() } else { sizes.to_vec() }).collect();
+        let mut harness = Harness { engine, fuzz, plan, shapes: Shapes { groups }, size_options, fixed_rows: None };
+
+        // Where a workgroup takes one row and no more, other numbers of rows would only show a wrong launch.
+        let has_dynamic_rows = row_axes == 1 && dimensions.first().is_some_and(|dimension| dimension.axis == 0);
+        if has_dynamic_rows
+            && workgroups <= 64
+            && harness.takes_rows(workgroups)?
+            && !harness.takes_rows(workgroups + 1)?
+        {
+            harness.fixed_rows = Some(workgroups);
+            harness.size_options[0] = vec![workgroups];
+        }
+        Ok(harness)
+    }
+
+    fn takes_rows(&self, rows: u64) -> Result<bool> {
+        let mut sizes = vec![1024; self.size_options.len()];
+        sizes[0] = rows;
+        self.shapes.runs_cleanly(self.engine, &self.plan, &sizes)
+    }
+
+    pub fn parameter_count(&self) -> usize {
+        self.plan.kernel.program.parameters.len()
+    }
+
+    pub fn check(&self, case: &TestCase) -> Result<TestResult> {
+        self.run(self.instantiate(case)?, None)
+    }
+
+    /// Reports and saves a test case that fails.
+    pub fn explain(&self, case: &TestCase, report: &mut Report) -> Result<FailingInput> {
+        let instance = self.instantiate(case)?;
+        let named = instance.kernel.program.parameters.iter().zip(&instance.arguments);
+        let given = named.filter(|(_, array)| !array.is_unwritten());
+        let input = FailingInput {
+            constants: instance.kernel.chosen_constants().map(<[u32]>::to_vec),
+            arguments: given.map(|(parameter, array)| (parameter.name.clone(), array.clone())).collect(),
+        };
+        self.run(instance, Some(report))?;
+        Ok(input)
+    }
+
+    fn instantiate(&self, case: &TestCase) -> Result<Instance<'a>> {
+        let (sizes, constants_size) = case.sizes.split_at(self.shapes.groups.len());
+        let mut sizes = sizes.to_vec();
+        self.shapes.limit(&mut sizes);
+        let kernel = match constants_size.first() {
+            Some(&size) => {
+                Cow::Owned(self.plan.kernel.relowered(|launch| Launch { dynamic_size: Some(size), ..launch })?)
+            }
+            None => Cow::Borrowed(self.plan.kernel),
+        };
+
+        let plan = InputPlan { kernel: &kernel, ..self.shapes.sized(&self.plan, &sizes) };
+        let subnormals = self.engine.settings.backend == Backend::Sim;
+        let output_index = reduction_output(&kernel).ok().and_then(|key| kernel.parameter_index(key));
+        let arguments = plan.arguments_with(|index, element, shape| match self.fuzz.oracle {
+            Oracle::Reduction(reduction) if output_index == Some(index) => {
+                Array::from_fn(element, shape, |_| reduction.identity(element))
+            }
+            _ => case.contents[index].array(element, shape, subnormals),
+        })?;
+        Ok(Instance { kernel, arguments })
+    }
+
+    /// With a `report`, a failure is also reported and saved.
+    fn run(&self, Instance { kernel, arguments }: Instance, report: Option<&mut Report>) -> Result<TestResult> {
+        match (self.fuzz.oracle, &kernel) {
+            (Oracle::Reduction(reduction), _) => self.against_reduction(&kernel, reduction, &arguments, report),
+            (Oracle::Kernel(_), Cow::Borrowed(reference)) => {
+                self.against_kernel(self.fuzz.kernel, reference, arguments, report)
+            }
+            (Oracle::Kernel(_), Cow::Owned(reference)) => {
+                let Launch { constants, workload, .. } = reference.launch.clone();
+                let kernel = self.fuzz.kernel.relowered(|launch| Launch { constants, workload, ..launch })?;
+                self.against_kernel(&kernel, reference, arguments, report)
+            }
+        }
+    }
+
+    fn against_kernel(
+        &self,
+        kernel: &Kernel,
+        reference: &Kernel,
+        arguments: Vec<Array>,
+        report: Option<&mut Report>,
+    ) -> Result<TestResult> {
+        let settings = &self.engine.settings;
+        let comparator = Comparator { extreme_inputs: true, ..Comparator::new(self.fuzz.tolerance, &settings.sim) };
+        let baseline = Baseline::new(self.engine, reference, arguments, comparator)?.with_relative_timeout();
+        if !baseline.execution.findings.is_empty() {
+            return Ok(TestResult::Inconclusive(baseline.execution.findings));
+        }
+        let run = baseline.run_candidate(kernel, settings.backend, None)?;
+        if !run.is_wrong() {
+            return Ok(TestResult::Passed);
+        }
+        if run.execution.findings.is_empty()
+            && [kernel, reference].iter().any(|kernel| may_leave_range(kernel, &baseline.arguments))
+        {
+            return Ok(TestResult::Inconclusive(Vec::new()));
+        }
+        if let Some(report) = report {
+            report.runs.push(run.execution.timing.clone());
+            report.findings = baseline.findings(&run);
+            if let Some(folder) = self.fuzz.save {
+                baseline.save(&run, folder)?;
+            }
+        }
+        Ok(TestResult::Failed)
+    }
+
+    fn against_reduction(
+        &self,
+        kernel: &Kernel,
+        reduction: Reduction,
+        arguments: &[Array],
+        report: Option<&mut Report>,
+    ) -> Result<TestResult> {
+        let settings = &self.engine.settings;
+        let key = reduction_output(kernel)?;
+        let copies = || arguments.iter().map(Array::copy).collect::<Result<Vec<_>>>();
+        let execution = self.engine.execute(kernel, copies()?)?;
+        let got = if execution.stopped() { None } else { execution.output(key) };
+        let correction = match got {
+            Some(got) => reduction.correction(&arguments[0], &got.array)?,
+            None => None,
+        };
+        if correction.is_none() && execution.findings.is_empty() {
+            return Ok(TestResult::Passed);
+        }
+
+        let Some(report) = report else { return Ok(TestResult::Failed) };
+        report.record(&execution);
+        let mut expected = Vec::new();
+        if let Some(got) = got
+            && let Some(Correction { want, tolerance }) = &correction
+        {
+            if let Some(mismatch) = Mismatch::of(&got.array, want, *tolerance) {
+                let against = format!("the `{reduction}` of the row");
+                report.findings.push(mismatch.finding(kernel, got, want, &against, &settings.sim, copies));
+            }
+            expected.push(ExpectedOutput { key, array: want, tolerance: Some(*tolerance) });
+        }
+        if let Some(folder) = self.fuzz.save {
+            CaseContents { kernel, backend: settings.backend, arguments, expected }.save(folder)?;
+        }
+        Ok(TestResult::Failed)
+    }
+}
+
+fn rank(parameter: &Parameter) -> usize {
+    if let ParameterKind::Array { shape, .. } = &parameter.kind { shape.len() } else { 0 }
+}
+
+/// The first result, or else the first later argument that the kernel writes.
+fn reduction_output(kernel: &Kernel) -> Result<Key> {
+    if let Some(result) = kernel.program.results.first() {
+        return Ok(Key::Result(result.number));
+    }
+    let written = kernel.program.parameters.iter().skip(1).find(|parameter| parameter.written);
+    let message = "a reduction needs an output: a result, or an argument after the first that it writes";
+    written.map(|parameter| Key::Argument(parameter.number)).ok_or_else(|| Error::invalid(message))
+}
+
+/// Whether some order of the kernel's sums and products could overflow or underflow on these inputs.
+fn may_leave_range(kernel: &Kernel, arguments: &[Array]) -> bool {
+    let host = &kernel.program.host;
+    let Some(narrowest) = Roundings::of(host).narrowest else { return false };
+    let multiplies = host.body.any(&|op| {
+        matches!(op, Op::Matrix(_) | Op::Pure(Expr::Fma(..) | Expr::Binary(Binary::FMul | Binary::FDiv, ..)))
+    });
+    let floats = arguments.iter().filter(|array| matches!(array.element(), Type::Float(_)));
+    let magnitudes = || floats.clone().flat_map(Array::values).map(f64::abs).filter(|size| size.is_finite());
+    // No sum has more terms than the longest dimension.
+    let terms = floats.clone().flat_map(|array| array.shape()).max().map_or(1.0, |&size| size as f64);
+    let largest = magnitudes().fold(0.0, f64::max);
+    let bound = (largest * terms).min(magnitudes().sum()) * if multiplies { largest.max(1.0) } else { 1.0 };
+    let least_normal = if narrowest == Float::F64 { f64::MIN_POSITIVE } else { f32::MIN_POSITIVE.into() };
+    let underflows = multiplies && magnitudes().any(|size| size > 0.0 && size * size < least_normal);
+    let greatest = |format: Float| format.to_f64(format.largest());
+    underflows || bound > greatest(narrowest).max(greatest(Float::F16)) / 2.0
+}

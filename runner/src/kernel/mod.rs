@@ -1,0 +1,102 @@
+//! A kernel or a host function, ready to run.
+
+mod dependence;
+mod parameters;
+
+pub(crate) use dependence::{Dependences, Origins};
+pub use parameters::Key;
+pub(crate) use parameters::{conform, declared_type, element_of, has_unknown_size, value_positions};
+
+use crate::diagnostic::{Error, Result, Source};
+use std::path::Path;
+use warpcheck_ir::passes::Rewrite;
+use warpcheck_ir::{Op, Program};
+use warpcheck_mlir::{Limits, Lowered, Module};
+
+pub use warpcheck_mlir::Options as Launch;
+
+/// A function of an MLIR file, lowered for one launch.
+#[derive(Clone, Debug)]
+pub struct Kernel {
+    pub source: Source,
+    pub program: Program,
+    /// The launch, with all that the IR stated or warpcheck chose filled in.
+    pub launch: Launch,
+    /// The launch as the caller gave it.
+    requested: Launch,
+    limits: Limits,
+}
+
+/// The bytes of stack that a thread needs to read and run IR that is nested this deep.
+pub fn stack_size(nesting: usize) -> usize {
+    nesting.saturating_mul(Limits::STACK_PER_LEVEL).saturating_add(2 << 20)
+}
+
+impl Kernel {
+    /// Reads a file whose IR states its own launch.
+    pub fn load(path: impl AsRef<Path>) -> Result<Kernel> {
+        Kernel::new(Source::read(path, Source::SIZE_LIMIT)?.part(None)?, &Launch::default())
+    }
+
+    /// Lowers `source`. What `launch` leaves out comes from the IR.
+    pub fn new(source: Source, launch: &Launch) -> Result<Kernel> {
+        Kernel::within(source, launch, Limits::default())
+    }
+
+    /// Like [`Kernel::new`], with other limits.
+    pub fn within(source: Source, launch: &Launch, limits: Limits) -> Result<Kernel> {
+        let lowered = Module::parse_within(source.text(), limits).and_then(|module| module.lower(launch));
+        let Lowered { program, mut options } = lowered.map_err(|error| Error::located(error, &source))?;
+        options.constants = launch.constants.clone().or(options.constants);
+        Ok(Kernel { source, program, launch: options, requested: launch.clone(), limits })
+    }
+
+    /// Lowers a later stage of this kernel. It gets the same push constants, unless `launch` gives them.
+    pub fn next_stage(&self, source: Source, launch: &Launch) -> Result<Kernel> {
+        let inherited = self.launch.constants.clone().filter(|constants| !constants.is_empty());
+        let launch = Launch {
+            constants: launch.constants.clone().or(inherited),
+            workload: launch.workload.clone().or(self.launch.workload.clone()),
+            ..launch.clone()
+        };
+        Kernel::within(source, &launch, self.limits)
+    }
+
+    /// Lowers it again, with a change to the launch that was requested.
+    pub(crate) fn relowered(&self, change: impl FnOnce(Launch) -> Launch) -> Result<Kernel> {
+        Kernel::within(self.source.clone(), &change(self.requested.clone()), self.limits)
+    }
+
+    /// A copy whose program `pass` has rewritten.
+    pub(crate) fn rewritten<'a>(&'a self, mut pass: impl Rewrite<'a>) -> Result<Kernel> {
+        let body = &self.program.host.body;
+        for &param in &body.params {
+            pass.copier().param(param);
+        }
+        let results = pass.inline(body)?;
+        let mut copy = self.clone();
+        copy.program.host = std::mem::take(&mut pass.copier().to).finish(&results);
+        Ok(copy)
+    }
+
+    /// The threads of the launches whose sizes are known before the run.
+    pub(crate) fn static_threads(&self) -> u64 {
+        let host = &self.program.host;
+        let mut threads = 0u64;
+        host.body.walk(&mut |inst| {
+            if let Op::Launch(launch) = &inst.op {
+                let sizes = launch.grid.iter().chain(&launch.block).filter_map(|&size| host.constant(size));
+                threads = threads.saturating_add(sizes.fold(1, u64::saturating_mul));
+            }
+        });
+        threads
+    }
+
+    /// The push constants, if warpcheck chose them.
+    pub fn chosen_constants(&self) -> Option<&[u32]> {
+        if self.requested.constants.is_some() {
+            return None;
+        }
+        self.launch.constants.as_deref().filter(|chosen| !chosen.is_empty())
+    }
+}

@@ -1,0 +1,9 @@
+//! Turns findings and outcomes into the text that a person reads. Nothing else in the library depends on it.
+//!
+//! It belongs to the library so that every front end words things alike.
+
+mod bisect;
+mod diagnostics;
+mod outcomes;
+
+pub use diagnostics::printable;
