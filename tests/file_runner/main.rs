@@ -13,6 +13,8 @@
 //!
 //! Runs on a GPU are ignored where there is no adapter, unless `WARPCHECK_REQUIRE_GPU=1` is set.
 
+#[path = "../adapter.rs"]
+mod adapter;
 mod directives;
 mod discovery;
 mod matching;
@@ -27,10 +29,7 @@ use std::sync::LazyLock;
 
 const WARPCHECK: &str = env!("CARGO_BIN_EXE_warpcheck");
 
-static HAS_GPU: LazyLock<bool> = LazyLock::new(|| {
-    std::env::var_os("WARPCHECK_REQUIRE_GPU").is_some_and(|value| value == "1")
-        || Command::new(WARPCHECK).arg("devices").output().is_ok_and(|output| output.status.success())
-});
+static IGNORES_GPU: LazyLock<bool> = LazyLock::new(adapter::gpu_tests_are_ignored);
 
 fn main() -> ExitCode {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests/files");
@@ -59,7 +58,7 @@ fn trials_of_file(name: &str, path: &Path) -> Vec<Trial> {
         trials.push(trial(format!("sim::{name}"), path, on_sim));
     }
     if !on_gpu.is_empty() {
-        trials.push(trial(format!("gpu::{name}"), path, on_gpu).with_ignored_flag(!*HAS_GPU));
+        trials.push(trial(format!("gpu::{name}"), path, on_gpu).with_ignored_flag(*IGNORES_GPU));
     }
     trials
 }

@@ -1,43 +1,46 @@
-//! Holds shaders to the IR's definition, on this machine's adapter.
+//! Checks shaders against the IR's definition, on this machine's adapter.
 //!
-//! Each test also runs with the adapter's abilities hidden, so that the paths for other adapters run too. They are
+//! Each test runs again with most capabilities hidden, so that the paths for other adapters run too. They are
 //! ignored where there is no adapter, unless `WARPCHECK_REQUIRE_GPU=1` is set.
 
+#[path = "../adapter.rs"]
+mod adapter;
 mod arithmetic;
 mod matrices;
+mod programs;
 mod refusals;
-mod rig;
 mod threads;
 
 use libtest_mimic::{Arguments, Trial};
 use std::process::ExitCode;
-use warpcheck::gpu::{Capabilities, Gpu, adapters};
+use warpcheck::gpu::{Capabilities, Gpu};
 
+/// A test with its name.
 type Test = (&'static str, fn(&mut Gpu));
-type Restriction = fn(Capabilities) -> Capabilities;
 
 fn main() -> ExitCode {
-    let required = std::env::var_os("WARPCHECK_REQUIRE_GPU").is_some_and(|value| value == "1");
-    let ignored = !required && adapters().is_err();
-    let tests = [arithmetic::TESTS, matrices::TESTS, refusals::TESTS, threads::TESTS].concat();
-    let variants: [(&str, Restriction); 2] = [("whole", |all| all), ("modest", modest)];
-    let trials = tests.into_iter().flat_map(|(name, test)| {
-        variants.map(|(variant, restrict)| {
-            let trial = Trial::test(format!("{variant}::{name}"), move || {
-                let mut gpu = Gpu::open(None)?;
-                gpu.capabilities =
-                    restrict(Capabilities { matrix_size: gpu.adapter().matrix_size(), ..gpu.capabilities });
-                test(&mut gpu);
-                Ok(())
-            });
-            trial.with_ignored_flag(ignored)
-        })
-    });
-    libtest_mimic::run(&Arguments::from_args(), trials.collect()).exit_code()
+    let ignored = adapter::gpu_tests_are_ignored();
+    let mut trials = Vec::new();
+    for (name, test) in [arithmetic::TESTS, matrices::TESTS, refusals::TESTS, threads::TESTS].concat() {
+        trials.push(trial(format!("full::{name}"), test, |all| all).with_ignored_flag(ignored));
+        trials.push(trial(format!("minimal::{name}"), test, minimal).with_ignored_flag(ignored));
+    }
+    libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
 }
 
-/// An adapter with loose floats, no subgroup ops, and little room.
-fn modest(all: Capabilities) -> Capabilities {
+fn trial(name: String, test: fn(&mut Gpu), restrict: fn(Capabilities) -> Capabilities) -> Trial {
+    Trial::test(name, move || {
+        let mut gpu = Gpu::open(None)?;
+        // A software adapter's cooperative matrices are off by default, but are tested all the same.
+        gpu.capabilities.matrix_size = gpu.adapter().matrix_size();
+        gpu.capabilities = restrict(gpu.capabilities);
+        test(&mut gpu);
+        Ok(())
+    })
+}
+
+/// An adapter with inexact floats, no subgroup ops, and low limits.
+fn minimal(all: Capabilities) -> Capabilities {
     Capabilities {
         subgroup_size: None,
         matrix_size: None,

@@ -1,7 +1,7 @@
 //! What an adapter cannot do is refused, with the reason.
 
 use crate::Test;
-use crate::rig::{program, run};
+use crate::programs::{program, run};
 use warpcheck::gpu::Gpu;
 use warpcheck_ir::{Access, Atomic, Binary, Builder, Compare, ErrorKind, Fenced, Geometry, Id, Op, Ordering, Scope};
 use warpcheck_ir::{Type, Unary, Update};
@@ -10,7 +10,7 @@ pub const TESTS: &[Test] = &[
     ("long_loop", long_loop),
     ("endless_wait", endless_wait),
     ("barrier_for_some", barrier_for_some),
-    ("missing_abilities", missing_abilities),
+    ("missing_capabilities", missing_capabilities),
 ];
 
 /// Runs `body` on a buffer of 32 zero bytes. Gives its first word afterwards, or the reason for a refusal.
@@ -20,16 +20,18 @@ fn outcome(gpu: &mut Gpu, body: impl FnOnce(&mut Builder, Access)) -> Result<u32
         let start = b.index(0);
         body(b, Access::new(buffers[0], start));
     });
-    let (buffers, _) = run(&program, &[vec![0; 32]], Some(gpu)).map_err(|error| {
+    let outputs = run(&program, &[vec![0; 32]], Some(gpu)).map_err(|error| {
         assert_eq!(error.kind, ErrorKind::Unsupported);
         error.message
     })?;
-    Ok(bytemuck::pod_read_unaligned(&buffers[0][..4]))
+    Ok(bytemuck::pod_read_unaligned(&outputs.buffers[0][..4]))
 }
 
+/// An adapter that ends long loops early must be caught doing so.
 fn long_loop(gpu: &mut Gpu) {
     let outcome = outcome(gpu, |b, word| {
-        let (bounds, first) = ([0, 100_000, 1].map(|bound| b.index(bound)), b.int(Type::I32, 1));
+        let bounds = [0, 100_000, 1].map(|bound| b.index(bound));
+        let first = b.int(Type::I32, 1);
         let open = b.begin_for(bounds, Compare::LtS, &[first]);
         let tripled = b.with_constant(Binary::Mul, open.carried[0], 3);
         let power = b.end_for(open, &[tripled]);
@@ -41,18 +43,18 @@ fn long_loop(gpu: &mut Gpu) {
 
 fn endless_wait(gpu: &mut Gpu) {
     let reason = outcome(gpu, |b, access| {
-        let (value, ordering) = (b.int(Type::I32, 0), Ordering::Acquire);
+        let value = b.int(Type::I32, 0);
+        let ordering = Ordering::Acquire;
         b.begin_block();
         let flag = b.atomic(Atomic { access, update: Update::Load, value, ordering, scope: Scope::Device });
         let waits = b.equals(flag, 0);
         b.begin_block();
-        let (body, head) = (b.end_block(&[]), b.end_block(&[]));
+        let body = b.end_block(&[]);
+        let head = b.end_block(&[]);
         b.repeat(&[], head, waits, body);
     });
-    assert!(
-        reason.as_ref().is_err_and(|it| it.contains("waits for a thread") || it.contains("loop short")),
-        "{reason:?}"
-    );
+    let reason = reason.unwrap_err();
+    assert!(reason.contains("waits for a thread") || reason.contains("loop short"), "{reason}");
 }
 
 fn barrier_for_some(gpu: &mut Gpu) {
@@ -67,7 +69,7 @@ fn barrier_for_some(gpu: &mut Gpu) {
     assert!(reason.unwrap_err().contains("only some threads"));
 }
 
-fn missing_abilities(gpu: &mut Gpu) {
+fn missing_capabilities(gpu: &mut Gpu) {
     let root = |b: &mut Builder, access| {
         let number = b.load(access, Type::F64, 1)[0];
         let root = b.unary(Unary::Sqrt, number);

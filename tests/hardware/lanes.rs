@@ -3,7 +3,8 @@
 use crate::{run, workgroup};
 use warpcheck::{Array, Engine, Launch, Target, Type};
 
-/// Ops that make `%y` of the lane's number `%x`, and `%y` for each lane. `%old` is -1, and `%cN` is N.
+/// A row of the tables below: MLIR that defines `%y`, and the `%y` that lane `l` must get. The MLIR may use the lane's
+/// number `%x`, whether that is `%odd`, `%old`, which is -1, and `%cN` for each N of [`CONSTANTS`].
 type Move = (&'static str, fn(i32) -> i32);
 
 const CONSTANTS: [i32; 12] = [0, 1, 3, 4, 5, 16, 31, 32, 0x041F, 0x801B, 0x1807, 0x01234567];
@@ -83,22 +84,41 @@ const NVIDIA: &[Move] = &[
 ];
 
 pub fn every_move(engine: &Engine) {
-    for (chip, moves) in [("sm_80", PORTABLE), ("gfx950", CDNA), ("gfx1201", RDNA), ("sm_90", NVIDIA)] {
-        let target = Target::find(chip).unwrap();
-        let lanes = target.subgroup_sizes[0];
-        let out = Array::from_values(Type::I32, &[moves.len() as u64, 128], &vec![0; moves.len() * 128]).unwrap();
-        let mut body: String = CONSTANTS.iter().map(|n| format!("%c{n} = arith.constant {n} : i32\n")).collect();
-        body += "%old = arith.constant -1 : i32\n%lane = gpu.lane_id\n%x = arith.index_cast %lane : index to i32
-                 %odd = arith.trunci %x : i32 to i1\n";
-        for (row, (ops, _)) in moves.iter().enumerate() {
-            let store = format!("memref.store %y, %out[%row, %tid] : memref<{}>", out.type_name());
-            body +=
-                &format!("scf.execute_region {{\n{ops}\n%row = arith.constant {row} : index\n{store}\nscf.yield\n}}\n");
-        }
-        let got = run(engine, Launch { target: Some(target), ..workgroup(128, lanes) }, &[("out", &out)], &body);
-        let got: Vec<_> = got.values().map(|value| value as i32).collect();
-        for ((ops, want), row) in moves.iter().zip(got.chunks(128)) {
-            assert_eq!(row, (0..128).map(|thread| want(thread % lanes as i32)).collect::<Vec<_>>(), "{ops}");
-        }
+    check_moves(engine, "sm_80", PORTABLE);
+    check_moves(engine, "gfx950", CDNA);
+    check_moves(engine, "gfx1201", RDNA);
+    check_moves(engine, "sm_90", NVIDIA);
+}
+
+/// Runs one kernel that stores a row of results for each move.
+fn check_moves(engine: &Engine, chip: &str, moves: &[Move]) {
+    const THREADS: usize = 128;
+    let target = Target::find(chip).unwrap();
+    let lanes = target.subgroup_sizes[0];
+    let shape = [moves.len() as u64, THREADS as u64];
+    let out = Array::from_values(Type::I32, &shape, &vec![0; moves.len() * THREADS]).unwrap();
+
+    let mut body: String = CONSTANTS.iter().map(|n| format!("%c{n} = arith.constant {n} : i32\n")).collect();
+    body += "%old = arith.constant -1 : i32
+             %lane = gpu.lane_id
+             %x = arith.index_cast %lane : index to i32
+             %odd = arith.trunci %x : i32 to i1\n";
+    for (row, (ops, _)) in moves.iter().enumerate() {
+        body += &format!(
+            "scf.execute_region {{
+               {ops}
+               %row = arith.constant {row} : index
+               memref.store %y, %out[%row, %tid] : memref<{}>
+               scf.yield
+             }}\n",
+            out.type_name()
+        );
+    }
+
+    let launch = Launch { target: Some(target), ..workgroup(THREADS as u32, lanes) };
+    let got: Vec<i32> = run(engine, launch, &[("out", &out)], &body).values().map(|value| value as i32).collect();
+    for ((ops, want_in_lane), row) in moves.iter().zip(got.chunks(THREADS)) {
+        let want: Vec<i32> = (0..THREADS as i32).map(|thread| want_in_lane(thread % lanes as i32)).collect();
+        assert_eq!(row, want, "{ops}");
     }
 }

@@ -1,7 +1,9 @@
-//! Holds the ops in which lanes work together to their plain definitions, on both back ends.
+//! Checks the ops in which lanes work together against their plain definitions, on both back ends.
 //!
 //! Runs on a GPU are ignored where there is no adapter, unless `WARPCHECK_REQUIRE_GPU=1` is set.
 
+#[path = "../adapter.rs"]
+mod adapter;
 mod lanes;
 mod matrices;
 mod reductions;
@@ -10,6 +12,7 @@ use libtest_mimic::{Arguments, Trial};
 use std::process::ExitCode;
 use warpcheck::{Array, Backend, Engine, Kernel, Launch, Run, Settings, Source};
 
+/// A test with its name.
 type Test = (&'static str, fn(&Engine));
 
 const TESTS: [Test; 5] = [
@@ -21,28 +24,33 @@ const TESTS: [Test; 5] = [
 ];
 
 fn main() -> ExitCode {
-    let required = std::env::var_os("WARPCHECK_REQUIRE_GPU").is_some_and(|value| value == "1");
-    let no_adapter = !required && warpcheck::gpu::adapters().is_err();
-    let trials = TESTS.into_iter().flat_map(|(name, test)| {
-        [("sim", Backend::Sim, false), ("gpu", Backend::Gpu, no_adapter)].map(|(prefix, backend, ignored)| {
-            let trial = Trial::test(format!("{prefix}::{name}"), move || {
-                test(&Engine::new(Settings { backend, ..Settings::default() }));
-                Ok(())
-            });
-            trial.with_ignored_flag(ignored)
-        })
-    });
-    libtest_mimic::run(&Arguments::from_args(), trials.collect()).exit_code()
+    let ignores_gpu = adapter::gpu_tests_are_ignored();
+    let mut trials = Vec::new();
+    for (name, test) in TESTS {
+        trials.push(trial(format!("sim::{name}"), test, Backend::Sim));
+        trials.push(trial(format!("gpu::{name}"), test, Backend::Gpu).with_ignored_flag(ignores_gpu));
+    }
+    libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
 }
 
-/// Runs `body` on one workgroup, with `%tid` and an argument for each of `arrays`, and gives the last as it is left.
+fn trial(name: String, test: fn(&Engine), backend: Backend) -> Trial {
+    Trial::test(name, move || {
+        test(&Engine::new(Settings { backend, ..Settings::default() }));
+        Ok(())
+    })
+}
+
+/// Runs a kernel that has `%tid`, `body`, and an argument for each of the named `arrays`. Gives the last array's
+/// contents afterwards.
 fn run(engine: &Engine, launch: Launch, arrays: &[(&str, &Array)], body: &str) -> Array {
     let argument = |(name, array): &(&str, &Array)| format!("%{name}: memref<{}>", array.type_name());
     let arguments: Vec<_> = arrays.iter().map(argument).collect();
     let text =
         format!("gpu.func @k({}) kernel {{\n%tid = gpu.thread_id x\n{body}\ngpu.return\n}}", arguments.join(", "));
-    let run =
-        (0..).zip(arrays).fold(Run::default(), |run, (number, (_, array))| run.input(number, Array::clone(array)));
+    let mut run = Run::default();
+    for (number, &(_, array)) in (0..).zip(arrays) {
+        run = run.input(number, array.clone());
+    }
     let outcome = Kernel::new(Source::new("test", text.clone()), &launch).and_then(|kernel| engine.run(&kernel, &run));
     let mut outcome = outcome.unwrap_or_else(|error| panic!("{error}\n{text}"));
     assert!(outcome.findings.is_empty(), "{:?}\n{text}", outcome.findings);

@@ -5,8 +5,8 @@ use fastrand::Rng;
 use warpcheck::{Array, Engine, Float, Launch, Target, Type};
 use warpcheck_ir::matrix::{Family, Input, Instruction, Operand, Position, Signature};
 
-/// The blocks whose A and whose B a block multiplies.
-type Sources = fn(u32) -> [u32; 2];
+/// For a block of the result: the block of A and the block of B that it multiplies.
+type BlockChoice = fn(u32) -> [u32; 2];
 
 /// Each block of an operand, in row-major order.
 struct Matrices {
@@ -15,8 +15,26 @@ struct Matrices {
     values: Vec<f64>,
 }
 
+/// An operand as a kernel takes it: the elements of each lane in turn.
+struct LaneValues {
+    ty: Type,
+    values: Vec<f64>,
+}
+
+impl LaneValues {
+    /// An array with a row for each lane.
+    fn into_array(self, lanes: u32) -> Array {
+        let lanes = u64::from(lanes);
+        Array::from_values(self.ty, &[lanes, self.values.len() as u64 / lanes], &self.values).unwrap()
+    }
+}
+
 impl Matrices {
-    /// Of whole numbers that every format holds, and whose sums are exact.
+    /// A, B and C, of small integers that every format holds, and whose sums are exact.
+    fn random_operands(random: &mut Rng, instruction: Instruction) -> [Matrices; 3] {
+        [Operand::A, Operand::B, Operand::C].map(|operand| Matrices::random(random, instruction, operand))
+    }
+
     fn random(random: &mut Rng, instruction: Instruction, operand: Operand) -> Matrices {
         let (rows, columns) = instruction.shape(operand);
         let values = (0..instruction.blocks * rows * columns).map(|_| random.i32(-2..=2).into()).collect();
@@ -28,45 +46,42 @@ impl Matrices {
         self.values[((block * rows + row) * columns + column) as usize]
     }
 
-    /// The elements of each lane in turn.
-    fn by_lane(&self) -> Vec<f64> {
-        per_lane(self.instruction, self.operand, |Position { block, row, column }| self.at(block, row, column))
+    fn by_lane(&self, ty: Type) -> LaneValues {
+        let value = |Position { block, row, column }| self.at(block, row, column);
+        LaneValues { ty, values: per_lane(self.instruction, self.operand, value) }
     }
 }
 
+/// The `value` at the position of each element of each lane in turn.
 fn per_lane(instruction: Instruction, operand: Operand, value: impl Fn(Position) -> f64) -> Vec<f64> {
-    let held = instruction.elements(operand);
-    (0..instruction.lanes * held).map(|i| value(instruction.position(operand, i / held, i % held))).collect()
+    let count = instruction.elements(operand);
+    (0..instruction.lanes * count).map(|i| value(instruction.position(operand, i / count, i % count))).collect()
 }
 
-/// Each lane's elements of the product.
-fn product([a, b, c]: &[Matrices; 3], sources: Sources) -> Vec<f64> {
+/// Each lane's elements of `a * b + c`.
+fn product([a, b, c]: &[Matrices; 3], choice: BlockChoice) -> Vec<f64> {
     per_lane(c.instruction, Operand::C, |Position { block, row, column }| {
-        let [left, right] = sources(block);
-        (0..c.instruction.k).map(|k| a.at(left, row, k) * b.at(right, k, column)).sum::<f64>()
-            + c.at(block, row, column)
+        let [left, right] = choice(block);
+        let sum: f64 = (0..c.instruction.k).map(|k| a.at(left, row, k) * b.at(right, k, column)).sum();
+        sum + c.at(block, row, column)
     })
 }
 
-/// Runs `op`, which makes `%d` of the vectors `%a`, `%b` and `%c`, on one subgroup.
-fn multiply(
-    engine: &Engine,
-    target: &'static Target,
-    lanes: u32,
-    operands: [(Type, Vec<f64>); 3],
-    op: &str,
-) -> Vec<f64> {
-    let shape = |values: &[f64]| [lanes.into(), values.len() as u64 / u64::from(lanes)];
-    let arrays = operands.map(|(ty, values)| Array::from_values(ty, &shape(&values), &values).unwrap());
+/// Runs `op` on one subgroup. It makes `%d` of the vectors `%a`, `%b` and `%c`. In its text, `TYPES` stands for their
+/// types and `RESULT` for that of `%d`.
+fn multiply(engine: &Engine, target: &'static Target, lanes: u32, operands: [LaneValues; 3], op: &str) -> Vec<f64> {
+    let arrays = operands.map(|operand| operand.into_array(lanes));
     let vectors = arrays.each_ref().map(|array| format!("vector<{}x{}>", array.shape()[1], array.element()));
-    let place = |i: usize| format!("%in{i}[%tid, %zero] : memref<{}>, {}", arrays[i].type_name(), vectors[i]);
+    let [a, b, c] =
+        [0, 1, 2].map(|i| format!("%in{i}[%tid, %zero] : memref<{}>, {}", arrays[i].type_name(), vectors[i]));
+    let op = op.replace("TYPES", &vectors.join(", ")).replace("RESULT", &vectors[2]);
     let body = format!(
-        "%zero = arith.constant 0 : index\n%a = vector.load {}\n%b = vector.load {}\n%c = vector.load {}\n{}\nvector.store %d, {}",
-        place(0),
-        place(1),
-        place(2),
-        op.replace("TYPES", &vectors.join(", ")).replace("RESULT", &vectors[2]),
-        place(2)
+        "%zero = arith.constant 0 : index
+         %a = vector.load {a}
+         %b = vector.load {b}
+         %c = vector.load {c}
+         {op}
+         vector.store %d, {c}"
     );
     let launch = Launch { target: Some(target), ..workgroup(lanes, lanes) };
     run(engine, launch, &[("in0", &arrays[0]), ("in1", &arrays[1]), ("in2", &arrays[2])], &body).values().collect()
@@ -85,12 +100,13 @@ fn input_types(input: Input, target: &Target) -> [Type; 2] {
     }
 }
 
-fn text(Signature { family, shape: [m, n, k], blocks, input, sparse, .. }: Signature) -> String {
+fn op_text(Signature { family, shape: [m, n, k], blocks, input, sparse, .. }: Signature) -> String {
     let operands = format!("{m}x{n}x{k} %a * %b + %c");
     match family {
-        // Every pair stands at places 1 and 3 of its four.
+        // The index 0xD says that of every four elements along K, those at 1 and 3 are given.
         Family::Mfma if sparse => format!(
-            "%places = arith.constant 0xDDDDDDDD : i32\n%d = amdgpu.sparse_mfma {operands} sparse(%places : i32) : TYPES"
+            "%indices = arith.constant 0xDDDDDDDD : i32
+             %d = amdgpu.sparse_mfma {operands} sparse(%indices : i32) : TYPES"
         ),
         Family::Mfma if input == Input::Tf32 => format!("%d = amdgpu.mfma {operands} reducePrecision : TYPES"),
         Family::Mfma => format!("%d = amdgpu.mfma blocks({blocks}) {operands} : TYPES"),
@@ -105,32 +121,43 @@ pub fn every_instruction(engine: &Engine) {
     let mut random = Rng::with_seed(3);
     for (signature, chips) in Signature::all() {
         let target = chips.targets().next().unwrap();
+        // The sparse instructions that gfx950 adds are refused.
         if signature.sparse && target.name == "gfx950" {
             continue;
         }
         for &lanes in target.subgroup_sizes {
-            let instruction = signature.instruction(lanes, Some(target));
-            let mut matrices =
-                [Operand::A, Operand::B, Operand::C].map(|role| Matrices::random(&mut random, instruction, role));
-            let [mut a, b, mut c] = matrices.each_ref().map(Matrices::by_lane);
-            if signature.sparse {
-                matrices[0].values.iter_mut().step_by(2).for_each(|value| *value = 0.0);
-                a = a.into_iter().skip(1).step_by(2).collect();
-            }
-            let mut want = product(&matrices, |block| [block; 2]);
-            if signature.family == Family::WmmaRdna3 && signature.output.bits() == 16 {
-                [c, want] = [c, want].map(|values| values.into_iter().flat_map(|value| [value, 7.0]).collect());
-            }
-            let [left, right] = input_types(signature.input, target);
-            let got = multiply(engine, target, lanes, [(left, a), (right, b), (signature.output, c)], &text(signature));
-            assert_eq!(got, want, "{signature} on {lanes} lanes");
+            check_instruction(engine, signature, target, lanes, &mut random);
         }
     }
 }
 
-/// With four blocks of 16 lanes each, the fields choose among whole blocks.
+fn check_instruction(engine: &Engine, signature: Signature, target: &'static Target, lanes: u32, random: &mut Rng) {
+    let mut matrices = Matrices::random_operands(random, signature.instruction(lanes, Some(target)));
+    let [a_type, b_type] = input_types(signature.input, target);
+    let mut a = matrices[0].by_lane(a_type);
+    let b = matrices[1].by_lane(b_type);
+    let mut c = matrices[2].by_lane(signature.output);
+    if signature.sparse {
+        // The lanes hold only the elements at odd K, and those at even K are zero.
+        a.values = a.values.into_iter().skip(1).step_by(2).collect();
+        for value in matrices[0].values.iter_mut().step_by(2) {
+            *value = 0.0;
+        }
+    }
+    let mut want = product(&matrices, |block| [block; 2]);
+    if signature.family == Family::WmmaRdna3 && signature.output.bits() == 16 {
+        // A 16-bit result takes the lower half of a register. The upper half must keep what it held.
+        let with_upper_halves = |values: Vec<f64>| values.into_iter().flat_map(|value| [value, 7.0]).collect();
+        c.values = with_upper_halves(c.values);
+        want = with_upper_halves(want);
+    }
+    let got = multiply(engine, target, lanes, [a, b, c], &op_text(signature));
+    assert_eq!(got, want, "{signature} on {lanes} lanes");
+}
+
+/// MFMA's broadcast fields choose the lanes that give A and B. With four blocks of 16 lanes, they choose whole blocks.
 pub fn broadcast_fields(engine: &Engine) {
-    let cases: [(&str, Sources); 6] = [
+    let cases: [(&str, BlockChoice); 6] = [
         ("cbsz(1) abid(1)", |block| [block | 1, block]),
         ("cbsz(2) abid(2)", |block| [2, block]),
         ("blgp(bcast_first_32)", |block| [block, block % 2]),
@@ -146,14 +173,14 @@ pub fn broadcast_fields(engine: &Engine) {
         output: Type::F32,
         sparse: false,
     };
-    let (target, instruction, mut random) =
-        (Target::find("gfx942").unwrap(), signature.instruction(64, None), Rng::with_seed(4));
-    for (fields, sources) in cases {
-        let matrices =
-            [Operand::A, Operand::B, Operand::C].map(|role| Matrices::random(&mut random, instruction, role));
-        let [a, b, c] = matrices.each_ref().map(Matrices::by_lane);
+    let target = Target::find("gfx942").unwrap();
+    let mut random = Rng::with_seed(4);
+    for (fields, choice) in cases {
+        let matrices = Matrices::random_operands(&mut random, signature.instruction(64, None));
+        let [a, b, c] = &matrices;
+        let operands = [a.by_lane(Type::F16), b.by_lane(Type::F16), c.by_lane(Type::F32)];
         let op = format!("%d = amdgpu.mfma blocks(4) 16x16x4 %a * %b + %c {fields} : TYPES");
-        let got = multiply(engine, target, 64, [(Type::F16, a), (Type::F16, b), (Type::F32, c)], &op);
-        assert_eq!(got, product(&matrices, sources), "{fields}");
+        let got = multiply(engine, target, 64, operands, &op);
+        assert_eq!(got, product(&matrices, choice), "{fields}");
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::{run, workgroup};
 use fastrand::Rng;
-use warpcheck::{Array, Engine, Type};
+use warpcheck::{Array, Engine, Float, Type};
 
 const TYPES: [Type; 9] =
     [Type::BOOL, Type::I8, Type::I16, Type::I32, Type::I64, Type::F16, Type::BF16, Type::F32, Type::F64];
@@ -16,33 +16,43 @@ fn kinds(ty: Type) -> &'static [&'static str] {
 }
 
 fn combine(kind: &str, ty: Type, a: u64, b: u64) -> u64 {
-    let Type::Float(format) = ty else {
-        let (x, y) = (ty.signed(a), ty.signed(b));
-        return ty.mask()
-            & match kind {
-                "add" => a.wrapping_add(b),
-                "mul" => a.wrapping_mul(b),
-                "minsi" => x.min(y) as u64,
-                "maxsi" => x.max(y) as u64,
-                "minui" => a.min(b),
-                "maxui" => a.max(b),
-                "and" => a & b,
-                "or" => a | b,
-                _ => a ^ b,
-            };
-    };
-    let (x, y) = (format.to_f64(a), format.to_f64(b));
+    match ty {
+        Type::Float(format) => combine_floats(kind, format, a, b),
+        _ => combine_integers(kind, ty, a, b) & ty.mask(),
+    }
+}
+
+fn combine_integers(kind: &str, ty: Type, a: u64, b: u64) -> u64 {
+    match kind {
+        "add" => a.wrapping_add(b),
+        "mul" => a.wrapping_mul(b),
+        "minsi" => ty.signed(a).min(ty.signed(b)) as u64,
+        "maxsi" => ty.signed(a).max(ty.signed(b)) as u64,
+        "minui" => a.min(b),
+        "maxui" => a.max(b),
+        "and" => a & b,
+        "or" => a | b,
+        "xor" => a ^ b,
+        _ => panic!("`{kind}` does not reduce integers"),
+    }
+}
+
+fn combine_floats(kind: &str, format: Float, a: u64, b: u64) -> u64 {
+    let x = format.to_f64(a);
+    let y = format.to_f64(b);
     format.round_f64(match kind {
         "add" => x + y,
         "mul" => x * y,
         "minimumf" | "maximumf" if x.is_nan() || y.is_nan() => f64::NAN,
         "minnumf" | "minimumf" => x.min(y),
-        _ => x.max(y),
+        "maxnumf" | "maximumf" => x.max(y),
+        _ => panic!("`{kind}` does not reduce floats"),
     })
 }
 
-/// A value whose result is the same in any order, and is seldom decided by one extreme.
-fn draw(random: &mut Rng, kind: &str, ty: Type) -> u64 {
+/// Random values whose reduction is exact in any order. They seldom saturate it, as a zero would a product, which would
+/// hide a lane that was missed.
+fn random_value(random: &mut Rng, kind: &str, ty: Type) -> u64 {
     let sparse = |random: &mut Rng| (0..5).fold(u64::MAX, |bits, _| bits & random.u64(..));
     match (ty, kind) {
         (Type::Float(format), "add") => format.round_f64(random.i32(-3..=3).into()),
@@ -56,17 +66,21 @@ fn draw(random: &mut Rng, kind: &str, ty: Type) -> u64 {
     }
 }
 
-/// Reduces a row of values by each kind in the `active` threads, and checks each against those of the same `team`.
+/// Reduces a row of values for each kind, in the `active` threads. Each must get the fold over the active threads that
+/// have its `cluster` number. `op` makes the op's text from its kind and its operand.
 fn check(
     engine: &Engine,
     ty: Type,
     lanes: u32,
     active: &[bool],
     op: impl Fn(&str) -> String,
-    team: impl Fn(usize) -> usize,
+    cluster: impl Fn(usize) -> usize,
 ) {
-    let (kinds, threads, mut random) = (kinds(ty), active.len(), Rng::with_seed(active.len() as u64));
-    let values: Vec<_> = (0..kinds.len() * threads).map(|i| draw(&mut random, kinds[i / threads], ty)).collect();
+    let kinds = kinds(ty);
+    let threads = active.len();
+    let mut random = Rng::with_seed(threads as u64);
+    let values: Vec<_> =
+        (0..kinds.len() * threads).map(|i| random_value(&mut random, kinds[i / threads], ty)).collect();
     let bytes = values.iter().flat_map(|bits| bits.to_le_bytes().into_iter().take(ty.bytes() as usize));
     let data = Array::from_bytes(ty, &[kinds.len() as u64, threads as u64], bytes.collect()).unwrap();
     let flags =
@@ -87,10 +101,11 @@ fn check(
     let got = run(engine, workgroup(threads as u32, lanes), &[("active", &flags), ("data", &data)], &body);
 
     for (i, &own) in values.iter().enumerate() {
-        let (row, thread) = (i / threads, i % threads);
-        let members = (0..threads).filter(|&other| active[other] && team(other) == team(thread));
+        let row = i / threads;
+        let thread = i % threads;
+        let members = (0..threads).filter(|&other| active[other] && cluster(other) == cluster(thread));
         let total = members.map(|other| values[row * threads + other]).reduce(|a, b| combine(kinds[row], ty, a, b));
-        let want = total.filter(|_| active[thread]).unwrap_or(own);
+        let want = if active[thread] { total.expect("the thread is a member") } else { own };
         assert_eq!(
             ty.show(got.bits(i)),
             ty.show(want),
@@ -119,7 +134,8 @@ pub fn within_subgroups(engine: &Engine) {
 pub fn within_workgroups(engine: &Engine) {
     let mut random = Rng::with_seed(2);
     for ty in TYPES {
-        let (lanes, active) = (1 << random.u32(2..=6), vec![true; random.usize(1..100)]);
+        let lanes = 1 << random.u32(2..=6);
+        let active = vec![true; random.usize(1..100)];
         check(engine, ty, lanes, &active, |operands| format!("gpu.all_reduce {operands} uniform {{}}"), |_| 0);
     }
 }

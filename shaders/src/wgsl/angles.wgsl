@@ -1,8 +1,8 @@
-// Trigonometry, to within a few places for any argument.
+// Trigonometry, to within a few ULPs for any argument.
 
 const PI = 3.14159265358979323846;
 
-// The digits of 2 / pi, after two words of zeros.
+// The bits of 2 / pi, after two words of zeros.
 const TWO_OVER_PI = array<u64, 21>(
     0, 0, 0xA2F9836E4E441529lu, 0xFC2757D1F534DDC0lu, 0xDB6295993C439041lu, 0xFE5163ABDEBBC561lu,
     0xB7246E3A424DD2E0lu, 0x06492EEA09D1921Clu, 0xFE1DEB1CB129A73Elu, 0xE88235F52EBB4484lu, 0xE99C7026B45F7E41lu,
@@ -15,8 +15,8 @@ fn two_over_pi_from(place: u32) -> u64 {
     return (TWO_OVER_PI[place / 64u] << shift) | ((TWO_OVER_PI[place / 64u + 1u] >> 1u) >> (63u - shift));
 }
 
-// |x| as a number of right angles modulo 4, and what is left over. Only the digits of 2 / pi that matter are used.
-fn right_angles_$REAL(x: $REAL) -> vec2<$REAL> {
+// Payne-Hanek range reduction: gives (n mod 4, r) where |x| = n * pi / 2 + r, and |r| <= pi / 4.
+fn reduce_angle_$REAL(x: $REAL) -> vec2<$REAL> {
     if less_$REAL(abs_$REAL(x), PI / 4.0) {
         return vec2(0.0, abs_$REAL(x));
     }
@@ -26,46 +26,46 @@ fn right_angles_$REAL(x: $REAL) -> vec2<$REAL> {
     let low = digits * middle + mul_high_u64(digits, two_over_pi_from(place + 128u));
     let high = digits * two_over_pi_from(place) + mul_high_u64(digits, middle) + u64(low < digits * middle);
     let part = i64((high << 2u) | (low >> 62u));
-    let rest = kept_$REAL($REAL(part) + $REAL(u32(low >> 30u)) * power_of_two_$REAL(-32)) * power_of_two_$REAL(-64);
-    return vec2($REAL(u32((high + 0x2000000000000000lu) >> 62u)), kept_$REAL(rest * (PI / 2.0)));
+    let rest = opaque_$REAL($REAL(part) + $REAL(u32(low >> 30u)) * power_of_two_$REAL(-32)) * power_of_two_$REAL(-64);
+    return vec2($REAL(u32((high + 0x2000000000000000lu) >> 62u)), opaque_$REAL(rest * (PI / 2.0)));
 }
 
-// The sine of `x` and `quarters` right angles, for |x| <= pi / 4, by Taylor's series.
-fn turned_sin_$REAL(x: $REAL, quarters: u32) -> $REAL {
+// sin(x + quarters * pi / 2), for |x| <= pi / 4, by Taylor's series.
+fn quadrant_sin_$REAL(x: $REAL, quarters: u32) -> $REAL {
     let z = -x * x;
     let sine = x + x * z * (1.0 / 6.0 + z * (1.0 / 120.0 + z * (1.0 / 5040.0 + z * (1.0 / 362880.0
         + z * (1.0 / 39916800.0 + z * (1.0 / 6227020800.0 + z * (1.0 / 1307674368000.0 + z / 355687428096000.0)))))));
     let cosine = 1.0 + z * (0.5 + z * (1.0 / 24.0 + z * (1.0 / 720.0 + z * (1.0 / 40320.0 + z * (1.0 / 3628800.0
         + z * (1.0 / 479001600.0 + z * (1.0 / 87178291200.0 + z / 20922789888000.0)))))));
-    let size = kept_$REAL(select(select(sine, x, is_tiny_$REAL(x)), cosine, quarters % 2u == 1u));
+    let size = opaque_$REAL(select(select(sine, x, is_tiny_$REAL(x)), cosine, quarters % 2u == 1u));
     return select(size, neg_$REAL(size), quarters % 4u >= 2u);
 }
 
 fn sin_$REAL(x: $REAL) -> $REAL {
-    let angle = right_angles_$REAL(x);
-    let sine = turned_sin_$REAL(angle.y, u32(angle.x) + 2u * u32(is_negative_$REAL(x)));
+    let angle = reduce_angle_$REAL(x);
+    let sine = quadrant_sin_$REAL(angle.y, u32(angle.x) + 2u * u32(is_negative_$REAL(x)));
     return select(nan_$REAL(), sine, is_finite_$REAL(x));
 }
 
 fn cos_$REAL(x: $REAL) -> $REAL {
-    let angle = right_angles_$REAL(x);
-    return select(nan_$REAL(), turned_sin_$REAL(angle.y, u32(angle.x) + 1u), is_finite_$REAL(x));
+    let angle = reduce_angle_$REAL(x);
+    return select(nan_$REAL(), quadrant_sin_$REAL(angle.y, u32(angle.x) + 1u), is_finite_$REAL(x));
 }
 
 fn tan_$REAL(x: $REAL) -> $REAL {
     return div_$REAL(sin_$REAL(x), cos_$REAL(x));
 }
 
-// atan on [0, 1]. Turning back by pi / 6 brings the argument near enough to zero for Taylor's series.
+// atan on [0, 1]. Subtracting pi / 6 from the angle brings the argument near enough to zero for Taylor's series.
 fn unit_atan_$REAL(ratio: $REAL) -> $REAL {
     const ROOT3 = 1.73205080756887729353;
-    let is_turned = ratio > 0.27;
-    let x = kept_$REAL(select(ratio, div_$REAL(ratio * ROOT3 - 1.0, ratio + ROOT3), is_turned));
+    let is_reduced = ratio > 0.27;
+    let x = opaque_$REAL(select(ratio, div_$REAL(ratio * ROOT3 - 1.0, ratio + ROOT3), is_reduced));
     let z = -x * x;
     let series = 1.0 / 3.0 + z * (1.0 / 5.0 + z * (1.0 / 7.0 + z * (1.0 / 9.0 + z * (1.0 / 11.0 + z * (1.0 / 13.0
         + z * (1.0 / 15.0 + z * (1.0 / 17.0 + z * (1.0 / 19.0 + z * (1.0 / 21.0 + z * (1.0 / 23.0 + z / 25.0))))))))));
-    let angle = kept_$REAL(x + x * z * series);
-    return select(select(angle, angle + PI / 6.0, is_turned), ratio, is_tiny_$REAL(ratio));
+    let angle = opaque_$REAL(x + x * z * series);
+    return select(select(angle, angle + PI / 6.0, is_reduced), ratio, is_tiny_$REAL(ratio));
 }
 
 fn atan2_$REAL(y: $REAL, x: $REAL) -> $REAL {
@@ -74,7 +74,7 @@ fn atan2_$REAL(y: $REAL, x: $REAL) -> $REAL {
     // Two zeros lie along the axis, and two infinities on the diagonal.
     ratio = select(ratio, $REAL(!are_zeros_$REAL(x, y)), magnitude_$REAL(y) == magnitude_$REAL(x));
     var angle = unit_atan_$REAL(ratio);
-    angle = kept_$REAL(select(angle, PI / 2.0 - angle, is_steep));
+    angle = opaque_$REAL(select(angle, PI / 2.0 - angle, is_steep));
     angle = select(angle, PI - angle, is_negative_$REAL(x));
     return select(nan_$REAL(), copy_sign_$REAL(angle, y), are_ordered_$REAL(x, y));
 }
@@ -83,15 +83,15 @@ fn atan_$REAL(x: $REAL) -> $REAL {
     return atan2_$REAL(x, 1.0);
 }
 
-// The other side of a right triangle whose longest is one.
-fn other_side_$REAL(x: $REAL) -> $REAL {
+// sqrt(1 - x^2), without cancellation.
+fn cos_of_asin_$REAL(x: $REAL) -> $REAL {
     return sqrt_$REAL(mul_$REAL(sub_$REAL(1.0, x), add_$REAL(1.0, x)));
 }
 
 fn asin_$REAL(x: $REAL) -> $REAL {
-    return atan2_$REAL(x, other_side_$REAL(x));
+    return atan2_$REAL(x, cos_of_asin_$REAL(x));
 }
 
 fn acos_$REAL(x: $REAL) -> $REAL {
-    return atan2_$REAL(other_side_$REAL(x), x);
+    return atan2_$REAL(cos_of_asin_$REAL(x), x);
 }

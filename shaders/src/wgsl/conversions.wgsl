@@ -12,16 +12,16 @@ fn to_unsigned_$WORD_$REAL(x: $REAL) -> $WORD {
     return select(size, ~$WORD(), less_or_equal_$REAL(power_of_two_$REAL($WIDTH), x));
 }
 
-// A subnormal goes by its digits, as an adapter may take it for zero.
+// A subnormal is converted from its bits, since the adapter may flush it to zero.
 fn widen_f32(x: f32) -> f64 {
-    let wide = kept_f64(f64(x));
+    let wide = opaque_f64(f64(x));
     let subnormal = copy_sign_f64(f64(magnitude_f32(x)) * power_of_two_f64(-149), wide);
     return select(wide, subnormal, magnitude_f32(x) < 0x800000u);
 }
 
 fn narrow_f32(x: f64) -> f32 {
     let subnormal = u32(nearest_f64(abs(x) * power_of_two_f64(149))) | (u32(is_negative_f64(x)) << 31u);
-    return select(kept_f32(f32(x)), bitcast<f32>(subnormal), less_f64(abs_f64(x), power_of_two_f64(-126)));
+    return select(opaque_f32(f32(x)), bitcast<f32>(subnormal), less_f64(abs_f64(x), power_of_two_f64(-126)));
 }
 
 fn narrow_toward_zero_f32(x: f64) -> f32 {
@@ -36,7 +36,7 @@ fn narrow_to_odd_f32(x: f64) -> f32 {
 }
 
 fn widen_f16(bits: u32) -> f32 {
-    return kept_f32(unpack2x16float(bits).x);
+    return opaque_f32(unpack2x16float(bits).x);
 }
 
 fn widen_bf16(bits: u32) -> f32 {
@@ -50,7 +50,7 @@ fn widen_f8E8M0FNU(bits: u32) -> f32 {
 fn widen_$SMALL(bits: u32) -> f32 {
     let digits = bits & ($SIGN - 1u);
     let normal = bitcast<f32>((digits << (23u - $MANTISSA)) + ((127u - $BIAS) << 23u));
-    // A subnormal was read as if it had a leading one; this takes that away.
+    // `normal` assumes an implicit leading one, which a subnormal lacks. Only then is the corrected value smaller.
     let finite = min(normal, 2.0 * normal - power_of_two_f32(1 - $BIAS));
     let special = select(0x7FC00000u, 0x7F800000u, $HAS_INFINITY & (digits == $LARGEST + 1u));
     let is_special = select(bits == $NAN, digits > $LARGEST, $HAS_NEGATIVE_ZERO);
@@ -62,16 +62,18 @@ fn narrow_f8E8M0FNU(x: f32) -> u32 {
     return select(0xFFu, min((magnitude_f32(x) + 0x400000u) >> 23u, 0xFFu), less_f32(0.0, x));
 }
 
-// Rounds to nearest even. Past the largest number lies infinity, else NaN, else that number.
+// Rounds to nearest even. Overflow gives infinity, or NaN in a format that has no infinity, or the largest number in
+// one that has neither.
 fn narrow_$SMALL(x: f32) -> u32 {
     const DROPPED = 23u - $MANTISSA;
     let size = magnitude_f32(x);
     let rounded = (size + (1u << (DROPPED - 1u)) - 1u + ((size >> DROPPED) & 1u)) >> DROPPED;
-    // Adding a number whose last place is the least subnormal makes the adapter do the rounding.
-    let anchor = (128u - $BIAS + DROPPED) << 23u;
-    let subnormal = bitcast<u32>(abs_f32(x) + bitcast<f32>(anchor)) - anchor;
+    // For a subnormal result, adding a number whose ULP is the least subnormal makes the adapter do the rounding.
+    let shifter = (128u - $BIAS + DROPPED) << 23u;
+    let subnormal = bitcast<u32>(abs_f32(x) + bitcast<f32>(shifter)) - shifter;
     let is_subnormal = ($BIAS != 127) & (size < ((128u - $BIAS) << 23u));
-    let digits = min(select(rounded - ((127u - $BIAS) << $MANTISSA), subnormal, is_subnormal), $LARGEST + u32($HAS_NAN));
+    let normal = rounded - ((127u - $BIAS) << $MANTISSA);
+    let digits = min(select(normal, subnormal, is_subnormal), $LARGEST + u32($HAS_NAN));
     let is_signed = is_negative_f32(x) & ($HAS_NEGATIVE_ZERO | (digits != 0u)) & ($HAS_NAN | !is_nan_f32(x));
     return select(digits, $NAN, is_nan_f32(x)) | select(0u, $SIGN, is_signed);
 }

@@ -1,4 +1,4 @@
-// Exponentials, logarithms and their kin, to within a few places. WGSL's own are loose, and have no f64.
+// Exponentials, logarithms and related functions, to within a few ULPs. WGSL's own are less accurate, and have no f64.
 
 // ln 2 in two parts, the first short enough that its product with an exponent is exact.
 const LN2_HIGH = 0.693145751953125;
@@ -17,14 +17,14 @@ fn small_expm1_$REAL(x: $REAL) -> $REAL {
             + x * (1.0 / 479001600.0 + x * (1.0 / 6227020800.0))))));
     }
     let series = 0.5 + x * (1.0 / 6.0 + x * (1.0 / 24.0 + x * (1.0 / 120.0 + x * (1.0 / 720.0 + x * tail))));
-    return kept_$REAL(x + x * x * series);
+    return opaque_$REAL(x + x * x * series);
 }
 
 fn exp_$REAL(x: $REAL) -> $REAL {
     const LIMIT = ($BIAS + $MANTISSA + 3) * LN2;
     let bounded = clamp(x, -LIMIT, LIMIT);
     let whole = nearest_$REAL(bounded * LOG2_E);
-    let rest = kept_$REAL(bounded - whole * LN2_HIGH) - whole * LN2_LOW;
+    let rest = opaque_$REAL(bounded - whole * LN2_HIGH) - whole * LN2_LOW;
     return select(scale_$REAL(1.0 + small_expm1_$REAL(rest), i32(whole)), x, is_nan_$REAL(x));
 }
 
@@ -32,11 +32,11 @@ fn exp2_$REAL(x: $REAL) -> $REAL {
     const LIMIT = $BIAS + $MANTISSA + 3.0;
     let bounded = clamp(x, -LIMIT, LIMIT);
     let whole = nearest_$REAL(bounded);
-    let rest = kept_$REAL(bounded - whole) * LN2;
+    let rest = opaque_$REAL(bounded - whole) * LN2;
     return select(scale_$REAL(1.0 + small_expm1_$REAL(rest), i32(whole)), x, is_nan_$REAL(x));
 }
 
-// Whether a function with a slope of one at zero gives `x` back.
+// Whether `x` is so small that a function f(x) = x + O(x^2) rounds to `x`.
 fn is_tiny_$REAL(x: $REAL) -> bool {
     return less_$REAL(abs_$REAL(x), power_of_two_$REAL(-2 - $MANTISSA));
 }
@@ -46,36 +46,36 @@ fn expm1_$REAL(x: $REAL) -> $REAL {
     return select(result, x, is_tiny_$REAL(x));
 }
 
-// A positive number as a power of two, and the logarithm of what is left, which is within a factor of sqrt 2 of one.
+// Gives (e, ln m) where x = 2^e * m, and m is between sqrt(1/2) and sqrt(2). `x` must be positive.
 fn log_parts_$REAL(x: $REAL) -> vec2<$REAL> {
     let above = fraction_$REAL(x) > 1.4142135623730951;
-    let f = kept_$REAL(fraction_$REAL(x) * select($REAL(1.0), 0.5, above) - 1.0);
+    let f = opaque_$REAL(fraction_$REAL(x) * select($REAL(1.0), 0.5, above) - 1.0);
     let s = f / (2.0 + f);
     let z = s * s;
     let series = z * (2.0 / 3.0 + z * (2.0 / 5.0 + z * (2.0 / 7.0 + z * (2.0 / 9.0 + z * (2.0 / 11.0 + z * (2.0 / 13.0
         + z * (2.0 / 15.0 + z * (2.0 / 17.0 + z * (2.0 / 19.0 + z * (2.0 / 21.0))))))))));
-    return vec2($REAL(exponent_$REAL(x) + i32(above)), kept_$REAL(f - s * (f - series)));
+    return vec2($REAL(exponent_$REAL(x) + i32(above)), opaque_$REAL(f - s * (f - series)));
 }
 
 // `result`, or what every logarithm gives if `x` is not positive and finite.
-fn log_edges_$REAL(x: $REAL, result: $REAL) -> $REAL {
+fn log_special_cases_$REAL(x: $REAL, result: $REAL) -> $REAL {
     let edge = select(x, neg_$REAL(infinity_$REAL()), magnitude_$REAL(x) == 0);
-    return select(select(edge, kept_$REAL(result), is_ordinary_$REAL(x)), nan_$REAL(), less_$REAL(x, 0.0));
+    return select(select(edge, opaque_$REAL(result), is_finite_nonzero_$REAL(x)), nan_$REAL(), less_$REAL(x, 0.0));
 }
 
 fn log_$REAL(x: $REAL) -> $REAL {
     let parts = log_parts_$REAL(x);
-    return log_edges_$REAL(x, parts.x * LN2_HIGH + kept_$REAL(parts.y + parts.x * LN2_LOW));
+    return log_special_cases_$REAL(x, parts.x * LN2_HIGH + opaque_$REAL(parts.y + parts.x * LN2_LOW));
 }
 
 fn log2_$REAL(x: $REAL) -> $REAL {
     let parts = log_parts_$REAL(x);
-    return log_edges_$REAL(x, parts.x + parts.y * LOG2_E);
+    return log_special_cases_$REAL(x, parts.x + parts.y * LOG2_E);
 }
 
 fn log10_$REAL(x: $REAL) -> $REAL {
     let parts = log_parts_$REAL(x);
-    return log_edges_$REAL(x, parts.x * 0.30102999566398119521 + parts.y * 0.43429448190325182765);
+    return log_special_cases_$REAL(x, parts.x * 0.30102999566398119521 + parts.y * 0.43429448190325182765);
 }
 
 // The quotient makes up for the rounding of 1 + x.
@@ -91,7 +91,7 @@ fn pow_$REAL(x: $REAL, y: $REAL) -> $REAL {
     if (magnitude_$REAL(y) == 0) | equal_$REAL(x, 1.0) | (equal_$REAL(x, -1.0) & is_whole & !is_odd) {
         return 1.0;
     }
-    if is_negative_$REAL(x) & is_ordinary_$REAL(x) & !is_whole {
+    if is_negative_$REAL(x) & is_finite_nonzero_$REAL(x) & !is_whole {
         return nan_$REAL();
     }
     var size = exp2_$REAL(mul_$REAL(y, log2_$REAL(abs_$REAL(x))));
@@ -110,15 +110,15 @@ fn cbrt_$REAL(x: $REAL) -> $REAL {
     let thirds = (exponent_$REAL(x) + 1200) / 3 - 400;
     let cube = fraction_$REAL(x) * power_of_two_$REAL(exponent_$REAL(x) - 3 * thirds);
     var root = $REAL(pow(f32(cube), 1.0 / 3.0));
-    root += kept_$REAL(cube / (root * root) - root) / 3.0;
-    root += kept_$REAL(cube / (root * root) - root) / 3.0;
-    return select(x, copy_sign_$REAL(root * power_of_two_$REAL(thirds), x), is_ordinary_$REAL(x));
+    root += opaque_$REAL(cube / (root * root) - root) / 3.0;
+    root += opaque_$REAL(cube / (root * root) - root) / 3.0;
+    return select(x, copy_sign_$REAL(root * power_of_two_$REAL(thirds), x), is_finite_nonzero_$REAL(x));
 }
 
 // e^|x| / 2, which is finite for a little longer than e^|x| is.
 fn half_exp_$REAL(x: $REAL) -> $REAL {
     let root = exp_$REAL(0.5 * abs_$REAL(x));
-    return mul_$REAL(kept_$REAL(0.5 * root), root);
+    return mul_$REAL(opaque_$REAL(0.5 * root), root);
 }
 
 fn sinh_$REAL(x: $REAL) -> $REAL {
@@ -129,7 +129,7 @@ fn sinh_$REAL(x: $REAL) -> $REAL {
 
 fn cosh_$REAL(x: $REAL) -> $REAL {
     let t = exp_$REAL(abs_$REAL(x));
-    return select(half_exp_$REAL(x), kept_$REAL(0.5 * (t + 1.0 / t)), less_$REAL(abs_$REAL(x), 20.0));
+    return select(half_exp_$REAL(x), opaque_$REAL(0.5 * (t + 1.0 / t)), less_$REAL(abs_$REAL(x), 20.0));
 }
 
 fn tanh_$REAL(x: $REAL) -> $REAL {
@@ -146,12 +146,13 @@ fn asinh_$REAL(x: $REAL) -> $REAL {
 fn acosh_$REAL(x: $REAL) -> $REAL {
     let t = sub_$REAL(x, 1.0);
     let size = select(log_$REAL(x) + LN2, log1p_$REAL(t + sqrt(2.0 * t + t * t)), less_$REAL(x, 1e9));
-    return select(kept_$REAL(size), nan_$REAL(), less_$REAL(x, 1.0));
+    return select(opaque_$REAL(size), nan_$REAL(), less_$REAL(x, 1.0));
 }
 
 fn atanh_$REAL(x: $REAL) -> $REAL {
     let a = abs_$REAL(x);
-    let size = select(nan_$REAL(), 0.5 * log1p_$REAL(div_$REAL(2.0 * a, sub_$REAL(1.0, a))), less_or_equal_$REAL(a, 1.0));
+    let ratio = div_$REAL(2.0 * a, sub_$REAL(1.0, a));
+    let size = select(nan_$REAL(), 0.5 * log1p_$REAL(ratio), less_or_equal_$REAL(a, 1.0));
     return select(copy_sign_$REAL(size, x), x, is_tiny_$REAL(x));
 }
 
@@ -163,7 +164,7 @@ fn small_erf_$REAL(x: $REAL) -> $REAL {
     for (var n = $REAL($BITS / 3); n > 0.0; n -= 1.0) {
         series = -x * x / n * (1.0 / (2.0 * n + 1.0) + series);
     }
-    return mul_$REAL(x, kept_$REAL(TWO_OVER_ROOT_PI + TWO_OVER_ROOT_PI * series));
+    return mul_$REAL(x, opaque_$REAL(TWO_OVER_ROOT_PI + TWO_OVER_ROOT_PI * series));
 }
 
 // erfc for x >= 1, by its continued fraction.
@@ -174,9 +175,9 @@ fn large_erfc_$REAL(unbounded: $REAL) -> $REAL {
         tail = (2.0 * n - 1.0) * 2.0 * n / (2.0 * x * x + 4.0 * n + 1.0 - tail);
     }
     // The square of the short part is exact.
-    let short = kept_$REAL(nearest_$REAL(x * 64.0) / 64.0);
+    let short = opaque_$REAL(nearest_$REAL(x * 64.0) / 64.0);
     let factor = exp_$REAL(sub_$REAL(short, x) * (short + x)) * TWO_OVER_ROOT_PI * x / (2.0 * x * x + 1.0 - tail);
-    return mul_$REAL(exp_$REAL(-short * short), kept_$REAL(factor));
+    return mul_$REAL(exp_$REAL(-short * short), opaque_$REAL(factor));
 }
 
 fn erf_$REAL(x: $REAL) -> $REAL {

@@ -1,12 +1,12 @@
-// IEEE arithmetic. Shader compilers fuse, reorder and assume that there is no NaN, so results pass through integers
-// that they cannot fold, and tests read bits.
+// IEEE arithmetic. Shader compilers fuse, reorder and assume that there is no NaN, so results pass through integer
+// ops that they cannot fold, and comparisons work on bits.
 
 fn from_bits_$REAL(bits: $RAW) -> $REAL {
     return bitcast<$REAL>(bits + $RAW(zero));
 }
 
-// Pins a result as it was rounded.
-fn kept_$REAL(x: $REAL) -> $REAL {
+// An optimisation barrier: `x` is rounded here, and is not fused or reassociated with its uses.
+fn opaque_$REAL(x: $REAL) -> $REAL {
     return from_bits_$REAL(bitcast<$RAW>(x));
 }
 
@@ -30,8 +30,7 @@ fn is_finite_$REAL(x: $REAL) -> bool {
     return magnitude_$REAL(x) < $INFINITY;
 }
 
-// Finite, and not zero.
-fn is_ordinary_$REAL(x: $REAL) -> bool {
+fn is_finite_nonzero_$REAL(x: $REAL) -> bool {
     return magnitude_$REAL(x) - 1 < $INFINITY - 1;
 }
 
@@ -51,8 +50,8 @@ fn copy_sign_$REAL(x: $REAL, signed: $REAL) -> $REAL {
     return bitcast<$REAL>(magnitude_$REAL(x) | (bitcast<$RAW>(signed) & $SIGN));
 }
 
-// Integers in the order of the numbers, with -0 just below +0.
-fn rank_$REAL(x: $REAL) -> $RAW {
+// An unsigned integer that sorts as `x` does, with -0 just below +0.
+fn order_key_$REAL(x: $REAL) -> $RAW {
     return select(bitcast<$RAW>(x) | $SIGN, ~bitcast<$RAW>(x), is_negative_$REAL(x));
 }
 
@@ -69,31 +68,31 @@ fn equal_$REAL(a: $REAL, b: $REAL) -> bool {
 }
 
 fn less_$REAL(a: $REAL, b: $REAL) -> bool {
-    return are_ordered_$REAL(a, b) & (rank_$REAL(a) < rank_$REAL(b)) & !are_zeros_$REAL(a, b);
+    return are_ordered_$REAL(a, b) & (order_key_$REAL(a) < order_key_$REAL(b)) & !are_zeros_$REAL(a, b);
 }
 
 fn less_or_equal_$REAL(a: $REAL, b: $REAL) -> bool {
-    return are_ordered_$REAL(a, b) & ((rank_$REAL(a) <= rank_$REAL(b)) | are_zeros_$REAL(a, b));
+    return are_ordered_$REAL(a, b) & ((order_key_$REAL(a) <= order_key_$REAL(b)) | are_zeros_$REAL(a, b));
 }
 
 fn min_num_$REAL(a: $REAL, b: $REAL) -> $REAL {
-    return select(a, b, is_nan_$REAL(a) | (!is_nan_$REAL(b) & (rank_$REAL(b) < rank_$REAL(a))));
+    return select(a, b, is_nan_$REAL(a) | (!is_nan_$REAL(b) & (order_key_$REAL(b) < order_key_$REAL(a))));
 }
 
 fn max_num_$REAL(a: $REAL, b: $REAL) -> $REAL {
-    return select(a, b, is_nan_$REAL(a) | (!is_nan_$REAL(b) & (rank_$REAL(a) < rank_$REAL(b))));
+    return select(a, b, is_nan_$REAL(a) | (!is_nan_$REAL(b) & (order_key_$REAL(a) < order_key_$REAL(b))));
 }
 
 fn minimum_$REAL(a: $REAL, b: $REAL) -> $REAL {
-    return select(nan_$REAL(), select(a, b, rank_$REAL(b) < rank_$REAL(a)), are_ordered_$REAL(a, b));
+    return select(nan_$REAL(), select(a, b, order_key_$REAL(b) < order_key_$REAL(a)), are_ordered_$REAL(a, b));
 }
 
 fn maximum_$REAL(a: $REAL, b: $REAL) -> $REAL {
-    return select(nan_$REAL(), select(a, b, rank_$REAL(a) < rank_$REAL(b)), are_ordered_$REAL(a, b));
+    return select(nan_$REAL(), select(a, b, order_key_$REAL(a) < order_key_$REAL(b)), are_ordered_$REAL(a, b));
 }
 
 fn add_$REAL(a: $REAL, b: $REAL) -> $REAL {
-    return kept_$REAL(a + b);
+    return opaque_$REAL(a + b);
 }
 
 fn sub_$REAL(a: $REAL, b: $REAL) -> $REAL {
@@ -101,39 +100,39 @@ fn sub_$REAL(a: $REAL, b: $REAL) -> $REAL {
 }
 
 fn mul_$REAL(a: $REAL, b: $REAL) -> $REAL {
-    return kept_$REAL(a * b);
+    return opaque_$REAL(a * b);
 }
 
 fn fma_$REAL(a: $REAL, b: $REAL, c: $REAL) -> $REAL {
-    return kept_$REAL(fma(a, b, c));
+    return opaque_$REAL(fma(a, b, c));
 }
 
 fn div_$REAL(a: $REAL, b: $REAL) -> $REAL {
-    return kept_$REAL(a / kept_$REAL(b));
+    return opaque_$REAL(a / opaque_$REAL(b));
 }
 
 fn sqrt_$REAL(x: $REAL) -> $REAL {
-    return kept_$REAL(sqrt(x));
+    return opaque_$REAL(sqrt(x));
 }
 
 fn rsqrt_$REAL(x: $REAL) -> $REAL {
-    return div_$REAL(kept_$REAL(1.0), sqrt_$REAL(x));
+    return div_$REAL(opaque_$REAL(1.0), sqrt_$REAL(x));
 }
 
-// Whether every number as large as this is whole.
-fn is_huge_$REAL(x: $REAL) -> bool {
+// Whether the ULP of `x` is 1 or more, so that it is an integer already.
+fn lacks_fraction_bits_$REAL(x: $REAL) -> bool {
     return (magnitude_$REAL(x) >> $MANTISSA) >= $BIAS + $MANTISSA;
 }
 
 // WGSL's own `round` and `trunc` are not used, as some drivers get them wrong for f64.
 fn round_even_$REAL(x: $REAL) -> $REAL {
-    let whole = kept_$REAL(abs_$REAL(x) + power_of_two_$REAL($MANTISSA)) - power_of_two_$REAL($MANTISSA);
-    return select(copy_sign_$REAL(whole, x), x, is_huge_$REAL(x));
+    let whole = opaque_$REAL(abs_$REAL(x) + power_of_two_$REAL($MANTISSA)) - power_of_two_$REAL($MANTISSA);
+    return select(copy_sign_$REAL(whole, x), x, lacks_fraction_bits_$REAL(x));
 }
 
-// The whole number nearest to one that is far from huge.
+// The integer nearest to `x`, for |x| < 2^($MANTISSA - 1).
 fn nearest_$REAL(x: $REAL) -> $REAL {
-    return kept_$REAL(kept_$REAL(x + 1.5 * power_of_two_$REAL($MANTISSA)) - 1.5 * power_of_two_$REAL($MANTISSA));
+    return opaque_$REAL(opaque_$REAL(x + 1.5 * power_of_two_$REAL($MANTISSA)) - 1.5 * power_of_two_$REAL($MANTISSA));
 }
 
 fn trunc_$REAL(x: $REAL) -> $REAL {
@@ -155,40 +154,40 @@ fn round_$REAL(x: $REAL) -> $REAL {
     return select(whole, whole + copy_sign_$REAL(1.0, x), less_or_equal_$REAL(0.5, abs_$REAL(x - whole)));
 }
 
-// How far a subnormal's leading one lies below the place of a normal number's.
-fn shortfall_$REAL(x: $REAL) -> u32 {
+// The left shift that brings a subnormal's leading one to the implicit bit. It is 0 for a normal number.
+fn normalising_shift_$REAL(x: $REAL) -> u32 {
     let spare = $BITS - 1u - $MANTISSA;
     return max(u32(leading_zeros_$RAW(magnitude_$REAL(x))), spare) - spare;
 }
 
-// An ordinary number's digits, as an integer whose leading one is just above the mantissa.
+// The normalised significand of a finite nonzero number, as an integer that includes the implicit bit.
 fn significand_$REAL(x: $REAL) -> $RAW {
-    return ((magnitude_$REAL(x) << shortfall_$REAL(x)) & ($UNIT - 1)) | $UNIT;
+    return ((magnitude_$REAL(x) << normalising_shift_$REAL(x)) & ($UNIT - 1)) | $UNIT;
 }
 
-// The power of two at or below an ordinary number.
+// floor(log2 |x|), for a finite nonzero number.
 fn exponent_$REAL(x: $REAL) -> i32 {
-    return max(i32(magnitude_$REAL(x) >> $MANTISSA), 1) - i32(shortfall_$REAL(x)) - $BIAS;
+    return max(i32(magnitude_$REAL(x) >> $MANTISSA), 1) - i32(normalising_shift_$REAL(x)) - $BIAS;
 }
 
-// An ordinary number, scaled into [1, 2).
+// The magnitude of a finite nonzero number, scaled by a power of two into [1, 2).
 fn fraction_$REAL(x: $REAL) -> $REAL {
     return bitcast<$REAL>(significand_$REAL(x) + ($BIAS - 1) * $UNIT);
 }
 
-// Any number, with an ordinary one's size scaled into [1, 2).
-fn near_one_$REAL(x: $REAL) -> $REAL {
-    return kept_$REAL(select(x, copy_sign_$REAL(fraction_$REAL(x), x), is_ordinary_$REAL(x)));
+// `x` with its magnitude scaled into [1, 2). Zeros, infinities and NaNs stay as they are.
+fn normalised_$REAL(x: $REAL) -> $REAL {
+    return opaque_$REAL(select(x, copy_sign_$REAL(fraction_$REAL(x), x), is_finite_nonzero_$REAL(x)));
 }
 
-// Any number times 2 to any `exponent`, worked out on its bits.
-fn placed_$REAL(x: $REAL, exponent: i32) -> $REAL {
+// x * 2^exponent for any operands, in integer arithmetic so that subnormals are not flushed.
+fn ldexp_$REAL(x: $REAL, exponent: i32) -> $REAL {
     let biased = min(exponent_$REAL(x) + exponent + $BIAS, 2 * $BIAS + 1);
     let dropped = u32(clamp(1 - biased, 0, $MANTISSA + 2)) + 1u;
     let digits = significand_$REAL(x) << 1u;
     let rounded = (digits + ($RAW(1) << (dropped - 1u)) - 1 + ((digits >> dropped) & 1)) >> dropped;
     let size = min($RAW(max(biased - 1, 0)) * $UNIT + rounded, $INFINITY);
-    return kept_$REAL(select(x, copy_sign_$REAL(bitcast<$REAL>(size), x), is_ordinary_$REAL(x)));
+    return opaque_$REAL(select(x, copy_sign_$REAL(bitcast<$REAL>(size), x), is_finite_nonzero_$REAL(x)));
 }
 
 fn power_of_two_$REAL(exponent: i32) -> $REAL {
@@ -198,10 +197,10 @@ fn power_of_two_$REAL(exponent: i32) -> $REAL {
 // `x` times 2 to the `exponent`, in two steps so that neither factor overflows.
 fn scale_$REAL(x: $REAL, exponent: i32) -> $REAL {
     let part = exponent >> 1u;
-    return mul_$REAL(kept_$REAL(x * power_of_two_$REAL(part)), power_of_two_$REAL(exponent - part));
+    return mul_$REAL(opaque_$REAL(x * power_of_two_$REAL(part)), power_of_two_$REAL(exponent - part));
 }
 
-// Long division of the digits, which is exact.
+// Long division of the significands, which is exact.
 fn rem_$REAL(a: $REAL, b: $REAL) -> $REAL {
     if !is_finite_$REAL(a) | is_nan_$REAL(b) | (magnitude_$REAL(b) == 0) {
         return nan_$REAL();

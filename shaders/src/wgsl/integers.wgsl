@@ -5,7 +5,7 @@ fn join_words(low: u32, high: u32) -> u64 {
 }
 
 // The four bytes that start `shift` bits into two words.
-fn funnel(low: u32, high: u32, shift: u32) -> u32 {
+fn funnel_shift(low: u32, high: u32, shift: u32) -> u32 {
     return (low >> shift) | ((high << 1u) << (31u - shift));
 }
 

@@ -1,4 +1,4 @@
-// Where a thread stands, and how it talks to the host.
+// A thread's ids, and the log through which it reports to the host.
 
 struct Dispatch { first_workgroup: u32, zero: u32 }
 
@@ -12,30 +12,30 @@ var<private> group: u32;
 // The workgroup's number in this dispatch, which picks its share of scratch memory.
 var<private> slot: u32;
 
-// A zero that the shader compiler cannot see through.
+// A zero that is opaque to the shader compiler, which so cannot fold what it is added to.
 var<private> zero: u32;
 
-// Tells the host not to trust this run.
-fn give_up(reason: u32) {
-    atomicMax(&host_log[1], reason);
+// Voids the run. The host reports the error that has this number.
+fn report_error(error: u32) {
+    atomicMax(&host_log[1], error);
 }
 
-// Some drivers end every loop once a thread has run too many turns.
-fn loops_still_turn() -> bool {
-    var turns = 0u;
-    while turns < zero + 2u {
-        turns += 1u;
+// Some drivers end every loop once a thread has run too many iterations.
+fn loops_still_run() -> bool {
+    var iterations = 0u;
+    while iterations < zero + 2u {
+        iterations += 1u;
     }
-    return turns == 2u;
+    return iterations == 2u;
 }
 
-// Whether a loop that may be waiting for another thread should take one more turn.
-fn is_patient(turns: u32, reason: u32) -> bool {
-    if turns % 1024u != 0u {
+// Bounds a spin loop: whether it may go on. It reports `error` after 2^20 iterations, and stops after any error.
+fn is_patient(iterations: u32, error: u32) -> bool {
+    if iterations % 1024u != 0u {
         return true;
     }
-    if turns >= 1048576u {
-        give_up(reason);
+    if iterations >= 1048576u {
+        report_error(error);
     }
     return atomicLoad(&host_log[1]) == 0u;
 }
@@ -46,7 +46,7 @@ var<private> log_step: u32;
 // Opens a record with room for `words` of arguments, and gives where those go.
 fn open_record(site: u32, words: u32) -> u32 {
     let size = arrayLength(&host_log);
-    // Once the log is full its count stands still, so that it cannot wrap.
+    // Once the log is full its count is left alone, so that it cannot wrap.
     if atomicLoad(&host_log[0]) > size {
         return size;
     }

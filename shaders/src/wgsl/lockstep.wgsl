@@ -1,9 +1,9 @@
-// How the threads of a workgroup act as one. All of them must make each call.
+// Votes and shuffles across a workgroup. Each has a barrier, so all threads must make each call.
 
 // Only two are used. The rest keep the arrays after it aligned.
 var<workgroup> votes: array<atomic<u32>, 8>;
 
-var<private> ballot_number: u32;
+var<private> vote_number: u32;
 
 fn clear_votes() {
     if thread == 0u {
@@ -13,29 +13,31 @@ fn clear_votes() {
     workgroupBarrier();
 }
 
-// Two boxes take turns, so that a quick thread cannot spoil the one that a slow thread has yet to read.
+// Double-buffered, so one barrier is enough: a fast thread cannot overwrite a vote that a slow one has yet to read.
 fn workgroup_any(holds: bool) -> bool {
-    ballot_number += 1u;
+    vote_number += 1u;
     if holds {
-        atomicStore(&votes[ballot_number % 2u], ballot_number);
+        atomicStore(&votes[vote_number % 2u], vote_number);
     }
     workgroupBarrier();
-    return atomicLoad(&votes[ballot_number % 2u]) == ballot_number;
+    return atomicLoad(&votes[vote_number % 2u]) == vote_number;
 }
 
-// A word for each thread, twice over: the halves take turns.
-var<workgroup> board: array<u32, 2u * THREADS>;
+// A word for each thread, double-buffered like the votes.
+var<workgroup> exchange_buffer: array<u32, 2u * THREADS>;
 
-var<private> board_start: u32;
+var<private> exchange_start: u32;
 
+// Writes this thread's word, and waits until every thread has.
 fn publish(word: u32) {
-    board_start = THREADS - board_start;
-    board[board_start + thread] = word;
+    exchange_start = THREADS - exchange_start;
+    exchange_buffer[exchange_start + thread] = word;
     workgroupBarrier();
 }
 
+// The word that thread `source` last published.
 fn published(source: u32) -> u32 {
-    return board[board_start + source];
+    return exchange_buffer[exchange_start + source];
 }
 
 // Gives `word` as thread `source` holds it.

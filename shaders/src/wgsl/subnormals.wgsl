@@ -1,7 +1,7 @@
-// For adapters that take an f32 subnormal for zero: where that may have mattered, the op is done again in f64.
+// For adapters that flush f32 subnormals to zero: where that may have mattered, the op is done again in f64.
 
 fn add_f32(a: f32, b: f32) -> f32 {
-    let sum = kept_f32(a + b);
+    let sum = opaque_f32(a + b);
     if magnitude_f32(sum) < (32u << 23u) {
         return narrow_f32(widen_f32(a) + widen_f32(b));
     }
@@ -9,15 +9,15 @@ fn add_f32(a: f32, b: f32) -> f32 {
 }
 
 fn mul_f32(a: f32, b: f32) -> f32 {
-    let product = kept_f32(a * b);
-    if !is_ordinary_f32(product) {
+    let product = opaque_f32(a * b);
+    if !is_finite_nonzero_f32(product) {
         return narrow_f32(widen_f32(a) * widen_f32(b));
     }
     return product;
 }
 
 fn fma_f32(a: f32, b: f32, c: f32) -> f32 {
-    let sum = kept_f32(fma(a, b, c));
+    let sum = opaque_f32(fma(a, b, c));
     let least = min(min(magnitude_f32(a) - 1u, magnitude_f32(b) - 1u), min(magnitude_f32(c) - 1u, magnitude_f32(sum)));
     if least < 0x800000u {
         return wide_fma_f32(a, b, c);
@@ -26,9 +26,9 @@ fn fma_f32(a: f32, b: f32, c: f32) -> f32 {
 }
 
 fn div_f32(a: f32, b: f32) -> f32 {
-    let quotient = kept_f32(a / kept_f32(b));
-    if !is_ordinary_f32(quotient) {
-        return narrow_f32(kept_f64(widen_f32(a) / kept_f64(widen_f32(b))));
+    let quotient = opaque_f32(a / opaque_f32(b));
+    if !is_finite_nonzero_f32(quotient) {
+        return narrow_f32(opaque_f64(widen_f32(a) / opaque_f64(widen_f32(b))));
     }
     return quotient;
 }
@@ -37,5 +37,5 @@ fn sqrt_f32(x: f32) -> f32 {
     if magnitude_f32(x) - 1u < 0x7FFFFFu {
         return narrow_f32(sqrt(widen_f32(x)));
     }
-    return kept_f32(sqrt(x));
+    return opaque_f32(sqrt(x));
 }

@@ -28,7 +28,7 @@ impl<'a> Writer<'a> {
             let error =
                 Error::unsupported("only some threads of a workgroup come to this barrier, which WGSL cannot express");
             let error = self.log.add_error(error.at(span).hint("the simulator says whether the kernel is at fault"));
-            self.code.line(format!("if !{active} {{ give_up({error}u); }}"));
+            self.code.line(format!("if !{active} {{ report_error({error}u); }}"));
         }
     }
 

@@ -130,8 +130,8 @@ impl Writer<'_> {
         match op {
             Convert::SignExtend => self.sign_extend(a, result),
             Convert::FloatToFloat => convert_float(&x, from, to),
-            Convert::SignedToFloat => format!("kept_{to}({to}({}))", signed(Repr::of(from), &x)),
-            Convert::UnsignedToFloat => format!("kept_{to}({to}({x}))"),
+            Convert::SignedToFloat => format!("opaque_{to}({to}({}))", signed(Repr::of(from), &x)),
+            Convert::UnsignedToFloat => format!("opaque_{to}({to}({x}))"),
             Convert::FloatToSigned => format!("to_signed_{}_{from}({x})", Repr::of(to)),
             Convert::FloatToUnsigned => format!("to_unsigned_{}_{from}({x})", Repr::of(to)),
         }

@@ -122,7 +122,7 @@ impl Writer<'_> {
         }
         let shift = self.code.temporary("shift", &format!("{offset} % 4u * 8u"));
         let shifted = (0..bytes.div_ceil(4) as usize).map(|i| match words.get(i + 1) {
-            Some(next) => format!("funnel({}, {next}, {shift})", words[i]),
+            Some(next) => format!("funnel_shift({}, {next}, {shift})", words[i]),
             None => format!("({} >> {shift})", words[i]),
         });
         shifted.collect()

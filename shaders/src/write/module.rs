@@ -43,13 +43,13 @@ impl Writer<'_> {
         if uses_subgroup_ops || self.plan.matrices.methods.any_cooperative() {
             inputs += ",\n        @builtin(subgroup_invocation_id) lane: u32";
             let error = self.log.add_error(Error::unsupported("the adapter does not fill its subgroups in order"));
-            code.line(format!("if lane != thread % {}u {{ give_up({error}u); }}", self.facts.native_lanes));
+            code.line(format!("if lane != thread % {}u {{ report_error({error}u); }}", self.facts.native_lanes));
         }
         code.line("kernel();");
         if body.names.contains("loop") || body.names.contains("for") {
             let error = Error::unsupported("the adapter cut a loop short")
                 .hint("older versions of lavapipe stop a thread after 65,535 turns; that of Mesa 26 does not");
-            code.line(format!("if !loops_still_turn() {{ give_up({}u); }}", self.log.add_error(error)));
+            code.line(format!("if !loops_still_run() {{ report_error({}u); }}", self.log.add_error(error)));
         }
         code.into_function(&format!("@compute @workgroup_size(THREADS)\nfn main({inputs})"))
     }

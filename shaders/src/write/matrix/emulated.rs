@@ -56,17 +56,17 @@ impl<'a> Writer<'a> {
     fn sum_like_hopper(&mut self, group: &[Product], sums: &[Sum], ty: Type) {
         let [a, b, _] = self.operand_types(group[0].op);
         for Sum { result, initial } in sums {
-            self.code.line(format!("var {result}_top = {};", exponent(initial, ty)));
+            self.code.line(format!("var {result}_exponent = {};", exponent(initial, ty)));
         }
         self.for_each_term(group, |result, x, y| {
-            format!("{result}_top = max({result}_top, {} + {});", exponent(x, a), exponent(y, b))
+            format!("{result}_exponent = max({result}_exponent, {} + {});", exponent(x, a), exponent(y, b))
         });
 
         for Sum { result, initial } in sums {
-            self.code.line(format!("var {result}_sum = cut_term(widen_f32({initial}), {result}_top);"));
+            self.code.line(format!("var {result}_sum = truncate_term(widen_f32({initial}), {result}_exponent);"));
         }
         self.for_each_term(group, |result, x, y| {
-            format!("{result}_sum += cut_term(widen_f32({x}) * widen_f32({y}), {result}_top);")
+            format!("{result}_sum += truncate_term(widen_f32({x}) * widen_f32({y}), {result}_exponent);")
         });
 
         for Sum { result, .. } in sums {

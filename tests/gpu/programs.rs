@@ -1,4 +1,4 @@
-//! Runs a kernel on the simulator and on the adapter, and holds the two to the same bytes.
+//! Builds a program around a kernel, runs it on the simulator and on the adapter, and compares the bytes.
 
 use warpcheck::gpu::Gpu;
 use warpcheck_ir::{Alloc, Builder, Geometry, Launch, Op, Program, Result, Space, Type, Value};
@@ -8,10 +8,12 @@ use warpcheck_sim::{Argument, Buffer, Checks, Device, Options};
 pub fn program(geometry: Geometry, buffers: usize, body: impl FnOnce(&mut Builder, &[Value])) -> Program {
     let mut b = Builder::default();
     let buffers: Vec<_> = (0..buffers).map(|_| b.param(Type::Buffer)).collect();
-    let [grid, block] = [geometry.grid, geometry.block].map(|sizes| sizes.map(|size| b.index(size.into())));
+    let grid = geometry.grid.map(|size| b.index(size.into()));
+    let block = geometry.block.map(|size| b.index(size.into()));
     b.begin_block();
     body(&mut b, &buffers);
-    let (body, subgroup_size) = (b.end_block(&[]), geometry.subgroup_size);
+    let body = b.end_block(&[]);
+    let subgroup_size = geometry.subgroup_size;
     b.effect(Op::Launch(Box::new(Launch { name: "test".into(), grid, block, subgroup_size, generated: false, body })));
     let host = b.finish(&[]);
     host.verify().expect("the test's kernel is well formed");
@@ -32,22 +34,26 @@ pub fn alloc(b: &mut Builder, space: Space, bytes: u32) -> Value {
     b.alloc(Alloc { space, bytes, name: "memory".into(), element: Type::I8, temporary: false })
 }
 
-/// What the program leaves in its buffers, and what it prints.
-pub fn run(program: &Program, inputs: &[Vec<u8>], device: Option<&mut dyn Device>) -> Result<(Vec<Vec<u8>>, String)> {
+pub struct Outputs {
+    pub buffers: Vec<Vec<u8>>,
+    pub printed: String,
+}
+
+/// Runs the program's launch on `device`, or else on the simulator.
+pub fn run(program: &Program, inputs: &[Vec<u8>], device: Option<&mut dyn Device>) -> Result<Outputs> {
     let mut arguments: Vec<_> = inputs.iter().map(|bytes| Argument::Buffer(Buffer::filled(bytes.clone()))).collect();
     let options = Options { checks: Checks::NONE, ..Options::default() };
     let outcome = warpcheck_sim::run(program, &mut arguments, &options, device)?;
     let bytes = |argument| if let Argument::Buffer(buffer) = argument { buffer.bytes().to_vec() } else { Vec::new() };
-    Ok((arguments.into_iter().map(bytes).collect(), outcome.printed))
+    Ok(Outputs { buffers: arguments.into_iter().map(bytes).collect(), printed: outcome.printed })
 }
 
 pub fn assert_agree(gpu: &mut Gpu, program: &Program, inputs: &[Vec<u8>], what: &str) {
-    let outcomes = [run(program, inputs, None), run(program, inputs, Some(gpu))];
-    let [(wanted, wanted_text), (got, got_text)] =
-        outcomes.map(|it| it.unwrap_or_else(|error| panic!("{what}: {error}")));
-    for (buffer, (wanted, got)) in wanted.iter().zip(&got).enumerate() {
+    let wanted = run(program, inputs, None).unwrap_or_else(|error| panic!("{what}, on the simulator: {error}"));
+    let got = run(program, inputs, Some(gpu)).unwrap_or_else(|error| panic!("{what}, on the adapter: {error}"));
+    for (buffer, (wanted, got)) in wanted.buffers.iter().zip(&got.buffers).enumerate() {
         let first = wanted.iter().zip(got).position(|(wanted, got)| wanted != got);
         assert_eq!(first, None, "{what}: this byte of buffer {buffer} differs");
     }
-    assert_eq!(got_text, wanted_text, "{what}");
+    assert_eq!(got.printed, wanted.printed, "{what}");
 }
