@@ -14,33 +14,33 @@ fn held(ty: &Type) -> Option<Type> {
     ty.other()?.values.first()?.ty().cloned()
 }
 
-fn parse_execute(p: &mut Parser, d: &mut Draft) -> Result<()> {
-    p.format(d, "{ [ $dependencies ] }?")?;
+fn parse_execute(p: &mut Parser, state: &mut OperationState) -> Result<()> {
+    p.format(state, "{ [ $dependencies ] }?")?;
     if p.sees("(") {
         p.list("()", |p| {
-            d.add("values", [p.operand()?]);
+            state.add("values", [p.operand()?]);
             p.expect("as")?;
             let (Argument { name, ty }, _) = p.argument()?;
-            d.arguments.push(Argument { name, ty: held(&ty).unwrap_or(ty) });
+            state.arguments.push(Argument { name, ty: held(&ty).unwrap_or(ty) });
             Ok(())
         })?;
     }
-    d.result_types.push(Type::named("async.token"));
-    p.format(d, "{ -> types(result) }? region")
+    state.result_types.push(Type::named("async.token"));
+    p.format(state, "{ -> types(result) }? region")
 }
 
-fn parse_await(p: &mut Parser, d: &mut Draft) -> Result<()> {
-    p.format(d, "$awaited :")?;
-    d.result_types.extend(held(&p.ty()?));
+fn parse_await(p: &mut Parser, state: &mut OperationState) -> Result<()> {
+    p.format(state, "$awaited :")?;
+    state.result_types.extend(held(&p.ty()?));
     Ok(())
 }
 
 fn execute(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let yielded = cx.region(op.region(0)?, &cx.all(op.group("values"))?)?;
-    cx.give_all(op, &[vec![Val::Token], yielded].concat())
+    let yielded = cx.lower_region(op.region(0)?, &cx.values.get_all(op.group("values"))?)?;
+    cx.set_results(op, &[vec![Val::Token], yielded].concat())
 }
 
 fn wait(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let awaited = cx.get(op, "awaited")?;
-    if op.results.is_empty() { Ok(()) } else { cx.give(op, awaited) }
+    let awaited = cx.operands(op).get("awaited")?;
+    if op.results.is_empty() { Ok(()) } else { cx.set_result(op, awaited) }
 }

@@ -3,7 +3,6 @@
 use super::builtin::nothing;
 use super::prelude::*;
 use super::tensor::result_shape;
-use crate::lower::Tensor;
 use warpcheck_ir::Op;
 
 const ALLOC: &str = "( $sizes ) { copy ( $copy ) }? { size_hint = $hint }? : type(result)";
@@ -23,59 +22,68 @@ pub static OPS: &[OpDef] = &[
 ];
 
 /// Before LLVM 20, only the memref's type is written.
-fn parse_to_tensor(p: &mut Parser, draft: &mut Draft) -> Result<()> {
-    p.format(draft, "$source ?restrict ?writable : type($source) { to type(result) }?")?;
-    if let ([], Some(memref)) = (&draft.result_types[..], p.type_of(draft.group("source")[0])?.shaped()) {
+fn parse_to_tensor(p: &mut Parser, state: &mut OperationState) -> Result<()> {
+    p.format(state, "$source ?restrict ?writable : type($source) { to type(result) }?")?;
+    if let ([], Some(memref)) = (&state.result_types[..], p.type_of(state.group("source")[0])?.shaped()) {
         let shaped = crate::syntax::Shaped { layout: None, space: None, ..memref.clone() };
-        draft.result_types.push(Type::new(TypeKind::Tensor(shaped)));
+        state.result_types.push(Type::new(TypeKind::Tensor(shaped)));
     }
     Ok(())
 }
 
-fn parse_to_buffer(p: &mut Parser, draft: &mut Draft) -> Result<()> {
-    p.format(draft, "$source ?read_only :")?;
+fn parse_to_buffer(p: &mut Parser, state: &mut OperationState) -> Result<()> {
+    p.format(state, "$source ?read_only :")?;
     let first = p.ty()?;
-    draft.result_types.push(if p.eat("to") { p.ty()? } else { first });
+    state.result_types.push(if p.eat("to") { p.ty()? } else { first });
     Ok(())
 }
 
 fn alloc_tensor(cx: &mut Lowering, op: &Operation) -> Result<()> {
     if op.optional("copy").is_some() {
-        let copy = cx.snapshot(&cx.tensor(op, "copy")?)?;
-        return cx.give(op, copy);
+        let copy = cx.operands(op).tensor("copy")?.snapshot(cx)?;
+        return cx.set_result(op, copy);
     }
     let (element, sizes) = result_shape(cx, op, "sizes")?;
     let space = op.attr("memory_space").or(op.result_type()?.shaped().and_then(|shaped| shaped.space.as_ref()));
     let is_shared = space.map(MemorySpace::of) == Some(MemorySpace::Workgroup);
-    cx.give(op, if is_shared { Tensor::shared(element, &sizes) } else { Tensor::undefined(element, &sizes) })
+    cx.set_result(
+        op,
+        if is_shared { Tensor::in_workgroup_memory(element, &sizes) } else { Tensor::undefined(element, &sizes) },
+    )
 }
 
 /// The memref that is the op's first operand, as a tensor that is a value only if nothing writes that memory.
 pub fn contents(cx: &mut Lowering, op: &Operation) -> Result<Tensor> {
-    let memref = MemRef::clone(&*cx.memref(op, 0)?);
-    Ok(if cx.interface.is_read_only(memref.base.buffer) { cx.frozen(memref) } else { cx.in_place(memref) })
+    let memref = MemRef::clone(&*cx.operands(op).memref(0)?);
+    Ok(if super::hal::is_read_only(cx, memref.base.buffer) {
+        cx.buffers.read_only(memref)
+    } else {
+        cx.buffers.in_place(memref)
+    })
 }
 
 /// Gives what the op's memref holds now.
 pub fn load(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let contents = contents(cx, op)?;
-    let tensor = cx.snapshot(&contents)?;
-    cx.give(op, tensor)
+    let tensor = contents.snapshot(cx)?;
+    cx.set_result(op, tensor)
 }
 
 /// Copies the op's first operand to the memref that is its second.
 pub fn store(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (source, target) = (cx.array(op, 0)?, MemRef::clone(&*cx.memref(op, 1)?));
-    let target = cx.in_place(target);
-    cx.check_sizes(op, &source.sizes, &target.sizes)?;
-    cx.write(&target, &source)
+    let (source, target) = (arrays::operand(cx, op, 0)?, MemRef::clone(&*cx.operands(op).memref(1)?));
+    let target = cx.buffers.in_place(target);
+    arrays::check_sizes(cx, op, &source.sizes, &target.sizes)?;
+    target.copy_from(cx, &source)
 }
 
 /// The buffer that the op's one result is only stored to, if the op may as well fill that as the tensor `initial`.
 ///
 /// IREE scatters into a part of a result and fills the rest through the buffer, and a copy of it all would undo that.
 pub fn final_buffer(cx: &mut Lowering, op: &Operation, initial: ValueId) -> Result<Option<Tensor>> {
-    let ([result], Some(function), Level::Host) = (&op.results[..], cx.function(), cx.level) else { return Ok(None) };
+    let ([result], Some(function), Level::Host) = (&op.results[..], cx.calls.current(), cx.execution.level) else {
+        return Ok(None);
+    };
     let ops = || function.op.children();
     let mut users = ops().filter(|other| other.any(&|inner| inner.operands.contains(&result.id)));
     let (Some(store), None) = (users.next(), users.next()) else { return Ok(None) };
@@ -86,40 +94,42 @@ pub fn final_buffer(cx: &mut Lowering, op: &Operation, initial: ValueId) -> Resu
         let gives_initial = load.results.iter().any(|result| result.id == initial);
         gives_initial && load.name.starts_with("iree_codegen.load_from_") && load.operands[..] == [buffer]
     });
-    let is_blank = is_loaded || cx.tensor(op, initial)?.is_undefined();
+    let is_blank = is_loaded || cx.operands(op).tensor(initial)?.is_undefined();
     let is_written_before = ops().take_while(|other| !std::ptr::eq(*other, store)).any(|other| {
         other.any(&|inner| inner.operands.contains(&buffer) && !inner.name.starts_with("iree_codegen.load_from_"))
     });
-    Ok(match cx.value(buffer) {
-        Ok(Val::MemRef(memref)) if is_blank && !is_written_before => Some(cx.in_place((*memref).clone())),
+    Ok(match cx.values.get(buffer) {
+        Ok(Val::MemRef(memref)) if is_blank && !is_written_before => Some(cx.buffers.in_place((*memref).clone())),
         _ => None,
     })
 }
 
 fn to_buffer(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (source, ty) = (cx.array(op, "source")?, op.result_type()?);
-    let space = cx.placement(ty.shaped().map_or(MemorySpace::Global, |shaped| shaped.memory_space()));
-    let memref = cx.allocate(cx.name(op.results[0].id), space, &source.element, &source.sizes, false)?;
-    let target = cx.in_place(memref.clone());
-    cx.write(&target, &source)?;
-    cx.give(op, memref)
+    let (source, ty) = (arrays::operand(cx, op, "source")?, op.result_type()?);
+    let space = cx.execution.allocation_space(ty.shaped().map_or(MemorySpace::Global, |shaped| shaped.memory_space()));
+    let memref =
+        MemRef::allocate(&mut cx.b, cx.values.name(op.results[0].id), space, &source.element, &source.sizes, false)?;
+    let target = cx.buffers.in_place(memref.clone());
+    target.copy_from(cx, &source)?;
+    cx.set_result(op, memref)
 }
 
 fn materialize(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let source = cx.tensor(op, "source")?;
+    let source = cx.operands(op).tensor("source")?;
     super::linalg::give_view(cx, op, "dest", &source)
 }
 
 /// Frees each buffer once, unless it is retained, and tells for each retained one whether it was to be freed.
 fn dealloc(cx: &mut Lowering, op: &Operation) -> Result<()> {
     op.require(op.group("memrefs").len() == op.group("conditions").len(), "needs a condition for each memref")?;
-    let buffers =
-        |group| op.group(group).iter().map(|&id| Ok(cx.memref(op, id)?.base.buffer)).collect::<Result<Values>>();
+    let buffers = |group| {
+        op.group(group).iter().map(|&id| Ok(cx.operands(op).memref(id)?.base.buffer)).collect::<Result<Values>>()
+    };
     let (listed, retained) = (buffers("memrefs")?, buffers("retained")?);
     let mut owned = vec![cx.b.bool(false); retained.len()];
     let mut spared: Vec<(Value, Value)> = retained.iter().map(|&buffer| (buffer, cx.b.bool(true))).collect();
     for (&buffer, &condition) in listed.iter().zip(op.group("conditions")) {
-        let (condition, b) = (cx.condition(op, condition)?, &mut cx.b);
+        let (condition, b) = (cx.operands(op).condition(condition)?, &mut cx.b);
         let is = |b: &mut Builder, other, when| {
             let [x, y] = [buffer, other].map(|buffer| b.bits(buffer, 0, ir::Type::I32));
             let same = b.compare(Compare::Eq, x, y);
@@ -135,10 +145,10 @@ fn dealloc(cx: &mut Lowering, op: &Operation) -> Result<()> {
             b.and(frees, is_not)
         });
         spared.push((buffer, frees));
-        cx.when(frees, |cx| {
+        control::when(cx, frees, |cx| {
             cx.b.effect(Op::Free { buffer });
             Ok(())
         })?;
     }
-    cx.give_scalars(op, &owned)
+    cx.set_scalar_results(op, &owned)
 }

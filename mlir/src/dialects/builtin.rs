@@ -11,7 +11,7 @@ pub static OPS: &[OpDef] = &[
 
 /// Gives each result its operand's value.
 pub fn forward(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    cx.give_all(op, &cx.all(&op.operands)?)
+    cx.set_results(op, &cx.values.get_all(&op.operands)?)
 }
 
 pub fn nothing(_: &mut Lowering, _: &Operation) -> Result<()> {
@@ -19,26 +19,27 @@ pub fn nothing(_: &mut Lowering, _: &Operation) -> Result<()> {
 }
 
 pub fn poison(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let poison = cx.poison(op.result_type()?)?;
-    cx.give(op, poison)
+    let poison = constant::poison(cx, op.result_type()?)?;
+    cx.set_result(op, poison)
 }
 
 /// A cast that a partial conversion to the LLVM dialect has left.
 fn conversion(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let inputs = cx.all(&op.operands)?;
-    if inputs.len() == op.results.len() && inputs.iter().zip(&op.results).all(|(val, result)| cx.fits(val, &result.ty))
+    let inputs = cx.values.get_all(&op.operands)?;
+    if inputs.len() == op.results.len()
+        && inputs.iter().zip(&op.results).all(|(val, result)| val.has_type(&cx.b, &result.ty))
     {
-        return cx.give_all(op, &inputs);
+        return cx.set_results(op, &inputs);
     }
     let converted = if let [input] = &inputs[..] { converted(cx, input, op.result_type()?) } else { None };
     let refusal = || op.unsupported("between these types");
-    cx.give(op, converted.filter(|val| cx.fits(val, &op.results[0].ty)).ok_or_else(refusal)?)
+    cx.set_result(op, converted.filter(|val| val.has_type(&cx.b, &op.results[0].ty)).ok_or_else(refusal)?)
 }
 
 fn converted(cx: &mut Lowering, val: &Val, to: &Type) -> Option<Val> {
     let list = |values: &[Value]| Val::Aggregate(values.iter().map(|&value| value.into()).collect());
     Some(match (val, to.kind()) {
-        (Val::MemRef(memref), TypeKind::Pointer { .. }) => cx.address(memref, memref.offset).ok()?.into(),
+        (Val::MemRef(memref), TypeKind::Pointer { .. }) => memref.address(&mut cx.b, memref.offset).ok()?.into(),
         (Val::MemRef(memref), TypeKind::Struct { fields, .. }) if fields.len() == 2 => {
             descriptor::unranked(cx, memref).ok()?
         }
@@ -74,7 +75,7 @@ fn converted(cx: &mut Lowering, val: &Val, to: &Type) -> Option<Val> {
                 ir::Type::Int(_) if !scalar.is_float() => Some(cx.b.resize(value, scalar, true)),
                 _ => None,
             };
-            Val::flatten(std::slice::from_ref(val)).into_iter().map(cast).collect::<Option<Values>>()?.into()
+            val.ir_values().into_iter().map(cast).collect::<Option<Values>>()?.into()
         }
         _ => return None,
     })

@@ -1,19 +1,10 @@
 //! The `cf` dialect, and the terminators of other dialects that mean the same.
 
-use super::Meaning;
+use super::branch;
 use super::prelude::*;
-use crate::Origin;
 use crate::lower::{Edge, Jump};
+use crate::origin::Origin;
 use warpcheck_ir::{FindingKind, Id, Message};
-
-const fn branch(
-    name: &'static str,
-    operands: &'static str,
-    format: &'static str,
-    jump: fn(&mut Lowering, &Operation) -> Result<Jump>,
-) -> OpDef {
-    OpDef { name, operands, syntax: Syntax::Format(format), meaning: Meaning::Branch(jump) }
-}
 
 const CONDITIONAL: &str = "$condition clauses , successor($if_true) , successor($if_false)";
 
@@ -37,7 +28,7 @@ pub static OPS: &[OpDef] = &[
 
 fn edge(cx: &Lowering, op: &Operation, successor: usize, operands: &[ValueId]) -> Result<Edge> {
     let &block = op.successors.get(successor).ok_or_else(|| op.invalid("has too few successors"))?;
-    Ok(Edge { block: block as usize, args: cx.all(operands)? })
+    Ok(Edge { block: block as usize, args: cx.values.get_all(operands)? })
 }
 
 fn always(cx: &mut Lowering, op: &Operation) -> Result<Jump> {
@@ -45,7 +36,7 @@ fn always(cx: &mut Lowering, op: &Operation) -> Result<Jump> {
 }
 
 fn conditional(cx: &mut Lowering, op: &Operation) -> Result<Jump> {
-    let cases = vec![(cx.condition(op, "condition")?, edge(cx, op, 0, op.group("if_true"))?)];
+    let cases = vec![(cx.operands(op).condition("condition")?, edge(cx, op, 0, op.group("if_true"))?)];
     Ok(Jump { cases, otherwise: Some(edge(cx, op, 1, op.group("if_false"))?) })
 }
 
@@ -56,25 +47,25 @@ fn unreachable(cx: &mut Lowering, _: &Operation) -> Result<Jump> {
 }
 
 /// `%v : i32, [default: ^a, 1: ^b]` in `cf`, and `%v : i32, ^a [1: ^b]` in `llvm`.
-fn parse_switch(p: &mut Parser, draft: &mut Draft) -> Result<()> {
-    p.format(draft, "$value : type($value) , { [ default : successor($default) | successor($default) [ }")?;
+fn parse_switch(p: &mut Parser, state: &mut OperationState) -> Result<()> {
+    p.format(state, "$value : type($value) , { [ default : successor($default) | successor($default) [ }")?;
     let (mut values, mut counts) = (Vec::new(), Vec::new());
     while !p.eat("]") {
         p.eat(",");
         values.push(p.integer()?);
         p.expect(":")?;
-        let operands = p.successor(draft)?;
+        let operands = p.successor(state)?;
         counts.push(operands.len() as i64);
-        draft.add("cases", operands);
+        state.add("cases", operands);
     }
-    draft.set("case_values", Attr::of_ints(values));
-    draft.set("case_operand_segments", Attr::of_ints(counts));
-    p.format(draft, "clauses")
+    state.set("case_values", Attr::of_ints(values));
+    state.set("case_operand_segments", Attr::of_ints(counts));
+    p.format(state, "clauses")
 }
 
 fn switch(cx: &mut Lowering, op: &Operation) -> Result<Jump> {
-    let (value, counts) = (cx.scalar(op, "value")?, op.ints("case_operand_segments")?);
-    let (values, mut operands) = (op.read("case_values", Attr::ints)?.unwrap_or_default(), op.group("cases"));
+    let (value, counts) = (cx.operands(op).scalar("value")?, op.ints("case_operand_segments")?);
+    let (values, mut operands) = (op.optional_attr("case_values", Attr::ints)?.unwrap_or_default(), op.group("cases"));
     op.require(values.len() == counts.len() && !cx.b.type_of(value).is_float(), "needs an integer for each case")?;
     let mut cases = Vec::new();
     for (i, (case, count)) in values.into_iter().zip(counts).enumerate() {
@@ -85,10 +76,10 @@ fn switch(cx: &mut Lowering, op: &Operation) -> Result<Jump> {
 }
 
 fn assert(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (holds, text) = (cx.condition(op, "condition")?, op.text("msg")?);
+    let (holds, text) = (cx.operands(op).condition("condition")?, op.text("msg")?);
     let failed = cx.b.not(holds);
-    cx.when(failed, |cx| {
-        match cx.level {
+    control::when(cx, failed, |cx| {
+        match cx.execution.level {
             Level::Host => cx.b.print(Message::text(&format!("{text}\n"))),
             _ => print_cuda_line(cx, op, text),
         }
@@ -101,12 +92,15 @@ fn assert(cx: &mut Lowering, op: &Operation) -> Result<()> {
 /// Prints what CUDA prints for each thread that fails an assertion.
 fn print_cuda_line(cx: &mut Lowering, op: &Operation, text: &str) {
     const UNKNOWN: &str = "(unknown)";
-    let origin = Origin::of_op(cx.module.text, op.span.start as usize);
+    let origin = Origin::of_op(cx.tree.text, op.span.start as usize);
     let (file, line) = origin.as_ref().map_or((UNKNOWN, 0), |origin| (&origin.file, origin.line));
     let function = origin.as_ref().and_then(|origin| origin.name.as_deref()).unwrap_or(UNKNOWN);
     let place = Message::escape(&format!("{file}:{line}: {function}"));
     let format =
         format!("{place}: block: [%d,%d,%d], thread: [%d,%d,%d] Assertion `{}` failed.\n", Message::escape(text));
+    if let Some(launch) = &mut cx.execution.launch {
+        launch.diagnostics.insert(op.span);
+    }
     let ids = [Id::Workgroup, Id::Thread].map(|id| [0, 1, 2].map(|axis| cx.b.id(id(axis))));
     cx.b.print(Message::new(format, ids.as_flattened()));
 }

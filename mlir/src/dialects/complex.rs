@@ -9,11 +9,11 @@ const COMPARE: &str = "$lhs , $rhs : type($lhs,$rhs) result:i1";
 
 type Complex = [Value; 2];
 
-const fn unary(name: &'static str, lower: super::Lower) -> OpDef {
+const fn unary(name: &'static str, lower: super::LowerFn) -> OpDef {
     op(name, "operand", UNARY, lower)
 }
 
-const fn binary(name: &'static str, lower: super::Lower) -> OpDef {
+const fn binary(name: &'static str, lower: super::LowerFn) -> OpDef {
     op(name, "lhs rhs", BINARY, lower)
 }
 
@@ -57,24 +57,25 @@ pub static OPS: &[OpDef] = &[
 ];
 
 /// An op whose result has the type of a part.
-fn parse_real(p: &mut Parser, d: &mut Draft) -> Result<()> {
-    p.format(d, "$operand clauses : type($operand)")?;
-    let ty = p.type_of(d.group("operand")[0])?;
+fn parse_real(p: &mut Parser, state: &mut OperationState) -> Result<()> {
+    p.format(state, "$operand clauses : type($operand)")?;
+    let ty = p.type_of(state.group("operand")[0])?;
     let TypeKind::Complex(part) = ty.element().kind() else { return Err(Error::invalid("a complex type is needed")) };
-    d.result_types.push(ty.with_element(part.clone()));
+    state.result_types.push(ty.with_element(part.clone()));
     Ok(())
 }
 
 fn create(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    cx.give(op, vec![cx.scalar(op, "re")?, cx.scalar(op, "im")?])
+    cx.set_result(op, vec![cx.operands(op).scalar("re")?, cx.operands(op).scalar("im")?])
 }
 
 fn bitcast(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (values, from, to) = (cx.elements(op, 0)?, cx.type_of(op, 0)?.scalar()?, op.result_type()?.scalar()?);
-    let bits = cx.scalar_count(op.result_type()?)? * to.bits() as usize;
+    let (values, from, to) =
+        (cx.operands(op).elements(0)?, cx.operands(op).type_of(0)?.scalar()?, op.result_type()?.scalar()?);
+    let bits = cx.budget.scalar_count(op.result_type()?)? * to.bits() as usize;
     op.require(bits == values.len() * from.bits() as usize, "must keep the number of bits")?;
     let recast = super::hardware::packed::regroup(&mut cx.b, &values, to);
-    cx.give(op, recast)
+    cx.set_result(op, recast)
 }
 
 /// Lowers an op on `N` complex numbers. An integer exponent counts as one.
@@ -83,17 +84,18 @@ fn apply<const N: usize, const M: usize>(
     op: &Operation,
     compute: fn(&mut Math, [Complex; N]) -> [Value; M],
 ) -> Result<()> {
-    let first = cx.type_of(op, 0)?;
+    let first = cx.operands(op).type_of(0)?;
     let (narrow, result) = (first.scalar()?, op.result_type()?.scalar()?);
     let takes_integer = &*op.name == "complex.powi";
-    let fits =
-        |id: &ValueId| cx.type_of(op, *id).is_ok_and(|ty| ty == first || takes_integer && ty.scalar_count() == Some(1));
+    let fits = |id: &ValueId| {
+        cx.operands(op).type_of(*id).is_ok_and(|ty| ty == first || takes_integer && ty.scalar_count() == Some(1))
+    };
     let is_complex = matches!(first.element().kind(), TypeKind::Complex(_)) && narrow.is_float();
     op.require(
         is_complex && op.operands.len() == N && op.operands.iter().all(fits),
         "needs complex floats of one type",
     )?;
-    cx.elementwise_on(op, &op.operands, &mut |b, args| {
+    lower_elementwise_on(cx, op, &op.operands, &mut |b, args| {
         let mut math = Math { b, ty: narrow.arithmetic() };
         let zero = math.number(0.0);
         let mut part = |at: usize| args.get(at).map_or(zero, |&value| math.b.resize(value, math.ty, true));

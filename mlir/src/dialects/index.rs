@@ -1,10 +1,10 @@
 //! The `index` dialect. An index has 64 bits.
 
-use super::Lower;
-use super::arith::{CAST, Class, constant, convert, divide, int_comparison, integer, on_ints};
+use super::arith::{CAST, Class, constant, convert, int_comparison, integer, on_ints};
 use super::prelude::*;
+use crate::lower::divide;
 
-const fn binary(name: &'static str, lower: Lower) -> OpDef {
+const fn binary(name: &'static str, lower: LowerFn) -> OpDef {
     op(name, "lhs rhs", "$lhs , $rhs result:index", lower)
 }
 
@@ -39,5 +39,5 @@ pub static OPS: &[OpDef] = &[
 
 fn size_of(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let bits = cx.b.index(64);
-    cx.give(op, bits)
+    cx.set_result(op, bits)
 }

@@ -3,6 +3,7 @@
 use super::builtin::forward;
 use super::prelude::*;
 use super::{bufferization, memref};
+use crate::lower::GridSource;
 
 pub static OPS: &[OpDef] = &[
     op("iree_codegen.index_hint", "index", "$index ( $hint ) : type($index,result)", forward),
@@ -23,11 +24,15 @@ const STORE: &str = "$tensor , $buffer : type($tensor) into type($buffer)";
 
 /// The kernel is to be launched with the largest size that any hint gives for each axis.
 fn count_hint(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let sizes = cx.mixed(op, "sizes", "static_sizes")?;
+    let sizes = mixed_indices(cx, op, "sizes", "static_sizes")?;
     op.require(sizes.len() <= 3, "takes at most three sizes")?;
-    if let Some(kernel) = cx.kernel.as_mut().filter(|_| sizes.iter().all(|&size| cx.b.as_int(size).is_some())) {
-        let grid = kernel.wanted_grid.get_or_insert([cx.b.index(1); 3]);
-        grid.iter_mut().zip(sizes).for_each(|(most, size)| *most = cx.b.binary(Binary::MaxS, *most, size));
+    if sizes.iter().all(|&size| cx.b.as_int(size).is_some())
+        && let Some(launch) = &mut cx.execution.launch
+        && let GridSource::Requested(grid) = &mut launch.grid
+    {
+        for (largest, size) in grid.get_or_insert([cx.b.index(1); 3]).iter_mut().zip(sizes) {
+            *largest = cx.b.binary(Binary::MaxS, *largest, size);
+        }
     }
     Ok(())
 }

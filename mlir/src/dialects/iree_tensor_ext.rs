@@ -4,7 +4,6 @@ use super::bufferization::contents;
 use super::builtin::forward;
 use super::prelude::*;
 use super::tensor::{read_slice, result_shape, write_slice};
-use crate::lower::Tensor;
 
 const LOAD: &str = "$source , offsets = mixed($offsets,static_offsets) , sizes = mixed($sizes,static_sizes) , \
                     strides = mixed($strides,static_strides) : type($source) { '{' $dims '}' }? -> type(result)";
@@ -21,8 +20,12 @@ pub static OPS: &[OpDef] = &[
     op("iree_tensor_ext.dispatch.tensor.store", STORE_OPERANDS, STORE, store),
     op("iree_tensor_ext.dispatch.workload.ordinal", "value", ORDINAL, forward),
     op("iree_tensor_ext.bitcast", "source dims* sizes*", BITCAST, bitcast),
-    op("iree_tensor_ext.compute_barrier.start", "source dims*", BARRIER, |cx, op| cx.give(op, cx.get(op, 0)?)),
-    op("iree_tensor_ext.compute_barrier.end", "source dims*", BARRIER, |cx, op| cx.give(op, cx.get(op, 0)?)),
+    op("iree_tensor_ext.compute_barrier.start", "source dims*", BARRIER, |cx, op| {
+        cx.set_result(op, cx.operands(op).get(0)?)
+    }),
+    op("iree_tensor_ext.compute_barrier.end", "source dims*", BARRIER, |cx, op| {
+        cx.set_result(op, cx.operands(op).get(0)?)
+    }),
     op("flow.dispatch.tensor.load", LOAD_OPERANDS, LOAD, load),
     op("flow.dispatch.tensor.store", STORE_OPERANDS, STORE, store),
     op("flow.dispatch.workload.ordinal", "value", ORDINAL, forward),
@@ -32,34 +35,36 @@ pub static OPS: &[OpDef] = &[
 fn load(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let whole = contents(cx, op)?;
     let part = read_slice(cx, op, &whole, op.result_type()?)?;
-    let tensor = cx.snapshot(&part)?;
-    cx.give(op, tensor)
+    let tensor = part.snapshot(cx)?;
+    cx.set_result(op, tensor)
 }
 
 fn store(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (value, ty, target) = (cx.tensor(op, "value")?, cx.type_of(op, "value")?, cx.array(op, "target")?);
-    op.require(cx.memref(op, "target").is_ok(), "needs a binding to store to")?;
+    let (value, ty, target) =
+        (cx.operands(op).tensor("value")?, cx.operands(op).type_of("value")?, arrays::operand(cx, op, "target")?);
+    op.require(cx.operands(op).memref("target").is_ok(), "needs a binding to store to")?;
     write_slice(cx, op, &target, &value, ty)
 }
 
 /// The same bits in row-major order, with an element's lowest first.
 fn bitcast(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (source, (element, sizes)) = (cx.tensor(op, "source")?, result_shape(cx, op, "sizes")?);
+    let (source, (element, sizes)) = (cx.operands(op).tensor("source")?, result_shape(cx, op, "sizes")?);
     let (from, to) = (source.element.scalar()?, element.scalar()?);
-    let (from_parts, to_parts) = (cx.scalar_count(&source.element)? as i64, cx.scalar_count(element)? as i64);
+    let (from_parts, to_parts) =
+        (cx.budget.scalar_count(&source.element)? as i64, cx.budget.scalar_count(element)? as i64);
     let unit = from.bits().min(to.bits());
     if from.bits() % unit != 0 || to.bits() % unit != 0 {
         return Err(op.unsupported("between elements whose widths do not divide each other"));
     }
     let (from_units, to_units) = (i64::from(from.bits() / unit), i64::from(to.bits() / unit));
     let counts = [(&source.sizes, from_parts * from_units), (&sizes, to_parts * to_units)].map(|(sizes, units)| {
-        let elements = cx.product(sizes);
+        let elements = indexing::product(&mut cx.b, sizes);
         cx.b.with_constant(Binary::Mul, elements, units)
     });
-    cx.check_sizes(op, &counts[..1], &counts[1..])?;
+    arrays::check_sizes(cx, op, &counts[..1], &counts[1..])?;
     let shape = sizes.clone();
     let cast = Tensor::lazy(element, &sizes, vec![source], move |cx, sources, index| {
-        let number = cx.linearize(index, &shape);
+        let number = indexing::linearize(&mut cx.b, index, &shape);
         let first = cx.b.with_constant(Binary::Mul, number, to_parts * to_units);
         let unit = |offset| {
             let number = cx.b.with_constant(Binary::Add, first, offset);
@@ -68,15 +73,15 @@ fn bitcast(cx: &mut Lowering, op: &Operation) -> Result<()> {
         let units: Values = (0..to_parts * to_units).map(unit).collect::<Result<_>>()?;
         Ok(units.chunks(to_units as usize).map(|units| cx.b.concat(units, to)).collect())
     });
-    cx.give(op, cast)
+    cx.set_result(op, cast)
 }
 
 /// Piece `number` of `source`, whose bits are cut into pieces of the type `unit`.
 fn unit_at(cx: &mut Lowering, source: &Tensor, number: Value, unit: ir::Type) -> Result<Value> {
     let width = source.element.scalar()?.bits();
-    let per_element = i64::from(width / unit.bits()) * cx.scalar_count(&source.element)? as i64;
+    let per_element = i64::from(width / unit.bits()) * cx.budget.scalar_count(&source.element)? as i64;
     let [element, within] = [Binary::DivU, Binary::RemU].map(|op| cx.b.with_constant(op, number, per_element));
-    let index = cx.delinearize(element, &source.sizes);
+    let index = indexing::delinearize(&mut cx.b, element, &source.sizes);
     let scalars = source.get(cx, &index)?;
     let positions =
         scalars.iter().flat_map(|&scalar| (0..width).step_by(unit.bits() as usize).map(move |at| (scalar, at)));

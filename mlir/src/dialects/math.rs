@@ -1,12 +1,11 @@
 //! The `math` dialect.
 
-use super::Lower;
 use super::arith::{UNARY, binary, common_element, float, is_tiny, on_floats, on_ints};
 use super::prelude::*;
 
 const TEST: &str = "$operand clauses : type($operand) result:mask($operand)";
 
-const fn unary(name: &'static str, lower: Lower) -> OpDef {
+const fn unary(name: &'static str, lower: LowerFn) -> OpDef {
     op(name, "operand", UNARY, lower)
 }
 
@@ -63,7 +62,7 @@ pub static OPS: &[OpDef] = &[
 
 fn function(cx: &mut Lowering, op: &Operation, unary: Unary) -> Result<()> {
     common_element(cx, op, unary.is_float())?;
-    cx.elementwise(op, |b, [x]| b.unary(unary, x))
+    lower_elementwise(cx, op, |b, [x]| b.unary(unary, x))
 }
 
 pub fn absolute(b: &mut Builder, [x]: [Value; 1]) -> Value {
@@ -81,7 +80,7 @@ fn clamp(cx: &mut Lowering, op: &Operation) -> Result<()> {
 
 fn sine_and_cosine(cx: &mut Lowering, op: &Operation) -> Result<()> {
     common_element(cx, op, true)?;
-    cx.elementwise_on(op, &op.operands, &mut |b, x| {
+    lower_elementwise_on(cx, op, &op.operands, &mut |b, x| {
         Ok([Unary::Sin, Unary::Cos].iter().map(|&f| b.unary(f, x[0])).collect())
     })
 }
@@ -125,9 +124,9 @@ fn integer_power(b: &mut Builder, [base, exponent]: [Value; 2]) -> Value {
 }
 
 fn float_power(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let is_float = [cx.type_of(op, 0)?.scalar()?.is_float(), cx.type_of(op, 1)?.scalar()?.is_float()];
+    let is_float = [cx.operands(op).type_of(0)?.scalar()?.is_float(), cx.operands(op).type_of(1)?.scalar()?.is_float()];
     op.require(is_float == [true, false], "needs a float and an integer")?;
-    cx.elementwise(op, |b, [base, exponent]| {
+    lower_elementwise(cx, op, |b, [base, exponent]| {
         let wide = b.widen(base, true);
         let ((product, negative), one) = (power(b, Binary::FMul, wide, exponent), b.number(b.type_of(wide), 1.0));
         let inverse = b.binary(Binary::FDiv, one, product);

@@ -20,26 +20,27 @@ pub static OPS: &[OpDef] = &[
     ),
     custom("nvgpu.device_async_create_group", "copies*", parse_group, |cx, op| {
         cx.b.effect(Op::AsyncCommit);
-        cx.give(op, Val::Token)
+        cx.set_result(op, Val::Token)
     }),
     op("nvgpu.device_async_wait", "group", "$group clauses", |cx, op| {
         barrier::wait_for_copies(&mut cx.b, op, int_or(op, "numGroups", 0)?)
     }),
     op("nvgpu.rcp", "value", "$value clauses : type($value,result)", |cx, op| {
         available(cx, op, Chips::NVIDIA);
-        cx.elementwise(op, |b, [x]| reciprocal(b, x, op.flag("ftz")))
+        lower_elementwise(cx, op, |b, [x]| reciprocal(b, x, op.flag("ftz")))
     }),
 ];
 
 /// With no operands, a name on the next line belongs to the next op.
-fn parse_group(p: &mut Parser, d: &mut Draft) -> Result<()> {
-    d.result_types.push(Type::named("nvgpu.device.async.token"));
-    if p.on_same_line() { p.format(d, "$copies") } else { Ok(()) }
+fn parse_group(p: &mut Parser, state: &mut OperationState) -> Result<()> {
+    state.result_types.push(Type::named("nvgpu.device.async.token"));
+    if p.on_same_line() { p.format(state, "$copies") } else { Ok(()) }
 }
 
 fn mma(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let shape = op.needs("mmaShape", |attr| attr.ints()?.try_into().ok())?;
-    let operands = [cx.elements(op, "a")?, cx.elements(op, "b")?, cx.elements(op, "c")?].map(|values| values.to_vec());
+    let shape = op.required_attr("mmaShape", |attr| attr.ints()?.try_into().ok())?;
+    let operands = [cx.operands(op).elements("a")?, cx.operands(op).elements("b")?, cx.operands(op).elements("c")?]
+        .map(|values| values.to_vec());
     let mut product = Product::new(cx, op, Family::MmaSync, shape, operands)?;
     if product.signature.input == Input::F32 {
         op.require(op.flag("tf32Enabled"), "multiplies f32 only as tf32, and lacks `tf32Enabled`")?;
@@ -47,7 +48,7 @@ fn mma(cx: &mut Lowering, op: &Operation) -> Result<()> {
     }
     // MLIR lowers it with `satfinite`.
     let sums = if product.signature.output.is_float() { product.run(cx, op) } else { product.run_saturating(cx, op) }?;
-    cx.give(op, sums)
+    cx.set_result(op, sums)
 }
 
 fn ldmatrix(cx: &mut Lowering, op: &Operation) -> Result<()> {
@@ -61,15 +62,18 @@ fn ldmatrix(cx: &mut Lowering, op: &Operation) -> Result<()> {
 
 fn copy(cx: &mut Lowering, op: &Operation) -> Result<()> {
     available(cx, op, ASYNC_COPIES);
-    let ((ty, scalars), count) = (cx.memref(op, "target")?.scalars()?, op.int("dstElements")?);
+    let memref = cx.operands(op).memref("target")?;
+    let ty = memref.scalar_type()?;
+    let scalars = memref.element_scalars()?;
+    let count = op.int("dstElements")?;
     let bytes = count.saturating_mul(scalars as i64 * i64::from(ty.bytes()));
     op.require(matches!(bytes, 4 | 8 | 16), "needs to copy 4, 8 or 16 bytes")?;
-    let present = op.optional("present").map(|id| cx.index(op, id)).transpose()?;
+    let present = op.optional("present").map(|id| cx.operands(op).index(id)).transpose()?;
     let present = present.map(|present| cx.b.with_constant(Binary::Mul, present, scalars as i64));
     let none = cx.b.index(0);
     let reads = present.map(|present| cx.b.compare(Compare::Ne, present, none));
     let places =
         [transfer::element(cx, op, ["source", "from"], reads)?, transfer::element(cx, op, ["target", "to"], None)?];
     transfer::copy_async(&mut cx.b, places, ty, count * scalars as i64, present);
-    cx.give(op, Val::Token)
+    cx.set_result(op, Val::Token)
 }

@@ -2,13 +2,13 @@
 
 use super::arith::{constant, on_ints};
 use super::builtin::forward;
-use super::func::{CALL, FUNCTION};
+use super::func::{CALL, FUNCTION, call_function};
 use super::prelude::*;
 use warpcheck_ir::{FindingKind, Message};
 
 pub static OPS: &[OpDef] = &[
     declaration("util.func", "", FUNCTION),
-    op("util.call", "arguments*", CALL, |cx, op| cx.call(op)),
+    op("util.call", "arguments*", CALL, call_function),
     terminator("util.return"),
     custom("util.assume.int", "values*", parse_assume, assume),
     op("util.optimization_barrier", "values*", "{ $values : types($values,result) }?", forward),
@@ -31,21 +31,21 @@ pub fn assumptions(op: &Operation) -> Result<Vec<Vec<Assumption>>> {
         Some(Assumption { least: field("umin", 0)?, most: field("umax", u64::MAX)?, divisor: field("udiv", 1)?.max(1) })
     };
     let all = |attr: &Attr| attr.array().unwrap_or(std::slice::from_ref(attr)).iter().map(one).collect();
-    op.needs("assumptions", |attr| attr.array()?.iter().map(all).collect())
+    op.required_attr("assumptions", |attr| attr.array()?.iter().map(all).collect())
 }
 
-fn parse_assume(p: &mut Parser, draft: &mut Draft) -> Result<()> {
+fn parse_assume(p: &mut Parser, state: &mut OperationState) -> Result<()> {
     let (values, assumptions): (Vec<_>, Vec<_>) =
         p.separated(|p| Ok((p.operand()?, p.attribute()?)))?.into_iter().unzip();
-    draft.add("values", values);
-    draft.set("assumptions", Attr::Array(assumptions.into()));
-    p.format(draft, ": types($values,result)")
+    state.add("values", values);
+    state.set("assumptions", Attr::Array(assumptions.into()));
+    p.format(state, ": types($values,result)")
 }
 
 fn assume(cx: &mut Lowering, op: &Operation) -> Result<()> {
     for (&id, callers) in op.operands.iter().zip(assumptions(op)?) {
-        let value = cx.scalar(op, id)?;
-        let (name, b) = (Message::escape(cx.name(id)), &mut cx.b);
+        let value = cx.operands(op).scalar(id)?;
+        let (name, b) = (Message::escape(cx.values.name(id)), &mut cx.b);
         let (value, mut broken) = (b.bits(value, 0, ir::Type::I64), b.bool(!callers.is_empty()));
         for Assumption { least, most, divisor } in callers {
             let [least, most, zero] = [least, most, 0].map(|bound| b.index(bound as i64));

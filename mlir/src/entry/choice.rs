@@ -1,91 +1,97 @@
-//! Picks the function to run.
+//! Chooses the function to run.
 
-use crate::lower::{Lowering, Symbol};
-use crate::syntax::{Attr, Operation};
+use super::{Container, Conventions};
+use crate::lower::Lowering;
+use crate::syntax::Symbol;
 use rustc_hash::FxHashSet;
 use warpcheck_ir::{Error, Result, closest};
 
-/// The one called `name`; else `main`; else the only one that nothing calls or launches.
-pub fn choose<'m>(cx: &Lowering<'m>, name: Option<&str>) -> Result<Symbol<'m>> {
-    let is_unread = |symbol: &Symbol| symbol.op.unreadable.is_some() && symbol.op.name.ends_with(".func");
-    let mut functions: Vec<_> =
-        cx.symbols.all.iter().filter(|symbol| symbol.is_function() || is_unread(symbol)).collect();
-    if functions.is_empty() {
+/// The most functions that an error lists.
+const MOST_LISTED: usize = 50;
+
+/// The function that the options name; else `main`; else the only one that nothing calls or launches.
+pub fn choose<'m>(cx: &Lowering<'m>, conventions: Conventions) -> Result<Symbol<'m>> {
+    // A function that did not parse is a candidate too, so that choosing it reports why.
+    let is_unreadable = |symbol: &Symbol| symbol.op.unreadable.is_some() && symbol.op.name.ends_with(".func");
+    let all: Vec<_> = cx.symbols.all.iter().filter(|symbol| symbol.is_function() || is_unreadable(symbol)).collect();
+    if all.is_empty() {
         return Err(nothing_to_run(cx));
     }
-    let known = functions.clone();
-    match name.map(|name| name.replace('@', "")) {
-        Some(name) => functions.retain(|function| is_named(function, &name)),
-        None => {
-            // Beside IREE's executables, the rest is host code.
-            narrow(&mut functions, |function| {
-                function.parents.iter().any(|parent| parent.name.ends_with(".executable"))
-            });
-            narrow(&mut functions, |function| function.name == "main");
-            let mentioned = mentioned(&functions);
-            narrow(&mut functions, |function| !mentioned.contains(function.name));
+    let mut candidates = all.clone();
+    if let Some(name) = &cx.options.function {
+        let path = format!("::{}", name.replace('@', ""));
+        candidates.retain(|function| format!("::{}", qualified_name(function)).ends_with(&path));
+        if candidates.is_empty() {
+            return Err(no_such_function(name, &all));
+        }
+    } else {
+        prefer(&mut candidates, |function| {
+            function.parents.iter().any(|parent| conventions.container(parent) == Some(Container::Executable))
+        });
+        prefer(&mut candidates, |function| function.name == "main");
+        if candidates.len() > 1 {
+            let referenced = referenced_by(&candidates);
+            prefer(&mut candidates, |function| !referenced.contains(function.name));
         }
     }
-    match functions[..] {
-        [only] => Lowering::meaning(only.op).map(|_| only.clone()),
-        [] => {
-            let name = name.unwrap_or_default();
-            let error = Error::invalid(format!("there is no function `{name}` with a body"));
-            Err(error.hint(match closest(name, known.iter().map(|function| function.name)) {
-                Some(meant) => format!("did you mean `{meant}`?"),
-                None => format!("there are {}", listed(&known)),
-            }))
-        }
-        _ => Err(Error::invalid(format!("there are several functions to run: {}", listed(&functions)))
-            .hint("pick one with --function")),
-    }
+    let [entry] = candidates[..] else {
+        let message = format!("there are several functions to run: {}", list_names(&candidates));
+        return Err(Error::invalid(message).hint("pick one with --function"));
+    };
+    cx.registry.semantics(entry.op)?;
+    Ok(entry.clone())
 }
 
-/// Keeps those that pass `test`, if any do.
-fn narrow(functions: &mut Vec<&Symbol>, test: impl Fn(&Symbol) -> bool) {
+/// Keeps the functions that pass `test`, if any do.
+fn prefer(functions: &mut Vec<&Symbol>, test: impl Fn(&Symbol) -> bool) {
     if functions.iter().any(|function| test(function)) {
         functions.retain(|function| test(function));
     }
 }
 
-/// `outer::inner`.
-fn path(function: &Symbol) -> String {
-    function.parents.iter().filter_map(|parent| parent.symbol()).chain([function.name]).collect::<Vec<_>>().join("::")
-}
-
-fn is_named(function: &Symbol, name: &str) -> bool {
-    format!("::{}", path(function)).ends_with(&format!("::{name}"))
-}
-
-fn listed(functions: &[&Symbol]) -> String {
-    let is_shared = |name| functions.iter().filter(|other| other.name == name).count() > 1;
-    let name = |function: &&Symbol<'_>| {
-        if is_shared(function.name.to_string()) { path(function) } else { function.name.into() }
-    };
-    let mut names: Vec<_> = functions.iter().take(50).map(name).collect();
-    names.extend((functions.len() > 50).then(|| "…".into()));
-    names.join(", ")
-}
-
-/// The symbols that the bodies of `functions` refer to.
-fn mentioned<'m>(functions: &[&Symbol<'m>]) -> FxHashSet<&'m str> {
+/// The symbols that `functions` refer to, each apart from itself.
+fn referenced_by<'m>(functions: &[&Symbol<'m>]) -> FxHashSet<&'m str> {
     let mut names = FxHashSet::default();
-    for function in functions.iter().filter(|_| functions.len() > 1) {
-        function.op.walk(&mut |op| names.extend(references(op).filter(|&name| name != function.name)));
+    for function in functions {
+        function.op.walk(&mut |op| names.extend(op.symbol_references().filter(|&name| name != function.name)));
     }
     names
 }
 
-pub fn references(op: &Operation) -> impl Iterator<Item = &str> {
-    let attrs = op.attributes.0.iter().flat_map(|(_, attr)| attr.array().unwrap_or(std::slice::from_ref(attr)));
-    attrs.filter(|attr| matches!(attr, Attr::Symbol(_))).filter_map(Attr::text)
+/// `outer::inner`.
+fn qualified_name(function: &Symbol) -> String {
+    let mut path: Vec<&str> = function.parents.iter().filter_map(|parent| parent.symbol()).collect();
+    path.push(function.name);
+    path.join("::")
 }
 
-/// An op that could not be read may be what holds the function.
-fn nothing_to_run(cx: &Lowering) -> Error {
-    let mut unread = Vec::new();
-    for op in &cx.module.tree.ops {
-        op.walk(&mut |op| unread.extend(op.unreadable.as_ref().and(Lowering::meaning(op).err())));
+fn list_names(functions: &[&Symbol]) -> String {
+    let mut names = Vec::new();
+    for function in functions.iter().take(MOST_LISTED) {
+        let is_ambiguous = functions.iter().filter(|other| other.name == function.name).count() > 1;
+        names.push(if is_ambiguous { qualified_name(function) } else { function.name.into() });
     }
-    unread.into_iter().next().unwrap_or_else(|| Error::invalid("there is no function with a body here"))
+    if functions.len() > MOST_LISTED {
+        names.push("…".into());
+    }
+    names.join(", ")
+}
+
+fn no_such_function(name: &str, functions: &[&Symbol]) -> Error {
+    let error = Error::invalid(format!("there is no function `{name}` with a body"));
+    match closest(name, functions.iter().map(|function| function.name)) {
+        Some(meant) => error.hint(format!("did you mean `{meant}`?")),
+        None => error.hint(format!("there are {}", list_names(functions))),
+    }
+}
+
+/// The error of the first op that did not parse, since the function may be inside that op.
+fn nothing_to_run(cx: &Lowering) -> Error {
+    let mut first_error = None;
+    cx.tree.walk(&mut |op| {
+        if first_error.is_none() && op.unreadable.is_some() {
+            first_error = cx.registry.semantics(op).err();
+        }
+    });
+    first_error.unwrap_or_else(|| Error::invalid("there is no function with a body here"))
 }

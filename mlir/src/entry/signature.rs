@@ -1,167 +1,197 @@
-//! Turns the function's arguments and results into the program's parameters and results.
+//! Turns the entry function's arguments and results into the program's parameters and results.
 
-use crate::dialects::memref::layout::describe;
-use crate::dialects::{hal, torch};
-use crate::lower::{Lowering, MemRef, Pointer, Symbol, Val};
-use crate::syntax::{DYNAMIC, Definition, MemorySpace, Shaped, Type, TypeKind};
+use super::Conventions;
+use crate::lower::{Lowering, MemRef, Pointer, StridedLayout, Val, indexing};
+use crate::syntax::{DYNAMIC, MemorySpace, Shaped, Symbol, Type, TypeKind};
 use warpcheck_ir::{self as ir, Error, Parameter, ParameterKind, Result, Space, Span, Value};
 
+/// A parameter of the program, with the parameters of the host function that stand for it.
+pub struct HostParameter {
+    pub parameter: Parameter,
+    pub values: Vec<Value>,
+}
+
+impl HostParameter {
+    pub fn new(number: u32, name: String, kind: ParameterKind, span: Span, values: Vec<Value>) -> HostParameter {
+        HostParameter { parameter: Parameter { number, name, kind, read: true, written: false, span }, values }
+    }
+}
+
 #[derive(Default)]
-pub struct Signature {
+pub(super) struct Signature {
     /// What the function is called with.
     pub arguments: Vec<Val>,
-    /// Each with the values that stand for it.
-    pub parameters: Vec<(Parameter, Vec<Value>)>,
+    pub parameters: Vec<HostParameter>,
     pub results: Vec<Parameter>,
-    /// The user's array and its copy, for each argument whose type asks for another layout.
-    copies: Vec<(MemRef, MemRef)>,
+    relayouts: Vec<Relayout>,
 }
 
-fn parameter(number: usize, name: String, kind: ParameterKind, span: Span) -> Parameter {
-    Parameter { number: number as u32, name, kind, read: true, written: false, span }
-}
-
-/// The array that the user sees for a value of type `ty`. The parts of an element are further dimensions.
-fn array_kind(ty: &Type, shape: &[i64]) -> Result<ParameterKind> {
-    let element = ty.element();
-    let is_complex = matches!(element.element().kind(), TypeKind::Complex(_));
-    let sizes = shape.iter().chain(element.shape()).copied().chain(is_complex.then_some(2));
-    Ok(ParameterKind::Array { element: ty.scalar()?, shape: sizes.map(|size| u64::try_from(size).ok()).collect() })
+/// An argument whose type states strides other than row-major ones. It is copied in before the call and out after it.
+struct Relayout {
+    user_array: MemRef,
+    argument: MemRef,
 }
 
 impl Signature {
-    pub fn of(cx: &mut Lowering, function: &Symbol) -> Result<Signature> {
-        let (types, entry) = (function.op.signature()?.0, &function.op.region(0)?.blocks[0]);
-        let fits = entry.args.iter().map(|argument| &argument.ty).take(types.len()).eq(types);
-        function.op.require(fits, "has arguments that do not fit its type")?;
+    pub fn of(cx: &mut Lowering, conventions: Conventions, entry: &Symbol) -> Result<Signature> {
+        let types = entry.op.signature()?.inputs;
+        let block_args = &entry.op.region(0)?.blocks[0].args;
+        let types_agree = block_args.iter().map(|argument| &argument.ty).take(types.len()).eq(types);
+        entry.op.require(types_agree, "has arguments that do not fit its type")?;
         let mut signature = Signature::default();
-        for (position, argument) in entry.args[..types.len()].iter().enumerate() {
-            let span = cx.module.tree.values[argument.id.0 as usize].name;
-            let val = signature.add(cx, position, argument, span).map_err(|error| error.at(span))?;
+        for (position, argument) in block_args[..types.len()].iter().enumerate() {
+            let span = cx.tree.values[argument.id.index()].name;
+            let ty = conventions.first(|convention| convention.builtin_type(&argument.ty));
+            let ty = ty.as_ref().unwrap_or(&argument.ty);
+            let val = match conventions.first(|convention| convention.argument(cx, position, ty, span)) {
+                Some(val) => val,
+                None => signature.add_parameter(cx, position, ty, span).map_err(|error| error.at(span))?,
+            };
             signature.arguments.push(val);
         }
         Ok(signature)
     }
 
-    fn add(
-        &mut self,
-        cx: &mut Lowering,
-        position: usize,
-        Definition { id, ty }: &Definition,
-        span: Span,
-    ) -> Result<Val> {
-        let param = |cx: &mut Lowering, ty| cx.at_start(|b| b.param(ty));
-        let (zero, ty) = (cx.b.index(0), &torch::builtin(ty).unwrap_or(ty.clone()));
-        let (kind, values, val) = match ty.kind() {
-            TypeKind::Other(other) if &*other.name == "stream.binding" => {
-                return Ok(
-                    Pointer::new(hal::binding_buffer(cx, position as u32, span), zero, MemorySpace::Global).into()
-                );
-            }
+    /// Adds the parameter for the argument whose name is at `span`, and returns the argument's value.
+    fn add_parameter(&mut self, cx: &mut Lowering, position: usize, ty: &Type, span: Span) -> Result<Val> {
+        let name = cx.tree.slice(span);
+        let zero = cx.b.index(0);
+        let mut values = Vec::new();
+        let mut add_value = |cx: &mut Lowering, ty| {
+            let value = cx.prologue.parameter(&mut cx.b, ty);
+            values.push(value);
+            value
+        };
+        let (kind, val) = match ty.kind() {
             TypeKind::Pointer { space, .. } => {
-                let buffer = param(cx, ir::Type::Buffer);
+                let buffer = add_value(cx, ir::Type::Buffer);
                 let pointer = Pointer::new(buffer, zero, MemorySpace::numbered((*space).into()));
-                (ParameterKind::Bytes { view: None }, vec![buffer], pointer.into())
+                (ParameterKind::Bytes { view: None }, pointer.into())
             }
             TypeKind::MemRef(shaped) | TypeKind::Tensor(shaped) => {
-                let mut values = vec![param(cx, ir::Type::Buffer)];
-                values.extend(shaped.shape.iter().filter(|&&size| size == DYNAMIC).map(|_| param(cx, ir::Type::I64)));
-                let memref = self.laid_out(cx, shaped, &values, cx.name(*id))?;
-                let val = if ty.is_tensor() { cx.frozen(memref).into() } else { memref.into() };
-                (array_kind(ty, &shaped.shape)?, values, val)
+                let buffer = add_value(cx, ir::Type::Buffer);
+                let dynamic_dims = shaped.shape.iter().filter(|&&size| size == DYNAMIC);
+                let dynamic_sizes: Vec<_> = dynamic_dims.map(|_| add_value(cx, ir::Type::I64)).collect();
+                let memref = self.array_argument(cx, name, shaped, buffer, &dynamic_sizes)?;
+                let val = if ty.is_tensor() { cx.buffers.read_only(memref).into() } else { memref.into() };
+                (array_kind(ty.element(), &shaped.shape)?, val)
             }
             TypeKind::Vector(_) | TypeKind::Complex(_) => {
-                let (buffer, count) = (param(cx, ir::Type::Buffer), cx.scalar_count(ty)?);
-                let memref = cx.contiguous(buffer, MemorySpace::Global, ty.element(), &[]);
-                (array_kind(ty, ty.shape())?, vec![buffer], cx.load_at(&memref, zero, count, None)?.into())
+                let buffer = add_value(cx, ir::Type::Buffer);
+                let count = cx.budget.scalar_count(ty)?;
+                let memref = MemRef::contiguous(&mut cx.b, buffer, MemorySpace::Global, ty.element(), &[]);
+                (array_kind(ty.element(), ty.shape())?, memref.load_at(&mut cx.b, zero, count, None)?.into())
             }
             _ => {
-                let value = param(cx, ty.scalar()?);
-                (ParameterKind::Scalar(ty.scalar()?), vec![value], value.into())
+                let scalar = ty.scalar()?;
+                (ParameterKind::Scalar(scalar), add_value(cx, scalar).into())
             }
         };
-        self.parameters.push((parameter(position, cx.name(*id).into(), kind, span), values));
+        self.parameters.push(HostParameter::new(position as u32, name.into(), kind, span, values));
         Ok(val)
     }
 
-    /// The user's row-major array, or a copy of it if its type states other strides.
-    fn laid_out(&mut self, cx: &mut Lowering, shaped: &Shaped, values: &[Value], name: &str) -> Result<MemRef> {
-        let mut stated = describe(cx, values[0], shaped, &values[1..])?;
-        let (bytes, element) = (cx.extent_bytes(&stated)?, shaped.element.scalar()?);
-        let given = cx.contiguous(values[0], MemorySpace::Global, &shaped.element, &stated.sizes);
-        let layout = crate::dialects::memref::layout::Layout::of(shaped)?;
+    /// The user's row-major array in `buffer`, or a copy of it if the type `shaped` states another layout.
+    fn array_argument(
+        &mut self,
+        cx: &mut Lowering,
+        name: &str,
+        shaped: &Shaped,
+        buffer: Value,
+        dynamic_sizes: &[Value],
+    ) -> Result<MemRef> {
+        let mut argument = MemRef::of_type(&mut cx.b, buffer, shaped, dynamic_sizes)?;
+        let bytes = argument.extent_bytes(&mut cx.b)?;
+        let user_array = MemRef::contiguous(&mut cx.b, buffer, MemorySpace::Global, &shaped.element, &argument.sizes);
+        let Some(layout) = StridedLayout::of(shaped)? else { return Ok(user_array) };
         let agrees = |(&stated, &actual): (&i64, &Value)| stated == DYNAMIC || cx.b.as_int(actual) == Some(stated);
-        if layout
-            .is_none_or(|layout| stated.offset == given.offset && layout.strides.iter().zip(&given.strides).all(agrees))
-        {
-            return Ok(given);
+        if argument.offset == user_array.offset && layout.strides.iter().zip(&user_array.strides).all(agrees) {
+            return Ok(user_array);
         }
-        stated.base.buffer =
-            cx.b.alloc(ir::Alloc { space: Space::Global, bytes, name: name.into(), element, temporary: false });
-        cx.copy_serially(&given, &stated, &given.sizes)?;
-        self.copies.push((given, stated.clone()));
-        Ok(stated)
+        let element = shaped.element.scalar()?;
+        let alloc = ir::Alloc { space: Space::Global, bytes, name: name.into(), element, temporary: false };
+        argument.base.buffer = cx.b.alloc(alloc);
+        user_array.copy_serially(cx, &argument, &user_array.sizes)?;
+        self.relayouts.push(Relayout { user_array, argument: argument.clone() });
+        Ok(argument)
     }
 
-    /// Ends the program with the function's `results`, and gives the values that stand for them.
-    pub fn finish(&mut self, cx: &mut Lowering, function: &Symbol, results: &[Val]) -> Result<Vec<Value>> {
-        for (given, copy) in &self.copies {
-            cx.copy_serially(copy, given, &given.sizes)?;
+    /// Ends the program with the function's `results`, and returns the results of the host function.
+    pub fn finish(
+        &mut self,
+        cx: &mut Lowering,
+        conventions: Conventions,
+        entry: &Symbol,
+        results: &[Val],
+    ) -> Result<Vec<Value>> {
+        for Relayout { user_array, argument } in &self.relayouts {
+            argument.copy_serially(cx, user_array, &user_array.sizes)?;
         }
-        for (&ordinal, binding) in &cx.interface.bindings {
-            if self.parameters.iter().any(|(parameter, _)| parameter.number == ordinal) {
+        for implicit in conventions.0.iter().flat_map(|convention| convention.implicit_parameters(cx)) {
+            if self.parameters.iter().any(|other| other.parameter.number == implicit.parameter.number) {
                 return Err(Error::unsupported("warpcheck cannot run a function that has both arguments and bindings"));
             }
-            let kind = ParameterKind::Bytes { view: binding.view() };
-            self.parameters.push((
-                parameter(ordinal as usize, format!("binding {ordinal}"), kind, binding.span),
-                vec![binding.buffer],
-            ));
+            self.parameters.push(implicit);
         }
-        self.parameters.sort_by_key(|(parameter, _)| parameter.number);
+        self.parameters.sort_by_key(|host| host.parameter.number);
 
         let mut values = Vec::new();
-        for (position, (val, ty)) in results.iter().zip(function.op.signature()?.1).enumerate() {
-            let name = format!("ret{position}");
-            let kind = result(cx, &name, val, ty, &mut values)?;
-            self.results.push(Parameter {
-                read: false,
-                written: true,
-                ..parameter(position, name, kind, function.op.span)
-            });
+        for (number, (val, ty)) in (0..).zip(results.iter().zip(entry.op.signature()?.results)) {
+            let name = format!("ret{number}");
+            let kind = return_value(cx, &name, val, ty, &mut values)?;
+            self.results.push(Parameter { number, name, kind, read: false, written: true, span: entry.op.span });
         }
         Ok(values)
     }
 }
 
-fn result(cx: &mut Lowering, name: &str, val: &Val, ty: &Type, values: &mut Vec<Value>) -> Result<ParameterKind> {
+/// The array that the user sees. An element that is a vector or a complex number adds dimensions at the end.
+fn array_kind(element: &Type, shape: &[i64]) -> Result<ParameterKind> {
+    let mut sizes = [shape, element.shape()].concat();
+    if matches!(element.element().kind(), TypeKind::Complex(_)) {
+        sizes.push(2);
+    }
+    let shape = sizes.into_iter().map(|size| u64::try_from(size).ok()).collect();
+    Ok(ParameterKind::Array { element: element.scalar()?, shape })
+}
+
+/// Adds to `values` the results of the host function that stand for `val`.
+fn return_value(cx: &mut Lowering, name: &str, val: &Val, ty: &Type, values: &mut Vec<Value>) -> Result<ParameterKind> {
     match val {
         Val::Scalars(scalars) if scalars.len() == 1 && !ty.is_vector() => {
             values.push(scalars[0]);
             Ok(ParameterKind::Scalar(cx.b.type_of(scalars[0])))
         }
         Val::Scalars(scalars) => {
-            let sizes = cx.fill_in(ty.shape(), &[])?;
-            let array = cx.allocate(name, Space::Global, ty.element(), &sizes, true)?;
-            cx.store_at(&array, array.offset, scalars, None)?;
+            let sizes = indexing::static_sizes(&mut cx.b, ty.shape())?;
+            let array = MemRef::allocate(&mut cx.b, name, Space::Global, ty.element(), &sizes, true)?;
+            array.store_at(&mut cx.b, array.offset, scalars, None)?;
             values.push(array.base.buffer);
-            array_kind(ty, ty.shape())
+            array_kind(ty.element(), ty.shape())
         }
         Val::Tensor(tensor) => {
-            let memref = cx.copy_of(tensor)?.memory().expect("a copy is in memory").clone();
-            result(cx, name, &memref.into(), ty, values)
+            let memref = tensor.copy_to_memref(cx)?;
+            return_array(cx, name, &memref, values)
         }
-        Val::MemRef(memref) => {
-            let mut array = cx.contiguous(memref.base.buffer, memref.base.space, &memref.element, &memref.sizes);
-            if array != **memref {
-                array = cx.allocate(name, Space::Global, &memref.element, &memref.sizes, true)?;
-                cx.copy_serially(memref, &array, &memref.sizes)?;
-            }
-            let shape: Vec<_> = memref.sizes.iter().map(|&size| cx.b.as_int(size).unwrap_or(DYNAMIC)).collect();
-            values.push(array.base.buffer);
-            values.extend(memref.sizes.iter().zip(&shape).filter(|(_, size)| **size < 0).map(|(&size, _)| size));
-            array_kind(&Type::new(TypeKind::MemRef(Shaped::new(&shape, memref.element.clone()))), &shape)
-        }
+        Val::MemRef(memref) => return_array(cx, name, memref, values),
         _ => Err(Error::unsupported(format!("warpcheck cannot show a result of type `{ty}`"))),
     }
+}
+
+/// Adds to `values` a row-major buffer with the elements of `memref`, and its dynamic sizes.
+fn return_array(cx: &mut Lowering, name: &str, memref: &MemRef, values: &mut Vec<Value>) -> Result<ParameterKind> {
+    let MemRef { base, element, sizes, .. } = memref;
+    let mut array = MemRef::contiguous(&mut cx.b, base.buffer, base.space, element, sizes);
+    if array != *memref {
+        array = MemRef::allocate(&mut cx.b, name, Space::Global, element, sizes, true)?;
+        memref.copy_serially(cx, &array, sizes)?;
+    }
+    values.push(array.base.buffer);
+    let shape: Vec<_> = sizes.iter().map(|&size| cx.b.as_int(size).unwrap_or(DYNAMIC)).collect();
+    for (&size, &stated) in sizes.iter().zip(&shape) {
+        if stated < 0 {
+            values.push(size);
+        }
+    }
+    array_kind(element, &shape)
 }

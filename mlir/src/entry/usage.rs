@@ -1,38 +1,68 @@
 //! Finds which parameters a program may read and write.
 
+use super::HostParameter;
 use rustc_hash::FxHashSet;
-use warpcheck_ir::{Expr, Function, Op, Parameter, ParameterKind, Type, Update, Value};
+use warpcheck_ir::{Expr, Function, Inst, Op, Parameter, ParameterKind, Type, Update, Value};
 
-/// Sets `read` and `written` of each parameter, which comes with the values that stand for it.
-pub fn noted(host: &Function, parameters: Vec<(Parameter, Vec<Value>)>) -> Vec<Parameter> {
-    let [mut read, mut written, mut passed_on] = [(); 3].map(|()| FxHashSet::default());
-    let mut origins: FxHashSet<Value> = host.body.params.iter().copied().collect();
-    read.extend(host.body.results.iter().copied());
-    host.body.walk(&mut |inst| {
-        match (&inst.op, inst.op.access()) {
-            (op, Some(access)) => {
-                let update = if let Op::Atomic(atomic) = op { Some(atomic.update) } else { None };
-                read.extend(
-                    (!matches!(op, Op::Store { .. }) && update != Some(Update::Store)).then_some(access.buffer),
-                );
-                written.extend((!matches!(op, Op::Load(_)) && update != Some(Update::Load)).then_some(access.buffer));
-            }
-            (Op::Alloc(_) | Op::Data { .. }, _) => origins.extend(inst.results.iter().copied()),
-            (Op::Pure(Expr::SizeOf(_)) | Op::Free { .. }, _) => {}
-            (op, None) => {
-                op.for_each_operand(|value| passed_on.extend((host.type_of(value) == Type::Buffer).then_some(value)))
-            }
+/// The parameters, with `read` and `written` set.
+pub fn with_accesses(host: &Function, parameters: Vec<HostParameter>) -> Vec<Parameter> {
+    let mut usage = BufferUsage::default();
+    usage.roots.extend(&host.body.params);
+    usage.read.extend(&host.body.results);
+    host.body.walk(&mut |inst| usage.visit(host, inst));
+
+    // A buffer value that is not a root, such as a phi, may be any buffer that has escaped.
+    let is_unknown = |&value: &Value| host.type_of(value) == Type::Buffer && !usage.roots.contains(&value);
+    let reads_unknown = usage.read.iter().any(is_unknown);
+    let writes_unknown = usage.written.iter().any(is_unknown);
+    let mut results = Vec::new();
+    for HostParameter { mut parameter, values } in parameters {
+        if !matches!(parameter.kind, ParameterKind::Scalar(_)) {
+            let buffer = values[0];
+            let has_escaped = usage.escaped.contains(&buffer);
+            parameter.read = usage.read.contains(&buffer) || has_escaped && reads_unknown;
+            parameter.written = usage.written.contains(&buffer) || has_escaped && writes_unknown;
         }
-        passed_on.extend(inst.op.blocks().flat_map(|block| block.results.iter().copied()));
-    });
-    // A buffer that is chosen as the program runs may be any that was passed on.
-    let reaches = |accessed: &FxHashSet<Value>, buffer: &Value| {
-        let is_chosen = |value: &Value| host.type_of(*value) == Type::Buffer && !origins.contains(value);
-        accessed.contains(buffer) || passed_on.contains(buffer) && accessed.iter().any(is_chosen)
-    };
-    let note = |(parameter, values): (Parameter, Vec<Value>)| match parameter.kind {
-        ParameterKind::Scalar(_) => parameter,
-        _ => Parameter { read: reaches(&read, &values[0]), written: reaches(&written, &values[0]), ..parameter },
-    };
-    parameters.into_iter().map(note).collect()
+        results.push(parameter);
+    }
+    results
+}
+
+#[derive(Default)]
+struct BufferUsage {
+    /// Parameters and allocations.
+    roots: FxHashSet<Value>,
+    read: FxHashSet<Value>,
+    written: FxHashSet<Value>,
+    /// Buffers that are used as values, and not just accessed.
+    escaped: FxHashSet<Value>,
+}
+
+impl BufferUsage {
+    fn visit(&mut self, host: &Function, inst: &Inst) {
+        if let Some(access) = inst.op.access() {
+            let update = if let Op::Atomic(atomic) = &inst.op { Some(atomic.update) } else { None };
+            let only_writes = matches!(inst.op, Op::Store { .. }) || update == Some(Update::Store);
+            let only_reads = matches!(inst.op, Op::Load(_)) || update == Some(Update::Load);
+            if !only_writes {
+                self.read.insert(access.buffer);
+            }
+            if !only_reads {
+                self.written.insert(access.buffer);
+            }
+            return;
+        }
+        match &inst.op {
+            Op::Alloc(_) | Op::Data { .. } => self.roots.extend(&inst.results),
+            Op::Pure(Expr::SizeOf(_)) | Op::Free { .. } => {}
+            op => op.for_each_operand(|value| {
+                if host.type_of(value) == Type::Buffer {
+                    self.escaped.insert(value);
+                }
+            }),
+        }
+        for block in inst.op.blocks() {
+            self.escaped.extend(&block.results);
+        }
+    }
 }

@@ -1,123 +1,123 @@
 //! Constants and undefined values.
 
-use super::{Lowering, MemRef, Pointer, Tensor, Val};
-use crate::syntax::{Attr, MemorySpace, Type, TypeKind, fits};
-use warpcheck_ir::{self as ir, Error, Result};
+use super::{Lowering, MemRef, Pointer, Tensor, Val, indexing};
+use crate::limits::Limit;
+use crate::syntax::{Attr, MemorySpace, Tree, Type, TypeKind, integer_fits};
+use rustc_hash::FxHashMap;
+use warpcheck_ir::{self as ir, Builder, Error, Result, Value, Values};
 
-/// The largest constant that is spelled out from a single value.
+/// The most bytes that a splat is expanded to.
 const LARGEST_SPLAT: u64 = 1 << 30;
 
-impl Lowering<'_> {
-    /// The bits of each scalar of a constant, or those of one element if all are the same.
-    pub fn constant_bits(&self, attr: &Attr, ty: &Type) -> Result<Vec<u64>> {
-        let resource = |key: &str| self.module.tree.resources.get(key).map(|&span| self.module.slice(span));
-        Ok(match (attr, ty.scalar()?) {
-            (Attr::Dense(dense), _) => dense.bits(ty, resource)?,
-            (Attr::Float(value, _), ir::Type::Float(format)) => vec![format.round_f64(*value)],
-            (Attr::Int(value, _), scalar) if fits(*value, scalar) => vec![*value as u64 & scalar.mask()],
-            (Attr::Array(parts), _) if let (TypeKind::Complex(part), [re, im]) = (ty.kind(), &parts[..]) => {
-                [self.constant_bits(re, part)?, self.constant_bits(im, part)?].concat()
-            }
-            (Attr::Parametric(attr), _) => {
-                return Err(Error::unsupported(format!("warpcheck cannot read a `{}` constant", attr.name)));
-            }
-            _ => return Err(Error::invalid(format!("this constant is not a value of type `{ty}`"))),
-        })
-    }
-
-    /// A constant number, vector or tensor.
-    pub fn constant(&mut self, attr: &Attr, ty: &Type) -> Result<Val> {
-        if ty.is_tensor() {
-            return self.constant_tensor(attr, ty).map(Val::from);
+/// The bits of each scalar of a constant, or those of one element if it is a splat.
+pub fn bits(tree: &Tree, attr: &Attr, ty: &Type) -> Result<Vec<u64>> {
+    match (attr, ty.scalar()?) {
+        (Attr::Dense(dense), _) => dense.bits(ty, |key| tree.resources.get(key).map(|&span| tree.slice(span))),
+        (Attr::Float(value, _), ir::Type::Float(format)) => Ok(vec![format.round_f64(*value)]),
+        (Attr::Int(value, _), scalar) if integer_fits(*value, scalar) => Ok(vec![*value as u64 & scalar.mask()]),
+        (Attr::Array(parts), _) if let (TypeKind::Complex(part), [re, im]) = (ty.kind(), &parts[..]) => {
+            Ok([bits(tree, re, part)?, bits(tree, im, part)?].concat())
         }
-        let (bits, scalar, count) = (self.constant_bits(attr, ty)?, ty.scalar()?, self.scalar_count(ty)?);
-        Ok(Val::Scalars(bits.iter().cycle().take(count).map(|&bits| self.b.constant(scalar, bits)).collect()))
-    }
-
-    fn constant_tensor(&mut self, attr: &Attr, ty: &Type) -> Result<Tensor> {
-        if self.constant_bits(attr, ty)?.len() > self.scalar_count(ty.element())? {
-            let memref = self.constant_array("a constant", attr, ty)?;
-            return Ok(self.frozen(memref));
+        (Attr::Parametric(attr), _) => {
+            Err(Error::unsupported(format!("warpcheck cannot read a `{}` constant", attr.name)))
         }
-        let (bits, scalar, sizes) = (self.constant_bits(attr, ty)?, ty.scalar()?, self.fill_in(ty.shape(), &[])?);
-        let value: ir::Values = bits.into_iter().map(|bits| self.b.constant(scalar, bits)).collect();
-        Ok(Tensor::splat(ty.element(), &sizes, &value))
+        _ => Err(Error::invalid(format!("this constant is not a value of type `{ty}`"))),
     }
+}
 
-    /// The bytes of a constant of a shaped type, with [`ir::Type::bytes`] for each scalar.
-    pub fn constant_bytes(&self, attr: &Attr, ty: &Type) -> Result<Vec<u8>> {
-        let (bits, width) = (self.constant_bits(attr, ty)?, ty.scalar()?.bytes() as usize);
-        let count = ty.shaped().map_or(Some(1), |shaped| shaped.count());
-        let size = count.and_then(|count| count.checked_mul(ty.element().scalar_count()? * width as u64));
-        let size = size.filter(|&size| size <= LARGEST_SPLAT.max((bits.len() * width) as u64));
-        let size = size.ok_or_else(|| Error::unsupported("warpcheck cannot spell out a constant of over 1 GiB"))?;
-        let bytes = bits.iter().flat_map(|bits| bits.to_le_bytes().into_iter().take(width));
-        Ok(bytes.cycle().take(size as usize).collect())
+/// The bytes of a constant of a shaped type, with [`ir::Type::bytes`] for each scalar.
+pub fn bytes(tree: &Tree, attr: &Attr, ty: &Type) -> Result<Vec<u8>> {
+    let bits = bits(tree, attr, ty)?;
+    let width = ty.scalar()?.bytes() as usize;
+    let count = ty.shaped().map_or(Some(1), |shaped| shaped.count());
+    let size = count.and_then(|count| count.checked_mul(ty.element().scalar_count()? * width as u64));
+    let limit = LARGEST_SPLAT.max((bits.len() * width) as u64);
+    let Some(size) = size.filter(|&size| size <= limit) else {
+        return Err(Error::unsupported("warpcheck cannot spell out a constant of over 1 GiB"));
+    };
+    let bytes = bits.iter().flat_map(|bits| bits.to_le_bytes().into_iter().take(width));
+    Ok(bytes.cycle().take(size as usize).collect())
+}
+
+/// A constant number, vector or tensor.
+pub fn value(cx: &mut Lowering, attr: &Attr, ty: &Type) -> Result<Val> {
+    let bits = bits(cx.tree, attr, ty)?;
+    let scalar = ty.scalar()?;
+    if !ty.is_tensor() {
+        let count = cx.budget.scalar_count(ty)?;
+        return Ok(Val::Scalars(bits.iter().cycle().take(count).map(|&bits| cx.b.constant(scalar, bits)).collect()));
     }
-
-    /// Global memory that holds a constant of a shaped type.
-    pub fn constant_array(&mut self, name: &str, attr: &Attr, ty: &Type) -> Result<MemRef> {
-        let (buffer, sizes) = (self.data(name, self.constant_bytes(attr, ty)?), self.fill_in(ty.shape(), &[])?);
-        Ok(self.contiguous(buffer, MemorySpace::Global, ty.element(), &sizes))
+    if bits.len() > cx.budget.scalar_count(ty.element())? {
+        drop(bits);
+        let memref = array(cx, "a constant", attr, ty)?;
+        return Ok(cx.buffers.read_only(memref).into());
     }
+    let sizes = indexing::static_sizes(&mut cx.b, ty.shape())?;
+    let element: Values = bits.into_iter().map(|bits| cx.b.constant(scalar, bits)).collect();
+    Ok(Tensor::splat(ty.element(), &sizes, &element).into())
+}
 
-    /// A value of which every part is undefined.
-    pub fn poison(&mut self, ty: &Type) -> Result<Val> {
-        let mut made: Vec<(ir::Type, ir::Value)> = Vec::new();
-        self.filled(ty, &mut |b, scalar| {
-            if !made.iter().any(|&(ty, _)| ty == scalar) {
-                made.push((scalar, b.poison(scalar)));
-            }
-            made.iter().find(|&&(ty, _)| ty == scalar).expect("it was just made").1
-        })
-    }
+/// Global memory that holds a constant of a shaped type.
+pub fn array(cx: &mut Lowering, name: &str, attr: &Attr, ty: &Type) -> Result<MemRef> {
+    let buffer = cx.prologue.data(&mut cx.b, name, bytes(cx.tree, attr, ty)?);
+    let sizes = indexing::static_sizes(&mut cx.b, ty.shape())?;
+    Ok(MemRef::contiguous(&mut cx.b, buffer, MemorySpace::Global, ty.element(), &sizes))
+}
 
-    /// A value of which every scalar is what `make` gives for its type. Its pointers are null.
-    pub fn filled(&mut self, ty: &Type, make: &mut dyn FnMut(&mut ir::Builder, ir::Type) -> ir::Value) -> Result<Val> {
-        let null = self.b.constant(ir::Type::Buffer, 0);
-        Ok(match ty.kind() {
-            TypeKind::Pointer { space, .. } => {
-                let (offset, space) = (make(&mut self.b, ir::Type::I64), MemorySpace::numbered((*space).into()));
-                Val::Pointer(Pointer { buffer: null, offset, window: self.empty_window(space), space })
-            }
-            TypeKind::MemRef(shaped) => {
-                let unknown = make(&mut self.b, ir::Type::I64);
-                let sizes = vec![unknown; shaped.shape.len()];
-                let mut memref = self.contiguous(null, shaped.memory_space(), &shaped.element, &sizes);
-                memref.base.window = self.empty_window(shaped.memory_space());
-                MemRef { offset: unknown, ..memref }.into()
-            }
-            TypeKind::Struct { fields, .. } => {
-                Val::Aggregate(fields.iter().map(|field| self.filled(field, make)).collect::<Result<_>>()?)
-            }
-            TypeKind::Array(length, element) => self.repeated(*length, element, make)?,
-            TypeKind::Vector(shaped) if matches!(shaped.element.kind(), TypeKind::Pointer { .. }) => {
-                self.repeated(shaped.count().unwrap_or(u64::MAX), &shaped.element, make)?
-            }
-            TypeKind::Other(_) => Val::Token,
-            TypeKind::Tensor(shaped) => {
-                let (sizes, value) = (self.fill_in(&shaped.shape, &[])?, self.filled(&shaped.element, make)?);
-                Tensor::splat(&shaped.element, &sizes, &Val::flatten(&[value])).into()
-            }
-            _ => vec![make(&mut self.b, ty.scalar()?); self.scalar_count(ty)?].into(),
-        })
-    }
+/// A value of which every part is undefined.
+pub fn poison(cx: &mut Lowering, ty: &Type) -> Result<Val> {
+    let mut by_type = FxHashMap::default();
+    filled(cx, ty, &mut |b, scalar| *by_type.entry(scalar).or_insert_with(|| b.poison(scalar)))
+}
 
-    fn repeated(
-        &mut self,
-        length: u64,
-        element: &Type,
-        make: &mut dyn FnMut(&mut ir::Builder, ir::Type) -> ir::Value,
-    ) -> Result<Val> {
-        let part = self.filled(element, make)?;
-        let scalars = length.saturating_mul(Val::flatten(std::slice::from_ref(&part)).len().max(1) as u64);
-        if scalars > self.limits.vector_size as u64 {
-            return Err(crate::Limit::VectorSize.exceeded(self.limits.vector_size));
+/// Makes a scalar of the given type.
+type MakeScalar<'a> = dyn FnMut(&mut Builder, ir::Type) -> Value + 'a;
+
+/// A value of which every scalar is what `make` returns for its type. Its pointers are null.
+pub fn filled(cx: &mut Lowering, ty: &Type, make: &mut MakeScalar) -> Result<Val> {
+    let null = cx.b.constant(ir::Type::Buffer, 0);
+    Ok(match ty.kind() {
+        TypeKind::Pointer { space, .. } => {
+            let offset = make(&mut cx.b, ir::Type::I64);
+            let space = MemorySpace::numbered((*space).into());
+            Val::Pointer(Pointer { buffer: null, offset, window: empty_window(&mut cx.b, space), space })
         }
-        Ok(Val::Aggregate(vec![part; length as usize].into()))
-    }
+        TypeKind::MemRef(shaped) => {
+            let index = make(&mut cx.b, ir::Type::I64);
+            let sizes = vec![index; shaped.shape.len()];
+            let mut memref = MemRef::contiguous(&mut cx.b, null, shaped.memory_space(), &shaped.element, &sizes);
+            memref.base.window = empty_window(&mut cx.b, shaped.memory_space());
+            memref.offset = index;
+            memref.into()
+        }
+        TypeKind::Struct { fields, .. } => {
+            Val::Aggregate(fields.iter().map(|field| filled(cx, field, make)).collect::<Result<_>>()?)
+        }
+        TypeKind::Array(length, element) => filled_array(cx, *length, element, make)?,
+        TypeKind::Vector(shaped) if matches!(shaped.element.kind(), TypeKind::Pointer { .. }) => {
+            filled_array(cx, shaped.count().unwrap_or(u64::MAX), &shaped.element, make)?
+        }
+        TypeKind::Other(_) => Val::Token,
+        TypeKind::Tensor(shaped) => {
+            let sizes = indexing::static_sizes(&mut cx.b, &shaped.shape)?;
+            let element = filled(cx, &shaped.element, make)?;
+            Tensor::splat(&shaped.element, &sizes, &element.ir_values()).into()
+        }
+        _ => vec![make(&mut cx.b, ty.scalar()?); cx.budget.scalar_count(ty)?].into(),
+    })
+}
 
-    fn empty_window(&mut self, space: MemorySpace) -> Option<[ir::Value; 2]> {
-        (space == MemorySpace::Resource).then(|| [self.b.index(0); 2])
+fn filled_array(cx: &mut Lowering, length: u64, element: &Type, make: &mut MakeScalar) -> Result<Val> {
+    let part = filled(cx, element, make)?;
+    let scalars = length.saturating_mul(part.ir_values().len().max(1) as u64);
+    let limit = cx.budget.limits.vector_size;
+    if scalars > limit as u64 {
+        return Err(Limit::VectorSize.exceeded(limit));
     }
+    Ok(Val::Aggregate(vec![part; length as usize].into()))
+}
+
+/// A pointer to a buffer resource always has a window, so that paths which join agree on its structure.
+fn empty_window(b: &mut Builder, space: MemorySpace) -> Option<[Value; 2]> {
+    (space == MemorySpace::Resource).then(|| [b.index(0); 2])
 }

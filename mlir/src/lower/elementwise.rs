@@ -1,78 +1,90 @@
-//! Applies an op to each element of its operands. Every elementwise op goes through here.
+//! Applies an op to each element of its operands, whether they are numbers, vectors or tensors.
 
-use super::{Lowering, Structured, Tensor, Val};
+use super::{LoopNest, Lowering, Tensor, Val, arrays};
 use crate::syntax::{AffineMap, Operation, Type, TypeKind, ValueId};
 use warpcheck_ir::{Builder, Result, Value, Values};
 
 /// Computes one element of each result from one of each operand. A complex element is two values.
-pub type ElementFn<'a> = dyn FnMut(&mut Builder, &[Value]) -> Result<Values> + 'a;
+type ElementFn<'a> = dyn FnMut(&mut Builder, &[Value]) -> Result<Values> + 'a;
 
-impl Lowering<'_> {
-    /// Lowers an op that has `N` operands and one result, none of them complex.
-    pub fn elementwise<const N: usize>(
-        &mut self,
-        op: &Operation,
-        mut element: impl FnMut(&mut Builder, [Value; N]) -> Value,
-    ) -> Result<()> {
-        self.elementwise_on(op, &op.operands, &mut |b, args| {
-            let args = args.try_into().map_err(|_| op.invalid(format!("needs {N} operands that are numbers")))?;
-            Ok(Values::from_elem(element(b, args), 1))
-        })
-    }
-
-    /// Lowers any elementwise op. An operand that has no shape is the same for every element.
-    pub fn elementwise_on(&mut self, op: &Operation, operands: &[ValueId], element: &mut ElementFn) -> Result<()> {
-        let result = op.result_type()?;
-        if operands.iter().any(|&id| matches!(self.value(id), Ok(Val::Tensor(_)))) {
-            return self.elementwise_on_tensors(op, operands, element);
-        }
-        let mut inputs = Vec::with_capacity(operands.len());
-        for &id in operands {
-            let ty = self.type_of(op, id)?;
-            op.require(ty.shaped().is_none() || ty.shape() == result.shape(), "needs operands of its result's shape")?;
-            let Val::Scalars(values) = self.value(id)? else {
-                return Err(op.unsupported(format!("on `{ty}`")));
-            };
-            inputs.push((values, parts(ty)));
-        }
-        let mut outputs = vec![Vec::new(); op.results.len()];
-        for i in 0..self.scalar_count(result)? / parts(result) {
-            let args = inputs.iter().flat_map(|(values, parts)| &values[i * parts % values.len()..][..*parts]);
-            let mut computed = element(&mut self.b, &args.copied().collect::<Values>())?.into_iter();
-            for (output, result) in outputs.iter_mut().zip(&op.results) {
-                output.extend(computed.by_ref().take(parts(&result.ty)));
-            }
-        }
-        self.give_all(op, &outputs.into_iter().map(Val::from).collect::<Vec<_>>())
-    }
-
-    fn elementwise_on_tensors(&mut self, op: &Operation, operands: &[ValueId], element: &mut ElementFn) -> Result<()> {
-        let arrays: Vec<Tensor> = operands.iter().map(|&id| self.array(op, id)).collect::<Result<_>>()?;
-        let sizes = arrays.iter().map(|array| array.sizes.clone()).max_by_key(Values::len).unwrap_or_default();
-        let mut compute = |cx: &mut Self, args: &[Values]| {
-            let mut computed = element(&mut cx.b, &args.concat())?.into_iter();
-            Ok(op.results.iter().map(|result| computed.by_ref().take(parts(&result.ty)).collect()).collect())
-        };
-        let elements = op.results.iter().map(|result| result.ty.element());
-        let splats: Option<Vec<Values>> = arrays.iter().map(|array| array.as_splat().map(Values::from)).collect();
-        let results = if let Some(splats) = splats {
-            let values: Vec<Values> = compute(self, &splats)?;
-            elements.zip(values).map(|(element, value)| Tensor::splat(element, &sizes, &value)).collect()
-        } else {
-            let mapped = |array: Tensor| {
-                let map = AffineMap { dims: sizes.len(), ..AffineMap::identity(array.rank()) };
-                (array, map)
-            };
-            let outputs = elements.map(|element| mapped(Tensor::undefined(element, &sizes))).collect();
-            let nest = Structured { sizes: sizes.clone(), inputs: arrays.into_iter().map(mapped).collect(), outputs };
-            self.check_extents(op, &nest)?;
-            self.structured(nest, |cx, _, args| compute(cx, &args[..operands.len()]))?
-        };
-        self.give_all(op, &results.into_iter().map(Val::from).collect::<Vec<_>>())
-    }
+/// Lowers an op that has `N` operands and one result, none of them complex.
+pub fn lower_elementwise<const N: usize>(
+    cx: &mut Lowering,
+    op: &Operation,
+    mut element: impl FnMut(&mut Builder, [Value; N]) -> Value,
+) -> Result<()> {
+    lower_elementwise_on(cx, op, &op.operands, &mut |b, args| {
+        let args = args.try_into().map_err(|_| op.invalid(format!("needs {N} operands that are numbers")))?;
+        Ok(Values::from_elem(element(b, args), 1))
+    })
 }
 
-/// How many scalars one element of `ty` is.
-fn parts(ty: &Type) -> usize {
+/// Lowers any elementwise op. An operand that has no shape is broadcast.
+pub fn lower_elementwise_on(
+    cx: &mut Lowering,
+    op: &Operation,
+    operands: &[ValueId],
+    element: &mut ElementFn,
+) -> Result<()> {
+    let result = op.result_type()?;
+    if operands.iter().any(|&id| matches!(cx.values.get(id), Ok(Val::Tensor(_)))) {
+        return on_tensors(cx, op, operands, element);
+    }
+    let mut inputs = Vec::with_capacity(operands.len());
+    for &id in operands {
+        let ty = cx.values.type_of(id)?;
+        op.require(ty.shaped().is_none() || ty.shape() == result.shape(), "needs operands of its result's shape")?;
+        let Val::Scalars(values) = cx.values.get(id)? else {
+            return Err(op.unsupported(format!("on `{ty}`")));
+        };
+        inputs.push((values, scalars_per_element(ty)));
+    }
+    let mut outputs = vec![Vec::new(); op.results.len()];
+    for i in 0..cx.budget.scalar_count(result)? / scalars_per_element(result) {
+        let mut args = Values::new();
+        for (values, width) in &inputs {
+            // The remainder makes a scalar operand repeat.
+            let start = i * width % values.len();
+            args.extend_from_slice(&values[start..start + width]);
+        }
+        let mut computed = element(&mut cx.b, &args)?.into_iter();
+        for (output, result) in outputs.iter_mut().zip(&op.results) {
+            output.extend(computed.by_ref().take(scalars_per_element(&result.ty)));
+        }
+    }
+    let results: Vec<Val> = outputs.into_iter().map(Val::from).collect();
+    cx.set_results(op, &results)
+}
+
+fn on_tensors(cx: &mut Lowering, op: &Operation, operands: &[ValueId], element: &mut ElementFn) -> Result<()> {
+    let inputs = arrays::operands(cx, op, operands)?;
+    let sizes = inputs.iter().map(|input| input.sizes.clone()).max_by_key(Values::len).unwrap_or_default();
+    let mut compute = |b: &mut Builder, args: &[Values]| -> Result<Vec<Values>> {
+        let mut computed = element(b, &args.concat())?.into_iter();
+        Ok(op.results.iter().map(|result| computed.by_ref().take(scalars_per_element(&result.ty)).collect()).collect())
+    };
+    let element_types = op.results.iter().map(|result| result.ty.element());
+    let splats: Option<Vec<Values>> = inputs.iter().map(|input| input.as_splat().map(Values::from)).collect();
+    let results = if let Some(splats) = splats {
+        let values = compute(&mut cx.b, &splats)?;
+        element_types.zip(values).map(|(ty, value)| Tensor::splat(ty, &sizes, &value)).collect()
+    } else {
+        let with_map = |array: Tensor| {
+            let map = AffineMap { dims: sizes.len(), ..AffineMap::identity(array.rank()) };
+            (array, map)
+        };
+        let nest = LoopNest {
+            sizes: sizes.clone(),
+            inputs: inputs.into_iter().map(with_map).collect(),
+            outputs: element_types.map(|ty| with_map(Tensor::undefined(ty, &sizes))).collect(),
+        };
+        arrays::check_extents(cx, op, &nest)?;
+        nest.lower(cx, |cx, _, args| compute(&mut cx.b, &args[..operands.len()]))?
+    };
+    let results: Vec<Val> = results.into_iter().map(Val::from).collect();
+    cx.set_results(op, &results)
+}
+
+fn scalars_per_element(ty: &Type) -> usize {
     if matches!(ty.element().kind(), TypeKind::Complex(_)) { 2 } else { 1 }
 }

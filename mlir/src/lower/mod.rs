@@ -1,168 +1,227 @@
-//! The context in which ops become IR. Each file adds one subject to [`Lowering`].
+//! The part of lowering that is the same for every dialect.
+//!
+//! [`Lowering`] is the context that each op's lowering function gets. It owns the IR builder and the state below, and
+//! walks ops, blocks and regions.
+//!
+//! | state | holds |
+//! |---|---|
+//! | [`ValueTable`] | what each SSA value of the source has been lowered to: a [`Val`] |
+//! | [`Execution`] | the target, the open launch, and the [`Level`] at which the current code runs |
+//! | [`Prologue`] | the program's parameters, globals and constant data |
+//! | [`CallStack`] | the functions that are being inlined |
+//! | [`Buffers`] | the buffers behind tensors, and whether each may be overwritten |
+//! | [`Budget`] | how much of the limits on nesting and size is used |
+//! | [`DialectState`] | whatever a dialect keeps between its ops |
+//!
+//! The rest is functions over that context, or over the builder alone.
+//!
+//! | subject | where |
+//! |---|---|
+//! | an op's operands | [`Operands`], and [`arrays`] for those that may be a tensor or a memref |
+//! | index arithmetic | [`indexing`], [`divide`] |
+//! | loads and stores | [`MemRef`] |
+//! | constants | [`constant`] |
+//! | elementwise ops | [`lower_elementwise`] |
+//! | structured control flow | [`control`] |
+//! | branches between blocks | `cfg` |
+//! | calls | [`call`] |
+//! | launches and parallel loops | [`launch`], [`parallel`] |
+//! | tensors and vectors | [`Tensor`], [`LoopNest`], [`vector`] |
 
-mod call;
-mod constant;
-mod control;
+pub mod arrays;
+mod binding;
+mod budget;
+pub mod call;
+mod cfg;
+pub mod constant;
+pub mod control;
+mod dialect_state;
+pub mod divide;
 mod elementwise;
-mod graph;
-mod launch;
-mod memory;
+mod execution;
+pub mod indexing;
+pub mod launch;
+mod load_store;
+mod memref;
 mod operands;
-mod parallel;
-mod symbols;
+pub mod parallel;
+mod prologue;
+mod registry;
+mod strided_layout;
 mod tensor;
+mod use_counts;
 mod value;
+mod value_table;
+pub mod vector;
 
-pub use graph::{Edge, Jump};
-pub use launch::{KernelState, Level};
-pub use parallel::{LoopBody, SHARING_BLOCK};
-pub use symbols::{Symbol, Symbols};
-pub(crate) use tensor::free_temporaries;
-pub use tensor::{Slice, Structured, Tensor};
-pub use value::{MemRef, Pointer, Val};
+pub use budget::Budget;
+pub use call::CallStack;
+pub use cfg::{Edge, Jump};
+pub use dialect_state::DialectState;
+pub use elementwise::{lower_elementwise, lower_elementwise_on};
+pub use execution::{Execution, GridSource, Level, OpenLaunch};
+pub use memref::MemRef;
+pub use operands::{Operands, mixed_indices};
+pub use prologue::{Prologue, global_buffer};
+pub use registry::{BranchFn, Dataflow, LowerFn, OpDef, Registry, Semantics};
+pub use strided_layout::StridedLayout;
+pub use tensor::{Buffers, LoopNest, ReassociationGroup, Slice, Tensor};
+pub use value::{Pointer, Val};
+pub use value_table::ValueTable;
 
-use crate::dialects::hal::Interface;
-use crate::dialects::{self, Meaning};
-use crate::syntax::{Block, Operation, Region};
-use crate::{Limit, Limits, Module, Options};
-use rustc_hash::FxHashMap;
-use std::cell::OnceCell;
-use warpcheck_ir::{self as ir, Builder, Error, Finding, Result, Span, Target, Value};
+use crate::limits::Limits;
+use crate::options::Options;
+use crate::syntax::{Block, OperandRef, Operation, Region, SymbolTable, Tree};
+use tensor::liveness::{self, TensorLiveness};
+use warpcheck_ir::{Builder, Finding, Result, Value};
 
 pub struct Lowering<'m> {
-    pub b: Builder,
+    pub tree: &'m Tree<'m>,
+    pub symbols: SymbolTable<'m>,
+    pub registry: &'static Registry,
     pub options: &'m Options,
-    pub limits: Limits,
-    pub target: Option<&'static Target>,
-    /// That of the open launch, or of the next.
-    pub subgroup_size: u32,
-    pub level: Level,
-    /// The launch that is open, if one is.
-    pub kernel: Option<KernelState>,
-    /// The outputs that the iterations of the open `scf.forall`s share.
-    pub shared_outputs: Vec<Tensor>,
-    /// The index of the innermost linalg op whose region is being lowered.
-    pub loop_index: ir::Values,
-    /// The workgroup that host code states for the loops that it spreads over workgroups.
-    pub stated_block: Option<[u32; 3]>,
-    pub symbols: Symbols<'m>,
+
+    pub b: Builder,
+    pub prologue: Prologue,
+    /// Faults that are there whether or not the code runs.
     pub findings: Vec<Finding>,
-    pub interface: Interface,
-    pub(crate) module: &'m Module<'m>,
-    /// What each value of the source has become.
-    values: Vec<Option<Val>>,
-    /// The op that gives each value of the source, once that has been asked.
-    producers: OnceCell<Vec<Option<&'m Operation>>>,
-    /// The functions that are being inlined, outermost first.
-    calls: Vec<Symbol<'m>>,
-    /// What the host does before anything else.
-    pub(crate) prologue: ir::Block,
-    /// The buffer of each global, by where it is declared.
-    globals: FxHashMap<Span, Value>,
-    tensors: tensor::Tensors,
-    depth: usize,
-    ops_lowered: usize,
+
+    pub values: ValueTable<'m>,
+    pub execution: Execution,
+    pub calls: CallStack<'m>,
+    pub buffers: Buffers,
+    liveness: TensorLiveness,
+    pub budget: Budget,
+    pub dialect_state: DialectState,
 }
 
 impl<'m> Lowering<'m> {
-    pub(crate) fn new(module: &'m Module<'m>, options: &'m Options) -> Lowering<'m> {
+    pub fn new(tree: &'m Tree, registry: &'static Registry, options: &'m Options, limits: Limits) -> Lowering<'m> {
         Lowering {
-            b: Builder::default(),
+            tree,
+            symbols: SymbolTable::of(tree),
+            registry,
             options,
-            limits: module.limits,
-            target: options.target,
-            subgroup_size: options.subgroup_size.unwrap_or(32),
-            level: Level::Host,
-            kernel: None,
-            symbols: Symbols::of(&module.tree),
+            b: Builder::default(),
+            prologue: Prologue::default(),
             findings: Vec::new(),
-            interface: Interface::default(),
-            module,
-            values: vec![None; module.tree.values.len()],
-            producers: OnceCell::new(),
-            calls: Vec::new(),
-            prologue: ir::Block::default(),
-            globals: FxHashMap::default(),
-            shared_outputs: Vec::new(),
-            loop_index: ir::Values::new(),
-            stated_block: None,
-            tensors: Default::default(),
-            depth: 0,
-            ops_lowered: 0,
+            values: ValueTable::new(tree, registry),
+            execution: Execution::on_host(),
+            calls: CallStack::default(),
+            buffers: Buffers::default(),
+            liveness: TensorLiveness::default(),
+            budget: Budget::new(limits),
+            dialect_state: DialectState::default(),
         }
     }
 
-    /// Lowers one op where the builder stands.
-    pub fn operation(&mut self, op: &Operation) -> Result<()> {
-        let outer = std::mem::replace(&mut self.b.span, op.span);
-        self.ops_lowered += 1;
-        let lowered = match Self::meaning(op)? {
-            Meaning::Lower(lower) => lower(self, op),
-            Meaning::Declaration => Ok(()),
-            Meaning::Terminator | Meaning::Branch(_) => Err(op.invalid("must be the last op of its block")),
+    /// Checked access to the lowered operands of `op`.
+    pub fn operands<'a>(&'a self, op: &'a Operation) -> Operands<'a, 'm> {
+        Operands { op, values: &self.values, b: &self.b, budget: &self.budget }
+    }
+
+    /// Sets the op's one result, which must have the type that the op states.
+    pub fn set_result(&mut self, op: &Operation, val: impl Into<Val>) -> Result<()> {
+        self.set_results(op, &[val.into()])
+    }
+
+    pub fn set_results(&mut self, op: &Operation, vals: &[Val]) -> Result<()> {
+        if op.results.len() != vals.len() {
+            return Err(op.invalid(format!("gives {} results, and its type says {}", vals.len(), op.results.len())));
+        }
+        binding::bind_all(self, &op.results, vals)
+    }
+
+    /// Sets each result to one of `values`.
+    pub fn set_scalar_results(&mut self, op: &Operation, values: &[Value]) -> Result<()> {
+        let vals: Vec<Val> = values.iter().map(|&value| value.into()).collect();
+        self.set_results(op, &vals)
+    }
+
+    /// Sets the op's one result to an updated copy of its operand `dest`, a thread's vector or an aggregate.
+    ///
+    /// If this is the operand's last use, it is forgotten before `update` runs, so that [`std::rc::Rc::make_mut`] need
+    /// not copy it and a chain of inserts takes linear time. `update` must keep the type, which is not checked again.
+    pub fn set_result_in_place(
+        &mut self,
+        op: &Operation,
+        dest: impl OperandRef,
+        update: impl FnOnce() -> Result<Val>,
+    ) -> Result<()> {
+        let dest_type = self.operands(op).type_of(dest)?;
+        self.values.forget_if_last_use(op, dest.resolve(op)?);
+        let val = update()?;
+        match &op.results[..] {
+            [result] if result.ty == *dest_type => binding::assign(self, result.id, val),
+            _ => self.set_result(op, val),
+        }
+    }
+
+    /// Lowers one op at the builder's position.
+    pub fn lower_op(&mut self, op: &Operation) -> Result<()> {
+        let outer_span = std::mem::replace(&mut self.b.span, op.span);
+        self.budget.count_op();
+        let lowered = match self.registry.semantics(op)? {
+            Semantics::Lower(lower) => lower(self, op),
+            Semantics::Declaration => Ok(()),
+            Semantics::Terminator | Semantics::Branch(_) => Err(op.invalid("must be the last op of its block")),
         };
-        self.b.span = outer;
-        self.release(op);
+        self.b.span = outer_span;
+        self.release_operands(op);
         lowered.and_then(|()| self.reserve(0)).map_err(|error| error.at(op.span))
     }
 
-    /// What `op` means, if it is known and was read.
-    pub fn meaning(op: &Operation) -> Result<&'static Meaning> {
-        match (op.def, &op.unreadable) {
-            (None, _) => Err(dialects::explain_unknown(&op.name, dialects::unknown(&op.name).at(op.span))),
-            (_, Some(error)) => Err(Error::clone(error)),
-            (Some(def), None) => Ok(&def.meaning),
-        }
+    /// Lowers a region at the builder's position, with its arguments bound to `args`. Returns what it yields.
+    pub fn lower_region(&mut self, region: &Region, args: &[Val]) -> Result<Vec<Val>> {
+        let block = match &region.blocks[..] {
+            [] => return Ok(Vec::new()),
+            [block] if !block.ops.last().is_some_and(|op| self.registry.is_branch(op)) => block,
+            _ => return self.nested(|cx| cfg::lower(cx, region, args)),
+        };
+        let Some(terminator) = self.lower_block(block, args)? else { return Ok(Vec::new()) };
+        let yielded = self.values.get_all(&terminator.operands).map_err(|error| error.at(terminator.span))?;
+        let yielded = vector::canonicalize_all(self, &terminator.operands, yielded)?;
+        self.release_operands(terminator);
+        Ok(yielded)
     }
 
-    /// Fails if the program would pass its limit with `values` more. Call it before unrolling something large.
-    pub fn reserve(&self, values: usize) -> Result<()> {
-        if self.b.value_count().max(self.ops_lowered).saturating_add(values) > self.limits.lowered_size {
-            return Err(Limit::LoweredSize.exceeded(self.limits.lowered_size));
-        }
-        Ok(())
-    }
-
-    /// Lowers a region in place, with its arguments bound to `args`, and gives what it yields or returns.
-    pub fn region(&mut self, region: &Region, args: &[Val]) -> Result<Vec<Val>> {
-        match &region.blocks[..] {
-            [] => Ok(Vec::new()),
-            [block] if !block.ops.last().is_some_and(|op| matches!(Self::meaning(op), Ok(Meaning::Branch(_)))) => {
-                let Some(terminator) = self.block(block, args)? else { return Ok(Vec::new()) };
-                let yielded = self.all(&terminator.operands).map_err(|error| error.at(terminator.span));
-                let yielded = yielded.and_then(|vals| self.settle_all(terminator, &terminator.operands, vals));
-                self.release(terminator);
-                yielded
-            }
-            _ => self.nested(|cx| cx.graph(region, args)),
-        }
-    }
-
-    /// Lowers a block in place but for its terminator, which it gives.
-    pub fn block<'b>(&mut self, block: &'b Block, args: &[Val]) -> Result<Option<&'b Operation>> {
-        self.bind_all(&block.args, args)?;
-        let ends = |op: &&Operation| matches!(Self::meaning(op), Ok(Meaning::Terminator | Meaning::Branch(_)));
-        let terminator = block.ops.last().filter(ends);
+    /// Lowers a block at the builder's position, except for its terminator, which it returns.
+    pub fn lower_block<'b>(&mut self, block: &'b Block, args: &[Val]) -> Result<Option<&'b Operation>> {
+        self.bind_arguments(block, args)?;
+        let terminator = block.ops.last().filter(|op| self.registry.is_terminator(op));
         let body = &block.ops[..block.ops.len() - usize::from(terminator.is_some())];
-        self.nested(|cx| body.iter().try_for_each(|op| cx.operation(op)))?;
+        self.nested(|cx| body.iter().try_for_each(|op| cx.lower_op(op)))?;
         Ok(terminator)
     }
 
-    /// Runs `lower` one level deeper.
+    pub fn bind_arguments(&mut self, block: &Block, args: &[Val]) -> Result<()> {
+        binding::bind_all(self, &block.args, args)
+    }
+
+    /// Forgets the values whose last use is `op`. Whoever reads a terminator's operands calls this for it.
+    pub fn release_operands(&mut self, op: &Operation) {
+        liveness::release(self, op);
+        self.values.release(op);
+    }
+
+    /// Fails if `values` more would pass the limit on the program's size. Call it before unrolling something large.
+    pub fn reserve(&self, values: usize) -> Result<()> {
+        self.budget.check_size(&self.b, values)
+    }
+
+    /// Runs `lower` one level of nesting deeper.
     pub fn nested<T>(&mut self, lower: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        if self.depth >= self.limits.nesting {
-            return Err(Limit::Nesting.exceeded(self.limits.nesting));
-        }
-        self.depth += 1;
+        self.budget.enter()?;
         let lowered = lower(self);
-        self.depth -= 1;
+        self.budget.leave();
         lowered
     }
 
-    /// Reports a fault that is there whether or not the code runs. The same one is reported once.
-    pub fn finding(&mut self, finding: Finding) {
-        if !self.findings.contains(&finding) {
-            self.findings.push(finding);
-        }
+    /// Runs `lower` for code that executes at `level`.
+    pub fn at_level<T>(&mut self, level: Level, lower: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        let outer = std::mem::replace(&mut self.execution.level, level);
+        let lowered = lower(self);
+        self.execution.level = outer;
+        lowered
     }
 }

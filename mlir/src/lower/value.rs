@@ -1,22 +1,23 @@
-//! What the values of the source become.
+//! What an SSA value of the source is lowered to.
 
-use super::Tensor;
-use crate::syntax::{MemorySpace, Type};
+use super::{MemRef, Tensor};
+use crate::syntax::{DYNAMIC, MemorySpace, Shaped, Type, TypeKind};
 use std::rc::Rc;
-use warpcheck_ir::{Access, Value, Values};
+use warpcheck_ir::{Access, Builder, Value, Values};
 
-/// A value of the source, as values of the IR. It is cheap to clone.
+/// One MLIR value, as any number of the IR's scalar [`Value`]s. It is cheap to clone.
 #[derive(Clone, Debug)]
 pub enum Val {
     /// A number, or a thread's vector in row-major order. A complex number is two.
     Scalars(Rc<[Value]>),
     MemRef(Rc<MemRef>),
-    /// A tensor, or a vector that a workgroup holds. It has no values to flatten: it passes only where it stays put.
+    /// A tensor, or a vector that a team of threads shares. It flattens to no values, so paths that join must bring it
+    /// in the same buffer.
     Tensor(Rc<Tensor>),
     Pointer(Pointer),
     /// A struct, an array, or anything else that has parts.
     Aggregate(Rc<[Val]>),
-    /// Something that holds nothing, such as an async token.
+    /// A value with no data, such as an async token.
     Token,
 }
 
@@ -30,19 +31,6 @@ pub struct Pointer {
     pub space: MemorySpace,
 }
 
-/// MLIR's descriptor of a memref. An unranked memref has the one of the memref that it was cast from.
-#[derive(Clone, Debug, PartialEq)]
-pub struct MemRef {
-    pub base: Pointer,
-    /// In elements, as the strides are. All of these are `i64`s.
-    pub offset: Value,
-    pub sizes: Values,
-    pub strides: Values,
-    pub element: Type,
-    /// Whether elements narrower than a byte share bytes, as they do in IREE's bindings.
-    pub packed: bool,
-}
-
 impl Pointer {
     pub fn new(buffer: Value, offset: Value, space: MemorySpace) -> Pointer {
         Pointer { buffer, offset, window: None, space }
@@ -52,45 +40,56 @@ impl Pointer {
         Access { buffer: self.buffer, offset: self.offset, mask, window: self.window }
     }
 
+    /// The address `bytes` further on.
+    pub fn advanced(self, b: &mut Builder, bytes: Value) -> Pointer {
+        Pointer { offset: b.add(self.offset, bytes), ..self }
+    }
+
     fn map(self, f: &mut impl FnMut(Value) -> Value) -> Pointer {
         Pointer { buffer: f(self.buffer), offset: f(self.offset), window: self.window.map(|ends| ends.map(f)), ..self }
     }
 }
 
-impl MemRef {
-    pub fn rank(&self) -> usize {
-        self.sizes.len()
-    }
-
-    fn map(&self, f: &mut impl FnMut(Value) -> Value) -> MemRef {
-        let (base, offset) = (self.base.map(f), f(self.offset));
-        let [sizes, strides] = [&self.sizes, &self.strides].map(|list| list.iter().map(|&value| f(value)).collect());
-        MemRef { base, offset, sizes, strides, element: self.element.clone(), packed: self.packed }
-    }
-
-    fn is_like(&self, other: &MemRef) -> bool {
-        let form = |memref: &MemRef| (memref.rank(), memref.base.window.is_some(), memref.packed);
-        form(self) == form(other) && self.element == other.element
+fn map_memref(memref: &MemRef, f: &mut impl FnMut(Value) -> Value) -> MemRef {
+    MemRef {
+        base: memref.base.map(f),
+        offset: f(memref.offset),
+        sizes: memref.sizes.iter().map(|&size| f(size)).collect(),
+        strides: memref.strides.iter().map(|&stride| f(stride)).collect(),
+        element: memref.element.clone(),
+        packed: memref.packed,
     }
 }
 
+/// Whether an array of `element`s with these `sizes` may have the type `shaped`.
+fn has_shape(b: &Builder, element: &Type, sizes: &[Value], shaped: &Shaped) -> bool {
+    let agrees = |(&size, &stated): (&Value, &i64)| stated == DYNAMIC || b.as_int(size).is_none_or(|n| n == stated);
+    let same_shape = sizes.len() == shaped.shape.len() && sizes.iter().zip(&shaped.shape).all(agrees);
+    *element == shaped.element && (same_shape || !shaped.ranked)
+}
+
 impl Val {
-    /// The same, with `f` of each value of the IR in it. Flattening and rebuilding rest on its order.
+    /// Replaces each IR value in it by `f` of that value. [`Val::flatten`] and [`Val::rebuild`] use the same order.
     pub fn map(&self, f: &mut impl FnMut(Value) -> Value) -> Val {
         match self {
             Val::Scalars(values) => Val::Scalars(values.iter().map(|&value| f(value)).collect()),
-            Val::MemRef(memref) => Val::MemRef(Rc::new(memref.map(f))),
+            Val::MemRef(memref) => Val::MemRef(Rc::new(map_memref(memref, f))),
             Val::Pointer(pointer) => Val::Pointer(pointer.map(f)),
             Val::Aggregate(parts) => Val::Aggregate(parts.iter().map(|part| part.map(f)).collect()),
             Val::Tensor(_) | Val::Token => self.clone(),
         }
     }
 
-    /// Whether either can be rebuilt from the other's values.
+    /// Whether both have the same structure, so that either can be rebuilt from the other's IR values.
     pub fn is_like(&self, other: &Val) -> bool {
         match (self, other) {
             (Val::Scalars(a), Val::Scalars(b)) => a.len() == b.len(),
-            (Val::MemRef(a), Val::MemRef(b)) => a.is_like(b),
+            (Val::MemRef(a), Val::MemRef(b)) => {
+                a.rank() == b.rank()
+                    && a.element == b.element
+                    && a.packed == b.packed
+                    && a.base.window.is_some() == b.base.window.is_some()
+            }
             (Val::Tensor(a), Val::Tensor(b)) => Rc::ptr_eq(a, b) || a.is_same_view(b),
             (Val::Pointer(a), Val::Pointer(b)) => a.window.is_some() == b.window.is_some(),
             (Val::Aggregate(a), Val::Aggregate(b)) => Val::all_alike(a, b),
@@ -103,7 +102,42 @@ impl Val {
         a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a.is_like(b))
     }
 
-    /// All values of the IR in `vals`.
+    /// Whether it may stand for a source value of type `ty`.
+    pub fn has_type(&self, b: &Builder, ty: &Type) -> bool {
+        match (self, ty.kind()) {
+            (_, TypeKind::Other(_)) | (Val::Scalars(_), TypeKind::Function { .. }) => true,
+            (Val::Scalars(values), _) => {
+                let all_are = |scalar| values.iter().all(|&value| b.type_of(value) == scalar);
+                ty.scalar_count() == Some(values.len() as u64) && ty.scalar().is_ok_and(all_are)
+            }
+            (Val::MemRef(memref), TypeKind::MemRef(shaped)) => has_shape(b, &memref.element, &memref.sizes, shaped),
+            (Val::Tensor(tensor), TypeKind::Tensor(shaped) | TypeKind::Vector(shaped)) => {
+                has_shape(b, &tensor.element, &tensor.sizes, shaped)
+            }
+            (Val::Pointer(_), TypeKind::Pointer { .. }) => true,
+            (Val::Aggregate(parts), TypeKind::Struct { fields, .. }) => Val::all_have_types(b, parts, fields.iter()),
+            (Val::Aggregate(parts), TypeKind::Array(length, element)) => {
+                parts.len() as u64 == *length && parts.iter().all(|part| part.has_type(b, element))
+            }
+            (Val::Aggregate(parts), TypeKind::Vector(shaped)) => shaped.count() == Some(parts.len() as u64),
+            _ => false,
+        }
+    }
+
+    pub fn all_have_types<'t>(b: &Builder, vals: &[Val], types: impl ExactSizeIterator<Item = &'t Type>) -> bool {
+        vals.len() == types.len() && vals.iter().zip(types).all(|(val, ty)| val.has_type(b, ty))
+    }
+
+    pub fn as_tensor(&self) -> Option<&Tensor> {
+        if let Val::Tensor(tensor) = self { Some(tensor) } else { None }
+    }
+
+    /// The IR values in it.
+    pub fn ir_values(&self) -> Vec<Value> {
+        Val::flatten(std::slice::from_ref(self))
+    }
+
+    /// The IR values in all of `vals`.
     pub fn flatten(vals: &[Val]) -> Vec<Value> {
         let mut flat = Vec::new();
         for val in vals {
@@ -115,7 +149,7 @@ impl Val {
         flat
     }
 
-    /// Undoes [`Val::flatten`], with other values.
+    /// Undoes [`Val::flatten`]: gives `flat` the structure of `like`.
     pub fn rebuild(like: &[Val], flat: &[Value]) -> Vec<Val> {
         let mut flat = flat.iter().copied();
         like.iter().map(|val| val.map(&mut |old| flat.next().unwrap_or(old))).collect()

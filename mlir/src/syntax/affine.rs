@@ -57,7 +57,16 @@ impl AffineExpr {
 
 impl AffineMap {
     pub fn identity(dims: usize) -> AffineMap {
-        AffineMap { dims, symbols: 0, results: (0..dims).map(AffineExpr::Dim).collect() }
+        AffineMap::projection(dims, 0..dims)
+    }
+
+    /// The map that picks the dimensions `kept` from `dims`.
+    pub fn projection(dims: usize, kept: impl IntoIterator<Item = usize>) -> AffineMap {
+        AffineMap { dims, symbols: 0, results: kept.into_iter().map(AffineExpr::Dim).collect() }
+    }
+
+    pub fn uses_dim(&self, dim: usize) -> bool {
+        self.results.iter().any(|result| result.uses_dim(dim))
     }
 
     /// The dimension that each result is, if each is a plain one.

@@ -76,6 +76,11 @@ impl Attr {
         if let Attr::Array(items) = self { Some(items) } else { None }
     }
 
+    /// The parts of `@outer::@inner`.
+    pub fn symbol_path(&self) -> Option<&[Name]> {
+        if let Attr::Symbol(path) = self { Some(path) } else { None }
+    }
+
     /// A string, a keyword, or the last part of a symbol.
     pub fn text(&self) -> Option<&str> {
         match self {

@@ -82,7 +82,7 @@ fn number(word: &str, scalar: ir::Type) -> Result<u64> {
     let bits = match (word, scalar) {
         ("true" | "false", ir::Type::BOOL) => Some(u64::from(word == "true")),
         (_, ir::Type::Float(format)) if !word.starts_with("0x") => word.parse().ok().map(|x| format.round_f64(x)),
-        _ => integer(word).filter(|&value| fits(value, scalar)).map(|value| value as u64 & scalar.mask()),
+        _ => integer(word).filter(|&value| integer_fits(value, scalar)).map(|value| value as u64 & scalar.mask()),
     };
     bits.ok_or_else(|| Error::invalid(format!("`{word}` is not a value of type `{scalar}`")))
 }
@@ -96,6 +96,6 @@ pub(super) fn integer(word: &str) -> Option<i64> {
 }
 
 /// Whether `value` is a number of this width, signed or not.
-pub fn fits(value: i64, scalar: ir::Type) -> bool {
+pub fn integer_fits(value: i64, scalar: ir::Type) -> bool {
     value as u64 <= scalar.mask() || scalar.signed(value as u64) == value
 }

@@ -1,19 +1,21 @@
-//! The tree that both of MLIR's text forms become, and the parser that builds it.
+//! The syntax tree that both of MLIR's text forms become, and the parser that builds it.
 
 mod affine;
 mod attribute;
 mod dense;
-
+mod op_table;
 mod operation;
 pub mod parse;
+mod symbols;
 mod types;
 
 pub use affine::{AffineExpr, AffineMap, AffineOp, AffineSet};
 pub use attribute::{Attr, Attributes, DYNAMIC, Parametric};
-pub use dense::{Dense, Literal, fits};
-
-pub use operation::{Block, Definition, Operation, Pick, Region, Tree, ValueId, ValueInfo};
-pub use parse::{Argument, Draft, Parser};
+pub use dense::{Dense, Literal, integer_fits};
+pub use op_table::{Arity, CustomForm, OpSyntax, OpTable, ParseFn, unknown_op};
+pub use operation::{Block, Definition, OperandRef, Operation, Region, Tree, ValueId, ValueInfo};
+pub use parse::{Argument, OperationState, Parser};
+pub use symbols::{Symbol, SymbolTable};
 pub use types::{MemorySpace, Shaped, Signedness, Type, TypeKind};
 
 /// An interned piece of text.

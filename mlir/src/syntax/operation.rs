@@ -1,23 +1,46 @@
-//! Ops, the regions that they hold and the values that they pass.
+//! Ops, their regions and their SSA values.
 
-use super::{AffineMap, Attr, Attributes, Name, Type, TypeKind};
-use crate::dialects::OpDef;
+use super::{AffineMap, Attr, Attributes, Name, OpSyntax, Type, TypeKind};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use warpcheck_ir::{Error, Result, Span};
 
 /// A parsed file.
-#[derive(Default)]
-pub struct Tree {
+pub struct Tree<'a> {
+    pub text: &'a str,
     pub ops: Vec<Operation>,
     pub values: Vec<ValueInfo>,
     /// Where the text of each `dense_resource` blob is.
     pub resources: FxHashMap<Name, Span>,
 }
 
+impl<'a> Tree<'a> {
+    pub fn new(text: &'a str) -> Tree<'a> {
+        Tree { text, ops: Vec::new(), values: Vec::new(), resources: FxHashMap::default() }
+    }
+
+    pub fn slice(&self, span: Span) -> &'a str {
+        &self.text[span.start as usize..span.end as usize]
+    }
+
+    /// Visits every op, in preorder.
+    pub fn walk<'t>(&'t self, visit: &mut impl FnMut(&'t Operation)) {
+        for op in &self.ops {
+            op.walk(visit);
+        }
+    }
+}
+
 /// An SSA value of the file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct ValueId(pub u32);
+
+impl ValueId {
+    /// Its position in [`Tree::values`].
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
 
 pub struct ValueInfo {
     /// Its name where it is defined, or else where it is first used.
@@ -37,10 +60,10 @@ pub struct Definition {
 #[derive(Debug)]
 pub struct Operation {
     pub name: Name,
-    /// Its row in the table of ops, if it has one.
-    pub def: Option<&'static OpDef>,
+    /// `None` for an unknown op.
+    pub syntax: Option<&'static OpSyntax>,
     pub operands: SmallVec<[ValueId; 4]>,
-    /// How many of the operands belong to each of the groups that `def` names.
+    /// How many of the operands belong to each of the groups that `syntax` names.
     pub segments: SmallVec<[u32; 4]>,
     pub results: SmallVec<[Definition; 1]>,
     /// Its attributes and its properties.
@@ -51,7 +74,7 @@ pub struct Operation {
     /// Its text, up to the first region.
     pub span: Span,
 
-    /// Why its text could not be read. That matters only if the run needs the op.
+    /// Why it did not parse. That is an error only if the op is lowered.
     pub unreadable: Option<Box<Error>>,
 }
 
@@ -66,25 +89,38 @@ pub struct Block {
     pub ops: Vec<Operation>,
 }
 
-/// A way to say which operand is meant: by the name in its op's row, by position, or as the value itself.
-pub trait Pick: Copy {
-    fn pick(self, op: &Operation) -> Result<ValueId>;
+impl Block {
+    /// Its arguments, and the results of the ops that are directly in it.
+    pub fn definitions(&self) -> impl Iterator<Item = &Definition> {
+        self.args.iter().chain(self.ops.iter().flat_map(|op| &op.results))
+    }
 }
 
-impl Pick for &str {
-    fn pick(self, op: &Operation) -> Result<ValueId> {
+/// The types of a function's arguments and results.
+pub struct FunctionType<'a> {
+    pub inputs: &'a [Type],
+    pub results: &'a [Type],
+}
+
+/// Says which operand is meant: by the name of its group, by its position, or as the value itself.
+pub trait OperandRef: Copy {
+    fn resolve(self, op: &Operation) -> Result<ValueId>;
+}
+
+impl OperandRef for &str {
+    fn resolve(self, op: &Operation) -> Result<ValueId> {
         op.optional(self).ok_or_else(|| op.invalid(format!("lacks its operand `{self}`")))
     }
 }
 
-impl Pick for usize {
-    fn pick(self, op: &Operation) -> Result<ValueId> {
+impl OperandRef for usize {
+    fn resolve(self, op: &Operation) -> Result<ValueId> {
         op.operands.get(self).copied().ok_or_else(|| op.invalid("has too few operands"))
     }
 }
 
-impl Pick for ValueId {
-    fn pick(self, _: &Operation) -> Result<ValueId> {
+impl OperandRef for ValueId {
+    fn resolve(self, _: &Operation) -> Result<ValueId> {
         Ok(self)
     }
 }
@@ -105,15 +141,17 @@ impl Operation {
         if holds { Ok(()) } else { Err(self.invalid(complaint)) }
     }
 
-    /// The operands that the op's row calls `name`.
+    /// The operands of the group `name`.
     pub fn group(&self, name: &str) -> &[ValueId] {
-        let position = self.def.and_then(|def| def.group(name));
+        let position = self.syntax.and_then(|syntax| syntax.group(name));
         debug_assert!(position.is_some(), "`{}` has no operand `{name}`", self.name);
-        let Some((position, &count)) = position.and_then(|i| Some((i, self.segments.get(i)?))) else { return &[] };
+        // Empty groups at the end have no segment.
+        let Some(position) = position.filter(|&position| position < self.segments.len()) else { return &[] };
         let start: u32 = self.segments[..position].iter().sum();
-        &self.operands[start as usize..][..count as usize]
+        &self.operands[start as usize..][..self.segments[position] as usize]
     }
 
+    /// The one operand of the group `name`, if it has one.
     pub fn optional(&self, name: &str) -> Option<ValueId> {
         self.group(name).first().copied()
     }
@@ -131,35 +169,40 @@ impl Operation {
         self.attributes.get(name)
     }
 
-    /// The attribute `name` as `read` sees it, if the op has it.
-    pub fn read<'a, T>(&'a self, name: &str, read: impl FnOnce(&'a Attr) -> Option<T>) -> Result<Option<T>> {
+    /// The attribute `name` of the op, or else that entry or parameter of one of its attributes.
+    pub fn attr_or_nested(&self, name: &str) -> Option<&Attr> {
+        self.attr(name).or_else(|| self.attributes.0.iter().find_map(|(_, attr)| attr.get(name)))
+    }
+
+    /// The attribute `name`, converted by `read`, if the op has it. Fails if the conversion does.
+    pub fn optional_attr<'a, T>(&'a self, name: &str, read: impl FnOnce(&'a Attr) -> Option<T>) -> Result<Option<T>> {
         let malformed = || self.invalid(format!("has a malformed `{name}`"));
         self.attr(name).map(|attr| read(attr).ok_or_else(malformed)).transpose()
     }
 
-    /// Like [`Operation::read`], for an attribute that must be there.
-    pub fn needs<'a, T>(&'a self, name: &str, read: impl FnOnce(&'a Attr) -> Option<T>) -> Result<T> {
-        self.read(name, read)?.ok_or_else(|| self.invalid(format!("needs the attribute `{name}`")))
+    /// Like [`Operation::optional_attr`], for an attribute that must be there.
+    pub fn required_attr<'a, T>(&'a self, name: &str, read: impl FnOnce(&'a Attr) -> Option<T>) -> Result<T> {
+        self.optional_attr(name, read)?.ok_or_else(|| self.invalid(format!("needs the attribute `{name}`")))
     }
 
     pub fn int(&self, name: &str) -> Result<i64> {
-        self.needs(name, Attr::int)
+        self.required_attr(name, Attr::int)
     }
 
     pub fn ints(&self, name: &str) -> Result<Vec<i64>> {
-        self.needs(name, Attr::ints)
+        self.required_attr(name, Attr::ints)
     }
 
     pub fn text(&self, name: &str) -> Result<&str> {
-        self.needs(name, Attr::text)
+        self.required_attr(name, Attr::text)
     }
 
     pub fn keyword(&self, name: &str) -> Result<&str> {
-        self.needs(name, Attr::keyword)
+        self.required_attr(name, Attr::keyword)
     }
 
     pub fn map(&self, name: &str) -> Result<&AffineMap> {
-        self.needs(name, Attr::map)
+        self.required_attr(name, Attr::map)
     }
 
     /// Whether a unit attribute is there, or a boolean one is true.
@@ -168,8 +211,8 @@ impl Operation {
     }
 
     /// The case of an enumeration that generic form writes as a number. `cases` are in the order of their numbers.
-    pub fn case(&self, name: &str, cases: &[&'static str]) -> Result<&'static str> {
-        self.needs(name, |attr| match attr.int() {
+    pub fn enum_case(&self, name: &str, cases: &[&'static str]) -> Result<&'static str> {
+        self.required_attr(name, |attr| match attr.int() {
             Some(number) => cases.get(usize::try_from(number).ok()?).copied(),
             None => cases.iter().copied().find(|&case| Some(case) == attr.keyword()),
         })
@@ -180,10 +223,16 @@ impl Operation {
         self.attr("sym_name")?.text()
     }
 
-    /// The types that a function takes and gives.
-    pub fn signature(&self) -> Result<(&[Type], &[Type])> {
-        self.needs("function_type", |attr| match attr.ty()?.kind() {
-            TypeKind::Function { inputs, results } => Some((&inputs[..], &results[..])),
+    /// The names of the symbols that its attributes refer to.
+    pub fn symbol_references(&self) -> impl Iterator<Item = &str> {
+        let attrs = self.attributes.0.iter().flat_map(|(_, attr)| attr.array().unwrap_or(std::slice::from_ref(attr)));
+        attrs.filter(|attr| matches!(attr, Attr::Symbol(_))).filter_map(Attr::text)
+    }
+
+    /// The type of a function.
+    pub fn signature(&self) -> Result<FunctionType<'_>> {
+        self.required_attr("function_type", |attr| match attr.ty()?.kind() {
+            TypeKind::Function { inputs, results } => Some(FunctionType { inputs, results }),
             _ => None,
         })
     }
@@ -193,7 +242,7 @@ impl Operation {
         self.regions.iter().flat_map(|region| &region.blocks).flat_map(|block| &block.ops)
     }
 
-    /// Visits this op and every one in it, each before those that it holds.
+    /// Visits this op and every one in it, in preorder.
     pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Operation)) {
         visit(self);
         self.children().for_each(|child| child.walk(visit));

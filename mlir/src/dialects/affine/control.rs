@@ -1,32 +1,32 @@
 //! The `affine` dialect's loops and conditions.
 
-use super::{apply, fold};
+use super::fold;
 use crate::dialects::prelude::*;
 use crate::dialects::{arith, scf};
 
 use crate::syntax::{AffineExpr, AffineMap};
 use std::sync::Arc;
 
-pub fn parse_for(p: &mut Parser, draft: &mut Draft) -> Result<()> {
-    draft.arguments.push(p.counter()?);
+pub fn parse_for(p: &mut Parser, state: &mut OperationState) -> Result<()> {
+    state.arguments.push(p.counter()?);
     p.expect("=")?;
-    parse_bound(p, draft, "lowerBoundMap")?;
+    parse_bound(p, state, "lowerBoundMap")?;
     p.expect("to")?;
-    parse_bound(p, draft, "upperBoundMap")?;
-    p.format(draft, "{ step $step }? { iter_args assignments($operands) -> types(result) }? region")
+    parse_bound(p, state, "upperBoundMap")?;
+    p.format(state, "{ step $step }? { iter_args assignments($operands) -> types(result) }? region")
 }
 
-fn parse_bound(p: &mut Parser, draft: &mut Draft, name: &str) -> Result<()> {
+fn parse_bound(p: &mut Parser, state: &mut OperationState, name: &str) -> Result<()> {
     let only = |symbols, result| Attr::Map(Arc::new(AffineMap { dims: 0, symbols, results: vec![result] }));
     if p.sees_number() {
-        draft.set(name, only(0, AffineExpr::Constant(p.integer()?)));
+        state.set(name, only(0, AffineExpr::Constant(p.integer()?)));
     } else if p.peek() == b'%' {
-        draft.add("operands", [p.operand()?]);
-        draft.set(name, only(1, AffineExpr::Symbol(0)));
+        state.add("operands", [p.operand()?]);
+        state.set(name, only(1, AffineExpr::Symbol(0)));
     } else {
-        p.format(draft, "{ min | max }?")?;
-        draft.set(name, p.attribute()?);
-        p.format(draft, "( $operands ) { [ $operands ] }?")?;
+        p.format(state, "{ min | max }?")?;
+        state.set(name, p.attribute()?);
+        p.format(state, "( $operands ) { [ $operands ] }?")?;
     }
     Ok(())
 }
@@ -34,7 +34,8 @@ fn parse_bound(p: &mut Parser, draft: &mut Draft, name: &str) -> Result<()> {
 /// Applies `map` to as many of `operands` as it takes, and leaves the rest.
 fn take(cx: &mut Lowering, op: &Operation, map: &AffineMap, operands: &mut &[ValueId]) -> Result<Values> {
     let taken = operands.split_off(..map.dims + map.symbols).ok_or_else(|| op.invalid("has too few operands"))?;
-    apply(cx, map, &taken.iter().map(|&id| cx.index(op, id)).collect::<Result<Values>>()?)
+    let taken: Values = taken.iter().map(|&id| cx.operands(op).index(id)).collect::<Result<_>>()?;
+    indexing::apply_map(&mut cx.b, map, &taken)
 }
 
 pub fn lower_for(cx: &mut Lowering, op: &Operation) -> Result<()> {
@@ -45,14 +46,15 @@ pub fn lower_for(cx: &mut Lowering, op: &Operation) -> Result<()> {
     };
     let (lower, upper) =
         (bound("lowerBoundMap", "lower_bound", Binary::MaxS)?, bound("upperBoundMap", "upper_bound", Binary::MinS)?);
-    let step = op.read("step", |step| step.int().filter(|&step| step > 0))?.unwrap_or(1);
+    let step = op.optional_attr("step", |step| step.int().filter(|&step| step > 0))?.unwrap_or(1);
     let range = [lower, upper, cx.b.index(step)];
     scf::run_for(cx, op, range, Compare::LtS, operands)
 }
 
 pub fn lower_if(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let set = op.needs("condition", |attr| if let Attr::Set(set) = attr { Some(set) } else { None })?;
-    let (values, zero) = (apply(cx, &set.map, &cx.indices(op, "operands")?)?, cx.b.index(0));
+    let set = op.required_attr("condition", |attr| if let Attr::Set(set) = attr { Some(set) } else { None })?;
+    let operands = cx.operands(op).indices("operands")?;
+    let (values, zero) = (indexing::apply_map(&mut cx.b, &set.map, &operands)?, cx.b.index(0));
     let mut condition = cx.b.bool(true);
     for (&value, &is_equality) in values.iter().zip(&set.equalities) {
         let holds = cx.b.compare(if is_equality { Compare::Eq } else { Compare::LeS }, zero, value);
@@ -61,23 +63,23 @@ pub fn lower_if(cx: &mut Lowering, op: &Operation) -> Result<()> {
     scf::run_if(cx, op, condition)
 }
 
-pub fn parse_parallel(p: &mut Parser, draft: &mut Draft) -> Result<()> {
-    draft.arguments = p.list("()", Parser::counter)?;
+pub fn parse_parallel(p: &mut Parser, state: &mut OperationState) -> Result<()> {
+    state.arguments = p.list("()", Parser::counter)?;
     for (word, side) in [("=", "lower"), ("to", "upper")] {
         p.expect(word)?;
         let (map, operands, groups) = p.affine_subscripts("()")?;
-        draft.set(&format!("{side}BoundsMap"), Attr::Map(Arc::new(map)));
-        draft.set(&format!("{side}BoundsGroups"), Attr::of_ints(groups));
-        draft.add("operands", operands);
+        state.set(&format!("{side}BoundsMap"), Attr::Map(Arc::new(map)));
+        state.set(&format!("{side}BoundsGroups"), Attr::of_ints(groups));
+        state.add("operands", operands);
     }
-    draft.set("steps", Attr::of_ints(vec![1; draft.arguments.len()]));
+    state.set("steps", Attr::of_ints(vec![1; state.arguments.len()]));
     if p.eat("step") {
-        draft.set("steps", Attr::of_ints(p.list("()", Parser::integer)?));
+        state.set("steps", Attr::of_ints(p.list("()", Parser::integer)?));
     }
     if p.eat("reduce") {
-        draft.set("reductions", Attr::Array(p.list("()", Parser::attribute)?.into()));
+        state.set("reductions", Attr::Array(p.list("()", Parser::attribute)?.into()));
     }
-    p.format(draft, "{ -> types(result) }? region")
+    p.format(state, "{ -> types(result) }? region")
 }
 
 pub fn lower_parallel(cx: &mut Lowering, op: &Operation) -> Result<()> {
@@ -93,19 +95,19 @@ pub fn lower_parallel(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let ranges: Vec<_> = (0..steps.len()).map(|i| [lower[i], upper[i], cx.b.index(steps[i])]).collect();
 
     let (mut kinds, mut initial) = (Vec::new(), Vec::new());
-    for (kind, result) in op.read("reductions", Attr::array)?.unwrap_or_default().iter().zip(&op.results) {
+    for (kind, result) in op.optional_attr("reductions", Attr::array)?.unwrap_or_default().iter().zip(&op.results) {
         let kind = arith::atomic_kind(op, kind, result.ty.scalar()?)?
             .ok_or_else(|| op.invalid("cannot reduce by `assign`"))?;
-        initial.push(cx.filled(&result.ty, &mut |b, ty| arith::identity(b, kind, ty))?);
+        initial.push(constant::filled(cx, &result.ty, &mut |b, ty| arith::identity(b, kind, ty))?);
         kinds.push(kind);
     }
     let results = scf::loop_nest(cx, &ranges, &[], &initial, &mut |cx, counters, totals| {
-        let terms = cx.region(op.region(0)?, counters)?;
-        cx.check_alike(&totals, &terms)?;
+        let terms = cx.lower_region(op.region(0)?, counters)?;
+        control::check_joinable(&cx.b, &totals, &terms)?;
         let mut terms = Val::flatten(&terms).into_iter();
         let combine =
             |(total, &kind): (&Val, _)| total.map(&mut |sum| cx.b.binary(kind, sum, terms.next().unwrap_or(sum)));
         Ok(totals.iter().zip(&kinds).map(combine).collect())
     })?;
-    cx.give_all(op, &results)
+    cx.set_results(op, &results)
 }

@@ -2,10 +2,10 @@
 
 mod control;
 
-use super::arith::divide;
 use super::builtin::nothing;
 use super::prelude::*;
-use crate::syntax::{AffineExpr, AffineMap, AffineOp};
+use crate::lower::divide;
+
 use std::sync::Arc;
 
 const APPLY: &str = "$map ( $operands ) { [ $operands ] }? result:index";
@@ -24,21 +24,26 @@ pub static OPS: &[OpDef] = &[
     custom(
         "affine.load",
         "memref indices*",
-        |p, d| parse_access(p, d, ": type($memref) result:element($memref)"),
+        |p, state| parse_access(p, state, ": type($memref) result:element($memref)"),
         load,
     ),
-    custom("affine.vector_load", "memref indices*", |p, d| parse_access(p, d, ": type($memref) , type(result)"), load),
-    custom("affine.store", "value memref indices*", |p, d| parse_access(p, d, ": type($memref)"), store),
+    custom(
+        "affine.vector_load",
+        "memref indices*",
+        |p, state| parse_access(p, state, ": type($memref) , type(result)"),
+        load,
+    ),
+    custom("affine.store", "value memref indices*", |p, state| parse_access(p, state, ": type($memref)"), store),
     custom(
         "affine.vector_store",
         "value memref indices*",
-        |p, d| parse_access(p, d, ": type($memref) , type($value)"),
+        |p, state| parse_access(p, state, ": type($memref) , type($value)"),
         store,
     ),
     custom(
         "affine.prefetch",
         "memref indices*",
-        |p, d| parse_access(p, d, ", $access , clauses , $cache : type"),
+        |p, state| parse_access(p, state, ", $access , clauses , $cache : type"),
         nothing,
     ),
     custom("affine.for", "operands*", control::parse_for, control::lower_for),
@@ -52,32 +57,11 @@ pub static OPS: &[OpDef] = &[
     terminator("affine.yield"),
 ];
 
-/// The results of `map`, for its dimensions and then its symbols.
-pub fn apply(cx: &mut Lowering, map: &AffineMap, operands: &[Value]) -> Result<Values> {
-    if operands.len() != map.dims + map.symbols {
-        let wanted = map.dims + map.symbols;
-        return Err(Error::invalid(format!("this affine map takes {wanted} operands, and gets {}", operands.len())));
-    }
-    let (dims, symbols) = operands.split_at(map.dims);
-    Ok(map.results.iter().map(|expr| evaluate(&mut cx.b, expr, dims, symbols)).collect())
-}
-
-fn evaluate(b: &mut Builder, expr: &AffineExpr, dims: &[Value], symbols: &[Value]) -> Value {
-    match expr {
-        AffineExpr::Dim(position) => dims[*position],
-        AffineExpr::Symbol(position) => symbols[*position],
-        AffineExpr::Constant(value) => b.index(*value),
-        AffineExpr::Binary(op, sides) => {
-            let [x, y] = sides.each_ref().map(|side| evaluate(b, side, dims, symbols));
-            match op {
-                AffineOp::Add => b.add(x, y),
-                AffineOp::Mul => b.mul(x, y),
-                AffineOp::FloorDiv => divide::floor(b, [x, y]),
-                AffineOp::CeilDiv => divide::ceil_signed(b, [x, y]),
-                AffineOp::Mod => divide::modulo(b, [x, y]),
-            }
-        }
-    }
+/// The results of the op's `map` for its operands `group`.
+fn apply_own_map(cx: &mut Lowering, op: &Operation, group: &str) -> Result<Values> {
+    let map = op.map("map")?;
+    let operands = cx.operands(op).indices(group)?;
+    indexing::apply_map(&mut cx.b, map, &operands)
 }
 
 /// The least or the greatest of `values`.
@@ -87,35 +71,35 @@ fn fold(cx: &mut Lowering, pick: Binary, values: &[Value]) -> Result<Value> {
 }
 
 fn extreme(cx: &mut Lowering, op: &Operation, pick: Option<Binary>) -> Result<()> {
-    let results = apply(cx, op.map("map")?, &cx.indices(op, "operands")?)?;
+    let results = apply_own_map(cx, op, "operands")?;
     op.require(pick.is_some() || results.len() == 1, "needs a map with one result")?;
     let value = fold(cx, pick.unwrap_or(Binary::MinS), &results)?;
-    cx.give(op, value)
+    cx.set_result(op, value)
 }
 
-fn parse_delinearize(p: &mut Parser, draft: &mut Draft) -> Result<()> {
-    p.format(draft, "$index into mixed($basis,static_basis) :")?;
-    draft.result_types.extend(p.types()?);
+fn parse_delinearize(p: &mut Parser, state: &mut OperationState) -> Result<()> {
+    p.format(state, "$index into mixed($basis,static_basis) :")?;
+    state.result_types.extend(p.types()?);
     Ok(())
 }
 
 /// The stride of each of `count` indices. The basis may leave out the outermost size, which no stride depends on.
 fn strides(cx: &mut Lowering, op: &Operation, count: usize) -> Result<Values> {
     let mut basis = match op.attr("static_basis") {
-        Some(_) => cx.mixed(op, "basis", "static_basis")?,
-        None => cx.indices(op, "basis")?,
+        Some(_) => mixed_indices(cx, op, "basis", "static_basis")?,
+        None => cx.operands(op).indices("basis")?,
     };
     if basis.len() + 1 == count {
         basis.insert(0, cx.b.index(1));
     }
     op.require(basis.len() == count, "needs a size for each index, or for each but the first")?;
-    Ok(cx.row_major(&basis))
+    Ok(indexing::row_major_strides(&mut cx.b, &basis))
 }
 
 fn delinearize(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let strides = strides(cx, op, op.results.len())?;
-    op.require(*cx.type_of(op, 0)?.element() == Type::index(), "needs an index")?;
-    cx.elementwise_on(op, &op.operands[..1], &mut |b, linear| {
+    op.require(*cx.operands(op).type_of(0)?.element() == Type::index(), "needs an index")?;
+    lower_elementwise_on(cx, op, &op.operands[..1], &mut |b, linear| {
         let index = |dim: usize| match dim.checked_sub(1) {
             None => divide::floor(b, [linear[0], strides[0]]),
             Some(outer) => {
@@ -131,31 +115,31 @@ fn linearize(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let indices = op.group("indices");
     let strides = strides(cx, op, indices.len())?;
     for &index in indices {
-        op.require(*cx.type_of(op, index)?.element() == Type::index(), "needs indices")?;
+        op.require(*cx.operands(op).type_of(index)?.element() == Type::index(), "needs indices")?;
     }
-    cx.elementwise_on(op, indices, &mut |b, indices| {
+    lower_elementwise_on(cx, op, indices, &mut |b, indices| {
         let terms: Values = indices.iter().zip(&strides).map(|(&index, &stride)| b.mul(index, stride)).collect();
         Ok(Values::from_elem(terms.into_iter().fold(b.index(0), |sum, term| b.add(sum, term)), 1))
     })
 }
 
 /// `%value, %memref[%i + 1]`, and then what `rest` describes.
-fn parse_access(p: &mut Parser, draft: &mut Draft, rest: &'static str) -> Result<()> {
-    let stores = draft.def.is_some_and(|def| def.group("value").is_some());
-    p.format(draft, if stores { "$value , $memref" } else { "$memref" })?;
+fn parse_access(p: &mut Parser, state: &mut OperationState, rest: &'static str) -> Result<()> {
+    let stores = state.syntax.is_some_and(|def| def.group("value").is_some());
+    p.format(state, if stores { "$value , $memref" } else { "$memref" })?;
     let (map, operands, _) = p.affine_subscripts("[]")?;
-    draft.set("map", Attr::Map(Arc::new(map)));
-    draft.add("indices", operands);
-    p.format(draft, rest)
+    state.set("map", Attr::Map(Arc::new(map)));
+    state.add("indices", operands);
+    p.format(state, rest)
 }
 
 /// Checks an access of `count` scalars along the last dimension, and gives its position.
 fn position(cx: &mut Lowering, op: &Operation, memref: &MemRef, count: usize) -> Result<Value> {
-    let indices = apply(cx, op.map("map")?, &cx.indices(op, "indices")?)?;
-    let position = cx.checked_position(memref, &indices, None)?;
-    if let (Some(&first), more @ 1..) = (indices.last(), (count / memref.scalars()?.1).saturating_sub(1)) {
+    let indices = apply_own_map(cx, op, "indices")?;
+    let position = memref.checked_position(&mut cx.b, &indices, None)?;
+    if let (Some(&first), more @ 1..) = (indices.last(), (count / memref.element_scalars()?).saturating_sub(1)) {
         let last = cx.b.with_constant(Binary::Add, first, more as i64);
-        cx.check_index(memref, indices.len() - 1, last, None);
+        memref.check_index(&mut cx.b, indices.len() - 1, last, None);
     }
     Ok(position)
 }
@@ -166,17 +150,17 @@ fn require_one_row(op: &Operation, ty: &Type, memref: &MemRef) -> Result<()> {
 }
 
 fn load(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (memref, ty) = (cx.memref(op, "memref")?, op.result_type()?);
+    let (memref, ty) = (cx.operands(op).memref("memref")?, op.result_type()?);
     require_one_row(op, ty, &memref)?;
-    let count = cx.scalar_count(ty)?;
+    let count = cx.budget.scalar_count(ty)?;
     let position = position(cx, op, &memref, count)?;
-    let values = cx.load_at(&memref, position, count, None)?;
-    cx.give(op, values)
+    let values = memref.load_at(&mut cx.b, position, count, None)?;
+    cx.set_result(op, values)
 }
 
 fn store(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (memref, values) = (cx.memref(op, "memref")?, cx.elements(op, "value")?);
-    require_one_row(op, cx.type_of(op, "value")?, &memref)?;
+    let (memref, values) = (cx.operands(op).memref("memref")?, cx.operands(op).elements("value")?);
+    require_one_row(op, cx.operands(op).type_of("value")?, &memref)?;
     let position = position(cx, op, &memref, values.len())?;
-    cx.once(|cx| cx.store_at(&memref, position, &values, None))
+    parallel::once(cx, |cx| memref.store_at(&mut cx.b, position, &values, None))
 }

@@ -7,31 +7,32 @@ use crate::syntax::Signedness;
 use ir::matrix::{Family, Input};
 
 /// `16x16x32`. Before LLVM 22 the sizes are attributes.
-fn parse_shape(p: &mut Parser, d: &mut Draft) -> Result<()> {
-    p.format(d, "clauses")?;
+fn parse_shape(p: &mut Parser, state: &mut OperationState) -> Result<()> {
+    p.format(state, "clauses")?;
     if p.sees_number() {
-        d.set("m", Attr::Int(p.integer()?, None));
+        state.set("m", Attr::Int(p.integer()?, None));
         for (name, size) in ["n", "k"].into_iter().zip(p.word()?.split('x').skip(1)) {
-            d.set(name, Attr::Int(size.parse().map_err(|_| p.expected("a shape like 16x16x16 before this"))?, None));
+            state
+                .set(name, Attr::Int(size.parse().map_err(|_| p.expected("a shape like 16x16x16 before this"))?, None));
         }
     }
     Ok(())
 }
 
-pub fn parse_product(p: &mut Parser, d: &mut Draft) -> Result<()> {
-    parse_shape(p, d)?;
-    p.format(d, "$a * $b + $c { blgp { = $blgp | ( $blgp ) } }? clauses : type($a) , type($b) , type($c,result)")
+pub fn parse_product(p: &mut Parser, state: &mut OperationState) -> Result<()> {
+    parse_shape(p, state)?;
+    p.format(state, "$a * $b + $c { blgp { = $blgp | ( $blgp ) } }? clauses : type($a) , type($b) , type($c,result)")
 }
 
-pub fn parse_sparse(p: &mut Parser, d: &mut Draft) -> Result<()> {
-    parse_shape(p, d)?;
-    p.format(d, "$a * $b + $c sparse ( $indices : type($indices) ) clauses : type($a) , type($b) , type($c,result)")
+pub fn parse_sparse(p: &mut Parser, state: &mut OperationState) -> Result<()> {
+    parse_shape(p, state)?;
+    p.format(state, "$a * $b + $c sparse ( $indices : type($indices) ) clauses : type($a) , type($b) , type($c,result)")
 }
 
-pub fn parse_scaled(p: &mut Parser, d: &mut Draft) -> Result<()> {
-    parse_shape(p, d)?;
+pub fn parse_scaled(p: &mut Parser, state: &mut OperationState) -> Result<()> {
+    parse_shape(p, state)?;
     p.format(
-        d,
+        state,
         "( $scales_a [ $scalesIdxA ] * $a ) * ( $scales_b [ $scalesIdxB ] * $b ) + $c \
          : type($scales_a) , type($a) , type($scales_b) , type($b) , type($c,result)",
     )
@@ -39,11 +40,11 @@ pub fn parse_scaled(p: &mut Parser, d: &mut Draft) -> Result<()> {
 
 /// An `i32` or an `i64` stands for its bytes.
 fn product(cx: &mut Lowering, op: &Operation, family: Family, shape: [i64; 3]) -> Result<Product> {
-    let mut input = |name| match cx.type_of(op, name)?.scalar()? {
+    let mut input = |name| match cx.operands(op).type_of(name)?.scalar()? {
         ir::Type::I32 | ir::Type::I64 => packed::unpack(cx, op, name, ir::Type::I8),
-        _ => Ok(cx.elements(op, name)?.to_vec()),
+        _ => Ok(cx.operands(op).elements(name)?.to_vec()),
     };
-    let operands = [input("a")?, input("b")?, cx.elements(op, "c")?.to_vec()];
+    let operands = [input("a")?, input("b")?, cx.operands(op).elements("c")?.to_vec()];
     Product::new(cx, op, family, shape, operands)
 }
 
@@ -63,40 +64,40 @@ pub fn mfma(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let fields = [int_or(op, "cbsz", 0)?, int_or(op, "abid", 0)?, amd_matrix::blgp(op)?.unwrap_or(0)];
     product.modify(&mut cx.b, op, fields)?;
     let sums = product.run(cx, op)?;
-    cx.give(op, sums)
+    cx.set_result(op, sums)
 }
 
 pub fn sparse_mfma(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (mut product, indices) = (mfma_product(cx, op)?, cx.elements(op, "indices")?);
+    let (mut product, indices) = (mfma_product(cx, op)?, cx.operands(op).elements("indices")?);
     product.spread(&mut cx.b, op, &indices, [int_or(op, "cbsz", 0)?, int_or(op, "abid", 0)?])?;
     let sums = product.run(cx, op)?;
-    cx.give(op, sums)
+    cx.set_result(op, sums)
 }
 
 pub fn scaled_mfma(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let mut product = mfma_product(cx, op)?;
     product.signature.input = Input::F8F6F4;
     let scale = |scales, index| {
-        let scale = cx.elements(op, scales)?.get(op.int(index)? as usize).copied();
+        let scale = cx.operands(op).elements(scales)?.get(op.int(index)? as usize).copied();
         scale.ok_or_else(|| op.invalid(format!("has a `{index}` past its scales")))
     };
     let scales = [scale("scales_a", "scalesIdxA")?, scale("scales_b", "scalesIdxB")?];
     product.scale(cx, scales);
     let sums = product.run(cx, op)?;
-    cx.give(op, sums)
+    cx.set_result(op, sums)
 }
 
 pub fn wmma(cx: &mut Lowering, op: &Operation) -> Result<()> {
     // Before the sizes were written, only RDNA4's deeper i4 had another K.
-    let is_deep = cx.type_of(op, "a")? == &Type::vector(&[16], Type::int(4))
-        && cx.target.is_some_and(|target| target.generation == ir::Generation::Rdna4);
+    let is_deep = cx.operands(op).type_of("a")? == &Type::vector(&[16], Type::int(4))
+        && cx.execution.target.is_some_and(|target| target.generation == ir::Generation::Rdna4);
     let shape = [int_or(op, "m", 16)?, int_or(op, "n", 16)?, int_or(op, "k", if is_deep { 32 } else { 16 })?];
     let mut product = product(cx, op, Family::WmmaRdna4, shape)?;
-    let signed = |operand, flag| match cx.type_of(op, operand)?.element().kind() {
+    let signed = |operand, flag| match cx.operands(op).type_of(operand)?.element().kind() {
         TypeKind::Int(_, Signedness::Signless) => Result::Ok(!op.flag(flag)),
         kind => Ok(!matches!(kind, TypeKind::Int(_, Signedness::Unsigned))),
     };
     product.signed = [signed("a", "unsignedA")?, signed("b", "unsignedB")?];
     let sums = product.run_wmma(cx, op, op.flag("subwordOffset"), op.flag("clamp"))?;
-    cx.give(op, sums)
+    cx.set_result(op, sums)
 }

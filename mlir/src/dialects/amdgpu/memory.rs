@@ -8,51 +8,51 @@ pub const COMPARE_AND_SWAP: &str = "clauses $values , $expected -> $memref [ $in
     { sgprOffset { ( $scalar ) | $scalar } }? : type($values,$expected,result) -> type($memref) { , type }*";
 
 /// Only newer versions give the old value.
-pub fn parse_atomic(p: &mut Parser, d: &mut Draft) -> Result<()> {
-    p.format(d, BUFFER_UPDATE)?;
-    if d.named_results > 0 { p.format(d, "result:$values") } else { Ok(()) }
+pub fn parse_atomic(p: &mut Parser, state: &mut OperationState) -> Result<()> {
+    p.format(state, BUFFER_UPDATE)?;
+    if state.named_results > 0 { p.format(state, "result:$values") } else { Ok(()) }
 }
 
 /// The operand `memref` behind a buffer resource of `bytes`, or else of the memref's own extent. The resource starts at
 /// the memref's base, or with `reset` at its first element.
 fn wrap(cx: &mut Lowering, op: &Operation, bytes: Option<Value>, reset: bool) -> Result<MemRef> {
-    let mut memref = MemRef::clone(&*cx.memref(op, "memref")?);
+    let mut memref = MemRef::clone(&*cx.operands(op).memref("memref")?);
     if reset {
-        (memref.base, memref.offset) = (cx.address(&memref, memref.offset)?, cx.b.index(0));
+        (memref.base, memref.offset) = (memref.address(&mut cx.b, memref.offset)?, cx.b.index(0));
     }
     let extents: Values =
         memref.sizes.iter().zip(&memref.strides).map(|(&size, &stride)| cx.b.mul(size, stride)).collect();
     let elements = extents.into_iter().reduce(|a, b| cx.b.binary(Binary::MaxU, a, b)).unwrap_or(cx.b.index(1));
     let (one, zero) = (cx.b.index(1), cx.b.index(0));
     let flat = MemRef { offset: zero, sizes: [elements][..].into(), strides: [one][..].into(), ..memref.clone() };
-    let bytes = bytes.unwrap_or(cx.extent_bytes(&flat)?);
+    let bytes = bytes.unwrap_or(flat.extent_bytes(&mut cx.b)?);
     memref.base = transfer::resource(cx, op, memref.base, bytes, int_or(op, "boundsCheck", 1)? != 0);
     Ok(memref)
 }
 
 pub fn cast(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let bytes = op.optional("bytes").map(|id| cx.scalar(op, id)).transpose()?;
+    let bytes = op.optional("bytes").map(|id| cx.operands(op).scalar(id)).transpose()?;
     let memref = wrap(cx, op, bytes, op.flag("resetOffset"))?;
-    cx.give(op, memref)
+    cx.set_result(op, memref)
 }
 
 pub fn raw_access(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let memref = wrap(cx, op, None, true)?;
     let mut widened = |group| -> Result<Values> {
-        let widen = |&id| cx.typed(op, id, ir::Type::I32).map(|index| cx.b.resize(index, ir::Type::I64, true));
+        let widen = |&id| cx.operands(op).typed(id, ir::Type::I32).map(|index| cx.b.resize(index, ir::Type::I64, true));
         op.group(group).iter().map(widen).collect()
     };
     let (indices, scalar) = (widened("indices")?, widened("scalar")?);
-    let position = cx.position(&memref, &indices)?;
+    let position = memref.position(&mut cx.b, &indices)?;
     let position = scalar.iter().fold(position, |position, &more| cx.b.add(position, more));
     let position = cx.b.with_constant(Binary::Add, position, int_or(op, "indexOffset", 0)?);
-    let place = cx.address(&memref, position)?;
+    let place = memref.address(&mut cx.b, position)?;
     transfer::access_resource(cx, op, place)
 }
 
 pub fn gather(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let ty = op.needs("transferType", Attr::ty)?;
-    let bytes = cx.scalar_count(ty)? as i64 * i64::from(ty.scalar()?.bits()) / 8;
+    let ty = op.required_attr("transferType", Attr::ty)?;
+    let bytes = cx.budget.scalar_count(ty)? as i64 * i64::from(ty.scalar()?.bits()) / 8;
     let source = transfer::element(cx, op, ["source", "from"], None)?;
     let (lane, first) = (cx.b.lane_id(), cx.b.index(0));
     let is_first = cx.b.compare(Compare::Eq, lane, first);

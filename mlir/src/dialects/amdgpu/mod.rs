@@ -18,7 +18,7 @@ pub static OPS: &[OpDef] = &[
     custom("amdgpu.sparse_mfma", "a b c indices", matrix::parse_sparse, matrix::sparse_mfma),
     custom("amdgpu.scaled_mfma", "a b c scales_a scales_b", matrix::parse_scaled, matrix::scaled_mfma),
     op("amdgpu.dot", "a b c", "$a * $b + $c clauses : type($a) , type($b) , type($c,result)", |cx, op| {
-        let operands = [cx.elements(op, "a")?.to_vec(), cx.elements(op, "b")?.to_vec()];
+        let operands = [cx.operands(op).elements("a")?.to_vec(), cx.operands(op).elements("b")?.to_vec()];
         dot::lower(cx, op, operands, [!op.flag("unsignedA"), !op.flag("unsignedB")])
     }),
     // Memory.
@@ -41,7 +41,7 @@ pub static OPS: &[OpDef] = &[
     custom(
         "amdgpu.raw_buffer_atomic_cmpswap",
         "values expected memref indices* scalar?",
-        |p, d| p.format(d, memory::COMPARE_AND_SWAP),
+        |p, state| p.format(state, memory::COMPARE_AND_SWAP),
         memory::raw_access,
     ),
     op(
@@ -79,19 +79,19 @@ pub static OPS: &[OpDef] = &[
         amd_lanes::swizzle(cx, op, masks.iter().rev().fold(0, |pattern, mask| pattern << 5 | mask & 31))
     }),
     op("amdgpu.permlane_swap", "value", "$value $row_length clauses : type($value,result)", |cx, op| {
-        let width = op.needs("row_length", |attr| attr.int().filter(|width| matches!(width, 16 | 32)))?;
+        let width = op.required_attr("row_length", |attr| attr.int().filter(|width| matches!(width, 16 | 32)))?;
         let partner = amd_lanes::swap_partner(cx, op, width);
-        lanes::give_from(cx, op, &cx.elements(op, "value")?, partner)
+        lanes::give_from(cx, op, &cx.operands(op).elements("value")?, partner)
     }),
     op("amdgpu.permlane_var", "value place", "$value , $place clauses : type($value,result)", |cx, op| {
         available(cx, op, Chips::between(Rdna4, Gfx125));
-        let place = cx.typed(op, "place", ir::Type::I32)?;
+        let place = cx.operands(op).typed("place", ir::Type::I32)?;
         let source = amd_lanes::row_place(&mut cx.b, place, op.flag("cross"));
-        lanes::give_from(cx, op, &cx.elements(op, "value")?, source)
+        lanes::give_from(cx, op, &cx.operands(op).elements("value")?, source)
     }),
     // Small floats.
     op("amdgpu.ext_packed_fp8", "small", "$small [ $index ] : type($small) to type(result)", |cx, op| {
-        packed::extend(cx, op, &cx.elements(op, "small")?, op.int("index")?, None)
+        packed::extend(cx, op, &cx.operands(op).elements("small")?, op.int("index")?, None)
     }),
     op(
         "amdgpu.scaled_ext_packed",
@@ -99,7 +99,7 @@ pub static OPS: &[OpDef] = &[
         "$small [ $index ] , $scale : type($small) to type(result)",
         |cx, op| {
             let scale = scale(cx, op)?;
-            packed::extend(cx, op, &cx.elements(op, "small")?, op.int("index")?, scale)
+            packed::extend(cx, op, &cx.operands(op).elements("small")?, op.int("index")?, scale)
         },
     ),
     op(
@@ -108,7 +108,8 @@ pub static OPS: &[OpDef] = &[
         "$first , { undef | $second } into { undef | $existing } [ word $wordIndex ] : type($first) to type(result) \
          { into type }?",
         |cx, op| {
-            let wide = op.group("first").iter().chain(op.group("second")).map(|&id| cx.typed(op, id, ir::Type::F32));
+            let wide =
+                op.group("first").iter().chain(op.group("second")).map(|&id| cx.operands(op).typed(id, ir::Type::F32));
             truncate(cx, op, wide.collect::<Result<_>>()?, op.int("wordIndex")?, None)
         },
     ),
@@ -118,13 +119,13 @@ pub static OPS: &[OpDef] = &[
         "$wide into { undef | $existing } [ $index ] , $scale : type($wide) to type(result) { into type }?",
         |cx, op| {
             let scale = scale(cx, op)?;
-            truncate(cx, op, cx.elements(op, "wide")?.to_vec(), op.int("index")?, scale)
+            truncate(cx, op, cx.operands(op).elements("wide")?.to_vec(), op.int("index")?, scale)
         },
     ),
 ];
 
 fn dpp(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let amount = || op.needs("permArgument", |attr| attr.int().filter(|amount| (1..16).contains(amount)));
+    let amount = || op.required_attr("permArgument", |attr| attr.int().filter(|amount| (1..16).contains(amount)));
     let control = match op.keyword("kind")? {
         "quad_perm" => {
             let places = op.ints("permArgument")?;
@@ -153,15 +154,15 @@ fn dpp(cx: &mut Lowering, op: &Operation) -> Result<()> {
 
 fn scale(cx: &mut Lowering, op: &Operation) -> Result<Option<Value>> {
     available(cx, op, Chips::only(Cdna4));
-    cx.typed(op, "scale", ir::Type::F32).map(Some)
+    cx.operands(op).typed("scale", ir::Type::F32).map(Some)
 }
 
 /// Rounds a pair into the operand `existing`. Whatever is left out of either is undefined.
 fn truncate(cx: &mut Lowering, op: &Operation, mut pair: Vec<Value>, index: i64, scale: Option<Value>) -> Result<()> {
     pair.resize_with(2, || cx.b.poison(ir::Type::F32));
     let existing = match op.optional("existing") {
-        Some(id) => cx.value(id)?,
-        None => cx.poison(op.result_type()?)?,
+        Some(id) => cx.values.get(id)?,
+        None => constant::poison(cx, op.result_type()?)?,
     };
     packed::truncate(cx, op, &pair, Val::flatten(&[existing]), index, scale)
 }

@@ -14,7 +14,7 @@ const ROUNDINGS: &[&str] = &["to_nearest_even", "downward", "upward", "toward_ze
 
 fn rounding(op: &Operation) -> Result<&'static str> {
     match op.attr("roundingmode") {
-        Some(_) => op.case("roundingmode", ROUNDINGS),
+        Some(_) => op.enum_case("roundingmode", ROUNDINGS),
         None => Ok(ROUNDINGS.iter().find(|mode| op.flag(mode)).unwrap_or(&ROUNDINGS[0])),
     }
 }
@@ -36,17 +36,18 @@ fn ends(cx: &Lowering, op: &Operation, [from, to]: [Class; 2]) -> Result<[ir::Ty
 /// `signed` says how to read the integers.
 pub fn convert(cx: &mut Lowering, op: &Operation, classes: [Class; 2], signed: bool) -> Result<()> {
     let [_, to] = ends(cx, op, classes)?;
-    cx.elementwise(op, |b, [x]| b.resize(x, to, signed))
+    lower_elementwise(cx, op, |b, [x]| b.resize(x, to, signed))
 }
 
 pub fn bitcast(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let to = op.result_type()?;
-    op.require(cx.type_of(op, 0)?.scalar()?.bits() == to.scalar()?.bits(), "needs types of one width")?;
+    op.require(cx.operands(op).type_of(0)?.scalar()?.bits() == to.scalar()?.bits(), "needs types of one width")?;
     if to.is_memref() {
-        return cx.give(op, MemRef { element: to.element().clone(), ..MemRef::clone(&*cx.memref(op, 0)?) });
+        return cx
+            .set_result(op, MemRef { element: to.element().clone(), ..MemRef::clone(&*cx.operands(op).memref(0)?) });
     }
     let to = to.scalar()?;
-    cx.elementwise(op, |b, [x]| b.bits(x, 0, to))
+    lower_elementwise(cx, op, |b, [x]| b.bits(x, 0, to))
 }
 
 pub fn round(cx: &mut Lowering, op: &Operation) -> Result<()> {
@@ -54,7 +55,7 @@ pub fn round(cx: &mut Lowering, op: &Operation) -> Result<()> {
     if from.bits() <= to.bits() || !matches!(to, ir::Type::Float(format) if format.infinity().is_some()) {
         require_nearest(op)?;
     }
-    cx.elementwise(op, |b, [x]| narrow(b, x, to, mode))
+    lower_elementwise(cx, op, |b, [x]| narrow(b, x, to, mode))
 }
 
 /// Rounds `x` to a narrower format that has infinities.
@@ -94,10 +95,10 @@ fn narrow(b: &mut Builder, x: Value, to: ir::Type, mode: &str) -> Value {
 /// Lowers an op of a float and a scale, of which only the exponent counts.
 fn scaled(cx: &mut Lowering, op: &Operation, apply: fn(&mut Builder, Value, Value, ir::Type) -> Value) -> Result<()> {
     let to = op.result_type()?.scalar()?;
-    let types = [cx.type_of(op, 0)?.scalar()?, cx.type_of(op, 1)?.scalar()?, to];
+    let types = [cx.operands(op).type_of(0)?.scalar()?, cx.operands(op).type_of(1)?.scalar()?, to];
     op.require(types.iter().all(|ty| ty.is_float()), "needs floats")?;
     require_nearest(op)?;
-    cx.elementwise(op, |b, [x, scale]| {
+    lower_elementwise(cx, op, |b, [x, scale]| {
         let scale = b.resize(scale, ir::Type::Float(ir::Float::F8E8M0FNU), true);
         apply(b, x, scale, to)
     })

@@ -11,19 +11,19 @@ const FLOAT_PREDICATES: &[&str] = &[
 
 /// Lowers a comparison whose predicate is the attribute `name`.
 pub fn int_comparison(cx: &mut Lowering, op: &Operation, name: &str) -> Result<()> {
-    let predicate = op.case(name, INT_PREDICATES)?;
+    let predicate = op.enum_case(name, INT_PREDICATES)?;
     common_element(cx, op, false)?;
-    cx.elementwise(op, |b, [x, y]| compare_ints(b, predicate, x, y))
+    lower_elementwise(cx, op, |b, [x, y]| compare_ints(b, predicate, x, y))
 }
 
 pub fn float_comparison(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let predicate = match op.attr("predicate") {
         Some(Attr::Int(holds, Some(ty))) if *ty == Type::int(1) => ["false", "true"][usize::from(*holds != 0)],
         Some(attr) if let Some(constant @ ("_false" | "_true")) = attr.keyword() => &constant[1..],
-        _ => op.case("predicate", FLOAT_PREDICATES)?,
+        _ => op.enum_case("predicate", FLOAT_PREDICATES)?,
     };
     common_element(cx, op, true)?;
-    cx.elementwise(op, |b, [x, y]| compare_floats(b, predicate, x, y))
+    lower_elementwise(cx, op, |b, [x, y]| compare_floats(b, predicate, x, y))
 }
 
 /// `predicate` is one of [`INT_PREDICATES`].

@@ -4,13 +4,12 @@
 
 mod cast;
 mod compare;
-pub mod divide;
 
 pub use cast::{Class, bitcast, convert};
 pub use compare::{INT_PREDICATES, compare_floats, compare_ints, float_comparison, int_comparison};
 
-use super::Lower;
 use super::prelude::*;
+use crate::lower::divide;
 use Binary::*;
 use cast::Class::{Float, Int};
 
@@ -22,11 +21,11 @@ const WITH_CARRY: &str = "$lhs , $rhs : type($lhs,$rhs,result) , type(result)";
 const WITH_HIGH_HALF: &str = "$lhs , $rhs : type($lhs,$rhs,result,result)";
 const SCALED: &str = "$in , $scale clauses : type($in) , type($scale) to type(result)";
 
-pub const fn binary(name: &'static str, lower: Lower) -> OpDef {
+pub const fn binary(name: &'static str, lower: LowerFn) -> OpDef {
     op(name, "lhs rhs", BINARY, lower)
 }
 
-const fn cast(name: &'static str, lower: Lower) -> OpDef {
+const fn cast(name: &'static str, lower: LowerFn) -> OpDef {
     op(name, "in", CAST, lower)
 }
 
@@ -94,21 +93,21 @@ pub static OPS: &[OpDef] = &[
 ];
 
 pub fn constant(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (value, ty) = (op.needs("value", Some)?, op.result_type()?);
+    let (value, ty) = (op.required_attr("value", Some)?, op.result_type()?);
     op.require(value.ty().is_none_or(|stated| stated == ty), "needs a value of its result's type")?;
-    let value = cx.constant(value, ty)?;
-    cx.give(op, value)
+    let value = constant::value(cx, value, ty)?;
+    cx.set_result(op, value)
 }
 
 /// Checks that the operands' elements have one type, which is a float or else an integer, and gives it.
 pub fn common_element(cx: &Lowering, op: &Operation, float: bool) -> Result<ir::Type> {
-    let element = cx.type_of(op, 0)?.element();
+    let element = cx.operands(op).type_of(0)?.element();
     if !matches!((element.kind(), float), (TypeKind::Float(_), true) | (TypeKind::Int(..) | TypeKind::Index, false)) {
-        let wanted = || cx.mistyped(op, 0, if float { "floats" } else { "integers" });
+        let wanted = || cx.operands(op).mistyped(0, if float { "floats" } else { "integers" });
         return Err(element.other().and(element.scalar().err()).unwrap_or_else(wanted));
     }
     for &id in &op.operands[1..] {
-        op.require(cx.type_of(op, id)?.element() == element, "needs operands of one type")?;
+        op.require(cx.operands(op).type_of(id)?.element() == element, "needs operands of one type")?;
     }
     element.scalar()
 }
@@ -120,7 +119,7 @@ pub fn on_ints<const N: usize>(
     element: impl FnMut(&mut Builder, [Value; N]) -> Value,
 ) -> Result<()> {
     common_element(cx, op, false)?;
-    cx.elementwise(op, element)
+    lower_elementwise(cx, op, element)
 }
 
 /// Lowers an elementwise op whose operands are floats of one type.
@@ -131,7 +130,7 @@ pub fn on_floats<const N: usize>(
 ) -> Result<()> {
     common_element(cx, op, true)?;
     cast::require_nearest(op)?;
-    cx.elementwise(op, element)
+    lower_elementwise(cx, op, element)
 }
 
 pub fn integer(cx: &mut Lowering, op: &Operation, binary: Binary) -> Result<()> {
@@ -151,7 +150,7 @@ fn extended(
 ) -> Result<()> {
     common_element(cx, op, false)?;
     op.require(op.operands.len() == 2 && op.results.len() == 2, "takes two operands and gives two results")?;
-    cx.elementwise_on(op, &op.operands, &mut |b, x| {
+    lower_elementwise_on(cx, op, &op.operands, &mut |b, x| {
         Ok(Values::from_slice(&[b.binary(low, x[0], x[1]), high(b, x[0], x[1])]))
     })
 }
@@ -180,27 +179,31 @@ fn flush_denormal(b: &mut Builder, [x]: [Value; 1]) -> Value {
 }
 
 /// `%c, %a, %b : type`, where the condition's type may stand before the other.
-pub fn parse_select(p: &mut Parser, draft: &mut Draft) -> Result<()> {
-    p.format(draft, "$condition , $if_true , $if_false clauses :")?;
+pub fn parse_select(p: &mut Parser, state: &mut OperationState) -> Result<()> {
+    p.format(state, "$condition , $if_true , $if_false clauses :")?;
     let mut ty = p.ty()?;
     if p.eat(",") {
-        p.check_types(&draft.group("condition"), &[ty])?;
+        p.check_types(&state.group("condition"), &[ty])?;
         ty = p.ty()?;
     }
-    draft.all_operands()[1..].iter().try_for_each(|&id| p.check_type(id, &ty))?;
-    draft.result_types.push(ty);
+    state.all_operands()[1..].iter().try_for_each(|&id| p.check_type(id, &ty))?;
+    state.result_types.push(ty);
     Ok(())
 }
 
 pub fn select(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (mask, ty) = (cx.type_of(op, 0)?, op.result_type()?);
+    let (mask, ty) = (cx.operands(op).type_of(0)?, op.result_type()?);
     op.require(mask.element().scalar().ok() == Some(ir::Type::BOOL), "needs a condition of type i1")?;
-    op.require(cx.type_of(op, 1)? == ty && cx.type_of(op, 2)? == ty, "chooses between values of its result's type")?;
+    op.require(
+        cx.operands(op).type_of(1)? == ty && cx.operands(op).type_of(2)? == ty,
+        "chooses between values of its result's type",
+    )?;
     if mask.shaped().is_none() && !ty.is_tensor() && !ty.is_vector() {
-        let chosen = cx.select(cx.condition(op, 0)?, &cx.get(op, 1)?, &cx.get(op, 2)?)?;
-        return cx.give(op, chosen);
+        let chosen =
+            control::select(cx, cx.operands(op).condition(0)?, &cx.operands(op).get(1)?, &cx.operands(op).get(2)?)?;
+        return cx.set_result(op, chosen);
     }
-    cx.elementwise_on(op, &op.operands, &mut |b, args| {
+    lower_elementwise_on(cx, op, &op.operands, &mut |b, args| {
         let (if_true, if_false) = args[1..].split_at(args.len() / 2);
         Ok(if_true.iter().zip(if_false).map(|(&x, &y)| b.select(args[0], x, y)).collect())
     })

@@ -1,21 +1,16 @@
 //! `scf.forall`, a parallel loop over threads or workgroups.
 
 mod distribute;
-mod level;
-mod mapping;
-
-pub use level::{is_mapped_within_workgroup, is_unspread, needs_a_thread};
-pub use mapping::{mapping_name, spreads_over_workgroups};
 
 use super::prelude::*;
 use super::{bufferization, tensor};
-use crate::lower::Tensor;
+
+use super::distribution::Mapping;
 use crate::syntax::Block;
-use mapping::Mapping;
 
 pub static OPS: &[OpDef] = &[
     custom("scf.forall", "lower* upper* steps* outputs*", parse, lower),
-    terminator("scf.forall.in_parallel").written("", "region"),
+    terminator("scf.forall.in_parallel").with_format("", "region"),
 ];
 
 /// Ops that write scattered parts of a shared output, and leave the rest to the other iterations.
@@ -26,13 +21,13 @@ const SCATTERS: &[&str] = &[
     "iree_gpu.coalesced_gather_dma",
 ];
 
-fn parse(p: &mut Parser, draft: &mut Draft) -> Result<()> {
-    draft.arguments = p.list("()", Parser::counter)?;
-    let loops = draft.arguments.len();
-    draft.set("staticLowerBound", Attr::of_ints(vec![0; loops]));
-    draft.set("staticStep", Attr::of_ints(vec![1; loops]));
+fn parse(p: &mut Parser, state: &mut OperationState) -> Result<()> {
+    state.arguments = p.list("()", Parser::counter)?;
+    let loops = state.arguments.len();
+    state.set("staticLowerBound", Attr::of_ints(vec![0; loops]));
+    state.set("staticStep", Attr::of_ints(vec![1; loops]));
     p.format(
-        draft,
+        state,
         "{ in mixed($upper,staticUpperBound) \
          | = mixed($lower,staticLowerBound) to mixed($upper,staticUpperBound) step mixed($steps,staticStep) } \
          { shared_outs assignments($outputs) }? { -> types(result) }? region",
@@ -40,22 +35,23 @@ fn parse(p: &mut Parser, draft: &mut Draft) -> Result<()> {
 }
 
 fn lower(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let lower = cx.mixed(op, "lower", "staticLowerBound")?;
-    let (upper, steps) = (cx.mixed(op, "upper", "staticUpperBound")?, cx.mixed(op, "steps", "staticStep")?);
+    let lower = mixed_indices(cx, op, "lower", "staticLowerBound")?;
+    let (upper, steps) =
+        (mixed_indices(cx, op, "upper", "staticUpperBound")?, mixed_indices(cx, op, "steps", "staticStep")?);
     op.require(lower.len() == upper.len() && lower.len() == steps.len(), "needs two bounds and a step for each loop")?;
     op.require(steps.iter().all(|&step| cx.b.as_int(step).is_none_or(|step| step > 0)), "needs positive steps")?;
     let [block] = &op.region(0)?.blocks[..] else { return Err(op.invalid("needs one block")) };
     let count = |dim: usize| {
         let length = cx.b.sub(upper[dim], lower[dim]);
         let length = cx.b.with_constant(Binary::MaxS, length, 0);
-        cx.divide_up(length, steps[dim])
+        indexing::ceil_div(&mut cx.b, length, steps[dim])
     };
     let counts: Values = (0..lower.len()).map(count).collect();
 
     let mapping = Mapping::of(op, counts.len())?;
-    let outputs = cx.at_level(mapping.sharers(cx.level), |cx| shared_outputs(cx, op))?;
-    let outer = cx.shared_outputs.len();
-    cx.shared_outputs.extend(outputs.iter().cloned());
+    let outputs = cx.at_level(mapping.outer_level(cx.execution.level), |cx| shared_outputs(cx, op))?;
+    let outer = cx.buffers.shared_outputs.len();
+    cx.buffers.shared_outputs.extend(outputs.iter().cloned());
     distribute::run(cx, op, &mapping, &counts, &mut |cx, index| {
         let counter = |dim: usize| {
             let distance = cx.b.mul(index[dim], steps[dim]);
@@ -64,8 +60,8 @@ fn lower(cx: &mut Lowering, op: &Operation) -> Result<()> {
         let arguments: Vec<Val> = (0..index.len()).map(counter).chain(outputs.iter().cloned().map(Val::from)).collect();
         iteration(cx, block, &arguments)
     })?;
-    cx.shared_outputs.truncate(outer);
-    cx.give_all(op, &outputs.into_iter().map(Val::from).collect::<Vec<_>>())
+    cx.buffers.shared_outputs.truncate(outer);
+    cx.set_results(op, &outputs.into_iter().map(Val::from).collect::<Vec<_>>())
 }
 
 fn shared_outputs(cx: &mut Lowering, op: &Operation) -> Result<Vec<Tensor>> {
@@ -75,31 +71,33 @@ fn shared_outputs(cx: &mut Lowering, op: &Operation) -> Result<Vec<Tensor>> {
     {
         return Ok(vec![buffer]);
     }
-    let initial: Vec<Tensor> = op.group("outputs").iter().map(|&id| cx.take(op, id)).collect::<Result<_>>()?;
-    if scatters && initial.iter().any(|tensor| cx.is_shared_output(tensor)) {
-        return initial.iter().map(|tensor| cx.writable_with_others(tensor)).collect();
+    let initial: Vec<Tensor> =
+        op.group("outputs").iter().map(|&id| arrays::tensor_init(cx, op, id)).collect::<Result<_>>()?;
+    if scatters && initial.iter().any(|tensor| cx.buffers.is_shared_output(tensor)) {
+        return initial.iter().map(|tensor| tensor.writable_or_shared_output(cx)).collect();
     }
-    cx.all_writable(&initial)
+    Tensor::all_writable(cx, &initial)
 }
 
 fn iteration(cx: &mut Lowering, block: &Block, arguments: &[Val]) -> Result<()> {
-    let Some(end) = cx.block(block, arguments)? else { return Ok(()) };
+    let Some(end) = cx.lower_block(block, arguments)? else { return Ok(()) };
     end.require(&*end.name == "scf.forall.in_parallel", "cannot end an `scf.forall`")?;
     for op in end.children() {
         if &*op.name != "tensor.parallel_insert_slice" {
-            cx.operation(op)?;
+            cx.lower_op(op)?;
             continue;
         }
-        Lowering::meaning(op)?;
+        cx.registry.semantics(op)?;
         let position = block.args.iter().position(|argument| op.optional("dest") == Some(argument.id));
         let Some(Val::Tensor(output)) = position.map(|position| &arguments[position]) else {
             return Err(op.invalid("must insert into a shared output of its loop"));
         };
         let outer = std::mem::replace(&mut cx.b.span, op.span);
-        let source = cx.tensor(op, "source")?;
-        tensor::write_slice(cx, op, output, &source, cx.type_of(op, "source")?).map_err(|error| error.at(op.span))?;
+        let source = cx.operands(op).tensor("source")?;
+        tensor::write_slice(cx, op, output, &source, cx.operands(op).type_of("source")?)
+            .map_err(|error| error.at(op.span))?;
         cx.b.span = outer;
     }
-    cx.release(end);
+    cx.release_operands(end);
     Ok(())
 }

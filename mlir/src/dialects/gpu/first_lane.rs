@@ -29,11 +29,11 @@ fn shares(op: &Operation, whole: &Type, part: &Type) -> Result<Vec<Vec<usize>>> 
 
 /// The whole vector `ty` of which each lane holds a part in the operand `id`.
 fn collect(cx: &mut Lowering, op: &Operation, id: ValueId, ty: &Type) -> Result<Val> {
-    if cx.type_of(op, id)? == ty {
-        return cx.value(id);
+    if cx.operands(op).type_of(id)? == ty {
+        return cx.values.get(id);
     }
-    let (part, mut whole) = (cx.elements(op, id)?, vec![cx.b.index(0); cx.scalar_count(ty)?]);
-    for (lane, places) in (0..).zip(shares(op, ty, cx.type_of(op, id)?)?) {
+    let (part, mut whole) = (cx.operands(op).elements(id)?, vec![cx.b.index(0); cx.budget.scalar_count(ty)?]);
+    for (lane, places) in (0..).zip(shares(op, ty, cx.operands(op).type_of(id)?)?) {
         let lane = cx.b.index(lane);
         places.into_iter().zip(part.iter()).for_each(|(place, &value)| whole[place] = cx.b.shuffle(value, lane).0);
     }
@@ -41,21 +41,23 @@ fn collect(cx: &mut Lowering, op: &Operation, id: ValueId, ty: &Type) -> Result<
 }
 
 pub fn lower(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (lane, region) = (cx.index(op, "lane")?, op.region(0)?);
-    if op.int("warp_size")? != i64::from(cx.subgroup_size) {
-        return Err(op.unsupported(format!("on another number of lanes than a subgroup's {}", cx.subgroup_size)));
+    let (lane, region) = (cx.operands(op).index("lane")?, op.region(0)?);
+    if op.int("warp_size")? != i64::from(cx.execution.subgroup_size) {
+        return Err(
+            op.unsupported(format!("on another number of lanes than a subgroup's {}", cx.execution.subgroup_size))
+        );
     }
     let block = region.blocks.first().ok_or_else(|| op.invalid("needs a body"))?;
     let pairs = op.group("arguments").iter().zip(&block.args);
     let arguments = pairs.map(|(&id, whole)| collect(cx, op, id, &whole.ty)).collect::<Result<Vec<_>>>()?;
     let yielded = block.ops.last().filter(|_| !op.results.is_empty()).map_or(&[][..], |end| &end.operands);
-    let types = yielded.iter().map(|&id| cx.type_of(op, id)).collect::<Result<Vec<_>>>()?;
+    let types = yielded.iter().map(|&id| cx.operands(op).type_of(id)).collect::<Result<Vec<_>>>()?;
 
     let (is_first, first) = (cx.b.equals(lane, 0), cx.b.index(0));
     cx.b.effect(ir::Op::SubgroupSync { whole: false });
-    let wholes = cx.branch(is_first, |cx, is_first| match is_first {
-        true => cx.region(region, &arguments),
-        false => types.iter().map(|ty| cx.filled(ty, &mut |b, ty| b.constant(ty, 0))).collect(),
+    let wholes = control::branch(cx, is_first, |cx, is_first| match is_first {
+        true => cx.lower_region(region, &arguments),
+        false => types.iter().map(|ty| constant::filled(cx, ty, &mut |b, ty| b.constant(ty, 0))).collect(),
     })?;
     cx.b.effect(ir::Op::SubgroupSync { whole: false });
     let mut parts = Vec::new();
@@ -71,5 +73,5 @@ pub fn lower(cx: &mut Lowering, op: &Operation) -> Result<()> {
         }
         parts.push(part.into());
     }
-    cx.give_all(op, &parts)
+    cx.set_results(op, &parts)
 }

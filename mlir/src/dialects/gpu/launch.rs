@@ -3,6 +3,7 @@
 use super::host;
 use crate::dialects::prelude::*;
 use crate::dialects::runtime::descriptor;
+use crate::lower::launch::HostLaunch;
 use crate::syntax::{Argument, Definition};
 use ir::{Alloc, FindingKind, Id, Message, Space, Span};
 
@@ -12,68 +13,72 @@ pub const FUNCTION_OPERANDS: &str = "dependencies* gx gy gz bx by bz cx? cy? cz?
 /// The dynamic workgroup memory of a launch that states neither its size nor its chip: the most that any chip has.
 const UNSTATED_BYTES: u64 = 320 << 10;
 
-pub fn parse_module(p: &mut Parser, d: &mut Draft) -> Result<()> {
-    d.set("sym_name", Attr::Keyword(p.symbol_name()?));
+/// The bytes of dynamic workgroup memory that the open launch states, as an `i64`.
+#[derive(Default)]
+struct DynamicBytes(Option<Value>);
+
+pub fn parse_module(p: &mut Parser, state: &mut OperationState) -> Result<()> {
+    state.set("sym_name", Attr::Keyword(p.symbol_name()?));
     if p.sees("<") {
         p.skip_brackets()?;
     }
     if p.sees("[") {
-        d.set("targets", p.attribute()?);
+        state.set("targets", p.attribute()?);
     }
-    p.format(d, "region")
+    p.format(state, "region")
 }
 
 /// Only its name matters.
-pub fn parse_binary(p: &mut Parser, d: &mut Draft) -> Result<()> {
-    d.set("sym_name", Attr::Keyword(p.symbol_name()?));
+pub fn parse_binary(p: &mut Parser, state: &mut OperationState) -> Result<()> {
+    state.set("sym_name", Attr::Keyword(p.symbol_name()?));
     while p.on_same_line() && matches!(p.peek(), b'<' | b'{' | b'[') {
         p.skip_brackets()?;
     }
     Ok(())
 }
 
-pub fn parse_function(p: &mut Parser, d: &mut Draft) -> Result<()> {
-    p.format(d, "symbol signature")?;
-    parse_attributions(p, d)?;
-    p.format(d, "?kernel:gpu.kernel region")
+pub fn parse_function(p: &mut Parser, state: &mut OperationState) -> Result<()> {
+    p.format(state, "symbol signature")?;
+    parse_attributions(p, state)?;
+    p.format(state, "?kernel:gpu.kernel region")
 }
 
-fn parse_attributions(p: &mut Parser, d: &mut Draft) -> Result<()> {
+fn parse_attributions(p: &mut Parser, state: &mut OperationState) -> Result<()> {
     for space in ["workgroup", "private"] {
         let buffers = if p.eat(space) { p.list("()", |p| Ok(p.argument()?.0))? } else { Vec::new() };
         if space == "workgroup" {
-            d.set("workgroup_attributions", Attr::Int(buffers.len() as i64, None));
+            state.set("workgroup_attributions", Attr::Int(buffers.len() as i64, None));
         }
-        d.arguments.extend(buffers);
+        state.arguments.extend(buffers);
     }
     Ok(())
 }
 
-pub fn parse_region(p: &mut Parser, d: &mut Draft) -> Result<()> {
-    host::parse(p, d, "")?;
+pub fn parse_region(p: &mut Parser, state: &mut OperationState) -> Result<()> {
+    host::parse(p, state, "")?;
     // The names of the ids and of the sizes.
     let mut dimensions = |word, groups: [&str; 3]| -> Result<[Vec<Span>; 2]> {
         p.expect(word)?;
         let ids = p.list("()", Parser::value_name)?;
         p.expect("in")?;
         let sizes = p.list("()", |p| Ok((p.value_name()?, p.expect("=").and_then(|()| p.operand())?)))?;
-        groups.iter().zip(&sizes).for_each(|(group, &(_, size))| d.add(group, [size]));
+        groups.iter().zip(&sizes).for_each(|(group, &(_, size))| state.add(group, [size]));
         Ok([ids, sizes.into_iter().map(|(name, _)| name).collect()])
     };
     let clusters = dimensions("clusters", ["cx", "cy", "cz"]).unwrap_or_default();
     let [workgroup, grid] = dimensions("blocks", ["gx", "gy", "gz"])?;
     let [thread, block] = dimensions("threads", ["bx", "by", "bz"])?;
     let names = [workgroup, thread, grid, block, clusters.concat()].concat();
-    d.arguments.extend(names.into_iter().map(|name| Argument { name, ty: Type::index() }));
-    p.format(d, "{ dynamic_shared_memory_size $dynamic_bytes | module ( $module ) | function ( $function ) }*")?;
-    parse_attributions(p, d)?;
-    p.format(d, "region")
+    state.arguments.extend(names.into_iter().map(|name| Argument { name, ty: Type::index() }));
+    p.format(state, "{ dynamic_shared_memory_size $dynamic_bytes | module ( $module ) | function ( $function ) }*")?;
+    parse_attributions(p, state)?;
+    p.format(state, "region")
 }
 
-pub fn parse_call(p: &mut Parser, d: &mut Draft) -> Result<()> {
+pub fn parse_call(p: &mut Parser, state: &mut OperationState) -> Result<()> {
     host::parse(
         p,
-        d,
+        state,
         "{ < $stream : type > }? $kernel { clusters in ( $cx , $cy , $cz ) }? blocks in ( $gx , $gy , $gz ) \
          threads in ( $bx , $by , $bz ) { : type }? { dynamic_shared_memory_size $dynamic_bytes }?",
     )?;
@@ -82,45 +87,45 @@ pub fn parse_call(p: &mut Parser, d: &mut Draft) -> Result<()> {
             let (argument, ty) = (p.operand()?, p.expect(":").and_then(|()| p.ty())?);
             p.check_type(argument, &ty).map(|()| argument)
         };
-        d.add("arguments", p.list("()", typed)?);
+        state.add("arguments", p.list("()", typed)?);
     }
-    p.attributes(d)
+    p.attributes(state)
 }
 
 /// Lowers `gpu.launch`.
 pub fn region(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let name = cx.function().map_or("kernel", |function| function.name);
+    let name = cx.calls.current().map_or("kernel", |function| function.name);
     launch(cx, op, name, |cx| {
         let ids =
             [Id::Workgroup, Id::Thread, Id::GridSize, Id::BlockSize].map(|id| [0, 1, 2].map(|axis| cx.b.id(id(axis))));
         let mut args: Vec<Val> = ids.into_iter().flatten().map(Val::from).collect();
         args.extend(buffers(cx, op, args.len())?);
-        cx.region(op.region(0)?, &args).map(drop)
+        cx.lower_region(op.region(0)?, &args).map(drop)
     })
 }
 
 /// Lowers `gpu.launch_func`.
 pub fn function(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let module = op.needs("kernel", |attr| if let Attr::Symbol(path) = attr { path.first() } else { None })?;
+    let module = op.required_attr("kernel", |attr| if let Attr::Symbol(path) = attr { path.first() } else { None })?;
     if cx.symbols.named(module).any(|symbol| &*symbol.op.name == "gpu.binary") {
         return Err(op.unsupported("of a kernel that is already a binary"));
     }
-    let (kernel, mut args) = (cx.symbol(op, "kernel")?, cx.all(op.group("arguments"))?);
+    let (kernel, mut args) = (call::resolve(cx, op, "kernel")?, cx.values.get_all(op.group("arguments"))?);
     op.require(kernel.is_function(), "needs a kernel with a body")?;
     if &*kernel.op.name == "llvm.func" {
-        args = descriptor::spread(cx, args, kernel.op.signature()?.0)?;
+        args = descriptor::spread(cx, args, kernel.op.signature()?.inputs)?;
     }
     launch(cx, op, kernel.name, |cx| {
         check_known_sizes(cx, kernel.op, "known_block_size", Id::BlockSize)?;
         check_known_sizes(cx, kernel.op, "known_grid_size", Id::GridSize)?;
         args.extend(attributions(cx, kernel.op)?);
-        cx.inline(&kernel, &args).map(drop)
+        call::inline(cx, &kernel, &args).map(drop)
     })
 }
 
 /// A compiler may fold the sizes that a kernel states into it, so a launch with others is undefined.
 fn check_known_sizes(cx: &mut Lowering, kernel: &Operation, name: &str, size: fn(u8) -> Id) -> Result<()> {
-    let known = kernel.read(name, Attr::ints)?.or(kernel.read(&format!("gpu.{name}"), Attr::ints)?);
+    let known = kernel.optional_attr(name, Attr::ints)?.or(kernel.optional_attr(&format!("gpu.{name}"), Attr::ints)?);
     for (axis, known) in (0..3).zip(known.unwrap_or_default()) {
         let (actual, stated) = (cx.b.id(size(axis)), cx.b.index(known));
         let differs = cx.b.compare(Compare::Ne, actual, stated);
@@ -140,11 +145,14 @@ fn launch<'m>(
     if op.optional("cx").is_some() {
         return Err(op.unsupported("with clusters"));
     }
-    let mut size = |name| cx.scalar(op, name).map(|size| cx.b.resize(size, ir::Type::I64, true));
-    let sizes = [[size("gx")?, size("gy")?, size("gz")?], [size("bx")?, size("by")?, size("bz")?]];
+    let mut size = |name| cx.operands(op).scalar(name).map(|size| cx.b.resize(size, ir::Type::I64, true));
+    let grid = [size("gx")?, size("gy")?, size("gz")?];
+    let block = [size("bx")?, size("by")?, size("bz")?];
     let dynamic_bytes = op.optional("dynamic_bytes").map(|_| size("dynamic_bytes")).transpose()?;
-    cx.launch(name, sizes, Level::Thread, false, |cx| {
-        cx.kernel.iter_mut().for_each(|kernel| kernel.dynamic_bytes = dynamic_bytes);
+    HostLaunch { name, grid, block, level: Level::Thread, generated: false }.lower(cx, |cx| {
+        if let Some(launch) = &mut cx.execution.launch {
+            *launch.dialect_state.get_or_default() = DynamicBytes(dynamic_bytes);
+        }
         body(cx)
     })?;
     host::done(cx, op)
@@ -152,17 +160,20 @@ fn launch<'m>(
 
 /// The buffers that a `gpu.func` declares after its arguments. Any other function has none.
 pub fn attributions(cx: &mut Lowering, function: &Operation) -> Result<Vec<Val>> {
-    buffers(cx, function, function.signature()?.0.len())
+    buffers(cx, function, function.signature()?.inputs.len())
 }
 
 /// Allocates the arguments of the op's region from number `first` on.
 fn buffers(cx: &mut Lowering, op: &Operation, first: usize) -> Result<Vec<Val>> {
     let declared = op.region(0)?.blocks.first().and_then(|block| block.args.get(first..)).unwrap_or_default();
-    let shared = op.read("workgroup_attributions", Attr::int)?.unwrap_or(0);
+    let shared = op.optional_attr("workgroup_attributions", Attr::int)?.unwrap_or(0);
     let allocate = |(i, Definition { id, ty }): (i64, &Definition)| {
         op.require(ty.is_memref(), "can declare only memrefs as its own memory")?;
-        let (sizes, space) = (cx.fill_in(ty.shape(), &[])?, if i < shared { Space::Workgroup } else { Space::Private });
-        Ok(cx.allocate(cx.name(*id), space, ty.element(), &sizes, false)?.into())
+        let (sizes, space) = (
+            indexing::static_sizes(&mut cx.b, ty.shape())?,
+            if i < shared { Space::Workgroup } else { Space::Private },
+        );
+        Ok(MemRef::allocate(&mut cx.b, cx.values.name(*id), space, ty.element(), &sizes, false)?.into())
     };
     (0..).zip(declared).map(allocate).collect()
 }
@@ -170,14 +181,22 @@ fn buffers(cx: &mut Lowering, op: &Operation, first: usize) -> Result<Vec<Val>> 
 /// The launch's one buffer of dynamic workgroup memory, and its size. If the launch states none, it gets the chip's
 /// limit and does not count toward it.
 pub fn dynamic_buffer(cx: &mut Lowering) -> Result<(Value, Value)> {
-    let stated = cx.kernel.as_ref().and_then(|kernel| kernel.dynamic_bytes);
-    let bytes = stated.unwrap_or(cx.b.index(cx.target.map_or(UNSTATED_BYTES, |target| target.workgroup_bytes) as i64));
+    let stated = cx.execution.launch.as_ref().and_then(|launch| launch.dialect_state.get::<DynamicBytes>()?.0);
+    let bytes = stated
+        .unwrap_or(cx.b.index(cx.execution.target.map_or(UNSTATED_BYTES, |target| target.workgroup_bytes) as i64));
     let (name, element, temporary) = ("dynamic workgroup memory".into(), ir::Type::I8, stated.is_none());
-    Ok((cx.kernel_buffer(Span::default(), Alloc { space: Space::Workgroup, bytes, name, element, temporary })?, bytes))
+    Ok((
+        cx.execution.launch_buffer(
+            &mut cx.b,
+            Span::default(),
+            Alloc { space: Space::Workgroup, bytes, name, element, temporary },
+        )?,
+        bytes,
+    ))
 }
 
 pub fn dynamic_memory(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let (buffer, bytes) = dynamic_buffer(cx)?;
-    let memref = cx.contiguous(buffer, MemorySpace::Workgroup, &Type::int(8), &[bytes]);
-    cx.give(op, memref)
+    let memref = MemRef::contiguous(&mut cx.b, buffer, MemorySpace::Workgroup, &Type::int(8), &[bytes]);
+    cx.set_result(op, memref)
 }

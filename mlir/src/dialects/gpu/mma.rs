@@ -20,15 +20,15 @@ fn form(cx: &Lowering, op: &Operation, ty: &Type) -> Result<Fragment> {
     Ok(form)
 }
 
-fn matrix(cx: &Lowering, op: &Operation, which: impl crate::syntax::Pick) -> Result<(Fragment, Rc<[Value]>)> {
-    let (form, values) = (form(cx, op, cx.type_of(op, which)?)?, cx.elements(op, which)?);
+fn matrix(cx: &Lowering, op: &Operation, which: impl crate::syntax::OperandRef) -> Result<(Fragment, Rc<[Value]>)> {
+    let (form, values) = (form(cx, op, cx.operands(op).type_of(which)?)?, cx.operands(op).elements(which)?);
     let fits = values.len() == form.held() && cx.b.type_of(values[0]) == form.element;
     if fits { Ok((form, values)) } else { Err(op.invalid("has a matrix that does not fit its type")) }
 }
 
 /// Where the matrix starts in memory, and the bytes from one row to the next.
 fn place(cx: &mut Lowering, op: &Operation) -> Result<(Pointer, Value)> {
-    let element_bytes = cx.memref(op, "memref")?.element_bits()? / 8;
+    let element_bytes = cx.operands(op).memref("memref")?.element_bits()? / 8;
     let start = transfer::element(cx, op, ["memref", "indices"], None)?;
     Ok((start, cx.b.index(op.int("leadDimension")?.wrapping_mul(element_bytes))))
 }
@@ -36,7 +36,7 @@ fn place(cx: &mut Lowering, op: &Operation) -> Result<(Pointer, Value)> {
 pub fn load(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let (form, (start, stride)) = (form(cx, op, op.result_type()?)?, place(cx, op)?);
     let values = form.load(&mut cx.b, start, stride, op.flag("transpose"));
-    cx.give(op, values)
+    cx.set_result(op, values)
 }
 
 pub fn store(cx: &mut Lowering, op: &Operation) -> Result<()> {
@@ -49,12 +49,12 @@ pub fn store(cx: &mut Lowering, op: &Operation) -> Result<()> {
 pub fn compute(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let operands = [matrix(cx, op, "a")?, matrix(cx, op, "b")?, matrix(cx, op, "c")?];
     let sums = fragment::multiply(cx, op, operands.each_ref().map(|(form, values)| (*form, &values[..])))?;
-    cx.give(op, sums)
+    cx.set_result(op, sums)
 }
 
 pub fn constant(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let form = form(cx, op, op.result_type()?)?;
-    cx.give(op, vec![cx.typed(op, "value", form.element)?; form.held()])
+    cx.set_result(op, vec![cx.operands(op).typed("value", form.element)?; form.held()])
 }
 
 pub fn elementwise(cx: &mut Lowering, op: &Operation) -> Result<()> {
@@ -83,12 +83,12 @@ pub fn elementwise(cx: &mut Lowering, op: &Operation) -> Result<()> {
             _ => return Err(op.unsupported(format!("with the kind `{name}`"))),
         });
     }
-    cx.give(op, results)
+    cx.set_result(op, results)
 }
 
 /// For each of the lane's elements, whether the op's one index names it.
 fn chosen(cx: &mut Lowering, op: &Operation, count: usize) -> Result<Vec<Value>> {
-    let [index] = cx.indices(op, "indices")?[..] else { return Err(op.unsupported("with several indices")) };
+    let [index] = cx.operands(op).indices("indices")?[..] else { return Err(op.unsupported("with several indices")) };
     Ok((0..count as i64).map(|i| cx.b.equals(index, i)).collect())
 }
 
@@ -96,12 +96,12 @@ pub fn extract(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let (form, values) = matrix(cx, op, "matrix")?;
     let (chosen, none) = (chosen(cx, op, values.len())?, cx.b.poison(form.element));
     let value = values.iter().zip(chosen).fold(none, |other, (&value, chosen)| cx.b.select(chosen, value, other));
-    cx.give(op, value)
+    cx.set_result(op, value)
 }
 
 pub fn insert(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let (form, values) = matrix(cx, op, "matrix")?;
-    let (chosen, new) = (chosen(cx, op, values.len())?, cx.typed(op, "value", form.element)?);
+    let (chosen, new) = (chosen(cx, op, values.len())?, cx.operands(op).typed("value", form.element)?);
     let values: Values = values.iter().zip(chosen).map(|(&old, chosen)| cx.b.select(chosen, new, old)).collect();
-    cx.give(op, values)
+    cx.set_result(op, values)
 }

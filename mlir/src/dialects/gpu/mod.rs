@@ -1,13 +1,15 @@
 //! The `gpu` dialect.
 
+mod entry;
 mod first_lane;
 mod host;
 mod launch;
 mod mma;
 mod subgroup;
 
+pub use entry::GpuConvention;
 pub use host::fill;
-pub use launch::{attributions, dynamic_buffer};
+pub use launch::dynamic_buffer;
 
 use super::hardware::lanes;
 use super::prelude::*;
@@ -37,7 +39,7 @@ pub static OPS: &[OpDef] = &[
     }),
     op("gpu.lane_id", "", BOUNDED, |cx, op| give(cx, op, |cx| cx.b.lane_id())),
     op("gpu.subgroup_id", "", BOUNDED, |cx, op| give(cx, op, |cx| cx.b.subgroup_id())),
-    op("gpu.subgroup_size", "", BOUNDED, |cx, op| give(cx, op, |cx| cx.b.index(cx.subgroup_size.into()))),
+    op("gpu.subgroup_size", "", BOUNDED, |cx, op| give(cx, op, |cx| cx.b.index(cx.execution.subgroup_size.into()))),
     op("gpu.num_subgroups", "", BOUNDED, |cx, op| give(cx, op, lanes::subgroup_count)),
     // Threads that work together.
     op("gpu.barrier", "named?", "{ memfence $address_spaces | scope $scope | named ( $named : type ) }*", barrier),
@@ -104,32 +106,37 @@ pub static OPS: &[OpDef] = &[
     ),
     // The host.
     custom("gpu.alloc", "dependencies* sizes* symbols*", host::parse_alloc, host::alloc),
-    custom("gpu.dealloc", "dependencies* memref", |p, d| host::parse(p, d, "$memref : type($memref)"), host::dealloc),
+    custom(
+        "gpu.dealloc",
+        "dependencies* memref",
+        |p, state| host::parse(p, state, "$memref : type($memref)"),
+        host::dealloc,
+    ),
     custom(
         "gpu.memcpy",
         "dependencies* target source",
-        |p, d| host::parse(p, d, "$target , $source : type($target) , type($source)"),
+        |p, state| host::parse(p, state, "$target , $source : type($target) , type($source)"),
         host::copy,
     ),
     custom(
         "gpu.memset",
         "dependencies* target value",
-        |p, d| host::parse(p, d, "$target , $value : type($target) , type($value)"),
+        |p, state| host::parse(p, state, "$target , $value : type($target) , type($value)"),
         host::set,
     ),
-    custom("gpu.wait", "dependencies*", |p, d| host::parse(p, d, ""), host::done),
-    op("gpu.host_register", "memref", "$memref : type($memref)", |cx, op| cx.memref(op, "memref").map(drop)),
-    op("gpu.host_unregister", "memref", "$memref : type($memref)", |cx, op| cx.memref(op, "memref").map(drop)),
-    op("gpu.set_default_device", "device", "$device", |cx, op| cx.scalar(op, "device").map(drop)),
+    custom("gpu.wait", "dependencies*", |p, state| host::parse(p, state, ""), host::done),
+    op("gpu.host_register", "memref", "$memref : type($memref)", |cx, op| cx.operands(op).memref("memref").map(drop)),
+    op("gpu.host_unregister", "memref", "$memref : type($memref)", |cx, op| cx.operands(op).memref("memref").map(drop)),
+    op("gpu.set_default_device", "device", "$device", |cx, op| cx.operands(op).scalar("device").map(drop)),
 ];
 
 fn give(cx: &mut Lowering, op: &Operation, value: impl FnOnce(&mut Lowering) -> Value) -> Result<()> {
     let value = value(cx);
-    cx.give(op, value)
+    cx.set_result(op, value)
 }
 
-fn axis(op: &Operation) -> Result<u8> {
-    Ok(op.case("dimension", &["x", "y", "z"])?.as_bytes()[0] - b'x')
+pub fn axis(op: &Operation) -> Result<u8> {
+    Ok(op.enum_case("dimension", &["x", "y", "z"])?.as_bytes()[0] - b'x')
 }
 
 fn give_id(cx: &mut Lowering, op: &Operation, id: fn(u8) -> Id) -> Result<()> {
@@ -148,11 +155,11 @@ fn barrier(cx: &mut Lowering, op: &Operation) -> Result<()> {
     if op.optional("named").is_some() {
         return Err(op.unsupported("with a named barrier"));
     }
-    let fenced = op.read("address_spaces", Attr::array)?.map_or(Fenced::ALL, |spaces| {
+    let fenced = op.optional_attr("address_spaces", Attr::array)?.map_or(Fenced::ALL, |spaces| {
         let has = |space| spaces.iter().any(|attr| MemorySpace::of(attr) == space);
         Fenced { workgroup: has(MemorySpace::Workgroup), global: has(MemorySpace::Global) }
     });
-    cx.b.effect(match op.read("scope", Attr::keyword)? {
+    cx.b.effect(match op.optional_attr("scope", Attr::keyword)? {
         None | Some("workgroup") => Op::Barrier { fenced, counts_arrivals: false },
         Some("subgroup") => Op::SubgroupSync { whole: true },
         Some(scope) => return Err(op.unsupported(format!("with the scope `{scope}`"))),
@@ -161,12 +168,16 @@ fn barrier(cx: &mut Lowering, op: &Operation) -> Result<()> {
 }
 
 /// Before LLVM 20 no comma follows the format.
-fn parse_printf(p: &mut Parser, d: &mut Draft) -> Result<()> {
-    p.format(d, "$format")?;
-    if p.eat(",") || p.on_same_line() && p.peek() == b'%' { p.format(d, "$values : types($values)") } else { Ok(()) }
+fn parse_printf(p: &mut Parser, state: &mut OperationState) -> Result<()> {
+    p.format(state, "$format")?;
+    if p.eat(",") || p.on_same_line() && p.peek() == b'%' {
+        p.format(state, "$values : types($values)")
+    } else {
+        Ok(())
+    }
 }
 
 fn printf(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let values = op.operands.iter().map(|&id| cx.scalar(op, id)).collect::<Result<Vec<_>>>()?;
+    let values = op.operands.iter().map(|&id| cx.operands(op).scalar(id)).collect::<Result<Vec<_>>>()?;
     super::runtime::printf(cx, op, op.text("format")?, &values)
 }

@@ -5,14 +5,15 @@ use crate::dialects::prelude::*;
 use ir::{Cause, Fenced, Op, Space};
 
 pub fn ballot(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let bits = cx.b.ballot(cx.condition(op, "predicate")?);
+    let bits = cx.b.ballot(cx.operands(op).condition("predicate")?);
     give_integer(cx, op, bits)
 }
 
 pub fn shuffle(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (offset, width) = (cx.typed(op, "offset", ir::Type::I32)?, cx.typed(op, "width", ir::Type::I32)?);
+    let (offset, width) =
+        (cx.operands(op).typed("offset", ir::Type::I32)?, cx.operands(op).typed("width", ir::Type::I32)?);
     let lane = narrow_lane(&mut cx.b);
-    let source = match op.case("mode", &["xor", "down", "up", "idx"])? {
+    let source = match op.enum_case("mode", &["xor", "down", "up", "idx"])? {
         "xor" => cx.b.binary(Binary::Xor, lane, offset),
         "down" => cx.b.add(lane, offset),
         "up" => cx.b.sub(lane, offset),
@@ -24,7 +25,7 @@ pub fn shuffle(cx: &mut Lowering, op: &Operation) -> Result<()> {
 /// LLVM 21 has the offset and the width as operands.
 pub fn rotate(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let mut number = |name, written| match op.optional(name) {
-        Some(id) => cx.typed(op, id, ir::Type::I32),
+        Some(id) => cx.operands(op).typed(id, ir::Type::I32),
         None => op.int(if op.attr(name).is_some() { name } else { written }).map(|int| cx.b.int(ir::Type::I32, int)),
     };
     let (offset, width) = (number("offset", "by")?, number("width", "lanes")?);
@@ -41,7 +42,7 @@ fn narrow_lane(b: &mut Builder) -> Value {
 
 /// Gives the value of the lane `source`, and whether both lanes are among the first `width`. If not, it is poison.
 fn exchange(cx: &mut Lowering, op: &Operation, source: Value, width: Value) -> Result<()> {
-    let (values, b) = (cx.elements(op, "value")?, &mut cx.b);
+    let (values, b) = (cx.operands(op).elements("value")?, &mut cx.b);
     let lane = narrow_lane(b);
     let further = b.binary(Binary::MaxU, lane, source);
     let valid = b.compare(Compare::LtU, further, width);
@@ -51,14 +52,14 @@ fn exchange(cx: &mut Lowering, op: &Operation, source: Value, width: Value) -> R
         b.taint(other, invalid, Cause::Poison)
     });
     let moved: Values = moved.collect();
-    cx.give_all(op, &[moved.into(), valid.into()])
+    cx.set_results(op, &[moved.into(), valid.into()])
 }
 
 pub fn broadcast(cx: &mut Lowering, op: &Operation) -> Result<()> {
     if op.keyword("broadcast_type")? != "specific_lane" {
         return lanes::give_first(cx, op);
     }
-    lanes::give_from(cx, op, &cx.elements(op, "value")?, cx.typed(op, "lane", ir::Type::I32)?)
+    lanes::give_from(cx, op, &cx.operands(op).elements("value")?, cx.operands(op).typed("lane", ir::Type::I32)?)
 }
 
 /// What the op's attribute `op` does to two numbers of its result's type.
@@ -86,13 +87,13 @@ fn kind(op: &Operation) -> Result<Binary> {
 }
 
 pub fn reduce(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (kind, values, lanes) = (kind(op)?, cx.elements(op, "value")?, i64::from(cx.subgroup_size));
+    let (kind, values, lanes) = (kind(op)?, cx.operands(op).elements("value")?, i64::from(cx.execution.subgroup_size));
     let (size, stride) = (int_or(op, "cluster_size", lanes)?, int_or(op, "cluster_stride", 1)?);
     op.require(
         [size, stride].iter().all(|&n| n > 0 && n.count_ones() == 1),
         "needs a size and a stride that are powers of two",
     )?;
-    op.require(cx.type_of(op, "value")? == op.result_type()?, "needs an operand of its result's type")?;
+    op.require(cx.operands(op).type_of("value")? == op.result_type()?, "needs an operand of its result's type")?;
     if size.saturating_mul(stride) > lanes {
         let complaint = format!("has clusters that span more than the {lanes} lanes of a subgroup");
         return Err(op.invalid(complaint).hint("set the size with --subgroup-size, or name the chip with --target"));
@@ -101,50 +102,50 @@ pub fn reduce(cx: &mut Lowering, op: &Operation) -> Result<()> {
         cx.b.effect(Op::SubgroupSync { whole: true });
     }
     let totals: Values = values.iter().map(|&value| cx.b.reduce(kind, value, size as u32, stride as u32)).collect();
-    cx.give(op, totals)
+    cx.set_result(op, totals)
 }
 
 /// Each subgroup's first lane leaves its total in workgroup memory, and then every thread folds those.
 pub fn all_reduce(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let ty = op.result_type()?;
-    let (value, lane) = (cx.typed(op, "value", ty.scalar()?)?, cx.b.lane_id());
+    let (value, lane) = (cx.operands(op).typed("value", ty.scalar()?)?, cx.b.lane_id());
     let kind = op.attr("op").map(|_| kind(op)).transpose()?;
     let combine = |cx: &mut Lowering, left: Value, right: Value| match kind {
         Some(kind) => Ok(cx.b.binary(kind, left, right)),
-        None => match Val::flatten(&cx.region(op.region(0)?, &[left.into(), right.into()])?)[..] {
+        None => match Val::flatten(&cx.lower_region(op.region(0)?, &[left.into(), right.into()])?)[..] {
             [both] if cx.b.type_of(both) == cx.b.type_of(left) => Ok(both),
             _ => Err(op.invalid("needs a kind, or a region that yields one value of its type")),
         },
     };
     let mut partial = value;
     if let Some(kind) = kind {
-        partial = cx.b.reduce(kind, value, cx.subgroup_size, 1);
+        partial = cx.b.reduce(kind, value, cx.execution.subgroup_size, 1);
     } else {
-        for distance in (0..cx.subgroup_size.ilog2()).map(|step| 1 << step) {
+        for distance in (0..cx.execution.subgroup_size.ilog2()).map(|step| 1 << step) {
             let (above, place) = (
                 cx.b.with_constant(Binary::Add, lane, distance),
                 steps(&mut cx.b, lane, &[(Binary::And, 2 * distance - 1)]),
             );
             let ((other, found), leads) = (cx.b.shuffle(partial, above), cx.b.equals(place, 0));
             let joins = cx.b.and(found, leads);
-            let next = cx.branch(joins, |cx, joins| {
+            let next = control::branch(cx, joins, |cx, joins| {
                 Ok(vec![if joins { combine(cx, partial, other)? } else { partial }.into()])
             })?;
             partial = Val::flatten(&next)[0];
         }
     }
     let (count, own, is_first) = (lanes::subgroup_count(cx), cx.b.subgroup_id(), cx.b.equals(lane, 0));
-    let totals = cx.allocate("the totals of `gpu.all_reduce`", Space::Workgroup, ty, &[count], true)?;
+    let totals = MemRef::allocate(&mut cx.b, "the totals of `gpu.all_reduce`", Space::Workgroup, ty, &[count], true)?;
     let barrier = Op::Barrier { fenced: Fenced::ALL, counts_arrivals: false };
-    cx.store_at(&totals, own, &[partial], Some(is_first))?;
+    totals.store_at(&mut cx.b, own, &[partial], Some(is_first))?;
     cx.b.effect(barrier.clone());
     let (zero, one) = (cx.b.index(0), cx.b.index(1));
-    let first = cx.load_at(&totals, zero, 1, None)?;
-    let total = cx.counted_loop([one, count, one], Compare::LtS, &[first.into()], |cx, subgroup, total| {
-        let next = cx.load_at(&totals, subgroup, 1, None)?[0];
+    let first = totals.load_at(&mut cx.b, zero, 1, None)?;
+    let total = control::counted_loop(cx, [one, count, one], Compare::LtS, &[first.into()], |cx, subgroup, total| {
+        let next = totals.load_at(&mut cx.b, subgroup, 1, None)?[0];
         Ok(vec![combine(cx, Val::flatten(&total)[0], next)?.into()])
     })?;
     // The op may run again, and write the totals anew.
     cx.b.effect(barrier);
-    cx.give_all(op, &total)
+    cx.set_results(op, &total)
 }

@@ -1,126 +1,149 @@
 //! Bindings: untyped buffers of which a kernel takes typed views.
 
-use crate::dialects::memref::layout::describe;
 use crate::dialects::prelude::*;
+use crate::entry::HostParameter;
 use crate::syntax::Shaped;
 use std::collections::BTreeMap;
-use warpcheck_ir::Span;
+use warpcheck_ir::{ParameterKind, Span};
 
-/// What a dispatch gets from its caller.
+/// The dispatch's bindings, by ordinal.
 #[derive(Default)]
-pub struct Interface {
-    /// By ordinal.
-    pub bindings: BTreeMap<u32, Binding>,
-    pub constants: Vec<u32>,
-}
+struct Bindings(BTreeMap<u32, Binding>);
 
 pub struct Binding {
     pub buffer: Value,
-    pub span: Span,
+    span: Span,
     /// Whether the kernel promises not to write it.
-    pub read_only: bool,
-    /// The bytes that each view of it reaches, and an array that covers them. `None` where that is not a constant.
-    views: Vec<Option<(u64, ir::Type, Vec<u64>)>>,
+    read_only: bool,
+    /// One for each subspan. It is `None` if the subspan's extent is not a constant.
+    arrays: Vec<Option<CoveringArray>>,
+}
+
+/// An array that reaches from the start of a binding to the end of a subspan.
+struct CoveringArray {
+    bytes: u64,
+    element: ir::Type,
+    shape: Vec<u64>,
 }
 
 impl Binding {
-    /// The element type and the shape of an array that covers all views.
-    pub fn view(&self) -> Option<(ir::Type, Vec<u64>)> {
-        let views: Vec<_> = self.views.iter().map(Option::as_ref).collect::<Option<_>>()?;
-        let largest = views.into_iter().rev().max_by_key(|(bytes, ..)| bytes)?;
-        Some((largest.1, largest.2.clone()))
+    /// The element type and the shape of an array that covers all subspans.
+    fn view(&self) -> Option<(ir::Type, Vec<u64>)> {
+        let arrays: Vec<_> = self.arrays.iter().map(Option::as_ref).collect::<Option<_>>()?;
+        // Of equally large ones, this takes the first.
+        let largest = arrays.into_iter().rev().max_by_key(|array| array.bytes)?;
+        Some((largest.element, largest.shape.clone()))
     }
 }
 
-impl Interface {
-    pub fn is_read_only(&self, buffer: Value) -> bool {
-        self.bindings.values().any(|binding| binding.buffer == buffer && binding.read_only)
-    }
+/// The binding with this ordinal. The first call for it makes its buffer a parameter of the program.
+pub fn declare<'a>(cx: &'a mut Lowering, ordinal: u32, span: Span) -> &'a mut Binding {
+    cx.dialect_state.get_or_default::<Bindings>().0.entry(ordinal).or_insert_with(|| {
+        let buffer = cx.prologue.parameter(&mut cx.b, ir::Type::Buffer);
+        Binding { buffer, span, read_only: false, arrays: Vec::new() }
+    })
 }
 
-/// The buffer of a binding, which becomes a parameter of the program.
-pub fn binding_buffer(cx: &mut Lowering, ordinal: u32, span: Span) -> Value {
-    if let Some(binding) = cx.interface.bindings.get(&ordinal) {
-        return binding.buffer;
-    }
-    let buffer = cx.at_start(|b| b.param(ir::Type::Buffer));
-    cx.interface.bindings.insert(ordinal, Binding { buffer, span, read_only: false, views: Vec::new() });
-    buffer
+pub fn is_read_only(cx: &Lowering, buffer: Value) -> bool {
+    let Some(Bindings(bindings)) = cx.dialect_state.get() else { return false };
+    bindings.values().any(|binding| binding.buffer == buffer && binding.read_only)
 }
 
+pub fn parameters(cx: &Lowering) -> Vec<HostParameter> {
+    let Some(Bindings(bindings)) = cx.dialect_state.get() else { return Vec::new() };
+    let parameter = |(&ordinal, binding): (&u32, &Binding)| {
+        let kind = ParameterKind::Bytes { view: binding.view() };
+        HostParameter::new(ordinal, format!("binding {ordinal}"), kind, binding.span, vec![binding.buffer])
+    };
+    bindings.iter().map(parameter).collect()
+}
+
+/// Lowers `hal.interface.binding.subspan`.
 pub fn of_interface(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    if op.read("set", Attr::int)?.is_some_and(|set| set != 0) {
+    if op.optional_attr("set", Attr::int)?.is_some_and(|set| set != 0) {
         return Err(op.unsupported("outside descriptor set 0"));
     }
-    let ordinal = op.needs("binding", |ordinal| u32::try_from(ordinal.int()?).ok())?;
-    let buffer = binding_buffer(cx, ordinal, op.span);
-    let declared = op.attr("layout").and_then(|layout| layout.get("bindings")?.array());
-    // The caller passes every binding of the layout, also those that the kernel has stopped using.
-    for other in 0..declared.map_or(0, <[Attr]>::len) {
-        binding_buffer(cx, other as u32, op.span);
+    let ordinal = op.required_attr("binding", |ordinal| u32::try_from(ordinal.int()?).ok())?;
+    let layout = op.attr("layout").and_then(|layout| layout.get("bindings")?.array()).unwrap_or_default();
+    let binding = declare(cx, ordinal, op.span);
+    if binding.arrays.is_empty() {
+        let flags = layout.get(ordinal as usize).and_then(Attr::parametric);
+        binding.span = op.span;
+        binding.read_only = flags.is_some_and(|flags| flags.text.contains("ReadOnly"));
     }
-    let flags = declared.and_then(|bindings| bindings.get(ordinal as usize)?.parametric());
-    if let Some(binding) = cx.interface.bindings.get_mut(&ordinal).filter(|binding| binding.views.is_empty()) {
-        (binding.span, binding.read_only) = (op.span, flags.is_some_and(|flags| flags.text.contains("ReadOnly")));
+    let buffer = binding.buffer;
+    // The caller passes every binding of the layout, also those that the kernel has stopped using.
+    for other in 0..layout.len() {
+        declare(cx, other as u32, op.span);
     }
     subspan(cx, op, buffer)
 }
 
+/// Lowers `stream.binding.subspan`.
 pub fn of_argument(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    subspan(cx, op, cx.pointer(op, "binding")?.buffer)
+    subspan(cx, op, cx.operands(op).pointer("binding")?.buffer)
 }
 
 /// The shape of a memref, or of a `!…dispatch.tensor<readonly:tensor<…>>`.
 fn viewed_shape(ty: &Type) -> Option<Shaped> {
-    match ty.other() {
-        Some(other) => {
-            let tensor = other.fields.0.first()?.1.ty()?;
-            Some(tensor.shaped().cloned().unwrap_or_else(|| Shaped::new(&[], tensor.clone())))
-        }
-        None => ty.shaped().filter(|_| ty.is_memref()).cloned(),
+    if let TypeKind::MemRef(shaped) = ty.kind() {
+        return Some(shaped.clone());
     }
+    let (_access, bound_type) = ty.other()?.fields.0.first()?;
+    let bound_type = bound_type.ty()?;
+    Some(bound_type.shaped().cloned().unwrap_or_else(|| Shaped::new(&[], bound_type.clone())))
 }
 
 fn subspan(cx: &mut Lowering, op: &Operation, buffer: Value) -> Result<()> {
     let ty = op.result_type()?;
     let shaped = viewed_shape(ty).ok_or_else(|| op.invalid("gives a memref or a dispatch tensor"))?;
-    if let Some(encoding) = shaped.space.as_ref().and_then(Attr::parametric).filter(|_| !ty.is_memref()) {
+    if !ty.is_memref()
+        && let Some(Attr::Parametric(encoding)) = &shaped.space
+    {
         return Err(op.unsupported(format!("on a tensor with the encoding `#{}`", encoding.name)));
     }
-    let mut memref = describe(cx, buffer, &shaped, &cx.indices(op, "sizes")?)?;
-    memref.packed = MemRef::packs(&shaped.element);
-    let bytes = op.optional("offset").map(|offset| cx.index(op, offset)).unwrap_or_else(|| Ok(cx.b.index(0)))?;
-    // A memref's type repeats the offset, in elements.
-    if shaped.layout.as_ref().is_some_and(|layout| layout.get("offset").and_then(Attr::int).unwrap_or(0) != 0) {
-        let bits = cx.b.with_constant(Binary::Mul, bytes, 8);
-        let stated = Some(memref.offset).filter(|&offset| cx.b.as_int(offset) != Some(0));
-        memref.offset = stated.unwrap_or(cx.b.with_constant(Binary::DivU, bits, memref.element_bits()?));
-    } else {
-        memref.base.offset = bytes;
+    let dynamic_sizes = cx.operands(op).indices("sizes")?;
+    let mut memref = MemRef::of_type(&mut cx.b, buffer, &shaped, &dynamic_sizes)?;
+    memref.packed = MemRef::is_packable(&shaped.element);
+    let byte_offset = match op.optional("offset") {
+        Some(offset) => cx.operands(op).index(offset)?,
+        None => cx.b.index(0),
+    };
+    // A memref's type may repeat the offset, in elements. It must count only once.
+    match shaped.layout.as_ref().and_then(|layout| layout.get("offset")?.int()) {
+        None | Some(0) => memref.base.offset = byte_offset,
+        Some(DYNAMIC) => {
+            let bit_offset = cx.b.with_constant(Binary::Mul, byte_offset, 8);
+            memref.offset = cx.b.with_constant(Binary::DivU, bit_offset, memref.element_bits()?);
+        }
+        Some(_) => {}
     }
-    let view = covering_array(cx, &memref)?;
-    if let Some(binding) = cx.interface.bindings.values_mut().find(|binding| binding.buffer == buffer) {
-        binding.views.push(view);
+    let array = covering_array(&mut cx.b, &memref)?;
+    let Bindings(bindings) = cx.dialect_state.get_or_default();
+    if let Some(binding) = bindings.values_mut().find(|binding| binding.buffer == buffer) {
+        binding.arrays.push(array);
     }
-    cx.give(op, memref)
+    cx.set_result(op, memref)
 }
 
-/// The bytes from the start of its buffer to the end of `memref`, and an array of that size in a shape like its own.
-fn covering_array(cx: &mut Lowering, memref: &MemRef) -> Result<Option<(u64, ir::Type, Vec<u64>)>> {
-    let (extent, (element, parts), bits) = (cx.extent_bytes(memref)?, memref.scalars()?, memref.element_bits()? as u64);
-    let (end, is_dense) = (cx.b.add(memref.base.offset, extent), memref.strides == cx.row_major(&memref.sizes));
-    let known = |value: &Value| cx.b.as_constant(*value).filter(|&size| size < 1 << 56);
-    let (Some(bytes), Some(mut shape)) = (known(&end), memref.sizes.iter().map(known).collect::<Option<Vec<_>>>())
-    else {
-        return Ok(None);
-    };
-    let (count, row) =
-        ((bytes * 8).div_ceil(bits), shape.iter().skip(1).fold(1u64, |row, &size| row.saturating_mul(size)));
+/// The array has the rows of `memref` where it can, and is flat otherwise.
+fn covering_array(b: &mut Builder, memref: &MemRef) -> Result<Option<CoveringArray>> {
+    let extent = memref.extent_bytes(b)?;
+    let end = b.add(memref.base.offset, extent);
+    let is_row_major = memref.strides == indexing::row_major_strides(b, &memref.sizes);
+    let constant = |value: &Value| b.as_constant(*value).filter(|&size| size < 1 << 56);
+    let Some(bytes) = constant(&end) else { return Ok(None) };
+    let Some(mut shape) = memref.sizes.iter().map(constant).collect::<Option<Vec<_>>>() else { return Ok(None) };
+    let count = (bytes * 8).div_ceil(memref.element_bits()? as u64);
+    let row = shape.iter().skip(1).fold(1u64, |row, &size| row.saturating_mul(size));
     match shape.first_mut() {
-        Some(rows) if is_dense && row > 0 && count % row == 0 => *rows = count / row,
+        Some(rows) if is_row_major && row > 0 && count % row == 0 => *rows = count / row,
         None if count == 1 => {}
         _ => shape = vec![count],
     }
-    shape.extend((parts > 1).then_some(parts as u64));
-    Ok(Some((bytes, element, shape)))
+    let scalars = memref.element_scalars()?;
+    if scalars > 1 {
+        shape.push(scalars as u64);
+    }
+    Ok(Some(CoveringArray { bytes, element: memref.scalar_type()?, shape }))
 }

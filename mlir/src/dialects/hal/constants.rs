@@ -2,85 +2,168 @@
 
 use crate::dialects::prelude::*;
 use crate::dialects::util::{Assumption, assumptions};
+use crate::syntax::Symbol;
 use rustc_hash::FxHashMap;
 
 /// IREE's own limit is 64.
-const MOST: usize = 1024;
+const MOST_CONSTANTS: usize = 1024;
+/// Prime, and more than a subgroup.
+const DEFAULT_SIZE: u64 = 67;
+const DEFAULT_FLOAT: f32 = 1.5;
 
-fn ordinal(op: &Operation) -> Result<usize> {
-    let name = if op.attr("index").is_some() { "index" } else { "ordinal" };
-    op.needs(name, |ordinal| usize::try_from(ordinal.int()?).ok().filter(|&ordinal| ordinal < MOST))
+#[derive(Default)]
+struct PushConstants(Vec<u32>);
+
+/// Decides the push constants of the entry `function`.
+pub fn choose(cx: &mut Lowering, function: &Symbol) -> Result<()> {
+    let count = count(function.op);
+    let constants = match &cx.options.constants {
+        Some(given) if count > 0 && given.len() != count => {
+            let message = format!("`@{}` takes {count} push constants, and {} are given", function.name, given.len());
+            return Err(Error::invalid(message));
+        }
+        Some(given) => given.clone(),
+        None if count == 0 => Vec::new(),
+        None => defaults(function.op, count, cx.options.dynamic_size.unwrap_or(DEFAULT_SIZE)),
+    };
+    *cx.dialect_state.get_or_default() = PushConstants(constants);
+    Ok(())
+}
+
+pub fn chosen<'a>(cx: &'a Lowering) -> &'a [u32] {
+    cx.dialect_state.get().map_or(&[], |PushConstants(constants)| constants)
 }
 
 pub fn load(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (ordinal, given) = (ordinal(op)?, cx.interface.constants.len());
-    let missing = || Error::invalid(format!("the kernel reads push constant {ordinal}, and {given} are given"));
-    let bits = *cx.interface.constants.get(ordinal).ok_or_else(missing)?;
+    let ordinal = ordinal(op)?;
+    let Some(&bits) = chosen(cx).get(ordinal) else {
+        let given = chosen(cx).len();
+        return Err(Error::invalid(format!("the kernel reads push constant {ordinal}, and {given} are given")));
+    };
     let value = cx.b.constant(op.result_type()?.scalar()?, bits.into());
-    cx.give(op, value)
+    cx.set_result(op, value)
 }
 
-/// The value and the ordinal of each push constant that `function` loads, and how many its caller passes.
-pub fn constant_loads(function: &Operation) -> (Vec<(ValueId, usize)>, usize) {
-    let (mut loads, mut count) = (Vec::new(), 0);
+fn ordinal(op: &Operation) -> Result<usize> {
+    let name = if op.attr("index").is_some() { "index" } else { "ordinal" };
+    op.required_attr(name, |ordinal| usize::try_from(ordinal.int()?).ok().filter(|&ordinal| ordinal < MOST_CONSTANTS))
+}
+
+/// The ordinal that `op` loads, if it loads a push constant.
+fn loaded_ordinal(op: &Operation) -> Option<usize> {
+    if &*op.name == "hal.interface.constant.load" && op.results.len() == 1 { ordinal(op).ok() } else { None }
+}
+
+/// How many push constants the caller of `function` passes.
+fn count(function: &Operation) -> usize {
+    let mut count = 0;
     function.walk(&mut |op| {
-        if let ("hal.interface.constant.load", [result], Ok(ordinal)) = (&*op.name, &op.results[..], ordinal(op)) {
+        if let Some(ordinal) = loaded_ordinal(op) {
             let declared = op.attr("layout").and_then(|layout| layout.get("constants")?.int()).unwrap_or(0);
-            count = count.max(ordinal + 1).max(declared.clamp(0, MOST as i64) as usize);
-            loads.push((result.id, ordinal));
+            count = count.max(ordinal + 1).max(declared.clamp(0, MOST_CONSTANTS as i64) as usize);
         }
     });
-    (loads, count)
+    count
 }
-
-/// The push constants that a value is made of: its low word, and its high word if it has one.
-#[derive(Clone, Copy, Default)]
-struct Words([Option<usize>; 2]);
 
 /// Values near `size` that the function's assumptions allow. Offsets and high words are as small as they may be.
-pub fn default_constants(function: &Operation, loads: &[(ValueId, usize)], count: usize, size: u64) -> Vec<u32> {
-    let mut made_of: FxHashMap<_, _> = loads.iter().map(|&(id, ordinal)| (id, Words([Some(ordinal), None]))).collect();
-    let mut assumed = vec![Assumption { least: 0, most: u64::MAX, divisor: 1 }; count];
-    let (mut wanted, mut high_words) = (vec![size; count], vec![None; count]);
-    function.walk(&mut |op| {
-        let words = |id: Option<&ValueId>| id.and_then(|id| made_of.get(id)).copied().unwrap_or_default().0;
-        let ([low, high], [other_low, other_high]) = (words(op.operands.first()), words(op.operands.get(1)));
-        let result = match op.name.split_once('.').map_or("", |(_, name)| name) {
-            "extui" | "zext" | "index_cast" | "index_castui" | "dispatch.workload.ordinal" => Words([low, high]),
-            "shli" | "shl" => Words([None, low]),
-            "ori" | "or" => Words([low.or(other_low), high.or(other_high)]),
-            "bitcast" if let Some(low) = low => {
-                wanted[low] = 1.5f32.to_bits().into();
-                return;
-            }
-            "interface.binding.subspan" | "binding.subspan" if op.unreadable.is_none() => {
-                words(op.group("offset").first())[0].into_iter().for_each(|low| wanted[low] = 0);
-                return;
-            }
-            "assume.int" => {
-                for ((operand, result), callers) in
-                    op.operands.iter().zip(&op.results).zip(assumptions(op).unwrap_or_default())
-                {
-                    let words = made_of.get(operand).copied().unwrap_or_default();
-                    made_of.insert(result.id, words);
-                    words.0[0].zip(callers.first()).into_iter().for_each(|(low, &first)| assumed[low] = first);
-                }
-                return;
-            }
-            _ => return,
-        };
-        if let Words([Some(low), high @ Some(_)]) = result {
-            high_words[low] = high;
+fn defaults(function: &Operation, count: usize, size: u64) -> Vec<u32> {
+    let any = Assumption { least: 0, most: u64::MAX, divisor: 1 };
+    let usage = Usage { preferred: size, assumption: any, high_word: None };
+    let mut analysis = UsageAnalysis { words: FxHashMap::default(), usages: vec![usage; count] };
+    function.walk(&mut |op| analysis.visit(op));
+
+    let mut constants: Vec<u32> = analysis.usages.iter().map(|usage| usage.value() as u32).collect();
+    for usage in &analysis.usages {
+        if let Some(high_word) = usage.high_word {
+            constants[high_word] = (usage.value() >> 32) as u32;
         }
-        made_of.extend(op.results.first().map(|first| (first.id, result)));
-    });
-    let nearest = |(&wanted, &Assumption { least, most, divisor }): (&u64, &Assumption)| {
-        wanted.max(least).div_ceil(divisor).min(most / divisor) * divisor
-    };
-    let values: Vec<u64> = wanted.iter().zip(&assumed).map(nearest).collect();
-    let mut constants: Vec<u32> = values.iter().map(|&value| value as u32).collect();
-    for (value, high) in values.iter().zip(high_words) {
-        high.into_iter().for_each(|high| constants[high] = (value >> 32) as u32);
     }
     constants
+}
+
+/// How a function uses one push constant.
+#[derive(Clone)]
+struct Usage {
+    preferred: u64,
+    assumption: Assumption,
+    /// The ordinal of the constant that is joined to this one to make 64 bits.
+    high_word: Option<usize>,
+}
+
+impl Usage {
+    /// The value nearest to the preferred one that the assumption allows.
+    fn value(&self) -> u64 {
+        let Assumption { least, most, divisor } = self.assumption;
+        self.preferred.max(least).div_ceil(divisor).min(most / divisor) * divisor
+    }
+}
+
+/// The ordinals of the push constants that a value is made of.
+#[derive(Clone, Copy, Default)]
+struct Words {
+    low: Option<usize>,
+    high: Option<usize>,
+}
+
+/// Follows push constants through the ops with which IREE unpacks them.
+struct UsageAnalysis {
+    words: FxHashMap<ValueId, Words>,
+    /// By ordinal.
+    usages: Vec<Usage>,
+}
+
+impl UsageAnalysis {
+    fn words_of(&self, id: Option<&ValueId>) -> Words {
+        id.and_then(|id| self.words.get(id)).copied().unwrap_or_default()
+    }
+
+    fn visit(&mut self, op: &Operation) {
+        let first = self.words_of(op.operands.first());
+        // The dialect is left out, so that `arith` and `llvm`, or `hal` and `stream`, are treated alike.
+        match op.name.split_once('.').map_or("", |(_, name)| name) {
+            "interface.constant.load" => self.define(op, Words { low: loaded_ordinal(op), high: None }),
+            "extui" | "zext" | "index_cast" | "index_castui" | "dispatch.workload.ordinal" => self.define(op, first),
+            "shli" | "shl" => self.define(op, Words { low: None, high: first.low }),
+            "ori" | "or" => {
+                let second = self.words_of(op.operands.get(1));
+                self.define(op, Words { low: first.low.or(second.low), high: first.high.or(second.high) });
+            }
+            "bitcast" => self.prefer(first, DEFAULT_FLOAT.to_bits().into()),
+            "interface.binding.subspan" | "binding.subspan" if op.unreadable.is_none() => {
+                self.prefer(self.words_of(op.group("offset").first()), 0);
+            }
+            "assume.int" => self.assume(op),
+            _ => {}
+        }
+    }
+
+    fn define(&mut self, op: &Operation, words: Words) {
+        if let Words { low: Some(low), high: Some(high) } = words {
+            self.usages[low].high_word = Some(high);
+        }
+        if let Some(result) = op.results.first() {
+            self.words.insert(result.id, words);
+        }
+    }
+
+    fn prefer(&mut self, words: Words, value: u64) {
+        if let Some(low) = words.low {
+            self.usages[low].preferred = value;
+        }
+    }
+
+    /// Each operand has an assumption for each of the dispatch's callers. This takes the first caller's.
+    fn assume(&mut self, op: &Operation) {
+        let per_operand = assumptions(op).unwrap_or_default();
+        for ((operand, result), per_caller) in op.operands.iter().zip(&op.results).zip(per_operand) {
+            let words = self.words_of(Some(operand));
+            self.words.insert(result.id, words);
+            if let Some(low) = words.low
+                && let Some(&assumption) = per_caller.first()
+            {
+                self.usages[low].assumption = assumption;
+            }
+        }
+    }
 }

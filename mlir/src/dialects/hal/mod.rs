@@ -2,9 +2,11 @@
 
 mod binding;
 mod constants;
+mod entry;
+mod grid;
 
-pub use binding::{Interface, binding_buffer};
-pub use constants::{constant_loads, default_constants};
+pub use binding::is_read_only;
+pub use entry::IreeConvention;
 
 use super::prelude::*;
 use warpcheck_ir::Id;
@@ -39,7 +41,7 @@ pub static OPS: &[OpDef] = &[
         binding::of_argument,
     ),
     op("flow.dispatch.tie_shape", "source sizes*", "$source : type(result) { '{' $sizes '}' }?", |cx, op| {
-        cx.give(op, cx.get(op, "source")?)
+        cx.set_result(op, cx.operands(op).get("source")?)
     }),
     op("hal.interface.constant.load", "", "{ [ $ordinal ] }? clauses : type(result)", constants::load),
     op("hal.interface.workgroup.id", "", ID, |cx, op| id(cx, op, Id::Workgroup)),
@@ -54,17 +56,17 @@ pub static OPS: &[OpDef] = &[
 ];
 
 /// The region that counts workgroups comes last. Before version 3.5 it has no word and no arguments before it.
-fn parse_export(p: &mut Parser, draft: &mut Draft) -> Result<()> {
-    p.format(draft, "symbol { ordinal ( $ordinal ) }? { layout ( $layout ) }?")?;
+fn parse_export(p: &mut Parser, state: &mut OperationState) -> Result<()> {
+    p.format(state, "symbol { ordinal ( $ordinal ) }? { layout ( $layout ) }?")?;
     if p.eat("condition") {
-        p.format(draft, "arguments -> type")?;
+        p.format(state, "arguments -> type")?;
         p.skip_brackets()?;
     }
-    p.format(draft, "{ fallback ( $fallback ) }? { count arguments -> ( type , type , type ) }? { region }?")
+    p.format(state, "{ fallback ( $fallback ) }? { count arguments -> ( type , type , type ) }? { region }?")
 }
 
 fn id(cx: &mut Lowering, op: &Operation, id: fn(u8) -> Id) -> Result<()> {
-    let axis = op.needs("dimension", |axis| u8::try_from(axis.int()?).ok().filter(|&axis| axis < 3))?;
+    let axis = op.required_attr("dimension", |axis| u8::try_from(axis.int()?).ok().filter(|&axis| axis < 3))?;
     let value = cx.b.id(id(axis));
-    cx.give(op, value)
+    cx.set_result(op, value)
 }

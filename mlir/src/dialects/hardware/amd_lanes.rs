@@ -20,7 +20,7 @@ pub struct Dpp {
 impl Dpp {
     /// Lowers an op whose first two operands are the old value and the source.
     pub fn lower(&self, cx: &mut Lowering, op: &Operation) -> Result<()> {
-        let (old, source, lane) = (cx.elements(op, 0)?, cx.elements(op, 1)?, cx.b.lane_id());
+        let (old, source, lane) = (cx.operands(op).elements(0)?, cx.operands(op).elements(1)?, cx.b.lane_id());
         let (from, exists) = self.source(cx, op, lane)?;
         let b = &mut cx.b;
         let written =
@@ -39,7 +39,7 @@ impl Dpp {
             b.select(written, new, old)
         });
         let moved: Values = moved.collect();
-        cx.give(op, moved)
+        cx.set_result(op, moved)
     }
 
     /// The lane that `lane` reads, and whether there is one.
@@ -111,7 +111,7 @@ fn quad(b: &mut Builder, lane: Value, selectors: i64) -> Value {
 /// Lowers `ds_swizzle` of the op's first operand.
 pub fn swizzle(cx: &mut Lowering, op: &Operation, pattern: i64) -> Result<()> {
     available(cx, op, Chips::AMD);
-    let (values, lane) = (cx.elements(op, 0)?, cx.b.lane_id());
+    let (values, lane) = (cx.operands(op).elements(0)?, cx.b.lane_id());
     let [and, or, xor] = [0, 5, 10].map(|position| pattern >> position & 31);
     let source = match pattern {
         0..=0x7FFF => steps(&mut cx.b, lane, &[(And, and | 32), (Or, or), (Xor, xor)]),

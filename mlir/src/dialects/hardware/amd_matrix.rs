@@ -25,7 +25,9 @@ pub fn blgp(op: &Operation) -> Result<Option<i64>> {
         let negation = ["neg_a", "neg_b", "neg_c"].iter().position(|&case| case == word).map(|bit| 1 << bit);
         negation.or(PERMUTATIONS.iter().position(|&case| case == word)).map(|code| code as i64)
     };
-    op.read("blgp", |attr| attr.int().or_else(|| attr.keyword()?.split('|').map(|word| code(word.trim())).sum()))
+    op.optional_attr("blgp", |attr| {
+        attr.int().or_else(|| attr.keyword()?.split('|').map(|word| code(word.trim())).sum())
+    })
 }
 
 impl Product {

@@ -12,7 +12,7 @@ pub fn arrive(b: &mut Builder, fenced: Fenced) {
 pub fn bare(cx: &mut Lowering) {
     let released = cx.b.released();
     // With no chip named and no fence in sight, it is taken for the plain barrier that it is on the older ones.
-    let waits = cx.target.map_or(released == Fenced::NONE, |target| target.generation < Generation::Cdna2);
+    let waits = cx.execution.target.map_or(released == Fenced::NONE, |target| target.generation < Generation::Cdna2);
     let fenced = if waits { Fenced::ALL } else { released };
     arrive(&mut cx.b, fenced);
 }

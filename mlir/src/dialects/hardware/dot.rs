@@ -7,7 +7,7 @@ use ir::{Chips, Type};
 
 /// Gives the op's result the sum of the products of `a` and `b`, and of its third operand.
 pub fn lower(cx: &mut Lowering, op: &Operation, [a, b]: [Vec<Value>; 2], signed: [bool; 2]) -> Result<()> {
-    let addend = cx.scalar(op, 2)?;
+    let addend = cx.operands(op).scalar(2)?;
     op.require(!a.is_empty() && a.len() == b.len(), "needs two vectors of one length")?;
     let (input, output) = (cx.b.type_of(a[0]), cx.b.type_of(addend));
     let chips = match input {
@@ -34,5 +34,5 @@ pub fn lower(cx: &mut Lowering, op: &Operation, [a, b]: [Vec<Value>; 2], signed:
     let addend = builder.widen(addend, true);
     let total = if op.flag("clamp") { saturating_add(builder, sum, addend) } else { builder.binary(add, sum, addend) };
     let total = builder.resize(total, output, true);
-    cx.give(op, total)
+    cx.set_result(op, total)
 }

@@ -21,7 +21,7 @@ impl Fragment {
     pub fn new(cx: &Lowering, op: &Operation, operand: Operand, shape: [i64; 2], element: Type) -> Result<Fragment> {
         let [rows, columns] =
             shape.map(|size| u32::try_from(size).ok().filter(|size| (1..=256).contains(size)).unwrap_or(1));
-        let (family, m, n) = match cx.subgroup_size {
+        let (family, m, n) = match cx.execution.subgroup_size {
             32 => (Family::MmaSync, if rows % 16 == 0 { 16 } else { 8 }, 8),
             _ => (Family::Mfma, 16, 16),
         };
@@ -29,11 +29,17 @@ impl Fragment {
         // Laid out as 32-bit numbers, a fragment lies the same way whatever its type.
         let signature =
             Signature { family, shape: [m, n, k], blocks: 1, input: Input::Tf32, output: element, sparse: false };
-        let tile = signature.instruction(cx.subgroup_size, cx.target);
+        let tile = signature.instruction(cx.execution.subgroup_size, cx.execution.target);
         let (tile_rows, tile_columns) = tile.shape(operand);
-        if tile.lanes != cx.subgroup_size || rows % tile_rows != 0 || columns % tile_columns != 0 || k % 4 != 0 {
+        if tile.lanes != cx.execution.subgroup_size
+            || rows % tile_rows != 0
+            || columns % tile_columns != 0
+            || k % 4 != 0
+        {
             let [rows, columns] = shape;
-            return Err(op.unsupported(format!("on a {rows}x{columns} matrix in subgroups of {}", cx.subgroup_size)));
+            return Err(
+                op.unsupported(format!("on a {rows}x{columns} matrix in subgroups of {}", cx.execution.subgroup_size))
+            );
         }
         Ok(Fragment { operand, rows, columns, element, signed: true, tile })
     }
@@ -96,7 +102,10 @@ pub fn multiply(cx: &mut Lowering, op: &Operation, [a, b, c]: [(Fragment, &[Valu
     };
     let signature =
         Signature { family: a.0.tile.family, shape: [0; 3], blocks: 1, input, output: c.0.element, sparse: false };
-    let tile = Instruction { rounding: signature.instruction(cx.subgroup_size, cx.target).rounding, ..a.0.tile };
+    let tile = Instruction {
+        rounding: signature.instruction(cx.execution.subgroup_size, cx.execution.target).rounding,
+        ..a.0.tile
+    };
     let [left, right] = [a, b].map(|(form, values)| prepare(&mut cx.b, values, input, form.signed));
     let [each_a, each_b, each_c] = [Operand::A, Operand::B, Operand::C].map(|operand| tile.elements(operand) as usize);
     let pairs = left.chunks(each_a).flat_map(|row| right.chunks(each_b).map(move |column| (row, column)));

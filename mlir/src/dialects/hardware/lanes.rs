@@ -13,7 +13,7 @@ pub fn read(b: &mut Builder, value: Value, lane: Value) -> Value {
 /// Gives the op's result each element of `values` as `lane` holds it.
 pub fn give_from(cx: &mut Lowering, op: &Operation, values: &[Value], lane: Value) -> Result<()> {
     let moved: Values = values.iter().map(|&value| read(&mut cx.b, value, lane)).collect();
-    cx.give(op, moved)
+    cx.set_result(op, moved)
 }
 
 /// An `i64` with a bit for each active lane.
@@ -29,12 +29,12 @@ pub fn first_active(b: &mut Builder) -> Value {
 
 /// Gives the op's result its first operand as the first active lane holds it. That may be a pointer.
 pub fn give_first(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (source, lane) = (cx.get(op, 0)?, first_active(&mut cx.b));
+    let (source, lane) = (cx.operands(op).get(0)?, first_active(&mut cx.b));
     let uniform = source.map(&mut |value| match cx.b.type_of(value) {
         ir::Type::Buffer => value,
         _ => cx.b.shuffle(value, lane).0,
     });
-    cx.give(op, uniform)
+    cx.set_result(op, uniform)
 }
 
 /// An `i64` with a bit for each lane below this one.
@@ -54,6 +54,6 @@ pub fn is_in(b: &mut Builder, mask: Value, lane: Value) -> Value {
 /// The number of subgroups in the workgroup.
 pub fn subgroup_count(cx: &mut Lowering) -> Value {
     let sizes = [0, 1, 2].map(|axis| cx.b.id(ir::Id::BlockSize(axis)));
-    let (threads, size) = (cx.product(&sizes), i64::from(cx.subgroup_size));
+    let (threads, size) = (indexing::product(&mut cx.b, &sizes), i64::from(cx.execution.subgroup_size));
     super::steps(&mut cx.b, threads, &[(Binary::Add, size - 1), (Binary::DivU, size)])
 }

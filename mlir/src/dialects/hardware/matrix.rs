@@ -49,16 +49,16 @@ impl Product {
         let chips =
             signature.chips().ok_or_else(|| op.invalid(format!("asks for a {signature}, which no chip has")))?;
         available_as(cx, op, chips, &format!("a {signature}"));
-        let instruction = signature.instruction(cx.subgroup_size, cx.target);
-        if cx.target.is_none_or(|target| chips.include(target)) {
+        let instruction = signature.instruction(cx.execution.subgroup_size, cx.execution.target);
+        if cx.execution.target.is_none_or(|target| chips.include(target)) {
             self.a.first().into_iter().chain(self.b.first()).for_each(|&x| available_format(cx, op, cx.b.type_of(x)));
-        } else if self.misfit(&instruction).is_some() || instruction.lanes != cx.subgroup_size {
+        } else if self.misfit(&instruction).is_some() || instruction.lanes != cx.execution.subgroup_size {
             // The run already has its finding, and this chip's subgroups cannot hold the operands.
             return Ok(self.c);
         }
-        if instruction.lanes != cx.subgroup_size {
+        if instruction.lanes != cx.execution.subgroup_size {
             let complaint =
-                format!("needs subgroups of {} lanes, and they have {}", instruction.lanes, cx.subgroup_size);
+                format!("needs subgroups of {} lanes, and they have {}", instruction.lanes, cx.execution.subgroup_size);
             return Err(op.invalid(complaint).hint("set it with --subgroup-size, or name the chip with --target"));
         }
         if let Some((operand, count)) = self.misfit(&instruction) {

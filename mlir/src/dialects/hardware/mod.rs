@@ -33,7 +33,7 @@ pub fn available(cx: &mut Lowering, op: &Operation, chips: Chips) {
 
 /// Like [`available`], where only this use of the op needs `what`.
 pub fn available_as(cx: &mut Lowering, op: &Operation, chips: Chips, what: &str) {
-    let Some(target) = cx.target.filter(|target| !chips.include(target)) else { return };
+    let Some(target) = cx.execution.target.filter(|target| !chips.include(target)) else { return };
     let mut finding = lack(op, target, what);
     let relatives: Vec<_> =
         chips.targets().filter(|other| other.vendor == target.vendor).map(|other| other.name).collect();
@@ -45,7 +45,7 @@ pub fn available_as(cx: &mut Lowering, op: &Operation, chips: Chips, what: &str)
 
 /// Reports the op if the target's instructions do not take the 8-bit float `ty`.
 pub fn available_format(cx: &mut Lowering, op: &Operation, ty: ir::Type) {
-    let (Some(target), ir::Type::Float(format)) = (cx.target, ty) else { return };
+    let (Some(target), ir::Type::Float(format)) = (cx.execution.target, ty) else { return };
     let finding = || lack(op, target, &format!("the format {ty}"));
     match target.fp8 {
         _ if format.bits() != 8 => {}
@@ -59,7 +59,7 @@ pub fn available_format(cx: &mut Lowering, op: &Operation, ty: ir::Type) {
 fn report(cx: &mut Lowering, finding: Finding) {
     match cx.findings.iter_mut().find(|known| known.message == finding.message) {
         Some(known) => known.count += 1,
-        None => cx.finding(finding),
+        None => cx.findings.push(finding),
     }
 }
 
@@ -70,7 +70,7 @@ fn lack(op: &Operation, target: &Target, what: &str) -> Finding {
 
 /// The type that a part of an AMD instruction's name stands for. The target decides what `fp8` and `bf8` are.
 pub fn amd_type(cx: &Lowering, op: &Operation, name: &str) -> Result<ir::Type> {
-    let eight_bits = |which: usize| match cx.target {
+    let eight_bits = |which: usize| match cx.execution.target {
         Some(target) => Ok(target.fp8.unwrap_or([Float::F8E4M3FN, Float::F8E5M2])[which]),
         None => Err(op
             .invalid(format!("takes the format of `{name}` from the chip, and none is known"))
@@ -89,7 +89,7 @@ pub fn amd_type(cx: &Lowering, op: &Operation, name: &str) -> Result<ir::Type> {
 
 /// An attribute that is an integer, or `default` where it is left out.
 pub fn int_or(op: &Operation, name: &str, default: i64) -> Result<i64> {
-    Ok(op.read(name, Attr::int)?.unwrap_or(default))
+    Ok(op.optional_attr(name, Attr::int)?.unwrap_or(default))
 }
 
 /// A constant of an instruction. An intrinsic, and an older op, has it as the operand at `position`; a newer op has it
@@ -98,8 +98,8 @@ pub fn immediate(cx: &Lowering, op: &Operation, position: usize, name: &str) -> 
     if op.attr(name).is_some() || position >= op.operands.len() {
         return int_or(op, name, 0);
     }
-    let bits = cx.b.as_constant(cx.scalar(op, position)?);
-    bits.map(|bits| bits as i64).ok_or_else(|| cx.mistyped(op, position, "a constant"))
+    let bits = cx.b.as_constant(cx.operands(op).scalar(position)?);
+    bits.map(|bits| bits as i64).ok_or_else(|| cx.operands(op).mistyped(position, "a constant"))
 }
 
 /// Applies each op in turn to the integer `value` and a constant.
@@ -110,13 +110,13 @@ pub fn steps(b: &mut Builder, value: Value, steps: &[(Binary, i64)]) -> Value {
 /// Gives the op's result, an integer of any width, the low bits of `value`.
 pub fn give_integer(cx: &mut Lowering, op: &Operation, value: Value) -> Result<()> {
     let value = cx.b.resize(value, op.result_type()?.scalar()?, false);
-    cx.give(op, value)
+    cx.set_result(op, value)
 }
 
 /// The lowering of an op that only guides a scheduler or a cache.
 pub fn no_effect(cx: &mut Lowering, op: &Operation, chips: Chips) -> Result<()> {
     available(cx, op, chips);
-    cx.give_all(op, &[])
+    cx.set_results(op, &[])
 }
 
 /// `1 / x`. With `flushes`, a subnormal operand or result is a zero.

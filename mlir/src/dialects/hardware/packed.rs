@@ -21,23 +21,28 @@ pub fn regroup(b: &mut Builder, values: &[Value], to: ir::Type) -> Vec<Value> {
 }
 
 /// An operand's bits as numbers of type `to`.
-pub fn unpack(cx: &mut Lowering, op: &Operation, which: impl crate::syntax::Pick, to: ir::Type) -> Result<Vec<Value>> {
-    let val = cx.get(op, which)?;
+pub fn unpack(
+    cx: &mut Lowering,
+    op: &Operation,
+    which: impl crate::syntax::OperandRef,
+    to: ir::Type,
+) -> Result<Vec<Value>> {
+    let val = cx.operands(op).get(which)?;
     Ok(regroup(&mut cx.b, &Val::flatten(&[val]), to))
 }
 
 /// Gives the op's result, a number, a vector or a struct of those, the bits of `values`.
 pub fn give_packed(cx: &mut Lowering, op: &Operation, values: &[Value]) -> Result<()> {
-    let form = [cx.filled(op.result_type()?, &mut |b, ty| b.constant(ty, 0))?];
+    let form = [constant::filled(cx, op.result_type()?, &mut |b, ty| b.constant(ty, 0))?];
     let slots = Val::flatten(&form);
     let packed = slots.first().map(|&slot| cx.b.type_of(slot)).map(|ty| regroup(&mut cx.b, values, ty));
     let packed = packed.filter(|packed| packed.len() == slots.len());
-    cx.give_all(op, &Val::rebuild(&form, &packed.ok_or_else(|| op.invalid("has a result of the wrong size"))?))
+    cx.set_results(op, &Val::rebuild(&form, &packed.ok_or_else(|| op.invalid("has a result of the wrong size"))?))
 }
 
 /// Widens group number `index` of `small` into the op's result, whose length is that of a group.
 pub fn extend(cx: &mut Lowering, op: &Operation, small: &[Value], index: i64, scale: Option<Value>) -> Result<()> {
-    let (to, count) = (op.result_type()?.scalar()?, cx.scalar_count(op.result_type()?)?);
+    let (to, count) = (op.result_type()?.scalar()?, cx.budget.scalar_count(op.result_type()?)?);
     op.require((0..8).contains(&index) && to.is_float(), "has an index or a result that does not fit")?;
     let mut wide = Vec::new();
     for at in (0..count).map(|i| index as usize * count + i) {
@@ -45,7 +50,7 @@ pub fn extend(cx: &mut Lowering, op: &Operation, small: &[Value], index: i64, sc
         available_format(cx, op, cx.b.type_of(value));
         wide.push(convert(&mut cx.b, value, to, scale.map(|scale| (Binary::FMul, scale))));
     }
-    cx.give(op, wide)
+    cx.set_result(op, wide)
 }
 
 /// Rounds `wide` into group number `index` of `small`, and gives that as the op's result.

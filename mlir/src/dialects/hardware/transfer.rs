@@ -12,9 +12,9 @@ pub fn element(
     [memref, indices]: [&str; 2],
     mask: Option<Value>,
 ) -> Result<Pointer> {
-    let (memref, indices) = (cx.memref(op, memref)?, cx.indices(op, indices)?);
-    let position = cx.checked_position(&memref, &indices, mask)?;
-    cx.address(&memref, position)
+    let (memref, indices) = (cx.operands(op).memref(memref)?, cx.operands(op).indices(indices)?);
+    let position = memref.checked_position(&mut cx.b, &indices, mask)?;
+    memref.address(&mut cx.b, position)
 }
 
 /// `pointer` moved by an unsigned integer of any width.
@@ -132,7 +132,7 @@ pub fn copy_async(b: &mut Builder, [source, target]: [Pointer; 2], ty: ir::Type,
 /// A buffer resource for the `bytes` from `start` on. Only RDNA can turn the check of that range off.
 pub fn resource(cx: &mut Lowering, op: &Operation, start: Pointer, bytes: Value, checked: bool) -> Pointer {
     available(cx, op, Chips::AMD);
-    let checked = checked || cx.target.is_some_and(|target| Chips::GFX9.include(target));
+    let checked = checked || cx.execution.target.is_some_and(|target| Chips::GFX9.include(target));
     let window = checked.then(|| [start.offset, advance(&mut cx.b, start, bytes).offset]);
     Pointer { window, space: MemorySpace::Resource, ..start }
 }
@@ -143,7 +143,7 @@ pub fn access_resource(cx: &mut Lowering, op: &Operation, place: Pointer) -> Res
     let kinds = ["load", "store", "cmpswap", "fadd", "fmax", "smax", "umin"];
     let update = match super::mnemonic(op).split(['.', '_']).find(|word| kinds.contains(word)).unwrap_or_default() {
         "load" => {
-            let (ty, count) = (op.result_type()?.scalar()?, cx.scalar_count(op.result_type()?)?);
+            let (ty, count) = (op.result_type()?.scalar()?, cx.budget.scalar_count(op.result_type()?)?);
             let loaded = cx.b.load(
                 place.access(None),
                 whole_bytes(ty),
@@ -152,11 +152,11 @@ pub fn access_resource(cx: &mut Lowering, op: &Operation, place: Pointer) -> Res
             return super::packed::give_packed(cx, op, &loaded);
         }
         "store" => {
-            let values = super::packed::unpack(cx, op, 0, whole_bytes(cx.type_of(op, 0)?.scalar()?))?;
+            let values = super::packed::unpack(cx, op, 0, whole_bytes(cx.operands(op).type_of(0)?.scalar()?))?;
             cx.b.store(place.access(None), &values);
             return Ok(());
         }
-        "cmpswap" => Update::CompareExchange { expected: cx.scalar(op, 1)? },
+        "cmpswap" => Update::CompareExchange { expected: cx.operands(op).scalar(1)? },
         "fadd" => Update::Combine(FAdd),
         "fmax" => Update::Combine(MaxNum),
         "smax" => Update::Combine(MaxS),
@@ -164,12 +164,12 @@ pub fn access_resource(cx: &mut Lowering, op: &Operation, place: Pointer) -> Res
         _ => return Err(op.unsupported("with this operation")),
     };
     let mut old = Vec::new();
-    for (i, &value) in (0..).zip(cx.elements(op, 0)?.iter()) {
+    for (i, &value) in (0..).zip(cx.operands(op).elements(0)?.iter()) {
         let distance = cx.b.index(i * i64::from(cx.b.type_of(value).bytes()));
         let access = advance(&mut cx.b, place, distance).access(None);
         old.push(cx.b.atomic(Atomic { access, update, value, ordering: Ordering::Relaxed, scope: Scope::Device }));
     }
-    if op.results.is_empty() { Ok(()) } else { cx.give(op, old) }
+    if op.results.is_empty() { Ok(()) } else { cx.set_result(op, old) }
 }
 
 fn whole_bytes(ty: ir::Type) -> ir::Type {

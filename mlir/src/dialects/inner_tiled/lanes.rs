@@ -4,12 +4,12 @@ use super::{Axis, Intrinsic, Operand, Variant};
 use crate::dialects::hardware::matrix::Product;
 use crate::dialects::prelude::*;
 use crate::dialects::vector::reduce::{loop_positions, loop_sizes};
-use crate::dialects::vector::{Vector, index_of};
+use crate::lower::vector::index_of;
 
 use warpcheck_ir::matrix::Family;
 
 pub fn multiply(cx: &mut Lowering, op: &Operation, intrinsic: &Intrinsic, operands: &[Operand]) -> Result<Val> {
-    if cx.level != Level::Thread {
+    if cx.execution.level != Level::Thread {
         return Err(op.unsupported("on a lane's operands in code that is not yet spread over lanes"));
     }
     op.require(operands.iter().all(|operand| operand.order.is_sorted()), "cannot permute a lane's operands")?;
@@ -42,28 +42,28 @@ fn on_vectors(cx: &mut Lowering, op: &Operation, intrinsic: &Intrinsic, operands
 }
 
 fn on_tensors(cx: &mut Lowering, op: &Operation, intrinsic: &Intrinsic, operands: &[Operand]) -> Result<Val> {
-    let mut tensors = cx.arrays(op, &op.operands[..operands.len() - 1])?;
-    let acc = cx.destination(op, operands.len() - 1)?;
-    let acc = cx.writable(&acc)?;
+    let mut tensors = arrays::operands(cx, op, &op.operands[..operands.len() - 1])?;
+    let acc = arrays::init(cx, op, operands.len() - 1)?;
+    let acc = acc.writable(cx)?;
     tensors.push(acc.clone());
-    let mut sizes = Values::from_elem(cx.b.index(1), op.needs("iterator_types", Attr::array)?.len());
+    let mut sizes = Values::from_elem(cx.b.index(1), op.required_attr("iterator_types", Attr::array)?.len());
     for (operand, tensor) in operands.iter().zip(&tensors) {
         operand.loops.iter().zip(&tensor.sizes).for_each(|(&number, &size)| sizes[number] = size);
     }
     for (operand, tensor) in operands.iter().zip(&tensors) {
         let needed: Values = operand.loops.iter().map(|&number| sizes[number]).collect();
-        cx.check_sizes(op, &tensor.sizes[..needed.len()], &needed)?;
+        arrays::check_sizes(cx, op, &tensor.sizes[..needed.len()], &needed)?;
     }
-    cx.serially(&sizes, &mut |cx, turn| {
+    control::serial_loops(cx, &sizes, &mut |cx, turn| {
         let (mut registers, mut indices) = (Vec::new(), Vec::new());
         for (operand, tensor) in operands.iter().zip(&tensors) {
             let (outer, inner) = (operand.loops.iter().map(|&number| turn[number]), operand.inner_shape());
-            let index = |position| outer.clone().chain(index_of(cx, &inner, position)).collect::<Values>();
+            let index = |position| outer.clone().chain(index_of(&mut cx.b, &inner, position)).collect::<Values>();
             indices = (0..operand.tile.count()).map(index).collect();
             registers.push(indices.iter().map(|index| Ok(tensor.get(cx, index)?[0])).collect::<Result<_>>()?);
         }
         let result = multiply_tiles(cx, op, intrinsic, operands, registers)?;
-        indices.iter().zip(result).try_for_each(|(index, value)| acc.set(cx, index, &[value], None))
+        indices.iter().zip(result).try_for_each(|(index, value)| acc.set(&mut cx.b, index, &[value], None))
     })?;
     Ok(acc.into())
 }

@@ -14,6 +14,7 @@ use super::iree_vector_ext::{LaidOut, check_shared};
 use super::prelude::*;
 use super::vector::rearrange::{inverse, permutation};
 use super::vector::reduce::indexing_loops;
+use crate::lower::vector::canonicalize;
 use tile::Tile;
 
 pub static OPS: &[OpDef] = &[
@@ -64,7 +65,7 @@ impl Operand<'_> {
 }
 
 fn lower(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let kind = op.needs("kind", Some)?;
+    let kind = op.required_attr("kind", Some)?;
     let intrinsic = Intrinsic::read(op, kind)?;
     let count = intrinsic.roles().len();
     if op.operands.len() != count {
@@ -93,8 +94,8 @@ fn lower(cx: &mut Lowering, op: &Operation) -> Result<()> {
         check_layouts(cx, op, &intrinsic, &operands)?;
         whole::multiply(cx, op, &intrinsic, &operands)?.into()
     };
-    let result = super::vector::held::settle(cx, result, op.result_type()?)?;
-    cx.give(op, result)
+    let result = canonicalize(cx, result, op.result_type()?)?;
+    cx.set_result(op, result)
 }
 
 /// Where layouts will decide what each lane holds, IREE's vectorizer drops the permutations of the tiles.
@@ -102,7 +103,7 @@ fn has_lost_permutations(cx: &Lowering, op: &Operation) -> bool {
     let is_layout = |op: &Operation| &*op.name == "iree_vector_ext.to_layout";
     op.attr("permutations").is_none()
         && op.result_type().is_ok_and(Type::is_vector)
-        && cx.function().is_some_and(|function| function.op.any(&is_layout))
+        && cx.calls.current().is_some_and(|function| function.op.any(&is_layout))
 }
 
 fn read_operand<'m>(
@@ -113,19 +114,20 @@ fn read_operand<'m>(
     loops: Vec<usize>,
 ) -> Result<Operand<'m>> {
     let (id, role) = (op.operands[number], intrinsic.roles()[number]);
-    let (ty, element) = (cx.type_of(op, id)?, intrinsic.element(role));
+    let (ty, element) = (cx.operands(op).type_of(id)?, intrinsic.element(role));
     let inner = ty.shape().len().checked_sub(loops.len()).filter(|_| ty.is_vector() || ty.is_tensor());
     let inner = inner.filter(|_| *ty.element() == element.into());
-    let inner = inner.ok_or_else(|| cx.mistyped(op, id, &format!("tiles of {element} for {}", intrinsic.name)))?;
+    let inner =
+        inner.ok_or_else(|| cx.operands(op).mistyped(id, &format!("tiles of {element} for {}", intrinsic.name)))?;
 
-    let listed = op.read("permutations", |lists| lists.array()?.get(number)?.ints())?;
+    let listed = op.optional_attr("permutations", |lists| lists.array()?.get(number)?.ints())?;
     let own = ["lhs_permutation", "rhs_permutation", "acc_permutation"][role.operand() as usize];
-    let list = listed.or(op.read(own, Attr::ints)?).unwrap_or_else(|| (0..inner as i64).collect());
+    let list = listed.or(op.optional_attr(own, Attr::ints)?).unwrap_or_else(|| (0..inner as i64).collect());
     let permuted = permutation(&list, inner).ok_or_else(|| op.invalid("needs a permutation of each tile"))?;
     let order = (0..loops.len()).chain(inverse(&permuted).into_iter().map(|dim| loops.len() + dim)).collect();
 
     let mut operand = Operand { id, role, ty, loops, order, tile: Tile::plain(intrinsic, role) };
-    let kind = op.needs("kind", Some)?;
+    let kind = op.required_attr("kind", Some)?;
     if kind.get("intrinsic").is_some() && kind.parametric().is_some_and(|kind| kind.name.contains("data_tiled")) {
         let shape: Vec<_> = operand.inner_shape().into_iter().filter(|&size| size != 1).collect();
         let [stated, older] = [false, true].map(|older| Tile::data_tiled(op, kind, intrinsic, number, older));

@@ -1,7 +1,7 @@
 //! The order in which the inner dimensions of an operand hold its matrix.
 
 use super::intrinsic::{Axis, Intrinsic, Role};
-use crate::dialects::vector::{positions, row_major};
+use crate::lower::vector::{positions, row_major};
 use crate::syntax::{Attr, Operation};
 use warpcheck_ir::Result;
 

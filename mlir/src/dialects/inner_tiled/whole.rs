@@ -2,15 +2,17 @@
 
 use super::{Axis, Intrinsic, Operand};
 use crate::dialects::prelude::*;
-use crate::dialects::vector::held::{projection, resized};
 use crate::dialects::vector::rearrange::inverse;
-use crate::lower::{Structured, Tensor};
+use crate::dialects::vector::shared::resized;
+use crate::lower::LoopNest;
+use crate::lower::ReassociationGroup;
+use crate::syntax::AffineMap;
 
 /// The loops within a tile, which follow the op's own.
 const AXES: [Axis; 5] = [Axis::Block, Axis::M, Axis::N, Axis::K, Axis::Group];
 
 pub fn multiply(cx: &mut Lowering, op: &Operation, intrinsic: &Intrinsic, operands: &[Operand]) -> Result<Tensor> {
-    let outer = op.needs("iterator_types", Attr::array)?.len();
+    let outer = op.required_attr("iterator_types", Attr::array)?.len();
     let mut sizes = Values::from_elem(cx.b.index(1), outer + AXES.len());
     // An instruction sums in a wide type and rounds once.
     let (narrow, wide) = (intrinsic.types[2], intrinsic.types[2].arithmetic());
@@ -19,15 +21,15 @@ pub fn multiply(cx: &mut Lowering, op: &Operation, intrinsic: &Intrinsic, operan
         let axes: Vec<_> = AXES.into_iter().filter(|axis| intrinsic.axes(operand.role).contains(axis)).collect();
         let loops: Vec<_> =
             operand.loops.iter().copied().chain(axes.iter().map(|&axis| outer + axis as usize)).collect();
-        let array = cx.array(op, operand.id)?;
+        let array = arrays::operand(cx, op, operand.id)?;
         let matrices = operand.as_matrices(cx, &array, &axes)?;
         loops.iter().zip(&matrices.sizes).for_each(|(&number, &size)| sizes[number] = size);
-        inputs.push((resized(matrices, wide)?, projection(sizes.len(), &loops)));
+        inputs.push((resized(matrices, wide)?, AffineMap::projection(sizes.len(), loops.iter().copied())));
     }
     let outputs = inputs.split_off(operands.len() - 1);
-    let nest = Structured { sizes, inputs, outputs };
-    cx.check_extents(op, &nest)?;
-    let mut sums = cx.structured(nest, |cx, _, elements| {
+    let nest = LoopNest { sizes, inputs, outputs };
+    arrays::check_extents(cx, op, &nest)?;
+    let mut sums = nest.lower(cx, |cx, _, elements| {
         let b = &mut cx.b;
         let elements = elements.concat();
         let (x, y, sum) = match elements[..] {
@@ -50,17 +52,17 @@ pub fn multiply(cx: &mut Lowering, op: &Operation, intrinsic: &Intrinsic, operan
 impl Operand<'_> {
     /// The operand with one inner dimension for each of `axes`.
     fn as_matrices(&self, cx: &mut Lowering, tiles: &Tensor, axes: &[Axis]) -> Result<Tensor> {
-        let canonical = tiles.permuted(cx, &self.order);
+        let canonical = tiles.permuted(&mut cx.b, &self.order);
         let digits = self.with_inner(cx, &canonical, &self.tile.shape())?;
-        let sorted = digits.permuted(cx, &self.digit_order());
+        let sorted = digits.permuted(&mut cx.b, &self.digit_order());
         self.with_inner(cx, &sorted, &axes.iter().map(|&axis| self.tile.size(axis)).collect::<Vec<_>>())
     }
 
     /// Undoes [`Operand::as_matrices`].
     fn as_tiles(&self, cx: &mut Lowering, matrices: &Tensor) -> Result<Tensor> {
         let shape: Vec<_> = self.tile.row_major().into_iter().map(|digit| self.tile.0[digit].size).collect();
-        let digits = self.with_inner(cx, matrices, &shape)?.permuted(cx, &inverse(&self.digit_order()));
-        Ok(self.with_inner(cx, &digits, &self.inner_shape())?.permuted(cx, &inverse(&self.order)))
+        let digits = self.with_inner(cx, matrices, &shape)?.permuted(&mut cx.b, &inverse(&self.digit_order()));
+        Ok(self.with_inner(cx, &digits, &self.inner_shape())?.permuted(&mut cx.b, &inverse(&self.order)))
     }
 
     fn digit_order(&self) -> Vec<usize> {
@@ -70,15 +72,15 @@ impl Operand<'_> {
 
     fn with_inner(&self, cx: &mut Lowering, tensor: &Tensor, shape: &[i64]) -> Result<Tensor> {
         let outer = self.loops.len();
-        let sizes = [&tensor.sizes[..outer], &cx.fill_in(shape, &[])?].concat();
+        let sizes = [&tensor.sizes[..outer], &indexing::static_sizes(&mut cx.b, shape)?].concat();
         if sizes[..] == tensor.sizes[..] {
             return Ok(tensor.clone());
         }
         if sizes.iter().all(|&size| cx.b.as_int(size).is_some()) {
-            return Ok(tensor.reshaped(cx, &sizes));
+            return Ok(tensor.reshaped(&mut cx.b, &sizes));
         }
-        let kept = (0..outer).map(|dim| [dim..dim + 1, dim..dim + 1]);
-        let groups: Vec<_> = kept.chain([[outer..tensor.rank(), outer..sizes.len()]]).collect();
-        Ok(tensor.regrouped(cx, &sizes, &groups))
+        let mut groups = ReassociationGroup::expanding((0..outer).map(|dim| dim..dim + 1).collect());
+        groups.push(ReassociationGroup { old: outer..tensor.rank(), new: outer..sizes.len() });
+        Ok(tensor.reassociated(&mut cx.b, &sizes, &groups))
     }
 }

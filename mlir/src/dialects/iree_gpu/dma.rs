@@ -1,14 +1,13 @@
 //! Copies that go straight to workgroup memory. Past the end of the source they read zeros, where they say that they may.
 
 use crate::dialects::prelude::*;
-use crate::lower::Tensor;
 use crate::syntax::AffineMap;
 
-pub fn parse_gather(p: &mut Parser, draft: &mut Draft) -> Result<()> {
-    p.format(draft, "$source { [ $indices ] }? into $dest lane ( $lane ) { in_bounds $in_bounds }? :")?;
+pub fn parse_gather(p: &mut Parser, state: &mut OperationState) -> Result<()> {
+    p.format(state, "$source { [ $indices ] }? into $dest lane ( $lane ) { in_bounds $in_bounds }? :")?;
     let types = p.separated(Parser::ty)?;
-    p.check_types(&draft.all_operands(), &types)?;
-    p.format(draft, "{ -> type(result) }?")
+    p.check_types(&state.all_operands(), &types)?;
+    p.format(state, "{ -> type(result) }?")
 }
 
 pub const ASYNC: &str = "$source [ $from ] to $dest [ $to ] , $transfer_type \
@@ -17,53 +16,58 @@ pub const ASYNC: &str = "$source [ $from ] to $dest [ $to ] , $transfer_type \
 
 /// The element of `source` at `index`.
 fn read(cx: &mut Lowering, op: &Operation, source: &Tensor, index: &[Value]) -> Result<Values> {
-    if op.read("in_bounds", Attr::ints)?.is_none_or(|flags| !flags.contains(&0)) {
-        source.check_index(cx, index, None);
+    if op.optional_attr("in_bounds", Attr::ints)?.is_none_or(|flags| !flags.contains(&0)) {
+        source.check_index(&mut cx.b, index, None);
         return source.get(cx, index);
     }
-    let (inside, zero) = (source.contains(cx, index), cx.filled(&source.element, &mut |b, ty| b.constant(ty, 0))?);
+    let (inside, zero) =
+        (source.contains(&mut cx.b, index), constant::filled(cx, &source.element, &mut |b, ty| b.constant(ty, 0))?);
     source.get_or(cx, index, inside, &Val::flatten(&[zero]))
 }
 
 /// The lanes of a subgroup fill `dest` together. Each list of indices picks the source's rows along one dimension.
 pub fn gather(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (source, indices) = (cx.array(op, "source")?, cx.arrays(op, op.group("indices"))?);
-    let (dest, lane) = (cx.destination(op, "dest")?, cx.index(op, "lane")?);
+    let (source, indices) = (arrays::operand(cx, op, "source")?, arrays::operands(cx, op, op.group("indices"))?);
+    let (dest, lane) = (arrays::init(cx, op, "dest")?, cx.operands(op).index("lane")?);
     op.require(indices.len() <= dest.rank(), "has more lists of indices than dimensions")?;
-    let dest = cx.writable_with_others(&dest)?;
-    let (lanes, total) = (cx.b.index(cx.subgroup_size.into()), cx.product(&dest.sizes));
-    let turns = cx.divide_up(total, lanes);
-    cx.serially(&[turns], &mut |cx, turn| {
-        let number = cx.linearize(&[turn[0], lane], &[turns, lanes]);
-        let (place, exists) = (cx.delinearize(number, &dest.sizes), cx.b.compare(Compare::LtS, number, total));
-        cx.when(exists, |cx| {
+    let dest = dest.writable_or_shared_output(cx)?;
+    let (lanes, total) = (cx.b.index(cx.execution.subgroup_size.into()), indexing::product(&mut cx.b, &dest.sizes));
+    let turns = indexing::ceil_div(&mut cx.b, total, lanes);
+    control::serial_loops(cx, &[turns], &mut |cx, turn| {
+        let number = indexing::linearize(&mut cx.b, &[turn[0], lane], &[turns, lanes]);
+        let (place, exists) =
+            (indexing::delinearize(&mut cx.b, number, &dest.sizes), cx.b.compare(Compare::LtS, number, total));
+        control::when(cx, exists, |cx| {
             let mut index = place.clone();
             for (dim, list) in indices.iter().enumerate() {
-                list.check_index(cx, &place[..1], None);
+                list.check_index(&mut cx.b, &place[..1], None);
                 index[dim] = list.get_index(cx, &place[..1])?;
             }
             let value = read(cx, op, &source, &index)?;
-            dest.set(cx, &place, &value, None)
+            dest.set(&mut cx.b, &place, &value, None)
         })
     })?;
-    if op.results.is_empty() { Ok(()) } else { cx.give(op, dest) }
+    if op.results.is_empty() { Ok(()) } else { cx.set_result(op, dest) }
 }
 
 /// Copies a tile for a whole workgroup, also where the code round it has been spread over threads.
 pub fn asynchronous(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    cx.at_level(if cx.level == Level::Thread { Level::Workgroup } else { cx.level }, |cx| copy_tile(cx, op))
+    cx.at_level(if cx.execution.level == Level::Thread { Level::Workgroup } else { cx.execution.level }, |cx| {
+        copy_tile(cx, op)
+    })
 }
 
 /// An index of the source that is a vector picks the rows along its dimension.
 fn copy_tile(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (source, from) = (cx.array(op, "source")?, cx.arrays(op, op.group("from"))?);
-    let (dest, to) = (cx.destination(op, "dest")?, cx.indices(op, "to")?);
-    let (dest, tile) = (cx.writable(&dest)?, cx.fill_in(op.needs("transfer_type", Attr::ty)?.shape(), &[])?);
-    let along = op.read("permutation_map", |map| map.map()?.as_dims())?;
+    let (source, from) = (arrays::operand(cx, op, "source")?, arrays::operands(cx, op, op.group("from"))?);
+    let (dest, to) = (arrays::init(cx, op, "dest")?, cx.operands(op).indices("to")?);
+    let (dest, tile) =
+        (dest.writable(cx)?, indexing::static_sizes(&mut cx.b, op.required_attr("transfer_type", Attr::ty)?.shape())?);
+    let along = op.optional_attr("permutation_map", |map| map.map()?.as_dims())?;
     let along = along.or(AffineMap::identity(source.rank()).as_dims()).unwrap_or_default();
     let fits = [along.len(), to.len(), dest.rank()] == [tile.len(); 3] && from.len() == source.rank();
     op.require(fits, "has indices and a tile that do not fit its operands")?;
-    cx.for_each(&tile, |cx, within| {
+    parallel::for_each(cx, &tile, |cx, within| {
         let mut index = Values::new();
         for (dim, start) in from.iter().enumerate() {
             let step = along.iter().position(|&other| other == dim).map_or(cx.b.index(0), |i| within[i]);
@@ -76,8 +80,8 @@ fn copy_tile(cx: &mut Lowering, op: &Operation) -> Result<()> {
         }
         let value = read(cx, op, &source, &index)?;
         let place: Values = to.iter().zip(within).map(|(&start, &step)| cx.b.add(start, step)).collect();
-        dest.check_index(cx, &place, None);
-        dest.set(cx, &place, &value, None)
+        dest.check_index(&mut cx.b, &place, None);
+        dest.set(&mut cx.b, &place, &value, None)
     })?;
-    cx.deliver(op, op.group("dest"), vec![dest])
+    arrays::set_outputs(cx, op, op.group("dest"), vec![dest])
 }

@@ -4,7 +4,6 @@ mod dma;
 
 use super::prelude::*;
 use super::tensor::compute;
-use crate::lower::Tensor;
 use warpcheck_ir::{Fenced, Op};
 
 const SCAN: &str = "?inclusive ( $value { , identity = $identity : type($identity) }? ) \
@@ -27,7 +26,7 @@ pub static OPS: &[OpDef] = &[
         "iree_gpu.buffer_resource_cast",
         "source stride?",
         "$source { cacheSwizzleStride ( $stride ) }? : type($source,result)",
-        |cx, op| cx.give(op, cx.get(op, "source")?),
+        |cx, op| cx.set_result(op, cx.operands(op).get("source")?),
     ),
     custom("iree_gpu.coalesced_gather_dma", "source indices* dest lane", dma::parse_gather, dma::gather),
     op("iree_gpu.async_dma", "source from* dest to*", dma::ASYNC, dma::asynchronous),
@@ -35,20 +34,20 @@ pub static OPS: &[OpDef] = &[
 ];
 
 fn barrier(cx: &mut Lowering, fenced: Fenced, counts_arrivals: bool) {
-    if cx.level != Level::Host {
+    if cx.execution.level != Level::Host {
         cx.b.effect(Op::Barrier { fenced, counts_arrivals });
     }
 }
 
 /// The op's operands after a barrier. Each tensor that `is_shared` is then one array, which threads update in place.
 fn synchronised(cx: &mut Lowering, op: &Operation, is_shared: fn(&Tensor) -> bool) -> Result<Vec<Val>> {
-    let mut values = cx.take_all(op, &op.operands)?;
+    let mut values = arrays::consume_operands(cx, op, &op.operands)?;
     for value in &mut values {
         if let Val::Tensor(tensor) = value
-            && matches!(cx.level, Level::Subgroup | Level::Thread)
+            && matches!(cx.execution.level, Level::Subgroup | Level::Thread)
             && is_shared(tensor)
         {
-            *value = cx.shared_by_threads(tensor)?.into();
+            *value = tensor.shared_by_workgroup(cx)?.into();
         }
     }
     barrier(cx, Fenced::WORKGROUP, false);
@@ -60,24 +59,27 @@ fn barrier_region(cx: &mut Lowering, op: &Operation) -> Result<()> {
         Some(memref) => memref.base.space == MemorySpace::Workgroup,
         None => tensor.is_undefined() || tensor.as_splat().is_some(),
     })?;
-    let results = cx.region(op.region(0)?, &inputs)?;
+    let results = cx.lower_region(op.region(0)?, &inputs)?;
     barrier(cx, Fenced::WORKGROUP, false);
-    cx.give_all(op, &results)
+    cx.set_results(op, &results)
 }
 
 fn value_barrier(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let values = synchronised(cx, op, Tensor::is_unwritten_workgroup_memory)?;
-    cx.give_all(op, &values)
+    cx.set_results(op, &values)
 }
 
 /// Each lane combines what it has with what the lane 1, 2, 4, … places before it has.
 fn subgroup_scan(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (mut sum, lanes) = (cx.scalar(op, "value")?, i64::from(cx.subgroup_size));
-    let stride = op.read("cluster_stride", Attr::int)?.unwrap_or(1);
-    let size = op.read("cluster_size", Attr::int)?.unwrap_or(lanes);
+    let (mut sum, lanes) = (cx.operands(op).scalar("value")?, i64::from(cx.execution.subgroup_size));
+    let stride = op.optional_attr("cluster_stride", Attr::int)?.unwrap_or(1);
+    let size = op.optional_attr("cluster_size", Attr::int)?.unwrap_or(lanes);
     let fits =
         [size, stride].iter().all(|&n| (1..=lanes).contains(&n) && n.count_ones() == 1) && size * stride <= lanes;
-    op.require(fits && cx.level == Level::Thread, "needs a cluster that fits a subgroup, in a thread's code")?;
+    op.require(
+        fits && cx.execution.level == Level::Thread,
+        "needs a cluster that fits a subgroup, in a thread's code",
+    )?;
     let (ty, lane) = (cx.b.type_of(sum), cx.b.lane_id());
     let step = cx.b.with_constant(Binary::DivU, lane, stride);
     let place = cx.b.with_constant(Binary::RemU, step, size);
@@ -97,8 +99,8 @@ fn subgroup_scan(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let last = cx.b.with_constant(Binary::Or, lane, (size - 1) * stride);
     let total = cx.b.shuffle(sum, last).0;
     if !op.flag("inclusive") {
-        let ((before, exists), identity) = (from_before(cx, sum, 1), cx.typed(op, "identity", ty)?);
+        let ((before, exists), identity) = (from_before(cx, sum, 1), cx.operands(op).typed("identity", ty)?);
         sum = cx.b.select(exists, before, identity);
     }
-    cx.give_scalars(op, &[sum, total])
+    cx.set_scalar_results(op, &[sum, total])
 }

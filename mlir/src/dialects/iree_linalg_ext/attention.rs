@@ -2,9 +2,10 @@
 
 use super::split;
 use crate::dialects::linalg::nest::{Along, indexing_maps, over, over_indices};
+use crate::dialects::linalg::with_loop_index;
 use crate::dialects::prelude::*;
 use crate::dialects::tensor::compute;
-use crate::lower::{Slice, Tensor};
+use crate::lower::Slice;
 use std::f64::consts::LOG2_E;
 
 /// How many scores to hold at a time.
@@ -32,7 +33,7 @@ pub fn lower(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let (inputs, outputs) = split(op, if is_online { 3 } else { 1 })?;
     let maps = indexing_maps(op)?.filter(|maps| maps.len() == op.operands.len() && [4, 5].contains(&inputs.len()));
     let maps = maps.ok_or_else(|| op.invalid("needs a query, a key, a value, a scale, and a map for each operand"))?;
-    let arrays = [cx.arrays(op, inputs)?, cx.destinations(op, outputs)?].concat();
+    let arrays = [arrays::operands(cx, op, inputs)?, arrays::inits(cx, op, outputs)?].concat();
     let mut operands = Vec::new();
     for (position, (array, map)) in arrays.into_iter().zip(maps).enumerate() {
         let is_mask = position == 4 && inputs.len() == 5;
@@ -49,13 +50,13 @@ pub fn lower(cx: &mut Lowering, op: &Operation) -> Result<()> {
         query,
         key,
         value,
-        scale: cx.scalar(op, 3)?,
+        scale: cx.operands(op).scalar(3)?,
         mask: operands.get(4).cloned(),
         in_base_two,
         origin: None,
     };
     let results = attention.in_parts(cx, totals)?;
-    cx.deliver(op, outputs, results)
+    arrays::set_outputs(cx, op, outputs, results)
 }
 
 /// The part of an operand that lies from `start` on along the loop `dim`, for `length` places.
@@ -64,8 +65,8 @@ fn part(cx: &mut Lowering, operand: &Along, dim: usize, [start, length]: [Value;
     if let Some(position) = operand.loops.iter().position(|&other| other == dim) {
         (offsets[position], sizes[position]) = (start, length);
     }
-    let slice = Slice::dense(cx, &offsets, &sizes);
-    Ok(Along::new(operand.array.slice(cx, &slice)?, &operand.loops))
+    let slice = Slice::dense(&mut cx.b, &offsets, &sizes);
+    Ok(Along::new(operand.array.slice(&mut cx.b, &slice)?, &operand.loops))
 }
 
 impl Attention<'_> {
@@ -95,9 +96,9 @@ impl Attention<'_> {
             return self.results(cx, outputs);
         };
         let step = (MOST_SCORES / (scores / size)).max(1);
-        let whole = cx.all_writable(&outputs.iter().map(|output| output.array.clone()).collect::<Vec<_>>())?;
+        let whole = Tensor::all_writable(cx, &outputs.iter().map(|output| output.array.clone()).collect::<Vec<_>>())?;
         let range = [0, size, step].map(|number| cx.b.index(number));
-        cx.counted_loop(range, Compare::LtS, &[], |cx, start, _| {
+        control::counted_loop(cx, range, Compare::LtS, &[], |cx, start, _| {
             let rest = cx.b.sub(range[1], start);
             let length = if size % step == 0 { range[2] } else { cx.b.binary(Binary::MinS, rest, range[2]) };
             let mut some = Attention { origin: Some((dim, start)), ..self.clone() };
@@ -108,7 +109,7 @@ impl Attention<'_> {
                 *operand = part(cx, operand, dim, [start, length])?;
             }
             for (target, result) in targets.iter().zip(some.results(cx, targets.clone())?) {
-                cx.write(&target.array, &result)?;
+                target.array.copy_from(cx, &result)?;
             }
             Ok(Vec::new())
         })?;
@@ -155,7 +156,7 @@ impl Attention<'_> {
     fn extend(&self, cx: &mut Lowering, [weighted, old_largest, sum]: Totals) -> Result<Totals> {
         let (op, ty) = (self.op, weighted.array.element.scalar()?);
         let scores = self.scores(cx, &self.score_loops(&weighted), ty)?;
-        let largest = Along { array: cx.copy_of(&old_largest.array)?, ..old_largest.clone() };
+        let largest = Along { array: old_largest.array.copy(cx)?, ..old_largest.clone() };
         let largest =
             over(cx, op, [&scores], largest, |b, [score], largest| mixed(b, Binary::Maximum, largest, score))?;
         let power = if self.in_base_two { Unary::Exp2 } else { Unary::Exp };
@@ -211,10 +212,11 @@ impl Attention<'_> {
     /// What the op's region makes of a score.
     fn modified(&self, cx: &mut Lowering, index: Values, score: Value) -> Result<Value> {
         let Some(block) = self.op.regions.first().and_then(|region| region.blocks.first()) else { return Ok(score) };
-        let (ty, outer) = (cx.b.type_of(score), std::mem::replace(&mut cx.loop_index, index));
+        let ty = cx.b.type_of(score);
         let score = cx.b.resize(score, block.args.first().map_or(Ok(ty), |argument| argument.ty.scalar())?, true);
-        let [score] = compute(cx, self.op, &[score])?[..] else { return Err(self.op.invalid("must yield one score")) };
-        cx.loop_index = outer;
+        let yielded = with_loop_index(cx, &index, |cx| compute(cx, self.op, &[score]))?;
+        let [score] = yielded[..] else { return Err(self.op.invalid("must yield one score")) };
+
         Ok(cx.b.resize(score, ty, true))
     }
 }

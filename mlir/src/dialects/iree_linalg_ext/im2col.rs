@@ -3,14 +3,13 @@
 use crate::dialects::linalg::give_view;
 use crate::dialects::prelude::*;
 use crate::dialects::tensor::{dimensions, element};
-use crate::lower::Tensor;
 
 /// Older versions have `m_offset`, `m_strides`, `k_offset` and `k_strides` in the four groups after the kernel's size.
 pub const OPERANDS: &str = "input output kernel* offsets* sizes* low* high* output_low* output_high* padding?";
 
-pub fn parse(p: &mut Parser, draft: &mut Draft) -> Result<()> {
+pub fn parse(p: &mut Parser, state: &mut OperationState) -> Result<()> {
     p.format(
-        draft,
+        state,
         "strides = $strides dilations = $dilations kernel_size = mixed($kernel,static_kernel_size) \
          { m_offset = mixed($offsets,static_m_offset) { * mixed($sizes,static_m_strides) }? \
            k_offset = mixed($low,static_k_offset) { * mixed($high,static_k_strides) }? \
@@ -19,11 +18,11 @@ pub fn parse(p: &mut Parser, draft: &mut Draft) -> Result<()> {
     if p.eat("output_sizes") {
         p.expect("=")?;
         let (operands, sizes): (Vec<_>, Vec<_>) = p.list("[]", Parser::mixed_list)?.into_iter().unzip();
-        draft.add("sizes", operands.concat());
-        draft.set("static_output_sizes", Attr::Array(sizes.into_iter().map(Attr::of_ints).collect()));
+        state.add("sizes", operands.concat());
+        state.set("static_output_sizes", Attr::Array(sizes.into_iter().map(Attr::of_ints).collect()));
     }
     p.format(
-        draft,
+        state,
         "batch_pos = $batch_pos m_pos = $m_pos k_pos = $k_pos \
          { input_k_perm = $input_k_perm }? { output_perm = $output_perm }? \
          { input_pad_low = mixed($low,static_input_pad_low) input_pad_high = mixed($high,static_input_pad_high) }? \
@@ -63,7 +62,7 @@ impl Windows {
         let (batch, spatial) = (dimensions(op, "batch_pos", rank)?, dimensions(op, "m_pos", rank)?);
         let others: Vec<usize> = (0..rank).filter(|dim| !batch.contains(dim)).collect();
         let reduced = permutation(op, "input_k_perm", others.len())?.into_iter().map(|i| others[i]).collect();
-        let (kernel, strides) = (cx.mixed(op, "kernel", "static_kernel_size")?, op.ints("strides")?);
+        let (kernel, strides) = (mixed_indices(cx, op, "kernel", "static_kernel_size")?, op.ints("strides")?);
         let windows = Windows { batch, spatial, reduced, kernel, strides, dilations: op.ints("dilations")? };
         let lengths = [windows.kernel.len(), windows.strides.len(), windows.dilations.len()];
         op.require(lengths == [windows.spatial.len(); 3], "needs a size, a stride and a dilation for each window")?;
@@ -80,7 +79,7 @@ impl Windows {
         }
         for (i, &dim) in self.spatial.iter().enumerate() {
             let steps = [self.strides[i], self.dilations[i]].map(|step| cx.b.index(step));
-            index[dim] = cx.dot(&[slides[i], index[dim]], &steps);
+            index[dim] = indexing::dot(&mut cx.b, &[slides[i], index[dim]], &steps);
         }
         index
     }
@@ -92,7 +91,7 @@ impl Windows {
             let gaps = cx.b.with_constant(Binary::Sub, self.kernel[i], 1);
             let span = cx.b.with_constant(Binary::Mul, gaps, self.dilations[i]);
             let (room, stride) = (cx.b.sub(input[dim], span), cx.b.index(self.strides[i]));
-            cx.divide_up(room, stride)
+            indexing::ceil_div(&mut cx.b, room, stride)
         };
         let slides = self.spatial.iter().enumerate().map(slides).collect();
         let within =
@@ -104,8 +103,9 @@ impl Windows {
             [(["offsets", "sizes"], 'm', slides), (["low", "high"], 'k', self.reduced.iter().map(within).collect())]
         {
             let (offsets, stated) =
-                (cx.mixed(op, offsets, &format!("static_{name}_offset"))?, format!("static_{name}_strides"));
-            let strides = if op.attr(&stated).is_some() { cx.mixed(op, strides, &stated)? } else { single(one) };
+                (mixed_indices(cx, op, offsets, &format!("static_{name}_offset"))?, format!("static_{name}_strides"));
+            let strides =
+                if op.attr(&stated).is_some() { mixed_indices(cx, op, strides, &stated)? } else { single(one) };
             op.require(offsets.len() == strides.len(), "needs a stride for each offset")?;
             counters.push(Counter { offsets, strides, basis });
         }
@@ -116,10 +116,11 @@ impl Windows {
 /// A counter for each dimension of the output.
 fn stated_counters(cx: &mut Lowering, op: &Operation) -> Result<Vec<Counter>> {
     let groups: Vec<Vec<i64>> =
-        op.needs("static_output_sizes", |attr| attr.array()?.iter().map(Attr::ints).collect())?;
-    let (offsets, one) = (cx.mixed(op, "offsets", "static_offsets")?, cx.b.index(1));
+        op.required_attr("static_output_sizes", |attr| attr.array()?.iter().map(Attr::ints).collect())?;
+    let (offsets, one) = (mixed_indices(cx, op, "offsets", "static_offsets")?, cx.b.index(1));
     op.require(offsets.len() == groups.len(), "needs an offset and sizes for each dimension")?;
-    let mut sizes = cx.fill_in(&groups.concat(), &cx.indices(op, "sizes")?)?.into_iter();
+    let dynamic_sizes = cx.operands(op).indices("sizes")?;
+    let mut sizes = indexing::mixed_list(&mut cx.b, &groups.concat(), &dynamic_sizes)?.into_iter();
     let counter = |(offset, group): (Value, Vec<i64>)| Counter {
         offsets: Values::from_elem(offset, 1),
         strides: Values::from_elem(one, 1),
@@ -130,15 +131,15 @@ fn stated_counters(cx: &mut Lowering, op: &Operation) -> Result<Vec<Counter>> {
 
 /// An amount of padding for each of `rank` dimensions.
 fn padding(cx: &mut Lowering, op: &Operation, group: &str, name: &str, rank: usize) -> Result<Values> {
-    if op.read(name, Attr::ints)?.is_none_or(|amounts| amounts.is_empty()) {
+    if op.optional_attr(name, Attr::ints)?.is_none_or(|amounts| amounts.is_empty()) {
         return Ok(Values::from_elem(cx.b.index(0), rank));
     }
-    let amounts = cx.mixed(op, group, name)?;
+    let amounts = mixed_indices(cx, op, group, name)?;
     op.require(amounts.len() == rank, "needs a padding for each dimension").map(|()| amounts)
 }
 
 pub fn lower(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (input, sizes) = (cx.array(op, "input")?, cx.array(op, "output")?.sizes);
+    let (input, sizes) = (arrays::operand(cx, op, "input")?, arrays::operand(cx, op, "output")?.sizes);
     let (windows, order) = (Windows::of(cx, op, input.rank())?, permutation(op, "output_perm", sizes.len())?);
     let counters = match op.attr("static_output_sizes") {
         Some(_) => stated_counters(cx, op)?,
@@ -165,19 +166,19 @@ pub fn lower(cx: &mut Lowering, op: &Operation) -> Result<()> {
         let (mut coordinates, mut positions) = (Values::new(), canonical.into_iter());
         for Counter { offsets, strides, basis } in &counters {
             let moved: Values = offsets.iter().zip(&mut positions).map(|(&offset, at)| cx.b.add(offset, at)).collect();
-            let count = cx.dot(&moved, strides);
-            coordinates.extend(cx.delinearize(count, basis));
+            let count = indexing::dot(&mut cx.b, &moved, strides);
+            coordinates.extend(indexing::delinearize(&mut cx.b, count, basis));
         }
         let index = windows.locate(cx, &coordinates);
         let Some(outside) = &outside else { return sources[0].get(cx, &index) };
         let index: Values = index.iter().zip(&low).map(|(&padded, &low)| cx.b.sub(padded, low)).collect();
-        let inside = sources[0].contains(cx, &index);
+        let inside = sources[0].contains(&mut cx.b, &index);
         sources[0].get_or(cx, &index, inside, outside)
     });
     let columns = match filler {
         Some(filler) if real != sizes => {
-            let middle = crate::lower::Slice::dense(cx, &skipped, &real);
-            columns.slice(cx, &middle)?.padded(&sizes, &skipped, &filler)
+            let middle = crate::lower::Slice::dense(&mut cx.b, &skipped, &real);
+            columns.slice(&mut cx.b, &middle)?.padded(&sizes, &skipped, &filler)
         }
         _ => columns,
     };

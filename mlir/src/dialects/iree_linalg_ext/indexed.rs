@@ -4,8 +4,7 @@ use super::{call, split};
 use crate::dialects::bufferization::final_buffer;
 use crate::dialects::prelude::*;
 use crate::dialects::tensor::{compute, dimensions};
-use crate::lower::Tensor;
-use crate::syntax::Pick;
+use crate::syntax::OperandRef;
 
 /// Where the slices of a gather or a scatter lie in the `whole` array. The array of slices has the dimensions of a
 /// batch, and then the last ones of the whole.
@@ -20,18 +19,19 @@ struct Slices {
 impl Slices {
     /// `inputs` are the op's indices and its mask.
     fn of(cx: &mut Lowering, op: &Operation, inputs: &[ValueId], whole: &Tensor, slices: &Tensor) -> Result<Slices> {
-        let (mut inputs, dims) = (cx.arrays(op, inputs)?.into_iter(), dimensions(op, "dimension_map", whole.rank())?);
+        let (mut inputs, dims) =
+            (arrays::operands(cx, op, inputs)?.into_iter(), dimensions(op, "dimension_map", whole.rank())?);
         let (indices, mask) = (inputs.next().ok_or_else(|| op.invalid("needs indices"))?, inputs.next());
         let batch_rank = (slices.rank() + dims.len()).checked_sub(whole.rank());
         let batch_rank = batch_rank.filter(|_| dims.iter().all(|&dim| dim < dims.len()));
         let batch_rank = batch_rank.ok_or_else(|| op.invalid("has operands whose ranks do not agree"))?;
         let (mut listed, depth) = (Values::from(&slices.sizes[..batch_rank]), cx.b.index(dims.len() as i64));
-        mask.iter().try_for_each(|mask| cx.check_sizes(op, &mask.sizes, &listed))?;
+        mask.iter().try_for_each(|mask| arrays::check_sizes(cx, op, &mask.sizes, &listed))?;
         listed.extend((indices.rank() > batch_rank || dims.len() != 1).then_some(depth));
-        cx.check_sizes(op, &indices.sizes, &listed)?;
+        arrays::check_sizes(cx, op, &indices.sizes, &listed)?;
         for (&size, &room) in slices.sizes[batch_rank..].iter().zip(&whole.sizes[dims.len()..]) {
             let is_short = cx.b.compare(Compare::LtS, room, size);
-            cx.check_size(op, is_short, room, size)?;
+            arrays::check_size(cx, op, is_short, room, size)?;
         }
         Ok(Slices { indices, mask, dims, batch_rank })
     }
@@ -50,14 +50,14 @@ impl Slices {
             let flag = mask.get(cx, batch)?[0];
             wanted = cx.b.bits(flag, 0, ir::Type::BOOL);
         }
-        cx.when(wanted, |cx| {
+        control::when(cx, wanted, |cx| {
             let mut located = Values::from_elem(cx.b.index(0), self.dims.len());
             for (position, &dim) in (0..).zip(&self.dims) {
                 let position = (self.indices.rank() > batch.len()).then(|| cx.b.index(position));
                 located[dim] = self.indices.get_index(cx, &[batch, position.as_slice()].concat())?;
             }
             located.extend_from_slice(within);
-            whole.check_index(cx, &located, None);
+            whole.check_index(&mut cx.b, &located, None);
             body(cx, &located)
         })
     }
@@ -65,9 +65,9 @@ impl Slices {
 
 pub fn gather(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let ([source, inputs @ ..], outputs) = split(op, 1)? else { return Err(op.invalid("needs a source")) };
-    let (source, output) = (cx.array(op, *source)?, cx.destination(op, outputs[0])?);
-    let (slices, output) = (Slices::of(cx, op, inputs, &source, &output)?, cx.writable(&output)?);
-    cx.for_each(&output.sizes, |cx, index| {
+    let (source, output) = (arrays::operand(cx, op, *source)?, arrays::init(cx, op, outputs[0])?);
+    let (slices, output) = (Slices::of(cx, op, inputs, &source, &output)?, output.writable(cx)?);
+    parallel::for_each(cx, &output.sizes, |cx, index| {
         slices.visit(cx, &source, index, |cx, place| {
             let mut value = source.get(cx, place)?;
             // Until IREE 3.5, a region combines it with what the output holds.
@@ -75,29 +75,29 @@ pub fn gather(cx: &mut Lowering, op: &Operation) -> Result<()> {
                 let old = output.get(cx, index)?;
                 value = call(cx, op, &[&value, &old])?;
             }
-            output.set(cx, index, &value, None)
+            output.set(&mut cx.b, index, &value, None)
         })
     })?;
-    cx.deliver(op, outputs, vec![output])
+    arrays::set_outputs(cx, op, outputs, vec![output])
 }
 
 /// Slices may land on each other, so they take turns.
 pub fn scatter(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let ([updates, inputs @ ..], outputs) = split(op, 1)? else { return Err(op.invalid("needs updates")) };
-    let (updates, original) = (cx.array(op, *updates)?, cx.destination(op, outputs[0])?);
-    let (slices, whole) = (Slices::of(cx, op, inputs, &original, &updates)?, cx.writable_with_others(&original)?);
+    let (updates, original) = (arrays::operand(cx, op, *updates)?, arrays::init(cx, op, outputs[0])?);
+    let (slices, whole) = (Slices::of(cx, op, inputs, &original, &updates)?, original.writable_or_shared_output(cx)?);
     let (batches, sizes) = updates.sizes.split_at(slices.batch_rank);
-    cx.for_each(sizes, |cx, within| {
-        cx.serially(batches, &mut |cx, batch| {
+    parallel::for_each(cx, sizes, |cx, within| {
+        control::serial_loops(cx, batches, &mut |cx, batch| {
             let index = [batch, within].concat();
             slices.visit(cx, &whole, &index, |cx, place| {
                 let (update, old) = (updates.get(cx, &index)?, whole.get(cx, place)?);
                 let value = call(cx, op, &[&update, &old])?;
-                whole.set(cx, place, &value, None)
+                whole.set(&mut cx.b, place, &value, None)
             })
         })
     })?;
-    cx.deliver(op, outputs, vec![whole])
+    arrays::set_outputs(cx, op, outputs, vec![whole])
 }
 
 /// The index in `array` that the op's region yields for `index`, and what else it yields.
@@ -111,27 +111,27 @@ fn mapped(cx: &mut Lowering, op: &Operation, array: &Tensor, index: &[Value]) ->
 }
 
 pub fn map_store(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (input, buffer) = (cx.array(op, "input")?, final_buffer(cx, op, "output".pick(op)?)?);
-    let output = buffer.map_or_else(|| cx.destination(op, "output"), Ok)?;
-    let output = cx.writable_with_others(&output)?;
-    cx.for_each(&input.sizes, |cx, index| {
+    let (input, buffer) = (arrays::operand(cx, op, "input")?, final_buffer(cx, op, "output".resolve(op)?)?);
+    let output = buffer.map_or_else(|| arrays::init(cx, op, "output"), Ok)?;
+    let output = output.writable_or_shared_output(cx)?;
+    parallel::for_each(cx, &input.sizes, |cx, index| {
         let (place, mask) = mapped(cx, op, &output, index)?;
         op.require(mask.len() == 1 && cx.b.type_of(mask[0]) == ir::Type::BOOL, "needs a region that yields a mask")?;
         let value = input.get(cx, index)?;
-        output.check_index(cx, &place, Some(mask[0]));
-        output.set(cx, &place, &value, Some(mask[0]))
+        output.check_index(&mut cx.b, &place, Some(mask[0]));
+        output.set(&mut cx.b, &place, &value, Some(mask[0]))
     })?;
-    cx.deliver(op, op.group("output"), vec![output])
+    arrays::set_outputs(cx, op, op.group("output"), vec![output])
 }
 
 pub fn map_load(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (input, output) = (cx.array(op, "input")?, cx.destination(op, "output")?);
-    let output = cx.writable(&output)?;
-    cx.for_each(&output.sizes, |cx, index| {
+    let (input, output) = (arrays::operand(cx, op, "input")?, arrays::init(cx, op, "output")?);
+    let output = output.writable(cx)?;
+    parallel::for_each(cx, &output.sizes, |cx, index| {
         let (place, padding) = mapped(cx, op, &input, index)?;
-        let inside = input.contains(cx, &place);
+        let inside = input.contains(&mut cx.b, &place);
         let value = input.get_or(cx, &place, inside, &padding)?;
-        output.set(cx, index, &value, None)
+        output.set(&mut cx.b, index, &value, None)
     })?;
-    cx.deliver(op, op.group("output"), vec![output])
+    arrays::set_outputs(cx, op, op.group("output"), vec![output])
 }

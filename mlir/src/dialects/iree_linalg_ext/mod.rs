@@ -14,7 +14,7 @@ const CUSTOM: &str = "{ ins ( $inputs : types($inputs) ) }? { outs ( $outputs : 
                       { -> types(result) }?";
 
 /// An op whose generic form lists its operands in groups that differ between versions. They end with its outputs.
-const fn listed(name: &'static str, lower: super::Lower) -> OpDef {
+const fn listed(name: &'static str, lower: super::LowerFn) -> OpDef {
     custom(name, "operands*", parse_listed, lower)
 }
 
@@ -39,19 +39,19 @@ pub static OPS: &[OpDef] = &[
     op("iree_linalg_ext.custom_op", STRUCTURED, CUSTOM, custom_op),
 ];
 
-fn parse_listed(p: &mut Parser, draft: &mut Draft) -> Result<()> {
+fn parse_listed(p: &mut Parser, state: &mut OperationState) -> Result<()> {
     p.format(
-        draft,
+        state,
         "{ dimension ( $dimension ) | inclusive ( $inclusive ) | ?is_sorted | dimension_map = $dimension_map \
          | unique_indices ( $unique_indices ) }*",
     )?;
     for keyword in ["ins", "outs", "index_base"] {
         if p.eat(keyword) {
             let operands = linalg::typed_operands(p)?;
-            draft.add("operands", operands);
+            state.add("operands", operands);
         }
     }
-    p.format(draft, "{ region }? { -> types(result) | : types(result) }?")
+    p.format(state, "{ region }? { -> types(result) | : types(result) }?")
 }
 
 /// The op's inputs, and its last `count` operands.
@@ -63,7 +63,7 @@ fn split(op: &Operation, count: usize) -> Result<(&[ValueId], &[ValueId])> {
 /// Lowers the op's region, which takes elements.
 fn call(cx: &mut Lowering, op: &Operation, elements: &[&Values]) -> Result<Values> {
     let arguments: Vec<Val> = elements.iter().map(|&element| element.clone().into()).collect();
-    Ok(Val::flatten(&cx.region(op.region(0)?, &arguments)?).into())
+    Ok(Val::flatten(&cx.lower_region(op.region(0)?, &arguments)?).into())
 }
 
 /// Lowers a region that compares elements.
@@ -77,9 +77,7 @@ fn holds(cx: &mut Lowering, op: &Operation, elements: &[&Values]) -> Result<Valu
 /// The region computes any tile, so here it computes the one that is everything.
 fn custom_op(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let loops = linalg::nest::indexing_maps(op)?.and_then(|maps| Some(maps.first()?.dims)).unwrap_or(0);
-    let (origin, operands) = (Values::from_elem(cx.b.index(0), loops), cx.take_all(op, &op.operands)?);
-    let outer = std::mem::replace(&mut cx.loop_index, origin);
-    let results = cx.region(op.region(0)?, &operands)?;
-    cx.loop_index = outer;
-    cx.give_all(op, &results)
+    let (origin, operands) = (Values::from_elem(cx.b.index(0), loops), arrays::consume_operands(cx, op, &op.operands)?);
+    let results = linalg::with_loop_index(cx, &origin, |cx| cx.lower_region(op.region(0)?, &operands))?;
+    cx.set_results(op, &results)
 }

@@ -5,7 +5,6 @@ use super::{call, holds, split};
 use crate::dialects::linalg::nest::{self, projection};
 use crate::dialects::prelude::*;
 use crate::dialects::tensor::dimension;
-use crate::lower::Tensor;
 use crate::syntax::AffineMap;
 use std::f64::consts::PI;
 
@@ -26,8 +25,8 @@ impl Row<'_> {
         arrays.iter().map(|array| array.get(cx, &self.at(position))).collect()
     }
 
-    fn set(&self, cx: &mut Lowering, arrays: &[Tensor], position: Value, elements: &[Values]) -> Result<()> {
-        arrays.iter().zip(elements).try_for_each(|(array, element)| array.set(cx, &self.at(position), element, None))
+    fn set(&self, b: &mut Builder, arrays: &[Tensor], position: Value, elements: &[Values]) -> Result<()> {
+        arrays.iter().zip(elements).try_for_each(|(array, element)| array.set(b, &self.at(position), element, None))
     }
 }
 
@@ -46,40 +45,41 @@ fn fold(
     let unwrap = |vals: Vec<Val>| vals.chunks(1).map(|val| Val::flatten(val).into()).collect();
     let range = [cx.b.index(first), end, cx.b.index(1)];
     let body = |cx: &mut Lowering, position, carried| turn(cx, position, unwrap(carried)).map(wrap);
-    cx.counted_loop(range, Compare::LtS, &wrap(initial), body).map(unwrap)
+    control::counted_loop(cx, range, Compare::LtS, &wrap(initial), body).map(unwrap)
 }
 
 /// `[a, b]` where `keep` holds, and `[b, a]` elsewhere.
 fn ordered(cx: &mut Lowering, keep: Value, a: &Values, b: &Values) -> Result<(Values, Values)> {
     let (a, b) = (Val::from(a.clone()), Val::from(b.clone()));
-    let [first, second] = [cx.select(keep, &a, &b)?, cx.select(keep, &b, &a)?].map(|val| Val::flatten(&[val]).into());
+    let [first, second] =
+        [control::select(cx, keep, &a, &b)?, control::select(cx, keep, &b, &a)?].map(|val| Val::flatten(&[val]).into());
     Ok((first, second))
 }
 
 pub fn scan(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let (&[input], outputs) = split(op, 2)? else { return Err(op.invalid("needs one input and two outputs")) };
-    let (input, initial) = (cx.array(op, input)?, cx.destinations(op, outputs)?);
-    let (results, dim) = (cx.all_writable(&initial)?, dimension(op, "dimension", input.rank())?);
+    let (input, initial) = (arrays::operand(cx, op, input)?, arrays::inits(cx, op, outputs)?);
+    let (results, dim) = (Tensor::all_writable(cx, &initial)?, dimension(op, "dimension", input.rank())?);
     let (sums, total, rows, length) = (&results[..1], &results[1], without(&input.sizes, dim), input.sizes[dim]);
-    cx.check_sizes(op, &sums[0].sizes, &input.sizes)?;
-    cx.check_sizes(op, &total.sizes, &rows)?;
+    arrays::check_sizes(cx, op, &sums[0].sizes, &input.sizes)?;
+    arrays::check_sizes(cx, op, &total.sizes, &rows)?;
     let (inclusive, zero, one) = (op.flag("inclusive"), cx.b.index(0), cx.b.index(1));
     let [has_one, has_two] = [zero, one].map(|count| cx.b.compare(Compare::LtS, count, length));
-    cx.for_each(&rows, |cx, index| {
-        cx.when(has_one, |cx| {
+    parallel::for_each(cx, &rows, |cx, index| {
+        control::when(cx, has_one, |cx| {
             let row = Row { index, dim };
             let first = vec![if inclusive { input.get(cx, &row.at(zero))? } else { total.get(cx, index)? }];
-            row.set(cx, sums, zero, &first)?;
+            row.set(&mut cx.b, sums, zero, &first)?;
             let last = fold(cx, (1, length), first, |cx, position, sum| {
                 let from = cx.b.with_constant(Binary::Sub, position, (!inclusive).into());
                 let term = input.get(cx, &row.at(from))?;
                 let sum = vec![call(cx, op, &[&sum[0], &term])?];
-                row.set(cx, sums, position, &sum).map(|()| sum)
+                row.set(&mut cx.b, sums, position, &sum).map(|()| sum)
             })?;
-            total.set(cx, index, &last[0], Some(has_two))
+            total.set(&mut cx.b, index, &last[0], Some(has_two))
         })
     })?;
-    cx.deliver(op, outputs, results)
+    arrays::set_outputs(cx, op, outputs, results)
 }
 
 /// A bubble sort of a row of several arrays at once. `in_order` takes an element of each, for two neighbours.
@@ -92,7 +92,7 @@ fn sort_row(
     in_order: impl Fn(&mut Lowering, &[Values], &[Values]) -> Result<Value>,
 ) -> Result<()> {
     let (zero, length) = (cx.b.index(0), arrays[0].sizes[row.dim]);
-    cx.serially(&[length], &mut |cx, sweep| {
+    control::serial_loops(cx, &[length], &mut |cx, sweep| {
         let length = if shrinks { cx.b.sub(length, sweep[0]) } else { length };
         let first = row.get(cx, arrays, zero)?;
         let last = fold(cx, (1, length), first, |cx, position, risen| {
@@ -100,10 +100,10 @@ fn sort_row(
             let (keep, before) = (in_order(cx, &risen, &next)?, cx.b.with_constant(Binary::Sub, position, 1));
             let pairs = risen.iter().zip(&next).map(|(risen, next)| ordered(cx, keep, risen, next));
             let (stays, rises): (Vec<_>, Vec<_>) = pairs.collect::<Result<_>>()?;
-            row.set(cx, arrays, before, &stays).map(|()| rises)
+            row.set(&mut cx.b, arrays, before, &stays).map(|()| rises)
         })?;
         let end = cx.b.with_constant(Binary::Sub, length, 1);
-        row.set(cx, arrays, end, &last)
+        row.set(&mut cx.b, arrays, end, &last)
     })
 }
 
@@ -112,34 +112,34 @@ pub fn sort(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let count = op.region(0)?.blocks.first().map_or(0, |block| block.args.len() / 2);
     let (inputs, outputs) = split(op, count)?;
     op.require(count > 0 && [0, count].contains(&inputs.len()), "needs two arguments of its region for each output")?;
-    let (inputs, initial) = (cx.arrays(op, inputs)?, cx.destinations(op, outputs)?);
-    let (results, dim) = (cx.all_writable(&initial)?, dimension(op, "dimension", initial[0].rank())?);
-    inputs.iter().chain(&results).try_for_each(|array| cx.check_sizes(op, &array.sizes, &results[0].sizes))?;
-    results.iter().zip(&inputs).try_for_each(|(result, input)| cx.write(result, input))?;
-    cx.for_each(&without(&results[0].sizes, dim), |cx, index| {
+    let (inputs, initial) = (arrays::operands(cx, op, inputs)?, arrays::inits(cx, op, outputs)?);
+    let (results, dim) = (Tensor::all_writable(cx, &initial)?, dimension(op, "dimension", initial[0].rank())?);
+    inputs.iter().chain(&results).try_for_each(|array| arrays::check_sizes(cx, op, &array.sizes, &results[0].sizes))?;
+    results.iter().zip(&inputs).try_for_each(|(result, input)| result.copy_from(cx, input))?;
+    parallel::for_each(cx, &without(&results[0].sizes, dim), |cx, index| {
         sort_row(cx, &Row { index, dim }, &results, false, |cx, left, right| {
             holds(cx, op, &left.iter().zip(right).flat_map(|(left, right)| [left, right]).collect::<Vec<_>>())
         })
     })?;
-    cx.deliver(op, outputs, results)
+    arrays::set_outputs(cx, op, outputs, results)
 }
 
 /// Lets each value sink through the best so far. Of equal values, that with the lower index comes first.
 pub fn top_k(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let (inputs, outputs) = split(op, if op.operands.len() == 2 { 1 } else { 2 })?;
     op.require((1..=outputs.len()).contains(&inputs.len()), "needs values, and perhaps their indices")?;
-    let (inputs, initial) = (cx.arrays(op, inputs)?, cx.destinations(op, outputs)?);
-    let (results, dim) = (cx.all_writable(&initial)?, dimension(op, "dimension", inputs[0].rank())?);
+    let (inputs, initial) = (arrays::operands(cx, op, inputs)?, arrays::inits(cx, op, outputs)?);
+    let (results, dim) = (Tensor::all_writable(cx, &initial)?, dimension(op, "dimension", inputs[0].rank())?);
     let (mut sizes, index_type) = (inputs[0].sizes.clone(), results[results.len() - 1].element.scalar()?);
-    inputs.iter().try_for_each(|input| cx.check_sizes(op, &input.sizes, &sizes))?;
+    inputs.iter().try_for_each(|input| arrays::check_sizes(cx, op, &input.sizes, &sizes))?;
     let length = sizes[dim];
     sizes[dim] = results[0].sizes.get(dim).copied().unwrap_or(length);
-    results.iter().try_for_each(|result| cx.check_sizes(op, &result.sizes, &sizes))?;
+    results.iter().try_for_each(|result| arrays::check_sizes(cx, op, &result.sizes, &sizes))?;
     op.require(results.len() == 1 || !index_type.is_float(), "needs integers for indices")?;
     op.require(inputs.iter().zip(&results).all(|(a, b)| a.element == b.element), "needs outputs of its inputs' types")?;
-    cx.for_each(&without(&sizes, dim), |cx, index| {
+    parallel::for_each(cx, &without(&sizes, dim), |cx, index| {
         let row = Row { index, dim };
-        cx.serially(&[length], &mut |cx, position| {
+        control::serial_loops(cx, &[length], &mut |cx, position| {
             let mut entry = row.get(cx, &inputs, position[0])?;
             if entry.len() < results.len() {
                 entry.push(Values::from_elem(cx.b.resize(position[0], index_type, true), 1));
@@ -147,7 +147,7 @@ pub fn top_k(cx: &mut Lowering, op: &Operation) -> Result<()> {
             let turn = |cx: &mut Lowering, rank, entry: Vec<Values>| {
                 let held = row.get(cx, &results, rank)?;
                 let (stays, sinks) = contest(cx, op, &entry, &held)?;
-                row.set(cx, &results, rank, &stays).map(|()| sinks)
+                row.set(&mut cx.b, &results, rank, &stays).map(|()| sinks)
             };
             fold(cx, (0, sizes[dim]), entry, turn)?;
             if op.flag("is_sorted") {
@@ -156,7 +156,7 @@ pub fn top_k(cx: &mut Lowering, op: &Operation) -> Result<()> {
             Ok(())
         })
     })?;
-    cx.deliver(op, outputs, results)
+    arrays::set_outputs(cx, op, outputs, results)
 }
 
 /// The winner and the loser of two values, each with its index if it has one.
@@ -175,12 +175,14 @@ fn contest(cx: &mut Lowering, op: &Operation, new: &[Values], held: &[Values]) -
 }
 
 pub fn arg_compare(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let has_base = cx.type_of(op, op.operands.len().saturating_sub(1))?.shaped().is_none();
+    let has_base = cx.operands(op).type_of(op.operands.len().saturating_sub(1))?.shaped().is_none();
     let (inputs, rest) = split(op, 2 + usize::from(has_base))?;
     op.require((1..=2).contains(&inputs.len()), "needs values, and perhaps their indices")?;
-    let (rank, base) =
-        (cx.type_of(op, 0)?.shape().len(), if has_base { cx.index(op, rest[2])? } else { cx.b.index(0) });
-    let (dim, index_type) = (dimension(op, "dimension", rank)?, cx.type_of(op, rest[1])?.scalar()?);
+    let (rank, base) = (
+        cx.operands(op).type_of(0)?.shape().len(),
+        if has_base { cx.operands(op).index(rest[2])? } else { cx.b.index(0) },
+    );
+    let (dim, index_type) = (dimension(op, "dimension", rank)?, cx.operands(op).type_of(rest[1])?.scalar()?);
     let rows = projection(rank, (0..rank).filter(|&other| other != dim));
     let maps = [vec![AffineMap::identity(rank); inputs.len()], vec![rows; 2]].concat();
     nest::run(cx, op, [inputs, &rest[..2]], maps, |cx, index, elements| {
@@ -196,18 +198,19 @@ pub fn arg_compare(cx: &mut Lowering, op: &Operation) -> Result<()> {
 pub fn fft(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let (inputs, outputs) = split(op, 2)?;
     op.require([1, 3].contains(&inputs.len()), "needs a stage, and perhaps two arrays of coefficients")?;
-    let (stage, twiddles, initial) = (cx.index(op, 0)?, cx.arrays(op, &inputs[1..])?, cx.destinations(op, outputs)?);
-    let (parts, ty, one) = (cx.all_writable(&initial)?, initial[0].element.scalar()?, cx.b.index(1));
+    let (stage, twiddles, initial) =
+        (cx.operands(op).index(0)?, arrays::operands(cx, op, &inputs[1..])?, arrays::inits(cx, op, outputs)?);
+    let (parts, ty, one) = (Tensor::all_writable(cx, &initial)?, initial[0].element.scalar()?, cx.b.index(1));
     let is_real = |array: &Tensor| array.element == ty.into() && array.rank() > 0;
     op.require(ty.is_float() && twiddles.iter().chain(&parts).all(is_real), "needs arrays of floats of one type")?;
-    cx.check_sizes(op, &parts[1].sizes, &parts[0].sizes)?;
+    arrays::check_sizes(cx, op, &parts[1].sizes, &parts[0].sizes)?;
     let (dim, whole) = (parts[0].rank() - 1, cx.b.checked_binary(Binary::Shl, one, stage));
     let (half, blocks) =
         (cx.b.with_constant(Binary::ShrU, whole, 1), cx.b.binary(Binary::DivU, parts[0].sizes[dim], whole));
-    twiddles.iter().try_for_each(|twiddle| cx.check_sizes(op, &twiddle.sizes, &[half]))?;
-    cx.for_each(&[&parts[0].sizes[..dim], &[blocks, half]].concat(), |cx, index| {
+    twiddles.iter().try_for_each(|twiddle| arrays::check_sizes(cx, op, &twiddle.sizes, &[half]))?;
+    parallel::for_each(cx, &[&parts[0].sizes[..dim], &[blocks, half]].concat(), |cx, index| {
         let (row, step) = (Row { index: &index[..dim], dim }, index[dim + 1]);
-        let low = cx.linearize(&index[dim..], &[blocks, whole]);
+        let low = indexing::linearize(&mut cx.b, &index[dim..], &[blocks, whole]);
         let high = cx.b.add(low, half);
         let twiddle = match &twiddles[..] {
             [real, imaginary] => [real.get(cx, &[step])?[0], imaginary.get(cx, &[step])?[0]],
@@ -223,9 +226,9 @@ pub fn fft(cx: &mut Lowering, op: &Operation) -> Result<()> {
         let turned = crate::dialects::linalg::apply(&mut cx.b, "mul", &[&twiddle, &odd])?;
         for (position, function) in [(low, "add"), (high, "sub")] {
             let result = crate::dialects::linalg::apply(&mut cx.b, function, &[&even, &turned])?;
-            row.set(cx, &parts, position, &result.chunks(1).map(Values::from).collect::<Vec<_>>())?;
+            row.set(&mut cx.b, &parts, position, &result.chunks(1).map(Values::from).collect::<Vec<_>>())?;
         }
         Ok(())
     })?;
-    cx.deliver(op, outputs, parts)
+    arrays::set_outputs(cx, op, outputs, parts)
 }

@@ -27,7 +27,9 @@ impl<'t> LaidOut<'t> {
         const LONGEST_CHAIN: usize = 16;
         let mut steps = Vec::new();
         let origin = loop {
-            let Some(op) = cx.producer(value).filter(|_| steps.len() < LONGEST_CHAIN) else { return Ok(None) };
+            let Some(op) = cx.values.defining_op(value).filter(|_| steps.len() < LONGEST_CHAIN) else {
+                return Ok(None);
+            };
             match (&*op.name, op.operands.first()) {
                 ("iree_vector_ext.to_layout", _) => break op,
                 (_, Some(&source)) => value = source,

@@ -3,27 +3,27 @@
 use crate::dialects::prelude::*;
 use crate::dialects::vector::access::{Placement, Transfer};
 use crate::dialects::vector::reduce::Looped;
-use crate::dialects::vector::{self, Vector};
+use crate::dialects::vector::{self};
 use crate::syntax::AffineExpr;
 
 /// The lookups are `[%a, %b : type, type]`, or in earlier versions `[None, %a: type]` with an entry for each dimension.
-pub fn parse(p: &mut Parser, d: &mut Draft) -> Result<()> {
-    p.format(d, "$base [ $indices ]")?;
+pub fn parse(p: &mut Parser, state: &mut OperationState) -> Result<()> {
+    p.format(state, "$base [ $indices ]")?;
     let mut indexed = Vec::new();
     if p.eat("[") {
         while !p.eat("]") {
             if p.eat("None") {
                 indexed.push(0);
             } else if p.peek() == b'%' {
-                d.add("lookups", [p.operand()?]);
+                state.add("lookups", [p.operand()?]);
                 indexed.push(1);
             } else if !p.eat(",") && !p.eat(":") {
                 p.ty()?;
             }
         }
     }
-    d.set("indexed", Attr::of_ints(indexed));
-    p.format(d, ", $padding { , $mask }? : type($base) , type(result) { , type($mask) }?")
+    state.set("indexed", Attr::of_ints(indexed));
+    p.format(state, ", $padding { , $mask }? : type($base) , type(result) { , type($mask) }?")
 }
 
 /// The operands `ids`, each with the dimensions of the vector that its map says it runs along.
@@ -37,14 +37,16 @@ fn looped(cx: &mut Lowering, op: &Operation, ids: &[ValueId], maps: &[Attr], sha
             .and_then(|map| map.as_dims())
             .filter(fits)
             .filter(|_| !matches!(vector.element.kind(), TypeKind::Float(_)));
-        Ok((vector, dims.ok_or_else(|| cx.mistyped(op, id, "integers in the shape that their map gives"))?))
+        Ok((vector, dims.ok_or_else(|| cx.operands(op).mistyped(id, "integers in the shape that their map gives"))?))
     };
     ids.iter().zip(maps).map(read).collect()
 }
 
 fn transfer(cx: &mut Lowering, op: &Operation, shape: &[i64]) -> Result<Transfer> {
-    let starts = cx.indices(op, "indices")?;
-    let Some(maps) = op.read("indexing_maps", Attr::array)? else { return earlier_transfer(cx, op, &starts, shape) };
+    let starts = cx.operands(op).indices("indices")?;
+    let Some(maps) = op.optional_attr("indexing_maps", Attr::array)? else {
+        return earlier_transfer(cx, op, &starts, shape);
+    };
     let memory = maps.first().and_then(Attr::map).filter(|map| map.results.len() == starts.len());
     let memory = memory.ok_or_else(|| op.invalid("needs a first map with a result for each index"))?;
     let mut lookups = looped(cx, op, &[op.group("lookups"), op.group("mask")].concat(), &maps[1..], shape)?;
@@ -67,7 +69,8 @@ fn transfer(cx: &mut Lowering, op: &Operation, shape: &[i64]) -> Result<Transfer
 /// At first it was a `vector.transfer_read` of which some dimensions were `indexed`.
 fn earlier_transfer(cx: &mut Lowering, op: &Operation, starts: &[Value], shape: &[i64]) -> Result<Transfer> {
     let mut transfer = Transfer { shape: shape.into(), ..vector::memory::transfer(cx, op, starts, shape, None)? };
-    let mut lookups = looped(cx, op, op.group("lookups"), op.needs("indexed_maps", Attr::array)?, shape)?.into_iter();
+    let mut lookups =
+        looped(cx, op, op.group("lookups"), op.required_attr("indexed_maps", Attr::array)?, shape)?.into_iter();
     for (placement, _) in transfer.placements.iter_mut().zip(op.ints("indexed")?).filter(|(_, indexed)| *indexed != 0) {
         let lookup = lookups.next().ok_or_else(|| op.invalid("needs a vector for each indexed dimension"))?;
         *placement = Placement { lookup: Some(lookup), ..Placement::at(placement.start) };
@@ -76,13 +79,13 @@ fn earlier_transfer(cx: &mut Lowering, op: &Operation, starts: &[Value], shape: 
 }
 
 pub fn gather(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (base, padding) = (cx.get(op, "base")?, Vector::of(cx, op, "padding")?);
-    let result = transfer(cx, op, vector::result_of(cx, op)?.shape())?.read(cx, op, &base, Some(&padding))?;
-    vector::give(cx, op, [result])
+    let (base, padding) = (cx.operands(op).get("base")?, Vector::of(cx, op, "padding")?);
+    let result = transfer(cx, op, vector_result_type(cx, op)?.shape())?.read(cx, op, &base, Some(&padding))?;
+    set_vector_results(cx, op, [result])
 }
 
 pub fn scatter(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (base, value) = (cx.get(op, "base")?, Vector::of(cx, op, "value")?);
-    op.needs("indexing_maps", Attr::array)?;
+    let (base, value) = (cx.operands(op).get("base")?, Vector::of(cx, op, "value")?);
+    op.required_attr("indexing_maps", Attr::array)?;
     transfer(cx, op, &value.shape)?.write(cx, op, base, &value)
 }

@@ -58,7 +58,7 @@ impl Tiling {
 
 /// The tiling of each dimension that a `to_layout` gives its result, once it is known to fit.
 pub fn read(op: &Operation) -> Result<Vec<Tiling>> {
-    let (layout, ty) = (op.needs("layout", Attr::parametric)?, op.result_type()?);
+    let (layout, ty) = (op.required_attr("layout", Attr::parametric)?, op.result_type()?);
     if !layout.name.ends_with("nested_layout") {
         return Err(op.unsupported(format!("with the layout `#{}`", layout.name)));
     }

@@ -7,16 +7,18 @@ mod layout;
 pub use agreement::{LaidOut, check_contraction, check_shared};
 
 use super::prelude::*;
-use super::vector::held::projection;
-use super::vector::{self, Vector};
-use crate::lower::Structured;
+use crate::lower::Dataflow;
+use crate::lower::LoopNest;
+use crate::syntax::AffineMap;
 
 const CONVERSION: &str = "$input : type($input) -> type(result)";
 
 pub static OPS: &[OpDef] = &[
     op("iree_vector_ext.to_layout", "input", "$input to layout ( $layout ) : type($input,result)", to_layout),
-    op("iree_vector_ext.to_simt", "input", CONVERSION, |cx, op| convert(cx, op, "iree_vector_ext.to_simd")),
-    op("iree_vector_ext.to_simd", "input", CONVERSION, |cx, op| convert(cx, op, "iree_vector_ext.to_simt")),
+    op("iree_vector_ext.to_simt", "input", CONVERSION, |cx, op| convert(cx, op, "iree_vector_ext.to_simd"))
+        .with_dataflow(Dataflow::Transparent),
+    op("iree_vector_ext.to_simd", "input", CONVERSION, |cx, op| convert(cx, op, "iree_vector_ext.to_simt"))
+        .with_dataflow(Dataflow::Transparent),
     custom("iree_vector_ext.transfer_gather", "base indices* lookups* padding mask?", gather::parse, gather::gather),
     op(
         "iree_vector_ext.transfer_scatter",
@@ -38,16 +40,16 @@ pub static OPS: &[OpDef] = &[
 
 fn to_layout(cx: &mut Lowering, op: &Operation) -> Result<()> {
     layout::read(op)?;
-    cx.give(op, cx.get(op, "input")?)
+    cx.set_result(op, cx.operands(op).get("input")?)
 }
 
 /// These stand between a whole vector and a thread's part while distribution is under way, and state no layout.
 /// Only where the layout makes no difference do they have a meaning.
 fn convert(cx: &mut Lowering, op: &Operation, opposite: &str) -> Result<()> {
-    let (input, ty) = (Vector::of(cx, op, "input")?, vector::result_of(cx, op)?);
-    let undone = cx.producer(op.operands[0]).filter(|before| &*before.name == opposite);
+    let (input, ty) = (Vector::of(cx, op, "input")?, vector_result_type(cx, op)?);
+    let undone = cx.values.defining_op(op.operands[0]).filter(|before| &*before.name == opposite);
     if let Some(Ok(original)) = undone.map(|before| Vector::of(cx, before, 0)) {
-        return vector::give(cx, op, [original]);
+        return set_vector_results(cx, op, [original]);
     }
     let elements = input.scalars(cx)?;
     if elements.iter().any(|&element| element != elements[0]) || cx.b.as_constant(elements[0]).is_none() {
@@ -55,18 +57,19 @@ fn convert(cx: &mut Lowering, op: &Operation, opposite: &str) -> Result<()> {
         return Err(op.unsupported("on a vector that is not one constant").hint(hint));
     }
     let result = Vector::new(&[], &input.element, elements[0]).broadcast(cx, ty.shape())?;
-    vector::give(cx, op, [result])
+    set_vector_results(cx, op, [result])
 }
 
 /// Finds along one dimension the value that the region prefers to all others, and its position.
 fn arg_compare(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let shape = cx.type_of(op, "values")?.shape();
+    let shape = cx.operands(op).type_of("values")?.shape();
     let along = usize::try_from(op.int("dimension")?).ok().filter(|&dim| dim < shape.len());
     let along = along.ok_or_else(|| op.invalid("reduces a dimension that it does not have"))?;
     let all: Vec<_> = (0..shape.len()).collect();
     let kept: Vec<_> = (0..shape.len()).filter(|&dim| dim != along).collect();
-    let mut mapped =
-        |id: ValueId, dims: &[usize]| Ok((Vector::of(cx, op, id)?.tensor(cx)?, projection(all.len(), dims)));
+    let mut mapped = |id: ValueId, dims: &[usize]| {
+        Ok((Vector::of(cx, op, id)?.tensor(cx)?, AffineMap::projection(all.len(), dims.iter().copied())))
+    };
     let [inputs, outputs] =
         [(["values", "positions"], &all), (["best", "best_position"], &kept)].map(|(names, dims)| {
             names
@@ -75,22 +78,26 @@ fn arg_compare(cx: &mut Lowering, op: &Operation) -> Result<()> {
                 .map(|id| mapped(id, dims))
                 .collect::<Result<Vec<_>>>()
         });
-    let nest = Structured { sizes: cx.fill_in(shape, &[])?, inputs: inputs?, outputs: outputs? };
-    cx.check_extents(op, &nest)?;
-    let first = op.optional("first").map(|id| cx.index(op, id)).transpose()?;
-    let results = cx.structured(nest, |cx, index, elements| {
+    let nest = LoopNest { sizes: indexing::static_sizes(&mut cx.b, shape)?, inputs: inputs?, outputs: outputs? };
+    arrays::check_extents(cx, op, &nest)?;
+    let first = op.optional("first").map(|id| cx.operands(op).index(id)).transpose()?;
+    let results = nest.lower(cx, |cx, index, elements| {
         let [value, stated @ .., best, best_position] = &elements.concat()[..] else {
             return Err(op.invalid("has too few operands"));
         };
         let position =
             stated.first().copied().unwrap_or(first.map_or(index[along], |first| cx.b.add(first, index[along])));
         let position = cx.b.resize(position, cx.b.type_of(*best_position), true);
-        let prefers = Val::flatten(&cx.region(op.region(0)?, &[(*value).into(), (*best).into()])?);
+        let prefers = Val::flatten(&cx.lower_region(op.region(0)?, &[(*value).into(), (*best).into()])?);
         let fits = matches!(prefers[..], [only] if cx.b.type_of(only) == ir::Type::BOOL);
         op.require(fits && cx.b.type_of(*value) == cx.b.type_of(*best), "must compare two values and yield an `i1`")?;
         let choices = [(*value, *best), (position, *best_position)];
         Ok(choices.map(|(new, old)| Values::from_elem(cx.b.select(prefers[0], new, old), 1)).into())
     })?;
     let shape: Vec<_> = kept.iter().map(|&dim| shape[dim]).collect();
-    vector::give(cx, op, [0, 1].map(|number| Vector::new(&shape, &results[number].element, results[number].clone())))
+    set_vector_results(
+        cx,
+        op,
+        [0, 1].map(|number| Vector::new(&shape, &results[number].element, results[number].clone())),
+    )
 }

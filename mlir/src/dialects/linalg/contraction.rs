@@ -12,10 +12,10 @@ use crate::syntax::{AffineExpr, AffineMap, AffineOp};
 fn maps_of(op: &Operation, layouts: [&str; 3]) -> Result<Vec<AffineMap>> {
     let [input, filter, output] = layouts;
     let loops: Vec<char> = output.chars().chain(filter.chars().filter(|&letter| !output.contains(letter))).collect();
-    let dim = |letter| loops.iter().position(|&known| known == letter).ok_or_else(|| super::super::unknown(&op.name));
+    let dim = |letter| loops.iter().position(|&known| known == letter).ok_or_else(|| super::unknown_op(&op.name));
     let windows = input.chars().filter(char::is_ascii_uppercase).count();
     let steps = |name| {
-        let steps = op.read(name, Attr::ints)?.unwrap_or(vec![1]);
+        let steps = op.optional_attr(name, Attr::ints)?.unwrap_or(vec![1]);
         op.require(steps.len() == 1 || steps.len() == windows, "needs a stride and a dilation for each window")?;
         Ok::<_, Error>(steps.into_iter().cycle())
     };
@@ -73,7 +73,7 @@ pub fn convolve(cx: &mut Lowering, op: &Operation) -> Result<()> {
         ["2d"] => ("hw", "hw"),
         ["3d"] => ("dhw", "dhw"),
         ["1d" | "2d" | "3d", input, filter] | ["1d" | "2d" | "3d", input, filter, "q"] => (input, filter),
-        _ => return Err(super::super::unknown(&op.name)),
+        _ => return Err(super::unknown_op(&op.name)),
     };
     let input = with_windows(input);
     let output = match family {
@@ -89,7 +89,7 @@ pub fn pool(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let (layout, function) = match op.name.trim_start_matches("linalg.pooling_").split_once('_') {
         Some((layout, "sum")) => (layout, "add"),
         Some((layout, function @ ("max" | "min" | "max_unsigned" | "min_unsigned"))) => (layout, function),
-        _ => return Err(super::super::unknown(&op.name)),
+        _ => return Err(super::unknown_op(&op.name)),
     };
     let (input, window) = (with_windows(layout), layout.replace(['n', 'c'], ""));
     let ((operands, element), signed) = (operands(cx, op)?, casts_signed(op)?);

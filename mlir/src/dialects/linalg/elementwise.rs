@@ -3,7 +3,6 @@
 use super::nest::{self, indexing_maps};
 use crate::dialects::complex;
 use crate::dialects::prelude::*;
-use crate::lower::Tensor;
 use crate::syntax::AffineMap;
 
 const UNARY: &[(&str, Unary)] = &[
@@ -47,7 +46,7 @@ pub fn cast(b: &mut Builder, value: &[Value], to: &Type, signed: bool) -> Result
 
 /// Whether the op reads integers as signed when it converts them.
 pub fn casts_signed(op: &Operation) -> Result<bool> {
-    let is_unsigned = op.read("cast", Attr::keyword)? == Some("cast_unsigned");
+    let is_unsigned = op.optional_attr("cast", Attr::keyword)? == Some("cast_unsigned");
     Ok(!is_unsigned && !op.name.ends_with("_unsigned"))
 }
 
@@ -101,21 +100,22 @@ fn binary(name: &str, ty: ir::Type) -> Option<Binary> {
 /// The op's inputs and its one output, and the type of that one's elements.
 pub fn operands<'a, 'm>(cx: &Lowering<'m>, op: &'a Operation) -> Result<([&'a [ValueId]; 2], &'m Type)> {
     op.require(op.group("outputs").len() == 1, "needs one output")?;
-    Ok(([op.group("inputs"), op.group("outputs")], cx.type_of(op, "outputs")?.element()))
+    Ok(([op.group("inputs"), op.group("outputs")], cx.operands(op).type_of("outputs")?.element()))
 }
 
 /// The op's own maps. By default a number stands for every element.
 fn maps(cx: &Lowering, op: &Operation) -> Result<Vec<AffineMap>> {
-    let dims = cx.type_of(op, "outputs")?.shape().len();
-    let default = |&id| Ok(AffineMap { dims, ..AffineMap::identity(cx.type_of(op, id)?.shape().len().min(dims)) });
+    let dims = cx.operands(op).type_of("outputs")?.shape().len();
+    let default =
+        |&id| Ok(AffineMap { dims, ..AffineMap::identity(cx.operands(op).type_of(id)?.shape().len().min(dims)) });
     indexing_maps(op)?.map_or_else(|| op.operands.iter().map(default).collect(), Ok)
 }
 
 pub fn lower(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let (name, converts) = match op.name.trim_start_matches("linalg.") {
         "elementwise" => (op.keyword("kind")?, false),
-        "elemwise_unary" => (op.read("fun", Attr::keyword)?.unwrap_or("exp"), true),
-        "elemwise_binary" => (op.read("fun", Attr::keyword)?.unwrap_or("add"), true),
+        "elemwise_unary" => (op.optional_attr("fun", Attr::keyword)?.unwrap_or("exp"), true),
+        "elemwise_binary" => (op.optional_attr("fun", Attr::keyword)?.unwrap_or("add"), true),
         name => (name, false),
     };
     let ((operands, element), signed) = (operands(cx, op)?, casts_signed(op)?);
@@ -130,27 +130,31 @@ pub fn lower(cx: &mut Lowering, op: &Operation) -> Result<()> {
 pub fn copy(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let ((operands, element), signed) = (operands(cx, op)?, casts_signed(op)?);
     op.require(operands[0].len() == 1, "needs one input")?;
-    if cx.type_of(op, "inputs")?.element() != element {
+    if cx.operands(op).type_of("inputs")?.element() != element {
         return nest::run(cx, op, operands, maps(cx, op)?, |cx, _, elements| {
             Ok(vec![cast(&mut cx.b, &elements[0], element, signed)?])
         });
     }
-    let source = cx.array(op, "inputs")?;
+    let source = arrays::operand(cx, op, "inputs")?;
     super::give_view(cx, op, "outputs", &source)
 }
 
 pub fn fill(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (([inputs, _], element), value) = (operands(cx, op)?, cx.elements(op, "inputs")?);
+    let (([inputs, _], element), value) = (operands(cx, op)?, cx.operands(op).elements("inputs")?);
     op.require(inputs.len() == 1, "needs one value")?;
-    let filled = Tensor::splat(element, &cx.array(op, "outputs")?.sizes, &cast(&mut cx.b, &value, element, true)?);
+    let filled =
+        Tensor::splat(element, &arrays::operand(cx, op, "outputs")?.sizes, &cast(&mut cx.b, &value, element, true)?);
     super::give_view(cx, op, "outputs", &filled)
 }
 
 /// Two rounds of a linear congruential generator on the index, scaled to lie between two bounds.
 pub fn fill_randomly(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let (operands, element) = operands(cx, op)?;
-    let (low, high, seed) =
-        (cx.typed(op, 0, ir::Type::F64)?, cx.typed(op, 1, ir::Type::F64)?, cx.typed(op, 2, ir::Type::I32)?);
+    let (low, high, seed) = (
+        cx.operands(op).typed(0, ir::Type::F64)?,
+        cx.operands(op).typed(1, ir::Type::F64)?,
+        cx.operands(op).typed(2, ir::Type::I32)?,
+    );
     nest::run(cx, op, operands, maps(cx, op)?, |cx, index, _| {
         let b = &mut cx.b;
         let random = index.iter().fold(seed, |state, &position| {

@@ -12,7 +12,6 @@ pub use syntax::typed_operands;
 
 use super::prelude::*;
 use super::tensor::{dimension, dimensions};
-use crate::lower::Tensor;
 use crate::syntax::AffineMap;
 use nest::{Along, over, projection};
 
@@ -21,7 +20,7 @@ const SOFTMAX: &str = "dimension ( $dimension ) ins ( $input : type($input) ) ou
                        { -> types(result) }?";
 
 /// An op that is written `ins(…) outs(…) -> …`.
-const fn named(name: &'static str, lower: super::Lower) -> OpDef {
+const fn named(name: &'static str, lower: super::LowerFn) -> OpDef {
     custom(name, OPERANDS, syntax::named, lower)
 }
 
@@ -96,9 +95,7 @@ fn run_region(cx: &mut Lowering, op: &Operation, operands: [&[ValueId]; 2], maps
     nest::run(cx, op, operands, maps, |cx, index, elements| {
         let elements = &elements[..elements.len() - usize::from(skips_output)];
         let arguments: Vec<Val> = elements.iter().cloned().map(Val::from).collect();
-        let outer = std::mem::replace(&mut cx.loop_index, index.into());
-        let yielded = cx.region(region, &arguments)?;
-        cx.loop_index = outer;
+        let yielded = with_loop_index(cx, index, |cx| cx.lower_region(region, &arguments))?;
         Ok(yielded.chunks(1).map(|value| Val::flatten(value).into()).collect())
     })
 }
@@ -107,7 +104,7 @@ fn generic(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let maps = nest::indexing_maps(op)?.ok_or_else(|| op.invalid("needs the attribute `indexing_maps`"))?;
     if is_copy(op, &maps) {
         // Bufferization leaves many that copy a buffer onto itself, and so do nothing.
-        let source = cx.array(op, "inputs")?;
+        let source = arrays::operand(cx, op, "inputs")?;
         return give_view(cx, op, "outputs", &source);
     }
     run_region(cx, op, [op.group("inputs"), op.group("outputs")], maps)
@@ -122,17 +119,36 @@ fn is_copy(op: &Operation, maps: &[AffineMap]) -> bool {
     yields_input && op.group("inputs").len() == 1 && maps.len() == 2 && maps[0] == maps[1] && is_identity(&maps[0])
 }
 
+/// The index of the innermost structured op whose region is being lowered.
+#[derive(Default)]
+struct LoopIndex(Values);
+
+/// Runs `lower` with `index` as what `linalg.index` reads.
+pub fn with_loop_index<'m, T>(
+    cx: &mut Lowering<'m>,
+    index: &[Value],
+    lower: impl FnOnce(&mut Lowering<'m>) -> Result<T>,
+) -> Result<T> {
+    let outer = std::mem::replace(cx.dialect_state.get_or_default(), LoopIndex(index.into()));
+    let lowered = lower(cx);
+    *cx.dialect_state.get_or_default() = outer;
+    lowered
+}
+
 pub fn index(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    cx.give(op, cx.loop_index[dimension(op, "dim", cx.loop_index.len())?])
+    let LoopIndex(index) = cx.dialect_state.get_or_default();
+    let value = index[dimension(op, "dim", index.len())?];
+    cx.set_result(op, value)
 }
 
 fn map(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let identity = AffineMap::identity(cx.type_of(op, "output")?.shape().len());
+    let identity = AffineMap::identity(cx.operands(op).type_of("output")?.shape().len());
     run_region(cx, op, [op.group("inputs"), op.group("output")], vec![identity; op.operands.len()])
 }
 
 fn reduce(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (rank, (inputs, outputs)) = (cx.type_of(op, 0)?.shape().len(), op.operands.split_at(op.operands.len() / 2));
+    let (rank, (inputs, outputs)) =
+        (cx.operands(op).type_of(0)?.shape().len(), op.operands.split_at(op.operands.len() / 2));
     let reduced = dimensions(op, "dimensions", rank)?;
     let kept = projection(rank, (0..rank).filter(|dim| !reduced.contains(dim)));
     run_region(
@@ -144,7 +160,7 @@ fn reduce(cx: &mut Lowering, op: &Operation) -> Result<()> {
 }
 
 fn softmax(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (input, output) = (cx.array(op, "input")?, cx.destination(op, "output")?);
+    let (input, output) = (arrays::operand(cx, op, "input")?, arrays::init(cx, op, "output")?);
     let (dim, ty) = (dimension(op, "dimension", input.rank())?, input.element.scalar()?);
     op.require(ty.is_float() && input.element == output.element, "needs floats of one type")?;
     let all: Vec<usize> = (0..input.rank()).collect();
@@ -160,5 +176,5 @@ fn softmax(cx: &mut Lowering, op: &Operation) -> Result<()> {
     })?;
     let sum = over(cx, op, [&weights], zero, |b, [weight], sum| b.binary(Binary::FAdd, weight, sum))?;
     let shares = over(cx, op, [&sum], weights, |b, [sum], weight| b.binary(Binary::FDiv, weight, sum))?;
-    cx.deliver(op, op.group("output"), vec![shares.array])
+    arrays::set_outputs(cx, op, op.group("output"), vec![shares.array])
 }

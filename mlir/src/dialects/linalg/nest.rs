@@ -1,11 +1,11 @@
 //! Turns an op's operands and indexing maps into a loop nest.
 
 use crate::dialects::prelude::*;
-use crate::lower::{Structured, Tensor};
+use crate::lower::LoopNest;
 use crate::syntax::{AffineExpr, AffineMap};
 
 pub fn indexing_maps(op: &Operation) -> Result<Option<Vec<AffineMap>>> {
-    op.read("indexing_maps", |attr| attr.array()?.iter().map(|map| map.map().cloned()).collect())
+    op.optional_attr("indexing_maps", |attr| attr.array()?.iter().map(|map| map.map().cloned()).collect())
 }
 
 /// The map from `loops` loops to those that are `dims`.
@@ -24,23 +24,22 @@ pub fn run<'m>(
     op.require(maps.len() == inputs.len() + outputs.len(), "needs an indexing map for each operand")?;
     let mut arrays = Vec::new();
     for &id in inputs {
-        let ty = cx.type_of(op, id)?;
+        let ty = cx.operands(op).type_of(id)?;
         // A vector is one element here.
-        arrays.push(if ty.is_vector() { Tensor::splat(ty, &[], &cx.elements(op, id)?) } else { cx.array(op, id)? });
+        arrays.push(if ty.is_vector() {
+            Tensor::splat(ty, &[], &cx.operands(op).elements(id)?)
+        } else {
+            arrays::operand(cx, op, id)?
+        });
     }
-    arrays.extend(cx.destinations(op, outputs)?);
+    arrays.extend(arrays::inits(cx, op, outputs)?);
     let nest = nest(cx, op, arrays.into_iter().zip(maps).collect(), inputs.len())?;
-    let results = cx.structured(nest, body)?;
-    cx.deliver(op, outputs, results)
+    let results = nest.lower(cx, body)?;
+    arrays::set_outputs(cx, op, outputs, results)
 }
 
 /// The loops over `operands`, of which the first few are `inputs`. Each loop is as long as a dimension that it walks.
-fn nest(
-    cx: &mut Lowering,
-    op: &Operation,
-    mut operands: Vec<(Tensor, AffineMap)>,
-    inputs: usize,
-) -> Result<Structured> {
+fn nest(cx: &mut Lowering, op: &Operation, mut operands: Vec<(Tensor, AffineMap)>, inputs: usize) -> Result<LoopNest> {
     let loops = operands.first().map_or(0, |(_, map)| map.dims);
     op.require(operands.iter().all(|(_, map)| map.dims == loops), "needs indexing maps of the same loops")?;
     let size = |dim| {
@@ -51,8 +50,8 @@ fn nest(
     };
     let sizes = (0..loops).map(size).collect::<Result<_>>()?;
     let outputs = operands.split_off(inputs);
-    let nest = Structured { sizes, inputs: operands, outputs };
-    cx.check_extents(op, &nest).map(|()| nest)
+    let nest = LoopNest { sizes, inputs: operands, outputs };
+    arrays::check_extents(cx, op, &nest).map(|()| nest)
 }
 
 /// An array of real numbers, with the loop that each of its dimensions lies along.
@@ -102,5 +101,5 @@ pub fn over_indices(
     let body = |cx: &mut Lowering, index: &[Value], elements: &[Values]| {
         Ok(vec![Values::from_elem(step(cx, index, &elements.concat())?, 1)])
     };
-    Ok(Along { array: cx.structured(nest, body)?.remove(0), ..output })
+    Ok(Along { array: nest.lower(cx, body)?.remove(0), ..output })
 }

@@ -3,7 +3,7 @@
 use super::syntax::infer_results;
 use crate::dialects::prelude::*;
 use crate::dialects::tensor::{dimensions, element};
-use crate::lower::Tensor;
+use crate::lower::ReassociationGroup;
 use std::ops::Range;
 
 pub const fn pack(name: &'static str) -> OpDef {
@@ -14,44 +14,44 @@ pub const fn unpack(name: &'static str) -> OpDef {
     custom(name, "source dest tiles*", parse_packing, lower_unpack)
 }
 
-fn parse_pack(p: &mut Parser, draft: &mut Draft) -> Result<()> {
-    p.format(draft, "$source { padding_value ( $padding : type($padding) ) }?")?;
-    parse_packing(p, draft)
+fn parse_pack(p: &mut Parser, state: &mut OperationState) -> Result<()> {
+    p.format(state, "$source { padding_value ( $padding : type($padding) ) }?")?;
+    parse_packing(p, state)
 }
 
-fn parse_packing(p: &mut Parser, draft: &mut Draft) -> Result<()> {
+fn parse_packing(p: &mut Parser, state: &mut OperationState) -> Result<()> {
     p.format(
-        draft,
+        state,
         "{ $source }? { outer_dims_perm = $outer_dims_perm }? inner_dims_pos = $inner_dims_pos \
          inner_tiles = mixed($tiles,static_inner_tiles) into $dest : type($source) -> type($dest)",
     )?;
-    infer_results(p, draft, &draft.group("dest"))
+    infer_results(p, state, &state.group("dest"))
 }
 
 /// Ends an op that overwrites the whole of its operand `output` with the elements of `view`.
 pub fn give_view(cx: &mut Lowering, op: &Operation, output: &str, view: &Tensor) -> Result<()> {
-    let sizes = cx.array(op, output)?.sizes;
-    cx.check_sizes(op, &view.sizes, &sizes)?;
+    let sizes = arrays::operand(cx, op, output)?.sizes;
+    arrays::check_sizes(cx, op, &view.sizes, &sizes)?;
     let view = view.resized(&sizes);
-    let result = if op.results.is_empty() { view } else { cx.snapshot(&view)? };
-    cx.deliver(op, op.group(output), vec![result])
+    let result = if op.results.is_empty() { view } else { view.snapshot(cx)? };
+    arrays::set_outputs(cx, op, op.group(output), vec![result])
 }
 
 pub fn transpose(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let input = cx.array(op, "input")?;
+    let input = arrays::operand(cx, op, "input")?;
     let order = dimensions(op, "permutation", input.rank())?;
     op.require(order.len() == input.rank(), "needs each dimension in its permutation")?;
-    let transposed = input.permuted(cx, &order);
+    let transposed = input.permuted(&mut cx.b, &order);
     give_view(cx, op, "output", &transposed)
 }
 
 pub fn broadcast(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (input, sizes) = (cx.array(op, "input")?, cx.array(op, "output")?.sizes);
+    let (input, sizes) = (arrays::operand(cx, op, "input")?, arrays::operand(cx, op, "output")?.sizes);
     let added = dimensions(op, "dimensions", sizes.len())?;
     let kept: Vec<usize> = (0..sizes.len()).filter(|dim| !added.contains(dim)).collect();
-    cx.check_sizes(op, &input.sizes, &kept.iter().map(|&dim| sizes[dim]).collect::<Values>())?;
+    arrays::check_sizes(cx, op, &input.sizes, &kept.iter().map(|&dim| sizes[dim]).collect::<Values>())?;
     let dims: Vec<_> = (0..sizes.len()).map(|dim| kept.binary_search(&dim).ok()).collect();
-    let repeated = input.rearranged(cx, &sizes, &dims);
+    let repeated = input.rearranged(&mut cx.b, &sizes, &dims);
     give_view(cx, op, "output", &repeated)
 }
 
@@ -68,52 +68,53 @@ struct Packing {
 
 impl Packing {
     fn of(cx: &mut Lowering, op: &Operation, rank: usize, packed: &[Value]) -> Result<Packing> {
-        let (tiled, tiles) = (dimensions(op, "inner_dims_pos", rank)?, cx.mixed(op, "tiles", "static_inner_tiles")?);
-        let is_permuted = op.read("outer_dims_perm", Attr::ints)?.is_some_and(|order| !order.is_empty());
+        let (tiled, tiles) =
+            (dimensions(op, "inner_dims_pos", rank)?, mixed_indices(cx, op, "tiles", "static_inner_tiles")?);
+        let is_permuted = op.optional_attr("outer_dims_perm", Attr::ints)?.is_some_and(|order| !order.is_empty());
         let outer = if is_permuted { dimensions(op, "outer_dims_perm", rank)? } else { (0..rank).collect() };
         let fits = outer.len() == rank && tiles.len() == tiled.len() && packed.len() == rank + tiled.len();
         op.require(fits, "has dimensions and tiles that do not fit its operands")?;
-        cx.check_sizes(op, &packed[rank..], &tiles)?;
+        arrays::check_sizes(cx, op, &packed[rank..], &tiles)?;
         let start = |dim: usize| dim + tiled.iter().filter(|&&other| other < dim).count();
         let groups: Vec<_> = (0..rank).map(|dim| start(dim)..start(dim + 1)).collect();
         let order: Vec<_> =
             outer.iter().map(|&dim| start(dim)).chain(tiled.iter().map(|&dim| start(dim) + 1)).collect();
         let mut split = Values::from(packed);
         order.iter().zip(packed).for_each(|(&dim, &size)| split[dim] = size);
-        let padded = groups.iter().map(|group| cx.product(&split[group.clone()])).collect();
+        let padded = groups.iter().map(|group| indexing::product(&mut cx.b, &split[group.clone()])).collect();
         Ok(Packing { padded, split, groups, order })
     }
 
     fn check_holds(&self, cx: &mut Lowering, op: &Operation, plain: &[Value]) -> Result<()> {
         self.padded.iter().zip(plain).try_for_each(|(&room, &size)| {
             let is_short = cx.b.compare(Compare::LtS, room, size);
-            cx.check_size(op, is_short, room, size)
+            arrays::check_size(cx, op, is_short, room, size)
         })
     }
 }
 
 fn lower_pack(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (mut plain, packed) = (cx.array(op, "source")?, cx.array(op, "dest")?.sizes);
+    let (mut plain, packed) = (arrays::operand(cx, op, "source")?, arrays::operand(cx, op, "dest")?.sizes);
     let packing = Packing::of(cx, op, plain.rank(), &packed)?;
     packing.check_holds(cx, op, &plain.sizes)?;
     if op.optional("padding").is_none() {
-        cx.check_sizes(op, &plain.sizes, &packing.padded)?;
+        arrays::check_sizes(cx, op, &plain.sizes, &packing.padded)?;
     } else if plain.sizes != packing.padded {
         let low = vec![cx.b.index(0); plain.rank()];
         plain = plain.padded(&packing.padded, &low, &element(cx, op, "padding", &plain.element)?);
     }
-    let groups: Vec<_> = packing.groups.into_iter().enumerate().map(|(dim, group)| [dim..dim + 1, group]).collect();
-    let packed = plain.regrouped(cx, &packing.split, &groups).permuted(cx, &packing.order);
+    let groups = ReassociationGroup::expanding(packing.groups);
+    let packed = plain.reassociated(&mut cx.b, &packing.split, &groups).permuted(&mut cx.b, &packing.order);
     give_view(cx, op, "dest", &packed)
 }
 
 fn lower_unpack(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (packed, sizes) = (cx.array(op, "source")?, cx.array(op, "dest")?.sizes);
+    let (packed, sizes) = (arrays::operand(cx, op, "source")?, arrays::operand(cx, op, "dest")?.sizes);
     let packing = Packing::of(cx, op, sizes.len(), &packed.sizes)?;
     packing.check_holds(cx, op, &sizes)?;
     let mut inverse = packing.order.clone();
     packing.order.iter().enumerate().for_each(|(packed, &split)| inverse[split] = packed);
-    let groups: Vec<_> = packing.groups.into_iter().enumerate().map(|(dim, group)| [group, dim..dim + 1]).collect();
-    let plain = packed.permuted(cx, &inverse).regrouped(cx, &packing.padded, &groups);
+    let groups = ReassociationGroup::collapsing(packing.groups);
+    let plain = packed.permuted(&mut cx.b, &inverse).reassociated(&mut cx.b, &packing.padded, &groups);
     give_view(cx, op, "dest", &plain.resized(&sizes))
 }

@@ -6,61 +6,61 @@ const INPUTS: &str = "{ ins ( $inputs { : types($inputs) }? ) }?";
 const OUTPUTS: &str = "{ outs ( $outputs { : types($outputs) }? ) }?";
 const SETTINGS: &str = "{ kind = $kind | indexing_maps = $indexing_maps }*";
 
-pub fn named(p: &mut Parser, draft: &mut Draft) -> Result<()> {
+pub fn named(p: &mut Parser, state: &mut OperationState) -> Result<()> {
     // From LLVM 24 on, the kind of `linalg.elementwise` is just `<add>`.
-    if draft.def.is_some_and(|def| def.name == "linalg.elementwise") && p.sees("<") {
-        draft.set("kind", p.attribute()?);
+    if state.syntax.is_some_and(|def| def.name == "linalg.elementwise") && p.sees("<") {
+        state.set("kind", p.attribute()?);
     }
     [SETTINGS, INPUTS, OUTPUTS, "{ -> types(result) }?", SETTINGS]
         .into_iter()
-        .try_for_each(|part| p.format(draft, part))
+        .try_for_each(|part| p.format(state, part))
 }
 
-pub fn generic(p: &mut Parser, draft: &mut Draft) -> Result<()> {
+pub fn generic(p: &mut Parser, state: &mut OperationState) -> Result<()> {
     [INPUTS, OUTPUTS, "{ attrs = }? region { -> types(result) }?"]
         .into_iter()
-        .try_for_each(|part| p.format(draft, part))
+        .try_for_each(|part| p.format(state, part))
 }
 
 /// `linalg.transpose` and `linalg.broadcast`.
-pub fn rearrangement(p: &mut Parser, draft: &mut Draft) -> Result<()> {
+pub fn rearrangement(p: &mut Parser, state: &mut OperationState) -> Result<()> {
     p.format(
-        draft,
+        state,
         "ins ( $input : type($input) ) outs ( $output : type($output) ) \
          { permutation = $permutation | dimensions = $dimensions }",
     )?;
-    infer_results(p, draft, &draft.group("output"))
+    infer_results(p, state, &state.group("output"))
 }
 
-pub fn map(p: &mut Parser, draft: &mut Draft) -> Result<()> {
+pub fn map(p: &mut Parser, state: &mut OperationState) -> Result<()> {
     let payload = p.payload()?;
-    p.format(draft, INPUTS)?;
-    p.format(draft, "outs ( $output : type($output) )")?;
-    let (inputs, output) = (draft.group("inputs"), draft.group("output"));
-    infer_results(p, draft, &output)?;
+    p.format(state, INPUTS)?;
+    p.format(state, "outs ( $output : type($output) )")?;
+    let (inputs, output) = (state.group("inputs"), state.group("output"));
+    infer_results(p, state, &output)?;
     match payload {
         Some(payload) => {
             let result = p.type_of(output[0])?.element().clone();
             let arguments = element_types(p, &inputs)?;
-            p.payload_region(draft, payload, &arguments, 0, result)
+            p.payload_region(state, payload, &arguments, 0, result)
         }
-        None => p.format(draft, "arguments region"),
+        None => p.format(state, "arguments region"),
     }
 }
 
-pub fn reduce(p: &mut Parser, draft: &mut Draft) -> Result<()> {
+pub fn reduce(p: &mut Parser, state: &mut OperationState) -> Result<()> {
     let payload = p.payload()?;
     for keyword in ["ins", "outs"] {
         p.expect(keyword)?;
-        draft.add("operands", typed_operands(p)?);
+        state.add("operands", typed_operands(p)?);
     }
-    p.format(draft, "dimensions = $dimensions")?;
-    let operands = draft.group("operands");
-    infer_results(p, draft, &operands[operands.len() / 2..])?;
+    p.format(state, "dimensions = $dimensions")?;
+    let operands = state.group("operands");
+    infer_results(p, state, &operands[operands.len() / 2..])?;
     let arguments = element_types(p, &operands)?;
     match (payload, arguments.last()) {
-        (Some(payload), Some(result)) => p.payload_region(draft, payload, &arguments, 1, result.clone()),
-        _ => p.format(draft, "arguments region"),
+        (Some(payload), Some(result)) => p.payload_region(state, payload, &arguments, 1, result.clone()),
+        _ => p.format(state, "arguments region"),
     }
 }
 
@@ -75,9 +75,9 @@ pub fn typed_operands(p: &mut Parser) -> Result<Vec<ValueId>> {
 }
 
 /// An op has a result for each of its outputs that is a tensor.
-pub fn infer_results(p: &mut Parser, draft: &mut Draft, outputs: &[ValueId]) -> Result<()> {
+pub fn infer_results(p: &mut Parser, state: &mut OperationState, outputs: &[ValueId]) -> Result<()> {
     for &output in outputs {
-        draft.result_types.extend(Some(p.type_of(output)?).filter(Type::is_tensor));
+        state.result_types.extend(Some(p.type_of(output)?).filter(Type::is_tensor));
     }
     Ok(())
 }

@@ -44,7 +44,7 @@ impl Order {
         for name in
             ["ordering", "success_ordering", "failure_ordering"].into_iter().filter(|name| op.attr(name).is_some())
         {
-            stated.extend(Some(op.case(name, ORDERINGS)?).filter(|&word| word != ORDERINGS[0]));
+            stated.extend(Some(op.enum_case(name, ORDERINGS)?).filter(|&word| word != ORDERINGS[0]));
         }
         let has = |half| stated.iter().any(|word| [half, "acq_rel", "seq_cst"].contains(word));
         let ordering = match (has("acquire"), has("release")) {
@@ -54,7 +54,7 @@ impl Order {
             (false, true) => Ordering::Release,
             (false, false) => Ordering::Relaxed,
         };
-        let scope = op.read("syncscope", Attr::text)?.unwrap_or_default();
+        let scope = op.optional_attr("syncscope", Attr::text)?.unwrap_or_default();
         let scope = match scope.trim_end_matches("one-as").trim_end_matches('-') {
             "singlethread" => Scope::Thread,
             "wavefront" => Scope::Subgroup,
@@ -82,19 +82,19 @@ pub fn each(b: &mut Builder, mut pointer: Pointer, update: Update, values: &[Val
 
 /// The scalars that an operand is in memory.
 fn operand(cx: &mut Lowering, op: &Operation, name: &str) -> Result<Vec<Value>> {
-    let mut runs = stored(cx, &cx.get(op, name)?, cx.type_of(op, name)?)?;
+    let mut runs = stored(cx, &cx.operands(op).get(name)?, cx.operands(op).type_of(name)?)?;
     let values = runs.pop().filter(|_| runs.is_empty()).map(|(_, values)| values);
-    values.ok_or_else(|| cx.mistyped(op, name, "a number, a vector or a pointer"))
+    values.ok_or_else(|| cx.operands(op).mistyped(name, "a number, a vector or a pointer"))
 }
 
 /// The value of the op's operand type that these scalars in memory are.
 fn as_value(cx: &mut Lowering, op: &Operation, pointer: Pointer, scalars: &Values) -> Result<Val> {
-    loaded(cx, pointer, cx.type_of(op, "value")?, &|_, _, _, _| scalars.clone())
+    loaded(cx, pointer, cx.operands(op).type_of("value")?, &|_, _, _, _| scalars.clone())
 }
 
 pub fn read_modify_write(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (pointer, values, order) = (cx.pointer(op, "pointer")?, operand(cx, op, "value")?, Order::needed(op)?);
-    let kind = op.case("bin_op", KINDS)?;
+    let (pointer, values, order) = (cx.operands(op).pointer("pointer")?, operand(cx, op, "value")?, Order::needed(op)?);
+    let kind = op.enum_case("bin_op", KINDS)?;
     let fits = kind == "xchg" || kind.starts_with('f') == cx.b.type_of(values[0]).is_float();
     op.require(fits, "has a kind that does not fit its type")?;
     let update = match kind {
@@ -107,7 +107,7 @@ pub fn read_modify_write(cx: &mut Lowering, op: &Operation) -> Result<()> {
         _ => return Err(op.unsupported(format!("with `{kind}` on a vector"))),
     };
     let old = as_value(cx, op, pointer, &old)?;
-    cx.give(op, old)
+    cx.set_result(op, old)
 }
 
 fn combining(kind: &str) -> Option<Binary> {
@@ -154,11 +154,11 @@ fn retry(cx: &mut Lowering, pointer: Pointer, order: Order, value: Value, kind: 
         Ok((cx.b.compare(Compare::Ne, old, expected), vec![old.into()]))
     };
     let guess = cx.b.constant(cx.b.type_of(value), 0);
-    Ok(Val::flatten(&cx.while_loop(&[guess.into()], attempt, |_, old| Ok(old.to_vec()))?).into())
+    Ok(Val::flatten(&control::while_loop(cx, &[guess.into()], attempt, |_, old| Ok(old.to_vec()))?).into())
 }
 
 pub fn compare_exchange(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (pointer, order) = (cx.pointer(op, "pointer")?, Order::needed(op)?);
+    let (pointer, order) = (cx.operands(op).pointer("pointer")?, Order::needed(op)?);
     let (&[expected], &[value]) = (&operand(cx, op, "expected")?[..], &operand(cx, op, "value")?[..]) else {
         return Err(op.invalid("needs an integer or a pointer"));
     };
@@ -166,7 +166,7 @@ pub fn compare_exchange(cx: &mut Lowering, op: &Operation) -> Result<()> {
     op.require(ty == cx.b.type_of(expected) && !ty.is_float(), "needs two integers or pointers of one type")?;
     let old = each(&mut cx.b, pointer, Update::CompareExchange { expected }, &[value], order);
     let (succeeded, old) = (cx.b.compare(Compare::Eq, old[0], expected), as_value(cx, op, pointer, &old)?);
-    cx.give(op, Val::Aggregate([old, succeeded.into()].into()))
+    cx.set_result(op, Val::Aggregate([old, succeeded.into()].into()))
 }
 
 /// AMD's tags narrow a fence to the memory that they name. Any other tag only lets the optimiser do more.

@@ -4,21 +4,22 @@ use super::layout::{self, Layout};
 use super::memory;
 use crate::dialects::gpu;
 use crate::dialects::prelude::*;
+use crate::lower::global_buffer;
 use warpcheck_ir::{Alloc, Space};
 
 pub fn poison(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let value = cx.poison(op.result_type()?)?;
-    cx.give(op, value)
+    let value = constant::poison(cx, op.result_type()?)?;
+    cx.set_result(op, value)
 }
 
 pub fn zero(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let value = cx.filled(op.result_type()?, &mut |b, scalar| b.constant(scalar, 0))?;
-    cx.give(op, value)
+    let value = constant::filled(cx, op.result_type()?, &mut |b, scalar| b.constant(scalar, 0))?;
+    cx.set_result(op, value)
 }
 
 pub fn constant(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let value = value_of(cx, op.needs("value", Some)?, op.result_type()?)?;
-    cx.give(op, value)
+    let value = value_of(cx, op.required_attr("value", Some)?, op.result_type()?)?;
+    cx.set_result(op, value)
 }
 
 /// The attribute keeps the type that it had before its conversion, such as `index` or a float that LLVM lacks.
@@ -30,7 +31,7 @@ fn value_of(cx: &mut Lowering, attr: &Attr, ty: &Type) -> Result<Val> {
         }
         Attr::String(bytes) => bytes.iter().map(|&byte| byte.into()).collect(),
         Attr::Int(value, _) => vec![*value as u64],
-        _ => cx.constant_bits(attr, attr.ty().unwrap_or(ty))?,
+        _ => constant::bits(cx.tree, attr, attr.ty().unwrap_or(ty))?,
     };
     let mut taken = 0;
     let value = spread(cx, ty, &bits, &mut taken)?;
@@ -47,35 +48,35 @@ fn spread(cx: &mut Lowering, ty: &Type, bits: &[u64], taken: &mut usize) -> Resu
         return Ok(Val::Aggregate(parts.collect::<Result<_>>()?));
     }
     let (scalar, first) = (ty.scalar()?, *taken);
-    *taken += cx.scalar_count(ty)?;
+    *taken += cx.budget.scalar_count(ty)?;
     let bits_at = |number: usize| number.checked_rem(bits.len()).map_or(0, |at| bits[at]);
     Ok(Val::Scalars((first..*taken).map(|number| cx.b.constant(scalar, bits_at(number))).collect()))
 }
 
 pub fn address_of(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let symbol = cx.symbol(op, "global_name")?;
+    let symbol = call::resolve(cx, op, "global_name")?;
     let (global, name) = (symbol.op, format!("@{}", symbol.name));
     if &*global.name != "llvm.mlir.global" {
         return Err(op.unsupported(format!("on `{name}`, which is not an `llvm.mlir.global`")));
     }
-    let ty = match (global.read("global_type", Attr::ty)?, global.attr("value")) {
+    let ty = match (global.optional_attr("global_type", Attr::ty)?, global.attr("value")) {
         (None, Some(Attr::String(text))) => Type::new(TypeKind::Array(text.len() as u64, Type::int(8))),
         (ty, _) => ty.cloned().ok_or_else(|| global.invalid("needs a type"))?,
     };
-    let space = MemorySpace::numbered(global.read("addr_space", Attr::int)?.unwrap_or(0));
+    let space = MemorySpace::numbered(global.optional_attr("addr_space", Attr::int)?.unwrap_or(0));
     let size = Layout::of(&ty)?.size;
     let (bytes, element) = (cx.b.index(size as i64), layout::counted_as(&ty));
     let alloc = |space| Alloc { space, bytes, name: name.as_str().into(), element, temporary: false };
     let buffer = match space {
         MemorySpace::Workgroup if size == 0 => gpu::dynamic_buffer(cx)?.0,
-        MemorySpace::Workgroup => cx.kernel_buffer(global.span, alloc(Space::Workgroup))?,
-        _ => cx.global_buffer(global.span, |cx| match initial_bytes(cx, global, &ty, size)? {
-            Some(bytes) => Ok(cx.data(&name, bytes)),
-            None => Ok(cx.at_start(|b| b.alloc(alloc(Space::Global)))),
+        MemorySpace::Workgroup => cx.execution.launch_buffer(&mut cx.b, global.span, alloc(Space::Workgroup))?,
+        _ => global_buffer(cx, global.span, |cx| match initial_bytes(cx, global, &ty, size)? {
+            Some(bytes) => Ok(cx.prologue.data(&mut cx.b, &name, bytes)),
+            None => Ok(cx.prologue.build(&mut cx.b, |b| b.alloc(alloc(Space::Global)))),
         })?,
     };
     let start = cx.b.index(0);
-    cx.give(op, Pointer::new(buffer, start, space))
+    cx.set_result(op, Pointer::new(buffer, start, space))
 }
 
 /// What a global holds at the start, unless that is undefined.
@@ -83,7 +84,7 @@ fn initial_bytes(cx: &mut Lowering, global: &Operation, ty: &Type, size: u64) ->
     let only_op = global.children().next().filter(|_| global.children().count() == 2).map(|op| &*op.name);
     let mut bytes = match (global.attr("value"), only_op) {
         (Some(Attr::String(text)), _) => text.to_vec(),
-        (Some(attr @ Attr::Dense(_)), _) => cx.constant_bytes(attr, attr.ty().unwrap_or(ty))?,
+        (Some(attr @ Attr::Dense(_)), _) => constant::bytes(cx.tree, attr, attr.ty().unwrap_or(ty))?,
         (None, Some("llvm.mlir.undef" | "llvm.mlir.poison")) => return Ok(None),
         (None, None) if global.children().next().is_none() => return Ok(None),
         _ if size > 1 << 30 => return Err(global.unsupported("with over 1 GiB of initial values")),
@@ -106,9 +107,10 @@ fn computed_bytes(
 ) -> Result<Vec<u8>> {
     let initial = match value {
         Some(attr) => Some(value_of(cx, attr, ty)?),
-        None => cx.region(global.region(0)?, &[])?.pop(),
+        None => cx.lower_region(global.region(0)?, &[])?.pop(),
     };
-    let initial = initial.filter(|val| cx.fits(val, ty)).ok_or_else(|| global.invalid("needs a value of its type"))?;
+    let initial =
+        initial.filter(|val| val.has_type(&cx.b, ty)).ok_or_else(|| global.invalid("needs a value of its type"))?;
     let mut bytes = vec![0; size as usize];
     for (start, values) in memory::stored(cx, &initial, ty)? {
         let mut at = start as usize;

@@ -2,10 +2,9 @@
 
 use super::memory::{self, Lanes};
 use super::{lower_as, pointer, syntax};
-use crate::dialects::Lower;
 use crate::dialects::arith::{float, integer};
 use crate::dialects::prelude::*;
-use crate::dialects::vector::{self, Vector, elements, rearrange, reduce};
+use crate::dialects::vector::{elements, rearrange, reduce};
 use warpcheck_ir::{FindingKind, Message};
 
 /// The operands, with or without brackets, and then attributes as later versions write them.
@@ -13,7 +12,7 @@ const CALLED: &str = "{ ( $arguments ) | $arguments } { , | clauses }* : functio
 const STORED: &str = "{ ( $arguments ) | $arguments } { , | clauses }* : type , type into type";
 const MARKER: &str = "{ $size , }? $arguments : type";
 
-const fn called(name: &'static str, lower: Lower) -> OpDef {
+const fn called(name: &'static str, lower: LowerFn) -> OpDef {
     op(name, "arguments*", CALLED, lower)
 }
 
@@ -132,7 +131,7 @@ pub static OPS: &[OpDef] = &[
     called("llvm.intr.memset.inline", memory::set_bytes),
     custom("llvm.intr.assume", "condition bundles*", syntax::assume, assume),
     op("llvm.intr.expect", "value expected", "$value , $expected : type($value,result)", |cx, op| {
-        cx.give(op, cx.get(op, 0)?)
+        cx.set_result(op, cx.operands(op).get(0)?)
     }),
     op("llvm.intr.threadlocal.address", "arguments*", CALLED, pointer::space_cast),
     op("llvm.intr.trap", "", "", trap),
@@ -148,8 +147,8 @@ pub static OPS: &[OpDef] = &[
 
 /// The scalar type of the first `count` operands, which must have one type.
 fn operand_type(cx: &Lowering, op: &Operation, count: usize, is_float: bool) -> Result<ir::Type> {
-    let ty = cx.type_of(op, 0)?;
-    let alike = (1..count).all(|number| cx.type_of(op, number).is_ok_and(|other| other == ty));
+    let ty = cx.operands(op).type_of(0)?;
+    let alike = (1..count).all(|number| cx.operands(op).type_of(number).is_ok_and(|other| other == ty));
     let complaint = if is_float { "needs floats of one type" } else { "needs integers of one type" };
     op.require(alike && ty.scalar()?.is_float() == is_float, complaint)?;
     ty.scalar()
@@ -158,7 +157,7 @@ fn operand_type(cx: &Lowering, op: &Operation, count: usize, is_float: bool) -> 
 /// An op on one integer. LLVM 16 adds an operand that only says which inputs the optimiser may assume away.
 pub fn on_integer(cx: &mut Lowering, op: &Operation, f: impl Fn(&mut Builder, Value) -> Value) -> Result<()> {
     operand_type(cx, op, 1, false)?;
-    cx.elementwise_on(op, &op.operands[..1], &mut |b, args| Ok(Values::from_elem(f(b, args[0]), 1)))
+    lower_elementwise_on(cx, op, &op.operands[..1], &mut |b, args| Ok(Values::from_elem(f(b, args[0]), 1)))
 }
 
 fn magnitude(b: &mut Builder, x: Value) -> Value {
@@ -175,7 +174,7 @@ fn swap_bytes(b: &mut Builder, x: Value) -> Value {
 /// Shifts two integers that are laid end to end, and keeps the high or the low one.
 fn funnel_shift(cx: &mut Lowering, op: &Operation, left: bool) -> Result<()> {
     let ty = operand_type(cx, op, 3, false)?;
-    cx.elementwise(op, |b, [high, low, amount]| {
+    lower_elementwise(cx, op, |b, [high, low, amount]| {
         let width = b.constant(ty, ty.bits().into());
         let amount = b.binary(Binary::RemU, amount, width);
         let (rest, whole) = (b.sub(width, amount), b.equals(amount, 0));
@@ -189,7 +188,7 @@ fn funnel_shift(cx: &mut Lowering, op: &Operation, left: bool) -> Result<()> {
 fn three_way(cx: &mut Lowering, op: &Operation, less: Compare) -> Result<()> {
     let (_, ty) = (operand_type(cx, op, 2, false)?, op.result_type()?.scalar()?);
     op.require(!ty.is_float(), "gives an integer")?;
-    cx.elementwise(op, |b, [x, y]| {
+    lower_elementwise(cx, op, |b, [x, y]| {
         let [above, below] = [b.compare(less, y, x), b.compare(less, x, y)].map(|holds| b.bits(holds, 0, ty));
         b.sub(above, below)
     })
@@ -203,10 +202,10 @@ fn pairs<const N: usize>(
     f: impl Fn(&mut Builder, [Value; N]) -> [Value; 2],
 ) -> Result<()> {
     operand_type(cx, op, N, is_float)?;
-    let operands = (0..N).map(|number| cx.elements(op, number)).collect::<Result<Vec<_>>>()?;
+    let operands = (0..N).map(|number| cx.operands(op).elements(number)).collect::<Result<Vec<_>>>()?;
     let each = (0..operands[0].len()).map(|at| f(&mut cx.b, std::array::from_fn(|number| operands[number][at])));
     let (first, second): (Vec<_>, Vec<_>) = each.map(|[first, second]| (first, second)).unzip();
-    cx.give(op, Val::Aggregate([first.into(), second.into()].into()))
+    cx.set_result(op, Val::Aggregate([first.into(), second.into()].into()))
 }
 
 /// The wrapped result, and whether it is not the true one.
@@ -232,7 +231,7 @@ fn with_overflow(cx: &mut Lowering, op: &Operation, binary: Binary, signed: bool
 
 fn saturating(cx: &mut Lowering, op: &Operation, binary: Binary, signed: bool) -> Result<()> {
     let ty = operand_type(cx, op, 2, false)?;
-    cx.elementwise(op, |b, [x, y]| {
+    lower_elementwise(cx, op, |b, [x, y]| {
         let [result, overflows] = overflowing(b, binary, signed, x, y);
         // A signed result can only overflow on the side of its first operand.
         let sign = b.with_constant(Binary::ShrS, x, (ty.bits() - 1).into());
@@ -246,7 +245,7 @@ fn saturating(cx: &mut Lowering, op: &Operation, binary: Binary, signed: bool) -
 
 fn round_to_integer(cx: &mut Lowering, op: &Operation, round: Unary) -> Result<()> {
     let (_, ty) = (operand_type(cx, op, 1, true)?, op.result_type()?.scalar()?);
-    cx.elementwise(op, |b, [x]| {
+    lower_elementwise(cx, op, |b, [x]| {
         let whole = b.unary(round, x);
         b.resize(whole, ty, true)
     })
@@ -255,16 +254,16 @@ fn round_to_integer(cx: &mut Lowering, op: &Operation, round: Unary) -> Result<(
 fn exp10(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let ty = operand_type(cx, op, 1, true)?;
     let ten = cx.b.number(ty, 10.0);
-    cx.elementwise(op, |b, [x]| b.binary(Binary::Pow, ten, x))
+    lower_elementwise(cx, op, |b, [x]| b.binary(Binary::Pow, ten, x))
 }
 
 /// `ldexp`, in three exact steps, as the whole power of two may lie beyond the type's range.
 fn scale(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let ty = operand_type(cx, op, 1, true)?;
-    op.require(!cx.type_of(op, 1)?.scalar()?.is_float(), "needs an integer exponent")?;
+    op.require(!cx.operands(op).type_of(1)?.scalar()?.is_float(), "needs an integer exponent")?;
     let (wide, bits) = (ty.arithmetic(), ir::Type::Int(ty.arithmetic().bits() as u8));
     let (bias, fraction) = if wide == ir::Type::F64 { (1023, 52) } else { (127, 23) };
-    cx.elementwise(op, |b, [x, exponent]| {
+    lower_elementwise(cx, op, |b, [x, exponent]| {
         let mut rest = b.resize(exponent, ir::Type::I64, true);
         let mut steps = [rest; 3];
         for step in &mut steps {
@@ -304,7 +303,7 @@ pub fn is_of_class(cx: &mut Lowering, op: &Operation, classes: i64) -> Result<()
         (infinity + 1, 0, 0),
         (infinity | 1 << (fraction - 1), 1, 1),
     ];
-    cx.elementwise(op, |b, [x]| {
+    lower_elementwise(cx, op, |b, [x]| {
         let (negative, size) =
             (b.bits(x, ty.bits() - 1, ir::Type::BOOL), b.bits(x, 0, ir::Type::Int(ty.bits() as u8 - 1)));
         let by_sign = |b: &mut Builder, plus: u32, minus: u32| {
@@ -329,7 +328,7 @@ fn reduction(cx: &mut Lowering, op: &Operation, kind: &str) -> Result<()> {
 
 fn deinterleave(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let halves = Vector::of(cx, op, 0)?.deinterleaved(cx, op)?;
-    cx.give(op, Val::Aggregate(halves.map(|half| half.val).into()))
+    cx.set_result(op, Val::Aggregate(halves.map(|half| half.val).into()))
 }
 
 fn active_lanes(cx: &mut Lowering, op: &Operation) -> Result<()> {
@@ -337,12 +336,12 @@ fn active_lanes(cx: &mut Lowering, op: &Operation) -> Result<()> {
     op.require(ty.shape().len() == 1 && ty.scalar()? == ir::Type::BOOL, "gives a vector of `i1`")?;
     let least = cx.b.binary(Binary::MinU, first, end);
     let count = cx.b.sub(end, least);
-    let mask = vector::by_rule(cx, ty, move |b, index| b.compare(Compare::LtU, index[0], count))?;
-    vector::give(cx, op, [mask])
+    let mask = Vector::lazy(cx, ty, move |b, index| b.compare(Compare::LtU, index[0], count))?;
+    set_vector_results(cx, op, [mask])
 }
 
 fn assume(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let holds = cx.condition(op, 0)?;
+    let holds = cx.operands(op).condition(0)?;
     let failed = cx.b.not(holds);
     cx.b.check(failed, FindingKind::UndefinedBehavior, || Message::text("what is assumed here does not hold"));
     Ok(())

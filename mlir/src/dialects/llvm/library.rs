@@ -1,13 +1,14 @@
 //! Calls of intrinsics by name, of the C library, and of the math functions of AMD's and NVIDIA's device libraries.
 
 use super::intrinsics::{is_of_class, on_integer};
-use super::{meaning_of, memory};
+use super::memory;
+use crate::dialects::func::call_function;
 use crate::dialects::prelude::*;
-use crate::dialects::{Lower, runtime};
+use crate::dialects::runtime;
 use warpcheck_ir::Op;
 
 pub fn call(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    if op.attr("callee").is_none() { Err(op.unsupported("through a pointer")) } else { cx.call(op) }
+    if op.attr("callee").is_none() { Err(op.unsupported("through a pointer")) } else { call_function(cx, op) }
 }
 
 pub fn call_intrinsic(cx: &mut Lowering, op: &Operation) -> Result<()> {
@@ -16,7 +17,7 @@ pub fn call_intrinsic(cx: &mut Lowering, op: &Operation) -> Result<()> {
 }
 
 /// What lowers the call `op` of the function `name`, if it is one of these.
-pub fn find(op: &Operation, name: &str) -> Option<Lower> {
+pub fn find(op: &Operation, name: &str) -> Option<LowerFn> {
     if let Some(name) = name.strip_prefix("llvm.") {
         return intrinsic(name);
     }
@@ -31,17 +32,17 @@ pub fn find(op: &Operation, name: &str) -> Option<Lower> {
 }
 
 /// The name may go on with the types, as in `fma.v4f32`. Masked accesses are called with other operands than their ops.
-fn intrinsic(name: &str) -> Option<Lower> {
+fn intrinsic(name: &str) -> Option<LowerFn> {
     let mut stems = std::iter::successors(Some(name), |name| Some(name.rsplit_once('.')?.0));
-    stems.find_map(|stem| meaning_of(&format!("llvm.intr.{stem}"))).filter(|_| !name.starts_with("masked."))
+    stems.find_map(|stem| registry().lowering_of(&format!("llvm.intr.{stem}"))).filter(|_| !name.starts_with("masked."))
 }
 
 /// A name of C's, which ends in `f` for a `float`.
-fn c_math(name: &str) -> Option<Lower> {
+fn c_math(name: &str) -> Option<LowerFn> {
     math(name).or_else(|| math(name.strip_suffix(['f', 'd'])?))
 }
 
-fn math(name: &str) -> Option<Lower> {
+fn math(name: &str) -> Option<LowerFn> {
     const NAN: i64 = 0b11;
     const INFINITE: i64 = 0b10_0000_0100;
     let row = match name {
@@ -60,12 +61,16 @@ fn math(name: &str) -> Option<Lower> {
         "scalbn" => "llvm.intr.ldexp",
         // The libraries give one of the results through a pointer.
         "sincos" => return None,
-        _ => return meaning_of(&format!("llvm.intr.{name}")).or_else(|| meaning_of(&format!("math.{name}"))),
+        _ => {
+            return registry()
+                .lowering_of(&format!("llvm.intr.{name}"))
+                .or_else(|| registry().lowering_of(&format!("math.{name}")));
+        }
     };
-    meaning_of(row)
+    registry().lowering_of(row)
 }
 
-fn nvidia_integers(name: &str) -> Option<Lower> {
+fn nvidia_integers(name: &str) -> Option<LowerFn> {
     fn count(cx: &mut Lowering, op: &Operation, count: Unary) -> Result<()> {
         on_integer(cx, op, |b, x| {
             let count = b.unary(count, x);
@@ -85,13 +90,15 @@ fn nvidia_integers(name: &str) -> Option<Lower> {
     }
 }
 
-fn c_library(name: &str) -> Option<Lower> {
+fn c_library(name: &str) -> Option<LowerFn> {
     match name {
         "malloc" | "aligned_alloc" => Some(|cx, op| {
             let bytes = memory::size(cx, op, op.operands.len().saturating_sub(1))?;
             memory::new_buffer(cx, op, bytes, ir::Type::I8)
         }),
-        "free" => Some(|cx, op| cx.pointer(op, 0).map(|pointer| cx.b.effect(Op::Free { buffer: pointer.buffer }))),
+        "free" => {
+            Some(|cx, op| cx.operands(op).pointer(0).map(|pointer| cx.b.effect(Op::Free { buffer: pointer.buffer })))
+        }
         _ => None,
     }
 }

@@ -5,7 +5,7 @@ use super::layout::{self, Layout};
 use super::pointer::{self, pointers, space_of};
 use crate::dialects::hardware::packed::regroup;
 use crate::dialects::prelude::*;
-use crate::dialects::vector::{self, Vector};
+use crate::dialects::vector::{self};
 use warpcheck_ir::{Alloc, Update};
 
 pub fn allocate(cx: &mut Lowering, op: &Operation) -> Result<()> {
@@ -17,14 +17,14 @@ pub fn allocate(cx: &mut Lowering, op: &Operation) -> Result<()> {
 /// Gives the op a pointer to new memory: a thread's own in a kernel.
 pub fn new_buffer(cx: &mut Lowering, op: &Operation, bytes: Value, element: ir::Type) -> Result<()> {
     let stated = space_of(op.result_type()?).ok_or_else(|| op.invalid("gives a pointer"))?;
-    let (space, name) = (cx.placement(MemorySpace::Private), cx.name(op.results[0].id).into());
+    let (space, name) = (cx.execution.allocation_space(MemorySpace::Private), cx.values.name(op.results[0].id).into());
     let (buffer, start) = (cx.b.alloc(Alloc { space, bytes, name, element, temporary: false }), cx.b.index(0));
-    cx.give(op, Pointer::new(buffer, start, stated))
+    cx.set_result(op, Pointer::new(buffer, start, stated))
 }
 
 /// An operand that counts something, as an `i64`.
 pub fn size(cx: &mut Lowering, op: &Operation, which: usize) -> Result<Value> {
-    let count = cx.scalar(op, which)?;
+    let count = cx.operands(op).scalar(which)?;
     op.require(!cx.b.type_of(count).is_float(), "needs an integer for a size")?;
     Ok(cx.b.bits(count, 0, ir::Type::I64))
 }
@@ -50,7 +50,7 @@ pub fn loaded(
         return Ok(Val::Aggregate(parts.into_iter().map(part).collect::<Result<_>>()?));
     }
     let scalar = layout::stored_scalar(ty.element())?;
-    let count = cx.scalar_count(&ty.with_element(scalar.into()))?;
+    let count = cx.budget.scalar_count(&ty.with_element(scalar.into()))?;
     let mut values = if is_packed(scalar) {
         let bytes = read(&mut cx.b, pointer, ir::Type::I8, (count * scalar.bits() as usize).div_ceil(8));
         regroup(&mut cx.b, &bytes, scalar)
@@ -85,7 +85,7 @@ pub fn stored(cx: &mut Lowering, val: &Val, ty: &Type) -> Result<Vec<(u64, Vec<V
 }
 
 pub fn load(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (pointer, order) = (cx.pointer(op, "pointer")?, Order::of(op)?);
+    let (pointer, order) = (cx.operands(op).pointer("pointer")?, Order::of(op)?);
     let value = loaded(cx, pointer, op.result_type()?, &|b, pointer, scalar, count| match order {
         Some(order) => {
             let zeros = vec![b.constant(scalar, 0); count];
@@ -94,12 +94,12 @@ pub fn load(cx: &mut Lowering, op: &Operation) -> Result<()> {
         None if count == 0 => Values::new(),
         None => b.load(pointer.access(None), scalar, count),
     })?;
-    cx.give(op, value)
+    cx.set_result(op, value)
 }
 
 pub fn store(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (pointer, order) = (cx.pointer(op, "pointer")?, Order::of(op)?);
-    for (start, values) in stored(cx, &cx.get(op, "value")?, cx.type_of(op, "value")?)? {
+    let (pointer, order) = (cx.operands(op).pointer("pointer")?, Order::of(op)?);
+    for (start, values) in stored(cx, &cx.operands(op).get("value")?, cx.operands(op).type_of("value")?)? {
         let start = cx.b.index(start as i64);
         let pointer = pointer.advanced(&mut cx.b, start);
         match order {
@@ -147,38 +147,39 @@ fn masked_accesses(cx: &mut Lowering, op: &Operation, at: usize, lanes: Lanes, t
 pub fn masked_load(cx: &mut Lowering, op: &Operation, lanes: Lanes) -> Result<()> {
     let ty = op.result_type()?;
     let (accesses, scalar) = (masked_accesses(cx, op, 0, lanes, ty)?, ty.scalar()?);
-    let other = if op.operands.len() > 2 { cx.get(op, 2)? } else { cx.poison(ty)? };
-    op.require(cx.fits(&other, ty), "needs a passthru of its result's type")?;
+    let other = if op.operands.len() > 2 { cx.operands(op).get(2)? } else { constant::poison(cx, ty)? };
+    op.require(other.has_type(&cx.b, ty), "needs a passthru of its result's type")?;
     let lane = |(access, other): (ir::Access, Value)| {
         let value = cx.b.load(access, scalar, 1)[0];
         access.mask.map_or(value, |holds| cx.b.select(holds, value, other))
     };
     let values: Vec<_> = accesses.into_iter().zip(Val::flatten(&[other])).map(lane).collect();
-    cx.give(op, values)
+    cx.set_result(op, values)
 }
 
 pub fn masked_store(cx: &mut Lowering, op: &Operation, lanes: Lanes) -> Result<()> {
-    let (values, accesses) = (cx.elements(op, 0)?, masked_accesses(cx, op, 1, lanes, cx.type_of(op, 0)?)?);
+    let (values, accesses) =
+        (cx.operands(op).elements(0)?, masked_accesses(cx, op, 1, lanes, cx.operands(op).type_of(0)?)?);
     accesses.into_iter().zip(&*values).for_each(|(access, &value)| cx.b.store(access, &[value]));
     Ok(())
 }
 
 /// `memcpy`, `memmove` and `memset`, a byte at a time. A copy to a higher address runs backwards.
 pub fn set_bytes(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let to = cx.pointer(op, 0)?;
-    let length = match op.read("len", Attr::int)? {
+    let to = cx.operands(op).pointer(0)?;
+    let length = match op.optional_attr("len", Attr::int)? {
         Some(length) => cx.b.index(length),
         None => size(cx, op, 2)?,
     };
     let last = cx.b.with_constant(Binary::Add, length, -1);
-    let from = cx.pointer(op, 1).ok();
+    let from = cx.operands(op).pointer(1).ok();
     let backwards = from.map_or(cx.b.bool(false), |from| cx.b.compare(Compare::LtS, from.offset, to.offset));
-    cx.for_each_index(&[length], &mut |cx, index| {
+    control::for_each_index(cx, &[length], &mut |cx, index| {
         let from_end = cx.b.sub(last, index[0]);
         let at = cx.b.select(backwards, from_end, index[0]);
         let byte = match from.map(|from| from.advanced(&mut cx.b, at)) {
             Some(from) => cx.b.load(from.access(None), ir::Type::I8, 1)[0],
-            None => cx.typed(op, 1, ir::Type::I8)?,
+            None => cx.operands(op).typed(1, ir::Type::I8)?,
         };
         let to = to.advanced(&mut cx.b, at);
         cx.b.store(to.access(None), &[byte]);

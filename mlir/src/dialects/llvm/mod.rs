@@ -2,6 +2,7 @@
 
 mod atomic;
 mod constant;
+mod entry;
 pub mod intrinsics;
 mod layout;
 pub mod library;
@@ -10,10 +11,11 @@ mod pointer;
 mod syntax;
 mod values;
 
+pub use entry::LlvmConvention;
+
 use super::arith::{float, integer};
 use super::prelude::*;
 use super::vector::rearrange::{EXTRACT_ELEMENT, INSERT_ELEMENT};
-use super::{Lower, Meaning};
 
 const BINARY: &str = "clauses $lhs , $rhs clauses : type($lhs,$rhs,result)";
 const COMPARE: &str = "$predicate $lhs , $rhs clauses : type($lhs,$rhs) result:mask($lhs)";
@@ -21,11 +23,11 @@ const ASSEMBLY: &str = "?has_side_effects ?is_align_stack { tail_call_kind = $ta
     { operand_attrs = $operand_attrs }? $asm_string , $constraints $arguments : functional";
 const UNARY: &str = "$source clauses : type($source,result)";
 
-const fn binary(name: &'static str, lower: Lower) -> OpDef {
+const fn binary(name: &'static str, lower: LowerFn) -> OpDef {
     op(name, "lhs rhs", BINARY, lower)
 }
 
-const fn cast(name: &'static str, lower: Lower) -> OpDef {
+const fn cast(name: &'static str, lower: LowerFn) -> OpDef {
     op(name, "source", "clauses $source clauses : type($source) to type(result)", lower)
 }
 
@@ -117,12 +119,7 @@ pub static OPS: &[OpDef] = &[
     op("llvm.fence", "", "clauses", atomic::fence),
 ];
 
-/// The function that lowers the op `name`.
-pub fn meaning_of(name: &str) -> Option<Lower> {
-    if let Meaning::Lower(lower) = super::find(name)?.meaning { Some(lower) } else { None }
-}
-
 /// Lowers `op` as the op `name`, which takes the same operands.
 fn lower_as(cx: &mut Lowering, op: &Operation, name: &str) -> Result<()> {
-    meaning_of(name).ok_or_else(|| super::unknown(&op.name))?(cx, op)
+    registry().lowering_of(name).ok_or_else(|| unknown_op(&op.name))?(cx, op)
 }

@@ -3,7 +3,7 @@
 use super::layout::Layout;
 use crate::dialects::prelude::*;
 use crate::dialects::vector;
-use crate::syntax::Pick;
+use crate::syntax::OperandRef;
 use warpcheck_ir::Expr;
 
 /// The pointers of a pointer or of a vector of them.
@@ -17,9 +17,9 @@ pub fn pointers_of(val: &Val) -> Option<Vec<Pointer>> {
     }
 }
 
-pub fn pointers(cx: &Lowering, op: &Operation, which: impl Pick) -> Result<Vec<Pointer>> {
-    let pointers = pointers_of(&cx.get(op, which)?).filter(|pointers| !pointers.is_empty());
-    pointers.ok_or_else(|| cx.mistyped(op, which, "a pointer"))
+pub fn pointers(cx: &Lowering, op: &Operation, which: impl OperandRef) -> Result<Vec<Pointer>> {
+    let pointers = pointers_of(&cx.operands(op).get(which)?).filter(|pointers| !pointers.is_empty());
+    pointers.ok_or_else(|| cx.operands(op).mistyped(which, "a pointer"))
 }
 
 /// A value of type `ty`, which is a pointer or a vector of them.
@@ -41,10 +41,6 @@ fn result_space(op: &Operation) -> Result<MemorySpace> {
 }
 
 impl Pointer {
-    pub fn advanced(self, b: &mut Builder, bytes: Value) -> Pointer {
-        Pointer { offset: b.add(self.offset, bytes), ..self }
-    }
-
     pub fn from_address(b: &mut Builder, address: Value, space: MemorySpace) -> Pointer {
         let (buffer, offset) = b.pointer(address);
         Pointer::new(buffer, offset, space)
@@ -65,7 +61,10 @@ pub fn space_cast(cx: &mut Lowering, op: &Operation) -> Result<()> {
     if pointers[0].window.is_some() != (space == MemorySpace::Resource) {
         return Err(op.unsupported("between a buffer resource and a plain pointer"));
     }
-    cx.give(op, packed(pointers.into_iter().map(|pointer| Pointer { space, ..pointer }).collect(), op.result_type()?))
+    cx.set_result(
+        op,
+        packed(pointers.into_iter().map(|pointer| Pointer { space, ..pointer }).collect(), op.result_type()?),
+    )
 }
 
 pub fn to_integer(cx: &mut Lowering, op: &Operation) -> Result<()> {
@@ -73,16 +72,16 @@ pub fn to_integer(cx: &mut Lowering, op: &Operation) -> Result<()> {
     op.require(!ty.is_float(), "gives an integer")?;
     let addresses = addresses(&mut cx.b, &pointers);
     let integers: Vec<_> = addresses.into_iter().map(|address| cx.b.bits(address, 0, ty)).collect();
-    cx.give(op, integers)
+    cx.set_result(op, integers)
 }
 
 pub fn from_integer(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let (space, mut pointers) = (result_space(op)?, Vec::new());
-    op.require(!cx.type_of(op, 0)?.scalar()?.is_float(), "needs an integer")?;
+    op.require(!cx.operands(op).type_of(0)?.scalar()?.is_float(), "needs an integer")?;
     if space == MemorySpace::Resource {
         return Err(op.unsupported("to a buffer resource"));
     }
-    for &integer in &*cx.elements(op, 0)? {
+    for &integer in &*cx.operands(op).elements(0)? {
         let is_whole = cx.b.type_of(integer) == ir::Type::I64 || cx.b.as_constant(integer).is_some();
         let address =
             if is_whole { Some(cx.b.widen(integer, false)) } else { before_truncation(&mut cx.b, integer, 8) };
@@ -90,7 +89,7 @@ pub fn from_integer(cx: &mut Lowering, op: &Operation) -> Result<()> {
         let address = cx.b.bits(address, 0, ir::Type::I64);
         pointers.push(Pointer::from_address(&mut cx.b, address, space));
     }
-    cx.give(op, packed(pointers, op.result_type()?))
+    cx.set_result(op, packed(pointers, op.result_type()?))
 }
 
 /// The whole address that a narrow one was cut from, with what was added since. Narrow ones lose their buffer.
@@ -111,7 +110,7 @@ fn before_truncation(b: &mut Builder, narrow: Value, depth: u32) -> Option<Value
 
 /// The type that an op says that its pointer operand or result points to.
 pub fn pointee<'a>(op: &'a Operation, pointer: &'a Type) -> Result<&'a Type> {
-    match (op.read("elem_type", Attr::ty)?, pointer.element().kind()) {
+    match (op.optional_attr("elem_type", Attr::ty)?, pointer.element().kind()) {
         (Some(ty), _) | (None, TypeKind::Pointer { pointee: Some(ty), .. }) => Ok(ty),
         _ => Err(op.invalid("needs an element type")),
     }
@@ -119,15 +118,15 @@ pub fn pointee<'a>(op: &'a Operation, pointer: &'a Type) -> Result<&'a Type> {
 
 pub fn element_pointer(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let lanes = op.result_type()?.shaped().map_or(Some(1), |shaped| shaped.count());
-    let lanes = lanes.filter(|&lanes| lanes <= cx.limits.vector_size as u64).unwrap_or(0) as usize;
+    let lanes = lanes.filter(|&lanes| lanes <= cx.budget.limits.vector_size as u64).unwrap_or(0) as usize;
     let fits = |count: usize| op.require(count == 1 || count == lanes, "needs vectors of its result's length");
     let bases = pointers(cx, op, "base")?;
     fits(bases.len())?;
     let mut pointers: Vec<_> = bases.into_iter().cycle().take(lanes).collect();
-    let (mut ty, mut dynamic) = (pointee(op, cx.type_of(op, "base")?)?, op.group("indices").iter());
+    let (mut ty, mut dynamic) = (pointee(op, cx.operands(op).type_of("base")?)?, op.group("indices").iter());
     for (depth, constant) in op.ints("rawConstantIndices")?.into_iter().enumerate() {
         let indices = if constant == DYNAMIC || constant == i32::MIN.into() {
-            cx.elements(op, *dynamic.next().ok_or_else(|| op.invalid("has too few indices"))?)?
+            cx.operands(op).elements(*dynamic.next().ok_or_else(|| op.invalid("has too few indices"))?)?
         } else {
             [cx.b.index(constant)].into()
         };
@@ -154,5 +153,5 @@ pub fn element_pointer(cx: &mut Lowering, op: &Operation) -> Result<()> {
             *pointer = pointer.advanced(&mut cx.b, bytes);
         }
     }
-    cx.give(op, packed(pointers, op.result_type()?))
+    cx.set_result(op, packed(pointers, op.result_type()?))
 }

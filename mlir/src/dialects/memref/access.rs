@@ -5,37 +5,41 @@ use crate::dialects::prelude::*;
 use warpcheck_ir::{Atomic, Ordering, Scope, Update};
 
 pub fn load(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let values = cx.load(&*cx.memref(op, "memref")?, &cx.indices(op, "indices")?)?;
-    cx.give(op, values)
+    let memref = cx.operands(op).memref("memref")?;
+    let indices = cx.operands(op).indices("indices")?;
+    let values = memref.load(&mut cx.b, &indices)?;
+    cx.set_result(op, values)
 }
 
 pub fn store(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (memref, values) = (cx.memref(op, "memref")?, cx.elements(op, "value")?);
-    let indices = cx.indices(op, "indices")?;
-    cx.once(|cx| cx.store(&memref, &indices, &values))
+    let (memref, values) = (cx.operands(op).memref("memref")?, cx.operands(op).elements("value")?);
+    let indices = cx.operands(op).indices("indices")?;
+    parallel::once(cx, |cx| memref.store(&mut cx.b, &indices, &values))
 }
 
 /// The op's atomic access of its element, with the value and the update still to be filled in.
 fn atomic_access(cx: &mut Lowering, op: &Operation) -> Result<Atomic> {
-    let memref = cx.memref(op, "memref")?;
-    let (ty, count) = memref.scalars()?;
-    if matches!(cx.level, Level::Workgroup | Level::Subgroup) {
+    let memref = cx.operands(op).memref("memref")?;
+    let ty = memref.scalar_type()?;
+    let count = memref.element_scalars()?;
+    if matches!(cx.execution.level, Level::Workgroup | Level::Subgroup) {
         return Err(op.unsupported("in code that is not yet spread over threads"));
     }
     if count != 1 || ty.bits() != ty.bytes() * 8 {
         return Err(op.unsupported(format!("on `{}`", memref.element)));
     }
-    let position = cx.checked_position(&memref, &cx.indices(op, "indices")?, None)?;
-    let (access, value) = (cx.address(&memref, position)?.access(None), cx.b.constant(ty, 0));
+    let indices = cx.operands(op).indices("indices")?;
+    let position = memref.checked_position(&mut cx.b, &indices, None)?;
+    let (access, value) = (memref.address(&mut cx.b, position)?.access(None), cx.b.constant(ty, 0));
     Ok(Atomic { access, update: Update::Load, value, ordering: Ordering::AcquireRelease, scope: Scope::Device })
 }
 
 pub fn atomic(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let atomic = atomic_access(cx, op)?;
     let ty = cx.b.type_of(atomic.value);
-    let update = arith::atomic_kind(op, op.needs("kind", Some)?, ty)?.map_or(Update::Exchange, Update::Combine);
-    let old = cx.b.atomic(Atomic { update, value: cx.typed(op, "value", ty)?, ..atomic });
-    cx.give(op, old)
+    let update = arith::atomic_kind(op, op.required_attr("kind", Some)?, ty)?.map_or(Update::Exchange, Update::Combine);
+    let old = cx.b.atomic(Atomic { update, value: cx.operands(op).typed("value", ty)?, ..atomic });
+    cx.set_result(op, old)
 }
 
 /// Tries the region's value until no other thread has come in between.
@@ -43,13 +47,13 @@ pub fn generic_atomic(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let atomic = atomic_access(cx, op)?;
     let (ty, first) = (cx.b.type_of(atomic.value), cx.b.atomic(Atomic { ordering: Ordering::Relaxed, ..atomic }));
     let attempt = |cx: &mut Lowering, guess: Vec<Val>| {
-        let wanted = cx.region(op.region(0)?, &guess)?;
-        cx.check_alike(&guess, &wanted)?;
+        let wanted = cx.lower_region(op.region(0)?, &guess)?;
+        control::check_joinable(&cx.b, &guess, &wanted)?;
         let [expected, value] = [&guess, &wanted].map(|vals| Val::flatten(vals)[0]);
         let old = cx.b.atomic(Atomic { update: Update::CompareExchange { expected }, value, ..atomic });
         let [x, y] = [old, expected].map(|value| cx.b.bits(value, 0, ir::Type::Int(ty.bits() as u8)));
         Ok((cx.b.compare(Compare::Ne, x, y), vec![old.into()]))
     };
-    let old = cx.while_loop(&[first.into()], attempt, |_, old| Ok(old.to_vec()))?;
-    cx.give_all(op, &old)
+    let old = control::while_loop(cx, &[first.into()], attempt, |_, old| Ok(old.to_vec()))?;
+    cx.set_results(op, &old)
 }

@@ -2,7 +2,6 @@
 
 mod access;
 mod allocate;
-pub mod layout;
 mod view;
 
 pub use allocate::{alloc, allocated, dealloc};
@@ -11,6 +10,7 @@ pub use view::{cast_sizes, expanded_sizes, listed_sizes, reassociation};
 use super::builtin::{forward, nothing};
 use super::prelude::*;
 use super::scf;
+use crate::syntax::Shaped;
 
 /// The operands and the attributes of a slice.
 pub const SLICE: &str = "$source mixed($offsets,static_offsets) mixed($sizes,static_sizes) mixed($strides,static_strides) \
@@ -111,24 +111,32 @@ pub fn size_at(cx: &mut Lowering, sizes: &[Value], index: Value) -> Value {
 }
 
 fn dim(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let size = size_at(cx, &cx.memref(op, "source")?.sizes, cx.index(op, "index")?);
-    cx.give(op, size)
+    let size = size_at(cx, &cx.operands(op).memref("source")?.sizes, cx.operands(op).index("index")?);
+    cx.set_result(op, size)
 }
 
 fn rank(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let rank = cx.b.index(cx.memref(op, "source")?.rank() as i64);
-    cx.give(op, rank)
+    let rank = cx.b.index(cx.operands(op).memref("source")?.rank() as i64);
+    cx.set_result(op, rank)
 }
 
 pub fn metadata(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let source = cx.memref(op, "source")?;
+    let source = cx.operands(op).memref("source")?;
     let base = MemRef { offset: cx.b.index(0), sizes: Values::new(), strides: Values::new(), ..MemRef::clone(&source) };
     let numbers = [&[source.offset], &source.sizes[..], &source.strides[..]].concat();
-    cx.give_all(op, &std::iter::once(base.into()).chain(numbers.into_iter().map(Val::from)).collect::<Vec<_>>())
+    cx.set_results(op, &std::iter::once(base.into()).chain(numbers.into_iter().map(Val::from)).collect::<Vec<_>>())
 }
 
 fn aligned_pointer(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let base = cx.memref(op, "source")?.base;
+    let base = cx.operands(op).memref("source")?.base;
     let address = cx.b.address(base.buffer, base.offset);
-    cx.give(op, address)
+    cx.set_result(op, address)
+}
+
+/// The memref type that is the op's result.
+fn result_shape(op: &Operation) -> Result<&Shaped> {
+    match op.result_type()?.kind() {
+        TypeKind::MemRef(shaped) => Ok(shaped),
+        _ => Err(op.invalid("gives a memref")),
+    }
 }

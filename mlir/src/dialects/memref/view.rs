@@ -1,26 +1,27 @@
 //! Ops that describe the same memory in another way.
 
-use super::layout::{Layout, describe, result_shape};
+use super::result_shape;
 use crate::dialects::prelude::*;
+use crate::lower::StridedLayout;
 use std::ops::Range;
 use std::sync::Arc;
 use warpcheck_ir::{FindingKind, Message};
 
 /// It has a result from LLVM 21 on.
-pub fn parse_assume_alignment(p: &mut Parser, draft: &mut Draft) -> Result<()> {
-    p.format(draft, "$memref , $alignment : type($memref)")?;
-    if draft.named_results > 0 { p.format(draft, "result:$memref") } else { Ok(()) }
+pub fn parse_assume_alignment(p: &mut Parser, state: &mut OperationState) -> Result<()> {
+    p.format(state, "$memref , $alignment : type($memref)")?;
+    if state.named_results > 0 { p.format(state, "result:$memref") } else { Ok(()) }
 }
 
 pub fn assume_alignment(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let memref = Val::MemRef(cx.memref(op, "memref")?);
-    if op.results.is_empty() { Ok(()) } else { cx.give(op, memref) }
+    let memref = Val::MemRef(cx.operands(op).memref("memref")?);
+    if op.results.is_empty() { Ok(()) } else { cx.set_result(op, memref) }
 }
 
 pub fn cast(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let source = cx.memref(op, "source")?;
+    let source = cx.operands(op).memref("source")?;
     let sizes = cast_sizes(cx, &source.sizes, &result_shape(op)?.shape);
-    cx.give(op, MemRef { sizes, ..MemRef::clone(&source) })
+    cx.set_result(op, MemRef { sizes, ..MemRef::clone(&source) })
 }
 
 /// `sizes` with those that a cast states in their places, each of which is checked.
@@ -38,15 +39,16 @@ pub fn cast_sizes(cx: &mut Lowering, sizes: &[Value], shape: &[i64]) -> Values {
 
 /// The slice that the op's offsets, sizes and strides take of `source`, without the unit dimensions that `ty` lacks.
 fn subview(cx: &mut Lowering, op: &Operation, source: &MemRef, ty: &Type) -> Result<MemRef> {
-    let (offsets, written) = (cx.mixed(op, "offsets", "static_offsets")?, op.ints("static_sizes")?);
-    let (sizes, steps) = (cx.mixed(op, "sizes", "static_sizes")?, cx.mixed(op, "strides", "static_strides")?);
+    let (offsets, written) = (mixed_indices(cx, op, "offsets", "static_offsets")?, op.ints("static_sizes")?);
+    let (sizes, steps) =
+        (mixed_indices(cx, op, "sizes", "static_sizes")?, mixed_indices(cx, op, "strides", "static_strides")?);
     let rank = source.rank();
     op.require(
         [offsets.len(), sizes.len(), steps.len()] == [rank; 3],
         "needs an offset, a size and a stride for each dimension",
     )?;
-    let stated = ty.shaped().map(Layout::of).transpose()?.flatten();
-    let offset = cx.position(source, &offsets)?;
+    let stated = ty.shaped().map(StridedLayout::of).transpose()?.flatten();
+    let offset = source.position(&mut cx.b, &offsets)?;
     let mut slice = MemRef { offset, sizes: Values::new(), strides: Values::new(), ..source.clone() };
     for dim in 0..rank {
         let (stride, next) = (cx.b.mul(source.strides[dim], steps[dim]), slice.rank());
@@ -66,21 +68,25 @@ fn subview(cx: &mut Lowering, op: &Operation, source: &MemRef, ty: &Type) -> Res
 }
 
 pub fn lower_subview(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let slice = subview(cx, op, &*cx.memref(op, "source")?, op.result_type()?)?;
-    cx.give(op, slice)
+    let slice = subview(cx, op, &*cx.operands(op).memref("source")?, op.result_type()?)?;
+    cx.set_result(op, slice)
 }
 
 pub fn reinterpret(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let source = cx.memref(op, "source")?;
-    let (sizes, strides) = (cx.mixed(op, "sizes", "static_sizes")?, cx.mixed(op, "strides", "static_strides")?);
-    let [offset] = cx.mixed(op, "offsets", "static_offsets")?[..] else { return Err(op.invalid("needs one offset")) };
+    let source = cx.operands(op).memref("source")?;
+    let (sizes, strides) =
+        (mixed_indices(cx, op, "sizes", "static_sizes")?, mixed_indices(cx, op, "strides", "static_strides")?);
+    let [offset] = mixed_indices(cx, op, "offsets", "static_offsets")?[..] else {
+        return Err(op.invalid("needs one offset"));
+    };
     op.require(sizes.len() == strides.len(), "needs a stride for each size")?;
-    cx.give(op, MemRef { offset, sizes, strides, ..MemRef::clone(&source) })
+    cx.set_result(op, MemRef { offset, sizes, strides, ..MemRef::clone(&source) })
 }
 
 /// The dimensions of the shape of this `rank` that each dimension of the op's other shape stands for.
 pub fn reassociation(op: &Operation, rank: usize) -> Result<Vec<Range<usize>>> {
-    let groups: Vec<Vec<i64>> = op.needs("reassociation", |groups| groups.array()?.iter().map(Attr::ints).collect())?;
+    let groups: Vec<Vec<i64>> =
+        op.required_attr("reassociation", |groups| groups.array()?.iter().map(Attr::ints).collect())?;
     let in_order = groups.is_empty() || groups.concat().into_iter().eq(0..rank as i64);
     op.require(in_order && !groups.iter().any(Vec::is_empty), "needs groups that list each dimension once, in order")?;
     Ok(groups.iter().map(|group| group[0] as usize..group[0] as usize + group.len()).collect())
@@ -93,12 +99,12 @@ pub fn expanded_sizes(cx: &mut Lowering, op: &Operation, source: &[Value]) -> Re
     op.require(groups.len() == source.len(), "needs a group for each dimension of its source")?;
     let mut sizes: Values = shape.iter().map(|&size| cx.b.index(if size == DYNAMIC { 1 } else { size })).collect();
     if op.attr("static_output_shape").is_some() {
-        sizes = cx.mixed(op, "sizes", "static_output_shape")?;
+        sizes = mixed_indices(cx, op, "sizes", "static_output_shape")?;
         op.require(sizes.len() == shape.len(), "needs a size for each dimension of its result")?;
     } else {
         for (group, &total) in groups.iter().zip(source) {
             if let Some(dim) = group.clone().find(|&dim| shape[dim] == DYNAMIC) {
-                let others = cx.product(&sizes[group.clone()]);
+                let others = indexing::product(&mut cx.b, &sizes[group.clone()]);
                 sizes[dim] = cx.b.binary(Binary::DivU, total, others);
             }
         }
@@ -120,8 +126,8 @@ fn expand(cx: &mut Lowering, op: &Operation, source: &MemRef) -> Result<MemRef> 
 }
 
 pub fn lower_expand(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let expanded = expand(cx, op, &*cx.memref(op, "source")?)?;
-    cx.give(op, expanded)
+    let expanded = expand(cx, op, &*cx.operands(op).memref("source")?)?;
+    cx.set_result(op, expanded)
 }
 
 /// `source` with each of the op's groups of dimensions as one. The groups must be contiguous.
@@ -130,23 +136,23 @@ fn collapse(cx: &mut Lowering, op: &Operation, source: &MemRef) -> Result<MemRef
     for group in reassociation(op, source.rank())? {
         let innermost = group.clone().rev().find(|&dim| cx.b.as_int(source.sizes[dim]) != Some(1));
         collapsed.strides.push(source.strides[innermost.unwrap_or(group.end - 1)]);
-        collapsed.sizes.push(cx.product(&source.sizes[group]));
+        collapsed.sizes.push(indexing::product(&mut cx.b, &source.sizes[group]));
     }
     Ok(collapsed)
 }
 
 pub fn lower_collapse(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let collapsed = collapse(cx, op, &*cx.memref(op, "source")?)?;
-    cx.give(op, collapsed)
+    let collapsed = collapse(cx, op, &*cx.operands(op).memref("source")?)?;
+    cx.set_result(op, collapsed)
 }
 
 /// The sizes that the op's operand `shape` lists.
 pub fn listed_sizes(cx: &mut Lowering, op: &Operation) -> Result<Values> {
-    let shape = cx.array(op, "shape")?;
+    let shape = arrays::operand(cx, op, "shape")?;
     op.require(shape.rank() == 1 && !shape.element.scalar()?.is_float(), "needs a list of sizes")?;
     let rank =
         cx.b.as_constant(shape.sizes[0]).ok_or_else(|| op.unsupported("to a rank that is known only as it runs"))?;
-    cx.check_depth(rank.min(u32::MAX.into()) as usize)?;
+    cx.budget.check_depth(rank.min(u32::MAX.into()) as usize)?;
     let mut sizes = Values::new();
     for dim in 0..rank as i64 {
         let dim = cx.b.index(dim);
@@ -156,31 +162,32 @@ pub fn listed_sizes(cx: &mut Lowering, op: &Operation) -> Result<Values> {
 }
 
 pub fn reshape(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (source, sizes) = (cx.memref(op, "source")?, listed_sizes(cx, op)?);
-    let strides = cx.row_major(&sizes);
-    cx.give(op, MemRef { sizes, strides, ..MemRef::clone(&source) })
+    let (source, sizes) = (cx.operands(op).memref("source")?, listed_sizes(cx, op)?);
+    let strides = indexing::row_major_strides(&mut cx.b, &sizes);
+    cx.set_result(op, MemRef { sizes, strides, ..MemRef::clone(&source) })
 }
 
-pub fn parse_transpose(p: &mut Parser, draft: &mut Draft) -> Result<()> {
-    p.format(draft, "$source")?;
-    draft.set("permutation", Attr::Map(Arc::new(p.affine_map()?)));
-    p.format(draft, ": type($source) to type(result)")
+pub fn parse_transpose(p: &mut Parser, state: &mut OperationState) -> Result<()> {
+    p.format(state, "$source")?;
+    state.set("permutation", Attr::Map(Arc::new(p.affine_map()?)));
+    p.format(state, ": type($source) to type(result)")
 }
 
 pub fn transpose(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let source = cx.memref(op, "source")?;
+    let source = cx.operands(op).memref("source")?;
     let is_permutation =
         |dims: &Vec<usize>| dims.len() == source.rank() && (0..dims.len()).all(|dim| dims.contains(&dim));
-    let dims = op.needs("permutation", |attr| attr.map()?.as_dims().filter(is_permutation))?;
+    let dims = op.required_attr("permutation", |attr| attr.map()?.as_dims().filter(is_permutation))?;
     let [sizes, strides] = [&source.sizes, &source.strides].map(|list| dims.iter().map(|&dim| list[dim]).collect());
-    cx.give(op, MemRef { sizes, strides, ..MemRef::clone(&source) })
+    cx.set_result(op, MemRef { sizes, strides, ..MemRef::clone(&source) })
 }
 
 pub fn view(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (source, shaped) = (cx.memref(op, "source")?, result_shape(op)?);
+    let (source, shaped) = (cx.operands(op).memref("source")?, result_shape(op)?);
     op.require(source.element_bits()? == 8, "needs a memref of bytes")?;
-    let start = cx.b.add(source.offset, cx.index(op, "shift")?);
-    let (base, memref) =
-        (cx.address(&source, start)?, describe(cx, source.base.buffer, shaped, &cx.indices(op, "sizes")?)?);
-    cx.give(op, MemRef { base, packed: MemRef::packs(&shaped.element), ..memref })
+    let start = cx.b.add(source.offset, cx.operands(op).index("shift")?);
+    let base = source.address(&mut cx.b, start)?;
+    let dynamic_sizes = cx.operands(op).indices("sizes")?;
+    let memref = MemRef::of_type(&mut cx.b, source.base.buffer, shaped, &dynamic_sizes)?;
+    cx.set_result(op, MemRef { base, packed: MemRef::is_packable(&shaped.element), ..memref })
 }

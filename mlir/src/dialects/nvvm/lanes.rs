@@ -3,14 +3,13 @@
 use crate::dialects::hardware::register::give;
 use crate::dialects::hardware::{available, full_name, lanes, mnemonic, steps};
 use crate::dialects::prelude::*;
-use crate::dialects::unknown;
 use Binary::*;
 use ir::{Cause, Chips, Generation, Type};
 
 /// The op's `kind`, which an intrinsic has in its name.
 fn kind(op: &Operation, kinds: &[&'static str]) -> Result<&'static str> {
     let named = kinds.iter().find(|&&kind| mnemonic(op).split('.').any(|part| part == kind));
-    named.map_or_else(|| op.case("kind", kinds), |&kind| Ok(kind))
+    named.map_or_else(|| op.enum_case("kind", kinds), |&kind| Ok(kind))
 }
 
 pub fn mask(cx: &mut Lowering, op: &Operation) -> Result<()> {
@@ -21,7 +20,7 @@ pub fn mask(cx: &mut Lowering, op: &Operation) -> Result<()> {
         Some("le") => &[(Shl, 1), (Or, 1)],
         Some("ge") => &[(Xor, -1)],
         Some("gt") => &[(Xor, -1), (Shl, 1)],
-        _ => return Err(unknown(full_name(op))),
+        _ => return Err(unknown_op(full_name(op))),
     };
     give(cx, op, Chips::NVIDIA, |b| steps(b, below, relation))
 }
@@ -29,8 +28,8 @@ pub fn mask(cx: &mut Lowering, op: &Operation) -> Result<()> {
 /// The last operand holds the bits of a lane's number that name its segment, and the limit within a segment.
 pub fn shuffle(cx: &mut Lowering, op: &Operation) -> Result<()> {
     available(cx, op, Chips::NVIDIA);
-    let (members, value) = (cx.typed(op, 0, Type::I32)?, cx.scalar(op, 1)?);
-    let (offset, bounds, b) = (cx.typed(op, 2, Type::I32)?, cx.typed(op, 3, Type::I32)?, &mut cx.b);
+    let (members, value) = (cx.operands(op).typed(0, Type::I32)?, cx.operands(op).scalar(1)?);
+    let (offset, bounds, b) = (cx.operands(op).typed(2, Type::I32)?, cx.operands(op).typed(3, Type::I32)?, &mut cx.b);
     let lane = b.lane_id();
     let (lane, offset) = (b.bits(lane, 0, Type::I32), b.with_constant(And, offset, 31));
     let segment_bits = steps(b, bounds, &[(ShrU, 8), (And, 31)]);
@@ -56,8 +55,8 @@ pub fn shuffle(cx: &mut Lowering, op: &Operation) -> Result<()> {
         moved = b.taint(moved, left_out, Cause::InactiveLane);
     }
     match op.result_type()?.scalar_count() {
-        Some(_) => cx.give(op, moved),
-        None => cx.give(op, Val::Aggregate([moved.into(), valid.into()].into())),
+        Some(_) => cx.set_result(op, moved),
+        None => cx.set_result(op, Val::Aggregate([moved.into(), valid.into()].into())),
     }
 }
 
@@ -69,7 +68,7 @@ fn ballot(b: &mut Builder, members: Value, predicate: Value) -> Value {
 }
 
 pub fn vote(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (members, predicate) = (cx.typed(op, 0, Type::I32)?, cx.condition(op, 1)?);
+    let (members, predicate) = (cx.operands(op).typed(0, Type::I32)?, cx.operands(op).condition(1)?);
     let kind = kind(op, &["any", "all", "ballot", "uni"])?;
     give(cx, op, Chips::NVIDIA, |b| {
         let ayes = ballot(b, members, predicate);
@@ -88,11 +87,11 @@ pub fn vote(cx: &mut Lowering, op: &Operation) -> Result<()> {
 }
 
 pub fn reduce(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let mut value = cx.scalar(op, 0)?;
+    let mut value = cx.operands(op).scalar(0)?;
     let first = if cx.b.type_of(value).is_float() { Generation::Blackwell } else { Generation::Ampere };
     available(cx, op, Chips::nvidia_from(first));
     // With one mask for all, the lanes that run the op are those that it names.
-    if cx.b.as_constant(cx.scalar(op, 1)?).is_none() {
+    if cx.b.as_constant(cx.operands(op).scalar(1)?).is_none() {
         return Err(op.unsupported("with a mask that is not a constant"));
     }
     let kind = match (op.keyword("kind")?, op.flag("nan")) {
@@ -113,14 +112,14 @@ pub fn reduce(cx: &mut Lowering, op: &Operation) -> Result<()> {
     if op.flag("abs") {
         value = cx.b.unary(Unary::Abs, value);
     }
-    let total = cx.b.reduce(kind, value, cx.subgroup_size, 1);
-    cx.give(op, total)
+    let total = cx.b.reduce(kind, value, cx.execution.subgroup_size, 1);
+    cx.set_result(op, total)
 }
 
 /// `match.sync`: the lanes that hold the same value as this one.
 pub fn matching(cx: &mut Lowering, op: &Operation) -> Result<()> {
     available(cx, op, Chips::nvidia_from(Generation::Volta));
-    let (members, value, b) = (cx.typed(op, 0, Type::I32)?, cx.scalar(op, 1)?, &mut cx.b);
+    let (members, value, b) = (cx.operands(op).typed(0, Type::I32)?, cx.operands(op).scalar(1)?, &mut cx.b);
     let same = (0..32).map(|lane| {
         let lane = b.index(lane);
         let (other, found) = b.shuffle(value, lane);
@@ -131,17 +130,17 @@ pub fn matching(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let same = b.concat(&same, Type::I32);
     let same = b.and(same, members);
     if kind(op, &["any", "all"])? == "any" {
-        return cx.give(op, same);
+        return cx.set_result(op, same);
     }
     let (always, none) = (b.bool(true), b.int(Type::I32, 0));
     let present = ballot(b, members, always);
     let agree = b.compare(Compare::Eq, same, present);
     let mask = b.select(agree, same, none);
-    cx.give(op, Val::Aggregate([mask.into(), agree.into()].into()))
+    cx.set_result(op, Val::Aggregate([mask.into(), agree.into()].into()))
 }
 
 pub fn elect(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let members = if op.operands.is_empty() { cx.b.int(Type::I32, -1) } else { cx.typed(op, 0, Type::I32)? };
+    let members = if op.operands.is_empty() { cx.b.int(Type::I32, -1) } else { cx.operands(op).typed(0, Type::I32)? };
     give(cx, op, Chips::nvidia_from(Generation::Hopper), |b| {
         let (always, lane) = (b.bool(true), b.lane_id());
         let present = ballot(b, members, always);

@@ -24,20 +24,20 @@ fn ptx_type(op: &Operation, name: &str) -> Result<(ir::Type, bool)> {
 }
 
 fn unpack(cx: &mut Lowering, registers: &[ValueId], to: ir::Type) -> Result<Vec<Value>> {
-    let registers = Val::flatten(&cx.all(registers)?);
+    let registers = Val::flatten(&cx.values.get_all(registers)?);
     Ok(packed::regroup(&mut cx.b, &registers, to))
 }
 
 pub fn mma(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let shape =
-        op.needs("shape", |attr| Some([attr.get("m")?.int()?, attr.get("n")?.int()?, attr.get("k")?.int()?]))?;
+        op.required_attr("shape", |attr| Some([attr.get("m")?.int()?, attr.get("n")?.int()?, attr.get("k")?.int()?]))?;
     let mut input = |group, attr| {
-        let own = cx.type_of(op, group)?.scalar()?;
+        let own = cx.operands(op).type_of(group)?.scalar()?;
         let (ty, signed) = keyword(op, &[attr])?.map_or(Ok((own, true)), |name| ptx_type(op, name))?;
         Result::Ok((unpack(cx, op.group(group), ty)?, signed))
     };
     let ((a, signed_a), (b, signed_b)) = (input("a", "multiplicandAPtxType")?, input("b", "multiplicandBPtxType")?);
-    let c = Val::flatten(&cx.all(op.group("c"))?);
+    let c = Val::flatten(&cx.values.get_all(op.group("c"))?);
     let mut product = Product::new(cx, op, Family::MmaSync, shape, [a, b, c])?;
     product.signed = [signed_a, signed_b];
     match product.signature.input {
@@ -59,12 +59,12 @@ fn is_transposed(op: &Operation) -> Result<bool> {
 }
 
 pub fn load_tiles(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    transfer::load_tiles(cx, op, cx.pointer(op, "rows")?, op.int("num")?, is_transposed(op)?)
+    transfer::load_tiles(cx, op, cx.operands(op).pointer("rows")?, op.int("num")?, is_transposed(op)?)
 }
 
 pub fn store_tiles(cx: &mut Lowering, op: &Operation) -> Result<()> {
     available(cx, op, Chips::nvidia_from(Generation::Hopper));
-    let (rows, halves) = (cx.pointer(op, "rows")?, unpack(cx, op.group("values"), ir::Type::I16)?);
+    let (rows, halves) = (cx.operands(op).pointer("rows")?, unpack(cx, op.group("values"), ir::Type::I16)?);
     op.require(matches!(halves.len(), 2 | 4 | 8), "needs 1, 2 or 4 tiles")?;
     transfer::store_tiles(&mut cx.b, rows, &halves, is_transposed(op)?);
     Ok(())
@@ -90,9 +90,9 @@ fn form(cx: &mut Lowering, op: &Operation, operand: Operand, names: &[&str]) -> 
 
 /// Where the matrix starts in memory, the bytes between its rows or columns, and whether it lies by columns.
 fn place(cx: &mut Lowering, op: &Operation, form: &Fragment) -> Result<(Pointer, Value, bool)> {
-    let stride = cx.b.resize(cx.typed(op, "stride", ir::Type::I32)?, ir::Type::I64, true);
+    let stride = cx.b.resize(cx.operands(op).typed("stride", ir::Type::I32)?, ir::Type::I64, true);
     let stride = cx.b.with_constant(Binary::Mul, stride, form.element.bytes().into());
-    Ok((cx.pointer(op, "start")?, stride, op.keyword("layout")? == "col"))
+    Ok((cx.operands(op).pointer("start")?, stride, op.keyword("layout")? == "col"))
 }
 
 const ELEMENT: &[&str] = &["eltype", "element_type"];

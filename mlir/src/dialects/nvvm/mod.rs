@@ -3,12 +3,12 @@
 mod lanes;
 mod matrix;
 
-use super::find;
 use super::hardware::register::{REGISTER, give, give_id};
 use super::hardware::{self, available, barrier, no_effect, reciprocal, transfer};
-use super::llvm::meaning_of;
 use super::nvgpu::ASYNC_COPIES;
 use super::prelude::*;
+use crate::entry::{Convention, launch_sizes};
+use crate::syntax::Symbol;
 use ir::{Chips, Fenced, Id, Op, Ordering, Scope};
 
 const NVIDIA: Chips = Chips::NVIDIA;
@@ -67,7 +67,7 @@ pub static OPS: &[OpDef] = &[
     op("nvvm.wmma.mma", "values*", "$values clauses { , clauses }* : functional", matrix::multiply),
     // Numbers.
     op("nvvm.rcp.approx.ftz.f", "args*", "$args : type(result)", |cx, op| {
-        cx.elementwise(op, |b, [x]| reciprocal(b, x, true))
+        lower_elementwise(cx, op, |b, [x]| reciprocal(b, x, true))
     }),
 ];
 
@@ -79,9 +79,9 @@ pub fn intrinsic(cx: &mut Lowering, op: &Operation, name: &str) -> Option<Result
         ["barrier", "cta", "sync", "all"] | ["barrier", "cta", "sync", "aligned", "all"] => whole_barrier(cx, op),
         ["membar", scope] => fence(cx, op, scope),
         ["activemask"] => give(cx, op, NVIDIA, hardware::lanes::active),
-        _ => {
-            meaning_of(find(&format!("nvvm.{name}")).filter(|def| matches!(def.operands, "" | "args*"))?.name)?(cx, op)
-        }
+        _ => registry().lowering_of(
+            registry().syntax.find(&format!("nvvm.{name}")).filter(|def| matches!(def.operands, "" | "args*"))?.name,
+        )?(cx, op),
     })
 }
 
@@ -91,8 +91,10 @@ fn whole_barrier(cx: &mut Lowering, op: &Operation) -> Result<()> {
 }
 
 fn numbered_barrier(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let all = cx.kernel.as_ref().and_then(|kernel| kernel.block).map(|block| block.map(u64::from).iter().product());
-    match op.optional("threads").map(|id| cx.scalar(op, id)).transpose()?.map(|count| cx.b.as_constant(count)) {
+    let all =
+        cx.execution.launch.as_ref().and_then(|kernel| kernel.block).map(|block| block.map(u64::from).iter().product());
+    match op.optional("threads").map(|id| cx.operands(op).scalar(id)).transpose()?.map(|count| cx.b.as_constant(count))
+    {
         Some(count) if count.is_none() || count != all => Err(op.unsupported("for a part of the workgroup")),
         _ => whole_barrier(cx, op),
     }
@@ -106,11 +108,23 @@ fn fence(cx: &mut Lowering, op: &Operation, scope: &str) -> Result<()> {
 
 fn copy(cx: &mut Lowering, op: &Operation) -> Result<()> {
     available(cx, op, ASYNC_COPIES);
-    let (places, bytes) = ([cx.pointer(op, 1)?, cx.pointer(op, 0)?], op.int("size")?);
+    let (places, bytes) = ([cx.operands(op).pointer(1)?, cx.operands(op).pointer(0)?], op.int("size")?);
     op.require(matches!(bytes, 4 | 8 | 16), "needs to copy 4, 8 or 16 bytes")?;
-    match op.operands.get(2).map(|&id| cx.typed(op, id, ir::Type::I32)).transpose()? {
+    match op.operands.get(2).map(|&id| cx.operands(op).typed(id, ir::Type::I32)).transpose()? {
         None => transfer::copy_async(&mut cx.b, places, ir::Type::I32, bytes / 4, None),
         present => transfer::copy_async(&mut cx.b, places, ir::Type::I8, bytes, present),
     }
     Ok(())
+}
+
+pub struct NvvmConvention;
+
+impl Convention for NvvmConvention {
+    fn level(&self, _: &Lowering, entry: &Symbol) -> Option<Level> {
+        entry.op.flag("nvvm.kernel").then_some(Level::Thread)
+    }
+
+    fn block(&self, _: &Lowering, entry: &Symbol) -> Result<Option<[u32; 3]>> {
+        launch_sizes(entry.op.attr_or_nested("nvvm.reqntid"))
+    }
 }

@@ -10,7 +10,7 @@ use ir::{Chips, Type};
 
 /// Adds to the second operand how many bits of the first stand for lanes below this one. Its bit 0 is lane `first`.
 pub fn count_below(cx: &mut Lowering, op: &Operation, first: u32) -> Result<()> {
-    let (mask, base) = (cx.typed(op, 0, Type::I32)?, cx.typed(op, 1, Type::I32)?);
+    let (mask, base) = (cx.operands(op).typed(0, Type::I32)?, cx.operands(op).typed(1, Type::I32)?);
     give(cx, op, Chips::AMD, |b| {
         let below = lanes::below(b);
         let below = b.bits(below, first, Type::I32);
@@ -21,27 +21,27 @@ pub fn count_below(cx: &mut Lowering, op: &Operation, first: u32) -> Result<()> 
 }
 
 pub fn ballot(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let predicate = cx.condition(op, 0)?;
+    let predicate = cx.operands(op).condition(0)?;
     give(cx, op, Chips::AMD, |b| b.ballot(predicate))
 }
 
 pub fn read(cx: &mut Lowering, op: &Operation) -> Result<()> {
     available(cx, op, Chips::AMD);
-    let lane = cx.b.with_constant(RemU, cx.typed(op, 1, Type::I32)?, cx.subgroup_size.into());
-    lanes::give_from(cx, op, &cx.elements(op, 0)?, lane)
+    let lane = cx.b.with_constant(RemU, cx.operands(op).typed(1, Type::I32)?, cx.execution.subgroup_size.into());
+    lanes::give_from(cx, op, &cx.operands(op).elements(0)?, lane)
 }
 
 /// The first operand is four times the lane to read. Before RDNA4, the halves of 64 lanes cannot read each other.
 pub fn permute(cx: &mut Lowering, op: &Operation) -> Result<()> {
     available(cx, op, Chips::AMD);
-    let halves = cx.target.is_some_and(|target| Chips::between(Rdna1, Rdna3).include(target));
-    let reach = i64::from(if halves { 32 } else { cx.subgroup_size });
-    let (address, lane) = (cx.typed(op, 0, Type::I32)?, cx.b.lane_id());
+    let halves = cx.execution.target.is_some_and(|target| Chips::between(Rdna1, Rdna3).include(target));
+    let reach = i64::from(if halves { 32 } else { cx.execution.subgroup_size });
+    let (address, lane) = (cx.operands(op).typed(0, Type::I32)?, cx.b.lane_id());
     let (place, first) =
         (steps(&mut cx.b, address, &[(ShrU, 2), (RemU, reach)]), cx.b.with_constant(And, lane, -reach));
     let first = cx.b.bits(first, 0, Type::I32);
     let source = cx.b.add(first, place);
-    lanes::give_from(cx, op, &cx.elements(op, 1)?, source)
+    lanes::give_from(cx, op, &cx.operands(op).elements(1)?, source)
 }
 
 pub fn swizzle(cx: &mut Lowering, op: &Operation) -> Result<()> {
@@ -57,29 +57,29 @@ pub fn dpp(cx: &mut Lowering, op: &Operation) -> Result<()> {
 /// `permlanex16`, whose two selectors hold four bits for each place in a row.
 pub fn across_rows(cx: &mut Lowering, op: &Operation) -> Result<()> {
     available(cx, op, Chips::RDNA);
-    let selectors = [cx.typed(op, 2, Type::I32)?, cx.typed(op, 3, Type::I32)?];
+    let selectors = [cx.operands(op).typed(2, Type::I32)?, cx.operands(op).typed(3, Type::I32)?];
     let (selectors, lane) = (cx.b.concat(&selectors, Type::I64), cx.b.lane_id());
     let position = steps(&mut cx.b, lane, &[(And, 15), (Mul, 4)]);
     let place = cx.b.binary(ShrU, selectors, position);
     let source = amd_lanes::row_place(&mut cx.b, place, true);
-    lanes::give_from(cx, op, &cx.elements(op, 1)?, source)
+    lanes::give_from(cx, op, &cx.operands(op).elements(1)?, source)
 }
 
 pub fn within_rows(cx: &mut Lowering, op: &Operation, cross: bool) -> Result<()> {
     available(cx, op, Chips::between(Rdna4, Gfx125));
-    let place = cx.typed(op, 2, Type::I32)?;
+    let place = cx.operands(op).typed(2, Type::I32)?;
     let source = amd_lanes::row_place(&mut cx.b, place, cross);
-    lanes::give_from(cx, op, &cx.elements(op, 1)?, source)
+    lanes::give_from(cx, op, &cx.operands(op).elements(1)?, source)
 }
 
 /// Trades the upper `width` lanes of the first operand for the lower ones of the second.
 pub fn swap(cx: &mut Lowering, op: &Operation, width: i64) -> Result<()> {
-    let (first, second) = (cx.typed(op, 0, Type::I32)?, cx.typed(op, 1, Type::I32)?);
+    let (first, second) = (cx.operands(op).typed(0, Type::I32)?, cx.operands(op).typed(1, Type::I32)?);
     let (partner, b) = (amd_lanes::swap_partner(cx, op, width), &mut cx.b);
     let lane = b.lane_id();
     let is_lower = b.compare(Compare::LtU, lane, partner);
     let offered = b.select(is_lower, second, first);
     let taken = lanes::read(b, offered, partner);
     let pair = [b.select(is_lower, first, taken), b.select(is_lower, taken, second)];
-    cx.give(op, Val::Aggregate(pair.map(Val::from).into()))
+    cx.set_result(op, Val::Aggregate(pair.map(Val::from).into()))
 }

@@ -3,7 +3,6 @@
 use crate::dialects::hardware::matrix::Product;
 use crate::dialects::hardware::{amd_matrix, amd_type, full_name, immediate, mnemonic, packed};
 use crate::dialects::prelude::*;
-use crate::dialects::unknown;
 use ir::Float;
 use ir::matrix::{Family, Input};
 
@@ -38,7 +37,7 @@ impl Name<'_> {
                 inputs: [a, inputs.next().filter(|b| matches!(*b, "fp8" | "bf8")).unwrap_or(a)],
             })
         };
-        read().ok_or_else(|| unknown(full_name(op)))
+        read().ok_or_else(|| unknown_op(full_name(op)))
     }
 
     /// The product of the operands at `positions`.
@@ -62,15 +61,16 @@ pub fn mfma(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let fields = [immediate(cx, op, 3, "cbsz")?, immediate(cx, op, 4, "abid")?, blgp];
     product.modify(&mut cx.b, op, fields)?;
     let sums = product.run(cx, op)?;
-    cx.give(op, sums)
+    cx.set_result(op, sums)
 }
 
 pub fn sparse_mfma(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (mut product, indices) = (Name::of(op)?.product(cx, op, Family::Mfma, [0, 1, 2])?, cx.elements(op, 3)?);
+    let (mut product, indices) =
+        (Name::of(op)?.product(cx, op, Family::Mfma, [0, 1, 2])?, cx.operands(op).elements(3)?);
     let fields = [immediate(cx, op, 4, "cbsz")?, immediate(cx, op, 5, "abid")?];
     product.spread(&mut cx.b, op, &indices, fields)?;
     let sums = product.run(cx, op)?;
-    cx.give(op, sums)
+    cx.set_result(op, sums)
 }
 
 pub fn scaled_mfma(cx: &mut Lowering, op: &Operation) -> Result<()> {
@@ -82,12 +82,13 @@ pub fn scaled_mfma(cx: &mut Lowering, op: &Operation) -> Result<()> {
         // A narrow format leaves the last registers unused.
         Result::Ok(packed::unpack(cx, op, position, ir::Type::Float(format))?.into_iter().take(32).collect())
     };
-    let operands = [input(0, "cbsz")?, input(1, "blgp")?, cx.elements(op, 2)?.to_vec()];
+    let operands = [input(0, "cbsz")?, input(1, "blgp")?, cx.operands(op).elements(2)?.to_vec()];
     let mut product = Product::new(cx, op, Family::Mfma, Name::of(op)?.shape, operands)?;
     product.signature.input = Input::F8F6F4;
 
     let positions = if op.attr("opselA").is_some() { [3, 4] } else { [6, 8] };
-    let registers = [cx.typed(op, positions[0], ir::Type::I32)?, cx.typed(op, positions[1], ir::Type::I32)?];
+    let registers =
+        [cx.operands(op).typed(positions[0], ir::Type::I32)?, cx.operands(op).typed(positions[1], ir::Type::I32)?];
     // LLVM picks the instruction without scales for two that are the constant 0.
     if registers.iter().any(|&register| cx.b.as_constant(register) != Some(0)) {
         let bytes = [immediate(cx, op, 5, "opselA")?, immediate(cx, op, 7, "opselB")?];
@@ -96,7 +97,7 @@ pub fn scaled_mfma(cx: &mut Lowering, op: &Operation) -> Result<()> {
         product.scale(cx, scales);
     }
     let sums = product.run(cx, op)?;
-    cx.give(op, sums)
+    cx.set_result(op, sums)
 }
 
 pub fn wmma(cx: &mut Lowering, op: &Operation) -> Result<()> {

@@ -4,26 +4,34 @@ use crate::dialects::hardware::{immediate, mnemonic, transfer};
 use crate::dialects::prelude::*;
 
 /// Only newer versions give the old value.
-pub fn parse_atomic(p: &mut Parser, d: &mut Draft) -> Result<()> {
-    p.format(d, if d.named_results > 0 { "$args { , $aux }? : type(result)" } else { "$args { , $aux }? : type" })
+pub fn parse_atomic(p: &mut Parser, state: &mut OperationState) -> Result<()> {
+    p.format(
+        state,
+        if state.named_results > 0 { "$args { , $aux }? : type(result)" } else { "$args { , $aux }? : type" },
+    )
 }
 
 pub fn make_resource(cx: &mut Lowering, op: &Operation) -> Result<()> {
     const SWIZZLES_THE_CACHE: u64 = 1 << 14;
     const UNCHECKED: u64 = 2;
-    let (start, stride, bytes, flags) = (cx.pointer(op, 0)?, cx.scalar(op, 1)?, cx.scalar(op, 2)?, cx.scalar(op, 3)?);
+    let (start, stride, bytes, flags) = (
+        cx.operands(op).pointer(0)?,
+        cx.operands(op).scalar(1)?,
+        cx.operands(op).scalar(2)?,
+        cx.operands(op).scalar(3)?,
+    );
     if cx.b.as_constant(stride).is_some_and(|stride| stride != 0 && stride & SWIZZLES_THE_CACHE == 0) {
         return Err(op.unsupported("with a stride"));
     }
     let checked = cx.b.as_constant(flags).is_none_or(|flags| flags >> 28 & 3 != UNCHECKED);
     let resource = transfer::resource(cx, op, start, bytes, checked);
-    cx.give(op, resource)
+    cx.set_result(op, resource)
 }
 
 /// The pointer at `position`, advanced by each of the operands at `offsets`.
 fn place(cx: &mut Lowering, op: &Operation, position: usize, offsets: std::ops::Range<usize>) -> Result<Pointer> {
-    offsets.into_iter().try_fold(cx.pointer(op, position)?, |pointer, offset| {
-        let bytes = cx.typed(op, offset, ir::Type::I32)?;
+    offsets.into_iter().try_fold(cx.operands(op).pointer(position)?, |pointer, offset| {
+        let bytes = cx.operands(op).typed(offset, ir::Type::I32)?;
         Ok(transfer::advance(&mut cx.b, pointer, bytes))
     })
 }
@@ -35,7 +43,7 @@ pub fn access(cx: &mut Lowering, op: &Operation, position: usize) -> Result<()> 
 }
 
 pub fn gather(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    gather_at(cx, op, cx.pointer(op, 0)?, 3)
+    gather_at(cx, op, cx.operands(op).pointer(0)?, 3)
 }
 
 pub fn gather_from_resource(cx: &mut Lowering, op: &Operation) -> Result<()> {
@@ -47,10 +55,10 @@ pub fn gather_from_resource(cx: &mut Lowering, op: &Operation) -> Result<()> {
 fn gather_at(cx: &mut Lowering, op: &Operation, source: Pointer, offset: usize) -> Result<()> {
     let (bytes, offset) = (immediate(cx, op, 2, "size")?, immediate(cx, op, offset, "offset")?);
     let offset = cx.b.index((offset as i32).into());
-    let ends = [source, cx.pointer(op, 1)?].map(|pointer| transfer::advance(&mut cx.b, pointer, offset));
+    let ends = [source, cx.operands(op).pointer(1)?].map(|pointer| transfer::advance(&mut cx.b, pointer, offset));
     transfer::gather(cx, op, ends, bytes, mnemonic(op).contains("async"))
 }
 
 pub fn transposed(cx: &mut Lowering, op: &Operation, bits: u32) -> Result<()> {
-    transfer::load_columns(cx, op, cx.pointer(op, 0)?, bits)
+    transfer::load_columns(cx, op, cx.operands(op).pointer(0)?, bits)
 }

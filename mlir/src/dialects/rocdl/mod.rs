@@ -5,11 +5,11 @@ mod matrix;
 mod memory;
 mod numbers;
 
-use super::find;
 use super::hardware::register::{REGISTER, give, give_id};
 use super::hardware::{self, barrier, immediate, no_effect};
-use super::llvm::meaning_of;
 use super::prelude::*;
+use crate::entry::{Convention, launch_sizes};
+use crate::syntax::Symbol;
 use ir::Generation::*;
 use ir::{Chips, Fenced, Id, Op};
 
@@ -123,8 +123,8 @@ pub static OPS: &[OpDef] = &[
     op("rocdl.fdot2.*", "args*", CALL, numbers::dot),
     op("rocdl.dot4.f32.*", "args*", CALL, numbers::dot),
     op("rocdl.cvt.pkrtz", "args*", "$args : type(result)", numbers::truncate_to_halves),
-    op("rocdl.fmed3", "args*", "$args : type($args,result)", |cx, op| cx.elementwise(op, numbers::median)),
-    op("rocdl.rcp", "args*", MATH, |cx, op| cx.elementwise(op, |b, [x]| hardware::reciprocal(b, x, false))),
+    op("rocdl.fmed3", "args*", "$args : type($args,result)", |cx, op| lower_elementwise(cx, op, numbers::median)),
+    op("rocdl.rcp", "args*", MATH, |cx, op| lower_elementwise(cx, op, |b, [x]| hardware::reciprocal(b, x, false))),
     op("rocdl.rsq", "args*", MATH, |cx, op| numbers::unary(cx, op, Unary::Rsqrt)),
     op("rocdl.sqrt", "args*", MATH, |cx, op| numbers::unary(cx, op, Unary::Sqrt)),
     op("rocdl.exp2", "args*", MATH, |cx, op| numbers::unary(cx, op, Unary::Exp2)),
@@ -154,8 +154,10 @@ pub fn intrinsic(cx: &mut Lowering, op: &Operation, name: &str) -> Option<Result
     let names = std::iter::successors(Some(&*name), |name| {
         name.rsplit_once('.').filter(|(_, end)| is_type(end)).map(|(rest, _)| rest)
     });
-    let known = names.filter_map(|name| find(&format!("rocdl.{name}"))).min_by_key(|def| def.name.ends_with('*'))?;
-    Some(meaning_of(known.name)?(cx, op))
+    let known = names
+        .filter_map(|name| registry().syntax.find(&format!("rocdl.{name}")))
+        .min_by_key(|def| def.name.ends_with('*'))?;
+    Some(registry().lowering_of(known.name)?(cx, op))
 }
 
 fn hint(cx: &mut Lowering, op: &Operation) -> Result<()> {
@@ -179,7 +181,7 @@ fn wait_for_counters(cx: &mut Lowering, op: &Operation) -> Result<()> {
     ];
     let (bits, mut fenced) = (immediate(cx, op, 0, "bitfield")?, Fenced::NONE);
     for (_, workgroup, global) in
-        FIELDS.iter().filter(|(chips, ..)| cx.target.is_none_or(|target| chips.include(target)))
+        FIELDS.iter().filter(|(chips, ..)| cx.execution.target.is_none_or(|target| chips.include(target)))
     {
         fenced.workgroup |= bits & workgroup == 0;
         fenced.global |= bits & global == 0;
@@ -196,7 +198,7 @@ fn wait_for_counter(cx: &mut Lowering, op: &Operation, fenced: Fenced) -> Result
 }
 
 fn all_stages(op: &Operation) -> Result<()> {
-    match op.read("stages", Attr::keyword)? {
+    match op.optional_attr("stages", Attr::keyword)? {
         None | Some("all") => Ok(()),
         Some(_) => Err(op.unsupported("for only some stages")),
     }
@@ -208,4 +210,22 @@ fn wait_for_marks(cx: &mut Lowering, op: &Operation) -> Result<()> {
     barrier::wait_for_copies(&mut cx.b, op, pending)?;
     cx.b.effect(Op::SubgroupSync { whole: false });
     Ok(())
+}
+
+pub struct RocdlConvention;
+
+impl Convention for RocdlConvention {
+    fn level(&self, _: &Lowering, entry: &Symbol) -> Option<Level> {
+        entry.op.flag("rocdl.kernel").then_some(Level::Thread)
+    }
+
+    /// An MFMA runs on 64 lanes or not at all, so it decides where no chip is named.
+    fn subgroup_size(&self, cx: &Lowering, _: &Symbol) -> Option<i64> {
+        let has_mfma = |op: &Operation| op.any(&|op| op.name.contains("mfma"));
+        (cx.execution.target.is_none() && cx.tree.ops.iter().any(has_mfma)).then_some(64)
+    }
+
+    fn block(&self, _: &Lowering, entry: &Symbol) -> Result<Option<[u32; 3]>> {
+        launch_sizes(entry.op.attr_or_nested("rocdl.reqd_work_group_size"))
+    }
 }

@@ -2,7 +2,6 @@
 
 use crate::dialects::hardware::{amd_type, available, dot, full_name, immediate, mnemonic, packed};
 use crate::dialects::prelude::*;
-use crate::dialects::unknown;
 use ir::{Chips, Generation, Type};
 
 pub const SCALED: &str = "$args { [ $select ] , $args }? { -> $old [ $select ] }? : type(result)";
@@ -13,7 +12,7 @@ const SELECTORS: [&str; 7] = ["select", "byteSel", "wordSel", "srcSelIndex", "sr
 /// Lowers a `cvt` whose name ends in the type that it gives and the one that it takes.
 pub fn convert(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let name = mnemonic(op);
-    let [.., to, from] = name.split('.').collect::<Vec<_>>()[..] else { return Err(unknown(full_name(op))) };
+    let [.., to, from] = name.split('.').collect::<Vec<_>>()[..] else { return Err(unknown_op(full_name(op))) };
     let (to, from) = (amd_type(cx, op, to)?, amd_type(cx, op, from)?);
     let (is_scaled, is_whole) = (name.contains("scalef32"), name.contains("pk32"));
     let mut operands = &op.operands[..];
@@ -28,7 +27,7 @@ pub fn convert(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let mut scale = None;
     if let Some((&last, rest)) = operands.split_last().filter(|_| is_scaled) {
         available(cx, op, Chips::only(Generation::Cdna4));
-        (scale, operands) = (Some(cx.typed(op, last, Type::F32)?), rest);
+        (scale, operands) = (Some(cx.operands(op).typed(last, Type::F32)?), rest);
     }
     if to.bits() > from.bits() {
         let small = packed::unpack(cx, op, 0, from)?;
@@ -40,14 +39,14 @@ pub fn convert(cx: &mut Lowering, op: &Operation) -> Result<()> {
         [sources @ .., old] => (packed::unpack(cx, op, *old, to)?, sources),
         [] => return Err(op.invalid("has too few operands")),
     };
-    packed::truncate(cx, op, &Val::flatten(&cx.all(sources)?), small, index, scale)
+    packed::truncate(cx, op, &Val::flatten(&cx.values.get_all(sources)?), small, index, scale)
 }
 
 /// A dot product, whose name says how many numbers a register holds and how to read them.
 pub fn dot(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let parts: Vec<_> = mnemonic(op).split('.').collect();
-    let (kind, count) = parts[0].split_once("dot").ok_or_else(|| unknown(full_name(op)))?;
-    if op.operands.len() != 3 || cx.type_of(op, 2)?.scalar()? == Type::I16 {
+    let (kind, count) = parts[0].split_once("dot").ok_or_else(|| unknown_op(full_name(op)))?;
+    if op.operands.len() != 3 || cx.operands(op).type_of(2)?.scalar()? == Type::I16 {
         return Err(op.unsupported("in the form of its intrinsic"));
     }
     let names = match (kind, count, &parts[1..]) {
@@ -66,7 +65,7 @@ pub fn dot(cx: &mut Lowering, op: &Operation) -> Result<()> {
 /// `cvt.pkrtz`: two `f32`, each rounded toward zero to an `f16`.
 pub fn truncate_to_halves(cx: &mut Lowering, op: &Operation) -> Result<()> {
     available(cx, op, Chips::AMD);
-    let wide = [cx.typed(op, 0, Type::F32)?, cx.typed(op, 1, Type::F32)?];
+    let wide = [cx.operands(op).typed(0, Type::F32)?, cx.operands(op).typed(1, Type::F32)?];
     let b = &mut cx.b;
     let halves = wide.map(|exact| {
         let nearest = b.resize(exact, Type::F16, true);
@@ -92,5 +91,5 @@ pub fn median(b: &mut Builder, [x, y, z]: [Value; 3]) -> Value {
 
 pub fn unary(cx: &mut Lowering, op: &Operation, function: Unary) -> Result<()> {
     available(cx, op, Chips::AMD);
-    cx.elementwise(op, |b, [x]| b.unary(function, x))
+    lower_elementwise(cx, op, |b, [x]| b.unary(function, x))
 }

@@ -9,7 +9,7 @@ fn numbers(memref: &MemRef) -> Vec<Value> {
 
 /// The unranked memref whose descriptor lies at `place`, if its `rank` is a constant.
 pub fn read(cx: &mut Lowering, rank: Value, place: Pointer, element: &Type) -> Option<MemRef> {
-    let rank = cx.b.as_constant(rank).filter(|&rank| rank <= cx.limits.nesting as u64)? as usize;
+    let rank = cx.b.as_constant(rank).filter(|&rank| rank <= cx.budget.limits.nesting as u64)? as usize;
     let fields = cx.b.load(place.access(None), ir::Type::I64, 3 + 2 * rank);
     let (base, (sizes, strides)) =
         (Pointer::from_address(&mut cx.b, fields[1], MemorySpace::Global), fields[3..].split_at(rank));
@@ -26,9 +26,11 @@ pub fn read(cx: &mut Lowering, rank: Value, place: Pointer, element: &Type) -> O
 /// The rank of `memref` and a pointer to a new descriptor of it.
 pub fn unranked(cx: &mut Lowering, memref: &MemRef) -> Result<Val> {
     let fields = [vec![cx.b.address(memref.base.buffer, memref.base.offset); 2], numbers(memref)].concat();
-    let (count, space) =
-        (cx.b.index(fields.len() as i64), if cx.level == Level::Host { Space::Global } else { Space::Private });
-    let place = cx.allocate("a descriptor", space, &Type::int(64), &[count], true)?.base;
+    let (count, space) = (
+        cx.b.index(fields.len() as i64),
+        if cx.execution.level == Level::Host { Space::Global } else { Space::Private },
+    );
+    let place = MemRef::allocate(&mut cx.b, "a descriptor", space, &Type::int(64), &[count], true)?.base;
     cx.b.store(place.access(None), &fields);
     Ok(Val::Aggregate([cx.b.index(memref.rank() as i64).into(), place.into()].into()))
 }
@@ -39,7 +41,7 @@ pub fn spread(cx: &mut Lowering, arguments: Vec<Val>, parameters: &[Type]) -> Re
     let (is_bare, mut spread) = (arguments.len() == parameters.len(), Vec::<Val>::new());
     for argument in arguments {
         match argument {
-            Val::MemRef(memref) if is_bare => spread.push(cx.address(&memref, memref.offset)?.into()),
+            Val::MemRef(memref) if is_bare => spread.push(memref.address(&mut cx.b, memref.offset)?.into()),
             Val::MemRef(memref) => {
                 spread.extend(
                     [memref.base; 2].map(Val::from).into_iter().chain(numbers(&memref).into_iter().map(Val::from)),

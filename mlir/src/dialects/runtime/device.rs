@@ -28,7 +28,7 @@ pub fn call(cx: &mut Lowering, op: &Operation, name: &str) -> Option<Result<()>>
 }
 
 fn along_axis(cx: &mut Lowering, op: &Operation, read: fn(&mut Builder, u8) -> Value) -> Result<()> {
-    let axis = cx.b.as_constant(cx.scalar(op, 0)?).filter(|&axis| axis < 3);
+    let axis = cx.b.as_constant(cx.operands(op).scalar(0)?).filter(|&axis| axis < 3);
     let value = read(&mut cx.b, axis.ok_or_else(|| op.unsupported("with an axis that is not 0, 1 or 2"))? as u8);
     give_integer(cx, op, value)
 }
@@ -53,6 +53,6 @@ fn wave_reduction(name: &str) -> Option<Binary> {
 }
 
 fn reduce(cx: &mut Lowering, op: &Operation, kind: Binary) -> Result<()> {
-    let total = cx.b.reduce(kind, cx.scalar(op, 0)?, cx.subgroup_size, 1);
-    cx.give(op, total)
+    let total = cx.b.reduce(kind, cx.operands(op).scalar(0)?, cx.execution.subgroup_size, 1);
+    cx.set_result(op, total)
 }

@@ -7,7 +7,7 @@ pub fn call(cx: &mut Lowering, op: &Operation, name: &str) -> Option<Result<()>>
     let starts = |prefixes: &[&str]| prefixes.iter().any(|prefix| name.starts_with(prefix));
     Some(match name {
         "MemAlloc" => size(cx, op, 0).and_then(|bytes| new_buffer(cx, op, bytes, ir::Type::I8)),
-        "MemFree" => cx.pointer(op, 0).map(|pointer| cx.b.effect(ir::Op::Free { buffer: pointer.buffer })),
+        "MemFree" => cx.operands(op).pointer(0).map(|pointer| cx.b.effect(ir::Op::Free { buffer: pointer.buffer })),
         "Memcpy" => set_bytes(cx, op),
         "Memset16" | "Memset32" => fill(cx, op),
         _ if starts(&["MemGetDeviceMemRef"]) => same_memref(cx, op),
@@ -19,8 +19,8 @@ pub fn call(cx: &mut Lowering, op: &Operation, name: &str) -> Option<Result<()>>
 }
 
 fn fill(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (start, value, count) = (cx.pointer(op, 0)?, cx.scalar(op, 1)?, size(cx, op, 2)?);
-    cx.for_each_index(&[count], &mut |cx, index| {
+    let (start, value, count) = (cx.operands(op).pointer(0)?, cx.operands(op).scalar(1)?, size(cx, op, 2)?);
+    control::for_each_index(cx, &[count], &mut |cx, index| {
         let distance = cx.b.with_constant(Binary::Mul, index[0], cx.b.type_of(value).bytes().into());
         let place = start.advanced(&mut cx.b, distance);
         cx.b.store(place.access(None), &[value]);
@@ -30,16 +30,16 @@ fn fill(cx: &mut Lowering, op: &Operation) -> Result<()> {
 
 /// The device sees a registered buffer as it is. It comes as a memref, or as the fields of one of rank 1.
 fn same_memref(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let mut fields = cx.all(&op.operands)?;
+    let mut fields = cx.values.get_all(&op.operands)?;
     if fields.len() != 5 {
-        return cx.give_all(op, &fields);
+        return cx.set_results(op, &fields);
     }
     fields[3..].iter_mut().for_each(|field| *field = Val::Aggregate([field.clone()].into()));
-    cx.give(op, Val::Aggregate(fields.into()))
+    cx.set_result(op, Val::Aggregate(fields.into()))
 }
 
 fn handles(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let nulls = op.results.iter().map(|result| cx.filled(&result.ty, &mut |b, ty| b.constant(ty, 0)));
+    let nulls = op.results.iter().map(|result| constant::filled(cx, &result.ty, &mut |b, ty| b.constant(ty, 0)));
     let nulls = nulls.collect::<Result<Vec<_>>>()?;
-    cx.give_all(op, &nulls)
+    cx.set_results(op, &nulls)
 }

@@ -1,7 +1,7 @@
 //! `printf`, in each of the forms that MLIR lowers it to.
 
 use crate::dialects::prelude::*;
-use ir::{Message, Op};
+use ir::Message;
 
 pub fn printf(cx: &mut Lowering, op: &Operation, format: &str, values: &[Value]) -> Result<()> {
     if Message::render(format, values.iter().map(|&value| (cx.b.type_of(value), 0))).is_none() {
@@ -13,31 +13,28 @@ pub fn printf(cx: &mut Lowering, op: &Operation, format: &str, values: &[Value])
 
 /// The C string that `pointer` points to in a constant.
 pub fn text(cx: &Lowering, op: &Operation, pointer: Pointer) -> Result<String> {
-    let read = |inst: &ir::Inst| match &inst.op {
-        Op::Data { bytes, .. } if inst.results[0] == pointer.buffer => {
-            let rest = bytes.get(cx.b.as_constant(pointer.offset)? as usize..)?;
-            Some(String::from_utf8_lossy(rest.split(|&byte| byte == 0).next()?).into_owned())
-        }
-        _ => None,
+    let read = || {
+        let rest = cx.prologue.bytes_of(pointer.buffer)?.get(cx.b.as_constant(pointer.offset)? as usize..)?;
+        Some(String::from_utf8_lossy(rest.split(|&byte| byte == 0).next()?).into_owned())
     };
-    cx.prologue.insts.iter().find_map(read).ok_or_else(|| op.unsupported("with a text that is not a constant"))
+    read().ok_or_else(|| op.unsupported("with a text that is not a constant"))
 }
 
 /// Prints, and gives the count that C's functions return. Nothing that MLIR emits reads it.
 fn finish(cx: &mut Lowering, op: &Operation, format: &str, values: &[Value]) -> Result<()> {
     printf(cx, op, format, values)?;
-    let counts = op.results.iter().map(|result| cx.poison(&result.ty)).collect::<Result<Vec<_>>>()?;
-    cx.give_all(op, &counts)
+    let counts = op.results.iter().map(|result| constant::poison(cx, &result.ty)).collect::<Result<Vec<_>>>()?;
+    cx.set_results(op, &counts)
 }
 
 pub fn variadic(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let format = text(cx, op, cx.pointer(op, 0)?)?;
-    finish(cx, op, &format, &Val::flatten(&cx.all(&op.operands[1..])?))
+    let format = text(cx, op, cx.operands(op).pointer(0)?)?;
+    finish(cx, op, &format, &Val::flatten(&cx.values.get_all(&op.operands[1..])?))
 }
 
 /// CUDA's `vprintf`, whose values lie in a struct.
 pub fn from_struct(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (format, fields) = (text(cx, op, cx.pointer(op, 0)?)?, cx.pointer(op, 1)?);
+    let (format, fields) = (text(cx, op, cx.operands(op).pointer(0)?)?, cx.operands(op).pointer(1)?);
     let mut end: u32 = 0;
     let load = |ty: ir::Type| {
         let start = end.next_multiple_of(ty.bytes());
@@ -51,22 +48,22 @@ pub fn from_struct(cx: &mut Lowering, op: &Operation) -> Result<()> {
 
 /// ROCm passes a handle from each part of a message to the next. Here it is the address of the format.
 pub fn append_format(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let pointer = cx.pointer(op, 1)?;
-    if cx.b.as_constant(cx.scalar(op, 3)?) != Some(0) {
+    let pointer = cx.operands(op).pointer(1)?;
+    if cx.b.as_constant(cx.operands(op).scalar(3)?) != Some(0) {
         return finish(cx, op, &text(cx, op, pointer)?, &[]);
     }
     let handle = cx.b.address(pointer.buffer, pointer.offset);
-    cx.give(op, handle)
+    cx.set_result(op, handle)
 }
 
 /// Takes the handle, a count, seven values of 64 bits, and whether they are the last.
 pub fn append_arguments(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    if cx.b.as_constant(cx.scalar(op, 9)?) != Some(1) {
+    if cx.b.as_constant(cx.operands(op).scalar(9)?) != Some(1) {
         return Err(op.unsupported("for more than seven values"));
     }
-    let (buffer, offset) = cx.b.pointer(cx.index(op, 0)?);
+    let (buffer, offset) = cx.b.pointer(cx.operands(op).index(0)?);
     let format = text(cx, op, Pointer::new(buffer, offset, MemorySpace::Global))?;
-    let value = |(position, ty)| cx.index(op, position).map(|bits| cx.b.bits(bits, 0, ty));
+    let value = |(position, ty)| cx.operands(op).index(position).map(|bits| cx.b.bits(bits, 0, ty));
     let values = (2..9).zip(Message::c_types(&format)).map(value).collect::<Result<Vec<_>>>()?;
     finish(cx, op, &format, &values)
 }

@@ -17,7 +17,9 @@ pub fn call(cx: &mut Lowering, op: &Operation, name: &str) -> Option<Result<()>>
         "printClose" => print(cx, op, " )"),
         "printComma" => print(cx, op, ", "),
         "printNewline" => print(cx, op, "\n"),
-        "printString" => cx.pointer(op, 0).and_then(|text| printing::text(cx, op, text)).map(|text| say(cx, &text)),
+        "printString" => {
+            cx.operands(op).pointer(0).and_then(|text| printing::text(cx, op, text)).map(|text| say(cx, &text))
+        }
         "printf" => printing::variadic(cx, op),
         "vprintf" => printing::from_struct(cx, op),
         _ if starts(&["printMemrefShape"]) => print_header(cx, op).map(drop),
@@ -32,11 +34,11 @@ fn say(cx: &mut Lowering, text: &str) {
 }
 
 fn print(cx: &mut Lowering, op: &Operation, format: &str) -> Result<()> {
-    printing::printf(cx, op, format, &Val::flatten(&cx.all(&op.operands)?))
+    printing::printf(cx, op, format, &Val::flatten(&cx.values.get_all(&op.operands)?))
 }
 
 fn print_bits(cx: &mut Lowering, op: &Operation, ty: ir::Type) -> Result<()> {
-    let number = cx.b.bits(cx.scalar(op, 0)?, 0, ty);
+    let number = cx.b.bits(cx.operands(op).scalar(0)?, 0, ty);
     printing::printf(cx, op, "%g", &[number])
 }
 
@@ -46,17 +48,17 @@ fn array(cx: &mut Lowering, op: &Operation) -> Result<MemRef> {
     if op.operands.len() == 2 {
         let name = op.text("callee")?.trim_start_matches("printMemref").trim_start_matches("Shape").to_lowercase();
         let element = if name == "ind" { Some(Type::index()) } else { ir::Type::from_name(&name).map(Type::from) };
-        let (rank, place) = (cx.index(op, 0)?, cx.pointer(op, 1)?);
+        let (rank, place) = (cx.operands(op).index(0)?, cx.operands(op).pointer(1)?);
         return element.and_then(|element| descriptor::read(cx, rank, place, &element)).ok_or_else(refusal);
     }
-    cx.type_of(op, 0)?.shaped().ok_or_else(refusal)?;
-    let array = cx.array(op, 0)?;
-    cx.stored(&array)?.memory().cloned().ok_or_else(refusal)
+    cx.operands(op).type_of(0)?.shaped().ok_or_else(refusal)?;
+    let array = arrays::operand(cx, op, 0)?;
+    array.materialized(cx)?.memory().cloned().ok_or_else(refusal)
 }
 
 fn print_header(cx: &mut Lowering, op: &Operation) -> Result<MemRef> {
     let memref = array(cx, op)?;
-    let kind = if cx.type_of(op, 0)?.shaped().is_some_and(|shaped| shaped.ranked) { "" } else { "Unranked " };
+    let kind = if cx.operands(op).type_of(0)?.shaped().is_some_and(|shaped| shaped.ranked) { "" } else { "Unranked " };
     let (rank, base) = (memref.rank(), cx.b.address(memref.base.buffer, memref.base.offset));
     let list = vec!["%d"; rank].join(", ");
     let format = format!("{kind}Memref base@ = %#x rank = {rank} offset = %d sizes = [{list}] strides = [{list}]");
@@ -66,7 +68,7 @@ fn print_header(cx: &mut Lowering, op: &Operation) -> Result<MemRef> {
 
 fn print_memref(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let memref = print_header(cx, op)?;
-    cx.check_depth(memref.rank())?;
+    cx.budget.check_depth(memref.rank())?;
     say(cx, if memref.rank() == 0 { " data = \n[" } else { " data = \n" });
     print_slice(cx, op, &memref, &[])?;
     say(cx, if memref.rank() == 0 { "]\n" } else { "\n" });
@@ -76,7 +78,7 @@ fn print_memref(cx: &mut Lowering, op: &Operation) -> Result<()> {
 /// Prints the part of `memref` whose first indices are `outer`.
 fn print_slice(cx: &mut Lowering, op: &Operation, memref: &MemRef, outer: &[Value]) -> Result<()> {
     let Some(&size) = memref.sizes.get(outer.len()) else {
-        let format = match (memref.scalars()?, memref.element.kind()) {
+        let format = match ((memref.scalar_type()?, memref.element_scalars()?), memref.element.kind()) {
             (_, TypeKind::Complex(_)) => "(%g,%g)",
             (_, TypeKind::Index) => "%u",
             // C++ prints a byte as a character.
@@ -85,16 +87,16 @@ fn print_slice(cx: &mut Lowering, op: &Operation, memref: &MemRef, outer: &[Valu
             ((_, 1), _) => "%d",
             _ => return Err(op.unsupported("on a memref of vectors")),
         };
-        let values = cx.load(memref, outer)?;
+        let values = memref.load(&mut cx.b, outer)?;
         return printing::printf(cx, op, format, &values);
     };
     let newline = if outer.len() + 1 < memref.rank() { "\n" } else { "" };
     let separator = format!(", {newline}{}", " ".repeat(outer.len() + 1));
     say(cx, "[");
-    cx.for_each_index(&[size], &mut |cx, index| {
+    control::for_each_index(cx, &[size], &mut |cx, index| {
         let is_first = cx.b.equals(index[0], 0);
         let is_later = cx.b.not(is_first);
-        cx.when(is_later, |cx| printing::printf(cx, op, &separator, &[]))?;
+        control::when(cx, is_later, |cx| printing::printf(cx, op, &separator, &[]))?;
         print_slice(cx, op, memref, &[outer, index].concat())
     })?;
     say(cx, "]");

@@ -7,7 +7,8 @@ pub use slice::{read_slice, write_slice};
 
 use super::prelude::*;
 use super::{linalg, memref};
-use crate::lower::{Slice, Tensor};
+use crate::lower::Slice;
+use crate::lower::{Dataflow, ReassociationGroup};
 
 const CAST: &str = "$source : type($source) to type(result)";
 const INSERT: &str = "$source into $dest mixed($offsets,static_offsets) mixed($sizes,static_sizes) \
@@ -33,7 +34,8 @@ pub static OPS: &[OpDef] = &[
     op("tensor.concat", "inputs*", "dim ( $dim ) $inputs : functional", concat),
     op("tensor.extract_slice", "source offsets* sizes* strides*", memref::SLICE, slice::extract),
     custom("tensor.insert_slice", INSERT_OPERANDS, parse_insert_slice, slice::insert),
-    op("tensor.parallel_insert_slice", INSERT_OPERANDS, INSERT, |_, op| Err(op.invalid("must end an `scf.forall`"))),
+    op("tensor.parallel_insert_slice", INSERT_OPERANDS, INSERT, |_, op| Err(op.invalid("must end an `scf.forall`")))
+        .with_dataflow(Dataflow::WriteOnlyOperand(1)),
     op(
         "tensor.extract",
         "source indices*",
@@ -57,40 +59,41 @@ pub static OPS: &[OpDef] = &[
     linalg::unpack("tensor.unpack"),
 ];
 
-fn parse_insert_slice(p: &mut Parser, draft: &mut Draft) -> Result<()> {
-    p.format(draft, INSERT)?;
-    p.format(draft, "result:$dest")
+fn parse_insert_slice(p: &mut Parser, state: &mut OperationState) -> Result<()> {
+    p.format(state, INSERT)?;
+    p.format(state, "result:$dest")
 }
 
 /// The element and the sizes of the op's result, whose dynamic sizes are the operands `group`.
 pub fn result_shape<'a>(cx: &mut Lowering, op: &'a Operation, group: &str) -> Result<(&'a Type, Values)> {
     let ty = op.result_type()?;
     op.require(ty.is_tensor(), "must give a tensor")?;
-    Ok((ty.element(), cx.fill_in(ty.shape(), &cx.indices(op, group)?)?))
+    let dynamic_sizes = cx.operands(op).indices(group)?;
+    Ok((ty.element(), indexing::mixed_list(&mut cx.b, ty.shape(), &dynamic_sizes)?))
 }
 
 /// Lowers a region that takes and gives numbers.
 pub fn compute(cx: &mut Lowering, op: &Operation, arguments: &[Value]) -> Result<Values> {
     let arguments: Vec<Val> = arguments.iter().copied().map(Val::from).collect();
-    Ok(Val::flatten(&cx.region(op.region(0)?, &arguments)?).into())
+    Ok(Val::flatten(&cx.lower_region(op.region(0)?, &arguments)?).into())
 }
 
 /// The scalars of an operand that must be one element of `ty`.
 pub fn element(cx: &Lowering, op: &Operation, which: &str, ty: &Type) -> Result<Values> {
-    if cx.type_of(op, which)? != ty {
-        return Err(cx.mistyped(op, which, &format!("a value of type `{ty}`")));
+    if cx.operands(op).type_of(which)? != ty {
+        return Err(cx.operands(op).mistyped(which, &format!("a value of type `{ty}`")));
     }
-    Ok(cx.elements(op, which)?[..].into())
+    Ok(cx.operands(op).elements(which)?[..].into())
 }
 
 /// The op's attribute `name`, which must be a dimension of a shape of this `rank`.
 pub fn dimension(op: &Operation, name: &str, rank: usize) -> Result<usize> {
-    op.needs(name, |attr| usize::try_from(attr.int()?).ok().filter(|&dim| dim < rank))
+    op.required_attr(name, |attr| usize::try_from(attr.int()?).ok().filter(|&dim| dim < rank))
 }
 
 /// The op's attribute `name`, which must list different dimensions of a shape of this `rank`.
 pub fn dimensions(op: &Operation, name: &str, rank: usize) -> Result<Vec<usize>> {
-    op.needs(name, |attr| {
+    op.required_attr(name, |attr| {
         let dims: Vec<usize> = attr.ints()?.into_iter().map(|dim| dim as usize).collect();
         dims.iter().enumerate().all(|(i, dim)| *dim < rank && !dims[..i].contains(dim)).then_some(dims)
     })
@@ -98,75 +101,78 @@ pub fn dimensions(op: &Operation, name: &str, rank: usize) -> Result<Vec<usize>>
 
 fn empty(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let (element, sizes) = result_shape(cx, op, "sizes")?;
-    cx.give(op, Tensor::undefined(element, &sizes))
+    cx.set_result(op, Tensor::undefined(element, &sizes))
 }
 
 fn splat(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let (ty, sizes) = result_shape(cx, op, "sizes")?;
-    cx.give(op, Tensor::splat(ty, &sizes, &element(cx, op, "value", ty)?))
+    cx.set_result(op, Tensor::splat(ty, &sizes, &element(cx, op, "value", ty)?))
 }
 
 fn from_elements(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (ty, values) = (op.result_type()?, cx.all(&op.operands)?);
+    let (ty, values) = (op.result_type()?, cx.values.get_all(&op.operands)?);
     let fits = ty.shaped().and_then(|shaped| shaped.count()) == Some(values.len() as u64);
-    op.require(fits && values.iter().all(|value| cx.fits(value, ty.element())), "needs a value for each element")?;
-    let sizes = cx.fill_in(ty.shape(), &[])?;
-    let tensor = cx.listed(ty.element(), &sizes, &Val::flatten(&values))?;
-    cx.give(op, tensor)
+    op.require(
+        fits && values.iter().all(|value| value.has_type(&cx.b, ty.element())),
+        "needs a value for each element",
+    )?;
+    let sizes = indexing::static_sizes(&mut cx.b, ty.shape())?;
+    let tensor = Tensor::from_scalars(cx, ty.element(), &sizes, &Val::flatten(&values))?;
+    cx.set_result(op, tensor)
 }
 
 fn generate(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let (element, sizes) = result_shape(cx, op, "sizes")?;
-    let tensor = cx.generate(element, &sizes, |cx, index| compute(cx, op, index))?;
-    cx.give(op, tensor)
+    let tensor = Tensor::generate(cx, element, &sizes, |cx, index| compute(cx, op, index))?;
+    cx.set_result(op, tensor)
 }
 
 fn dim(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let size = memref::size_at(cx, &cx.tensor(op, "source")?.sizes, cx.index(op, "index")?);
-    cx.give(op, size)
+    let size = memref::size_at(cx, &cx.operands(op).tensor("source")?.sizes, cx.operands(op).index("index")?);
+    cx.set_result(op, size)
 }
 
 fn rank(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let rank = cx.b.index(cx.tensor(op, "source")?.rank() as i64);
-    cx.give(op, rank)
+    let rank = cx.b.index(cx.operands(op).tensor("source")?.rank() as i64);
+    cx.set_result(op, rank)
 }
 
 fn cast(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let source = cx.tensor(op, "source")?;
+    let source = cx.operands(op).tensor("source")?;
     let sizes = memref::cast_sizes(cx, &source.sizes, op.result_type()?.shape());
-    cx.give(op, source.resized(&sizes))
+    cx.set_result(op, source.resized(&sizes))
 }
 
 fn expand(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let source = cx.tensor(op, "source")?;
+    let source = cx.operands(op).tensor("source")?;
     let (sizes, groups) = memref::expanded_sizes(cx, op, &source.sizes)?;
-    let totals: Values = groups.iter().map(|group| cx.product(&sizes[group.clone()])).collect();
-    cx.check_sizes(op, &source.sizes, &totals)?;
-    let groups: Vec<_> = groups.into_iter().enumerate().map(|(dim, group)| [dim..dim + 1, group]).collect();
-    let expanded = source.regrouped(cx, &sizes, &groups);
-    cx.give(op, expanded)
+    let totals: Values = groups.iter().map(|group| indexing::product(&mut cx.b, &sizes[group.clone()])).collect();
+    arrays::check_sizes(cx, op, &source.sizes, &totals)?;
+    let groups = ReassociationGroup::expanding(groups);
+    let expanded = source.reassociated(&mut cx.b, &sizes, &groups);
+    cx.set_result(op, expanded)
 }
 
 fn collapse(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let source = cx.tensor(op, "source")?;
+    let source = cx.operands(op).tensor("source")?;
     let groups = memref::reassociation(op, source.rank())?;
-    let sizes: Values = groups.iter().map(|group| cx.product(&source.sizes[group.clone()])).collect();
-    let groups: Vec<_> = groups.into_iter().enumerate().map(|(dim, group)| [group, dim..dim + 1]).collect();
-    let collapsed = source.regrouped(cx, &sizes, &groups);
-    cx.give(op, collapsed)
+    let sizes: Values = groups.iter().map(|group| indexing::product(&mut cx.b, &source.sizes[group.clone()])).collect();
+    let groups = ReassociationGroup::collapsing(groups);
+    let collapsed = source.reassociated(&mut cx.b, &sizes, &groups);
+    cx.set_result(op, collapsed)
 }
 
 fn reshape(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (source, sizes) = (cx.tensor(op, "source")?, memref::listed_sizes(cx, op)?);
-    let counts = [cx.product(&source.sizes), cx.product(&sizes)];
-    cx.check_sizes(op, &counts[..1], &counts[1..])?;
-    let reshaped = source.reshaped(cx, &sizes);
-    cx.give(op, reshaped)
+    let (source, sizes) = (cx.operands(op).tensor("source")?, memref::listed_sizes(cx, op)?);
+    let counts = [indexing::product(&mut cx.b, &source.sizes), indexing::product(&mut cx.b, &sizes)];
+    arrays::check_sizes(cx, op, &counts[..1], &counts[1..])?;
+    let reshaped = source.reshaped(&mut cx.b, &sizes);
+    cx.set_result(op, reshaped)
 }
 
 fn pad(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let source = cx.tensor(op, "source")?;
-    let (low, high) = (cx.mixed(op, "low", "static_low")?, cx.mixed(op, "high", "static_high")?);
+    let source = cx.operands(op).tensor("source")?;
+    let (low, high) = (mixed_indices(cx, op, "low", "static_low")?, mixed_indices(cx, op, "high", "static_high")?);
     op.require([low.len(), high.len()] == [source.rank(); 2], "needs a low and a high padding for each dimension")?;
     let size = |dim: usize| {
         let padding = cx.b.add(low[dim], high[dim]);
@@ -175,30 +181,30 @@ fn pad(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let sizes: Values = (0..source.rank()).map(size).collect();
     let arguments: Vec<_> = op.region(0)?.blocks.iter().flat_map(|block| &block.args).map(|arg| arg.id).collect();
     let padded = if op.any(&|inner| inner.operands.iter().any(|id| arguments.contains(id))) {
-        let padded = cx.generate(&source.element, &sizes, |cx, index| compute(cx, op, index))?;
-        let middle = Slice::dense(cx, &low, &source.sizes);
-        let middle = padded.slice(cx, &middle)?;
-        cx.write(&middle, &source).map(|()| padded)?
+        let padded = Tensor::generate(cx, &source.element, &sizes, |cx, index| compute(cx, op, index))?;
+        let middle = Slice::dense(&mut cx.b, &low, &source.sizes);
+        let middle = padded.slice(&mut cx.b, &middle)?;
+        middle.copy_from(cx, &source).map(|()| padded)?
     } else {
         source.padded(&sizes, &low, &compute(cx, op, &low)?)
     };
-    cx.give(op, padded)
+    cx.set_result(op, padded)
 }
 
 fn concat(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (mut sizes, zero) = (cx.tensor(op, 0)?.sizes, cx.b.index(0));
-    let (inputs, dim) = (cx.arrays(op, &op.operands)?, dimension(op, "dim", sizes.len())?);
+    let (mut sizes, zero) = (cx.operands(op).tensor(0)?.sizes, cx.b.index(0));
+    let (inputs, dim) = (arrays::operands(cx, op, &op.operands)?, dimension(op, "dim", sizes.len())?);
     op.require(inputs.iter().all(|input| input.rank() == sizes.len()), "needs operands of one rank")?;
     sizes[dim] = inputs.iter().fold(zero, |total, input| cx.b.add(total, input.sizes[dim]));
-    let whole = cx.temporary(&inputs[0].element, &sizes)?;
+    let whole = Tensor::temporary(cx, &inputs[0].element, &sizes)?;
     let mut offsets = Values::from_elem(zero, sizes.len());
     for input in &inputs {
         sizes[dim] = input.sizes[dim];
-        cx.check_sizes(op, &input.sizes, &sizes)?;
-        let part = Slice::dense(cx, &offsets, &sizes);
-        let part = whole.slice(cx, &part)?;
-        cx.write(&part, input)?;
+        arrays::check_sizes(cx, op, &input.sizes, &sizes)?;
+        let part = Slice::dense(&mut cx.b, &offsets, &sizes);
+        let part = whole.slice(&mut cx.b, &part)?;
+        part.copy_from(cx, input)?;
         offsets[dim] = cx.b.add(offsets[dim], sizes[dim]);
     }
-    cx.give(op, whole)
+    cx.set_result(op, whole)
 }

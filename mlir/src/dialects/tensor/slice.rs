@@ -1,20 +1,20 @@
 //! Ops that read or write a strided part of a tensor.
 
 use crate::dialects::prelude::*;
-use crate::lower::{Slice, Tensor};
+use crate::lower::Slice;
 
 fn slice_of(cx: &mut Lowering, op: &Operation) -> Result<Slice> {
     Ok(Slice {
-        offsets: cx.mixed(op, "offsets", "static_offsets")?,
-        sizes: cx.mixed(op, "sizes", "static_sizes")?,
-        strides: cx.mixed(op, "strides", "static_strides")?,
+        offsets: mixed_indices(cx, op, "offsets", "static_offsets")?,
+        sizes: mixed_indices(cx, op, "sizes", "static_sizes")?,
+        strides: mixed_indices(cx, op, "strides", "static_strides")?,
     })
 }
 
 /// The part of `whole` that the op's offsets, sizes and strides name, without the unit dimensions that `ty` lacks.
 pub fn read_slice(cx: &mut Lowering, op: &Operation, whole: &Tensor, ty: &Type) -> Result<Tensor> {
     let slice = slice_of(cx, op)?;
-    let part = whole.slice(cx, &slice)?;
+    let part = whole.slice(&mut cx.b, &slice)?;
     check_bounds(cx, whole, &slice);
     let (written, shape, mut kept) = (op.ints("static_sizes")?, ty.shape(), Vec::new());
     for (dim, &size) in written.iter().enumerate() {
@@ -24,7 +24,7 @@ pub fn read_slice(cx: &mut Lowering, op: &Operation, whole: &Tensor, ty: &Type) 
         }
     }
     op.require(kept.len() == shape.len(), "has sizes that do not fit its type")?;
-    Ok(if kept.len() == part.rank() { part } else { part.permuted(cx, &kept) })
+    Ok(if kept.len() == part.rank() { part } else { part.permuted(&mut cx.b, &kept) })
 }
 
 /// Checks the first and the last element of a slice that has any.
@@ -40,26 +40,26 @@ fn check_bounds(cx: &mut Lowering, whole: &Tensor, slice: &Slice) {
         cx.b.add(slice.offsets[dim], distance)
     };
     let last: Values = (0..whole.rank()).map(last).collect();
-    whole.check_index(cx, &slice.offsets, Some(has_elements));
-    whole.check_index(cx, &last, Some(has_elements));
+    whole.check_index(&mut cx.b, &slice.offsets, Some(has_elements));
+    whole.check_index(&mut cx.b, &last, Some(has_elements));
 }
 
 /// Copies `source`, of type `ty`, to the part of the writable `whole` that the op names.
 pub fn write_slice(cx: &mut Lowering, op: &Operation, whole: &Tensor, source: &Tensor, ty: &Type) -> Result<()> {
     let part = read_slice(cx, op, whole, ty)?;
-    cx.check_sizes(op, &source.sizes, &part.sizes)?;
-    cx.write(&part, source)
+    arrays::check_sizes(cx, op, &source.sizes, &part.sizes)?;
+    part.copy_from(cx, source)
 }
 
 pub fn extract(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let part = read_slice(cx, op, &cx.tensor(op, "source")?, op.result_type()?)?;
-    cx.give(op, part)
+    let part = read_slice(cx, op, &cx.operands(op).tensor("source")?, op.result_type()?)?;
+    cx.set_result(op, part)
 }
 
 pub fn insert(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (source, dest) = (cx.tensor(op, "source")?, cx.tensor(op, "dest")?);
-    cx.take_all(op, &op.operands)?;
-    let whole = cx.writable(&dest)?;
-    write_slice(cx, op, &whole, &source, cx.type_of(op, "source")?)?;
-    cx.give(op, whole)
+    let (source, dest) = (cx.operands(op).tensor("source")?, cx.operands(op).tensor("dest")?);
+    arrays::consume_operands(cx, op, &op.operands)?;
+    let whole = dest.writable(cx)?;
+    write_slice(cx, op, &whole, &source, cx.operands(op).type_of("source")?)?;
+    cx.set_result(op, whole)
 }

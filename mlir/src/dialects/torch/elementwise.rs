@@ -3,7 +3,6 @@
 use super::beyond;
 use crate::dialects::arith::{compare_floats, compare_ints};
 use crate::dialects::prelude::*;
-use crate::lower::Tensor;
 use ir::Type;
 
 pub struct Operand {
@@ -15,7 +14,7 @@ pub struct Operand {
 
 impl Operand {
     pub fn of(cx: &Lowering, op: &Operation, position: usize) -> Result<Operand> {
-        let (tensor, is_number) = match cx.get(op, position)? {
+        let (tensor, is_number) = match cx.operands(op).get(position)? {
             Val::Tensor(tensor) => (Tensor::clone(&tensor), false),
             Val::Scalars(number) if number.len() == 1 => {
                 (Tensor::splat(&cx.b.type_of(number[0]).into(), &[], &number), true)
@@ -70,7 +69,7 @@ fn broadcast(cx: &mut Lowering, op: &Operation, operands: &[Operand]) -> Result<
             let (is_open, stretches) = (cx.b.equals(*size, 1), cx.b.equals(own, 1));
             *size = cx.b.select(is_open, own, *size);
             let stretched = cx.b.select(stretches, *size, own);
-            cx.check_sizes(op, &[stretched], &[*size])?;
+            arrays::check_sizes(cx, op, &[stretched], &[*size])?;
         }
     }
     Ok(sizes)
@@ -103,9 +102,9 @@ pub fn lower(cx: &mut Lowering, op: &Operation) -> Result<()> {
         element(cx, &[])?.into()
     } else {
         let sizes = broadcast(cx, op, &operands)?;
-        cx.generate(&result.into(), &sizes, element)?.into()
+        Tensor::generate(cx, &result.into(), &sizes, element)?.into()
     };
-    cx.give(op, val)
+    cx.set_result(op, val)
 }
 
 /// The op `name` of `values`, which have one type.

@@ -7,13 +7,14 @@ mod tensors;
 
 use super::builtin::forward;
 use super::prelude::*;
+use crate::entry::Convention;
 use crate::syntax::{Shaped, Signedness};
 
 const ATEN: &str = "$args : types($args) -> type(result)";
 const CAST: &str = "$args : type($args) to type(result)";
 const LITERAL: &str = "( typed($value) ) : type(result)";
 
-const fn aten(name: &'static str, lower: super::Lower) -> OpDef {
+const fn aten(name: &'static str, lower: LowerFn) -> OpDef {
     op(name, "args*", ATEN, lower)
 }
 
@@ -21,22 +22,22 @@ pub static OPS: &[OpDef] = &[
     op("torch.constant.int", "", "$value result:!torch.int", |cx, op| constant(cx, op, ir::Type::I64)),
     op("torch.constant.float", "", "$value result:!torch.float", |cx, op| constant(cx, op, ir::Type::F64)),
     op("torch.constant.bool", "", "$value result:!torch.bool", |cx, op| constant(cx, op, ir::Type::BOOL)),
-    op("torch.constant.none", "", "result:!torch.none", |cx, op| cx.give(op, Val::Token)),
-    op("torch.constant.device", "", "$value result:!torch.Device", |cx, op| cx.give(op, Val::Token)),
+    op("torch.constant.none", "", "result:!torch.none", |cx, op| cx.set_result(op, Val::Token)),
+    op("torch.constant.device", "", "$value result:!torch.Device", |cx, op| cx.set_result(op, Val::Token)),
     op("torch.prim.ListConstruct", "args*", "$args : functional", |cx, op| {
-        cx.give(op, Val::Aggregate(cx.all(&op.operands)?.into()))
+        cx.set_result(op, Val::Aggregate(cx.values.get_all(&op.operands)?.into()))
     }),
     // Control flow.
     op("torch.prim.If", "condition", "$condition -> types(result) region else region", branch),
     terminator("torch.prim.If.yield"),
     op("torch.prim.Loop", "most going initial*", "$most , $going , init ( $initial ) region : functional", repeat),
-    terminator("torch.prim.Loop.condition").written("going next*", "$going , iter ( { $next : types($next) }? )"),
+    terminator("torch.prim.Loop.condition").with_format("going next*", "$going , iter ( { $next : types($next) }? )"),
     // The same value under another type.
     op("torch.derefine", "args*", CAST, forward),
     op("torch.tensor_static_info_cast", "args*", CAST, forward),
     op("torch.copy.to_tensor", "args*", "$args : type(result)", forward),
     op("torch.copy.to_vtensor", "args*", "$args : type(result)", forward),
-    aten("torch.aten.clone", |cx, op| cx.give(op, cx.get(op, 0)?)),
+    aten("torch.aten.clone", |cx, op| cx.set_result(op, cx.operands(op).get(0)?)),
     // Creation.
     op("torch.tensor.literal", "", LITERAL, tensors::literal),
     op("torch.vtensor.literal", "", LITERAL, tensors::literal),
@@ -84,6 +85,14 @@ pub static OPS: &[OpDef] = &[
     aten("torch.aten.tanh", elementwise::lower),
 ];
 
+pub struct TorchConvention;
+
+impl Convention for TorchConvention {
+    fn builtin_type(&self, ty: &Type) -> Option<Type> {
+        builtin(ty)
+    }
+}
+
 /// MLIR's own type for the values of a torch type that says all that is needed.
 pub fn builtin(ty: &Type) -> Option<Type> {
     let torch = ty.other()?;
@@ -107,31 +116,33 @@ fn signless(element: &Type) -> Option<Type> {
 
 /// The refusal of a use of an op that is not in the subset.
 fn beyond(op: &Operation, with: &str) -> Error {
-    super::explain_unknown(&op.name, op.unsupported(with))
+    super::registry().with_hint(&op.name, op.unsupported(with))
 }
 
 fn constant(cx: &mut Lowering, op: &Operation, ty: ir::Type) -> Result<()> {
-    let value = cx.constant(op.needs("value", Some)?, &ty.into())?;
-    cx.give(op, value)
+    let value = constant::value(cx, op.required_attr("value", Some)?, &ty.into())?;
+    cx.set_result(op, value)
 }
 
 fn branch(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let results = cx.branch(cx.condition(op, "condition")?, |cx, holds| cx.region(op.region((!holds).into())?, &[]))?;
-    cx.give_all(op, &results)
+    let results = control::branch(cx, cx.operands(op).condition("condition")?, |cx, holds| {
+        cx.lower_region(op.region((!holds).into())?, &[])
+    })?;
+    cx.set_results(op, &results)
 }
 
 /// One op is both kinds of loop: it ends after the most turns, or when its body says so.
 fn repeat(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (most, going) = (cx.index(op, "most")?, cx.condition(op, "going")?);
-    let initial = [vec![cx.b.index(0).into(), going.into()], cx.all(op.group("initial"))?].concat();
+    let (most, going) = (cx.operands(op).index("most")?, cx.operands(op).condition("going")?);
+    let initial = [vec![cx.b.index(0).into(), going.into()], cx.values.get_all(op.group("initial"))?].concat();
     let head = |cx: &mut Lowering, mut carried: Vec<Val>| {
         let (turn, going) = (Val::flatten(&carried[..1])[0], Val::flatten(&[carried.remove(1)])[0]);
         let early = cx.b.compare(Compare::LtS, turn, most);
         Ok((cx.b.and(early, going), carried))
     };
-    let results = cx.while_loop(&initial, head, |cx, arguments| {
+    let results = control::while_loop(cx, &initial, head, |cx, arguments| {
         let next_turn = cx.b.with_constant(Binary::Add, Val::flatten(&arguments[..1])[0], 1);
-        Ok([vec![next_turn.into()], cx.region(op.region(0)?, arguments)?].concat())
+        Ok([vec![next_turn.into()], cx.lower_region(op.region(0)?, arguments)?].concat())
     })?;
-    cx.give_all(op, &results[1..])
+    cx.set_results(op, &results[1..])
 }

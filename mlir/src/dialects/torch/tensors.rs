@@ -3,16 +3,15 @@
 use super::elementwise::{Operand, cast};
 use super::{beyond, builtin, signless};
 use crate::dialects::prelude::*;
-use crate::lower::Tensor;
 use ir::{FindingKind, Message};
 
 /// The type that the operand at `position` names by PyTorch's number, unless it is `None`.
 fn dtype(cx: &Lowering, op: &Operation, position: usize) -> Result<Option<ir::Type>> {
     use ir::Type;
-    if matches!(cx.get(op, position)?, Val::Token) {
+    if matches!(cx.operands(op).get(position)?, Val::Token) {
         return Ok(None);
     }
-    Ok(Some(match cx.b.as_int(cx.index(op, position)?) {
+    Ok(Some(match cx.b.as_int(cx.operands(op).index(position)?) {
         Some(1) => Type::I8,
         Some(2) => Type::I16,
         Some(3) => Type::I32,
@@ -32,30 +31,30 @@ fn default_type(cx: &Lowering, number: Value) -> ir::Type {
 }
 
 pub fn literal(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let value = op.needs("value", Some)?;
+    let value = op.required_attr("value", Some)?;
     let ty = value.ty().filter(|ty| ty.is_tensor()).ok_or_else(|| op.invalid("needs a constant tensor"))?;
     let element = signless(ty.element()).ok_or_else(|| beyond(op, "with this dtype"))?;
-    let tensor = cx.constant(value, &ty.with_element(element))?;
-    cx.give(op, tensor)
+    let tensor = constant::value(cx, value, &ty.with_element(element))?;
+    cx.set_result(op, tensor)
 }
 
 /// A tensor that holds `number`, or else the second operand. The first is its sizes, or a tensor to take after.
 pub fn filled(cx: &mut Lowering, op: &Operation, number: Option<f64>) -> Result<()> {
-    let value = number.map_or(cx.scalar(op, 1), |number| Ok(cx.b.number(ir::Type::F64, number)))?;
-    let (sizes, usual) = match cx.get(op, 0)? {
+    let value = number.map_or(cx.operands(op).scalar(1), |number| Ok(cx.b.number(ir::Type::F64, number)))?;
+    let (sizes, usual) = match cx.operands(op).get(0)? {
         Val::Tensor(like) => (like.sizes.to_vec(), like.element.scalar()?),
         list => (Val::flatten(&[list]), default_type(cx, value)),
     };
     let ty = dtype(cx, op, if number.is_some() { 1 } else { 2 })?.unwrap_or(usual);
     let value = cast(&mut cx.b, value, ty);
-    cx.give(op, Tensor::splat(&ty.into(), &sizes, &[value]))
+    cx.set_result(op, Tensor::splat(&ty.into(), &sizes, &[value]))
 }
 
 /// `arange`, of which `given` operands are its start, its end and its step.
 pub fn range(cx: &mut Lowering, op: &Operation, given: usize) -> Result<()> {
     let mut bounds = [0, 0, 1].map(|usual| cx.b.index(usual));
     for position in 0..given {
-        bounds[if given == 1 { 1 } else { position }] = cx.scalar(op, position)?;
+        bounds[if given == 1 { 1 } else { position }] = cx.operands(op).scalar(position)?;
     }
     let float = bounds.iter().find(|&&bound| cx.b.type_of(bound).is_float());
     let ty = dtype(cx, op, given)?.unwrap_or(default_type(cx, *float.unwrap_or(&bounds[0])));
@@ -64,26 +63,27 @@ pub fn range(cx: &mut Lowering, op: &Operation, given: usize) -> Result<()> {
     let steps = cx.b.binary(Binary::FDiv, length, step);
     let count = cx.b.unary(Unary::Ceil, steps);
     let count = cx.b.resize(count, ir::Type::I64, false);
-    let tensor = cx.generate(&ty.into(), &[count], |cx, index| {
+    let tensor = Tensor::generate(cx, &ty.into(), &[count], |cx, index| {
         let index = cast(&mut cx.b, index[0], ir::Type::F64);
         let distance = cx.b.binary(Binary::FMul, index, step);
         let value = cx.b.binary(Binary::FAdd, start, distance);
         Ok(Values::from_elem(cast(&mut cx.b, value, ty), 1))
     })?;
-    cx.give(op, tensor)
+    cx.set_result(op, tensor)
 }
 
 pub fn from_number(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let number = cx.scalar(op, 0)?;
+    let number = cx.operands(op).scalar(0)?;
     let ty = builtin(op.result_type()?).map_or(Ok(cx.b.type_of(number)), |ty| ty.scalar())?;
     let number = cast(&mut cx.b, number, ty);
-    cx.give(op, Tensor::splat(&ty.into(), &[], &[number]))
+    cx.set_result(op, Tensor::splat(&ty.into(), &[], &[number]))
 }
 
 /// The tensor and its dimension that the first two operands name. A negative one counts from the end.
 fn dimension(cx: &Lowering, op: &Operation) -> Result<(Tensor, usize)> {
-    let tensor = cx.tensor(op, 0)?;
-    let dim = cx.b.as_int(cx.index(op, 1)?).ok_or_else(|| beyond(op, "with a dimension that is not a constant"))?;
+    let tensor = cx.operands(op).tensor(0)?;
+    let dim =
+        cx.b.as_int(cx.operands(op).index(1)?).ok_or_else(|| beyond(op, "with a dimension that is not a constant"))?;
     let rank = tensor.rank() as i64;
     op.require((-rank..rank).contains(&dim), "names a dimension that its tensor lacks")?;
     Ok((tensor, dim.rem_euclid(rank) as usize))
@@ -91,11 +91,11 @@ fn dimension(cx: &Lowering, op: &Operation) -> Result<(Tensor, usize)> {
 
 pub fn size(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let (tensor, dim) = dimension(cx, op)?;
-    cx.give(op, tensor.sizes[dim])
+    cx.set_result(op, tensor.sizes[dim])
 }
 
 pub fn select(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let ((tensor, dim), given, zero) = (dimension(cx, op)?, cx.index(op, 2)?, cx.b.index(0));
+    let ((tensor, dim), given, zero) = (dimension(cx, op)?, cx.operands(op).index(2)?, cx.b.index(0));
     let mut sizes = tensor.sizes.clone();
     let size = sizes.remove(dim);
     let (is_negative, from_end) = (cx.b.compare(Compare::LtS, given, zero), cx.b.add(given, size));
@@ -104,25 +104,26 @@ pub fn select(cx: &mut Lowering, op: &Operation) -> Result<()> {
     cx.b.check(outside, FindingKind::OutOfBounds, || {
         Message::new("index %d is out of bounds for size %d", &[given, size])
     });
-    cx.give(op, tensor.remapped(&sizes, move |_, rest| Ok([&rest[..dim], &[index], &rest[dim..]].concat().into())))
+    cx.set_result(op, tensor.remapped(&sizes, move |_, rest| [&rest[..dim], &[index], &rest[dim..]].concat().into()))
 }
 
 pub fn convert(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let tensor = cx.tensor(op, 0)?;
+    let tensor = cx.operands(op).tensor(0)?;
     let ty = dtype(cx, op, 1)?.ok_or_else(|| op.invalid("needs a dtype"))?;
     let converted = Tensor::lazy(&ty.into(), &tensor.sizes.clone(), vec![tensor], move |cx, sources, index| {
         Ok(sources[0].get(cx, index)?.iter().map(|&value| cast(&mut cx.b, value, ty)).collect())
     });
-    cx.give(op, converted)
+    cx.set_result(op, converted)
 }
 
 /// A number, or the one element of a tensor, as the result's kind of number.
 pub fn item(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let Operand { tensor, .. } = Operand::of(cx, op, 0)?;
-    let (count, one, first) = (cx.product(&tensor.sizes), cx.b.index(1), vec![cx.b.index(0); tensor.rank()]);
-    cx.check_sizes(op, &[count], &[one])?;
+    let (count, one, first) =
+        (indexing::product(&mut cx.b, &tensor.sizes), cx.b.index(1), vec![cx.b.index(0); tensor.rank()]);
+    arrays::check_sizes(cx, op, &[count], &[one])?;
     let value = tensor.get(cx, &first)?[0];
     let widest = if cx.b.type_of(value).is_float() { ir::Type::F64 } else { ir::Type::I64 };
     let value = cast(&mut cx.b, value, builtin(op.result_type()?).map_or(Ok(widest), |ty| ty.scalar())?);
-    cx.give(op, value)
+    cx.set_result(op, value)
 }

@@ -1,9 +1,8 @@
 //! Moves a vector from or to memory. Every vector op that reads or writes a memref or a tensor comes down to this.
 
 use super::reduce::Looped;
-use super::value::{Shape, index_of, positions};
-use super::{Vector, build, held, row_major};
 use crate::dialects::prelude::*;
+use crate::lower::vector::{Shape, index_of, positions, row_major, should_share};
 use rustc_hash::FxHashSet;
 
 /// How the elements of a vector are placed along one dimension of the memory.
@@ -76,19 +75,19 @@ impl Transfer {
             let other = other.at(cx, &index[..other.shape.len()])?;
             Ok(cx.b.select(mask, value, other))
         };
-        let Some(memory) = memory.filter(|_| !held::is_shared(cx, &self.shape)) else {
-            return build(cx, &ty, &mut |cx, index| {
+        let Some(memory) = memory.filter(|_| !should_share(cx, &self.shape)) else {
+            return Vector::build(cx, &ty, &mut |cx, index| {
                 let (indices, mask) = self.locate(cx, &sizes, index)?;
                 let value = element_of(cx, base, &indices, mask)?;
                 padded(cx, mask, value, index)
             });
         };
-        let mut values = vec![Value::default(); cx.scalar_count(&ty)?];
+        let mut values = vec![Value::default(); cx.budget.scalar_count(&ty)?];
         for run in self.runs(cx, memory)? {
             for (loaded, &at) in
-                cx.load_at(memory, run.position, run.elements.len(), run.mask)?.iter().zip(&run.elements)
+                memory.load_at(&mut cx.b, run.position, run.elements.len(), run.mask)?.iter().zip(&run.elements)
             {
-                let index = if run.mask.is_some() { index_of(cx, &self.shape, at) } else { Values::new() };
+                let index = if run.mask.is_some() { index_of(&mut cx.b, &self.shape, at) } else { Values::new() };
                 values[at] = padded(cx, run.mask, *loaded, &index)?;
             }
         }
@@ -101,29 +100,29 @@ impl Transfer {
         op.require(element == value.element, "needs a vector of its memory's element type")?;
         let updated = match base {
             Val::Tensor(_) => {
-                let tensor = cx.destination(op, "base")?;
-                Some(Val::from(cx.writable(&tensor)?))
+                let tensor = arrays::init(cx, op, "base")?;
+                Some(Val::from(tensor.writable(cx)?))
             }
             _ => None,
         };
         let memory = memory_of(updated.as_ref().unwrap_or(&base)).expect("what is writable is in memory");
-        if held::is_shared(cx, &self.shape) {
-            let sizes = cx.fill_in(&self.shape, &[])?;
-            cx.for_each(&sizes, |cx, index| {
+        if should_share(cx, &self.shape) {
+            let sizes = indexing::static_sizes(&mut cx.b, &self.shape)?;
+            parallel::for_each(cx, &sizes, |cx, index| {
                 let (indices, mask) = self.locate(cx, &memory.sizes, index)?;
-                let (position, value) = (cx.checked_position(memory, &indices, mask)?, value.at(cx, index)?);
-                cx.store_at(memory, position, &[value], mask)
+                let (position, value) = (memory.checked_position(&mut cx.b, &indices, mask)?, value.at(cx, index)?);
+                memory.store_at(&mut cx.b, position, &[value], mask)
             })?;
         } else {
             let (values, runs) = (value.scalars(cx)?, self.runs(cx, memory)?);
-            cx.once(|cx| {
+            parallel::once(cx, |cx| {
                 runs.iter().try_for_each(|run| {
                     let values: Values = run.elements.iter().map(|&at| values[at]).collect();
-                    cx.store_at(memory, run.position, &values, run.mask)
+                    memory.store_at(&mut cx.b, run.position, &values, run.mask)
                 })
             })?;
         }
-        cx.give_all(op, updated.as_slice())
+        cx.set_results(op, updated.as_slice())
     }
 
     /// The element type and the sizes of `base`, which must have the rank that is placed.
@@ -142,13 +141,13 @@ impl Transfer {
     fn locate(&self, cx: &mut Lowering, sizes: &[Value], index: &[Value]) -> Result<(Values, Option<Value>)> {
         let (mut indices, mut present) = (Values::new(), cx.b.bool(true));
         for (mask, dims) in &self.masks {
-            let holds = mask.along(cx, dims, index)?;
+            let holds = mask.at_projected(cx, dims, index)?;
             present = cx.b.and(present, holds);
         }
         for (placement, &size) in self.placements.iter().zip(sizes) {
             let mut at = placement.along.map_or(placement.start, |dim| cx.b.add(placement.start, index[dim]));
             if let Some((lookup, dims)) = &placement.lookup {
-                let more = lookup.along(cx, dims, index)?;
+                let more = lookup.at_projected(cx, dims, index)?;
                 let more = cx.b.resize(more, ir::Type::I64, true);
                 at = cx.b.add(at, more);
             }
@@ -159,8 +158,8 @@ impl Transfer {
             indices.push(at);
         }
         if self.wraps && sizes.len() > 1 {
-            let strides = cx.row_major(sizes);
-            let mut rest = cx.dot(&indices, &strides);
+            let strides = indexing::row_major_strides(&mut cx.b, sizes);
+            let mut rest = indexing::dot(&mut cx.b, &indices, &strides);
             for dim in (1..sizes.len()).rev() {
                 indices[dim] = cx.b.binary(Binary::RemU, rest, sizes[dim]);
                 rest = cx.b.binary(Binary::DivU, rest, sizes[dim]);
@@ -185,13 +184,13 @@ impl Transfer {
         let wide = self.contiguous_dim(cx, memory);
         let (length, stride) = wide.map_or((1, 0), |dim| (std::mem::replace(&mut rows[dim], 1), strides[dim]));
         let locate = |cx: &mut Lowering, position| {
-            let index = index_of(cx, &self.shape, position);
+            let index = index_of(&mut cx.b, &self.shape, position);
             cx.reserve(0).and_then(|()| self.locate(cx, &memory.sizes, &index))
         };
         let mut checked = FxHashSet::default();
         let mut check = |cx: &mut Lowering, (indices, mask): &(Values, Option<Value>)| {
             let fresh = indices.iter().enumerate().filter(|&(dim, &at)| checked.insert((dim, at, *mask)));
-            fresh.for_each(|(dim, &at)| cx.check_index(memory, dim, at, *mask));
+            fresh.for_each(|(dim, &at)| memory.check_index(&mut cx.b, dim, at, *mask));
         };
         // A whole box lies in bounds if two of its corners do.
         let is_box = self.masks.is_empty() && self.placements.iter().all(|p| !p.clipped && p.lookup.is_none());
@@ -214,7 +213,7 @@ impl Transfer {
                     check(cx, &group[group.len() - 1]);
                 }
                 runs.push(Run {
-                    position: cx.position(memory, &group[0].0)?,
+                    position: memory.position(&mut cx.b, &group[0].0)?,
                     mask: group[0].1,
                     elements: elements.into(),
                 });
@@ -236,8 +235,8 @@ fn memory_of(base: &Val) -> Option<&MemRef> {
 fn element_of(cx: &mut Lowering, base: &Val, indices: &[Value], mask: Option<Value>) -> Result<Value> {
     let tensor = match (memory_of(base), base) {
         (Some(memory), _) => {
-            let position = cx.checked_position(memory, indices, mask)?;
-            return Ok(cx.load_at(memory, position, 1, mask)?[0]);
+            let position = memory.checked_position(&mut cx.b, indices, mask)?;
+            return Ok(memory.load_at(&mut cx.b, position, 1, mask)?[0]);
         }
         (None, Val::Tensor(tensor)) => tensor,
         _ => unreachable!("the base was checked"),

@@ -1,33 +1,31 @@
 //! Ops that treat a vector as a list of its elements.
 
-use super::value::result_of;
-use super::{Vector, by_rule, give};
 use crate::dialects::hardware::packed::regroup;
 use crate::dialects::prelude::*;
 
 pub fn from_elements(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let elements = op.operands.iter().map(|&id| cx.scalar(op, id)).collect::<Result<Vec<_>>>()?;
-    cx.give(op, elements)
+    let elements = op.operands.iter().map(|&id| cx.operands(op).scalar(id)).collect::<Result<Vec<_>>>()?;
+    cx.set_result(op, elements)
 }
 
 pub fn to_elements(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let elements = Vector::of(cx, op, "source")?.scalars(cx)?;
-    cx.give_scalars(op, &elements)
+    cx.set_scalar_results(op, &elements)
 }
 
 pub fn step(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let ty = result_of(cx, op)?;
+    let ty = vector_result_type(cx, op)?;
     let scalar = ty.scalar()?;
     op.require(ty.shape().len() == 1 && !scalar.is_float(), "gives one dimension of integers")?;
-    let result = by_rule(cx, ty, move |b, index| b.bits(index[0], 0, scalar))?;
-    give(cx, op, [result])
+    let result = Vector::lazy(cx, ty, move |b, index| b.bits(index[0], 0, scalar))?;
+    set_vector_results(cx, op, [result])
 }
 
 pub fn interleave(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let (even, odd) = (Vector::of(cx, op, 0)?, Vector::of(cx, op, 1)?);
     op.require(even.shape == odd.shape, "needs operands of one shape")?;
     let (even, odd) = (even.scalars(cx)?, odd.scalars(cx)?);
-    cx.give(op, even.iter().zip(&*odd).flat_map(|(&a, &b)| [a, b]).collect::<Vec<_>>())
+    cx.set_result(op, even.iter().zip(&*odd).flat_map(|(&a, &b)| [a, b]).collect::<Vec<_>>())
 }
 
 /// The mask picks rows of the two operands laid end to end, and -1 is poison.
@@ -35,7 +33,10 @@ pub fn shuffle(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let (lhs, rhs) = (Vector::of(cx, op, "lhs")?, Vector::of(cx, op, "rhs")?);
     op.require(lhs.shape.get(1..) == rhs.shape.get(1..), "needs operands that differ only in their first size")?;
     let (row, mask) = (lhs.shape.iter().skip(1).product::<i64>() as usize, op.ints("mask")?);
-    op.require(row.checked_mul(mask.len()) == Some(cx.scalar_count(op.result_type()?)?), "has the wrong result type")?;
+    op.require(
+        row.checked_mul(mask.len()) == Some(cx.budget.scalar_count(op.result_type()?)?),
+        "has the wrong result type",
+    )?;
     let both = [lhs.scalars(cx)?, rhs.scalars(cx)?].concat();
     let mut result = Vec::new();
     for number in mask {
@@ -45,18 +46,18 @@ pub fn shuffle(cx: &mut Lowering, op: &Operation) -> Result<()> {
             None => return Err(op.invalid(format!("picks {number}, and its operands have {}", both.len() / row))),
         }
     }
-    cx.give(op, result)
+    cx.set_result(op, result)
 }
 
 pub fn bitcast(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (source, ty) = (Vector::of(cx, op, "source")?, result_of(cx, op)?);
+    let (source, ty) = (Vector::of(cx, op, "source")?, vector_result_type(cx, op)?);
     let (from, to) = (source.element.scalar()?, ty.scalar()?);
     let bits = ty.scalar_count().map(|count| count * u64::from(to.bits()));
     op.require(bits == Some(source.count() as u64 * u64::from(from.bits())), "must keep the number of bits")?;
     if from.bits() == to.bits() && source.shape[..] == *ty.shape() {
-        return cx.elementwise(op, |b, [value]| b.bits(value, 0, to));
+        return lower_elementwise(cx, op, |b, [value]| b.bits(value, 0, to));
     }
     let values = source.scalars(cx)?;
     let recast = regroup(&mut cx.b, &values, to);
-    cx.give(op, recast)
+    cx.set_result(op, recast)
 }

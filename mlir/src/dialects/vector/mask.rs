@@ -1,32 +1,31 @@
 //! Makes masks, and applies one to another op.
 
-use super::value::result_of;
-use super::{Vector, build, by_rule, give, memory, reduce};
+use super::{memory, reduce};
 use crate::dialects::prelude::*;
 
 pub fn create(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let sizes = cx.indices(op, "sizes")?;
+    let sizes = cx.operands(op).indices("sizes")?;
     corner(cx, op, sizes)
 }
 
 pub fn constant(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let sizes = cx.fill_in(&op.ints("mask_dim_sizes")?, &[])?;
+    let sizes = indexing::static_sizes(&mut cx.b, &op.ints("mask_dim_sizes")?)?;
     corner(cx, op, sizes)
 }
 
 /// Gives a mask that holds where each index is below its size.
 fn corner(cx: &mut Lowering, op: &Operation, sizes: Values) -> Result<()> {
-    let ty = result_of(cx, op)?;
+    let ty = vector_result_type(cx, op)?;
     let fits = sizes.len() == ty.shape().len().max(1) && ty.scalar()? == ir::Type::BOOL;
     op.require(fits, "gives a vector of `i1`, and needs a size for each of its dimensions")?;
-    let mask = by_rule(cx, ty, move |b, index| {
+    let mask = Vector::lazy(cx, ty, move |b, index| {
         sizes.iter().enumerate().fold(b.bool(true), |inside, (dim, &size)| {
             let at = index.get(dim).copied().unwrap_or_else(|| b.index(0));
             let below = b.compare(Compare::LtS, at, size);
             b.and(inside, below)
         })
     })?;
-    give(cx, op, [mask])
+    set_vector_results(cx, op, [mask])
 }
 
 pub fn masked(cx: &mut Lowering, op: &Operation) -> Result<()> {
@@ -34,7 +33,7 @@ pub fn masked(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let (yields, inner): (Vec<_>, Vec<_>) = op.children().partition(|child| &*child.name == "vector.yield");
     op.require(inner.len() <= 1, "may hold only one op")?;
     if let Some(inner) = inner.first() {
-        Lowering::meaning(inner)?;
+        cx.registry.semantics(inner)?;
         let lower = match &*inner.name {
             "vector.transfer_read" => memory::transfer_read,
             "vector.transfer_write" => memory::transfer_write,
@@ -51,14 +50,14 @@ pub fn masked(cx: &mut Lowering, op: &Operation) -> Result<()> {
         (Some(terminator), _) => terminator.operands.to_vec(),
         (None, inner) => inner.iter().flat_map(|inner| &inner.results).map(|result| result.id).collect(),
     };
-    let Some(other) = op.optional("other") else { return cx.give_all(op, &cx.all(&results)?) };
+    let Some(other) = op.optional("other") else { return cx.set_results(op, &cx.values.get_all(&results)?) };
     op.require(results.len() == 1, "needs one result to have a passthru")?;
     let (computed, other) = (Vector::of(cx, op, results[0])?, Vector::of(cx, op, other)?);
     op.require(computed.shape == other.shape && computed.element == other.element, "needs a passthru like its result")?;
     let mask = mask.into_mask(op, &computed.shape)?;
-    let result = build(cx, &Type::vector(&other.shape, other.element.clone()), &mut |cx, index| {
+    let result = Vector::build(cx, &Type::vector(&other.shape, other.element.clone()), &mut |cx, index| {
         let (holds, computed, other) = (mask.at(cx, index)?, computed.at(cx, index)?, other.at(cx, index)?);
         Ok(cx.b.select(holds, computed, other))
     })?;
-    give(cx, op, [result])
+    set_vector_results(cx, op, [result])
 }

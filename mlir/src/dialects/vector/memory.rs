@@ -1,24 +1,23 @@
 //! The vector ops that read and write memrefs and tensors.
 
 use super::access::{Placement, Transfer};
-use super::value::{Shape, result_of};
-use super::{Vector, give};
 use crate::dialects::prelude::*;
-use crate::syntax::{AffineExpr, Pick};
+use crate::lower::vector::Shape;
+use crate::syntax::{AffineExpr, OperandRef};
 
 /// An op's memory and its indices. Where the elements are vectors, their dimensions become the last ones of the memory.
 fn base(cx: &mut Lowering, op: &Operation) -> Result<(Val, Values)> {
-    let (base, mut indices) = (cx.get(op, "base")?, cx.indices(op, "indices")?);
+    let (base, mut indices) = (cx.operands(op).get("base")?, cx.operands(op).indices("indices")?);
     let Val::MemRef(memref) = &base else { return Ok((base, indices)) };
     if !memref.element.is_vector() {
         return Ok((base, indices));
     }
-    let (count, inner) = (memref.scalars()?.1 as i64, cx.fill_in(memref.element.shape(), &[])?);
+    let (count, inner) = (memref.element_scalars()? as i64, indexing::static_sizes(&mut cx.b, memref.element.shape())?);
     let mut flat = MemRef { element: memref.element.element().clone(), ..MemRef::clone(memref) };
     for distance in flat.strides.iter_mut().chain([&mut flat.offset]) {
         *distance = cx.b.with_constant(Binary::Mul, *distance, count);
     }
-    flat.strides.extend(cx.row_major(&inner));
+    flat.strides.extend(indexing::row_major_strides(&mut cx.b, &inner));
     indices.extend(inner.iter().map(|_| cx.b.index(0)));
     flat.sizes.extend(inner);
     Ok((flat.into(), indices))
@@ -37,12 +36,12 @@ pub fn transfer(
     let mut transfer = Transfer::minor(op, &starts[indexed..], &shape[rank..])?;
     transfer.placements.iter_mut().for_each(|placement| placement.along = placement.along.map(|dim| dim + rank));
     let mut placements: Vec<_> = starts[..indexed].iter().map(|&start| Placement::at(start)).collect();
-    let results = match op.read("permutation_map", Attr::map)? {
+    let results = match op.optional_attr("permutation_map", Attr::map)? {
         Some(map) => map.results.clone(),
         None if indexed == 0 => vec![AffineExpr::Constant(0); rank],
         None => (indexed.saturating_sub(rank)..indexed).map(AffineExpr::Dim).collect(),
     };
-    let in_bounds = op.read("in_bounds", Attr::ints)?.unwrap_or_else(|| vec![0; rank]);
+    let in_bounds = op.optional_attr("in_bounds", Attr::ints)?.unwrap_or_else(|| vec![0; rank]);
     op.require(results.len() == rank && in_bounds.len() == rank, "has a map or bounds of the wrong rank")?;
     for (dim, result) in results.iter().enumerate().filter(|(_, result)| **result != AffineExpr::Constant(0)) {
         let placement = result.as_dim().and_then(|at| placements.get_mut(at)).filter(|found| found.along.is_none());
@@ -61,7 +60,7 @@ pub fn transfer(
 }
 
 pub fn transfer_read(cx: &mut Lowering, op: &Operation, mask: Option<Vector>) -> Result<()> {
-    let ((base, starts), shape) = (base(cx, op)?, result_of(cx, op)?.shape());
+    let ((base, starts), shape) = (base(cx, op)?, vector_result_type(cx, op)?.shape());
     let transfer = transfer(cx, op, &starts, shape, mask)?;
     let mut padding = Vector::of(cx, op, "padding")?;
     if !padding.shape.is_empty() {
@@ -71,7 +70,7 @@ pub fn transfer_read(cx: &mut Lowering, op: &Operation, mask: Option<Vector>) ->
     if transfer.shape[..] != *shape {
         result = result.broadcast(cx, shape)?;
     }
-    give(cx, op, [result])
+    set_vector_results(cx, op, [result])
 }
 
 pub fn transfer_write(cx: &mut Lowering, op: &Operation, mask: Option<Vector>) -> Result<()> {
@@ -85,13 +84,13 @@ fn read(cx: &mut Lowering, op: &Operation, base: &Val, transfer: Transfer) -> Re
     let transfer = transfer.masked(op, Vector::of(cx, op, "mask")?)?;
     let other = Vector::of(cx, op, "other")?;
     let result = transfer.read(cx, op, base, Some(&other))?;
-    give(cx, op, [result])
+    set_vector_results(cx, op, [result])
 }
 
 pub fn load(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let (base, starts) = base(cx, op)?;
-    let result = Transfer::minor(op, &starts, result_of(cx, op)?.shape())?.read(cx, op, &base, None)?;
-    give(cx, op, [result])
+    let result = Transfer::minor(op, &starts, vector_result_type(cx, op)?.shape())?.read(cx, op, &base, None)?;
+    set_vector_results(cx, op, [result])
 }
 
 pub fn store(cx: &mut Lowering, op: &Operation) -> Result<()> {
@@ -101,7 +100,7 @@ pub fn store(cx: &mut Lowering, op: &Operation) -> Result<()> {
 
 pub fn masked_load(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let (base, starts) = base(cx, op)?;
-    read(cx, op, &base, Transfer::minor(op, &starts, result_of(cx, op)?.shape())?)
+    read(cx, op, &base, Transfer::minor(op, &starts, vector_result_type(cx, op)?.shape())?)
 }
 
 pub fn masked_store(cx: &mut Lowering, op: &Operation) -> Result<()> {
@@ -121,7 +120,7 @@ fn scattered(op: &Operation, starts: &[Value], lookup: Vector, shape: &[i64]) ->
 
 pub fn gather(cx: &mut Lowering, op: &Operation, mask: Option<Vector>) -> Result<()> {
     let (base, starts) = base(cx, op)?;
-    let transfer = scattered(op, &starts, Vector::of(cx, op, "lookup")?, result_of(cx, op)?.shape())?;
+    let transfer = scattered(op, &starts, Vector::of(cx, op, "lookup")?, vector_result_type(cx, op)?.shape())?;
     read(cx, op, &base, mask.into_iter().try_fold(transfer, |transfer, mask| transfer.masked(op, mask))?)
 }
 
@@ -137,7 +136,7 @@ fn scatter_by(cx: &mut Lowering, op: &Operation, lookup: Vector) -> Result<()> {
 }
 
 /// For each element of a mask, how many before it hold.
-pub fn ranks(cx: &mut Lowering, op: &Operation, mask: impl Pick) -> Result<Vector> {
+pub fn ranks(cx: &mut Lowering, op: &Operation, mask: impl OperandRef) -> Result<Vector> {
     let mask = Vector::of(cx, op, mask)?;
     let (shape, mut count) = (mask.shape.clone(), cx.b.index(0));
     let ranks = (mask.into_mask(op, &shape)?.scalars(cx)?.iter())
@@ -152,7 +151,7 @@ pub fn ranks(cx: &mut Lowering, op: &Operation, mask: impl Pick) -> Result<Vecto
 
 pub fn expand_load(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let ((base, starts), lookup) = (base(cx, op)?, ranks(cx, op, "mask")?);
-    read(cx, op, &base, scattered(op, &starts, lookup, result_of(cx, op)?.shape())?)
+    read(cx, op, &base, scattered(op, &starts, lookup, vector_result_type(cx, op)?.shape())?)
 }
 
 pub fn compress_store(cx: &mut Lowering, op: &Operation) -> Result<()> {
@@ -162,12 +161,12 @@ pub fn compress_store(cx: &mut Lowering, op: &Operation) -> Result<()> {
 
 /// Makes the whole of a row-major memref its one element.
 pub fn type_cast(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (source, ty) = (cx.memref(op, "source")?, op.result_type()?);
-    let whole = [cx.type_of(op, "source")?.shape(), source.element.shape()].concat();
+    let (source, ty) = (cx.operands(op).memref("source")?, op.result_type()?);
+    let whole = [cx.operands(op).type_of("source")?.shape(), source.element.shape()].concat();
     let same_scalars = ty.element().element() == source.element.element();
     op.require(same_scalars && whole == [ty.shape(), ty.element().shape()].concat(), "must keep the sizes and type")?;
-    op.require(source.strides == cx.row_major(&source.sizes), "needs a row-major memref")?;
-    let (base, sizes) = (cx.address(&source, source.offset)?, cx.fill_in(ty.shape(), &[])?);
-    let result = cx.contiguous(base.buffer, base.space, ty.element(), &sizes);
-    cx.give(op, MemRef { base, packed: source.packed, ..result })
+    op.require(source.strides == indexing::row_major_strides(&mut cx.b, &source.sizes), "needs a row-major memref")?;
+    let (base, sizes) = (source.address(&mut cx.b, source.offset)?, indexing::static_sizes(&mut cx.b, ty.shape())?);
+    let result = MemRef::contiguous(&mut cx.b, base.buffer, base.space, ty.element(), &sizes);
+    cx.set_result(op, MemRef { base, packed: source.packed, ..result })
 }

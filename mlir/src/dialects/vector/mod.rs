@@ -2,16 +2,14 @@
 
 pub mod access;
 pub mod elements;
-pub mod held;
+
 mod mask;
 pub mod memory;
 mod print;
 pub mod rearrange;
 pub mod reduce;
+pub mod shared;
 pub mod syntax;
-mod value;
-
-pub use value::{Vector, build, by_rule, give, index_of, positions, result_of, row_major};
 
 use super::prelude::*;
 

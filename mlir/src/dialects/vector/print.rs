@@ -1,6 +1,5 @@
 //! `vector.print`, in the format of `mlir-runner`.
 
-use super::Vector;
 use crate::dialects::prelude::*;
 use crate::syntax::Signedness;
 use warpcheck_ir::Message;
@@ -16,12 +15,12 @@ pub fn print(cx: &mut Lowering, op: &Operation) -> Result<()> {
             _ => "%ld",
         }
         .into();
-        let has_no_dimensions = vector.shape.is_empty() && cx.type_of(op, source)?.is_vector();
+        let has_no_dimensions = vector.shape.is_empty() && cx.operands(op).type_of(source)?.is_vector();
         for &size in vector.shape.iter().rev().chain(has_no_dimensions.then_some(&1)) {
             format = format!("( {} )", vec![format; size as usize].join(", "));
         }
     }
-    format += &match (op.attr("stringLiteral"), op.read("punctuation", Attr::keyword)?) {
+    format += &match (op.attr("stringLiteral"), op.optional_attr("punctuation", Attr::keyword)?) {
         (Some(Attr::String(text)), _) => Message::escape(&String::from_utf8_lossy(text)),
         (Some(_), _) => return Err(op.invalid("needs a string after `str`")),
         (_, None | Some("newline")) => "\n".into(),
@@ -31,7 +30,7 @@ pub fn print(cx: &mut Lowering, op: &Operation) -> Result<()> {
         (_, Some("close")) => " )".into(),
         (_, Some(other)) => return Err(op.invalid(format!("has the unknown punctuation `{other}`"))),
     };
-    cx.once(|cx| {
+    parallel::once(cx, |cx| {
         cx.b.print(Message::new(&*format, &args));
         Ok(())
     })

@@ -1,9 +1,10 @@
 //! Ops that move a regular part of a vector: broadcasts, transposes, extracts and inserts.
 
-use super::value::{Shape, positions, result_of};
-use super::{Vector, build, give, held, row_major};
+use super::shared;
 use crate::dialects::prelude::*;
+use crate::lower::vector::{Shape, positions, row_major, should_share};
 use smallvec::SmallVec;
+use std::rc::Rc;
 
 pub const EXTRACT_ELEMENT: &str =
     "$source [ { $position : type($position) }? ] : type($source) result:element($source)";
@@ -80,26 +81,13 @@ impl Vector {
         part.check(&self.shape)?;
         let shape = part.shape.clone();
         let val = match &self.val {
-            Val::Scalars(values) if !held::is_shared(cx, &shape) => {
-                cx.scalar_count(&Type::vector(&shape, self.element.clone()))?;
+            Val::Scalars(values) if !should_share(cx, &shape) => {
+                cx.budget.scalar_count(&Type::vector(&shape, self.element.clone()))?;
                 Val::Scalars(part.positions(&self.shape).into_iter().map(|position| values[position]).collect())
             }
-            _ => held::part(cx, self, part)?.into(),
+            _ => shared::part(cx, self, part)?.into(),
         };
         Ok(Vector::new(&shape, &self.element, val))
-    }
-
-    fn with_part(self, cx: &mut Lowering, part: Part, value: &Vector) -> Result<Vector> {
-        part.check(&self.shape)?;
-        if value.element != self.element {
-            return Err(Error::invalid(format!("`{}` is put among elements of `{}`", value.element, self.element)));
-        }
-        if held::is_shared(cx, &self.shape) {
-            return Ok(Vector { val: held::with_part(cx, &self, &part, value)?.into(), ..self });
-        }
-        let (mut values, new) = (self.scalars(cx)?.to_vec(), value.scalars(cx)?);
-        part.positions(&self.shape).into_iter().zip(&*new).for_each(|(position, &new)| values[position] = new);
-        Ok(Vector { val: values.into(), ..self })
     }
 
     /// Adds leading dimensions and stretches those of size 1.
@@ -118,6 +106,31 @@ impl Vector {
     }
 }
 
+/// Sets the result of `op` to its operand `dest`, with `value` in place of `part`.
+fn insert_part(cx: &mut Lowering, op: &Operation, dest: Vector, part: Part, value: &Vector) -> Result<()> {
+    part.check(&dest.shape)?;
+    if value.element != dest.element {
+        return Err(Error::invalid(format!("`{}` is put among elements of `{}`", value.element, dest.element)));
+    }
+    if should_share(cx, &dest.shape) {
+        let val = shared::with_part(cx, &dest, &part, value)?.into();
+        return set_vector_results(cx, op, [Vector { val, ..dest }]);
+    }
+    let positions = part.positions(&dest.shape);
+    let scalars = dest.scalars(cx)?;
+    let inserted = value.scalars(cx)?;
+    // Any other reference to the scalars would force a copy.
+    drop(dest);
+    cx.set_result_in_place(op, "dest", || {
+        let mut scalars = scalars;
+        let elements = Rc::make_mut(&mut scalars);
+        for (position, &element) in positions.into_iter().zip(&*inserted) {
+            elements[position] = element;
+        }
+        Ok(scalars.into())
+    })
+}
+
 /// The list as a permutation of `rank` dimensions, if it is one.
 pub fn permutation(list: &[i64], rank: usize) -> Option<Vec<usize>> {
     let is_one = list.len() == rank && (0..rank as i64).all(|dim| list.contains(&dim));
@@ -131,15 +144,15 @@ pub fn inverse(order: &[usize]) -> Vec<usize> {
 }
 
 pub fn broadcast(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let result = Vector::of(cx, op, "source")?.broadcast(cx, result_of(cx, op)?.shape())?;
-    give(cx, op, [result])
+    let result = Vector::of(cx, op, "source")?.broadcast(cx, vector_result_type(cx, op)?.shape())?;
+    set_vector_results(cx, op, [result])
 }
 
 pub fn shape_cast(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (source, ty) = (Vector::of(cx, op, "source")?, result_of(cx, op)?);
+    let (source, ty) = (Vector::of(cx, op, "source")?, vector_result_type(cx, op)?);
     op.require(ty.scalar_count() == Some(source.count() as u64), "must keep the number of elements")?;
     let result = source.reshaped(cx, ty.shape())?;
-    give(cx, op, [result])
+    set_vector_results(cx, op, [result])
 }
 
 pub fn transpose(cx: &mut Lowering, op: &Operation) -> Result<()> {
@@ -147,7 +160,7 @@ pub fn transpose(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let order = op.ints(if op.attr("transp").is_some() { "transp" } else { "permutation" })?;
     let order = permutation(&order, source.shape.len()).ok_or_else(|| op.invalid("needs a permutation"))?;
     let result = source.transposed(cx, &order)?;
-    give(cx, op, [result])
+    set_vector_results(cx, op, [result])
 }
 
 /// A flat vector as the transpose of the column-major matrix that it holds.
@@ -160,7 +173,7 @@ pub fn column_major(cx: &mut Lowering, op: &Operation, which: usize, rows: i64, 
 pub fn flat_transpose(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let matrix = column_major(cx, op, 0, op.int("rows")?, op.int("columns")?)?;
     let result = matrix.transposed(cx, &[1, 0])?.reshaped(cx, &[matrix.count() as i64])?;
-    give(cx, op, [result])
+    set_vector_results(cx, op, [result])
 }
 
 /// The position of a `vector.extract` or a `vector.insert`.
@@ -168,12 +181,13 @@ fn position(cx: &mut Lowering, op: &Operation, whole: &Vector) -> Result<Values>
     let list = op.ints(if op.attr("position").is_some() { "position" } else { "static_position" })?;
     let fits = |(&at, &size): (&i64, &i64)| at == DYNAMIC || (-1..size).contains(&at);
     op.require(list.len() <= whole.shape.len() && list.iter().zip(&whole.shape).all(fits), "has a position outside")?;
-    cx.fill_in(&list, &cx.indices(op, "dynamic")?)
+    let dynamic = cx.operands(op).indices("dynamic")?;
+    indexing::mixed_list(&mut cx.b, &list, &dynamic)
 }
 
 /// The position of an op that takes one element, as an index.
 fn element_position(cx: &mut Lowering, op: &Operation, whole: &Vector) -> Result<Values> {
-    let position = op.optional("position").map(|id| cx.scalar(op, id)).transpose()?;
+    let position = op.optional("position").map(|id| cx.operands(op).scalar(id)).transpose()?;
     let is_integer = position.is_none_or(|at| !cx.b.type_of(at).is_float());
     op.require(is_integer && position.iter().len() == whole.shape.len(), "needs an integer for each dimension")?;
     Ok(position.map(|at| cx.b.resize(at, ir::Type::I64, false)).into_iter().collect())
@@ -209,17 +223,17 @@ fn extract_at(cx: &mut Lowering, op: &Operation, source: &Vector, position: &[Va
         (outside, None) => {
             let zero = cx.b.index(0);
             let position: Values = position.iter().map(|&at| cx.b.select(outside, zero, at)).collect();
-            build(cx, &Type::vector(shape, source.element.clone()), &mut |cx, index| {
+            Vector::build(cx, &Type::vector(shape, source.element.clone()), &mut |cx, index| {
                 let element = source.at(cx, &[&position, index].concat())?;
                 Ok(cx.b.taint(element, outside, ir::Cause::Poison))
             })?
         }
     };
     // Before LLVM 21 one element could come out as a vector.
-    let ty = result_of(cx, op)?;
+    let ty = vector_result_type(cx, op)?;
     let result =
         if shape.is_empty() && ty.scalar_count() == Some(1) { result.reshaped(cx, ty.shape())? } else { result };
-    give(cx, op, [result])
+    set_vector_results(cx, op, [result])
 }
 
 pub fn insert(cx: &mut Lowering, op: &Operation) -> Result<()> {
@@ -239,8 +253,8 @@ fn insert_at(cx: &mut Lowering, op: &Operation, dest: Vector, position: &[Value]
     let fits = value.shape[..] == dest.shape[position.len()..] && value.element == dest.element;
     op.require(fits, "needs a value of the type that lies at its position")?;
     let result = match locate(&mut cx.b, position, &dest.shape) {
-        (_, Some(known)) => dest.with_part(cx, Part::within(&known, &value.shape), &value)?,
-        (outside, None) => build(cx, &Type::vector(&dest.shape, dest.element.clone()), &mut |cx, index| {
+        (_, Some(known)) => return insert_part(cx, op, dest, Part::within(&known, &value.shape), &value),
+        (outside, None) => Vector::build(cx, &Type::vector(&dest.shape, dest.element.clone()), &mut |cx, index| {
             let here = position.iter().zip(index).fold(cx.b.bool(true), |here, (&wanted, &at)| {
                 let same = cx.b.compare(Compare::Eq, wanted, at);
                 cx.b.and(here, same)
@@ -250,11 +264,11 @@ fn insert_at(cx: &mut Lowering, op: &Operation, dest: Vector, position: &[Value]
             Ok(cx.b.taint(element, outside, ir::Cause::Poison))
         })?,
     };
-    give(cx, op, [result])
+    set_vector_results(cx, op, [result])
 }
 
 pub fn extract_slice(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (source, shape) = (Vector::of(cx, op, "source")?, result_of(cx, op)?.shape());
+    let (source, shape) = (Vector::of(cx, op, "source")?, vector_result_type(cx, op)?.shape());
     let (offsets, sizes, strides) = (op.ints("offsets")?, op.ints("sizes")?, op.ints("strides")?);
     let rest = source.shape.get(sizes.len()..).unwrap_or_default();
     let fits = offsets.len() == sizes.len() && strides.len() == sizes.len() && [&sizes, rest].concat() == shape;
@@ -264,7 +278,7 @@ pub fn extract_slice(cx: &mut Lowering, op: &Operation) -> Result<()> {
         Line { start, step, along: Some(dim) }
     };
     let result = source.part(cx, Part::new(shape, (0..shape.len()).map(line)))?;
-    give(cx, op, [result])
+    set_vector_results(cx, op, [result])
 }
 
 pub fn insert_slice(cx: &mut Lowering, op: &Operation) -> Result<()> {
@@ -276,14 +290,13 @@ pub fn insert_slice(cx: &mut Lowering, op: &Operation) -> Result<()> {
         Some(dim) => Line { start, step: strides[dim], along: Some(dim) },
         None => Line::at(start),
     };
-    let result = dest.with_part(cx, Part::new(&value.shape, offsets.iter().enumerate().map(line)), &value)?;
-    give(cx, op, [result])
+    insert_part(cx, op, dest, Part::new(&value.shape, offsets.iter().enumerate().map(line)), &value)
 }
 
 pub fn deinterleave(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let source = Vector::of(cx, op, 0)?;
     let halves = source.deinterleaved(cx, op)?;
-    give(cx, op, halves)
+    set_vector_results(cx, op, halves)
 }
 
 impl Vector {

@@ -1,11 +1,11 @@
 //! Reductions, scans and products.
 
 use super::rearrange::column_major;
-use super::value::{Shape, positions, result_of};
-use super::{Vector, give, held, row_major};
+use super::shared;
 use crate::dialects::arith;
 use crate::dialects::iree_vector_ext::check_contraction;
 use crate::dialects::prelude::*;
+use crate::lower::vector::{Shape, positions, row_major, should_share};
 use crate::syntax::Signedness;
 
 /// A vector, and the loop that each of its dimensions runs along.
@@ -33,8 +33,8 @@ fn fold(
         let next = step(b, elements, last);
         if masked { b.select(elements[elements.len() - 1], next, last) } else { next }
     };
-    if held::is_shared(cx, &sizes) || held::is_long(&sizes) {
-        return Ok(Vector { val: held::fold(cx, &sizes, &inputs, &acc, step)?.into(), ..acc.0 });
+    if should_share(cx, &sizes) || shared::is_long(&sizes) {
+        return Ok(Vector { val: shared::fold(cx, &sizes, &inputs, &acc, step)?.into(), ..acc.0 });
     }
     let turns = |(vector, loops): &Looped| loop_positions(&sizes, &vector.shape, loops);
     let inputs = inputs.iter().map(|input| Ok((input.0.scalars(cx)?, turns(input)))).collect::<Result<Vec<_>>>()?;
@@ -93,7 +93,7 @@ pub fn combiner(name: &str, ty: ir::Type) -> Result<Binary> {
 }
 
 fn kind(op: &Operation, vector: &Vector) -> Result<Binary> {
-    combiner(op.read("kind", Attr::keyword)?.unwrap_or("add"), vector.element.scalar()?)
+    combiner(op.optional_attr("kind", Attr::keyword)?.unwrap_or("add"), vector.element.scalar()?)
 }
 
 /// The value that leaves any other unchanged under `op`, a negative zero too.
@@ -107,9 +107,9 @@ fn same_elements(op: &Operation, a: &Vector, b: &Vector) -> Result<()> {
 
 pub fn fma(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let ty = op.result_type()?;
-    let alike = op.operands.iter().all(|&id| cx.type_of(op, id).is_ok_and(|operand| operand == ty));
+    let alike = op.operands.iter().all(|&id| cx.operands(op).type_of(id).is_ok_and(|operand| operand == ty));
     op.require(alike && ty.scalar()?.is_float(), "needs floats of its result's type")?;
-    cx.elementwise(op, |b, [x, y, z]| b.fma(x, y, z))
+    lower_elementwise(cx, op, |b, [x, y, z]| b.fma(x, y, z))
 }
 
 /// Combines `acc` and then each element of `source`, in order.
@@ -123,9 +123,9 @@ pub fn reduce_all(
 ) -> Result<()> {
     let acc = match acc {
         Some(acc) => acc,
-        None if mask.is_none() && !source.is_held() => {
+        None if mask.is_none() && !source.is_shared() => {
             let total = source.scalars(cx)?.iter().copied().reduce(|total, next| cx.b.binary(kind, total, next));
-            return cx.give(op, Vec::from_iter(total));
+            return cx.set_result(op, Vec::from_iter(total));
         }
         None => Vector::new(&[], &source.element, identity(&mut cx.b, kind, source.element.scalar()?)),
     };
@@ -143,7 +143,7 @@ fn reduce_into(
     same_elements(op, &source, &acc.0)?;
     let loops = (0..source.shape.len()).collect();
     let result = fold(cx, op, vec![(source, loops)], acc, mask, &|b, next, total| b.binary(kind, total, next[0]))?;
-    give(cx, op, [result])
+    set_vector_results(cx, op, [result])
 }
 
 pub fn reduction(cx: &mut Lowering, op: &Operation, mask: Option<Vector>) -> Result<()> {
@@ -162,9 +162,9 @@ pub fn multi_reduction(cx: &mut Lowering, op: &Operation, mask: Option<Vector>) 
 
 /// For each of the op's `count` operands, the loop that each result of its indexing map is.
 pub fn indexing_loops(op: &Operation, count: usize) -> Result<Vec<Vec<usize>>> {
-    let loops = op.needs("iterator_types", Attr::array)?.len();
+    let loops = op.required_attr("iterator_types", Attr::array)?.len();
     let read = |map: &Attr| map.map().filter(|map| map.dims == loops)?.as_dims();
-    let maps = op.needs("indexing_maps", Attr::array)?.iter().map(read).collect::<Option<Vec<_>>>();
+    let maps = op.required_attr("indexing_maps", Attr::array)?.iter().map(read).collect::<Option<Vec<_>>>();
     let maps = maps.filter(|maps| maps.len() == count);
     maps.ok_or_else(|| op.invalid("needs an indexing map for each operand, whose results are its loops"))
 }
@@ -197,15 +197,16 @@ pub fn contract(cx: &mut Lowering, op: &Operation, mask: Option<Vector>) -> Resu
         return Err(op.unsupported("with unsigned inputs that widen"));
     }
     let step = multiply_into(kind(op, &acc.0)?, &inputs);
-    for (input, _) in inputs.iter_mut().filter(|(input, _)| input.is_held()) {
-        *input = Vector::new(&input.shape, &acc.0.element, held::resized(input.tensor(cx)?, acc.0.element.scalar()?)?);
+    for (input, _) in inputs.iter_mut().filter(|(input, _)| input.is_shared()) {
+        *input =
+            Vector::new(&input.shape, &acc.0.element, shared::resized(input.tensor(cx)?, acc.0.element.scalar()?)?);
     }
     let result = fold(cx, op, inputs, acc, mask, &step)?;
-    give(cx, op, [result])
+    set_vector_results(cx, op, [result])
 }
 
 pub fn outer_product(cx: &mut Lowering, op: &Operation, mask: Option<Vector>) -> Result<()> {
-    let (lhs, rhs, ty) = (Vector::of(cx, op, "lhs")?, Vector::of(cx, op, "rhs")?, result_of(cx, op)?);
+    let (lhs, rhs, ty) = (Vector::of(cx, op, "lhs")?, Vector::of(cx, op, "rhs")?, vector_result_type(cx, op)?);
     let (kind, scalar) = (kind(op, &lhs)?, lhs.element.scalar()?);
     let acc = match op.optional("acc") {
         Some(acc) => Vector::of(cx, op, acc)?,
@@ -220,19 +221,19 @@ pub fn outer_product(cx: &mut Lowering, op: &Operation, mask: Option<Vector>) ->
         _ => &multiply_into(kind, &inputs),
     };
     let result = fold(cx, op, inputs, (acc, loops), mask, step)?;
-    give(cx, op, [result])
+    set_vector_results(cx, op, [result])
 }
 
 pub fn matrix_multiply(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let [m, k, n] = [op.int("lhs_rows")?, op.int("lhs_columns")?, op.int("rhs_columns")?];
-    let (lhs, rhs, ty) = (column_major(cx, op, 0, m, k)?, column_major(cx, op, 1, k, n)?, result_of(cx, op)?);
+    let (lhs, rhs, ty) = (column_major(cx, op, 0, m, k)?, column_major(cx, op, 1, k, n)?, vector_result_type(cx, op)?);
     op.require(ty.shape() == [m * n], "has the wrong result type")?;
     let zeros = Vector::new(&[], ty.element(), cx.b.constant(ty.scalar()?, 0)).broadcast(cx, &[n, m])?;
     let inputs = vec![(lhs, vec![2, 1]), (rhs, vec![0, 2])];
     let step = multiply_into(combiner("add", ty.scalar()?)?, &inputs);
     let product = fold(cx, op, inputs, (zeros, vec![0, 1]), None, &step)?;
     let result = product.reshaped(cx, ty.shape())?;
-    give(cx, op, [result])
+    set_vector_results(cx, op, [result])
 }
 
 /// An inclusive scan starts from the first element, and an exclusive one from the initial value.
@@ -257,5 +258,5 @@ pub fn scan(cx: &mut Lowering, op: &Operation) -> Result<()> {
             scanned[position] = *total;
         }
     }
-    cx.give_all(op, &[scanned.into(), totals.into()])
+    cx.set_results(op, &[scanned.into(), totals.into()])
 }

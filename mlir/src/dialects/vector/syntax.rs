@@ -3,60 +3,60 @@
 use crate::dialects::prelude::*;
 
 /// `f32 from vector<4xf32>`, or before LLVM 18 the source's type alone.
-pub fn extract(p: &mut Parser, d: &mut Draft) -> Result<()> {
-    p.format(d, "$source mixed($dynamic,static_position) :")?;
+pub fn extract(p: &mut Parser, state: &mut OperationState) -> Result<()> {
+    p.format(state, "$source mixed($dynamic,static_position) :")?;
     let first = p.ty()?;
     let (source, result) = if p.eat("from") {
         (p.ty()?, first)
     } else {
-        let depth = d.attributes.get("static_position").and_then(Attr::array).map_or(0, <[_]>::len);
+        let depth = state.attributes.get("static_position").and_then(Attr::array).map_or(0, <[_]>::len);
         let result = match first.shape().get(depth..).unwrap_or_default() {
             [] => first.element().clone(),
             rest => Type::vector(rest, first.element().clone()),
         };
         (first, result)
     };
-    d.result_types.push(result);
-    p.check_types(&d.group("source"), &[source])
+    state.result_types.push(result);
+    p.check_types(&state.group("source"), &[source])
 }
 
-pub fn shuffle(p: &mut Parser, d: &mut Draft) -> Result<()> {
-    p.format(d, "$lhs , $rhs $mask : type($lhs) { , type($rhs) }?")?;
-    let source = p.type_of(d.group("lhs")[0])?;
-    let length = d.attributes.get("mask").and_then(Attr::array).map_or(0, <[_]>::len) as i64;
+pub fn shuffle(p: &mut Parser, state: &mut OperationState) -> Result<()> {
+    p.format(state, "$lhs , $rhs $mask : type($lhs) { , type($rhs) }?")?;
+    let source = p.type_of(state.group("lhs")[0])?;
+    let length = state.attributes.get("mask").and_then(Attr::array).map_or(0, <[_]>::len) as i64;
     let shape = [&[length], source.shape().get(1..).unwrap_or_default()].concat();
-    d.result_types.push(Type::vector(&shape, source.element().clone()));
+    state.result_types.push(Type::vector(&shape, source.element().clone()));
     Ok(())
 }
 
-pub fn to_elements(p: &mut Parser, d: &mut Draft) -> Result<()> {
-    p.format(d, "$source : type($source)")?;
-    let source = p.type_of(d.group("source")[0])?;
-    let count = source.scalar_count().map_or(0, |count| count.min(d.named_results as u64));
-    d.result_types.extend((0..count).map(|_| source.element().clone()));
+pub fn to_elements(p: &mut Parser, state: &mut OperationState) -> Result<()> {
+    p.format(state, "$source : type($source)")?;
+    let source = p.type_of(state.group("source")[0])?;
+    let count = source.scalar_count().map_or(0, |count| count.min(state.named_results as u64));
+    state.result_types.extend((0..count).map(|_| source.element().clone()));
     Ok(())
 }
 
 /// The attributes come first, and may be an alias.
-pub fn contract(p: &mut Parser, d: &mut Draft) -> Result<()> {
+pub fn contract(p: &mut Parser, state: &mut OperationState) -> Result<()> {
     if p.peek() == b'#'
         && let Attr::Dictionary(attributes) = p.attribute()?
     {
-        d.attributes.0.extend(attributes.0.iter().cloned());
+        state.attributes.0.extend(attributes.0.iter().cloned());
     }
-    p.format(d, "$lhs , $rhs , $acc : type($lhs) , type($rhs) into type($acc,result)")
+    p.format(state, "$lhs , $rhs , $acc : type($lhs) , type($rhs) into type($acc,result)")
 }
 
-pub fn outer_product(p: &mut Parser, d: &mut Draft) -> Result<()> {
-    p.format(d, "$lhs , $rhs { , $acc }? : type($lhs) , type($rhs)")?;
-    let (lhs, rhs) = (p.type_of(d.group("lhs")[0])?, p.type_of(d.group("rhs")[0])?);
-    d.result_types.push(Type::vector(&[lhs.shape(), rhs.shape()].concat(), lhs.element().clone()));
+pub fn outer_product(p: &mut Parser, state: &mut OperationState) -> Result<()> {
+    p.format(state, "$lhs , $rhs { , $acc }? : type($lhs) , type($rhs)")?;
+    let (lhs, rhs) = (p.type_of(state.group("lhs")[0])?, p.type_of(state.group("rhs")[0])?);
+    state.result_types.push(Type::vector(&[lhs.shape(), rhs.shape()].concat(), lhs.element().clone()));
     Ok(())
 }
 
-pub fn transfer_write(p: &mut Parser, d: &mut Draft) -> Result<()> {
-    p.format(d, "$value , $base [ $indices ] { , $mask }? : type($value) , type($base)")?;
-    let base = p.type_of(d.group("base")[0])?;
-    d.result_types.extend(base.is_tensor().then_some(base));
+pub fn transfer_write(p: &mut Parser, state: &mut OperationState) -> Result<()> {
+    p.format(state, "$value , $base [ $indices ] { , $mask }? : type($value) , type($base)")?;
+    let base = p.type_of(state.group("base")[0])?;
+    state.result_types.extend(base.is_tensor().then_some(base));
     Ok(())
 }

@@ -1,101 +1,132 @@
-//! Passes tensors through loops and branches. Each gets one place, which every path that brings it must fill.
+//! Passes tensors through loops and branches.
+//!
+//! A tensor has no phi. Where possible it gets one buffer, which every incoming path fills. Else each path copies it to
+//! a memref, whose descriptor is made of ordinary values.
 
 use super::Tensor;
+use crate::lower::control::{self, DetachedBlock};
 use crate::lower::{Level, Lowering, Val};
-use warpcheck_ir::{self as ir, Compare, Error, FindingKind, Message, Result};
+use warpcheck_ir::{Compare, Error, FindingKind, Message, Result};
 
 const RESIZED: &str = "warpcheck cannot run a loop that changes the size of a tensor that it carries";
 
-fn as_tensor(val: &Val) -> Option<&Tensor> {
-    if let Val::Tensor(tensor) = val { Some(tensor) } else { None }
+/// The values that a loop starts with. Each tensor is put in the buffer that it keeps for all iterations.
+pub fn enter_loop(cx: &mut Lowering, initial: &[Val]) -> Result<Vec<Val>> {
+    let tensors: Vec<Tensor> = initial.iter().filter_map(Val::as_tensor).cloned().collect();
+    let writable = Tensor::all_writable(cx, &tensors)?;
+    let mut carried = initial.to_vec();
+    for (val, tensor) in carried.iter_mut().filter(|val| val.as_tensor().is_some()).zip(writable) {
+        *val = tensor.into();
+    }
+    Ok(carried)
 }
 
-impl Lowering<'_> {
-    /// The values that a loop starts with, each tensor in the memory that it will keep from turn to turn.
-    pub(in crate::lower) fn slots(&mut self, initial: &[Val]) -> Result<Vec<Val>> {
-        let tensors: Vec<Tensor> = initial.iter().filter_map(as_tensor).cloned().collect();
-        let mut slots = self.all_writable(&tensors)?.into_iter().map(Val::from);
-        Ok(initial.iter().map(|val| as_tensor(val).and_then(|_| slots.next()).unwrap_or_else(|| val.clone())).collect())
+/// Copies each tensor of `next` to its buffer in `carried`, unless it was updated there.
+pub fn end_iteration(cx: &mut Lowering, carried: &[Val], mut next: Vec<Val>) -> Result<Vec<Val>> {
+    let mut copies = Vec::new();
+    for (current, val) in carried.iter().zip(&mut next) {
+        let (Val::Tensor(target), Val::Tensor(source)) = (current, &*val) else { continue };
+        check_same_sizes(cx, target, source)?;
+        // The copies are parallel, as in a swap: a source in another carried buffer is saved before that is filled.
+        let is_carried = carried.iter().filter_map(Val::as_tensor).any(|other| source.may_alias(other));
+        let source = if is_carried && !source.is_same_view(target) { source.copy(cx)? } else { Tensor::clone(source) };
+        copies.push((target, source));
+        *val = current.clone();
     }
-
-    /// Ends a turn of a loop: copies each tensor of `next` to its slot, unless it was updated there.
-    pub(in crate::lower) fn refill(&mut self, slots: &[Val], mut next: Vec<Val>) -> Result<Vec<Val>> {
-        let mut moves = Vec::new();
-        for (slot, val) in slots.iter().zip(&mut next) {
-            let (Some(target), Some(source)) = (as_tensor(slot), as_tensor(val)) else { continue };
-            self.keep_sizes(target, source)?;
-            // A tensor that comes from another slot must be read before that one is filled.
-            let swaps = slots.iter().filter_map(as_tensor).any(|other| source.overlaps(other));
-            let source = if swaps && !source.is_same_view(target) { self.copy_of(source)? } else { source.clone() };
-            moves.push((target, source));
-            *val = slot.clone();
-        }
-        moves.iter().try_for_each(|(target, source)| self.write(target, source))?;
-        Ok(next)
+    for (target, source) in copies {
+        target.copy_from(cx, &source)?;
     }
+    Ok(next)
+}
 
-    fn keep_sizes(&mut self, slot: &Tensor, next: &Tensor) -> Result<()> {
-        for (&before, &after) in slot.sizes.iter().zip(&next.sizes) {
-            let changed = self.b.compare(Compare::Ne, before, after);
-            match self.b.as_constant(changed) {
-                Some(0) => {}
-                None if self.level != Level::Host => {
-                    self.b.check(changed, FindingKind::Assertion, || Message::new(RESIZED, &[]));
-                }
-                _ => return Err(Error::unsupported(RESIZED)),
+fn check_same_sizes(cx: &mut Lowering, current: &Tensor, next: &Tensor) -> Result<()> {
+    for (&before, &after) in current.sizes.iter().zip(&next.sizes) {
+        let changed = cx.b.compare(Compare::Ne, before, after);
+        match cx.b.as_constant(changed) {
+            Some(0) => {}
+            None if cx.execution.level != Level::Host => {
+                cx.b.check(changed, FindingKind::Assertion, || Message::new(RESIZED, &[]));
             }
+            _ => return Err(Error::unsupported(RESIZED)),
         }
-        Ok(())
     }
+    Ok(())
+}
 
-    /// Makes the arms of a branch, which are lowered, leave each tensor that they give in the same place.
-    pub(in crate::lower) fn join_tensors(&mut self, mut arms: [&mut (ir::Block, Vec<Val>); 2]) -> Result<Vec<usize>> {
-        let mut escaped = Vec::new();
-        for i in 0..arms[0].1.len().min(arms[1].1.len()) {
-            let (Val::Tensor(a), Val::Tensor(b)) = (arms[0].1[i].clone(), arms[1].1[i].clone()) else { continue };
-            if arms[0].1[i].is_like(&arms[1].1[i]) {
-                continue;
-            }
-            // Sizes that both arms have are known before the branch.
-            let slot = if a.sizes == b.sizes { Some(self.temporary(&a.element, &a.sizes)?) } else { None };
-            for ((block, vals), tensor) in arms.iter_mut().map(|arm| &mut **arm).zip([a, b]) {
-                let (more, mut given) = self.detached(|cx| match &slot {
-                    Some(slot) => cx.write(slot, &tensor).map(|()| vec![slot.clone().into()]),
-                    None => Ok(vec![cx.escape(&tensor)?]),
-                })?;
-                vals[i] = given.remove(0);
-                block.insts.extend(more.insts);
-                block.results = Val::flatten(vals);
-            }
-            escaped.extend(slot.is_none().then_some(i));
-        }
-        Ok(escaped)
-    }
+/// The positions, in a list of values, of tensors that cross an edge as memrefs.
+#[derive(Default)]
+pub struct PassedAsMemRefs(Vec<usize>);
 
-    /// Lets the tensors that a `while` loop's head gives leave it, and says which ones are not in `slots`.
-    pub(in crate::lower) fn escape_all(&mut self, slots: &[Val], vals: &mut [Val]) -> Result<Vec<usize>> {
-        let mut escaped = Vec::new();
-        for (i, val) in vals.iter_mut().enumerate() {
-            if let Some(tensor) = as_tensor(val).filter(|_| !slots.iter().any(|slot| slot.is_like(val))) {
-                *val = self.escape(tensor)?;
-                escaped.push(i);
-            }
-        }
-        Ok(escaped)
-    }
-
-    /// A copy of a tensor as a memref, which can pass any edge of control flow.
-    fn escape(&mut self, tensor: &Tensor) -> Result<Val> {
-        Ok(self.copy_of(tensor)?.memory().expect("a copy is in memory").clone().into())
-    }
-
-    /// Turns the memrefs that `escaped` as tensors back into those.
-    pub(in crate::lower) fn arrive(&mut self, mut vals: Vec<Val>, escaped: &[usize]) -> Vec<Val> {
-        for &i in escaped {
+impl PassedAsMemRefs {
+    /// Turns them back into tensors, on the far side of the edge.
+    pub fn restore(&self, cx: &mut Lowering, mut vals: Vec<Val>) -> Vec<Val> {
+        for &i in &self.0 {
             if let Val::MemRef(memref) = &vals[i] {
-                vals[i] = self.frozen((**memref).clone()).into();
+                vals[i] = cx.buffers.read_only((**memref).clone()).into();
             }
         }
         vals
     }
+}
+
+/// Appends copies to the arms of a branch, so that they agree on where each tensor that they yield is.
+pub fn join_arms(
+    cx: &mut Lowering,
+    then: &mut DetachedBlock,
+    otherwise: &mut DetachedBlock,
+) -> Result<PassedAsMemRefs> {
+    let mut as_memrefs = PassedAsMemRefs::default();
+    for i in 0..then.yielded.len().min(otherwise.yielded.len()) {
+        let (Val::Tensor(first), Val::Tensor(second)) = (then.yielded[i].clone(), otherwise.yielded[i].clone()) else {
+            continue;
+        };
+        if then.yielded[i].is_like(&otherwise.yielded[i]) {
+            continue;
+        }
+        // Sizes that both arms have were computed before the branch, so the buffer can be allocated there too.
+        let mut common = None;
+        if first.sizes == second.sizes {
+            common = Some(Tensor::temporary(cx, &first.element, &first.sizes)?);
+        } else {
+            as_memrefs.0.push(i);
+        }
+        append_copy(cx, then, i, &first, common.as_ref())?;
+        append_copy(cx, otherwise, i, &second, common.as_ref())?;
+    }
+    Ok(as_memrefs)
+}
+
+/// Makes `arm` yield a copy of `tensor` at `position`: in `target`, or else in a new memref.
+fn append_copy(
+    cx: &mut Lowering,
+    arm: &mut DetachedBlock,
+    position: usize,
+    tensor: &Tensor,
+    target: Option<&Tensor>,
+) -> Result<()> {
+    let mut tail = control::detached(cx, |cx| match target {
+        Some(target) => {
+            target.copy_from(cx, tensor)?;
+            Ok(vec![target.clone().into()])
+        }
+        None => Ok(vec![tensor.copy_to_memref(cx)?.into()]),
+    })?;
+    arm.yielded[position] = tail.yielded.remove(0);
+    arm.block.insts.extend(tail.block.insts);
+    arm.block.results = Val::flatten(&arm.yielded);
+    Ok(())
+}
+
+/// Copies to memrefs the tensors that the head of a `while` loop forwards, except for those in a `carried` buffer.
+pub fn leave_head(cx: &mut Lowering, carried: &[Val], forwarded: &mut [Val]) -> Result<PassedAsMemRefs> {
+    let mut as_memrefs = PassedAsMemRefs::default();
+    for (i, val) in forwarded.iter_mut().enumerate() {
+        if let Some(tensor) = val.as_tensor()
+            && !carried.iter().any(|other| other.is_like(val))
+        {
+            *val = tensor.copy_to_memref(cx)?.into();
+            as_memrefs.0.push(i);
+        }
+    }
+    Ok(as_memrefs)
 }

@@ -1,136 +1,129 @@
-//! Drops each tensor after its last use, so that its memory can be written again.
+//! Drops each tensor's reference to its buffer at its last use, so that the buffer can be written again.
+//!
+//! Only values that are defined in a region of one block are tracked. The rest stay live.
 
-use super::Tensor;
-use crate::lower::{Lowering, Val};
-use crate::syntax::{Block, Definition, Operation, Pick, ValueId};
+use crate::lower::{Dataflow, Lowering, Registry, Val, binding};
+use crate::syntax::{Block, Operation, Tree, ValueId};
 use rustc_hash::{FxHashMap, FxHashSet};
-use std::rc::Rc;
 use warpcheck_ir::Result;
 
-/// A tensor that takes more rules than this to read is stored, so that a chain of views costs no more than its length.
-const MOST_RULES: usize = 8;
-
-/// The values that nothing uses after each op, by where the op starts.
 #[derive(Default)]
-pub(super) struct Deaths(FxHashMap<u32, Vec<Death>>);
+pub struct TensorLiveness {
+    /// The last uses of each op, by where the op starts. They are computed when the first tensor is defined.
+    last_uses: Option<FxHashMap<u32, Vec<LastUse>>>,
+    /// Values from outside a branch that one of its arms has dropped, and that the other may still need.
+    dropped_in_arm: Vec<(ValueId, Val)>,
+}
 
 #[derive(Clone, Copy)]
-struct Death {
+struct LastUse {
     id: ValueId,
-    /// Whether the op uses it just once, and not in a region.
-    takeable: bool,
-    /// Whether it comes from outside the branch that the op is in.
-    inherited: bool,
+    /// Whether the op uses it just once, and not in a region, so that it may be dropped before the op is lowered.
+    consumable: bool,
+    /// Whether it is defined outside the branch that the op is in.
+    from_outside_branch: bool,
 }
 
-impl Deaths {
-    /// Scans the regions of `op`. The arms of a branch get the last use of the values `dying` there.
-    fn scan(&mut self, op: &Operation, dying: &[ValueId]) {
+impl TensorLiveness {
+    /// Runs the analysis, unless it has been run.
+    pub fn analyse(&mut self, tree: &Tree, registry: &Registry) {
+        self.last_uses.get_or_insert_with(|| {
+            let mut analysis = Analysis { registry, last_uses: FxHashMap::default() };
+            for op in &tree.ops {
+                analysis.regions(op, &[]);
+            }
+            analysis.last_uses
+        });
+    }
+}
+
+/// Drops the tensors that nothing uses after `op`.
+pub fn release(cx: &mut Lowering, op: &Operation) {
+    drop_last_uses(cx, op, |_| true);
+}
+
+/// Drops those of the operands `ids` whose last use is `op`, ahead of lowering it, so that it may reuse their buffers.
+pub fn consume(cx: &mut Lowering, op: &Operation, ids: &[ValueId]) {
+    drop_last_uses(cx, op, |last_use| last_use.consumable && ids.contains(&last_use.id));
+}
+
+fn drop_last_uses(cx: &mut Lowering, op: &Operation, should_drop: impl Fn(&LastUse) -> bool) {
+    let Some(last_uses) = cx.liveness.last_uses.as_ref().and_then(|all| all.get(&op.span.start)) else { return };
+    for last_use in last_uses.iter().filter(|last_use| should_drop(last_use)) {
+        let dropped = cx.values.slot(last_use.id).take_if(|val| val.as_tensor().is_some());
+        let Some(Val::Tensor(tensor)) = dropped else { continue };
+        cx.buffers.release(&tensor);
+        if last_use.from_outside_branch {
+            cx.liveness.dropped_in_arm.push((last_use.id, Val::Tensor(tensor)));
+        }
+    }
+}
+
+/// Lowers the first arm of a branch, and then restores for the second arm the tensors that it dropped.
+pub fn first_arm<'m, T>(cx: &mut Lowering<'m>, arm: impl FnOnce(&mut Lowering<'m>) -> Result<T>) -> Result<T> {
+    let before = cx.liveness.dropped_in_arm.len();
+    let lowered = arm(cx)?;
+    for (id, val) in cx.liveness.dropped_in_arm.split_off(before) {
+        binding::assign(cx, id, val)?;
+    }
+    Ok(lowered)
+}
+
+struct Analysis<'a> {
+    registry: &'a Registry,
+    last_uses: FxHashMap<u32, Vec<LastUse>>,
+}
+
+impl Analysis<'_> {
+    /// Scans the regions of `op`, which hold the last uses of the outer values `captured`.
+    fn regions(&mut self, op: &Operation, captured: &[ValueId]) {
+        // A region that may run again cannot drop an outer value.
+        let droppable = if self.registry.dataflow(op) == Dataflow::ExclusiveRegions { captured } else { &[] };
         for region in &op.regions {
-            match &region.blocks[..] {
-                [block] => self.scan_block(block, if &*op.name == "scf.if" { dying } else { &[] }),
-                blocks => blocks.iter().flat_map(|block| &block.ops).for_each(|op| self.scan(op, &[])),
+            if let [block] = &region.blocks[..] {
+                self.block(block, droppable);
+                continue;
+            }
+            for inner in region.blocks.iter().flat_map(|block| &block.ops) {
+                self.regions(inner, &[]);
             }
         }
     }
 
-    fn scan_block(&mut self, block: &Block, inherited: &[ValueId]) {
-        let defined = block.args.iter().chain(block.ops.iter().flat_map(|op| &op.results));
-        let arrays = defined.filter(|Definition { ty, .. }| ty.is_tensor() || ty.is_vector());
-        let mut unused: FxHashSet<ValueId> = arrays.map(|array| array.id).chain(inherited.iter().copied()).collect();
+    /// Walks a block backwards, so that the first use that it meets of a value is the last.
+    fn block(&mut self, block: &Block, from_outside: &[ValueId]) {
+        let arrays = block.definitions().filter(|value| value.ty.is_tensor() || value.ty.is_vector());
+        let mut unseen: FxHashSet<ValueId> = arrays.map(|array| array.id).collect();
+        unseen.extend(from_outside);
         for (position, op) in block.ops.iter().enumerate().rev() {
-            let mut dying = Vec::new();
+            let mut captured = Vec::new();
             for child in op.children() {
-                child.walk(&mut |inner| dying.extend(uses(inner).filter(|id| unused.remove(id))));
+                child.walk(&mut |inner| captured.extend(self.reads(inner).filter(|id| unseen.remove(id))));
             }
-            self.scan(op, &dying);
-            let captured = dying.len();
-            let results = op.results.iter().map(|result| result.id);
-            let arguments = block.args.iter().map(|argument| argument.id).take_while(|_| position == 0);
-            dying.extend(uses(op).chain(results).chain(arguments).filter(|id| unused.remove(id)));
-            let death = |(i, id)| Death {
-                id,
-                takeable: i >= captured && op.operands.iter().filter(|&&operand| operand == id).count() == 1,
-                inherited: inherited.contains(&id),
-            };
-            if !dying.is_empty() {
-                self.0.insert(op.span.start, dying.into_iter().enumerate().map(death).collect());
+            self.regions(op, &captured);
+
+            // A result that is never used dies at its op, and such an argument at the first op.
+            let mut direct: Vec<ValueId> = self.reads(op).collect();
+            direct.extend(op.results.iter().map(|result| result.id));
+            if position == 0 {
+                direct.extend(block.args.iter().map(|argument| argument.id));
             }
-        }
-    }
-}
+            direct.retain(|id| unseen.remove(id));
 
-/// The operands whose elements matter. An `scf.forall` itself keeps the outputs that its iterations insert into.
-fn uses(op: &Operation) -> impl Iterator<Item = ValueId> {
-    let target = (&*op.name == "tensor.parallel_insert_slice").then_some(1);
-    op.operands.iter().enumerate().filter(move |(i, _)| Some(*i) != target).map(|(_, &id)| id)
-}
-
-impl Lowering<'_> {
-    /// Says what a value of the source is, and keeps count of who holds each tensor's memory.
-    pub(in crate::lower) fn assign(&mut self, id: ValueId, mut val: Val) -> Result<()> {
-        if let Val::Tensor(tensor) = &mut val {
-            if tensor.rules() > MOST_RULES {
-                *tensor = Rc::new(self.copy_of(tensor)?);
-            }
-            self.hold(tensor, 1);
-            self.tensors.deaths.get_or_insert_with(|| {
-                let mut deaths = Deaths::default();
-                self.module.tree.ops.iter().for_each(|op| deaths.scan(op, &[]));
-                deaths
-            });
-        }
-        if let Some(Val::Tensor(old)) = self.values[id.0 as usize].replace(val) {
-            self.hold(&old, -1);
-        }
-        Ok(())
-    }
-
-    /// The tensor that an operand is.
-    pub fn tensor(&self, op: &Operation, which: impl Pick) -> Result<Tensor> {
-        match self.get(op, which)? {
-            Val::Tensor(tensor) => Ok(Tensor::clone(&tensor)),
-            _ => Err(self.mistyped(op, which, "a tensor")),
-        }
-    }
-
-    /// Like [`Lowering::tensor`], for an op that updates it. If this is its last use, it cannot be asked for again.
-    pub fn take(&mut self, op: &Operation, which: impl Pick) -> Result<Tensor> {
-        let tensor = self.tensor(op, which)?;
-        self.take_all(op, &[which.pick(op)?]).map(|_| tensor)
-    }
-
-    /// Like [`Lowering::all`], for operands that the op hands on to a region.
-    pub fn take_all(&mut self, op: &Operation, ids: &[ValueId]) -> Result<Vec<Val>> {
-        let vals = self.all(ids)?;
-        self.drop_dying(op, |death| death.takeable && ids.contains(&death.id));
-        Ok(vals)
-    }
-
-    /// Drops the tensors that nothing uses after `op`.
-    pub fn release(&mut self, op: &Operation) {
-        self.drop_dying(op, |_| true);
-    }
-
-    fn drop_dying(&mut self, op: &Operation, chosen: impl Fn(&Death) -> bool) {
-        let Some(deaths) = self.tensors.deaths.as_ref().and_then(|deaths| deaths.0.get(&op.span.start)) else { return };
-        for death in deaths.clone().into_iter().filter(chosen) {
-            let dropped = self.values[death.id.0 as usize].take_if(|val| matches!(val, Val::Tensor(_)));
-            let Some(Val::Tensor(tensor)) = dropped else { continue };
-            self.hold(&tensor, -1);
-            if death.inherited {
-                self.tensors.dropped.push((death.id, Val::Tensor(tensor)));
+            let last_use = |id, consumable| LastUse { id, consumable, from_outside_branch: from_outside.contains(&id) };
+            let is_used_once = |id| op.operands.iter().filter(|&&operand| operand == id).count() == 1;
+            let mut last_uses: Vec<_> = captured.into_iter().map(|id| last_use(id, false)).collect();
+            last_uses.extend(direct.into_iter().map(|id| last_use(id, is_used_once(id))));
+            if !last_uses.is_empty() {
+                self.last_uses.insert(op.span.start, last_uses);
             }
         }
     }
 
-    /// Lowers the first arm of a branch, and then brings back for the second what it dropped.
-    pub(in crate::lower) fn first_arm<T>(&mut self, arm: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        let before = self.tensors.dropped.len();
-        let lowered = arm(self)?;
-        for (id, val) in self.tensors.dropped.split_off(before) {
-            self.assign(id, val)?;
-        }
-        Ok(lowered)
+    /// The operands whose elements the op reads.
+    fn reads(&self, op: &Operation) -> impl Iterator<Item = ValueId> {
+        let dataflow = self.registry.dataflow(op);
+        let operands = op.operands.iter().enumerate();
+        operands.filter(move |&(position, _)| dataflow != Dataflow::WriteOnlyOperand(position)).map(|(_, &id)| id)
     }
 }

@@ -1,134 +1,167 @@
-//! The loops that one lane runs in order, with its totals in registers.
+//! The reduction loops of a nest, which one thread runs in order with its accumulators in registers.
 
-use super::structured::Body;
-use super::{Structured, Tensor};
-use crate::dialects::affine;
-use crate::lower::{Lowering, MemRef, Val};
+use super::loop_nest::Body;
+use super::schedule::{contiguous_along, estimate};
+use super::{LoopNest, Tensor};
+use crate::lower::{Lowering, Val, control, indexing};
 use crate::syntax::AffineMap;
-use warpcheck_ir::{Binary, Compare, Result, Value, Values};
+use warpcheck_ir::{Binary, Builder, Compare, Result, Value, Values};
 
-/// The bytes of an input that a lane loads at once, where its elements follow each other.
-const RUN_BYTES: i64 = 64;
-/// The most copies of a body in one turn of a loop.
+/// The bytes of a contiguous input that a thread loads at once.
+const WIDE_LOAD_BYTES: i64 = 64;
+/// The most copies of the body in one iteration of an unrolled loop.
 const MOST_COPIES: i64 = 64;
-/// A loop is unrolled only if it then has this many turns.
-const FEWEST_TURNS: i64 = 8;
+/// A loop is unrolled only if it then still has this many iterations.
+const FEWEST_ITERATIONS: i64 = 8;
 
-/// The elements that have been read, by the position of their operand and their index.
-type Loaded = Vec<((usize, Values), Values)>;
+pub(super) struct Reduction<'a, 'b, 'm> {
+    pub nest: &'a LoopNest,
+    /// The loops' index for each row of the thread's register tile.
+    pub indices: Vec<Values>,
+    pub body: &'a mut Body<'b, 'm>,
+}
 
-impl<'m> Lowering<'m> {
-    /// Runs the loops `ordered` for the rows at `indices` at once, from their `totals` so far.
-    pub(super) fn reduce(
-        &mut self,
-        nest: &Structured,
-        ordered: &[usize],
-        indices: &mut [Values],
-        totals: &[Val],
-        body: &mut Body<'_, 'm>,
-    ) -> Result<Vec<Val>> {
-        let [dim, inner @ ..] = ordered else { return self.step(nest, indices, totals, &mut Vec::new(), body) };
-        let (dim, size, zero, one) = (*dim, nest.sizes[*dim], self.b.index(0), self.b.index(1));
-        let (mut first, mut totals) = (zero, totals.to_vec());
-        let length = if inner.is_empty() { self.run_length(nest, dim, indices.len()) } else { 1 };
-        if length > 1 {
-            let (rest, step) = (self.b.with_constant(Binary::RemU, size, length), self.b.index(length));
-            first = self.b.sub(size, rest);
-            totals = self.counted_loop([zero, first, step], Compare::LtS, &totals, |cx, start, mut totals| {
-                let counters: Values = (0..length).map(|i| cx.b.with_constant(Binary::Add, start, i)).collect();
-                let mut loaded = cx.load_runs(nest, dim, indices, &counters)?;
-                for counter in counters {
-                    indices.iter_mut().for_each(|index| index[dim] = counter);
-                    totals = cx.step(nest, indices, &totals, &mut loaded, body)?;
-                }
-                Ok(totals)
-            })?;
-        }
-        let mut turn = |cx: &mut Self, counter: Value, totals: Vec<Val>| {
-            indices.iter_mut().for_each(|index| index[dim] = counter);
-            cx.nested(|cx| cx.reduce(nest, inner, indices, &totals, body))
+impl<'m> Reduction<'_, '_, 'm> {
+    /// Lowers the nested `loops`. There is an accumulator for each row and each output, in that order.
+    pub fn lower(&mut self, cx: &mut Lowering<'m>, loops: &[usize], mut accumulators: Vec<Val>) -> Result<Vec<Val>> {
+        let Some((&dim, inner)) = loops.split_first() else {
+            return self.step(cx, &accumulators, &mut ElementCache::default());
         };
-        match size {
-            _ if size == first => Ok(totals),
-            _ if size == one => turn(self, zero, totals),
-            _ => self.counted_loop([first, size, one], Compare::LtS, &totals, turn),
+        let size = self.nest.sizes[dim];
+        let zero = cx.b.index(0);
+        let one = cx.b.index(1);
+
+        let mut start = zero;
+        let factor = if inner.is_empty() { self.unroll_factor(&cx.b, dim) } else { 1 };
+        if factor > 1 {
+            let remainder = cx.b.with_constant(Binary::RemU, size, factor);
+            start = cx.b.sub(size, remainder);
+            accumulators = self.unrolled_loop(cx, dim, start, factor, &accumulators)?;
+        }
+
+        let mut iteration = |cx: &mut Lowering<'m>, counter: Value, accumulators: Vec<Val>| {
+            self.set_counter(dim, counter);
+            cx.nested(|cx| self.lower(cx, inner, accumulators))
+        };
+        if size == start {
+            Ok(accumulators)
+        } else if size == one {
+            iteration(cx, zero, accumulators)
+        } else {
+            control::counted_loop(cx, [start, size, one], Compare::LtS, &accumulators, iteration)
         }
     }
 
-    /// The memory of an input whose elements follow each other along the loop `dim`.
-    pub(super) fn run_of<'a>(&self, input: &'a Tensor, map: &AffineMap, dim: usize) -> Option<&'a MemRef> {
-        let memref = input.memory().filter(|memref| !memref.packed)?;
-        let mut walked = map.results.iter().zip(&memref.strides).filter(|(result, _)| result.uses_dim(dim));
-        let (result, &stride) = walked.next()?;
-        let is_run = result.as_dim() == Some(dim) && self.b.as_int(stride) == Some(1) && walked.next().is_none();
-        is_run.then_some(memref)
+    fn set_counter(&mut self, dim: usize, counter: Value) {
+        for index in &mut self.indices {
+            index[dim] = counter;
+        }
     }
 
-    /// How many steps of the loop `dim` to take in one turn.
-    fn run_length(&self, nest: &Structured, dim: usize, rows: usize) -> i64 {
-        let runs = nest.inputs.iter().filter_map(|(input, map)| self.run_of(input, map, dim)?.element_bits().ok());
-        let longest = runs.max().map_or(1, |bits| (RUN_BYTES * 8 / bits).min(MOST_COPIES / rows as i64)).max(1);
-        // A buffer resource bounds a wide load by its words, so a run must not end within one.
-        let longest = 1 << longest.ilog2();
-        if self.estimate(nest.sizes[dim]) >= longest * FEWEST_TURNS { longest } else { 1 }
+    fn unroll_factor(&self, b: &Builder, dim: usize) -> i64 {
+        let contiguous = self.nest.inputs.iter().filter_map(|(input, map)| contiguous_along(b, input, map, dim));
+        let Some(widest) = contiguous.filter_map(|memref| memref.element_bits().ok()).max() else { return 1 };
+        let most = (WIDE_LOAD_BYTES * 8 / widest).min(MOST_COPIES / self.indices.len() as i64).max(1);
+        // A buffer resource checks a wide load word by word, so a load must not end within a word.
+        let factor = 1 << most.ilog2();
+        if estimate(b, self.nest.sizes[dim]) >= factor * FEWEST_ITERATIONS { factor } else { 1 }
     }
 
-    /// Loads at once what the steps `counters` of the loop `dim` read of each input whose elements follow each other.
-    fn load_runs(&mut self, nest: &Structured, dim: usize, indices: &[Values], counters: &[Value]) -> Result<Loaded> {
-        let mut loaded = Loaded::new();
-        for (position, (input, map)) in nest.inputs.iter().enumerate() {
-            let Some(memref) = self.run_of(input, map, dim) else { continue };
-            for mut index in indices.iter().cloned() {
-                let place = |&counter: &Value| {
-                    index[dim] = counter;
-                    Ok((position, affine::apply(self, map, &index)?))
-                };
-                let places: Vec<_> = counters.iter().map(place).collect::<Result<_>>()?;
-                if !loaded.iter().any(|(known, _)| *known == places[0]) {
-                    let (start, parts) = (self.position(memref, &places[0].1)?, memref.scalars()?.1);
-                    let scalars = self.load_at(memref, start, parts * places.len(), None)?;
-                    loaded.extend(places.into_iter().zip(scalars.chunks(parts).map(Values::from)));
+    /// The iterations of the innermost loop `dim` below `end`, which is a multiple of `factor`.
+    fn unrolled_loop(
+        &mut self,
+        cx: &mut Lowering<'m>,
+        dim: usize,
+        end: Value,
+        factor: i64,
+        initial: &[Val],
+    ) -> Result<Vec<Val>> {
+        let range = [cx.b.index(0), end, cx.b.index(factor)];
+        control::counted_loop(cx, range, Compare::LtS, initial, |cx, first, mut accumulators| {
+            let counters: Values = (0..factor).map(|i| cx.b.with_constant(Binary::Add, first, i)).collect();
+            let mut cache = self.load_wide(&mut cx.b, dim, &counters)?;
+            for counter in counters {
+                self.set_counter(dim, counter);
+                accumulators = self.step(cx, &accumulators, &mut cache)?;
+            }
+            Ok(accumulators)
+        })
+    }
+
+    /// Loads, with one access for each contiguous input and row, what the iterations `counters` of the loop `dim` read.
+    fn load_wide(&self, b: &mut Builder, dim: usize, counters: &[Value]) -> Result<ElementCache> {
+        let mut cache = ElementCache::default();
+        for (operand, (input, map)) in self.nest.inputs.iter().enumerate() {
+            let Some(memref) = contiguous_along(b, input, map, dim) else { continue };
+            for mut loop_index in self.indices.iter().cloned() {
+                let mut indices = Vec::new();
+                for &counter in counters {
+                    loop_index[dim] = counter;
+                    indices.push(indexing::apply_map(b, map, &loop_index)?);
+                }
+                if cache.find(operand, &indices[0]).is_some() {
+                    continue;
+                }
+                let start = memref.position(b, &indices[0])?;
+                let width = memref.element_scalars()?;
+                let scalars = memref.load_at(b, start, width * indices.len(), None)?;
+                for (index, element) in indices.into_iter().zip(scalars.chunks(width)) {
+                    cache.0.push(CachedElement { operand, index, element: element.into() });
                 }
             }
         }
-        Ok(loaded)
+        Ok(cache)
     }
 
-    /// Runs the body once for each row.
-    fn step(
-        &mut self,
-        nest: &Structured,
-        indices: &[Values],
-        totals: &[Val],
-        loaded: &mut Loaded,
-        body: &mut Body<'_, 'm>,
-    ) -> Result<Vec<Val>> {
-        let (mut next, mut totals) = (Vec::new(), totals.iter());
-        for index in indices {
-            let mut elements = self.elements_at(&nest.inputs, index, loaded)?;
-            let so_far = totals.by_ref().take(nest.outputs.len());
-            elements.extend(so_far.map(|total| Values::from(Val::flatten(std::slice::from_ref(total)))));
-            next.extend(body(self, index, &elements)?.into_iter().map(Val::from));
+    /// Lowers the body once for each row.
+    fn step(&mut self, cx: &mut Lowering<'m>, accumulators: &[Val], cache: &mut ElementCache) -> Result<Vec<Val>> {
+        let mut next = Vec::new();
+        let mut accumulators = accumulators.iter();
+        for index in &self.indices {
+            let mut elements = cache.elements_at(cx, &self.nest.inputs, index)?;
+            for accumulator in accumulators.by_ref().take(self.nest.outputs.len()) {
+                elements.push(accumulator.ir_values().into());
+            }
+            next.extend((self.body)(cx, index, &elements)?.into_iter().map(Val::from));
         }
         Ok(next)
     }
+}
 
-    /// The element of each operand at the loops' `index`. What is in `loaded` is not read again.
-    pub(super) fn elements_at(
+/// The elements of a list of operands that have been loaded.
+#[derive(Default)]
+pub(super) struct ElementCache(Vec<CachedElement>);
+
+struct CachedElement {
+    operand: usize,
+    index: Values,
+    element: Values,
+}
+
+impl ElementCache {
+    fn find(&self, operand: usize, index: &Values) -> Option<&Values> {
+        let cached = self.0.iter().find(|cached| cached.operand == operand && cached.index == *index)?;
+        Some(&cached.element)
+    }
+
+    /// The element of each operand at the loops' index.
+    pub fn elements_at(
         &mut self,
+        cx: &mut Lowering,
         operands: &[(Tensor, AffineMap)],
-        index: &[Value],
-        loaded: &mut Loaded,
+        loop_index: &[Value],
     ) -> Result<Vec<Values>> {
-        let element = |(position, (tensor, map)): (usize, &(Tensor, AffineMap))| {
-            let key = (position, affine::apply(self, map, index)?);
-            if let Some((_, element)) = loaded.iter().find(|(known, _)| *known == key) {
-                return Ok(element.clone());
+        let mut elements = Vec::new();
+        for (operand, (tensor, map)) in operands.iter().enumerate() {
+            let index = indexing::apply_map(&mut cx.b, map, loop_index)?;
+            if let Some(element) = self.find(operand, &index) {
+                elements.push(element.clone());
+                continue;
             }
-            let element = tensor.get(self, &key.1)?;
-            loaded.push((key, element.clone()));
-            Ok(element)
-        };
-        operands.iter().enumerate().map(element).collect()
+            let element = tensor.get(cx, &index)?;
+            elements.push(element.clone());
+            self.0.push(CachedElement { operand, index, element });
+        }
+        Ok(elements)
     }
 }

@@ -1,9 +1,9 @@
 //! Tensors that show the elements of another in a new arrangement.
 
-use super::{Source, Tensor};
-use crate::lower::{Lowering, MemRef};
+use super::{Contents, Tensor};
+use crate::lower::{MemRef, indexing};
 use std::ops::Range;
-use warpcheck_ir::{Binary, Compare, Error, Result, Value, Values};
+use warpcheck_ir::{Binary, Builder, Compare, Error, Result, Value, Values};
 
 /// A strided part of an array, with an entry for each dimension of the whole.
 #[derive(Clone)]
@@ -14,107 +14,132 @@ pub struct Slice {
 }
 
 impl Slice {
-    /// The part with no gaps between its elements.
-    pub fn dense(cx: &mut Lowering, offsets: &[Value], sizes: &[Value]) -> Slice {
-        Slice { offsets: offsets.into(), sizes: sizes.into(), strides: Values::from_elem(cx.b.index(1), sizes.len()) }
+    /// A slice with unit strides.
+    pub fn dense(b: &mut Builder, offsets: &[Value], sizes: &[Value]) -> Slice {
+        Slice { offsets: offsets.into(), sizes: sizes.into(), strides: Values::from_elem(b.index(1), sizes.len()) }
+    }
+}
+
+/// Dimensions before a reshape and dimensions after it that hold the same elements.
+#[derive(Clone)]
+pub struct ReassociationGroup {
+    pub old: Range<usize>,
+    pub new: Range<usize>,
+}
+
+impl ReassociationGroup {
+    /// Each old dimension becomes one of the `groups`.
+    pub fn expanding(groups: Vec<Range<usize>>) -> Vec<ReassociationGroup> {
+        groups.into_iter().enumerate().map(|(dim, new)| ReassociationGroup { old: dim..dim + 1, new }).collect()
+    }
+
+    /// Each of the `groups` becomes one new dimension.
+    pub fn collapsing(groups: Vec<Range<usize>>) -> Vec<ReassociationGroup> {
+        groups.into_iter().enumerate().map(|(dim, old)| ReassociationGroup { old, new: dim..dim + 1 }).collect()
     }
 }
 
 impl Tensor {
-    /// The tensor of `sizes` whose element at an index is this one's at `locate(index)`.
+    /// The tensor of `sizes` whose element at an index is this one's at `source_index(index)`.
     pub fn remapped(
         &self,
         sizes: &[Value],
-        locate: impl Fn(&mut Lowering, &[Value]) -> Result<Values> + 'static,
+        source_index: impl Fn(&mut Builder, &[Value]) -> Values + 'static,
     ) -> Tensor {
-        match &self.source {
-            Source::Undefined { .. } => Tensor::undefined(&self.element, sizes),
-            Source::Splat(_) => self.resized(sizes),
+        match &self.contents {
+            Contents::Undefined { .. } => Tensor::undefined(&self.element, sizes),
+            Contents::Splat(_) => self.resized(sizes),
             _ => Tensor::lazy(&self.element, sizes, vec![self.clone()], move |cx, sources, index| {
-                let index = locate(cx, index)?;
+                let index = source_index(&mut cx.b, index);
                 sources[0].get(cx, &index)
             }),
         }
     }
 
-    /// Another view of the memory that holds it.
+    /// Another view of the buffer that holds it.
     pub fn with_memory(&self, memref: MemRef) -> Tensor {
-        let Source::Stored(_, storage) = self.source else { unreachable!("only a stored tensor has views") };
-        Tensor { element: memref.element.clone(), sizes: memref.sizes.clone(), source: Source::Stored(memref, storage) }
+        let Contents::Stored(_, buffer) = self.contents else { unreachable!("only a stored tensor has views") };
+        Tensor::stored(memref, buffer)
     }
 
     /// The part that `slice` names, with the same rank.
-    pub fn slice(&self, cx: &mut Lowering, slice: &Slice) -> Result<Tensor> {
+    pub fn slice(&self, b: &mut Builder, slice: &Slice) -> Result<Tensor> {
         if [&slice.offsets, &slice.sizes, &slice.strides].iter().any(|list| list.len() != self.rank()) {
             return Err(Error::invalid(format!("a slice needs {} offsets, sizes and strides here", self.rank())));
         }
         let Slice { offsets, sizes, strides } = slice.clone();
         let Some(memref) = self.memory() else {
-            return Ok(self.remapped(&sizes, move |cx, index| {
-                let scaled = pairwise(cx, Binary::Mul, index, &strides);
-                Ok(pairwise(cx, Binary::Add, &scaled, &offsets))
+            return Ok(self.remapped(&sizes, move |b, index| {
+                let scaled = pairwise(b, Binary::Mul, index, &strides);
+                pairwise(b, Binary::Add, &scaled, &offsets)
             }));
         };
-        let (offset, strides) = (cx.position(memref, &offsets)?, pairwise(cx, Binary::Mul, &memref.strides, &strides));
+        let offset = memref.position(b, &offsets)?;
+        let strides = pairwise(b, Binary::Mul, &memref.strides, &strides);
         Ok(self.with_memory(MemRef { offset, sizes, strides, ..memref.clone() }))
     }
 
-    /// The tensor of `sizes` whose dimension `i` runs along this one's `dims[i]`, or repeats where that is `None`.
-    /// A dimension that `dims` leaves out stays at 0.
-    pub fn rearranged(&self, cx: &mut Lowering, sizes: &[Value], dims: &[Option<usize>]) -> Tensor {
-        let (zero, rank, dims) = (cx.b.index(0), self.rank(), dims.to_vec());
-        let Some(memref) = self.memory() else {
-            return self.remapped(sizes, move |_, index| {
-                Ok((0..rank).map(|dim| dims.iter().position(|&d| d == Some(dim)).map_or(zero, |i| index[i])).collect())
-            });
-        };
-        let strides = dims.iter().map(|dim| dim.map_or(zero, |dim| memref.strides[dim])).collect();
-        self.with_memory(MemRef { sizes: sizes.into(), strides, ..memref.clone() })
+    /// The tensor of `sizes` whose dimension `i` is this one's `dims[i]`, or is a broadcast where that is `None`.
+    /// A dimension that `dims` leaves out is read at 0.
+    pub fn rearranged(&self, b: &mut Builder, sizes: &[Value], dims: &[Option<usize>]) -> Tensor {
+        let zero = b.index(0);
+        if let Some(memref) = self.memory() {
+            let strides = dims.iter().map(|dim| dim.map_or(zero, |dim| memref.strides[dim])).collect();
+            return self.with_memory(MemRef { sizes: sizes.into(), strides, ..memref.clone() });
+        }
+        let new_dims: Vec<_> = (0..self.rank()).map(|old| dims.iter().position(|&dim| dim == Some(old))).collect();
+        self.remapped(sizes, move |_, index| new_dims.iter().map(|new| new.map_or(zero, |new| index[new])).collect())
     }
 
-    /// The tensor whose dimension `i` is this one's `dims[i]`. A dimension that `dims` leaves out stays at 0.
-    pub fn permuted(&self, cx: &mut Lowering, dims: &[usize]) -> Tensor {
+    /// The tensor whose dimension `i` is this one's `dims[i]`. A dimension that `dims` leaves out is read at 0.
+    pub fn permuted(&self, b: &mut Builder, dims: &[usize]) -> Tensor {
         let sizes: Values = dims.iter().map(|&dim| self.sizes[dim]).collect();
-        self.rearranged(cx, &sizes, &dims.iter().copied().map(Some).collect::<Vec<_>>())
+        let dims: Vec<_> = dims.iter().copied().map(Some).collect();
+        self.rearranged(b, &sizes, &dims)
     }
 
     /// The same elements in row-major order, under other sizes.
-    pub fn reshaped(&self, cx: &mut Lowering, sizes: &[Value]) -> Tensor {
-        let groups = matching_groups(cx, &self.sizes, sizes);
-        self.regrouped(cx, sizes, &groups)
+    pub fn reshaped(&self, b: &mut Builder, sizes: &[Value]) -> Tensor {
+        let groups = infer_reassociation(b, &self.sizes, sizes);
+        self.reassociated(b, sizes, &groups)
     }
 
-    /// [`Tensor::reshaped`], given the runs of old dimensions and of new ones that hold the same elements.
-    pub fn regrouped(&self, cx: &mut Lowering, sizes: &[Value], groups: &[[Range<usize>; 2]]) -> Tensor {
+    /// [`Tensor::reshaped`], where the groups of dimensions are known.
+    pub fn reassociated(&self, b: &mut Builder, sizes: &[Value], groups: &[ReassociationGroup]) -> Tensor {
         if self.is_undefined() {
             return self.resized(sizes);
         }
         if let Some(memref) = self.memory()
-            && let Some(strides) = regrouped_strides(cx, memref, sizes, groups)
+            && let Some(strides) = reassociated_strides(b, memref, sizes, groups)
         {
             return self.with_memory(MemRef { sizes: sizes.into(), strides, ..memref.clone() });
         }
-        let (old, new, groups) = (self.sizes.clone(), Values::from(sizes), groups.to_vec());
-        self.remapped(sizes, move |cx, index| {
-            let mut located = Values::from_elem(cx.b.index(0), old.len());
-            for [from, to] in groups.iter().cloned() {
-                let flat = cx.linearize(&index[to.clone()], &new[to]);
-                located[from.clone()].copy_from_slice(&cx.delinearize(flat, &old[from]));
+        let old_sizes = self.sizes.clone();
+        let new_sizes = Values::from(sizes);
+        let groups = groups.to_vec();
+        self.remapped(sizes, move |b, index| {
+            let mut old_index = Values::from_elem(b.index(0), old_sizes.len());
+            for ReassociationGroup { old, new } in groups.iter().cloned() {
+                let position = indexing::linearize(b, &index[new.clone()], &new_sizes[new]);
+                old_index[old.clone()].copy_from_slice(&indexing::delinearize(b, position, &old_sizes[old]));
             }
-            Ok(located)
+            old_index
         })
     }
 
-    /// The tensor of `sizes` that holds this one at the offsets `low`, and `padding` round it.
+    /// The tensor of `sizes` that holds this one at the offsets `low`, with `padding` around it.
     pub fn padded(&self, sizes: &[Value], low: &[Value], padding: &[Value]) -> Tensor {
-        let (whole, low, padding) = (Values::from(sizes), Values::from(low), Values::from(padding));
+        let padded_sizes = Values::from(sizes);
+        let low = Values::from(low);
+        let padding = Values::from(padding);
         Tensor::lazy(&self.element, sizes, vec![self.clone()], move |cx, sources, index| {
-            let (source, index) = (&sources[0], pairwise(cx, Binary::Sub, index, &low));
+            let source = &sources[0];
+            let index = pairwise(&mut cx.b, Binary::Sub, index, &low);
             let mut inside = cx.b.bool(true);
             for dim in 0..index.len() {
-                if source.sizes[dim] != whole[dim] || cx.b.as_int(low[dim]) != Some(0) {
-                    let within = cx.b.compare(Compare::LtU, index[dim], source.sizes[dim]);
-                    inside = cx.b.and(inside, within);
+                if source.sizes[dim] != padded_sizes[dim] || cx.b.as_int(low[dim]) != Some(0) {
+                    let below = cx.b.compare(Compare::LtU, index[dim], source.sizes[dim]);
+                    inside = cx.b.and(inside, below);
                 }
             }
             source.get_or(cx, &index, inside, &padding)
@@ -122,50 +147,55 @@ impl Tensor {
     }
 }
 
-fn pairwise(cx: &mut Lowering, op: Binary, a: &[Value], b: &[Value]) -> Values {
-    a.iter().zip(b).map(|(&a, &b)| cx.b.binary(op, a, b)).collect()
+fn pairwise(b: &mut Builder, op: Binary, left: &[Value], right: &[Value]) -> Values {
+    left.iter().zip(right).map(|(&x, &y)| b.binary(op, x, y)).collect()
 }
 
-/// Cuts two shapes into the shortest runs that are known to have the same number of elements.
-fn matching_groups(cx: &Lowering, old: &[Value], new: &[Value]) -> Vec<[Range<usize>; 2]> {
-    let count = |sizes: &[Value]| sizes.iter().try_fold(1i64, |count, &size| count.checked_mul(cx.b.as_int(size)?));
-    let (mut groups, mut from, mut to) = (Vec::new(), 0..0, 0..0);
-    while let (Some(before), Some(after)) = (count(&old[from.clone()]), count(&new[to.clone()])) {
-        if before == after && !(from.is_empty() && to.is_empty()) {
-            groups.push([from.clone(), to.clone()]);
-            (from.start, to.start) = (from.end, to.end);
-        } else if before <= after && from.end < old.len() {
-            from.end += 1;
-        } else if to.end < new.len() {
-            to.end += 1;
+/// Cuts two shapes into the smallest groups that are known to have the same number of elements.
+fn infer_reassociation(b: &Builder, old_sizes: &[Value], new_sizes: &[Value]) -> Vec<ReassociationGroup> {
+    let count = |sizes: &[Value]| sizes.iter().try_fold(1i64, |count, &size| count.checked_mul(b.as_int(size)?));
+    let mut groups = Vec::new();
+    let mut old = 0..0;
+    let mut new = 0..0;
+    while let Some(old_count) = count(&old_sizes[old.clone()])
+        && let Some(new_count) = count(&new_sizes[new.clone()])
+    {
+        if old_count == new_count && !(old.is_empty() && new.is_empty()) {
+            groups.push(ReassociationGroup { old: old.clone(), new: new.clone() });
+            old.start = old.end;
+            new.start = new.end;
+        } else if old_count <= new_count && old.end < old_sizes.len() {
+            old.end += 1;
+        } else if new.end < new_sizes.len() {
+            new.end += 1;
         } else {
             break;
         }
     }
-    groups.push([from.start..old.len(), to.start..new.len()]);
+    groups.push(ReassociationGroup { old: old.start..old_sizes.len(), new: new.start..new_sizes.len() });
     groups
 }
 
-/// The strides of a reshaped view, if the elements of each run of old dimensions are evenly spaced.
-fn regrouped_strides(
-    cx: &mut Lowering,
+/// The strides of a reshaped view, if the old dimensions of each group are contiguous with each other.
+fn reassociated_strides(
+    b: &mut Builder,
     memref: &MemRef,
     sizes: &[Value],
-    groups: &[[Range<usize>; 2]],
+    groups: &[ReassociationGroup],
 ) -> Option<Values> {
-    let one = cx.b.index(1);
+    let one = b.index(1);
     let mut strides = Values::from_elem(one, sizes.len());
-    for [from, to] in groups.iter().cloned() {
-        let walked: Vec<usize> = from.filter(|&dim| memref.sizes[dim] != one).collect();
-        for pair in walked.windows(2) {
-            if cx.b.mul(memref.strides[pair[1]], memref.sizes[pair[1]]) != memref.strides[pair[0]] {
+    for ReassociationGroup { old, new } in groups.iter().cloned() {
+        let non_unit: Vec<usize> = old.filter(|&dim| memref.sizes[dim] != one).collect();
+        for &[outer, inner] in non_unit.array_windows() {
+            if b.mul(memref.strides[inner], memref.sizes[inner]) != memref.strides[outer] {
                 return None;
             }
         }
-        let mut stride = walked.last().map_or(one, |&dim| memref.strides[dim]);
-        for dim in to.rev() {
+        let mut stride = non_unit.last().map_or(one, |&dim| memref.strides[dim]);
+        for dim in new.rev() {
             strides[dim] = stride;
-            stride = cx.b.mul(stride, sizes[dim]);
+            stride = b.mul(stride, sizes[dim]);
         }
     }
     Some(strides)

@@ -1,7 +1,7 @@
 //! Reads affine maps, sets and subscripts.
 
 use super::Parser;
-use crate::Limit;
+use crate::limits::Limit;
 use crate::syntax::{AffineExpr, AffineMap, AffineOp, AffineSet, ValueId};
 use warpcheck_ir::Result;
 

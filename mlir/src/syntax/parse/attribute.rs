@@ -116,13 +116,13 @@ impl<'a> Parser<'a> {
         }
         let end = parameters_end.unwrap_or(name_end);
         let text = &self.text[start..end];
-        if let Some(attr) = self.attrs.get(text).cloned() {
+        if let Some(attr) = self.cache.attrs.get(text).cloned() {
             self.advance_to(end);
             return Ok(attr);
         }
         self.advance_to(name_end);
         let attr = self.nested(|p| p.unseen_attribute(name, has_parameters))?;
-        self.attrs.insert(text, attr.clone());
+        self.cache.attrs.insert(text, attr.clone());
         Ok(attr)
     }
 

@@ -2,15 +2,22 @@
 
 use super::Parser;
 use super::scan::span;
-use crate::Limit;
-use crate::syntax::{Attr, Tree};
+use crate::limits::Limit;
+use crate::syntax::{Attr, OpTable, Tree};
 use warpcheck_ir::{Error, Result};
 
-pub fn parse(text: &str, max_depth: usize) -> Result<Tree> {
+/// How large an alias is once the aliases in it are expanded.
+#[derive(Clone, Copy)]
+pub(super) struct AliasSize {
+    depth: usize,
+    length: usize,
+}
+
+pub fn parse<'a>(text: &'a str, table: &'static OpTable, max_depth: usize) -> Result<Tree<'a>> {
     if u32::try_from(text.len()).is_err() {
         return Err(Error::unsupported("warpcheck cannot read a module of more than 4 GiB"));
     }
-    let mut parser = Parser { text, max_depth, ..Parser::default() };
+    let mut parser = Parser::new(text, table, max_depth);
     parser.expect_values(text.len().min(1 << 20) / 64);
     parser.at = parser.next_token(0);
     while !parser.at_end() {
@@ -33,7 +40,7 @@ impl<'a> Parser<'a> {
         self.expect("=")?;
         if name.starts_with('!') {
             let ty = self.ty()?;
-            if !self.is_modest(name, start) {
+            if !self.measure_alias(name, start) {
                 return Err(Limit::Nesting.exceeded(self.max_depth).at(span(start, start + name.len())));
             }
             self.type_aliases.insert(name, ty);
@@ -42,24 +49,26 @@ impl<'a> Parser<'a> {
         } else {
             // Debug information may well be past the limit, and no run needs it.
             let attr = self.typed_attribute()?;
-            let attr = if self.is_modest(name, start) { attr } else { Attr::Unit };
+            let attr = if self.measure_alias(name, start) { attr } else { Attr::Unit };
             self.attr_aliases.insert(name, attr);
         }
         Ok(())
     }
 
-    /// Whether the alias that was defined from `start` on stays within bounds when those in it are written out.
-    fn is_modest(&mut self, name: &'a str, start: usize) -> bool {
-        let (mut depth, mut size) = (1, self.last_end - start);
-        for at in
-            memchr::memchr2_iter(b'#', b'!', &self.text.as_bytes()[start + 1..self.last_end]).map(|at| start + 1 + at)
-        {
-            if let Some(&(inner_depth, inner_size)) = self.alias_sizes.get(&self.text[at..self.end_of_name(at)]) {
-                (depth, size) = (depth.max(inner_depth + 1), size.saturating_add(inner_size));
+    /// Measures the alias that was defined from `start` on. Returns whether it is within the limits when it is expanded.
+    fn measure_alias(&mut self, name: &'a str, start: usize) -> bool {
+        let mut size = AliasSize { depth: 1, length: self.last_end - start };
+        let rest = &self.text.as_bytes()[start + 1..self.last_end];
+        for offset in memchr::memchr2_iter(b'#', b'!', rest) {
+            let at = start + 1 + offset;
+            if let Some(inner) = self.alias_sizes.get(&self.text[at..self.end_of_name(at)]) {
+                size.depth = size.depth.max(inner.depth + 1);
+                size.length = size.length.saturating_add(inner.length);
             }
         }
-        self.alias_sizes.insert(name, (depth, size));
-        depth <= self.max_depth && size <= self.text.len().max(self.max_depth.saturating_mul(1 << 12))
+        self.alias_sizes.insert(name, size);
+        let max_length = self.text.len().max(self.max_depth.saturating_mul(1 << 12));
+        size.depth <= self.max_depth && size.length <= max_length
     }
 
     /// `{-# … #-}`, which holds the blobs of resources and a crash reproducer's pipeline.

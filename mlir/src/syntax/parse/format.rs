@@ -24,14 +24,14 @@
 //!
 //! Attribute dictionaries and properties may stand between any two elements, so formats leave them out.
 
-use crate::dialects::OpDef;
+use crate::syntax::{Arity, OpSyntax};
 
 /// The position of a group of operands.
 pub(super) type Group = u32;
 
 pub(super) enum Element {
     Literal(&'static str),
-    Operands { group: Group, many: bool, required: bool },
+    Operands { group: Group, arity: Arity },
     Attribute { name: &'static str, typed: bool },
     Flag { word: &'static str, name: &'static str },
     Clauses,
@@ -59,40 +59,40 @@ pub(super) enum Inferred {
 }
 
 /// Panics if the format is malformed, which a test of the whole table rules out.
-pub(super) fn compile(text: &'static str, def: &OpDef) -> Vec<Element> {
-    let (elements, end) = sequence(&mut text.split_whitespace(), def);
-    assert!(end.is_none(), "the format of `{}` has a stray bracket", def.name);
+pub(super) fn compile(text: &'static str, syntax: &OpSyntax) -> Vec<Element> {
+    let (elements, end) = sequence(&mut text.split_whitespace(), syntax);
+    assert!(end.is_none(), "the format of `{}` has a stray bracket", syntax.name);
     elements
 }
 
 /// The elements up to the word that ends them, and that word.
-fn sequence(words: &mut impl Iterator<Item = &'static str>, def: &OpDef) -> (Vec<Element>, Option<&'static str>) {
+fn sequence(words: &mut impl Iterator<Item = &'static str>, syntax: &OpSyntax) -> (Vec<Element>, Option<&'static str>) {
     let mut elements = Vec::new();
     while let Some(word) = words.next() {
         elements.push(match word {
             "|" | "}" | "}?" | "}*" => return (elements, Some(word)),
-            "{" => choice(words, def),
-            _ => element(word, def),
+            "{" => choice(words, syntax),
+            _ => element(word, syntax),
         });
     }
     (elements, None)
 }
 
-fn choice(words: &mut impl Iterator<Item = &'static str>, def: &OpDef) -> Element {
+fn choice(words: &mut impl Iterator<Item = &'static str>, syntax: &OpSyntax) -> Element {
     let mut choices = Vec::new();
     loop {
-        let (elements, end) = sequence(words, def);
+        let (elements, end) = sequence(words, syntax);
         choices.push(elements);
-        match end.unwrap_or_else(|| panic!("the format of `{}` lacks a bracket", def.name)) {
+        match end.unwrap_or_else(|| panic!("the format of `{}` lacks a bracket", syntax.name)) {
             "|" => {}
             end => return Element::Choice { choices, required: end == "}", repeats: end == "}*" },
         }
     }
 }
 
-fn element(word: &'static str, def: &OpDef) -> Element {
-    let find = |name: &str| def.group(name.strip_prefix('$')?).map(|group| group as Group);
-    let group = |name: &str| find(name).unwrap_or_else(|| panic!("`{}` has no operand `{name}`", def.name));
+fn element(word: &'static str, syntax: &OpSyntax) -> Element {
+    let find = |name: &str| syntax.group(name.strip_prefix('$')?).map(|group| group as Group);
+    let group = |name: &str| find(name).unwrap_or_else(|| panic!("`{}` has no operand `{name}`", syntax.name));
     if let Some((head @ ("result" | "results"), ty)) = word.split_once(':') {
         let ty = match call(ty) {
             ("element", operand) => Inferred::Element(group(operand)),
@@ -119,8 +119,8 @@ fn element(word: &'static str, def: &OpDef) -> Element {
         "arguments" => Element::Arguments,
         "region" => Element::Region,
         _ if let Some(group) = find(word) => {
-            let kind = def.groups().nth(group as usize).and_then(|(_, kind)| kind);
-            Element::Operands { group, many: kind == Some('*'), required: kind.is_none() }
+            let (_, arity) = syntax.groups().nth(group as usize).expect("the group was found by name");
+            Element::Operands { group, arity }
         }
         _ if let Some(name) = word.strip_prefix('$') => Element::Attribute { name, typed: false },
         _ if let Some(flag) = word.strip_prefix('?') => {
@@ -128,7 +128,7 @@ fn element(word: &'static str, def: &OpDef) -> Element {
             Element::Flag { word, name }
         }
         _ => {
-            assert!(list.is_empty(), "the format of `{}` has the unknown element `{word}`", def.name);
+            assert!(list.is_empty(), "the format of `{}` has the unknown element `{word}`", syntax.name);
             Element::Literal(word.trim_matches('\''))
         }
     }
@@ -140,17 +140,14 @@ fn call(word: &'static str) -> (&'static str, &'static str) {
 }
 
 #[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::dialects::{self, Syntax};
-
-    #[test]
-    fn every_format_compiles_and_reads_every_operand() {
-        for def in dialects::all() {
-            let Syntax::Format(text) = def.syntax else { continue };
-            compile(text, def);
-            for (name, _) in def.groups() {
-                assert!(text.contains(&format!("${name}")), "`{}` never reads `{name}`", def.name);
+impl crate::syntax::OpTable {
+    /// Panics if a format is malformed, or does not mention one of its op's operands.
+    pub fn check_formats(&self) {
+        for syntax in self.names().filter_map(|name| self.find(name)) {
+            let crate::syntax::CustomForm::Format(text) = syntax.form else { continue };
+            compile(text, syntax);
+            for (name, _) in syntax.groups() {
+                assert!(text.contains(&format!("${name}")), "`{}` never reads `{name}`", syntax.name);
             }
         }
     }

@@ -1,13 +1,13 @@
 //! Reads the header that the functions of all dialects share.
 
-use super::{Argument, Draft, Parser};
+use super::{Argument, OperationState, Parser};
 use crate::syntax::{Attr, Type, TypeKind};
 use warpcheck_ir::{Result, Span};
 
 impl Parser<'_> {
     /// `(%a: type {attributes}, …) -> results`. It sets `function_type` and `arg_attrs`, and names the next region's
     /// arguments.
-    pub fn signature(&mut self, draft: &mut Draft) -> Result<()> {
+    pub fn signature(&mut self, state: &mut OperationState) -> Result<()> {
         let arguments = self.list("()", |p| match p.peek() {
             b'%' => p.argument().map(Some),
             _ if p.eat("...") => Ok(None),
@@ -20,9 +20,9 @@ impl Parser<'_> {
             false => Vec::new(),
         };
         let inputs = arguments.iter().map(|argument| argument.ty.clone()).collect();
-        draft.set("function_type", Attr::Type(Type::new(TypeKind::Function { inputs, results })));
-        draft.set("arg_attrs", Attr::Array(attributes.into()));
-        draft.arguments.extend(arguments.into_iter().filter(|argument| argument.name != Span::default()));
+        state.set("function_type", Attr::Type(Type::new(TypeKind::Function { inputs, results })));
+        state.set("arg_attrs", Attr::Array(attributes.into()));
+        state.arguments.extend(arguments.into_iter().filter(|argument| argument.name != Span::default()));
         Ok(())
     }
 

@@ -2,45 +2,46 @@
 
 use super::format::{Element, Group, Inferred, compile};
 use super::scan::{continues_word, starts_word};
-use super::{Argument, Draft, Parser};
-use crate::dialects;
-use crate::syntax::{Attr, DYNAMIC, Type, ValueId};
+use super::{Argument, OperationState, Parser};
+
+use crate::syntax::{Arity, Attr, DYNAMIC, Type, ValueId};
 use std::rc::Rc;
 use std::sync::Arc;
 use warpcheck_ir::{Error, Result};
 
 impl Parser<'_> {
     /// Reads what `format` describes. A hand-written parser may call this for the regular parts of its op.
-    pub fn format(&mut self, draft: &mut Draft, format: &'static str) -> Result<()> {
-        let def = draft.def.expect("only an op with a row has a custom syntax");
-        let compiled = self.formats.entry((format, def.operands)).or_insert_with(|| compile(format, def).into());
+    pub fn format(&mut self, state: &mut OperationState, format: &'static str) -> Result<()> {
+        let syntax = state.syntax.expect("only a known op has a custom form");
+        let compiled =
+            self.cache.formats.entry((format, syntax.operands)).or_insert_with(|| compile(format, syntax).into());
         let format = Rc::clone(compiled);
-        self.sequence(draft, &format)?;
-        self.attributes_before(draft, &[])
+        self.sequence(state, &format)?;
+        self.attributes_before(state, &[])
     }
 
     /// Reads the attribute dictionaries and properties that come next, if any do.
-    pub fn attributes(&mut self, draft: &mut Draft) -> Result<()> {
-        self.attributes_before(draft, &[])
+    pub fn attributes(&mut self, state: &mut OperationState) -> Result<()> {
+        self.attributes_before(state, &[])
     }
 
     #[inline]
-    fn attributes_before(&mut self, draft: &mut Draft, rest: &[Element]) -> Result<()> {
-        if matches!(self.peek(), b'{' | b'a' | b'<') { self.dictionaries(draft, rest) } else { Ok(()) }
+    fn attributes_before(&mut self, state: &mut OperationState, rest: &[Element]) -> Result<()> {
+        if matches!(self.peek(), b'{' | b'a' | b'<') { self.dictionaries(state, rest) } else { Ok(()) }
     }
 
-    fn dictionaries(&mut self, draft: &mut Draft, rest: &[Element]) -> Result<()> {
+    fn dictionaries(&mut self, state: &mut OperationState, rest: &[Element]) -> Result<()> {
         loop {
             match self.peek() {
                 b'{' if self.sees_dictionary(rest) => {}
                 b'a' if self.eat("attributes") => {}
                 b'<' if self.sees_properties() && !self.starts(rest) => {
-                    self.properties(draft)?;
+                    self.properties(state)?;
                     continue;
                 }
                 _ => return Ok(()),
             }
-            draft.attributes.0.extend(self.dictionary()?.0);
+            state.attributes.0.extend(self.dictionary()?.0);
         }
     }
 
@@ -65,7 +66,7 @@ impl Parser<'_> {
             ("", _) => false,
             (key, b'}') => {
                 key != "return"
-                    && dialects::find(key).is_none()
+                    && self.table.find(key).is_none()
                     && self.next_token(self.at + 1) < self.end_of_line(self.at)
             }
             (_, next) => matches!(next, b'=' | b','),
@@ -76,31 +77,31 @@ impl Parser<'_> {
         matches!(self.first_key(), ("", b'{') | (_, b'=' | b',' | b'>'))
     }
 
-    fn sequence(&mut self, draft: &mut Draft, elements: &[Element]) -> Result<()> {
+    fn sequence(&mut self, state: &mut OperationState, elements: &[Element]) -> Result<()> {
         for (i, element) in elements.iter().enumerate() {
-            self.attributes_before(draft, &elements[i..])?;
+            self.attributes_before(state, &elements[i..])?;
             match element {
                 Element::Choice { choices, required, repeats } => loop {
                     match choices.iter().find(|choice| self.starts(choice)) {
-                        Some(choice) => self.sequence(draft, choice)?,
-                        None if *required => self.sequence(draft, &choices[choices.len() - 1])?,
+                        Some(choice) => self.sequence(state, choice)?,
+                        None if *required => self.sequence(state, &choices[choices.len() - 1])?,
                         None => break,
                     }
                     if !repeats {
                         break;
                     }
-                    self.attributes_before(draft, &elements[i..])?;
+                    self.attributes_before(state, &elements[i..])?;
                 },
                 Element::Clauses => {
                     // What stands between two runs of clauses ends the first.
                     let mut runs = elements[i + 1..].split(|element| matches!(element, Element::Clauses));
                     let next = runs.next().unwrap_or_default();
                     while self.sees_clause() && !self.starts(next) {
-                        self.clause(draft)?;
+                        self.clause(state)?;
                     }
                 }
                 Element::Literal(token) => self.expect(token)?,
-                _ => self.element(draft, element)?,
+                _ => self.element(state, element)?,
             }
         }
         Ok(())
@@ -111,7 +112,7 @@ impl Parser<'_> {
         for element in elements {
             let (starts, may_be_empty) = match element {
                 Element::Literal(token) => (self.sees(token), false),
-                Element::Operands { required, .. } => (self.peek() == b'%', !required),
+                Element::Operands { arity, .. } => (self.peek() == b'%', *arity != Arity::One),
                 Element::Attribute { .. } => {
                     let opens = matches!(self.peek(), b'"' | b'@' | b'[' | b'#' | b'!' | b'<') && !self.sees("<{");
                     (self.on_same_line() && (opens || self.sees_number() || self.sees_clause()), false)
@@ -150,7 +151,7 @@ impl Parser<'_> {
                 .is_some_and(|word| !word.contains('.') && !matches!(word, "loc" | "attributes" | "return"))
     }
 
-    fn clause(&mut self, draft: &mut Draft) -> Result<()> {
+    fn clause(&mut self, state: &mut OperationState) -> Result<()> {
         let word = self.word()?;
         let value = match self.byte(self.last_end) {
             b'(' | b'<' => {
@@ -164,64 +165,64 @@ impl Parser<'_> {
             _ if self.eat("=") => self.attribute()?,
             _ => Attr::Unit,
         };
-        draft.attributes.0.push((self.intern(word), value));
+        state.attributes.0.push((self.intern(word), value));
         Ok(())
     }
 
-    fn element(&mut self, draft: &mut Draft, element: &Element) -> Result<()> {
+    fn element(&mut self, state: &mut OperationState, element: &Element) -> Result<()> {
         match element {
-            &Element::Operands { group, many, required } => {
-                let mut more = required || self.peek() == b'%';
+            &Element::Operands { group, arity } => {
+                let mut more = arity == Arity::One || self.peek() == b'%';
                 while more {
-                    draft.operands.push((group, self.operand()?));
-                    more = many && self.eat_comma_before(b'%');
+                    state.operands.push((group, self.operand()?));
+                    more = arity == Arity::Variadic && self.eat_comma_before(b'%');
                 }
             }
             &Element::Attribute { name, typed } => {
                 let value = if typed { self.typed_attribute()? } else { self.attribute()? };
-                draft.attributes.0.push((self.intern(name), value));
+                state.attributes.0.push((self.intern(name), value));
             }
             &Element::Flag { word, name } => {
                 if self.eat(word) {
-                    draft.attributes.0.push((self.intern(name), Attr::Unit));
+                    state.attributes.0.push((self.intern(name), Attr::Unit));
                 }
             }
             &Element::Mixed(group, name) => {
                 let (operands, constants) = self.mixed_list()?;
-                draft.operands.extend(operands.into_iter().map(|id| (group, id)));
-                draft.attributes.0.push((self.intern(name), Attr::of_ints(constants)));
+                state.operands.extend(operands.into_iter().map(|id| (group, id)));
+                state.attributes.0.push((self.intern(name), Attr::of_ints(constants)));
             }
             Element::Type { groups, results } => {
                 let ty = self.ty()?;
-                let mut operands = draft.operands.iter().filter(|(group, _)| groups.contains(group));
+                let mut operands = state.operands.iter().filter(|(group, _)| groups.contains(group));
                 operands.try_for_each(|&(_, id)| self.check_type(id, &ty))?;
-                draft.result_types.extend(std::iter::repeat_n(ty, *results));
+                state.result_types.extend(std::iter::repeat_n(ty, *results));
             }
             &Element::Types { group, results } => {
-                let types = self.types_for(draft, group)?;
-                draft.result_types.extend(types.into_iter().filter(|_| results));
+                let types = self.types_for(state, group)?;
+                state.result_types.extend(types.into_iter().filter(|_| results));
             }
             &Element::Functional(group) => {
                 let (inputs, results) = self.functional_type()?;
-                let operands = group.map(|group| draft.group_at(group)).unwrap_or_else(|| draft.all_operands());
+                let operands = group.map(|group| state.group_at(group)).unwrap_or_else(|| state.all_operands());
                 self.check_types(&operands, &inputs)?;
-                draft.result_types.extend(results);
+                state.result_types.extend(results);
             }
-            Element::Result { ty, all } => self.infer_results(draft, ty, *all)?,
+            Element::Result { ty, all } => self.infer_results(state, ty, *all)?,
             Element::Symbol => {
                 if let Some(visibility) = self.visibility() {
                     self.eat(visibility);
-                    draft.set("sym_visibility", Attr::Keyword(self.intern(visibility)));
+                    state.set("sym_visibility", Attr::Keyword(self.intern(visibility)));
                 }
-                draft.set("sym_name", Attr::Keyword(self.symbol_name()?));
+                state.set("sym_name", Attr::Keyword(self.symbol_name()?));
             }
-            Element::Signature => self.signature(draft)?,
-            Element::Arguments => draft.arguments.extend(self.list("()", |p| Ok(p.argument()?.0))?),
-            &Element::Assignments(group) => self.assignments(draft, group)?,
-            Element::Region => self.region(draft)?,
+            Element::Signature => self.signature(state)?,
+            Element::Arguments => state.arguments.extend(self.list("()", |p| Ok(p.argument()?.0))?),
+            &Element::Assignments(group) => self.assignments(state, group)?,
+            Element::Region => self.region(state)?,
             &Element::Successor(group) => {
-                let operands = self.successor(draft)?;
-                draft.operands.extend(operands.into_iter().map(|id| (group.unwrap_or(0), id)));
+                let operands = self.successor(state)?;
+                state.operands.extend(operands.into_iter().map(|id| (group.unwrap_or(0), id)));
             }
             Element::Literal(_) | Element::Clauses | Element::Choice { .. } => unreachable!("a sequence reads these"),
         }
@@ -241,9 +242,9 @@ impl Parser<'_> {
         Ok((operands, constants))
     }
 
-    /// `^block(%a : type)`. Adds the block to the draft's successors, and gives the operands.
-    pub fn successor(&mut self, draft: &mut Draft) -> Result<Vec<ValueId>> {
-        draft.successors.push(self.label()?);
+    /// `^block(%a : type)`. Adds the block to the state's successors, and gives the operands.
+    pub fn successor(&mut self, state: &mut OperationState) -> Result<Vec<ValueId>> {
+        state.successors.push(self.label()?);
         if !self.eat("(") {
             return Ok(Vec::new());
         }
@@ -253,8 +254,8 @@ impl Parser<'_> {
         self.expect(")").map(|()| operands)
     }
 
-    fn types_for(&mut self, draft: &Draft, group: Option<Group>) -> Result<Vec<Type>> {
-        let Some(operands) = group.map(|group| draft.group_at(group)) else { return self.types() };
+    fn types_for(&mut self, state: &OperationState, group: Option<Group>) -> Result<Vec<Type>> {
+        let Some(operands) = group.map(|group| state.group_at(group)) else { return self.types() };
         let mut types = Vec::new();
         if self.peek() == b'(' && !self.sees_function_type()? {
             types = self.types()?;
@@ -265,37 +266,37 @@ impl Parser<'_> {
         self.check_types(&operands, &types).map(|()| types)
     }
 
-    fn assignments(&mut self, draft: &mut Draft, group: Group) -> Result<()> {
+    fn assignments(&mut self, state: &mut OperationState, group: Group) -> Result<()> {
         let pairs = self.list("()", |p| {
             let name = p.value_name()?;
             p.expect("=")?;
             Ok((name, p.operand()?))
         })?;
         for (name, operand) in pairs {
-            draft.operands.push((group, operand));
-            draft.arguments.push(Argument { name, ty: self.type_of(operand).unwrap_or_else(|_| Type::named("")) });
+            state.operands.push((group, operand));
+            state.arguments.push(Argument { name, ty: self.type_of(operand).unwrap_or_else(|_| Type::named("")) });
         }
         Ok(())
     }
 
-    fn infer_results(&mut self, draft: &mut Draft, inferred: &Inferred, all: bool) -> Result<()> {
+    fn infer_results(&mut self, state: &mut OperationState, inferred: &Inferred, all: bool) -> Result<()> {
         match *inferred {
             Inferred::Written(text) => {
-                let count = if all { draft.named_results.saturating_sub(draft.result_types.len()) } else { 1 };
-                draft.result_types.extend(std::iter::repeat_n(self.type_from(text)?, count));
+                let count = if all { state.named_results.saturating_sub(state.result_types.len()) } else { 1 };
+                state.result_types.extend(std::iter::repeat_n(self.type_from(text)?, count));
             }
             Inferred::Attribute(name) => {
-                let ty = match draft.attributes.get(name) {
+                let ty = match state.attributes.get(name) {
                     Some(Attr::Int(_, None)) => Some(self.type_from("i64")?),
                     Some(Attr::Float(_, None)) => Some(self.type_from("f64")?),
                     attr => attr.and_then(Attr::ty).cloned(),
                 };
-                draft.result_types.push(ty.ok_or_else(|| Error::invalid("this constant needs a type"))?);
+                state.result_types.push(ty.ok_or_else(|| Error::invalid("this constant needs a type"))?);
             }
             Inferred::Same(group) | Inferred::Element(group) | Inferred::Mask(group) => {
-                for &operand in draft.group_at(group).iter().take(if all { usize::MAX } else { 1 }) {
+                for &operand in state.group_at(group).iter().take(if all { usize::MAX } else { 1 }) {
                     let ty = self.type_of(operand)?;
-                    draft.result_types.push(match inferred {
+                    state.result_types.push(match inferred {
                         Inferred::Element(_) => ty.element().clone(),
                         Inferred::Mask(_) => ty.with_element(self.type_from("i1")?),
                         _ => ty,

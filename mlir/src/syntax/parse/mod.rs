@@ -4,7 +4,6 @@
 
 mod affine;
 mod attribute;
-mod draft;
 mod file;
 pub mod format;
 mod function;
@@ -12,19 +11,19 @@ mod interpret;
 mod operation;
 mod payload;
 mod scan;
+mod state;
 mod types;
 mod values;
 
-pub use draft::{Argument, Draft};
 pub use file::parse;
+pub use state::{Argument, OperationState};
 
-use super::{Attr, Name, Tree, Type};
-use crate::dialects::OpDef;
+use super::{Attr, Name, OpSyntax, OpTable, Tree, Type};
 use rustc_hash::FxHashMap;
 use std::rc::Rc;
 
-#[derive(Default)]
 pub struct Parser<'a> {
+    table: &'static OpTable,
     text: &'a str,
     /// The start of the next token.
     at: usize,
@@ -32,16 +31,40 @@ pub struct Parser<'a> {
     last_end: usize,
     depth: usize,
     max_depth: usize,
-    tree: Tree,
+    tree: Tree<'a>,
     scopes: values::Scopes<'a>,
     type_aliases: FxHashMap<&'a str, Type>,
     attr_aliases: FxHashMap<&'a str, Attr>,
-    /// How deep each alias nests others, and its length with those written out.
-    alias_sizes: FxHashMap<&'a str, (usize, usize)>,
-    // What each piece of text has been read as, so that none is read twice.
+    alias_sizes: FxHashMap<&'a str, file::AliasSize>,
+    cache: Cache<'a>,
+}
+
+/// What each piece of text has been parsed as, so that none is parsed twice.
+#[derive(Default)]
+struct Cache<'a> {
     names: FxHashMap<&'a str, Name>,
     types: FxHashMap<&'a str, Type>,
     attrs: FxHashMap<&'a str, Attr>,
-    ops: FxHashMap<&'a str, (Name, Option<&'static OpDef>)>,
+    ops: FxHashMap<&'a str, (Name, Option<&'static OpSyntax>)>,
+    /// By the addresses of a format and of the list of operands that it refers to.
     formats: FxHashMap<(*const str, *const str), Rc<[format::Element]>>,
+}
+
+impl<'a> Parser<'a> {
+    fn new(text: &'a str, table: &'static OpTable, max_depth: usize) -> Parser<'a> {
+        Parser {
+            table,
+            text,
+            at: 0,
+            last_end: 0,
+            depth: 0,
+            max_depth,
+            tree: Tree::new(text),
+            scopes: values::Scopes::default(),
+            type_aliases: FxHashMap::default(),
+            attr_aliases: FxHashMap::default(),
+            alias_sizes: FxHashMap::default(),
+            cache: Cache::default(),
+        }
+    }
 }

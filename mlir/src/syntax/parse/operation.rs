@@ -1,9 +1,9 @@
 //! Reads ops and regions, and skips the ops that it cannot read.
 
 use super::scan::{continues_word, span, starts_word};
-use super::{Argument, Draft, Parser};
-use crate::dialects::{self, OpDef, Syntax};
-use crate::syntax::{Attr, Block, Definition, Name, Operation, Region};
+use super::{Argument, OperationState, Parser};
+
+use crate::syntax::{Attr, Block, CustomForm, Definition, Name, OpSyntax, OpTable, Operation, Region, unknown_op};
 use smallvec::SmallVec;
 use warpcheck_ir::{Error, Result, Span};
 
@@ -19,34 +19,35 @@ impl<'a> Parser<'a> {
             return Err(self.expected("an op"));
         }
         let written = if is_generic { self.raw_string()? } else { self.word()? };
-        let (name, def) = self.ops.entry(written).or_insert_with(|| resolve(written)).clone();
+        let (name, syntax) = self.cache.ops.entry(written).or_insert_with(|| resolve(self.table, written)).clone();
         let (name_span, body) = (span(start, self.last_end), self.at);
 
         let named_results = names.iter().map(|&(_, count)| count as usize).sum();
-        let mut draft = Draft { def, named_results, ..Draft::default() };
-        let read = match def.map(|def| &def.syntax) {
-            _ if is_generic => self.generic_form(&mut draft),
-            Some(Syntax::Format(format)) => self.format(&mut draft, format),
-            Some(Syntax::Custom(parse)) => parse(self, &mut draft),
-            None => Err(dialects::unknown(&name)),
+        let mut state = OperationState { syntax, named_results, ..OperationState::default() };
+        let read = match syntax.map(|syntax| syntax.form) {
+            _ if is_generic => self.generic_form(&mut state),
+            Some(CustomForm::Format(format)) => self.format(&mut state, format),
+            Some(CustomForm::Parser(parse)) => parse(self, &mut state),
+            None => Err(unknown_op(&name)),
         };
-        let unreadable = read.and_then(|()| self.check_complete(&draft, &name)).err();
+        let unreadable = read.and_then(|()| self.check_complete(&state, &name)).err();
         if let Some(error) = &unreadable {
             (self.at, self.last_end) = (body, name_span.end as usize);
-            draft = Draft::default();
-            self.skip_operation(&mut draft).map_err(|skipping| if def.is_some() { error.clone() } else { skipping })?;
+            state = OperationState::default();
+            self.skip_operation(&mut state)
+                .map_err(|skipping| if syntax.is_some() { error.clone() } else { skipping })?;
         }
-        let span = span(start, draft.header_end.unwrap_or(self.last_end));
+        let span = span(start, state.header_end.unwrap_or(self.last_end));
         self.location()?;
         Ok(Operation {
             name,
-            def,
-            operands: draft.all_operands(),
-            segments: draft.segments(),
-            results: self.define_results(&names, &draft)?,
-            attributes: draft.attributes,
-            regions: draft.regions,
-            successors: draft.successors,
+            syntax,
+            operands: state.all_operands(),
+            segments: state.segments(),
+            results: self.define_results(&names, &state)?,
+            attributes: state.attributes,
+            regions: state.regions,
+            successors: state.successors,
             span,
             unreadable: unreadable.map(|error| Box::new(error.at(span))),
         })
@@ -71,8 +72,8 @@ impl<'a> Parser<'a> {
         }
     }
 
-    fn define_results(&mut self, names: &[ResultName], draft: &Draft) -> Result<SmallVec<[Definition; 1]>> {
-        let (mut types, mut results) = (draft.result_types.iter(), SmallVec::new());
+    fn define_results(&mut self, names: &[ResultName], state: &OperationState) -> Result<SmallVec<[Definition; 1]>> {
+        let (mut types, mut results) = (state.result_types.iter(), SmallVec::new());
         for &(name, count) in names {
             for number in 0..count {
                 let ty = types.next();
@@ -86,46 +87,46 @@ impl<'a> Parser<'a> {
         Ok(results)
     }
 
-    fn check_complete(&self, draft: &Draft, name: &str) -> Result<()> {
+    fn check_complete(&self, state: &OperationState, name: &str) -> Result<()> {
         if !self.sees("loc") && !self.sees_next_operation() {
             return Err(self.expected(&format!("the end of `{name}`")));
         }
-        let (named, actual) = (draft.named_results, draft.result_types.len());
+        let (named, actual) = (state.named_results, state.result_types.len());
         if named != 0 && named != actual {
             return Err(Error::invalid(format!("`{name}` has {actual} results, and {named} are named")));
         }
         Ok(())
     }
 
-    fn generic_form(&mut self, draft: &mut Draft) -> Result<()> {
+    fn generic_form(&mut self, state: &mut OperationState) -> Result<()> {
         let operands = self.list("()", Self::operand)?;
         if self.peek() == b'[' {
-            draft.successors = self.list("[]", Self::label)?.into();
+            state.successors = self.list("[]", Self::label)?.into();
         }
         if self.peek() == b'<' {
-            self.properties(draft)?;
+            self.properties(state)?;
         }
         if self.peek() == b'(' {
-            self.list("()", |p| p.region(draft))?;
+            self.list("()", |p| p.region(state))?;
         }
         if self.peek() == b'{' {
-            draft.attributes.0.extend(self.dictionary()?.0);
+            state.attributes.0.extend(self.dictionary()?.0);
         }
         self.expect(":")?;
         let (inputs, results) = self.functional_type()?;
-        draft.result_types = results.into();
+        state.result_types = results.into();
         self.check_types(&operands, &inputs)?;
-        draft.group_generic(&operands)
+        state.group_generic(&operands)
     }
 
     /// `<{key = value}>` or `<key = value>`.
-    pub fn properties(&mut self, draft: &mut Draft) -> Result<()> {
+    pub fn properties(&mut self, state: &mut OperationState) -> Result<()> {
         let entries = if self.byte(self.next_token(self.at + 1)) == b'{' {
             self.list("<>", Self::dictionary)?.into_iter().flat_map(|entries| entries.0).collect()
         } else {
             self.list("<>", Self::entry)?
         };
-        draft.attributes.0.extend(entries);
+        state.attributes.0.extend(entries);
         Ok(())
     }
 
@@ -151,11 +152,11 @@ impl<'a> Parser<'a> {
         Ok((Argument { name, ty }, attributes))
     }
 
-    /// Adds a region to the op. Its first block takes the draft's `arguments`.
-    pub fn region(&mut self, draft: &mut Draft) -> Result<()> {
-        draft.header_end.get_or_insert(self.last_end);
-        let arguments = std::mem::take(&mut draft.arguments);
-        draft.regions.push(self.scoped(|p| p.blocks(arguments))?);
+    /// Adds a region to the op. Its first block takes the state's `arguments`.
+    pub fn region(&mut self, state: &mut OperationState) -> Result<()> {
+        state.header_end.get_or_insert(self.last_end);
+        let arguments = std::mem::take(&mut state.arguments);
+        state.regions.push(self.scoped(|p| p.blocks(arguments))?);
         Ok(())
     }
 
@@ -208,12 +209,14 @@ impl<'a> Parser<'a> {
             b'%' => follows(self.end_of_run(self.at, |c| continues_word(c) || b"%-:, ".contains(&c)), b'='),
             b'#' | b'!' => follows(self.end_of_name(self.at), b'='),
             b'"' => self.end_of_string(self.at).is_ok_and(|end| self.byte(end) == b'('),
-            _ => self.peek_word().map_or(self.at_end(), |word| word.contains('.') || resolve(word).1.is_some()),
+            _ => self
+                .peek_word()
+                .map_or(self.at_end(), |word| word.contains('.') || resolve(self.table, word).1.is_some()),
         }
     }
 
     /// Passes over the rest of an op by its brackets. The symbols that it mentions become its attribute `mentions`.
-    fn skip_operation(&mut self, draft: &mut Draft) -> Result<()> {
+    fn skip_operation(&mut self, state: &mut OperationState) -> Result<()> {
         let start = self.at;
         while !(self.at_end()
             || self.sees("}")
@@ -221,7 +224,7 @@ impl<'a> Parser<'a> {
             || !self.on_same_line() && self.sees_next_operation())
         {
             if self.peek() == b'{' {
-                draft.header_end.get_or_insert(self.last_end);
+                state.header_end.get_or_insert(self.last_end);
             }
             self.advance_to(match self.peek() {
                 b'(' | b'[' | b'{' => self.end_of_brackets(self.at)?,
@@ -234,16 +237,16 @@ impl<'a> Parser<'a> {
             let name = &self.text[start + at + 1..self.end_of_name(start + at)];
             Attr::Symbol([name.into()].into())
         });
-        draft.set("mentions", Attr::Array(symbols.collect()));
+        state.set("mentions", Attr::Array(symbols.collect()));
         Ok(())
     }
 }
 
-/// An op's full name and its row. The `func` and `builtin` dialects' ops may be written without their prefix.
-fn resolve(written: &str) -> (Name, Option<&'static OpDef>) {
+/// An op's full name and its syntax. The `func` and `builtin` dialects' ops may be written without their prefix.
+fn resolve(table: &'static OpTable, written: &str) -> (Name, Option<&'static OpSyntax>) {
     let prefixes: &[&str] = if written.contains('.') { &[] } else { &["func.", "builtin."] };
-    match prefixes.iter().find_map(|prefix| dialects::find(&[prefix, written].concat())) {
-        Some(def) => (def.name.into(), Some(def)),
-        None => (written.into(), dialects::find(written)),
+    match prefixes.iter().find_map(|prefix| table.find(&[prefix, written].concat())) {
+        Some(syntax) => (syntax.name.into(), Some(syntax)),
+        None => (written.into(), table.find(written)),
     }
 }

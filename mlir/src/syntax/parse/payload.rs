@@ -1,9 +1,9 @@
 //! Spells out a region that is written as just the name of its one op, as in `linalg.map { arith.addf }`.
 
 use super::scan::span;
-use super::{Draft, Parser};
-use crate::dialects;
-use crate::syntax::{Attributes, Block, Definition, Name, Operation, Region, Type, ValueId};
+use super::{OperationState, Parser};
+
+use crate::syntax::{Attributes, Block, Definition, Name, OpTable, Operation, Region, Type, ValueId};
 use warpcheck_ir::{Result, Span};
 
 pub struct Payload {
@@ -27,7 +27,7 @@ impl Parser<'_> {
     /// Adds a region that yields the `payload` of its `arguments`, of which that takes the last few, `rotated`, first.
     pub fn payload_region(
         &mut self,
-        draft: &mut Draft,
+        state: &mut OperationState,
         Payload { name, attributes, span }: Payload,
         arguments: &[Type],
         rotated: usize,
@@ -38,31 +38,32 @@ impl Parser<'_> {
         let mut operands: Vec<ValueId> = args.iter().map(|argument| argument.id).collect();
         operands.rotate_right(rotated);
         let result = self.define_unnamed(result)?;
-        let end = spelled("linalg.yield".into(), &[result.id], None, Attributes::default(), span)?;
-        let ops = vec![spelled(name, &operands, Some(result), attributes, span)?, end];
-        draft.regions.push(Region { blocks: vec![Block { args, ops }] });
+        let end = implicit_op(self.table, "linalg.yield".into(), &[result.id], None, Attributes::default(), span)?;
+        let ops = vec![implicit_op(self.table, name, &operands, Some(result), attributes, span)?, end];
+        state.regions.push(Region { blocks: vec![Block { args, ops }] });
         Ok(())
     }
 }
 
-fn spelled(
+fn implicit_op(
+    table: &'static OpTable,
     name: Name,
     operands: &[ValueId],
     result: Option<Definition>,
     attributes: Attributes,
     span: Span,
 ) -> Result<Operation> {
-    let mut draft = Draft { def: dialects::find(&name), attributes, ..Draft::default() };
-    draft.group_generic(operands)?;
+    let mut state = OperationState { syntax: table.find(&name), attributes, ..OperationState::default() };
+    state.group_generic(operands)?;
     Ok(Operation {
         name,
-        def: draft.def,
-        operands: draft.all_operands(),
-        segments: draft.segments(),
+        syntax: state.syntax,
+        operands: state.all_operands(),
+        segments: state.segments(),
         results: result.into_iter().collect(),
-        attributes: draft.attributes,
+        attributes: state.attributes,
         regions: Vec::new(),
-        successors: draft.successors,
+        successors: state.successors,
         span,
         unreadable: None,
     })

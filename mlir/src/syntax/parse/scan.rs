@@ -1,7 +1,7 @@
 //! Words, numbers, strings and brackets.
 
 use super::Parser;
-use crate::Limit;
+use crate::limits::Limit;
 use crate::syntax::{Name, dense};
 use warpcheck_ir::{Error, Result, Span};
 
@@ -157,7 +157,7 @@ impl<'a> Parser<'a> {
     }
 
     pub(super) fn intern(&mut self, text: &'a str) -> Name {
-        self.names.entry(text).or_insert_with(|| text.into()).clone()
+        self.cache.names.entry(text).or_insert_with(|| text.into()).clone()
     }
 
     pub fn sees_number(&self) -> bool {

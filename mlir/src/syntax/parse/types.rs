@@ -2,7 +2,7 @@
 
 use super::Parser;
 use super::scan::{continues_word, span};
-use crate::Limit;
+use crate::limits::Limit;
 use crate::syntax::{Attr, DYNAMIC, Shaped, Signedness, Type, TypeKind};
 use std::sync::Arc;
 use warpcheck_ir::{self as ir, Error, Result, closest};
@@ -42,13 +42,13 @@ impl<'a> Parser<'a> {
             if self.peek() == b'!' { self.end_of_name(start) } else { self.end_of_run(start, continues_word) };
         let end = self.end_of_parameters(name_end)?.unwrap_or(name_end);
         let text = &self.text[start..end];
-        if let Some(ty) = self.types.get(text).cloned() {
+        if let Some(ty) = self.cache.types.get(text).cloned() {
             self.advance_to(end);
             return Ok(ty);
         }
         let ty = self.nested(|p| p.unseen_type(name_end))?;
         if self.last_end == end {
-            self.types.insert(text, ty.clone());
+            self.cache.types.insert(text, ty.clone());
         }
         Ok(ty)
     }

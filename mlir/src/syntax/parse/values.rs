@@ -92,7 +92,7 @@ impl<'a> Parser<'a> {
     /// The value for a name that the open region has used and not defined.
     fn awaited(&self, key: Key) -> Option<ValueId> {
         let id = *self.scopes.awaited.get(&key)?;
-        (self.tree.values[id.0 as usize].name.start >= self.scopes.region_start).then_some(id)
+        (self.tree.values[id.index()].name.start >= self.scopes.region_start).then_some(id)
     }
 
     pub(super) fn slice(&self, span: Span) -> &'a str {
@@ -106,7 +106,7 @@ impl<'a> Parser<'a> {
 
     /// The type of an operand, as it was defined or written.
     pub fn type_of(&self, id: ValueId) -> Result<Type> {
-        let info = &self.tree.values[id.0 as usize];
+        let info = &self.tree.values[id.index()];
         info.ty
             .clone()
             .ok_or_else(|| Error::invalid(format!("`{}` is not defined", self.slice(info.name))).at(info.name))
@@ -114,7 +114,7 @@ impl<'a> Parser<'a> {
 
     /// Notes that the text gives the operand `id` this type.
     pub fn check_type(&mut self, id: ValueId, ty: &Type) -> Result<()> {
-        let info = &mut self.tree.values[id.0 as usize];
+        let info = &mut self.tree.values[id.index()];
         let known = info.ty.get_or_insert_with(|| ty.clone());
         if known == ty {
             return Ok(());
@@ -136,7 +136,7 @@ impl<'a> Parser<'a> {
         let id = match if self.scopes.awaited.is_empty() { None } else { self.awaited(key) } {
             Some(id) => {
                 self.scopes.awaited.remove(&key);
-                let used = std::mem::replace(&mut self.tree.values[id.0 as usize], info);
+                let used = std::mem::replace(&mut self.tree.values[id.index()], info);
                 used.ty.map_or(Ok(()), |ty| self.check_type(id, &ty).map_err(|error| error.at(used.name)))?;
                 id
             }
@@ -144,7 +144,7 @@ impl<'a> Parser<'a> {
         };
         let hidden = self.scopes.visible.insert(key, id);
         self.scopes.defined.push((key, hidden));
-        match hidden.map(|hidden| self.tree.values[hidden.0 as usize].name) {
+        match hidden.map(|hidden| self.tree.values[hidden.index()].name) {
             Some(first) if first.start >= self.scopes.region_start => {
                 Err(Error::invalid(format!("`{}` is defined twice", key.0)).at(name).label(first, "first here"))
             }

@@ -1,7 +1,6 @@
 //! An op that is being read.
 
-use crate::dialects::OpDef;
-use crate::syntax::{Attr, Attributes, Region, Type, ValueId};
+use crate::syntax::{Arity, Attr, Attributes, OpSyntax, Region, Type, ValueId};
 use smallvec::SmallVec;
 use warpcheck_ir::{Error, Result, Span};
 
@@ -14,8 +13,8 @@ pub struct Argument {
 
 /// What an op's custom syntax fills in.
 #[derive(Default)]
-pub struct Draft {
-    pub def: Option<&'static OpDef>,
+pub struct OperationState {
+    pub syntax: Option<&'static OpSyntax>,
     /// Each operand with the position of its group.
     pub(super) operands: SmallVec<[(u32, ValueId); 4]>,
     pub result_types: SmallVec<[Type; 1]>,
@@ -30,16 +29,16 @@ pub struct Draft {
     pub(super) header_end: Option<usize>,
 }
 
-impl Draft {
+impl OperationState {
     /// Adds operands to the group that the op's row calls `name`.
     pub fn add(&mut self, name: &str, operands: impl IntoIterator<Item = ValueId>) {
-        let group = self.def.and_then(|def| def.group(name)).expect("the op's row names this operand") as u32;
+        let group = self.syntax.and_then(|syntax| syntax.group(name)).expect("the op's row names this operand") as u32;
         self.operands.extend(operands.into_iter().map(|id| (group, id)));
     }
 
     /// The operands so far of the group `name`.
     pub fn group(&self, name: &str) -> SmallVec<[ValueId; 4]> {
-        self.def.and_then(|def| def.group(name)).map(|group| self.group_at(group as u32)).unwrap_or_default()
+        self.syntax.and_then(|syntax| syntax.group(name)).map(|group| self.group_at(group as u32)).unwrap_or_default()
     }
 
     pub(super) fn group_at(&self, group: u32) -> SmallVec<[ValueId; 4]> {
@@ -68,36 +67,44 @@ impl Draft {
 
     /// Shares out the operands of an op in generic form among its groups.
     pub(super) fn group_generic(&mut self, operands: &[ValueId]) -> Result<()> {
-        let Some(def) = self.def else {
+        let Some(syntax) = self.syntax else {
             self.operands.extend(operands.iter().map(|&id| (0, id)));
             return Ok(());
         };
-        let sizes = self.attributes.get("operandSegmentSizes").and_then(Attr::ints).unwrap_or_else(|| {
-            let mut spare = operands.len() as i64 - def.groups().filter(|(_, kind)| kind.is_none()).count() as i64;
-            let size = |(_, kind)| {
-                let size = match kind {
-                    None => return 1,
-                    Some('?') => spare.clamp(0, 1),
-                    Some(_) => spare.max(0),
-                };
-                spare -= size;
-                size
-            };
-            def.groups().map(size).collect()
-        });
+        let stated = self.attributes.get("operandSegmentSizes").and_then(Attr::ints);
+        let sizes = stated.unwrap_or_else(|| infer_segment_sizes(syntax, operands.len()));
         let total = sizes.iter().try_fold(0usize, |total, &size| total.checked_add(size.try_into().ok()?));
         if total != Some(operands.len()) {
-            return Err(Error::invalid(format!("`{}` cannot take {} operands", def.name, operands.len())));
+            return Err(Error::invalid(format!("`{}` cannot take {} operands", syntax.name, operands.len())));
         }
         let groups = (0..).zip(sizes).flat_map(|(group, size)| std::iter::repeat_n(group, size as usize));
         self.operands.extend(groups.zip(operands.iter().copied()));
-        let known = def.groups().count() as u32;
+        let known = syntax.groups().count() as u32;
         // A row with one group of any size takes whatever there is.
         if known == 1 {
             self.operands.iter_mut().for_each(|operand| operand.0 = 0);
         } else if self.operands.last().is_some_and(|operand| operand.0 >= known) {
-            return Err(Error::unsupported(format!("`{}` has operands that warpcheck does not know", def.name)));
+            return Err(Error::unsupported(format!("`{}` has operands that warpcheck does not know", syntax.name)));
         }
         Ok(())
     }
+}
+
+/// Each group of one takes an operand. The rest go to the first optional and variadic groups.
+fn infer_segment_sizes(syntax: &OpSyntax, operands: usize) -> Vec<i64> {
+    let required = syntax.groups().filter(|&(_, arity)| arity == Arity::One).count();
+    let mut spare = operands.saturating_sub(required) as i64;
+    let mut sizes = Vec::new();
+    for (_, arity) in syntax.groups() {
+        let size = match arity {
+            Arity::One => 1,
+            Arity::Optional => spare.min(1),
+            Arity::Variadic => spare,
+        };
+        if arity != Arity::One {
+            spare -= size;
+        }
+        sizes.push(size);
+    }
+    sizes
 }

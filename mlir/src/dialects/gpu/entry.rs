@@ -1,0 +1,39 @@
+//! Which functions of the `gpu` dialect are kernels, and how they are launched.
+
+use super::launch::attributions;
+use crate::dialects::prelude::*;
+use crate::entry::{Container, Convention, launch_sizes};
+use crate::syntax::Symbol;
+use warpcheck_ir::Target;
+
+pub struct GpuConvention;
+
+impl Convention for GpuConvention {
+    fn container(&self, op: &Operation) -> Option<Container> {
+        (&*op.name == "gpu.module").then_some(Container::DeviceModule)
+    }
+
+    /// The `chip` of an attribute such as `#nvvm.target` or `#rocdl.target`.
+    fn target(&self, op: &Operation) -> Option<&'static Target> {
+        op.attributes.0.iter().find_map(|(_, attr)| Target::find(attr.find("chip")?.text()?))
+    }
+
+    fn level(&self, _: &Lowering, entry: &Symbol) -> Option<Level> {
+        let in_gpu_module = entry.parents.iter().any(|parent| self.container(parent).is_some());
+        (in_gpu_module || &*entry.op.name == "gpu.func" || entry.op.flag("gpu.kernel")).then_some(Level::Thread)
+    }
+
+    fn block(&self, _: &Lowering, entry: &Symbol) -> Result<Option<[u32; 3]>> {
+        let op = entry.op;
+        launch_sizes(op.attr_or_nested("known_block_size").or_else(|| op.attr_or_nested("gpu.known_block_size")))
+    }
+
+    fn grid(&self, entry: &Symbol) -> Result<Option<[u32; 3]>> {
+        let op = entry.op;
+        launch_sizes(op.attr_or_nested("known_grid_size").or_else(|| op.attr_or_nested("gpu.known_grid_size")))
+    }
+
+    fn extra_kernel_arguments(&self, cx: &mut Lowering, entry: &Symbol) -> Result<Vec<Val>> {
+        attributions(cx, entry.op)
+    }
+}

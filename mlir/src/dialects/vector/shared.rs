@@ -1,0 +1,59 @@
+//! Ops on shared vectors, which are computed by parallel loops. See [`crate::lower::vector`].
+
+use super::rearrange::Part;
+use super::reduce::{Looped, Step};
+use crate::dialects::prelude::*;
+use crate::lower::LoopNest;
+use crate::lower::vector::element_count;
+use crate::syntax::AffineMap;
+
+/// Whether loops of these sizes are too long to unroll.
+pub fn is_long(sizes: &[i64]) -> bool {
+    element_count(sizes) > 1 << 14
+}
+
+pub fn part(cx: &mut Lowering, whole: &Vector, part: Part) -> Result<Tensor> {
+    let (whole, sizes) = (whole.tensor(cx)?, indexing::static_sizes(&mut cx.b, &part.shape)?);
+    let Some(memref) = whole.memory() else {
+        return Ok(whole.remapped(&sizes, move |b, index| part.index(b, index)));
+    };
+    let mut strides = Values::from_elem(cx.b.index(0), sizes.len());
+    let first = part.index(&mut cx.b, &strides);
+    for (line, &stride) in part.lines.iter().zip(&memref.strides) {
+        line.along.inspect(|&dim| strides[dim] = cx.b.with_constant(Binary::Mul, stride, line.step));
+    }
+    Ok(whole.with_memory(MemRef { offset: memref.position(&mut cx.b, &first)?, sizes, strides, ..memref.clone() }))
+}
+
+pub fn with_part(cx: &mut Lowering, whole: &Vector, part: &Part, value: &Vector) -> Result<Tensor> {
+    let (whole, sizes) = (whole.tensor(cx)?, indexing::static_sizes(&mut cx.b, &part.shape)?);
+    let result = whole.copy(cx)?;
+    parallel::for_each(cx, &sizes, |cx, index| {
+        let (element, place) = (value.at(cx, index)?, part.index(&mut cx.b, index));
+        result.set(&mut cx.b, &place, &[element], None)
+    })?;
+    Ok(result)
+}
+
+pub fn fold(cx: &mut Lowering, sizes: &[i64], inputs: &[Looped], acc: &Looped, step: &Step) -> Result<Tensor> {
+    let mut mapped =
+        |(vector, along): &Looped| Ok((vector.tensor(cx)?, AffineMap::projection(sizes.len(), along.iter().copied())));
+    let (inputs, outputs) = (inputs.iter().map(&mut mapped).collect::<Result<_>>()?, vec![mapped(acc)?]);
+    let nest = LoopNest { sizes: indexing::static_sizes(&mut cx.b, sizes)?, inputs, outputs };
+    let mut results = nest.lower(cx, |cx, _, elements| {
+        let mut elements = elements.concat();
+        let last = elements.pop().expect("the accumulator comes last");
+        Ok(vec![Values::from_elem(step(&mut cx.b, &elements, last), 1)])
+    })?;
+    Ok(results.remove(0))
+}
+
+/// The same numbers in another type. A loop nest that reads them often converts each of them once, beforehand.
+pub fn resized(tensor: Tensor, to: ir::Type) -> Result<Tensor> {
+    if tensor.element.scalar()? == to {
+        return Ok(tensor);
+    }
+    Ok(Tensor::lazy(&to.into(), &tensor.sizes.clone(), vec![tensor], move |cx, sources, index| {
+        Ok(sources[0].get(cx, index)?.into_iter().map(|value| cx.b.resize(value, to, true)).collect())
+    }))
+}

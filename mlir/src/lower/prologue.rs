@@ -1,0 +1,54 @@
+//! What the host does before anything else: it takes its parameters, and makes globals and constant data.
+
+use super::Lowering;
+use rustc_hash::FxHashMap;
+use warpcheck_ir::{self as ir, Builder, Op, Result, Span, Value};
+
+#[derive(Default)]
+pub struct Prologue {
+    pub insts: Vec<ir::Inst>,
+    /// The buffer of each global, by where it is declared.
+    globals: FxHashMap<Span, Value>,
+}
+
+impl Prologue {
+    /// Adds what `build` builds to the prologue. It may use only constants.
+    pub fn build<T>(&mut self, b: &mut Builder, build: impl FnOnce(&mut Builder) -> T) -> T {
+        b.begin_block();
+        let built = build(b);
+        self.insts.extend(b.end_block(&[]).insts);
+        built
+    }
+
+    /// A value that the caller goes on to list among the program's parameters.
+    pub fn parameter(&mut self, b: &mut Builder, ty: ir::Type) -> Value {
+        self.build(b, |b| b.param(ty))
+    }
+
+    /// A global buffer that holds `bytes` from the start.
+    pub fn data(&mut self, b: &mut Builder, name: &str, bytes: Vec<u8>) -> Value {
+        self.build(b, |b| b.push(Op::Data { name: name.into(), bytes: bytes.into() }, [ir::Type::Buffer])[0])
+    }
+
+    /// The initial bytes of a buffer that [`Prologue::data`] made.
+    pub fn bytes_of(&self, buffer: Value) -> Option<&[u8]> {
+        self.insts.iter().find_map(|inst| match &inst.op {
+            Op::Data { bytes, .. } if inst.results[0] == buffer => Some(&bytes[..]),
+            _ => None,
+        })
+    }
+}
+
+/// The buffer of the global that is declared at `key`. On the first call for it, `make` adds it to the prologue.
+pub fn global_buffer<'m>(
+    cx: &mut Lowering<'m>,
+    key: Span,
+    make: impl FnOnce(&mut Lowering<'m>) -> Result<Value>,
+) -> Result<Value> {
+    if let Some(&buffer) = cx.prologue.globals.get(&key) {
+        return Ok(buffer);
+    }
+    let buffer = make(cx)?;
+    cx.prologue.globals.insert(key, buffer);
+    Ok(buffer)
+}
