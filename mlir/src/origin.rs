@@ -53,7 +53,8 @@ fn parenthesised(text: &str) -> &str {
 
 /// The bytes that are not inside a string. A string's opening quote is among them.
 fn outside_strings(text: &str) -> impl Iterator<Item = (usize, u8)> {
-    let (mut inside, mut escaped) = (false, false);
+    let mut inside = false;
+    let mut escaped = false;
     text.bytes().enumerate().filter(move |&(_, byte)| {
         let outside = !inside;
         inside ^= byte == b'"' && !escaped;

@@ -71,7 +71,8 @@ pub fn load(cx: &mut Lowering, op: &Operation) -> Result<()> {
 
 /// Copies the op's first operand to the memref that is its second.
 pub fn store(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (source, target) = (arrays::operand(cx, op, 0)?, MemRef::clone(&*cx.operands(op).memref(1)?));
+    let source = arrays::operand(cx, op, 0)?;
+    let target = MemRef::clone(&*cx.operands(op).memref(1)?);
     let target = cx.buffers.in_place(target);
     arrays::check_sizes(cx, op, &source.sizes, &target.sizes)?;
     target.copy_from(cx, &source)
@@ -105,7 +106,8 @@ pub fn final_buffer(cx: &mut Lowering, op: &Operation, initial: ValueId) -> Resu
 }
 
 fn to_buffer(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (source, ty) = (arrays::operand(cx, op, "source")?, op.result_type()?);
+    let source = arrays::operand(cx, op, "source")?;
+    let ty = op.result_type()?;
     let space = cx.execution.allocation_space(ty.shaped().map_or(MemorySpace::Global, |shaped| shaped.memory_space()));
     let memref =
         MemRef::allocate(&mut cx.b, cx.values.name(op.results[0].id), space, &source.element, &source.sizes, false)?;
@@ -125,11 +127,13 @@ fn dealloc(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let buffers = |group| {
         op.group(group).iter().map(|&id| Ok(cx.operands(op).memref(id)?.base.buffer)).collect::<Result<Values>>()
     };
-    let (listed, retained) = (buffers("memrefs")?, buffers("retained")?);
+    let listed = buffers("memrefs")?;
+    let retained = buffers("retained")?;
     let mut owned = vec![cx.b.bool(false); retained.len()];
     let mut spared: Vec<(Value, Value)> = retained.iter().map(|&buffer| (buffer, cx.b.bool(true))).collect();
     for (&buffer, &condition) in listed.iter().zip(op.group("conditions")) {
-        let (condition, b) = (cx.operands(op).condition(condition)?, &mut cx.b);
+        let condition = cx.operands(op).condition(condition)?;
+        let b = &mut cx.b;
         let is = |b: &mut Builder, other, when| {
             let [x, y] = [buffer, other].map(|buffer| b.bits(buffer, 0, ir::Type::I32));
             let same = b.compare(Compare::Eq, x, y);

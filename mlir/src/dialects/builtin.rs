@@ -59,7 +59,9 @@ fn converted(cx: &mut Lowering, val: &Val, to: &Type) -> Option<Val> {
                 Val::flatten(rest).iter().map(|&value| cx.b.resize(value, ir::Type::I64, true)).collect();
             let (&offset, lists) = rest.split_first().filter(|(_, lists)| lists.len() == 2 * shaped.shape.len())?;
             let (sizes, strides) = lists.split_at(shaped.shape.len());
-            let (sizes, strides, element) = (sizes.into(), strides.into(), shaped.element.clone());
+            let sizes = sizes.into();
+            let strides = strides.into();
+            let element = shaped.element.clone();
             MemRef { base: *base, offset, sizes, strides, element, packed: false }.into()
         }
         (Val::Scalars(values), TypeKind::Array(length @ 1.., element)) => {

@@ -49,7 +49,8 @@ fn unreachable(cx: &mut Lowering, _: &Operation) -> Result<Jump> {
 /// `%v : i32, [default: ^a, 1: ^b]` in `cf`, and `%v : i32, ^a [1: ^b]` in `llvm`.
 fn parse_switch(p: &mut Parser, state: &mut OperationState) -> Result<()> {
     p.format(state, "$value : type($value) , { [ default : successor($default) | successor($default) [ }")?;
-    let (mut values, mut counts) = (Vec::new(), Vec::new());
+    let mut values = Vec::new();
+    let mut counts = Vec::new();
     while !p.eat("]") {
         p.eat(",");
         values.push(p.integer()?);
@@ -64,8 +65,10 @@ fn parse_switch(p: &mut Parser, state: &mut OperationState) -> Result<()> {
 }
 
 fn switch(cx: &mut Lowering, op: &Operation) -> Result<Jump> {
-    let (value, counts) = (cx.operands(op).scalar("value")?, op.ints("case_operand_segments")?);
-    let (values, mut operands) = (op.optional_attr("case_values", Attr::ints)?.unwrap_or_default(), op.group("cases"));
+    let value = cx.operands(op).scalar("value")?;
+    let counts = op.ints("case_operand_segments")?;
+    let values = op.optional_attr("case_values", Attr::ints)?.unwrap_or_default();
+    let mut operands = op.group("cases");
     op.require(values.len() == counts.len() && !cx.b.type_of(value).is_float(), "needs an integer for each case")?;
     let mut cases = Vec::new();
     for (i, (case, count)) in values.into_iter().zip(counts).enumerate() {
@@ -76,7 +79,8 @@ fn switch(cx: &mut Lowering, op: &Operation) -> Result<Jump> {
 }
 
 fn assert(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (holds, text) = (cx.operands(op).condition("condition")?, op.text("msg")?);
+    let holds = cx.operands(op).condition("condition")?;
+    let text = op.text("msg")?;
     let failed = cx.b.not(holds);
     control::when(cx, failed, |cx| {
         match cx.execution.level {

@@ -70,8 +70,9 @@ fn create(cx: &mut Lowering, op: &Operation) -> Result<()> {
 }
 
 fn bitcast(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (values, from, to) =
-        (cx.operands(op).elements(0)?, cx.operands(op).type_of(0)?.scalar()?, op.result_type()?.scalar()?);
+    let values = cx.operands(op).elements(0)?;
+    let from = cx.operands(op).type_of(0)?.scalar()?;
+    let to = op.result_type()?.scalar()?;
     let bits = cx.budget.scalar_count(op.result_type()?)? * to.bits() as usize;
     op.require(bits == values.len() * from.bits() as usize, "must keep the number of bits")?;
     let recast = super::hardware::packed::regroup(&mut cx.b, &values, to);
@@ -85,7 +86,8 @@ fn apply<const N: usize, const M: usize>(
     compute: fn(&mut Math, [Complex; N]) -> [Value; M],
 ) -> Result<()> {
     let first = cx.operands(op).type_of(0)?;
-    let (narrow, result) = (first.scalar()?, op.result_type()?.scalar()?);
+    let narrow = first.scalar()?;
+    let result = op.result_type()?.scalar()?;
     let takes_integer = &*op.name == "complex.powi";
     let fits = |id: &ValueId| {
         cx.operands(op).type_of(*id).is_ok_and(|ty| ty == first || takes_integer && ty.scalar_count() == Some(1))
@@ -180,10 +182,11 @@ impl Math<'_> {
     /// become 0 and 1 of their sign.
     fn scaled(&mut self, z: Complex) -> (Value, Complex) {
         let sizes = z.map(|part| self.b.unary(Unary::Abs, part));
-        let (larger, one) = (self.b.binary(Binary::Maximum, sizes[0], sizes[1]), self.number(1.0));
+        let larger = self.b.binary(Binary::Maximum, sizes[0], sizes[1]);
+        let one = self.number(1.0);
         let unit = [0, 1].map(|part| {
-            let (is_larger, signed_one) =
-                (self.b.compare(Compare::FEq, sizes[part], larger), self.b.binary(Binary::CopySign, one, z[part]));
+            let is_larger = self.b.compare(Compare::FEq, sizes[part], larger);
+            let signed_one = self.b.binary(Binary::CopySign, one, z[part]);
             let ratio = self.b.binary(Binary::FDiv, z[part], larger);
             self.b.select(is_larger, signed_one, ratio)
         });
@@ -203,16 +206,19 @@ impl Math<'_> {
 
     fn div(&mut self, z: Complex, w: Complex) -> Complex {
         let (larger, unit) = self.scaled(w);
-        let (conjugate, squares) = ([unit[0], self.neg(unit[1])], self.cross(Binary::FAdd, unit, unit));
-        let (product, by_zero) = (self.mul(z, conjugate), self.is_zero(w));
+        let conjugate = [unit[0], self.neg(unit[1])];
+        let squares = self.cross(Binary::FAdd, unit, unit);
+        let product = self.mul(z, conjugate);
+        let by_zero = self.is_zero(w);
         let reduced = self.each(Binary::FDiv, product, [squares; 2]);
-        let (quotient, infinite) =
-            (self.each(Binary::FDiv, reduced, [larger; 2]), self.each(Binary::FDiv, z, [w[0]; 2]));
+        let quotient = self.each(Binary::FDiv, reduced, [larger; 2]);
+        let infinite = self.each(Binary::FDiv, z, [w[0]; 2]);
         self.select(by_zero, infinite, quotient)
     }
 
     fn sign(&mut self, z: Complex) -> Complex {
-        let (size, is_zero) = (self.magnitude(z), self.is_zero(z));
+        let size = self.magnitude(z);
+        let is_zero = self.is_zero(z);
         let unit = self.each(Binary::FDiv, z, [size; 2]);
         self.select(is_zero, z, unit)
     }
@@ -220,22 +226,28 @@ impl Math<'_> {
     fn sqrt(&mut self, z @ [re, im]: Complex) -> Complex {
         let halves = [self.magnitude(z), self.b.unary(Unary::Abs, re)].map(|size| self.with(Binary::FMul, size, 0.5));
         let mean = self.b.binary(Binary::FAdd, halves[0], halves[1]);
-        let (large, half_im) = (self.b.unary(Unary::Sqrt, mean), self.with(Binary::FMul, im, 0.5));
-        let (small, zero) = (self.b.binary(Binary::FDiv, half_im, large), self.number(0.0));
+        let large = self.b.unary(Unary::Sqrt, mean);
+        let half_im = self.with(Binary::FMul, im, 0.5);
+        let small = self.b.binary(Binary::FDiv, half_im, large);
+        let zero = self.number(0.0);
         let of_negative = [self.b.unary(Unary::Abs, small), self.b.binary(Binary::CopySign, large, im)];
-        let (is_negative, is_zero) = (self.b.compare(Compare::FLt, re, zero), self.is_zero(z));
+        let is_negative = self.b.compare(Compare::FLt, re, zero);
+        let is_zero = self.is_zero(z);
         let root = self.select(is_negative, of_negative, [large, small]);
         self.select(is_zero, [zero, im], root)
     }
 
     fn rsqrt(&mut self, z: Complex) -> Complex {
-        let (one, root) = ([self.number(1.0), self.number(0.0)], self.sqrt(z));
+        let one = [self.number(1.0), self.number(0.0)];
+        let root = self.sqrt(z);
         self.div(one, root)
     }
 
     fn exp(&mut self, [re, im]: Complex) -> Complex {
-        let (size, turn) = (self.b.unary(Unary::Exp, re), [Unary::Cos, Unary::Sin].map(|f| self.b.unary(f, im)));
-        let ([x, y], is_real) = (self.each(Binary::FMul, [size; 2], turn), self.is(im, 0.0));
+        let size = self.b.unary(Unary::Exp, re);
+        let turn = [Unary::Cos, Unary::Sin].map(|f| self.b.unary(f, im));
+        let [x, y] = self.each(Binary::FMul, [size; 2], turn);
+        let is_real = self.is(im, 0.0);
         [x, self.b.select(is_real, im, y)]
     }
 
@@ -256,18 +268,25 @@ impl Math<'_> {
     /// Near zero the real part is `log1p(x (x + 2) + y²) / 2`.
     fn log1p(&mut self, z @ [re, im]: Complex) -> Complex {
         let [plus_one, plus_two] = [1.0, 2.0].map(|more| self.with(Binary::FAdd, re, more));
-        let ([far, angle], excess) = (self.log([plus_one, im]), self.cross(Binary::FAdd, z, [plus_two, im]));
-        let (twice, size, half) = (self.b.unary(Unary::Log1p, excess), self.magnitude(z), self.number(0.5));
-        let (near, is_near) = (self.b.binary(Binary::FMul, twice, half), self.b.compare(Compare::FLt, size, half));
+        let [far, angle] = self.log([plus_one, im]);
+        let excess = self.cross(Binary::FAdd, z, [plus_two, im]);
+        let twice = self.b.unary(Unary::Log1p, excess);
+        let size = self.magnitude(z);
+        let half = self.number(0.5);
+        let near = self.b.binary(Binary::FMul, twice, half);
+        let is_near = self.b.compare(Compare::FLt, size, half);
         [self.b.select(is_near, near, far), angle]
     }
 
     fn pow(&mut self, z: Complex, w: Complex) -> Complex {
         let log = self.log(z);
         let exponent = self.mul(w, log);
-        let (power, zero, one) = (self.exp(exponent), self.number(0.0), self.number(1.0));
-        let (of_zero, is_positive, to_zero) =
-            (self.is_zero(z), self.b.compare(Compare::FLt, zero, w[0]), self.is_zero(w));
+        let power = self.exp(exponent);
+        let zero = self.number(0.0);
+        let one = self.number(1.0);
+        let of_zero = self.is_zero(z);
+        let is_positive = self.b.compare(Compare::FLt, zero, w[0]);
+        let to_zero = self.is_zero(w);
         let vanishes = self.b.and(of_zero, is_positive);
         let power = self.select(vanishes, [zero; 2], power);
         self.select(to_zero, [one, zero], power)
@@ -275,8 +294,11 @@ impl Math<'_> {
 
     /// MLIR defines it as `-i log((x + i y) / sqrt(x² + y²))`.
     fn atan2(&mut self, y: Complex, x: Complex) -> Complex {
-        let (xx, yy, iy) = (self.mul(x, x), self.mul(y, y), self.times_i(y));
-        let (point, squares) = (self.each(Binary::FAdd, x, iy), self.each(Binary::FAdd, xx, yy));
+        let xx = self.mul(x, x);
+        let yy = self.mul(y, y);
+        let iy = self.times_i(y);
+        let point = self.each(Binary::FAdd, x, iy);
+        let squares = self.each(Binary::FAdd, xx, yy);
         let root = self.sqrt(squares);
         let unit = self.div(point, root);
         let log = self.log(unit);

@@ -40,23 +40,27 @@ fn load(cx: &mut Lowering, op: &Operation) -> Result<()> {
 }
 
 fn store(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (value, ty, target) =
-        (cx.operands(op).tensor("value")?, cx.operands(op).type_of("value")?, arrays::operand(cx, op, "target")?);
+    let value = cx.operands(op).tensor("value")?;
+    let ty = cx.operands(op).type_of("value")?;
+    let target = arrays::operand(cx, op, "target")?;
     op.require(cx.operands(op).memref("target").is_ok(), "needs a binding to store to")?;
     write_slice(cx, op, &target, &value, ty)
 }
 
 /// The same bits in row-major order, with an element's lowest first.
 fn bitcast(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (source, (element, sizes)) = (cx.operands(op).tensor("source")?, result_shape(cx, op, "sizes")?);
-    let (from, to) = (source.element.scalar()?, element.scalar()?);
-    let (from_parts, to_parts) =
-        (cx.budget.scalar_count(&source.element)? as i64, cx.budget.scalar_count(element)? as i64);
+    let source = cx.operands(op).tensor("source")?;
+    let (element, sizes) = result_shape(cx, op, "sizes")?;
+    let from = source.element.scalar()?;
+    let to = element.scalar()?;
+    let from_parts = cx.budget.scalar_count(&source.element)? as i64;
+    let to_parts = cx.budget.scalar_count(element)? as i64;
     let unit = from.bits().min(to.bits());
     if from.bits() % unit != 0 || to.bits() % unit != 0 {
         return Err(op.unsupported("between elements whose widths do not divide each other"));
     }
-    let (from_units, to_units) = (i64::from(from.bits() / unit), i64::from(to.bits() / unit));
+    let from_units = i64::from(from.bits() / unit);
+    let to_units = i64::from(to.bits() / unit);
     let counts = [(&source.sizes, from_parts * from_units), (&sizes, to_parts * to_units)].map(|(sizes, units)| {
         let elements = indexing::product(&mut cx.b, sizes);
         cx.b.with_constant(Binary::Mul, elements, units)
@@ -87,7 +91,8 @@ fn unit_at(cx: &mut Lowering, source: &Tensor, number: Value, unit: ir::Type) ->
         scalars.iter().flat_map(|&scalar| (0..width).step_by(unit.bits() as usize).map(move |at| (scalar, at)));
     let mut chosen = cx.b.constant(unit, 0);
     for (candidate, (scalar, position)) in (0..).zip(positions) {
-        let (is_it, bits) = (cx.b.equals(within, candidate), cx.b.bits(scalar, position, unit));
+        let is_it = cx.b.equals(within, candidate);
+        let bits = cx.b.bits(scalar, position, unit);
         chosen = if candidate == 0 { bits } else { cx.b.select(is_it, bits, chosen) };
     }
     Ok(chosen)

@@ -92,31 +92,38 @@ fn is_nan(b: &mut Builder, [x]: [Value; 1]) -> Value {
 
 fn against_infinity(b: &mut Builder, test: Compare, x: Value) -> Value {
     let wide = b.widen(x, true);
-    let (size, infinity) = (b.unary(Unary::Abs, wide), b.number(b.type_of(wide), f64::INFINITY));
+    let size = b.unary(Unary::Abs, wide);
+    let infinity = b.number(b.type_of(wide), f64::INFINITY);
     b.compare(test, size, infinity)
 }
 
 fn is_normal(b: &mut Builder, [x]: [Value; 1]) -> Value {
-    let (finite, tiny) = (against_infinity(b, Compare::FLt, x), is_tiny(b, x));
+    let finite = against_infinity(b, Compare::FLt, x);
+    let tiny = is_tiny(b, x);
     let large_enough = b.not(tiny);
     b.and(finite, large_enough)
 }
 
 /// `base` to the size of `exponent`, by squaring, and whether the exponent is negative.
 fn power(b: &mut Builder, multiply: Binary, base: Value, exponent: Value) -> (Value, Value) {
-    let (size, zero) = (absolute(b, [exponent]), b.int(b.type_of(exponent), 0));
+    let size = absolute(b, [exponent]);
+    let zero = b.int(b.type_of(exponent), 0);
     let steps = b.as_constant(size).map_or(b.type_of(size).bits(), |size| u64::BITS - size.leading_zeros());
-    let (mut product, mut square) = (b.number(b.type_of(base), 1.0), base);
+    let mut product = b.number(b.type_of(base), 1.0);
+    let mut square = base;
     for bit in 0..steps {
-        let (is_set, more) = (b.bits(size, bit, ir::Type::BOOL), b.binary(multiply, product, square));
-        (product, square) = (b.select(is_set, more, product), b.binary(multiply, square, square));
+        let is_set = b.bits(size, bit, ir::Type::BOOL);
+        let more = b.binary(multiply, product, square);
+        product = b.select(is_set, more, product);
+        square = b.binary(multiply, square, square);
     }
     (product, b.compare(Compare::LtS, exponent, zero))
 }
 
 fn integer_power(b: &mut Builder, [base, exponent]: [Value; 2]) -> Value {
     let (product, negative) = power(b, Binary::Mul, base, exponent);
-    let (one, zero) = (b.int(b.type_of(base), 1), b.int(b.type_of(base), 0));
+    let one = b.int(b.type_of(base), 1);
+    let zero = b.int(b.type_of(base), 0);
     let divisor = b.select(negative, base, one);
     let inverse = b.checked_binary(Binary::DivS, one, divisor);
     let vanishes = b.equals(inverse, 0);
@@ -128,7 +135,8 @@ fn float_power(cx: &mut Lowering, op: &Operation) -> Result<()> {
     op.require(is_float == [true, false], "needs a float and an integer")?;
     lower_elementwise(cx, op, |b, [base, exponent]| {
         let wide = b.widen(base, true);
-        let ((product, negative), one) = (power(b, Binary::FMul, wide, exponent), b.number(b.type_of(wide), 1.0));
+        let (product, negative) = power(b, Binary::FMul, wide, exponent);
+        let one = b.number(b.type_of(wide), 1.0);
         let inverse = b.binary(Binary::FDiv, one, product);
         let result = b.select(negative, inverse, product);
         b.resize(result, b.type_of(base), true)

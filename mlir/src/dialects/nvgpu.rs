@@ -53,7 +53,8 @@ fn mma(cx: &mut Lowering, op: &Operation) -> Result<()> {
 
 fn ldmatrix(cx: &mut Lowering, op: &Operation) -> Result<()> {
     // The other lanes' addresses are not used.
-    let (tiles, lane) = (op.int("numTiles")?, cx.b.lane_id());
+    let tiles = op.int("numTiles")?;
+    let lane = cx.b.lane_id();
     let rows = cx.b.index(tiles.wrapping_mul(8));
     let gives_row = cx.b.compare(Compare::LtU, lane, rows);
     let rows = transfer::element(cx, op, ["memref", "indices"], Some(gives_row))?;

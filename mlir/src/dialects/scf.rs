@@ -30,7 +30,9 @@ fn parse_for(p: &mut Parser, state: &mut OperationState) -> Result<()> {
         state.arguments[0].ty = p.ty()?;
     }
     p.check_types(&state.group("inits"), &state.result_types)?;
-    state.arguments[1..].iter_mut().zip(&state.result_types).for_each(|(argument, ty)| argument.ty = ty.clone());
+    for (argument, ty) in state.arguments[1..].iter_mut().zip(&state.result_types) {
+        argument.ty = ty.clone();
+    }
     p.format(state, "region")
 }
 
@@ -104,7 +106,8 @@ fn lower_switch(cx: &mut Lowering, op: &Operation) -> Result<()> {
     op.require(op.regions.len() == cases.len() + 1, "needs a region for each case, and a default")?;
     let mut taken = cx.b.index(0);
     for (region, &case) in (1..).zip(&cases) {
-        let (matches, region) = (cx.b.equals(cx.operands(op).index(0)?, case), cx.b.index(region));
+        let matches = cx.b.equals(cx.operands(op).index(0)?, case);
+        let region = cx.b.index(region);
         taken = cx.b.select(matches, region, taken);
     }
     let results = run_one_of(cx, &op.regions, 0, taken)?;
@@ -131,8 +134,9 @@ fn parse_parallel(p: &mut Parser, state: &mut OperationState) -> Result<()> {
 
 /// Any order of the iterations is right, so they run one after another.
 fn lower_parallel(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let [lower, upper, steps] =
-        [cx.operands(op).indices("lower")?, cx.operands(op).indices("upper")?, cx.operands(op).indices("steps")?];
+    let lower = cx.operands(op).indices("lower")?;
+    let upper = cx.operands(op).indices("upper")?;
+    let steps = cx.operands(op).indices("steps")?;
     op.require(lower.len() == upper.len() && lower.len() == steps.len(), "needs two bounds and a step for each loop")?;
     let [block] = &op.region(0)?.blocks[..] else { return Err(op.invalid("needs one block")) };
     let ranges: Vec<_> = (0..lower.len()).map(|i| [lower[i], upper[i], steps[i]]).collect();
@@ -141,7 +145,9 @@ fn lower_parallel(cx: &mut Lowering, op: &Operation) -> Result<()> {
         let is_reduce = |op: &&Operation| &*op.name == "scf.reduce" && op.unreadable.is_none();
         cx.bind_arguments(block, counters)?;
         let mut others = block.ops.iter().filter(|op| !is_reduce(op) && &*op.name != "scf.yield");
-        others.try_for_each(|op| cx.lower_op(op))?;
+        for op in others {
+            cx.lower_op(op)?;
+        }
         let reductions =
             block.ops.iter().filter(is_reduce).flat_map(|reduce| reduce.operands.iter().zip(&reduce.regions));
         op.require(reductions.clone().count() == totals.len(), "needs a reduction for each result")?;

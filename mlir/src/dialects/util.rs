@@ -45,8 +45,10 @@ fn parse_assume(p: &mut Parser, state: &mut OperationState) -> Result<()> {
 fn assume(cx: &mut Lowering, op: &Operation) -> Result<()> {
     for (&id, callers) in op.operands.iter().zip(assumptions(op)?) {
         let value = cx.operands(op).scalar(id)?;
-        let (name, b) = (Message::escape(cx.values.name(id)), &mut cx.b);
-        let (value, mut broken) = (b.bits(value, 0, ir::Type::I64), b.bool(!callers.is_empty()));
+        let name = Message::escape(cx.values.name(id));
+        let b = &mut cx.b;
+        let value = b.bits(value, 0, ir::Type::I64);
+        let mut broken = b.bool(!callers.is_empty());
         for Assumption { least, most, divisor } in callers {
             let [least, most, zero] = [least, most, 0].map(|bound| b.index(bound as i64));
             let rest = b.with_constant(Binary::RemU, value, divisor as i64);
@@ -64,7 +66,8 @@ fn assume(cx: &mut Lowering, op: &Operation) -> Result<()> {
 fn align(cx: &mut Lowering, op: &Operation) -> Result<()> {
     on_ints(cx, op, |b, [value, alignment]| {
         let below = b.with_constant(Binary::Add, alignment, -1);
-        let (raised, mask) = (b.add(value, below), b.not(below));
+        let raised = b.add(value, below);
+        let mask = b.not(below);
         b.and(raised, mask)
     })
 }

@@ -46,7 +46,8 @@ impl Dense {
     /// The elements of a short list of integers, as older versions write sizes and permutations.
     pub(super) fn ints(&self) -> Option<Vec<i64>> {
         let ty = self.ty.as_ref()?;
-        let (scalar, count) = (ty.scalar().ok()?, ty.shaped()?.count().filter(|&count| count <= 1 << 16)?);
+        let scalar = ty.scalar().ok()?;
+        let count = ty.shaped()?.count().filter(|&count| count <= 1 << 16)?;
         let bits = self.bits(ty, |_| None).ok().filter(|_| !scalar.is_float())?;
         Some(bits.into_iter().cycle().take(count as usize).map(|bits| scalar.signed(bits)).collect())
     }

@@ -245,7 +245,9 @@ impl Operation {
     /// Visits this op and every one in it, in preorder.
     pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Operation)) {
         visit(self);
-        self.children().for_each(|child| child.walk(visit));
+        for child in self.children() {
+            child.walk(visit);
+        }
     }
 
     /// Whether this op, or any in it, passes `test`.

@@ -44,8 +44,8 @@ pub fn lower_for(cx: &mut Lowering, op: &Operation) -> Result<()> {
         let candidates = take(cx, op, op.map(if op.attr(older).is_some() { older } else { name })?, &mut operands)?;
         fold(cx, pick, &candidates)
     };
-    let (lower, upper) =
-        (bound("lowerBoundMap", "lower_bound", Binary::MaxS)?, bound("upperBoundMap", "upper_bound", Binary::MinS)?);
+    let lower = bound("lowerBoundMap", "lower_bound", Binary::MaxS)?;
+    let upper = bound("upperBoundMap", "upper_bound", Binary::MinS)?;
     let step = op.optional_attr("step", |step| step.int().filter(|&step| step > 0))?.unwrap_or(1);
     let range = [lower, upper, cx.b.index(step)];
     scf::run_for(cx, op, range, Compare::LtS, operands)
@@ -54,7 +54,8 @@ pub fn lower_for(cx: &mut Lowering, op: &Operation) -> Result<()> {
 pub fn lower_if(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let set = op.required_attr("condition", |attr| if let Attr::Set(set) = attr { Some(set) } else { None })?;
     let operands = cx.operands(op).indices("operands")?;
-    let (values, zero) = (indexing::apply_map(&mut cx.b, &set.map, &operands)?, cx.b.index(0));
+    let values = indexing::apply_map(&mut cx.b, &set.map, &operands)?;
+    let zero = cx.b.index(0);
     let mut condition = cx.b.bool(true);
     for (&value, &is_equality) in values.iter().zip(&set.equalities) {
         let holds = cx.b.compare(if is_equality { Compare::Eq } else { Compare::LeS }, zero, value);
@@ -83,18 +84,22 @@ pub fn parse_parallel(p: &mut Parser, state: &mut OperationState) -> Result<()> 
 }
 
 pub fn lower_parallel(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (mut operands, steps) = (&op.operands[..], op.ints("steps")?);
+    let mut operands = &op.operands[..];
+    let steps = op.ints("steps")?;
     let mut bounds = |side: &str, pick| {
         let candidates = take(cx, op, op.map(&format!("{side}BoundsMap"))?, &mut operands)?;
-        let (mut rest, groups) = (&candidates[..], op.ints(&format!("{side}BoundsGroups"))?);
+        let mut rest = &candidates[..];
+        let groups = op.ints(&format!("{side}BoundsGroups"))?;
         op.require(groups.len() == steps.len(), "needs two bounds and a step for each loop")?;
         let bound = |size| fold(cx, pick, rest.split_off(..size as usize).unwrap_or_default());
         groups.into_iter().map(bound).collect::<Result<Values>>()
     };
-    let (lower, upper) = (bounds("lower", Binary::MaxS)?, bounds("upper", Binary::MinS)?);
+    let lower = bounds("lower", Binary::MaxS)?;
+    let upper = bounds("upper", Binary::MinS)?;
     let ranges: Vec<_> = (0..steps.len()).map(|i| [lower[i], upper[i], cx.b.index(steps[i])]).collect();
 
-    let (mut kinds, mut initial) = (Vec::new(), Vec::new());
+    let mut kinds = Vec::new();
+    let mut initial = Vec::new();
     for (kind, result) in op.optional_attr("reductions", Attr::array)?.unwrap_or_default().iter().zip(&op.results) {
         let kind = arith::atomic_kind(op, kind, result.ty.scalar()?)?
             .ok_or_else(|| op.invalid("cannot reduce by `assign`"))?;

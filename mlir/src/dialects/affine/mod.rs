@@ -150,7 +150,8 @@ fn require_one_row(op: &Operation, ty: &Type, memref: &MemRef) -> Result<()> {
 }
 
 fn load(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (memref, ty) = (cx.operands(op).memref("memref")?, op.result_type()?);
+    let memref = cx.operands(op).memref("memref")?;
+    let ty = op.result_type()?;
     require_one_row(op, ty, &memref)?;
     let count = cx.budget.scalar_count(ty)?;
     let position = position(cx, op, &memref, count)?;
@@ -159,7 +160,8 @@ fn load(cx: &mut Lowering, op: &Operation) -> Result<()> {
 }
 
 fn store(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (memref, values) = (cx.operands(op).memref("memref")?, cx.operands(op).elements("value")?);
+    let memref = cx.operands(op).memref("memref")?;
+    let values = cx.operands(op).elements("value")?;
     require_one_row(op, cx.operands(op).type_of("value")?, &memref)?;
     let position = position(cx, op, &memref, values.len())?;
     parallel::once(cx, |cx| memref.store_at(&mut cx.b, position, &values, None))

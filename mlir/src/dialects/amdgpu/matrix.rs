@@ -68,7 +68,8 @@ pub fn mfma(cx: &mut Lowering, op: &Operation) -> Result<()> {
 }
 
 pub fn sparse_mfma(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (mut product, indices) = (mfma_product(cx, op)?, cx.operands(op).elements("indices")?);
+    let mut product = mfma_product(cx, op)?;
+    let indices = cx.operands(op).elements("indices")?;
     product.spread(&mut cx.b, op, &indices, [int_or(op, "cbsz", 0)?, int_or(op, "abid", 0)?])?;
     let sums = product.run(cx, op)?;
     cx.set_result(op, sums)

@@ -18,12 +18,14 @@ pub fn parse_atomic(p: &mut Parser, state: &mut OperationState) -> Result<()> {
 fn wrap(cx: &mut Lowering, op: &Operation, bytes: Option<Value>, reset: bool) -> Result<MemRef> {
     let mut memref = MemRef::clone(&*cx.operands(op).memref("memref")?);
     if reset {
-        (memref.base, memref.offset) = (memref.address(&mut cx.b, memref.offset)?, cx.b.index(0));
+        memref.base = memref.address(&mut cx.b, memref.offset)?;
+        memref.offset = cx.b.index(0);
     }
     let extents: Values =
         memref.sizes.iter().zip(&memref.strides).map(|(&size, &stride)| cx.b.mul(size, stride)).collect();
     let elements = extents.into_iter().reduce(|a, b| cx.b.binary(Binary::MaxU, a, b)).unwrap_or(cx.b.index(1));
-    let (one, zero) = (cx.b.index(1), cx.b.index(0));
+    let one = cx.b.index(1);
+    let zero = cx.b.index(0);
     let flat = MemRef { offset: zero, sizes: [elements][..].into(), strides: [one][..].into(), ..memref.clone() };
     let bytes = bytes.unwrap_or(flat.extent_bytes(&mut cx.b)?);
     memref.base = transfer::resource(cx, op, memref.base, bytes, int_or(op, "boundsCheck", 1)? != 0);
@@ -42,7 +44,8 @@ pub fn raw_access(cx: &mut Lowering, op: &Operation) -> Result<()> {
         let widen = |&id| cx.operands(op).typed(id, ir::Type::I32).map(|index| cx.b.resize(index, ir::Type::I64, true));
         op.group(group).iter().map(widen).collect()
     };
-    let (indices, scalar) = (widened("indices")?, widened("scalar")?);
+    let indices = widened("indices")?;
+    let scalar = widened("scalar")?;
     let position = memref.position(&mut cx.b, &indices)?;
     let position = scalar.iter().fold(position, |position, &more| cx.b.add(position, more));
     let position = cx.b.with_constant(Binary::Add, position, int_or(op, "indexOffset", 0)?);
@@ -54,7 +57,8 @@ pub fn gather(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let ty = op.required_attr("transferType", Attr::ty)?;
     let bytes = cx.budget.scalar_count(ty)? as i64 * i64::from(ty.scalar()?.bits()) / 8;
     let source = transfer::element(cx, op, ["source", "from"], None)?;
-    let (lane, first) = (cx.b.lane_id(), cx.b.index(0));
+    let lane = cx.b.lane_id();
+    let first = cx.b.index(0);
     let is_first = cx.b.compare(Compare::Eq, lane, first);
     let target = transfer::element(cx, op, ["target", "to"], Some(is_first))?;
     transfer::gather(cx, op, [source, target], bytes, op.flag("async"))

@@ -148,7 +148,8 @@ fn dpp(cx: &mut Lowering, op: &Operation) -> Result<()> {
         "row_bcast_31" => 0x143,
         kind => return Err(op.unsupported(format!("with the kind `{kind}`"))),
     };
-    let (row_mask, bank_mask) = (int_or(op, "row_mask", 15)?, int_or(op, "bank_mask", 15)?);
+    let row_mask = int_or(op, "row_mask", 15)?;
+    let bank_mask = int_or(op, "bank_mask", 15)?;
     Dpp { control, row_mask, bank_mask, zeroes: op.flag("bound_ctrl") }.lower(cx, op)
 }
 

@@ -51,7 +51,8 @@ pub fn bitcast(cx: &mut Lowering, op: &Operation) -> Result<()> {
 }
 
 pub fn round(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let ([from, to], mode) = (ends(cx, op, [Class::Float; 2])?, rounding(op)?);
+    let [from, to] = ends(cx, op, [Class::Float; 2])?;
+    let mode = rounding(op)?;
     if from.bits() <= to.bits() || !matches!(to, ir::Type::Float(format) if format.infinity().is_some()) {
         require_nearest(op)?;
     }
@@ -64,7 +65,8 @@ fn narrow(b: &mut Builder, x: Value, to: ir::Type, mode: &str) -> Value {
     if mode == "to_nearest_even" {
         return nearest;
     }
-    let (from, size) = (b.type_of(x), b.unary(Unary::Abs, x));
+    let from = b.type_of(x);
+    let size = b.unary(Unary::Abs, x);
     let size_of = |b: &mut Builder, narrow| {
         let wide = b.resize(narrow, from, true);
         b.unary(Unary::Abs, wide)
@@ -74,9 +76,13 @@ fn narrow(b: &mut Builder, x: Value, to: ir::Type, mode: &str) -> Value {
         let bits = b.with_constant(Binary::Add, bits, step);
         b.bits(bits, 0, to)
     };
-    let (rounded, smaller, larger) = (size_of(b, nearest), neighbour(b, -1), neighbour(b, 1));
-    let (grew, shrank) = (b.compare(Compare::FLt, size, rounded), b.compare(Compare::FLt, rounded, size));
-    let (toward_zero, away) = (b.select(grew, smaller, nearest), b.select(shrank, larger, nearest));
+    let rounded = size_of(b, nearest);
+    let smaller = neighbour(b, -1);
+    let larger = neighbour(b, 1);
+    let grew = b.compare(Compare::FLt, size, rounded);
+    let shrank = b.compare(Compare::FLt, rounded, size);
+    let toward_zero = b.select(grew, smaller, nearest);
+    let away = b.select(shrank, larger, nearest);
     let zero = b.number(from, 0.0);
     let negative = b.compare(Compare::FLt, x, zero);
     match mode {
@@ -85,7 +91,8 @@ fn narrow(b: &mut Builder, x: Value, to: ir::Type, mode: &str) -> Value {
         "upward" => b.select(negative, toward_zero, away),
         _ => {
             let next = size_of(b, larger);
-            let (below, above) = (b.binary(Binary::FSub, size, rounded), b.binary(Binary::FSub, next, size));
+            let below = b.binary(Binary::FSub, size, rounded);
+            let above = b.binary(Binary::FSub, next, size);
             let is_tie = b.compare(Compare::FEq, below, above);
             b.select(is_tie, away, nearest)
         }

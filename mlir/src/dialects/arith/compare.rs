@@ -52,7 +52,8 @@ pub fn compare_floats(b: &mut Builder, predicate: &str, x: Value, y: Value) -> V
         "olt" => b.compare(Compare::FLt, x, y),
         "ole" => b.compare(Compare::FLe, x, y),
         "one" => {
-            let (below, above) = (b.compare(Compare::FLt, x, y), b.compare(Compare::FLt, y, x));
+            let below = b.compare(Compare::FLt, x, y);
+            let above = b.compare(Compare::FLt, y, x);
             b.or(below, above)
         }
         "ord" => {

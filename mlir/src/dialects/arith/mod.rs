@@ -93,7 +93,8 @@ pub static OPS: &[OpDef] = &[
 ];
 
 pub fn constant(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (value, ty) = (op.required_attr("value", Some)?, op.result_type()?);
+    let value = op.required_attr("value", Some)?;
+    let ty = op.result_type()?;
     op.require(value.ty().is_none_or(|stated| stated == ty), "needs a value of its result's type")?;
     let value = constant::value(cx, value, ty)?;
     cx.set_result(op, value)
@@ -168,12 +169,14 @@ fn borrow(b: &mut Builder, x: Value, y: Value) -> Value {
 pub fn is_tiny(b: &mut Builder, x: Value) -> Value {
     let ty = b.type_of(x);
     let ir::Type::Float(format) = ty else { return b.bool(false) };
-    let (size, least_normal) = (b.unary(Unary::Abs, x), b.number(ty, 2f64.powi(1 - format.bias())));
+    let size = b.unary(Unary::Abs, x);
+    let least_normal = b.number(ty, 2f64.powi(1 - format.bias()));
     b.compare(Compare::FLt, size, least_normal)
 }
 
 fn flush_denormal(b: &mut Builder, [x]: [Value; 1]) -> Value {
-    let (tiny, zero) = (is_tiny(b, x), b.number(b.type_of(x), 0.0));
+    let tiny = is_tiny(b, x);
+    let zero = b.number(b.type_of(x), 0.0);
     let zero = b.binary(CopySign, zero, x);
     b.select(tiny, zero, x)
 }
@@ -186,13 +189,16 @@ pub fn parse_select(p: &mut Parser, state: &mut OperationState) -> Result<()> {
         p.check_types(&state.group("condition"), &[ty])?;
         ty = p.ty()?;
     }
-    state.all_operands()[1..].iter().try_for_each(|&id| p.check_type(id, &ty))?;
+    for &id in state.all_operands()[1..].iter() {
+        p.check_type(id, &ty)?;
+    }
     state.result_types.push(ty);
     Ok(())
 }
 
 pub fn select(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (mask, ty) = (cx.operands(op).type_of(0)?, op.result_type()?);
+    let mask = cx.operands(op).type_of(0)?;
+    let ty = op.result_type()?;
     op.require(mask.element().scalar().ok() == Some(ir::Type::BOOL), "needs a condition of type i1")?;
     op.require(
         cx.operands(op).type_of(1)? == ty && cx.operands(op).type_of(2)? == ty,

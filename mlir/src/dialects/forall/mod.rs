@@ -36,8 +36,8 @@ fn parse(p: &mut Parser, state: &mut OperationState) -> Result<()> {
 
 fn lower(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let lower = mixed_indices(cx, op, "lower", "staticLowerBound")?;
-    let (upper, steps) =
-        (mixed_indices(cx, op, "upper", "staticUpperBound")?, mixed_indices(cx, op, "steps", "staticStep")?);
+    let upper = mixed_indices(cx, op, "upper", "staticUpperBound")?;
+    let steps = mixed_indices(cx, op, "steps", "staticStep")?;
     op.require(lower.len() == upper.len() && lower.len() == steps.len(), "needs two bounds and a step for each loop")?;
     op.require(steps.iter().all(|&step| cx.b.as_int(step).is_none_or(|step| step > 0)), "needs positive steps")?;
     let [block] = &op.region(0)?.blocks[..] else { return Err(op.invalid("needs one block")) };

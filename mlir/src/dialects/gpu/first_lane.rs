@@ -9,12 +9,14 @@ pub const FORMAT: &str =
 /// For each lane in turn, where the elements of its `part` lie in the `whole`. Lanes follow each other in row-major
 /// order, and if the types are the same, every lane has it all.
 fn shares(op: &Operation, whole: &Type, part: &Type) -> Result<Vec<Vec<usize>>> {
-    let (whole, part) = (whole.shape(), part.shape());
+    let whole = whole.shape();
+    let part = part.shape();
     let divides = whole.len() == part.len() && whole.iter().zip(part).all(|(&all, &own)| own > 0 && all % own == 0);
     op.require(divides, "has a type that is not a lane's part of the one in its region")?;
     let mut shares = vec![vec![0]];
     for (&all, &own) in whole.iter().zip(part) {
-        let (all, own) = (all as usize, own as usize);
+        let all = all as usize;
+        let own = own as usize;
         let split = |outer: &Vec<usize>| {
             let starts = (0..all).step_by(own);
             starts
@@ -32,16 +34,20 @@ fn collect(cx: &mut Lowering, op: &Operation, id: ValueId, ty: &Type) -> Result<
     if cx.operands(op).type_of(id)? == ty {
         return cx.values.get(id);
     }
-    let (part, mut whole) = (cx.operands(op).elements(id)?, vec![cx.b.index(0); cx.budget.scalar_count(ty)?]);
+    let part = cx.operands(op).elements(id)?;
+    let mut whole = vec![cx.b.index(0); cx.budget.scalar_count(ty)?];
     for (lane, places) in (0..).zip(shares(op, ty, cx.operands(op).type_of(id)?)?) {
         let lane = cx.b.index(lane);
-        places.into_iter().zip(part.iter()).for_each(|(place, &value)| whole[place] = cx.b.shuffle(value, lane).0);
+        for (place, &value) in places.into_iter().zip(part.iter()) {
+            whole[place] = cx.b.shuffle(value, lane).0;
+        }
     }
     Ok(whole.into())
 }
 
 pub fn lower(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (lane, region) = (cx.operands(op).index("lane")?, op.region(0)?);
+    let lane = cx.operands(op).index("lane")?;
+    let region = op.region(0)?;
     if op.int("warp_size")? != i64::from(cx.execution.subgroup_size) {
         return Err(
             op.unsupported(format!("on another number of lanes than a subgroup's {}", cx.execution.subgroup_size))
@@ -53,7 +59,8 @@ pub fn lower(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let yielded = block.ops.last().filter(|_| !op.results.is_empty()).map_or(&[][..], |end| &end.operands);
     let types = yielded.iter().map(|&id| cx.operands(op).type_of(id)).collect::<Result<Vec<_>>>()?;
 
-    let (is_first, first) = (cx.b.equals(lane, 0), cx.b.index(0));
+    let is_first = cx.b.equals(lane, 0);
+    let first = cx.b.index(0);
     cx.b.effect(ir::Op::SubgroupSync { whole: false });
     let wholes = control::branch(cx, is_first, |cx, is_first| match is_first {
         true => cx.lower_region(region, &arguments),

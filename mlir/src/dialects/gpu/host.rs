@@ -8,7 +8,9 @@ pub fn parse(p: &mut Parser, state: &mut OperationState, format: &'static str) -
     let gives_token = p.eat("async");
     p.format(state, "{ [ $dependencies ] }?")?;
     p.format(state, format)?;
-    state.result_types.extend(gives_token.then(|| Type::named("gpu.async.token")));
+    if gives_token {
+        state.result_types.push(Type::named("gpu.async.token"));
+    }
     Ok(())
 }
 
@@ -19,7 +21,9 @@ pub fn parse_alloc(p: &mut Parser, state: &mut OperationState) -> Result<()> {
 /// Gives the op's results `vals`, and then its token if it has one.
 fn give_with_token(cx: &mut Lowering, op: &Operation, mut vals: Vec<Val>) -> Result<()> {
     cx.values.get_all(op.group("dependencies"))?;
-    vals.extend((op.results.len() > vals.len()).then_some(Val::Token));
+    if op.results.len() > vals.len() {
+        vals.push(Val::Token);
+    }
     cx.set_results(op, &vals)
 }
 
@@ -41,7 +45,8 @@ pub fn dealloc(cx: &mut Lowering, op: &Operation) -> Result<()> {
 }
 
 pub fn copy(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (source, target) = (cx.operands(op).memref("source")?, cx.operands(op).memref("target")?);
+    let source = cx.operands(op).memref("source")?;
+    let target = cx.operands(op).memref("target")?;
     source.copy_serially(cx, &target, &source.sizes)?;
     done(cx, op)
 }
@@ -53,6 +58,7 @@ pub fn set(cx: &mut Lowering, op: &Operation) -> Result<()> {
 
 /// Sets every element of the memref at `position` to the operand after it.
 pub fn fill(cx: &mut Lowering, op: &Operation, position: usize) -> Result<()> {
-    let (target, values) = (cx.operands(op).memref(position)?, cx.operands(op).elements(position + 1)?);
+    let target = cx.operands(op).memref(position)?;
+    let values = cx.operands(op).elements(position + 1)?;
     control::for_each_index(cx, &target.sizes, &mut |cx, indices| target.store(&mut cx.b, indices, &values))
 }

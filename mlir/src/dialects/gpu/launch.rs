@@ -62,7 +62,9 @@ pub fn parse_region(p: &mut Parser, state: &mut OperationState) -> Result<()> {
         let ids = p.list("()", Parser::value_name)?;
         p.expect("in")?;
         let sizes = p.list("()", |p| Ok((p.value_name()?, p.expect("=").and_then(|()| p.operand())?)))?;
-        groups.iter().zip(&sizes).for_each(|(group, &(_, size))| state.add(group, [size]));
+        for (group, &(_, size)) in groups.iter().zip(&sizes) {
+            state.add(group, [size]);
+        }
         Ok([ids, sizes.into_iter().map(|(name, _)| name).collect()])
     };
     let clusters = dimensions("clusters", ["cx", "cy", "cz"]).unwrap_or_default();
@@ -84,8 +86,10 @@ pub fn parse_call(p: &mut Parser, state: &mut OperationState) -> Result<()> {
     )?;
     if p.eat("args") {
         let typed = |p: &mut Parser| {
-            let (argument, ty) = (p.operand()?, p.expect(":").and_then(|()| p.ty())?);
-            p.check_type(argument, &ty).map(|()| argument)
+            let argument = p.operand()?;
+            let ty = p.expect(":").and_then(|()| p.ty())?;
+            p.check_type(argument, &ty)?;
+            Ok(argument)
         };
         state.add("arguments", p.list("()", typed)?);
     }
@@ -100,7 +104,8 @@ pub fn region(cx: &mut Lowering, op: &Operation) -> Result<()> {
             [Id::Workgroup, Id::Thread, Id::GridSize, Id::BlockSize].map(|id| [0, 1, 2].map(|axis| cx.b.id(id(axis))));
         let mut args: Vec<Val> = ids.into_iter().flatten().map(Val::from).collect();
         args.extend(buffers(cx, op, args.len())?);
-        cx.lower_region(op.region(0)?, &args).map(drop)
+        cx.lower_region(op.region(0)?, &args)?;
+        Ok(())
     })
 }
 
@@ -110,7 +115,8 @@ pub fn function(cx: &mut Lowering, op: &Operation) -> Result<()> {
     if cx.symbols.named(module).any(|symbol| &*symbol.op.name == "gpu.binary") {
         return Err(op.unsupported("of a kernel that is already a binary"));
     }
-    let (kernel, mut args) = (call::resolve(cx, op, "kernel")?, cx.values.get_all(op.group("arguments"))?);
+    let kernel = call::resolve(cx, op, "kernel")?;
+    let mut args = cx.values.get_all(op.group("arguments"))?;
     op.require(kernel.is_function(), "needs a kernel with a body")?;
     if &*kernel.op.name == "llvm.func" {
         args = descriptor::spread(cx, args, kernel.op.signature()?.inputs)?;
@@ -119,7 +125,8 @@ pub fn function(cx: &mut Lowering, op: &Operation) -> Result<()> {
         check_known_sizes(cx, kernel.op, "known_block_size", Id::BlockSize)?;
         check_known_sizes(cx, kernel.op, "known_grid_size", Id::GridSize)?;
         args.extend(attributions(cx, kernel.op)?);
-        call::inline(cx, &kernel, &args).map(drop)
+        call::inline(cx, &kernel, &args)?;
+        Ok(())
     })
 }
 
@@ -127,7 +134,8 @@ pub fn function(cx: &mut Lowering, op: &Operation) -> Result<()> {
 fn check_known_sizes(cx: &mut Lowering, kernel: &Operation, name: &str, size: fn(u8) -> Id) -> Result<()> {
     let known = kernel.optional_attr(name, Attr::ints)?.or(kernel.optional_attr(&format!("gpu.{name}"), Attr::ints)?);
     for (axis, known) in (0..3).zip(known.unwrap_or_default()) {
-        let (actual, stated) = (cx.b.id(size(axis)), cx.b.index(known));
+        let actual = cx.b.id(size(axis));
+        let stated = cx.b.index(known);
         let differs = cx.b.compare(Compare::Ne, actual, stated);
         cx.b.check(differs, FindingKind::UndefinedBehavior, || {
             Message::new(format!("the launch has %d where the kernel's `{name}` has {known}"), &[actual])
@@ -169,10 +177,8 @@ fn buffers(cx: &mut Lowering, op: &Operation, first: usize) -> Result<Vec<Val>> 
     let shared = op.optional_attr("workgroup_attributions", Attr::int)?.unwrap_or(0);
     let allocate = |(i, Definition { id, ty }): (i64, &Definition)| {
         op.require(ty.is_memref(), "can declare only memrefs as its own memory")?;
-        let (sizes, space) = (
-            indexing::static_sizes(&mut cx.b, ty.shape())?,
-            if i < shared { Space::Workgroup } else { Space::Private },
-        );
+        let sizes = indexing::static_sizes(&mut cx.b, ty.shape())?;
+        let space = if i < shared { Space::Workgroup } else { Space::Private };
         Ok(MemRef::allocate(&mut cx.b, cx.values.name(*id), space, ty.element(), &sizes, false)?.into())
     };
     (0..).zip(declared).map(allocate).collect()
@@ -184,7 +190,9 @@ pub fn dynamic_buffer(cx: &mut Lowering) -> Result<(Value, Value)> {
     let stated = cx.execution.launch.as_ref().and_then(|launch| launch.dialect_state.get::<DynamicBytes>()?.0);
     let bytes = stated
         .unwrap_or(cx.b.index(cx.execution.target.map_or(UNSTATED_BYTES, |target| target.workgroup_bytes) as i64));
-    let (name, element, temporary) = ("dynamic workgroup memory".into(), ir::Type::I8, stated.is_none());
+    let name = "dynamic workgroup memory".into();
+    let element = ir::Type::I8;
+    let temporary = stated.is_none();
     Ok((
         cx.execution.launch_buffer(
             &mut cx.b,

@@ -21,7 +21,8 @@ fn form(cx: &Lowering, op: &Operation, ty: &Type) -> Result<Fragment> {
 }
 
 fn matrix(cx: &Lowering, op: &Operation, which: impl crate::syntax::OperandRef) -> Result<(Fragment, Rc<[Value]>)> {
-    let (form, values) = (form(cx, op, cx.operands(op).type_of(which)?)?, cx.operands(op).elements(which)?);
+    let form = form(cx, op, cx.operands(op).type_of(which)?)?;
+    let values = cx.operands(op).elements(which)?;
     let fits = values.len() == form.held() && cx.b.type_of(values[0]) == form.element;
     if fits { Ok((form, values)) } else { Err(op.invalid("has a matrix that does not fit its type")) }
 }
@@ -34,13 +35,15 @@ fn place(cx: &mut Lowering, op: &Operation) -> Result<(Pointer, Value)> {
 }
 
 pub fn load(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (form, (start, stride)) = (form(cx, op, op.result_type()?)?, place(cx, op)?);
+    let form = form(cx, op, op.result_type()?)?;
+    let (start, stride) = place(cx, op)?;
     let values = form.load(&mut cx.b, start, stride, op.flag("transpose"));
     cx.set_result(op, values)
 }
 
 pub fn store(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let ((form, values), (start, stride)) = (matrix(cx, op, "matrix")?, place(cx, op)?);
+    let (form, values) = matrix(cx, op, "matrix")?;
+    let (start, stride) = place(cx, op)?;
     form.store(&mut cx.b, start, stride, op.flag("transpose"), &values);
     Ok(())
 }
@@ -59,8 +62,10 @@ pub fn constant(cx: &mut Lowering, op: &Operation) -> Result<()> {
 
 pub fn elementwise(cx: &mut Lowering, op: &Operation) -> Result<()> {
     use Binary::*;
-    let (name, to) = (op.keyword("opType")?, form(cx, op, op.result_type()?)?.element);
-    let (left, right) = (matrix(cx, op, 0)?.1, matrix(cx, op, op.operands.len() - 1)?.1);
+    let name = op.keyword("opType")?;
+    let to = form(cx, op, op.result_type()?)?.element;
+    let left = matrix(cx, op, 0)?.1;
+    let right = matrix(cx, op, op.operands.len() - 1)?.1;
     let b = &mut cx.b;
     op.require(name.ends_with('f') == b.type_of(left[0]).is_float(), "has a kind that does not fit its type")?;
     let mut results = Vec::new();
@@ -94,14 +99,16 @@ fn chosen(cx: &mut Lowering, op: &Operation, count: usize) -> Result<Vec<Value>>
 
 pub fn extract(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let (form, values) = matrix(cx, op, "matrix")?;
-    let (chosen, none) = (chosen(cx, op, values.len())?, cx.b.poison(form.element));
+    let chosen = chosen(cx, op, values.len())?;
+    let none = cx.b.poison(form.element);
     let value = values.iter().zip(chosen).fold(none, |other, (&value, chosen)| cx.b.select(chosen, value, other));
     cx.set_result(op, value)
 }
 
 pub fn insert(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let (form, values) = matrix(cx, op, "matrix")?;
-    let (chosen, new) = (chosen(cx, op, values.len())?, cx.operands(op).typed("value", form.element)?);
+    let chosen = chosen(cx, op, values.len())?;
+    let new = cx.operands(op).typed("value", form.element)?;
     let values: Values = values.iter().zip(chosen).map(|(&old, chosen)| cx.b.select(chosen, new, old)).collect();
     cx.set_result(op, values)
 }

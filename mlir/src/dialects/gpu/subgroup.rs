@@ -10,8 +10,8 @@ pub fn ballot(cx: &mut Lowering, op: &Operation) -> Result<()> {
 }
 
 pub fn shuffle(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (offset, width) =
-        (cx.operands(op).typed("offset", ir::Type::I32)?, cx.operands(op).typed("width", ir::Type::I32)?);
+    let offset = cx.operands(op).typed("offset", ir::Type::I32)?;
+    let width = cx.operands(op).typed("width", ir::Type::I32)?;
     let lane = narrow_lane(&mut cx.b);
     let source = match op.enum_case("mode", &["xor", "down", "up", "idx"])? {
         "xor" => cx.b.binary(Binary::Xor, lane, offset),
@@ -28,8 +28,10 @@ pub fn rotate(cx: &mut Lowering, op: &Operation) -> Result<()> {
         Some(id) => cx.operands(op).typed(id, ir::Type::I32),
         None => op.int(if op.attr(name).is_some() { name } else { written }).map(|int| cx.b.int(ir::Type::I32, int)),
     };
-    let (offset, width) = (number("offset", "by")?, number("width", "lanes")?);
-    let (lane, last) = (narrow_lane(&mut cx.b), cx.b.with_constant(Binary::Sub, width, 1));
+    let offset = number("offset", "by")?;
+    let width = number("width", "lanes")?;
+    let lane = narrow_lane(&mut cx.b);
+    let last = cx.b.with_constant(Binary::Sub, width, 1);
     let ahead = cx.b.add(lane, offset);
     let source = cx.b.and(ahead, last);
     exchange(cx, op, source, width)
@@ -42,11 +44,13 @@ fn narrow_lane(b: &mut Builder) -> Value {
 
 /// Gives the value of the lane `source`, and whether both lanes are among the first `width`. If not, it is poison.
 fn exchange(cx: &mut Lowering, op: &Operation, source: Value, width: Value) -> Result<()> {
-    let (values, b) = (cx.operands(op).elements("value")?, &mut cx.b);
+    let values = cx.operands(op).elements("value")?;
+    let b = &mut cx.b;
     let lane = narrow_lane(b);
     let further = b.binary(Binary::MaxU, lane, source);
     let valid = b.compare(Compare::LtU, further, width);
-    let (source, invalid) = (b.select(valid, source, lane), b.not(valid));
+    let source = b.select(valid, source, lane);
+    let invalid = b.not(valid);
     let moved = values.iter().map(|&value| {
         let other = lanes::read(b, value, source);
         b.taint(other, invalid, Cause::Poison)
@@ -65,7 +69,8 @@ pub fn broadcast(cx: &mut Lowering, op: &Operation) -> Result<()> {
 /// What the op's attribute `op` does to two numbers of its result's type.
 fn kind(op: &Operation) -> Result<Binary> {
     use Binary::*;
-    let (name, ty) = (op.keyword("op")?, op.result_type()?.scalar()?);
+    let name = op.keyword("op")?;
+    let ty = op.result_type()?.scalar()?;
     Ok(match (name, ty.is_float()) {
         ("add", false) => Add,
         ("mul", false) => Mul,
@@ -87,8 +92,11 @@ fn kind(op: &Operation) -> Result<Binary> {
 }
 
 pub fn reduce(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (kind, values, lanes) = (kind(op)?, cx.operands(op).elements("value")?, i64::from(cx.execution.subgroup_size));
-    let (size, stride) = (int_or(op, "cluster_size", lanes)?, int_or(op, "cluster_stride", 1)?);
+    let kind = kind(op)?;
+    let values = cx.operands(op).elements("value")?;
+    let lanes = i64::from(cx.execution.subgroup_size);
+    let size = int_or(op, "cluster_size", lanes)?;
+    let stride = int_or(op, "cluster_stride", 1)?;
     op.require(
         [size, stride].iter().all(|&n| n > 0 && n.count_ones() == 1),
         "needs a size and a stride that are powers of two",
@@ -108,7 +116,8 @@ pub fn reduce(cx: &mut Lowering, op: &Operation) -> Result<()> {
 /// Each subgroup's first lane leaves its total in workgroup memory, and then every thread folds those.
 pub fn all_reduce(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let ty = op.result_type()?;
-    let (value, lane) = (cx.operands(op).typed("value", ty.scalar()?)?, cx.b.lane_id());
+    let value = cx.operands(op).typed("value", ty.scalar()?)?;
+    let lane = cx.b.lane_id();
     let kind = op.attr("op").map(|_| kind(op)).transpose()?;
     let combine = |cx: &mut Lowering, left: Value, right: Value| match kind {
         Some(kind) => Ok(cx.b.binary(kind, left, right)),
@@ -122,11 +131,10 @@ pub fn all_reduce(cx: &mut Lowering, op: &Operation) -> Result<()> {
         partial = cx.b.reduce(kind, value, cx.execution.subgroup_size, 1);
     } else {
         for distance in (0..cx.execution.subgroup_size.ilog2()).map(|step| 1 << step) {
-            let (above, place) = (
-                cx.b.with_constant(Binary::Add, lane, distance),
-                steps(&mut cx.b, lane, &[(Binary::And, 2 * distance - 1)]),
-            );
-            let ((other, found), leads) = (cx.b.shuffle(partial, above), cx.b.equals(place, 0));
+            let above = cx.b.with_constant(Binary::Add, lane, distance);
+            let place = steps(&mut cx.b, lane, &[(Binary::And, 2 * distance - 1)]);
+            let (other, found) = cx.b.shuffle(partial, above);
+            let leads = cx.b.equals(place, 0);
             let joins = cx.b.and(found, leads);
             let next = control::branch(cx, joins, |cx, joins| {
                 Ok(vec![if joins { combine(cx, partial, other)? } else { partial }.into()])
@@ -134,12 +142,15 @@ pub fn all_reduce(cx: &mut Lowering, op: &Operation) -> Result<()> {
             partial = Val::flatten(&next)[0];
         }
     }
-    let (count, own, is_first) = (lanes::subgroup_count(cx), cx.b.subgroup_id(), cx.b.equals(lane, 0));
+    let count = lanes::subgroup_count(cx);
+    let own = cx.b.subgroup_id();
+    let is_first = cx.b.equals(lane, 0);
     let totals = MemRef::allocate(&mut cx.b, "the totals of `gpu.all_reduce`", Space::Workgroup, ty, &[count], true)?;
     let barrier = Op::Barrier { fenced: Fenced::ALL, counts_arrivals: false };
     totals.store_at(&mut cx.b, own, &[partial], Some(is_first))?;
     cx.b.effect(barrier.clone());
-    let (zero, one) = (cx.b.index(0), cx.b.index(1));
+    let zero = cx.b.index(0);
+    let one = cx.b.index(1);
     let first = totals.load_at(&mut cx.b, zero, 1, None)?;
     let total = control::counted_loop(cx, [one, count, one], Compare::LtS, &[first.into()], |cx, subgroup, total| {
         let next = totals.load_at(&mut cx.b, subgroup, 1, None)?[0];

@@ -20,7 +20,9 @@ pub struct Dpp {
 impl Dpp {
     /// Lowers an op whose first two operands are the old value and the source.
     pub fn lower(&self, cx: &mut Lowering, op: &Operation) -> Result<()> {
-        let (old, source, lane) = (cx.operands(op).elements(0)?, cx.operands(op).elements(1)?, cx.b.lane_id());
+        let old = cx.operands(op).elements(0)?;
+        let source = cx.operands(op).elements(1)?;
+        let lane = cx.b.lane_id();
         let (from, exists) = self.source(cx, op, lane)?;
         let b = &mut cx.b;
         let written =
@@ -49,9 +51,11 @@ impl Dpp {
             0x160..=0x16F => available_as(cx, op, Chips::RDNA, "`row_xmask`"),
             _ => available(cx, op, Chips::AMD),
         }
-        let (b, amount) = (&mut cx.b, self.control & 15);
+        let b = &mut cx.b;
+        let amount = self.control & 15;
         let shifted = |b: &mut Builder, by: i64, within: i64| {
-            let (place, end) = (steps(b, lane, &[(And, within - 1), (Add, by)]), b.index(within));
+            let place = steps(b, lane, &[(And, within - 1), (Add, by)]);
+            let end = b.index(within);
             (b.with_constant(Add, lane, by), b.compare(Compare::LtU, place, end))
         };
         let in_row = |b: &mut Builder, place: Value| {
@@ -96,22 +100,26 @@ impl Dpp {
 /// `value` as `lane` holds it. Chips differ in what an inactive lane gives, so `fallback` then counts as undefined.
 fn fetch(b: &mut Builder, value: Value, lane: Value, fallback: Value) -> Value {
     let (other, found) = b.shuffle(value, lane);
-    let (chosen, missing) = (b.select(found, other, fallback), b.not(found));
+    let chosen = b.select(found, other, fallback);
+    let missing = b.not(found);
     b.taint(chosen, missing, Cause::InactiveLane)
 }
 
 /// The lane among its four that `selectors`, two bits for each, names for `lane`.
 fn quad(b: &mut Builder, lane: Value, selectors: i64) -> Value {
-    let (selectors, position) = (b.index(selectors), steps(b, lane, &[(And, 3), (Mul, 2)]));
+    let selectors = b.index(selectors);
+    let position = steps(b, lane, &[(And, 3), (Mul, 2)]);
     let selector = b.binary(ShrU, selectors, position);
-    let (first, place) = (b.with_constant(And, lane, !3), b.with_constant(And, selector, 3));
+    let first = b.with_constant(And, lane, !3);
+    let place = b.with_constant(And, selector, 3);
     b.or(first, place)
 }
 
 /// Lowers `ds_swizzle` of the op's first operand.
 pub fn swizzle(cx: &mut Lowering, op: &Operation, pattern: i64) -> Result<()> {
     available(cx, op, Chips::AMD);
-    let (values, lane) = (cx.operands(op).elements(0)?, cx.b.lane_id());
+    let values = cx.operands(op).elements(0)?;
+    let lane = cx.b.lane_id();
     let [and, or, xor] = [0, 5, 10].map(|position| pattern >> position & 31);
     let source = match pattern {
         0..=0x7FFF => steps(&mut cx.b, lane, &[(And, and | 32), (Or, or), (Xor, xor)]),
@@ -130,7 +138,9 @@ pub fn swap_partner(cx: &mut Lowering, op: &Operation, width: i64) -> Value {
 
 /// The lane at `place` in this lane's row, or with `cross` in the other row of the pair.
 pub fn row_place(b: &mut Builder, place: Value, cross: bool) -> Value {
-    let (lane, place) = (b.lane_id(), b.resize(place, ir::Type::I64, false));
-    let (row, place) = (steps(b, lane, &[(And, !15), (Xor, i64::from(cross) * 16)]), b.with_constant(And, place, 15));
+    let lane = b.lane_id();
+    let place = b.resize(place, ir::Type::I64, false);
+    let row = steps(b, lane, &[(And, !15), (Xor, i64::from(cross) * 16)]);
+    let place = b.with_constant(And, place, 15);
     b.or(row, place)
 }

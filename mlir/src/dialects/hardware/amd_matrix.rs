@@ -40,7 +40,8 @@ impl Product {
         }
         let fits = (0..=4).contains(&cbsz) && 1 << cbsz <= self.signature.blocks && (0..1 << cbsz).contains(&abid);
         op.require(fits, "has a `cbsz` or an `abid` beyond its blocks")?;
-        let (lane, block_lanes) = (b.lane_id(), i64::from(self.signature.shape[0]));
+        let lane = b.lane_id();
+        let block_lanes = i64::from(self.signature.shape[0]);
         let a_source = [(And, !(((1 << cbsz) - 1) * block_lanes)), (Or, abid * block_lanes)];
         let b_source = match blgp {
             1 | 2 => [(And, 31), (Or, (blgp - 1) * 32)],
@@ -50,7 +51,9 @@ impl Product {
         for (values, field, source) in [(&mut self.a, cbsz, a_source), (&mut self.b, blgp, b_source)] {
             if field != 0 {
                 let source = steps(b, lane, &source);
-                values.iter_mut().for_each(|value| *value = b.shuffle(*value, source).0);
+                for value in values.iter_mut() {
+                    *value = b.shuffle(*value, source).0;
+                }
             }
         }
         Ok(())
@@ -59,10 +62,9 @@ impl Product {
     /// Negates those of A, B and C that `which` says.
     pub fn negate(&mut self, b: &mut Builder, which: [bool; 3]) {
         let operands = [&mut self.a, &mut self.b, &mut self.c].into_iter().zip(which);
-        operands
-            .filter(|(_, negated)| *negated)
-            .flat_map(|(values, _)| values)
-            .for_each(|x| *x = b.unary(Unary::Neg, *x));
+        for x in operands.filter(|(_, negated)| *negated).flat_map(|(values, _)| values) {
+            *x = b.unary(Unary::Neg, *x);
+        }
     }
 
     /// Fills in the zeros of a sparse A. Each pair of its elements stands among four, where two bits each of the
@@ -105,7 +107,9 @@ impl Product {
         }
         let mut halves = std::mem::take(&mut self.c);
         self.c = halves.iter().copied().skip(high.into()).step_by(2).collect();
-        halves.iter_mut().skip(high.into()).step_by(2).zip(self.run(cx, op)?).for_each(|(half, sum)| *half = sum);
+        for (half, sum) in halves.iter_mut().skip(high.into()).step_by(2).zip(self.run(cx, op)?) {
+            *half = sum;
+        }
         Ok(halves)
     }
 }

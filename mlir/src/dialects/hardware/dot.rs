@@ -9,7 +9,8 @@ use ir::{Chips, Type};
 pub fn lower(cx: &mut Lowering, op: &Operation, [a, b]: [Vec<Value>; 2], signed: [bool; 2]) -> Result<()> {
     let addend = cx.operands(op).scalar(2)?;
     op.require(!a.is_empty() && a.len() == b.len(), "needs two vectors of one length")?;
-    let (input, output) = (cx.b.type_of(a[0]), cx.b.type_of(addend));
+    let input = cx.b.type_of(a[0]);
+    let output = cx.b.type_of(addend);
     let chips = match input {
         Type::Float(format) if format.bits() == 8 => Chips::only(Rdna4),
         Type::BF16 if output == Type::F32 => Chips::between(Rdna3, Rdna4).or(Chips::only(Cdna4)),
@@ -23,11 +24,13 @@ pub fn lower(cx: &mut Lowering, op: &Operation, [a, b]: [Vec<Value>; 2], signed:
     if op.flag("clamp") && (output.is_float() || signed == [false; 2]) {
         return Err(op.unsupported("with `clamp` on anything but signed integers"));
     }
-    let (wide, builder) = (output.arithmetic(), &mut cx.b);
+    let wide = output.arithmetic();
+    let builder = &mut cx.b;
     let [multiply, add] = if wide.is_float() { [Binary::FMul, Binary::FAdd] } else { [Binary::Mul, Binary::Add] };
     let mut sum = builder.constant(wide, 0);
     for (&x, &y) in a.iter().zip(&b) {
-        let (x, y) = (builder.resize(x, wide, signed[0]), builder.resize(y, wide, signed[1]));
+        let x = builder.resize(x, wide, signed[0]);
+        let y = builder.resize(y, wide, signed[1]);
         let product = builder.binary(multiply, x, y);
         sum = builder.binary(add, sum, product);
     }

@@ -57,17 +57,20 @@ impl Fragment {
             b.with_constant(Binary::Add, across, (minor * self.element.bytes()).into())
         };
         // Each bit of the lane's number moves its elements by a fixed distance.
-        let (lane, mut first) = (b.lane_id(), start);
+        let lane = b.lane_id();
+        let mut first = start;
         for bit in 0..self.tile.lanes.ilog2() {
             let Position { row, column, .. } = self.tile.position(self.operand, 1 << bit, 0);
-            let (set, step) =
-                (super::steps(b, lane, &[(Binary::ShrU, bit.into()), (Binary::And, 1)]), distance(b, row, column));
+            let set = super::steps(b, lane, &[(Binary::ShrU, bit.into()), (Binary::And, 1)]);
+            let step = distance(b, row, column);
             let moved = b.mul(set, step);
             first = advance(b, first, moved);
         }
-        let ((tile_rows, tile_columns), each) = (self.tile.shape(self.operand), self.tile.elements(self.operand));
+        let (tile_rows, tile_columns) = self.tile.shape(self.operand);
+        let each = self.tile.elements(self.operand);
         let place = |i: u32| {
-            let (tile, across) = (i / each, self.columns / tile_columns);
+            let tile = i / each;
+            let across = self.columns / tile_columns;
             let Position { row, column, .. } = self.tile.position(self.operand, 0, i % each);
             let moved = distance(b, tile / across * tile_rows + row, tile % across * tile_columns + column);
             advance(b, first, moved)

@@ -29,7 +29,8 @@ pub fn first_active(b: &mut Builder) -> Value {
 
 /// Gives the op's result its first operand as the first active lane holds it. That may be a pointer.
 pub fn give_first(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (source, lane) = (cx.operands(op).get(0)?, first_active(&mut cx.b));
+    let source = cx.operands(op).get(0)?;
+    let lane = first_active(&mut cx.b);
     let uniform = source.map(&mut |value| match cx.b.type_of(value) {
         ir::Type::Buffer => value,
         _ => cx.b.shuffle(value, lane).0,
@@ -39,7 +40,8 @@ pub fn give_first(cx: &mut Lowering, op: &Operation) -> Result<()> {
 
 /// An `i64` with a bit for each lane below this one.
 pub fn below(b: &mut Builder) -> Value {
-    let (one, lane) = (b.index(1), b.lane_id());
+    let one = b.index(1);
+    let lane = b.lane_id();
     let own = b.binary(Binary::Shl, one, lane);
     b.sub(own, one)
 }
@@ -54,6 +56,7 @@ pub fn is_in(b: &mut Builder, mask: Value, lane: Value) -> Value {
 /// The number of subgroups in the workgroup.
 pub fn subgroup_count(cx: &mut Lowering) -> Value {
     let sizes = [0, 1, 2].map(|axis| cx.b.id(ir::Id::BlockSize(axis)));
-    let (threads, size) = (indexing::product(&mut cx.b, &sizes), i64::from(cx.execution.subgroup_size));
+    let threads = indexing::product(&mut cx.b, &sizes);
+    let size = i64::from(cx.execution.subgroup_size);
     super::steps(&mut cx.b, threads, &[(Binary::Add, size - 1), (Binary::DivU, size)])
 }

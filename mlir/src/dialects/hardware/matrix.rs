@@ -51,7 +51,9 @@ impl Product {
         available_as(cx, op, chips, &format!("a {signature}"));
         let instruction = signature.instruction(cx.execution.subgroup_size, cx.execution.target);
         if cx.execution.target.is_none_or(|target| chips.include(target)) {
-            self.a.first().into_iter().chain(self.b.first()).for_each(|&x| available_format(cx, op, cx.b.type_of(x)));
+            for &x in self.a.first().into_iter().chain(self.b.first()) {
+                available_format(cx, op, cx.b.type_of(x));
+            }
         } else if self.misfit(&instruction).is_some() || instruction.lanes != cx.execution.subgroup_size {
             // The run already has its finding, and this chip's subgroups cannot hold the operands.
             return Ok(self.c);

@@ -123,13 +123,15 @@ pub fn no_effect(cx: &mut Lowering, op: &Operation, chips: Chips) -> Result<()> 
 pub fn reciprocal(b: &mut Builder, x: Value, flushes: bool) -> Value {
     let flush = |b: &mut Builder, x: Value| {
         let ty = b.type_of(x);
-        let (size, least) =
-            (b.unary(Unary::Abs, x), b.number(ty, if flushes { f32::MIN_POSITIVE.into() } else { 0.0 }));
-        let (tiny, zero) = (b.compare(Compare::FLt, size, least), b.number(ty, 0.0));
+        let size = b.unary(Unary::Abs, x);
+        let least = b.number(ty, if flushes { f32::MIN_POSITIVE.into() } else { 0.0 });
+        let tiny = b.compare(Compare::FLt, size, least);
+        let zero = b.number(ty, 0.0);
         let zero = b.binary(Binary::CopySign, zero, x);
         b.select(tiny, zero, x)
     };
-    let (one, x) = (b.number(b.type_of(x), 1.0), flush(b, x));
+    let one = b.number(b.type_of(x), 1.0);
+    let x = flush(b, x);
     let quotient = b.binary(Binary::FDiv, one, x);
     flush(b, quotient)
 }

@@ -5,13 +5,17 @@ use crate::dialects::prelude::*;
 
 /// Reads the bits of `values`, the first lowest, as numbers of type `to`. Bits that fill no number are dropped.
 pub fn regroup(b: &mut Builder, values: &[Value], to: ir::Type) -> Vec<Value> {
-    let (mut numbers, mut parts, mut filled) = (Vec::new(), Vec::new(), 0);
+    let mut numbers = Vec::new();
+    let mut parts = Vec::new();
+    let mut filled = 0;
     for &value in values {
-        let (width, mut used) = (b.type_of(value).bits(), 0);
+        let width = b.type_of(value).bits();
+        let mut used = 0;
         while used < width {
             let taken = (width - used).min(to.bits() - filled);
             parts.push(b.bits(value, used, if taken == to.bits() { to } else { ir::Type::Int(taken as u8) }));
-            (used, filled) = (used + taken, (filled + taken) % to.bits());
+            used = used + taken;
+            filled = (filled + taken) % to.bits();
             if filled == 0 {
                 numbers.push(b.concat(&std::mem::take(&mut parts), to));
             }
@@ -42,7 +46,8 @@ pub fn give_packed(cx: &mut Lowering, op: &Operation, values: &[Value]) -> Resul
 
 /// Widens group number `index` of `small` into the op's result, whose length is that of a group.
 pub fn extend(cx: &mut Lowering, op: &Operation, small: &[Value], index: i64, scale: Option<Value>) -> Result<()> {
-    let (to, count) = (op.result_type()?.scalar()?, cx.budget.scalar_count(op.result_type()?)?);
+    let to = op.result_type()?.scalar()?;
+    let count = cx.budget.scalar_count(op.result_type()?)?;
     op.require((0..8).contains(&index) && to.is_float(), "has an index or a result that does not fit")?;
     let mut wide = Vec::new();
     for at in (0..count).map(|i| index as usize * count + i) {

@@ -12,7 +12,8 @@ pub fn element(
     [memref, indices]: [&str; 2],
     mask: Option<Value>,
 ) -> Result<Pointer> {
-    let (memref, indices) = (cx.operands(op).memref(memref)?, cx.operands(op).indices(indices)?);
+    let memref = cx.operands(op).memref(memref)?;
+    let indices = cx.operands(op).indices(indices)?;
     let position = memref.checked_position(&mut cx.b, &indices, mask)?;
     memref.address(&mut cx.b, position)
 }
@@ -35,7 +36,8 @@ fn address_of(b: &mut Builder, pointer: Pointer, lane: Value) -> Pointer {
 fn tile_places(b: &mut Builder, rows: Pointer, tiles: i64, transposed: bool) -> (Vec<Pointer>, usize) {
     b.effect(Op::SubgroupSync { whole: true });
     let lane = b.lane_id();
-    let (group, pair) = (b.with_constant(ShrU, lane, 2), steps(b, lane, &[(And, 3), (Mul, 2)]));
+    let group = b.with_constant(ShrU, lane, 2);
+    let pair = steps(b, lane, &[(And, 3), (Mul, 2)]);
     let (row, column, rows_each) = if transposed { (pair, group, 2) } else { (group, pair, 1) };
     let within = b.with_constant(Mul, column, 2);
     let places = (0..tiles * rows_each).map(|i| {
@@ -60,7 +62,9 @@ pub fn load_tiles(cx: &mut Lowering, op: &Operation, rows: Pointer, tiles: i64, 
 /// Lowers `stmatrix` of the lane's 16-bit numbers.
 pub fn store_tiles(b: &mut Builder, rows: Pointer, halves: &[Value], transposed: bool) {
     let (places, count) = tile_places(b, rows, halves.len() as i64 / 2, transposed);
-    places.iter().zip(halves.chunks(count)).for_each(|(place, values)| b.store(place.access(None), values));
+    for (place, values) in places.iter().zip(halves.chunks(count)) {
+        b.store(place.access(None), values);
+    }
     b.effect(Op::SubgroupSync { whole: true });
 }
 
@@ -72,11 +76,14 @@ pub fn load_columns(cx: &mut Lowering, op: &Operation, parts: Pointer, bits: u32
         return Err(op.unsupported(format!("on numbers of {bits} bits")));
     }
     let ty = op.result_type()?.scalar().ok().filter(|ty| ty.bits() == bits).unwrap_or(ir::Type::Int(bits as u8));
-    let (b, held) = (&mut cx.b, i64::from(64 / bits));
+    let b = &mut cx.b;
+    let held = i64::from(64 / bits);
     b.effect(Op::SubgroupSync { whole: true });
     let lane = b.lane_id();
-    let (first, part) = (b.with_constant(And, lane, !15), steps(b, lane, &[(And, 15), (DivU, held)]));
-    let (top, within) = (b.add(first, part), steps(b, lane, &[(And, held - 1), (Mul, ty.bytes().into())]));
+    let first = b.with_constant(And, lane, !15);
+    let part = steps(b, lane, &[(And, 15), (DivU, held)]);
+    let top = b.add(first, part);
+    let within = steps(b, lane, &[(And, held - 1), (Mul, ty.bytes().into())]);
     let column = (0..held).map(|row| {
         let giver = b.with_constant(Add, top, row * 16 / held);
         let start = address_of(b, parts, giver);
@@ -105,8 +112,10 @@ pub fn gather(
     super::available_as(cx, op, chips, &format!("a copy of {bytes} bytes to workgroup memory"));
     let b = &mut cx.b;
     let words: Values = b.load(source.access(None), ty, count).iter().map(|&value| b.widen(value, false)).collect();
-    let (lane, first) = (b.lane_id(), lanes::first_active(b));
-    let (start, within) = (address_of(b, target, first), b.with_constant(Mul, lane, slot));
+    let lane = b.lane_id();
+    let first = lanes::first_active(b);
+    let start = address_of(b, target, first);
+    let within = b.with_constant(Mul, lane, slot);
     let place = advance(b, start, within);
     let place = super::swizzle::logical(cx, place);
     cx.b.store_with(place.access(None), &words, asynchronous);
@@ -120,8 +129,10 @@ pub fn copy_async(b: &mut Builder, [source, target]: [Pointer; 2], ty: ir::Type,
         None => b.load(source.access(None), ty, count as usize),
         Some(present) => (0..count)
             .map(|i| {
-                let (index, distance) = (b.int(b.type_of(present), i), b.index(i * i64::from(ty.bytes())));
-                let (place, exists) = (advance(b, source, distance), b.compare(Compare::LtU, index, present));
+                let index = b.int(b.type_of(present), i);
+                let distance = b.index(i * i64::from(ty.bytes()));
+                let place = advance(b, source, distance);
+                let exists = b.compare(Compare::LtU, index, present);
                 b.load(place.access(Some(exists)), ty, 1)[0]
             })
             .collect(),
@@ -143,7 +154,8 @@ pub fn access_resource(cx: &mut Lowering, op: &Operation, place: Pointer) -> Res
     let kinds = ["load", "store", "cmpswap", "fadd", "fmax", "smax", "umin"];
     let update = match super::mnemonic(op).split(['.', '_']).find(|word| kinds.contains(word)).unwrap_or_default() {
         "load" => {
-            let (ty, count) = (op.result_type()?.scalar()?, cx.budget.scalar_count(op.result_type()?)?);
+            let ty = op.result_type()?.scalar()?;
+            let count = cx.budget.scalar_count(op.result_type()?)?;
             let loaded = cx.b.load(
                 place.access(None),
                 whole_bytes(ty),

@@ -261,7 +261,8 @@ impl Intrinsic {
 
     /// An instruction of its shape that lays operands out as IREE takes it to.
     fn layout(&self) -> Instruction {
-        let ([m, n, k], family) = (self.shape, self.family);
+        let [m, n, k] = self.shape;
+        let family = self.family;
         // IREE orders every RDNA4 input along K as the chip orders bytes. Both inputs agree, so the sum is the same.
         let input_bits = match self.types[0].bits() {
             16 if family == Family::WmmaRdna4 => 8,

@@ -48,16 +48,20 @@ fn on_tensors(cx: &mut Lowering, op: &Operation, intrinsic: &Intrinsic, operands
     tensors.push(acc.clone());
     let mut sizes = Values::from_elem(cx.b.index(1), op.required_attr("iterator_types", Attr::array)?.len());
     for (operand, tensor) in operands.iter().zip(&tensors) {
-        operand.loops.iter().zip(&tensor.sizes).for_each(|(&number, &size)| sizes[number] = size);
+        for (&number, &size) in operand.loops.iter().zip(&tensor.sizes) {
+            sizes[number] = size;
+        }
     }
     for (operand, tensor) in operands.iter().zip(&tensors) {
         let needed: Values = operand.loops.iter().map(|&number| sizes[number]).collect();
         arrays::check_sizes(cx, op, &tensor.sizes[..needed.len()], &needed)?;
     }
     control::serial_loops(cx, &sizes, &mut |cx, turn| {
-        let (mut registers, mut indices) = (Vec::new(), Vec::new());
+        let mut registers = Vec::new();
+        let mut indices = Vec::new();
         for (operand, tensor) in operands.iter().zip(&tensors) {
-            let (outer, inner) = (operand.loops.iter().map(|&number| turn[number]), operand.inner_shape());
+            let outer = operand.loops.iter().map(|&number| turn[number]);
+            let inner = operand.inner_shape();
             let index = |position| outer.clone().chain(index_of(&mut cx.b, &inner, position)).collect::<Values>();
             indices = (0..operand.tile.count()).map(index).collect();
             registers.push(indices.iter().map(|index| Ok(tensor.get(cx, index)?[0])).collect::<Result<_>>()?);
@@ -76,7 +80,8 @@ fn multiply_tiles(
     operands: &[Operand],
     mut tiles: Vec<Vec<Value>>,
 ) -> Result<Vec<Value>> {
-    let (lhs, acc) = (&operands[0].tile, operands.len() - 1);
+    let lhs = &operands[0].tile;
+    let acc = operands.len() - 1;
     let counts = [lhs.instructions(Axis::M), operands[acc].tile.instructions(Axis::N), lhs.instructions(Axis::K)];
     for turn in 0..counts.iter().product() {
         let numbers = [turn / counts[2] / counts[1], turn / counts[2] % counts[1], turn % counts[2]];
@@ -84,7 +89,9 @@ fn multiply_tiles(
             operand.tile.registers(numbers).into_iter().map(|position| tile[position]).collect()
         };
         let result = issue(cx, op, intrinsic, operands.iter().zip(&tiles).map(pick).collect())?;
-        operands[acc].tile.registers(numbers).into_iter().zip(result).for_each(|(at, value)| tiles[acc][at] = value);
+        for (at, value) in operands[acc].tile.registers(numbers).into_iter().zip(result) {
+            tiles[acc][at] = value;
+        }
         cx.reserve(0)?;
     }
     Ok(tiles.swap_remove(acc))
@@ -94,7 +101,9 @@ fn multiply_tiles(
 fn issue(cx: &mut Lowering, op: &Operation, intrinsic: &Intrinsic, registers: Vec<Vec<Value>>) -> Result<Vec<Value>> {
     let unknown = || op.unsupported(format!("on a lane's part of {}, which NVIDIA does not state", intrinsic.name));
     let signature = intrinsic.instruction().ok_or_else(unknown)?;
-    let (mut a, mut b, mut c) = (registers[0].clone(), registers[1].clone(), registers[registers.len() - 1].clone());
+    let mut a = registers[0].clone();
+    let mut b = registers[1].clone();
+    let mut c = registers[registers.len() - 1].clone();
     let mut scales = (intrinsic.variant == Variant::Scaled).then(|| [registers[2][0], registers[3][0]]);
     if intrinsic.family == Family::MmaSync {
         // IREE lists the four registers of A by rows, and the instruction takes them by columns.
@@ -105,7 +114,8 @@ fn issue(cx: &mut Lowering, op: &Operation, intrinsic: &Intrinsic, registers: Ve
     }
     let is_skinny = intrinsic.variant == Variant::Skinny;
     if is_skinny {
-        (a, c) = (whole_rows(&mut cx.b, &a), c.iter().flat_map(|&value| [value; 2]).collect());
+        a = whole_rows(&mut cx.b, &a);
+        c = c.iter().flat_map(|&value| [value; 2]).collect();
     }
     let steps = (intrinsic.shape[2] / signature.shape[2]) as usize;
     for (a, b) in a.chunks(a.len() / steps).zip(b.chunks(b.len() / steps)) {

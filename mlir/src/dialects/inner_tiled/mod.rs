@@ -50,7 +50,8 @@ impl Operand<'_> {
 
     /// Takes the inner dimensions to be in the order of the loops that were packed to make them.
     fn order_by_loops(&mut self, intrinsic: &Intrinsic, loops: &[Vec<usize>]) {
-        let (axes, outer) = (intrinsic.axes(self.role), self.loops.len());
+        let axes = intrinsic.axes(self.role);
+        let outer = self.loops.len();
         let packed: Option<Vec<_>> = axes.iter().map(|axis| axis.innermost(loops)).collect();
         let Some(packed) = packed.filter(|packed| outer + packed.len() == self.order.len()) else { return };
         for (dim, number) in self.order[outer..].iter_mut().zip(&packed) {
@@ -81,7 +82,8 @@ fn lower(cx: &mut Lowering, op: &Operation) -> Result<()> {
             operand.tile = operand.tile.of_one_thread(&intrinsic, operand.role);
         }
         if !operand.has_count_of(&operand.tile) {
-            let (role, count) = (operand.role.name(), operand.tile.count());
+            let role = operand.role.name();
+            let count = operand.tile.count();
             return Err(op.invalid(format!("needs tiles of {count} elements in {role} for {}", intrinsic.name)));
         }
     }
@@ -89,7 +91,9 @@ fn lower(cx: &mut Lowering, op: &Operation) -> Result<()> {
         lanes::multiply(cx, op, &intrinsic, &operands)?
     } else {
         if has_lost_permutations(cx, op) {
-            operands.iter_mut().for_each(|operand| operand.order_by_loops(&intrinsic, &loops));
+            for operand in operands.iter_mut() {
+                operand.order_by_loops(&intrinsic, &loops);
+            }
         }
         check_layouts(cx, op, &intrinsic, &operands)?;
         whole::multiply(cx, op, &intrinsic, &operands)?.into()
@@ -113,8 +117,10 @@ fn read_operand<'m>(
     number: usize,
     loops: Vec<usize>,
 ) -> Result<Operand<'m>> {
-    let (id, role) = (op.operands[number], intrinsic.roles()[number]);
-    let (ty, element) = (cx.operands(op).type_of(id)?, intrinsic.element(role));
+    let id = op.operands[number];
+    let role = intrinsic.roles()[number];
+    let ty = cx.operands(op).type_of(id)?;
+    let element = intrinsic.element(role);
     let inner = ty.shape().len().checked_sub(loops.len()).filter(|_| ty.is_vector() || ty.is_tensor());
     let inner = inner.filter(|_| *ty.element() == element.into());
     let inner =
@@ -131,7 +137,8 @@ fn read_operand<'m>(
     if kind.get("intrinsic").is_some() && kind.parametric().is_some_and(|kind| kind.name.contains("data_tiled")) {
         let shape: Vec<_> = operand.inner_shape().into_iter().filter(|&size| size != 1).collect();
         let [stated, older] = [false, true].map(|older| Tile::data_tiled(op, kind, intrinsic, number, older));
-        let (stated, older) = (stated?, older?);
+        let stated = stated?;
+        let older = older?;
         operand.tile = if stated.shape() != shape && older.shape() == shape { older } else { stated };
     }
     Ok(operand)

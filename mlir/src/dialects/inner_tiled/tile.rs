@@ -125,7 +125,8 @@ impl Tile {
 
     /// The positions in a thread's tile of the registers of the instruction that has these numbers along M, N and K.
     pub fn registers(&self, numbers: [i64; 3]) -> Vec<usize> {
-        let (mut shape, mut start) = (self.shape(), 0);
+        let mut shape = self.shape();
+        let mut start = 0;
         let strides = row_major(&shape);
         for (dim, digit) in self.0.iter().enumerate().filter(|(_, digit)| digit.holder == Holder::Instruction) {
             start += numbers[digit.axis as usize - Axis::M as usize] * strides[dim];

@@ -15,7 +15,8 @@ pub fn multiply(cx: &mut Lowering, op: &Operation, intrinsic: &Intrinsic, operan
     let outer = op.required_attr("iterator_types", Attr::array)?.len();
     let mut sizes = Values::from_elem(cx.b.index(1), outer + AXES.len());
     // An instruction sums in a wide type and rounds once.
-    let (narrow, wide) = (intrinsic.types[2], intrinsic.types[2].arithmetic());
+    let narrow = intrinsic.types[2];
+    let wide = intrinsic.types[2].arithmetic();
     let mut inputs = Vec::new();
     for operand in operands {
         let axes: Vec<_> = AXES.into_iter().filter(|axis| intrinsic.axes(operand.role).contains(axis)).collect();
@@ -23,7 +24,9 @@ pub fn multiply(cx: &mut Lowering, op: &Operation, intrinsic: &Intrinsic, operan
             operand.loops.iter().copied().chain(axes.iter().map(|&axis| outer + axis as usize)).collect();
         let array = arrays::operand(cx, op, operand.id)?;
         let matrices = operand.as_matrices(cx, &array, &axes)?;
-        loops.iter().zip(&matrices.sizes).for_each(|(&number, &size)| sizes[number] = size);
+        for (&number, &size) in loops.iter().zip(&matrices.sizes) {
+            sizes[number] = size;
+        }
         inputs.push((resized(matrices, wide)?, AffineMap::projection(sizes.len(), loops.iter().copied())));
     }
     let outputs = inputs.split_off(operands.len() - 1);

@@ -20,23 +20,26 @@ fn read(cx: &mut Lowering, op: &Operation, source: &Tensor, index: &[Value]) -> 
         source.check_index(&mut cx.b, index, None);
         return source.get(cx, index);
     }
-    let (inside, zero) =
-        (source.contains(&mut cx.b, index), constant::filled(cx, &source.element, &mut |b, ty| b.constant(ty, 0))?);
+    let inside = source.contains(&mut cx.b, index);
+    let zero = constant::filled(cx, &source.element, &mut |b, ty| b.constant(ty, 0))?;
     source.get_or(cx, index, inside, &Val::flatten(&[zero]))
 }
 
 /// The lanes of a subgroup fill `dest` together. Each list of indices picks the source's rows along one dimension.
 pub fn gather(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (source, indices) = (arrays::operand(cx, op, "source")?, arrays::operands(cx, op, op.group("indices"))?);
-    let (dest, lane) = (arrays::init(cx, op, "dest")?, cx.operands(op).index("lane")?);
+    let source = arrays::operand(cx, op, "source")?;
+    let indices = arrays::operands(cx, op, op.group("indices"))?;
+    let dest = arrays::init(cx, op, "dest")?;
+    let lane = cx.operands(op).index("lane")?;
     op.require(indices.len() <= dest.rank(), "has more lists of indices than dimensions")?;
     let dest = dest.writable_or_shared_output(cx)?;
-    let (lanes, total) = (cx.b.index(cx.execution.subgroup_size.into()), indexing::product(&mut cx.b, &dest.sizes));
+    let lanes = cx.b.index(cx.execution.subgroup_size.into());
+    let total = indexing::product(&mut cx.b, &dest.sizes);
     let turns = indexing::ceil_div(&mut cx.b, total, lanes);
     control::serial_loops(cx, &[turns], &mut |cx, turn| {
         let number = indexing::linearize(&mut cx.b, &[turn[0], lane], &[turns, lanes]);
-        let (place, exists) =
-            (indexing::delinearize(&mut cx.b, number, &dest.sizes), cx.b.compare(Compare::LtS, number, total));
+        let place = indexing::delinearize(&mut cx.b, number, &dest.sizes);
+        let exists = cx.b.compare(Compare::LtS, number, total);
         control::when(cx, exists, |cx| {
             let mut index = place.clone();
             for (dim, list) in indices.iter().enumerate() {
@@ -59,10 +62,12 @@ pub fn asynchronous(cx: &mut Lowering, op: &Operation) -> Result<()> {
 
 /// An index of the source that is a vector picks the rows along its dimension.
 fn copy_tile(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (source, from) = (arrays::operand(cx, op, "source")?, arrays::operands(cx, op, op.group("from"))?);
-    let (dest, to) = (arrays::init(cx, op, "dest")?, cx.operands(op).indices("to")?);
-    let (dest, tile) =
-        (dest.writable(cx)?, indexing::static_sizes(&mut cx.b, op.required_attr("transfer_type", Attr::ty)?.shape())?);
+    let source = arrays::operand(cx, op, "source")?;
+    let from = arrays::operands(cx, op, op.group("from"))?;
+    let dest = arrays::init(cx, op, "dest")?;
+    let to = cx.operands(op).indices("to")?;
+    let dest = dest.writable(cx)?;
+    let tile = indexing::static_sizes(&mut cx.b, op.required_attr("transfer_type", Attr::ty)?.shape())?;
     let along = op.optional_attr("permutation_map", |map| map.map()?.as_dims())?;
     let along = along.or(AffineMap::identity(source.rank()).as_dims()).unwrap_or_default();
     let fits = [along.len(), to.len(), dest.rank()] == [tile.len(); 3] && from.len() == source.rank();

@@ -71,7 +71,8 @@ fn value_barrier(cx: &mut Lowering, op: &Operation) -> Result<()> {
 
 /// Each lane combines what it has with what the lane 1, 2, 4, … places before it has.
 fn subgroup_scan(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (mut sum, lanes) = (cx.operands(op).scalar("value")?, i64::from(cx.execution.subgroup_size));
+    let mut sum = cx.operands(op).scalar("value")?;
+    let lanes = i64::from(cx.execution.subgroup_size);
     let stride = op.optional_attr("cluster_stride", Attr::int)?.unwrap_or(1);
     let size = op.optional_attr("cluster_size", Attr::int)?.unwrap_or(lanes);
     let fits =
@@ -80,7 +81,8 @@ fn subgroup_scan(cx: &mut Lowering, op: &Operation) -> Result<()> {
         fits && cx.execution.level == Level::Thread,
         "needs a cluster that fits a subgroup, in a thread's code",
     )?;
-    let (ty, lane) = (cx.b.type_of(sum), cx.b.lane_id());
+    let ty = cx.b.type_of(sum);
+    let lane = cx.b.lane_id();
     let step = cx.b.with_constant(Binary::DivU, lane, stride);
     let place = cx.b.with_constant(Binary::RemU, step, size);
     let combine = |cx: &mut Lowering, before, after| match compute(cx, op, &[before, after])?[..] {
@@ -88,7 +90,8 @@ fn subgroup_scan(cx: &mut Lowering, op: &Operation) -> Result<()> {
         _ => Err(op.invalid("needs a region that yields a value of its type")),
     };
     let from_before = |cx: &mut Lowering, value, distance: i64| {
-        let (from, distance) = (cx.b.with_constant(Binary::Sub, lane, distance * stride), cx.b.index(distance));
+        let from = cx.b.with_constant(Binary::Sub, lane, distance * stride);
+        let distance = cx.b.index(distance);
         (cx.b.shuffle(value, from).0, cx.b.compare(Compare::LeS, distance, place))
     };
     for distance in (0..size.ilog2()).map(|step| 1 << step) {
@@ -99,7 +102,8 @@ fn subgroup_scan(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let last = cx.b.with_constant(Binary::Or, lane, (size - 1) * stride);
     let total = cx.b.shuffle(sum, last).0;
     if !op.flag("inclusive") {
-        let ((before, exists), identity) = (from_before(cx, sum, 1), cx.operands(op).typed("identity", ty)?);
+        let (before, exists) = from_before(cx, sum, 1);
+        let identity = cx.operands(op).typed("identity", ty)?;
         sum = cx.b.select(exists, before, identity);
     }
     cx.set_scalar_results(op, &[sum, total])

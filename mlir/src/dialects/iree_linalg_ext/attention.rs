@@ -61,9 +61,11 @@ pub fn lower(cx: &mut Lowering, op: &Operation) -> Result<()> {
 
 /// The part of an operand that lies from `start` on along the loop `dim`, for `length` places.
 fn part(cx: &mut Lowering, operand: &Along, dim: usize, [start, length]: [Value; 2]) -> Result<Along> {
-    let (mut offsets, mut sizes) = (Values::from_elem(cx.b.index(0), operand.loops.len()), operand.array.sizes.clone());
+    let mut offsets = Values::from_elem(cx.b.index(0), operand.loops.len());
+    let mut sizes = operand.array.sizes.clone();
     if let Some(position) = operand.loops.iter().position(|&other| other == dim) {
-        (offsets[position], sizes[position]) = (start, length);
+        offsets[position] = start;
+        sizes[position] = length;
     }
     let slice = Slice::dense(&mut cx.b, &offsets, &sizes);
     Ok(Along::new(operand.array.slice(&mut cx.b, &slice)?, &operand.loops))
@@ -141,9 +143,11 @@ impl Attention<'_> {
     /// Attends to all keys, with sums in f32 or wider.
     fn whole(&self, cx: &mut Lowering, output: Along) -> Result<Along> {
         let narrow = output.array.element.scalar()?;
-        let (ty, mut rows) = (narrow.arithmetic(), self.score_loops(&output));
+        let ty = narrow.arithmetic();
+        let mut rows = self.score_loops(&output);
         rows.retain(|dim| output.loops.contains(dim));
-        let (weighted, sum) = (self.filled(cx, &output.loops, ty, 0.0)?, self.filled(cx, &rows, ty, 0.0)?);
+        let weighted = self.filled(cx, &output.loops, ty, 0.0)?;
+        let sum = self.filled(cx, &rows, ty, 0.0)?;
         let largest = self.filled(cx, &rows, ty, f32::MIN.into())?;
         let [weighted, _, sum] = self.extend(cx, [weighted, largest, sum])?;
         over(cx, self.op, [&weighted, &sum], output, |b, [weighted, sum], _| {
@@ -154,7 +158,8 @@ impl Attention<'_> {
 
     /// Adds these keys to the totals of earlier ones.
     fn extend(&self, cx: &mut Lowering, [weighted, old_largest, sum]: Totals) -> Result<Totals> {
-        let (op, ty) = (self.op, weighted.array.element.scalar()?);
+        let op = self.op;
+        let ty = weighted.array.element.scalar()?;
         let scores = self.scores(cx, &self.score_loops(&weighted), ty)?;
         let largest = Along { array: old_largest.array.copy(cx)?, ..old_largest.clone() };
         let largest =
@@ -164,10 +169,11 @@ impl Attention<'_> {
             let below = mixed(b, Binary::FSub, score, largest);
             b.unary(power, below)
         };
-        let (decay, weights) =
-            (over(cx, op, [&largest], old_largest, weigh)?, over(cx, op, [&largest], scores, weigh)?);
+        let decay = over(cx, op, [&largest], old_largest, weigh)?;
+        let weights = over(cx, op, [&largest], scores, weigh)?;
         let shrink = |b: &mut Builder, [decay]: [Value; 1], total| mixed(b, Binary::FMul, total, decay);
-        let (sum, weighted) = (over(cx, op, [&decay], sum, shrink)?, over(cx, op, [&decay], weighted, shrink)?);
+        let sum = over(cx, op, [&decay], sum, shrink)?;
+        let weighted = over(cx, op, [&decay], weighted, shrink)?;
         let sum = over(cx, op, [&weights], sum, |b, [weight], sum| mixed(b, Binary::FAdd, sum, weight))?;
         let narrow = self.value.array.element.scalar()?;
         let weights = over(cx, op, [], weights, |b, [], weight| {
@@ -179,12 +185,14 @@ impl Attention<'_> {
     }
 
     fn scores(&self, cx: &mut Lowering, loops: &[usize], ty: ir::Type) -> Result<Along> {
-        let (op, narrow) = (self.op, self.query.array.element.scalar()?);
+        let op = self.op;
+        let narrow = self.query.array.element.scalar()?;
         let unit = cx.b.number(ir::Type::F64, if self.in_base_two { LOG2_E } else { 1.0 });
         let scale = mixed(&mut cx.b, Binary::FMul, self.scale, unit);
         // Eight bits are too few to scale the query in.
         let scales_late = narrow.bits() <= 8;
-        let (query, zeros) = (self.filled(cx, &self.query.loops, ty, 0.0)?, self.filled(cx, loops, ty, 0.0)?);
+        let query = self.filled(cx, &self.query.loops, ty, 0.0)?;
+        let zeros = self.filled(cx, loops, ty, 0.0)?;
         let query = over(cx, op, [&self.query], query, |b, [query], _| {
             let query = if scales_late { query } else { mixed(b, Binary::FMul, query, scale) };
             b.resize(query, ty, true)
@@ -244,8 +252,8 @@ fn masked(b: &mut Builder, score: Value, mask: Value, unit: Value) -> Value {
         let mask = b.resize(mask, ty, true);
         mixed(b, Binary::FMul, mask, unit)
     } else {
-        let (keeps, [zero, lowest]) =
-            (b.bits(mask, 0, ir::Type::BOOL), [0.0, f64::NEG_INFINITY].map(|x| b.number(ty, x)));
+        let keeps = b.bits(mask, 0, ir::Type::BOOL);
+        let [zero, lowest] = [0.0, f64::NEG_INFINITY].map(|x| b.number(ty, x));
         b.select(keeps, zero, lowest)
     };
     b.binary(Binary::FAdd, score, bias)

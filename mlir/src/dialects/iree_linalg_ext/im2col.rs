@@ -54,15 +54,18 @@ struct Windows {
 /// The attribute `name`, a permutation of `count` things that is the identity by default.
 fn permutation(op: &Operation, name: &str, count: usize) -> Result<Vec<usize>> {
     let order = if op.attr(name).is_some() { dimensions(op, name, count)? } else { (0..count).collect() };
-    op.require(order.len() == count, "has a permutation of the wrong length").map(|()| order)
+    op.require(order.len() == count, "has a permutation of the wrong length")?;
+    Ok(order)
 }
 
 impl Windows {
     fn of(cx: &mut Lowering, op: &Operation, rank: usize) -> Result<Windows> {
-        let (batch, spatial) = (dimensions(op, "batch_pos", rank)?, dimensions(op, "m_pos", rank)?);
+        let batch = dimensions(op, "batch_pos", rank)?;
+        let spatial = dimensions(op, "m_pos", rank)?;
         let others: Vec<usize> = (0..rank).filter(|dim| !batch.contains(dim)).collect();
         let reduced = permutation(op, "input_k_perm", others.len())?.into_iter().map(|i| others[i]).collect();
-        let (kernel, strides) = (mixed_indices(cx, op, "kernel", "static_kernel_size")?, op.ints("strides")?);
+        let kernel = mixed_indices(cx, op, "kernel", "static_kernel_size")?;
+        let strides = op.ints("strides")?;
         let windows = Windows { batch, spatial, reduced, kernel, strides, dilations: op.ints("dilations")? };
         let lengths = [windows.kernel.len(), windows.strides.len(), windows.dilations.len()];
         op.require(lengths == [windows.spatial.len(); 3], "needs a size, a stride and a dilation for each window")?;
@@ -86,11 +89,13 @@ impl Windows {
 
     /// The counters of an op that states flat offsets, and leaves the sizes that they count through to be inferred.
     fn inferred_counters(&self, cx: &mut Lowering, op: &Operation, input: &[Value]) -> Result<Vec<Counter>> {
-        let (zero, one) = (cx.b.index(0), cx.b.index(1));
+        let zero = cx.b.index(0);
+        let one = cx.b.index(1);
         let slides = |(i, &dim): (usize, &usize)| {
             let gaps = cx.b.with_constant(Binary::Sub, self.kernel[i], 1);
             let span = cx.b.with_constant(Binary::Mul, gaps, self.dilations[i]);
-            let (room, stride) = (cx.b.sub(input[dim], span), cx.b.index(self.strides[i]));
+            let room = cx.b.sub(input[dim], span);
+            let stride = cx.b.index(self.strides[i]);
             indexing::ceil_div(&mut cx.b, room, stride)
         };
         let slides = self.spatial.iter().enumerate().map(slides).collect();
@@ -102,8 +107,8 @@ impl Windows {
         for ([offsets, strides], name, basis) in
             [(["offsets", "sizes"], 'm', slides), (["low", "high"], 'k', self.reduced.iter().map(within).collect())]
         {
-            let (offsets, stated) =
-                (mixed_indices(cx, op, offsets, &format!("static_{name}_offset"))?, format!("static_{name}_strides"));
+            let offsets = mixed_indices(cx, op, offsets, &format!("static_{name}_offset"))?;
+            let stated = format!("static_{name}_strides");
             let strides =
                 if op.attr(&stated).is_some() { mixed_indices(cx, op, strides, &stated)? } else { single(one) };
             op.require(offsets.len() == strides.len(), "needs a stride for each offset")?;
@@ -117,7 +122,8 @@ impl Windows {
 fn stated_counters(cx: &mut Lowering, op: &Operation) -> Result<Vec<Counter>> {
     let groups: Vec<Vec<i64>> =
         op.required_attr("static_output_sizes", |attr| attr.array()?.iter().map(Attr::ints).collect())?;
-    let (offsets, one) = (mixed_indices(cx, op, "offsets", "static_offsets")?, cx.b.index(1));
+    let offsets = mixed_indices(cx, op, "offsets", "static_offsets")?;
+    let one = cx.b.index(1);
     op.require(offsets.len() == groups.len(), "needs an offset and sizes for each dimension")?;
     let dynamic_sizes = cx.operands(op).indices("sizes")?;
     let mut sizes = indexing::mixed_list(&mut cx.b, &groups.concat(), &dynamic_sizes)?.into_iter();
@@ -135,12 +141,15 @@ fn padding(cx: &mut Lowering, op: &Operation, group: &str, name: &str, rank: usi
         return Ok(Values::from_elem(cx.b.index(0), rank));
     }
     let amounts = mixed_indices(cx, op, group, name)?;
-    op.require(amounts.len() == rank, "needs a padding for each dimension").map(|()| amounts)
+    op.require(amounts.len() == rank, "needs a padding for each dimension")?;
+    Ok(amounts)
 }
 
 pub fn lower(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (input, sizes) = (arrays::operand(cx, op, "input")?, arrays::operand(cx, op, "output")?.sizes);
-    let (windows, order) = (Windows::of(cx, op, input.rank())?, permutation(op, "output_perm", sizes.len())?);
+    let input = arrays::operand(cx, op, "input")?;
+    let sizes = arrays::operand(cx, op, "output")?.sizes;
+    let windows = Windows::of(cx, op, input.rank())?;
+    let order = permutation(op, "output_perm", sizes.len())?;
     let counters = match op.attr("static_output_sizes") {
         Some(_) => stated_counters(cx, op)?,
         None => windows.inferred_counters(cx, op, &input.sizes)?,
@@ -162,8 +171,11 @@ pub fn lower(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let outside = filler.clone();
     let columns = Tensor::lazy(&input.element, &sizes, vec![input.clone()], move |cx, sources, index| {
         let mut canonical = Values::from(index);
-        order.iter().zip(index).for_each(|(&dim, &position)| canonical[dim] = position);
-        let (mut coordinates, mut positions) = (Values::new(), canonical.into_iter());
+        for (&dim, &position) in order.iter().zip(index) {
+            canonical[dim] = position;
+        }
+        let mut coordinates = Values::new();
+        let mut positions = canonical.into_iter();
         for Counter { offsets, strides, basis } in &counters {
             let moved: Values = offsets.iter().zip(&mut positions).map(|(&offset, at)| cx.b.add(offset, at)).collect();
             let count = indexing::dot(&mut cx.b, &moved, strides);

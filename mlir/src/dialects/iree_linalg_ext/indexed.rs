@@ -19,15 +19,21 @@ struct Slices {
 impl Slices {
     /// `inputs` are the op's indices and its mask.
     fn of(cx: &mut Lowering, op: &Operation, inputs: &[ValueId], whole: &Tensor, slices: &Tensor) -> Result<Slices> {
-        let (mut inputs, dims) =
-            (arrays::operands(cx, op, inputs)?.into_iter(), dimensions(op, "dimension_map", whole.rank())?);
-        let (indices, mask) = (inputs.next().ok_or_else(|| op.invalid("needs indices"))?, inputs.next());
+        let mut inputs = arrays::operands(cx, op, inputs)?.into_iter();
+        let dims = dimensions(op, "dimension_map", whole.rank())?;
+        let indices = inputs.next().ok_or_else(|| op.invalid("needs indices"))?;
+        let mask = inputs.next();
         let batch_rank = (slices.rank() + dims.len()).checked_sub(whole.rank());
         let batch_rank = batch_rank.filter(|_| dims.iter().all(|&dim| dim < dims.len()));
         let batch_rank = batch_rank.ok_or_else(|| op.invalid("has operands whose ranks do not agree"))?;
-        let (mut listed, depth) = (Values::from(&slices.sizes[..batch_rank]), cx.b.index(dims.len() as i64));
-        mask.iter().try_for_each(|mask| arrays::check_sizes(cx, op, &mask.sizes, &listed))?;
-        listed.extend((indices.rank() > batch_rank || dims.len() != 1).then_some(depth));
+        let mut listed = Values::from(&slices.sizes[..batch_rank]);
+        let depth = cx.b.index(dims.len() as i64);
+        for mask in mask.iter() {
+            arrays::check_sizes(cx, op, &mask.sizes, &listed)?;
+        }
+        if indices.rank() > batch_rank || dims.len() != 1 {
+            listed.push(depth);
+        }
         arrays::check_sizes(cx, op, &indices.sizes, &listed)?;
         for (&size, &room) in slices.sizes[batch_rank..].iter().zip(&whole.sizes[dims.len()..]) {
             let is_short = cx.b.compare(Compare::LtS, room, size);
@@ -65,8 +71,10 @@ impl Slices {
 
 pub fn gather(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let ([source, inputs @ ..], outputs) = split(op, 1)? else { return Err(op.invalid("needs a source")) };
-    let (source, output) = (arrays::operand(cx, op, *source)?, arrays::init(cx, op, outputs[0])?);
-    let (slices, output) = (Slices::of(cx, op, inputs, &source, &output)?, output.writable(cx)?);
+    let source = arrays::operand(cx, op, *source)?;
+    let output = arrays::init(cx, op, outputs[0])?;
+    let slices = Slices::of(cx, op, inputs, &source, &output)?;
+    let output = output.writable(cx)?;
     parallel::for_each(cx, &output.sizes, |cx, index| {
         slices.visit(cx, &source, index, |cx, place| {
             let mut value = source.get(cx, place)?;
@@ -84,14 +92,17 @@ pub fn gather(cx: &mut Lowering, op: &Operation) -> Result<()> {
 /// Slices may land on each other, so they take turns.
 pub fn scatter(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let ([updates, inputs @ ..], outputs) = split(op, 1)? else { return Err(op.invalid("needs updates")) };
-    let (updates, original) = (arrays::operand(cx, op, *updates)?, arrays::init(cx, op, outputs[0])?);
-    let (slices, whole) = (Slices::of(cx, op, inputs, &original, &updates)?, original.writable_or_shared_output(cx)?);
+    let updates = arrays::operand(cx, op, *updates)?;
+    let original = arrays::init(cx, op, outputs[0])?;
+    let slices = Slices::of(cx, op, inputs, &original, &updates)?;
+    let whole = original.writable_or_shared_output(cx)?;
     let (batches, sizes) = updates.sizes.split_at(slices.batch_rank);
     parallel::for_each(cx, sizes, |cx, within| {
         control::serial_loops(cx, batches, &mut |cx, batch| {
             let index = [batch, within].concat();
             slices.visit(cx, &whole, &index, |cx, place| {
-                let (update, old) = (updates.get(cx, &index)?, whole.get(cx, place)?);
+                let update = updates.get(cx, &index)?;
+                let old = whole.get(cx, place)?;
                 let value = call(cx, op, &[&update, &old])?;
                 whole.set(&mut cx.b, place, &value, None)
             })
@@ -111,7 +122,8 @@ fn mapped(cx: &mut Lowering, op: &Operation, array: &Tensor, index: &[Value]) ->
 }
 
 pub fn map_store(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (input, buffer) = (arrays::operand(cx, op, "input")?, final_buffer(cx, op, "output".resolve(op)?)?);
+    let input = arrays::operand(cx, op, "input")?;
+    let buffer = final_buffer(cx, op, "output".resolve(op)?)?;
     let output = buffer.map_or_else(|| arrays::init(cx, op, "output"), Ok)?;
     let output = output.writable_or_shared_output(cx)?;
     parallel::for_each(cx, &input.sizes, |cx, index| {
@@ -125,7 +137,8 @@ pub fn map_store(cx: &mut Lowering, op: &Operation) -> Result<()> {
 }
 
 pub fn map_load(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (input, output) = (arrays::operand(cx, op, "input")?, arrays::init(cx, op, "output")?);
+    let input = arrays::operand(cx, op, "input")?;
+    let output = arrays::init(cx, op, "output")?;
     let output = output.writable(cx)?;
     parallel::for_each(cx, &output.sizes, |cx, index| {
         let (place, padding) = mapped(cx, op, &input, index)?;

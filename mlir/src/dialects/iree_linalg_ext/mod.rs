@@ -77,7 +77,8 @@ fn holds(cx: &mut Lowering, op: &Operation, elements: &[&Values]) -> Result<Valu
 /// The region computes any tile, so here it computes the one that is everything.
 fn custom_op(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let loops = linalg::nest::indexing_maps(op)?.and_then(|maps| Some(maps.first()?.dims)).unwrap_or(0);
-    let (origin, operands) = (Values::from_elem(cx.b.index(0), loops), arrays::consume_operands(cx, op, &op.operands)?);
+    let origin = Values::from_elem(cx.b.index(0), loops);
+    let operands = arrays::consume_operands(cx, op, &op.operands)?;
     let results = linalg::with_loop_index(cx, &origin, |cx| cx.lower_region(op.region(0)?, &operands))?;
     cx.set_results(op, &results)
 }

@@ -26,7 +26,10 @@ impl Row<'_> {
     }
 
     fn set(&self, b: &mut Builder, arrays: &[Tensor], position: Value, elements: &[Values]) -> Result<()> {
-        arrays.iter().zip(elements).try_for_each(|(array, element)| array.set(b, &self.at(position), element, None))
+        for (array, element) in arrays.iter().zip(elements) {
+            array.set(b, &self.at(position), element, None)?;
+        }
+        Ok(())
     }
 }
 
@@ -50,7 +53,8 @@ fn fold(
 
 /// `[a, b]` where `keep` holds, and `[b, a]` elsewhere.
 fn ordered(cx: &mut Lowering, keep: Value, a: &Values, b: &Values) -> Result<(Values, Values)> {
-    let (a, b) = (Val::from(a.clone()), Val::from(b.clone()));
+    let a = Val::from(a.clone());
+    let b = Val::from(b.clone());
     let [first, second] =
         [control::select(cx, keep, &a, &b)?, control::select(cx, keep, &b, &a)?].map(|val| Val::flatten(&[val]).into());
     Ok((first, second))
@@ -58,12 +62,19 @@ fn ordered(cx: &mut Lowering, keep: Value, a: &Values, b: &Values) -> Result<(Va
 
 pub fn scan(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let (&[input], outputs) = split(op, 2)? else { return Err(op.invalid("needs one input and two outputs")) };
-    let (input, initial) = (arrays::operand(cx, op, input)?, arrays::inits(cx, op, outputs)?);
-    let (results, dim) = (Tensor::all_writable(cx, &initial)?, dimension(op, "dimension", input.rank())?);
-    let (sums, total, rows, length) = (&results[..1], &results[1], without(&input.sizes, dim), input.sizes[dim]);
+    let input = arrays::operand(cx, op, input)?;
+    let initial = arrays::inits(cx, op, outputs)?;
+    let results = Tensor::all_writable(cx, &initial)?;
+    let dim = dimension(op, "dimension", input.rank())?;
+    let sums = &results[..1];
+    let total = &results[1];
+    let rows = without(&input.sizes, dim);
+    let length = input.sizes[dim];
     arrays::check_sizes(cx, op, &sums[0].sizes, &input.sizes)?;
     arrays::check_sizes(cx, op, &total.sizes, &rows)?;
-    let (inclusive, zero, one) = (op.flag("inclusive"), cx.b.index(0), cx.b.index(1));
+    let inclusive = op.flag("inclusive");
+    let zero = cx.b.index(0);
+    let one = cx.b.index(1);
     let [has_one, has_two] = [zero, one].map(|count| cx.b.compare(Compare::LtS, count, length));
     parallel::for_each(cx, &rows, |cx, index| {
         control::when(cx, has_one, |cx| {
@@ -74,7 +85,8 @@ pub fn scan(cx: &mut Lowering, op: &Operation) -> Result<()> {
                 let from = cx.b.with_constant(Binary::Sub, position, (!inclusive).into());
                 let term = input.get(cx, &row.at(from))?;
                 let sum = vec![call(cx, op, &[&sum[0], &term])?];
-                row.set(&mut cx.b, sums, position, &sum).map(|()| sum)
+                row.set(&mut cx.b, sums, position, &sum)?;
+                Ok(sum)
             })?;
             total.set(&mut cx.b, index, &last[0], Some(has_two))
         })
@@ -91,16 +103,19 @@ fn sort_row(
     shrinks: bool,
     in_order: impl Fn(&mut Lowering, &[Values], &[Values]) -> Result<Value>,
 ) -> Result<()> {
-    let (zero, length) = (cx.b.index(0), arrays[0].sizes[row.dim]);
+    let zero = cx.b.index(0);
+    let length = arrays[0].sizes[row.dim];
     control::serial_loops(cx, &[length], &mut |cx, sweep| {
         let length = if shrinks { cx.b.sub(length, sweep[0]) } else { length };
         let first = row.get(cx, arrays, zero)?;
         let last = fold(cx, (1, length), first, |cx, position, risen| {
             let next = row.get(cx, arrays, position)?;
-            let (keep, before) = (in_order(cx, &risen, &next)?, cx.b.with_constant(Binary::Sub, position, 1));
+            let keep = in_order(cx, &risen, &next)?;
+            let before = cx.b.with_constant(Binary::Sub, position, 1);
             let pairs = risen.iter().zip(&next).map(|(risen, next)| ordered(cx, keep, risen, next));
             let (stays, rises): (Vec<_>, Vec<_>) = pairs.collect::<Result<_>>()?;
-            row.set(&mut cx.b, arrays, before, &stays).map(|()| rises)
+            row.set(&mut cx.b, arrays, before, &stays)?;
+            Ok(rises)
         })?;
         let end = cx.b.with_constant(Binary::Sub, length, 1);
         row.set(&mut cx.b, arrays, end, &last)
@@ -112,10 +127,16 @@ pub fn sort(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let count = op.region(0)?.blocks.first().map_or(0, |block| block.args.len() / 2);
     let (inputs, outputs) = split(op, count)?;
     op.require(count > 0 && [0, count].contains(&inputs.len()), "needs two arguments of its region for each output")?;
-    let (inputs, initial) = (arrays::operands(cx, op, inputs)?, arrays::inits(cx, op, outputs)?);
-    let (results, dim) = (Tensor::all_writable(cx, &initial)?, dimension(op, "dimension", initial[0].rank())?);
-    inputs.iter().chain(&results).try_for_each(|array| arrays::check_sizes(cx, op, &array.sizes, &results[0].sizes))?;
-    results.iter().zip(&inputs).try_for_each(|(result, input)| result.copy_from(cx, input))?;
+    let inputs = arrays::operands(cx, op, inputs)?;
+    let initial = arrays::inits(cx, op, outputs)?;
+    let results = Tensor::all_writable(cx, &initial)?;
+    let dim = dimension(op, "dimension", initial[0].rank())?;
+    for array in inputs.iter().chain(&results) {
+        arrays::check_sizes(cx, op, &array.sizes, &results[0].sizes)?;
+    }
+    for (result, input) in results.iter().zip(&inputs) {
+        result.copy_from(cx, input)?;
+    }
     parallel::for_each(cx, &without(&results[0].sizes, dim), |cx, index| {
         sort_row(cx, &Row { index, dim }, &results, false, |cx, left, right| {
             holds(cx, op, &left.iter().zip(right).flat_map(|(left, right)| [left, right]).collect::<Vec<_>>())
@@ -128,13 +149,20 @@ pub fn sort(cx: &mut Lowering, op: &Operation) -> Result<()> {
 pub fn top_k(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let (inputs, outputs) = split(op, if op.operands.len() == 2 { 1 } else { 2 })?;
     op.require((1..=outputs.len()).contains(&inputs.len()), "needs values, and perhaps their indices")?;
-    let (inputs, initial) = (arrays::operands(cx, op, inputs)?, arrays::inits(cx, op, outputs)?);
-    let (results, dim) = (Tensor::all_writable(cx, &initial)?, dimension(op, "dimension", inputs[0].rank())?);
-    let (mut sizes, index_type) = (inputs[0].sizes.clone(), results[results.len() - 1].element.scalar()?);
-    inputs.iter().try_for_each(|input| arrays::check_sizes(cx, op, &input.sizes, &sizes))?;
+    let inputs = arrays::operands(cx, op, inputs)?;
+    let initial = arrays::inits(cx, op, outputs)?;
+    let results = Tensor::all_writable(cx, &initial)?;
+    let dim = dimension(op, "dimension", inputs[0].rank())?;
+    let mut sizes = inputs[0].sizes.clone();
+    let index_type = results[results.len() - 1].element.scalar()?;
+    for input in inputs.iter() {
+        arrays::check_sizes(cx, op, &input.sizes, &sizes)?;
+    }
     let length = sizes[dim];
     sizes[dim] = results[0].sizes.get(dim).copied().unwrap_or(length);
-    results.iter().try_for_each(|result| arrays::check_sizes(cx, op, &result.sizes, &sizes))?;
+    for result in results.iter() {
+        arrays::check_sizes(cx, op, &result.sizes, &sizes)?;
+    }
     op.require(results.len() == 1 || !index_type.is_float(), "needs integers for indices")?;
     op.require(inputs.iter().zip(&results).all(|(a, b)| a.element == b.element), "needs outputs of its inputs' types")?;
     parallel::for_each(cx, &without(&sizes, dim), |cx, index| {
@@ -147,7 +175,8 @@ pub fn top_k(cx: &mut Lowering, op: &Operation) -> Result<()> {
             let turn = |cx: &mut Lowering, rank, entry: Vec<Values>| {
                 let held = row.get(cx, &results, rank)?;
                 let (stays, sinks) = contest(cx, op, &entry, &held)?;
-                row.set(&mut cx.b, &results, rank, &stays).map(|()| sinks)
+                row.set(&mut cx.b, &results, rank, &stays)?;
+                Ok(sinks)
             };
             fold(cx, (0, sizes[dim]), entry, turn)?;
             if op.flag("is_sorted") {
@@ -165,8 +194,8 @@ fn contest(cx: &mut Lowering, op: &Operation, new: &[Values], held: &[Values]) -
     let mut pairs = vec![ordered(cx, wins, &new[0], &held[0])?];
     if let ([_, new_index], [_, held_index]) = (new, held) {
         let loses = holds(cx, op, &[&held[0], &new[0]])?;
-        let (ties, is_earlier) =
-            (cx.b.compare(Compare::Eq, wins, loses), cx.b.compare(Compare::LtS, new_index[0], held_index[0]));
+        let ties = cx.b.compare(Compare::Eq, wins, loses);
+        let is_earlier = cx.b.compare(Compare::LtS, new_index[0], held_index[0]);
         let wins_tie = cx.b.and(ties, is_earlier);
         let comes_first = cx.b.or(wins, wins_tie);
         pairs.push(ordered(cx, comes_first, new_index, held_index)?);
@@ -178,11 +207,10 @@ pub fn arg_compare(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let has_base = cx.operands(op).type_of(op.operands.len().saturating_sub(1))?.shaped().is_none();
     let (inputs, rest) = split(op, 2 + usize::from(has_base))?;
     op.require((1..=2).contains(&inputs.len()), "needs values, and perhaps their indices")?;
-    let (rank, base) = (
-        cx.operands(op).type_of(0)?.shape().len(),
-        if has_base { cx.operands(op).index(rest[2])? } else { cx.b.index(0) },
-    );
-    let (dim, index_type) = (dimension(op, "dimension", rank)?, cx.operands(op).type_of(rest[1])?.scalar()?);
+    let rank = cx.operands(op).type_of(0)?.shape().len();
+    let base = if has_base { cx.operands(op).index(rest[2])? } else { cx.b.index(0) };
+    let dim = dimension(op, "dimension", rank)?;
+    let index_type = cx.operands(op).type_of(rest[1])?.scalar()?;
     let rows = projection(rank, (0..rank).filter(|&other| other != dim));
     let maps = [vec![AffineMap::identity(rank); inputs.len()], vec![rows; 2]].concat();
     nest::run(cx, op, [inputs, &rest[..2]], maps, |cx, index, elements| {
@@ -198,31 +226,39 @@ pub fn arg_compare(cx: &mut Lowering, op: &Operation) -> Result<()> {
 pub fn fft(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let (inputs, outputs) = split(op, 2)?;
     op.require([1, 3].contains(&inputs.len()), "needs a stage, and perhaps two arrays of coefficients")?;
-    let (stage, twiddles, initial) =
-        (cx.operands(op).index(0)?, arrays::operands(cx, op, &inputs[1..])?, arrays::inits(cx, op, outputs)?);
-    let (parts, ty, one) = (Tensor::all_writable(cx, &initial)?, initial[0].element.scalar()?, cx.b.index(1));
+    let stage = cx.operands(op).index(0)?;
+    let twiddles = arrays::operands(cx, op, &inputs[1..])?;
+    let initial = arrays::inits(cx, op, outputs)?;
+    let parts = Tensor::all_writable(cx, &initial)?;
+    let ty = initial[0].element.scalar()?;
+    let one = cx.b.index(1);
     let is_real = |array: &Tensor| array.element == ty.into() && array.rank() > 0;
     op.require(ty.is_float() && twiddles.iter().chain(&parts).all(is_real), "needs arrays of floats of one type")?;
     arrays::check_sizes(cx, op, &parts[1].sizes, &parts[0].sizes)?;
-    let (dim, whole) = (parts[0].rank() - 1, cx.b.checked_binary(Binary::Shl, one, stage));
-    let (half, blocks) =
-        (cx.b.with_constant(Binary::ShrU, whole, 1), cx.b.binary(Binary::DivU, parts[0].sizes[dim], whole));
-    twiddles.iter().try_for_each(|twiddle| arrays::check_sizes(cx, op, &twiddle.sizes, &[half]))?;
+    let dim = parts[0].rank() - 1;
+    let whole = cx.b.checked_binary(Binary::Shl, one, stage);
+    let half = cx.b.with_constant(Binary::ShrU, whole, 1);
+    let blocks = cx.b.binary(Binary::DivU, parts[0].sizes[dim], whole);
+    for twiddle in twiddles.iter() {
+        arrays::check_sizes(cx, op, &twiddle.sizes, &[half])?;
+    }
     parallel::for_each(cx, &[&parts[0].sizes[..dim], &[blocks, half]].concat(), |cx, index| {
-        let (row, step) = (Row { index: &index[..dim], dim }, index[dim + 1]);
+        let row = Row { index: &index[..dim], dim };
+        let step = index[dim + 1];
         let low = indexing::linearize(&mut cx.b, &index[dim..], &[blocks, whole]);
         let high = cx.b.add(low, half);
         let twiddle = match &twiddles[..] {
             [real, imaginary] => [real.get(cx, &[step])?[0], imaginary.get(cx, &[step])?[0]],
             _ => {
-                let ([whole, step], turn) =
-                    ([whole, step].map(|n| cx.b.resize(n, ty, true)), cx.b.number(ty, -2.0 * PI));
+                let [whole, step] = [whole, step].map(|n| cx.b.resize(n, ty, true));
+                let turn = cx.b.number(ty, -2.0 * PI);
                 let unit = cx.b.binary(Binary::FDiv, turn, whole);
                 let angle = cx.b.binary(Binary::FMul, unit, step);
                 [Unary::Cos, Unary::Sin].map(|part| cx.b.unary(part, angle))
             }
         };
-        let (even, odd) = (row.get(cx, &parts, low)?.concat(), row.get(cx, &parts, high)?.concat());
+        let even = row.get(cx, &parts, low)?.concat();
+        let odd = row.get(cx, &parts, high)?.concat();
         let turned = crate::dialects::linalg::apply(&mut cx.b, "mul", &[&twiddle, &odd])?;
         for (position, function) in [(low, "add"), (high, "sub")] {
             let result = crate::dialects::linalg::apply(&mut cx.b, function, &[&even, &turned])?;

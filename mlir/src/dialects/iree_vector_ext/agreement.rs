@@ -67,7 +67,10 @@ impl<'t> LaidOut<'t> {
         let Some((field, needed)) = needed.into_iter().find(|&(field, needed)| tiling[field] != needed) else {
             return Ok(());
         };
-        let (role, name, found, field) = (self.role.name(), &intrinsic.name, tiling[field], field.name());
+        let role = self.role.name();
+        let name = &intrinsic.name;
+        let found = tiling[field];
+        let field = field.name();
         Err(Error::invalid(format!("the layout of {role} does not fit {name}: `{field}` is {found} along {axis:?}"))
             .label(op.span, format!("this needs a `{field}` of {needed} there"))
             .label(self.origin.span, format!("the layout has {found} for dimension {dim}")))
@@ -122,7 +125,9 @@ pub fn check_shared(op: &Operation, operands: &[(LaidOut, &[usize])], has_intrin
             if let Some(&(_, first, first_dim, theirs)) = seen.iter().find(|entry| entry.0 == number)
                 && let Some(&field) = fields.iter().find(|&&field| theirs[field] != tiling[field])
             {
-                let (a, b, name) = (first.role.name(), operand.role.name(), field.name());
+                let a = first.role.name();
+                let b = operand.role.name();
+                let name = field.name();
                 return Err(Error::invalid(format!("the layouts of {a} and {b} differ in `{name}`"))
                     .label(op.span, format!("both run along d{number} here"))
                     .label(first.origin.span, format!("{} for dimension {first_dim}", theirs[field]))

@@ -79,13 +79,15 @@ fn earlier_transfer(cx: &mut Lowering, op: &Operation, starts: &[Value], shape: 
 }
 
 pub fn gather(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (base, padding) = (cx.operands(op).get("base")?, Vector::of(cx, op, "padding")?);
+    let base = cx.operands(op).get("base")?;
+    let padding = Vector::of(cx, op, "padding")?;
     let result = transfer(cx, op, vector_result_type(cx, op)?.shape())?.read(cx, op, &base, Some(&padding))?;
     set_vector_results(cx, op, [result])
 }
 
 pub fn scatter(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (base, value) = (cx.operands(op).get("base")?, Vector::of(cx, op, "value")?);
+    let base = cx.operands(op).get("base")?;
+    let value = Vector::of(cx, op, "value")?;
     op.required_attr("indexing_maps", Attr::array)?;
     transfer(cx, op, &value.shape)?.write(cx, op, base, &value)
 }

@@ -58,7 +58,8 @@ impl Tiling {
 
 /// The tiling of each dimension that a `to_layout` gives its result, once it is known to fit.
 pub fn read(op: &Operation) -> Result<Vec<Tiling>> {
-    let (layout, ty) = (op.required_attr("layout", Attr::parametric)?, op.result_type()?);
+    let layout = op.required_attr("layout", Attr::parametric)?;
+    let ty = op.result_type()?;
     if !layout.name.ends_with("nested_layout") {
         return Err(op.unsupported(format!("with the layout `#{}`", layout.name)));
     }
@@ -68,20 +69,26 @@ pub fn read(op: &Operation) -> Result<Vec<Tiling>> {
         let list = layout.fields.get(name).and_then(Attr::ints);
         let list = list.ok_or_else(|| op.invalid(format!("has a layout with no `{name}` list")))?;
         if list.len() != tilings.len() {
-            let (found, rank) = (list.len(), tilings.len());
+            let found = list.len();
+            let rank = tilings.len();
             return Err(op.invalid(format!("has a layout whose `{name}` has rank {found}, but `{ty}` has rank {rank}")));
         }
         let least = i64::from(field as u8 <= Field::ElementTile as u8);
         if let Some(value) = list.iter().find(|&&value| value < least) {
             return Err(op.invalid(format!("has a layout with {value} in `{name}`, where the least is {least}")));
         }
-        tilings.iter_mut().zip(list).for_each(|(tiling, value)| tiling.0[field as usize] = value);
+        for (tiling, value) in tilings.iter_mut().zip(list) {
+            tiling.0[field as usize] = value;
+        }
     }
     for (tile, strides) in SPREAD {
-        tilings.iter_mut().filter(|tiling| tiling[tile] == 1).for_each(|tiling| tiling.0[strides as usize] = 0);
+        for tiling in tilings.iter_mut().filter(|tiling| tiling[tile] == 1) {
+            tiling.0[strides as usize] = 0;
+        }
         check_strides(op, &tilings, tile, strides)?;
     }
-    check_sizes(op, &tilings, ty).map(|()| tilings)
+    check_sizes(op, &tilings, ty)?;
+    Ok(tilings)
 }
 
 /// A tensor may be smaller than its layout, and is then masked. A vector may not.
@@ -104,9 +111,11 @@ fn check_strides(op: &Operation, tilings: &[Tiling], tile: Field, strides: Field
     spread.sort_by_key(|(_, tiling)| tiling[strides]);
     let mut least = 1;
     for (dim, tiling) in spread {
-        let (stride, count) = (tiling[strides], tiling[tile]);
+        let stride = tiling[strides];
+        let count = tiling[tile];
         if stride < least {
-            let (strides, tile) = (strides.name(), tile.name());
+            let strides = strides.name();
+            let tile = tile.name();
             let complaint = format!("has a layout whose `{strides}` overlap, so no thread holds some elements");
             let hint =
                 format!("dimension {dim} has a `{tile}` of {count} and the stride {stride}, not {least} or more");

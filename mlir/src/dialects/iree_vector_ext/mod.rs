@@ -46,7 +46,8 @@ fn to_layout(cx: &mut Lowering, op: &Operation) -> Result<()> {
 /// These stand between a whole vector and a thread's part while distribution is under way, and state no layout.
 /// Only where the layout makes no difference do they have a meaning.
 fn convert(cx: &mut Lowering, op: &Operation, opposite: &str) -> Result<()> {
-    let (input, ty) = (Vector::of(cx, op, "input")?, vector_result_type(cx, op)?);
+    let input = Vector::of(cx, op, "input")?;
+    let ty = vector_result_type(cx, op)?;
     let undone = cx.values.defining_op(op.operands[0]).filter(|before| &*before.name == opposite);
     if let Some(Ok(original)) = undone.map(|before| Vector::of(cx, before, 0)) {
         return set_vector_results(cx, op, [original]);

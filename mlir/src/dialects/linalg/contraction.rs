@@ -25,7 +25,8 @@ fn maps_of(op: &Operation, layouts: [&str; 3]) -> Result<Vec<AffineMap>> {
     for (letter, result) in input.chars().zip(&mut maps[0].results).filter(|(letter, _)| letter.is_ascii_uppercase()) {
         let (stride, dilation) = steps.next().unwrap_or((1, 1));
         let scaled = |dim, step| AffineExpr::binary(AffineOp::Mul, AffineExpr::Dim(dim), AffineExpr::Constant(step));
-        let (slide, within) = (scaled(dim(letter)?, stride), scaled(dim(letter.to_ascii_lowercase())?, dilation));
+        let slide = scaled(dim(letter)?, stride);
+        let within = scaled(dim(letter.to_ascii_lowercase())?, dilation);
         *result = AffineExpr::binary(AffineOp::Add, slide, within);
     }
     Ok(maps)
@@ -38,7 +39,8 @@ pub fn contract(cx: &mut Lowering, op: &Operation, layouts: Option<[&str; 3]>) -
         (None, Some(layouts)) => maps_of(op, layouts)?,
         (None, None) => return Err(op.invalid("needs the attribute `indexing_maps`")),
     };
-    let ((operands, element), signed) = (operands(cx, op)?, casts_signed(op)?);
+    let (operands, element) = operands(cx, op)?;
+    let signed = casts_signed(op)?;
     let is_quantized = op.name.ends_with("_q") || op.name.contains("quantized");
     op.require(maps.len() == 3, "needs three indexing maps")?;
     if is_quantized {
@@ -54,7 +56,8 @@ pub fn contract(cx: &mut Lowering, op: &Operation, layouts: Option<[&str; 3]>) -
             let zero_point = cast(b, &elements[2 + side], element, signed)?;
             apply(b, "sub", &[&value, &zero_point])
         };
-        let (x, y) = (factor(0)?, factor(1)?);
+        let x = factor(0)?;
+        let y = factor(1)?;
         let product = apply(b, "mul", &[&x, &y])?;
         Ok(vec![apply(b, "add", &[&elements[elements.len() - 1], &product])?])
     })
@@ -91,8 +94,10 @@ pub fn pool(cx: &mut Lowering, op: &Operation) -> Result<()> {
         Some((layout, function @ ("max" | "min" | "max_unsigned" | "min_unsigned"))) => (layout, function),
         _ => return Err(super::unknown_op(&op.name)),
     };
-    let (input, window) = (with_windows(layout), layout.replace(['n', 'c'], ""));
-    let ((operands, element), signed) = (operands(cx, op)?, casts_signed(op)?);
+    let input = with_windows(layout);
+    let window = layout.replace(['n', 'c'], "");
+    let (operands, element) = operands(cx, op)?;
+    let signed = casts_signed(op)?;
     nest::run(cx, op, operands, maps_of(op, [&input, &window, &input])?, |cx, _, elements| {
         let value = cast(&mut cx.b, &elements[0], element, signed)?;
         Ok(vec![apply(&mut cx.b, function, &[&elements[2], &value])?])

@@ -57,7 +57,8 @@ pub fn apply(b: &mut Builder, name: &str, arguments: &[&[Value]]) -> Result<Valu
     let ty =
         ty.filter(|&ty| numbers.iter().all(|number| b.type_of(number[0]) == ty && number.len() == numbers[0].len()));
     let wrong = || Error::invalid(format!("linalg's `{name}` cannot take these operands"));
-    let (ty, one) = (ty.ok_or_else(wrong)?, |value| Ok(Values::from_elem(value, 1)));
+    let ty = ty.ok_or_else(wrong)?;
+    let one = |value| Ok(Values::from_elem(value, 1));
     match (name, arguments) {
         ("select", &[&[condition], x, y]) if b.type_of(condition) == ir::Type::BOOL => {
             Ok(x.iter().zip(y).map(|(&x, &y)| b.select(condition, x, y)).collect())
@@ -118,7 +119,8 @@ pub fn lower(cx: &mut Lowering, op: &Operation) -> Result<()> {
         "elemwise_binary" => (op.optional_attr("fun", Attr::keyword)?.unwrap_or("add"), true),
         name => (name, false),
     };
-    let ((operands, element), signed) = (operands(cx, op)?, casts_signed(op)?);
+    let (operands, element) = operands(cx, op)?;
+    let signed = casts_signed(op)?;
     nest::run(cx, op, operands, maps(cx, op)?, |cx, _, elements| {
         let convert =
             |input: &Values| if converts { cast(&mut cx.b, input, element, signed) } else { Ok(input.clone()) };
@@ -128,7 +130,8 @@ pub fn lower(cx: &mut Lowering, op: &Operation) -> Result<()> {
 }
 
 pub fn copy(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let ((operands, element), signed) = (operands(cx, op)?, casts_signed(op)?);
+    let (operands, element) = operands(cx, op)?;
+    let signed = casts_signed(op)?;
     op.require(operands[0].len() == 1, "needs one input")?;
     if cx.operands(op).type_of("inputs")?.element() != element {
         return nest::run(cx, op, operands, maps(cx, op)?, |cx, _, elements| {
@@ -140,7 +143,8 @@ pub fn copy(cx: &mut Lowering, op: &Operation) -> Result<()> {
 }
 
 pub fn fill(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (([inputs, _], element), value) = (operands(cx, op)?, cx.operands(op).elements("inputs")?);
+    let ([inputs, _], element) = operands(cx, op)?;
+    let value = cx.operands(op).elements("inputs")?;
     op.require(inputs.len() == 1, "needs one value")?;
     let filled =
         Tensor::splat(element, &arrays::operand(cx, op, "outputs")?.sizes, &cast(&mut cx.b, &value, element, true)?);
@@ -150,11 +154,9 @@ pub fn fill(cx: &mut Lowering, op: &Operation) -> Result<()> {
 /// Two rounds of a linear congruential generator on the index, scaled to lie between two bounds.
 pub fn fill_randomly(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let (operands, element) = operands(cx, op)?;
-    let (low, high, seed) = (
-        cx.operands(op).typed(0, ir::Type::F64)?,
-        cx.operands(op).typed(1, ir::Type::F64)?,
-        cx.operands(op).typed(2, ir::Type::I32)?,
-    );
+    let low = cx.operands(op).typed(0, ir::Type::F64)?;
+    let high = cx.operands(op).typed(1, ir::Type::F64)?;
+    let seed = cx.operands(op).typed(2, ir::Type::I32)?;
     nest::run(cx, op, operands, maps(cx, op)?, |cx, index, _| {
         let b = &mut cx.b;
         let random = index.iter().fold(seed, |state, &position| {
@@ -164,8 +166,10 @@ pub fn fill_randomly(cx: &mut Lowering, op: &Operation) -> Result<()> {
             b.with_constant(Binary::Add, scaled, 12345)
         });
         let [offset, unit] = [2_147_483_647.0, 2.328_306_4e-10].map(|number| b.number(ir::Type::F64, number));
-        let (width, random) = (b.binary(Binary::FSub, high, low), b.resize(random, ir::Type::F64, true));
-        let (step, steps) = (b.binary(Binary::FMul, width, unit), b.binary(Binary::FAdd, offset, random));
+        let width = b.binary(Binary::FSub, high, low);
+        let random = b.resize(random, ir::Type::F64, true);
+        let step = b.binary(Binary::FMul, width, unit);
+        let steps = b.binary(Binary::FAdd, offset, random);
         let above = b.binary(Binary::FMul, steps, step);
         let value = b.binary(Binary::FAdd, above, low);
         Ok(vec![cast(b, &[value], element, true)?])

@@ -147,8 +147,8 @@ fn map(cx: &mut Lowering, op: &Operation) -> Result<()> {
 }
 
 fn reduce(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (rank, (inputs, outputs)) =
-        (cx.operands(op).type_of(0)?.shape().len(), op.operands.split_at(op.operands.len() / 2));
+    let rank = cx.operands(op).type_of(0)?.shape().len();
+    let (inputs, outputs) = op.operands.split_at(op.operands.len() / 2);
     let reduced = dimensions(op, "dimensions", rank)?;
     let kept = projection(rank, (0..rank).filter(|dim| !reduced.contains(dim)));
     run_region(
@@ -160,15 +160,18 @@ fn reduce(cx: &mut Lowering, op: &Operation) -> Result<()> {
 }
 
 fn softmax(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (input, output) = (arrays::operand(cx, op, "input")?, arrays::init(cx, op, "output")?);
-    let (dim, ty) = (dimension(op, "dimension", input.rank())?, input.element.scalar()?);
+    let input = arrays::operand(cx, op, "input")?;
+    let output = arrays::init(cx, op, "output")?;
+    let dim = dimension(op, "dimension", input.rank())?;
+    let ty = input.element.scalar()?;
     op.require(ty.is_float() && input.element == output.element, "needs floats of one type")?;
     let all: Vec<usize> = (0..input.rank()).collect();
     let rows: Vec<usize> = all.iter().copied().filter(|&other| other != dim).collect();
     let row_sizes: Values = rows.iter().map(|&dim| input.sizes[dim]).collect();
     let [lowest, zero] = [f64::NEG_INFINITY, 0.0]
         .map(|start| Along::new(Tensor::splat(&input.element, &row_sizes, &[cx.b.number(ty, start)]), &rows));
-    let (input, output) = (Along::new(input, &all), Along::new(output, &all));
+    let input = Along::new(input, &all);
+    let output = Along::new(output, &all);
     let largest = over(cx, op, [&input], lowest, |b, [x], largest| b.binary(Binary::MaxNum, x, largest))?;
     let weights = over(cx, op, [&input, &largest], output, |b, [x, largest], _| {
         let below = b.binary(Binary::FSub, x, largest);

@@ -51,7 +51,8 @@ fn nest(cx: &mut Lowering, op: &Operation, mut operands: Vec<(Tensor, AffineMap)
     let sizes = (0..loops).map(size).collect::<Result<_>>()?;
     let outputs = operands.split_off(inputs);
     let nest = LoopNest { sizes, inputs: operands, outputs };
-    arrays::check_extents(cx, op, &nest).map(|()| nest)
+    arrays::check_extents(cx, op, &nest)?;
+    Ok(nest)
 }
 
 /// An array of real numbers, with the loop that each of its dimensions lies along.

@@ -46,7 +46,8 @@ pub fn transpose(cx: &mut Lowering, op: &Operation) -> Result<()> {
 }
 
 pub fn broadcast(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (input, sizes) = (arrays::operand(cx, op, "input")?, arrays::operand(cx, op, "output")?.sizes);
+    let input = arrays::operand(cx, op, "input")?;
+    let sizes = arrays::operand(cx, op, "output")?.sizes;
     let added = dimensions(op, "dimensions", sizes.len())?;
     let kept: Vec<usize> = (0..sizes.len()).filter(|dim| !added.contains(dim)).collect();
     arrays::check_sizes(cx, op, &input.sizes, &kept.iter().map(|&dim| sizes[dim]).collect::<Values>())?;
@@ -68,8 +69,8 @@ struct Packing {
 
 impl Packing {
     fn of(cx: &mut Lowering, op: &Operation, rank: usize, packed: &[Value]) -> Result<Packing> {
-        let (tiled, tiles) =
-            (dimensions(op, "inner_dims_pos", rank)?, mixed_indices(cx, op, "tiles", "static_inner_tiles")?);
+        let tiled = dimensions(op, "inner_dims_pos", rank)?;
+        let tiles = mixed_indices(cx, op, "tiles", "static_inner_tiles")?;
         let is_permuted = op.optional_attr("outer_dims_perm", Attr::ints)?.is_some_and(|order| !order.is_empty());
         let outer = if is_permuted { dimensions(op, "outer_dims_perm", rank)? } else { (0..rank).collect() };
         let fits = outer.len() == rank && tiles.len() == tiled.len() && packed.len() == rank + tiled.len();
@@ -80,21 +81,25 @@ impl Packing {
         let order: Vec<_> =
             outer.iter().map(|&dim| start(dim)).chain(tiled.iter().map(|&dim| start(dim) + 1)).collect();
         let mut split = Values::from(packed);
-        order.iter().zip(packed).for_each(|(&dim, &size)| split[dim] = size);
+        for (&dim, &size) in order.iter().zip(packed) {
+            split[dim] = size;
+        }
         let padded = groups.iter().map(|group| indexing::product(&mut cx.b, &split[group.clone()])).collect();
         Ok(Packing { padded, split, groups, order })
     }
 
     fn check_holds(&self, cx: &mut Lowering, op: &Operation, plain: &[Value]) -> Result<()> {
-        self.padded.iter().zip(plain).try_for_each(|(&room, &size)| {
+        for (&room, &size) in self.padded.iter().zip(plain) {
             let is_short = cx.b.compare(Compare::LtS, room, size);
-            arrays::check_size(cx, op, is_short, room, size)
-        })
+            arrays::check_size(cx, op, is_short, room, size)?;
+        }
+        Ok(())
     }
 }
 
 fn lower_pack(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (mut plain, packed) = (arrays::operand(cx, op, "source")?, arrays::operand(cx, op, "dest")?.sizes);
+    let mut plain = arrays::operand(cx, op, "source")?;
+    let packed = arrays::operand(cx, op, "dest")?.sizes;
     let packing = Packing::of(cx, op, plain.rank(), &packed)?;
     packing.check_holds(cx, op, &plain.sizes)?;
     if op.optional("padding").is_none() {
@@ -109,11 +114,14 @@ fn lower_pack(cx: &mut Lowering, op: &Operation) -> Result<()> {
 }
 
 fn lower_unpack(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (packed, sizes) = (arrays::operand(cx, op, "source")?, arrays::operand(cx, op, "dest")?.sizes);
+    let packed = arrays::operand(cx, op, "source")?;
+    let sizes = arrays::operand(cx, op, "dest")?.sizes;
     let packing = Packing::of(cx, op, sizes.len(), &packed.sizes)?;
     packing.check_holds(cx, op, &sizes)?;
     let mut inverse = packing.order.clone();
-    packing.order.iter().enumerate().for_each(|(packed, &split)| inverse[split] = packed);
+    for (packed, &split) in packing.order.iter().enumerate() {
+        inverse[split] = packed;
+    }
     let groups = ReassociationGroup::collapsing(packing.groups);
     let plain = packed.permuted(&mut cx.b, &inverse).reassociated(&mut cx.b, &packing.padded, &groups);
     give_view(cx, op, "dest", &plain.resized(&sizes))

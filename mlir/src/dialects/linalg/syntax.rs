@@ -11,15 +11,17 @@ pub fn named(p: &mut Parser, state: &mut OperationState) -> Result<()> {
     if state.syntax.is_some_and(|def| def.name == "linalg.elementwise") && p.sees("<") {
         state.set("kind", p.attribute()?);
     }
-    [SETTINGS, INPUTS, OUTPUTS, "{ -> types(result) }?", SETTINGS]
-        .into_iter()
-        .try_for_each(|part| p.format(state, part))
+    for part in [SETTINGS, INPUTS, OUTPUTS, "{ -> types(result) }?", SETTINGS] {
+        p.format(state, part)?;
+    }
+    Ok(())
 }
 
 pub fn generic(p: &mut Parser, state: &mut OperationState) -> Result<()> {
-    [INPUTS, OUTPUTS, "{ attrs = }? region { -> types(result) }?"]
-        .into_iter()
-        .try_for_each(|part| p.format(state, part))
+    for part in [INPUTS, OUTPUTS, "{ attrs = }? region { -> types(result) }?"] {
+        p.format(state, part)?;
+    }
+    Ok(())
 }
 
 /// `linalg.transpose` and `linalg.broadcast`.
@@ -36,7 +38,8 @@ pub fn map(p: &mut Parser, state: &mut OperationState) -> Result<()> {
     let payload = p.payload()?;
     p.format(state, INPUTS)?;
     p.format(state, "outs ( $output : type($output) )")?;
-    let (inputs, output) = (state.group("inputs"), state.group("output"));
+    let inputs = state.group("inputs");
+    let output = state.group("output");
     infer_results(p, state, &output)?;
     match payload {
         Some(payload) => {
@@ -71,7 +74,8 @@ pub fn typed_operands(p: &mut Parser) -> Result<Vec<ValueId>> {
     p.expect(":")?;
     let types = p.separated(Parser::ty)?;
     p.check_types(&operands, &types)?;
-    p.expect(")").map(|()| operands)
+    p.expect(")")?;
+    Ok(operands)
 }
 
 /// An op has a result for each of its outputs that is a tensor.

@@ -73,7 +73,8 @@ impl Order {
 /// One atomic for each of `values`, which lie one after another. Gives what was there.
 pub fn each(b: &mut Builder, mut pointer: Pointer, update: Update, values: &[Value], order: Order) -> Values {
     let one = |&value| {
-        let (access, size) = (pointer.access(None), b.index(b.type_of(value).bytes().into()));
+        let access = pointer.access(None);
+        let size = b.index(b.type_of(value).bytes().into());
         pointer = pointer.advanced(b, size);
         b.atomic(Atomic { access, update, value, ordering: order.ordering, scope: order.scope })
     };
@@ -93,7 +94,9 @@ fn as_value(cx: &mut Lowering, op: &Operation, pointer: Pointer, scalars: &Value
 }
 
 pub fn read_modify_write(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (pointer, values, order) = (cx.operands(op).pointer("pointer")?, operand(cx, op, "value")?, Order::needed(op)?);
+    let pointer = cx.operands(op).pointer("pointer")?;
+    let values = operand(cx, op, "value")?;
+    let order = Order::needed(op)?;
     let kind = op.enum_case("bin_op", KINDS)?;
     let fits = kind == "xchg" || kind.starts_with('f') == cx.b.type_of(values[0]).is_float();
     op.require(fits, "has a kind that does not fit its type")?;
@@ -133,9 +136,12 @@ fn combining(kind: &str) -> Option<Binary> {
 
 /// What a kind that is no single op leaves in memory.
 fn next(b: &mut Builder, kind: &str, old: Value, value: Value) -> Value {
-    let (zero, below) = (b.constant(b.type_of(old), 0), b.compare(Compare::LtU, old, value));
-    let (both, difference) = (b.and(old, value), b.sub(old, value));
-    let (more, less) = (b.with_constant(Binary::Add, old, 1), b.with_constant(Binary::Add, old, -1));
+    let zero = b.constant(b.type_of(old), 0);
+    let below = b.compare(Compare::LtU, old, value);
+    let both = b.and(old, value);
+    let difference = b.sub(old, value);
+    let more = b.with_constant(Binary::Add, old, 1);
+    let less = b.with_constant(Binary::Add, old, -1);
     match kind {
         "nand" => b.not(both),
         "uinc_wrap" => b.select(below, more, zero),
@@ -158,14 +164,16 @@ fn retry(cx: &mut Lowering, pointer: Pointer, order: Order, value: Value, kind: 
 }
 
 pub fn compare_exchange(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (pointer, order) = (cx.operands(op).pointer("pointer")?, Order::needed(op)?);
+    let pointer = cx.operands(op).pointer("pointer")?;
+    let order = Order::needed(op)?;
     let (&[expected], &[value]) = (&operand(cx, op, "expected")?[..], &operand(cx, op, "value")?[..]) else {
         return Err(op.invalid("needs an integer or a pointer"));
     };
     let ty = cx.b.type_of(value);
     op.require(ty == cx.b.type_of(expected) && !ty.is_float(), "needs two integers or pointers of one type")?;
     let old = each(&mut cx.b, pointer, Update::CompareExchange { expected }, &[value], order);
-    let (succeeded, old) = (cx.b.compare(Compare::Eq, old[0], expected), as_value(cx, op, pointer, &old)?);
+    let succeeded = cx.b.compare(Compare::Eq, old[0], expected);
+    let old = as_value(cx, op, pointer, &old)?;
     cx.set_result(op, Val::Aggregate([old, succeeded.into()].into()))
 }
 

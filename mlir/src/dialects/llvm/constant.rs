@@ -47,7 +47,8 @@ fn spread(cx: &mut Lowering, ty: &Type, bits: &[u64], taken: &mut usize) -> Resu
         let parts = parts.into_iter().map(|(part, _)| spread(cx, part, bits, taken));
         return Ok(Val::Aggregate(parts.collect::<Result<_>>()?));
     }
-    let (scalar, first) = (ty.scalar()?, *taken);
+    let scalar = ty.scalar()?;
+    let first = *taken;
     *taken += cx.budget.scalar_count(ty)?;
     let bits_at = |number: usize| number.checked_rem(bits.len()).map_or(0, |at| bits[at]);
     Ok(Val::Scalars((first..*taken).map(|number| cx.b.constant(scalar, bits_at(number))).collect()))
@@ -55,7 +56,8 @@ fn spread(cx: &mut Lowering, ty: &Type, bits: &[u64], taken: &mut usize) -> Resu
 
 pub fn address_of(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let symbol = call::resolve(cx, op, "global_name")?;
-    let (global, name) = (symbol.op, format!("@{}", symbol.name));
+    let global = symbol.op;
+    let name = format!("@{}", symbol.name);
     if &*global.name != "llvm.mlir.global" {
         return Err(op.unsupported(format!("on `{name}`, which is not an `llvm.mlir.global`")));
     }
@@ -65,7 +67,8 @@ pub fn address_of(cx: &mut Lowering, op: &Operation) -> Result<()> {
     };
     let space = MemorySpace::numbered(global.optional_attr("addr_space", Attr::int)?.unwrap_or(0));
     let size = Layout::of(&ty)?.size;
-    let (bytes, element) = (cx.b.index(size as i64), layout::counted_as(&ty));
+    let bytes = cx.b.index(size as i64);
+    let element = layout::counted_as(&ty);
     let alloc = |space| Alloc { space, bytes, name: name.as_str().into(), element, temporary: false };
     let buffer = match space {
         MemorySpace::Workgroup if size == 0 => gpu::dynamic_buffer(cx)?.0,

@@ -177,16 +177,19 @@ fn funnel_shift(cx: &mut Lowering, op: &Operation, left: bool) -> Result<()> {
     lower_elementwise(cx, op, |b, [high, low, amount]| {
         let width = b.constant(ty, ty.bits().into());
         let amount = b.binary(Binary::RemU, amount, width);
-        let (rest, whole) = (b.sub(width, amount), b.equals(amount, 0));
+        let rest = b.sub(width, amount);
+        let whole = b.equals(amount, 0);
         let (up, down, kept) = if left { (amount, rest, high) } else { (rest, amount, low) };
-        let (high, low) = (b.binary(Binary::Shl, high, up), b.binary(Binary::ShrU, low, down));
+        let high = b.binary(Binary::Shl, high, up);
+        let low = b.binary(Binary::ShrU, low, down);
         let joined = b.or(high, low);
         b.select(whole, kept, joined)
     })
 }
 
 fn three_way(cx: &mut Lowering, op: &Operation, less: Compare) -> Result<()> {
-    let (_, ty) = (operand_type(cx, op, 2, false)?, op.result_type()?.scalar()?);
+    let _ = operand_type(cx, op, 2, false)?;
+    let ty = op.result_type()?.scalar()?;
     op.require(!ty.is_float(), "gives an integer")?;
     lower_elementwise(cx, op, |b, [x, y]| {
         let [above, below] = [b.compare(less, y, x), b.compare(less, x, y)].map(|holds| b.bits(holds, 0, ty));
@@ -210,7 +213,8 @@ fn pairs<const N: usize>(
 
 /// The wrapped result, and whether it is not the true one.
 fn overflowing(b: &mut Builder, op: Binary, signed: bool, x: Value, y: Value) -> [Value; 2] {
-    let (result, zero) = (b.checked_binary(op, x, y), b.constant(b.type_of(x), 0));
+    let result = b.checked_binary(op, x, y);
+    let zero = b.constant(b.type_of(x), 0);
     let (got, wanted) = match (op, signed) {
         (Binary::Shl, _) => (b.binary(if signed { Binary::ShrS } else { Binary::ShrU }, result, y), x),
         (Binary::Mul, false) => (b.binary(Binary::MulHighU, x, y), zero),
@@ -244,7 +248,8 @@ fn saturating(cx: &mut Lowering, op: &Operation, binary: Binary, signed: bool) -
 }
 
 fn round_to_integer(cx: &mut Lowering, op: &Operation, round: Unary) -> Result<()> {
-    let (_, ty) = (operand_type(cx, op, 1, true)?, op.result_type()?.scalar()?);
+    let _ = operand_type(cx, op, 1, true)?;
+    let ty = op.result_type()?.scalar()?;
     lower_elementwise(cx, op, |b, [x]| {
         let whole = b.unary(round, x);
         b.resize(whole, ty, true)
@@ -261,7 +266,8 @@ fn exp10(cx: &mut Lowering, op: &Operation) -> Result<()> {
 fn scale(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let ty = operand_type(cx, op, 1, true)?;
     op.require(!cx.operands(op).type_of(1)?.scalar()?.is_float(), "needs an integer exponent")?;
-    let (wide, bits) = (ty.arithmetic(), ir::Type::Int(ty.arithmetic().bits() as u8));
+    let wide = ty.arithmetic();
+    let bits = ir::Type::Int(ty.arithmetic().bits() as u8);
     let (bias, fraction) = if wide == ir::Type::F64 { (1023, 52) } else { (127, 23) };
     lower_elementwise(cx, op, |b, [x, exponent]| {
         let mut rest = b.resize(exponent, ir::Type::I64, true);
@@ -286,7 +292,8 @@ fn scale(cx: &mut Lowering, op: &Operation) -> Result<()> {
 /// The bits of `classes` are, from the lowest: signalling and quiet NaN, and then from -∞ up to +∞ the infinities,
 /// normal numbers, subnormal numbers and zeros of each sign.
 pub fn is_of_class(cx: &mut Lowering, op: &Operation, classes: i64) -> Result<()> {
-    let (ty, result) = (operand_type(cx, op, 1, true)?, op.result_type()?.scalar()?);
+    let ty = operand_type(cx, op, 1, true)?;
+    let result = op.result_type()?.scalar()?;
     let fraction = match ty {
         ir::Type::F64 => 52,
         ir::Type::F32 => 23,
@@ -304,14 +311,15 @@ pub fn is_of_class(cx: &mut Lowering, op: &Operation, classes: i64) -> Result<()
         (infinity | 1 << (fraction - 1), 1, 1),
     ];
     lower_elementwise(cx, op, |b, [x]| {
-        let (negative, size) =
-            (b.bits(x, ty.bits() - 1, ir::Type::BOOL), b.bits(x, 0, ir::Type::Int(ty.bits() as u8 - 1)));
+        let negative = b.bits(x, ty.bits() - 1, ir::Type::BOOL);
+        let size = b.bits(x, 0, ir::Type::Int(ty.bits() as u8 - 1));
         let by_sign = |b: &mut Builder, plus: u32, minus: u32| {
             let [plus, minus] = [plus, minus].map(|bit| b.bool(classes >> bit & 1 != 0));
             b.select(negative, minus, plus)
         };
         let holds = starts.into_iter().fold(by_sign(b, 6, 5), |below, (start, plus, minus)| {
-            let (start, here) = (b.constant(b.type_of(size), start), by_sign(b, plus, minus));
+            let start = b.constant(b.type_of(size), start);
+            let here = by_sign(b, plus, minus);
             let reached = b.compare(Compare::LeU, start, size);
             b.select(reached, here, below)
         });
@@ -332,7 +340,9 @@ fn deinterleave(cx: &mut Lowering, op: &Operation) -> Result<()> {
 }
 
 fn active_lanes(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (first, end, ty) = (memory::size(cx, op, 0)?, memory::size(cx, op, 1)?, op.result_type()?);
+    let first = memory::size(cx, op, 0)?;
+    let end = memory::size(cx, op, 1)?;
+    let ty = op.result_type()?;
     op.require(ty.shape().len() == 1 && ty.scalar()? == ir::Type::BOOL, "gives a vector of `i1`")?;
     let least = cx.b.binary(Binary::MinU, first, end);
     let count = cx.b.sub(end, least);

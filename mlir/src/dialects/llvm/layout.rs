@@ -33,12 +33,15 @@ impl Layout {
 
     /// The layout of a struct, and where each of its fields starts.
     pub fn of_struct(fields: &[Type], packed: bool) -> Result<(Layout, Vec<u64>)> {
-        let (mut end, mut align, mut starts) = (0u64, 1, Vec::new());
+        let mut end = 0u64;
+        let mut align = 1;
+        let mut starts = Vec::new();
         for field in fields {
             let field = Layout::of(field)?;
             let needed = if packed { 1 } else { field.align };
             let start = end.next_multiple_of(needed);
-            (end, align) = ((start + field.size).min(LARGEST), align.max(needed));
+            end = (start + field.size).min(LARGEST);
+            align = align.max(needed);
             starts.push(start);
         }
         Ok((Layout { size: end.next_multiple_of(align), align }, starts))

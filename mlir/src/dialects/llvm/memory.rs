@@ -9,7 +9,8 @@ use crate::dialects::vector::{self};
 use warpcheck_ir::{Alloc, Update};
 
 pub fn allocate(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (ty, count) = (pointer::pointee(op, op.result_type()?)?, size(cx, op, 0)?);
+    let ty = pointer::pointee(op, op.result_type()?)?;
+    let count = size(cx, op, 0)?;
     let bytes = cx.b.with_constant(Binary::Mul, count, Layout::of(ty)?.size as i64);
     new_buffer(cx, op, bytes, layout::counted_as(ty))
 }
@@ -17,8 +18,10 @@ pub fn allocate(cx: &mut Lowering, op: &Operation) -> Result<()> {
 /// Gives the op a pointer to new memory: a thread's own in a kernel.
 pub fn new_buffer(cx: &mut Lowering, op: &Operation, bytes: Value, element: ir::Type) -> Result<()> {
     let stated = space_of(op.result_type()?).ok_or_else(|| op.invalid("gives a pointer"))?;
-    let (space, name) = (cx.execution.allocation_space(MemorySpace::Private), cx.values.name(op.results[0].id).into());
-    let (buffer, start) = (cx.b.alloc(Alloc { space, bytes, name, element, temporary: false }), cx.b.index(0));
+    let space = cx.execution.allocation_space(MemorySpace::Private);
+    let name = cx.values.name(op.results[0].id).into();
+    let buffer = cx.b.alloc(Alloc { space, bytes, name, element, temporary: false });
+    let start = cx.b.index(0);
     cx.set_result(op, Pointer::new(buffer, start, stated))
 }
 
@@ -85,7 +88,8 @@ pub fn stored(cx: &mut Lowering, val: &Val, ty: &Type) -> Result<Vec<(u64, Vec<V
 }
 
 pub fn load(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (pointer, order) = (cx.operands(op).pointer("pointer")?, Order::of(op)?);
+    let pointer = cx.operands(op).pointer("pointer")?;
+    let order = Order::of(op)?;
     let value = loaded(cx, pointer, op.result_type()?, &|b, pointer, scalar, count| match order {
         Some(order) => {
             let zeros = vec![b.constant(scalar, 0); count];
@@ -98,7 +102,8 @@ pub fn load(cx: &mut Lowering, op: &Operation) -> Result<()> {
 }
 
 pub fn store(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (pointer, order) = (cx.operands(op).pointer("pointer")?, Order::of(op)?);
+    let pointer = cx.operands(op).pointer("pointer")?;
+    let order = Order::of(op)?;
     for (start, values) in stored(cx, &cx.operands(op).get("value")?, cx.operands(op).type_of("value")?)? {
         let start = cx.b.index(start as i64);
         let pointer = pointer.advanced(&mut cx.b, start);
@@ -122,11 +127,13 @@ pub enum Lanes {
 
 /// The access of each lane of a `ty`. The mask is the operand after the pointer.
 fn masked_accesses(cx: &mut Lowering, op: &Operation, at: usize, lanes: Lanes, ty: &Type) -> Result<Vec<ir::Access>> {
-    let (mask, scalar) = (Vector::mask(cx, op, at + 1, ty.shape())?, ty.scalar()?);
+    let mask = Vector::mask(cx, op, at + 1, ty.shape())?;
+    let scalar = ty.scalar()?;
     if is_packed(scalar) {
         return Err(op.unsupported(format!("on elements of `{scalar}`")));
     }
-    let (holds, mut pointers) = (mask.scalars(cx)?, pointers(cx, op, at)?);
+    let holds = mask.scalars(cx)?;
+    let mut pointers = pointers(cx, op, at)?;
     let numbers = match lanes {
         Lanes::Consecutive => Some((0..holds.len() as i64).map(|lane| cx.b.index(lane)).collect()),
         Lanes::Compressed => Some(vector::memory::ranks(cx, op, at + 1)?.scalars(cx)?),
@@ -146,7 +153,8 @@ fn masked_accesses(cx: &mut Lowering, op: &Operation, at: usize, lanes: Lanes, t
 
 pub fn masked_load(cx: &mut Lowering, op: &Operation, lanes: Lanes) -> Result<()> {
     let ty = op.result_type()?;
-    let (accesses, scalar) = (masked_accesses(cx, op, 0, lanes, ty)?, ty.scalar()?);
+    let accesses = masked_accesses(cx, op, 0, lanes, ty)?;
+    let scalar = ty.scalar()?;
     let other = if op.operands.len() > 2 { cx.operands(op).get(2)? } else { constant::poison(cx, ty)? };
     op.require(other.has_type(&cx.b, ty), "needs a passthru of its result's type")?;
     let lane = |(access, other): (ir::Access, Value)| {
@@ -158,9 +166,11 @@ pub fn masked_load(cx: &mut Lowering, op: &Operation, lanes: Lanes) -> Result<()
 }
 
 pub fn masked_store(cx: &mut Lowering, op: &Operation, lanes: Lanes) -> Result<()> {
-    let (values, accesses) =
-        (cx.operands(op).elements(0)?, masked_accesses(cx, op, 1, lanes, cx.operands(op).type_of(0)?)?);
-    accesses.into_iter().zip(&*values).for_each(|(access, &value)| cx.b.store(access, &[value]));
+    let values = cx.operands(op).elements(0)?;
+    let accesses = masked_accesses(cx, op, 1, lanes, cx.operands(op).type_of(0)?)?;
+    for (access, &value) in accesses.into_iter().zip(&*values) {
+        cx.b.store(access, &[value]);
+    }
     Ok(())
 }
 

@@ -57,7 +57,8 @@ pub fn bitcast(cx: &mut Lowering, op: &Operation) -> Result<()> {
 
 /// A pointer keeps its buffer, so it reaches the same memory through any address space.
 pub fn space_cast(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (space, pointers) = (result_space(op)?, pointers(cx, op, 0)?);
+    let space = result_space(op)?;
+    let pointers = pointers(cx, op, 0)?;
     if pointers[0].window.is_some() != (space == MemorySpace::Resource) {
         return Err(op.unsupported("between a buffer resource and a plain pointer"));
     }
@@ -68,7 +69,8 @@ pub fn space_cast(cx: &mut Lowering, op: &Operation) -> Result<()> {
 }
 
 pub fn to_integer(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (ty, pointers) = (op.result_type()?.scalar()?, pointers(cx, op, 0)?);
+    let ty = op.result_type()?.scalar()?;
+    let pointers = pointers(cx, op, 0)?;
     op.require(!ty.is_float(), "gives an integer")?;
     let addresses = addresses(&mut cx.b, &pointers);
     let integers: Vec<_> = addresses.into_iter().map(|address| cx.b.bits(address, 0, ty)).collect();
@@ -76,7 +78,8 @@ pub fn to_integer(cx: &mut Lowering, op: &Operation) -> Result<()> {
 }
 
 pub fn from_integer(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (space, mut pointers) = (result_space(op)?, Vec::new());
+    let space = result_space(op)?;
+    let mut pointers = Vec::new();
     op.require(!cx.operands(op).type_of(0)?.scalar()?.is_float(), "needs an integer")?;
     if space == MemorySpace::Resource {
         return Err(op.unsupported("to a buffer resource"));
@@ -101,7 +104,8 @@ fn before_truncation(b: &mut Builder, narrow: Value, depth: u32) -> Option<Value
             (b.definition(buffer) != Some(Expr::Bits(address, ir::OFFSET_BITS))).then_some(address)
         }
         Expr::Binary(Binary::Add, x, y) => [(x, y), (y, x)].into_iter().find_map(|(base, more)| {
-            let (base, more) = (before_truncation(b, base, depth)?, b.resize(more, ir::Type::I64, true));
+            let base = before_truncation(b, base, depth)?;
+            let more = b.resize(more, ir::Type::I64, true);
             Some(b.add(base, more))
         }),
         _ => None,
@@ -123,7 +127,8 @@ pub fn element_pointer(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let bases = pointers(cx, op, "base")?;
     fits(bases.len())?;
     let mut pointers: Vec<_> = bases.into_iter().cycle().take(lanes).collect();
-    let (mut ty, mut dynamic) = (pointee(op, cx.operands(op).type_of("base")?)?, op.group("indices").iter());
+    let mut ty = pointee(op, cx.operands(op).type_of("base")?)?;
+    let mut dynamic = op.group("indices").iter();
     for (depth, constant) in op.ints("rawConstantIndices")?.into_iter().enumerate() {
         let indices = if constant == DYNAMIC || constant == i32::MIN.into() {
             cx.operands(op).elements(*dynamic.next().ok_or_else(|| op.invalid("has too few indices"))?)?

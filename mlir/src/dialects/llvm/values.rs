@@ -13,7 +13,8 @@ pub fn compare_integers(cx: &mut Lowering, op: &Operation) -> Result<()> {
         return lower_as(cx, op, "arith.cmpi");
     }
     let predicate = op.enum_case("predicate", arith::INT_PREDICATES)?;
-    let (lhs, rhs) = (pointers(cx, op, 0)?, pointers(cx, op, 1)?);
+    let lhs = pointers(cx, op, 0)?;
+    let rhs = pointers(cx, op, 1)?;
     let pairs = addresses(&mut cx.b, &lhs).into_iter().zip(addresses(&mut cx.b, &rhs));
     let results: Vec<_> = pairs.map(|(a, b)| arith::compare_ints(&mut cx.b, predicate, a, b)).collect();
     cx.set_result(op, results)
@@ -114,7 +115,8 @@ pub fn extract_element(cx: &mut Lowering, op: &Operation) -> Result<()> {
 
 pub fn insert_element(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let Val::Aggregate(lanes) = cx.operands(op).get("dest")? else { return rearrange::insert_element(cx, op) };
-    let (chosen, value) = (chosen_lanes(cx, op, lanes.len())?, cx.operands(op).get("value")?);
+    let chosen = chosen_lanes(cx, op, lanes.len())?;
+    let value = cx.operands(op).get("value")?;
     let lanes =
         lanes.iter().zip(chosen).map(|(lane, is)| control::select(cx, is, &value, lane)).collect::<Result<_>>()?;
     cx.set_result(op, Val::Aggregate(lanes))

@@ -12,7 +12,8 @@ pub fn load(cx: &mut Lowering, op: &Operation) -> Result<()> {
 }
 
 pub fn store(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (memref, values) = (cx.operands(op).memref("memref")?, cx.operands(op).elements("value")?);
+    let memref = cx.operands(op).memref("memref")?;
+    let values = cx.operands(op).elements("value")?;
     let indices = cx.operands(op).indices("indices")?;
     parallel::once(cx, |cx| memref.store(&mut cx.b, &indices, &values))
 }
@@ -30,7 +31,8 @@ fn atomic_access(cx: &mut Lowering, op: &Operation) -> Result<Atomic> {
     }
     let indices = cx.operands(op).indices("indices")?;
     let position = memref.checked_position(&mut cx.b, &indices, None)?;
-    let (access, value) = (memref.address(&mut cx.b, position)?.access(None), cx.b.constant(ty, 0));
+    let access = memref.address(&mut cx.b, position)?.access(None);
+    let value = cx.b.constant(ty, 0);
     Ok(Atomic { access, update: Update::Load, value, ordering: Ordering::AcquireRelease, scope: Scope::Device })
 }
 
@@ -45,7 +47,8 @@ pub fn atomic(cx: &mut Lowering, op: &Operation) -> Result<()> {
 /// Tries the region's value until no other thread has come in between.
 pub fn generic_atomic(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let atomic = atomic_access(cx, op)?;
-    let (ty, first) = (cx.b.type_of(atomic.value), cx.b.atomic(Atomic { ordering: Ordering::Relaxed, ..atomic }));
+    let ty = cx.b.type_of(atomic.value);
+    let first = cx.b.atomic(Atomic { ordering: Ordering::Relaxed, ..atomic });
     let attempt = |cx: &mut Lowering, guess: Vec<Val>| {
         let wanted = cx.lower_region(op.region(0)?, &guess)?;
         control::check_joinable(&cx.b, &guess, &wanted)?;

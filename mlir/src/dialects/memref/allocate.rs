@@ -8,11 +8,13 @@ use warpcheck_ir::{Alloc, Op, Space};
 
 /// A memref of the op's result type, and the allocation that it needs.
 fn planned(cx: &mut Lowering, op: &Operation, name: &str, sizes: &[Value]) -> Result<(MemRef, Alloc)> {
-    let (shaped, null) = (result_shape(op)?, cx.b.constant(ir::Type::Buffer, 0));
-    let (mut memref, space) =
-        (MemRef::of_type(&mut cx.b, null, shaped, sizes)?, cx.execution.allocation_space(shaped.memory_space()));
+    let shaped = result_shape(op)?;
+    let null = cx.b.constant(ir::Type::Buffer, 0);
+    let mut memref = MemRef::of_type(&mut cx.b, null, shaped, sizes)?;
+    let space = cx.execution.allocation_space(shaped.memory_space());
     memref.base.space = space.into();
-    let (bytes, element) = (memref.extent_bytes(&mut cx.b)?, shaped.element.scalar()?);
+    let bytes = memref.extent_bytes(&mut cx.b)?;
+    let element = shaped.element.scalar()?;
     Ok((memref, Alloc { space, bytes, name: name.into(), element, temporary: false }))
 }
 
@@ -34,7 +36,8 @@ pub fn alloc(cx: &mut Lowering, op: &Operation) -> Result<()> {
 }
 
 pub fn realloc(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (old, new) = (cx.operands(op).memref("source")?, allocated(cx, op, &cx.operands(op).indices("size")?)?);
+    let old = cx.operands(op).memref("source")?;
+    let new = allocated(cx, op, &cx.operands(op).indices("size")?)?;
     op.require(old.rank() == 1 && new.rank() == 1, "needs memrefs of rank 1")?;
     let kept = cx.b.binary(Binary::MinS, old.sizes[0], new.sizes[0]);
     old.copy_serially(cx, &new, &[kept])?;
@@ -55,7 +58,8 @@ fn free(cx: &mut Lowering, memref: &MemRef) {
 }
 
 pub fn get_global(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (global, ty) = (call::resolve(cx, op, "name")?, op.result_type()?);
+    let global = call::resolve(cx, op, "name")?;
+    let ty = op.result_type()?;
     op.require(global.op.attr("type").and_then(Attr::ty) == Some(ty), "needs a `memref.global` of its result's type")?;
     let name = format!("@{}", global.name);
     let (mut memref, alloc) = planned(cx, op, &name, &[])?;

@@ -98,7 +98,8 @@ pub static OPS: &[OpDef] = &[
 
 /// The one of `sizes` that `index` picks.
 pub fn size_at(cx: &mut Lowering, sizes: &[Value], index: Value) -> Value {
-    let (rank, mut size) = (cx.b.index(sizes.len() as i64), cx.b.index(0));
+    let rank = cx.b.index(sizes.len() as i64);
+    let mut size = cx.b.index(0);
     let outside = cx.b.compare(Compare::LeU, rank, index);
     cx.b.check(outside, ir::FindingKind::UndefinedBehavior, || {
         ir::Message::new("there is no dimension %d in a shape of rank %d", &[index, rank])

@@ -39,9 +39,10 @@ pub fn cast_sizes(cx: &mut Lowering, sizes: &[Value], shape: &[i64]) -> Values {
 
 /// The slice that the op's offsets, sizes and strides take of `source`, without the unit dimensions that `ty` lacks.
 fn subview(cx: &mut Lowering, op: &Operation, source: &MemRef, ty: &Type) -> Result<MemRef> {
-    let (offsets, written) = (mixed_indices(cx, op, "offsets", "static_offsets")?, op.ints("static_sizes")?);
-    let (sizes, steps) =
-        (mixed_indices(cx, op, "sizes", "static_sizes")?, mixed_indices(cx, op, "strides", "static_strides")?);
+    let offsets = mixed_indices(cx, op, "offsets", "static_offsets")?;
+    let written = op.ints("static_sizes")?;
+    let sizes = mixed_indices(cx, op, "sizes", "static_sizes")?;
+    let steps = mixed_indices(cx, op, "strides", "static_strides")?;
     let rank = source.rank();
     op.require(
         [offsets.len(), sizes.len(), steps.len()] == [rank; 3],
@@ -51,7 +52,8 @@ fn subview(cx: &mut Lowering, op: &Operation, source: &MemRef, ty: &Type) -> Res
     let offset = source.position(&mut cx.b, &offsets)?;
     let mut slice = MemRef { offset, sizes: Values::new(), strides: Values::new(), ..source.clone() };
     for dim in 0..rank {
-        let (stride, next) = (cx.b.mul(source.strides[dim], steps[dim]), slice.rank());
+        let stride = cx.b.mul(source.strides[dim], steps[dim]);
+        let next = slice.rank();
         let wanted_stride =
             stated.as_ref().and_then(|layout| layout.strides.get(next)).filter(|&&stride| stride != DYNAMIC);
         let other_stride = wanted_stride.zip(cx.b.as_int(stride)).is_some_and(|(&wanted, actual)| wanted != actual);
@@ -74,8 +76,8 @@ pub fn lower_subview(cx: &mut Lowering, op: &Operation) -> Result<()> {
 
 pub fn reinterpret(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let source = cx.operands(op).memref("source")?;
-    let (sizes, strides) =
-        (mixed_indices(cx, op, "sizes", "static_sizes")?, mixed_indices(cx, op, "strides", "static_strides")?);
+    let sizes = mixed_indices(cx, op, "sizes", "static_sizes")?;
+    let strides = mixed_indices(cx, op, "strides", "static_strides")?;
     let [offset] = mixed_indices(cx, op, "offsets", "static_offsets")?[..] else {
         return Err(op.invalid("needs one offset"));
     };
@@ -162,7 +164,8 @@ pub fn listed_sizes(cx: &mut Lowering, op: &Operation) -> Result<Values> {
 }
 
 pub fn reshape(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (source, sizes) = (cx.operands(op).memref("source")?, listed_sizes(cx, op)?);
+    let source = cx.operands(op).memref("source")?;
+    let sizes = listed_sizes(cx, op)?;
     let strides = indexing::row_major_strides(&mut cx.b, &sizes);
     cx.set_result(op, MemRef { sizes, strides, ..MemRef::clone(&source) })
 }
@@ -183,7 +186,8 @@ pub fn transpose(cx: &mut Lowering, op: &Operation) -> Result<()> {
 }
 
 pub fn view(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (source, shaped) = (cx.operands(op).memref("source")?, result_shape(op)?);
+    let source = cx.operands(op).memref("source")?;
+    let shaped = result_shape(op)?;
     op.require(source.element_bits()? == 8, "needs a memref of bytes")?;
     let start = cx.b.add(source.offset, cx.operands(op).index("shift")?);
     let base = source.address(&mut cx.b, start)?;

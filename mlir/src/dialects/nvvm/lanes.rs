@@ -28,12 +28,17 @@ pub fn mask(cx: &mut Lowering, op: &Operation) -> Result<()> {
 /// The last operand holds the bits of a lane's number that name its segment, and the limit within a segment.
 pub fn shuffle(cx: &mut Lowering, op: &Operation) -> Result<()> {
     available(cx, op, Chips::NVIDIA);
-    let (members, value) = (cx.operands(op).typed(0, Type::I32)?, cx.operands(op).scalar(1)?);
-    let (offset, bounds, b) = (cx.operands(op).typed(2, Type::I32)?, cx.operands(op).typed(3, Type::I32)?, &mut cx.b);
+    let members = cx.operands(op).typed(0, Type::I32)?;
+    let value = cx.operands(op).scalar(1)?;
+    let offset = cx.operands(op).typed(2, Type::I32)?;
+    let bounds = cx.operands(op).typed(3, Type::I32)?;
+    let b = &mut cx.b;
     let lane = b.lane_id();
-    let (lane, offset) = (b.bits(lane, 0, Type::I32), b.with_constant(And, offset, 31));
+    let lane = b.bits(lane, 0, Type::I32);
+    let offset = b.with_constant(And, offset, 31);
     let segment_bits = steps(b, bounds, &[(ShrU, 8), (And, 31)]);
-    let (first, place_bits) = (b.and(lane, segment_bits), b.with_constant(Xor, segment_bits, 31));
+    let first = b.and(lane, segment_bits);
+    let place_bits = b.with_constant(Xor, segment_bits, 31);
     let [limit, indexed] = [bounds, offset].map(|place| {
         let place = b.and(place, place_bits);
         b.or(first, place)
@@ -68,7 +73,8 @@ fn ballot(b: &mut Builder, members: Value, predicate: Value) -> Value {
 }
 
 pub fn vote(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (members, predicate) = (cx.operands(op).typed(0, Type::I32)?, cx.operands(op).condition(1)?);
+    let members = cx.operands(op).typed(0, Type::I32)?;
+    let predicate = cx.operands(op).condition(1)?;
     let kind = kind(op, &["any", "all", "ballot", "uni"])?;
     give(cx, op, Chips::NVIDIA, |b| {
         let ayes = ballot(b, members, predicate);
@@ -119,7 +125,9 @@ pub fn reduce(cx: &mut Lowering, op: &Operation) -> Result<()> {
 /// `match.sync`: the lanes that hold the same value as this one.
 pub fn matching(cx: &mut Lowering, op: &Operation) -> Result<()> {
     available(cx, op, Chips::nvidia_from(Generation::Volta));
-    let (members, value, b) = (cx.operands(op).typed(0, Type::I32)?, cx.operands(op).scalar(1)?, &mut cx.b);
+    let members = cx.operands(op).typed(0, Type::I32)?;
+    let value = cx.operands(op).scalar(1)?;
+    let b = &mut cx.b;
     let same = (0..32).map(|lane| {
         let lane = b.index(lane);
         let (other, found) = b.shuffle(value, lane);
@@ -132,7 +140,8 @@ pub fn matching(cx: &mut Lowering, op: &Operation) -> Result<()> {
     if kind(op, &["any", "all"])? == "any" {
         return cx.set_result(op, same);
     }
-    let (always, none) = (b.bool(true), b.int(Type::I32, 0));
+    let always = b.bool(true);
+    let none = b.int(Type::I32, 0);
     let present = ballot(b, members, always);
     let agree = b.compare(Compare::Eq, same, present);
     let mask = b.select(agree, same, none);
@@ -142,9 +151,11 @@ pub fn matching(cx: &mut Lowering, op: &Operation) -> Result<()> {
 pub fn elect(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let members = if op.operands.is_empty() { cx.b.int(Type::I32, -1) } else { cx.operands(op).typed(0, Type::I32)? };
     give(cx, op, Chips::nvidia_from(Generation::Hopper), |b| {
-        let (always, lane) = (b.bool(true), b.lane_id());
+        let always = b.bool(true);
+        let lane = b.lane_id();
         let present = ballot(b, members, always);
-        let (first, lane) = (b.unary(Unary::TrailingZeros, present), b.bits(lane, 0, Type::I32));
+        let first = b.unary(Unary::TrailingZeros, present);
+        let lane = b.bits(lane, 0, Type::I32);
         b.compare(Compare::Eq, lane, first)
     })
 }

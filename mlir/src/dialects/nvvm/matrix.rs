@@ -36,7 +36,8 @@ pub fn mma(cx: &mut Lowering, op: &Operation) -> Result<()> {
         let (ty, signed) = keyword(op, &[attr])?.map_or(Ok((own, true)), |name| ptx_type(op, name))?;
         Result::Ok((unpack(cx, op.group(group), ty)?, signed))
     };
-    let ((a, signed_a), (b, signed_b)) = (input("a", "multiplicandAPtxType")?, input("b", "multiplicandBPtxType")?);
+    let (a, signed_a) = input("a", "multiplicandAPtxType")?;
+    let (b, signed_b) = input("b", "multiplicandBPtxType")?;
     let c = Val::flatten(&cx.values.get_all(op.group("c"))?);
     let mut product = Product::new(cx, op, Family::MmaSync, shape, [a, b, c])?;
     product.signed = [signed_a, signed_b];
@@ -64,7 +65,8 @@ pub fn load_tiles(cx: &mut Lowering, op: &Operation) -> Result<()> {
 
 pub fn store_tiles(cx: &mut Lowering, op: &Operation) -> Result<()> {
     available(cx, op, Chips::nvidia_from(Generation::Hopper));
-    let (rows, halves) = (cx.operands(op).pointer("rows")?, unpack(cx, op.group("values"), ir::Type::I16)?);
+    let rows = cx.operands(op).pointer("rows")?;
+    let halves = unpack(cx, op.group("values"), ir::Type::I16)?;
     op.require(matches!(halves.len(), 2 | 4 | 8), "needs 1, 2 or 4 tiles")?;
     transfer::store_tiles(&mut cx.b, rows, &halves, is_transposed(op)?);
     Ok(())
@@ -111,14 +113,16 @@ pub fn load(cx: &mut Lowering, op: &Operation) -> Result<()> {
 
 pub fn store(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let (form, count) = form(cx, op, Operand::C, ELEMENT)?;
-    let ((start, stride, by_columns), values) = (place(cx, op, &form)?, unpack(cx, op.group("values"), form.element)?);
+    let (start, stride, by_columns) = place(cx, op, &form)?;
+    let values = unpack(cx, op.group("values"), form.element)?;
     op.require(values.len() == count, "has the wrong number of registers")?;
     form.store(&mut cx.b, start, stride, by_columns, &values);
     Ok(())
 }
 
 pub fn multiply(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (input, output) = (&["eltypeA", "element_type_a"], &["eltypeB", "element_type_b"]);
+    let input = &["eltypeA", "element_type_a"];
+    let output = &["eltypeB", "element_type_b"];
     let forms = [form(cx, op, Operand::A, input)?, form(cx, op, Operand::B, input)?, form(cx, op, Operand::C, output)?];
     let mut bytes = unpack(cx, &op.operands, ir::Type::I8)?.into_iter();
     let values = forms.map(|(form, count)| {

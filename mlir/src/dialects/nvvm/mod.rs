@@ -108,7 +108,8 @@ fn fence(cx: &mut Lowering, op: &Operation, scope: &str) -> Result<()> {
 
 fn copy(cx: &mut Lowering, op: &Operation) -> Result<()> {
     available(cx, op, ASYNC_COPIES);
-    let (places, bytes) = ([cx.operands(op).pointer(1)?, cx.operands(op).pointer(0)?], op.int("size")?);
+    let places = [cx.operands(op).pointer(1)?, cx.operands(op).pointer(0)?];
+    let bytes = op.int("size")?;
     op.require(matches!(bytes, 4 | 8 | 16), "needs to copy 4, 8 or 16 bytes")?;
     match op.operands.get(2).map(|&id| cx.operands(op).typed(id, ir::Type::I32)).transpose()? {
         None => transfer::copy_async(&mut cx.b, places, ir::Type::I32, bytes / 4, None),

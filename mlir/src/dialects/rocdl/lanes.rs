@@ -10,7 +10,8 @@ use ir::{Chips, Type};
 
 /// Adds to the second operand how many bits of the first stand for lanes below this one. Its bit 0 is lane `first`.
 pub fn count_below(cx: &mut Lowering, op: &Operation, first: u32) -> Result<()> {
-    let (mask, base) = (cx.operands(op).typed(0, Type::I32)?, cx.operands(op).typed(1, Type::I32)?);
+    let mask = cx.operands(op).typed(0, Type::I32)?;
+    let base = cx.operands(op).typed(1, Type::I32)?;
     give(cx, op, Chips::AMD, |b| {
         let below = lanes::below(b);
         let below = b.bits(below, first, Type::I32);
@@ -36,9 +37,10 @@ pub fn permute(cx: &mut Lowering, op: &Operation) -> Result<()> {
     available(cx, op, Chips::AMD);
     let halves = cx.execution.target.is_some_and(|target| Chips::between(Rdna1, Rdna3).include(target));
     let reach = i64::from(if halves { 32 } else { cx.execution.subgroup_size });
-    let (address, lane) = (cx.operands(op).typed(0, Type::I32)?, cx.b.lane_id());
-    let (place, first) =
-        (steps(&mut cx.b, address, &[(ShrU, 2), (RemU, reach)]), cx.b.with_constant(And, lane, -reach));
+    let address = cx.operands(op).typed(0, Type::I32)?;
+    let lane = cx.b.lane_id();
+    let place = steps(&mut cx.b, address, &[(ShrU, 2), (RemU, reach)]);
+    let first = cx.b.with_constant(And, lane, -reach);
     let first = cx.b.bits(first, 0, Type::I32);
     let source = cx.b.add(first, place);
     lanes::give_from(cx, op, &cx.operands(op).elements(1)?, source)
@@ -50,7 +52,9 @@ pub fn swizzle(cx: &mut Lowering, op: &Operation) -> Result<()> {
 
 pub fn dpp(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let field = |position, name| immediate(cx, op, position, name);
-    let (control, row_mask, bank_mask) = (field(2, "dppCtrl")?, field(3, "rowMask")?, field(4, "bankMask")?);
+    let control = field(2, "dppCtrl")?;
+    let row_mask = field(3, "rowMask")?;
+    let bank_mask = field(4, "bankMask")?;
     Dpp { control, row_mask, bank_mask, zeroes: field(5, "boundCtrl")? != 0 }.lower(cx, op)
 }
 
@@ -58,7 +62,8 @@ pub fn dpp(cx: &mut Lowering, op: &Operation) -> Result<()> {
 pub fn across_rows(cx: &mut Lowering, op: &Operation) -> Result<()> {
     available(cx, op, Chips::RDNA);
     let selectors = [cx.operands(op).typed(2, Type::I32)?, cx.operands(op).typed(3, Type::I32)?];
-    let (selectors, lane) = (cx.b.concat(&selectors, Type::I64), cx.b.lane_id());
+    let selectors = cx.b.concat(&selectors, Type::I64);
+    let lane = cx.b.lane_id();
     let position = steps(&mut cx.b, lane, &[(And, 15), (Mul, 4)]);
     let place = cx.b.binary(ShrU, selectors, position);
     let source = amd_lanes::row_place(&mut cx.b, place, true);
@@ -74,8 +79,10 @@ pub fn within_rows(cx: &mut Lowering, op: &Operation, cross: bool) -> Result<()>
 
 /// Trades the upper `width` lanes of the first operand for the lower ones of the second.
 pub fn swap(cx: &mut Lowering, op: &Operation, width: i64) -> Result<()> {
-    let (first, second) = (cx.operands(op).typed(0, Type::I32)?, cx.operands(op).typed(1, Type::I32)?);
-    let (partner, b) = (amd_lanes::swap_partner(cx, op, width), &mut cx.b);
+    let first = cx.operands(op).typed(0, Type::I32)?;
+    let second = cx.operands(op).typed(1, Type::I32)?;
+    let partner = amd_lanes::swap_partner(cx, op, width);
+    let b = &mut cx.b;
     let lane = b.lane_id();
     let is_lower = b.compare(Compare::LtU, lane, partner);
     let offered = b.select(is_lower, second, first);

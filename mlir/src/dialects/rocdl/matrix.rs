@@ -65,8 +65,8 @@ pub fn mfma(cx: &mut Lowering, op: &Operation) -> Result<()> {
 }
 
 pub fn sparse_mfma(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (mut product, indices) =
-        (Name::of(op)?.product(cx, op, Family::Mfma, [0, 1, 2])?, cx.operands(op).elements(3)?);
+    let mut product = Name::of(op)?.product(cx, op, Family::Mfma, [0, 1, 2])?;
+    let indices = cx.operands(op).elements(3)?;
     let fields = [immediate(cx, op, 4, "cbsz")?, immediate(cx, op, 5, "abid")?];
     product.spread(&mut cx.b, op, &indices, fields)?;
     let sums = product.run(cx, op)?;
@@ -114,7 +114,8 @@ pub fn wmma(cx: &mut Lowering, op: &Operation) -> Result<()> {
         if most == 6 { immediate(cx, op, position, name).map(|bit| bit != 0) } else { Ok(op.flag(name)) }
     };
     let signs = [flag(0, "signA")?, flag(2, "signB")?];
-    let (high, saturates) = (!is_integer && immediate(cx, op, 3, "opsel")? != 0, flag(5, "clamp")?);
+    let high = !is_integer && immediate(cx, op, 3, "opsel")? != 0;
+    let saturates = flag(5, "clamp")?;
     if is_integer {
         product.signed = signs;
     } else {

@@ -14,12 +14,10 @@ pub fn parse_atomic(p: &mut Parser, state: &mut OperationState) -> Result<()> {
 pub fn make_resource(cx: &mut Lowering, op: &Operation) -> Result<()> {
     const SWIZZLES_THE_CACHE: u64 = 1 << 14;
     const UNCHECKED: u64 = 2;
-    let (start, stride, bytes, flags) = (
-        cx.operands(op).pointer(0)?,
-        cx.operands(op).scalar(1)?,
-        cx.operands(op).scalar(2)?,
-        cx.operands(op).scalar(3)?,
-    );
+    let start = cx.operands(op).pointer(0)?;
+    let stride = cx.operands(op).scalar(1)?;
+    let bytes = cx.operands(op).scalar(2)?;
+    let flags = cx.operands(op).scalar(3)?;
     if cx.b.as_constant(stride).is_some_and(|stride| stride != 0 && stride & SWIZZLES_THE_CACHE == 0) {
         return Err(op.unsupported("with a stride"));
     }
@@ -53,7 +51,8 @@ pub fn gather_from_resource(cx: &mut Lowering, op: &Operation) -> Result<()> {
 
 /// The constant at `offset` moves both ends of the copy.
 fn gather_at(cx: &mut Lowering, op: &Operation, source: Pointer, offset: usize) -> Result<()> {
-    let (bytes, offset) = (immediate(cx, op, 2, "size")?, immediate(cx, op, offset, "offset")?);
+    let bytes = immediate(cx, op, 2, "size")?;
+    let offset = immediate(cx, op, offset, "offset")?;
     let offset = cx.b.index((offset as i32).into());
     let ends = [source, cx.operands(op).pointer(1)?].map(|pointer| transfer::advance(&mut cx.b, pointer, offset));
     transfer::gather(cx, op, ends, bytes, mnemonic(op).contains("async"))

@@ -179,7 +179,8 @@ fn wait_for_counters(cx: &mut Lowering, op: &Operation) -> Result<()> {
         (Chips::between(Rdna1, Rdna2), 0x3F00, 0xC00F),
         (Chips::only(Rdna3), 0x03F0, 0xFC00),
     ];
-    let (bits, mut fenced) = (immediate(cx, op, 0, "bitfield")?, Fenced::NONE);
+    let bits = immediate(cx, op, 0, "bitfield")?;
+    let mut fenced = Fenced::NONE;
     for (_, workgroup, global) in
         FIELDS.iter().filter(|(chips, ..)| cx.execution.target.is_none_or(|target| chips.include(target)))
     {

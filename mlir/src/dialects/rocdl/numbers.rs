@@ -13,8 +13,10 @@ const SELECTORS: [&str; 7] = ["select", "byteSel", "wordSel", "srcSelIndex", "sr
 pub fn convert(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let name = mnemonic(op);
     let [.., to, from] = name.split('.').collect::<Vec<_>>()[..] else { return Err(unknown_op(full_name(op))) };
-    let (to, from) = (amd_type(cx, op, to)?, amd_type(cx, op, from)?);
-    let (is_scaled, is_whole) = (name.contains("scalef32"), name.contains("pk32"));
+    let to = amd_type(cx, op, to)?;
+    let from = amd_type(cx, op, from)?;
+    let is_scaled = name.contains("scalef32");
+    let is_whole = name.contains("pk32");
     let mut operands = &op.operands[..];
     let index = match SELECTORS.into_iter().find(|&name| op.attr(name).is_some()) {
         Some(name) => op.int(name)?,
@@ -27,7 +29,8 @@ pub fn convert(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let mut scale = None;
     if let Some((&last, rest)) = operands.split_last().filter(|_| is_scaled) {
         available(cx, op, Chips::only(Generation::Cdna4));
-        (scale, operands) = (Some(cx.operands(op).typed(last, Type::F32)?), rest);
+        scale = Some(cx.operands(op).typed(last, Type::F32)?);
+        operands = rest;
     }
     if to.bits() > from.bits() {
         let small = packed::unpack(cx, op, 0, from)?;
@@ -73,7 +76,8 @@ pub fn truncate_to_halves(cx: &mut Lowering, op: &Operation) -> Result<()> {
             let wide = b.widen(value, true);
             b.unary(Unary::Abs, wide)
         });
-        let (grew, bits) = (b.compare(Compare::FLt, size, rounded_size), b.bits(nearest, 0, Type::I16));
+        let grew = b.compare(Compare::FLt, size, rounded_size);
+        let bits = b.bits(nearest, 0, Type::I16);
         let step = b.bits(grew, 0, Type::I16);
         b.sub(bits, step)
     });
@@ -82,9 +86,11 @@ pub fn truncate_to_halves(cx: &mut Lowering, op: &Operation) -> Result<()> {
 
 /// The middle one of three floats, or the least if one is a NaN.
 pub fn median(b: &mut Builder, [x, y, z]: [Value; 3]) -> Value {
-    let (low, high) = (b.binary(Binary::MinNum, x, y), b.binary(Binary::Maximum, x, y));
+    let low = b.binary(Binary::MinNum, x, y);
+    let high = b.binary(Binary::Maximum, x, y);
     let capped = b.binary(Binary::Minimum, high, z);
-    let (middle, least) = (b.binary(Binary::Maximum, low, capped), b.binary(Binary::MinNum, low, z));
+    let middle = b.binary(Binary::Maximum, low, capped);
+    let least = b.binary(Binary::MinNum, low, z);
     let is_number = b.compare(Compare::FEq, middle, middle);
     b.select(is_number, middle, least)
 }

@@ -11,8 +11,8 @@ fn numbers(memref: &MemRef) -> Vec<Value> {
 pub fn read(cx: &mut Lowering, rank: Value, place: Pointer, element: &Type) -> Option<MemRef> {
     let rank = cx.b.as_constant(rank).filter(|&rank| rank <= cx.budget.limits.nesting as u64)? as usize;
     let fields = cx.b.load(place.access(None), ir::Type::I64, 3 + 2 * rank);
-    let (base, (sizes, strides)) =
-        (Pointer::from_address(&mut cx.b, fields[1], MemorySpace::Global), fields[3..].split_at(rank));
+    let base = Pointer::from_address(&mut cx.b, fields[1], MemorySpace::Global);
+    let (sizes, strides) = fields[3..].split_at(rank);
     Some(MemRef {
         base,
         offset: fields[2],
@@ -26,10 +26,8 @@ pub fn read(cx: &mut Lowering, rank: Value, place: Pointer, element: &Type) -> O
 /// The rank of `memref` and a pointer to a new descriptor of it.
 pub fn unranked(cx: &mut Lowering, memref: &MemRef) -> Result<Val> {
     let fields = [vec![cx.b.address(memref.base.buffer, memref.base.offset); 2], numbers(memref)].concat();
-    let (count, space) = (
-        cx.b.index(fields.len() as i64),
-        if cx.execution.level == Level::Host { Space::Global } else { Space::Private },
-    );
+    let count = cx.b.index(fields.len() as i64);
+    let space = if cx.execution.level == Level::Host { Space::Global } else { Space::Private };
     let place = MemRef::allocate(&mut cx.b, "a descriptor", space, &Type::int(64), &[count], true)?.base;
     cx.b.store(place.access(None), &fields);
     Ok(Val::Aggregate([cx.b.index(memref.rank() as i64).into(), place.into()].into()))
@@ -38,7 +36,8 @@ pub fn unranked(cx: &mut Lowering, memref: &MemRef) -> Result<Val> {
 /// The arguments of a kernel that is already in the LLVM dialect, from those of a launch that is not. A memref becomes
 /// its fields, or a bare pointer, and an index takes the width of its parameter.
 pub fn spread(cx: &mut Lowering, arguments: Vec<Val>, parameters: &[Type]) -> Result<Vec<Val>> {
-    let (is_bare, mut spread) = (arguments.len() == parameters.len(), Vec::<Val>::new());
+    let is_bare = arguments.len() == parameters.len();
+    let mut spread = Vec::<Val>::new();
     for argument in arguments {
         match argument {
             Val::MemRef(memref) if is_bare => spread.push(memref.address(&mut cx.b, memref.offset)?.into()),

@@ -15,7 +15,8 @@ pub fn call(cx: &mut Lowering, op: &Operation, name: &str) -> Option<Result<()>>
         "get_num_groups" => along_axis(cx, op, |b, axis| b.id(Id::GridSize(axis))),
         "get_global_id" => along_axis(cx, op, gpu::global_id),
         "get_global_size" => along_axis(cx, op, |b, axis| {
-            let (workgroups, threads) = (b.id(Id::GridSize(axis)), b.id(Id::BlockSize(axis)));
+            let workgroups = b.id(Id::GridSize(axis));
+            let threads = b.id(Id::BlockSize(axis));
             b.mul(workgroups, threads)
         }),
         "get_local_linear_id" => give(cx, op, Chips::AMD, |b| b.id(Id::FlatThread)),

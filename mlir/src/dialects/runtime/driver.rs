@@ -19,7 +19,9 @@ pub fn call(cx: &mut Lowering, op: &Operation, name: &str) -> Option<Result<()>>
 }
 
 fn fill(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (start, value, count) = (cx.operands(op).pointer(0)?, cx.operands(op).scalar(1)?, size(cx, op, 2)?);
+    let start = cx.operands(op).pointer(0)?;
+    let value = cx.operands(op).scalar(1)?;
+    let count = size(cx, op, 2)?;
     control::for_each_index(cx, &[count], &mut |cx, index| {
         let distance = cx.b.with_constant(Binary::Mul, index[0], cx.b.type_of(value).bytes().into());
         let place = start.advanced(&mut cx.b, distance);
@@ -34,7 +36,9 @@ fn same_memref(cx: &mut Lowering, op: &Operation) -> Result<()> {
     if fields.len() != 5 {
         return cx.set_results(op, &fields);
     }
-    fields[3..].iter_mut().for_each(|field| *field = Val::Aggregate([field.clone()].into()));
+    for field in fields[3..].iter_mut() {
+        *field = Val::Aggregate([field.clone()].into());
+    }
     cx.set_result(op, Val::Aggregate(fields.into()))
 }
 

@@ -34,7 +34,8 @@ pub fn variadic(cx: &mut Lowering, op: &Operation) -> Result<()> {
 
 /// CUDA's `vprintf`, whose values lie in a struct.
 pub fn from_struct(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (format, fields) = (text(cx, op, cx.operands(op).pointer(0)?)?, cx.operands(op).pointer(1)?);
+    let format = text(cx, op, cx.operands(op).pointer(0)?)?;
+    let fields = cx.operands(op).pointer(1)?;
     let mut end: u32 = 0;
     let load = |ty: ir::Type| {
         let start = end.next_multiple_of(ty.bytes());

@@ -48,7 +48,8 @@ fn array(cx: &mut Lowering, op: &Operation) -> Result<MemRef> {
     if op.operands.len() == 2 {
         let name = op.text("callee")?.trim_start_matches("printMemref").trim_start_matches("Shape").to_lowercase();
         let element = if name == "ind" { Some(Type::index()) } else { ir::Type::from_name(&name).map(Type::from) };
-        let (rank, place) = (cx.operands(op).index(0)?, cx.operands(op).pointer(1)?);
+        let rank = cx.operands(op).index(0)?;
+        let place = cx.operands(op).pointer(1)?;
         return element.and_then(|element| descriptor::read(cx, rank, place, &element)).ok_or_else(refusal);
     }
     cx.operands(op).type_of(0)?.shaped().ok_or_else(refusal)?;
@@ -59,7 +60,8 @@ fn array(cx: &mut Lowering, op: &Operation) -> Result<MemRef> {
 fn print_header(cx: &mut Lowering, op: &Operation) -> Result<MemRef> {
     let memref = array(cx, op)?;
     let kind = if cx.operands(op).type_of(0)?.shaped().is_some_and(|shaped| shaped.ranked) { "" } else { "Unranked " };
-    let (rank, base) = (memref.rank(), cx.b.address(memref.base.buffer, memref.base.offset));
+    let rank = memref.rank();
+    let base = cx.b.address(memref.base.buffer, memref.base.offset);
     let list = vec!["%d"; rank].join(", ");
     let format = format!("{kind}Memref base@ = %#x rank = {rank} offset = %d sizes = [{list}] strides = [{list}]");
     cx.b.print(Message::new(format, &[&[base, memref.offset], &memref.sizes[..], &memref.strides[..]].concat()));

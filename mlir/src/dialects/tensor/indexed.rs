@@ -4,14 +4,16 @@ use super::{dimensions, element};
 use crate::dialects::prelude::*;
 
 pub fn extract(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (source, index) = (cx.operands(op).tensor("source")?, cx.operands(op).indices("indices")?);
+    let source = cx.operands(op).tensor("source")?;
+    let index = cx.operands(op).indices("indices")?;
     source.check_index(&mut cx.b, &index, None);
     let value = source.get(cx, &index)?;
     cx.set_result(op, value)
 }
 
 pub fn insert(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (dest, index) = (arrays::tensor_init(cx, op, "dest")?, cx.operands(op).indices("indices")?);
+    let dest = arrays::tensor_init(cx, op, "dest")?;
+    let index = cx.operands(op).indices("indices")?;
     let (dest, value) = (dest.writable(cx)?, element(cx, op, "value", &dest.element)?);
     parallel::once(cx, |cx| {
         dest.check_index(&mut cx.b, &index, None);
@@ -30,7 +32,8 @@ struct Slices {
 
 impl Slices {
     fn of(cx: &mut Lowering, op: &Operation, whole: &Tensor, dims: &str) -> Result<Slices> {
-        let (indices, dims) = (cx.operands(op).tensor("indices")?, dimensions(op, dims, whole.rank())?);
+        let indices = cx.operands(op).tensor("indices")?;
+        let dims = dimensions(op, dims, whole.rank())?;
         let Some((&depth, batch)) = indices.sizes.split_last() else {
             return Err(op.invalid("needs a list of indices"));
         };
@@ -43,7 +46,8 @@ impl Slices {
     /// The index in `whole` of an element of the slices.
     fn locate(&self, cx: &mut Lowering, whole: &Tensor, index: &[Value]) -> Result<Values> {
         let (batch, rest) = index.split_at(self.indices.rank() - 1);
-        let (mut located, mut rest) = (Values::new(), rest.iter().copied());
+        let mut located = Values::new();
+        let mut rest = rest.iter().copied();
         for dim in 0..whole.rank() {
             let Some(position) = self.dims.iter().position(|&indexed| indexed == dim) else {
                 located.extend(rest.next());
@@ -65,21 +69,27 @@ pub fn gather(cx: &mut Lowering, op: &Operation) -> Result<()> {
         source.get(cx, &index)
     })?;
     if op.result_type()?.shape().len() != gathered.rank() {
-        let (mut sizes, one) = (source.sizes.clone(), cx.b.index(1));
-        slices.dims.iter().for_each(|&dim| sizes[dim] = one);
+        let mut sizes = source.sizes.clone();
+        let one = cx.b.index(1);
+        for &dim in slices.dims.iter() {
+            sizes[dim] = one;
+        }
         gathered = gathered.reshaped(&mut cx.b, &[&slices.sizes[..slices.indices.rank() - 1], &sizes[..]].concat());
     }
     cx.set_result(op, gathered)
 }
 
 pub fn scatter(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (source, dest) = (cx.operands(op).tensor("source")?, arrays::tensor_init(cx, op, "dest")?);
-    let (slices, dest) = (Slices::of(cx, op, &dest, "scatter_dims")?, dest.writable(cx)?);
+    let source = cx.operands(op).tensor("source")?;
+    let dest = arrays::tensor_init(cx, op, "dest")?;
+    let slices = Slices::of(cx, op, &dest, "scatter_dims")?;
+    let dest = dest.writable(cx)?;
     let counts = [indexing::product(&mut cx.b, &source.sizes), indexing::product(&mut cx.b, &slices.sizes)];
     arrays::check_sizes(cx, op, &counts[..1], &counts[1..])?;
     let source = source.reshaped(&mut cx.b, &slices.sizes);
     parallel::for_each(cx, &slices.sizes, |cx, index| {
-        let (value, place) = (source.get(cx, index)?, slices.locate(cx, &dest, index)?);
+        let value = source.get(cx, index)?;
+        let place = slices.locate(cx, &dest, index)?;
         dest.set(&mut cx.b, &place, &value, None)
     })?;
     cx.set_result(op, dest)

@@ -110,7 +110,8 @@ fn splat(cx: &mut Lowering, op: &Operation) -> Result<()> {
 }
 
 fn from_elements(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (ty, values) = (op.result_type()?, cx.values.get_all(&op.operands)?);
+    let ty = op.result_type()?;
+    let values = cx.values.get_all(&op.operands)?;
     let fits = ty.shaped().and_then(|shaped| shaped.count()) == Some(values.len() as u64);
     op.require(
         fits && values.iter().all(|value| value.has_type(&cx.b, ty.element())),
@@ -163,7 +164,8 @@ fn collapse(cx: &mut Lowering, op: &Operation) -> Result<()> {
 }
 
 fn reshape(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (source, sizes) = (cx.operands(op).tensor("source")?, memref::listed_sizes(cx, op)?);
+    let source = cx.operands(op).tensor("source")?;
+    let sizes = memref::listed_sizes(cx, op)?;
     let counts = [indexing::product(&mut cx.b, &source.sizes), indexing::product(&mut cx.b, &sizes)];
     arrays::check_sizes(cx, op, &counts[..1], &counts[1..])?;
     let reshaped = source.reshaped(&mut cx.b, &sizes);
@@ -172,7 +174,8 @@ fn reshape(cx: &mut Lowering, op: &Operation) -> Result<()> {
 
 fn pad(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let source = cx.operands(op).tensor("source")?;
-    let (low, high) = (mixed_indices(cx, op, "low", "static_low")?, mixed_indices(cx, op, "high", "static_high")?);
+    let low = mixed_indices(cx, op, "low", "static_low")?;
+    let high = mixed_indices(cx, op, "high", "static_high")?;
     op.require([low.len(), high.len()] == [source.rank(); 2], "needs a low and a high padding for each dimension")?;
     let size = |dim: usize| {
         let padding = cx.b.add(low[dim], high[dim]);
@@ -192,8 +195,10 @@ fn pad(cx: &mut Lowering, op: &Operation) -> Result<()> {
 }
 
 fn concat(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (mut sizes, zero) = (cx.operands(op).tensor(0)?.sizes, cx.b.index(0));
-    let (inputs, dim) = (arrays::operands(cx, op, &op.operands)?, dimension(op, "dim", sizes.len())?);
+    let mut sizes = cx.operands(op).tensor(0)?.sizes;
+    let zero = cx.b.index(0);
+    let inputs = arrays::operands(cx, op, &op.operands)?;
+    let dim = dimension(op, "dim", sizes.len())?;
     op.require(inputs.iter().all(|input| input.rank() == sizes.len()), "needs operands of one rank")?;
     sizes[dim] = inputs.iter().fold(zero, |total, input| cx.b.add(total, input.sizes[dim]));
     let whole = Tensor::temporary(cx, &inputs[0].element, &sizes)?;

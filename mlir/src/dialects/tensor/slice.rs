@@ -16,7 +16,9 @@ pub fn read_slice(cx: &mut Lowering, op: &Operation, whole: &Tensor, ty: &Type) 
     let slice = slice_of(cx, op)?;
     let part = whole.slice(&mut cx.b, &slice)?;
     check_bounds(cx, whole, &slice);
-    let (written, shape, mut kept) = (op.ints("static_sizes")?, ty.shape(), Vec::new());
+    let written = op.ints("static_sizes")?;
+    let shape = ty.shape();
+    let mut kept = Vec::new();
     for (dim, &size) in written.iter().enumerate() {
         let is_spare = size == 1 && written.len() - dim > shape.len().saturating_sub(kept.len());
         if !is_spare || shape.get(kept.len()) == Some(&1) {
@@ -29,7 +31,8 @@ pub fn read_slice(cx: &mut Lowering, op: &Operation, whole: &Tensor, ty: &Type) 
 
 /// Checks the first and the last element of a slice that has any.
 fn check_bounds(cx: &mut Lowering, whole: &Tensor, slice: &Slice) {
-    let (zero, mut has_elements) = (cx.b.index(0), cx.b.bool(true));
+    let zero = cx.b.index(0);
+    let mut has_elements = cx.b.bool(true);
     for &size in &slice.sizes {
         let is_positive = cx.b.compare(Compare::LtS, zero, size);
         has_elements = cx.b.and(has_elements, is_positive);
@@ -57,7 +60,8 @@ pub fn extract(cx: &mut Lowering, op: &Operation) -> Result<()> {
 }
 
 pub fn insert(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (source, dest) = (cx.operands(op).tensor("source")?, cx.operands(op).tensor("dest")?);
+    let source = cx.operands(op).tensor("source")?;
+    let dest = cx.operands(op).tensor("dest")?;
     arrays::consume_operands(cx, op, &op.operands)?;
     let whole = dest.writable(cx)?;
     write_slice(cx, op, &whole, &source, cx.operands(op).type_of("source")?)?;

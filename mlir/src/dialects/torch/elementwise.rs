@@ -66,7 +66,8 @@ fn broadcast(cx: &mut Lowering, op: &Operation, operands: &[Operand]) -> Result<
     let mut sizes = vec![cx.b.index(1); operands.iter().map(|operand| operand.tensor.rank()).max().unwrap_or(0)];
     for operand in operands {
         for (size, &own) in sizes.iter_mut().rev().zip(operand.tensor.sizes.iter().rev()) {
-            let (is_open, stretches) = (cx.b.equals(*size, 1), cx.b.equals(own, 1));
+            let is_open = cx.b.equals(*size, 1);
+            let stretches = cx.b.equals(own, 1);
             *size = cx.b.select(is_open, own, *size);
             let stretched = cx.b.select(stretches, *size, own);
             arrays::check_sizes(cx, op, &[stretched], &[*size])?;
@@ -112,7 +113,8 @@ fn compute(b: &mut Builder, name: &str, values: &[Value]) -> Option<Value> {
     use Binary::*;
     let ty = b.type_of(*values.first()?);
     let either = |integer, float| if ty.is_float() { float } else { integer };
-    let (zero, minus_one) = (b.number(ty, 0.0), b.number(ty, -1.0));
+    let zero = b.number(ty, 0.0);
+    let minus_one = b.number(ty, -1.0);
     Some(match (name, values) {
         ("add" | "sub", &[x, y, alpha]) | ("rsub", &[y, x, alpha]) => {
             let scaled = b.binary(either(Mul, FMul), y, alpha);

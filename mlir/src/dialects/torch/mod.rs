@@ -133,10 +133,12 @@ fn branch(cx: &mut Lowering, op: &Operation) -> Result<()> {
 
 /// One op is both kinds of loop: it ends after the most turns, or when its body says so.
 fn repeat(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (most, going) = (cx.operands(op).index("most")?, cx.operands(op).condition("going")?);
+    let most = cx.operands(op).index("most")?;
+    let going = cx.operands(op).condition("going")?;
     let initial = [vec![cx.b.index(0).into(), going.into()], cx.values.get_all(op.group("initial"))?].concat();
     let head = |cx: &mut Lowering, mut carried: Vec<Val>| {
-        let (turn, going) = (Val::flatten(&carried[..1])[0], Val::flatten(&[carried.remove(1)])[0]);
+        let turn = Val::flatten(&carried[..1])[0];
+        let going = Val::flatten(&[carried.remove(1)])[0];
         let early = cx.b.compare(Compare::LtS, turn, most);
         Ok((cx.b.and(early, going), carried))
     };

@@ -95,10 +95,13 @@ pub fn size(cx: &mut Lowering, op: &Operation) -> Result<()> {
 }
 
 pub fn select(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let ((tensor, dim), given, zero) = (dimension(cx, op)?, cx.operands(op).index(2)?, cx.b.index(0));
+    let (tensor, dim) = dimension(cx, op)?;
+    let given = cx.operands(op).index(2)?;
+    let zero = cx.b.index(0);
     let mut sizes = tensor.sizes.clone();
     let size = sizes.remove(dim);
-    let (is_negative, from_end) = (cx.b.compare(Compare::LtS, given, zero), cx.b.add(given, size));
+    let is_negative = cx.b.compare(Compare::LtS, given, zero);
+    let from_end = cx.b.add(given, size);
     let index = cx.b.select(is_negative, from_end, given);
     let outside = cx.b.compare(Compare::LeU, size, index);
     cx.b.check(outside, FindingKind::OutOfBounds, || {
@@ -119,8 +122,9 @@ pub fn convert(cx: &mut Lowering, op: &Operation) -> Result<()> {
 /// A number, or the one element of a tensor, as the result's kind of number.
 pub fn item(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let Operand { tensor, .. } = Operand::of(cx, op, 0)?;
-    let (count, one, first) =
-        (indexing::product(&mut cx.b, &tensor.sizes), cx.b.index(1), vec![cx.b.index(0); tensor.rank()]);
+    let count = indexing::product(&mut cx.b, &tensor.sizes);
+    let one = cx.b.index(1);
+    let first = vec![cx.b.index(0); tensor.rank()];
     arrays::check_sizes(cx, op, &[count], &[one])?;
     let value = tensor.get(cx, &first)?[0];
     let widest = if cx.b.type_of(value).is_float() { ir::Type::F64 } else { ir::Type::I64 };

@@ -110,11 +110,13 @@ impl Transfer {
             let sizes = indexing::static_sizes(&mut cx.b, &self.shape)?;
             parallel::for_each(cx, &sizes, |cx, index| {
                 let (indices, mask) = self.locate(cx, &memory.sizes, index)?;
-                let (position, value) = (memory.checked_position(&mut cx.b, &indices, mask)?, value.at(cx, index)?);
+                let position = memory.checked_position(&mut cx.b, &indices, mask)?;
+                let value = value.at(cx, index)?;
                 memory.store_at(&mut cx.b, position, &[value], mask)
             })?;
         } else {
-            let (values, runs) = (value.scalars(cx)?, self.runs(cx, memory)?);
+            let values = value.scalars(cx)?;
+            let runs = self.runs(cx, memory)?;
             parallel::once(cx, |cx| {
                 runs.iter().try_for_each(|run| {
                     let values: Values = run.elements.iter().map(|&at| values[at]).collect();
@@ -139,7 +141,8 @@ impl Transfer {
 
     /// The indices in memory of the element at `index`, and whether it is present unless it always is.
     fn locate(&self, cx: &mut Lowering, sizes: &[Value], index: &[Value]) -> Result<(Values, Option<Value>)> {
-        let (mut indices, mut present) = (Values::new(), cx.b.bool(true));
+        let mut indices = Values::new();
+        let mut present = cx.b.bool(true);
         for (mask, dims) in &self.masks {
             let holds = mask.at_projected(cx, dims, index)?;
             present = cx.b.and(present, holds);
@@ -180,17 +183,21 @@ impl Transfer {
 
     /// Splits the vector into runs that are as long as they can be, and checks their bounds.
     fn runs(&self, cx: &mut Lowering, memory: &MemRef) -> Result<Vec<Run>> {
-        let (mut rows, strides) = (self.shape.clone(), row_major(&self.shape));
+        let mut rows = self.shape.clone();
+        let strides = row_major(&self.shape);
         let wide = self.contiguous_dim(cx, memory);
         let (length, stride) = wide.map_or((1, 0), |dim| (std::mem::replace(&mut rows[dim], 1), strides[dim]));
         let locate = |cx: &mut Lowering, position| {
             let index = index_of(&mut cx.b, &self.shape, position);
-            cx.reserve(0).and_then(|()| self.locate(cx, &memory.sizes, &index))
+            cx.reserve(0)?;
+            self.locate(cx, &memory.sizes, &index)
         };
         let mut checked = FxHashSet::default();
         let mut check = |cx: &mut Lowering, (indices, mask): &(Values, Option<Value>)| {
             let fresh = indices.iter().enumerate().filter(|&(dim, &at)| checked.insert((dim, at, *mask)));
-            fresh.for_each(|(dim, &at)| memory.check_index(&mut cx.b, dim, at, *mask));
+            for (dim, &at) in fresh {
+                memory.check_index(&mut cx.b, dim, at, *mask);
+            }
         };
         // A whole box lies in bounds if two of its corners do.
         let is_box = self.masks.is_empty() && self.placements.iter().all(|p| !p.clipped && p.lookup.is_none());
@@ -241,6 +248,7 @@ fn element_of(cx: &mut Lowering, base: &Val, indices: &[Value], mask: Option<Val
         (None, Val::Tensor(tensor)) => tensor,
         _ => unreachable!("the base was checked"),
     };
-    let (wanted, zero) = (mask.unwrap_or_else(|| cx.b.bool(true)), cx.b.constant(tensor.element.scalar()?, 0));
+    let wanted = mask.unwrap_or_else(|| cx.b.bool(true));
+    let zero = cx.b.constant(tensor.element.scalar()?, 0);
     Ok(tensor.get_or(cx, indices, wanted, &[zero])?[0])
 }

@@ -22,17 +22,21 @@ pub fn step(cx: &mut Lowering, op: &Operation) -> Result<()> {
 }
 
 pub fn interleave(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (even, odd) = (Vector::of(cx, op, 0)?, Vector::of(cx, op, 1)?);
+    let even = Vector::of(cx, op, 0)?;
+    let odd = Vector::of(cx, op, 1)?;
     op.require(even.shape == odd.shape, "needs operands of one shape")?;
-    let (even, odd) = (even.scalars(cx)?, odd.scalars(cx)?);
+    let even = even.scalars(cx)?;
+    let odd = odd.scalars(cx)?;
     cx.set_result(op, even.iter().zip(&*odd).flat_map(|(&a, &b)| [a, b]).collect::<Vec<_>>())
 }
 
 /// The mask picks rows of the two operands laid end to end, and -1 is poison.
 pub fn shuffle(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (lhs, rhs) = (Vector::of(cx, op, "lhs")?, Vector::of(cx, op, "rhs")?);
+    let lhs = Vector::of(cx, op, "lhs")?;
+    let rhs = Vector::of(cx, op, "rhs")?;
     op.require(lhs.shape.get(1..) == rhs.shape.get(1..), "needs operands that differ only in their first size")?;
-    let (row, mask) = (lhs.shape.iter().skip(1).product::<i64>() as usize, op.ints("mask")?);
+    let row = lhs.shape.iter().skip(1).product::<i64>() as usize;
+    let mask = op.ints("mask")?;
     op.require(
         row.checked_mul(mask.len()) == Some(cx.budget.scalar_count(op.result_type()?)?),
         "has the wrong result type",
@@ -50,8 +54,10 @@ pub fn shuffle(cx: &mut Lowering, op: &Operation) -> Result<()> {
 }
 
 pub fn bitcast(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (source, ty) = (Vector::of(cx, op, "source")?, vector_result_type(cx, op)?);
-    let (from, to) = (source.element.scalar()?, ty.scalar()?);
+    let source = Vector::of(cx, op, "source")?;
+    let ty = vector_result_type(cx, op)?;
+    let from = source.element.scalar()?;
+    let to = ty.scalar()?;
     let bits = ty.scalar_count().map(|count| count * u64::from(to.bits()));
     op.require(bits == Some(source.count() as u64 * u64::from(from.bits())), "must keep the number of bits")?;
     if from.bits() == to.bits() && source.shape[..] == *ty.shape() {

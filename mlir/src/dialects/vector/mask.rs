@@ -52,11 +52,14 @@ pub fn masked(cx: &mut Lowering, op: &Operation) -> Result<()> {
     };
     let Some(other) = op.optional("other") else { return cx.set_results(op, &cx.values.get_all(&results)?) };
     op.require(results.len() == 1, "needs one result to have a passthru")?;
-    let (computed, other) = (Vector::of(cx, op, results[0])?, Vector::of(cx, op, other)?);
+    let computed = Vector::of(cx, op, results[0])?;
+    let other = Vector::of(cx, op, other)?;
     op.require(computed.shape == other.shape && computed.element == other.element, "needs a passthru like its result")?;
     let mask = mask.into_mask(op, &computed.shape)?;
     let result = Vector::build(cx, &Type::vector(&other.shape, other.element.clone()), &mut |cx, index| {
-        let (holds, computed, other) = (mask.at(cx, index)?, computed.at(cx, index)?, other.at(cx, index)?);
+        let holds = mask.at(cx, index)?;
+        let computed = computed.at(cx, index)?;
+        let other = other.at(cx, index)?;
         Ok(cx.b.select(holds, computed, other))
     })?;
     set_vector_results(cx, op, [result])

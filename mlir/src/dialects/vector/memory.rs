@@ -7,12 +7,14 @@ use crate::syntax::{AffineExpr, OperandRef};
 
 /// An op's memory and its indices. Where the elements are vectors, their dimensions become the last ones of the memory.
 fn base(cx: &mut Lowering, op: &Operation) -> Result<(Val, Values)> {
-    let (base, mut indices) = (cx.operands(op).get("base")?, cx.operands(op).indices("indices")?);
+    let base = cx.operands(op).get("base")?;
+    let mut indices = cx.operands(op).indices("indices")?;
     let Val::MemRef(memref) = &base else { return Ok((base, indices)) };
     if !memref.element.is_vector() {
         return Ok((base, indices));
     }
-    let (count, inner) = (memref.element_scalars()? as i64, indexing::static_sizes(&mut cx.b, memref.element.shape())?);
+    let count = memref.element_scalars()? as i64;
+    let inner = indexing::static_sizes(&mut cx.b, memref.element.shape())?;
     let mut flat = MemRef { element: memref.element.element().clone(), ..MemRef::clone(memref) };
     for distance in flat.strides.iter_mut().chain([&mut flat.offset]) {
         *distance = cx.b.with_constant(Binary::Mul, *distance, count);
@@ -34,7 +36,9 @@ pub fn transfer(
     let indexed = op.group("indices").len();
     let rank = shape.len().checked_sub(starts.len() - indexed).ok_or_else(|| op.invalid("has too small a vector"))?;
     let mut transfer = Transfer::minor(op, &starts[indexed..], &shape[rank..])?;
-    transfer.placements.iter_mut().for_each(|placement| placement.along = placement.along.map(|dim| dim + rank));
+    for placement in transfer.placements.iter_mut() {
+        placement.along = placement.along.map(|dim| dim + rank);
+    }
     let mut placements: Vec<_> = starts[..indexed].iter().map(|&start| Placement::at(start)).collect();
     let results = match op.optional_attr("permutation_map", Attr::map)? {
         Some(map) => map.results.clone(),
@@ -46,7 +50,8 @@ pub fn transfer(
     for (dim, result) in results.iter().enumerate().filter(|(_, result)| **result != AffineExpr::Constant(0)) {
         let placement = result.as_dim().and_then(|at| placements.get_mut(at)).filter(|found| found.along.is_none());
         let placement = placement.ok_or_else(|| op.invalid("needs a permutation of its memory's dimensions"))?;
-        (placement.along, placement.clipped) = (Some(dim), in_bounds[dim] == 0);
+        placement.along = Some(dim);
+        placement.clipped = in_bounds[dim] == 0;
     }
     // A mask has the dimensions that are not broadcast, in the memory's order.
     let dims: Vec<_> = placements.iter().filter_map(|placement| placement.along).collect();
@@ -60,7 +65,8 @@ pub fn transfer(
 }
 
 pub fn transfer_read(cx: &mut Lowering, op: &Operation, mask: Option<Vector>) -> Result<()> {
-    let ((base, starts), shape) = (base(cx, op)?, vector_result_type(cx, op)?.shape());
+    let (base, starts) = base(cx, op)?;
+    let shape = vector_result_type(cx, op)?.shape();
     let transfer = transfer(cx, op, &starts, shape, mask)?;
     let mut padding = Vector::of(cx, op, "padding")?;
     if !padding.shape.is_empty() {
@@ -74,7 +80,8 @@ pub fn transfer_read(cx: &mut Lowering, op: &Operation, mask: Option<Vector>) ->
 }
 
 pub fn transfer_write(cx: &mut Lowering, op: &Operation, mask: Option<Vector>) -> Result<()> {
-    let ((base, starts), value) = (base(cx, op)?, Vector::of(cx, op, "value")?);
+    let (base, starts) = base(cx, op)?;
+    let value = Vector::of(cx, op, "value")?;
     let transfer = transfer(cx, op, &starts, &value.shape, mask)?;
     op.require(transfer.shape == value.shape, "cannot broadcast")?;
     transfer.write(cx, op, base, &value)
@@ -94,7 +101,8 @@ pub fn load(cx: &mut Lowering, op: &Operation) -> Result<()> {
 }
 
 pub fn store(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let ((base, starts), value) = (base(cx, op)?, Vector::of(cx, op, "value")?);
+    let (base, starts) = base(cx, op)?;
+    let value = Vector::of(cx, op, "value")?;
     Transfer::minor(op, &starts, &value.shape)?.write(cx, op, base, &value)
 }
 
@@ -104,7 +112,8 @@ pub fn masked_load(cx: &mut Lowering, op: &Operation) -> Result<()> {
 }
 
 pub fn masked_store(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let ((base, starts), value) = (base(cx, op)?, Vector::of(cx, op, "value")?);
+    let (base, starts) = base(cx, op)?;
+    let value = Vector::of(cx, op, "value")?;
     let transfer = Transfer::minor(op, &starts, &value.shape)?.masked(op, Vector::of(cx, op, "mask")?)?;
     transfer.write(cx, op, base, &value)
 }
@@ -130,7 +139,8 @@ pub fn scatter(cx: &mut Lowering, op: &Operation) -> Result<()> {
 }
 
 fn scatter_by(cx: &mut Lowering, op: &Operation, lookup: Vector) -> Result<()> {
-    let ((base, starts), value) = (base(cx, op)?, Vector::of(cx, op, "value")?);
+    let (base, starts) = base(cx, op)?;
+    let value = Vector::of(cx, op, "value")?;
     let transfer = scattered(op, &starts, lookup, &value.shape)?.masked(op, Vector::of(cx, op, "mask")?)?;
     transfer.write(cx, op, base, &value)
 }
@@ -138,7 +148,8 @@ fn scatter_by(cx: &mut Lowering, op: &Operation, lookup: Vector) -> Result<()> {
 /// For each element of a mask, how many before it hold.
 pub fn ranks(cx: &mut Lowering, op: &Operation, mask: impl OperandRef) -> Result<Vector> {
     let mask = Vector::of(cx, op, mask)?;
-    let (shape, mut count) = (mask.shape.clone(), cx.b.index(0));
+    let shape = mask.shape.clone();
+    let mut count = cx.b.index(0);
     let ranks = (mask.into_mask(op, &shape)?.scalars(cx)?.iter())
         .map(|&holds| {
             let one_more = cx.b.bits(holds, 0, ir::Type::I64);
@@ -150,7 +161,8 @@ pub fn ranks(cx: &mut Lowering, op: &Operation, mask: impl OperandRef) -> Result
 }
 
 pub fn expand_load(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let ((base, starts), lookup) = (base(cx, op)?, ranks(cx, op, "mask")?);
+    let (base, starts) = base(cx, op)?;
+    let lookup = ranks(cx, op, "mask")?;
     read(cx, op, &base, scattered(op, &starts, lookup, vector_result_type(cx, op)?.shape())?)
 }
 
@@ -161,12 +173,14 @@ pub fn compress_store(cx: &mut Lowering, op: &Operation) -> Result<()> {
 
 /// Makes the whole of a row-major memref its one element.
 pub fn type_cast(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (source, ty) = (cx.operands(op).memref("source")?, op.result_type()?);
+    let source = cx.operands(op).memref("source")?;
+    let ty = op.result_type()?;
     let whole = [cx.operands(op).type_of("source")?.shape(), source.element.shape()].concat();
     let same_scalars = ty.element().element() == source.element.element();
     op.require(same_scalars && whole == [ty.shape(), ty.element().shape()].concat(), "must keep the sizes and type")?;
     op.require(source.strides == indexing::row_major_strides(&mut cx.b, &source.sizes), "needs a row-major memref")?;
-    let (base, sizes) = (source.address(&mut cx.b, source.offset)?, indexing::static_sizes(&mut cx.b, ty.shape())?);
+    let base = source.address(&mut cx.b, source.offset)?;
+    let sizes = indexing::static_sizes(&mut cx.b, ty.shape())?;
     let result = MemRef::contiguous(&mut cx.b, base.buffer, base.space, ty.element(), &sizes);
     cx.set_result(op, MemRef { base, packed: source.packed, ..result })
 }

@@ -5,7 +5,8 @@ use crate::syntax::Signedness;
 use warpcheck_ir::Message;
 
 pub fn print(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (mut format, mut args) = (String::new(), Vec::new());
+    let mut format = String::new();
+    let mut args = Vec::new();
     if let Some(source) = op.optional("source") {
         let vector = Vector::of(cx, op, source)?;
         args = vector.scalars(cx)?.to_vec();

@@ -57,7 +57,8 @@ impl Part {
     }
 
     fn positions(&self, whole: &[i64]) -> Vec<usize> {
-        let (mut start, mut strides) = (0, Shape::from_elem(0, self.shape.len()));
+        let mut start = 0;
+        let mut strides = Shape::from_elem(0, self.shape.len());
         for (line, stride) in self.lines.iter().zip(row_major(whole)) {
             start += line.start * stride;
             line.along.filter(|&dim| self.shape[dim] > 1).inspect(|&dim| strides[dim] += line.step * stride);
@@ -139,7 +140,9 @@ pub fn permutation(list: &[i64], rank: usize) -> Option<Vec<usize>> {
 
 pub fn inverse(order: &[usize]) -> Vec<usize> {
     let mut inverse = vec![0; order.len()];
-    order.iter().enumerate().for_each(|(new, &old)| inverse[old] = new);
+    for (new, &old) in order.iter().enumerate() {
+        inverse[old] = new;
+    }
     inverse
 }
 
@@ -149,7 +152,8 @@ pub fn broadcast(cx: &mut Lowering, op: &Operation) -> Result<()> {
 }
 
 pub fn shape_cast(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (source, ty) = (Vector::of(cx, op, "source")?, vector_result_type(cx, op)?);
+    let source = Vector::of(cx, op, "source")?;
+    let ty = vector_result_type(cx, op)?;
     op.require(ty.scalar_count() == Some(source.count() as u64), "must keep the number of elements")?;
     let result = source.reshaped(cx, ty.shape())?;
     set_vector_results(cx, op, [result])
@@ -259,7 +263,8 @@ fn insert_at(cx: &mut Lowering, op: &Operation, dest: Vector, position: &[Value]
                 let same = cx.b.compare(Compare::Eq, wanted, at);
                 cx.b.and(here, same)
             });
-            let (new, old) = (value.at(cx, &index[position.len()..])?, dest.at(cx, index)?);
+            let new = value.at(cx, &index[position.len()..])?;
+            let old = dest.at(cx, index)?;
             let element = cx.b.select(here, new, old);
             Ok(cx.b.taint(element, outside, ir::Cause::Poison))
         })?,
@@ -268,8 +273,11 @@ fn insert_at(cx: &mut Lowering, op: &Operation, dest: Vector, position: &[Value]
 }
 
 pub fn extract_slice(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (source, shape) = (Vector::of(cx, op, "source")?, vector_result_type(cx, op)?.shape());
-    let (offsets, sizes, strides) = (op.ints("offsets")?, op.ints("sizes")?, op.ints("strides")?);
+    let source = Vector::of(cx, op, "source")?;
+    let shape = vector_result_type(cx, op)?.shape();
+    let offsets = op.ints("offsets")?;
+    let sizes = op.ints("sizes")?;
+    let strides = op.ints("strides")?;
     let rest = source.shape.get(sizes.len()..).unwrap_or_default();
     let fits = offsets.len() == sizes.len() && strides.len() == sizes.len() && [&sizes, rest].concat() == shape;
     op.require(fits, "has offsets, sizes or strides that do not fit its result")?;
@@ -282,8 +290,10 @@ pub fn extract_slice(cx: &mut Lowering, op: &Operation) -> Result<()> {
 }
 
 pub fn insert_slice(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (value, dest) = (Vector::of(cx, op, "value")?, Vector::of(cx, op, "dest")?);
-    let (offsets, strides) = (op.ints("offsets")?, op.ints("strides")?);
+    let value = Vector::of(cx, op, "value")?;
+    let dest = Vector::of(cx, op, "dest")?;
+    let offsets = op.ints("offsets")?;
+    let strides = op.ints("strides")?;
     let leading = offsets.len().checked_sub(strides.len()).filter(|_| strides.len() == value.shape.len());
     let leading = leading.ok_or_else(|| op.invalid("needs a stride for each dimension of its value"))?;
     let line = |(dim, &start): (usize, &i64)| match dim.checked_sub(leading) {

@@ -49,7 +49,9 @@ fn fold(
 /// For each turn of loops of these `sizes`, the position of the element that it uses of an operand.
 pub fn loop_positions(sizes: &[i64], shape: &[i64], loops: &[usize]) -> Vec<usize> {
     let mut strides = Shape::from_elem(0, sizes.len());
-    loops.iter().zip(row_major(shape)).for_each(|(&number, stride)| strides[number] += stride);
+    for (&number, stride) in loops.iter().zip(row_major(shape)) {
+        strides[number] += stride;
+    }
     positions(sizes, 0, &strides)
 }
 
@@ -66,7 +68,8 @@ pub fn loop_sizes<'a>(op: &Operation, operands: impl Iterator<Item = (&'a [i64],
             sizes[number] = size;
         }
     }
-    op.require(!sizes.contains(&0), "has a loop that no operand runs along").map(|()| sizes)
+    op.require(!sizes.contains(&0), "has a loop that no operand runs along")?;
+    Ok(sizes)
 }
 
 /// The op that the combining kind `name` stands for on elements of type `ty`.
@@ -153,8 +156,9 @@ pub fn reduction(cx: &mut Lowering, op: &Operation, mask: Option<Vector>) -> Res
 }
 
 pub fn multi_reduction(cx: &mut Lowering, op: &Operation, mask: Option<Vector>) -> Result<()> {
-    let (source, acc, reduced) =
-        (Vector::of(cx, op, "source")?, Vector::of(cx, op, "acc")?, op.ints("reduction_dims")?);
+    let source = Vector::of(cx, op, "source")?;
+    let acc = Vector::of(cx, op, "acc")?;
+    let reduced = op.ints("reduction_dims")?;
     let kept: Vec<_> = (0..source.shape.len()).filter(|&dim| !reduced.contains(&(dim as i64))).collect();
     op.require(kept.len() + reduced.len() == source.shape.len(), "reduces a dimension that it does not have")?;
     reduce_into(cx, op, kind(op, &source)?, source, (acc, kept), mask)
@@ -188,7 +192,8 @@ fn multiply_into(kind: Binary, inputs: &[Looped]) -> impl Fn(&mut Builder, &[Val
 pub fn contract(cx: &mut Lowering, op: &Operation, mask: Option<Vector>) -> Result<()> {
     let loops = indexing_loops(op, 3)?;
     let mut operand = |number: usize| Ok::<_, Error>((Vector::of(cx, op, number)?, loops[number].clone()));
-    let (mut inputs, acc) = (vec![operand(0)?, operand(1)?], operand(2)?);
+    let mut inputs = vec![operand(0)?, operand(1)?];
+    let acc = operand(2)?;
     check_contraction(cx, op, &loops)?;
     let extends_by_zero = |(input, _): &Looped| {
         input.element != acc.0.element && matches!(input.element.kind(), TypeKind::Int(_, Signedness::Unsigned))
@@ -206,8 +211,11 @@ pub fn contract(cx: &mut Lowering, op: &Operation, mask: Option<Vector>) -> Resu
 }
 
 pub fn outer_product(cx: &mut Lowering, op: &Operation, mask: Option<Vector>) -> Result<()> {
-    let (lhs, rhs, ty) = (Vector::of(cx, op, "lhs")?, Vector::of(cx, op, "rhs")?, vector_result_type(cx, op)?);
-    let (kind, scalar) = (kind(op, &lhs)?, lhs.element.scalar()?);
+    let lhs = Vector::of(cx, op, "lhs")?;
+    let rhs = Vector::of(cx, op, "rhs")?;
+    let ty = vector_result_type(cx, op)?;
+    let kind = kind(op, &lhs)?;
+    let scalar = lhs.element.scalar()?;
     let acc = match op.optional("acc") {
         Some(acc) => Vector::of(cx, op, acc)?,
         None => Vector::new(&[], &lhs.element, identity(&mut cx.b, kind, scalar)).broadcast(cx, ty.shape())?,
@@ -225,8 +233,12 @@ pub fn outer_product(cx: &mut Lowering, op: &Operation, mask: Option<Vector>) ->
 }
 
 pub fn matrix_multiply(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let [m, k, n] = [op.int("lhs_rows")?, op.int("lhs_columns")?, op.int("rhs_columns")?];
-    let (lhs, rhs, ty) = (column_major(cx, op, 0, m, k)?, column_major(cx, op, 1, k, n)?, vector_result_type(cx, op)?);
+    let m = op.int("lhs_rows")?;
+    let k = op.int("lhs_columns")?;
+    let n = op.int("rhs_columns")?;
+    let lhs = column_major(cx, op, 0, m, k)?;
+    let rhs = column_major(cx, op, 1, k, n)?;
+    let ty = vector_result_type(cx, op)?;
     op.require(ty.shape() == [m * n], "has the wrong result type")?;
     let zeros = Vector::new(&[], ty.element(), cx.b.constant(ty.scalar()?, 0)).broadcast(cx, &[n, m])?;
     let inputs = vec![(lhs, vec![2, 1]), (rhs, vec![0, 2])];
@@ -238,15 +250,20 @@ pub fn matrix_multiply(cx: &mut Lowering, op: &Operation) -> Result<()> {
 
 /// An inclusive scan starts from the first element, and an exclusive one from the initial value.
 pub fn scan(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (source, initial) = (Vector::of(cx, op, "source")?, Vector::of(cx, op, "initial")?);
+    let source = Vector::of(cx, op, "source")?;
+    let initial = Vector::of(cx, op, "initial")?;
     same_elements(op, &source, &initial)?;
     let dim = usize::try_from(op.int("reduction_dim")?).ok().filter(|&dim| dim < source.shape.len());
     let dim = dim.ok_or_else(|| op.invalid("scans a dimension that it does not have"))?;
-    let (mut others, mut strides) = (source.shape.clone(), row_major(&source.shape));
-    let (length, stride) = (others.remove(dim) as usize, strides.remove(dim) as usize);
+    let mut others = source.shape.clone();
+    let mut strides = row_major(&source.shape);
+    let length = others.remove(dim) as usize;
+    let stride = strides.remove(dim) as usize;
     op.require(others == initial.shape, "needs an initial value of its shape less the scanned dimension")?;
-    let (kind, inclusive) = (kind(op, &source)?, op.flag("inclusive"));
-    let (values, mut totals) = (source.scalars(cx)?, initial.scalars(cx)?.to_vec());
+    let kind = kind(op, &source)?;
+    let inclusive = op.flag("inclusive");
+    let values = source.scalars(cx)?;
+    let mut totals = initial.scalars(cx)?.to_vec();
     let mut scanned = values.to_vec();
     for (start, total) in positions(&others, 0, &strides).into_iter().zip(&mut totals) {
         if inclusive {

@@ -13,7 +13,8 @@ pub fn is_long(sizes: &[i64]) -> bool {
 }
 
 pub fn part(cx: &mut Lowering, whole: &Vector, part: Part) -> Result<Tensor> {
-    let (whole, sizes) = (whole.tensor(cx)?, indexing::static_sizes(&mut cx.b, &part.shape)?);
+    let whole = whole.tensor(cx)?;
+    let sizes = indexing::static_sizes(&mut cx.b, &part.shape)?;
     let Some(memref) = whole.memory() else {
         return Ok(whole.remapped(&sizes, move |b, index| part.index(b, index)));
     };
@@ -26,10 +27,12 @@ pub fn part(cx: &mut Lowering, whole: &Vector, part: Part) -> Result<Tensor> {
 }
 
 pub fn with_part(cx: &mut Lowering, whole: &Vector, part: &Part, value: &Vector) -> Result<Tensor> {
-    let (whole, sizes) = (whole.tensor(cx)?, indexing::static_sizes(&mut cx.b, &part.shape)?);
+    let whole = whole.tensor(cx)?;
+    let sizes = indexing::static_sizes(&mut cx.b, &part.shape)?;
     let result = whole.copy(cx)?;
     parallel::for_each(cx, &sizes, |cx, index| {
-        let (element, place) = (value.at(cx, index)?, part.index(&mut cx.b, index));
+        let element = value.at(cx, index)?;
+        let place = part.index(&mut cx.b, index);
         result.set(&mut cx.b, &place, &[element], None)
     })?;
     Ok(result)
@@ -38,7 +41,8 @@ pub fn with_part(cx: &mut Lowering, whole: &Vector, part: &Part, value: &Vector)
 pub fn fold(cx: &mut Lowering, sizes: &[i64], inputs: &[Looped], acc: &Looped, step: &Step) -> Result<Tensor> {
     let mut mapped =
         |(vector, along): &Looped| Ok((vector.tensor(cx)?, AffineMap::projection(sizes.len(), along.iter().copied())));
-    let (inputs, outputs) = (inputs.iter().map(&mut mapped).collect::<Result<_>>()?, vec![mapped(acc)?]);
+    let inputs = inputs.iter().map(&mut mapped).collect::<Result<_>>()?;
+    let outputs = vec![mapped(acc)?];
     let nest = LoopNest { sizes: indexing::static_sizes(&mut cx.b, sizes)?, inputs, outputs };
     let mut results = nest.lower(cx, |cx, _, elements| {
         let mut elements = elements.concat();

@@ -49,7 +49,8 @@ pub fn contract(p: &mut Parser, state: &mut OperationState) -> Result<()> {
 
 pub fn outer_product(p: &mut Parser, state: &mut OperationState) -> Result<()> {
     p.format(state, "$lhs , $rhs { , $acc }? : type($lhs) , type($rhs)")?;
-    let (lhs, rhs) = (p.type_of(state.group("lhs")[0])?, p.type_of(state.group("rhs")[0])?);
+    let lhs = p.type_of(state.group("lhs")[0])?;
+    let rhs = p.type_of(state.group("rhs")[0])?;
     state.result_types.push(Type::vector(&[lhs.shape(), rhs.shape()].concat(), lhs.element().clone()));
     Ok(())
 }
@@ -57,6 +58,8 @@ pub fn outer_product(p: &mut Parser, state: &mut OperationState) -> Result<()> {
 pub fn transfer_write(p: &mut Parser, state: &mut OperationState) -> Result<()> {
     p.format(state, "$value , $base [ $indices ] { , $mask }? : type($value) , type($base)")?;
     let base = p.type_of(state.group("base")[0])?;
-    state.result_types.extend(base.is_tensor().then_some(base));
+    if base.is_tensor() {
+        state.result_types.push(base);
+    }
     Ok(())
 }

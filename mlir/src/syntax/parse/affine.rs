@@ -99,7 +99,8 @@ impl<'a> Parser<'a> {
         }
         if self.eat("(") {
             let inner = self.nested(|p| p.affine_sum(variables))?;
-            return self.expect(")").map(|()| inner);
+            self.expect(")")?;
+            return Ok(inner);
         }
         for (kind, names) in (0u8..).zip(&variables.names) {
             if let Some(position) = names.iter().position(|name| self.eat(name)) {
@@ -110,12 +111,15 @@ impl<'a> Parser<'a> {
         if self.peek() != b'%' {
             return Err(self.expected("a dimension, a symbol or a number"));
         }
-        let (operand, known) = (self.operand()?, &mut variables.operands[usize::from(is_symbol)]);
+        let operand = self.operand()?;
+        let known = &mut variables.operands[usize::from(is_symbol)];
         if is_symbol {
             self.expect(")")?;
         }
         let position = known.iter().position(|&other| other == operand).unwrap_or(known.len());
-        known.extend((position == known.len()).then_some(operand));
+        if position == known.len() {
+            known.push(operand);
+        }
         Ok(variable(is_symbol.into(), position))
     }
 }

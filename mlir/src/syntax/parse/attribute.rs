@@ -106,7 +106,8 @@ impl<'a> Parser<'a> {
 
     /// An alias, or a name with parameters in angle brackets.
     fn named_attribute(&mut self, name_end: usize) -> Result<Attr> {
-        let (start, name) = (self.at, &self.text[self.at..name_end]);
+        let start = self.at;
+        let name = &self.text[self.at..name_end];
         let parameters_end = self.end_of_parameters(name_end)?;
         let has_parameters = parameters_end.is_some();
         if !has_parameters && !name.contains('.') {
@@ -159,7 +160,8 @@ impl<'a> Parser<'a> {
         if !has_parameters {
             return Ok(parametric);
         }
-        let (start, end) = (self.at, self.end_of_brackets(self.at)?);
+        let start = self.at;
+        let end = self.end_of_brackets(self.at)?;
         parametric.text = self.text[start..end].into();
         self.advance_to(start + 1);
         while self.at < end - 1 {

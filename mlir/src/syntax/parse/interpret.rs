@@ -195,7 +195,9 @@ impl Parser<'_> {
             Element::Type { groups, results } => {
                 let ty = self.ty()?;
                 let mut operands = state.operands.iter().filter(|(group, _)| groups.contains(group));
-                operands.try_for_each(|&(_, id)| self.check_type(id, &ty))?;
+                for &(_, id) in operands {
+                    self.check_type(id, &ty)?;
+                }
                 state.result_types.extend(std::iter::repeat_n(ty, *results));
             }
             &Element::Types { group, results } => {
@@ -251,7 +253,8 @@ impl Parser<'_> {
         let operands = self.operands()?;
         let types = if self.eat(":") { self.separated(Self::ty)? } else { Vec::new() };
         self.check_types(&operands, &types)?;
-        self.expect(")").map(|()| operands)
+        self.expect(")")?;
+        Ok(operands)
     }
 
     fn types_for(&mut self, state: &OperationState, group: Option<Group>) -> Result<Vec<Type>> {
@@ -263,7 +266,8 @@ impl Parser<'_> {
         while types.len() < operands.len() && (types.is_empty() || self.eat(",")) {
             types.push(self.ty()?);
         }
-        self.check_types(&operands, &types).map(|()| types)
+        self.check_types(&operands, &types)?;
+        Ok(types)
     }
 
     fn assignments(&mut self, state: &mut OperationState, group: Group) -> Result<()> {

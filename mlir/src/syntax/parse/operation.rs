@@ -20,7 +20,8 @@ impl<'a> Parser<'a> {
         }
         let written = if is_generic { self.raw_string()? } else { self.word()? };
         let (name, syntax) = self.cache.ops.entry(written).or_insert_with(|| resolve(self.table, written)).clone();
-        let (name_span, body) = (span(start, self.last_end), self.at);
+        let name_span = span(start, self.last_end);
+        let body = self.at;
 
         let named_results = names.iter().map(|&(_, count)| count as usize).sum();
         let mut state = OperationState { syntax, named_results, ..OperationState::default() };
@@ -32,7 +33,8 @@ impl<'a> Parser<'a> {
         };
         let unreadable = read.and_then(|()| self.check_complete(&state, &name)).err();
         if let Some(error) = &unreadable {
-            (self.at, self.last_end) = (body, name_span.end as usize);
+            self.at = body;
+            self.last_end = name_span.end as usize;
             state = OperationState::default();
             self.skip_operation(&mut state)
                 .map_err(|skipping| if syntax.is_some() { error.clone() } else { skipping })?;
@@ -67,13 +69,15 @@ impl<'a> Parser<'a> {
             }
             names.push((name, count as u32));
             if !self.eat(",") {
-                return self.expect("=").map(|()| names);
+                self.expect("=")?;
+                return Ok(names);
             }
         }
     }
 
     fn define_results(&mut self, names: &[ResultName], state: &OperationState) -> Result<SmallVec<[Definition; 1]>> {
-        let (mut types, mut results) = (state.result_types.iter(), SmallVec::new());
+        let mut types = state.result_types.iter();
+        let mut results = SmallVec::new();
         for &(name, count) in names {
             for number in 0..count {
                 let ty = types.next();
@@ -91,7 +95,8 @@ impl<'a> Parser<'a> {
         if !self.sees("loc") && !self.sees_next_operation() {
             return Err(self.expected(&format!("the end of `{name}`")));
         }
-        let (named, actual) = (state.named_results, state.result_types.len());
+        let named = state.named_results;
+        let actual = state.result_types.len();
         if named != 0 && named != actual {
             return Err(Error::invalid(format!("`{name}` has {actual} results, and {named} are named")));
         }
@@ -168,7 +173,8 @@ impl<'a> Parser<'a> {
         }
         let mut positions: Vec<Option<u32>> = Vec::new();
         while self.peek() == b'^' {
-            let (start, label) = (self.at, self.label()? as usize);
+            let start = self.at;
+            let label = self.label()? as usize;
             positions.resize(positions.len().max(label + 1), None);
             if positions[label].replace(blocks.len() as u32).is_some() {
                 return Err(Error::invalid("this block is defined twice").at(span(start, self.last_end)));
@@ -185,7 +191,9 @@ impl<'a> Parser<'a> {
         }
         if !positions.is_empty() {
             let successors = blocks.iter_mut().flat_map(|block| &mut block.ops).flat_map(|op| &mut op.successors);
-            successors.for_each(|successor| *successor = position(*successor).unwrap_or_default());
+            for successor in successors {
+                *successor = position(*successor).unwrap_or_default();
+            }
         }
         Ok(Region { blocks })
     }

@@ -18,10 +18,12 @@ impl Parser<'_> {
         if !self.eat("{") {
             return Ok(None);
         }
-        let (start, name) = (self.at, self.word()?.into());
+        let start = self.at;
+        let name = self.word()?.into();
         let attributes = if self.peek() == b'{' { self.dictionary()? } else { Attributes::default() };
         let span = span(start, self.last_end);
-        self.expect("}").map(|()| Some(Payload { name, attributes, span }))
+        self.expect("}")?;
+        Ok(Some(Payload { name, attributes, span }))
     }
 
     /// Adds a region that yields the `payload` of its `arguments`, of which that takes the last few, `rotated`, first.

@@ -11,7 +11,8 @@ pub(super) fn starts_word(c: u8) -> bool {
 
 /// Says for each byte whether it is one of `members`.
 const fn set_of(members: &[u8]) -> [bool; 256] {
-    let (mut set, mut i) = ([false; 256], 0);
+    let mut set = [false; 256];
+    let mut i = 0;
     while i < members.len() {
         set[members[i] as usize] = true;
         i += 1;
@@ -77,7 +78,8 @@ impl<'a> Parser<'a> {
     /// Consumes the text up to `end`.
     #[inline(always)]
     pub(super) fn advance_to(&mut self, end: usize) {
-        (self.last_end, self.at) = (end, self.next_token(end));
+        self.last_end = end;
+        self.at = self.next_token(end);
     }
 
     /// Consumes the text up to `end`, and gives it.
@@ -211,7 +213,9 @@ impl<'a> Parser<'a> {
 
     /// Where the bracket that opens at `start` closes. Angle brackets count only outside other ones.
     pub(super) fn end_of_brackets(&self, start: usize) -> Result<usize> {
-        let (mut angles, mut others, mut at) = (0usize, 0usize, start);
+        let mut angles = 0usize;
+        let mut others = 0usize;
+        let mut at = start;
         loop {
             at = self.end_of_run(at, |c| !MATTERS_IN_BRACKETS[c as usize]);
             match self.byte(at) {
@@ -273,7 +277,8 @@ impl<'a> Parser<'a> {
 }
 
 pub fn unescape(raw: &str) -> Vec<u8> {
-    let (mut bytes, mut rest) = (Vec::with_capacity(raw.len()), raw.as_bytes());
+    let mut bytes = Vec::with_capacity(raw.len());
+    let mut rest = raw.as_bytes();
     let digit = |c: &u8| char::from(*c).to_digit(16);
     loop {
         let (byte, length) = match rest {

@@ -82,7 +82,9 @@ impl OperationState {
         let known = syntax.groups().count() as u32;
         // A row with one group of any size takes whatever there is.
         if known == 1 {
-            self.operands.iter_mut().for_each(|operand| operand.0 = 0);
+            for operand in self.operands.iter_mut() {
+                operand.0 = 0;
+            }
         } else if self.operands.last().is_some_and(|operand| operand.0 >= known) {
             return Err(Error::unsupported(format!("`{}` has operands that warpcheck does not know", syntax.name)));
         }

@@ -62,7 +62,8 @@ impl<'a> Parser<'a> {
     }
 
     fn unseen_type(&mut self, name_end: usize) -> Result<Type> {
-        let (start, name) = (self.at, &self.text[self.at..name_end]);
+        let start = self.at;
+        let name = &self.text[self.at..name_end];
         let known = matches!(name, "vector" | "tensor" | "memref" | "complex" | "none" | "ptr" | "struct" | "array");
         if !(known || self.sees_type() || self.peek() == b'<' || matches!(name, "void" | "func" | "vec" | "token")) {
             return Err(self.expected("a type"));

@@ -119,7 +119,8 @@ impl<'a> Parser<'a> {
         if known == ty {
             return Ok(());
         }
-        let (known, name) = (known.clone(), info.name);
+        let known = known.clone();
+        let name = info.name;
         Err(Error::invalid(format!("`{}` has the type `{known}`, and is used as `{ty}`", self.slice(name))))
     }
 
@@ -127,7 +128,10 @@ impl<'a> Parser<'a> {
         if ids.len() != types.len() {
             return Err(Error::invalid(format!("there are {} operands and {} types", ids.len(), types.len())));
         }
-        ids.iter().zip(types).try_for_each(|(&id, ty)| self.check_type(id, ty))
+        for (&id, ty) in ids.iter().zip(types) {
+            self.check_type(id, ty)?;
+        }
+        Ok(())
     }
 
     pub(super) fn define(&mut self, name: Span, number: u32, ty: Option<&Type>) -> Result<ValueId> {
