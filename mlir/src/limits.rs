@@ -8,7 +8,7 @@ pub struct Limits {
     pub nesting: usize,
     /// The elements of a vector that one thread holds.
     pub vector_size: usize,
-    /// The ops and scalar values of the program, once its calls are inlined and its vectors dissolved.
+    /// The ops and scalar values of the program, once its calls are inlined and its vectors are scalarized.
     pub lowered_size: usize,
 }
 

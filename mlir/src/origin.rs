@@ -14,16 +14,21 @@ pub struct Origin {
 }
 
 impl Origin {
-    /// That of the op or the argument that stands at byte `at`.
+    /// The origin of the op or the argument that starts at byte `at`.
     pub fn of_op(text: &str, at: usize) -> Option<Origin> {
-        position(text, trailing_location(text.get(at..)?)?, &mut { MOST_ALIASES })
+        let location = trailing_location(text.get(at..)?)?;
+        let mut aliases_left = MOST_ALIASES;
+        position(text, location, &mut aliases_left)
     }
 }
 
 impl std::fmt::Display for Origin {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(f, "{}:{}", self.file, self.line)?;
-        self.column.map_or(Ok(()), |column| write!(f, ":{column}"))
+        if let Some(column) = self.column {
+            write!(f, ":{column}")?;
+        }
+        Ok(())
     }
 }
 
@@ -42,13 +47,18 @@ fn trailing_location(text: &str) -> Option<&str> {
     None
 }
 
+/// What is between the `(` that `text` starts with and its `)`. It is empty if there is no `)`.
 fn parenthesised(text: &str) -> &str {
     let mut depth = 0;
-    let close = outside_strings(text).find(|&(_, byte)| {
-        depth += i32::from(byte == b'(') - i32::from(byte == b')');
-        depth == 0
-    });
-    &text[1..close.map_or(1, |(at, _)| at)]
+    for (at, byte) in outside_strings(text) {
+        match byte {
+            b'(' => depth += 1,
+            b')' if depth == 1 => return &text[1..at],
+            b')' => depth -= 1,
+            _ => {}
+        }
+    }
+    ""
 }
 
 /// The bytes that are not inside a string. A string's opening quote is among them.
@@ -66,31 +76,44 @@ fn outside_strings(text: &str) -> impl Iterator<Item = (usize, u8)> {
 /// The first position in a location. For a call site or a fusion, that is the innermost or the first.
 fn position(text: &str, location: &str, aliases_left: &mut usize) -> Option<Origin> {
     let mut name = None;
-    let origin = outside_strings(location).find_map(|(at, byte)| match byte {
-        b'"' => {
-            let (file, rest) = location[at + 1..].split_once('"')?;
-            let Some(place) = rest.strip_prefix(':') else {
-                name = Some(file.into());
-                return None;
-            };
-            let mut numbers = place.split(|c: char| !c.is_ascii_digit()).map_while(|digits| digits.parse().ok());
-            Some(Origin {
-                file: file.into(),
-                line: numbers.next().filter(|&line| line > 0)?,
-                column: numbers.next(),
-                name: None,
-            })
+    for (at, byte) in outside_strings(location) {
+        let origin = match byte {
+            b'"' => {
+                let Some((string, rest)) = location[at + 1..].split_once('"') else { continue };
+                // A string that no position follows is a name.
+                let Some(numbers) = rest.strip_prefix(':') else {
+                    name = Some(string.into());
+                    continue;
+                };
+                file_position(string, numbers)
+            }
+            b'#' => alias_position(text, &location[at + 1..], aliases_left),
+            _ => None,
+        };
+        if let Some(origin) = origin {
+            return Some(Origin { name: origin.name.or(name), ..origin });
         }
-        b'#' => {
-            *aliases_left = aliases_left.checked_sub(1)?;
-            let name = location[at + 1..].split(|c: char| !c.is_ascii_alphanumeric() && c != '_').next()?;
-            let definition = format!("#{name} = loc");
-            let rest = &text[text.find(&definition)? + definition.len()..];
-            position(text, rest.starts_with('(').then(|| parenthesised(rest))?, aliases_left)
-        }
-        _ => None,
-    })?;
-    Some(Origin { name: origin.name.or(name), ..origin })
+    }
+    None
+}
+
+/// `numbers` starts with `line` or `line:column`.
+fn file_position(file: &str, numbers: &str) -> Option<Origin> {
+    let mut numbers = numbers.split(|c: char| !c.is_ascii_digit()).map_while(|digits| digits.parse().ok());
+    let line = numbers.next().filter(|&line| line > 0)?;
+    Some(Origin { file: file.into(), line, column: numbers.next(), name: None })
+}
+
+/// The position in the location alias whose name `reference` starts with.
+fn alias_position(text: &str, reference: &str, aliases_left: &mut usize) -> Option<Origin> {
+    *aliases_left = aliases_left.checked_sub(1)?;
+    let name = reference.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').next()?;
+    let definition = format!("#{name} = loc");
+    let rest = &text[text.find(&definition)? + definition.len()..];
+    if !rest.starts_with('(') {
+        return None;
+    }
+    position(text, parenthesised(rest), aliases_left)
 }
 
 #[cfg(test)]

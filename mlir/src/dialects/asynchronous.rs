@@ -1,4 +1,4 @@
-//! The `async` dialect, as host programs use it round their launches. Each task runs where it stands.
+//! The `async` dialect, as host programs use it around their launches. Each task runs at once, in order.
 
 use super::prelude::*;
 use crate::syntax::Argument;
@@ -9,8 +9,8 @@ pub static OPS: &[OpDef] = &[
     terminator("async.yield"),
 ];
 
-/// The type that an `!async.value<…>` holds.
-fn held(ty: &Type) -> Option<Type> {
+/// The `T` of an `!async.value<T>`.
+fn payload_type(ty: &Type) -> Option<Type> {
     ty.other()?.values.first()?.ty().cloned()
 }
 
@@ -20,8 +20,8 @@ fn parse_execute(p: &mut Parser, state: &mut OperationState) -> Result<()> {
         p.list("()", |p| {
             state.add("values", [p.operand()?]);
             p.expect("as")?;
-            let (Argument { name, ty }, _) = p.argument()?;
-            state.arguments.push(Argument { name, ty: held(&ty).unwrap_or(ty) });
+            let Argument { name, ty } = p.argument()?;
+            state.arguments.push(Argument { name, ty: payload_type(&ty).unwrap_or(ty) });
             Ok(())
         })?;
     }
@@ -31,7 +31,9 @@ fn parse_execute(p: &mut Parser, state: &mut OperationState) -> Result<()> {
 
 fn parse_await(p: &mut Parser, state: &mut OperationState) -> Result<()> {
     p.format(state, "$awaited :")?;
-    state.result_types.extend(held(&p.ty()?));
+    if let Some(ty) = payload_type(&p.ty()?) {
+        state.result_types.push(ty);
+    }
     Ok(())
 }
 

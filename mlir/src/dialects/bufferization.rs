@@ -24,7 +24,10 @@ pub static OPS: &[OpDef] = &[
 /// Before LLVM 20, only the memref's type is written.
 fn parse_to_tensor(p: &mut Parser, state: &mut OperationState) -> Result<()> {
     p.format(state, "$source ?restrict ?writable : type($source) { to type(result) }?")?;
-    if let ([], Some(memref)) = (&state.result_types[..], p.type_of(state.group("source")[0])?.shaped()) {
+    let source = p.type_of(state.group("source")[0])?;
+    if state.result_types.is_empty()
+        && let Some(memref) = source.shaped()
+    {
         let shaped = crate::syntax::Shaped { layout: None, space: None, ..memref.clone() };
         state.result_types.push(Type::new(TypeKind::Tensor(shaped)));
     }
@@ -62,7 +65,7 @@ pub fn contents(cx: &mut Lowering, op: &Operation) -> Result<Tensor> {
     })
 }
 
-/// Gives what the op's memref holds now.
+/// Sets the op's result to what its memref holds now.
 pub fn load(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let contents = contents(cx, op)?;
     let tensor = contents.snapshot(cx)?;
@@ -78,31 +81,35 @@ pub fn store(cx: &mut Lowering, op: &Operation) -> Result<()> {
     target.copy_from(cx, &source)
 }
 
-/// The buffer that the op's one result is only stored to, if the op may as well fill that as the tensor `initial`.
+/// The memref that the op's one result is stored to, if the op can fill it directly, in place of its init `initial`.
 ///
-/// IREE scatters into a part of a result and fills the rest through the buffer, and a copy of it all would undo that.
+/// IREE scatters into a part of a result and fills the rest through the memref. Copying the whole result would undo that.
 pub fn final_buffer(cx: &mut Lowering, op: &Operation, initial: ValueId) -> Result<Option<Tensor>> {
-    let ([result], Some(function), Level::Host) = (&op.results[..], cx.calls.current(), cx.execution.level) else {
+    let Some(function) = cx.calls.current().filter(|_| cx.execution.level == Level::Host) else { return Ok(None) };
+    let Some(store) = sole_user(function.op, op).filter(|user| user.name.starts_with("iree_codegen.store_to_")) else {
         return Ok(None);
     };
-    let ops = || function.op.children();
-    let mut users = ops().filter(|other| other.any(&|inner| inner.operands.contains(&result.id)));
-    let (Some(store), None) = (users.next(), users.next()) else { return Ok(None) };
-    let (true, &[_, buffer]) = (store.name.starts_with("iree_codegen.store_to_"), &store.operands[..]) else {
-        return Ok(None);
+    let [_, buffer] = store.operands[..] else { return Ok(None) };
+    let is_load = |op: &Operation| op.name.starts_with("iree_codegen.load_from_");
+    let loads_initial = |op: &Operation| {
+        is_load(op) && op.operands[..] == [buffer] && op.results.iter().any(|result| result.id == initial)
     };
-    let is_loaded = ops().any(|load| {
-        let gives_initial = load.results.iter().any(|result| result.id == initial);
-        gives_initial && load.name.starts_with("iree_codegen.load_from_") && load.operands[..] == [buffer]
-    });
-    let is_blank = is_loaded || cx.operands(op).tensor(initial)?.is_undefined();
-    let is_written_before = ops().take_while(|other| !std::ptr::eq(*other, store)).any(|other| {
-        other.any(&|inner| inner.operands.contains(&buffer) && !inner.name.starts_with("iree_codegen.load_from_"))
-    });
-    Ok(match cx.values.get(buffer) {
-        Ok(Val::MemRef(memref)) if is_blank && !is_written_before => Some(cx.buffers.in_place((*memref).clone())),
-        _ => None,
-    })
+    let starts_as_buffer = function.op.children().any(loads_initial) || cx.operands(op).tensor(initial)?.is_undefined();
+    let may_write = |op: &Operation| op.operands.contains(&buffer) && !is_load(op);
+    let mut before_store = function.op.children().take_while(|other| !std::ptr::eq(*other, store));
+    if !starts_as_buffer || before_store.any(|other| other.any(&may_write)) {
+        return Ok(None);
+    }
+    let Ok(Val::MemRef(memref)) = cx.values.get(buffer) else { return Ok(None) };
+    Ok(Some(cx.buffers.in_place(MemRef::clone(&memref))))
+}
+
+/// The one op directly in `function` that uses the one result of `op`.
+fn sole_user<'a>(function: &'a Operation, op: &Operation) -> Option<&'a Operation> {
+    let [result] = &op.results[..] else { return None };
+    let mut users = function.children().filter(|other| other.any(&|inner| inner.operands.contains(&result.id)));
+    let first = users.next()?;
+    users.next().is_none().then_some(first)
 }
 
 fn to_buffer(cx: &mut Lowering, op: &Operation) -> Result<()> {
@@ -118,10 +125,18 @@ fn to_buffer(cx: &mut Lowering, op: &Operation) -> Result<()> {
 
 fn materialize(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let source = cx.operands(op).tensor("source")?;
-    super::linalg::give_view(cx, op, "dest", &source)
+    super::linalg::set_output_to_view(cx, op, "dest", &source)
 }
 
-/// Frees each buffer once, unless it is retained, and tells for each retained one whether it was to be freed.
+/// Whether two buffers are the same one and `condition` holds.
+fn same_buffer_and(b: &mut Builder, first: Value, second: Value, condition: Value) -> Value {
+    let first = b.bits(first, 0, ir::Type::I32);
+    let second = b.bits(second, 0, ir::Type::I32);
+    let same = b.compare(Compare::Eq, first, second);
+    b.and(same, condition)
+}
+
+/// Frees each listed buffer once, unless it is retained. The results say which retained buffers take over ownership.
 fn dealloc(cx: &mut Lowering, op: &Operation) -> Result<()> {
     op.require(op.group("memrefs").len() == op.group("conditions").len(), "needs a condition for each memref")?;
     let buffers = |group| {
@@ -130,25 +145,22 @@ fn dealloc(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let listed = buffers("memrefs")?;
     let retained = buffers("retained")?;
     let mut owned = vec![cx.b.bool(false); retained.len()];
-    let mut spared: Vec<(Value, Value)> = retained.iter().map(|&buffer| (buffer, cx.b.bool(true))).collect();
+    // Each buffer that must not be freed, with the condition for that: it is retained, or has just been freed.
+    let mut excluded: Vec<(Value, Value)> = retained.iter().map(|&buffer| (buffer, cx.b.bool(true))).collect();
     for (&buffer, &condition) in listed.iter().zip(op.group("conditions")) {
         let condition = cx.operands(op).condition(condition)?;
         let b = &mut cx.b;
-        let is = |b: &mut Builder, other, when| {
-            let [x, y] = [buffer, other].map(|buffer| b.bits(buffer, 0, ir::Type::I32));
-            let same = b.compare(Compare::Eq, x, y);
-            b.and(same, when)
-        };
         for (owned, &other) in owned.iter_mut().zip(&retained) {
-            let passes = is(b, other, condition);
-            *owned = b.or(*owned, passes);
+            let is_transferred = same_buffer_and(b, buffer, other, condition);
+            *owned = b.or(*owned, is_transferred);
         }
-        let frees = spared.iter().fold(condition, |frees, &(other, when)| {
-            let is_spared = is(b, other, when);
-            let is_not = b.not(is_spared);
-            b.and(frees, is_not)
-        });
-        spared.push((buffer, frees));
+        let mut frees = condition;
+        for &(other, when) in &excluded {
+            let is_excluded = same_buffer_and(b, buffer, other, when);
+            let is_allowed = b.not(is_excluded);
+            frees = b.and(frees, is_allowed);
+        }
+        excluded.push((buffer, frees));
         control::when(cx, frees, |cx| {
             cx.b.effect(Op::Free { buffer });
             Ok(())

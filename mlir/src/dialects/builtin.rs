@@ -9,7 +9,7 @@ pub static OPS: &[OpDef] = &[
     op("ub.poison", "", "{ $value }? : type(result)", poison),
 ];
 
-/// Gives each result its operand's value.
+/// Lowers an op whose results are its operands.
 pub fn forward(cx: &mut Lowering, op: &Operation) -> Result<()> {
     cx.set_results(op, &cx.values.get_all(&op.operands)?)
 }
@@ -26,16 +26,19 @@ pub fn poison(cx: &mut Lowering, op: &Operation) -> Result<()> {
 /// A cast that a partial conversion to the LLVM dialect has left.
 fn conversion(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let inputs = cx.values.get_all(&op.operands)?;
-    if inputs.len() == op.results.len()
-        && inputs.iter().zip(&op.results).all(|(val, result)| val.has_type(&cx.b, &result.ty))
-    {
+    if Val::all_have_types(&cx.b, &inputs, op.results.iter().map(|result| &result.ty)) {
         return cx.set_results(op, &inputs);
     }
-    let converted = if let [input] = &inputs[..] { converted(cx, input, op.result_type()?) } else { None };
-    let refusal = || op.unsupported("between these types");
-    cx.set_result(op, converted.filter(|val| val.has_type(&cx.b, &op.results[0].ty)).ok_or_else(refusal)?)
+    if let [input] = &inputs[..]
+        && let Some(val) = converted(cx, input, op.result_type()?)
+        && val.has_type(&cx.b, op.result_type()?)
+    {
+        return cx.set_result(op, val);
+    }
+    Err(op.unsupported("between these types"))
 }
 
+/// Converts between a builtin type and the LLVM type that it is lowered to, in either direction.
 fn converted(cx: &mut Lowering, val: &Val, to: &Type) -> Option<Val> {
     let list = |values: &[Value]| Val::Aggregate(values.iter().map(|&value| value.into()).collect());
     Some(match (val, to.kind()) {
@@ -44,25 +47,28 @@ fn converted(cx: &mut Lowering, val: &Val, to: &Type) -> Option<Val> {
             descriptor::unranked(cx, memref).ok()?
         }
         (Val::Aggregate(fields), TypeKind::MemRef(shaped))
-            if let [Val::Scalars(rank), Val::Pointer(place)] = &fields[..] =>
+            if let [Val::Scalars(rank), Val::Pointer(pointer)] = &fields[..] =>
         {
-            descriptor::read(cx, *rank.first()?, *place, &shaped.element)?.into()
+            descriptor::read(cx, *rank.first()?, *pointer, &shaped.element)?.into()
         }
         (Val::MemRef(memref), TypeKind::Struct { .. }) => {
             let mut fields = vec![memref.base.into(), memref.base.into(), memref.offset.into()];
-            fields.extend([list(&memref.sizes), list(&memref.strides)].into_iter().filter(|_| memref.rank() > 0));
+            if memref.rank() > 0 {
+                fields.extend([list(&memref.sizes), list(&memref.strides)]);
+            }
             Val::Aggregate(fields.into())
         }
         (Val::Aggregate(fields), TypeKind::MemRef(shaped)) => {
             let [_, Val::Pointer(base), rest @ ..] = &fields[..] else { return None };
             let rest: Values =
                 Val::flatten(rest).iter().map(|&value| cx.b.resize(value, ir::Type::I64, true)).collect();
-            let (&offset, lists) = rest.split_first().filter(|(_, lists)| lists.len() == 2 * shaped.shape.len())?;
+            let (&offset, lists) = rest.split_first()?;
+            if lists.len() != 2 * shaped.shape.len() {
+                return None;
+            }
             let (sizes, strides) = lists.split_at(shaped.shape.len());
-            let sizes = sizes.into();
-            let strides = strides.into();
             let element = shaped.element.clone();
-            MemRef { base: *base, offset, sizes, strides, element, packed: false }.into()
+            MemRef { base: *base, offset, sizes: sizes.into(), strides: strides.into(), element, packed: false }.into()
         }
         (Val::Scalars(values), TypeKind::Array(length @ 1.., element)) => {
             let rows = values.chunks((values.len() / *length as usize).max(1));

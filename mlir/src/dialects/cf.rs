@@ -99,9 +99,9 @@ fn print_cuda_line(cx: &mut Lowering, op: &Operation, text: &str) {
     let origin = Origin::of_op(cx.tree.text, op.span.start as usize);
     let (file, line) = origin.as_ref().map_or((UNKNOWN, 0), |origin| (&origin.file, origin.line));
     let function = origin.as_ref().and_then(|origin| origin.name.as_deref()).unwrap_or(UNKNOWN);
-    let place = Message::escape(&format!("{file}:{line}: {function}"));
+    let location = Message::escape(&format!("{file}:{line}: {function}"));
     let format =
-        format!("{place}: block: [%d,%d,%d], thread: [%d,%d,%d] Assertion `{}` failed.\n", Message::escape(text));
+        format!("{location}: block: [%d,%d,%d], thread: [%d,%d,%d] Assertion `{}` failed.\n", Message::escape(text));
     if let Some(launch) = &mut cx.execution.launch {
         launch.diagnostics.insert(op.span);
     }

@@ -1,4 +1,4 @@
-//! The `complex` dialect. A complex number is its real and its imaginary part, computed on in `f32` or `f64`.
+//! The `complex` dialect. A complex number is two scalars, and arithmetic is in `f32` or `f64`.
 
 use super::arith::constant;
 use super::prelude::*;
@@ -32,8 +32,8 @@ pub static OPS: &[OpDef] = &[
             [m.b.not(equal)]
         })
     }),
-    binary("complex.add", |cx, op| apply(cx, op, |m, [z, w]| m.each(Binary::FAdd, z, w))),
-    binary("complex.sub", |cx, op| apply(cx, op, |m, [z, w]| m.each(Binary::FSub, z, w))),
+    binary("complex.add", |cx, op| apply(cx, op, |m, [z, w]| m.partwise(Binary::FAdd, z, w))),
+    binary("complex.sub", |cx, op| apply(cx, op, |m, [z, w]| m.partwise(Binary::FSub, z, w))),
     binary("complex.mul", |cx, op| apply(cx, op, |m, [z, w]| m.mul(z, w))),
     binary("complex.div", |cx, op| apply(cx, op, |m, [z, w]| m.div(z, w))),
     binary("complex.pow", |cx, op| apply(cx, op, |m, [z, w]| m.pow(z, w))),
@@ -75,11 +75,11 @@ fn bitcast(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let to = op.result_type()?.scalar()?;
     let bits = cx.budget.scalar_count(op.result_type()?)? * to.bits() as usize;
     op.require(bits == values.len() * from.bits() as usize, "must keep the number of bits")?;
-    let recast = super::hardware::packed::regroup(&mut cx.b, &values, to);
+    let recast = super::hardware::packed::reinterpret_bits(&mut cx.b, &values, to);
     cx.set_result(op, recast)
 }
 
-/// Lowers an op on `N` complex numbers. An integer exponent counts as one.
+/// Lowers an op on `N` complex numbers. An integer exponent becomes one with no imaginary part.
 fn apply<const N: usize, const M: usize>(
     cx: &mut Lowering,
     op: &Operation,
@@ -89,12 +89,12 @@ fn apply<const N: usize, const M: usize>(
     let narrow = first.scalar()?;
     let result = op.result_type()?.scalar()?;
     let takes_integer = &*op.name == "complex.powi";
-    let fits = |id: &ValueId| {
+    let has_right_type = |id: &ValueId| {
         cx.operands(op).type_of(*id).is_ok_and(|ty| ty == first || takes_integer && ty.scalar_count() == Some(1))
     };
     let is_complex = matches!(first.element().kind(), TypeKind::Complex(_)) && narrow.is_float();
     op.require(
-        is_complex && op.operands.len() == N && op.operands.iter().all(fits),
+        is_complex && op.operands.len() == N && op.operands.iter().all(has_right_type),
         "needs complex floats of one type",
     )?;
     lower_elementwise_on(cx, op, &op.operands, &mut |b, args| {
@@ -110,14 +110,15 @@ fn apply<const N: usize, const M: usize>(
 pub fn arithmetic(b: &mut Builder, name: &str, z: Complex, w: Complex) -> Option<Complex> {
     let mut math = Math { ty: b.type_of(z[0]), b };
     Some(match name {
-        "add" => math.each(Binary::FAdd, z, w),
-        "sub" => math.each(Binary::FSub, z, w),
+        "add" => math.partwise(Binary::FAdd, z, w),
+        "sub" => math.partwise(Binary::FSub, z, w),
         "mul" => math.mul(z, w),
         "div" => math.div(z, w),
         _ => return None,
     })
 }
 
+/// Builds complex arithmetic whose parts have the type `ty`.
 struct Math<'a> {
     b: &'a mut Builder,
     ty: ir::Type,
@@ -132,17 +133,17 @@ impl Math<'_> {
         self.b.unary(Unary::Neg, x)
     }
 
-    fn with(&mut self, op: Binary, x: Value, constant: f64) -> Value {
+    fn with_constant(&mut self, op: Binary, x: Value, constant: f64) -> Value {
         let constant = self.number(constant);
         self.b.binary(op, x, constant)
     }
 
-    fn is(&mut self, x: Value, constant: f64) -> Value {
+    fn equals(&mut self, x: Value, constant: f64) -> Value {
         let constant = self.number(constant);
         self.b.compare(Compare::FEq, x, constant)
     }
 
-    fn each(&mut self, op: Binary, z: Complex, w: Complex) -> Complex {
+    fn partwise(&mut self, op: Binary, z: Complex, w: Complex) -> Complex {
         [0, 1].map(|part| self.b.binary(op, z[part], w[part]))
     }
 
@@ -150,9 +151,9 @@ impl Math<'_> {
         [0, 1].map(|part| self.b.select(condition, z[part], w[part]))
     }
 
-    /// `op` of the products of two pairs.
-    fn cross(&mut self, op: Binary, z: Complex, w: Complex) -> Value {
-        let [first, second] = self.each(Binary::FMul, z, w);
+    /// `op(z.re * w.re, z.im * w.im)`.
+    fn combine_products(&mut self, op: Binary, z: Complex, w: Complex) -> Value {
+        let [first, second] = self.partwise(Binary::FMul, z, w);
         self.b.binary(op, first, second)
     }
 
@@ -175,10 +176,10 @@ impl Math<'_> {
     }
 
     fn mul(&mut self, z: Complex, w: Complex) -> Complex {
-        [self.cross(Binary::FSub, z, w), self.cross(Binary::FAdd, z, [w[1], w[0]])]
+        [self.combine_products(Binary::FSub, z, w), self.combine_products(Binary::FAdd, z, [w[1], w[0]])]
     }
 
-    /// The size of the larger part, and `z` divided by it, whose squares cannot overflow. Zeros and infinities
+    /// The magnitude of the larger part, and `z` divided by it, whose squares cannot overflow. Zeros and infinities
     /// become 0 and 1 of their sign.
     fn scaled(&mut self, z: Complex) -> (Value, Complex) {
         let sizes = z.map(|part| self.b.unary(Unary::Abs, part));
@@ -195,7 +196,7 @@ impl Math<'_> {
 
     fn magnitude(&mut self, z: Complex) -> Value {
         let (larger, unit) = self.scaled(z);
-        let squares = self.cross(Binary::FAdd, unit, unit);
+        let squares = self.combine_products(Binary::FAdd, unit, unit);
         let root = self.b.unary(Unary::Sqrt, squares);
         self.b.binary(Binary::FMul, larger, root)
     }
@@ -207,27 +208,28 @@ impl Math<'_> {
     fn div(&mut self, z: Complex, w: Complex) -> Complex {
         let (larger, unit) = self.scaled(w);
         let conjugate = [unit[0], self.neg(unit[1])];
-        let squares = self.cross(Binary::FAdd, unit, unit);
+        let squares = self.combine_products(Binary::FAdd, unit, unit);
         let product = self.mul(z, conjugate);
         let by_zero = self.is_zero(w);
-        let reduced = self.each(Binary::FDiv, product, [squares; 2]);
-        let quotient = self.each(Binary::FDiv, reduced, [larger; 2]);
-        let infinite = self.each(Binary::FDiv, z, [w[0]; 2]);
+        let reduced = self.partwise(Binary::FDiv, product, [squares; 2]);
+        let quotient = self.partwise(Binary::FDiv, reduced, [larger; 2]);
+        let infinite = self.partwise(Binary::FDiv, z, [w[0]; 2]);
         self.select(by_zero, infinite, quotient)
     }
 
     fn sign(&mut self, z: Complex) -> Complex {
         let size = self.magnitude(z);
         let is_zero = self.is_zero(z);
-        let unit = self.each(Binary::FDiv, z, [size; 2]);
+        let unit = self.partwise(Binary::FDiv, z, [size; 2]);
         self.select(is_zero, z, unit)
     }
 
     fn sqrt(&mut self, z @ [re, im]: Complex) -> Complex {
-        let halves = [self.magnitude(z), self.b.unary(Unary::Abs, re)].map(|size| self.with(Binary::FMul, size, 0.5));
+        let halves =
+            [self.magnitude(z), self.b.unary(Unary::Abs, re)].map(|size| self.with_constant(Binary::FMul, size, 0.5));
         let mean = self.b.binary(Binary::FAdd, halves[0], halves[1]);
         let large = self.b.unary(Unary::Sqrt, mean);
-        let half_im = self.with(Binary::FMul, im, 0.5);
+        let half_im = self.with_constant(Binary::FMul, im, 0.5);
         let small = self.b.binary(Binary::FDiv, half_im, large);
         let zero = self.number(0.0);
         let of_negative = [self.b.unary(Unary::Abs, small), self.b.binary(Binary::CopySign, large, im)];
@@ -245,19 +247,20 @@ impl Math<'_> {
 
     fn exp(&mut self, [re, im]: Complex) -> Complex {
         let size = self.b.unary(Unary::Exp, re);
-        let turn = [Unary::Cos, Unary::Sin].map(|f| self.b.unary(f, im));
-        let [x, y] = self.each(Binary::FMul, [size; 2], turn);
-        let is_real = self.is(im, 0.0);
+        let phase = [Unary::Cos, Unary::Sin].map(|f| self.b.unary(f, im));
+        let [x, y] = self.partwise(Binary::FMul, [size; 2], phase);
+        let is_real = self.equals(im, 0.0);
         [x, self.b.select(is_real, im, y)]
     }
 
     /// The real part is `expm1(x) cos(y) - 2 sin²(y/2)`, which loses nothing near zero.
     fn expm1(&mut self, z @ [re, im]: Complex) -> Complex {
-        let half = self.with(Binary::FMul, im, 0.5);
-        let [growth, cos, sin] =
-            [(Unary::Expm1, re), (Unary::Cos, im), (Unary::Sin, half)].map(|(f, x)| self.b.unary(f, x));
-        let twice = self.with(Binary::FMul, sin, 2.0);
-        [self.cross(Binary::FSub, [growth, twice], [cos, sin]), self.exp(z)[1]]
+        let half = self.with_constant(Binary::FMul, im, 0.5);
+        let growth = self.b.unary(Unary::Expm1, re);
+        let cos = self.b.unary(Unary::Cos, im);
+        let sin = self.b.unary(Unary::Sin, half);
+        let twice = self.with_constant(Binary::FMul, sin, 2.0);
+        [self.combine_products(Binary::FSub, [growth, twice], [cos, sin]), self.exp(z)[1]]
     }
 
     fn log(&mut self, z: Complex) -> Complex {
@@ -267,9 +270,9 @@ impl Math<'_> {
 
     /// Near zero the real part is `log1p(x (x + 2) + y²) / 2`.
     fn log1p(&mut self, z @ [re, im]: Complex) -> Complex {
-        let [plus_one, plus_two] = [1.0, 2.0].map(|more| self.with(Binary::FAdd, re, more));
+        let [plus_one, plus_two] = [1.0, 2.0].map(|more| self.with_constant(Binary::FAdd, re, more));
         let [far, angle] = self.log([plus_one, im]);
-        let excess = self.cross(Binary::FAdd, z, [plus_two, im]);
+        let excess = self.combine_products(Binary::FAdd, z, [plus_two, im]);
         let twice = self.b.unary(Unary::Log1p, excess);
         let size = self.magnitude(z);
         let half = self.number(0.5);
@@ -297,8 +300,8 @@ impl Math<'_> {
         let xx = self.mul(x, x);
         let yy = self.mul(y, y);
         let iy = self.times_i(y);
-        let point = self.each(Binary::FAdd, x, iy);
-        let squares = self.each(Binary::FAdd, xx, yy);
+        let point = self.partwise(Binary::FAdd, x, iy);
+        let squares = self.partwise(Binary::FAdd, xx, yy);
         let root = self.sqrt(squares);
         let unit = self.div(point, root);
         let log = self.log(unit);
@@ -308,13 +311,14 @@ impl Math<'_> {
     fn sin(&mut self, [re, im]: Complex) -> Complex {
         let circular = [Unary::Sin, Unary::Cos].map(|f| self.b.unary(f, re));
         let hyperbolic = [Unary::Cosh, Unary::Sinh].map(|f| self.b.unary(f, im));
-        self.each(Binary::FMul, circular, hyperbolic)
+        self.partwise(Binary::FMul, circular, hyperbolic)
     }
 
     fn cos(&mut self, [re, im]: Complex) -> Complex {
         let circular = [Unary::Cos, Unary::Sin].map(|f| self.b.unary(f, re));
-        let hyperbolic = [(Unary::Cosh, im), (Unary::Sinh, self.neg(im))].map(|(f, x)| self.b.unary(f, x));
-        self.each(Binary::FMul, circular, hyperbolic)
+        let minus_im = self.neg(im);
+        let hyperbolic = [self.b.unary(Unary::Cosh, im), self.b.unary(Unary::Sinh, minus_im)];
+        self.partwise(Binary::FMul, circular, hyperbolic)
     }
 
     /// `(tanh x + i tan y) / (1 + i tanh x tan y)`, in which nothing overflows.
@@ -325,8 +329,8 @@ impl Math<'_> {
     }
 
     fn tan(&mut self, z: Complex) -> Complex {
-        let turned = self.times_i(z);
-        let tanh = self.tanh(turned);
+        let rotated = self.times_i(z);
+        let tanh = self.tanh(rotated);
         self.over_i(tanh)
     }
 }

@@ -42,10 +42,11 @@ fn constant(cx: &mut Lowering, op: &Operation) -> Result<()> {
 
 fn call_indirect(cx: &mut Lowering, op: &Operation) -> Result<()> {
     op.require(matches!(cx.operands(op).type_of("callee")?.kind(), TypeKind::Function { .. }), "needs a function")?;
-    let function =
-        cx.b.as_constant(cx.operands(op).scalar("callee")?).and_then(|position| cx.symbols.all.get(position as usize));
-    let function = function.filter(|function| function.is_function()).cloned();
-    let function = function.ok_or_else(|| op.unsupported("of a function that has no body or is chosen as it runs"))?;
+    let position = cx.b.as_constant(cx.operands(op).scalar("callee")?);
+    let function = match position.and_then(|position| cx.symbols.all.get(position as usize)) {
+        Some(function) if function.is_function() => function.clone(),
+        _ => return Err(op.unsupported("of a function that has no body or is chosen as it runs")),
+    };
     let results = call::inline(cx, &function, &cx.values.get_all(op.group("arguments"))?)?;
     cx.set_results(op, &results)
 }

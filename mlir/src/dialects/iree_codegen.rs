@@ -9,7 +9,7 @@ pub static OPS: &[OpDef] = &[
     op("iree_codegen.index_hint", "index", "$index ( $hint ) : type($index,result)", forward),
     op("iree_codegen.swizzle_hint", "source", "$source [ $swizzle ] : type($source,result)", |cx, op| {
         forward(cx, op)?;
-        super::hardware::swizzle::note(cx, op, "swizzle")
+        super::hardware::swizzle::record(cx, op, "swizzle")
     }),
     terminator("iree_codegen.yield"),
     op("iree_codegen.fusion_barrier", "source", "$source : type($source,result)", forward),

@@ -55,26 +55,29 @@ fn bitcast(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let to = element.scalar()?;
     let from_parts = cx.budget.scalar_count(&source.element)? as i64;
     let to_parts = cx.budget.scalar_count(element)? as i64;
+    // The bits are moved in units of the narrower scalar.
     let unit = from.bits().min(to.bits());
     if from.bits() % unit != 0 || to.bits() % unit != 0 {
         return Err(op.unsupported("between elements whose widths do not divide each other"));
     }
     let from_units = i64::from(from.bits() / unit);
     let to_units = i64::from(to.bits() / unit);
-    let counts = [(&source.sizes, from_parts * from_units), (&sizes, to_parts * to_units)].map(|(sizes, units)| {
+    let mut count_units = |sizes: &[Value], per_element| {
         let elements = indexing::product(&mut cx.b, sizes);
-        cx.b.with_constant(Binary::Mul, elements, units)
-    });
-    arrays::check_sizes(cx, op, &counts[..1], &counts[1..])?;
+        cx.b.with_constant(Binary::Mul, elements, per_element)
+    };
+    let source_units = count_units(&source.sizes, from_parts * from_units);
+    let result_units = count_units(&sizes, to_parts * to_units);
+    arrays::check_sizes(cx, op, &[source_units], &[result_units])?;
     let shape = sizes.clone();
     let cast = Tensor::lazy(element, &sizes, vec![source], move |cx, sources, index| {
         let number = indexing::linearize(&mut cx.b, index, &shape);
         let first = cx.b.with_constant(Binary::Mul, number, to_parts * to_units);
-        let unit = |offset| {
+        let mut units = Values::new();
+        for offset in 0..to_parts * to_units {
             let number = cx.b.with_constant(Binary::Add, first, offset);
-            unit_at(cx, &sources[0], number, ir::Type::Int(unit as u8))
-        };
-        let units: Values = (0..to_parts * to_units).map(unit).collect::<Result<_>>()?;
+            units.push(unit_at(cx, &sources[0], number, ir::Type::Int(unit as u8))?);
+        }
         Ok(units.chunks(to_units as usize).map(|units| cx.b.concat(units, to)).collect())
     });
     cx.set_result(op, cast)
@@ -84,7 +87,8 @@ fn bitcast(cx: &mut Lowering, op: &Operation) -> Result<()> {
 fn unit_at(cx: &mut Lowering, source: &Tensor, number: Value, unit: ir::Type) -> Result<Value> {
     let width = source.element.scalar()?.bits();
     let per_element = i64::from(width / unit.bits()) * cx.budget.scalar_count(&source.element)? as i64;
-    let [element, within] = [Binary::DivU, Binary::RemU].map(|op| cx.b.with_constant(op, number, per_element));
+    let element = cx.b.with_constant(Binary::DivU, number, per_element);
+    let within = cx.b.with_constant(Binary::RemU, number, per_element);
     let index = indexing::delinearize(&mut cx.b, element, &source.sizes);
     let scalars = source.get(cx, &index)?;
     let positions =

@@ -92,9 +92,9 @@ fn is_nan(b: &mut Builder, [x]: [Value; 1]) -> Value {
 
 fn against_infinity(b: &mut Builder, test: Compare, x: Value) -> Value {
     let wide = b.widen(x, true);
-    let size = b.unary(Unary::Abs, wide);
+    let magnitude = b.unary(Unary::Abs, wide);
     let infinity = b.number(b.type_of(wide), f64::INFINITY);
-    b.compare(test, size, infinity)
+    b.compare(test, magnitude, infinity)
 }
 
 fn is_normal(b: &mut Builder, [x]: [Value; 1]) -> Value {
@@ -104,15 +104,16 @@ fn is_normal(b: &mut Builder, [x]: [Value; 1]) -> Value {
     b.and(finite, large_enough)
 }
 
-/// `base` to the size of `exponent`, by squaring, and whether the exponent is negative.
+/// `base` to the absolute value of `exponent`, by squaring, and whether the exponent is negative.
 fn power(b: &mut Builder, multiply: Binary, base: Value, exponent: Value) -> (Value, Value) {
-    let size = absolute(b, [exponent]);
+    let magnitude = absolute(b, [exponent]);
     let zero = b.int(b.type_of(exponent), 0);
-    let steps = b.as_constant(size).map_or(b.type_of(size).bits(), |size| u64::BITS - size.leading_zeros());
+    let steps =
+        b.as_constant(magnitude).map_or(b.type_of(magnitude).bits(), |magnitude| u64::BITS - magnitude.leading_zeros());
     let mut product = b.number(b.type_of(base), 1.0);
     let mut square = base;
     for bit in 0..steps {
-        let is_set = b.bits(size, bit, ir::Type::BOOL);
+        let is_set = b.bits(magnitude, bit, ir::Type::BOOL);
         let more = b.binary(multiply, product, square);
         product = b.select(is_set, more, product);
         square = b.binary(multiply, square, square);
@@ -124,6 +125,7 @@ fn integer_power(b: &mut Builder, [base, exponent]: [Value; 2]) -> Value {
     let (product, negative) = power(b, Binary::Mul, base, exponent);
     let one = b.int(b.type_of(base), 1);
     let zero = b.int(b.type_of(base), 0);
+    // With a negative exponent the result is 0, unless the base is 1 or -1, or it is 0 and the division faults.
     let divisor = b.select(negative, base, one);
     let inverse = b.checked_binary(Binary::DivS, one, divisor);
     let vanishes = b.equals(inverse, 0);
@@ -131,8 +133,9 @@ fn integer_power(b: &mut Builder, [base, exponent]: [Value; 2]) -> Value {
 }
 
 fn float_power(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let is_float = [cx.operands(op).type_of(0)?.scalar()?.is_float(), cx.operands(op).type_of(1)?.scalar()?.is_float()];
-    op.require(is_float == [true, false], "needs a float and an integer")?;
+    let base_type = cx.operands(op).type_of(0)?.scalar()?;
+    let exponent_type = cx.operands(op).type_of(1)?.scalar()?;
+    op.require(base_type.is_float() && !exponent_type.is_float(), "needs a float and an integer")?;
     lower_elementwise(cx, op, |b, [base, exponent]| {
         let wide = b.widen(base, true);
         let (product, negative) = power(b, Binary::FMul, wide, exponent);

@@ -1,7 +1,7 @@
 //! The `nvgpu` dialect: NVIDIA's instructions on MLIR's own types. Those that sm_90 added are not here.
 
 use super::hardware::matrix::Product;
-use super::hardware::{available, barrier, int_or, reciprocal, transfer};
+use super::hardware::{barrier, check_target, reciprocal, transfer};
 use super::prelude::*;
 use ir::matrix::{Family, Input};
 use ir::{Chips, Generation, Op};
@@ -23,10 +23,10 @@ pub static OPS: &[OpDef] = &[
         cx.set_result(op, Val::Token)
     }),
     op("nvgpu.device_async_wait", "group", "$group clauses", |cx, op| {
-        barrier::wait_for_copies(&mut cx.b, op, int_or(op, "numGroups", 0)?)
+        barrier::wait_for_copies(&mut cx.b, op, op.int_or("numGroups", 0)?)
     }),
     op("nvgpu.rcp", "value", "$value clauses : type($value,result)", |cx, op| {
-        available(cx, op, Chips::NVIDIA);
+        check_target(cx, op, Chips::NVIDIA);
         lower_elementwise(cx, op, |b, [x]| reciprocal(b, x, op.flag("ftz")))
     }),
 ];
@@ -56,13 +56,13 @@ fn ldmatrix(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let tiles = op.int("numTiles")?;
     let lane = cx.b.lane_id();
     let rows = cx.b.index(tiles.wrapping_mul(8));
-    let gives_row = cx.b.compare(Compare::LtU, lane, rows);
-    let rows = transfer::element(cx, op, ["memref", "indices"], Some(gives_row))?;
+    let provides_row = cx.b.compare(Compare::LtU, lane, rows);
+    let rows = transfer::element(cx, op, ["memref", "indices"], Some(provides_row))?;
     transfer::load_tiles(cx, op, rows, tiles, op.flag("transpose"))
 }
 
 fn copy(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    available(cx, op, ASYNC_COPIES);
+    check_target(cx, op, ASYNC_COPIES);
     let memref = cx.operands(op).memref("target")?;
     let ty = memref.scalar_type()?;
     let scalars = memref.element_scalars()?;
@@ -73,8 +73,8 @@ fn copy(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let present = present.map(|present| cx.b.with_constant(Binary::Mul, present, scalars as i64));
     let none = cx.b.index(0);
     let reads = present.map(|present| cx.b.compare(Compare::Ne, present, none));
-    let places =
+    let addresses =
         [transfer::element(cx, op, ["source", "from"], reads)?, transfer::element(cx, op, ["target", "to"], None)?];
-    transfer::copy_async(&mut cx.b, places, ty, count * scalars as i64, present);
+    transfer::copy_async(&mut cx.b, addresses, ty, count * scalars as i64, present);
     cx.set_result(op, Val::Token)
 }

@@ -1,4 +1,4 @@
-//! The `scf` dialect, but for `scf.forall`.
+//! The `scf` dialect, except for `scf.forall`.
 
 use super::prelude::*;
 use crate::lower::Dataflow;
@@ -55,11 +55,11 @@ pub fn run_for(cx: &mut Lowering, op: &Operation, range: [Value; 3], test: Compa
     cx.set_results(op, &results)
 }
 
-/// Lowers an op that runs its first region where `condition` holds, and its second elsewhere.
 fn lower_if(cx: &mut Lowering, op: &Operation) -> Result<()> {
     run_if(cx, op, cx.operands(op).condition(0)?)
 }
 
+/// Lowers an op that runs its first region where `condition` holds, and its second elsewhere.
 pub fn run_if(cx: &mut Lowering, op: &Operation, condition: Value) -> Result<()> {
     let results = control::branch(cx, condition, |cx, holds| {
         cx.lower_region(op.regions.get(usize::from(!holds)).unwrap_or(&Region::default()), &[])
@@ -72,9 +72,10 @@ fn lower_while(cx: &mut Lowering, op: &Operation) -> Result<()> {
         let [block] = &op.region(0)?.blocks[..] else { return Err(op.invalid("needs one block in its first region")) };
         let end = cx.lower_block(block, &carried)?.filter(|end| &*end.name == "scf.condition");
         let end = end.ok_or_else(|| op.invalid("needs an `scf.condition` at the end of its first region"))?;
-        let passed = (cx.operands(end).condition("condition")?, cx.values.get_all(end.group("values"))?);
+        let condition = cx.operands(end).condition("condition")?;
+        let forwarded = cx.values.get_all(end.group("values"))?;
         cx.release_operands(end);
-        Ok(passed)
+        Ok((condition, forwarded))
     };
     let initial = arrays::consume_operands(cx, op, &op.operands)?;
     let initial = canonicalize_all(cx, &op.operands, initial)?;
@@ -144,7 +145,7 @@ fn lower_parallel(cx: &mut Lowering, op: &Operation) -> Result<()> {
         // Before LLVM 18, each value has an `scf.reduce` of its own, anywhere in the block.
         let is_reduce = |op: &&Operation| &*op.name == "scf.reduce" && op.unreadable.is_none();
         cx.bind_arguments(block, counters)?;
-        let mut others = block.ops.iter().filter(|op| !is_reduce(op) && &*op.name != "scf.yield");
+        let others = block.ops.iter().filter(|op| !is_reduce(op) && &*op.name != "scf.yield");
         for op in others {
             cx.lower_op(op)?;
         }
@@ -160,7 +161,7 @@ fn lower_parallel(cx: &mut Lowering, op: &Operation) -> Result<()> {
     cx.set_results(op, &results)
 }
 
-/// Takes the counters and the carried values, and gives those of the next turn.
+/// Takes the counters and the carried values, and returns those of the next iteration.
 pub type NestBody<'a> = dyn FnMut(&mut Lowering, &[Val], Vec<Val>) -> Result<Vec<Val>> + 'a;
 
 /// A loop for each of `ranges`, within loops whose counters are `outer`.

@@ -48,12 +48,16 @@ fn assume(cx: &mut Lowering, op: &Operation) -> Result<()> {
         let name = Message::escape(cx.values.name(id));
         let b = &mut cx.b;
         let value = b.bits(value, 0, ir::Type::I64);
+        // It is enough that the promise of one caller holds.
         let mut broken = b.bool(!callers.is_empty());
         for Assumption { least, most, divisor } in callers {
             let [least, most, zero] = [least, most, 0].map(|bound| b.index(bound as i64));
             let rest = b.with_constant(Binary::RemU, value, divisor as i64);
-            let faults = [(value, least), (most, value), (zero, rest)].map(|(x, y)| b.compare(Compare::LtU, x, y));
-            let any = faults.into_iter().fold(b.bool(false), |any, fault| b.or(any, fault));
+            let too_small = b.compare(Compare::LtU, value, least);
+            let too_large = b.compare(Compare::LtU, most, value);
+            let indivisible = b.compare(Compare::LtU, zero, rest);
+            let out_of_range = b.or(too_small, too_large);
+            let any = b.or(out_of_range, indivisible);
             broken = b.and(broken, any);
         }
         b.check(broken, FindingKind::UndefinedBehavior, || {

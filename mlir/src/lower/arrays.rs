@@ -72,6 +72,13 @@ pub fn check_sizes(cx: &mut Lowering, op: &Operation, actual: &[Value], needed: 
     Ok(())
 }
 
+/// Checks that two shapes have the same number of elements.
+pub fn check_element_counts(cx: &mut Lowering, op: &Operation, actual: &[Value], needed: &[Value]) -> Result<()> {
+    let actual = indexing::product(&mut cx.b, actual);
+    let needed = indexing::product(&mut cx.b, needed);
+    check_sizes(cx, op, &[actual], &[needed])
+}
+
 /// Reports a dimension of size `actual` where `wrong` holds.
 pub fn check_size(cx: &mut Lowering, op: &Operation, wrong: Value, actual: Value, needed: Value) -> Result<()> {
     cx.b.check(wrong, FindingKind::OutOfBounds, || {

@@ -70,6 +70,11 @@ pub fn poison(cx: &mut Lowering, ty: &Type) -> Result<Val> {
     filled(cx, ty, &mut |b, scalar| *by_type.entry(scalar).or_insert_with(|| b.poison(scalar)))
 }
 
+/// A value of which every bit is zero.
+pub fn zero(cx: &mut Lowering, ty: &Type) -> Result<Val> {
+    filled(cx, ty, &mut |b, scalar| b.constant(scalar, 0))
+}
+
 /// Makes a scalar of the given type.
 type MakeScalar<'a> = dyn FnMut(&mut Builder, ir::Type) -> Value + 'a;
 

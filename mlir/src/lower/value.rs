@@ -36,6 +36,12 @@ impl Pointer {
         Pointer { buffer, offset, window: None, space }
     }
 
+    /// The pointer that an `i64` address stands for.
+    pub fn from_address(b: &mut Builder, address: Value, space: MemorySpace) -> Pointer {
+        let (buffer, offset) = b.pointer(address);
+        Pointer::new(buffer, offset, space)
+    }
+
     pub fn access(self, mask: Option<Value>) -> Access {
         Access { buffer: self.buffer, offset: self.offset, mask, window: self.window }
     }

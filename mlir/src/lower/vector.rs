@@ -128,12 +128,6 @@ impl Vector {
         }
     }
 
-    /// The element whose index is the entries `dims` of `index`.
-    pub fn at_projected(&self, cx: &mut Lowering, dims: &[usize], index: &[Value]) -> Result<Value> {
-        let projected: Values = dims.iter().map(|&dim| index[dim]).collect();
-        self.at(cx, &projected)
-    }
-
     pub fn reshaped(&self, cx: &mut Lowering, shape: &[i64]) -> Result<Vector> {
         let Val::Tensor(tensor) = &self.val else { return Ok(Vector { shape: shape.into(), ..self.clone() }) };
         let sizes = indexing::static_sizes(&mut cx.b, shape)?;

@@ -19,7 +19,7 @@ pub enum Literal {
 
 impl Dense {
     /// The bits of each scalar in row-major order, or those of one element if all are the same.
-    /// `resource` gives the text of a blob.
+    /// `resource` looks up the text of a blob.
     pub fn bits<'a>(&self, ty: &Type, resource: impl FnOnce(&str) -> Option<&'a str>) -> Result<Vec<u64>> {
         let scalar = ty.scalar()?;
         let parts = if matches!(ty.element().kind(), TypeKind::Complex(_)) { 2 } else { 1 };
@@ -48,7 +48,10 @@ impl Dense {
         let ty = self.ty.as_ref()?;
         let scalar = ty.scalar().ok()?;
         let count = ty.shaped()?.count().filter(|&count| count <= 1 << 16)?;
-        let bits = self.bits(ty, |_| None).ok().filter(|_| !scalar.is_float())?;
+        if scalar.is_float() {
+            return None;
+        }
+        let bits = self.bits(ty, |_| None).ok()?;
         Some(bits.into_iter().cycle().take(count as usize).map(|bits| scalar.signed(bits)).collect())
     }
 }
@@ -72,6 +75,7 @@ fn hex_bytes(quoted: &str) -> Result<Vec<u8>> {
 }
 
 fn unpack(bytes: &[u8], scalar: ir::Type, count: u64) -> Vec<u64> {
+    // Booleans may be packed eight to a byte.
     if scalar == ir::Type::BOOL && bytes.len() as u64 != count && bytes.len() as u64 == count.div_ceil(8) {
         return (0..count as usize).map(|i| u64::from(bytes[i / 8] >> (i % 8) & 1)).collect();
     }
@@ -91,8 +95,10 @@ fn number(word: &str, scalar: ir::Type) -> Result<u64> {
 /// Reads a decimal or hexadecimal integer that fits 64 bits, signed or not.
 pub(super) fn integer(word: &str) -> Option<i64> {
     let digits = word.strip_prefix('-').unwrap_or(word);
-    let magnitude =
-        digits.strip_prefix("0x").map_or_else(|| digits.parse(), |hex| u64::from_str_radix(hex, 16)).ok()?;
+    let magnitude = match digits.strip_prefix("0x") {
+        Some(hex) => u64::from_str_radix(hex, 16).ok()?,
+        None => digits.parse().ok()?,
+    };
     if digits.len() == word.len() { Some(magnitude as i64) } else { 0i64.checked_sub_unsigned(magnitude) }
 }
 

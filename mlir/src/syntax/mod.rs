@@ -14,7 +14,7 @@ pub use attribute::{Attr, Attributes, DYNAMIC, Parametric};
 pub use dense::{Dense, Literal, integer_fits};
 pub use op_table::{Arity, CustomForm, OpSyntax, OpTable, ParseFn, unknown_op};
 pub use operation::{Block, Definition, OperandRef, Operation, Region, Tree, ValueId, ValueInfo};
-pub use parse::{Argument, OperationState, Parser};
+pub use parse::{AffineSubscripts, Argument, OperationState, Parser};
 pub use symbols::{Symbol, SymbolTable};
 pub use types::{MemorySpace, Shaped, Signedness, Type, TypeKind};
 

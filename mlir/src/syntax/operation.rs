@@ -189,6 +189,11 @@ impl Operation {
         self.required_attr(name, Attr::int)
     }
 
+    /// An integer attribute, or `default` if it is left out.
+    pub fn int_or(&self, name: &str, default: i64) -> Result<i64> {
+        Ok(self.optional_attr(name, Attr::int)?.unwrap_or(default))
+    }
+
     pub fn ints(&self, name: &str) -> Result<Vec<i64>> {
         self.required_attr(name, Attr::ints)
     }

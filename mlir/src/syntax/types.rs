@@ -106,8 +106,11 @@ impl Shaped {
 
     /// How many elements there are, if that is known and fits.
     pub fn count(&self) -> Option<u64> {
-        let count = self.shape.iter().try_fold(1i64, |count, &size| count.checked_mul((size >= 0).then_some(size)?));
-        count.filter(|_| self.ranked).map(|count| count as u64)
+        if !self.ranked || self.shape.iter().any(|&size| size < 0) {
+            return None;
+        }
+        let count = self.shape.iter().try_fold(1i64, |count, &size| count.checked_mul(size))?;
+        Some(count as u64)
     }
 
     pub fn memory_space(&self) -> MemorySpace {
@@ -196,7 +199,7 @@ impl Type {
         }
     }
 
-    /// How many scalars a number, a complex number or a vector of either dissolves into.
+    /// How many scalars a number, a complex number or a vector of either is made of.
     pub fn scalar_count(&self) -> Option<u64> {
         match self.kind() {
             TypeKind::Index | TypeKind::Int(..) | TypeKind::Float(_) => Some(1),
@@ -216,15 +219,16 @@ impl From<ir::Type> for Type {
 impl PartialEq for Type {
     /// Dialects print their types in several ways, so those are told apart only by name.
     fn eq(&self, other: &Type) -> bool {
-        Arc::ptr_eq(&self.0, &other.0)
-            || match (self.kind(), other.kind()) {
-                (TypeKind::Other(a), TypeKind::Other(b)) if !a.name.is_empty() && !b.name.is_empty() => {
-                    a.name == b.name
-                }
-                (TypeKind::Other(unnamed), _) | (_, TypeKind::Other(unnamed)) if unnamed.name.is_empty() => true,
-                (TypeKind::Other(_), TypeKind::Other(_)) => true,
-                (a, b) => a == b,
-            }
+        if Arc::ptr_eq(&self.0, &other.0) {
+            return true;
+        }
+        // An op's custom form may leave out a type's name. Such a type matches any.
+        let is_unnamed = |ty: &Type| ty.other().is_some_and(|other| other.name.is_empty());
+        match (self.kind(), other.kind()) {
+            _ if is_unnamed(self) || is_unnamed(other) => true,
+            (TypeKind::Other(a), TypeKind::Other(b)) => a.name == b.name,
+            (a, b) => a == b,
+        }
     }
 }
 
@@ -261,11 +265,14 @@ impl fmt::Display for Shaped {
             if size == DYNAMIC { f.write_str("?x")? } else { write!(f, "{size}x")? }
         }
         write!(f, "{}", self.element)?;
-        self.layout.iter().chain(&self.space).try_for_each(|attr| match attr {
-            Attr::Int(number, _) => write!(f, ", {number}"),
-            Attr::Parametric(attr) if attr.name.contains('.') => write!(f, ", #{attr}"),
-            Attr::Parametric(attr) => write!(f, ", {attr}"),
-            _ => f.write_str(", …"),
-        })
+        for attr in self.layout.iter().chain(&self.space) {
+            match attr {
+                Attr::Int(number, _) => write!(f, ", {number}")?,
+                Attr::Parametric(attr) if attr.name.contains('.') => write!(f, ", #{attr}")?,
+                Attr::Parametric(attr) => write!(f, ", {attr}")?,
+                _ => f.write_str(", …")?,
+            }
+        }
+        Ok(())
     }
 }

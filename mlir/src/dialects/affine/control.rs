@@ -1,10 +1,10 @@
 //! The `affine` dialect's loops and conditions.
 
-use super::fold;
+use super::min_or_max;
 use crate::dialects::prelude::*;
 use crate::dialects::{arith, scf};
 
-use crate::syntax::{AffineExpr, AffineMap};
+use crate::syntax::{AffineExpr, AffineMap, AffineSubscripts};
 use std::sync::Arc;
 
 pub fn parse_for(p: &mut Parser, state: &mut OperationState) -> Result<()> {
@@ -17,12 +17,12 @@ pub fn parse_for(p: &mut Parser, state: &mut OperationState) -> Result<()> {
 }
 
 fn parse_bound(p: &mut Parser, state: &mut OperationState, name: &str) -> Result<()> {
-    let only = |symbols, result| Attr::Map(Arc::new(AffineMap { dims: 0, symbols, results: vec![result] }));
+    let map_of = |symbols, result| Attr::Map(Arc::new(AffineMap { dims: 0, symbols, results: vec![result] }));
     if p.sees_number() {
-        state.set(name, only(0, AffineExpr::Constant(p.integer()?)));
+        state.set(name, map_of(0, AffineExpr::Constant(p.integer()?)));
     } else if p.peek() == b'%' {
         state.add("operands", [p.operand()?]);
-        state.set(name, only(1, AffineExpr::Symbol(0)));
+        state.set(name, map_of(1, AffineExpr::Symbol(0)));
     } else {
         p.format(state, "{ min | max }?")?;
         state.set(name, p.attribute()?);
@@ -31,8 +31,8 @@ fn parse_bound(p: &mut Parser, state: &mut OperationState, name: &str) -> Result
     Ok(())
 }
 
-/// Applies `map` to as many of `operands` as it takes, and leaves the rest.
-fn take(cx: &mut Lowering, op: &Operation, map: &AffineMap, operands: &mut &[ValueId]) -> Result<Values> {
+/// Applies `map` to as many of `operands` as it takes, and removes those from the list.
+fn apply_to_prefix(cx: &mut Lowering, op: &Operation, map: &AffineMap, operands: &mut &[ValueId]) -> Result<Values> {
     let taken = operands.split_off(..map.dims + map.symbols).ok_or_else(|| op.invalid("has too few operands"))?;
     let taken: Values = taken.iter().map(|&id| cx.operands(op).index(id)).collect::<Result<_>>()?;
     indexing::apply_map(&mut cx.b, map, &taken)
@@ -40,9 +40,10 @@ fn take(cx: &mut Lowering, op: &Operation, map: &AffineMap, operands: &mut &[Val
 
 pub fn lower_for(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let mut operands = &op.operands[..];
-    let mut bound = |name, older, pick| {
-        let candidates = take(cx, op, op.map(if op.attr(older).is_some() { older } else { name })?, &mut operands)?;
-        fold(cx, pick, &candidates)
+    let mut bound = |name, older_name, pick| {
+        let map = op.map(if op.attr(older_name).is_some() { older_name } else { name })?;
+        let candidates = apply_to_prefix(cx, op, map, &mut operands)?;
+        min_or_max(cx, pick, &candidates)
     };
     let lower = bound("lowerBoundMap", "lower_bound", Binary::MaxS)?;
     let upper = bound("upperBoundMap", "upper_bound", Binary::MinS)?;
@@ -68,9 +69,9 @@ pub fn parse_parallel(p: &mut Parser, state: &mut OperationState) -> Result<()> 
     state.arguments = p.list("()", Parser::counter)?;
     for (word, side) in [("=", "lower"), ("to", "upper")] {
         p.expect(word)?;
-        let (map, operands, groups) = p.affine_subscripts("()")?;
+        let AffineSubscripts { map, operands, group_sizes } = p.affine_subscripts("()")?;
         state.set(&format!("{side}BoundsMap"), Attr::Map(Arc::new(map)));
-        state.set(&format!("{side}BoundsGroups"), Attr::of_ints(groups));
+        state.set(&format!("{side}BoundsGroups"), Attr::of_ints(group_sizes));
         state.add("operands", operands);
     }
     state.set("steps", Attr::of_ints(vec![1; state.arguments.len()]));
@@ -87,11 +88,11 @@ pub fn lower_parallel(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let mut operands = &op.operands[..];
     let steps = op.ints("steps")?;
     let mut bounds = |side: &str, pick| {
-        let candidates = take(cx, op, op.map(&format!("{side}BoundsMap"))?, &mut operands)?;
+        let candidates = apply_to_prefix(cx, op, op.map(&format!("{side}BoundsMap"))?, &mut operands)?;
         let mut rest = &candidates[..];
         let groups = op.ints(&format!("{side}BoundsGroups"))?;
         op.require(groups.len() == steps.len(), "needs two bounds and a step for each loop")?;
-        let bound = |size| fold(cx, pick, rest.split_off(..size as usize).unwrap_or_default());
+        let bound = |size| min_or_max(cx, pick, rest.split_off(..size as usize).unwrap_or_default());
         groups.into_iter().map(bound).collect::<Result<Values>>()
     };
     let lower = bounds("lower", Binary::MaxS)?;
@@ -110,9 +111,11 @@ pub fn lower_parallel(cx: &mut Lowering, op: &Operation) -> Result<()> {
         let terms = cx.lower_region(op.region(0)?, counters)?;
         control::check_joinable(&cx.b, &totals, &terms)?;
         let mut terms = Val::flatten(&terms).into_iter();
-        let combine =
-            |(total, &kind): (&Val, _)| total.map(&mut |sum| cx.b.binary(kind, sum, terms.next().unwrap_or(sum)));
-        Ok(totals.iter().zip(&kinds).map(combine).collect())
+        let mut next = Vec::new();
+        for (total, &kind) in totals.iter().zip(&kinds) {
+            next.push(total.map(&mut |sum| cx.b.binary(kind, sum, terms.next().unwrap_or(sum))));
+        }
+        Ok(next)
     })?;
     cx.set_results(op, &results)
 }

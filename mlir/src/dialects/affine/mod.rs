@@ -6,14 +6,15 @@ use super::builtin::nothing;
 use super::prelude::*;
 use crate::lower::divide;
 
+use crate::syntax::AffineSubscripts;
 use std::sync::Arc;
 
 const APPLY: &str = "$map ( $operands ) { [ $operands ] }? result:index";
 
 pub static OPS: &[OpDef] = &[
-    op("affine.apply", "operands*", APPLY, |cx, op| extreme(cx, op, None)),
-    op("affine.min", "operands*", APPLY, |cx, op| extreme(cx, op, Some(Binary::MinS))),
-    op("affine.max", "operands*", APPLY, |cx, op| extreme(cx, op, Some(Binary::MaxS))),
+    op("affine.apply", "operands*", APPLY, |cx, op| apply(cx, op, None)),
+    op("affine.min", "operands*", APPLY, |cx, op| apply(cx, op, Some(Binary::MinS))),
+    op("affine.max", "operands*", APPLY, |cx, op| apply(cx, op, Some(Binary::MaxS))),
     custom("affine.delinearize_index", "index basis*", parse_delinearize, delinearize),
     op(
         "affine.linearize_index",
@@ -65,15 +66,16 @@ fn apply_own_map(cx: &mut Lowering, op: &Operation, group: &str) -> Result<Value
 }
 
 /// The least or the greatest of `values`.
-fn fold(cx: &mut Lowering, pick: Binary, values: &[Value]) -> Result<Value> {
+fn min_or_max(cx: &mut Lowering, pick: Binary, values: &[Value]) -> Result<Value> {
     let picked = values.iter().copied().reduce(|x, y| cx.b.binary(pick, x, y));
     picked.ok_or_else(|| Error::invalid("this affine map needs a result"))
 }
 
-fn extreme(cx: &mut Lowering, op: &Operation, pick: Option<Binary>) -> Result<()> {
+/// With `pick`, the map may have several results, of which that takes the least or the greatest.
+fn apply(cx: &mut Lowering, op: &Operation, pick: Option<Binary>) -> Result<()> {
     let results = apply_own_map(cx, op, "operands")?;
     op.require(pick.is_some() || results.len() == 1, "needs a map with one result")?;
-    let value = fold(cx, pick.unwrap_or(Binary::MinS), &results)?;
+    let value = min_or_max(cx, pick.unwrap_or(Binary::MinS), &results)?;
     cx.set_result(op, value)
 }
 
@@ -118,16 +120,15 @@ fn linearize(cx: &mut Lowering, op: &Operation) -> Result<()> {
         op.require(*cx.operands(op).type_of(index)?.element() == Type::index(), "needs indices")?;
     }
     lower_elementwise_on(cx, op, indices, &mut |b, indices| {
-        let terms: Values = indices.iter().zip(&strides).map(|(&index, &stride)| b.mul(index, stride)).collect();
-        Ok(Values::from_elem(terms.into_iter().fold(b.index(0), |sum, term| b.add(sum, term)), 1))
+        Ok(Values::from_elem(indexing::dot(b, indices, &strides), 1))
     })
 }
 
 /// `%value, %memref[%i + 1]`, and then what `rest` describes.
 fn parse_access(p: &mut Parser, state: &mut OperationState, rest: &'static str) -> Result<()> {
-    let stores = state.syntax.is_some_and(|def| def.group("value").is_some());
+    let stores = state.syntax.is_some_and(|syntax| syntax.group("value").is_some());
     p.format(state, if stores { "$value , $memref" } else { "$memref" })?;
-    let (map, operands, _) = p.affine_subscripts("[]")?;
+    let AffineSubscripts { map, operands, .. } = p.affine_subscripts("[]")?;
     state.set("map", Attr::Map(Arc::new(map)));
     state.add("indices", operands);
     p.format(state, rest)
@@ -137,8 +138,11 @@ fn parse_access(p: &mut Parser, state: &mut OperationState, rest: &'static str) 
 fn position(cx: &mut Lowering, op: &Operation, memref: &MemRef, count: usize) -> Result<Value> {
     let indices = apply_own_map(cx, op, "indices")?;
     let position = memref.checked_position(&mut cx.b, &indices, None)?;
-    if let (Some(&first), more @ 1..) = (indices.last(), (count / memref.element_scalars()?).saturating_sub(1)) {
-        let last = cx.b.with_constant(Binary::Add, first, more as i64);
+    let elements = count / memref.element_scalars()?;
+    if elements > 1
+        && let Some(&first) = indices.last()
+    {
+        let last = cx.b.with_constant(Binary::Add, first, elements as i64 - 1);
         memref.check_index(&mut cx.b, indices.len() - 1, last, None);
     }
     Ok(position)

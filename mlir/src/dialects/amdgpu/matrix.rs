@@ -1,7 +1,7 @@
 //! MFMA and WMMA on vectors of their own element types.
 
 use crate::dialects::hardware::matrix::Product;
-use crate::dialects::hardware::{amd_matrix, int_or, packed};
+use crate::dialects::hardware::{amd_matrix, packed};
 use crate::dialects::prelude::*;
 use crate::syntax::Signedness;
 use ir::matrix::{Family, Input};
@@ -12,8 +12,8 @@ fn parse_shape(p: &mut Parser, state: &mut OperationState) -> Result<()> {
     if p.sees_number() {
         state.set("m", Attr::Int(p.integer()?, None));
         for (name, size) in ["n", "k"].into_iter().zip(p.word()?.split('x').skip(1)) {
-            state
-                .set(name, Attr::Int(size.parse().map_err(|_| p.expected("a shape like 16x16x16 before this"))?, None));
+            let size = size.parse().map_err(|_| p.expected("a shape like 16x16x16 before this"))?;
+            state.set(name, Attr::Int(size, None));
         }
     }
     Ok(())
@@ -38,7 +38,7 @@ pub fn parse_scaled(p: &mut Parser, state: &mut OperationState) -> Result<()> {
     )
 }
 
-/// An `i32` or an `i64` stands for its bytes.
+/// Reads the operands `a`, `b` and `c`. An `i32` or an `i64` input holds packed `i8`s.
 fn product(cx: &mut Lowering, op: &Operation, family: Family, shape: [i64; 3]) -> Result<Product> {
     let mut input = |name| match cx.operands(op).type_of(name)?.scalar()? {
         ir::Type::I32 | ir::Type::I64 => packed::unpack(cx, op, name, ir::Type::I8),
@@ -54,15 +54,15 @@ fn mfma_product(cx: &mut Lowering, op: &Operation) -> Result<Product> {
 
 pub fn mfma(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let mut product = mfma_product(cx, op)?;
-    product.signature.blocks = int_or(op, "blocks", 1)?.try_into().unwrap_or(0);
+    product.signature.blocks = op.int_or("blocks", 1)?.try_into().unwrap_or(0);
     if op.flag("reducePrecision") && product.signature.input == Input::F32 {
         product.signature.input = Input::Tf32;
     }
     let negated = ["negateA", "negateB", "negateC"].map(|name| op.flag(name));
     op.require(negated == [false; 3] || product.signature.input == Input::F64, "can negate only f64")?;
     product.negate(&mut cx.b, negated);
-    let fields = [int_or(op, "cbsz", 0)?, int_or(op, "abid", 0)?, amd_matrix::blgp(op)?.unwrap_or(0)];
-    product.modify(&mut cx.b, op, fields)?;
+    let fields = [op.int_or("cbsz", 0)?, op.int_or("abid", 0)?, amd_matrix::blgp(op)?.unwrap_or(0)];
+    product.apply_modifiers(&mut cx.b, op, fields)?;
     let sums = product.run(cx, op)?;
     cx.set_result(op, sums)
 }
@@ -70,7 +70,7 @@ pub fn mfma(cx: &mut Lowering, op: &Operation) -> Result<()> {
 pub fn sparse_mfma(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let mut product = mfma_product(cx, op)?;
     let indices = cx.operands(op).elements("indices")?;
-    product.spread(&mut cx.b, op, &indices, [int_or(op, "cbsz", 0)?, int_or(op, "abid", 0)?])?;
+    product.expand_sparse(&mut cx.b, op, &indices, [op.int_or("cbsz", 0)?, op.int_or("abid", 0)?])?;
     let sums = product.run(cx, op)?;
     cx.set_result(op, sums)
 }
@@ -89,10 +89,10 @@ pub fn scaled_mfma(cx: &mut Lowering, op: &Operation) -> Result<()> {
 }
 
 pub fn wmma(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    // Before the sizes were written, only RDNA4's deeper i4 had another K.
-    let is_deep = cx.operands(op).type_of("a")? == &Type::vector(&[16], Type::int(4))
+    // Older versions do not state the shape. K was then always 16, except for 16 `i4`s on RDNA4.
+    let has_k_32 = cx.operands(op).type_of("a")? == &Type::vector(&[16], Type::int(4))
         && cx.execution.target.is_some_and(|target| target.generation == ir::Generation::Rdna4);
-    let shape = [int_or(op, "m", 16)?, int_or(op, "n", 16)?, int_or(op, "k", if is_deep { 32 } else { 16 })?];
+    let shape = [op.int_or("m", 16)?, op.int_or("n", 16)?, op.int_or("k", if has_k_32 { 32 } else { 16 })?];
     let mut product = product(cx, op, Family::WmmaRdna4, shape)?;
     let signed = |operand, flag| match cx.operands(op).type_of(operand)?.element().kind() {
         TypeKind::Int(_, Signedness::Signless) => Result::Ok(!op.flag(flag)),

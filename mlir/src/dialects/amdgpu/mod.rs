@@ -4,7 +4,7 @@ mod matrix;
 mod memory;
 
 use super::hardware::amd_lanes::{self, Dpp};
-use super::hardware::{available, barrier, dot, int_or, lanes, no_effect, packed};
+use super::hardware::{barrier, check_target, dot, lanes, no_effect, packed};
 use super::prelude::*;
 use ir::Generation::*;
 use ir::{Chips, Fenced, Op};
@@ -56,13 +56,13 @@ pub static OPS: &[OpDef] = &[
         "$memref [ $indices ] : type($memref) -> type(result)",
         memory::transpose_load,
     ),
-    // Order.
+    // Barriers and waits.
     op("amdgpu.lds_barrier", "", "", |cx, op| {
         cx.b.effect(Op::Barrier { fenced: Fenced::WORKGROUP, counts_arrivals: false });
         no_effect(cx, op, Chips::AMD)
     }),
     op("amdgpu.memory_counter_wait", "", "clauses", |cx, op| {
-        let drained = |counter| int_or(op, counter, 1).map(|count| count == 0);
+        let drained = |counter| op.int_or(counter, 1).map(|count| count == 0);
         barrier::wait(&mut cx.b, Fenced { workgroup: drained("ds")?, global: drained("load")? || drained("store")? });
         no_effect(cx, op, Chips::AMD)
     }),
@@ -75,19 +75,21 @@ pub static OPS: &[OpDef] = &[
         dpp,
     ),
     op("amdgpu.swizzle_bitmode", "value", "$value $and_mask $or_mask $xor_mask : type($value,result)", |cx, op| {
-        let masks = [op.int("and_mask")?, op.int("or_mask")?, op.int("xor_mask")?];
-        amd_lanes::swizzle(cx, op, masks.iter().rev().fold(0, |pattern, mask| pattern << 5 | mask & 31))
+        let and = op.int("and_mask")? & 31;
+        let or = op.int("or_mask")? & 31;
+        let xor = op.int("xor_mask")? & 31;
+        amd_lanes::swizzle(cx, op, xor << 10 | or << 5 | and)
     }),
     op("amdgpu.permlane_swap", "value", "$value $row_length clauses : type($value,result)", |cx, op| {
         let width = op.required_attr("row_length", |attr| attr.int().filter(|width| matches!(width, 16 | 32)))?;
         let partner = amd_lanes::swap_partner(cx, op, width);
-        lanes::give_from(cx, op, &cx.operands(op).elements("value")?, partner)
+        lanes::set_result_from_lane(cx, op, &cx.operands(op).elements("value")?, partner)
     }),
     op("amdgpu.permlane_var", "value place", "$value , $place clauses : type($value,result)", |cx, op| {
-        available(cx, op, Chips::between(Rdna4, Gfx125));
+        check_target(cx, op, Chips::between(Rdna4, Gfx125));
         let place = cx.operands(op).typed("place", ir::Type::I32)?;
-        let source = amd_lanes::row_place(&mut cx.b, place, op.flag("cross"));
-        lanes::give_from(cx, op, &cx.operands(op).elements("value")?, source)
+        let source = amd_lanes::lane_in_row(&mut cx.b, place, op.flag("cross"));
+        lanes::set_result_from_lane(cx, op, &cx.operands(op).elements("value")?, source)
     }),
     // Small floats.
     op("amdgpu.ext_packed_fp8", "small", "$small [ $index ] : type($small) to type(result)", |cx, op| {
@@ -128,12 +130,12 @@ fn dpp(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let amount = || op.required_attr("permArgument", |attr| attr.int().filter(|amount| (1..16).contains(amount)));
     let control = match op.keyword("kind")? {
         "quad_perm" => {
-            let places = op.ints("permArgument")?;
+            let selectors = op.ints("permArgument")?;
             op.require(
-                places.len() == 4 && places.iter().all(|place| (0..4).contains(place)),
+                selectors.len() == 4 && selectors.iter().all(|lane| (0..4).contains(lane)),
                 "needs four lanes from 0 to 3",
             )?;
-            places.iter().rev().fold(0, |code, place| code << 2 | place)
+            selectors.iter().rev().fold(0, |code, lane| code << 2 | lane)
         }
         "row_shl" => 0x100 + amount()?,
         "row_shr" => 0x110 + amount()?,
@@ -148,13 +150,13 @@ fn dpp(cx: &mut Lowering, op: &Operation) -> Result<()> {
         "row_bcast_31" => 0x143,
         kind => return Err(op.unsupported(format!("with the kind `{kind}`"))),
     };
-    let row_mask = int_or(op, "row_mask", 15)?;
-    let bank_mask = int_or(op, "bank_mask", 15)?;
-    Dpp { control, row_mask, bank_mask, zeroes: op.flag("bound_ctrl") }.lower(cx, op)
+    let row_mask = op.int_or("row_mask", 15)?;
+    let bank_mask = op.int_or("bank_mask", 15)?;
+    Dpp { control, row_mask, bank_mask, bound_ctrl: op.flag("bound_ctrl") }.lower(cx, op)
 }
 
 fn scale(cx: &mut Lowering, op: &Operation) -> Result<Option<Value>> {
-    available(cx, op, Chips::only(Cdna4));
+    check_target(cx, op, Chips::only(Cdna4));
     cx.operands(op).typed("scale", ir::Type::F32).map(Some)
 }
 
@@ -165,5 +167,5 @@ fn truncate(cx: &mut Lowering, op: &Operation, mut pair: Vec<Value>, index: i64,
         Some(id) => cx.values.get(id)?,
         None => constant::poison(cx, op.result_type()?)?,
     };
-    packed::truncate(cx, op, &pair, Val::flatten(&[existing]), index, scale)
+    packed::truncate(cx, op, &pair, existing.ir_values(), index, scale)
 }

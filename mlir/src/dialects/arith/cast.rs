@@ -9,7 +9,7 @@ pub enum Class {
     Float,
 }
 
-/// In the order of their numbers.
+/// In the order of the enumeration's values.
 const ROUNDINGS: &[&str] = &["to_nearest_even", "downward", "upward", "toward_zero", "to_nearest_away"];
 
 fn rounding(op: &Operation) -> Result<&'static str> {
@@ -27,7 +27,7 @@ pub fn require_nearest(op: &Operation) -> Result<()> {
 }
 
 /// The types of the elements that a cast goes from and to, which must be of these classes.
-fn ends(cx: &Lowering, op: &Operation, [from, to]: [Class; 2]) -> Result<[ir::Type; 2]> {
+fn element_types(cx: &Lowering, op: &Operation, [from, to]: [Class; 2]) -> Result<[ir::Type; 2]> {
     let result = op.result_type()?.scalar()?;
     op.require(result.is_float() == (to == Class::Float), "cannot give this type")?;
     Ok([common_element(cx, op, from == Class::Float)?, result])
@@ -35,7 +35,7 @@ fn ends(cx: &Lowering, op: &Operation, [from, to]: [Class; 2]) -> Result<[ir::Ty
 
 /// `signed` says how to read the integers.
 pub fn convert(cx: &mut Lowering, op: &Operation, classes: [Class; 2], signed: bool) -> Result<()> {
-    let [_, to] = ends(cx, op, classes)?;
+    let [_, to] = element_types(cx, op, classes)?;
     lower_elementwise(cx, op, |b, [x]| b.resize(x, to, signed))
 }
 
@@ -43,15 +43,15 @@ pub fn bitcast(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let to = op.result_type()?;
     op.require(cx.operands(op).type_of(0)?.scalar()?.bits() == to.scalar()?.bits(), "needs types of one width")?;
     if to.is_memref() {
-        return cx
-            .set_result(op, MemRef { element: to.element().clone(), ..MemRef::clone(&*cx.operands(op).memref(0)?) });
+        let source = cx.operands(op).memref(0)?;
+        return cx.set_result(op, MemRef { element: to.element().clone(), ..MemRef::clone(&source) });
     }
     let to = to.scalar()?;
     lower_elementwise(cx, op, |b, [x]| b.bits(x, 0, to))
 }
 
 pub fn round(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let [from, to] = ends(cx, op, [Class::Float; 2])?;
+    let [from, to] = element_types(cx, op, [Class::Float; 2])?;
     let mode = rounding(op)?;
     if from.bits() <= to.bits() || !matches!(to, ir::Type::Float(format) if format.infinity().is_some()) {
         require_nearest(op)?;
@@ -59,15 +59,15 @@ pub fn round(cx: &mut Lowering, op: &Operation) -> Result<()> {
     lower_elementwise(cx, op, |b, [x]| narrow(b, x, to, mode))
 }
 
-/// Rounds `x` to a narrower format that has infinities.
+/// Rounds `x` to a narrower format that has infinities. A directed mode corrects the nearest value by one ULP.
 fn narrow(b: &mut Builder, x: Value, to: ir::Type, mode: &str) -> Value {
     let nearest = b.resize(x, to, true);
     if mode == "to_nearest_even" {
         return nearest;
     }
     let from = b.type_of(x);
-    let size = b.unary(Unary::Abs, x);
-    let size_of = |b: &mut Builder, narrow| {
+    let magnitude = b.unary(Unary::Abs, x);
+    let magnitude_of = |b: &mut Builder, narrow| {
         let wide = b.resize(narrow, from, true);
         b.unary(Unary::Abs, wide)
     };
@@ -76,11 +76,11 @@ fn narrow(b: &mut Builder, x: Value, to: ir::Type, mode: &str) -> Value {
         let bits = b.with_constant(Binary::Add, bits, step);
         b.bits(bits, 0, to)
     };
-    let rounded = size_of(b, nearest);
+    let rounded = magnitude_of(b, nearest);
     let smaller = neighbour(b, -1);
     let larger = neighbour(b, 1);
-    let grew = b.compare(Compare::FLt, size, rounded);
-    let shrank = b.compare(Compare::FLt, rounded, size);
+    let grew = b.compare(Compare::FLt, magnitude, rounded);
+    let shrank = b.compare(Compare::FLt, rounded, magnitude);
     let toward_zero = b.select(grew, smaller, nearest);
     let away = b.select(shrank, larger, nearest);
     let zero = b.number(from, 0.0);
@@ -90,9 +90,9 @@ fn narrow(b: &mut Builder, x: Value, to: ir::Type, mode: &str) -> Value {
         "downward" => b.select(negative, away, toward_zero),
         "upward" => b.select(negative, toward_zero, away),
         _ => {
-            let next = size_of(b, larger);
-            let below = b.binary(Binary::FSub, size, rounded);
-            let above = b.binary(Binary::FSub, next, size);
+            let next = magnitude_of(b, larger);
+            let below = b.binary(Binary::FSub, magnitude, rounded);
+            let above = b.binary(Binary::FSub, next, magnitude);
             let is_tie = b.compare(Compare::FEq, below, above);
             b.select(is_tie, away, nearest)
         }

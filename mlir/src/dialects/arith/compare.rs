@@ -3,7 +3,7 @@
 use super::common_element;
 use crate::dialects::prelude::*;
 
-/// In the order of their numbers.
+/// In the order of the enumeration's values.
 pub const INT_PREDICATES: &[&str] = &["eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge"];
 const FLOAT_PREDICATES: &[&str] = &[
     "false", "oeq", "ogt", "oge", "olt", "ole", "one", "ord", "ueq", "ugt", "uge", "ult", "ule", "une", "uno", "true",
@@ -18,7 +18,14 @@ pub fn int_comparison(cx: &mut Lowering, op: &Operation, name: &str) -> Result<(
 
 pub fn float_comparison(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let predicate = match op.attr("predicate") {
-        Some(Attr::Int(holds, Some(ty))) if *ty == Type::int(1) => ["false", "true"][usize::from(*holds != 0)],
+        // The parser reads the keywords `false` and `true` as booleans, and `llvm.fcmp` writes `_false` and `_true`.
+        Some(Attr::Int(value, Some(ty))) if *ty == Type::int(1) => {
+            if *value == 0 {
+                "false"
+            } else {
+                "true"
+            }
+        }
         Some(attr) if let Some(constant @ ("_false" | "_true")) = attr.keyword() => &constant[1..],
         _ => op.enum_case("predicate", FLOAT_PREDICATES)?,
     };
@@ -61,6 +68,7 @@ pub fn compare_floats(b: &mut Builder, predicate: &str, x: Value, y: Value) -> V
             b.and(x, y)
         }
         _ => {
+            // An unordered predicate is the negation of an ordered one.
             let opposite = match predicate {
                 "ueq" => "one",
                 "ugt" => "ole",

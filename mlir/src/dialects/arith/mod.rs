@@ -104,8 +104,11 @@ pub fn constant(cx: &mut Lowering, op: &Operation) -> Result<()> {
 pub fn common_element(cx: &Lowering, op: &Operation, float: bool) -> Result<ir::Type> {
     let element = cx.operands(op).type_of(0)?.element();
     if !matches!((element.kind(), float), (TypeKind::Float(_), true) | (TypeKind::Int(..) | TypeKind::Index, false)) {
-        let wanted = || cx.operands(op).mistyped(0, if float { "floats" } else { "integers" });
-        return Err(element.other().and(element.scalar().err()).unwrap_or_else(wanted));
+        if element.other().is_some() {
+            // A type that is not supported at all is the better explanation.
+            element.scalar()?;
+        }
+        return Err(cx.operands(op).mistyped(0, if float { "floats" } else { "integers" }));
     }
     for &id in &op.operands[1..] {
         op.require(cx.operands(op).type_of(id)?.element() == element, "needs operands of one type")?;
@@ -142,7 +145,7 @@ pub fn float(cx: &mut Lowering, op: &Operation, binary: Binary) -> Result<()> {
     on_floats(cx, op, |b, [x, y]| b.binary(binary, x, y))
 }
 
-/// An op that also gives what does not fit its first result.
+/// An op whose second result is the carry or the high half of its first.
 fn extended(
     cx: &mut Lowering,
     op: &Operation,
@@ -189,7 +192,7 @@ pub fn parse_select(p: &mut Parser, state: &mut OperationState) -> Result<()> {
         p.check_types(&state.group("condition"), &[ty])?;
         ty = p.ty()?;
     }
-    for &id in state.all_operands()[1..].iter() {
+    for &id in &state.all_operands()[1..] {
         p.check_type(id, &ty)?;
     }
     state.result_types.push(ty);
@@ -205,11 +208,14 @@ pub fn select(cx: &mut Lowering, op: &Operation) -> Result<()> {
         "chooses between values of its result's type",
     )?;
     if mask.shaped().is_none() && !ty.is_tensor() && !ty.is_vector() {
-        let chosen =
-            control::select(cx, cx.operands(op).condition(0)?, &cx.operands(op).get(1)?, &cx.operands(op).get(2)?)?;
+        let condition = cx.operands(op).condition(0)?;
+        let if_true = cx.operands(op).get(1)?;
+        let if_false = cx.operands(op).get(2)?;
+        let chosen = control::select(cx, condition, &if_true, &if_false)?;
         return cx.set_result(op, chosen);
     }
     lower_elementwise_on(cx, op, &op.operands, &mut |b, args| {
+        // A complex element is two values.
         let (if_true, if_false) = args[1..].split_at(args.len() / 2);
         Ok(if_true.iter().zip(if_false).map(|(&x, &y)| b.select(args[0], x, y)).collect())
     })
@@ -238,12 +244,12 @@ pub fn atomic_kind(op: &Operation, kind: &Attr, ty: ir::Type) -> Result<Option<B
         ("ori", Some(Or), [14, 11]),
         ("xori", Some(Xor), [15, 15]),
     ];
-    let mut meant = KINDS.iter().filter(|(name, binary, numbers)| {
+    let mut candidates = KINDS.iter().filter(|(name, binary, numbers)| {
         let is_named = kind.keyword() == Some(name) || kind.int().is_some_and(|number| numbers.contains(&number));
         is_named && binary.is_none_or(|binary| binary.is_float() == ty.is_float())
     });
-    let &(name, binary, _) = meant.next().ok_or_else(|| op.invalid(format!("has no such kind for `{ty}`")))?;
-    match meant.find(|other| other.1 != binary) {
+    let &(name, binary, _) = candidates.next().ok_or_else(|| op.invalid(format!("has no such kind for `{ty}`")))?;
+    match candidates.find(|&&(_, other, _)| other != binary) {
         Some((other, ..)) => Err(op
             .unsupported(format!("with a number for its kind, which is `{name}` or `{other}` by the version of LLVM"))
             .hint("print the op in its custom form")),
@@ -251,7 +257,7 @@ pub fn atomic_kind(op: &Operation, kind: &Attr, ty: ir::Type) -> Result<Option<B
     }
 }
 
-/// The value that `op` leaves any other unchanged with.
+/// The identity element of `op`.
 pub fn identity(b: &mut Builder, op: Binary, ty: ir::Type) -> Value {
     match op {
         Mul | FMul => b.number(ty, 1.0),

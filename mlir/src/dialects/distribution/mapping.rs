@@ -31,7 +31,11 @@ struct MappedLoop {
 
 /// The kind of attribute that maps the loops of `op`, if it is an `scf.forall`.
 pub fn mapping_name(op: &Operation) -> Option<&str> {
-    Some(&op.attr("mapping").filter(|_| &*op.name == "scf.forall")?.array()?.first()?.parametric()?.name)
+    if &*op.name != "scf.forall" {
+        return None;
+    }
+    let first = op.attr("mapping")?.array()?.first()?;
+    Some(&first.parametric()?.name)
 }
 
 /// Whether `op` is one of IREE's loops over workgroups.

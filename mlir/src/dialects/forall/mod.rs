@@ -53,11 +53,12 @@ fn lower(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let outer = cx.buffers.shared_outputs.len();
     cx.buffers.shared_outputs.extend(outputs.iter().cloned());
     distribute::run(cx, op, &mapping, &counts, &mut |cx, index| {
-        let counter = |dim: usize| {
+        let mut arguments: Vec<Val> = Vec::new();
+        for dim in 0..index.len() {
             let distance = cx.b.mul(index[dim], steps[dim]);
-            Val::from(cx.b.add(distance, lower[dim]))
-        };
-        let arguments: Vec<Val> = (0..index.len()).map(counter).chain(outputs.iter().cloned().map(Val::from)).collect();
+            arguments.push(cx.b.add(distance, lower[dim]).into());
+        }
+        arguments.extend(outputs.iter().cloned().map(Val::from));
         iteration(cx, block, &arguments)
     })?;
     cx.buffers.shared_outputs.truncate(outer);
@@ -66,7 +67,8 @@ fn lower(cx: &mut Lowering, op: &Operation) -> Result<()> {
 
 fn shared_outputs(cx: &mut Lowering, op: &Operation) -> Result<Vec<Tensor>> {
     let scatters = op.any(&|inner| SCATTERS.contains(&&*inner.name));
-    if let (true, &[initial]) = (scatters, op.group("outputs"))
+    if scatters
+        && let &[initial] = op.group("outputs")
         && let Some(buffer) = bufferization::final_buffer(cx, op, initial)?
     {
         return Ok(vec![buffer]);
@@ -87,6 +89,7 @@ fn iteration(cx: &mut Lowering, block: &Block, arguments: &[Val]) -> Result<()> 
             cx.lower_op(op)?;
             continue;
         }
+        // This reports an op that did not parse.
         cx.registry.semantics(op)?;
         let position = block.args.iter().position(|argument| op.optional("dest") == Some(argument.id));
         let Some(Val::Tensor(output)) = position.map(|position| &arguments[position]) else {

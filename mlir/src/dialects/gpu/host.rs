@@ -5,10 +5,10 @@ use crate::dialects::prelude::*;
 
 /// Reads `async [%dependencies]`, either of which may be left out, and then `format`.
 pub fn parse(p: &mut Parser, state: &mut OperationState, format: &'static str) -> Result<()> {
-    let gives_token = p.eat("async");
+    let has_token = p.eat("async");
     p.format(state, "{ [ $dependencies ] }?")?;
     p.format(state, format)?;
-    if gives_token {
+    if has_token {
         state.result_types.push(Type::named("gpu.async.token"));
     }
     Ok(())
@@ -18,8 +18,9 @@ pub fn parse_alloc(p: &mut Parser, state: &mut OperationState) -> Result<()> {
     parse(p, state, "?host_shared ( $sizes ) { [ $symbols ] }? : type(result)")
 }
 
-/// Gives the op's results `vals`, and then its token if it has one.
-fn give_with_token(cx: &mut Lowering, op: &Operation, mut vals: Vec<Val>) -> Result<()> {
+/// Sets the op's results to `vals`, followed by its token if it has one.
+fn set_results_and_token(cx: &mut Lowering, op: &Operation, mut vals: Vec<Val>) -> Result<()> {
+    // This reports a dependency that is not defined.
     cx.values.get_all(op.group("dependencies"))?;
     if op.results.len() > vals.len() {
         vals.push(Val::Token);
@@ -27,8 +28,8 @@ fn give_with_token(cx: &mut Lowering, op: &Operation, mut vals: Vec<Val>) -> Res
     cx.set_results(op, &vals)
 }
 
-pub fn done(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    give_with_token(cx, op, Vec::new())
+pub fn set_token(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    set_results_and_token(cx, op, Vec::new())
 }
 
 pub fn alloc(cx: &mut Lowering, op: &Operation) -> Result<()> {
@@ -36,24 +37,24 @@ pub fn alloc(cx: &mut Lowering, op: &Operation) -> Result<()> {
         return Err(op.unsupported("with operands for its layout"));
     }
     let memref = memref::allocated(cx, op, &cx.operands(op).indices("sizes")?)?;
-    give_with_token(cx, op, vec![memref.into()])
+    set_results_and_token(cx, op, vec![memref.into()])
 }
 
 pub fn dealloc(cx: &mut Lowering, op: &Operation) -> Result<()> {
     memref::dealloc(cx, op)?;
-    done(cx, op)
+    set_token(cx, op)
 }
 
 pub fn copy(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let source = cx.operands(op).memref("source")?;
     let target = cx.operands(op).memref("target")?;
     source.copy_serially(cx, &target, &source.sizes)?;
-    done(cx, op)
+    set_token(cx, op)
 }
 
 pub fn set(cx: &mut Lowering, op: &Operation) -> Result<()> {
     fill(cx, op, op.group("dependencies").len())?;
-    done(cx, op)
+    set_token(cx, op)
 }
 
 /// Sets every element of the memref at `position` to the operand after it.

@@ -1,4 +1,4 @@
-//! Kernels, their own buffers, and their launches.
+//! Kernels, their workgroup and private attributions, and their launches.
 
 use super::host;
 use crate::dialects::prelude::*;
@@ -45,7 +45,7 @@ pub fn parse_function(p: &mut Parser, state: &mut OperationState) -> Result<()> 
 
 fn parse_attributions(p: &mut Parser, state: &mut OperationState) -> Result<()> {
     for space in ["workgroup", "private"] {
-        let buffers = if p.eat(space) { p.list("()", |p| Ok(p.argument()?.0))? } else { Vec::new() };
+        let buffers = if p.eat(space) { p.list("()", Parser::argument)? } else { Vec::new() };
         if space == "workgroup" {
             state.set("workgroup_attributions", Attr::Int(buffers.len() as i64, None));
         }
@@ -54,23 +54,32 @@ fn parse_attributions(p: &mut Parser, state: &mut OperationState) -> Result<()> 
     Ok(())
 }
 
+/// The names that a `gpu.launch` gives to the ids and the sizes of one level.
+#[derive(Default)]
+struct LevelNames {
+    ids: Vec<Span>,
+    sizes: Vec<Span>,
+}
+
+/// `(%x, %y, %z) in (%sx = %a, %sy = %b, %sz = %c)`. The operands go to `groups`.
+fn parse_level(p: &mut Parser, state: &mut OperationState, groups: [&str; 3]) -> Result<LevelNames> {
+    let ids = p.list("()", Parser::value_name)?;
+    p.expect("in")?;
+    let assignments = p.list("()", Parser::assignment)?;
+    for (group, &(_, size)) in groups.iter().zip(&assignments) {
+        state.add(group, [size]);
+    }
+    Ok(LevelNames { ids, sizes: assignments.into_iter().map(|(name, _)| name).collect() })
+}
+
 pub fn parse_region(p: &mut Parser, state: &mut OperationState) -> Result<()> {
     host::parse(p, state, "")?;
-    // The names of the ids and of the sizes.
-    let mut dimensions = |word, groups: [&str; 3]| -> Result<[Vec<Span>; 2]> {
-        p.expect(word)?;
-        let ids = p.list("()", Parser::value_name)?;
-        p.expect("in")?;
-        let sizes = p.list("()", |p| Ok((p.value_name()?, p.expect("=").and_then(|()| p.operand())?)))?;
-        for (group, &(_, size)) in groups.iter().zip(&sizes) {
-            state.add(group, [size]);
-        }
-        Ok([ids, sizes.into_iter().map(|(name, _)| name).collect()])
-    };
-    let clusters = dimensions("clusters", ["cx", "cy", "cz"]).unwrap_or_default();
-    let [workgroup, grid] = dimensions("blocks", ["gx", "gy", "gz"])?;
-    let [thread, block] = dimensions("threads", ["bx", "by", "bz"])?;
-    let names = [workgroup, thread, grid, block, clusters.concat()].concat();
+    let clusters = if p.eat("clusters") { parse_level(p, state, ["cx", "cy", "cz"])? } else { LevelNames::default() };
+    p.expect("blocks")?;
+    let blocks = parse_level(p, state, ["gx", "gy", "gz"])?;
+    p.expect("threads")?;
+    let threads = parse_level(p, state, ["bx", "by", "bz"])?;
+    let names = [blocks.ids, threads.ids, blocks.sizes, threads.sizes, clusters.ids, clusters.sizes].concat();
     state.arguments.extend(names.into_iter().map(|name| Argument { name, ty: Type::index() }));
     p.format(state, "{ dynamic_shared_memory_size $dynamic_bytes | module ( $module ) | function ( $function ) }*")?;
     parse_attributions(p, state)?;
@@ -87,7 +96,8 @@ pub fn parse_call(p: &mut Parser, state: &mut OperationState) -> Result<()> {
     if p.eat("args") {
         let typed = |p: &mut Parser| {
             let argument = p.operand()?;
-            let ty = p.expect(":").and_then(|()| p.ty())?;
+            p.expect(":")?;
+            let ty = p.ty()?;
             p.check_type(argument, &ty)?;
             Ok(argument)
         };
@@ -111,7 +121,7 @@ pub fn region(cx: &mut Lowering, op: &Operation) -> Result<()> {
 
 /// Lowers `gpu.launch_func`.
 pub fn function(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let module = op.required_attr("kernel", |attr| if let Attr::Symbol(path) = attr { path.first() } else { None })?;
+    let module = op.required_attr("kernel", |attr| attr.symbol_path()?.first())?;
     if cx.symbols.named(module).any(|symbol| &*symbol.op.name == "gpu.binary") {
         return Err(op.unsupported("of a kernel that is already a binary"));
     }
@@ -119,7 +129,7 @@ pub fn function(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let mut args = cx.values.get_all(op.group("arguments"))?;
     op.require(kernel.is_function(), "needs a kernel with a body")?;
     if &*kernel.op.name == "llvm.func" {
-        args = descriptor::spread(cx, args, kernel.op.signature()?.inputs)?;
+        args = descriptor::expand_arguments(cx, args, kernel.op.signature()?.inputs)?;
     }
     launch(cx, op, kernel.name, |cx| {
         check_known_sizes(cx, kernel.op, "known_block_size", Id::BlockSize)?;
@@ -163,7 +173,7 @@ fn launch<'m>(
         }
         body(cx)
     })?;
-    host::done(cx, op)
+    host::set_token(cx, op)
 }
 
 /// The buffers that a `gpu.func` declares after its arguments. Any other function has none.
@@ -174,37 +184,30 @@ pub fn attributions(cx: &mut Lowering, function: &Operation) -> Result<Vec<Val>>
 /// Allocates the arguments of the op's region from number `first` on.
 fn buffers(cx: &mut Lowering, op: &Operation, first: usize) -> Result<Vec<Val>> {
     let declared = op.region(0)?.blocks.first().and_then(|block| block.args.get(first..)).unwrap_or_default();
-    let shared = op.optional_attr("workgroup_attributions", Attr::int)?.unwrap_or(0);
-    let allocate = |(i, Definition { id, ty }): (i64, &Definition)| {
+    let in_workgroup = op.optional_attr("workgroup_attributions", Attr::int)?.unwrap_or(0);
+    let mut memrefs = Vec::new();
+    for (i, Definition { id, ty }) in (0..).zip(declared) {
         op.require(ty.is_memref(), "can declare only memrefs as its own memory")?;
         let sizes = indexing::static_sizes(&mut cx.b, ty.shape())?;
-        let space = if i < shared { Space::Workgroup } else { Space::Private };
-        Ok(MemRef::allocate(&mut cx.b, cx.values.name(*id), space, ty.element(), &sizes, false)?.into())
-    };
-    (0..).zip(declared).map(allocate).collect()
+        let space = if i < in_workgroup { Space::Workgroup } else { Space::Private };
+        memrefs.push(MemRef::allocate(&mut cx.b, cx.values.name(*id), space, ty.element(), &sizes, false)?.into());
+    }
+    Ok(memrefs)
 }
 
-/// The launch's one buffer of dynamic workgroup memory, and its size. If the launch states none, it gets the chip's
-/// limit and does not count toward it.
-pub fn dynamic_buffer(cx: &mut Lowering) -> Result<(Value, Value)> {
+/// The launch's dynamic workgroup memory, as a memref of bytes. If the launch states no size, it gets the chip's limit
+/// and does not count toward that.
+pub fn dynamic_buffer(cx: &mut Lowering) -> Result<MemRef> {
     let stated = cx.execution.launch.as_ref().and_then(|launch| launch.dialect_state.get::<DynamicBytes>()?.0);
-    let bytes = stated
-        .unwrap_or(cx.b.index(cx.execution.target.map_or(UNSTATED_BYTES, |target| target.workgroup_bytes) as i64));
+    let limit = cx.execution.target.map_or(UNSTATED_BYTES, |target| target.workgroup_bytes);
+    let bytes = stated.unwrap_or(cx.b.index(limit as i64));
     let name = "dynamic workgroup memory".into();
-    let element = ir::Type::I8;
-    let temporary = stated.is_none();
-    Ok((
-        cx.execution.launch_buffer(
-            &mut cx.b,
-            Span::default(),
-            Alloc { space: Space::Workgroup, bytes, name, element, temporary },
-        )?,
-        bytes,
-    ))
+    let alloc = Alloc { space: Space::Workgroup, bytes, name, element: ir::Type::I8, temporary: stated.is_none() };
+    let buffer = cx.execution.launch_buffer(&mut cx.b, Span::default(), alloc)?;
+    Ok(MemRef::contiguous(&mut cx.b, buffer, MemorySpace::Workgroup, &Type::int(8), &[bytes]))
 }
 
 pub fn dynamic_memory(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (buffer, bytes) = dynamic_buffer(cx)?;
-    let memref = MemRef::contiguous(&mut cx.b, buffer, MemorySpace::Workgroup, &Type::int(8), &[bytes]);
+    let memref = dynamic_buffer(cx)?;
     cx.set_result(op, memref)
 }

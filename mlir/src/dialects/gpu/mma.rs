@@ -7,65 +7,69 @@ use crate::syntax::Signedness;
 use ir::matrix::Operand;
 use std::rc::Rc;
 
-fn form(cx: &Lowering, op: &Operation, ty: &Type) -> Result<Fragment> {
-    let read = || {
-        let [matrix, role] = &ty.other()?.values[..] else { return None };
-        let roles = [("AOp", Operand::A), ("BOp", Operand::B), ("COp", Operand::C)];
-        let (_, operand) = roles.into_iter().find(|(name, _)| role.text() == Some(name))?;
-        Some((operand, matrix.ty()?.shape().try_into().ok()?, matrix.ty()?.element()))
+/// Reads `!gpu.mma_matrix<16x16xf16, "AOp">`.
+fn fragment_of(cx: &Lowering, op: &Operation, ty: &Type) -> Result<Fragment> {
+    let malformed = || op.invalid(format!("needs a matrix, not `{ty}`"));
+    let Some([Attr::Type(matrix), role]) = ty.other().map(|other| &other.values[..]) else { return Err(malformed()) };
+    let operand = match role.text() {
+        Some("AOp") => Operand::A,
+        Some("BOp") => Operand::B,
+        Some("COp") => Operand::C,
+        _ => return Err(malformed()),
     };
-    let (operand, shape, element) = read().ok_or_else(|| op.invalid(format!("needs a matrix, not `{ty}`")))?;
-    let mut form = Fragment::new(cx, op, operand, shape, element.scalar()?)?;
-    form.signed = !matches!(element.kind(), TypeKind::Int(_, Signedness::Unsigned));
-    Ok(form)
+    let shape = matrix.shape().try_into().map_err(|_| malformed())?;
+    let element = matrix.element();
+    let mut fragment = Fragment::new(cx, op, operand, shape, element.scalar()?)?;
+    fragment.signed = !matches!(element.kind(), TypeKind::Int(_, Signedness::Unsigned));
+    Ok(fragment)
 }
 
 fn matrix(cx: &Lowering, op: &Operation, which: impl crate::syntax::OperandRef) -> Result<(Fragment, Rc<[Value]>)> {
-    let form = form(cx, op, cx.operands(op).type_of(which)?)?;
+    let fragment = fragment_of(cx, op, cx.operands(op).type_of(which)?)?;
     let values = cx.operands(op).elements(which)?;
-    let fits = values.len() == form.held() && cx.b.type_of(values[0]) == form.element;
-    if fits { Ok((form, values)) } else { Err(op.invalid("has a matrix that does not fit its type")) }
+    let is_valid = values.len() == fragment.elements_per_lane() && cx.b.type_of(values[0]) == fragment.element;
+    if is_valid { Ok((fragment, values)) } else { Err(op.invalid("has a matrix that does not fit its type")) }
 }
 
 /// Where the matrix starts in memory, and the bytes from one row to the next.
-fn place(cx: &mut Lowering, op: &Operation) -> Result<(Pointer, Value)> {
+fn start_and_stride(cx: &mut Lowering, op: &Operation) -> Result<(Pointer, Value)> {
     let element_bytes = cx.operands(op).memref("memref")?.element_bits()? / 8;
     let start = transfer::element(cx, op, ["memref", "indices"], None)?;
     Ok((start, cx.b.index(op.int("leadDimension")?.wrapping_mul(element_bytes))))
 }
 
 pub fn load(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let form = form(cx, op, op.result_type()?)?;
-    let (start, stride) = place(cx, op)?;
-    let values = form.load(&mut cx.b, start, stride, op.flag("transpose"));
+    let fragment = fragment_of(cx, op, op.result_type()?)?;
+    let (start, stride) = start_and_stride(cx, op)?;
+    let values = fragment.load(&mut cx.b, start, stride, op.flag("transpose"));
     cx.set_result(op, values)
 }
 
 pub fn store(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (form, values) = matrix(cx, op, "matrix")?;
-    let (start, stride) = place(cx, op)?;
-    form.store(&mut cx.b, start, stride, op.flag("transpose"), &values);
+    let (fragment, values) = matrix(cx, op, "matrix")?;
+    let (start, stride) = start_and_stride(cx, op)?;
+    fragment.store(&mut cx.b, start, stride, op.flag("transpose"), &values);
     Ok(())
 }
 
 /// `a_transpose` and `b_transpose` only repeat how the operands were loaded.
 pub fn compute(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let operands = [matrix(cx, op, "a")?, matrix(cx, op, "b")?, matrix(cx, op, "c")?];
-    let sums = fragment::multiply(cx, op, operands.each_ref().map(|(form, values)| (*form, &values[..])))?;
+    let sums = fragment::multiply(cx, op, operands.each_ref().map(|(fragment, values)| (*fragment, &values[..])))?;
     cx.set_result(op, sums)
 }
 
 pub fn constant(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let form = form(cx, op, op.result_type()?)?;
-    cx.set_result(op, vec![cx.operands(op).typed("value", form.element)?; form.held()])
+    let fragment = fragment_of(cx, op, op.result_type()?)?;
+    cx.set_result(op, vec![cx.operands(op).typed("value", fragment.element)?; fragment.elements_per_lane()])
 }
 
 pub fn elementwise(cx: &mut Lowering, op: &Operation) -> Result<()> {
     use Binary::*;
     let name = op.keyword("opType")?;
-    let to = form(cx, op, op.result_type()?)?.element;
-    let left = matrix(cx, op, 0)?.1;
-    let right = matrix(cx, op, op.operands.len() - 1)?.1;
+    let to = fragment_of(cx, op, op.result_type()?)?.element;
+    let (_, left) = matrix(cx, op, 0)?;
+    let (_, right) = matrix(cx, op, op.operands.len() - 1)?;
     let b = &mut cx.b;
     op.require(name.ends_with('f') == b.type_of(left[0]).is_float(), "has a kind that does not fit its type")?;
     let mut results = Vec::new();
@@ -92,23 +96,23 @@ pub fn elementwise(cx: &mut Lowering, op: &Operation) -> Result<()> {
 }
 
 /// For each of the lane's elements, whether the op's one index names it.
-fn chosen(cx: &mut Lowering, op: &Operation, count: usize) -> Result<Vec<Value>> {
+fn index_matches(cx: &mut Lowering, op: &Operation, count: usize) -> Result<Vec<Value>> {
     let [index] = cx.operands(op).indices("indices")?[..] else { return Err(op.unsupported("with several indices")) };
     Ok((0..count as i64).map(|i| cx.b.equals(index, i)).collect())
 }
 
 pub fn extract(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (form, values) = matrix(cx, op, "matrix")?;
-    let chosen = chosen(cx, op, values.len())?;
-    let none = cx.b.poison(form.element);
+    let (fragment, values) = matrix(cx, op, "matrix")?;
+    let chosen = index_matches(cx, op, values.len())?;
+    let none = cx.b.poison(fragment.element);
     let value = values.iter().zip(chosen).fold(none, |other, (&value, chosen)| cx.b.select(chosen, value, other));
     cx.set_result(op, value)
 }
 
 pub fn insert(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (form, values) = matrix(cx, op, "matrix")?;
-    let chosen = chosen(cx, op, values.len())?;
-    let new = cx.operands(op).typed("value", form.element)?;
+    let (fragment, values) = matrix(cx, op, "matrix")?;
+    let chosen = index_matches(cx, op, values.len())?;
+    let new = cx.operands(op).typed("value", fragment.element)?;
     let values: Values = values.iter().zip(chosen).map(|(&old, chosen)| cx.b.select(chosen, new, old)).collect();
     cx.set_result(op, values)
 }

@@ -28,20 +28,22 @@ pub static OPS: &[OpDef] = &[
     custom("gpu.launch", launch::REGION_OPERANDS, launch::parse_region, launch::region),
     custom("gpu.launch_func", launch::FUNCTION_OPERANDS, launch::parse_call, launch::function),
     op("gpu.dynamic_shared_memory", "", ": type(result)", launch::dynamic_memory),
-    // Where a thread is.
-    op("gpu.thread_id", "", ALONG_AXIS, |cx, op| give_id(cx, op, Id::Thread)),
-    op("gpu.block_id", "", ALONG_AXIS, |cx, op| give_id(cx, op, Id::Workgroup)),
-    op("gpu.block_dim", "", ALONG_AXIS, |cx, op| give_id(cx, op, Id::BlockSize)),
-    op("gpu.grid_dim", "", ALONG_AXIS, |cx, op| give_id(cx, op, Id::GridSize)),
+    // Ids and sizes.
+    op("gpu.thread_id", "", ALONG_AXIS, |cx, op| read_id(cx, op, Id::Thread)),
+    op("gpu.block_id", "", ALONG_AXIS, |cx, op| read_id(cx, op, Id::Workgroup)),
+    op("gpu.block_dim", "", ALONG_AXIS, |cx, op| read_id(cx, op, Id::BlockSize)),
+    op("gpu.grid_dim", "", ALONG_AXIS, |cx, op| read_id(cx, op, Id::GridSize)),
     op("gpu.global_id", "", ALONG_AXIS, |cx, op| {
         let axis = axis(op)?;
-        give(cx, op, |cx| global_id(&mut cx.b, axis))
+        set_computed(cx, op, |cx| global_id(&mut cx.b, axis))
     }),
-    op("gpu.lane_id", "", BOUNDED, |cx, op| give(cx, op, |cx| cx.b.lane_id())),
-    op("gpu.subgroup_id", "", BOUNDED, |cx, op| give(cx, op, |cx| cx.b.subgroup_id())),
-    op("gpu.subgroup_size", "", BOUNDED, |cx, op| give(cx, op, |cx| cx.b.index(cx.execution.subgroup_size.into()))),
-    op("gpu.num_subgroups", "", BOUNDED, |cx, op| give(cx, op, lanes::subgroup_count)),
-    // Threads that work together.
+    op("gpu.lane_id", "", BOUNDED, |cx, op| set_computed(cx, op, |cx| cx.b.lane_id())),
+    op("gpu.subgroup_id", "", BOUNDED, |cx, op| set_computed(cx, op, |cx| cx.b.subgroup_id())),
+    op("gpu.subgroup_size", "", BOUNDED, |cx, op| {
+        set_computed(cx, op, |cx| cx.b.index(cx.execution.subgroup_size.into()))
+    }),
+    op("gpu.num_subgroups", "", BOUNDED, |cx, op| set_computed(cx, op, lanes::subgroup_count)),
+    // Collective ops.
     op("gpu.barrier", "named?", "{ memfence $address_spaces | scope $scope | named ( $named : type ) }*", barrier),
     op("gpu.ballot", "predicate", "$predicate : type(result)", subgroup::ballot),
     op(
@@ -124,24 +126,29 @@ pub static OPS: &[OpDef] = &[
         |p, state| host::parse(p, state, "$target , $value : type($target) , type($value)"),
         host::set,
     ),
-    custom("gpu.wait", "dependencies*", |p, state| host::parse(p, state, ""), host::done),
+    custom("gpu.wait", "dependencies*", |p, state| host::parse(p, state, ""), host::set_token),
     op("gpu.host_register", "memref", "$memref : type($memref)", |cx, op| cx.operands(op).memref("memref").map(drop)),
     op("gpu.host_unregister", "memref", "$memref : type($memref)", |cx, op| cx.operands(op).memref("memref").map(drop)),
     op("gpu.set_default_device", "device", "$device", |cx, op| cx.operands(op).scalar("device").map(drop)),
 ];
 
-fn give(cx: &mut Lowering, op: &Operation, value: impl FnOnce(&mut Lowering) -> Value) -> Result<()> {
+/// Sets the op's result to what `value` builds.
+fn set_computed(cx: &mut Lowering, op: &Operation, value: impl FnOnce(&mut Lowering) -> Value) -> Result<()> {
     let value = value(cx);
     cx.set_result(op, value)
 }
 
 pub fn axis(op: &Operation) -> Result<u8> {
-    Ok(op.enum_case("dimension", &["x", "y", "z"])?.as_bytes()[0] - b'x')
+    Ok(match op.enum_case("dimension", &["x", "y", "z"])? {
+        "x" => 0,
+        "y" => 1,
+        _ => 2,
+    })
 }
 
-fn give_id(cx: &mut Lowering, op: &Operation, id: fn(u8) -> Id) -> Result<()> {
+fn read_id(cx: &mut Lowering, op: &Operation, id: fn(u8) -> Id) -> Result<()> {
     let id = id(axis(op)?);
-    give(cx, op, |cx| cx.b.id(id))
+    set_computed(cx, op, |cx| cx.b.id(id))
 }
 
 /// The thread's number along an axis of the whole grid.

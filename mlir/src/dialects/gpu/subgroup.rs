@@ -1,18 +1,18 @@
 //! Shuffles and reductions.
 
-use crate::dialects::hardware::{give_integer, int_or, lanes, steps};
+use crate::dialects::hardware::{lanes, set_integer_result, with_constants};
 use crate::dialects::prelude::*;
 use ir::{Cause, Fenced, Op, Space};
 
 pub fn ballot(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let bits = cx.b.ballot(cx.operands(op).condition("predicate")?);
-    give_integer(cx, op, bits)
+    set_integer_result(cx, op, bits)
 }
 
 pub fn shuffle(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let offset = cx.operands(op).typed("offset", ir::Type::I32)?;
     let width = cx.operands(op).typed("width", ir::Type::I32)?;
-    let lane = narrow_lane(&mut cx.b);
+    let lane = lane_id_i32(&mut cx.b);
     let source = match op.enum_case("mode", &["xor", "down", "up", "idx"])? {
         "xor" => cx.b.binary(Binary::Xor, lane, offset),
         "down" => cx.b.add(lane, offset),
@@ -24,46 +24,53 @@ pub fn shuffle(cx: &mut Lowering, op: &Operation) -> Result<()> {
 
 /// LLVM 21 has the offset and the width as operands.
 pub fn rotate(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let mut number = |name, written| match op.optional(name) {
+    let mut number = |name, custom_name| match op.optional(name) {
         Some(id) => cx.operands(op).typed(id, ir::Type::I32),
-        None => op.int(if op.attr(name).is_some() { name } else { written }).map(|int| cx.b.int(ir::Type::I32, int)),
+        None => {
+            op.int(if op.attr(name).is_some() { name } else { custom_name }).map(|int| cx.b.int(ir::Type::I32, int))
+        }
     };
     let offset = number("offset", "by")?;
     let width = number("width", "lanes")?;
-    let lane = narrow_lane(&mut cx.b);
+    let lane = lane_id_i32(&mut cx.b);
     let last = cx.b.with_constant(Binary::Sub, width, 1);
     let ahead = cx.b.add(lane, offset);
     let source = cx.b.and(ahead, last);
     exchange(cx, op, source, width)
 }
 
-fn narrow_lane(b: &mut Builder) -> Value {
+fn lane_id_i32(b: &mut Builder) -> Value {
     let lane = b.lane_id();
     b.bits(lane, 0, ir::Type::I32)
 }
 
-/// Gives the value of the lane `source`, and whether both lanes are among the first `width`. If not, it is poison.
+/// The op's results are the lane `source`'s value, and whether both lanes are below `width`. If not, that is poison.
 fn exchange(cx: &mut Lowering, op: &Operation, source: Value, width: Value) -> Result<()> {
     let values = cx.operands(op).elements("value")?;
     let b = &mut cx.b;
-    let lane = narrow_lane(b);
-    let further = b.binary(Binary::MaxU, lane, source);
-    let valid = b.compare(Compare::LtU, further, width);
+    let lane = lane_id_i32(b);
+    let higher_lane = b.binary(Binary::MaxU, lane, source);
+    let valid = b.compare(Compare::LtU, higher_lane, width);
     let source = b.select(valid, source, lane);
     let invalid = b.not(valid);
-    let moved = values.iter().map(|&value| {
+    let mut moved = Values::new();
+    for &value in values.iter() {
         let other = lanes::read(b, value, source);
-        b.taint(other, invalid, Cause::Poison)
-    });
-    let moved: Values = moved.collect();
+        moved.push(b.taint(other, invalid, Cause::Poison));
+    }
     cx.set_results(op, &[moved.into(), valid.into()])
 }
 
 pub fn broadcast(cx: &mut Lowering, op: &Operation) -> Result<()> {
     if op.keyword("broadcast_type")? != "specific_lane" {
-        return lanes::give_first(cx, op);
+        return lanes::read_first_lane(cx, op);
     }
-    lanes::give_from(cx, op, &cx.operands(op).elements("value")?, cx.operands(op).typed("lane", ir::Type::I32)?)
+    lanes::set_result_from_lane(
+        cx,
+        op,
+        &cx.operands(op).elements("value")?,
+        cx.operands(op).typed("lane", ir::Type::I32)?,
+    )
 }
 
 /// What the op's attribute `op` does to two numbers of its result's type.
@@ -95,8 +102,8 @@ pub fn reduce(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let kind = kind(op)?;
     let values = cx.operands(op).elements("value")?;
     let lanes = i64::from(cx.execution.subgroup_size);
-    let size = int_or(op, "cluster_size", lanes)?;
-    let stride = int_or(op, "cluster_stride", 1)?;
+    let size = op.int_or("cluster_size", lanes)?;
+    let stride = op.int_or("cluster_stride", 1)?;
     op.require(
         [size, stride].iter().all(|&n| n > 0 && n.count_ones() == 1),
         "needs a size and a stride that are powers of two",
@@ -113,7 +120,7 @@ pub fn reduce(cx: &mut Lowering, op: &Operation) -> Result<()> {
     cx.set_result(op, totals)
 }
 
-/// Each subgroup's first lane leaves its total in workgroup memory, and then every thread folds those.
+/// Each subgroup's first lane stores its total in workgroup memory, and then every thread reduces those.
 pub fn all_reduce(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let ty = op.result_type()?;
     let value = cx.operands(op).typed("value", ty.scalar()?)?;
@@ -130,24 +137,25 @@ pub fn all_reduce(cx: &mut Lowering, op: &Operation) -> Result<()> {
     if let Some(kind) = kind {
         partial = cx.b.reduce(kind, value, cx.execution.subgroup_size, 1);
     } else {
+        // A tree of shuffles, which leaves the total in the first lane.
         for distance in (0..cx.execution.subgroup_size.ilog2()).map(|step| 1 << step) {
             let above = cx.b.with_constant(Binary::Add, lane, distance);
-            let place = steps(&mut cx.b, lane, &[(Binary::And, 2 * distance - 1)]);
+            let offset_in_group = with_constants(&mut cx.b, lane, &[(Binary::And, 2 * distance - 1)]);
             let (other, found) = cx.b.shuffle(partial, above);
-            let leads = cx.b.equals(place, 0);
-            let joins = cx.b.and(found, leads);
-            let next = control::branch(cx, joins, |cx, joins| {
-                Ok(vec![if joins { combine(cx, partial, other)? } else { partial }.into()])
+            let is_leader = cx.b.equals(offset_in_group, 0);
+            let combines = cx.b.and(found, is_leader);
+            let next = control::branch(cx, combines, |cx, combines| {
+                Ok(vec![if combines { combine(cx, partial, other)? } else { partial }.into()])
             })?;
             partial = Val::flatten(&next)[0];
         }
     }
     let count = lanes::subgroup_count(cx);
-    let own = cx.b.subgroup_id();
+    let subgroup_id = cx.b.subgroup_id();
     let is_first = cx.b.equals(lane, 0);
     let totals = MemRef::allocate(&mut cx.b, "the totals of `gpu.all_reduce`", Space::Workgroup, ty, &[count], true)?;
     let barrier = Op::Barrier { fenced: Fenced::ALL, counts_arrivals: false };
-    totals.store_at(&mut cx.b, own, &[partial], Some(is_first))?;
+    totals.store_at(&mut cx.b, subgroup_id, &[partial], Some(is_first))?;
     cx.b.effect(barrier.clone());
     let zero = cx.b.index(0);
     let one = cx.b.index(1);

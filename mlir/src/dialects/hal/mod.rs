@@ -1,4 +1,4 @@
-//! How IREE's `hal`, `stream` and `flow` dialects wrap a kernel, and how they hand it its buffers and its place.
+//! How IREE's `hal`, `stream` and `flow` dialects wrap a kernel, and pass it its buffers and its ids.
 
 mod binding;
 mod constants;

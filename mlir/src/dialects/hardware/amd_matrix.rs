@@ -1,7 +1,7 @@
 //! The modifiers of AMD's matrix instructions.
 
 use super::matrix::Product;
-use super::steps;
+use super::with_constants;
 use crate::dialects::prelude::*;
 use Binary::*;
 use ir::Chips;
@@ -21,9 +21,11 @@ const PERMUTATIONS: [&str; 8] = [
 
 /// The code of the op's `blgp`. For `f64` its bits say which of A, B and C are negated.
 pub fn blgp(op: &Operation) -> Result<Option<i64>> {
-    let code = |word: &str| {
-        let negation = ["neg_a", "neg_b", "neg_c"].iter().position(|&case| case == word).map(|bit| 1 << bit);
-        negation.or(PERMUTATIONS.iter().position(|&case| case == word)).map(|code| code as i64)
+    let code = |word: &str| match word {
+        "neg_a" => Some(1),
+        "neg_b" => Some(2),
+        "neg_c" => Some(4),
+        _ => PERMUTATIONS.iter().position(|&case| case == word).map(|code| code as i64),
     };
     op.optional_attr("blgp", |attr| {
         attr.int().or_else(|| attr.keyword()?.split('|').map(|word| code(word.trim())).sum())
@@ -31,15 +33,16 @@ pub fn blgp(op: &Operation) -> Result<Option<i64>> {
 }
 
 impl Product {
-    /// Applies an MFMA's fields: `cbsz` and `abid` give groups of blocks the A of one, and `blgp` moves B.
-    pub fn modify(&mut self, b: &mut Builder, op: &Operation, [cbsz, abid, blgp]: [i64; 3]) -> Result<()> {
+    /// Applies an MFMA's fields: `cbsz` and `abid` broadcast one block's A to a group, and `blgp` permutes B's lanes.
+    pub fn apply_modifiers(&mut self, b: &mut Builder, op: &Operation, [cbsz, abid, blgp]: [i64; 3]) -> Result<()> {
         op.require((0..8).contains(&blgp), "has an unknown `blgp`")?;
         if self.signature.output == ir::Type::F64 {
             self.negate(b, [1, 2, 4].map(|bit| blgp & bit != 0));
             return Ok(());
         }
-        let fits = (0..=4).contains(&cbsz) && 1 << cbsz <= self.signature.blocks && (0..1 << cbsz).contains(&abid);
-        op.require(fits, "has a `cbsz` or an `abid` beyond its blocks")?;
+        let is_in_range =
+            (0..=4).contains(&cbsz) && 1 << cbsz <= self.signature.blocks && (0..1 << cbsz).contains(&abid);
+        op.require(is_in_range, "has a `cbsz` or an `abid` beyond its blocks")?;
         let lane = b.lane_id();
         let block_lanes = i64::from(self.signature.shape[0]);
         let a_source = [(And, !(((1 << cbsz) - 1) * block_lanes)), (Or, abid * block_lanes)];
@@ -48,52 +51,67 @@ impl Product {
             3 => [(Add, 16), (And, 63)],
             _ => [(And, 15), (Or, blgp % 4 * 16)],
         };
-        for (values, field, source) in [(&mut self.a, cbsz, a_source), (&mut self.b, blgp, b_source)] {
-            if field != 0 {
-                let source = steps(b, lane, &source);
-                for value in values.iter_mut() {
-                    *value = b.shuffle(*value, source).0;
-                }
+        let mut permute = |values: &mut [Value], source: &[(Binary, i64)]| {
+            let source = with_constants(b, lane, source);
+            for value in values {
+                *value = b.shuffle(*value, source).0;
             }
+        };
+        if cbsz != 0 {
+            permute(&mut self.a, &a_source);
+        }
+        if blgp != 0 {
+            permute(&mut self.b, &b_source);
         }
         Ok(())
     }
 
     /// Negates those of A, B and C that `which` says.
     pub fn negate(&mut self, b: &mut Builder, which: [bool; 3]) {
-        let operands = [&mut self.a, &mut self.b, &mut self.c].into_iter().zip(which);
-        for x in operands.filter(|(_, negated)| *negated).flat_map(|(values, _)| values) {
-            *x = b.unary(Unary::Neg, *x);
+        for (values, is_negated) in [&mut self.a, &mut self.b, &mut self.c].into_iter().zip(which) {
+            if is_negated {
+                for value in values {
+                    *value = b.unary(Unary::Neg, *value);
+                }
+            }
         }
     }
 
-    /// Fills in the zeros of a sparse A. Each pair of its elements stands among four, where two bits each of the
-    /// lane's `indices` say. Those hold several sets, of which `abid` picks one unless `cbsz` is set.
-    pub fn spread(&mut self, b: &mut Builder, op: &Operation, indices: &[Value], [cbsz, abid]: [i64; 2]) -> Result<()> {
+    /// Makes a 2:4 sparse A dense. `indices` has two bits for each element: its position in its group of four.
+    /// It may hold several such sets, of which `abid` picks one unless `cbsz` is set.
+    pub fn expand_sparse(
+        &mut self,
+        b: &mut Builder,
+        op: &Operation,
+        indices: &[Value],
+        [cbsz, abid]: [i64; 2],
+    ) -> Result<()> {
         self.signature.sparse = true;
         if self.signature.chips() == Some(Chips::only(ir::Generation::Cdna4)) {
             return Err(op.unsupported("in gfx950's double depth, on whose layout of B the sources disagree"));
         }
-        let places = super::packed::regroup(b, indices, ir::Type::Int(2));
-        let sets: Vec<_> = places.chunks_exact(self.a.len()).collect();
+        let positions = super::packed::reinterpret_bits(b, indices, ir::Type::Int(2));
+        let sets: Vec<_> = positions.chunks_exact(self.a.len()).collect();
         let set = sets.get(if cbsz == 0 { abid as usize % sets.len().max(1) } else { 0 });
         let set = set.ok_or_else(|| op.invalid("has too few indices"))?;
         let zero = b.constant(b.type_of(self.a[0]), 0);
         let mut dense = Vec::new();
-        for (pair, places) in self.a.chunks(2).zip(set.chunks(2)) {
-            dense.extend((0..4).map(|place| {
-                pair.iter().zip(places).fold(zero, |other, (&value, &index)| {
-                    let here = b.equals(index, place);
-                    b.select(here, value, other)
-                })
-            }));
+        for (pair, positions) in self.a.chunks(2).zip(set.chunks(2)) {
+            for position in 0..4 {
+                let mut element = zero;
+                for (&value, &index) in pair.iter().zip(positions) {
+                    let is_here = b.equals(index, position);
+                    element = b.select(is_here, value, element);
+                }
+                dense.push(element);
+            }
         }
         self.a = dense;
         Ok(())
     }
 
-    /// Runs a WMMA, whose size of A tells RDNA3's from later ones. There a 16-bit result has a register to itself, and
-    /// `high` says in which half.
+    /// Lowers a WMMA. RDNA3's is recognised by its 16 elements of A in each lane. There each 16-bit result takes a whole
+    /// register, and `high` says in which half it is.
     pub fn run_wmma(mut self, cx: &mut Lowering, op: &Operation, high: bool, saturates: bool) -> Result<Vec<Value>> {
         if self.signature.shape[2] == 16 && self.a.len() == 16 {
             self.signature.family = Family::WmmaRdna3;

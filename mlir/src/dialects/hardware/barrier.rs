@@ -3,15 +3,15 @@
 use crate::dialects::prelude::*;
 use ir::{Fenced, Generation, Op, Ordering, Scope};
 
-/// A barrier that whole subgroups may pair up at, wherever they stand.
+/// A barrier that counts arriving subgroups, so different subgroups may reach it at different ops.
 pub fn arrive(b: &mut Builder, fenced: Fenced) {
     b.effect(Op::Barrier { fenced, counts_arrivals: true });
 }
 
 /// AMD's `s_barrier`, which orders only the memory that was waited for. Before gfx90a, LLVM waits for all of it.
-pub fn bare(cx: &mut Lowering) {
+pub fn s_barrier(cx: &mut Lowering) {
     let released = cx.b.released();
-    // With no chip named and no fence in sight, it is taken for the plain barrier that it is on the older ones.
+    // With no chip named and no fence before it, assume an older chip.
     let waits = cx.execution.target.map_or(released == Fenced::NONE, |target| target.generation < Generation::Cdna2);
     let fenced = if waits { Fenced::ALL } else { released };
     arrive(&mut cx.b, fenced);

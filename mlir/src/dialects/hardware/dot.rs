@@ -1,11 +1,11 @@
 //! AMD's dot products of the numbers that share a register.
 
-use super::{available, available_format, matrix::saturating_add};
+use super::{check_target, check_target_format, matrix::saturating_add};
 use crate::dialects::prelude::*;
 use ir::Generation::*;
 use ir::{Chips, Type};
 
-/// Gives the op's result the sum of the products of `a` and `b`, and of its third operand.
+/// Sets the op's result to the dot product of `a` and `b`, plus its third operand.
 pub fn lower(cx: &mut Lowering, op: &Operation, [a, b]: [Vec<Value>; 2], signed: [bool; 2]) -> Result<()> {
     let addend = cx.operands(op).scalar(2)?;
     op.require(!a.is_empty() && a.len() == b.len(), "needs two vectors of one length")?;
@@ -19,14 +19,15 @@ pub fn lower(cx: &mut Lowering, op: &Operation, [a, b]: [Vec<Value>; 2], signed:
         _ if signed[0] != signed[1] => Chips::between(Rdna3, Gfx125),
         _ => Chips::AMD,
     };
-    available(cx, op, chips);
-    available_format(cx, op, input);
+    check_target(cx, op, chips);
+    check_target_format(cx, op, input);
     if op.flag("clamp") && (output.is_float() || signed == [false; 2]) {
         return Err(op.unsupported("with `clamp` on anything but signed integers"));
     }
     let wide = output.arithmetic();
     let builder = &mut cx.b;
-    let [multiply, add] = if wide.is_float() { [Binary::FMul, Binary::FAdd] } else { [Binary::Mul, Binary::Add] };
+    let multiply = if wide.is_float() { Binary::FMul } else { Binary::Mul };
+    let add = if wide.is_float() { Binary::FAdd } else { Binary::Add };
     let mut sum = builder.constant(wide, 0);
     for (&x, &y) in a.iter().zip(&b) {
         let x = builder.resize(x, wide, signed[0]);

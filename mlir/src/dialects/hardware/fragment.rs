@@ -1,4 +1,4 @@
-//! Matrices that a subgroup holds in a layout that is not stated. Here they are tiles of a chip's instruction.
+//! WMMA-style fragments, whose layout over lanes is unspecified. warpcheck lays them out as tiles of a real instruction.
 
 use super::matrix::prepare;
 use super::transfer::advance;
@@ -6,7 +6,7 @@ use crate::dialects::prelude::*;
 use ir::matrix::{Family, Input, Instruction, Operand, Position, Signature};
 use ir::{Op, Type};
 
-/// The form of one operand.
+/// The type of a fragment.
 #[derive(Clone, Copy)]
 pub struct Fragment {
     pub operand: Operand,
@@ -26,7 +26,7 @@ impl Fragment {
             _ => (Family::Mfma, 16, 16),
         };
         let k = if operand == Operand::A { columns } else { rows };
-        // Laid out as 32-bit numbers, a fragment lies the same way whatever its type.
+        // Using the layout of 32-bit inputs for every type lets elementwise conversions keep each element in its lane.
         let signature =
             Signature { family, shape: [m, n, k], blocks: 1, input: Input::Tf32, output: element, sparse: false };
         let tile = signature.instruction(cx.execution.subgroup_size, cx.execution.target);
@@ -45,12 +45,12 @@ impl Fragment {
     }
 
     /// How many elements a lane holds.
-    pub fn held(&self) -> usize {
+    pub fn elements_per_lane(&self) -> usize {
         (self.rows * self.columns / self.tile.lanes) as usize
     }
 
     /// The address of each of the lane's elements, in a matrix whose rows, or else columns, are `stride` bytes apart.
-    fn places(&self, b: &mut Builder, start: Pointer, stride: Value, by_columns: bool) -> Vec<Pointer> {
+    fn addresses(&self, b: &mut Builder, start: Pointer, stride: Value, by_columns: bool) -> Vec<Pointer> {
         let distance = |b: &mut Builder, row: u32, column: u32| {
             let (major, minor) = if by_columns { (column, row) } else { (row, column) };
             let across = b.with_constant(Binary::Mul, stride, major.into());
@@ -61,56 +61,64 @@ impl Fragment {
         let mut first = start;
         for bit in 0..self.tile.lanes.ilog2() {
             let Position { row, column, .. } = self.tile.position(self.operand, 1 << bit, 0);
-            let set = super::steps(b, lane, &[(Binary::ShrU, bit.into()), (Binary::And, 1)]);
+            let set = super::with_constants(b, lane, &[(Binary::ShrU, bit.into()), (Binary::And, 1)]);
             let step = distance(b, row, column);
             let moved = b.mul(set, step);
             first = advance(b, first, moved);
         }
         let (tile_rows, tile_columns) = self.tile.shape(self.operand);
-        let each = self.tile.elements(self.operand);
-        let place = |i: u32| {
-            let tile = i / each;
-            let across = self.columns / tile_columns;
-            let Position { row, column, .. } = self.tile.position(self.operand, 0, i % each);
-            let moved = distance(b, tile / across * tile_rows + row, tile % across * tile_columns + column);
-            advance(b, first, moved)
-        };
-        (0..self.held() as u32).map(place).collect()
+        let per_tile = self.tile.elements(self.operand);
+        let tiles_across = self.columns / tile_columns;
+        let mut addresses = Vec::new();
+        for i in 0..self.elements_per_lane() as u32 {
+            let tile = i / per_tile;
+            let Position { row, column, .. } = self.tile.position(self.operand, 0, i % per_tile);
+            let bytes = distance(b, tile / tiles_across * tile_rows + row, tile % tiles_across * tile_columns + column);
+            addresses.push(advance(b, first, bytes));
+        }
+        addresses
     }
 
     pub fn load(&self, b: &mut Builder, start: Pointer, stride: Value, by_columns: bool) -> Vec<Value> {
         b.effect(Op::SubgroupSync { whole: true });
-        let places = self.places(b, start, stride, by_columns);
-        places.iter().map(|place| b.load(place.access(None), self.element, 1)[0]).collect()
+        let addresses = self.addresses(b, start, stride, by_columns);
+        addresses.iter().map(|address| b.load(address.access(None), self.element, 1)[0]).collect()
     }
 
     pub fn store(&self, b: &mut Builder, start: Pointer, stride: Value, by_columns: bool, values: &[Value]) {
         b.effect(Op::SubgroupSync { whole: true });
-        for (place, &value) in self.places(b, start, stride, by_columns).iter().zip(values) {
-            b.store(place.access(None), &[value]);
+        for (address, &value) in self.addresses(b, start, stride, by_columns).iter().zip(values) {
+            b.store(address.access(None), &[value]);
         }
         b.effect(Op::SubgroupSync { whole: true });
     }
 }
 
-/// `a * b + c`, given the form and the lane's elements of each.
-pub fn multiply(cx: &mut Lowering, op: &Operation, [a, b, c]: [(Fragment, &[Value]); 3]) -> Result<Vec<Value>> {
-    let shapes_agree = (a.0.rows, a.0.columns, b.0.columns) == (c.0.rows, b.0.rows, c.0.columns);
-    let roles = [a, b, c].map(|(form, _)| form.operand) == [Operand::A, Operand::B, Operand::C];
-    let filled = [a, b, c].iter().all(|(form, values)| form.held() == values.len());
-    op.require(shapes_agree && roles && filled, "needs an A, a B and a C whose shapes agree")?;
-    let input = match Input::of(a.0.element, b.0.element) {
-        Some(Input::F32) if a.0.tile.family == Family::MmaSync => Input::Tf32,
+/// `a * b + c`, given the type and the lane's elements of each.
+pub fn multiply(cx: &mut Lowering, op: &Operation, operands: [(Fragment, &[Value]); 3]) -> Result<Vec<Value>> {
+    let [(a, a_values), (b, b_values), (c, c_values)] = operands;
+    let shapes_agree = a.rows == c.rows && a.columns == b.rows && b.columns == c.columns;
+    let roles_agree = a.operand == Operand::A && b.operand == Operand::B && c.operand == Operand::C;
+    let counts_agree = operands.iter().all(|(fragment, values)| fragment.elements_per_lane() == values.len());
+    op.require(shapes_agree && roles_agree && counts_agree, "needs an A, a B and a C whose shapes agree")?;
+    let input = match Input::of(a.element, b.element) {
+        Some(Input::F32) if a.tile.family == Family::MmaSync => Input::Tf32,
         input => input.ok_or_else(|| op.invalid("cannot multiply numbers of these types"))?,
     };
+    // The layout is the fragments' own, and the rounding is that of the real types.
     let signature =
-        Signature { family: a.0.tile.family, shape: [0; 3], blocks: 1, input, output: c.0.element, sparse: false };
-    let tile = Instruction {
-        rounding: signature.instruction(cx.execution.subgroup_size, cx.execution.target).rounding,
-        ..a.0.tile
-    };
-    let [left, right] = [a, b].map(|(form, values)| prepare(&mut cx.b, values, input, form.signed));
-    let [each_a, each_b, each_c] = [Operand::A, Operand::B, Operand::C].map(|operand| tile.elements(operand) as usize);
-    let pairs = left.chunks(each_a).flat_map(|row| right.chunks(each_b).map(move |column| (row, column)));
-    Ok(pairs.zip(c.1.chunks(each_c)).flat_map(|((row, column), sums)| cx.b.matrix(tile, row, column, sums)).collect())
+        Signature { family: a.tile.family, shape: [0; 3], blocks: 1, input, output: c.element, sparse: false };
+    let rounding = signature.instruction(cx.execution.subgroup_size, cx.execution.target).rounding;
+    let tile = Instruction { rounding, ..a.tile };
+    let a_values = prepare(&mut cx.b, a_values, input, a.signed);
+    let b_values = prepare(&mut cx.b, b_values, input, b.signed);
+    let per_tile = |operand| tile.elements(operand) as usize;
+    let mut c_tiles = c_values.chunks(per_tile(Operand::C));
+    let mut sums = Vec::new();
+    for a_tile in a_values.chunks(per_tile(Operand::A)) {
+        for (b_tile, c_tile) in b_values.chunks(per_tile(Operand::B)).zip(&mut c_tiles) {
+            sums.extend(cx.b.matrix(tile, a_tile, b_tile, c_tile));
+        }
+    }
+    Ok(sums)
 }

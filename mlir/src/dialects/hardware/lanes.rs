@@ -3,15 +3,15 @@
 use crate::dialects::prelude::*;
 use ir::Cause;
 
-/// `value` as `lane` holds it. It is undefined if that lane is not active.
+/// Reads `value` from `lane`. It is undefined if that lane is not active.
 pub fn read(b: &mut Builder, value: Value, lane: Value) -> Value {
     let (other, found) = b.shuffle(value, lane);
     let missing = b.not(found);
     b.taint(other, missing, Cause::InactiveLane)
 }
 
-/// Gives the op's result each element of `values` as `lane` holds it.
-pub fn give_from(cx: &mut Lowering, op: &Operation, values: &[Value], lane: Value) -> Result<()> {
+/// Sets the op's result to `values`, as read from `lane`.
+pub fn set_result_from_lane(cx: &mut Lowering, op: &Operation, values: &[Value], lane: Value) -> Result<()> {
     let moved: Values = values.iter().map(|&value| read(&mut cx.b, value, lane)).collect();
     cx.set_result(op, moved)
 }
@@ -27,8 +27,8 @@ pub fn first_active(b: &mut Builder) -> Value {
     b.unary(Unary::TrailingZeros, active)
 }
 
-/// Gives the op's result its first operand as the first active lane holds it. That may be a pointer.
-pub fn give_first(cx: &mut Lowering, op: &Operation) -> Result<()> {
+/// Sets the op's result to its first operand, which may be a pointer, as read from the first active lane.
+pub fn read_first_lane(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let source = cx.operands(op).get(0)?;
     let lane = first_active(&mut cx.b);
     let uniform = source.map(&mut |value| match cx.b.type_of(value) {
@@ -58,5 +58,5 @@ pub fn subgroup_count(cx: &mut Lowering) -> Value {
     let sizes = [0, 1, 2].map(|axis| cx.b.id(ir::Id::BlockSize(axis)));
     let threads = indexing::product(&mut cx.b, &sizes);
     let size = i64::from(cx.execution.subgroup_size);
-    super::steps(&mut cx.b, threads, &[(Binary::Add, size - 1), (Binary::DivU, size)])
+    super::with_constants(&mut cx.b, threads, &[(Binary::Add, size - 1), (Binary::DivU, size)])
 }

@@ -1,6 +1,6 @@
 //! A matrix instruction on a lane's operands, whichever op wrote it.
 
-use super::{available_as, available_format};
+use super::{check_target_feature, check_target_format};
 use crate::dialects::prelude::*;
 use ir::matrix::{Family, Input, Instruction, Operand, Signature};
 
@@ -43,18 +43,17 @@ impl Product {
         }
     }
 
-    /// Checks the instruction against the table and the target, and gives the lane's elements of the result.
+    /// Checks that the instruction exists and that the target has it. Returns the lane's elements of the result.
     pub fn run(self, cx: &mut Lowering, op: &Operation) -> Result<Vec<Value>> {
         let signature = self.signature;
         let chips =
             signature.chips().ok_or_else(|| op.invalid(format!("asks for a {signature}, which no chip has")))?;
-        available_as(cx, op, chips, &format!("a {signature}"));
+        check_target_feature(cx, op, chips, &format!("a {signature}"));
         let instruction = signature.instruction(cx.execution.subgroup_size, cx.execution.target);
         if cx.execution.target.is_none_or(|target| chips.include(target)) {
-            for &x in self.a.first().into_iter().chain(self.b.first()) {
-                available_format(cx, op, cx.b.type_of(x));
-            }
-        } else if self.misfit(&instruction).is_some() || instruction.lanes != cx.execution.subgroup_size {
+            check_target_format(cx, op, cx.b.type_of(self.a[0]));
+            check_target_format(cx, op, cx.b.type_of(self.b[0]));
+        } else if self.wrongly_sized(&instruction).is_some() || instruction.lanes != cx.execution.subgroup_size {
             // The run already has its finding, and this chip's subgroups cannot hold the operands.
             return Ok(self.c);
         }
@@ -63,17 +62,18 @@ impl Product {
                 format!("needs subgroups of {} lanes, and they have {}", instruction.lanes, cx.execution.subgroup_size);
             return Err(op.invalid(complaint).hint("set it with --subgroup-size, or name the chip with --target"));
         }
-        if let Some((operand, count)) = self.misfit(&instruction) {
+        if let Some((operand, count)) = self.wrongly_sized(&instruction) {
             let wanted = instruction.elements(operand);
             return Err(
                 op.invalid(format!("has {count} elements of {operand:?} in a lane, and a {signature} has {wanted}"))
             );
         }
-        let [a, b] = [0, 1].map(|i| prepare(&mut cx.b, [&self.a, &self.b][i], signature.input, self.signed[i]));
+        let a = prepare(&mut cx.b, &self.a, signature.input, self.signed[0]);
+        let b = prepare(&mut cx.b, &self.b, signature.input, self.signed[1]);
         Ok(cx.b.matrix(instruction, &a, &b, &self.c).to_vec())
     }
 
-    /// Like [`Product::run`], for integers whose sum stops at the ends of `i32`.
+    /// Like [`Product::run`], for integers whose sum saturates.
     pub fn run_saturating(mut self, cx: &mut Lowering, op: &Operation) -> Result<Vec<Value>> {
         op.require(self.signature.output == ir::Type::I32, "can saturate only integers")?;
         let zeros = vec![cx.b.int(ir::Type::I32, 0); self.c.len()];
@@ -83,7 +83,7 @@ impl Product {
     }
 
     /// The first operand that has the wrong number of elements, and that number.
-    fn misfit(&self, instruction: &Instruction) -> Option<(Operand, usize)> {
+    fn wrongly_sized(&self, instruction: &Instruction) -> Option<(Operand, usize)> {
         let counts = [(Operand::A, self.a.len()), (Operand::B, self.b.len()), (Operand::C, self.c.len())];
         counts.into_iter().find(|&(operand, count)| count != instruction.elements(operand) as usize)
     }
@@ -106,6 +106,6 @@ pub fn prepare(b: &mut Builder, values: &[Value], input: Input, signed: bool) ->
 pub fn saturating_add(b: &mut Builder, x: Value, y: Value) -> Value {
     let [x, y] = [x, y].map(|value| b.resize(value, ir::Type::I64, true));
     let sum = b.add(x, y);
-    let kept = super::steps(b, sum, &[(Binary::MaxS, i32::MIN.into()), (Binary::MinS, i32::MAX.into())]);
+    let kept = super::with_constants(b, sum, &[(Binary::MaxS, i32::MIN.into()), (Binary::MinS, i32::MAX.into())]);
     b.bits(kept, 0, ir::Type::I32)
 }

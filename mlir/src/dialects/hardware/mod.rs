@@ -27,26 +27,26 @@ pub fn mnemonic(op: &Operation) -> &str {
 }
 
 /// Reports the op if the target is not one of `chips`.
-pub fn available(cx: &mut Lowering, op: &Operation, chips: Chips) {
-    available_as(cx, op, chips, "an instruction");
+pub fn check_target(cx: &mut Lowering, op: &Operation, chips: Chips) {
+    check_target_feature(cx, op, chips, "an instruction");
 }
 
-/// Like [`available`], where only this use of the op needs `what`.
-pub fn available_as(cx: &mut Lowering, op: &Operation, chips: Chips, what: &str) {
+/// Like [`check_target`], where only this use of the op needs `what`.
+pub fn check_target_feature(cx: &mut Lowering, op: &Operation, chips: Chips, what: &str) {
     let Some(target) = cx.execution.target.filter(|target| !chips.include(target)) else { return };
-    let mut finding = lack(op, target, what);
-    let relatives: Vec<_> =
+    let mut finding = missing_on_target(op, target, what);
+    let same_vendor: Vec<_> =
         chips.targets().filter(|other| other.vendor == target.vendor).map(|other| other.name).collect();
-    if !relatives.is_empty() {
-        finding = finding.hint(format!("these chips have it: {}", relatives.join(", ")));
+    if !same_vendor.is_empty() {
+        finding = finding.hint(format!("these chips have it: {}", same_vendor.join(", ")));
     }
     report(cx, finding);
 }
 
 /// Reports the op if the target's instructions do not take the 8-bit float `ty`.
-pub fn available_format(cx: &mut Lowering, op: &Operation, ty: ir::Type) {
+pub fn check_target_format(cx: &mut Lowering, op: &Operation, ty: ir::Type) {
     let (Some(target), ir::Type::Float(format)) = (cx.execution.target, ty) else { return };
-    let finding = || lack(op, target, &format!("the format {ty}"));
+    let finding = || missing_on_target(op, target, &format!("the format {ty}"));
     match target.fp8 {
         _ if format.bits() != 8 => {}
         Some(formats) if formats.contains(&format) => {}
@@ -63,7 +63,7 @@ fn report(cx: &mut Lowering, finding: Finding) {
     }
 }
 
-fn lack(op: &Operation, target: &Target, what: &str) -> Finding {
+fn missing_on_target(op: &Operation, target: &Target, what: &str) -> Finding {
     let message = format!("`{}` needs {what} that {} lacks", full_name(op), target.name);
     Finding::new(FindingKind::UnsupportedOnTarget, message).label(op.span, "")
 }
@@ -87,39 +87,34 @@ pub fn amd_type(cx: &Lowering, op: &Operation, name: &str) -> Result<ir::Type> {
     })
 }
 
-/// An attribute that is an integer, or `default` where it is left out.
-pub fn int_or(op: &Operation, name: &str, default: i64) -> Result<i64> {
-    Ok(op.optional_attr(name, Attr::int)?.unwrap_or(default))
-}
-
-/// A constant of an instruction. An intrinsic, and an older op, has it as the operand at `position`; a newer op has it
+/// An immediate of an instruction. An intrinsic, and an older op, has it as the operand at `position`; a newer op has it
 /// as the attribute `name`, and leaves a 0 out.
 pub fn immediate(cx: &Lowering, op: &Operation, position: usize, name: &str) -> Result<i64> {
     if op.attr(name).is_some() || position >= op.operands.len() {
-        return int_or(op, name, 0);
+        return op.int_or(name, 0);
     }
     let bits = cx.b.as_constant(cx.operands(op).scalar(position)?);
     bits.map(|bits| bits as i64).ok_or_else(|| cx.operands(op).mistyped(position, "a constant"))
 }
 
-/// Applies each op in turn to the integer `value` and a constant.
-pub fn steps(b: &mut Builder, value: Value, steps: &[(Binary, i64)]) -> Value {
-    steps.iter().fold(value, |value, &(op, constant)| b.with_constant(op, value, constant))
+/// Applies a chain of ops, each with a constant as its second operand: `[(And, 3), (Mul, 2)]` is `(value & 3) * 2`.
+pub fn with_constants(b: &mut Builder, value: Value, chain: &[(Binary, i64)]) -> Value {
+    chain.iter().fold(value, |value, &(op, constant)| b.with_constant(op, value, constant))
 }
 
-/// Gives the op's result, an integer of any width, the low bits of `value`.
-pub fn give_integer(cx: &mut Lowering, op: &Operation, value: Value) -> Result<()> {
+/// Sets the op's result, an integer of any width, to `value`, truncated or extended with zeros.
+pub fn set_integer_result(cx: &mut Lowering, op: &Operation, value: Value) -> Result<()> {
     let value = cx.b.resize(value, op.result_type()?.scalar()?, false);
     cx.set_result(op, value)
 }
 
 /// The lowering of an op that only guides a scheduler or a cache.
 pub fn no_effect(cx: &mut Lowering, op: &Operation, chips: Chips) -> Result<()> {
-    available(cx, op, chips);
+    check_target(cx, op, chips);
     cx.set_results(op, &[])
 }
 
-/// `1 / x`. With `flushes`, a subnormal operand or result is a zero.
+/// `1 / x`. With `flushes`, a subnormal operand or result is flushed to zero.
 pub fn reciprocal(b: &mut Builder, x: Value, flushes: bool) -> Value {
     let flush = |b: &mut Builder, x: Value| {
         let ty = b.type_of(x);

@@ -1,10 +1,10 @@
 //! Numbers that share a register, and the conversions that pack and unpack small floats.
 
-use super::available_format;
+use super::check_target_format;
 use crate::dialects::prelude::*;
 
 /// Reads the bits of `values`, the first lowest, as numbers of type `to`. Bits that fill no number are dropped.
-pub fn regroup(b: &mut Builder, values: &[Value], to: ir::Type) -> Vec<Value> {
+pub fn reinterpret_bits(b: &mut Builder, values: &[Value], to: ir::Type) -> Vec<Value> {
     let mut numbers = Vec::new();
     let mut parts = Vec::new();
     let mut filled = 0;
@@ -14,7 +14,7 @@ pub fn regroup(b: &mut Builder, values: &[Value], to: ir::Type) -> Vec<Value> {
         while used < width {
             let taken = (width - used).min(to.bits() - filled);
             parts.push(b.bits(value, used, if taken == to.bits() { to } else { ir::Type::Int(taken as u8) }));
-            used = used + taken;
+            used += taken;
             filled = (filled + taken) % to.bits();
             if filled == 0 {
                 numbers.push(b.concat(&std::mem::take(&mut parts), to));
@@ -32,16 +32,20 @@ pub fn unpack(
     to: ir::Type,
 ) -> Result<Vec<Value>> {
     let val = cx.operands(op).get(which)?;
-    Ok(regroup(&mut cx.b, &Val::flatten(&[val]), to))
+    Ok(reinterpret_bits(&mut cx.b, &val.ir_values(), to))
 }
 
-/// Gives the op's result, a number, a vector or a struct of those, the bits of `values`.
-pub fn give_packed(cx: &mut Lowering, op: &Operation, values: &[Value]) -> Result<()> {
-    let form = [constant::filled(cx, op.result_type()?, &mut |b, ty| b.constant(ty, 0))?];
-    let slots = Val::flatten(&form);
-    let packed = slots.first().map(|&slot| cx.b.type_of(slot)).map(|ty| regroup(&mut cx.b, values, ty));
-    let packed = packed.filter(|packed| packed.len() == slots.len());
-    cx.set_results(op, &Val::rebuild(&form, &packed.ok_or_else(|| op.invalid("has a result of the wrong size"))?))
+/// Sets the op's result, which is a number, a vector or a struct of those, to the bits of `values`.
+pub fn set_packed_result(cx: &mut Lowering, op: &Operation, values: &[Value]) -> Result<()> {
+    let template = constant::zero(cx, op.result_type()?)?;
+    let slots = template.ir_values();
+    let wrong_size = || op.invalid("has a result of the wrong size");
+    let element = cx.b.type_of(*slots.first().ok_or_else(wrong_size)?);
+    let packed = reinterpret_bits(&mut cx.b, values, element);
+    if packed.len() != slots.len() {
+        return Err(wrong_size());
+    }
+    cx.set_results(op, &Val::rebuild(&[template], &packed))
 }
 
 /// Widens group number `index` of `small` into the op's result, whose length is that of a group.
@@ -52,13 +56,13 @@ pub fn extend(cx: &mut Lowering, op: &Operation, small: &[Value], index: i64, sc
     let mut wide = Vec::new();
     for at in (0..count).map(|i| index as usize * count + i) {
         let value = small.get(at).copied().unwrap_or_else(|| cx.b.poison(to));
-        available_format(cx, op, cx.b.type_of(value));
+        check_target_format(cx, op, cx.b.type_of(value));
         wide.push(convert(&mut cx.b, value, to, scale.map(|scale| (Binary::FMul, scale))));
     }
     cx.set_result(op, wide)
 }
 
-/// Rounds `wide` into group number `index` of `small`, and gives that as the op's result.
+/// Rounds `wide` into group number `index` of `small`, and makes that the op's result.
 pub fn truncate(
     cx: &mut Lowering,
     op: &Operation,
@@ -68,12 +72,13 @@ pub fn truncate(
     scale: Option<Value>,
 ) -> Result<()> {
     let group = usize::try_from(index).ok().and_then(|index| small.chunks_exact_mut(wide.len().max(1)).nth(index));
-    for (slot, &value) in group.ok_or_else(|| op.invalid("has an index past its result"))?.iter_mut().zip(wide) {
+    let group = group.ok_or_else(|| op.invalid("has an index past its result"))?;
+    for (slot, &value) in group.iter_mut().zip(wide) {
         let to = cx.b.type_of(*slot);
-        available_format(cx, op, to);
+        check_target_format(cx, op, to);
         *slot = convert(&mut cx.b, value, to, scale.map(|scale| (Binary::FDiv, scale)));
     }
-    give_packed(cx, op, &small)
+    set_packed_result(cx, op, &small)
 }
 
 /// Only the exponent of an `f32` scale counts.

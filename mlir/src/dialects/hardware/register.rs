@@ -1,21 +1,26 @@
-//! The registers that tell a thread where it is.
+//! Special registers, such as those that hold a thread's ids.
 
-use super::{available, full_name, give_integer, mnemonic};
+use super::{check_target, full_name, mnemonic, set_integer_result};
 use crate::dialects::prelude::*;
 use ir::{Chips, Id};
 
 pub const REGISTER: &str = "{ range $range }? : type(result)";
 
-/// Gives the op's result what one of the `chips` holds in a register.
-pub fn give(cx: &mut Lowering, op: &Operation, chips: Chips, read: impl FnOnce(&mut Builder) -> Value) -> Result<()> {
-    available(cx, op, chips);
-    let value = read(&mut cx.b);
-    give_integer(cx, op, value)
+/// Lowers the read of a register that the `chips` have. `value` builds what it holds.
+pub fn read_register(
+    cx: &mut Lowering,
+    op: &Operation,
+    chips: Chips,
+    value: impl FnOnce(&mut Builder) -> Value,
+) -> Result<()> {
+    check_target(cx, op, chips);
+    let value = value(&mut cx.b);
+    set_integer_result(cx, op, value)
 }
 
-/// Like [`give`], for an id along the axis that the op's name ends in.
-pub fn give_id(cx: &mut Lowering, op: &Operation, id: fn(u8) -> Id, chips: Chips) -> Result<()> {
+/// Like [`read_register`], for an id along the axis that the op's name ends in.
+pub fn read_id_register(cx: &mut Lowering, op: &Operation, id: fn(u8) -> Id, chips: Chips) -> Result<()> {
     let axis = [".x", ".y", ".z"].iter().position(|end| mnemonic(op).ends_with(end));
     let axis = axis.ok_or_else(|| unknown_op(full_name(op)))?;
-    give(cx, op, chips, |b| b.id(id(axis as u8)))
+    read_register(cx, op, chips, |b| b.id(id(axis as u8)))
 }

@@ -1,4 +1,4 @@
-//! IREE's matrix intrinsics: what their names say, and how it spreads their operands over lanes.
+//! IREE's matrix intrinsics: what their names say, and how their operands are distributed over lanes.
 
 use crate::syntax::{Attr, Operation};
 use warpcheck_ir::matrix::{Family, Instruction, Operand, Position, Rounding};
@@ -38,9 +38,9 @@ pub enum Role {
     Acc,
 }
 
-/// How one axis of an operand lies: `outer` runs of `thread` lanes, `stride` apart, with `element` values each.
+/// IREE's layout of one axis of an operand: `outer` repeats of `thread` lanes, `stride` apart, with `element` values each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Spread {
+pub struct AxisLayout {
     pub outer: i64,
     pub thread: i64,
     pub stride: i64,
@@ -100,7 +100,7 @@ impl Role {
 }
 
 impl Intrinsic {
-    /// Reads `#iree_gpu.mma_layout<…>` or any of its kin.
+    /// Reads `#iree_gpu.mma_layout<…>`, or a related attribute.
     pub fn read(op: &Operation, kind: &Attr) -> Result<Intrinsic> {
         let name = kind.get("intrinsic").or_else(|| kind.parametric()?.values.first()).and_then(Attr::keyword);
         let name = name.ok_or_else(|| op.invalid("names no intrinsic"))?;
@@ -143,8 +143,9 @@ impl Intrinsic {
         };
         let types = [a, b, element(output)?];
         let intrinsic = Intrinsic { name: name.into(), variant, family, shape, blocks, types, column_major: false };
-        (variant == Variant::Opaque && shape == [16; 3] || intrinsic.instruction()?.chips().is_some())
-            .then_some(intrinsic)
+        let exists =
+            if variant == Variant::Opaque { shape == [16; 3] } else { intrinsic.instruction()?.chips().is_some() };
+        exists.then_some(intrinsic)
     }
 
     /// The instruction that does its work, once or in several steps along K.
@@ -156,9 +157,10 @@ impl Intrinsic {
             Variant::Virtual if a.bits() == 16 => ([m, n, k / 2], Input::of(a, b)?),
             Variant::Skinny if m == 8 && k * a.bits() == 1024 => ([16, n, k / 4], Input::of(a, b)?),
             Variant::Skinny | Variant::Opaque => return None,
-            Variant::Scaled => {
-                (self.shape, Input::of(a, b).filter(|_| a.is_float() && a.bits() <= 8).and(Some(Input::F8F6F4))?)
+            Variant::Scaled if a.is_float() && a.bits() <= 8 && Input::of(a, b).is_some() => {
+                (self.shape, Input::F8F6F4)
             }
+            Variant::Scaled => return None,
             _ => (self.shape, Input::of(a, b)?),
         };
         Some(Signature { family: self.family, shape, blocks: self.blocks, input, output, sparse: false })
@@ -211,32 +213,38 @@ impl Intrinsic {
     }
 
     /// How many elements of an operand each lane holds.
-    pub fn held(&self, role: Role) -> u32 {
+    pub fn elements_per_lane(&self, role: Role) -> u32 {
         match role {
             Role::LhsScale | Role::RhsScale => 1,
             _ => self.layout().elements(role.operand()),
         }
     }
 
-    /// How an axis of an operand is spread. Lanes that share a row count as one.
-    pub fn spread(&self, role: Role, axis: Axis) -> Spread {
-        let shared = if (self.variant, role) == (Variant::Skinny, Role::Lhs) { 2 } else { 1 };
-        let mut first: Vec<_> = (0..self.held(role) * shared).map(|e| self.coordinate(role, axis, 0, e)).collect();
-        first.sort_unstable();
-        first.dedup();
-        let element = (0..).zip(&first).take_while(|&(run, &at)| run == at).count() as i64;
+    /// How an axis of an operand is distributed. Lanes that share a row count as one.
+    pub fn axis_layout(&self, role: Role, axis: Axis) -> AxisLayout {
+        let lanes_per_row = if self.variant == Variant::Skinny && role == Role::Lhs { 2 } else { 1 };
+        let elements = 0..self.elements_per_lane(role) * lanes_per_row;
+        let mut in_first_lane: Vec<_> = elements.map(|e| self.coordinate(role, axis, 0, e)).collect();
+        in_first_lane.sort_unstable();
+        in_first_lane.dedup();
+        // The first lane starts with a run of consecutive coordinates, and the lane `stride` goes on from there.
+        let element = (0..).zip(&in_first_lane).take_while(|&(expected, &actual)| expected == actual).count() as i64;
         let stride = (0..self.lanes()).find(|&lane| self.coordinate(role, axis, lane, 0) == element).unwrap_or(0);
-        let held = first.len() as i64;
-        Spread { outer: held / element, thread: self.size(axis) / held, stride: stride.into(), element }
+        let per_lane = in_first_lane.len() as i64;
+        AxisLayout { outer: per_lane / element, thread: self.size(axis) / per_lane, stride: stride.into(), element }
     }
+
+    /// The coordinate along `axis` of element `e` of `lane`.
 
     fn coordinate(&self, role: Role, axis: Axis, lane: u32, e: u32) -> i64 {
         let operand = role.operand();
         let Position { block, row, column } = self.position(operand, lane, e);
         let k = if operand == Operand::A { column } else { row };
+        let is_transposed = operand == Operand::C && self.column_major;
         i64::from(match axis {
             Axis::Block => block,
-            Axis::M | Axis::N if operand == Operand::C && self.column_major => [column, row][axis as usize - 1],
+            Axis::M if is_transposed => column,
+            Axis::N if is_transposed => row,
             Axis::M => row,
             Axis::N => column,
             Axis::K => k / self.group(),
@@ -259,7 +267,7 @@ impl Intrinsic {
         }
     }
 
-    /// An instruction of its shape that lays operands out as IREE takes it to.
+    /// An instruction of its shape with the layout that IREE assumes.
     fn layout(&self) -> Instruction {
         let [m, n, k] = self.shape;
         let family = self.family;
@@ -277,25 +285,25 @@ mod tests {
     use super::*;
 
     /// Each axis as outer, thread, stride and element.
-    fn spreads(name: &str, role: Role) -> Vec<[i64; 4]> {
+    fn layouts(name: &str, role: Role) -> Vec<[i64; 4]> {
         let intrinsic = Intrinsic::named(name, Some((Type::Float(Float::F8E5M2), Type::Float(Float::F8E5M2)))).unwrap();
-        let fields = |Spread { outer, thread, stride, element }| [outer, thread, stride, element];
-        intrinsic.axes(role).iter().map(|&axis| fields(intrinsic.spread(role, axis))).collect()
+        let fields = |AxisLayout { outer, thread, stride, element }| [outer, thread, stride, element];
+        intrinsic.axes(role).iter().map(|&axis| fields(intrinsic.axis_layout(role, axis))).collect()
     }
 
     #[test]
-    fn operands_are_spread_as_iree_spreads_them() {
-        assert_eq!(spreads("MFMA_F32_16x16x32_F8E4M3FNUZ", Role::Lhs), [[1, 16, 1, 1], [1, 4, 16, 8]]);
-        assert_eq!(spreads("MFMA_F32_32x32x8_F16", Role::Acc), [[4, 2, 32, 4], [1, 32, 1, 1]]);
-        assert_eq!(spreads("MFMA_F32_32x32x4x2B_F16", Role::Acc), [[1, 1, 0, 2], [4, 2, 32, 4], [1, 32, 1, 1]]);
-        assert_eq!(spreads("MFMA_F64_16x16x4_F64", Role::Acc), [[4, 4, 16, 1], [1, 16, 1, 1]]);
-        assert_eq!(spreads("WMMAR3_F32_16x16x16_F16", Role::Rhs), [[1, 1, 0, 16], [1, 16, 1, 1]]);
-        assert_eq!(spreads("WMMAR4_F32_16x16x16_BF16", Role::Lhs), [[1, 16, 1, 1], [1, 2, 16, 8]]);
-        assert_eq!(spreads("NV_MMA_SYNC_F32_16x8x16_F16", Role::Lhs), [[2, 8, 4, 1], [2, 4, 1, 2]]);
-        assert_eq!(spreads("VMFMA_F32_32x32x16_F8E4M3FNUZ", Role::Rhs), [[2, 2, 32, 4], [1, 32, 1, 1]]);
-        assert_eq!(spreads("VDMFMA_F32_8x16x64x2_F16", Role::Lhs), [[1, 8, 2, 1], [1, 4, 16, 16]]);
-        assert_eq!(spreads("MFMA_SCALE_F32_16x16x128_B32", Role::Rhs), [[1, 4, 16, 1], [1, 1, 0, 32], [1, 16, 1, 1]]);
-        assert_eq!(spreads("MFMA_SCALE_F32_32x32x64_B32", Role::LhsScale), [[1, 32, 1, 1], [1, 2, 32, 1]]);
+    fn operands_have_the_layouts_that_iree_gives_them() {
+        assert_eq!(layouts("MFMA_F32_16x16x32_F8E4M3FNUZ", Role::Lhs), [[1, 16, 1, 1], [1, 4, 16, 8]]);
+        assert_eq!(layouts("MFMA_F32_32x32x8_F16", Role::Acc), [[4, 2, 32, 4], [1, 32, 1, 1]]);
+        assert_eq!(layouts("MFMA_F32_32x32x4x2B_F16", Role::Acc), [[1, 1, 0, 2], [4, 2, 32, 4], [1, 32, 1, 1]]);
+        assert_eq!(layouts("MFMA_F64_16x16x4_F64", Role::Acc), [[4, 4, 16, 1], [1, 16, 1, 1]]);
+        assert_eq!(layouts("WMMAR3_F32_16x16x16_F16", Role::Rhs), [[1, 1, 0, 16], [1, 16, 1, 1]]);
+        assert_eq!(layouts("WMMAR4_F32_16x16x16_BF16", Role::Lhs), [[1, 16, 1, 1], [1, 2, 16, 8]]);
+        assert_eq!(layouts("NV_MMA_SYNC_F32_16x8x16_F16", Role::Lhs), [[2, 8, 4, 1], [2, 4, 1, 2]]);
+        assert_eq!(layouts("VMFMA_F32_32x32x16_F8E4M3FNUZ", Role::Rhs), [[2, 2, 32, 4], [1, 32, 1, 1]]);
+        assert_eq!(layouts("VDMFMA_F32_8x16x64x2_F16", Role::Lhs), [[1, 8, 2, 1], [1, 4, 16, 16]]);
+        assert_eq!(layouts("MFMA_SCALE_F32_16x16x128_B32", Role::Rhs), [[1, 4, 16, 1], [1, 1, 0, 32], [1, 16, 1, 1]]);
+        assert_eq!(layouts("MFMA_SCALE_F32_32x32x64_B32", Role::LhsScale), [[1, 32, 1, 1], [1, 2, 32, 1]]);
     }
 
     #[test]

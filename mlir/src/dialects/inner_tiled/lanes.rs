@@ -1,4 +1,4 @@
-//! Multiplies tiles that are spread over the lanes of a subgroup, with the instructions that IREE would emit.
+//! Multiplies tiles that are distributed over the lanes of a subgroup, with the instructions that IREE would emit.
 
 use super::{Axis, Intrinsic, Operand, Variant};
 use crate::dialects::hardware::matrix::Product;
@@ -25,16 +25,17 @@ fn on_vectors(cx: &mut Lowering, op: &Operation, intrinsic: &Intrinsic, operands
     let outer = |operand: &Operand| operand.ty.shape()[..operand.loops.len()].to_vec();
     let shapes: Vec<_> = operands.iter().map(outer).collect();
     let sizes = loop_sizes(op, shapes.iter().zip(operands).map(|(shape, operand)| (&shape[..], &operand.loops[..])))?;
-    cx.reserve(sizes.iter().fold(1, |turns: usize, &size| turns.saturating_mul(size as usize)))?;
+    cx.reserve(sizes.iter().fold(1, |iterations: usize, &size| iterations.saturating_mul(size as usize)))?;
+    // For each operand, the number of its tile in each iteration.
     let tiles: Vec<_> =
         shapes.iter().zip(operands).map(|(shape, operand)| loop_positions(&sizes, shape, &operand.loops)).collect();
     let acc = operands.len() - 1;
-    for (turn, &target) in tiles[acc].iter().enumerate() {
-        let range = |number: usize| {
-            let count = operands[number].tile.count();
-            tiles[number][turn] * count..(tiles[number][turn] + 1) * count
-        };
-        let registers = (0..=acc).map(|number| values[number][range(number)].to_vec()).collect();
+    for (iteration, &target) in tiles[acc].iter().enumerate() {
+        let mut registers = Vec::new();
+        for (number, operand) in operands.iter().enumerate() {
+            let count = operand.tile.count();
+            registers.push(values[number][tiles[number][iteration] * count..][..count].to_vec());
+        }
         let result = multiply_tiles(cx, op, intrinsic, operands, registers)?;
         values[acc][target * result.len()..][..result.len()].copy_from_slice(&result);
     }
@@ -56,18 +57,22 @@ fn on_tensors(cx: &mut Lowering, op: &Operation, intrinsic: &Intrinsic, operands
         let needed: Values = operand.loops.iter().map(|&number| sizes[number]).collect();
         arrays::check_sizes(cx, op, &tensor.sizes[..needed.len()], &needed)?;
     }
-    control::serial_loops(cx, &sizes, &mut |cx, turn| {
+    control::serial_loops(cx, &sizes, &mut |cx, iteration| {
         let mut registers = Vec::new();
         let mut indices = Vec::new();
         for (operand, tensor) in operands.iter().zip(&tensors) {
-            let outer = operand.loops.iter().map(|&number| turn[number]);
+            let outer = operand.loops.iter().map(|&number| iteration[number]);
             let inner = operand.inner_shape();
             let index = |position| outer.clone().chain(index_of(&mut cx.b, &inner, position)).collect::<Values>();
             indices = (0..operand.tile.count()).map(index).collect();
             registers.push(indices.iter().map(|index| Ok(tensor.get(cx, index)?[0])).collect::<Result<_>>()?);
         }
         let result = multiply_tiles(cx, op, intrinsic, operands, registers)?;
-        indices.iter().zip(result).try_for_each(|(index, value)| acc.set(&mut cx.b, index, &[value], None))
+        // The accumulator is the last operand, so `indices` are now its own.
+        for (index, value) in indices.iter().zip(result) {
+            acc.set(&mut cx.b, index, &[value], None)?;
+        }
+        Ok(())
     })?;
     Ok(acc.into())
 }
@@ -82,13 +87,15 @@ fn multiply_tiles(
 ) -> Result<Vec<Value>> {
     let lhs = &operands[0].tile;
     let acc = operands.len() - 1;
-    let counts = [lhs.instructions(Axis::M), operands[acc].tile.instructions(Axis::N), lhs.instructions(Axis::K)];
-    for turn in 0..counts.iter().product() {
-        let numbers = [turn / counts[2] / counts[1], turn / counts[2] % counts[1], turn % counts[2]];
+    let along_m = lhs.instructions(Axis::M);
+    let along_n = operands[acc].tile.instructions(Axis::N);
+    let along_k = lhs.instructions(Axis::K);
+    for instruction in 0..along_m * along_n * along_k {
+        let numbers = [instruction / along_k / along_n, instruction / along_k % along_n, instruction % along_k];
         let pick = |(operand, tile): (&Operand, &Vec<Value>)| {
             operand.tile.registers(numbers).into_iter().map(|position| tile[position]).collect()
         };
-        let result = issue(cx, op, intrinsic, operands.iter().zip(&tiles).map(pick).collect())?;
+        let result = lower_intrinsic(cx, op, intrinsic, operands.iter().zip(&tiles).map(pick).collect())?;
         for (at, value) in operands[acc].tile.registers(numbers).into_iter().zip(result) {
             tiles[acc][at] = value;
         }
@@ -98,7 +105,12 @@ fn multiply_tiles(
 }
 
 /// One intrinsic, on the lane's registers of each operand.
-fn issue(cx: &mut Lowering, op: &Operation, intrinsic: &Intrinsic, registers: Vec<Vec<Value>>) -> Result<Vec<Value>> {
+fn lower_intrinsic(
+    cx: &mut Lowering,
+    op: &Operation,
+    intrinsic: &Intrinsic,
+    registers: Vec<Vec<Value>>,
+) -> Result<Vec<Value>> {
     let unknown = || op.unsupported(format!("on a lane's part of {}, which NVIDIA does not state", intrinsic.name));
     let signature = intrinsic.instruction().ok_or_else(unknown)?;
     let mut a = registers[0].clone();
@@ -110,7 +122,11 @@ fn issue(cx: &mut Lowering, op: &Operation, intrinsic: &Intrinsic, registers: Ve
         let quarters: Vec<_> = a.chunks(a.len().div_ceil(4)).collect();
         a = [0, 2, 1, 3].into_iter().filter_map(|number| quarters.get(number).copied()).flatten().copied().collect();
     } else if intrinsic.column_major {
-        (a, b, scales) = (b, a, scales.map(|[left, right]| [right, left]));
+        // The transpose of `A * B` is `Bᵀ * Aᵀ`.
+        std::mem::swap(&mut a, &mut b);
+        if let Some(scales) = &mut scales {
+            scales.reverse();
+        }
     }
     let is_skinny = intrinsic.variant == Variant::Skinny;
     if is_skinny {
@@ -132,6 +148,9 @@ fn issue(cx: &mut Lowering, op: &Operation, intrinsic: &Intrinsic, registers: Ve
 fn whole_rows(b: &mut Builder, half: &[Value]) -> Vec<Value> {
     let lane = b.lane_id();
     let pair = [b.with_constant(Binary::And, lane, !1), b.with_constant(Binary::Or, lane, 1)];
-    let halves = pair.into_iter().flat_map(|lane| half.iter().map(move |&value| (value, lane)));
-    halves.map(|(value, lane)| b.shuffle(value, lane).0).collect()
+    let mut row = Vec::new();
+    for source in pair {
+        row.extend(half.iter().map(|&value| b.shuffle(value, source).0));
+    }
+    row
 }

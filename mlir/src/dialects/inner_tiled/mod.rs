@@ -59,9 +59,10 @@ impl Operand<'_> {
         }
     }
 
-    fn has_count_of(&self, tile: &Tile) -> bool {
+    /// Whether its inner dimensions have as many elements as its tile.
+    fn has_whole_tile(&self) -> bool {
         let count = |shape: &[i64]| shape.iter().try_fold(1i64, |count, &size| count.checked_mul(size));
-        !self.inner_shape().contains(&DYNAMIC) && count(&self.inner_shape()) == count(&tile.shape())
+        !self.inner_shape().contains(&DYNAMIC) && count(&self.inner_shape()) == count(&self.tile.shape())
     }
 }
 
@@ -76,12 +77,13 @@ fn lower(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let read = |number| read_operand(cx, op, &intrinsic, number, loops[number].clone());
     let mut operands = (0..count).map(read).collect::<Result<Vec<_>>>()?;
     let stated = op.attr("semantics").and_then(|semantics| semantics.get("distributed")?.int());
-    let distributed = stated.map_or(!operands[count - 1].has_count_of(&operands[count - 1].tile), |flag| flag != 0);
+    // Older versions do not state it, but a distributed accumulator is smaller than a tile.
+    let distributed = stated.map_or(!operands[count - 1].has_whole_tile(), |flag| flag != 0);
     for operand in &mut operands {
         if distributed {
             operand.tile = operand.tile.of_one_thread(&intrinsic, operand.role);
         }
-        if !operand.has_count_of(&operand.tile) {
+        if !operand.has_whole_tile() {
             let role = operand.role.name();
             let count = operand.tile.count();
             return Err(op.invalid(format!("needs tiles of {count} elements in {role} for {}", intrinsic.name)));
@@ -91,7 +93,7 @@ fn lower(cx: &mut Lowering, op: &Operation) -> Result<()> {
         lanes::multiply(cx, op, &intrinsic, &operands)?
     } else {
         if has_lost_permutations(cx, op) {
-            for operand in operands.iter_mut() {
+            for operand in &mut operands {
                 operand.order_by_loops(&intrinsic, &loops);
             }
         }
@@ -121,14 +123,14 @@ fn read_operand<'m>(
     let role = intrinsic.roles()[number];
     let ty = cx.operands(op).type_of(id)?;
     let element = intrinsic.element(role);
-    let inner = ty.shape().len().checked_sub(loops.len()).filter(|_| ty.is_vector() || ty.is_tensor());
-    let inner = inner.filter(|_| *ty.element() == element.into());
-    let inner =
-        inner.ok_or_else(|| cx.operands(op).mistyped(id, &format!("tiles of {element} for {}", intrinsic.name)))?;
+    if !(ty.is_vector() || ty.is_tensor()) || ty.shape().len() < loops.len() || *ty.element() != element.into() {
+        return Err(cx.operands(op).mistyped(id, &format!("tiles of {element} for {}", intrinsic.name)));
+    }
+    let inner = ty.shape().len() - loops.len();
 
     let listed = op.optional_attr("permutations", |lists| lists.array()?.get(number)?.ints())?;
-    let own = ["lhs_permutation", "rhs_permutation", "acc_permutation"][role.operand() as usize];
-    let list = listed.or(op.optional_attr(own, Attr::ints)?).unwrap_or_else(|| (0..inner as i64).collect());
+    let older_name = ["lhs_permutation", "rhs_permutation", "acc_permutation"][role.operand() as usize];
+    let list = listed.or(op.optional_attr(older_name, Attr::ints)?).unwrap_or_else(|| (0..inner as i64).collect());
     let permuted = permutation(&list, inner).ok_or_else(|| op.invalid("needs a permutation of each tile"))?;
     let order = (0..loops.len()).chain(inverse(&permuted).into_iter().map(|dim| loops.len() + dim)).collect();
 
@@ -136,9 +138,8 @@ fn read_operand<'m>(
     let kind = op.required_attr("kind", Some)?;
     if kind.get("intrinsic").is_some() && kind.parametric().is_some_and(|kind| kind.name.contains("data_tiled")) {
         let shape: Vec<_> = operand.inner_shape().into_iter().filter(|&size| size != 1).collect();
-        let [stated, older] = [false, true].map(|older| Tile::data_tiled(op, kind, intrinsic, number, older));
-        let stated = stated?;
-        let older = older?;
+        let stated = Tile::data_tiled(op, kind, intrinsic, number, false)?;
+        let older = Tile::data_tiled(op, kind, intrinsic, number, true)?;
         operand.tile = if stated.shape() != shape && older.shape() == shape { older } else { stated };
     }
     Ok(operand)

@@ -35,12 +35,13 @@ pub fn multiply(cx: &mut Lowering, op: &Operation, intrinsic: &Intrinsic, operan
     let mut sums = nest.lower(cx, |cx, _, elements| {
         let b = &mut cx.b;
         let elements = elements.concat();
-        let (x, y, sum) = match elements[..] {
-            [x, y, x_scale, y_scale, sum] => {
-                (b.binary(Binary::FMul, x, x_scale), b.binary(Binary::FMul, y, y_scale), sum)
-            }
-            _ => (elements[0], elements[1], elements[2]),
-        };
+        let mut x = elements[0];
+        let mut y = elements[1];
+        let sum = elements[elements.len() - 1];
+        if let [_, _, x_scale, y_scale, _] = elements[..] {
+            x = b.binary(Binary::FMul, x, x_scale);
+            y = b.binary(Binary::FMul, y, y_scale);
+        }
         let next = if wide.is_float() {
             b.fma(x, y, sum)
         } else {
@@ -56,23 +57,24 @@ impl Operand<'_> {
     /// The operand with one inner dimension for each of `axes`.
     fn as_matrices(&self, cx: &mut Lowering, tiles: &Tensor, axes: &[Axis]) -> Result<Tensor> {
         let canonical = tiles.permuted(&mut cx.b, &self.order);
-        let digits = self.with_inner(cx, &canonical, &self.tile.shape())?;
-        let sorted = digits.permuted(&mut cx.b, &self.digit_order());
+        let expanded = self.with_inner(cx, &canonical, &self.tile.shape())?;
+        let sorted = expanded.permuted(&mut cx.b, &self.row_major_order());
         self.with_inner(cx, &sorted, &axes.iter().map(|&axis| self.tile.size(axis)).collect::<Vec<_>>())
     }
 
     /// Undoes [`Operand::as_matrices`].
     fn as_tiles(&self, cx: &mut Lowering, matrices: &Tensor) -> Result<Tensor> {
-        let shape: Vec<_> = self.tile.row_major().into_iter().map(|digit| self.tile.0[digit].size).collect();
-        let digits = self.with_inner(cx, matrices, &shape)?.permuted(&mut cx.b, &inverse(&self.digit_order()));
-        Ok(self.with_inner(cx, &digits, &self.inner_shape())?.permuted(&mut cx.b, &inverse(&self.order)))
+        let shape: Vec<_> = self.tile.row_major().into_iter().map(|dim| self.tile.0[dim].size).collect();
+        let expanded = self.with_inner(cx, matrices, &shape)?.permuted(&mut cx.b, &inverse(&self.row_major_order()));
+        Ok(self.with_inner(cx, &expanded, &self.inner_shape())?.permuted(&mut cx.b, &inverse(&self.order)))
     }
 
-    fn digit_order(&self) -> Vec<usize> {
+    fn row_major_order(&self) -> Vec<usize> {
         let outer = self.loops.len();
-        (0..outer).chain(self.tile.row_major().into_iter().map(|digit| outer + digit)).collect()
+        (0..outer).chain(self.tile.row_major().into_iter().map(|dim| outer + dim)).collect()
     }
 
+    /// `tensor` with its inner dimensions reshaped to `shape`.
     fn with_inner(&self, cx: &mut Lowering, tensor: &Tensor, shape: &[i64]) -> Result<Tensor> {
         let outer = self.loops.len();
         let sizes = [&tensor.sizes[..outer], &indexing::static_sizes(&mut cx.b, shape)?].concat();

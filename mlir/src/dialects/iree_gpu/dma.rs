@@ -1,7 +1,6 @@
-//! Copies that go straight to workgroup memory. Past the end of the source they read zeros, where they say that they may.
+//! Copies that go straight to workgroup memory. Unless they are `in_bounds`, they read zeros outside the source.
 
 use crate::dialects::prelude::*;
-use crate::syntax::AffineMap;
 
 pub fn parse_gather(p: &mut Parser, state: &mut OperationState) -> Result<()> {
     p.format(state, "$source { [ $indices ] }? into $dest lane ( $lane ) { in_bounds $in_bounds }? :")?;
@@ -21,8 +20,8 @@ fn read(cx: &mut Lowering, op: &Operation, source: &Tensor, index: &[Value]) -> 
         return source.get(cx, index);
     }
     let inside = source.contains(&mut cx.b, index);
-    let zero = constant::filled(cx, &source.element, &mut |b, ty| b.constant(ty, 0))?;
-    source.get_or(cx, index, inside, &Val::flatten(&[zero]))
+    let zero = constant::zero(cx, &source.element)?;
+    source.get_or(cx, index, inside, &zero.ir_values())
 }
 
 /// The lanes of a subgroup fill `dest` together. Each list of indices picks the source's rows along one dimension.
@@ -35,29 +34,28 @@ pub fn gather(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let dest = dest.writable_or_shared_output(cx)?;
     let lanes = cx.b.index(cx.execution.subgroup_size.into());
     let total = indexing::product(&mut cx.b, &dest.sizes);
-    let turns = indexing::ceil_div(&mut cx.b, total, lanes);
-    control::serial_loops(cx, &[turns], &mut |cx, turn| {
-        let number = indexing::linearize(&mut cx.b, &[turn[0], lane], &[turns, lanes]);
-        let place = indexing::delinearize(&mut cx.b, number, &dest.sizes);
+    let rounds = indexing::ceil_div(&mut cx.b, total, lanes);
+    control::serial_loops(cx, &[rounds], &mut |cx, round| {
+        let number = indexing::linearize(&mut cx.b, &[round[0], lane], &[rounds, lanes]);
+        let dest_index = indexing::delinearize(&mut cx.b, number, &dest.sizes);
         let exists = cx.b.compare(Compare::LtS, number, total);
         control::when(cx, exists, |cx| {
-            let mut index = place.clone();
+            let mut index = dest_index.clone();
             for (dim, list) in indices.iter().enumerate() {
-                list.check_index(&mut cx.b, &place[..1], None);
-                index[dim] = list.get_index(cx, &place[..1])?;
+                list.check_index(&mut cx.b, &dest_index[..1], None);
+                index[dim] = list.get_index(cx, &dest_index[..1])?;
             }
             let value = read(cx, op, &source, &index)?;
-            dest.set(&mut cx.b, &place, &value, None)
+            dest.set(&mut cx.b, &dest_index, &value, None)
         })
     })?;
     if op.results.is_empty() { Ok(()) } else { cx.set_result(op, dest) }
 }
 
-/// Copies a tile for a whole workgroup, also where the code round it has been spread over threads.
+/// Copies a tile for a whole workgroup, also where the code around it is already thread-level.
 pub fn asynchronous(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    cx.at_level(if cx.execution.level == Level::Thread { Level::Workgroup } else { cx.execution.level }, |cx| {
-        copy_tile(cx, op)
-    })
+    let level = if cx.execution.level == Level::Thread { Level::Workgroup } else { cx.execution.level };
+    cx.at_level(level, |cx| copy_tile(cx, op))
 }
 
 /// An index of the source that is a vector picks the rows along its dimension.
@@ -69,9 +67,9 @@ fn copy_tile(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let dest = dest.writable(cx)?;
     let tile = indexing::static_sizes(&mut cx.b, op.required_attr("transfer_type", Attr::ty)?.shape())?;
     let along = op.optional_attr("permutation_map", |map| map.map()?.as_dims())?;
-    let along = along.or(AffineMap::identity(source.rank()).as_dims()).unwrap_or_default();
-    let fits = [along.len(), to.len(), dest.rank()] == [tile.len(); 3] && from.len() == source.rank();
-    op.require(fits, "has indices and a tile that do not fit its operands")?;
+    let along = along.unwrap_or_else(|| (0..source.rank()).collect());
+    let ranks_agree = [along.len(), to.len(), dest.rank()] == [tile.len(); 3] && from.len() == source.rank();
+    op.require(ranks_agree, "has indices and a tile that do not fit its operands")?;
     parallel::for_each(cx, &tile, |cx, within| {
         let mut index = Values::new();
         for (dim, start) in from.iter().enumerate() {
@@ -84,9 +82,9 @@ fn copy_tile(cx: &mut Lowering, op: &Operation) -> Result<()> {
             });
         }
         let value = read(cx, op, &source, &index)?;
-        let place: Values = to.iter().zip(within).map(|(&start, &step)| cx.b.add(start, step)).collect();
-        dest.check_index(&mut cx.b, &place, None);
-        dest.set(&mut cx.b, &place, &value, None)
+        let dest_index: Values = to.iter().zip(within).map(|(&start, &step)| cx.b.add(start, step)).collect();
+        dest.check_index(&mut cx.b, &dest_index, None);
+        dest.set(&mut cx.b, &dest_index, &value, None)
     })?;
     arrays::set_outputs(cx, op, op.group("dest"), vec![dest])
 }

@@ -39,7 +39,7 @@ fn barrier(cx: &mut Lowering, fenced: Fenced, counts_arrivals: bool) {
     }
 }
 
-/// The op's operands after a barrier. Each tensor that `is_shared` is then one array, which threads update in place.
+/// The op's operands after a barrier. Each tensor that `is_shared` is then one array, which threads update in position_in_cluster.
 fn synchronised(cx: &mut Lowering, op: &Operation, is_shared: fn(&Tensor) -> bool) -> Result<Vec<Val>> {
     let mut values = arrays::consume_operands(cx, op, &op.operands)?;
     for value in &mut values {
@@ -69,12 +69,12 @@ fn value_barrier(cx: &mut Lowering, op: &Operation) -> Result<()> {
     cx.set_results(op, &values)
 }
 
-/// Each lane combines what it has with what the lane 1, 2, 4, … places before it has.
+/// A Hillis-Steele scan: each lane combines its value with that of the lane 1, 2, 4, … before it in its cluster.
 fn subgroup_scan(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let mut sum = cx.operands(op).scalar("value")?;
     let lanes = i64::from(cx.execution.subgroup_size);
-    let stride = op.optional_attr("cluster_stride", Attr::int)?.unwrap_or(1);
-    let size = op.optional_attr("cluster_size", Attr::int)?.unwrap_or(lanes);
+    let stride = op.int_or("cluster_stride", 1)?;
+    let size = op.int_or("cluster_size", lanes)?;
     let fits =
         [size, stride].iter().all(|&n| (1..=lanes).contains(&n) && n.count_ones() == 1) && size * stride <= lanes;
     op.require(
@@ -84,25 +84,26 @@ fn subgroup_scan(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let ty = cx.b.type_of(sum);
     let lane = cx.b.lane_id();
     let step = cx.b.with_constant(Binary::DivU, lane, stride);
-    let place = cx.b.with_constant(Binary::RemU, step, size);
+    let position_in_cluster = cx.b.with_constant(Binary::RemU, step, size);
     let combine = |cx: &mut Lowering, before, after| match compute(cx, op, &[before, after])?[..] {
-        [both] if cx.b.type_of(both) == ty => Ok(both),
+        [combined] if cx.b.type_of(combined) == ty => Ok(combined),
         _ => Err(op.invalid("needs a region that yields a value of its type")),
     };
-    let from_before = |cx: &mut Lowering, value, distance: i64| {
+    // Returns the value of the lane `distance` earlier in the cluster, and whether there is such a lane.
+    let shuffle_up = |cx: &mut Lowering, value, distance: i64| {
         let from = cx.b.with_constant(Binary::Sub, lane, distance * stride);
         let distance = cx.b.index(distance);
-        (cx.b.shuffle(value, from).0, cx.b.compare(Compare::LeS, distance, place))
+        (cx.b.shuffle(value, from).0, cx.b.compare(Compare::LeS, distance, position_in_cluster))
     };
     for distance in (0..size.ilog2()).map(|step| 1 << step) {
-        let (before, exists) = from_before(cx, sum, distance);
-        let both = combine(cx, before, sum)?;
-        sum = cx.b.select(exists, both, sum);
+        let (before, exists) = shuffle_up(cx, sum, distance);
+        let combined = combine(cx, before, sum)?;
+        sum = cx.b.select(exists, combined, sum);
     }
     let last = cx.b.with_constant(Binary::Or, lane, (size - 1) * stride);
     let total = cx.b.shuffle(sum, last).0;
     if !op.flag("inclusive") {
-        let (before, exists) = from_before(cx, sum, 1);
+        let (before, exists) = shuffle_up(cx, sum, 1);
         let identity = cx.operands(op).typed("identity", ty)?;
         sum = cx.b.select(exists, before, identity);
     }

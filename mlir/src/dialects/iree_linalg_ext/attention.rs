@@ -1,7 +1,7 @@
 //! Attention, with the steps and the roundings that IREE decomposes it into.
 
-use super::split;
-use crate::dialects::linalg::nest::{Along, indexing_maps, over, over_indices};
+use super::inputs_and_outputs;
+use crate::dialects::linalg::nest::{LoopOperand, indexing_maps, stage, stage_with_index};
 use crate::dialects::linalg::with_loop_index;
 use crate::dialects::prelude::*;
 use crate::dialects::tensor::compute;
@@ -14,23 +14,35 @@ const MOST_SCORES: i64 = 1 << 22;
 #[derive(Clone)]
 struct Attention<'a> {
     op: &'a Operation,
-    query: Along,
-    key: Along,
-    value: Along,
+    query: LoopOperand,
+    key: LoopOperand,
+    value: LoopOperand,
     scale: Value,
-    mask: Option<Along>,
+    mask: Option<LoopOperand>,
     /// Whether the scores are in units of log2, so that the weights are powers of two.
     in_base_two: bool,
-    /// The loop of which the operands hold only a part, and where that starts.
-    origin: Option<(usize, Value)>,
+    /// If the operands are one tile of the op's: the loop that is tiled, and where the tile starts.
+    tile: Option<TileOrigin>,
 }
 
-/// Each row's sum of weighted values, largest score and sum of weights.
-type Totals = [Along; 3];
+#[derive(Clone, Copy)]
+struct TileOrigin {
+    dim: usize,
+    start: Value,
+}
+
+/// The running state of online softmax, for each row.
+struct Totals {
+    /// The sum of the values, each times its weight.
+    weighted: LoopOperand,
+    largest_score: LoopOperand,
+    /// The sum of the weights.
+    sum: LoopOperand,
+}
 
 pub fn lower(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let is_online = op.name.ends_with("online_attention");
-    let (inputs, outputs) = split(op, if is_online { 3 } else { 1 })?;
+    let (inputs, outputs) = inputs_and_outputs(op, if is_online { 3 } else { 1 })?;
     let maps = indexing_maps(op)?.filter(|maps| maps.len() == op.operands.len() && [4, 5].contains(&inputs.len()));
     let maps = maps.ok_or_else(|| op.invalid("needs a query, a key, a value, a scale, and a map for each operand"))?;
     let arrays = [arrays::operands(cx, op, inputs)?, arrays::inits(cx, op, outputs)?].concat();
@@ -39,8 +51,8 @@ pub fn lower(cx: &mut Lowering, op: &Operation) -> Result<()> {
         let is_mask = position == 4 && inputs.len() == 5;
         let is_real = array.element.scalar_count() == Some(1) && (is_mask || array.element.scalar()?.is_float());
         op.require(is_real && map.results.len() == array.rank(), "needs arrays of floats that fit their maps")?;
-        operands
-            .push(Along { array, loops: map.as_dims().ok_or_else(|| op.invalid("needs maps of plain dimensions"))? });
+        let loops = map.as_dims().ok_or_else(|| op.invalid("needs maps of plain dimensions"))?;
+        operands.push(LoopOperand { array, loops });
     }
     let totals = operands.split_off(inputs.len());
     let [query, key, value] = [0, 1, 2].map(|position| operands[position].clone());
@@ -53,14 +65,20 @@ pub fn lower(cx: &mut Lowering, op: &Operation) -> Result<()> {
         scale: cx.operands(op).scalar(3)?,
         mask: operands.get(4).cloned(),
         in_base_two,
-        origin: None,
+        tile: None,
     };
-    let results = attention.in_parts(cx, totals)?;
+    let results = attention.lower_in_tiles(cx, totals)?;
     arrays::set_outputs(cx, op, outputs, results)
 }
 
-/// The part of an operand that lies from `start` on along the loop `dim`, for `length` places.
-fn part(cx: &mut Lowering, operand: &Along, dim: usize, [start, length]: [Value; 2]) -> Result<Along> {
+/// The slice of an operand for `length` iterations of the loop `dim`, from `start` on.
+fn slice_along(
+    cx: &mut Lowering,
+    operand: &LoopOperand,
+    dim: usize,
+    start: Value,
+    length: Value,
+) -> Result<LoopOperand> {
     let mut offsets = Values::from_elem(cx.b.index(0), operand.loops.len());
     let mut sizes = operand.array.sizes.clone();
     if let Some(position) = operand.loops.iter().position(|&other| other == dim) {
@@ -68,7 +86,7 @@ fn part(cx: &mut Lowering, operand: &Along, dim: usize, [start, length]: [Value;
         sizes[position] = length;
     }
     let slice = Slice::dense(&mut cx.b, &offsets, &sizes);
-    Ok(Along::new(operand.array.slice(&mut cx.b, &slice)?, &operand.loops))
+    Ok(LoopOperand::new(operand.array.slice(&mut cx.b, &slice)?, &operand.loops))
 }
 
 impl Attention<'_> {
@@ -76,25 +94,23 @@ impl Attention<'_> {
         let operands = [&self.query, &self.key, &self.value];
         let dims = || operands.into_iter().flat_map(|operand| operand.loops.iter().zip(&operand.array.sizes));
         let size = |wanted| dims().find(|(dim, _)| *dim == wanted).map(|(_, &size)| size);
-        loops
-            .iter()
-            .map(size)
-            .collect::<Option<_>>()
-            .ok_or_else(|| self.op.invalid("has a dimension that no input has"))
+        let sizes: Option<Values> = loops.iter().map(size).collect();
+        sizes.ok_or_else(|| self.op.invalid("has a dimension that no input has"))
     }
 
     /// An array of `ty` along `loops` that is all `value`.
-    fn filled(&self, cx: &mut Lowering, loops: &[usize], ty: ir::Type, value: f64) -> Result<Along> {
-        Ok(Along::new(Tensor::splat(&ty.into(), &self.sizes(loops)?, &[cx.b.number(ty, value)]), loops))
+    fn filled(&self, cx: &mut Lowering, loops: &[usize], ty: ir::Type, value: f64) -> Result<LoopOperand> {
+        Ok(LoopOperand::new(Tensor::splat(&ty.into(), &self.sizes(loops)?, &[cx.b.number(ty, value)]), loops))
     }
 
     /// Takes a few heads or queries at a time, where all scores together would fill too much memory.
-    fn in_parts(&self, cx: &mut Lowering, outputs: Vec<Along>) -> Result<Vec<Tensor>> {
+    fn lower_in_tiles(&self, cx: &mut Lowering, outputs: Vec<LoopOperand>) -> Result<Vec<Tensor>> {
         let loops = self.score_loops(&outputs[0]);
         let sizes: Vec<i64> = self.sizes(&loops)?.iter().map(|&size| cx.b.as_int(size).unwrap_or(1)).collect();
         let scores = sizes.iter().fold(1i64, |all, &size| all.saturating_mul(size));
-        let is_free = |&(dim, &size): &(&usize, &i64)| size > 1 && outputs.iter().all(|out| out.loops.contains(dim));
-        let Some((&dim, &size)) = loops.iter().zip(&sizes).find(is_free).filter(|_| scores > MOST_SCORES) else {
+        let is_parallel =
+            |&(dim, &size): &(&usize, &i64)| size > 1 && outputs.iter().all(|out| out.loops.contains(dim));
+        let Some((&dim, &size)) = loops.iter().zip(&sizes).find(is_parallel).filter(|_| scores > MOST_SCORES) else {
             return self.results(cx, outputs);
         };
         let step = (MOST_SCORES / (scores / size)).max(1);
@@ -103,14 +119,14 @@ impl Attention<'_> {
         control::counted_loop(cx, range, Compare::LtS, &[], |cx, start, _| {
             let rest = cx.b.sub(range[1], start);
             let length = if size % step == 0 { range[2] } else { cx.b.binary(Binary::MinS, rest, range[2]) };
-            let mut some = Attention { origin: Some((dim, start)), ..self.clone() };
+            let mut tile = Attention { tile: Some(TileOrigin { dim, start }), ..self.clone() };
             let mut targets: Vec<_> =
-                whole.iter().zip(&outputs).map(|(all, out)| Along::new(all.clone(), &out.loops)).collect();
-            let inputs = [&mut some.query, &mut some.key, &mut some.value].into_iter().chain(&mut some.mask);
+                whole.iter().zip(&outputs).map(|(all, out)| LoopOperand::new(all.clone(), &out.loops)).collect();
+            let inputs = [&mut tile.query, &mut tile.key, &mut tile.value].into_iter().chain(&mut tile.mask);
             for operand in inputs.chain(&mut targets) {
-                *operand = part(cx, operand, dim, [start, length])?;
+                *operand = slice_along(cx, operand, dim, start, length)?;
             }
-            for (target, result) in targets.iter().zip(some.results(cx, targets.clone())?) {
+            for (target, result) in targets.iter().zip(tile.results(cx, targets.clone())?) {
                 target.array.copy_from(cx, &result)?;
             }
             Ok(Vec::new())
@@ -118,30 +134,40 @@ impl Attention<'_> {
         Ok(whole)
     }
 
-    fn results(&self, cx: &mut Lowering, outputs: Vec<Along>) -> Result<Vec<Tensor>> {
-        Ok(match Totals::try_from(outputs) {
-            Ok(totals) => self.extend(cx, totals)?.map(|total| total.array).into(),
-            Err(mut outputs) => vec![self.whole(cx, outputs.remove(0))?.array],
-        })
+    fn results(&self, cx: &mut Lowering, outputs: Vec<LoopOperand>) -> Result<Vec<Tensor>> {
+        match <[LoopOperand; 3]>::try_from(outputs) {
+            Ok([weighted, largest_score, sum]) => {
+                let totals = self.online_step(cx, Totals { weighted, largest_score, sum })?;
+                Ok(vec![totals.weighted.array, totals.largest_score.array, totals.sum.array])
+            }
+            Err(mut outputs) => Ok(vec![self.normalised(cx, outputs.remove(0))?.array]),
+        }
     }
 
     /// The loops of the scores: those of the batch, then of the queries, then of the keys.
-    fn score_loops(&self, output: &Along) -> Vec<usize> {
-        let has = |operand: &Along, dim: usize| operand.loops.contains(&dim);
-        let class = |dim| match (has(&self.query, dim), has(&self.key, dim), has(&self.value, dim), has(output, dim)) {
-            (true, _, true, _) | (_, true, _, true) => Some((0, dim)),
-            (true, false, ..) => Some((1, dim)),
-            (false, true, ..) => Some((2, dim)),
-            _ => None,
-        };
-        let mut loops: Vec<_> = self.query.loops.iter().chain(&self.key.loops).copied().filter_map(class).collect();
+    fn score_loops(&self, output: &LoopOperand) -> Vec<usize> {
+        let mut loops = [&self.query.loops[..], &self.key.loops].concat();
         loops.sort_unstable();
         loops.dedup();
-        loops.into_iter().map(|(_, dim)| dim).collect()
+        let mut batch = Vec::new();
+        let mut queries = Vec::new();
+        let mut keys = Vec::new();
+        for dim in loops {
+            let in_query = self.query.loops.contains(&dim);
+            let in_key = self.key.loops.contains(&dim);
+            if in_query && self.value.loops.contains(&dim) || in_key && output.loops.contains(&dim) {
+                batch.push(dim);
+            } else if !in_key {
+                queries.push(dim);
+            } else if !in_query {
+                keys.push(dim);
+            }
+        }
+        [batch, queries, keys].concat()
     }
 
     /// Attends to all keys, with sums in f32 or wider.
-    fn whole(&self, cx: &mut Lowering, output: Along) -> Result<Along> {
+    fn normalised(&self, cx: &mut Lowering, output: LoopOperand) -> Result<LoopOperand> {
         let narrow = output.array.element.scalar()?;
         let ty = narrow.arithmetic();
         let mut rows = self.score_loops(&output);
@@ -149,76 +175,85 @@ impl Attention<'_> {
         let weighted = self.filled(cx, &output.loops, ty, 0.0)?;
         let sum = self.filled(cx, &rows, ty, 0.0)?;
         let largest = self.filled(cx, &rows, ty, f32::MIN.into())?;
-        let [weighted, _, sum] = self.extend(cx, [weighted, largest, sum])?;
-        over(cx, self.op, [&weighted, &sum], output, |b, [weighted, sum], _| {
+        let Totals { weighted, sum, .. } = self.online_step(cx, Totals { weighted, largest_score: largest, sum })?;
+        stage(cx, self.op, [&weighted, &sum], output, |b, [weighted, sum], _| {
             let mean = b.binary(Binary::FDiv, weighted, sum);
             b.resize(mean, narrow, true)
         })
     }
 
     /// Adds these keys to the totals of earlier ones.
-    fn extend(&self, cx: &mut Lowering, [weighted, old_largest, sum]: Totals) -> Result<Totals> {
+    fn online_step(&self, cx: &mut Lowering, totals: Totals) -> Result<Totals> {
+        let Totals { weighted, largest_score: old_largest, sum } = totals;
         let op = self.op;
         let ty = weighted.array.element.scalar()?;
         let scores = self.scores(cx, &self.score_loops(&weighted), ty)?;
-        let largest = Along { array: old_largest.array.copy(cx)?, ..old_largest.clone() };
-        let largest =
-            over(cx, op, [&scores], largest, |b, [score], largest| mixed(b, Binary::Maximum, largest, score))?;
+        let largest = LoopOperand { array: old_largest.array.copy(cx)?, ..old_largest.clone() };
+        let largest = stage(cx, op, [&scores], largest, |b, [score], largest| {
+            in_type_of_first(b, Binary::Maximum, largest, score)
+        })?;
         let power = if self.in_base_two { Unary::Exp2 } else { Unary::Exp };
         let weigh = |b: &mut Builder, [largest]: [Value; 1], score| {
-            let below = mixed(b, Binary::FSub, score, largest);
+            let below = in_type_of_first(b, Binary::FSub, score, largest);
             b.unary(power, below)
         };
-        let decay = over(cx, op, [&largest], old_largest, weigh)?;
-        let weights = over(cx, op, [&largest], scores, weigh)?;
-        let shrink = |b: &mut Builder, [decay]: [Value; 1], total| mixed(b, Binary::FMul, total, decay);
-        let sum = over(cx, op, [&decay], sum, shrink)?;
-        let weighted = over(cx, op, [&decay], weighted, shrink)?;
-        let sum = over(cx, op, [&weights], sum, |b, [weight], sum| mixed(b, Binary::FAdd, sum, weight))?;
+        let decay = stage(cx, op, [&largest], old_largest, weigh)?;
+        let weights = stage(cx, op, [&largest], scores, weigh)?;
+        let rescale = |b: &mut Builder, [decay]: [Value; 1], total| in_type_of_first(b, Binary::FMul, total, decay);
+        let sum = stage(cx, op, [&decay], sum, rescale)?;
+        let weighted = stage(cx, op, [&decay], weighted, rescale)?;
+        let sum = stage(cx, op, [&weights], sum, |b, [weight], sum| in_type_of_first(b, Binary::FAdd, sum, weight))?;
         let narrow = self.value.array.element.scalar()?;
-        let weights = over(cx, op, [], weights, |b, [], weight| {
+        let weights = stage(cx, op, [], weights, |b, [], weight| {
             let rounded = b.resize(weight, narrow, true);
             b.resize(rounded, ty, true)
         })?;
         let value = widened(cx, op, &self.value, ty)?;
-        Ok([over(cx, op, [&weights, &value], weighted, add_product)?, largest, sum])
+        let weighted = stage(cx, op, [&weights, &value], weighted, add_product)?;
+        Ok(Totals { weighted, largest_score: largest, sum })
     }
 
-    fn scores(&self, cx: &mut Lowering, loops: &[usize], ty: ir::Type) -> Result<Along> {
+    fn scores(&self, cx: &mut Lowering, loops: &[usize], ty: ir::Type) -> Result<LoopOperand> {
         let op = self.op;
         let narrow = self.query.array.element.scalar()?;
         let unit = cx.b.number(ir::Type::F64, if self.in_base_two { LOG2_E } else { 1.0 });
-        let scale = mixed(&mut cx.b, Binary::FMul, self.scale, unit);
+        let scale = in_type_of_first(&mut cx.b, Binary::FMul, self.scale, unit);
         // Eight bits are too few to scale the query in.
         let scales_late = narrow.bits() <= 8;
         let query = self.filled(cx, &self.query.loops, ty, 0.0)?;
         let zeros = self.filled(cx, loops, ty, 0.0)?;
-        let query = over(cx, op, [&self.query], query, |b, [query], _| {
-            let query = if scales_late { query } else { mixed(b, Binary::FMul, query, scale) };
+        let query = stage(cx, op, [&self.query], query, |b, [query], _| {
+            let query = if scales_late { query } else { in_type_of_first(b, Binary::FMul, query, scale) };
             b.resize(query, ty, true)
         })?;
         let key = widened(cx, op, &self.key, ty)?;
-        let scores = over(cx, op, [&query, &key], zeros, add_product)?;
+        let scores = stage(cx, op, [&query, &key], zeros, add_product)?;
         let mut sorted = loops.to_vec();
         sorted.sort_unstable();
-        over_indices(cx, op, self.mask.as_ref().as_slice(), scores, |cx, index, elements| {
-            let place = |dim: &usize| {
-                let within = *index.get(sorted.binary_search(dim).ok()?)?;
-                Some(self.origin.filter(|(split, _)| split == dim).map_or(within, |(_, start)| cx.b.add(start, within)))
-            };
-            let index = loops.iter().filter_map(place).collect();
-            let mut score = self.modified(cx, index, elements[elements.len() - 1])?;
-            if let (true, ir::Type::Float(format)) = (scales_late, narrow) {
+        stage_with_index(cx, op, self.mask.as_ref().as_slice(), scores, |cx, index, elements| {
+            // The nest numbers its loops in rising order, and the region takes them in the order of the scores.
+            let mut score_index = Values::new();
+            for dim in loops {
+                let Some(&within) = sorted.binary_search(dim).ok().and_then(|position| index.get(position)) else {
+                    continue;
+                };
+                score_index.push(match self.tile {
+                    Some(tile) if tile.dim == *dim => cx.b.add(tile.start, within),
+                    _ => within,
+                });
+            }
+            let mut score = self.apply_region(cx, score_index, elements[elements.len() - 1])?;
+            if scales_late && let ir::Type::Float(format) = narrow {
                 let offset = cx.b.number(ty, 1.0 / format.to_f64(format.largest()));
-                score = mixed(&mut cx.b, Binary::FMul, score, scale);
+                score = in_type_of_first(&mut cx.b, Binary::FMul, score, scale);
                 score = cx.b.binary(Binary::FAdd, score, offset);
             }
             Ok(if self.mask.is_some() { masked(&mut cx.b, score, elements[0], unit) } else { score })
         })
     }
 
-    /// What the op's region makes of a score.
-    fn modified(&self, cx: &mut Lowering, index: Values, score: Value) -> Result<Value> {
+    /// Applies the op's region, if it has one, to a score.
+    fn apply_region(&self, cx: &mut Lowering, index: Values, score: Value) -> Result<Value> {
         let Some(block) = self.op.regions.first().and_then(|region| region.blocks.first()) else { return Ok(score) };
         let ty = cx.b.type_of(score);
         let score = cx.b.resize(score, block.args.first().map_or(Ok(ty), |argument| argument.ty.scalar())?, true);
@@ -229,8 +264,8 @@ impl Attention<'_> {
     }
 }
 
-/// `op` in the type of `a`.
-fn mixed(b: &mut Builder, op: Binary, a: Value, other: Value) -> Value {
+/// `op(a, other)`, with `other` converted to the type of `a`.
+fn in_type_of_first(b: &mut Builder, op: Binary, a: Value, other: Value) -> Value {
     let other = b.resize(other, b.type_of(a), true);
     b.binary(op, a, other)
 }
@@ -240,9 +275,9 @@ fn add_product(b: &mut Builder, [x, y]: [Value; 2], sum: Value) -> Value {
     b.binary(Binary::FAdd, product, sum)
 }
 
-fn widened(cx: &mut Lowering, op: &Operation, operand: &Along, ty: ir::Type) -> Result<Along> {
-    let wide = Along::new(Tensor::undefined(&ty.into(), &operand.array.sizes), &operand.loops);
-    over(cx, op, [operand], wide, |b, [narrow], _| b.resize(narrow, ty, true))
+fn widened(cx: &mut Lowering, op: &Operation, operand: &LoopOperand, ty: ir::Type) -> Result<LoopOperand> {
+    let wide = LoopOperand::new(Tensor::undefined(&ty.into(), &operand.array.sizes), &operand.loops);
+    stage(cx, op, [operand], wide, |b, [narrow], _| b.resize(narrow, ty, true))
 }
 
 /// A mask of floats is added to the scores, in their `unit`. One of integers says which to keep.
@@ -250,7 +285,7 @@ fn masked(b: &mut Builder, score: Value, mask: Value, unit: Value) -> Value {
     let ty = b.type_of(score);
     let bias = if b.type_of(mask).is_float() {
         let mask = b.resize(mask, ty, true);
-        mixed(b, Binary::FMul, mask, unit)
+        in_type_of_first(b, Binary::FMul, mask, unit)
     } else {
         let keeps = b.bits(mask, 0, ir::Type::BOOL);
         let [zero, lowest] = [0.0, f64::NEG_INFINITY].map(|x| b.number(ty, x));

@@ -1,6 +1,6 @@
 //! `im2col`, which lays a convolution's windows out as the rows of a matrix.
 
-use crate::dialects::linalg::give_view;
+use crate::dialects::linalg::set_output_to_view;
 use crate::dialects::prelude::*;
 use crate::dialects::tensor::{dimensions, element};
 
@@ -33,8 +33,9 @@ pub fn parse(p: &mut Parser, state: &mut OperationState) -> Result<()> {
     )
 }
 
-/// Some of the output's dimensions, in the order batch, M, K. Together they count through the coordinates of `basis`.
-struct Counter {
+/// Consecutive dimensions of the output, which come in the order batch, M, K. Their index, plus `offsets`, is linearized
+/// by `strides` and then delinearized by `basis`.
+struct DimGroup {
     offsets: Values,
     strides: Values,
     basis: Values,
@@ -75,64 +76,76 @@ impl Windows {
     /// The index in the input of the element with these coordinates of the batch, of M and of K.
     fn locate(&self, cx: &mut Lowering, coordinates: &[Value]) -> Values {
         let (batch, rest) = coordinates.split_at(self.batch.len());
-        let (slides, within) = rest.split_at(self.spatial.len());
+        let (window_positions, within) = rest.split_at(self.spatial.len());
         let mut index = Values::from_elem(cx.b.index(0), self.batch.len() + self.reduced.len());
         for (&dim, &coordinate) in self.batch.iter().zip(batch).chain(self.reduced.iter().zip(within)) {
             index[dim] = coordinate;
         }
         for (i, &dim) in self.spatial.iter().enumerate() {
             let steps = [self.strides[i], self.dilations[i]].map(|step| cx.b.index(step));
-            index[dim] = indexing::dot(&mut cx.b, &[slides[i], index[dim]], &steps);
+            index[dim] = indexing::dot(&mut cx.b, &[window_positions[i], index[dim]], &steps);
         }
         index
     }
 
-    /// The counters of an op that states flat offsets, and leaves the sizes that they count through to be inferred.
-    fn inferred_counters(&self, cx: &mut Lowering, op: &Operation, input: &[Value]) -> Result<Vec<Counter>> {
+    /// The groups of an op that states flat offsets, and leaves their bases to be inferred.
+    fn inferred_groups(&self, cx: &mut Lowering, op: &Operation, input: &[Value]) -> Result<Vec<DimGroup>> {
         let zero = cx.b.index(0);
         let one = cx.b.index(1);
-        let slides = |(i, &dim): (usize, &usize)| {
+        let window_positions = |(i, &dim): (usize, &usize)| {
             let gaps = cx.b.with_constant(Binary::Sub, self.kernel[i], 1);
             let span = cx.b.with_constant(Binary::Mul, gaps, self.dilations[i]);
             let room = cx.b.sub(input[dim], span);
             let stride = cx.b.index(self.strides[i]);
             indexing::ceil_div(&mut cx.b, room, stride)
         };
-        let slides = self.spatial.iter().enumerate().map(slides).collect();
+        let window_positions = self.spatial.iter().enumerate().map(window_positions).collect();
         let within =
             |dim: &usize| self.spatial.iter().position(|other| other == dim).map_or(input[*dim], |i| self.kernel[i]);
         let single = |value| Values::from_elem(value, 1);
-        let batch = |&dim: &usize| Counter { offsets: single(zero), strides: single(one), basis: single(input[dim]) };
-        let mut counters: Vec<Counter> = self.batch.iter().map(batch).collect();
-        for ([offsets, strides], name, basis) in
-            [(["offsets", "sizes"], 'm', slides), (["low", "high"], 'k', self.reduced.iter().map(within).collect())]
-        {
-            let offsets = mixed_indices(cx, op, offsets, &format!("static_{name}_offset"))?;
-            let stated = format!("static_{name}_strides");
-            let strides =
-                if op.attr(&stated).is_some() { mixed_indices(cx, op, strides, &stated)? } else { single(one) };
-            op.require(offsets.len() == strides.len(), "needs a stride for each offset")?;
-            counters.push(Counter { offsets, strides, basis });
-        }
-        Ok(counters)
+        let batch = |&dim: &usize| DimGroup { offsets: single(zero), strides: single(one), basis: single(input[dim]) };
+        let mut groups: Vec<DimGroup> = self.batch.iter().map(batch).collect();
+        groups.push(DimGroup::flat(cx, op, 'm', ["offsets", "sizes"], window_positions)?);
+        groups.push(DimGroup::flat(cx, op, 'k', ["low", "high"], self.reduced.iter().map(within).collect())?);
+        Ok(groups)
     }
 }
 
-/// A counter for each dimension of the output.
-fn stated_counters(cx: &mut Lowering, op: &Operation) -> Result<Vec<Counter>> {
-    let groups: Vec<Vec<i64>> =
+impl DimGroup {
+    /// Reads the offsets and the strides for M or K, whose dynamic entries are in these groups of operands.
+    fn flat(
+        cx: &mut Lowering,
+        op: &Operation,
+        axis: char,
+        [offsets, strides]: [&str; 2],
+        basis: Values,
+    ) -> Result<DimGroup> {
+        let offsets = mixed_indices(cx, op, offsets, &format!("static_{axis}_offset"))?;
+        let static_strides = format!("static_{axis}_strides");
+        let strides = match op.attr(&static_strides) {
+            Some(_) => mixed_indices(cx, op, strides, &static_strides)?,
+            None => Values::from_elem(cx.b.index(1), 1),
+        };
+        op.require(offsets.len() == strides.len(), "needs a stride for each offset")?;
+        Ok(DimGroup { offsets, strides, basis })
+    }
+}
+
+/// A group for each dimension of the output.
+fn stated_groups(cx: &mut Lowering, op: &Operation) -> Result<Vec<DimGroup>> {
+    let bases: Vec<Vec<i64>> =
         op.required_attr("static_output_sizes", |attr| attr.array()?.iter().map(Attr::ints).collect())?;
     let offsets = mixed_indices(cx, op, "offsets", "static_offsets")?;
     let one = cx.b.index(1);
-    op.require(offsets.len() == groups.len(), "needs an offset and sizes for each dimension")?;
+    op.require(offsets.len() == bases.len(), "needs an offset and sizes for each dimension")?;
     let dynamic_sizes = cx.operands(op).indices("sizes")?;
-    let mut sizes = indexing::mixed_list(&mut cx.b, &groups.concat(), &dynamic_sizes)?.into_iter();
-    let counter = |(offset, group): (Value, Vec<i64>)| Counter {
+    let mut sizes = indexing::mixed_list(&mut cx.b, &bases.concat(), &dynamic_sizes)?.into_iter();
+    let group = |(offset, basis): (Value, Vec<i64>)| DimGroup {
         offsets: Values::from_elem(offset, 1),
         strides: Values::from_elem(one, 1),
-        basis: sizes.by_ref().take(group.len()).collect(),
+        basis: sizes.by_ref().take(basis.len()).collect(),
     };
-    Ok(offsets.into_iter().zip(groups).map(counter).collect())
+    Ok(offsets.into_iter().zip(bases).map(group).collect())
 }
 
 /// An amount of padding for each of `rank` dimensions.
@@ -150,25 +163,26 @@ pub fn lower(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let sizes = arrays::operand(cx, op, "output")?.sizes;
     let windows = Windows::of(cx, op, input.rank())?;
     let order = permutation(op, "output_perm", sizes.len())?;
-    let counters = match op.attr("static_output_sizes") {
-        Some(_) => stated_counters(cx, op)?,
-        None => windows.inferred_counters(cx, op, &input.sizes)?,
+    let groups = match op.attr("static_output_sizes") {
+        Some(_) => stated_groups(cx, op)?,
+        None => windows.inferred_groups(cx, op, &input.sizes)?,
     };
-    let (dims, coordinates) =
-        counters.iter().fold((0, 0), |(a, b), next| (a + next.offsets.len(), b + next.basis.len()));
-    let fits = dims == sizes.len() && coordinates == input.rank() + windows.spatial.len();
-    op.require(fits, "has offsets and sizes that do not fit its operands")?;
+    let dims: usize = groups.iter().map(|group| group.offsets.len()).sum();
+    let coordinates: usize = groups.iter().map(|group| group.basis.len()).sum();
+    let is_consistent = dims == sizes.len() && coordinates == input.rank() + windows.spatial.len();
+    op.require(is_consistent, "has offsets and sizes that do not fit its operands")?;
 
     let low = padding(cx, op, "low", "static_input_pad_low", input.rank())?;
-    let skipped = padding(cx, op, "output_low", "static_output_pad_low", sizes.len())?;
-    let mut real = padding(cx, op, "output_high", "static_output_pad_high", sizes.len())?;
+    let output_low = padding(cx, op, "output_low", "static_output_pad_low", sizes.len())?;
+    let output_high = padding(cx, op, "output_high", "static_output_pad_high", sizes.len())?;
+    let mut unpadded = Values::new();
     for dim in 0..sizes.len() {
-        let padding = cx.b.add(skipped[dim], real[dim]);
+        let padding = cx.b.add(output_low[dim], output_high[dim]);
         let rest = cx.b.sub(sizes[dim], padding);
-        real[dim] = cx.b.with_constant(Binary::MaxS, rest, 0);
+        unpadded.push(cx.b.with_constant(Binary::MaxS, rest, 0));
     }
-    let filler = op.optional("padding").map(|_| element(cx, op, "padding", &input.element)).transpose()?;
-    let outside = filler.clone();
+    let pad_value = op.optional("padding").map(|_| element(cx, op, "padding", &input.element)).transpose()?;
+    let input_pad_value = pad_value.clone();
     let columns = Tensor::lazy(&input.element, &sizes, vec![input.clone()], move |cx, sources, index| {
         let mut canonical = Values::from(index);
         for (&dim, &position) in order.iter().zip(index) {
@@ -176,23 +190,23 @@ pub fn lower(cx: &mut Lowering, op: &Operation) -> Result<()> {
         }
         let mut coordinates = Values::new();
         let mut positions = canonical.into_iter();
-        for Counter { offsets, strides, basis } in &counters {
+        for DimGroup { offsets, strides, basis } in &groups {
             let moved: Values = offsets.iter().zip(&mut positions).map(|(&offset, at)| cx.b.add(offset, at)).collect();
             let count = indexing::dot(&mut cx.b, &moved, strides);
             coordinates.extend(indexing::delinearize(&mut cx.b, count, basis));
         }
         let index = windows.locate(cx, &coordinates);
-        let Some(outside) = &outside else { return sources[0].get(cx, &index) };
+        let Some(input_pad_value) = &input_pad_value else { return sources[0].get(cx, &index) };
         let index: Values = index.iter().zip(&low).map(|(&padded, &low)| cx.b.sub(padded, low)).collect();
         let inside = sources[0].contains(&mut cx.b, &index);
-        sources[0].get_or(cx, &index, inside, outside)
+        sources[0].get_or(cx, &index, inside, input_pad_value)
     });
-    let columns = match filler {
-        Some(filler) if real != sizes => {
-            let middle = crate::lower::Slice::dense(&mut cx.b, &skipped, &real);
-            columns.slice(&mut cx.b, &middle)?.padded(&sizes, &skipped, &filler)
+    let columns = match pad_value {
+        Some(pad_value) if unpadded != sizes => {
+            let middle = crate::lower::Slice::dense(&mut cx.b, &output_low, &unpadded);
+            columns.slice(&mut cx.b, &middle)?.padded(&sizes, &output_low, &pad_value)
         }
         _ => columns,
     };
-    give_view(cx, op, "output", &columns)
+    set_output_to_view(cx, op, "output", &columns)
 }

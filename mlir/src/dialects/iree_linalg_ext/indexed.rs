@@ -1,6 +1,6 @@
 //! Ops that move elements to or from indices that an array lists or a region computes.
 
-use super::{call, split};
+use super::{apply_region, inputs_and_outputs};
 use crate::dialects::bufferization::final_buffer;
 use crate::dialects::prelude::*;
 use crate::dialects::tensor::{compute, dimensions};
@@ -23,18 +23,21 @@ impl Slices {
         let dims = dimensions(op, "dimension_map", whole.rank())?;
         let indices = inputs.next().ok_or_else(|| op.invalid("needs indices"))?;
         let mask = inputs.next();
-        let batch_rank = (slices.rank() + dims.len()).checked_sub(whole.rank());
-        let batch_rank = batch_rank.filter(|_| dims.iter().all(|&dim| dim < dims.len()));
-        let batch_rank = batch_rank.ok_or_else(|| op.invalid("has operands whose ranks do not agree"))?;
-        let mut listed = Values::from(&slices.sizes[..batch_rank]);
+        let is_permutation = dims.iter().all(|&dim| dim < dims.len());
+        op.require(
+            is_permutation && slices.rank() + dims.len() >= whole.rank(),
+            "has operands whose ranks do not agree",
+        )?;
+        let batch_rank = slices.rank() + dims.len() - whole.rank();
+        let mut index_sizes = Values::from(&slices.sizes[..batch_rank]);
         let depth = cx.b.index(dims.len() as i64);
-        for mask in mask.iter() {
-            arrays::check_sizes(cx, op, &mask.sizes, &listed)?;
+        if let Some(mask) = &mask {
+            arrays::check_sizes(cx, op, &mask.sizes, &index_sizes)?;
         }
         if indices.rank() > batch_rank || dims.len() != 1 {
-            listed.push(depth);
+            index_sizes.push(depth);
         }
-        arrays::check_sizes(cx, op, &indices.sizes, &listed)?;
+        arrays::check_sizes(cx, op, &indices.sizes, &index_sizes)?;
         for (&size, &room) in slices.sizes[batch_rank..].iter().zip(&whole.sizes[dims.len()..]) {
             let is_short = cx.b.compare(Compare::LtS, room, size);
             arrays::check_size(cx, op, is_short, room, size)?;
@@ -70,18 +73,18 @@ impl Slices {
 }
 
 pub fn gather(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let ([source, inputs @ ..], outputs) = split(op, 1)? else { return Err(op.invalid("needs a source")) };
+    let ([source, inputs @ ..], outputs) = inputs_and_outputs(op, 1)? else { return Err(op.invalid("needs a source")) };
     let source = arrays::operand(cx, op, *source)?;
     let output = arrays::init(cx, op, outputs[0])?;
     let slices = Slices::of(cx, op, inputs, &source, &output)?;
     let output = output.writable(cx)?;
     parallel::for_each(cx, &output.sizes, |cx, index| {
-        slices.visit(cx, &source, index, |cx, place| {
-            let mut value = source.get(cx, place)?;
+        slices.visit(cx, &source, index, |cx, source_index| {
+            let mut value = source.get(cx, source_index)?;
             // Until IREE 3.5, a region combines it with what the output holds.
             if !op.regions.is_empty() {
                 let old = output.get(cx, index)?;
-                value = call(cx, op, &[&value, &old])?;
+                value = apply_region(cx, op, &[&value, &old])?;
             }
             output.set(&mut cx.b, index, &value, None)
         })
@@ -89,9 +92,9 @@ pub fn gather(cx: &mut Lowering, op: &Operation) -> Result<()> {
     arrays::set_outputs(cx, op, outputs, vec![output])
 }
 
-/// Slices may land on each other, so they take turns.
+/// Slices may overlap, so they are applied in order.
 pub fn scatter(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let ([updates, inputs @ ..], outputs) = split(op, 1)? else { return Err(op.invalid("needs updates")) };
+    let ([updates, inputs @ ..], outputs) = inputs_and_outputs(op, 1)? else { return Err(op.invalid("needs updates")) };
     let updates = arrays::operand(cx, op, *updates)?;
     let original = arrays::init(cx, op, outputs[0])?;
     let slices = Slices::of(cx, op, inputs, &original, &updates)?;
@@ -100,11 +103,11 @@ pub fn scatter(cx: &mut Lowering, op: &Operation) -> Result<()> {
     parallel::for_each(cx, sizes, |cx, within| {
         control::serial_loops(cx, batches, &mut |cx, batch| {
             let index = [batch, within].concat();
-            slices.visit(cx, &whole, &index, |cx, place| {
+            slices.visit(cx, &whole, &index, |cx, target| {
                 let update = updates.get(cx, &index)?;
-                let old = whole.get(cx, place)?;
-                let value = call(cx, op, &[&update, &old])?;
-                whole.set(&mut cx.b, place, &value, None)
+                let old = whole.get(cx, target)?;
+                let value = apply_region(cx, op, &[&update, &old])?;
+                whole.set(&mut cx.b, target, &value, None)
             })
         })
     })?;
@@ -123,15 +126,17 @@ fn mapped(cx: &mut Lowering, op: &Operation, array: &Tensor, index: &[Value]) ->
 
 pub fn map_store(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let input = arrays::operand(cx, op, "input")?;
-    let buffer = final_buffer(cx, op, "output".resolve(op)?)?;
-    let output = buffer.map_or_else(|| arrays::init(cx, op, "output"), Ok)?;
+    let output = match final_buffer(cx, op, "output".resolve(op)?)? {
+        Some(buffer) => buffer,
+        None => arrays::init(cx, op, "output")?,
+    };
     let output = output.writable_or_shared_output(cx)?;
     parallel::for_each(cx, &input.sizes, |cx, index| {
-        let (place, mask) = mapped(cx, op, &output, index)?;
+        let (target, mask) = mapped(cx, op, &output, index)?;
         op.require(mask.len() == 1 && cx.b.type_of(mask[0]) == ir::Type::BOOL, "needs a region that yields a mask")?;
         let value = input.get(cx, index)?;
-        output.check_index(&mut cx.b, &place, Some(mask[0]));
-        output.set(&mut cx.b, &place, &value, Some(mask[0]))
+        output.check_index(&mut cx.b, &target, Some(mask[0]));
+        output.set(&mut cx.b, &target, &value, Some(mask[0]))
     })?;
     arrays::set_outputs(cx, op, op.group("output"), vec![output])
 }
@@ -141,9 +146,9 @@ pub fn map_load(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let output = arrays::init(cx, op, "output")?;
     let output = output.writable(cx)?;
     parallel::for_each(cx, &output.sizes, |cx, index| {
-        let (place, padding) = mapped(cx, op, &input, index)?;
-        let inside = input.contains(&mut cx.b, &place);
-        let value = input.get_or(cx, &place, inside, &padding)?;
+        let (source_index, padding) = mapped(cx, op, &input, index)?;
+        let inside = input.contains(&mut cx.b, &source_index);
+        let value = input.get_or(cx, &source_index, inside, &padding)?;
         output.set(&mut cx.b, index, &value, None)
     })?;
     arrays::set_outputs(cx, op, op.group("output"), vec![output])

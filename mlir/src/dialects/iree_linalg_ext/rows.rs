@@ -1,8 +1,8 @@
 //! Ops that work along one dimension, with a thread for each row. They take the steps that IREE's own loops take, so
 //! that ties and roundings come out the same.
 
-use super::{call, holds, split};
-use crate::dialects::linalg::nest::{self, projection};
+use super::{apply_comparator, apply_region, inputs_and_outputs};
+use crate::dialects::linalg::nest;
 use crate::dialects::prelude::*;
 use crate::dialects::tensor::dimension;
 use crate::syntax::AffineMap;
@@ -37,31 +37,36 @@ fn without(sizes: &[Value], dim: usize) -> Values {
     [&sizes[..dim], &sizes[dim + 1..]].concat().into()
 }
 
-/// Loops from `first` up to `end`, and passes elements from each turn to the next.
+/// A loop from `first` up to `end` that carries elements.
 fn fold(
     cx: &mut Lowering,
-    (first, end): (i64, Value),
+    first: i64,
+    end: Value,
     initial: Vec<Values>,
-    turn: impl FnOnce(&mut Lowering, Value, Vec<Values>) -> Result<Vec<Values>>,
+    body: impl FnOnce(&mut Lowering, Value, Vec<Values>) -> Result<Vec<Values>>,
 ) -> Result<Vec<Values>> {
-    let wrap = |elements: Vec<Values>| elements.into_iter().map(Val::from).collect::<Vec<_>>();
-    let unwrap = |vals: Vec<Val>| vals.chunks(1).map(|val| Val::flatten(val).into()).collect();
+    let to_vals = |elements: Vec<Values>| -> Vec<Val> { elements.into_iter().map(Val::from).collect() };
+    let to_elements = |vals: Vec<Val>| -> Vec<Values> { vals.iter().map(|val| val.ir_values().into()).collect() };
     let range = [cx.b.index(first), end, cx.b.index(1)];
-    let body = |cx: &mut Lowering, position, carried| turn(cx, position, unwrap(carried)).map(wrap);
-    control::counted_loop(cx, range, Compare::LtS, &wrap(initial), body).map(unwrap)
+    let results = control::counted_loop(cx, range, Compare::LtS, &to_vals(initial), |cx, position, carried| {
+        Ok(to_vals(body(cx, position, to_elements(carried))?))
+    })?;
+    Ok(to_elements(results))
 }
 
-/// `[a, b]` where `keep` holds, and `[b, a]` elsewhere.
-fn ordered(cx: &mut Lowering, keep: Value, a: &Values, b: &Values) -> Result<(Values, Values)> {
+/// `(a, b)` where `keep` holds, and `(b, a)` elsewhere.
+fn swap_unless(cx: &mut Lowering, keep: Value, a: &Values, b: &Values) -> Result<(Values, Values)> {
     let a = Val::from(a.clone());
     let b = Val::from(b.clone());
-    let [first, second] =
-        [control::select(cx, keep, &a, &b)?, control::select(cx, keep, &b, &a)?].map(|val| Val::flatten(&[val]).into());
-    Ok((first, second))
+    let first = control::select(cx, keep, &a, &b)?;
+    let second = control::select(cx, keep, &b, &a)?;
+    Ok((first.ir_values().into(), second.ir_values().into()))
 }
 
 pub fn scan(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (&[input], outputs) = split(op, 2)? else { return Err(op.invalid("needs one input and two outputs")) };
+    let (&[input], outputs) = inputs_and_outputs(op, 2)? else {
+        return Err(op.invalid("needs one input and two outputs"));
+    };
     let input = arrays::operand(cx, op, input)?;
     let initial = arrays::inits(cx, op, outputs)?;
     let results = Tensor::all_writable(cx, &initial)?;
@@ -81,10 +86,10 @@ pub fn scan(cx: &mut Lowering, op: &Operation) -> Result<()> {
             let row = Row { index, dim };
             let first = vec![if inclusive { input.get(cx, &row.at(zero))? } else { total.get(cx, index)? }];
             row.set(&mut cx.b, sums, zero, &first)?;
-            let last = fold(cx, (1, length), first, |cx, position, sum| {
+            let last = fold(cx, 1, length, first, |cx, position, sum| {
                 let from = cx.b.with_constant(Binary::Sub, position, (!inclusive).into());
                 let term = input.get(cx, &row.at(from))?;
-                let sum = vec![call(cx, op, &[&sum[0], &term])?];
+                let sum = vec![apply_region(cx, op, &[&sum[0], &term])?];
                 row.set(&mut cx.b, sums, position, &sum)?;
                 Ok(sum)
             })?;
@@ -95,7 +100,7 @@ pub fn scan(cx: &mut Lowering, op: &Operation) -> Result<()> {
 }
 
 /// A bubble sort of a row of several arrays at once. `in_order` takes an element of each, for two neighbours.
-/// With `shrinks`, each sweep stops one place earlier than the last, which puts ties in another order.
+/// With `shrinks`, each sweep stops one element earlier than the last, which puts ties in another order.
 fn sort_row(
     cx: &mut Lowering,
     row: &Row,
@@ -108,14 +113,14 @@ fn sort_row(
     control::serial_loops(cx, &[length], &mut |cx, sweep| {
         let length = if shrinks { cx.b.sub(length, sweep[0]) } else { length };
         let first = row.get(cx, arrays, zero)?;
-        let last = fold(cx, (1, length), first, |cx, position, risen| {
+        let last = fold(cx, 1, length, first, |cx, position, carried| {
             let next = row.get(cx, arrays, position)?;
-            let keep = in_order(cx, &risen, &next)?;
+            let keep = in_order(cx, &carried, &next)?;
             let before = cx.b.with_constant(Binary::Sub, position, 1);
-            let pairs = risen.iter().zip(&next).map(|(risen, next)| ordered(cx, keep, risen, next));
-            let (stays, rises): (Vec<_>, Vec<_>) = pairs.collect::<Result<_>>()?;
-            row.set(&mut cx.b, arrays, before, &stays)?;
-            Ok(rises)
+            let pairs = carried.iter().zip(&next).map(|(carried, next)| swap_unless(cx, keep, carried, next));
+            let (stored, moves_on): (Vec<_>, Vec<_>) = pairs.collect::<Result<_>>()?;
+            row.set(&mut cx.b, arrays, before, &stored)?;
+            Ok(moves_on)
         })?;
         let end = cx.b.with_constant(Binary::Sub, length, 1);
         row.set(&mut cx.b, arrays, end, &last)
@@ -125,7 +130,7 @@ fn sort_row(
 /// Sorts its inputs into its outputs, or its outputs if it has no inputs.
 pub fn sort(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let count = op.region(0)?.blocks.first().map_or(0, |block| block.args.len() / 2);
-    let (inputs, outputs) = split(op, count)?;
+    let (inputs, outputs) = inputs_and_outputs(op, count)?;
     op.require(count > 0 && [0, count].contains(&inputs.len()), "needs two arguments of its region for each output")?;
     let inputs = arrays::operands(cx, op, inputs)?;
     let initial = arrays::inits(cx, op, outputs)?;
@@ -139,15 +144,19 @@ pub fn sort(cx: &mut Lowering, op: &Operation) -> Result<()> {
     }
     parallel::for_each(cx, &without(&results[0].sizes, dim), |cx, index| {
         sort_row(cx, &Row { index, dim }, &results, false, |cx, left, right| {
-            holds(cx, op, &left.iter().zip(right).flat_map(|(left, right)| [left, right]).collect::<Vec<_>>())
+            apply_comparator(
+                cx,
+                op,
+                &left.iter().zip(right).flat_map(|(left, right)| [left, right]).collect::<Vec<_>>(),
+            )
         })
     })?;
     arrays::set_outputs(cx, op, outputs, results)
 }
 
-/// Lets each value sink through the best so far. Of equal values, that with the lower index comes first.
+/// Inserts each value into the best `k` so far, by a compare-and-swap with each. Of equal values, that with the lower index comes first.
 pub fn top_k(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (inputs, outputs) = split(op, if op.operands.len() == 2 { 1 } else { 2 })?;
+    let (inputs, outputs) = inputs_and_outputs(op, if op.operands.len() == 2 { 1 } else { 2 })?;
     op.require((1..=outputs.len()).contains(&inputs.len()), "needs values, and perhaps their indices")?;
     let inputs = arrays::operands(cx, op, inputs)?;
     let initial = arrays::inits(cx, op, outputs)?;
@@ -155,12 +164,12 @@ pub fn top_k(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let dim = dimension(op, "dimension", inputs[0].rank())?;
     let mut sizes = inputs[0].sizes.clone();
     let index_type = results[results.len() - 1].element.scalar()?;
-    for input in inputs.iter() {
+    for input in &inputs {
         arrays::check_sizes(cx, op, &input.sizes, &sizes)?;
     }
     let length = sizes[dim];
     sizes[dim] = results[0].sizes.get(dim).copied().unwrap_or(length);
-    for result in results.iter() {
+    for result in &results {
         arrays::check_sizes(cx, op, &result.sizes, &sizes)?;
     }
     op.require(results.len() == 1 || !index_type.is_float(), "needs integers for indices")?;
@@ -172,15 +181,15 @@ pub fn top_k(cx: &mut Lowering, op: &Operation) -> Result<()> {
             if entry.len() < results.len() {
                 entry.push(Values::from_elem(cx.b.resize(position[0], index_type, true), 1));
             }
-            let turn = |cx: &mut Lowering, rank, entry: Vec<Values>| {
-                let held = row.get(cx, &results, rank)?;
-                let (stays, sinks) = contest(cx, op, &entry, &held)?;
-                row.set(&mut cx.b, &results, rank, &stays)?;
-                Ok(sinks)
+            let step = |cx: &mut Lowering, rank, entry: Vec<Values>| {
+                let kept = row.get(cx, &results, rank)?;
+                let (stored, moves_on) = compare_and_swap(cx, op, &entry, &kept)?;
+                row.set(&mut cx.b, &results, rank, &stored)?;
+                Ok(moves_on)
             };
-            fold(cx, (0, sizes[dim]), entry, turn)?;
+            fold(cx, 0, sizes[dim], entry, step)?;
             if op.flag("is_sorted") {
-                sort_row(cx, &row, &results, true, |cx, left, right| holds(cx, op, &[&left[0], &right[0]]))?;
+                sort_row(cx, &row, &results, true, |cx, left, right| apply_comparator(cx, op, &[&left[0], &right[0]]))?;
             }
             Ok(())
         })
@@ -189,42 +198,49 @@ pub fn top_k(cx: &mut Lowering, op: &Operation) -> Result<()> {
 }
 
 /// The winner and the loser of two values, each with its index if it has one.
-fn contest(cx: &mut Lowering, op: &Operation, new: &[Values], held: &[Values]) -> Result<(Vec<Values>, Vec<Values>)> {
-    let wins = holds(cx, op, &[&new[0], &held[0]])?;
-    let mut pairs = vec![ordered(cx, wins, &new[0], &held[0])?];
-    if let ([_, new_index], [_, held_index]) = (new, held) {
-        let loses = holds(cx, op, &[&held[0], &new[0]])?;
+fn compare_and_swap(
+    cx: &mut Lowering,
+    op: &Operation,
+    new: &[Values],
+    kept: &[Values],
+) -> Result<(Vec<Values>, Vec<Values>)> {
+    let wins = apply_comparator(cx, op, &[&new[0], &kept[0]])?;
+    let mut pairs = vec![swap_unless(cx, wins, &new[0], &kept[0])?];
+    if let ([_, new_index], [_, kept_index]) = (new, kept) {
+        let loses = apply_comparator(cx, op, &[&kept[0], &new[0]])?;
         let ties = cx.b.compare(Compare::Eq, wins, loses);
-        let is_earlier = cx.b.compare(Compare::LtS, new_index[0], held_index[0]);
+        let is_earlier = cx.b.compare(Compare::LtS, new_index[0], kept_index[0]);
         let wins_tie = cx.b.and(ties, is_earlier);
         let comes_first = cx.b.or(wins, wins_tie);
-        pairs.push(ordered(cx, comes_first, new_index, held_index)?);
+        pairs.push(swap_unless(cx, comes_first, new_index, kept_index)?);
     }
     Ok(pairs.into_iter().unzip())
 }
 
 pub fn arg_compare(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let has_base = cx.operands(op).type_of(op.operands.len().saturating_sub(1))?.shaped().is_none();
-    let (inputs, rest) = split(op, 2 + usize::from(has_base))?;
+    let (inputs, rest) = inputs_and_outputs(op, 2 + usize::from(has_base))?;
     op.require((1..=2).contains(&inputs.len()), "needs values, and perhaps their indices")?;
     let rank = cx.operands(op).type_of(0)?.shape().len();
     let base = if has_base { cx.operands(op).index(rest[2])? } else { cx.b.index(0) };
     let dim = dimension(op, "dimension", rank)?;
     let index_type = cx.operands(op).type_of(rest[1])?.scalar()?;
-    let rows = projection(rank, (0..rank).filter(|&other| other != dim));
+    let rows = AffineMap::projection(rank, (0..rank).filter(|&other| other != dim));
     let maps = [vec![AffineMap::identity(rank); inputs.len()], vec![rows; 2]].concat();
     nest::run(cx, op, [inputs, &rest[..2]], maps, |cx, index, elements| {
         let (new, best) = elements.split_at(inputs.len());
         let position = cx.b.add(base, index[dim]);
         let position = new.get(1).cloned().unwrap_or(Values::from_elem(cx.b.resize(position, index_type, true), 1));
-        let wins = holds(cx, op, &[&new[0], &best[0]])?;
-        Ok(vec![ordered(cx, wins, &new[0], &best[0])?.0, ordered(cx, wins, &position, &best[1])?.0])
+        let wins = apply_comparator(cx, op, &[&new[0], &best[0]])?;
+        let (value, _) = swap_unless(cx, wins, &new[0], &best[0])?;
+        let (position, _) = swap_unless(cx, wins, &position, &best[1])?;
+        Ok(vec![value, position])
     })
 }
 
 /// One stage of butterflies of a Cooley-Tukey transform along the last dimension.
 pub fn fft(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (inputs, outputs) = split(op, 2)?;
+    let (inputs, outputs) = inputs_and_outputs(op, 2)?;
     op.require([1, 3].contains(&inputs.len()), "needs a stage, and perhaps two arrays of coefficients")?;
     let stage = cx.operands(op).index(0)?;
     let twiddles = arrays::operands(cx, op, &inputs[1..])?;
@@ -236,32 +252,32 @@ pub fn fft(cx: &mut Lowering, op: &Operation) -> Result<()> {
     op.require(ty.is_float() && twiddles.iter().chain(&parts).all(is_real), "needs arrays of floats of one type")?;
     arrays::check_sizes(cx, op, &parts[1].sizes, &parts[0].sizes)?;
     let dim = parts[0].rank() - 1;
-    let whole = cx.b.checked_binary(Binary::Shl, one, stage);
-    let half = cx.b.with_constant(Binary::ShrU, whole, 1);
-    let blocks = cx.b.binary(Binary::DivU, parts[0].sizes[dim], whole);
-    for twiddle in twiddles.iter() {
+    let block_size = cx.b.checked_binary(Binary::Shl, one, stage);
+    let half = cx.b.with_constant(Binary::ShrU, block_size, 1);
+    let blocks = cx.b.binary(Binary::DivU, parts[0].sizes[dim], block_size);
+    for twiddle in &twiddles {
         arrays::check_sizes(cx, op, &twiddle.sizes, &[half])?;
     }
     parallel::for_each(cx, &[&parts[0].sizes[..dim], &[blocks, half]].concat(), |cx, index| {
         let row = Row { index: &index[..dim], dim };
         let step = index[dim + 1];
-        let low = indexing::linearize(&mut cx.b, &index[dim..], &[blocks, whole]);
+        let low = indexing::linearize(&mut cx.b, &index[dim..], &[blocks, block_size]);
         let high = cx.b.add(low, half);
         let twiddle = match &twiddles[..] {
             [real, imaginary] => [real.get(cx, &[step])?[0], imaginary.get(cx, &[step])?[0]],
             _ => {
-                let [whole, step] = [whole, step].map(|n| cx.b.resize(n, ty, true));
-                let turn = cx.b.number(ty, -2.0 * PI);
-                let unit = cx.b.binary(Binary::FDiv, turn, whole);
+                let [block_size, step] = [block_size, step].map(|n| cx.b.resize(n, ty, true));
+                let full_circle = cx.b.number(ty, -2.0 * PI);
+                let unit = cx.b.binary(Binary::FDiv, full_circle, block_size);
                 let angle = cx.b.binary(Binary::FMul, unit, step);
                 [Unary::Cos, Unary::Sin].map(|part| cx.b.unary(part, angle))
             }
         };
         let even = row.get(cx, &parts, low)?.concat();
         let odd = row.get(cx, &parts, high)?.concat();
-        let turned = crate::dialects::linalg::apply(&mut cx.b, "mul", &[&twiddle, &odd])?;
+        let twiddled = crate::dialects::linalg::apply(&mut cx.b, "mul", &[&twiddle, &odd])?;
         for (position, function) in [(low, "add"), (high, "sub")] {
-            let result = crate::dialects::linalg::apply(&mut cx.b, function, &[&even, &turned])?;
+            let result = crate::dialects::linalg::apply(&mut cx.b, function, &[&even, &twiddled])?;
             row.set(&mut cx.b, &parts, position, &result.chunks(1).map(Values::from).collect::<Vec<_>>())?;
         }
         Ok(())

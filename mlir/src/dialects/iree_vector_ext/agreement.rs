@@ -4,6 +4,7 @@ use super::layout::{self, Field, Tiling};
 use crate::dialects::inner_tiled::{Axis, Intrinsic, Role, Variant};
 use crate::lower::Lowering;
 use crate::syntax::{Attr, Operation, ValueId};
+use rustc_hash::FxHashMap;
 use warpcheck_ir::{Error, Result};
 
 /// A factor of a dimension of a `to_layout`.
@@ -13,7 +14,7 @@ struct Piece {
     size: i64,
 }
 
-/// A value that a `to_layout` gave, since then only split and transposed.
+/// An operand that comes from a `to_layout`, through ops that only split, transpose or extend it.
 pub struct LaidOut<'t> {
     role: Role,
     origin: &'t Operation,
@@ -23,6 +24,7 @@ pub struct LaidOut<'t> {
 }
 
 impl<'t> LaidOut<'t> {
+    /// Follows `value` back to its `to_layout`, if it has one.
     pub fn trace(cx: &Lowering<'t>, role: Role, mut value: ValueId) -> Result<Option<LaidOut<'t>>> {
         const LONGEST_CHAIN: usize = 16;
         let mut steps = Vec::new();
@@ -38,8 +40,8 @@ impl<'t> LaidOut<'t> {
             steps.push(op);
         };
         let whole = origin.result_type()?.shape().iter().enumerate().map(|(dim, &size)| Some(Piece { dim, size }));
-        let pieces = steps.iter().rev().try_fold(whole.collect(), follow);
-        pieces.map(|pieces| Ok(LaidOut { role, origin, tilings: layout::read(origin)?, pieces })).transpose()
+        let Some(pieces) = steps.iter().rev().try_fold(whole.collect(), follow) else { return Ok(None) };
+        Ok(Some(LaidOut { role, origin, tilings: layout::read(origin)?, pieces }))
     }
 
     /// The intrinsic that older versions of IREE state beside the layout.
@@ -47,6 +49,7 @@ impl<'t> LaidOut<'t> {
         self.origin.attr("mma_kind")
     }
 
+    /// The dimension of the `to_layout` that `dim` is a part of, and its tiling.
     fn tiling(&self, dim: usize) -> Option<(usize, Tiling)> {
         let piece = (*self.pieces.get(dim)?)?;
         Some((piece.dim, self.tilings[piece.dim]))
@@ -57,12 +60,12 @@ impl<'t> LaidOut<'t> {
         let Some((dim, tiling)) = self.tiling(dim).filter(|_| intrinsic.variant != Variant::Opaque) else {
             return Ok(());
         };
-        let spread = intrinsic.spread(self.role, axis);
+        let layout = intrinsic.axis_layout(self.role, axis);
         let needed = [
-            (Field::ThreadTile, spread.thread),
-            (Field::ElementTile, spread.element),
-            (Field::OuterTile, spread.outer),
-            (Field::ThreadStrides, spread.stride),
+            (Field::ThreadTile, layout.thread),
+            (Field::ElementTile, layout.element),
+            (Field::OuterTile, layout.outer),
+            (Field::ThreadStrides, layout.stride),
         ];
         let Some((field, needed)) = needed.into_iter().find(|&(field, needed)| tiling[field] != needed) else {
             return Ok(());
@@ -100,40 +103,50 @@ fn follow(pieces: Vec<Option<Piece>>, op: &&Operation) -> Option<Vec<Option<Piec
 fn split(pieces: &[Option<Piece>], shape: &[i64]) -> Option<Vec<Option<Piece>>> {
     let mut old = pieces.iter().flatten().copied().filter(|piece| piece.size != 1);
     let mut rest = Piece { dim: 0, size: 1 };
-    let piece = |&size: &i64| {
+    let mut new = Vec::new();
+    for &size in shape {
         if size == 1 {
-            return Some(None);
+            new.push(None);
+            continue;
         }
         if rest.size == 1 {
             rest = old.next()?;
         }
-        rest.size = (size > 0 && rest.size > 0 && rest.size % size == 0).then(|| rest.size / size)?;
-        Some(Some(Piece { size, ..rest }))
-    };
-    shape.iter().map(piece).collect()
+        if size <= 0 || rest.size <= 0 || rest.size % size != 0 {
+            return None;
+        }
+        rest.size /= size;
+        new.push(Some(Piece { size, ..rest }));
+    }
+    Some(new)
 }
 
 /// Checks that operands agree on the loops that they share. `loops` gives the loop of each dimension of each.
-/// An intrinsic moves values between lanes, so with one only what lies above it must agree.
+/// An intrinsic moves values between lanes, so with one only the subgroup and batch levels must agree.
 pub fn check_shared(op: &Operation, operands: &[(LaidOut, &[usize])], has_intrinsic: bool) -> Result<()> {
-    let above = [Field::SubgroupTile, Field::SubgroupStrides, Field::BatchTile];
-    let fields: &[Field] = if has_intrinsic { &above } else { &Field::ALL };
-    let mut seen: Vec<(usize, &LaidOut, usize, Tiling)> = Vec::new();
+    #[derive(Clone, Copy)]
+    struct LoopUse<'a> {
+        operand: &'a LaidOut<'a>,
+        dim: usize,
+        tiling: Tiling,
+    }
+
+    let outer_fields = [Field::SubgroupTile, Field::SubgroupStrides, Field::BatchTile];
+    let fields: &[Field] = if has_intrinsic { &outer_fields } else { &Field::ALL };
+    let mut first_uses = FxHashMap::default();
     for (operand, loops) in operands {
         for (dim, &number) in loops.iter().enumerate() {
             let Some((dim, tiling)) = operand.tiling(dim) else { continue };
-            if let Some(&(_, first, first_dim, theirs)) = seen.iter().find(|entry| entry.0 == number)
-                && let Some(&field) = fields.iter().find(|&&field| theirs[field] != tiling[field])
-            {
-                let a = first.role.name();
+            let first = *first_uses.entry(number).or_insert(LoopUse { operand, dim, tiling });
+            if let Some(&field) = fields.iter().find(|&&field| first.tiling[field] != tiling[field]) {
+                let a = first.operand.role.name();
                 let b = operand.role.name();
                 let name = field.name();
                 return Err(Error::invalid(format!("the layouts of {a} and {b} differ in `{name}`"))
                     .label(op.span, format!("both run along d{number} here"))
-                    .label(first.origin.span, format!("{} for dimension {first_dim}", theirs[field]))
+                    .label(first.operand.origin.span, format!("{} for dimension {}", first.tiling[field], first.dim))
                     .label(operand.origin.span, format!("{} for dimension {dim}", tiling[field])));
             }
-            seen.push((number, operand, dim, tiling));
         }
     }
     Ok(())
@@ -143,7 +156,9 @@ pub fn check_shared(op: &Operation, operands: &[(LaidOut, &[usize])], has_intrin
 pub fn check_contraction(cx: &Lowering, op: &Operation, loops: &[Vec<usize>]) -> Result<()> {
     let mut operands = Vec::new();
     for ((role, &value), loops) in [Role::Lhs, Role::Rhs, Role::Acc].into_iter().zip(&op.operands).zip(loops) {
-        operands.extend(LaidOut::trace(cx, role, value)?.map(|operand| (operand, &loops[..])));
+        if let Some(operand) = LaidOut::trace(cx, role, value)? {
+            operands.push((operand, &loops[..]));
+        }
     }
     // An operand also carries the intrinsic of the contraction that made it, so one alone does not decide.
     let stated = operands.first().and_then(|(operand, _)| operand.intrinsic());

@@ -1,9 +1,9 @@
 //! `transfer_gather` and `transfer_scatter`, in which each dimension of the memory may take its index from a vector.
 
 use crate::dialects::prelude::*;
+use crate::dialects::vector;
 use crate::dialects::vector::access::{Placement, Transfer};
-use crate::dialects::vector::reduce::Looped;
-use crate::dialects::vector::{self};
+use crate::dialects::vector::reduce::LoopVector;
 use crate::syntax::AffineExpr;
 
 /// The lookups are `[%a, %b : type, type]`, or in earlier versions `[None, %a: type]` with an entry for each dimension.
@@ -27,19 +27,19 @@ pub fn parse(p: &mut Parser, state: &mut OperationState) -> Result<()> {
 }
 
 /// The operands `ids`, each with the dimensions of the vector that its map says it runs along.
-fn looped(cx: &mut Lowering, op: &Operation, ids: &[ValueId], maps: &[Attr], shape: &[i64]) -> Result<Vec<Looped>> {
+fn looped(cx: &mut Lowering, op: &Operation, ids: &[ValueId], maps: &[Attr], shape: &[i64]) -> Result<Vec<LoopVector>> {
     op.require(ids.len() == maps.len(), "needs a map for each vector of indices and for its mask")?;
-    let read = |(&id, map): (&ValueId, &Attr)| {
+    let mut operands = Vec::new();
+    for (&id, map) in ids.iter().zip(maps) {
         let vector = Vector::of(cx, op, id)?;
-        let fits = |dims: &Vec<usize>| dims.iter().map(|&dim| shape.get(dim)).eq(vector.shape.iter().map(Some));
-        let dims = map
-            .map()
-            .and_then(|map| map.as_dims())
-            .filter(fits)
-            .filter(|_| !matches!(vector.element.kind(), TypeKind::Float(_)));
-        Ok((vector, dims.ok_or_else(|| cx.operands(op).mistyped(id, "integers in the shape that their map gives"))?))
-    };
-    ids.iter().zip(maps).map(read).collect()
+        let is_float = matches!(vector.element.kind(), TypeKind::Float(_));
+        let has_shape = |dims: &[usize]| dims.iter().map(|&dim| shape.get(dim)).eq(vector.shape.iter().map(Some));
+        match map.map().and_then(|map| map.as_dims()) {
+            Some(loops) if has_shape(&loops) && !is_float => operands.push(LoopVector { vector, loops }),
+            _ => return Err(cx.operands(op).mistyped(id, "integers in the shape that their map gives")),
+        }
+    }
+    Ok(operands)
 }
 
 fn transfer(cx: &mut Lowering, op: &Operation, shape: &[i64]) -> Result<Transfer> {
@@ -50,11 +50,8 @@ fn transfer(cx: &mut Lowering, op: &Operation, shape: &[i64]) -> Result<Transfer
     let memory = maps.first().and_then(Attr::map).filter(|map| map.results.len() == starts.len());
     let memory = memory.ok_or_else(|| op.invalid("needs a first map with a result for each index"))?;
     let mut lookups = looped(cx, op, &[op.group("lookups"), op.group("mask")].concat(), &maps[1..], shape)?;
-    let masks = lookups.split_off(op.group("lookups").len()).into_iter().map(|(mask, dims)| {
-        let shape = mask.shape.clone();
-        Ok((mask.into_mask(op, &shape)?, dims))
-    });
-    let place = |(result, &start): (&AffineExpr, &Value)| match *result {
+    let masks = lookups.split_off(op.group("lookups").len());
+    let placement = |(result, &start): (&AffineExpr, &Value)| match *result {
         AffineExpr::Constant(0) => Ok(Placement::at(start)),
         AffineExpr::Dim(dim) if dim < shape.len() => Ok(Placement { along: Some(dim), ..Placement::at(start) }),
         AffineExpr::Symbol(number) if number < lookups.len() => {
@@ -62,11 +59,16 @@ fn transfer(cx: &mut Lowering, op: &Operation, shape: &[i64]) -> Result<Transfer
         }
         _ => Err(op.invalid("needs a first map whose results are dimensions, symbols or 0")),
     };
-    let placements = memory.results.iter().zip(&starts).map(place).collect::<Result<_>>()?;
-    Ok(Transfer { masks: masks.collect::<Result<_>>()?, ..Transfer::new(shape, placements) })
+    let placements = memory.results.iter().zip(&starts).map(placement).collect::<Result<_>>()?;
+    let mut transfer = Transfer::new(shape, placements);
+    for LoopVector { vector, loops } in masks {
+        let shape = vector.shape.clone();
+        transfer.masks.push(LoopVector { vector: vector.into_mask(op, &shape)?, loops });
+    }
+    Ok(transfer)
 }
 
-/// At first it was a `vector.transfer_read` of which some dimensions were `indexed`.
+/// In earlier versions the op was a `vector.transfer_read` of which some dimensions were `indexed`.
 fn earlier_transfer(cx: &mut Lowering, op: &Operation, starts: &[Value], shape: &[i64]) -> Result<Transfer> {
     let mut transfer = Transfer { shape: shape.into(), ..vector::memory::transfer(cx, op, starts, shape, None)? };
     let mut lookups =

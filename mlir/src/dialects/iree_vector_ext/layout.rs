@@ -1,4 +1,4 @@
-//! `nested_layout`, which says how a vector is to be spread over a workgroup.
+//! `nested_layout`, which says how a vector is to be distributed over a workgroup.
 
 use crate::syntax::{Attr, Operation, Type};
 use warpcheck_ir::Result;
@@ -34,8 +34,8 @@ impl Field {
     }
 }
 
-/// Each tile that is spread over subgroups or threads, with the strides by which their ids select a part of it.
-const SPREAD: [(Field, Field); 2] =
+/// Each tile that is distributed over subgroups or threads, with the strides by which their ids select a part of it.
+const DISTRIBUTED: [(Field, Field); 2] =
     [(Field::SubgroupTile, Field::SubgroupStrides), (Field::ThreadTile, Field::ThreadStrides)];
 
 /// How one dimension is tiled. The stride of a tile of 1 means nothing, and is 0 here.
@@ -73,7 +73,7 @@ pub fn read(op: &Operation) -> Result<Vec<Tiling>> {
             let rank = tilings.len();
             return Err(op.invalid(format!("has a layout whose `{name}` has rank {found}, but `{ty}` has rank {rank}")));
         }
-        let least = i64::from(field as u8 <= Field::ElementTile as u8);
+        let least = if matches!(field, Field::SubgroupStrides | Field::ThreadStrides) { 0 } else { 1 };
         if let Some(value) = list.iter().find(|&&value| value < least) {
             return Err(op.invalid(format!("has a layout with {value} in `{name}`, where the least is {least}")));
         }
@@ -81,7 +81,7 @@ pub fn read(op: &Operation) -> Result<Vec<Tiling>> {
             tiling.0[field as usize] = value;
         }
     }
-    for (tile, strides) in SPREAD {
+    for (tile, strides) in DISTRIBUTED {
         for tiling in tilings.iter_mut().filter(|tiling| tiling[tile] == 1) {
             tiling.0[strides as usize] = 0;
         }
@@ -105,12 +105,12 @@ fn check_sizes(op: &Operation, tilings: &[Tiling], ty: &Type) -> Result<()> {
     Ok(())
 }
 
-/// Where strides overlap, ids cannot reach every combination of parts, so some elements are held by no one.
+/// Where strides overlap, ids cannot reach every combination of parts, so some elements belong to no thread.
 fn check_strides(op: &Operation, tilings: &[Tiling], tile: Field, strides: Field) -> Result<()> {
-    let mut spread: Vec<_> = tilings.iter().enumerate().filter(|(_, tiling)| tiling[tile] > 1).collect();
-    spread.sort_by_key(|(_, tiling)| tiling[strides]);
+    let mut distributed: Vec<_> = tilings.iter().enumerate().filter(|(_, tiling)| tiling[tile] > 1).collect();
+    distributed.sort_by_key(|(_, tiling)| tiling[strides]);
     let mut least = 1;
-    for (dim, tiling) in spread {
+    for (dim, tiling) in distributed {
         let stride = tiling[strides];
         let count = tiling[tile];
         if stride < least {

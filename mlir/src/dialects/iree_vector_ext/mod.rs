@@ -43,13 +43,15 @@ fn to_layout(cx: &mut Lowering, op: &Operation) -> Result<()> {
     cx.set_result(op, cx.operands(op).get("input")?)
 }
 
-/// These stand between a whole vector and a thread's part while distribution is under way, and state no layout.
-/// Only where the layout makes no difference do they have a meaning.
+/// `to_simt` and `to_simd` convert between a whole vector and a thread's part while distribution is under way. They state
+/// no layout, so they can be lowered only where it makes no difference: as a pair that cancels, or on a splat constant.
 fn convert(cx: &mut Lowering, op: &Operation, opposite: &str) -> Result<()> {
     let input = Vector::of(cx, op, "input")?;
     let ty = vector_result_type(cx, op)?;
-    let undone = cx.values.defining_op(op.operands[0]).filter(|before| &*before.name == opposite);
-    if let Some(Ok(original)) = undone.map(|before| Vector::of(cx, before, 0)) {
+    if let Some(before) = cx.values.defining_op(op.operands[0])
+        && &*before.name == opposite
+        && let Ok(original) = Vector::of(cx, before, 0)
+    {
         return set_vector_results(cx, op, [original]);
     }
     let elements = input.scalars(cx)?;
@@ -68,37 +70,37 @@ fn arg_compare(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let along = along.ok_or_else(|| op.invalid("reduces a dimension that it does not have"))?;
     let all: Vec<_> = (0..shape.len()).collect();
     let kept: Vec<_> = (0..shape.len()).filter(|&dim| dim != along).collect();
-    let mut mapped = |id: ValueId, dims: &[usize]| {
-        Ok((Vector::of(cx, op, id)?.tensor(cx)?, AffineMap::projection(all.len(), dims.iter().copied())))
+    let mut with_maps = |names: [&str; 2], dims: &[usize]| -> Result<Vec<_>> {
+        let mut operands = Vec::new();
+        for id in names.into_iter().filter_map(|name| op.optional(name)) {
+            let tensor = Vector::of(cx, op, id)?.tensor(cx)?;
+            operands.push((tensor, AffineMap::projection(all.len(), dims.iter().copied())));
+        }
+        Ok(operands)
     };
-    let [inputs, outputs] =
-        [(["values", "positions"], &all), (["best", "best_position"], &kept)].map(|(names, dims)| {
-            names
-                .into_iter()
-                .filter_map(|name| op.optional(name))
-                .map(|id| mapped(id, dims))
-                .collect::<Result<Vec<_>>>()
-        });
-    let nest = LoopNest { sizes: indexing::static_sizes(&mut cx.b, shape)?, inputs: inputs?, outputs: outputs? };
+    let inputs = with_maps(["values", "positions"], &all)?;
+    let outputs = with_maps(["best", "best_position"], &kept)?;
+    let nest = LoopNest { sizes: indexing::static_sizes(&mut cx.b, shape)?, inputs, outputs };
     arrays::check_extents(cx, op, &nest)?;
     let first = op.optional("first").map(|id| cx.operands(op).index(id)).transpose()?;
     let results = nest.lower(cx, |cx, index, elements| {
         let [value, stated @ .., best, best_position] = &elements.concat()[..] else {
             return Err(op.invalid("has too few operands"));
         };
-        let position =
-            stated.first().copied().unwrap_or(first.map_or(index[along], |first| cx.b.add(first, index[along])));
+        let counted = first.map_or(index[along], |first| cx.b.add(first, index[along]));
+        let position = stated.first().copied().unwrap_or(counted);
         let position = cx.b.resize(position, cx.b.type_of(*best_position), true);
         let prefers = Val::flatten(&cx.lower_region(op.region(0)?, &[(*value).into(), (*best).into()])?);
-        let fits = matches!(prefers[..], [only] if cx.b.type_of(only) == ir::Type::BOOL);
-        op.require(fits && cx.b.type_of(*value) == cx.b.type_of(*best), "must compare two values and yield an `i1`")?;
-        let choices = [(*value, *best), (position, *best_position)];
-        Ok(choices.map(|(new, old)| Values::from_elem(cx.b.select(prefers[0], new, old), 1)).into())
+        let yields_bool = matches!(prefers[..], [only] if cx.b.type_of(only) == ir::Type::BOOL);
+        op.require(
+            yields_bool && cx.b.type_of(*value) == cx.b.type_of(*best),
+            "must compare two values and yield an `i1`",
+        )?;
+        let value = cx.b.select(prefers[0], *value, *best);
+        let position = cx.b.select(prefers[0], position, *best_position);
+        Ok(vec![Values::from_elem(value, 1), Values::from_elem(position, 1)])
     })?;
     let shape: Vec<_> = kept.iter().map(|&dim| shape[dim]).collect();
-    set_vector_results(
-        cx,
-        op,
-        [0, 1].map(|number| Vector::new(&shape, &results[number].element, results[number].clone())),
-    )
+    let vectors = [&results[0], &results[1]].map(|result| Vector::new(&shape, &result.element, result.clone()));
+    set_vector_results(cx, op, vectors)
 }

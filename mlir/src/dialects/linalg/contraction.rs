@@ -1,10 +1,11 @@
 //! Matrix products, convolutions and pooling.
 //!
-//! The layouts of an op's two inputs and its output have a letter for each dimension. A capital in the first input is
-//! a window, which slides with the output's dimension of that letter and spans the second input's of the small one.
+//! The layouts of an op's two inputs and its output have a letter for each dimension, as in `["mk", "kn", "mn"]`.
+//! A capital is a sliding window: `H` in the first input is read at `H * stride + h * dilation`, where `H` is a dimension
+//! of the output and `h` one of the second input.
 
 use super::elementwise::{apply, cast, casts_signed, operands};
-use super::nest::{self, indexing_maps, projection};
+use super::nest::{self, indexing_maps};
 use crate::dialects::prelude::*;
 use crate::syntax::{AffineExpr, AffineMap, AffineOp};
 
@@ -12,7 +13,7 @@ use crate::syntax::{AffineExpr, AffineMap, AffineOp};
 fn maps_of(op: &Operation, layouts: [&str; 3]) -> Result<Vec<AffineMap>> {
     let [input, filter, output] = layouts;
     let loops: Vec<char> = output.chars().chain(filter.chars().filter(|&letter| !output.contains(letter))).collect();
-    let dim = |letter| loops.iter().position(|&known| known == letter).ok_or_else(|| super::unknown_op(&op.name));
+    let dim = |letter| loops.iter().position(|&known| known == letter).ok_or_else(|| unknown_op(&op.name));
     let windows = input.chars().filter(char::is_ascii_uppercase).count();
     let steps = |name| {
         let steps = op.optional_attr(name, Attr::ints)?.unwrap_or(vec![1]);
@@ -20,7 +21,8 @@ fn maps_of(op: &Operation, layouts: [&str; 3]) -> Result<Vec<AffineMap>> {
         Ok::<_, Error>(steps.into_iter().cycle())
     };
     let mut steps = steps("strides")?.zip(steps("dilations")?);
-    let plain = |layout: &str| Ok(projection(loops.len(), layout.chars().map(dim).collect::<Result<Vec<_>>>()?));
+    let plain =
+        |layout: &str| Ok(AffineMap::projection(loops.len(), layout.chars().map(dim).collect::<Result<Vec<_>>>()?));
     let mut maps: Vec<AffineMap> = layouts.into_iter().map(plain).collect::<Result<_>>()?;
     for (letter, result) in input.chars().zip(&mut maps[0].results).filter(|(letter, _)| letter.is_ascii_uppercase()) {
         let (stride, dilation) = steps.next().unwrap_or((1, 1));
@@ -44,7 +46,7 @@ pub fn contract(cx: &mut Lowering, op: &Operation, layouts: Option<[&str; 3]>) -
     let is_quantized = op.name.ends_with("_q") || op.name.contains("quantized");
     op.require(maps.len() == 3, "needs three indexing maps")?;
     if is_quantized {
-        maps.splice(2..2, vec![projection(maps[0].dims, []); 2]);
+        maps.splice(2..2, vec![AffineMap::projection(maps[0].dims, []); 2]);
     }
     nest::run(cx, op, operands, maps, |cx, _, elements| {
         let b = &mut cx.b;
@@ -76,7 +78,7 @@ pub fn convolve(cx: &mut Lowering, op: &Operation) -> Result<()> {
         ["2d"] => ("hw", "hw"),
         ["3d"] => ("dhw", "dhw"),
         ["1d" | "2d" | "3d", input, filter] | ["1d" | "2d" | "3d", input, filter, "q"] => (input, filter),
-        _ => return Err(super::unknown_op(&op.name)),
+        _ => return Err(unknown_op(&op.name)),
     };
     let input = with_windows(input);
     let output = match family {
@@ -92,7 +94,7 @@ pub fn pool(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let (layout, function) = match op.name.trim_start_matches("linalg.pooling_").split_once('_') {
         Some((layout, "sum")) => (layout, "add"),
         Some((layout, function @ ("max" | "min" | "max_unsigned" | "min_unsigned"))) => (layout, function),
-        _ => return Err(super::unknown_op(&op.name)),
+        _ => return Err(unknown_op(&op.name)),
     };
     let input = with_windows(layout);
     let window = layout.replace(['n', 'c'], "");

@@ -53,28 +53,30 @@ pub fn casts_signed(op: &Operation) -> Result<bool> {
 /// Computes linalg's function `name` of some elements.
 pub fn apply(b: &mut Builder, name: &str, arguments: &[&[Value]]) -> Result<Values> {
     let numbers = if name == "select" { arguments.get(1..).unwrap_or_default() } else { arguments };
-    let ty = numbers.first().map(|first| b.type_of(first[0]));
-    let ty =
-        ty.filter(|&ty| numbers.iter().all(|number| b.type_of(number[0]) == ty && number.len() == numbers[0].len()));
     let wrong = || Error::invalid(format!("linalg's `{name}` cannot take these operands"));
-    let ty = ty.ok_or_else(wrong)?;
-    let one = |value| Ok(Values::from_elem(value, 1));
+    let first = numbers.first().ok_or_else(wrong)?;
+    let ty = b.type_of(first[0]);
+    if numbers.iter().any(|number| b.type_of(number[0]) != ty || number.len() != first.len()) {
+        return Err(wrong());
+    }
+    let scalar = |value| Ok(Values::from_elem(value, 1));
     match (name, arguments) {
         ("select", &[&[condition], x, y]) if b.type_of(condition) == ir::Type::BOOL => {
             Ok(x.iter().zip(y).map(|(&x, &y)| b.select(condition, x, y)).collect())
         }
         ("square", &[x]) => apply(b, "mul", &[x, x]),
         ("reciprocal", &[&[x]]) if ty.is_float() => {
-            let unit = b.number(ty, 1.0);
-            one(b.binary(Binary::FDiv, unit, x))
+            let one = b.number(ty, 1.0);
+            scalar(b.binary(Binary::FDiv, one, x))
         }
         (_, &[&[x]]) if ty.is_float() => match UNARY.iter().find(|(known, _)| *known == name) {
-            Some(&(_, unary)) => one(b.unary(unary, x)),
+            Some(&(_, unary)) => scalar(b.unary(unary, x)),
             None => Err(Error::unsupported(format!("warpcheck cannot run linalg's function `{name}`"))),
         },
-        (_, &[&[x], &[y]]) => one(b.checked_binary(binary(name, ty).ok_or_else(wrong)?, x, y)),
-        (_, &[&[a, i], &[c, j]]) if ty.is_float() => {
-            complex::arithmetic(b, name, [a, i], [c, j]).map(|z| z[..].into()).ok_or_else(wrong)
+        (_, &[&[x], &[y]]) => scalar(b.checked_binary(binary(name, ty).ok_or_else(wrong)?, x, y)),
+        (_, &[&[x_re, x_im], &[y_re, y_im]]) if ty.is_float() => {
+            let result = complex::arithmetic(b, name, [x_re, x_im], [y_re, y_im]).ok_or_else(wrong)?;
+            Ok(Values::from_slice(&result))
         }
         _ => Err(wrong()),
     }
@@ -104,12 +106,18 @@ pub fn operands<'a, 'm>(cx: &Lowering<'m>, op: &'a Operation) -> Result<([&'a [V
     Ok(([op.group("inputs"), op.group("outputs")], cx.operands(op).type_of("outputs")?.element()))
 }
 
-/// The op's own maps. By default a number stands for every element.
+/// The op's indexing maps. By default each is the identity, and a scalar operand is broadcast.
 fn maps(cx: &Lowering, op: &Operation) -> Result<Vec<AffineMap>> {
     let dims = cx.operands(op).type_of("outputs")?.shape().len();
-    let default =
-        |&id| Ok(AffineMap { dims, ..AffineMap::identity(cx.operands(op).type_of(id)?.shape().len().min(dims)) });
-    indexing_maps(op)?.map_or_else(|| op.operands.iter().map(default).collect(), Ok)
+    if let Some(maps) = indexing_maps(op)? {
+        return Ok(maps);
+    }
+    let mut maps = Vec::new();
+    for &id in &op.operands {
+        let rank = cx.operands(op).type_of(id)?.shape().len();
+        maps.push(AffineMap::projection(dims, 0..rank.min(dims)));
+    }
+    Ok(maps)
 }
 
 pub fn lower(cx: &mut Lowering, op: &Operation) -> Result<()> {
@@ -139,16 +147,16 @@ pub fn copy(cx: &mut Lowering, op: &Operation) -> Result<()> {
         });
     }
     let source = arrays::operand(cx, op, "inputs")?;
-    super::give_view(cx, op, "outputs", &source)
+    super::set_output_to_view(cx, op, "outputs", &source)
 }
 
 pub fn fill(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let ([inputs, _], element) = operands(cx, op)?;
     let value = cx.operands(op).elements("inputs")?;
     op.require(inputs.len() == 1, "needs one value")?;
-    let filled =
-        Tensor::splat(element, &arrays::operand(cx, op, "outputs")?.sizes, &cast(&mut cx.b, &value, element, true)?);
-    super::give_view(cx, op, "outputs", &filled)
+    let sizes = arrays::operand(cx, op, "outputs")?.sizes;
+    let filled = Tensor::splat(element, &sizes, &cast(&mut cx.b, &value, element, true)?);
+    super::set_output_to_view(cx, op, "outputs", &filled)
 }
 
 /// Two rounds of a linear congruential generator on the index, scaled to lie between two bounds.
@@ -159,12 +167,13 @@ pub fn fill_randomly(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let seed = cx.operands(op).typed(2, ir::Type::I32)?;
     nest::run(cx, op, operands, maps(cx, op)?, |cx, index, _| {
         let b = &mut cx.b;
-        let random = index.iter().fold(seed, |state, &position| {
+        let mut random = seed;
+        for &position in index {
             let position = b.resize(position, ir::Type::I32, true);
-            let mixed = b.add(position, state);
+            let mixed = b.add(position, random);
             let scaled = b.with_constant(Binary::Mul, mixed, 1_103_515_245);
-            b.with_constant(Binary::Add, scaled, 12345)
-        });
+            random = b.with_constant(Binary::Add, scaled, 12345);
+        }
         let [offset, unit] = [2_147_483_647.0, 2.328_306_4e-10].map(|number| b.number(ir::Type::F64, number));
         let width = b.binary(Binary::FSub, high, low);
         let random = b.resize(random, ir::Type::F64, true);

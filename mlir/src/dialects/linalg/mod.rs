@@ -7,13 +7,13 @@ mod relayout;
 mod syntax;
 
 pub use elementwise::apply;
-pub use relayout::{give_view, pack, unpack};
+pub use relayout::{pack, set_output_to_view, unpack};
 pub use syntax::typed_operands;
 
 use super::prelude::*;
 use super::tensor::{dimension, dimensions};
 use crate::syntax::AffineMap;
-use nest::{Along, over, projection};
+use nest::{LoopOperand, stage};
 
 const OPERANDS: &str = "inputs* outputs*";
 const SOFTMAX: &str = "dimension ( $dimension ) ins ( $input : type($input) ) outs ( $output : type($output) ) \
@@ -96,7 +96,7 @@ fn run_region(cx: &mut Lowering, op: &Operation, operands: [&[ValueId]; 2], maps
         let elements = &elements[..elements.len() - usize::from(skips_output)];
         let arguments: Vec<Val> = elements.iter().cloned().map(Val::from).collect();
         let yielded = with_loop_index(cx, index, |cx| cx.lower_region(region, &arguments))?;
-        Ok(yielded.chunks(1).map(|value| Val::flatten(value).into()).collect())
+        Ok(yielded.iter().map(|val| val.ir_values().into()).collect())
     })
 }
 
@@ -105,12 +105,12 @@ fn generic(cx: &mut Lowering, op: &Operation) -> Result<()> {
     if is_copy(op, &maps) {
         // Bufferization leaves many that copy a buffer onto itself, and so do nothing.
         let source = arrays::operand(cx, op, "inputs")?;
-        return give_view(cx, op, "outputs", &source);
+        return set_output_to_view(cx, op, "outputs", &source);
     }
     run_region(cx, op, [op.group("inputs"), op.group("outputs")], maps)
 }
 
-/// Whether a `linalg.generic` gives each element of its one output that of its one input.
+/// Whether a `linalg.generic` only copies its one input to its one output.
 fn is_copy(op: &Operation, maps: &[AffineMap]) -> bool {
     let Some([block]) = op.regions.first().map(|region| &region.blocks[..]) else { return false };
     let yields_input =
@@ -150,13 +150,9 @@ fn reduce(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let rank = cx.operands(op).type_of(0)?.shape().len();
     let (inputs, outputs) = op.operands.split_at(op.operands.len() / 2);
     let reduced = dimensions(op, "dimensions", rank)?;
-    let kept = projection(rank, (0..rank).filter(|dim| !reduced.contains(dim)));
-    run_region(
-        cx,
-        op,
-        [inputs, outputs],
-        [vec![AffineMap::identity(rank); inputs.len()], vec![kept; outputs.len()]].concat(),
-    )
+    let kept = AffineMap::projection(rank, (0..rank).filter(|dim| !reduced.contains(dim)));
+    let maps = [vec![AffineMap::identity(rank); inputs.len()], vec![kept; outputs.len()]].concat();
+    run_region(cx, op, [inputs, outputs], maps)
 }
 
 fn softmax(cx: &mut Lowering, op: &Operation) -> Result<()> {
@@ -169,15 +165,15 @@ fn softmax(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let rows: Vec<usize> = all.iter().copied().filter(|&other| other != dim).collect();
     let row_sizes: Values = rows.iter().map(|&dim| input.sizes[dim]).collect();
     let [lowest, zero] = [f64::NEG_INFINITY, 0.0]
-        .map(|start| Along::new(Tensor::splat(&input.element, &row_sizes, &[cx.b.number(ty, start)]), &rows));
-    let input = Along::new(input, &all);
-    let output = Along::new(output, &all);
-    let largest = over(cx, op, [&input], lowest, |b, [x], largest| b.binary(Binary::MaxNum, x, largest))?;
-    let weights = over(cx, op, [&input, &largest], output, |b, [x, largest], _| {
+        .map(|start| LoopOperand::new(Tensor::splat(&input.element, &row_sizes, &[cx.b.number(ty, start)]), &rows));
+    let input = LoopOperand::new(input, &all);
+    let output = LoopOperand::new(output, &all);
+    let largest = stage(cx, op, [&input], lowest, |b, [x], largest| b.binary(Binary::MaxNum, x, largest))?;
+    let weights = stage(cx, op, [&input, &largest], output, |b, [x, largest], _| {
         let below = b.binary(Binary::FSub, x, largest);
         b.unary(Unary::Exp, below)
     })?;
-    let sum = over(cx, op, [&weights], zero, |b, [weight], sum| b.binary(Binary::FAdd, weight, sum))?;
-    let shares = over(cx, op, [&sum], weights, |b, [sum], weight| b.binary(Binary::FDiv, weight, sum))?;
-    arrays::set_outputs(cx, op, op.group("output"), vec![shares.array])
+    let sum = stage(cx, op, [&weights], zero, |b, [weight], sum| b.binary(Binary::FAdd, weight, sum))?;
+    let probabilities = stage(cx, op, [&sum], weights, |b, [sum], weight| b.binary(Binary::FDiv, weight, sum))?;
+    arrays::set_outputs(cx, op, op.group("output"), vec![probabilities.array])
 }

@@ -2,18 +2,13 @@
 
 use crate::dialects::prelude::*;
 use crate::lower::LoopNest;
-use crate::syntax::{AffineExpr, AffineMap};
+use crate::syntax::AffineMap;
 
 pub fn indexing_maps(op: &Operation) -> Result<Option<Vec<AffineMap>>> {
     op.optional_attr("indexing_maps", |attr| attr.array()?.iter().map(|map| map.map().cloned()).collect())
 }
 
-/// The map from `loops` loops to those that are `dims`.
-pub fn projection(loops: usize, dims: impl IntoIterator<Item = usize>) -> AffineMap {
-    AffineMap { dims: loops, symbols: 0, results: dims.into_iter().map(AffineExpr::Dim).collect() }
-}
-
-/// Lowers an op whose inputs and outputs have these `maps`. See [`Lowering::structured`] for `body`.
+/// Lowers an op whose inputs and outputs have these `maps`. See [`LoopNest::lower`] for `body`.
 pub fn run<'m>(
     cx: &mut Lowering<'m>,
     op: &Operation,
@@ -38,7 +33,7 @@ pub fn run<'m>(
     arrays::set_outputs(cx, op, outputs, results)
 }
 
-/// The loops over `operands`, of which the first few are `inputs`. Each loop is as long as a dimension that it walks.
+/// The loops over `operands`, the first `inputs` of which are read. A loop takes its size from an operand, a static one if it can.
 fn nest(cx: &mut Lowering, op: &Operation, mut operands: Vec<(Tensor, AffineMap)>, inputs: usize) -> Result<LoopNest> {
     let loops = operands.first().map_or(0, |(_, map)| map.dims);
     op.require(operands.iter().all(|(_, map)| map.dims == loops), "needs indexing maps of the same loops")?;
@@ -55,52 +50,52 @@ fn nest(cx: &mut Lowering, op: &Operation, mut operands: Vec<(Tensor, AffineMap)
     Ok(nest)
 }
 
-/// An array of real numbers, with the loop that each of its dimensions lies along.
+/// An array of real numbers, with the loop that indexes each of its dimensions.
 #[derive(Clone)]
-pub struct Along {
+pub struct LoopOperand {
     pub array: Tensor,
     pub loops: Vec<usize>,
 }
 
-impl Along {
-    pub fn new(array: Tensor, loops: &[usize]) -> Along {
-        Along { array, loops: loops.to_vec() }
+impl LoopOperand {
+    pub fn new(array: Tensor, loops: &[usize]) -> LoopOperand {
+        LoopOperand { array, loops: loops.to_vec() }
     }
 }
 
-/// One step of an op that is made of several loop nests. It runs over the loops that its operands lie along, and
-/// `step` takes an element of each input and one of `output`, whose memory it may reuse.
-pub fn over<const N: usize>(
+/// One stage of an op that decomposes into several loop nests. It runs the loops that index its operands. `step` takes
+/// an element of each input and one of `output`, and returns the next. The result may reuse the memory of `output`.
+pub fn stage<const N: usize>(
     cx: &mut Lowering,
     op: &Operation,
-    inputs: [&Along; N],
-    output: Along,
+    inputs: [&LoopOperand; N],
+    output: LoopOperand,
     mut step: impl FnMut(&mut Builder, [Value; N], Value) -> Value,
-) -> Result<Along> {
-    over_indices(cx, op, &inputs, output, |cx, _, elements| {
+) -> Result<LoopOperand> {
+    stage_with_index(cx, op, &inputs, output, |cx, _, elements| {
         Ok(step(&mut cx.b, std::array::from_fn(|i| elements[i]), elements[N]))
     })
 }
 
-/// Like [`over`], for a step that takes the index of each loop that is run, and then all elements.
-pub fn over_indices(
+/// Like [`stage`], for a step that takes the index of each loop that is run, and then all elements.
+pub fn stage_with_index(
     cx: &mut Lowering,
     op: &Operation,
-    inputs: &[&Along],
-    output: Along,
+    inputs: &[&LoopOperand],
+    output: LoopOperand,
     mut step: impl FnMut(&mut Lowering, &[Value], &[Value]) -> Result<Value>,
-) -> Result<Along> {
+) -> Result<LoopOperand> {
     let operands = || inputs.iter().copied().chain([&output]);
     let mut loops: Vec<usize> = operands().flat_map(|operand| &operand.loops).copied().collect();
     loops.sort_unstable();
     loops.dedup();
-    let mapped = |operand: &Along| {
+    let mapped = |operand: &LoopOperand| {
         let dims = operand.loops.iter().filter_map(|dim| loops.binary_search(dim).ok());
-        (operand.array.clone(), projection(loops.len(), dims))
+        (operand.array.clone(), AffineMap::projection(loops.len(), dims))
     };
     let nest = nest(cx, op, operands().map(mapped).collect(), inputs.len())?;
     let body = |cx: &mut Lowering, index: &[Value], elements: &[Values]| {
         Ok(vec![Values::from_elem(step(cx, index, &elements.concat())?, 1)])
     };
-    Ok(Along { array: nest.lower(cx, body)?.remove(0), ..output })
+    Ok(LoopOperand { array: nest.lower(cx, body)?.remove(0), ..output })
 }

@@ -3,6 +3,7 @@
 use super::syntax::infer_results;
 use crate::dialects::prelude::*;
 use crate::dialects::tensor::{dimensions, element};
+use crate::dialects::vector::rearrange::inverse;
 use crate::lower::ReassociationGroup;
 use std::ops::Range;
 
@@ -28,8 +29,8 @@ fn parse_packing(p: &mut Parser, state: &mut OperationState) -> Result<()> {
     infer_results(p, state, &state.group("dest"))
 }
 
-/// Ends an op that overwrites the whole of its operand `output` with the elements of `view`.
-pub fn give_view(cx: &mut Lowering, op: &Operation, output: &str, view: &Tensor) -> Result<()> {
+/// Finishes an op that overwrites the whole of its operand `output` with the elements of `view`.
+pub fn set_output_to_view(cx: &mut Lowering, op: &Operation, output: &str, view: &Tensor) -> Result<()> {
     let sizes = arrays::operand(cx, op, output)?.sizes;
     arrays::check_sizes(cx, op, &view.sizes, &sizes)?;
     let view = view.resized(&sizes);
@@ -42,7 +43,7 @@ pub fn transpose(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let order = dimensions(op, "permutation", input.rank())?;
     op.require(order.len() == input.rank(), "needs each dimension in its permutation")?;
     let transposed = input.permuted(&mut cx.b, &order);
-    give_view(cx, op, "output", &transposed)
+    set_output_to_view(cx, op, "output", &transposed)
 }
 
 pub fn broadcast(cx: &mut Lowering, op: &Operation) -> Result<()> {
@@ -53,7 +54,7 @@ pub fn broadcast(cx: &mut Lowering, op: &Operation) -> Result<()> {
     arrays::check_sizes(cx, op, &input.sizes, &kept.iter().map(|&dim| sizes[dim]).collect::<Values>())?;
     let dims: Vec<_> = (0..sizes.len()).map(|dim| kept.binary_search(&dim).ok()).collect();
     let repeated = input.rearranged(&mut cx.b, &sizes, &dims);
-    give_view(cx, op, "output", &repeated)
+    set_output_to_view(cx, op, "output", &repeated)
 }
 
 /// How a plain array becomes a packed one: each tiled dimension is split in two, and all are then put in order.
@@ -73,8 +74,8 @@ impl Packing {
         let tiles = mixed_indices(cx, op, "tiles", "static_inner_tiles")?;
         let is_permuted = op.optional_attr("outer_dims_perm", Attr::ints)?.is_some_and(|order| !order.is_empty());
         let outer = if is_permuted { dimensions(op, "outer_dims_perm", rank)? } else { (0..rank).collect() };
-        let fits = outer.len() == rank && tiles.len() == tiled.len() && packed.len() == rank + tiled.len();
-        op.require(fits, "has dimensions and tiles that do not fit its operands")?;
+        let ranks_agree = outer.len() == rank && tiles.len() == tiled.len() && packed.len() == rank + tiled.len();
+        op.require(ranks_agree, "has dimensions and tiles that do not fit its operands")?;
         arrays::check_sizes(cx, op, &packed[rank..], &tiles)?;
         let start = |dim: usize| dim + tiled.iter().filter(|&&other| other < dim).count();
         let groups: Vec<_> = (0..rank).map(|dim| start(dim)..start(dim + 1)).collect();
@@ -88,7 +89,8 @@ impl Packing {
         Ok(Packing { padded, split, groups, order })
     }
 
-    fn check_holds(&self, cx: &mut Lowering, op: &Operation, plain: &[Value]) -> Result<()> {
+    /// Checks that the tiles cover a plain array of these sizes.
+    fn check_covers(&self, cx: &mut Lowering, op: &Operation, plain: &[Value]) -> Result<()> {
         for (&room, &size) in self.padded.iter().zip(plain) {
             let is_short = cx.b.compare(Compare::LtS, room, size);
             arrays::check_size(cx, op, is_short, room, size)?;
@@ -101,7 +103,7 @@ fn lower_pack(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let mut plain = arrays::operand(cx, op, "source")?;
     let packed = arrays::operand(cx, op, "dest")?.sizes;
     let packing = Packing::of(cx, op, plain.rank(), &packed)?;
-    packing.check_holds(cx, op, &plain.sizes)?;
+    packing.check_covers(cx, op, &plain.sizes)?;
     if op.optional("padding").is_none() {
         arrays::check_sizes(cx, op, &plain.sizes, &packing.padded)?;
     } else if plain.sizes != packing.padded {
@@ -110,19 +112,16 @@ fn lower_pack(cx: &mut Lowering, op: &Operation) -> Result<()> {
     }
     let groups = ReassociationGroup::expanding(packing.groups);
     let packed = plain.reassociated(&mut cx.b, &packing.split, &groups).permuted(&mut cx.b, &packing.order);
-    give_view(cx, op, "dest", &packed)
+    set_output_to_view(cx, op, "dest", &packed)
 }
 
 fn lower_unpack(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let packed = arrays::operand(cx, op, "source")?;
     let sizes = arrays::operand(cx, op, "dest")?.sizes;
     let packing = Packing::of(cx, op, sizes.len(), &packed.sizes)?;
-    packing.check_holds(cx, op, &sizes)?;
-    let mut inverse = packing.order.clone();
-    for (packed, &split) in packing.order.iter().enumerate() {
-        inverse[split] = packed;
-    }
+    packing.check_covers(cx, op, &sizes)?;
+    let inverse = inverse(&packing.order);
     let groups = ReassociationGroup::collapsing(packing.groups);
     let plain = packed.permuted(&mut cx.b, &inverse).reassociated(&mut cx.b, &packing.padded, &groups);
-    give_view(cx, op, "dest", &plain.resized(&sizes))
+    set_output_to_view(cx, op, "dest", &plain.resized(&sizes))
 }

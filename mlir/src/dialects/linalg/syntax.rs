@@ -8,7 +8,7 @@ const SETTINGS: &str = "{ kind = $kind | indexing_maps = $indexing_maps }*";
 
 pub fn named(p: &mut Parser, state: &mut OperationState) -> Result<()> {
     // From LLVM 24 on, the kind of `linalg.elementwise` is just `<add>`.
-    if state.syntax.is_some_and(|def| def.name == "linalg.elementwise") && p.sees("<") {
+    if state.syntax.is_some_and(|syntax| syntax.name == "linalg.elementwise") && p.sees("<") {
         state.set("kind", p.attribute()?);
     }
     for part in [SETTINGS, INPUTS, OUTPUTS, "{ -> types(result) }?", SETTINGS] {
@@ -81,7 +81,10 @@ pub fn typed_operands(p: &mut Parser) -> Result<Vec<ValueId>> {
 /// An op has a result for each of its outputs that is a tensor.
 pub fn infer_results(p: &mut Parser, state: &mut OperationState, outputs: &[ValueId]) -> Result<()> {
     for &output in outputs {
-        state.result_types.extend(Some(p.type_of(output)?).filter(Type::is_tensor));
+        let ty = p.type_of(output)?;
+        if ty.is_tensor() {
+            state.result_types.push(ty);
+        }
     }
     Ok(())
 }

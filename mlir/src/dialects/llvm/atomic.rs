@@ -1,10 +1,10 @@
 //! Atomics and fences.
 
-use super::memory::{loaded, stored};
+use super::memory::{load_value, memory_image};
 use crate::dialects::prelude::*;
 use warpcheck_ir::{Atomic, Fenced, Op, Ordering, Scope, Update};
 
-/// In the order of their numbers, of which 3 is not used.
+/// In the order of the enumeration's values, of which 3 is not used.
 const ORDERINGS: &[&str] = &["not_atomic", "unordered", "monotonic", "", "acquire", "release", "acq_rel", "seq_cst"];
 
 const KINDS: &[&str] = &[
@@ -32,23 +32,27 @@ const KINDS: &[&str] = &[
 ];
 
 #[derive(Clone, Copy)]
-pub struct Order {
+pub struct MemoryOrder {
     ordering: Ordering,
     scope: Scope,
 }
 
-impl Order {
+impl MemoryOrder {
     /// How an op is ordered, if it is atomic. The two orderings of a compare-exchange count together.
-    pub fn of(op: &Operation) -> Result<Option<Order>> {
+    pub fn of(op: &Operation) -> Result<Option<MemoryOrder>> {
+        // Custom form has each ordering as a bare keyword, and generic form as a number.
         let mut stated: Vec<_> = ORDERINGS[1..].iter().copied().filter(|word| op.attr(word).is_some()).collect();
-        for name in
-            ["ordering", "success_ordering", "failure_ordering"].into_iter().filter(|name| op.attr(name).is_some())
-        {
-            stated.extend(Some(op.enum_case(name, ORDERINGS)?).filter(|&word| word != ORDERINGS[0]));
+        for name in ["ordering", "success_ordering", "failure_ordering"] {
+            if op.attr(name).is_some() {
+                stated.push(op.enum_case(name, ORDERINGS)?);
+            }
+        }
+        stated.retain(|&word| word != "not_atomic");
+        if stated.is_empty() {
+            return Ok(None);
         }
         let has = |half| stated.iter().any(|word| [half, "acq_rel", "seq_cst"].contains(word));
         let ordering = match (has("acquire"), has("release")) {
-            _ if stated.is_empty() => return Ok(None),
             (true, true) => Ordering::AcquireRelease,
             (true, false) => Ordering::Acquire,
             (false, true) => Ordering::Release,
@@ -62,58 +66,67 @@ impl Order {
             "" | "system" | "agent" | "device" => Scope::Device,
             _ => return Err(op.unsupported(format!("with the scope \"{scope}\""))),
         };
-        Ok(Some(Order { ordering, scope }))
+        Ok(Some(MemoryOrder { ordering, scope }))
     }
 
-    fn needed(op: &Operation) -> Result<Order> {
-        Order::of(op)?.ok_or_else(|| op.invalid("needs an ordering"))
+    fn required(op: &Operation) -> Result<MemoryOrder> {
+        MemoryOrder::of(op)?.ok_or_else(|| op.invalid("needs an ordering"))
     }
 }
 
-/// One atomic for each of `values`, which lie one after another. Gives what was there.
-pub fn each(b: &mut Builder, mut pointer: Pointer, update: Update, values: &[Value], order: Order) -> Values {
-    let one = |&value| {
+/// One atomic for each of `values`, which are consecutive in memory. Returns the old values.
+pub fn for_each_scalar(
+    b: &mut Builder,
+    mut pointer: Pointer,
+    update: Update,
+    values: &[Value],
+    order: MemoryOrder,
+) -> Values {
+    let mut old = Values::new();
+    for &value in values {
         let access = pointer.access(None);
         let size = b.index(b.type_of(value).bytes().into());
         pointer = pointer.advanced(b, size);
-        b.atomic(Atomic { access, update, value, ordering: order.ordering, scope: order.scope })
-    };
-    values.iter().map(one).collect()
+        old.push(b.atomic(Atomic { access, update, value, ordering: order.ordering, scope: order.scope }));
+    }
+    old
 }
 
 /// The scalars that an operand is in memory.
 fn operand(cx: &mut Lowering, op: &Operation, name: &str) -> Result<Vec<Value>> {
-    let mut runs = stored(cx, &cx.operands(op).get(name)?, cx.operands(op).type_of(name)?)?;
-    let values = runs.pop().filter(|_| runs.is_empty()).map(|(_, values)| values);
-    values.ok_or_else(|| cx.operands(op).mistyped(name, "a number, a vector or a pointer"))
+    let mut runs = memory_image(cx, &cx.operands(op).get(name)?, cx.operands(op).type_of(name)?)?;
+    if runs.len() != 1 {
+        return Err(cx.operands(op).mistyped(name, "a number, a vector or a pointer"));
+    }
+    Ok(runs.remove(0).values)
 }
 
-/// The value of the op's operand type that these scalars in memory are.
+/// Undoes [`operand`]: turns `scalars` into a value of the type of the operand `value`.
 fn as_value(cx: &mut Lowering, op: &Operation, pointer: Pointer, scalars: &Values) -> Result<Val> {
-    loaded(cx, pointer, cx.operands(op).type_of("value")?, &|_, _, _, _| scalars.clone())
+    load_value(cx, pointer, cx.operands(op).type_of("value")?, &|_, _, _, _| scalars.clone())
 }
 
 pub fn read_modify_write(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let pointer = cx.operands(op).pointer("pointer")?;
     let values = operand(cx, op, "value")?;
-    let order = Order::needed(op)?;
+    let order = MemoryOrder::required(op)?;
     let kind = op.enum_case("bin_op", KINDS)?;
-    let fits = kind == "xchg" || kind.starts_with('f') == cx.b.type_of(values[0]).is_float();
-    op.require(fits, "has a kind that does not fit its type")?;
+    let suits_type = kind == "xchg" || kind.starts_with('f') == cx.b.type_of(values[0]).is_float();
+    op.require(suits_type, "has a kind that does not fit its type")?;
     let update = match kind {
         "xchg" => Some(Update::Exchange),
-        _ => combining(kind).map(Update::Combine),
+        _ => binary_op(kind).map(Update::Combine),
     };
     let old = match (update, &values[..]) {
-        (Some(update), _) => each(&mut cx.b, pointer, update, &values, order),
-        (None, &[value]) => retry(cx, pointer, order, value, kind)?,
+        (Some(update), _) => for_each_scalar(&mut cx.b, pointer, update, &values, order),
+        (None, &[value]) => compare_exchange_loop(cx, pointer, order, value, kind)?,
         _ => return Err(op.unsupported(format!("with `{kind}` on a vector"))),
     };
     let old = as_value(cx, op, pointer, &old)?;
     cx.set_result(op, old)
 }
 
-fn combining(kind: &str) -> Option<Binary> {
+fn binary_op(kind: &str) -> Option<Binary> {
     Some(match kind {
         "add" => Binary::Add,
         "sub" => Binary::Sub,
@@ -134,8 +147,8 @@ fn combining(kind: &str) -> Option<Binary> {
     })
 }
 
-/// What a kind that is no single op leaves in memory.
-fn next(b: &mut Builder, kind: &str, old: Value, value: Value) -> Value {
+/// The new value in memory, for a kind that is no single binary op.
+fn updated(b: &mut Builder, kind: &str, old: Value, value: Value) -> Value {
     let zero = b.constant(b.type_of(old), 0);
     let below = b.compare(Compare::LtU, old, value);
     let both = b.and(old, value);
@@ -152,26 +165,33 @@ fn next(b: &mut Builder, kind: &str, old: Value, value: Value) -> Value {
 }
 
 /// Tries a compare-exchange until it succeeds.
-fn retry(cx: &mut Lowering, pointer: Pointer, order: Order, value: Value, kind: &str) -> Result<Values> {
+fn compare_exchange_loop(
+    cx: &mut Lowering,
+    pointer: Pointer,
+    order: MemoryOrder,
+    value: Value,
+    kind: &str,
+) -> Result<Values> {
     let attempt = |cx: &mut Lowering, guess: Vec<Val>| {
         let expected = Val::flatten(&guess)[0];
-        let new = next(&mut cx.b, kind, expected, value);
-        let old = each(&mut cx.b, pointer, Update::CompareExchange { expected }, &[new], order)[0];
+        let new = updated(&mut cx.b, kind, expected, value);
+        let old = for_each_scalar(&mut cx.b, pointer, Update::CompareExchange { expected }, &[new], order)[0];
         Ok((cx.b.compare(Compare::Ne, old, expected), vec![old.into()]))
     };
     let guess = cx.b.constant(cx.b.type_of(value), 0);
-    Ok(Val::flatten(&control::while_loop(cx, &[guess.into()], attempt, |_, old| Ok(old.to_vec()))?).into())
+    let old = control::while_loop(cx, &[guess.into()], attempt, |_, old| Ok(old.to_vec()))?;
+    Ok(Val::flatten(&old).into())
 }
 
 pub fn compare_exchange(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let pointer = cx.operands(op).pointer("pointer")?;
-    let order = Order::needed(op)?;
+    let order = MemoryOrder::required(op)?;
     let (&[expected], &[value]) = (&operand(cx, op, "expected")?[..], &operand(cx, op, "value")?[..]) else {
         return Err(op.invalid("needs an integer or a pointer"));
     };
     let ty = cx.b.type_of(value);
     op.require(ty == cx.b.type_of(expected) && !ty.is_float(), "needs two integers or pointers of one type")?;
-    let old = each(&mut cx.b, pointer, Update::CompareExchange { expected }, &[value], order);
+    let old = for_each_scalar(&mut cx.b, pointer, Update::CompareExchange { expected }, &[value], order);
     let succeeded = cx.b.compare(Compare::Eq, old[0], expected);
     let old = as_value(cx, op, pointer, &old)?;
     cx.set_result(op, Val::Aggregate([old, succeeded.into()].into()))
@@ -179,7 +199,7 @@ pub fn compare_exchange(cx: &mut Lowering, op: &Operation) -> Result<()> {
 
 /// AMD's tags narrow a fence to the memory that they name. Any other tag only lets the optimiser do more.
 pub fn fence(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let Order { ordering, scope } = Order::needed(op)?;
+    let MemoryOrder { ordering, scope } = MemoryOrder::required(op)?;
     let tags = op.attr("llvm.mmra").map_or(&[][..], |tags| tags.array().unwrap_or(std::slice::from_ref(tags)));
     let names = |memory: &str| {
         let texts = tags.iter().filter_map(Attr::parametric).map(|tag| &tag.text);

@@ -1,6 +1,6 @@
 //! Constants and globals.
 
-use super::layout::{self, Layout};
+use super::layout::{self, TypeLayout};
 use super::memory;
 use crate::dialects::gpu;
 use crate::dialects::prelude::*;
@@ -13,7 +13,7 @@ pub fn poison(cx: &mut Lowering, op: &Operation) -> Result<()> {
 }
 
 pub fn zero(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let value = constant::filled(cx, op.result_type()?, &mut |b, scalar| b.constant(scalar, 0))?;
+    let value = constant::zero(cx, op.result_type()?)?;
     cx.set_result(op, value)
 }
 
@@ -25,27 +25,29 @@ pub fn constant(cx: &mut Lowering, op: &Operation) -> Result<()> {
 /// The attribute keeps the type that it had before its conversion, such as `index` or a float that LLVM lacks.
 fn value_of(cx: &mut Lowering, attr: &Attr, ty: &Type) -> Result<Val> {
     let bits = match attr {
-        Attr::Array(items) if let Some(parts) = layout::parts(cx, ty)?.filter(|parts| parts.len() == items.len()) => {
-            let parts = items.iter().zip(parts).map(|(item, (ty, _))| value_of(cx, item, ty));
-            return Ok(Val::Aggregate(parts.collect::<Result<_>>()?));
+        Attr::Array(items)
+            if let Some(members) = layout::members(cx, ty)?.filter(|members| members.len() == items.len()) =>
+        {
+            let members = items.iter().zip(members).map(|(item, member)| value_of(cx, item, member.ty));
+            return Ok(Val::Aggregate(members.collect::<Result<_>>()?));
         }
         Attr::String(bytes) => bytes.iter().map(|&byte| byte.into()).collect(),
         Attr::Int(value, _) => vec![*value as u64],
         _ => constant::bits(cx.tree, attr, attr.ty().unwrap_or(ty))?,
     };
     let mut taken = 0;
-    let value = spread(cx, ty, &bits, &mut taken)?;
+    let value = fill_with(cx, ty, &bits, &mut taken)?;
     if bits.len() != 1 && bits.len() != taken {
         return Err(Error::invalid(format!("this constant has {} values, and `{ty}` has {taken}", bits.len())));
     }
     Ok(value)
 }
 
-/// Fills a `ty` with `bits`, over and over, from number `taken` on.
-fn spread(cx: &mut Lowering, ty: &Type, bits: &[u64], taken: &mut usize) -> Result<Val> {
-    if let Some(parts) = layout::parts(cx, ty)? {
-        let parts = parts.into_iter().map(|(part, _)| spread(cx, part, bits, taken));
-        return Ok(Val::Aggregate(parts.collect::<Result<_>>()?));
+/// A value of type `ty` whose scalars are `bits` from number `taken` on, which it advances. A splat repeats.
+fn fill_with(cx: &mut Lowering, ty: &Type, bits: &[u64], taken: &mut usize) -> Result<Val> {
+    if let Some(members) = layout::members(cx, ty)? {
+        let members = members.into_iter().map(|member| fill_with(cx, member.ty, bits, taken));
+        return Ok(Val::Aggregate(members.collect::<Result<_>>()?));
     }
     let scalar = ty.scalar()?;
     let first = *taken;
@@ -65,13 +67,13 @@ pub fn address_of(cx: &mut Lowering, op: &Operation) -> Result<()> {
         (None, Some(Attr::String(text))) => Type::new(TypeKind::Array(text.len() as u64, Type::int(8))),
         (ty, _) => ty.cloned().ok_or_else(|| global.invalid("needs a type"))?,
     };
-    let space = MemorySpace::numbered(global.optional_attr("addr_space", Attr::int)?.unwrap_or(0));
-    let size = Layout::of(&ty)?.size;
+    let space = MemorySpace::numbered(global.int_or("addr_space", 0)?);
+    let size = TypeLayout::of(&ty)?.size;
     let bytes = cx.b.index(size as i64);
     let element = layout::counted_as(&ty);
     let alloc = |space| Alloc { space, bytes, name: name.as_str().into(), element, temporary: false };
     let buffer = match space {
-        MemorySpace::Workgroup if size == 0 => gpu::dynamic_buffer(cx)?.0,
+        MemorySpace::Workgroup if size == 0 => gpu::dynamic_buffer(cx)?.base.buffer,
         MemorySpace::Workgroup => cx.execution.launch_buffer(&mut cx.b, global.span, alloc(Space::Workgroup))?,
         _ => global_buffer(cx, global.span, |cx| match initial_bytes(cx, global, &ty, size)? {
             Some(bytes) => Ok(cx.prologue.data(&mut cx.b, &name, bytes)),
@@ -84,6 +86,7 @@ pub fn address_of(cx: &mut Lowering, op: &Operation) -> Result<()> {
 
 /// What a global holds at the start, unless that is undefined.
 fn initial_bytes(cx: &mut Lowering, global: &Operation, ty: &Type, size: u64) -> Result<Option<Vec<u8>>> {
+    // The name of the initializer's op, if it has just one before its terminator.
     let only_op = global.children().next().filter(|_| global.children().count() == 2).map(|op| &*op.name);
     let mut bytes = match (global.attr("value"), only_op) {
         (Some(Attr::String(text)), _) => text.to_vec(),
@@ -115,8 +118,8 @@ fn computed_bytes(
     let initial =
         initial.filter(|val| val.has_type(&cx.b, ty)).ok_or_else(|| global.invalid("needs a value of its type"))?;
     let mut bytes = vec![0; size as usize];
-    for (start, values) in memory::stored(cx, &initial, ty)? {
-        let mut at = start as usize;
+    for memory::ScalarRun { offset, values } in memory::memory_image(cx, &initial, ty)? {
+        let mut at = offset as usize;
         for value in values {
             let bits =
                 cx.b.as_constant(value).ok_or_else(|| global.unsupported("with a value that is not constant"))?;

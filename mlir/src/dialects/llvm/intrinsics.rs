@@ -1,6 +1,6 @@
 //! The `llvm.intr` ops. Each reads its operands by position, so that a call of the intrinsic means the same.
 
-use super::memory::{self, Lanes};
+use super::memory::{self, MaskedAddressing};
 use super::{lower_as, pointer, syntax};
 use crate::dialects::arith::{float, integer};
 use crate::dialects::prelude::*;
@@ -50,11 +50,13 @@ pub static OPS: &[OpDef] = &[
     called("llvm.intr.sinh", |cx, op| lower_as(cx, op, "math.sinh")),
     called("llvm.intr.cosh", |cx, op| lower_as(cx, op, "math.cosh")),
     called("llvm.intr.tanh", |cx, op| lower_as(cx, op, "math.tanh")),
-    called("llvm.intr.sincos", |cx, op| pairs(cx, op, true, |b, [x]| [Unary::Sin, Unary::Cos].map(|f| b.unary(f, x)))),
+    called("llvm.intr.sincos", |cx, op| {
+        lower_to_pair(cx, op, true, |b, [x]| [Unary::Sin, Unary::Cos].map(|f| b.unary(f, x)))
+    }),
     called("llvm.intr.atan2", |cx, op| float(cx, op, Binary::Atan2)),
     called("llvm.intr.pow", |cx, op| float(cx, op, Binary::Pow)),
     called("llvm.intr.powi", |cx, op| lower_as(cx, op, "math.fpowi")),
-    called("llvm.intr.ldexp", scale),
+    called("llvm.intr.ldexp", ldexp),
     called("llvm.intr.copysign", |cx, op| float(cx, op, Binary::CopySign)),
     called("llvm.intr.maxnum", |cx, op| float(cx, op, Binary::MaxNum)),
     called("llvm.intr.minnum", |cx, op| float(cx, op, Binary::MinNum)),
@@ -118,12 +120,16 @@ pub static OPS: &[OpDef] = &[
         "$source { , | clauses }* : type($source) into type(result)",
         rearrange::flat_transpose,
     ),
-    called("llvm.intr.masked.load", |cx, op| memory::masked_load(cx, op, Lanes::Consecutive)),
-    called("llvm.intr.masked.gather", |cx, op| memory::masked_load(cx, op, Lanes::Scattered)),
-    called("llvm.intr.masked.expandload", |cx, op| memory::masked_load(cx, op, Lanes::Compressed)),
-    op("llvm.intr.masked.store", "arguments*", STORED, |cx, op| memory::masked_store(cx, op, Lanes::Consecutive)),
-    op("llvm.intr.masked.scatter", "arguments*", STORED, |cx, op| memory::masked_store(cx, op, Lanes::Scattered)),
-    called("llvm.intr.masked.compressstore", |cx, op| memory::masked_store(cx, op, Lanes::Compressed)),
+    called("llvm.intr.masked.load", |cx, op| memory::masked_load(cx, op, MaskedAddressing::Consecutive)),
+    called("llvm.intr.masked.gather", |cx, op| memory::masked_load(cx, op, MaskedAddressing::Scattered)),
+    called("llvm.intr.masked.expandload", |cx, op| memory::masked_load(cx, op, MaskedAddressing::Compressed)),
+    op("llvm.intr.masked.store", "arguments*", STORED, |cx, op| {
+        memory::masked_store(cx, op, MaskedAddressing::Consecutive)
+    }),
+    op("llvm.intr.masked.scatter", "arguments*", STORED, |cx, op| {
+        memory::masked_store(cx, op, MaskedAddressing::Scattered)
+    }),
+    called("llvm.intr.masked.compressstore", |cx, op| memory::masked_store(cx, op, MaskedAddressing::Compressed)),
     called("llvm.intr.memcpy", memory::set_bytes),
     called("llvm.intr.memcpy.inline", memory::set_bytes),
     called("llvm.intr.memmove", memory::set_bytes),
@@ -171,24 +177,24 @@ fn swap_bytes(b: &mut Builder, x: Value) -> Value {
     b.concat(&bytes, ty)
 }
 
-/// Shifts two integers that are laid end to end, and keeps the high or the low one.
+/// Shifts the concatenation of two integers, and keeps its high or its low half.
 fn funnel_shift(cx: &mut Lowering, op: &Operation, left: bool) -> Result<()> {
     let ty = operand_type(cx, op, 3, false)?;
     lower_elementwise(cx, op, |b, [high, low, amount]| {
         let width = b.constant(ty, ty.bits().into());
         let amount = b.binary(Binary::RemU, amount, width);
         let rest = b.sub(width, amount);
-        let whole = b.equals(amount, 0);
+        let is_unshifted = b.equals(amount, 0);
         let (up, down, kept) = if left { (amount, rest, high) } else { (rest, amount, low) };
         let high = b.binary(Binary::Shl, high, up);
         let low = b.binary(Binary::ShrU, low, down);
         let joined = b.or(high, low);
-        b.select(whole, kept, joined)
+        b.select(is_unshifted, kept, joined)
     })
 }
 
 fn three_way(cx: &mut Lowering, op: &Operation, less: Compare) -> Result<()> {
-    let _ = operand_type(cx, op, 2, false)?;
+    operand_type(cx, op, 2, false)?;
     let ty = op.result_type()?.scalar()?;
     op.require(!ty.is_float(), "gives an integer")?;
     lower_elementwise(cx, op, |b, [x, y]| {
@@ -198,7 +204,7 @@ fn three_way(cx: &mut Lowering, op: &Operation, less: Compare) -> Result<()> {
 }
 
 /// An op whose result is a struct of two vectors or numbers.
-fn pairs<const N: usize>(
+fn lower_to_pair<const N: usize>(
     cx: &mut Lowering,
     op: &Operation,
     is_float: bool,
@@ -206,15 +212,21 @@ fn pairs<const N: usize>(
 ) -> Result<()> {
     operand_type(cx, op, N, is_float)?;
     let operands = (0..N).map(|number| cx.operands(op).elements(number)).collect::<Result<Vec<_>>>()?;
-    let each = (0..operands[0].len()).map(|at| f(&mut cx.b, std::array::from_fn(|number| operands[number][at])));
-    let (first, second): (Vec<_>, Vec<_>) = each.map(|[first, second]| (first, second)).unzip();
-    cx.set_result(op, Val::Aggregate([first.into(), second.into()].into()))
+    let mut firsts = Vec::new();
+    let mut seconds = Vec::new();
+    for at in 0..operands[0].len() {
+        let [first, second] = f(&mut cx.b, std::array::from_fn(|number| operands[number][at]));
+        firsts.push(first);
+        seconds.push(second);
+    }
+    cx.set_result(op, Val::Aggregate([firsts.into(), seconds.into()].into()))
 }
 
-/// The wrapped result, and whether it is not the true one.
+/// The wrapped result, and whether it overflowed.
 fn overflowing(b: &mut Builder, op: Binary, signed: bool, x: Value, y: Value) -> [Value; 2] {
     let result = b.checked_binary(op, x, y);
     let zero = b.constant(b.type_of(x), 0);
+    // There is overflow if these two differ.
     let (got, wanted) = match (op, signed) {
         (Binary::Shl, _) => (b.binary(if signed { Binary::ShrS } else { Binary::ShrU }, result, y), x),
         (Binary::Mul, false) => (b.binary(Binary::MulHighU, x, y), zero),
@@ -230,7 +242,7 @@ fn overflowing(b: &mut Builder, op: Binary, signed: bool, x: Value, y: Value) ->
 }
 
 fn with_overflow(cx: &mut Lowering, op: &Operation, binary: Binary, signed: bool) -> Result<()> {
-    pairs(cx, op, false, |b, [x, y]| overflowing(b, binary, signed, x, y))
+    lower_to_pair(cx, op, false, |b, [x, y]| overflowing(b, binary, signed, x, y))
 }
 
 fn saturating(cx: &mut Lowering, op: &Operation, binary: Binary, signed: bool) -> Result<()> {
@@ -239,16 +251,17 @@ fn saturating(cx: &mut Lowering, op: &Operation, binary: Binary, signed: bool) -
         let [result, overflows] = overflowing(b, binary, signed, x, y);
         // A signed result can only overflow on the side of its first operand.
         let sign = b.with_constant(Binary::ShrS, x, (ty.bits() - 1).into());
-        let limit = match signed {
-            true => b.with_constant(Binary::Xor, sign, (ty.mask() >> 1) as i64),
-            false => b.int(ty, if binary == Binary::Sub { 0 } else { -1 }),
+        let limit = if signed {
+            b.with_constant(Binary::Xor, sign, (ty.mask() >> 1) as i64)
+        } else {
+            b.int(ty, if binary == Binary::Sub { 0 } else { -1 })
         };
         b.select(overflows, limit, result)
     })
 }
 
 fn round_to_integer(cx: &mut Lowering, op: &Operation, round: Unary) -> Result<()> {
-    let _ = operand_type(cx, op, 1, true)?;
+    operand_type(cx, op, 1, true)?;
     let ty = op.result_type()?.scalar()?;
     lower_elementwise(cx, op, |b, [x]| {
         let whole = b.unary(round, x);
@@ -263,7 +276,7 @@ fn exp10(cx: &mut Lowering, op: &Operation) -> Result<()> {
 }
 
 /// `ldexp`, in three exact steps, as the whole power of two may lie beyond the type's range.
-fn scale(cx: &mut Lowering, op: &Operation) -> Result<()> {
+fn ldexp(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let ty = operand_type(cx, op, 1, true)?;
     op.require(!cx.operands(op).type_of(1)?.scalar()?.is_float(), "needs an integer exponent")?;
     let wide = ty.arithmetic();
@@ -278,19 +291,26 @@ fn scale(cx: &mut Lowering, op: &Operation) -> Result<()> {
             rest = b.sub(rest, *step);
         }
         // The largest step comes last, so that a result below the normal range rounds once.
-        let scaled = steps.into_iter().rev().fold(b.widen(x, false), |x, step| {
+        let mut scaled = b.widen(x, false);
+        for step in steps.into_iter().rev() {
             let biased = b.with_constant(Binary::Add, step, bias);
             let power = b.with_constant(Binary::Shl, biased, fraction);
             let power = b.bits(power, 0, bits);
             let power = b.bits(power, 0, wide);
-            b.binary(Binary::FMul, x, power)
-        });
+            scaled = b.binary(Binary::FMul, scaled, power);
+        }
         b.resize(scaled, ty, false)
     })
 }
 
-/// The bits of `classes` are, from the lowest: signalling and quiet NaN, and then from -∞ up to +∞ the infinities,
-/// normal numbers, subnormal numbers and zeros of each sign.
+/// A class of `llvm.is.fpclass`: where its magnitudes start, as bits, and its bit in the mask for each sign.
+struct FloatClass {
+    least_magnitude: u64,
+    positive_bit: u32,
+    negative_bit: u32,
+}
+
+/// Lowers `llvm.is.fpclass` with the mask `classes`.
 pub fn is_of_class(cx: &mut Lowering, op: &Operation, classes: i64) -> Result<()> {
     let ty = operand_type(cx, op, 1, true)?;
     let result = op.result_type()?.scalar()?;
@@ -302,27 +322,27 @@ pub fn is_of_class(cx: &mut Lowering, op: &Operation, classes: i64) -> Result<()
         _ => return Err(op.unsupported(format!("on `{ty}`"))),
     };
     let infinity = (ty.mask() >> 1) >> fraction << fraction;
-    // The least magnitude of each class but zero, with its bit for a positive and for a negative number.
-    let starts = [
-        (1, 7, 4),
-        (1 << fraction, 8, 3),
-        (infinity, 9, 2),
-        (infinity + 1, 0, 0),
-        (infinity | 1 << (fraction - 1), 1, 1),
-    ];
+    let infinity_class = FloatClass { least_magnitude: infinity, positive_bit: 9, negative_bit: 2 };
+    let zero = FloatClass { least_magnitude: 0, positive_bit: 6, negative_bit: 5 };
+    let subnormal = FloatClass { least_magnitude: 1, positive_bit: 7, negative_bit: 4 };
+    let normal = FloatClass { least_magnitude: 1 << fraction, positive_bit: 8, negative_bit: 3 };
+    let signalling_nan = FloatClass { least_magnitude: infinity + 1, positive_bit: 0, negative_bit: 0 };
+    let quiet_nan = FloatClass { least_magnitude: infinity | 1 << (fraction - 1), positive_bit: 1, negative_bit: 1 };
     lower_elementwise(cx, op, |b, [x]| {
         let negative = b.bits(x, ty.bits() - 1, ir::Type::BOOL);
-        let size = b.bits(x, 0, ir::Type::Int(ty.bits() as u8 - 1));
-        let by_sign = |b: &mut Builder, plus: u32, minus: u32| {
-            let [plus, minus] = [plus, minus].map(|bit| b.bool(classes >> bit & 1 != 0));
-            b.select(negative, minus, plus)
+        let magnitude = b.bits(x, 0, ir::Type::Int(ty.bits() as u8 - 1));
+        let is_selected = |b: &mut Builder, class: &FloatClass| {
+            let if_positive = b.bool(classes >> class.positive_bit & 1 != 0);
+            let if_negative = b.bool(classes >> class.negative_bit & 1 != 0);
+            b.select(negative, if_negative, if_positive)
         };
-        let holds = starts.into_iter().fold(by_sign(b, 6, 5), |below, (start, plus, minus)| {
-            let start = b.constant(b.type_of(size), start);
-            let here = by_sign(b, plus, minus);
-            let reached = b.compare(Compare::LeU, start, size);
-            b.select(reached, here, below)
-        });
+        let mut holds = is_selected(b, &zero);
+        for class in [&subnormal, &normal, &infinity_class, &signalling_nan, &quiet_nan] {
+            let least = b.constant(b.type_of(magnitude), class.least_magnitude);
+            let selected = is_selected(b, class);
+            let is_reached = b.compare(Compare::LeU, least, magnitude);
+            holds = b.select(is_reached, selected, holds);
+        }
         b.bits(holds, 0, result)
     })
 }

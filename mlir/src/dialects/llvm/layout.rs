@@ -3,25 +3,25 @@
 use crate::dialects::prelude::*;
 
 #[derive(Clone, Copy)]
-pub struct Layout {
-    /// The distance between two in an array.
+pub struct TypeLayout {
+    /// The stride in an array, which includes padding.
     pub size: u64,
     align: u64,
 }
 
 const LARGEST: u64 = 1 << ir::OFFSET_BITS;
 
-impl Layout {
-    pub fn of(ty: &Type) -> Result<Layout> {
-        let aligned = |bytes: u64| Layout { size: bytes.next_power_of_two(), align: bytes.next_power_of_two() };
+impl TypeLayout {
+    pub fn of(ty: &Type) -> Result<TypeLayout> {
+        let aligned = |bytes: u64| TypeLayout { size: bytes.next_power_of_two(), align: bytes.next_power_of_two() };
         let within = |size: Option<u64>| {
             size.filter(|&size| size < LARGEST).ok_or_else(|| Error::unsupported(format!("`{ty}` is too large")))
         };
         Ok(match ty.kind() {
-            TypeKind::Struct { fields, packed } => Layout::of_struct(fields, *packed)?.0,
+            TypeKind::Struct { fields, packed } => StructLayout::of(fields, *packed)?.whole,
             TypeKind::Array(length, element) => {
-                let element = Layout::of(element)?;
-                Layout { size: within(element.size.checked_mul(*length))?, ..element }
+                let element = TypeLayout::of(element)?;
+                TypeLayout { size: within(element.size.checked_mul(*length))?, ..element }
             }
             _ => {
                 let count = ty.shaped().map_or(Some(1), |shaped| shaped.count());
@@ -30,25 +30,32 @@ impl Layout {
             }
         })
     }
+}
 
-    /// The layout of a struct, and where each of its fields starts.
-    pub fn of_struct(fields: &[Type], packed: bool) -> Result<(Layout, Vec<u64>)> {
+pub struct StructLayout {
+    whole: TypeLayout,
+    /// Where each field offsets.
+    pub offsets: Vec<u64>,
+}
+
+impl StructLayout {
+    pub fn of(fields: &[Type], packed: bool) -> Result<StructLayout> {
         let mut end = 0u64;
         let mut align = 1;
-        let mut starts = Vec::new();
+        let mut offsets = Vec::new();
         for field in fields {
-            let field = Layout::of(field)?;
+            let field = TypeLayout::of(field)?;
             let needed = if packed { 1 } else { field.align };
             let start = end.next_multiple_of(needed);
             end = (start + field.size).min(LARGEST);
             align = align.max(needed);
-            starts.push(start);
+            offsets.push(start);
         }
-        Ok((Layout { size: end.next_multiple_of(align), align }, starts))
+        Ok(StructLayout { whole: TypeLayout { size: end.next_multiple_of(align), align }, offsets })
     }
 }
 
-/// The scalar as which a number or a pointer lies in memory.
+/// The scalar type that a number or a pointer has in memory.
 pub fn stored_scalar(ty: &Type) -> Result<ir::Type> {
     match ty.kind() {
         TypeKind::Pointer { space, .. } if MemorySpace::numbered((*space).into()) == MemorySpace::Resource => {
@@ -59,17 +66,26 @@ pub fn stored_scalar(ty: &Type) -> Result<ir::Type> {
     }
 }
 
-/// The type of each part of a struct or an array, and where it starts. `None` for any other type.
-pub fn parts<'a>(cx: &Lowering, ty: &'a Type) -> Result<Option<Vec<(&'a Type, u64)>>> {
+/// A field of a struct, or an element of an array.
+pub struct Member<'a> {
+    pub ty: &'a Type,
+    pub offset: u64,
+}
+
+/// `None` for a type that is no struct or array.
+pub fn members<'a>(cx: &Lowering, ty: &'a Type) -> Result<Option<Vec<Member<'a>>>> {
     Ok(match ty.kind() {
-        TypeKind::Struct { fields, packed } => Some(fields.iter().zip(Layout::of_struct(fields, *packed)?.1).collect()),
+        TypeKind::Struct { fields, packed } => {
+            let offsets = StructLayout::of(fields, *packed)?.offsets;
+            Some(fields.iter().zip(offsets).map(|(ty, offset)| Member { ty, offset }).collect())
+        }
         TypeKind::Array(length, element) => {
-            let size = Layout::of(element)?.size;
+            let size = TypeLayout::of(element)?.size;
             if size == 0 && *length > 1 {
                 return Err(Error::unsupported("warpcheck cannot hold an array whose elements are empty"));
             }
-            cx.reserve((Layout::of(ty)?.size / 8).max(*length) as usize)?;
-            Some((0..*length).map(|number| (element, number * size)).collect())
+            cx.reserve((TypeLayout::of(ty)?.size / 8).max(*length) as usize)?;
+            Some((0..*length).map(|number| Member { ty: element, offset: number * size }).collect())
         }
         _ => None,
     })

@@ -5,7 +5,6 @@ use super::memory;
 use crate::dialects::func::call_function;
 use crate::dialects::prelude::*;
 use crate::dialects::runtime;
-use warpcheck_ir::Op;
 
 pub fn call(cx: &mut Lowering, op: &Operation) -> Result<()> {
     if op.attr("callee").is_none() { Err(op.unsupported("through a pointer")) } else { call_function(cx, op) }
@@ -27,14 +26,23 @@ pub fn find(op: &Operation, name: &str) -> Option<LowerFn> {
     if let Some(name) = name.strip_prefix("__nv_") {
         return nvidia_integers(name).or_else(|| c_math(name.trim_start_matches("fast_").trim_end_matches("_rn")));
     }
-    let gives_float = op.result_type().and_then(Type::scalar).is_ok_and(ir::Type::is_float);
-    c_library(name).or_else(|| c_math(name).filter(|_| gives_float))
+    let returns_float = op.result_type().and_then(Type::scalar).is_ok_and(ir::Type::is_float);
+    c_library(name).or_else(|| if returns_float { c_math(name) } else { None })
 }
 
-/// The name may go on with the types, as in `fma.v4f32`. Masked accesses are called with other operands than their ops.
+/// The name may have a suffix of types, as in `fma.v4f32`.
 fn intrinsic(name: &str) -> Option<LowerFn> {
-    let mut stems = std::iter::successors(Some(name), |name| Some(name.rsplit_once('.')?.0));
-    stems.find_map(|stem| registry().lowering_of(&format!("llvm.intr.{stem}"))).filter(|_| !name.starts_with("masked."))
+    // The calls of masked accesses have other operands than their ops.
+    if name.starts_with("masked.") {
+        return None;
+    }
+    let mut stem = name;
+    loop {
+        if let Some(lower) = registry().lowering_of(&format!("llvm.intr.{stem}")) {
+            return Some(lower);
+        }
+        (stem, _) = stem.rsplit_once('.')?;
+    }
 }
 
 /// A name of C's, which ends in `f` for a `float`.
@@ -45,7 +53,7 @@ fn c_math(name: &str) -> Option<LowerFn> {
 fn math(name: &str) -> Option<LowerFn> {
     const NAN: i64 = 0b11;
     const INFINITE: i64 = 0b10_0000_0100;
-    let row = match name {
+    let op_name = match name {
         "isnan" => return Some(|cx, op| is_of_class(cx, op, NAN)),
         "isinf" => return Some(|cx, op| is_of_class(cx, op, INFINITE)),
         "isfinite" | "finite" => return Some(|cx, op| is_of_class(cx, op, !(NAN | INFINITE))),
@@ -59,7 +67,7 @@ fn math(name: &str) -> Option<LowerFn> {
         "pown" => "math.fpowi",
         "powr" => "llvm.intr.pow",
         "scalbn" => "llvm.intr.ldexp",
-        // The libraries give one of the results through a pointer.
+        // The libraries return one of the results through a pointer.
         "sincos" => return None,
         _ => {
             return registry()
@@ -67,7 +75,7 @@ fn math(name: &str) -> Option<LowerFn> {
                 .or_else(|| registry().lowering_of(&format!("math.{name}")));
         }
     };
-    registry().lowering_of(row)
+    registry().lowering_of(op_name)
 }
 
 fn nvidia_integers(name: &str) -> Option<LowerFn> {
@@ -96,9 +104,7 @@ fn c_library(name: &str) -> Option<LowerFn> {
             let bytes = memory::size(cx, op, op.operands.len().saturating_sub(1))?;
             memory::new_buffer(cx, op, bytes, ir::Type::I8)
         }),
-        "free" => {
-            Some(|cx, op| cx.operands(op).pointer(0).map(|pointer| cx.b.effect(Op::Free { buffer: pointer.buffer })))
-        }
+        "free" => Some(memory::free),
         _ => None,
     }
 }

@@ -1,21 +1,21 @@
 //! Allocates, loads and stores through pointers.
 
-use super::atomic::{self, Order};
-use super::layout::{self, Layout};
+use super::atomic::{self, MemoryOrder};
+use super::layout::{self, TypeLayout};
 use super::pointer::{self, pointers, space_of};
-use crate::dialects::hardware::packed::regroup;
+use crate::dialects::hardware::packed::reinterpret_bits;
 use crate::dialects::prelude::*;
-use crate::dialects::vector::{self};
+use crate::dialects::vector;
 use warpcheck_ir::{Alloc, Update};
 
 pub fn allocate(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let ty = pointer::pointee(op, op.result_type()?)?;
     let count = size(cx, op, 0)?;
-    let bytes = cx.b.with_constant(Binary::Mul, count, Layout::of(ty)?.size as i64);
+    let bytes = cx.b.with_constant(Binary::Mul, count, TypeLayout::of(ty)?.size as i64);
     new_buffer(cx, op, bytes, layout::counted_as(ty))
 }
 
-/// Gives the op a pointer to new memory: a thread's own in a kernel.
+/// Sets the op's result to a pointer to new memory, which in a kernel is private.
 pub fn new_buffer(cx: &mut Lowering, op: &Operation, bytes: Value, element: ir::Type) -> Result<()> {
     let stated = space_of(op.result_type()?).ok_or_else(|| op.invalid("gives a pointer"))?;
     let space = cx.execution.allocation_space(MemorySpace::Private);
@@ -23,6 +23,13 @@ pub fn new_buffer(cx: &mut Lowering, op: &Operation, bytes: Value, element: ir::
     let buffer = cx.b.alloc(Alloc { space, bytes, name, element, temporary: false });
     let start = cx.b.index(0);
     cx.set_result(op, Pointer::new(buffer, start, stated))
+}
+
+/// Frees the buffer that the op's first operand points into.
+pub fn free(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let buffer = cx.operands(op).pointer(0)?.buffer;
+    cx.b.effect(ir::Op::Free { buffer });
+    Ok(())
 }
 
 /// An operand that counts something, as an `i64`.
@@ -38,39 +45,48 @@ fn is_packed(scalar: ir::Type) -> bool {
 }
 
 /// Reads a value of type `ty`. `read` loads a number of scalars of some type.
-pub fn loaded(
+pub fn load_value(
     cx: &mut Lowering,
     pointer: Pointer,
     ty: &Type,
     read: &impl Fn(&mut Builder, Pointer, ir::Type, usize) -> Values,
 ) -> Result<Val> {
-    if let Some(parts) = layout::parts(cx, ty)? {
-        let part = |(ty, start): (&Type, u64)| {
-            let start = cx.b.index(start as i64);
-            let pointer = pointer.advanced(&mut cx.b, start);
-            loaded(cx, pointer, ty, read)
-        };
-        return Ok(Val::Aggregate(parts.into_iter().map(part).collect::<Result<_>>()?));
+    if let Some(members) = layout::members(cx, ty)? {
+        let mut vals = Vec::new();
+        for member in members {
+            let offset = cx.b.index(member.offset as i64);
+            let pointer = pointer.advanced(&mut cx.b, offset);
+            vals.push(load_value(cx, pointer, member.ty, read)?);
+        }
+        return Ok(Val::Aggregate(vals.into()));
     }
     let scalar = layout::stored_scalar(ty.element())?;
     let count = cx.budget.scalar_count(&ty.with_element(scalar.into()))?;
     let mut values = if is_packed(scalar) {
         let bytes = read(&mut cx.b, pointer, ir::Type::I8, (count * scalar.bits() as usize).div_ceil(8));
-        regroup(&mut cx.b, &bytes, scalar)
+        reinterpret_bits(&mut cx.b, &bytes, scalar)
     } else {
         read(&mut cx.b, pointer, scalar, count).to_vec()
     };
     values.truncate(count);
     let Some(space) = space_of(ty) else { return Ok(values.into()) };
-    Ok(pointer::packed(values.into_iter().map(|at| Pointer::from_address(&mut cx.b, at, space)).collect(), ty))
+    Ok(pointer::pointer_val(values.into_iter().map(|at| Pointer::from_address(&mut cx.b, at, space)).collect(), ty))
 }
 
-/// The runs of scalars that a value of type `ty` is in memory, each with its offset.
-pub fn stored(cx: &mut Lowering, val: &Val, ty: &Type) -> Result<Vec<(u64, Vec<Value>)>> {
-    if let (Some(parts), Val::Aggregate(vals)) = (layout::parts(cx, ty)?, val) {
+/// Scalars that are consecutive in memory.
+pub struct ScalarRun {
+    pub offset: u64,
+    pub values: Vec<Value>,
+}
+
+/// What storing `val`, of type `ty`, writes.
+pub fn memory_image(cx: &mut Lowering, val: &Val, ty: &Type) -> Result<Vec<ScalarRun>> {
+    if let (Some(members), Val::Aggregate(vals)) = (layout::members(cx, ty)?, val) {
         let mut runs = Vec::new();
-        for ((ty, start), val) in parts.into_iter().zip(&**vals) {
-            runs.extend(stored(cx, val, ty)?.into_iter().map(|(offset, values)| (start + offset, values)));
+        for (member, val) in members.into_iter().zip(&**vals) {
+            for run in memory_image(cx, val, member.ty)? {
+                runs.push(ScalarRun { offset: member.offset + run.offset, ..run });
+            }
         }
         return Ok(runs);
     }
@@ -78,22 +94,22 @@ pub fn stored(cx: &mut Lowering, val: &Val, ty: &Type) -> Result<Vec<(u64, Vec<V
     let values = match (val, pointer::pointers_of(val)) {
         (Val::Scalars(values), _) if is_packed(scalar) => {
             let padding = cx.b.constant(ir::Type::Int(7), 0);
-            regroup(&mut cx.b, &[values, &[padding][..]].concat(), ir::Type::I8)
+            reinterpret_bits(&mut cx.b, &[values, &[padding][..]].concat(), ir::Type::I8)
         }
         (Val::Scalars(values), _) => values.to_vec(),
         (_, Some(pointers)) => pointer::addresses(&mut cx.b, &pointers),
         _ => return Err(Error::invalid(format!("a `{ty}` cannot be stored through a pointer"))),
     };
-    Ok(Vec::from_iter((!values.is_empty()).then_some((0, values))))
+    Ok(if values.is_empty() { Vec::new() } else { vec![ScalarRun { offset: 0, values }] })
 }
 
 pub fn load(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let pointer = cx.operands(op).pointer("pointer")?;
-    let order = Order::of(op)?;
-    let value = loaded(cx, pointer, op.result_type()?, &|b, pointer, scalar, count| match order {
+    let order = MemoryOrder::of(op)?;
+    let value = load_value(cx, pointer, op.result_type()?, &|b, pointer, scalar, count| match order {
         Some(order) => {
             let zeros = vec![b.constant(scalar, 0); count];
-            atomic::each(b, pointer, Update::Load, &zeros, order)
+            atomic::for_each_scalar(b, pointer, Update::Load, &zeros, order)
         }
         None if count == 0 => Values::new(),
         None => b.load(pointer.access(None), scalar, count),
@@ -103,30 +119,39 @@ pub fn load(cx: &mut Lowering, op: &Operation) -> Result<()> {
 
 pub fn store(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let pointer = cx.operands(op).pointer("pointer")?;
-    let order = Order::of(op)?;
-    for (start, values) in stored(cx, &cx.operands(op).get("value")?, cx.operands(op).type_of("value")?)? {
-        let start = cx.b.index(start as i64);
-        let pointer = pointer.advanced(&mut cx.b, start);
-        match order {
-            Some(order) => drop(atomic::each(&mut cx.b, pointer, Update::Store, &values, order)),
-            None => cx.b.store(pointer.access(None), &values),
+    let order = MemoryOrder::of(op)?;
+    for ScalarRun { offset, values } in
+        memory_image(cx, &cx.operands(op).get("value")?, cx.operands(op).type_of("value")?)?
+    {
+        let offset = cx.b.index(offset as i64);
+        let pointer = pointer.advanced(&mut cx.b, offset);
+        if let Some(order) = order {
+            atomic::for_each_scalar(&mut cx.b, pointer, Update::Store, &values, order);
+        } else {
+            cx.b.store(pointer.access(None), &values);
         }
     }
     Ok(())
 }
 
-/// Where the lanes of a masked access lie.
+/// How the elements of a masked access are addressed.
 #[derive(Clone, Copy)]
-pub enum Lanes {
+pub enum MaskedAddressing {
     Consecutive,
-    /// Those that are present lie one after another.
+    /// The enabled ones are consecutive.
     Compressed,
     /// Each has a pointer.
     Scattered,
 }
 
 /// The access of each lane of a `ty`. The mask is the operand after the pointer.
-fn masked_accesses(cx: &mut Lowering, op: &Operation, at: usize, lanes: Lanes, ty: &Type) -> Result<Vec<ir::Access>> {
+fn masked_accesses(
+    cx: &mut Lowering,
+    op: &Operation,
+    at: usize,
+    addressing: MaskedAddressing,
+    ty: &Type,
+) -> Result<Vec<ir::Access>> {
     let mask = Vector::mask(cx, op, at + 1, ty.shape())?;
     let scalar = ty.scalar()?;
     if is_packed(scalar) {
@@ -134,26 +159,26 @@ fn masked_accesses(cx: &mut Lowering, op: &Operation, at: usize, lanes: Lanes, t
     }
     let holds = mask.scalars(cx)?;
     let mut pointers = pointers(cx, op, at)?;
-    let numbers = match lanes {
-        Lanes::Consecutive => Some((0..holds.len() as i64).map(|lane| cx.b.index(lane)).collect()),
-        Lanes::Compressed => Some(vector::memory::ranks(cx, op, at + 1)?.scalars(cx)?),
-        Lanes::Scattered => None,
+    let numbers = match addressing {
+        MaskedAddressing::Consecutive => Some((0..holds.len() as i64).map(|lane| cx.b.index(lane)).collect()),
+        MaskedAddressing::Compressed => Some(vector::memory::prefix_counts(cx, op, at + 1)?.scalars(cx)?),
+        MaskedAddressing::Scattered => None,
     };
     if let Some(numbers) = numbers {
         let first = pointers[0];
-        let place = |&number| {
+        let address = |&number| {
             let bytes = cx.b.with_constant(Binary::Mul, number, scalar.bytes().into());
             first.advanced(&mut cx.b, bytes)
         };
-        pointers = numbers.iter().map(place).collect();
+        pointers = numbers.iter().map(address).collect();
     }
     op.require(pointers.len() == holds.len(), "needs a pointer for each lane")?;
     Ok(pointers.iter().zip(&*holds).map(|(pointer, &holds)| pointer.access(Some(holds))).collect())
 }
 
-pub fn masked_load(cx: &mut Lowering, op: &Operation, lanes: Lanes) -> Result<()> {
+pub fn masked_load(cx: &mut Lowering, op: &Operation, addressing: MaskedAddressing) -> Result<()> {
     let ty = op.result_type()?;
-    let accesses = masked_accesses(cx, op, 0, lanes, ty)?;
+    let accesses = masked_accesses(cx, op, 0, addressing, ty)?;
     let scalar = ty.scalar()?;
     let other = if op.operands.len() > 2 { cx.operands(op).get(2)? } else { constant::poison(cx, ty)? };
     op.require(other.has_type(&cx.b, ty), "needs a passthru of its result's type")?;
@@ -161,13 +186,13 @@ pub fn masked_load(cx: &mut Lowering, op: &Operation, lanes: Lanes) -> Result<()
         let value = cx.b.load(access, scalar, 1)[0];
         access.mask.map_or(value, |holds| cx.b.select(holds, value, other))
     };
-    let values: Vec<_> = accesses.into_iter().zip(Val::flatten(&[other])).map(lane).collect();
+    let values: Vec<_> = accesses.into_iter().zip(other.ir_values()).map(lane).collect();
     cx.set_result(op, values)
 }
 
-pub fn masked_store(cx: &mut Lowering, op: &Operation, lanes: Lanes) -> Result<()> {
+pub fn masked_store(cx: &mut Lowering, op: &Operation, addressing: MaskedAddressing) -> Result<()> {
     let values = cx.operands(op).elements(0)?;
-    let accesses = masked_accesses(cx, op, 1, lanes, cx.operands(op).type_of(0)?)?;
+    let accesses = masked_accesses(cx, op, 1, addressing, cx.operands(op).type_of(0)?)?;
     for (access, &value) in accesses.into_iter().zip(&*values) {
         cx.b.store(access, &[value]);
     }

@@ -1,4 +1,4 @@
-//! The `llvm` dialect. Its branches stand with those of `cf`, and its arithmetic means what that of `arith` does.
+//! The `llvm` dialect. Its branches are in the `cf` table, and its arithmetic shares the lowering of `arith`.
 
 mod atomic;
 mod constant;

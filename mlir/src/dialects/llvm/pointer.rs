@@ -1,6 +1,6 @@
-//! Makes pointers from pointers and from integers, and integers from them.
+//! Pointer arithmetic, and casts to and from pointers.
 
-use super::layout::Layout;
+use super::layout::{StructLayout, TypeLayout};
 use crate::dialects::prelude::*;
 use crate::dialects::vector;
 use crate::syntax::OperandRef;
@@ -23,7 +23,7 @@ pub fn pointers(cx: &Lowering, op: &Operation, which: impl OperandRef) -> Result
 }
 
 /// A value of type `ty`, which is a pointer or a vector of them.
-pub fn packed(pointers: Vec<Pointer>, ty: &Type) -> Val {
+pub fn pointer_val(pointers: Vec<Pointer>, ty: &Type) -> Val {
     match pointers[..] {
         [only] if !ty.is_vector() => only.into(),
         _ => Val::Aggregate(pointers.into_iter().map(Val::from).collect()),
@@ -38,13 +38,6 @@ pub fn space_of(ty: &Type) -> Option<MemorySpace> {
 
 fn result_space(op: &Operation) -> Result<MemorySpace> {
     space_of(op.result_type()?).ok_or_else(|| op.invalid("gives a pointer"))
-}
-
-impl Pointer {
-    pub fn from_address(b: &mut Builder, address: Value, space: MemorySpace) -> Pointer {
-        let (buffer, offset) = b.pointer(address);
-        Pointer::new(buffer, offset, space)
-    }
 }
 
 pub fn addresses(b: &mut Builder, pointers: &[Pointer]) -> Vec<Value> {
@@ -62,10 +55,8 @@ pub fn space_cast(cx: &mut Lowering, op: &Operation) -> Result<()> {
     if pointers[0].window.is_some() != (space == MemorySpace::Resource) {
         return Err(op.unsupported("between a buffer resource and a plain pointer"));
     }
-    cx.set_result(
-        op,
-        packed(pointers.into_iter().map(|pointer| Pointer { space, ..pointer }).collect(), op.result_type()?),
-    )
+    let cast = pointers.into_iter().map(|pointer| Pointer { space, ..pointer }).collect();
+    cx.set_result(op, pointer_val(cast, op.result_type()?))
 }
 
 pub fn to_integer(cx: &mut Lowering, op: &Operation) -> Result<()> {
@@ -85,23 +76,25 @@ pub fn from_integer(cx: &mut Lowering, op: &Operation) -> Result<()> {
         return Err(op.unsupported("to a buffer resource"));
     }
     for &integer in &*cx.operands(op).elements(0)? {
-        let is_whole = cx.b.type_of(integer) == ir::Type::I64 || cx.b.as_constant(integer).is_some();
+        let is_full_address = cx.b.type_of(integer) == ir::Type::I64 || cx.b.as_constant(integer).is_some();
         let address =
-            if is_whole { Some(cx.b.widen(integer, false)) } else { before_truncation(&mut cx.b, integer, 8) };
+            if is_full_address { Some(cx.b.widen(integer, false)) } else { before_truncation(&mut cx.b, integer, 8) };
         let address = address.ok_or_else(|| op.unsupported("on a narrow integer that is not plainly an address"))?;
         let address = cx.b.bits(address, 0, ir::Type::I64);
         pointers.push(Pointer::from_address(&mut cx.b, address, space));
     }
-    cx.set_result(op, packed(pointers, op.result_type()?))
+    cx.set_result(op, pointer_val(pointers, op.result_type()?))
 }
 
-/// The whole address that a narrow one was cut from, with what was added since. Narrow ones lose their buffer.
+/// The 64-bit address that `narrow` was truncated from, plus what has been added since. Truncation loses the buffer.
 fn before_truncation(b: &mut Builder, narrow: Value, depth: u32) -> Option<Value> {
     let depth = depth.checked_sub(1)?;
     match b.definition(narrow)? {
         Expr::Bits(address, 0) if b.type_of(address) == ir::Type::I64 => {
             let (buffer, _) = b.pointer(address);
-            (b.definition(buffer) != Some(Expr::Bits(address, ir::OFFSET_BITS))).then_some(address)
+            // A buffer that is merely the high bits shows that the address was not made from a pointer.
+            let is_from_pointer = b.definition(buffer) != Some(Expr::Bits(address, ir::OFFSET_BITS));
+            is_from_pointer.then_some(address)
         }
         Expr::Binary(Binary::Add, x, y) => [(x, y), (y, x)].into_iter().find_map(|(base, more)| {
             let base = before_truncation(b, base, depth)?;
@@ -123,9 +116,9 @@ pub fn pointee<'a>(op: &'a Operation, pointer: &'a Type) -> Result<&'a Type> {
 pub fn element_pointer(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let lanes = op.result_type()?.shaped().map_or(Some(1), |shaped| shaped.count());
     let lanes = lanes.filter(|&lanes| lanes <= cx.budget.limits.vector_size as u64).unwrap_or(0) as usize;
-    let fits = |count: usize| op.require(count == 1 || count == lanes, "needs vectors of its result's length");
+    let check_length = |count: usize| op.require(count == 1 || count == lanes, "needs vectors of its result's length");
     let bases = pointers(cx, op, "base")?;
-    fits(bases.len())?;
+    check_length(bases.len())?;
     let mut pointers: Vec<_> = bases.into_iter().cycle().take(lanes).collect();
     let mut ty = pointee(op, cx.operands(op).type_of("base")?)?;
     let mut dynamic = op.group("indices").iter();
@@ -135,7 +128,7 @@ pub fn element_pointer(cx: &mut Lowering, op: &Operation) -> Result<()> {
         } else {
             [cx.b.index(constant)].into()
         };
-        fits(indices.len())?;
+        check_length(indices.len())?;
         op.require(indices.first().is_some_and(|&index| !cx.b.type_of(index).is_float()), "needs integer indices")?;
         let mut field_start = None;
         match ty.kind() {
@@ -144,19 +137,19 @@ pub fn element_pointer(cx: &mut Lowering, op: &Operation) -> Result<()> {
                 let number = cx.b.as_constant(indices[0]).filter(|&number| number < fields.len() as u64);
                 let number =
                     number.ok_or_else(|| op.invalid(format!("needs the number of a field of `{ty}`")))? as usize;
-                field_start = Some(cx.b.index(Layout::of_struct(fields, *packed)?.1[number] as i64));
+                field_start = Some(cx.b.index(StructLayout::of(fields, *packed)?.offsets[number] as i64));
                 ty = &fields[number];
             }
             TypeKind::Array(_, element) => ty = element,
             TypeKind::Vector(shaped) => ty = &shaped.element,
             _ => return Err(op.invalid(format!("has an index into `{ty}`, which has no parts"))),
         }
-        let size = Layout::of(ty)?.size as i64;
+        let size = TypeLayout::of(ty)?.size as i64;
         for (pointer, &index) in pointers.iter_mut().zip(indices.iter().cycle()) {
             let index = cx.b.resize(index, ir::Type::I64, true);
             let bytes = field_start.unwrap_or_else(|| cx.b.with_constant(Binary::Mul, index, size));
             *pointer = pointer.advanced(&mut cx.b, bytes);
         }
     }
-    cx.set_result(op, packed(pointers, op.result_type()?))
+    cx.set_result(op, pointer_val(pointers, op.result_type()?))
 }

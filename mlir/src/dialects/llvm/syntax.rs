@@ -52,7 +52,10 @@ fn arguments(p: &mut Parser, state: &mut OperationState) -> Result<()> {
 
 /// Operand bundles only tell the optimiser what it may assume.
 fn bundles(p: &mut Parser) -> Result<()> {
-    if p.peek() == b'[' { p.skip_brackets().map(drop) } else { Ok(()) }
+    if p.peek() == b'[' {
+        p.skip_brackets()?;
+    }
+    Ok(())
 }
 
 pub fn assume(p: &mut Parser, state: &mut OperationState) -> Result<()> {
@@ -82,10 +85,11 @@ pub fn extract_value(p: &mut Parser, state: &mut OperationState) -> Result<()> {
 /// Before LLVM 17 the pointer's type may give that of the result.
 pub fn load(p: &mut Parser, state: &mut OperationState) -> Result<()> {
     p.format(state, "?volatile $pointer clauses : type($pointer) { -> type(result) }?")?;
-    if let (TypeKind::Pointer { pointee, .. }, []) =
-        (p.type_of(state.group("pointer")[0])?.kind(), &state.result_types[..])
+    let pointer = p.type_of(state.group("pointer")[0])?;
+    if state.result_types.is_empty()
+        && let TypeKind::Pointer { pointee: Some(pointee), .. } = pointer.kind()
     {
-        state.result_types.extend(pointee.clone());
+        state.result_types.push(pointee.clone());
     }
     Ok(())
 }

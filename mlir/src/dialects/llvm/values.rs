@@ -21,11 +21,13 @@ pub fn compare_integers(cx: &mut Lowering, op: &Operation) -> Result<()> {
 }
 
 pub fn select(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (Val::Aggregate(then), Val::Aggregate(otherwise), true) =
-        (cx.operands(op).get(1)?, cx.operands(op).get(2)?, cx.operands(op).type_of(0)?.is_vector())
-    else {
+    // Only a vector of pointers with a vector of conditions is beyond `arith.select`.
+    let (Val::Aggregate(then), Val::Aggregate(otherwise)) = (cx.operands(op).get(1)?, cx.operands(op).get(2)?) else {
         return lower_as(cx, op, "arith.select");
     };
+    if !cx.operands(op).type_of(0)?.is_vector() {
+        return lower_as(cx, op, "arith.select");
+    }
     op.require(cx.operands(op).type_of(0)?.scalar()? == ir::Type::BOOL, "needs a condition of `i1`")?;
     let conditions = cx.operands(op).elements(0)?;
     let lanes = conditions.iter().zip(&*then).zip(&*otherwise).map(|((&holds, a), b)| control::select(cx, holds, a, b));
@@ -33,7 +35,7 @@ pub fn select(cx: &mut Lowering, op: &Operation) -> Result<()> {
     cx.set_result(op, Val::Aggregate(selected))
 }
 
-/// Poison that is in plain sight becomes a value like any other.
+/// Removes the taint from a value that is directly defined as poison.
 pub fn freeze(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let frozen = cx.operands(op).get(0)?.map(&mut |value| match cx.b.definition(value) {
         Some(Expr::Taint { value, .. }) => value,
@@ -43,21 +45,21 @@ pub fn freeze(cx: &mut Lowering, op: &Operation) -> Result<()> {
 }
 
 /// The member of the op's `container` that its `position` names.
-struct Member<'m> {
+struct Selection<'m> {
     /// The index at each level of nesting.
     path: Vec<usize>,
     ty: &'m Type,
     val: Val,
 }
 
-impl<'m> Member<'m> {
-    fn of(cx: &Lowering<'m>, op: &Operation) -> Result<Member<'m>> {
+impl<'m> Selection<'m> {
+    fn of(cx: &Lowering<'m>, op: &Operation) -> Result<Selection<'m>> {
         let val = cx.operands(op).get("container")?;
-        let mut member = Member { path: Vec::new(), ty: cx.operands(op).type_of("container")?, val };
+        let mut selection = Selection { path: Vec::new(), ty: cx.operands(op).type_of("container")?, val };
         for index in op.ints("position")? {
-            member.descend(index).ok_or_else(|| op.invalid("has a position outside"))?;
+            selection.descend(index).ok_or_else(|| op.invalid("has a position outside"))?;
         }
-        Ok(member)
+        Ok(selection)
     }
 
     fn descend(&mut self, index: i64) -> Option<()> {
@@ -75,12 +77,12 @@ impl<'m> Member<'m> {
 }
 
 pub fn extract_value(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let member = Member::of(cx, op)?;
-    cx.set_result(op, member.val)
+    let selection = Selection::of(cx, op)?;
+    cx.set_result(op, selection.val)
 }
 
 pub fn insert_value(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let Member { path, ty, .. } = Member::of(cx, op)?;
+    let Selection { path, ty, .. } = Selection::of(cx, op)?;
     let value = cx.operands(op).get("value")?;
     op.require(value.has_type(&cx.b, ty), "needs a value of the type that lies at its position")?;
     let mut container = cx.operands(op).get("container")?;
@@ -106,10 +108,10 @@ fn chosen_lanes(cx: &mut Lowering, op: &Operation, count: usize) -> Result<Vec<V
 pub fn extract_element(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let Val::Aggregate(lanes) = cx.operands(op).get("source")? else { return rearrange::extract_element(cx, op) };
     let chosen = chosen_lanes(cx, op, lanes.len())?;
-    let value = lanes
-        .iter()
-        .zip(chosen)
-        .try_fold(lanes[0].clone(), |other, (lane, is)| control::select(cx, is, lane, &other))?;
+    let mut value = lanes[0].clone();
+    for (lane, is_chosen) in lanes.iter().zip(chosen) {
+        value = control::select(cx, is_chosen, lane, &value)?;
+    }
     cx.set_result(op, value)
 }
 
@@ -117,8 +119,11 @@ pub fn insert_element(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let Val::Aggregate(lanes) = cx.operands(op).get("dest")? else { return rearrange::insert_element(cx, op) };
     let chosen = chosen_lanes(cx, op, lanes.len())?;
     let value = cx.operands(op).get("value")?;
-    let lanes =
-        lanes.iter().zip(chosen).map(|(lane, is)| control::select(cx, is, &value, lane)).collect::<Result<_>>()?;
+    let lanes = lanes
+        .iter()
+        .zip(chosen)
+        .map(|(lane, is_chosen)| control::select(cx, is_chosen, &value, lane))
+        .collect::<Result<_>>()?;
     cx.set_result(op, Val::Aggregate(lanes))
 }
 

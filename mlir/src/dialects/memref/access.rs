@@ -44,7 +44,7 @@ pub fn atomic(cx: &mut Lowering, op: &Operation) -> Result<()> {
     cx.set_result(op, old)
 }
 
-/// Tries the region's value until no other thread has come in between.
+/// A compare-exchange loop around the op's region.
 pub fn generic_atomic(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let atomic = atomic_access(cx, op)?;
     let ty = cx.b.type_of(atomic.value);

@@ -6,8 +6,8 @@ use crate::dialects::prelude::*;
 use crate::lower::global_buffer;
 use warpcheck_ir::{Alloc, Op, Space};
 
-/// A memref of the op's result type, and the allocation that it needs.
-fn planned(cx: &mut Lowering, op: &Operation, name: &str, sizes: &[Value]) -> Result<(MemRef, Alloc)> {
+/// A memref of the op's result type that has no buffer yet, and the allocation that it needs.
+fn unallocated(cx: &mut Lowering, op: &Operation, name: &str, sizes: &[Value]) -> Result<(MemRef, Alloc)> {
     let shaped = result_shape(op)?;
     let null = cx.b.constant(ir::Type::Buffer, 0);
     let mut memref = MemRef::of_type(&mut cx.b, null, shaped, sizes)?;
@@ -21,7 +21,7 @@ fn planned(cx: &mut Lowering, op: &Operation, name: &str, sizes: &[Value]) -> Re
 /// A new memref of the op's first result's type, with these dynamic sizes.
 pub fn allocated(cx: &mut Lowering, op: &Operation, sizes: &[Value]) -> Result<MemRef> {
     let name = op.results.first().map_or("", |result| cx.values.name(result.id));
-    let (mut memref, alloc) = planned(cx, op, name, sizes)?;
+    let (mut memref, alloc) = unallocated(cx, op, name, sizes)?;
     memref.base.buffer = cx.b.alloc(alloc);
     Ok(memref)
 }
@@ -32,7 +32,7 @@ pub fn alloc(cx: &mut Lowering, op: &Operation) -> Result<()> {
     }
     let memref = allocated(cx, op, &cx.operands(op).indices("sizes")?)?;
     cx.set_result(op, memref)?;
-    swizzle::note(cx, op, "iree_codegen.swizzle")
+    swizzle::record(cx, op, "iree_codegen.swizzle")
 }
 
 pub fn realloc(cx: &mut Lowering, op: &Operation) -> Result<()> {
@@ -62,7 +62,7 @@ pub fn get_global(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let ty = op.result_type()?;
     op.require(global.op.attr("type").and_then(Attr::ty) == Some(ty), "needs a `memref.global` of its result's type")?;
     let name = format!("@{}", global.name);
-    let (mut memref, alloc) = planned(cx, op, &name, &[])?;
+    let (mut memref, alloc) = unallocated(cx, op, &name, &[])?;
     let is_shared = result_shape(op)?.memory_space() == MemorySpace::Workgroup && cx.execution.launch.is_some();
     memref.base.space = if is_shared { MemorySpace::Workgroup } else { MemorySpace::Global };
     memref.base.buffer = match global.op.attr("initial_value") {

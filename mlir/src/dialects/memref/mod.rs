@@ -125,7 +125,9 @@ pub fn metadata(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let source = cx.operands(op).memref("source")?;
     let base = MemRef { offset: cx.b.index(0), sizes: Values::new(), strides: Values::new(), ..MemRef::clone(&source) };
     let numbers = [&[source.offset], &source.sizes[..], &source.strides[..]].concat();
-    cx.set_results(op, &std::iter::once(base.into()).chain(numbers.into_iter().map(Val::from)).collect::<Vec<_>>())
+    let mut results = vec![Val::from(base)];
+    results.extend(numbers.into_iter().map(Val::from));
+    cx.set_results(op, &results)
 }
 
 fn aligned_pointer(cx: &mut Lowering, op: &Operation) -> Result<()> {

@@ -27,8 +27,12 @@ pub fn cast(cx: &mut Lowering, op: &Operation) -> Result<()> {
 /// `sizes` with those that a cast states in their places, each of which is checked.
 pub fn cast_sizes(cx: &mut Lowering, sizes: &[Value], shape: &[i64]) -> Values {
     let mut sizes = Values::from(sizes);
-    for (dim, (size, &stated)) in sizes.iter_mut().zip(shape).enumerate().filter(|(_, (_, n))| **n != DYNAMIC) {
-        let actual = std::mem::replace(size, cx.b.index(stated));
+    for (dim, (size, &stated)) in sizes.iter_mut().zip(shape).enumerate() {
+        if stated == DYNAMIC {
+            continue;
+        }
+        let actual = *size;
+        *size = cx.b.index(stated);
         let differs = cx.b.compare(Compare::Ne, actual, *size);
         cx.b.check(differs, FindingKind::UndefinedBehavior, || {
             Message::new(format!("dimension {dim} has the size %d, and is cast to the size {stated}"), &[actual])
@@ -40,7 +44,7 @@ pub fn cast_sizes(cx: &mut Lowering, sizes: &[Value], shape: &[i64]) -> Values {
 /// The slice that the op's offsets, sizes and strides take of `source`, without the unit dimensions that `ty` lacks.
 fn subview(cx: &mut Lowering, op: &Operation, source: &MemRef, ty: &Type) -> Result<MemRef> {
     let offsets = mixed_indices(cx, op, "offsets", "static_offsets")?;
-    let written = op.ints("static_sizes")?;
+    let static_sizes = op.ints("static_sizes")?;
     let sizes = mixed_indices(cx, op, "sizes", "static_sizes")?;
     let steps = mixed_indices(cx, op, "strides", "static_strides")?;
     let rank = source.rank();
@@ -56,11 +60,11 @@ fn subview(cx: &mut Lowering, op: &Operation, source: &MemRef, ty: &Type) -> Res
         let next = slice.rank();
         let wanted_stride =
             stated.as_ref().and_then(|layout| layout.strides.get(next)).filter(|&&stride| stride != DYNAMIC);
-        let other_stride = wanted_stride.zip(cx.b.as_int(stride)).is_some_and(|(&wanted, actual)| wanted != actual);
-        // Of several unit dimensions in a row, the stride tells which one stays.
-        let is_spare = written[dim] == 1 && rank - dim > ty.shape().len().saturating_sub(next);
-        let stays = ty.shape().get(next) == Some(&1) && !(other_stride && written.get(dim + 1) == Some(&1));
-        if !is_spare || stays {
+        let has_other_stride = wanted_stride.zip(cx.b.as_int(stride)).is_some_and(|(&wanted, actual)| wanted != actual);
+        // Of several unit dimensions in a row, the stride tells which one is kept.
+        let may_be_dropped = static_sizes[dim] == 1 && rank - dim > ty.shape().len().saturating_sub(next);
+        let is_kept = ty.shape().get(next) == Some(&1) && !(has_other_stride && static_sizes.get(dim + 1) == Some(&1));
+        if !may_be_dropped || is_kept {
             slice.sizes.push(sizes[dim]);
             slice.strides.push(stride);
         }
@@ -118,7 +122,7 @@ pub fn expanded_sizes(cx: &mut Lowering, op: &Operation, source: &[Value]) -> Re
 fn expand(cx: &mut Lowering, op: &Operation, source: &MemRef) -> Result<MemRef> {
     let (sizes, groups) = expanded_sizes(cx, op, &source.sizes)?;
     let mut strides = Values::from_elem(cx.b.index(1), sizes.len());
-    for (group, &(mut stride)) in groups.into_iter().zip(&source.strides) {
+    for (group, mut stride) in groups.into_iter().zip(source.strides.iter().copied()) {
         for dim in group.rev() {
             strides[dim] = stride;
             stride = cx.b.mul(stride, sizes[dim]);

@@ -1,7 +1,7 @@
 //! Shuffles, votes and reductions among the lanes that a mask names.
 
-use crate::dialects::hardware::register::give;
-use crate::dialects::hardware::{available, full_name, lanes, mnemonic, steps};
+use crate::dialects::hardware::register::read_register;
+use crate::dialects::hardware::{check_target, full_name, lanes, mnemonic, with_constants};
 use crate::dialects::prelude::*;
 use Binary::*;
 use ir::{Cause, Chips, Generation, Type};
@@ -9,7 +9,10 @@ use ir::{Cause, Chips, Generation, Type};
 /// The op's `kind`, which an intrinsic has in its name.
 fn kind(op: &Operation, kinds: &[&'static str]) -> Result<&'static str> {
     let named = kinds.iter().find(|&&kind| mnemonic(op).split('.').any(|part| part == kind));
-    named.map_or_else(|| op.enum_case("kind", kinds), |&kind| Ok(kind))
+    match named {
+        Some(&kind) => Ok(kind),
+        None => op.enum_case("kind", kinds),
+    }
 }
 
 pub fn mask(cx: &mut Lowering, op: &Operation) -> Result<()> {
@@ -22,12 +25,12 @@ pub fn mask(cx: &mut Lowering, op: &Operation) -> Result<()> {
         Some("gt") => &[(Xor, -1), (Shl, 1)],
         _ => return Err(unknown_op(full_name(op))),
     };
-    give(cx, op, Chips::NVIDIA, |b| steps(b, below, relation))
+    read_register(cx, op, Chips::NVIDIA, |b| with_constants(b, below, relation))
 }
 
-/// The last operand holds the bits of a lane's number that name its segment, and the limit within a segment.
+/// PTX's `shfl.sync`. Its last operand holds the segment mask in bits 8 to 12, and the clamp value in bits 0 to 4.
 pub fn shuffle(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    available(cx, op, Chips::NVIDIA);
+    check_target(cx, op, Chips::NVIDIA);
     let members = cx.operands(op).typed(0, Type::I32)?;
     let value = cx.operands(op).scalar(1)?;
     let offset = cx.operands(op).typed(2, Type::I32)?;
@@ -36,12 +39,12 @@ pub fn shuffle(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let lane = b.lane_id();
     let lane = b.bits(lane, 0, Type::I32);
     let offset = b.with_constant(And, offset, 31);
-    let segment_bits = steps(b, bounds, &[(ShrU, 8), (And, 31)]);
+    let segment_bits = with_constants(b, bounds, &[(ShrU, 8), (And, 31)]);
     let first = b.and(lane, segment_bits);
-    let place_bits = b.with_constant(Xor, segment_bits, 31);
-    let [limit, indexed] = [bounds, offset].map(|place| {
-        let place = b.and(place, place_bits);
-        b.or(first, place)
+    let within_segment_bits = b.with_constant(Xor, segment_bits, 31);
+    let [limit, indexed] = [bounds, offset].map(|position| {
+        let position = b.and(position, within_segment_bits);
+        b.or(first, position)
     });
     let kind = kind(op, &["bfly", "up", "down", "idx"])?;
     let source = match kind {
@@ -76,16 +79,16 @@ pub fn vote(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let members = cx.operands(op).typed(0, Type::I32)?;
     let predicate = cx.operands(op).condition(1)?;
     let kind = kind(op, &["any", "all", "ballot", "uni"])?;
-    give(cx, op, Chips::NVIDIA, |b| {
-        let ayes = ballot(b, members, predicate);
-        let nobody = b.equals(ayes, 0);
+    read_register(cx, op, Chips::NVIDIA, |b| {
+        let votes_for = ballot(b, members, predicate);
+        let nobody = b.equals(votes_for, 0);
         match kind {
-            "ballot" => ayes,
+            "ballot" => votes_for,
             "any" => b.not(nobody),
             _ => {
                 let against = b.not(predicate);
-                let noes = ballot(b, members, against);
-                let everybody = b.equals(noes, 0);
+                let votes_against = ballot(b, members, against);
+                let everybody = b.equals(votes_against, 0);
                 if kind == "all" { everybody } else { b.or(everybody, nobody) }
             }
         }
@@ -95,7 +98,7 @@ pub fn vote(cx: &mut Lowering, op: &Operation) -> Result<()> {
 pub fn reduce(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let mut value = cx.operands(op).scalar(0)?;
     let first = if cx.b.type_of(value).is_float() { Generation::Blackwell } else { Generation::Ampere };
-    available(cx, op, Chips::nvidia_from(first));
+    check_target(cx, op, Chips::nvidia_from(first));
     // With one mask for all, the lanes that run the op are those that it names.
     if cx.b.as_constant(cx.operands(op).scalar(1)?).is_none() {
         return Err(op.unsupported("with a mask that is not a constant"));
@@ -124,17 +127,17 @@ pub fn reduce(cx: &mut Lowering, op: &Operation) -> Result<()> {
 
 /// `match.sync`: the lanes that hold the same value as this one.
 pub fn matching(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    available(cx, op, Chips::nvidia_from(Generation::Volta));
+    check_target(cx, op, Chips::nvidia_from(Generation::Volta));
     let members = cx.operands(op).typed(0, Type::I32)?;
     let value = cx.operands(op).scalar(1)?;
     let b = &mut cx.b;
-    let same = (0..32).map(|lane| {
+    let mut same = Vec::new();
+    for lane in 0..32 {
         let lane = b.index(lane);
         let (other, found) = b.shuffle(value, lane);
         let equal = b.compare(Compare::Eq, value, other);
-        b.and(equal, found)
-    });
-    let same: Vec<_> = same.collect();
+        same.push(b.and(equal, found));
+    }
     let same = b.concat(&same, Type::I32);
     let same = b.and(same, members);
     if kind(op, &["any", "all"])? == "any" {
@@ -150,7 +153,7 @@ pub fn matching(cx: &mut Lowering, op: &Operation) -> Result<()> {
 
 pub fn elect(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let members = if op.operands.is_empty() { cx.b.int(Type::I32, -1) } else { cx.operands(op).typed(0, Type::I32)? };
-    give(cx, op, Chips::nvidia_from(Generation::Hopper), |b| {
+    read_register(cx, op, Chips::nvidia_from(Generation::Hopper), |b| {
         let always = b.bool(true);
         let lane = b.lane_id();
         let present = ballot(b, members, always);

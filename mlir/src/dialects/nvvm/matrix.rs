@@ -2,7 +2,7 @@
 
 use crate::dialects::hardware::fragment::{self, Fragment};
 use crate::dialects::hardware::matrix::Product;
-use crate::dialects::hardware::{available, packed, transfer};
+use crate::dialects::hardware::{check_target, packed, transfer};
 use crate::dialects::prelude::*;
 use ir::matrix::{Family, Input, Operand};
 use ir::{Chips, Float, Generation};
@@ -25,7 +25,7 @@ fn ptx_type(op: &Operation, name: &str) -> Result<(ir::Type, bool)> {
 
 fn unpack(cx: &mut Lowering, registers: &[ValueId], to: ir::Type) -> Result<Vec<Value>> {
     let registers = Val::flatten(&cx.values.get_all(registers)?);
-    Ok(packed::regroup(&mut cx.b, &registers, to))
+    Ok(packed::reinterpret_bits(&mut cx.b, &registers, to))
 }
 
 pub fn mma(cx: &mut Lowering, op: &Operation) -> Result<()> {
@@ -48,7 +48,7 @@ pub fn mma(cx: &mut Lowering, op: &Operation) -> Result<()> {
     }
     let saturates = keyword(op, &["intOverflowBehavior", "int_overflow"])? == Some("satfinite");
     let sums = if saturates { product.run_saturating(cx, op) } else { product.run(cx, op) }?;
-    packed::give_packed(cx, op, &sums)
+    packed::set_packed_result(cx, op, &sums)
 }
 
 /// Whether the op's 8×8 tiles of 16-bit numbers are transposed.
@@ -64,7 +64,7 @@ pub fn load_tiles(cx: &mut Lowering, op: &Operation) -> Result<()> {
 }
 
 pub fn store_tiles(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    available(cx, op, Chips::nvidia_from(Generation::Hopper));
+    check_target(cx, op, Chips::nvidia_from(Generation::Hopper));
     let rows = cx.operands(op).pointer("rows")?;
     let halves = unpack(cx, op.group("values"), ir::Type::I16)?;
     op.require(matches!(halves.len(), 2 | 4 | 8), "needs 1, 2 or 4 tiles")?;
@@ -72,10 +72,9 @@ pub fn store_tiles(cx: &mut Lowering, op: &Operation) -> Result<()> {
     Ok(())
 }
 
-/// A `wmma` operand whose type is in one of the attributes `names`, and how many numbers its registers hold. Those of
-/// an `f16` input hold 16 whatever its shape, some of them twice.
-fn form(cx: &mut Lowering, op: &Operation, operand: Operand, names: &[&str]) -> Result<(Fragment, usize)> {
-    available(cx, op, Chips::nvidia_from(Generation::Volta));
+/// The fragment of a `wmma` operand whose element type is in one of the attributes `names`.
+fn wmma_fragment(cx: &mut Lowering, op: &Operation, operand: Operand, names: &[&str]) -> Result<Fragment> {
+    check_target(cx, op, Chips::nvidia_from(Generation::Volta));
     let (element, signed) = ptx_type(op, keyword(op, names)?.ok_or_else(|| op.invalid("needs an element type"))?)?;
     let shape = match operand {
         Operand::A => [op.int("m")?, op.int("k")?],
@@ -85,16 +84,34 @@ fn form(cx: &mut Lowering, op: &Operation, operand: Operand, names: &[&str]) -> 
     if element.bits() < 8 {
         return Err(op.unsupported(format!("on {element}")));
     }
-    let mut form = Fragment::new(cx, op, operand, shape, element)?;
-    form.signed = signed;
-    Ok((form, if element == ir::Type::F16 && operand != Operand::C { 16 } else { form.held() }))
+    let mut fragment = Fragment::new(cx, op, operand, shape, element)?;
+    fragment.signed = signed;
+    Ok(fragment)
 }
 
-/// Where the matrix starts in memory, the bytes between its rows or columns, and whether it lies by columns.
-fn place(cx: &mut Lowering, op: &Operation, form: &Fragment) -> Result<(Pointer, Value, bool)> {
-    let stride = cx.b.resize(cx.operands(op).typed("stride", ir::Type::I32)?, ir::Type::I64, true);
-    let stride = cx.b.with_constant(Binary::Mul, stride, form.element.bytes().into());
-    Ok((cx.operands(op).pointer("start")?, stride, op.keyword("layout")? == "col"))
+/// How many numbers a lane's registers hold. Those of an `f16` input hold 16 whatever its shape, some of them twice.
+fn register_elements(fragment: &Fragment) -> usize {
+    if fragment.element == ir::Type::F16 && fragment.operand != Operand::C { 16 } else { fragment.elements_per_lane() }
+}
+
+/// Where a matrix is in memory.
+struct MatrixAddress {
+    start: Pointer,
+    /// The bytes from one row, or column, to the next.
+    stride: Value,
+    by_columns: bool,
+}
+
+impl MatrixAddress {
+    fn of(cx: &mut Lowering, op: &Operation, fragment: &Fragment) -> Result<MatrixAddress> {
+        let stride = cx.b.resize(cx.operands(op).typed("stride", ir::Type::I32)?, ir::Type::I64, true);
+        let stride = cx.b.with_constant(Binary::Mul, stride, fragment.element.bytes().into());
+        Ok(MatrixAddress {
+            start: cx.operands(op).pointer("start")?,
+            stride,
+            by_columns: op.keyword("layout")? == "col",
+        })
+    }
 }
 
 const ELEMENT: &[&str] = &["eltype", "element_type"];
@@ -105,30 +122,37 @@ pub fn load(cx: &mut Lowering, op: &Operation) -> Result<()> {
         Some("b") => Operand::B,
         _ => Operand::C,
     };
-    let (form, count) = form(cx, op, operand, ELEMENT)?;
-    let (start, stride, by_columns) = place(cx, op, &form)?;
-    let values: Vec<_> = form.load(&mut cx.b, start, stride, by_columns).into_iter().cycle().take(count).collect();
-    packed::give_packed(cx, op, &values)
+    let fragment = wmma_fragment(cx, op, operand, ELEMENT)?;
+    let MatrixAddress { start, stride, by_columns } = MatrixAddress::of(cx, op, &fragment)?;
+    let elements = fragment.load(&mut cx.b, start, stride, by_columns);
+    let values: Vec<_> = elements.into_iter().cycle().take(register_elements(&fragment)).collect();
+    packed::set_packed_result(cx, op, &values)
 }
 
 pub fn store(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (form, count) = form(cx, op, Operand::C, ELEMENT)?;
-    let (start, stride, by_columns) = place(cx, op, &form)?;
-    let values = unpack(cx, op.group("values"), form.element)?;
-    op.require(values.len() == count, "has the wrong number of registers")?;
-    form.store(&mut cx.b, start, stride, by_columns, &values);
+    let fragment = wmma_fragment(cx, op, Operand::C, ELEMENT)?;
+    let MatrixAddress { start, stride, by_columns } = MatrixAddress::of(cx, op, &fragment)?;
+    let values = unpack(cx, op.group("values"), fragment.element)?;
+    op.require(values.len() == register_elements(&fragment), "has the wrong number of registers")?;
+    fragment.store(&mut cx.b, start, stride, by_columns, &values);
     Ok(())
 }
 
 pub fn multiply(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let input = &["eltypeA", "element_type_a"];
     let output = &["eltypeB", "element_type_b"];
-    let forms = [form(cx, op, Operand::A, input)?, form(cx, op, Operand::B, input)?, form(cx, op, Operand::C, output)?];
+    let a = wmma_fragment(cx, op, Operand::A, input)?;
+    let b = wmma_fragment(cx, op, Operand::B, input)?;
+    let c = wmma_fragment(cx, op, Operand::C, output)?;
+    // The operands are the registers of all three, one after another.
     let mut bytes = unpack(cx, &op.operands, ir::Type::I8)?.into_iter();
-    let values = forms.map(|(form, count)| {
-        let own: Vec<_> = bytes.by_ref().take(count * form.element.bytes() as usize).collect();
-        packed::regroup(&mut cx.b, &own, form.element).into_iter().take(form.held()).collect::<Vec<_>>()
+    let [a_values, b_values, c_values] = [a, b, c].map(|fragment| {
+        let own: Vec<_> =
+            bytes.by_ref().take(register_elements(&fragment) * fragment.element.bytes() as usize).collect();
+        let mut values = packed::reinterpret_bits(&mut cx.b, &own, fragment.element);
+        values.truncate(fragment.elements_per_lane());
+        values
     });
-    let sums = fragment::multiply(cx, op, [0, 1, 2].map(|i| (forms[i].0, &values[i][..])))?;
-    packed::give_packed(cx, op, &sums)
+    let sums = fragment::multiply(cx, op, [(a, &a_values), (b, &b_values), (c, &c_values)])?;
+    packed::set_packed_result(cx, op, &sums)
 }

@@ -3,8 +3,8 @@
 mod lanes;
 mod matrix;
 
-use super::hardware::register::{REGISTER, give, give_id};
-use super::hardware::{self, available, barrier, no_effect, reciprocal, transfer};
+use super::hardware::register::{REGISTER, read_id_register, read_register};
+use super::hardware::{self, barrier, check_target, no_effect, reciprocal, transfer};
 use super::nvgpu::ASYNC_COPIES;
 use super::prelude::*;
 use crate::entry::{Convention, launch_sizes};
@@ -14,13 +14,13 @@ use ir::{Chips, Fenced, Id, Op, Ordering, Scope};
 const NVIDIA: Chips = Chips::NVIDIA;
 
 pub static OPS: &[OpDef] = &[
-    // Where a thread is.
-    op("nvvm.read.ptx.sreg.tid.*", "", REGISTER, |cx, op| give_id(cx, op, Id::Thread, NVIDIA)),
-    op("nvvm.read.ptx.sreg.ctaid.*", "", REGISTER, |cx, op| give_id(cx, op, Id::Workgroup, NVIDIA)),
-    op("nvvm.read.ptx.sreg.ntid.*", "", REGISTER, |cx, op| give_id(cx, op, Id::BlockSize, NVIDIA)),
-    op("nvvm.read.ptx.sreg.nctaid.*", "", REGISTER, |cx, op| give_id(cx, op, Id::GridSize, NVIDIA)),
-    op("nvvm.read.ptx.sreg.laneid", "", REGISTER, |cx, op| give(cx, op, NVIDIA, Builder::lane_id)),
-    op("nvvm.read.ptx.sreg.warpsize", "", REGISTER, |cx, op| give(cx, op, NVIDIA, |b| b.id(Id::SubgroupSize))),
+    // Special registers.
+    op("nvvm.read.ptx.sreg.tid.*", "", REGISTER, |cx, op| read_id_register(cx, op, Id::Thread, NVIDIA)),
+    op("nvvm.read.ptx.sreg.ctaid.*", "", REGISTER, |cx, op| read_id_register(cx, op, Id::Workgroup, NVIDIA)),
+    op("nvvm.read.ptx.sreg.ntid.*", "", REGISTER, |cx, op| read_id_register(cx, op, Id::BlockSize, NVIDIA)),
+    op("nvvm.read.ptx.sreg.nctaid.*", "", REGISTER, |cx, op| read_id_register(cx, op, Id::GridSize, NVIDIA)),
+    op("nvvm.read.ptx.sreg.laneid", "", REGISTER, |cx, op| read_register(cx, op, NVIDIA, Builder::lane_id)),
+    op("nvvm.read.ptx.sreg.warpsize", "", REGISTER, |cx, op| read_register(cx, op, NVIDIA, |b| b.id(Id::SubgroupSize))),
     op("nvvm.read.ptx.sreg.lanemask.*", "", REGISTER, lanes::mask),
     // Lanes.
     op("nvvm.shfl.sync", "args*", "$kind $args clauses : type { -> type(result) }?", lanes::shuffle),
@@ -29,7 +29,7 @@ pub static OPS: &[OpDef] = &[
     op("nvvm.redux.sync", "args*", "$kind $args clauses : type -> type(result)", lanes::reduce),
     op("nvvm.match.sync", "args*", "$kind $args : type -> type(result)", lanes::matching),
     op("nvvm.elect.sync", "args*", "$args -> type(result)", lanes::elect),
-    // Order.
+    // Barriers and fences.
     op("nvvm.barrier0", "", "", whole_barrier),
     op("nvvm.barrier", "id? threads?", "{ id = $id }? { number_of_threads = $threads }? clauses", numbered_barrier),
     op("nvvm.bar.warp.sync", "args*", "$args : type", |cx, op| {
@@ -78,10 +78,15 @@ pub fn intrinsic(cx: &mut Lowering, op: &Operation, name: &str) -> Option<Result
         ["vote", _, "sync"] => lanes::vote(cx, op),
         ["barrier", "cta", "sync", "all"] | ["barrier", "cta", "sync", "aligned", "all"] => whole_barrier(cx, op),
         ["membar", scope] => fence(cx, op, scope),
-        ["activemask"] => give(cx, op, NVIDIA, hardware::lanes::active),
-        _ => registry().lowering_of(
-            registry().syntax.find(&format!("nvvm.{name}")).filter(|def| matches!(def.operands, "" | "args*"))?.name,
-        )?(cx, op),
+        ["activemask"] => read_register(cx, op, NVIDIA, hardware::lanes::active),
+        _ => {
+            // Only an op that reads its operands by position can stand for its intrinsic.
+            let syntax = registry().syntax.find(&format!("nvvm.{name}"))?;
+            if !matches!(syntax.operands, "" | "args*") {
+                return None;
+            }
+            registry().lowering_of(syntax.name)?(cx, op)
+        }
     })
 }
 
@@ -91,13 +96,14 @@ fn whole_barrier(cx: &mut Lowering, op: &Operation) -> Result<()> {
 }
 
 fn numbered_barrier(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let all =
-        cx.execution.launch.as_ref().and_then(|kernel| kernel.block).map(|block| block.map(u64::from).iter().product());
-    match op.optional("threads").map(|id| cx.operands(op).scalar(id)).transpose()?.map(|count| cx.b.as_constant(count))
-    {
-        Some(count) if count.is_none() || count != all => Err(op.unsupported("for a part of the workgroup")),
-        _ => whole_barrier(cx, op),
+    if let Some(threads) = op.optional("threads") {
+        let threads = cx.b.as_constant(cx.operands(op).scalar(threads)?);
+        let all_threads = cx.execution.workgroup_threads().ok().map(u64::from);
+        if threads.is_none() || threads != all_threads {
+            return Err(op.unsupported("for a part of the workgroup"));
+        }
     }
+    whole_barrier(cx, op)
 }
 
 fn fence(cx: &mut Lowering, op: &Operation, scope: &str) -> Result<()> {
@@ -107,13 +113,13 @@ fn fence(cx: &mut Lowering, op: &Operation, scope: &str) -> Result<()> {
 }
 
 fn copy(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    available(cx, op, ASYNC_COPIES);
-    let places = [cx.operands(op).pointer(1)?, cx.operands(op).pointer(0)?];
+    check_target(cx, op, ASYNC_COPIES);
+    let addresses = [cx.operands(op).pointer(1)?, cx.operands(op).pointer(0)?];
     let bytes = op.int("size")?;
     op.require(matches!(bytes, 4 | 8 | 16), "needs to copy 4, 8 or 16 bytes")?;
     match op.operands.get(2).map(|&id| cx.operands(op).typed(id, ir::Type::I32)).transpose()? {
-        None => transfer::copy_async(&mut cx.b, places, ir::Type::I32, bytes / 4, None),
-        present => transfer::copy_async(&mut cx.b, places, ir::Type::I8, bytes, present),
+        None => transfer::copy_async(&mut cx.b, addresses, ir::Type::I32, bytes / 4, None),
+        present => transfer::copy_async(&mut cx.b, addresses, ir::Type::I8, bytes, present),
     }
     Ok(())
 }

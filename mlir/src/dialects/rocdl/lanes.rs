@@ -1,18 +1,18 @@
 //! Counts of lanes, and moves between them.
 
 use crate::dialects::hardware::amd_lanes::{self, Dpp};
-use crate::dialects::hardware::register::give;
-use crate::dialects::hardware::{available, immediate, lanes, steps};
+use crate::dialects::hardware::register::read_register;
+use crate::dialects::hardware::{check_target, immediate, lanes, with_constants};
 use crate::dialects::prelude::*;
 use Binary::*;
 use ir::Generation::*;
 use ir::{Chips, Type};
 
-/// Adds to the second operand how many bits of the first stand for lanes below this one. Its bit 0 is lane `first`.
+/// `mbcnt`: the second operand, plus the set bits of the first that are for lower lanes. Its bit 0 is for lane `first`.
 pub fn count_below(cx: &mut Lowering, op: &Operation, first: u32) -> Result<()> {
     let mask = cx.operands(op).typed(0, Type::I32)?;
     let base = cx.operands(op).typed(1, Type::I32)?;
-    give(cx, op, Chips::AMD, |b| {
+    read_register(cx, op, Chips::AMD, |b| {
         let below = lanes::below(b);
         let below = b.bits(below, first, Type::I32);
         let counted = b.and(mask, below);
@@ -23,27 +23,27 @@ pub fn count_below(cx: &mut Lowering, op: &Operation, first: u32) -> Result<()> 
 
 pub fn ballot(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let predicate = cx.operands(op).condition(0)?;
-    give(cx, op, Chips::AMD, |b| b.ballot(predicate))
+    read_register(cx, op, Chips::AMD, |b| b.ballot(predicate))
 }
 
 pub fn read(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    available(cx, op, Chips::AMD);
+    check_target(cx, op, Chips::AMD);
     let lane = cx.b.with_constant(RemU, cx.operands(op).typed(1, Type::I32)?, cx.execution.subgroup_size.into());
-    lanes::give_from(cx, op, &cx.operands(op).elements(0)?, lane)
+    lanes::set_result_from_lane(cx, op, &cx.operands(op).elements(0)?, lane)
 }
 
-/// The first operand is four times the lane to read. Before RDNA4, the halves of 64 lanes cannot read each other.
+/// `ds_bpermute`, whose address is four times the source lane. On RDNA1 to 3, each half of a wave64 reads only itself.
 pub fn permute(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    available(cx, op, Chips::AMD);
+    check_target(cx, op, Chips::AMD);
     let halves = cx.execution.target.is_some_and(|target| Chips::between(Rdna1, Rdna3).include(target));
     let reach = i64::from(if halves { 32 } else { cx.execution.subgroup_size });
     let address = cx.operands(op).typed(0, Type::I32)?;
     let lane = cx.b.lane_id();
-    let place = steps(&mut cx.b, address, &[(ShrU, 2), (RemU, reach)]);
+    let position = with_constants(&mut cx.b, address, &[(ShrU, 2), (RemU, reach)]);
     let first = cx.b.with_constant(And, lane, -reach);
     let first = cx.b.bits(first, 0, Type::I32);
-    let source = cx.b.add(first, place);
-    lanes::give_from(cx, op, &cx.operands(op).elements(1)?, source)
+    let source = cx.b.add(first, position);
+    lanes::set_result_from_lane(cx, op, &cx.operands(op).elements(1)?, source)
 }
 
 pub fn swizzle(cx: &mut Lowering, op: &Operation) -> Result<()> {
@@ -55,29 +55,29 @@ pub fn dpp(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let control = field(2, "dppCtrl")?;
     let row_mask = field(3, "rowMask")?;
     let bank_mask = field(4, "bankMask")?;
-    Dpp { control, row_mask, bank_mask, zeroes: field(5, "boundCtrl")? != 0 }.lower(cx, op)
+    Dpp { control, row_mask, bank_mask, bound_ctrl: field(5, "boundCtrl")? != 0 }.lower(cx, op)
 }
 
-/// `permlanex16`, whose two selectors hold four bits for each place in a row.
+/// `permlanex16`, whose two selectors hold four bits for each lane of a row.
 pub fn across_rows(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    available(cx, op, Chips::RDNA);
+    check_target(cx, op, Chips::RDNA);
     let selectors = [cx.operands(op).typed(2, Type::I32)?, cx.operands(op).typed(3, Type::I32)?];
     let selectors = cx.b.concat(&selectors, Type::I64);
     let lane = cx.b.lane_id();
-    let position = steps(&mut cx.b, lane, &[(And, 15), (Mul, 4)]);
-    let place = cx.b.binary(ShrU, selectors, position);
-    let source = amd_lanes::row_place(&mut cx.b, place, true);
-    lanes::give_from(cx, op, &cx.operands(op).elements(1)?, source)
+    let shift = with_constants(&mut cx.b, lane, &[(And, 15), (Mul, 4)]);
+    let position = cx.b.binary(ShrU, selectors, shift);
+    let source = amd_lanes::lane_in_row(&mut cx.b, position, true);
+    lanes::set_result_from_lane(cx, op, &cx.operands(op).elements(1)?, source)
 }
 
 pub fn within_rows(cx: &mut Lowering, op: &Operation, cross: bool) -> Result<()> {
-    available(cx, op, Chips::between(Rdna4, Gfx125));
-    let place = cx.operands(op).typed(2, Type::I32)?;
-    let source = amd_lanes::row_place(&mut cx.b, place, cross);
-    lanes::give_from(cx, op, &cx.operands(op).elements(1)?, source)
+    check_target(cx, op, Chips::between(Rdna4, Gfx125));
+    let position = cx.operands(op).typed(2, Type::I32)?;
+    let source = amd_lanes::lane_in_row(&mut cx.b, position, cross);
+    lanes::set_result_from_lane(cx, op, &cx.operands(op).elements(1)?, source)
 }
 
-/// Trades the upper `width` lanes of the first operand for the lower ones of the second.
+/// Swaps the upper `width` lanes of the first operand with the lower ones of the second.
 pub fn swap(cx: &mut Lowering, op: &Operation, width: i64) -> Result<()> {
     let first = cx.operands(op).typed(0, Type::I32)?;
     let second = cx.operands(op).typed(1, Type::I32)?;

@@ -16,14 +16,14 @@ const FORMATS: [(&str, Float); 5] = [
 ];
 
 /// What a name like `mfma.f32.16x16x32.fp8.bf8` or `mfma.f32.4x4x4bf16.1k` says.
-struct Name<'a> {
+struct Mnemonic<'a> {
     output: &'a str,
     shape: [i64; 3],
     inputs: [&'a str; 2],
 }
 
-impl Name<'_> {
-    fn of(op: &Operation) -> Result<Name<'_>> {
+impl Mnemonic<'_> {
+    fn of(op: &Operation) -> Result<Mnemonic<'_>> {
         let read = || {
             let text = mnemonic(op).split_once('.')?.1;
             let (output, rest) = text.strip_prefix("scale.").unwrap_or(text).split_once('.')?;
@@ -31,11 +31,8 @@ impl Name<'_> {
             let shape = shape.split('x').map(|size| size.parse().ok()).collect::<Option<Vec<_>>>()?.try_into().ok()?;
             let mut inputs = inputs.split(['.', '_']).filter(|part| !part.is_empty());
             let a = inputs.next()?;
-            Some(Name {
-                output,
-                shape,
-                inputs: [a, inputs.next().filter(|b| matches!(*b, "fp8" | "bf8")).unwrap_or(a)],
-            })
+            let b = inputs.next().filter(|b| matches!(*b, "fp8" | "bf8")).unwrap_or(a);
+            Some(Mnemonic { output, shape, inputs: [a, b] })
         };
         read().ok_or_else(|| unknown_op(full_name(op)))
     }
@@ -50,25 +47,28 @@ impl Name<'_> {
 }
 
 pub fn mfma(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let name = Name::of(op)?;
+    let name = Mnemonic::of(op)?;
     let mut product = name.product(cx, op, Family::Mfma, [0, 1, 2])?;
     let [m, n, _] = product.signature.shape;
     product.signature.blocks = product.c.len() as u32 * 64 / m.saturating_mul(n).max(1);
     if name.inputs[0] == "xf32" {
         product.signature.input = Input::Tf32;
     }
-    let blgp = amd_matrix::blgp(op)?.map_or_else(|| immediate(cx, op, 5, "blgp"), Ok)?;
+    let blgp = match amd_matrix::blgp(op)? {
+        Some(code) => code,
+        None => immediate(cx, op, 5, "blgp")?,
+    };
     let fields = [immediate(cx, op, 3, "cbsz")?, immediate(cx, op, 4, "abid")?, blgp];
-    product.modify(&mut cx.b, op, fields)?;
+    product.apply_modifiers(&mut cx.b, op, fields)?;
     let sums = product.run(cx, op)?;
     cx.set_result(op, sums)
 }
 
 pub fn sparse_mfma(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let mut product = Name::of(op)?.product(cx, op, Family::Mfma, [0, 1, 2])?;
+    let mut product = Mnemonic::of(op)?.product(cx, op, Family::Mfma, [0, 1, 2])?;
     let indices = cx.operands(op).elements(3)?;
     let fields = [immediate(cx, op, 4, "cbsz")?, immediate(cx, op, 5, "abid")?];
-    product.spread(&mut cx.b, op, &indices, fields)?;
+    product.expand_sparse(&mut cx.b, op, &indices, fields)?;
     let sums = product.run(cx, op)?;
     cx.set_result(op, sums)
 }
@@ -77,13 +77,16 @@ pub fn scaled_mfma(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let mut input = |position, field| {
         let named =
             op.attr(field).and_then(Attr::keyword).and_then(|word| FORMATS.iter().position(|(name, _)| *name == word));
-        let code = named.map_or_else(|| immediate(cx, op, position + 3, field).map(|code| code as usize), Ok)?;
+        let code = match named {
+            Some(code) => code,
+            None => immediate(cx, op, position + 3, field)? as usize,
+        };
         let &(_, format) = FORMATS.get(code).ok_or_else(|| op.invalid("has an unknown format"))?;
         // A narrow format leaves the last registers unused.
         Result::Ok(packed::unpack(cx, op, position, ir::Type::Float(format))?.into_iter().take(32).collect())
     };
     let operands = [input(0, "cbsz")?, input(1, "blgp")?, cx.operands(op).elements(2)?.to_vec()];
-    let mut product = Product::new(cx, op, Family::Mfma, Name::of(op)?.shape, operands)?;
+    let mut product = Product::new(cx, op, Family::Mfma, Mnemonic::of(op)?.shape, operands)?;
     product.signature.input = Input::F8F6F4;
 
     let positions = if op.attr("opselA").is_some() { [3, 4] } else { [6, 8] };
@@ -101,17 +104,18 @@ pub fn scaled_mfma(cx: &mut Lowering, op: &Operation) -> Result<()> {
 }
 
 pub fn wmma(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let name = Name::of(op)?;
+    let name = Mnemonic::of(op)?;
     let modifies_c = op.attr("modC").is_some_and(|attr| attr.int() != Some(0) && attr.keyword() != Some("none"));
     let is_integer = name.output == "i32";
     // Before LLVM 22 the flags are operands.
-    let (positions, most) = if is_integer && op.operands.len() == 6 { ([1, 3, 4], 6) } else { ([0, 1, 2], 4) };
-    if mnemonic(op).contains("scale") || modifies_c || op.operands.len() > most {
+    let has_flag_operands = is_integer && op.operands.len() == 6;
+    let positions = if has_flag_operands { [1, 3, 4] } else { [0, 1, 2] };
+    if mnemonic(op).contains("scale") || modifies_c || !has_flag_operands && op.operands.len() > 4 {
         return Err(op.unsupported("with scales or modifiers"));
     }
     let mut product = name.product(cx, op, Family::WmmaRdna4, positions)?;
     let flag = |position, name| {
-        if most == 6 { immediate(cx, op, position, name).map(|bit| bit != 0) } else { Ok(op.flag(name)) }
+        if has_flag_operands { immediate(cx, op, position, name).map(|bit| bit != 0) } else { Ok(op.flag(name)) }
     };
     let signs = [flag(0, "signA")?, flag(2, "signB")?];
     let high = !is_integer && immediate(cx, op, 3, "opsel")? != 0;
@@ -122,5 +126,5 @@ pub fn wmma(cx: &mut Lowering, op: &Operation) -> Result<()> {
         product.negate(&mut cx.b, [signs[0], signs[1], false]);
     }
     let sums = product.run_wmma(cx, op, high, saturates)?;
-    packed::give_packed(cx, op, &sums)
+    packed::set_packed_result(cx, op, &sums)
 }

@@ -3,7 +3,7 @@
 use crate::dialects::hardware::{immediate, mnemonic, transfer};
 use crate::dialects::prelude::*;
 
-/// Only newer versions give the old value.
+/// Only in newer versions does the op have the old value as a result.
 pub fn parse_atomic(p: &mut Parser, state: &mut OperationState) -> Result<()> {
     p.format(
         state,
@@ -27,17 +27,19 @@ pub fn make_resource(cx: &mut Lowering, op: &Operation) -> Result<()> {
 }
 
 /// The pointer at `position`, advanced by each of the operands at `offsets`.
-fn place(cx: &mut Lowering, op: &Operation, position: usize, offsets: std::ops::Range<usize>) -> Result<Pointer> {
-    offsets.into_iter().try_fold(cx.operands(op).pointer(position)?, |pointer, offset| {
+fn address(cx: &mut Lowering, op: &Operation, position: usize, offsets: std::ops::Range<usize>) -> Result<Pointer> {
+    let mut pointer = cx.operands(op).pointer(position)?;
+    for offset in offsets {
         let bytes = cx.operands(op).typed(offset, ir::Type::I32)?;
-        Ok(transfer::advance(&mut cx.b, pointer, bytes))
-    })
+        pointer = transfer::advance(&mut cx.b, pointer, bytes);
+    }
+    Ok(pointer)
 }
 
-/// Lowers an access through the resource at `position`, which the lane's offset and the subgroup's follow.
+/// Lowers an access through the resource at `position`, whose next two operands are the lane's and the subgroup's offset.
 pub fn access(cx: &mut Lowering, op: &Operation, position: usize) -> Result<()> {
-    let place = place(cx, op, position, position + 1..position + 3)?;
-    transfer::access_resource(cx, op, place)
+    let address = address(cx, op, position, position + 1..position + 3)?;
+    transfer::access_resource(cx, op, address)
 }
 
 pub fn gather(cx: &mut Lowering, op: &Operation) -> Result<()> {
@@ -45,11 +47,11 @@ pub fn gather(cx: &mut Lowering, op: &Operation) -> Result<()> {
 }
 
 pub fn gather_from_resource(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let source = place(cx, op, 0, 3..5)?;
+    let source = address(cx, op, 0, 3..5)?;
     gather_at(cx, op, source, 5)
 }
 
-/// The constant at `offset` moves both ends of the copy.
+/// The immediate at the position `offset` is added to both the source and the target.
 fn gather_at(cx: &mut Lowering, op: &Operation, source: Pointer, offset: usize) -> Result<()> {
     let bytes = immediate(cx, op, 2, "size")?;
     let offset = immediate(cx, op, offset, "offset")?;

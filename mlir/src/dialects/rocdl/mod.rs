@@ -5,7 +5,7 @@ mod matrix;
 mod memory;
 mod numbers;
 
-use super::hardware::register::{REGISTER, give, give_id};
+use super::hardware::register::{REGISTER, read_id_register, read_register};
 use super::hardware::{self, barrier, immediate, no_effect};
 use super::prelude::*;
 use crate::entry::{Convention, launch_sizes};
@@ -23,18 +23,18 @@ const PACK: &str = "$args -> $args [ { $args | $select } ] : type(result)";
 const MATH: &str = "$args type($args) -> type(result)";
 
 pub static OPS: &[OpDef] = &[
-    // Where a thread is.
-    op("rocdl.workitem.id.*", "", REGISTER, |cx, op| give_id(cx, op, Id::Thread, Chips::AMD)),
-    op("rocdl.workgroup.id.*", "", REGISTER, |cx, op| give_id(cx, op, Id::Workgroup, Chips::AMD)),
-    op("rocdl.workgroup.dim.*", "", REGISTER, |cx, op| give_id(cx, op, Id::BlockSize, Chips::AMD)),
-    op("rocdl.grid.dim.*", "", REGISTER, |cx, op| give_id(cx, op, Id::GridSize, Chips::AMD)),
-    op("rocdl.wavefrontsize", "", REGISTER, |cx, op| give(cx, op, Chips::AMD, |b| b.id(Id::SubgroupSize))),
-    op("rocdl.wave.id", "", REGISTER, |cx, op| give(cx, op, SPLIT_BARRIERS, Builder::subgroup_id)),
+    // Special registers.
+    op("rocdl.workitem.id.*", "", REGISTER, |cx, op| read_id_register(cx, op, Id::Thread, Chips::AMD)),
+    op("rocdl.workgroup.id.*", "", REGISTER, |cx, op| read_id_register(cx, op, Id::Workgroup, Chips::AMD)),
+    op("rocdl.workgroup.dim.*", "", REGISTER, |cx, op| read_id_register(cx, op, Id::BlockSize, Chips::AMD)),
+    op("rocdl.grid.dim.*", "", REGISTER, |cx, op| read_id_register(cx, op, Id::GridSize, Chips::AMD)),
+    op("rocdl.wavefrontsize", "", REGISTER, |cx, op| read_register(cx, op, Chips::AMD, |b| b.id(Id::SubgroupSize))),
+    op("rocdl.wave.id", "", REGISTER, |cx, op| read_register(cx, op, SPLIT_BARRIERS, Builder::subgroup_id)),
     op("rocdl.mbcnt.lo", "args*", CALL, |cx, op| lanes::count_below(cx, op, 0)),
     op("rocdl.mbcnt.hi", "args*", CALL, |cx, op| lanes::count_below(cx, op, 32)),
     // Lanes.
     op("rocdl.ballot", "args*", "$args : type(result)", lanes::ballot),
-    op("rocdl.readfirstlane", "args*", "$args : type($args,result)", hardware::lanes::give_first),
+    op("rocdl.readfirstlane", "args*", "$args : type($args,result)", hardware::lanes::read_first_lane),
     op("rocdl.readlane", "args*", CALL, lanes::read),
     op("rocdl.ds_bpermute", "args*", CALL, lanes::permute),
     op("rocdl.ds_swizzle", "args*", CALL, lanes::swizzle),
@@ -49,17 +49,21 @@ pub static OPS: &[OpDef] = &[
     op("rocdl.permlanex16.var", "args*", PERMUTE, |cx, op| lanes::within_rows(cx, op, true)),
     op("rocdl.permlane16.swap", "args*", SWAP, |cx, op| lanes::swap(cx, op, 16)),
     op("rocdl.permlane32.swap", "args*", SWAP, |cx, op| lanes::swap(cx, op, 32)),
-    // Order.
+    // Barriers and waits.
     op("rocdl.barrier", "", "", |cx, op| {
         barrier::arrive(&mut cx.b, Fenced::ALL);
         no_effect(cx, op, Chips::AMD)
     }),
     op("rocdl.s.barrier", "", "", |cx, op| {
-        barrier::bare(cx);
+        barrier::s_barrier(cx);
         no_effect(cx, op, Chips::AMD)
     }),
     op("rocdl.s.barrier.signal", "", "{ id = }? $id", split_barrier),
-    op("rocdl.s.barrier.wait", "", "{ id = }? $id", |cx, op| split_barrier(cx, op).map(|()| barrier::bare(cx))),
+    op("rocdl.s.barrier.wait", "", "{ id = }? $id", |cx, op| {
+        split_barrier(cx, op)?;
+        barrier::s_barrier(cx);
+        Ok(())
+    }),
     op("rocdl.wave.barrier", "", "", |cx, op| {
         cx.b.effect(Op::SubgroupSync { whole: false });
         no_effect(cx, op, Chips::AMD)
@@ -70,7 +74,11 @@ pub static OPS: &[OpDef] = &[
     op("rocdl.s.wait.loadcnt", "", "$count", |cx, op| wait_for_counter(cx, op, GLOBAL)),
     op("rocdl.s.wait.storecnt", "", "$count", |cx, op| wait_for_counter(cx, op, GLOBAL)),
     op("rocdl.s.wait.expcnt", "", "$count", |cx, op| no_effect(cx, op, SPLIT_BARRIERS)),
-    op("rocdl.asyncmark", "", "clauses", |cx, op| all_stages(op).map(|()| cx.b.effect(Op::AsyncCommit))),
+    op("rocdl.asyncmark", "", "clauses", |cx, op| {
+        require_all_stages(op)?;
+        cx.b.effect(Op::AsyncCommit);
+        Ok(())
+    }),
     op("rocdl.wait.asyncmark", "", "$count clauses", wait_for_marks),
     // Hints.
     op("rocdl.sched.barrier", "", "$mask", hint),
@@ -151,12 +159,15 @@ pub fn intrinsic(cx: &mut Lowering, op: &Operation, name: &str) -> Option<Result
     let name = name.replace("ds.bpermute", "ds_bpermute").replace("ds.swizzle", "ds_swizzle");
     // An overloaded intrinsic's name ends in its types.
     let is_type = |part: &str| part.starts_with(['i', 'f', 'v', 'p', 'b']) && part.ends_with(char::is_numeric);
-    let names = std::iter::successors(Some(&*name), |name| {
-        name.rsplit_once('.').filter(|(_, end)| is_type(end)).map(|(rest, _)| rest)
-    });
-    let known = names
-        .filter_map(|name| registry().syntax.find(&format!("rocdl.{name}")))
-        .min_by_key(|def| def.name.ends_with('*'))?;
+    let mut stems = vec![&*name];
+    while let Some((stem, suffix)) = stems[stems.len() - 1].rsplit_once('.')
+        && is_type(suffix)
+    {
+        stems.push(stem);
+    }
+    let candidates = stems.iter().filter_map(|stem| registry().syntax.find(&format!("rocdl.{stem}")));
+    // An op of the exact name wins over a family.
+    let known = candidates.min_by_key(|syntax| syntax.name.ends_with('*'))?;
     Some(registry().lowering_of(known.name)?(cx, op))
 }
 
@@ -164,7 +175,7 @@ fn hint(cx: &mut Lowering, op: &Operation) -> Result<()> {
     no_effect(cx, op, Chips::AMD)
 }
 
-/// The two halves of a barrier act together, where the second stands.
+/// A split barrier acts as a whole one at its wait. Its signal does nothing.
 fn split_barrier(cx: &mut Lowering, op: &Operation) -> Result<()> {
     if immediate(cx, op, 0, "id")? as i16 != -1 {
         return Err(op.unsupported("with another barrier than the workgroup's"));
@@ -174,18 +185,24 @@ fn split_barrier(cx: &mut Lowering, op: &Operation) -> Result<()> {
 
 /// `s_waitcnt` packs its counters in one of three ways. On a chip that is not known, any of them may be meant.
 fn wait_for_counters(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    const FIELDS: [(Chips, i64, i64); 3] = [
-        (Chips::GFX9, 0x0F00, 0xC00F),
-        (Chips::between(Rdna1, Rdna2), 0x3F00, 0xC00F),
-        (Chips::only(Rdna3), 0x03F0, 0xFC00),
+    /// The masks of the counters that cover workgroup and global memory.
+    struct Encoding {
+        chips: Chips,
+        lgkmcnt: i64,
+        vmcnt: i64,
+    }
+    const ENCODINGS: [Encoding; 3] = [
+        Encoding { chips: Chips::GFX9, lgkmcnt: 0x0F00, vmcnt: 0xC00F },
+        Encoding { chips: Chips::between(Rdna1, Rdna2), lgkmcnt: 0x3F00, vmcnt: 0xC00F },
+        Encoding { chips: Chips::only(Rdna3), lgkmcnt: 0x03F0, vmcnt: 0xFC00 },
     ];
     let bits = immediate(cx, op, 0, "bitfield")?;
     let mut fenced = Fenced::NONE;
-    for (_, workgroup, global) in
-        FIELDS.iter().filter(|(chips, ..)| cx.execution.target.is_none_or(|target| chips.include(target)))
-    {
-        fenced.workgroup |= bits & workgroup == 0;
-        fenced.global |= bits & global == 0;
+    for Encoding { chips, lgkmcnt, vmcnt } in ENCODINGS {
+        if cx.execution.target.is_none_or(|target| chips.include(target)) {
+            fenced.workgroup |= bits & lgkmcnt == 0;
+            fenced.global |= bits & vmcnt == 0;
+        }
     }
     barrier::wait(&mut cx.b, fenced);
     no_effect(cx, op, Chips::between(Vega, Rdna4))
@@ -198,7 +215,7 @@ fn wait_for_counter(cx: &mut Lowering, op: &Operation, fenced: Fenced) -> Result
     no_effect(cx, op, SPLIT_BARRIERS)
 }
 
-fn all_stages(op: &Operation) -> Result<()> {
+fn require_all_stages(op: &Operation) -> Result<()> {
     match op.optional_attr("stages", Attr::keyword)? {
         None | Some("all") => Ok(()),
         Some(_) => Err(op.unsupported("for only some stages")),
@@ -207,7 +224,8 @@ fn all_stages(op: &Operation) -> Result<()> {
 
 /// A subgroup makes its copies as one, so each lane may then read what the others copied.
 fn wait_for_marks(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let pending = all_stages(op).and(immediate(cx, op, 0, "count"))?;
+    require_all_stages(op)?;
+    let pending = immediate(cx, op, 0, "count")?;
     barrier::wait_for_copies(&mut cx.b, op, pending)?;
     cx.b.effect(Op::SubgroupSync { whole: false });
     Ok(())

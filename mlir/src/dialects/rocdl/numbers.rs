@@ -1,6 +1,6 @@
 //! Conversions of packed floats, and the arithmetic that has no op in LLVM.
 
-use crate::dialects::hardware::{amd_type, available, dot, full_name, immediate, mnemonic, packed};
+use crate::dialects::hardware::{amd_type, check_target, dot, full_name, immediate, mnemonic, packed};
 use crate::dialects::prelude::*;
 use ir::{Chips, Generation, Type};
 
@@ -9,26 +9,26 @@ pub const SCALED: &str = "$args { [ $select ] , $args }? { -> $old [ $select ] }
 /// What each version calls the number of the byte, or of the pair, that a conversion reads or writes.
 const SELECTORS: [&str; 7] = ["select", "byteSel", "wordSel", "srcSelIndex", "srcLoHiSel", "dstSelIndex", "dstLoHiSel"];
 
-/// Lowers a `cvt` whose name ends in the type that it gives and the one that it takes.
+/// Lowers a `cvt` whose name ends in its result's type and then its source's.
 pub fn convert(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let name = mnemonic(op);
     let [.., to, from] = name.split('.').collect::<Vec<_>>()[..] else { return Err(unknown_op(full_name(op))) };
     let to = amd_type(cx, op, to)?;
     let from = amd_type(cx, op, from)?;
     let is_scaled = name.contains("scalef32");
-    let is_whole = name.contains("pk32");
+    let converts_all = name.contains("pk32");
     let mut operands = &op.operands[..];
     let index = match SELECTORS.into_iter().find(|&name| op.attr(name).is_some()) {
         Some(name) => op.int(name)?,
-        None if is_whole => 0,
+        None if converts_all => 0,
         None => {
             operands = &operands[..operands.len().saturating_sub(1)];
             immediate(cx, op, operands.len(), "select")?
         }
     };
     let mut scale = None;
-    if let Some((&last, rest)) = operands.split_last().filter(|_| is_scaled) {
-        available(cx, op, Chips::only(Generation::Cdna4));
+    if is_scaled && let Some((&last, rest)) = operands.split_last() {
+        check_target(cx, op, Chips::only(Generation::Cdna4));
         scale = Some(cx.operands(op).typed(last, Type::F32)?);
         operands = rest;
     }
@@ -37,7 +37,7 @@ pub fn convert(cx: &mut Lowering, op: &Operation) -> Result<()> {
         return packed::extend(cx, op, &small, index, scale);
     }
     let (small, sources) = match operands {
-        _ if is_whole => (vec![cx.b.constant(to, 0); 32], operands),
+        _ if converts_all => (vec![cx.b.constant(to, 0); 32], operands),
         [old, sources @ ..] if is_scaled => (packed::unpack(cx, op, *old, to)?, sources),
         [sources @ .., old] => (packed::unpack(cx, op, *old, to)?, sources),
         [] => return Err(op.invalid("has too few operands")),
@@ -67,21 +67,21 @@ pub fn dot(cx: &mut Lowering, op: &Operation) -> Result<()> {
 
 /// `cvt.pkrtz`: two `f32`, each rounded toward zero to an `f16`.
 pub fn truncate_to_halves(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    available(cx, op, Chips::AMD);
+    check_target(cx, op, Chips::AMD);
     let wide = [cx.operands(op).typed(0, Type::F32)?, cx.operands(op).typed(1, Type::F32)?];
     let b = &mut cx.b;
     let halves = wide.map(|exact| {
         let nearest = b.resize(exact, Type::F16, true);
-        let [size, rounded_size] = [exact, nearest].map(|value| {
+        let [magnitude, rounded_magnitude] = [exact, nearest].map(|value| {
             let wide = b.widen(value, true);
             b.unary(Unary::Abs, wide)
         });
-        let grew = b.compare(Compare::FLt, size, rounded_size);
+        let grew = b.compare(Compare::FLt, magnitude, rounded_magnitude);
         let bits = b.bits(nearest, 0, Type::I16);
         let step = b.bits(grew, 0, Type::I16);
         b.sub(bits, step)
     });
-    packed::give_packed(cx, op, &halves)
+    packed::set_packed_result(cx, op, &halves)
 }
 
 /// The middle one of three floats, or the least if one is a NaN.
@@ -96,6 +96,6 @@ pub fn median(b: &mut Builder, [x, y, z]: [Value; 3]) -> Value {
 }
 
 pub fn unary(cx: &mut Lowering, op: &Operation, function: Unary) -> Result<()> {
-    available(cx, op, Chips::AMD);
+    check_target(cx, op, Chips::AMD);
     lower_elementwise(cx, op, |b, [x]| b.unary(function, x))
 }

@@ -2,8 +2,8 @@
 
 use super::printing;
 use crate::dialects::gpu;
-use crate::dialects::hardware::give_integer;
-use crate::dialects::hardware::register::give;
+use crate::dialects::hardware::register::read_register;
+use crate::dialects::hardware::set_integer_result;
 use crate::dialects::prelude::*;
 use ir::{Chips, Id};
 
@@ -19,19 +19,20 @@ pub fn call(cx: &mut Lowering, op: &Operation, name: &str) -> Option<Result<()>>
             let threads = b.id(Id::BlockSize(axis));
             b.mul(workgroups, threads)
         }),
-        "get_local_linear_id" => give(cx, op, Chips::AMD, |b| b.id(Id::FlatThread)),
-        "lane_u32" => give(cx, op, Chips::AMD, Builder::lane_id),
-        "printf_begin" => give(cx, op, Chips::AMD, |b| b.index(0)),
+        "get_local_linear_id" => read_register(cx, op, Chips::AMD, |b| b.id(Id::FlatThread)),
+        "lane_u32" => read_register(cx, op, Chips::AMD, Builder::lane_id),
+        "printf_begin" => read_register(cx, op, Chips::AMD, |b| b.index(0)),
         "printf_append_string_n" => printing::append_format(cx, op),
         "printf_append_args" => printing::append_arguments(cx, op),
         _ => return wave_reduction(name).map(|kind| reduce(cx, op, kind)),
     })
 }
 
-fn along_axis(cx: &mut Lowering, op: &Operation, read: fn(&mut Builder, u8) -> Value) -> Result<()> {
+fn along_axis(cx: &mut Lowering, op: &Operation, value_along: fn(&mut Builder, u8) -> Value) -> Result<()> {
     let axis = cx.b.as_constant(cx.operands(op).scalar(0)?).filter(|&axis| axis < 3);
-    let value = read(&mut cx.b, axis.ok_or_else(|| op.unsupported("with an axis that is not 0, 1 or 2"))? as u8);
-    give_integer(cx, op, value)
+    let axis = axis.ok_or_else(|| op.unsupported("with an axis that is not 0, 1 or 2"))?;
+    let value = value_along(&mut cx.b, axis as u8);
+    set_integer_result(cx, op, value)
 }
 
 /// What a function like `wfred_max_f32` does to the values of a subgroup's active lanes.

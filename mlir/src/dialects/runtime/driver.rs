@@ -1,18 +1,18 @@
-//! The `mgpu*` functions, through which a lowered host program calls a GPU's driver. Streams and events hold nothing.
+//! The `mgpu*` functions, through which a lowered host program calls a GPU's driver. Streams and events are null handles.
 
-use crate::dialects::llvm::memory::{new_buffer, set_bytes, size};
+use crate::dialects::llvm::memory::{free, new_buffer, set_bytes, size};
 use crate::dialects::prelude::*;
 
 pub fn call(cx: &mut Lowering, op: &Operation, name: &str) -> Option<Result<()>> {
     let starts = |prefixes: &[&str]| prefixes.iter().any(|prefix| name.starts_with(prefix));
     Some(match name {
         "MemAlloc" => size(cx, op, 0).and_then(|bytes| new_buffer(cx, op, bytes, ir::Type::I8)),
-        "MemFree" => cx.operands(op).pointer(0).map(|pointer| cx.b.effect(ir::Op::Free { buffer: pointer.buffer })),
+        "MemFree" => free(cx, op),
         "Memcpy" => set_bytes(cx, op),
         "Memset16" | "Memset32" => fill(cx, op),
         _ if starts(&["MemGetDeviceMemRef"]) => same_memref(cx, op),
         _ if starts(&["Stream", "Event", "MemHostRegister", "MemHostUnregister", "SetDefaultDevice"]) => {
-            handles(cx, op)
+            null_handles(cx, op)
         }
         _ => return None,
     })
@@ -24,8 +24,8 @@ fn fill(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let count = size(cx, op, 2)?;
     control::for_each_index(cx, &[count], &mut |cx, index| {
         let distance = cx.b.with_constant(Binary::Mul, index[0], cx.b.type_of(value).bytes().into());
-        let place = start.advanced(&mut cx.b, distance);
-        cx.b.store(place.access(None), &[value]);
+        let address = start.advanced(&mut cx.b, distance);
+        cx.b.store(address.access(None), &[value]);
         Ok(())
     })
 }
@@ -36,14 +36,14 @@ fn same_memref(cx: &mut Lowering, op: &Operation) -> Result<()> {
     if fields.len() != 5 {
         return cx.set_results(op, &fields);
     }
-    for field in fields[3..].iter_mut() {
+    for field in &mut fields[3..] {
         *field = Val::Aggregate([field.clone()].into());
     }
     cx.set_result(op, Val::Aggregate(fields.into()))
 }
 
-fn handles(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let nulls = op.results.iter().map(|result| constant::filled(cx, &result.ty, &mut |b, ty| b.constant(ty, 0)));
+fn null_handles(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let nulls = op.results.iter().map(|result| constant::zero(cx, &result.ty));
     let nulls = nulls.collect::<Result<Vec<_>>>()?;
     cx.set_results(op, &nulls)
 }

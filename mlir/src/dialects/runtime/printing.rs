@@ -20,8 +20,8 @@ pub fn text(cx: &Lowering, op: &Operation, pointer: Pointer) -> Result<String> {
     read().ok_or_else(|| op.unsupported("with a text that is not a constant"))
 }
 
-/// Prints, and gives the count that C's functions return. Nothing that MLIR emits reads it.
-fn finish(cx: &mut Lowering, op: &Operation, format: &str, values: &[Value]) -> Result<()> {
+/// Prints. The count that C's functions return is poison, as nothing that MLIR emits reads it.
+fn print_and_return(cx: &mut Lowering, op: &Operation, format: &str, values: &[Value]) -> Result<()> {
     printf(cx, op, format, values)?;
     let counts = op.results.iter().map(|result| constant::poison(cx, &result.ty)).collect::<Result<Vec<_>>>()?;
     cx.set_results(op, &counts)
@@ -29,7 +29,7 @@ fn finish(cx: &mut Lowering, op: &Operation, format: &str, values: &[Value]) -> 
 
 pub fn variadic(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let format = text(cx, op, cx.operands(op).pointer(0)?)?;
-    finish(cx, op, &format, &Val::flatten(&cx.values.get_all(&op.operands[1..])?))
+    print_and_return(cx, op, &format, &Val::flatten(&cx.values.get_all(&op.operands[1..])?))
 }
 
 /// CUDA's `vprintf`, whose values lie in a struct.
@@ -37,21 +37,21 @@ pub fn from_struct(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let format = text(cx, op, cx.operands(op).pointer(0)?)?;
     let fields = cx.operands(op).pointer(1)?;
     let mut end: u32 = 0;
-    let load = |ty: ir::Type| {
+    let mut values = Vec::new();
+    for ty in Message::c_types(&format) {
         let start = end.next_multiple_of(ty.bytes());
         end = start + ty.bytes();
         let offset = cx.b.with_constant(Binary::Add, fields.offset, start.into());
-        cx.b.load(Pointer { offset, ..fields }.access(None), ty, 1)[0]
-    };
-    let values: Vec<_> = Message::c_types(&format).map(load).collect();
-    finish(cx, op, &format, &values)
+        values.extend(cx.b.load(Pointer { offset, ..fields }.access(None), ty, 1));
+    }
+    print_and_return(cx, op, &format, &values)
 }
 
 /// ROCm passes a handle from each part of a message to the next. Here it is the address of the format.
 pub fn append_format(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let pointer = cx.operands(op).pointer(1)?;
     if cx.b.as_constant(cx.operands(op).scalar(3)?) != Some(0) {
-        return finish(cx, op, &text(cx, op, pointer)?, &[]);
+        return print_and_return(cx, op, &text(cx, op, pointer)?, &[]);
     }
     let handle = cx.b.address(pointer.buffer, pointer.offset);
     cx.set_result(op, handle)
@@ -64,7 +64,10 @@ pub fn append_arguments(cx: &mut Lowering, op: &Operation) -> Result<()> {
     }
     let (buffer, offset) = cx.b.pointer(cx.operands(op).index(0)?);
     let format = text(cx, op, Pointer::new(buffer, offset, MemorySpace::Global))?;
-    let value = |(position, ty)| cx.operands(op).index(position).map(|bits| cx.b.bits(bits, 0, ty));
-    let values = (2..9).zip(Message::c_types(&format)).map(value).collect::<Result<Vec<_>>>()?;
-    finish(cx, op, &format, &values)
+    let mut values = Vec::new();
+    for (position, ty) in (2..9).zip(Message::c_types(&format)) {
+        let bits = cx.operands(op).index(position)?;
+        values.push(cx.b.bits(bits, 0, ty));
+    }
+    print_and_return(cx, op, &format, &values)
 }

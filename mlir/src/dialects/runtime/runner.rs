@@ -17,9 +17,7 @@ pub fn call(cx: &mut Lowering, op: &Operation, name: &str) -> Option<Result<()>>
         "printClose" => print(cx, op, " )"),
         "printComma" => print(cx, op, ", "),
         "printNewline" => print(cx, op, "\n"),
-        "printString" => {
-            cx.operands(op).pointer(0).and_then(|text| printing::text(cx, op, text)).map(|text| say(cx, &text))
-        }
+        "printString" => print_string(cx, op),
         "printf" => printing::variadic(cx, op),
         "vprintf" => printing::from_struct(cx, op),
         _ if starts(&["printMemrefShape"]) => print_header(cx, op).map(drop),
@@ -29,12 +27,18 @@ pub fn call(cx: &mut Lowering, op: &Operation, name: &str) -> Option<Result<()>>
     })
 }
 
-fn say(cx: &mut Lowering, text: &str) {
+fn print_text(cx: &mut Lowering, text: &str) {
     cx.b.print(Message::text(text));
 }
 
 fn print(cx: &mut Lowering, op: &Operation, format: &str) -> Result<()> {
     printing::printf(cx, op, format, &Val::flatten(&cx.values.get_all(&op.operands)?))
+}
+
+fn print_string(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let text = printing::text(cx, op, cx.operands(op).pointer(0)?)?;
+    print_text(cx, &text);
+    Ok(())
 }
 
 fn print_bits(cx: &mut Lowering, op: &Operation, ty: ir::Type) -> Result<()> {
@@ -49,8 +53,8 @@ fn array(cx: &mut Lowering, op: &Operation) -> Result<MemRef> {
         let name = op.text("callee")?.trim_start_matches("printMemref").trim_start_matches("Shape").to_lowercase();
         let element = if name == "ind" { Some(Type::index()) } else { ir::Type::from_name(&name).map(Type::from) };
         let rank = cx.operands(op).index(0)?;
-        let place = cx.operands(op).pointer(1)?;
-        return element.and_then(|element| descriptor::read(cx, rank, place, &element)).ok_or_else(refusal);
+        let pointer = cx.operands(op).pointer(1)?;
+        return element.and_then(|element| descriptor::read(cx, rank, pointer, &element)).ok_or_else(refusal);
     }
     cx.operands(op).type_of(0)?.shaped().ok_or_else(refusal)?;
     let array = arrays::operand(cx, op, 0)?;
@@ -71,36 +75,36 @@ fn print_header(cx: &mut Lowering, op: &Operation) -> Result<MemRef> {
 fn print_memref(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let memref = print_header(cx, op)?;
     cx.budget.check_depth(memref.rank())?;
-    say(cx, if memref.rank() == 0 { " data = \n[" } else { " data = \n" });
+    print_text(cx, if memref.rank() == 0 { " data = \n[" } else { " data = \n" });
     print_slice(cx, op, &memref, &[])?;
-    say(cx, if memref.rank() == 0 { "]\n" } else { "\n" });
+    print_text(cx, if memref.rank() == 0 { "]\n" } else { "\n" });
     Ok(())
 }
 
 /// Prints the part of `memref` whose first indices are `outer`.
 fn print_slice(cx: &mut Lowering, op: &Operation, memref: &MemRef, outer: &[Value]) -> Result<()> {
     let Some(&size) = memref.sizes.get(outer.len()) else {
-        let format = match ((memref.scalar_type()?, memref.element_scalars()?), memref.element.kind()) {
-            (_, TypeKind::Complex(_)) => "(%g,%g)",
-            (_, TypeKind::Index) => "%u",
+        let format = match (memref.element.kind(), memref.scalar_type()?) {
+            (TypeKind::Complex(_), _) => "(%g,%g)",
+            (TypeKind::Index, _) => "%u",
+            _ if memref.element_scalars()? != 1 => return Err(op.unsupported("on a memref of vectors")),
             // C++ prints a byte as a character.
-            ((ir::Type::I8, 1), _) => "%c",
-            ((ir::Type::Float(_), 1), _) => "%g",
-            ((_, 1), _) => "%d",
-            _ => return Err(op.unsupported("on a memref of vectors")),
+            (_, ir::Type::I8) => "%c",
+            (_, ir::Type::Float(_)) => "%g",
+            _ => "%d",
         };
         let values = memref.load(&mut cx.b, outer)?;
         return printing::printf(cx, op, format, &values);
     };
     let newline = if outer.len() + 1 < memref.rank() { "\n" } else { "" };
     let separator = format!(", {newline}{}", " ".repeat(outer.len() + 1));
-    say(cx, "[");
+    print_text(cx, "[");
     control::for_each_index(cx, &[size], &mut |cx, index| {
         let is_first = cx.b.equals(index[0], 0);
         let is_later = cx.b.not(is_first);
         control::when(cx, is_later, |cx| printing::printf(cx, op, &separator, &[]))?;
         print_slice(cx, op, memref, &[outer, index].concat())
     })?;
-    say(cx, "]");
+    print_text(cx, "]");
     Ok(())
 }

@@ -14,7 +14,8 @@ pub fn extract(cx: &mut Lowering, op: &Operation) -> Result<()> {
 pub fn insert(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let dest = arrays::tensor_init(cx, op, "dest")?;
     let index = cx.operands(op).indices("indices")?;
-    let (dest, value) = (dest.writable(cx)?, element(cx, op, "value", &dest.element)?);
+    let dest = dest.writable(cx)?;
+    let value = element(cx, op, "value", &dest.element)?;
     parallel::once(cx, |cx| {
         dest.check_index(&mut cx.b, &index, None);
         dest.set(&mut cx.b, &index, &value, None)
@@ -26,7 +27,7 @@ pub fn insert(cx: &mut Lowering, op: &Operation) -> Result<()> {
 struct Slices {
     indices: Tensor,
     dims: Vec<usize>,
-    /// The sizes of all slices together: those of `indices` but the last, and those of the array but for `dims`.
+    /// The sizes of all slices together: those of `indices` except the last, and those of the array except `dims`.
     sizes: Values,
 }
 
@@ -71,7 +72,7 @@ pub fn gather(cx: &mut Lowering, op: &Operation) -> Result<()> {
     if op.result_type()?.shape().len() != gathered.rank() {
         let mut sizes = source.sizes.clone();
         let one = cx.b.index(1);
-        for &dim in slices.dims.iter() {
+        for &dim in &slices.dims {
             sizes[dim] = one;
         }
         gathered = gathered.reshaped(&mut cx.b, &[&slices.sizes[..slices.indices.rank() - 1], &sizes[..]].concat());
@@ -84,13 +85,12 @@ pub fn scatter(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let dest = arrays::tensor_init(cx, op, "dest")?;
     let slices = Slices::of(cx, op, &dest, "scatter_dims")?;
     let dest = dest.writable(cx)?;
-    let counts = [indexing::product(&mut cx.b, &source.sizes), indexing::product(&mut cx.b, &slices.sizes)];
-    arrays::check_sizes(cx, op, &counts[..1], &counts[1..])?;
+    arrays::check_element_counts(cx, op, &source.sizes, &slices.sizes)?;
     let source = source.reshaped(&mut cx.b, &slices.sizes);
     parallel::for_each(cx, &slices.sizes, |cx, index| {
         let value = source.get(cx, index)?;
-        let place = slices.locate(cx, &dest, index)?;
-        dest.set(&mut cx.b, &place, &value, None)
+        let dest_index = slices.locate(cx, &dest, index)?;
+        dest.set(&mut cx.b, &dest_index, &value, None)
     })?;
     cx.set_result(op, dest)
 }

@@ -72,7 +72,7 @@ pub fn result_shape<'a>(cx: &mut Lowering, op: &'a Operation, group: &str) -> Re
     Ok((ty.element(), indexing::mixed_list(&mut cx.b, ty.shape(), &dynamic_sizes)?))
 }
 
-/// Lowers a region that takes and gives numbers.
+/// Lowers a region that takes and yields numbers.
 pub fn compute(cx: &mut Lowering, op: &Operation, arguments: &[Value]) -> Result<Values> {
     let arguments: Vec<Val> = arguments.iter().copied().map(Val::from).collect();
     Ok(Val::flatten(&cx.lower_region(op.region(0)?, &arguments)?).into())
@@ -112,9 +112,9 @@ fn splat(cx: &mut Lowering, op: &Operation) -> Result<()> {
 fn from_elements(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let ty = op.result_type()?;
     let values = cx.values.get_all(&op.operands)?;
-    let fits = ty.shaped().and_then(|shaped| shaped.count()) == Some(values.len() as u64);
+    let has_count = ty.shaped().and_then(|shaped| shaped.count()) == Some(values.len() as u64);
     op.require(
-        fits && values.iter().all(|value| value.has_type(&cx.b, ty.element())),
+        has_count && values.iter().all(|value| value.has_type(&cx.b, ty.element())),
         "needs a value for each element",
     )?;
     let sizes = indexing::static_sizes(&mut cx.b, ty.shape())?;
@@ -166,8 +166,7 @@ fn collapse(cx: &mut Lowering, op: &Operation) -> Result<()> {
 fn reshape(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let source = cx.operands(op).tensor("source")?;
     let sizes = memref::listed_sizes(cx, op)?;
-    let counts = [indexing::product(&mut cx.b, &source.sizes), indexing::product(&mut cx.b, &sizes)];
-    arrays::check_sizes(cx, op, &counts[..1], &counts[1..])?;
+    arrays::check_element_counts(cx, op, &source.sizes, &sizes)?;
     let reshaped = source.reshaped(&mut cx.b, &sizes);
     cx.set_result(op, reshaped)
 }
@@ -183,11 +182,13 @@ fn pad(cx: &mut Lowering, op: &Operation) -> Result<()> {
     };
     let sizes: Values = (0..source.rank()).map(size).collect();
     let arguments: Vec<_> = op.region(0)?.blocks.iter().flat_map(|block| &block.args).map(|arg| arg.id).collect();
-    let padded = if op.any(&|inner| inner.operands.iter().any(|id| arguments.contains(id))) {
+    let padding_varies = op.any(&|inner| inner.operands.iter().any(|id| arguments.contains(id)));
+    let padded = if padding_varies {
         let padded = Tensor::generate(cx, &source.element, &sizes, |cx, index| compute(cx, op, index))?;
         let middle = Slice::dense(&mut cx.b, &low, &source.sizes);
         let middle = padded.slice(&mut cx.b, &middle)?;
-        middle.copy_from(cx, &source).map(|()| padded)?
+        middle.copy_from(cx, &source)?;
+        padded
     } else {
         source.padded(&sizes, &low, &compute(cx, op, &low)?)
     };

@@ -16,12 +16,12 @@ pub fn read_slice(cx: &mut Lowering, op: &Operation, whole: &Tensor, ty: &Type) 
     let slice = slice_of(cx, op)?;
     let part = whole.slice(&mut cx.b, &slice)?;
     check_bounds(cx, whole, &slice);
-    let written = op.ints("static_sizes")?;
+    let static_sizes = op.ints("static_sizes")?;
     let shape = ty.shape();
     let mut kept = Vec::new();
-    for (dim, &size) in written.iter().enumerate() {
-        let is_spare = size == 1 && written.len() - dim > shape.len().saturating_sub(kept.len());
-        if !is_spare || shape.get(kept.len()) == Some(&1) {
+    for (dim, &size) in static_sizes.iter().enumerate() {
+        let may_be_dropped = size == 1 && static_sizes.len() - dim > shape.len().saturating_sub(kept.len());
+        if !may_be_dropped || shape.get(kept.len()) == Some(&1) {
             kept.push(dim);
         }
     }

@@ -1,6 +1,6 @@
 //! Arithmetic and comparison, with PyTorch's broadcasting and its promotion of types.
 
-use super::beyond;
+use super::outside_subset;
 use crate::dialects::arith::{compare_floats, compare_ints};
 use crate::dialects::prelude::*;
 use ir::Type;
@@ -19,12 +19,12 @@ impl Operand {
             Val::Scalars(number) if number.len() == 1 => {
                 (Tensor::splat(&cx.b.type_of(number[0]).into(), &[], &number), true)
             }
-            _ => return Err(beyond(op, "on anything but tensors and numbers")),
+            _ => return Err(outside_subset(op, "on anything but tensors and numbers")),
         };
         Ok(Operand { ty: tensor.element.scalar()?, tensor, is_number })
     }
 
-    /// The operand with the greatest of these gives its type to the result.
+    /// The operand with the highest precedence decides the result's type.
     fn precedence(&self) -> impl Ord {
         (self.ty.is_float(), self.ty != Type::BOOL, !self.is_number, self.tensor.rank() > 0, self.ty.bits())
     }
@@ -61,16 +61,16 @@ fn promoted(operands: &[Operand], needs_float: bool) -> Type {
     }
 }
 
-/// The sizes that all operands stretch to, where theirs are 1 or missing.
+/// The sizes that all operands are broadcast to.
 fn broadcast(cx: &mut Lowering, op: &Operation, operands: &[Operand]) -> Result<Vec<Value>> {
     let mut sizes = vec![cx.b.index(1); operands.iter().map(|operand| operand.tensor.rank()).max().unwrap_or(0)];
     for operand in operands {
         for (size, &own) in sizes.iter_mut().rev().zip(operand.tensor.sizes.iter().rev()) {
-            let is_open = cx.b.equals(*size, 1);
-            let stretches = cx.b.equals(own, 1);
-            *size = cx.b.select(is_open, own, *size);
-            let stretched = cx.b.select(stretches, *size, own);
-            arrays::check_sizes(cx, op, &[stretched], &[*size])?;
+            let is_one_so_far = cx.b.equals(*size, 1);
+            let is_broadcast = cx.b.equals(own, 1);
+            *size = cx.b.select(is_one_so_far, own, *size);
+            let effective = cx.b.select(is_broadcast, *size, own);
+            arrays::check_sizes(cx, op, &[effective], &[*size])?;
         }
     }
     Ok(sizes)
@@ -79,7 +79,7 @@ fn broadcast(cx: &mut Lowering, op: &Operation, operands: &[Operand]) -> Result<
 pub fn lower(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let name = op.name.split('.').nth(2).unwrap_or_default();
     let operands = (0..op.operands.len()).map(|position| Operand::of(cx, op, position)).collect::<Result<Vec<_>>>()?;
-    // Neither the condition of `where` nor the factor `alpha` has a say in the type.
+    // Neither the condition of `where` nor the factor `alpha` affects the type.
     let deciding = if name == "where" { operands.get(1..) } else { operands.get(..2) }.unwrap_or(&operands);
     let common = promoted(deciding, matches!(name, "div" | "sqrt" | "exp" | "log" | "tanh"));
     let compares = matches!(name, "eq" | "ne" | "lt" | "le" | "gt" | "ge");
@@ -87,16 +87,17 @@ pub fn lower(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let element = |cx: &mut Lowering, index: &[Value]| {
         let mut values = Vec::new();
         for Operand { tensor, is_number, .. } in &operands {
-            let own = index[index.len() - tensor.rank()..].iter().zip(&tensor.sizes).map(|(&at, &size)| {
+            let mut own = Values::new();
+            for (&at, &size) in index[index.len() - tensor.rank()..].iter().zip(&tensor.sizes) {
+                // Clamping the index broadcasts a dimension of size 1.
                 let last = cx.b.with_constant(Binary::Sub, size, 1);
-                cx.b.binary(Binary::MinS, at, last)
-            });
-            let own: Values = own.collect();
+                own.push(cx.b.binary(Binary::MinS, at, last));
+            }
             let value = tensor.get(cx, &own)?[0];
             let value = if *is_number && !compares { value } else { cast(&mut cx.b, value, common) };
             values.push(cast(&mut cx.b, value, common.arithmetic()));
         }
-        let value = compute(&mut cx.b, name, &values).ok_or_else(|| beyond(op, "with these operands"))?;
+        let value = compute(&mut cx.b, name, &values).ok_or_else(|| outside_subset(op, "with these operands"))?;
         Ok(Values::from_elem(cast(&mut cx.b, value, result), 1))
     };
     let val: Val = if operands.iter().all(|operand| operand.is_number) {

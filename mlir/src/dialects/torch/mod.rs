@@ -30,8 +30,14 @@ pub static OPS: &[OpDef] = &[
     // Control flow.
     op("torch.prim.If", "condition", "$condition -> types(result) region else region", branch),
     terminator("torch.prim.If.yield"),
-    op("torch.prim.Loop", "most going initial*", "$most , $going , init ( $initial ) region : functional", repeat),
-    terminator("torch.prim.Loop.condition").with_format("going next*", "$going , iter ( { $next : types($next) }? )"),
+    op(
+        "torch.prim.Loop",
+        "trip_count condition initial*",
+        "$trip_count , $condition , init ( $initial ) region : functional",
+        repeat,
+    ),
+    terminator("torch.prim.Loop.condition")
+        .with_format("condition next*", "$condition , iter ( { $next : types($next) }? )"),
     // The same value under another type.
     op("torch.derefine", "args*", CAST, forward),
     op("torch.tensor_static_info_cast", "args*", CAST, forward),
@@ -93,7 +99,7 @@ impl Convention for TorchConvention {
     }
 }
 
-/// MLIR's own type for the values of a torch type that says all that is needed.
+/// The builtin type for a torch type. A tensor must state its sizes and its dtype.
 pub fn builtin(ty: &Type) -> Option<Type> {
     let torch = ty.other()?;
     Some(match (torch.name.strip_prefix("torch.")?, &torch.values[..]) {
@@ -109,14 +115,17 @@ pub fn builtin(ty: &Type) -> Option<Type> {
 
 /// Integers here are all read as signed.
 fn signless(element: &Type) -> Option<Type> {
-    element.scalar().ok().map(Type::from).filter(|_| {
-        matches!(element.kind(), TypeKind::Float(_) | TypeKind::Int(_, Signedness::Signed | Signedness::Signless))
-    })
+    match element.kind() {
+        TypeKind::Float(_) | TypeKind::Int(_, Signedness::Signed | Signedness::Signless) => {
+            Some(element.scalar().ok()?.into())
+        }
+        _ => None,
+    }
 }
 
 /// The refusal of a use of an op that is not in the subset.
-fn beyond(op: &Operation, with: &str) -> Error {
-    super::registry().with_hint(&op.name, op.unsupported(with))
+fn outside_subset(op: &Operation, with: &str) -> Error {
+    registry().with_hint(&op.name, op.unsupported(with))
 }
 
 fn constant(cx: &mut Lowering, op: &Operation, ty: ir::Type) -> Result<()> {
@@ -131,20 +140,20 @@ fn branch(cx: &mut Lowering, op: &Operation) -> Result<()> {
     cx.set_results(op, &results)
 }
 
-/// One op is both kinds of loop: it ends after the most turns, or when its body says so.
+/// One op is both kinds of loop: it ends after its trip count, or when its body yields false.
 fn repeat(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let most = cx.operands(op).index("most")?;
-    let going = cx.operands(op).condition("going")?;
-    let initial = [vec![cx.b.index(0).into(), going.into()], cx.values.get_all(op.group("initial"))?].concat();
+    let trip_count = cx.operands(op).index("trip_count")?;
+    let condition = cx.operands(op).condition("condition")?;
+    let initial = [vec![cx.b.index(0).into(), condition.into()], cx.values.get_all(op.group("initial"))?].concat();
     let head = |cx: &mut Lowering, mut carried: Vec<Val>| {
-        let turn = Val::flatten(&carried[..1])[0];
-        let going = Val::flatten(&[carried.remove(1)])[0];
-        let early = cx.b.compare(Compare::LtS, turn, most);
-        Ok((cx.b.and(early, going), carried))
+        let iteration = Val::flatten(&carried[..1])[0];
+        let condition = Val::flatten(&[carried.remove(1)])[0];
+        let is_within_count = cx.b.compare(Compare::LtS, iteration, trip_count);
+        Ok((cx.b.and(is_within_count, condition), carried))
     };
     let results = control::while_loop(cx, &initial, head, |cx, arguments| {
-        let next_turn = cx.b.with_constant(Binary::Add, Val::flatten(&arguments[..1])[0], 1);
-        Ok([vec![next_turn.into()], cx.lower_region(op.region(0)?, arguments)?].concat())
+        let next_iteration = cx.b.with_constant(Binary::Add, Val::flatten(&arguments[..1])[0], 1);
+        Ok([vec![next_iteration.into()], cx.lower_region(op.region(0)?, arguments)?].concat())
     })?;
     cx.set_results(op, &results[1..])
 }

@@ -1,7 +1,7 @@
 //! Makes tensors, takes parts of them, and converts them.
 
 use super::elementwise::{Operand, cast};
-use super::{beyond, builtin, signless};
+use super::{builtin, outside_subset, signless};
 use crate::dialects::prelude::*;
 use ir::{FindingKind, Message};
 
@@ -21,29 +21,33 @@ fn dtype(cx: &Lowering, op: &Operation, position: usize) -> Result<Option<ir::Ty
         Some(7) => Type::F64,
         Some(11) => Type::BOOL,
         Some(15) => Type::BF16,
-        _ => return Err(beyond(op, "with this dtype")),
+        _ => return Err(outside_subset(op, "with this dtype")),
     }))
 }
 
 /// The type that a tensor of Python's `number` has.
 fn default_type(cx: &Lowering, number: Value) -> ir::Type {
-    Some(cx.b.type_of(number)).filter(|ty| !ty.is_float()).unwrap_or(ir::Type::F32)
+    let ty = cx.b.type_of(number);
+    if ty.is_float() { ir::Type::F32 } else { ty }
 }
 
 pub fn literal(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let value = op.required_attr("value", Some)?;
     let ty = value.ty().filter(|ty| ty.is_tensor()).ok_or_else(|| op.invalid("needs a constant tensor"))?;
-    let element = signless(ty.element()).ok_or_else(|| beyond(op, "with this dtype"))?;
+    let element = signless(ty.element()).ok_or_else(|| outside_subset(op, "with this dtype"))?;
     let tensor = constant::value(cx, value, &ty.with_element(element))?;
     cx.set_result(op, tensor)
 }
 
-/// A tensor that holds `number`, or else the second operand. The first is its sizes, or a tensor to take after.
+/// A tensor that holds `number`, or else the second operand. The first is its sizes, or a tensor whose sizes and dtype it takes.
 pub fn filled(cx: &mut Lowering, op: &Operation, number: Option<f64>) -> Result<()> {
-    let value = number.map_or(cx.operands(op).scalar(1), |number| Ok(cx.b.number(ir::Type::F64, number)))?;
+    let value = match number {
+        Some(number) => cx.b.number(ir::Type::F64, number),
+        None => cx.operands(op).scalar(1)?,
+    };
     let (sizes, usual) = match cx.operands(op).get(0)? {
         Val::Tensor(like) => (like.sizes.to_vec(), like.element.scalar()?),
-        list => (Val::flatten(&[list]), default_type(cx, value)),
+        list => (list.ir_values(), default_type(cx, value)),
     };
     let ty = dtype(cx, op, if number.is_some() { 1 } else { 2 })?.unwrap_or(usual);
     let value = cast(&mut cx.b, value, ty);
@@ -83,7 +87,8 @@ pub fn from_number(cx: &mut Lowering, op: &Operation) -> Result<()> {
 fn dimension(cx: &Lowering, op: &Operation) -> Result<(Tensor, usize)> {
     let tensor = cx.operands(op).tensor(0)?;
     let dim =
-        cx.b.as_int(cx.operands(op).index(1)?).ok_or_else(|| beyond(op, "with a dimension that is not a constant"))?;
+        cx.b.as_int(cx.operands(op).index(1)?)
+            .ok_or_else(|| outside_subset(op, "with a dimension that is not a constant"))?;
     let rank = tensor.rank() as i64;
     op.require((-rank..rank).contains(&dim), "names a dimension that its tensor lacks")?;
     Ok((tensor, dim.rem_euclid(rank) as usize))

@@ -1,6 +1,6 @@
 //! Moves a vector from or to memory. Every vector op that reads or writes a memref or a tensor comes down to this.
 
-use super::reduce::Looped;
+use super::reduce::LoopVector;
 use crate::dialects::prelude::*;
 use crate::lower::vector::{Shape, index_of, positions, row_major, should_share};
 use rustc_hash::FxHashSet;
@@ -12,8 +12,8 @@ pub struct Placement {
     /// The dimension of the vector whose index is added.
     pub along: Option<usize>,
     /// Indices that are added, with the dimensions of the vector that select among them.
-    pub lookup: Option<Looped>,
-    /// Whether an element past the end is left out, rather than a fault.
+    pub lookup: Option<LoopVector>,
+    /// Whether an element past the end is masked off, rather than a fault.
     pub clipped: bool,
 }
 
@@ -21,18 +21,25 @@ pub struct Placement {
 pub struct Transfer {
     pub shape: Shape,
     pub placements: Vec<Placement>,
-    /// Elements are left out where one of these does not hold.
-    pub masks: Vec<Looped>,
+    /// Elements are masked off where one of these does not hold.
+    pub masks: Vec<LoopVector>,
     /// Whether the last index runs on into the rows after its own.
     pub wraps: bool,
 }
 
-/// Elements that are consecutive in memory, and all present or all left out.
+/// Elements that are consecutive in memory, and have the same mask.
 struct Run {
     position: Value,
     mask: Option<Value>,
     /// Their positions in the vector.
     elements: Vec<usize>,
+}
+
+/// Where one element of the vector is in memory.
+struct Location {
+    indices: Values,
+    /// `None` if the element is never masked off.
+    mask: Option<Value>,
 }
 
 impl Placement {
@@ -46,11 +53,11 @@ impl Transfer {
     pub fn minor(op: &Operation, starts: &[Value], shape: &[i64]) -> Result<Transfer> {
         let extra = shape.len().saturating_sub(starts.len());
         op.require(shape[..extra].iter().all(|&size| size == 1), "has a vector of a higher rank than its memory")?;
-        let place = |(dim, &start): (usize, _)| Placement {
+        let placement = |(dim, &start): (usize, _)| Placement {
             along: (dim + shape.len()).checked_sub(starts.len()),
             ..Placement::at(start)
         };
-        Ok(Transfer::new(shape, starts.iter().enumerate().map(place).collect()))
+        Ok(Transfer::new(shape, starts.iter().enumerate().map(placement).collect()))
     }
 
     pub fn new(shape: &[i64], placements: Vec<Placement>) -> Transfer {
@@ -59,15 +66,16 @@ impl Transfer {
 
     /// Adds a mask that has an element for each of the vector's.
     pub fn masked(mut self, op: &Operation, mask: Vector) -> Result<Transfer> {
-        self.masks.push((mask.into_mask(op, &self.shape)?, (0..self.shape.len()).collect()));
+        self.masks.push(LoopVector::identity(mask.into_mask(op, &self.shape)?));
         Ok(self)
     }
 
-    /// Reads from a memref or a tensor. `other`, a number or a vector, gives the elements that are left out.
+    /// Reads from a memref or a tensor. `other`, a number or a vector, provides the elements that are masked off.
     pub fn read(&self, cx: &mut Lowering, op: &Operation, base: &Val, other: Option<&Vector>) -> Result<Vector> {
         let (element, sizes) = self.check_base(op, base)?;
-        let fits = |other: &Vector| other.element == element && (other.shape.is_empty() || other.shape == self.shape);
-        op.require(other.is_none_or(fits), "needs a padding of the type that it reads")?;
+        let is_valid_padding =
+            |other: &Vector| other.element == element && (other.shape.is_empty() || other.shape == self.shape);
+        op.require(other.is_none_or(is_valid_padding), "needs a padding of the type that it reads")?;
         let ty = Type::vector(&self.shape, element);
         let memory = memory_of(base);
         let padded = |cx: &mut Lowering, mask: Option<Value>, value, index: &[Value]| {
@@ -77,16 +85,15 @@ impl Transfer {
         };
         let Some(memory) = memory.filter(|_| !should_share(cx, &self.shape)) else {
             return Vector::build(cx, &ty, &mut |cx, index| {
-                let (indices, mask) = self.locate(cx, &sizes, index)?;
+                let Location { indices, mask } = self.locate(cx, &sizes, index)?;
                 let value = element_of(cx, base, &indices, mask)?;
                 padded(cx, mask, value, index)
             });
         };
         let mut values = vec![Value::default(); cx.budget.scalar_count(&ty)?];
         for run in self.runs(cx, memory)? {
-            for (loaded, &at) in
-                memory.load_at(&mut cx.b, run.position, run.elements.len(), run.mask)?.iter().zip(&run.elements)
-            {
+            let loaded = memory.load_at(&mut cx.b, run.position, run.elements.len(), run.mask)?;
+            for (loaded, &at) in loaded.iter().zip(&run.elements) {
                 let index = if run.mask.is_some() { index_of(&mut cx.b, &self.shape, at) } else { Values::new() };
                 values[at] = padded(cx, run.mask, *loaded, &index)?;
             }
@@ -94,7 +101,7 @@ impl Transfer {
         Ok(Vector::new(&self.shape, ty.element(), values))
     }
 
-    /// Writes to a memref, or gives the op's result the tensor that its operand `base` becomes.
+    /// Writes to a memref. For a tensor, the op's result is its operand `base` with the write applied.
     pub fn write(&self, cx: &mut Lowering, op: &Operation, base: Val, value: &Vector) -> Result<()> {
         let (element, _) = self.check_base(op, &base)?;
         op.require(element == value.element, "needs a vector of its memory's element type")?;
@@ -109,7 +116,7 @@ impl Transfer {
         if should_share(cx, &self.shape) {
             let sizes = indexing::static_sizes(&mut cx.b, &self.shape)?;
             parallel::for_each(cx, &sizes, |cx, index| {
-                let (indices, mask) = self.locate(cx, &memory.sizes, index)?;
+                let Location { indices, mask } = self.locate(cx, &memory.sizes, index)?;
                 let position = memory.checked_position(&mut cx.b, &indices, mask)?;
                 let value = value.at(cx, index)?;
                 memory.store_at(&mut cx.b, position, &[value], mask)
@@ -118,16 +125,17 @@ impl Transfer {
             let values = value.scalars(cx)?;
             let runs = self.runs(cx, memory)?;
             parallel::once(cx, |cx| {
-                runs.iter().try_for_each(|run| {
+                for run in &runs {
                     let values: Values = run.elements.iter().map(|&at| values[at]).collect();
-                    memory.store_at(&mut cx.b, run.position, &values, run.mask)
-                })
+                    memory.store_at(&mut cx.b, run.position, &values, run.mask)?;
+                }
+                Ok(())
             })?;
         }
         cx.set_results(op, updated.as_slice())
     }
 
-    /// The element type and the sizes of `base`, which must have the rank that is placed.
+    /// The element type and the sizes of `base`, which must have a dimension for each placement.
     fn check_base(&self, op: &Operation, base: &Val) -> Result<(Type, Values)> {
         let (element, sizes) = match base {
             Val::MemRef(memref) => (memref.element.clone(), memref.sizes.clone()),
@@ -139,18 +147,17 @@ impl Transfer {
         Ok((element, sizes))
     }
 
-    /// The indices in memory of the element at `index`, and whether it is present unless it always is.
-    fn locate(&self, cx: &mut Lowering, sizes: &[Value], index: &[Value]) -> Result<(Values, Option<Value>)> {
+    fn locate(&self, cx: &mut Lowering, sizes: &[Value], index: &[Value]) -> Result<Location> {
         let mut indices = Values::new();
         let mut present = cx.b.bool(true);
-        for (mask, dims) in &self.masks {
-            let holds = mask.at_projected(cx, dims, index)?;
+        for mask in &self.masks {
+            let holds = mask.at(cx, index)?;
             present = cx.b.and(present, holds);
         }
         for (placement, &size) in self.placements.iter().zip(sizes) {
             let mut at = placement.along.map_or(placement.start, |dim| cx.b.add(placement.start, index[dim]));
-            if let Some((lookup, dims)) = &placement.lookup {
-                let more = lookup.at_projected(cx, dims, index)?;
+            if let Some(lookup) = &placement.lookup {
+                let more = lookup.at(cx, index)?;
                 let more = cx.b.resize(more, ir::Type::I64, true);
                 at = cx.b.add(at, more);
             }
@@ -169,14 +176,16 @@ impl Transfer {
             }
             indices[0] = rest;
         }
-        Ok((indices, Some(present).filter(|&present| cx.b.as_constant(present) != Some(1))))
+        let is_always_present = cx.b.as_constant(present) == Some(1);
+        Ok(Location { indices, mask: if is_always_present { None } else { Some(present) } })
     }
 
     /// The dimension of the vector along which its elements are consecutive in `memory`.
     fn contiguous_dim(&self, cx: &Lowering, memory: &MemRef) -> Option<usize> {
         let (last, outer) = self.placements.split_last()?;
         let dim = last.along.filter(|_| cx.b.as_int(memory.strides[outer.len()]) == Some(1))?;
-        let looks_up = |placement: &Placement| placement.lookup.as_ref().is_some_and(|(_, dims)| dims.contains(&dim));
+        let looks_up =
+            |placement: &Placement| placement.lookup.as_ref().is_some_and(|lookup| lookup.loops.contains(&dim));
         let moves_others = self.placements.iter().any(looks_up) || outer.iter().any(|other| other.along == Some(dim));
         (!moves_others).then_some(dim)
     }
@@ -185,21 +194,27 @@ impl Transfer {
     fn runs(&self, cx: &mut Lowering, memory: &MemRef) -> Result<Vec<Run>> {
         let mut rows = self.shape.clone();
         let strides = row_major(&self.shape);
-        let wide = self.contiguous_dim(cx, memory);
-        let (length, stride) = wide.map_or((1, 0), |dim| (std::mem::replace(&mut rows[dim], 1), strides[dim]));
+        let mut length = 1;
+        let mut stride = 0;
+        if let Some(dim) = self.contiguous_dim(cx, memory) {
+            length = rows[dim];
+            stride = strides[dim];
+            rows[dim] = 1;
+        }
         let locate = |cx: &mut Lowering, position| {
             let index = index_of(&mut cx.b, &self.shape, position);
             cx.reserve(0)?;
             self.locate(cx, &memory.sizes, &index)
         };
         let mut checked = FxHashSet::default();
-        let mut check = |cx: &mut Lowering, (indices, mask): &(Values, Option<Value>)| {
-            let fresh = indices.iter().enumerate().filter(|&(dim, &at)| checked.insert((dim, at, *mask)));
-            for (dim, &at) in fresh {
-                memory.check_index(&mut cx.b, dim, at, *mask);
+        let mut check = |cx: &mut Lowering, location: &Location| {
+            for (dim, &at) in location.indices.iter().enumerate() {
+                if checked.insert((dim, at, location.mask)) {
+                    memory.check_index(&mut cx.b, dim, at, location.mask);
+                }
             }
         };
-        // A whole box lies in bounds if two of its corners do.
+        // An unmasked box is in bounds if its first and last corners are.
         let is_box = self.masks.is_empty() && self.placements.iter().all(|p| !p.clipped && p.lookup.is_none());
         if is_box {
             for corner in [0, self.shape.iter().product::<i64>() as usize - 1] {
@@ -213,15 +228,15 @@ impl Transfer {
             let located = if is_box { &row[..1] } else { &row };
             let located = located.iter().map(|&position| locate(cx, position)).collect::<Result<Vec<_>>>()?;
             let mut rest = &row[..];
-            for group in located.chunk_by(|a, b| a.1 == b.1) {
+            for group in located.chunk_by(|a, b| a.mask == b.mask) {
                 let elements = rest.split_off(..if is_box { row.len() } else { group.len() }).unwrap_or_default();
                 if !is_box {
                     check(cx, &group[0]);
                     check(cx, &group[group.len() - 1]);
                 }
                 runs.push(Run {
-                    position: memory.position(&mut cx.b, &group[0].0)?,
-                    mask: group[0].1,
+                    position: memory.position(&mut cx.b, &group[0].indices)?,
+                    mask: group[0].mask,
                     elements: elements.into(),
                 });
             }

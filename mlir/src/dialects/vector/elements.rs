@@ -1,6 +1,6 @@
 //! Ops that treat a vector as a list of its elements.
 
-use crate::dialects::hardware::packed::regroup;
+use crate::dialects::hardware::packed::reinterpret_bits;
 use crate::dialects::prelude::*;
 
 pub fn from_elements(cx: &mut Lowering, op: &Operation) -> Result<()> {
@@ -30,7 +30,7 @@ pub fn interleave(cx: &mut Lowering, op: &Operation) -> Result<()> {
     cx.set_result(op, even.iter().zip(&*odd).flat_map(|(&a, &b)| [a, b]).collect::<Vec<_>>())
 }
 
-/// The mask picks rows of the two operands laid end to end, and -1 is poison.
+/// The mask picks rows of the concatenated operands, and -1 is poison.
 pub fn shuffle(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let lhs = Vector::of(cx, op, "lhs")?;
     let rhs = Vector::of(cx, op, "rhs")?;
@@ -64,6 +64,6 @@ pub fn bitcast(cx: &mut Lowering, op: &Operation) -> Result<()> {
         return lower_elementwise(cx, op, |b, [value]| b.bits(value, 0, to));
     }
     let values = source.scalars(cx)?;
-    let recast = regroup(&mut cx.b, &values, to);
+    let recast = reinterpret_bits(&mut cx.b, &values, to);
     cx.set_result(op, recast)
 }

@@ -5,25 +5,27 @@ use crate::dialects::prelude::*;
 
 pub fn create(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let sizes = cx.operands(op).indices("sizes")?;
-    corner(cx, op, sizes)
+    leading_box(cx, op, sizes)
 }
 
 pub fn constant(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let sizes = indexing::static_sizes(&mut cx.b, &op.ints("mask_dim_sizes")?)?;
-    corner(cx, op, sizes)
+    leading_box(cx, op, sizes)
 }
 
-/// Gives a mask that holds where each index is below its size.
-fn corner(cx: &mut Lowering, op: &Operation, sizes: Values) -> Result<()> {
+/// Sets the op's result to a mask that holds where each index is below its size.
+fn leading_box(cx: &mut Lowering, op: &Operation, sizes: Values) -> Result<()> {
     let ty = vector_result_type(cx, op)?;
-    let fits = sizes.len() == ty.shape().len().max(1) && ty.scalar()? == ir::Type::BOOL;
-    op.require(fits, "gives a vector of `i1`, and needs a size for each of its dimensions")?;
+    let is_valid = sizes.len() == ty.shape().len().max(1) && ty.scalar()? == ir::Type::BOOL;
+    op.require(is_valid, "gives a vector of `i1`, and needs a size for each of its dimensions")?;
     let mask = Vector::lazy(cx, ty, move |b, index| {
-        sizes.iter().enumerate().fold(b.bool(true), |inside, (dim, &size)| {
+        let mut inside = b.bool(true);
+        for (dim, &size) in sizes.iter().enumerate() {
             let at = index.get(dim).copied().unwrap_or_else(|| b.index(0));
             let below = b.compare(Compare::LtS, at, size);
-            b.and(inside, below)
-        })
+            inside = b.and(inside, below);
+        }
+        inside
     })?;
     set_vector_results(cx, op, [mask])
 }
@@ -33,6 +35,7 @@ pub fn masked(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let (yields, inner): (Vec<_>, Vec<_>) = op.children().partition(|child| &*child.name == "vector.yield");
     op.require(inner.len() <= 1, "may hold only one op")?;
     if let Some(inner) = inner.first() {
+        // This reports an op that is unknown or did not parse.
         cx.registry.semantics(inner)?;
         let lower = match &*inner.name {
             "vector.transfer_read" => memory::transfer_read,

@@ -1,6 +1,7 @@
 //! The vector ops that read and write memrefs and tensors.
 
 use super::access::{Placement, Transfer};
+use super::reduce::LoopVector;
 use crate::dialects::prelude::*;
 use crate::lower::vector::Shape;
 use crate::syntax::{AffineExpr, OperandRef};
@@ -36,7 +37,7 @@ pub fn transfer(
     let indexed = op.group("indices").len();
     let rank = shape.len().checked_sub(starts.len() - indexed).ok_or_else(|| op.invalid("has too small a vector"))?;
     let mut transfer = Transfer::minor(op, &starts[indexed..], &shape[rank..])?;
-    for placement in transfer.placements.iter_mut() {
+    for placement in &mut transfer.placements {
         placement.along = placement.along.map(|dim| dim + rank);
     }
     let mut placements: Vec<_> = starts[..indexed].iter().map(|&start| Placement::at(start)).collect();
@@ -57,11 +58,14 @@ pub fn transfer(
     let dims: Vec<_> = placements.iter().filter_map(|placement| placement.along).collect();
     let mask_shape: Shape = dims.iter().map(|&dim| shape[dim]).collect();
     let own = op.optional("mask").map(|mask| Vector::of(cx, op, mask)).transpose()?;
-    let masks = own.into_iter().chain(mask).map(|mask| Ok((mask.into_mask(op, &mask_shape)?, dims.clone())));
+    let mut masks = Vec::new();
+    for mask in [own, mask].into_iter().flatten() {
+        masks.push(LoopVector { vector: mask.into_mask(op, &mask_shape)?, loops: dims.clone() });
+    }
     placements.extend(transfer.placements);
     let size = |dim| if dim < rank && !dims.contains(&dim) { 1 } else { shape[dim] };
     let unbroadcast: Shape = (0..shape.len()).map(size).collect();
-    Ok(Transfer { masks: masks.collect::<Result<_>>()?, ..Transfer::new(&unbroadcast, placements) })
+    Ok(Transfer { masks, ..Transfer::new(&unbroadcast, placements) })
 }
 
 pub fn transfer_read(cx: &mut Lowering, op: &Operation, mask: Option<Vector>) -> Result<()> {
@@ -123,14 +127,17 @@ fn scattered(op: &Operation, starts: &[Value], lookup: Vector, shape: &[i64]) ->
     op.require(lookup.shape[..] == *shape && !lookup.element.scalar()?.is_float(), "needs an index for each element")?;
     let mut placements: Vec<_> = starts.iter().map(|&start| Placement::at(start)).collect();
     let last = placements.last_mut().ok_or_else(|| op.invalid("needs memory with a dimension"))?;
-    last.lookup = Some((lookup, (0..shape.len()).collect()));
+    last.lookup = Some(LoopVector::identity(lookup));
     Ok(Transfer { wraps: true, ..Transfer::new(shape, placements) })
 }
 
 pub fn gather(cx: &mut Lowering, op: &Operation, mask: Option<Vector>) -> Result<()> {
     let (base, starts) = base(cx, op)?;
-    let transfer = scattered(op, &starts, Vector::of(cx, op, "lookup")?, vector_result_type(cx, op)?.shape())?;
-    read(cx, op, &base, mask.into_iter().try_fold(transfer, |transfer, mask| transfer.masked(op, mask))?)
+    let mut transfer = scattered(op, &starts, Vector::of(cx, op, "lookup")?, vector_result_type(cx, op)?.shape())?;
+    if let Some(mask) = mask {
+        transfer = transfer.masked(op, mask)?;
+    }
+    read(cx, op, &base, transfer)
 }
 
 pub fn scatter(cx: &mut Lowering, op: &Operation) -> Result<()> {
@@ -146,28 +153,27 @@ fn scatter_by(cx: &mut Lowering, op: &Operation, lookup: Vector) -> Result<()> {
 }
 
 /// For each element of a mask, how many before it hold.
-pub fn ranks(cx: &mut Lowering, op: &Operation, mask: impl OperandRef) -> Result<Vector> {
+pub fn prefix_counts(cx: &mut Lowering, op: &Operation, mask: impl OperandRef) -> Result<Vector> {
     let mask = Vector::of(cx, op, mask)?;
     let shape = mask.shape.clone();
     let mut count = cx.b.index(0);
-    let ranks = (mask.into_mask(op, &shape)?.scalars(cx)?.iter())
-        .map(|&holds| {
-            let one_more = cx.b.bits(holds, 0, ir::Type::I64);
-            let next = cx.b.add(count, one_more);
-            std::mem::replace(&mut count, next)
-        })
-        .collect::<Vec<_>>();
-    Ok(Vector::new(&shape, &Type::index(), ranks))
+    let mut counts = Vec::new();
+    for &holds in mask.into_mask(op, &shape)?.scalars(cx)?.iter() {
+        counts.push(count);
+        let increment = cx.b.bits(holds, 0, ir::Type::I64);
+        count = cx.b.add(count, increment);
+    }
+    Ok(Vector::new(&shape, &Type::index(), counts))
 }
 
 pub fn expand_load(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let (base, starts) = base(cx, op)?;
-    let lookup = ranks(cx, op, "mask")?;
+    let lookup = prefix_counts(cx, op, "mask")?;
     read(cx, op, &base, scattered(op, &starts, lookup, vector_result_type(cx, op)?.shape())?)
 }
 
 pub fn compress_store(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let lookup = ranks(cx, op, "mask")?;
+    let lookup = prefix_counts(cx, op, "mask")?;
     scatter_by(cx, op, lookup)
 }
 

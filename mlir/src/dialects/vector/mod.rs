@@ -1,4 +1,4 @@
-//! The `vector` dialect. Each op is written once, for a thread's vectors and for those of a whole workgroup.
+//! The `vector` dialect. Each op is written once, for a thread's vectors and for shared ones.
 
 pub mod access;
 pub mod elements;
@@ -97,13 +97,15 @@ pub static OPS: &[OpDef] = &[
     op(
         "vector.gather",
         "base indices* lookup mask other",
-        "$base [ $indices ] [ $lookup ] , $mask , $other clauses : type($base) , type($lookup) , type($mask) , type($other) into type(result)",
+        "$base [ $indices ] [ $lookup ] , $mask , $other clauses \
+         : type($base) , type($lookup) , type($mask) , type($other) into type(result)",
         |cx, op| memory::gather(cx, op, None),
     ),
     op(
         "vector.scatter",
         "base indices* lookup mask value",
-        "$base [ $indices ] [ $lookup ] , $mask , $value clauses : type($base) , type($lookup) , type($mask) , type($value) { -> type(result) }?",
+        "$base [ $indices ] [ $lookup ] , $mask , $value clauses \
+         : type($base) , type($lookup) , type($mask) , type($value) { -> type(result) }?",
         memory::scatter,
     ),
     op("vector.type_cast", "source", CAST, memory::type_cast),

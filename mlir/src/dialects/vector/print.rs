@@ -16,8 +16,11 @@ pub fn print(cx: &mut Lowering, op: &Operation) -> Result<()> {
             _ => "%ld",
         }
         .into();
-        let has_no_dimensions = vector.shape.is_empty() && cx.operands(op).type_of(source)?.is_vector();
-        for &size in vector.shape.iter().rev().chain(has_no_dimensions.then_some(&1)) {
+        // A vector of rank 0 prints like one of one element.
+        if vector.shape.is_empty() && cx.operands(op).type_of(source)?.is_vector() {
+            format = format!("( {format} )");
+        }
+        for &size in vector.shape.iter().rev() {
             format = format!("( {} )", vec![format; size as usize].join(", "));
         }
     }

@@ -12,45 +12,45 @@ pub const INSERT_ELEMENT: &str = "$value , $dest [ { $position : type($position)
 
 /// One index of the whole: `start`, plus `step` times the part's index `along` a dimension.
 #[derive(Clone, Copy)]
-pub struct Line {
+pub struct DimMap {
     pub start: i64,
     pub step: i64,
     pub along: Option<usize>,
 }
 
-/// Where the elements of a part lie in a whole, which has a line for each of its dimensions.
+/// A strided view of a vector, the *whole*. It has a [`DimMap`] for each dimension of the whole.
 #[derive(Clone)]
 pub struct Part {
     pub shape: Shape,
-    pub lines: SmallVec<[Line; 4]>,
+    pub dim_maps: SmallVec<[DimMap; 4]>,
 }
 
-impl Line {
-    fn at(start: i64) -> Line {
-        Line { start, step: 0, along: None }
+impl DimMap {
+    fn at(start: i64) -> DimMap {
+        DimMap { start, step: 0, along: None }
     }
 
-    fn along(dim: usize) -> Line {
-        Line { start: 0, step: 1, along: Some(dim) }
+    fn along(dim: usize) -> DimMap {
+        DimMap { start: 0, step: 1, along: Some(dim) }
     }
 }
 
 impl Part {
-    fn new(shape: &[i64], lines: impl IntoIterator<Item = Line>) -> Part {
-        Part { shape: shape.into(), lines: lines.into_iter().collect() }
+    fn new(shape: &[i64], dim_maps: impl IntoIterator<Item = DimMap>) -> Part {
+        Part { shape: shape.into(), dim_maps: dim_maps.into_iter().collect() }
     }
 
     /// What lies at `position` in the leading dimensions.
     fn within(position: &[i64], shape: &[i64]) -> Part {
-        Part::new(shape, position.iter().map(|&at| Line::at(at)).chain((0..shape.len()).map(Line::along)))
+        Part::new(shape, position.iter().map(|&at| DimMap::at(at)).chain((0..shape.len()).map(DimMap::along)))
     }
 
     fn check(&self, whole: &[i64]) -> Result<()> {
-        let fits = |(line, &size): (&Line, &i64)| {
-            let last = line.step.checked_mul(line.along.map_or(0, |dim| self.shape[dim] - 1));
-            line.start >= 0 && line.step >= 0 && last.is_some_and(|last| last < size - line.start)
+        let fits = |(dim_map, &size): (&DimMap, &i64)| {
+            let last = dim_map.step.checked_mul(dim_map.along.map_or(0, |dim| self.shape[dim] - 1));
+            dim_map.start >= 0 && dim_map.step >= 0 && last.is_some_and(|last| last < size - dim_map.start)
         };
-        if self.lines.len() == whole.len() && self.lines.iter().zip(whole).all(fits) {
+        if self.dim_maps.len() == whole.len() && self.dim_maps.iter().zip(whole).all(fits) {
             return Ok(());
         }
         Err(Error::invalid(format!("a part of shape {:?} does not lie there in one of shape {whole:?}", self.shape)))
@@ -59,21 +59,25 @@ impl Part {
     fn positions(&self, whole: &[i64]) -> Vec<usize> {
         let mut start = 0;
         let mut strides = Shape::from_elem(0, self.shape.len());
-        for (line, stride) in self.lines.iter().zip(row_major(whole)) {
-            start += line.start * stride;
-            line.along.filter(|&dim| self.shape[dim] > 1).inspect(|&dim| strides[dim] += line.step * stride);
+        for (dim_map, stride) in self.dim_maps.iter().zip(row_major(whole)) {
+            start += dim_map.start * stride;
+            if let Some(dim) = dim_map.along
+                && self.shape[dim] > 1
+            {
+                strides[dim] += dim_map.step * stride;
+            }
         }
         positions(&self.shape, start, &strides)
     }
 
     /// The index in the whole of the part's element at `index`.
     pub fn index(&self, b: &mut Builder, index: &[Value]) -> Values {
-        let at = |line: &Line| {
-            let along = line.along.map_or(b.index(0), |dim| index[dim]);
-            let distance = b.with_constant(Binary::Mul, along, line.step);
-            b.with_constant(Binary::Add, distance, line.start)
+        let at = |dim_map: &DimMap| {
+            let along = dim_map.along.map_or(b.index(0), |dim| index[dim]);
+            let distance = b.with_constant(Binary::Mul, along, dim_map.step);
+            b.with_constant(Binary::Add, distance, dim_map.start)
         };
-        self.lines.iter().map(at).collect()
+        self.dim_maps.iter().map(at).collect()
     }
 }
 
@@ -93,17 +97,19 @@ impl Vector {
 
     /// Adds leading dimensions and stretches those of size 1.
     pub fn broadcast(&self, cx: &mut Lowering, shape: &[i64]) -> Result<Vector> {
-        let added = shape.len().checked_sub(self.shape.len());
-        let added = added.filter(|&added| self.shape.iter().zip(&shape[added..]).all(|(&a, &b)| a == b || a == 1));
-        let added = added.ok_or_else(|| Error::invalid(format!("{:?} does not broadcast to {shape:?}", self.shape)))?;
-        let line = |(dim, &size)| if size == 1 { Line::at(0) } else { Line::along(added + dim) };
-        self.part(cx, Part::new(shape, self.shape.iter().enumerate().map(line)))
+        let added = shape.len().saturating_sub(self.shape.len());
+        let can_stretch = self.shape.iter().zip(&shape[added..]).all(|(&from, &to)| from == to || from == 1);
+        if shape.len() < self.shape.len() || !can_stretch {
+            return Err(Error::invalid(format!("{:?} does not broadcast to {shape:?}", self.shape)));
+        }
+        let dim_map = |(dim, &size)| if size == 1 { DimMap::at(0) } else { DimMap::along(added + dim) };
+        self.part(cx, Part::new(shape, self.shape.iter().enumerate().map(dim_map)))
     }
 
     /// Its dimensions in another `order`.
     pub fn transposed(&self, cx: &mut Lowering, order: &[usize]) -> Result<Vector> {
         let shape: Shape = order.iter().map(|&dim| self.shape[dim]).collect();
-        self.part(cx, Part::new(&shape, inverse(order).into_iter().map(Line::along)))
+        self.part(cx, Part::new(&shape, inverse(order).into_iter().map(DimMap::along)))
     }
 }
 
@@ -134,8 +140,8 @@ fn insert_part(cx: &mut Lowering, op: &Operation, dest: Vector, part: Part, valu
 
 /// The list as a permutation of `rank` dimensions, if it is one.
 pub fn permutation(list: &[i64], rank: usize) -> Option<Vec<usize>> {
-    let is_one = list.len() == rank && (0..rank as i64).all(|dim| list.contains(&dim));
-    is_one.then(|| list.iter().map(|&dim| dim as usize).collect())
+    let is_permutation = list.len() == rank && (0..rank as i64).all(|dim| list.contains(&dim));
+    is_permutation.then(|| list.iter().map(|&dim| dim as usize).collect())
 }
 
 pub fn inverse(order: &[usize]) -> Vec<usize> {
@@ -197,15 +203,25 @@ fn element_position(cx: &mut Lowering, op: &Operation, whole: &Vector) -> Result
     Ok(position.map(|at| cx.b.resize(at, ir::Type::I64, false)).into_iter().collect())
 }
 
-/// Whether `position` lies outside `shape`, and the position itself if it is known to lie inside.
-fn locate(b: &mut Builder, position: &[Value], shape: &[i64]) -> (Value, Option<Shape>) {
-    let outside = position.iter().zip(shape).fold(b.bool(false), |outside, (&at, &size)| {
+enum Position {
+    /// It is a constant, and in bounds.
+    Static(Shape),
+    Dynamic {
+        out_of_bounds: Value,
+    },
+}
+
+fn classify(b: &mut Builder, position: &[Value], shape: &[i64]) -> Position {
+    let mut out_of_bounds = b.bool(false);
+    for (&at, &size) in position.iter().zip(shape) {
         let size = b.index(size);
-        let past = b.compare(Compare::LeU, size, at);
-        b.or(outside, past)
-    });
-    let known = position.iter().map(|&at| b.as_int(at)).collect::<Option<Shape>>();
-    (outside, known.filter(|_| b.as_constant(outside) == Some(0)))
+        let past_end = b.compare(Compare::LeU, size, at);
+        out_of_bounds = b.or(out_of_bounds, past_end);
+    }
+    match position.iter().map(|&at| b.as_int(at)).collect() {
+        Some(constants) if b.as_constant(out_of_bounds) == Some(0) => Position::Static(constants),
+        _ => Position::Dynamic { out_of_bounds },
+    }
 }
 
 pub fn extract(cx: &mut Lowering, op: &Operation) -> Result<()> {
@@ -222,14 +238,14 @@ pub fn extract_element(cx: &mut Lowering, op: &Operation) -> Result<()> {
 
 fn extract_at(cx: &mut Lowering, op: &Operation, source: &Vector, position: &[Value]) -> Result<()> {
     let shape = &source.shape[position.len()..];
-    let result = match locate(&mut cx.b, position, &source.shape) {
-        (_, Some(known)) => source.part(cx, Part::within(&known, shape))?,
-        (outside, None) => {
+    let result = match classify(&mut cx.b, position, &source.shape) {
+        Position::Static(known) => source.part(cx, Part::within(&known, shape))?,
+        Position::Dynamic { out_of_bounds } => {
             let zero = cx.b.index(0);
-            let position: Values = position.iter().map(|&at| cx.b.select(outside, zero, at)).collect();
+            let position: Values = position.iter().map(|&at| cx.b.select(out_of_bounds, zero, at)).collect();
             Vector::build(cx, &Type::vector(shape, source.element.clone()), &mut |cx, index| {
                 let element = source.at(cx, &[&position, index].concat())?;
-                Ok(cx.b.taint(element, outside, ir::Cause::Poison))
+                Ok(cx.b.taint(element, out_of_bounds, ir::Cause::Poison))
             })?
         }
     };
@@ -256,18 +272,21 @@ fn insert_at(cx: &mut Lowering, op: &Operation, dest: Vector, position: &[Value]
     let value = Vector::of(cx, op, "value")?;
     let fits = value.shape[..] == dest.shape[position.len()..] && value.element == dest.element;
     op.require(fits, "needs a value of the type that lies at its position")?;
-    let result = match locate(&mut cx.b, position, &dest.shape) {
-        (_, Some(known)) => return insert_part(cx, op, dest, Part::within(&known, &value.shape), &value),
-        (outside, None) => Vector::build(cx, &Type::vector(&dest.shape, dest.element.clone()), &mut |cx, index| {
-            let here = position.iter().zip(index).fold(cx.b.bool(true), |here, (&wanted, &at)| {
-                let same = cx.b.compare(Compare::Eq, wanted, at);
-                cx.b.and(here, same)
-            });
-            let new = value.at(cx, &index[position.len()..])?;
-            let old = dest.at(cx, index)?;
-            let element = cx.b.select(here, new, old);
-            Ok(cx.b.taint(element, outside, ir::Cause::Poison))
-        })?,
+    let result = match classify(&mut cx.b, position, &dest.shape) {
+        Position::Static(known) => return insert_part(cx, op, dest, Part::within(&known, &value.shape), &value),
+        Position::Dynamic { out_of_bounds } => {
+            Vector::build(cx, &Type::vector(&dest.shape, dest.element.clone()), &mut |cx, index| {
+                let mut here = cx.b.bool(true);
+                for (&wanted, &at) in position.iter().zip(index) {
+                    let same = cx.b.compare(Compare::Eq, wanted, at);
+                    here = cx.b.and(here, same);
+                }
+                let new = value.at(cx, &index[position.len()..])?;
+                let old = dest.at(cx, index)?;
+                let element = cx.b.select(here, new, old);
+                Ok(cx.b.taint(element, out_of_bounds, ir::Cause::Poison))
+            })?
+        }
     };
     set_vector_results(cx, op, [result])
 }
@@ -281,11 +300,11 @@ pub fn extract_slice(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let rest = source.shape.get(sizes.len()..).unwrap_or_default();
     let fits = offsets.len() == sizes.len() && strides.len() == sizes.len() && [&sizes, rest].concat() == shape;
     op.require(fits, "has offsets, sizes or strides that do not fit its result")?;
-    let line = |dim| {
-        let (start, step) = offsets.get(dim).map_or((0, 1), |&start| (start, strides[dim]));
-        Line { start, step, along: Some(dim) }
+    let dim_map = |dim| match offsets.get(dim) {
+        Some(&start) => DimMap { start, step: strides[dim], along: Some(dim) },
+        None => DimMap::along(dim),
     };
-    let result = source.part(cx, Part::new(shape, (0..shape.len()).map(line)))?;
+    let result = source.part(cx, Part::new(shape, (0..shape.len()).map(dim_map)))?;
     set_vector_results(cx, op, [result])
 }
 
@@ -296,11 +315,11 @@ pub fn insert_slice(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let strides = op.ints("strides")?;
     let leading = offsets.len().checked_sub(strides.len()).filter(|_| strides.len() == value.shape.len());
     let leading = leading.ok_or_else(|| op.invalid("needs a stride for each dimension of its value"))?;
-    let line = |(dim, &start): (usize, &i64)| match dim.checked_sub(leading) {
-        Some(dim) => Line { start, step: strides[dim], along: Some(dim) },
-        None => Line::at(start),
+    let dim_map = |(dim, &start): (usize, &i64)| match dim.checked_sub(leading) {
+        Some(dim) => DimMap { start, step: strides[dim], along: Some(dim) },
+        None => DimMap::at(start),
     };
-    insert_part(cx, op, dest, Part::new(&value.shape, offsets.iter().enumerate().map(line)), &value)
+    insert_part(cx, op, dest, Part::new(&value.shape, offsets.iter().enumerate().map(dim_map)), &value)
 }
 
 pub fn deinterleave(cx: &mut Lowering, op: &Operation) -> Result<()> {
@@ -317,7 +336,7 @@ impl Vector {
         let mut half = |start| {
             let mut part = Part::within(&[], &self.shape);
             part.shape[last] /= 2;
-            part.lines[last] = Line { start, step: 2, along: Some(last) };
+            part.dim_maps[last] = DimMap { start, step: 2, along: Some(last) };
             self.part(cx, part)
         };
         Ok([half(0)?, half(1)?])

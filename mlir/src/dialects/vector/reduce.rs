@@ -8,45 +8,69 @@ use crate::dialects::prelude::*;
 use crate::lower::vector::{Shape, positions, row_major, should_share};
 use crate::syntax::Signedness;
 
-/// A vector, and the loop that each of its dimensions runs along.
-pub type Looped = (Vector, Vec<usize>);
+/// An operand of a loop nest: a vector, and the loop that indexes each of its dimensions.
+#[derive(Clone)]
+pub struct LoopVector {
+    pub vector: Vector,
+    pub loops: Vec<usize>,
+}
 
-/// Gives the next value of an element of the accumulator, from one element of each input and its last value.
+impl LoopVector {
+    pub fn new(vector: Vector, loops: &[usize]) -> LoopVector {
+        LoopVector { vector, loops: loops.to_vec() }
+    }
+
+    /// Each dimension is indexed by the loop of the same number.
+    pub fn identity(vector: Vector) -> LoopVector {
+        LoopVector { loops: (0..vector.shape.len()).collect(), vector }
+    }
+
+    /// The element for the loops' `index`.
+    pub fn at(&self, cx: &mut Lowering, index: &[Value]) -> Result<Value> {
+        let own_index: Values = self.loops.iter().map(|&number| index[number]).collect();
+        self.vector.at(cx, &own_index)
+    }
+}
+
+/// Computes the next value of an element of the accumulator, from one element of each input and its last value.
 pub type Step<'a> = dyn Fn(&mut Builder, &[Value], Value) -> Value + 'a;
 
 /// Runs loops over `inputs` in row-major order. Those that `acc` does not run along reduce into it.
-/// A mask has an element for each turn, and skips those where it does not hold.
+/// A mask has an element for each iteration, and skips those where it does not hold.
 fn fold(
     cx: &mut Lowering,
     op: &Operation,
-    mut inputs: Vec<Looped>,
-    acc: Looped,
+    mut inputs: Vec<LoopVector>,
+    acc: LoopVector,
     mask: Option<Vector>,
     step: &Step,
 ) -> Result<Vector> {
-    let sizes = loop_sizes(op, inputs.iter().chain([&acc]).map(|(vector, loops)| (&vector.shape[..], &loops[..])))?;
+    let sizes =
+        loop_sizes(op, inputs.iter().chain([&acc]).map(|operand| (&operand.vector.shape[..], &operand.loops[..])))?;
     let masked = mask.is_some();
     if let Some(mask) = mask {
-        inputs.push((mask.into_mask(op, &sizes)?, (0..sizes.len()).collect()));
+        inputs.push(LoopVector::identity(mask.into_mask(op, &sizes)?));
     }
     let step: &Step = &|b, elements, last| {
         let next = step(b, elements, last);
         if masked { b.select(elements[elements.len() - 1], next, last) } else { next }
     };
     if should_share(cx, &sizes) || shared::is_long(&sizes) {
-        return Ok(Vector { val: shared::fold(cx, &sizes, &inputs, &acc, step)?.into(), ..acc.0 });
+        return Ok(Vector { val: shared::fold(cx, &sizes, &inputs, &acc, step)?.into(), ..acc.vector });
     }
-    let turns = |(vector, loops): &Looped| loop_positions(&sizes, &vector.shape, loops);
-    let inputs = inputs.iter().map(|input| Ok((input.0.scalars(cx)?, turns(input)))).collect::<Result<Vec<_>>>()?;
-    let mut totals = acc.0.scalars(cx)?.to_vec();
-    for (turn, position) in turns(&acc).into_iter().enumerate() {
-        let elements: Values = inputs.iter().map(|(values, positions)| values[positions[turn]]).collect();
+    let positions_of = |operand: &LoopVector| loop_positions(&sizes, &operand.vector.shape, &operand.loops);
+    let input_values: Vec<_> = inputs.iter().map(|input| input.vector.scalars(cx)).collect::<Result<_>>()?;
+    let input_positions: Vec<_> = inputs.iter().map(positions_of).collect();
+    let mut totals = acc.vector.scalars(cx)?.to_vec();
+    for (iteration, position) in positions_of(&acc).into_iter().enumerate() {
+        let inputs = input_values.iter().zip(&input_positions);
+        let elements: Values = inputs.map(|(values, positions)| values[positions[iteration]]).collect();
         totals[position] = step(&mut cx.b, &elements, totals[position]);
     }
-    Ok(Vector { val: totals.into(), ..acc.0 })
+    Ok(Vector { val: totals.into(), ..acc.vector })
 }
 
-/// For each turn of loops of these `sizes`, the position of the element that it uses of an operand.
+/// For each iteration of loops of these `sizes`, the position in an operand of the element that it uses.
 pub fn loop_positions(sizes: &[i64], shape: &[i64], loops: &[usize]) -> Vec<usize> {
     let mut strides = Shape::from_elem(0, sizes.len());
     for (&number, stride) in loops.iter().zip(row_major(shape)) {
@@ -99,7 +123,7 @@ fn kind(op: &Operation, vector: &Vector) -> Result<Binary> {
     combiner(op.optional_attr("kind", Attr::keyword)?.unwrap_or("add"), vector.element.scalar()?)
 }
 
-/// The value that leaves any other unchanged under `op`, a negative zero too.
+/// The identity element of `op`. That of a float sum is -0, which keeps a sum of -0s negative.
 fn identity(b: &mut Builder, op: Binary, ty: ir::Type) -> Value {
     if op == Binary::FAdd { b.number(ty, -0.0) } else { arith::identity(b, op, ty) }
 }
@@ -132,7 +156,7 @@ pub fn reduce_all(
         }
         None => Vector::new(&[], &source.element, identity(&mut cx.b, kind, source.element.scalar()?)),
     };
-    reduce_into(cx, op, kind, source, (acc, Vec::new()), mask)
+    reduce_into(cx, op, kind, source, LoopVector::new(acc, &[]), mask)
 }
 
 fn reduce_into(
@@ -140,12 +164,12 @@ fn reduce_into(
     op: &Operation,
     kind: Binary,
     source: Vector,
-    acc: Looped,
+    acc: LoopVector,
     mask: Option<Vector>,
 ) -> Result<()> {
-    same_elements(op, &source, &acc.0)?;
-    let loops = (0..source.shape.len()).collect();
-    let result = fold(cx, op, vec![(source, loops)], acc, mask, &|b, next, total| b.binary(kind, total, next[0]))?;
+    same_elements(op, &source, &acc.vector)?;
+    let result =
+        fold(cx, op, vec![LoopVector::identity(source)], acc, mask, &|b, next, total| b.binary(kind, total, next[0]))?;
     set_vector_results(cx, op, [result])
 }
 
@@ -161,7 +185,7 @@ pub fn multi_reduction(cx: &mut Lowering, op: &Operation, mask: Option<Vector>) 
     let reduced = op.ints("reduction_dims")?;
     let kept: Vec<_> = (0..source.shape.len()).filter(|&dim| !reduced.contains(&(dim as i64))).collect();
     op.require(kept.len() + reduced.len() == source.shape.len(), "reduces a dimension that it does not have")?;
-    reduce_into(cx, op, kind(op, &source)?, source, (acc, kept), mask)
+    reduce_into(cx, op, kind(op, &source)?, source, LoopVector::new(acc, &kept), mask)
 }
 
 /// For each of the op's `count` operands, the loop that each result of its indexing map is.
@@ -174,10 +198,10 @@ pub fn indexing_loops(op: &Operation, count: usize) -> Result<Vec<Vec<usize>>> {
 }
 
 /// A step that combines the accumulator with the product of two inputs, which first widen to its type.
-fn multiply_into(kind: Binary, inputs: &[Looped]) -> impl Fn(&mut Builder, &[Value], Value) -> Value + use<> {
+fn multiply_into(kind: Binary, inputs: &[LoopVector]) -> impl Fn(&mut Builder, &[Value], Value) -> Value + use<> {
     // The product of these is exact in `f32`, so fusing changes no bit.
     let is_exact = |factor: ir::Type| factor == ir::Type::F16 || factor.bits() <= 8;
-    let fuses = kind == Binary::FAdd && inputs.iter().all(|(input, _)| input.element.scalar().is_ok_and(is_exact));
+    let fuses = kind == Binary::FAdd && inputs.iter().all(|input| input.vector.element.scalar().is_ok_and(is_exact));
     move |b, factors, total| {
         let ty = b.type_of(total);
         let [x, y] = [0, 1].map(|side| b.resize(factors[side], ty, true));
@@ -191,20 +215,22 @@ fn multiply_into(kind: Binary, inputs: &[Looped]) -> impl Fn(&mut Builder, &[Val
 
 pub fn contract(cx: &mut Lowering, op: &Operation, mask: Option<Vector>) -> Result<()> {
     let loops = indexing_loops(op, 3)?;
-    let mut operand = |number: usize| Ok::<_, Error>((Vector::of(cx, op, number)?, loops[number].clone()));
+    let mut operand = |number: usize| Vector::of(cx, op, number).map(|vector| LoopVector::new(vector, &loops[number]));
     let mut inputs = vec![operand(0)?, operand(1)?];
     let acc = operand(2)?;
     check_contraction(cx, op, &loops)?;
-    let extends_by_zero = |(input, _): &Looped| {
-        input.element != acc.0.element && matches!(input.element.kind(), TypeKind::Int(_, Signedness::Unsigned))
+    let extends_by_zero = |LoopVector { vector: input, .. }: &LoopVector| {
+        input.element != acc.vector.element && matches!(input.element.kind(), TypeKind::Int(_, Signedness::Unsigned))
     };
     if inputs.iter().any(extends_by_zero) {
         return Err(op.unsupported("with unsigned inputs that widen"));
     }
-    let step = multiply_into(kind(op, &acc.0)?, &inputs);
-    for (input, _) in inputs.iter_mut().filter(|(input, _)| input.is_shared()) {
-        *input =
-            Vector::new(&input.shape, &acc.0.element, shared::resized(input.tensor(cx)?, acc.0.element.scalar()?)?);
+    let step = multiply_into(kind(op, &acc.vector)?, &inputs);
+    for LoopVector { vector: input, .. } in &mut inputs {
+        if input.is_shared() {
+            let widened = shared::resized(input.tensor(cx)?, acc.vector.element.scalar()?)?;
+            *input = Vector::new(&input.shape, &acc.vector.element, widened);
+        }
     }
     let result = fold(cx, op, inputs, acc, mask, &step)?;
     set_vector_results(cx, op, [result])
@@ -220,15 +246,16 @@ pub fn outer_product(cx: &mut Lowering, op: &Operation, mask: Option<Vector>) ->
         Some(acc) => Vector::of(cx, op, acc)?,
         None => Vector::new(&[], &lhs.element, identity(&mut cx.b, kind, scalar)).broadcast(cx, ty.shape())?,
     };
-    same_elements(op, &lhs, &rhs).and(same_elements(op, &lhs, &acc))?;
+    same_elements(op, &lhs, &rhs)?;
+    same_elements(op, &lhs, &acc)?;
     let loops: Vec<_> = (0..=rhs.shape.len()).collect();
-    let inputs = vec![(lhs, vec![0]), (rhs, loops[1..].to_vec())];
+    let inputs = vec![LoopVector::new(lhs, &[0]), LoopVector::new(rhs, &loops[1..])];
     // MLIR defines this sum of floats as a fused one.
     let step: &Step = match kind {
         Binary::FAdd => &|b, factors, total| b.fma(factors[0], factors[1], total),
         _ => &multiply_into(kind, &inputs),
     };
-    let result = fold(cx, op, inputs, (acc, loops), mask, step)?;
+    let result = fold(cx, op, inputs, LoopVector::new(acc, &loops), mask, step)?;
     set_vector_results(cx, op, [result])
 }
 
@@ -241,9 +268,10 @@ pub fn matrix_multiply(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let ty = vector_result_type(cx, op)?;
     op.require(ty.shape() == [m * n], "has the wrong result type")?;
     let zeros = Vector::new(&[], ty.element(), cx.b.constant(ty.scalar()?, 0)).broadcast(cx, &[n, m])?;
-    let inputs = vec![(lhs, vec![2, 1]), (rhs, vec![0, 2])];
+    // The loops are n, m and k, since all three matrices are column-major.
+    let inputs = vec![LoopVector::new(lhs, &[2, 1]), LoopVector::new(rhs, &[0, 2])];
     let step = multiply_into(combiner("add", ty.scalar()?)?, &inputs);
-    let product = fold(cx, op, inputs, (zeros, vec![0, 1]), None, &step)?;
+    let product = fold(cx, op, inputs, LoopVector::identity(zeros), None, &step)?;
     let result = product.reshaped(cx, ty.shape())?;
     set_vector_results(cx, op, [result])
 }

@@ -1,7 +1,7 @@
 //! Ops on shared vectors, which are computed by parallel loops. See [`crate::lower::vector`].
 
 use super::rearrange::Part;
-use super::reduce::{Looped, Step};
+use super::reduce::{LoopVector, Step};
 use crate::dialects::prelude::*;
 use crate::lower::LoopNest;
 use crate::lower::vector::element_count;
@@ -12,6 +12,7 @@ pub fn is_long(sizes: &[i64]) -> bool {
     element_count(sizes) > 1 << 14
 }
 
+/// A view of `part`, which moves no data.
 pub fn part(cx: &mut Lowering, whole: &Vector, part: Part) -> Result<Tensor> {
     let whole = whole.tensor(cx)?;
     let sizes = indexing::static_sizes(&mut cx.b, &part.shape)?;
@@ -20,27 +21,32 @@ pub fn part(cx: &mut Lowering, whole: &Vector, part: Part) -> Result<Tensor> {
     };
     let mut strides = Values::from_elem(cx.b.index(0), sizes.len());
     let first = part.index(&mut cx.b, &strides);
-    for (line, &stride) in part.lines.iter().zip(&memref.strides) {
-        line.along.inspect(|&dim| strides[dim] = cx.b.with_constant(Binary::Mul, stride, line.step));
+    for (dim_map, &stride) in part.dim_maps.iter().zip(&memref.strides) {
+        if let Some(dim) = dim_map.along {
+            strides[dim] = cx.b.with_constant(Binary::Mul, stride, dim_map.step);
+        }
     }
     Ok(whole.with_memory(MemRef { offset: memref.position(&mut cx.b, &first)?, sizes, strides, ..memref.clone() }))
 }
 
+/// A copy of `whole`, with `value` in place of `part`.
 pub fn with_part(cx: &mut Lowering, whole: &Vector, part: &Part, value: &Vector) -> Result<Tensor> {
     let whole = whole.tensor(cx)?;
     let sizes = indexing::static_sizes(&mut cx.b, &part.shape)?;
     let result = whole.copy(cx)?;
     parallel::for_each(cx, &sizes, |cx, index| {
         let element = value.at(cx, index)?;
-        let place = part.index(&mut cx.b, index);
-        result.set(&mut cx.b, &place, &[element], None)
+        let result_index = part.index(&mut cx.b, index);
+        result.set(&mut cx.b, &result_index, &[element], None)
     })?;
     Ok(result)
 }
 
-pub fn fold(cx: &mut Lowering, sizes: &[i64], inputs: &[Looped], acc: &Looped, step: &Step) -> Result<Tensor> {
-    let mut mapped =
-        |(vector, along): &Looped| Ok((vector.tensor(cx)?, AffineMap::projection(sizes.len(), along.iter().copied())));
+/// Reduces `inputs` into `acc`, as a loop nest of these `sizes`.
+pub fn fold(cx: &mut Lowering, sizes: &[i64], inputs: &[LoopVector], acc: &LoopVector, step: &Step) -> Result<Tensor> {
+    let mut mapped = |LoopVector { vector, loops }: &LoopVector| {
+        Ok((vector.tensor(cx)?, AffineMap::projection(sizes.len(), loops.iter().copied())))
+    };
     let inputs = inputs.iter().map(&mut mapped).collect::<Result<_>>()?;
     let outputs = vec![mapped(acc)?];
     let nest = LoopNest { sizes: indexing::static_sizes(&mut cx.b, sizes)?, inputs, outputs };

@@ -5,14 +5,37 @@ use crate::limits::Limit;
 use crate::syntax::{AffineExpr, AffineMap, AffineOp, AffineSet, ValueId};
 use warpcheck_ir::Result;
 
-/// The dimensions and the symbols that an expression may name.
+/// Subscripts such as `[%i + 1, symbol(%n)]`, as a map and the operands that it is applied to.
+pub struct AffineSubscripts {
+    pub map: AffineMap,
+    pub operands: Vec<ValueId>,
+    /// How many results of the map each subscript has. It has several if it is a `min(…)` or a `max(…)`.
+    pub group_sizes: Vec<i64>,
+}
+
+/// The dimensions and the symbols that an expression may use. A map names them, and subscripts use SSA values.
 #[derive(Default)]
 struct Variables<'a> {
-    names: [Vec<&'a str>; 2],
-    /// The same, where the expression is written with operands.
-    operands: [Vec<ValueId>; 2],
-    /// Operators so far in this expression. They bound the depth of its tree.
-    operators: usize,
+    dim_names: Vec<&'a str>,
+    symbol_names: Vec<&'a str>,
+    dim_operands: Vec<ValueId>,
+    symbol_operands: Vec<ValueId>,
+    /// The factors so far in this expression. They bound the depth of its tree.
+    factors: usize,
+}
+
+impl Variables<'_> {
+    fn map_of(&self, results: Vec<AffineExpr>) -> AffineMap {
+        AffineMap { dims: self.dim_names.len(), symbols: self.symbol_names.len(), results }
+    }
+}
+
+/// The position of `operand` in `operands`, to which it is added if it is new.
+fn position_of(operands: &mut Vec<ValueId>, operand: ValueId) -> usize {
+    operands.iter().position(|&other| other == operand).unwrap_or_else(|| {
+        operands.push(operand);
+        operands.len() - 1
+    })
 }
 
 impl<'a> Parser<'a> {
@@ -21,7 +44,7 @@ impl<'a> Parser<'a> {
         let mut variables = self.affine_variables()?;
         self.expect("->")?;
         let results = self.list("()", |p| p.affine_expression(&mut variables))?;
-        Ok(AffineMap { dims: variables.names[0].len(), symbols: variables.names[1].len(), results })
+        Ok(variables.map_of(results))
     }
 
     pub(super) fn affine_set(&mut self) -> Result<AffineSet> {
@@ -36,13 +59,11 @@ impl<'a> Parser<'a> {
             Ok((AffineExpr::binary(AffineOp::Add, larger, smaller.negated()), relation == "=="))
         })?;
         let (results, equalities) = constraints.into_iter().unzip();
-        let map = AffineMap { dims: variables.names[0].len(), symbols: variables.names[1].len(), results };
-        Ok(AffineSet { map, equalities })
+        Ok(AffineSet { map: variables.map_of(results), equalities })
     }
 
-    /// Expressions of operands between `brackets`, such as `[%i + 1, symbol(%n)]`, as a map and what it is applied to.
-    /// An item may be the `min(…)` or `max(…)` of several, so it also gives how many results each item has.
-    pub fn affine_subscripts(&mut self, brackets: &str) -> Result<(AffineMap, Vec<ValueId>, Vec<i64>)> {
+    /// Subscripts between a pair of `brackets`.
+    pub fn affine_subscripts(&mut self, brackets: &str) -> Result<AffineSubscripts> {
         let mut variables = Variables::default();
         let items = self.list(brackets, |p| {
             if p.eat("min") || p.eat("max") {
@@ -50,19 +71,22 @@ impl<'a> Parser<'a> {
             }
             Ok(vec![p.affine_expression(&mut variables)?])
         })?;
-        let [dims, symbols] = variables.operands;
-        let map = AffineMap { dims: dims.len(), symbols: symbols.len(), results: items.concat() };
-        Ok((map, [dims, symbols].concat(), items.iter().map(|item| item.len() as i64).collect()))
+        let Variables { dim_operands, symbol_operands, .. } = variables;
+        Ok(AffineSubscripts {
+            map: AffineMap { dims: dim_operands.len(), symbols: symbol_operands.len(), results: items.concat() },
+            operands: [dim_operands, symbol_operands].concat(),
+            group_sizes: items.iter().map(|item| item.len() as i64).collect(),
+        })
     }
 
     fn affine_variables(&mut self) -> Result<Variables<'a>> {
         let dims = self.list("()", Self::word)?;
         let symbols = if self.peek() == b'[' { self.list("[]", Self::word)? } else { Vec::new() };
-        Ok(Variables { names: [dims, symbols], ..Variables::default() })
+        Ok(Variables { dim_names: dims, symbol_names: symbols, ..Variables::default() })
     }
 
     fn affine_expression(&mut self, variables: &mut Variables) -> Result<AffineExpr> {
-        variables.operators = 0;
+        variables.factors = 0;
         self.affine_sum(variables)
     }
 
@@ -86,11 +110,11 @@ impl<'a> Parser<'a> {
     }
 
     fn affine_factor(&mut self, variables: &mut Variables) -> Result<AffineExpr> {
-        variables.operators += 1;
-        if variables.operators > self.max_depth.saturating_mul(4) {
+        variables.factors += 1;
+        if variables.factors > self.max_depth.saturating_mul(4) {
             return Err(Limit::Nesting.exceeded(self.max_depth).at(super::scan::span(self.at, self.at)));
         }
-        let variable = |kind, position| [AffineExpr::Dim, AffineExpr::Symbol][kind as usize](position);
+
         if self.sees_number() {
             return self.integer().map(AffineExpr::Constant);
         }
@@ -102,24 +126,21 @@ impl<'a> Parser<'a> {
             self.expect(")")?;
             return Ok(inner);
         }
-        for (kind, names) in (0u8..).zip(&variables.names) {
-            if let Some(position) = names.iter().position(|name| self.eat(name)) {
-                return Ok(variable(kind, position));
-            }
+        if let Some(position) = variables.dim_names.iter().position(|name| self.eat(name)) {
+            return Ok(AffineExpr::Dim(position));
+        }
+        if let Some(position) = variables.symbol_names.iter().position(|name| self.eat(name)) {
+            return Ok(AffineExpr::Symbol(position));
         }
         let is_symbol = self.eat("symbol") && self.eat("(");
         if self.peek() != b'%' {
             return Err(self.expected("a dimension, a symbol or a number"));
         }
         let operand = self.operand()?;
-        let known = &mut variables.operands[usize::from(is_symbol)];
-        if is_symbol {
-            self.expect(")")?;
+        if !is_symbol {
+            return Ok(AffineExpr::Dim(position_of(&mut variables.dim_operands, operand)));
         }
-        let position = known.iter().position(|&other| other == operand).unwrap_or(known.len());
-        if position == known.len() {
-            known.push(operand);
-        }
-        Ok(variable(is_symbol.into(), position))
+        self.expect(")")?;
+        Ok(AffineExpr::Symbol(position_of(&mut variables.symbol_operands, operand)))
     }
 }

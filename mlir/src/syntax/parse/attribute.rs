@@ -112,8 +112,12 @@ impl<'a> Parser<'a> {
         let has_parameters = parameters_end.is_some();
         if !has_parameters && !name.contains('.') {
             self.advance_to(name_end);
-            let alias = self.attr_aliases.get(name).cloned().or_else(|| name.starts_with("#loc").then_some(Attr::Unit));
-            return alias.ok_or_else(|| undefined_alias(name, self.attr_aliases.keys()).at(span(start, name_end)));
+            return match self.attr_aliases.get(name) {
+                Some(attr) => Ok(attr.clone()),
+                // A location's alias may be defined after its use.
+                None if name.starts_with("#loc") => Ok(Attr::Unit),
+                None => Err(undefined_alias(name, self.attr_aliases.keys()).at(span(start, name_end))),
+            };
         }
         let end = parameters_end.unwrap_or(name_end);
         let text = &self.text[start..end];
@@ -122,12 +126,12 @@ impl<'a> Parser<'a> {
             return Ok(attr);
         }
         self.advance_to(name_end);
-        let attr = self.nested(|p| p.unseen_attribute(name, has_parameters))?;
+        let attr = self.nested(|p| p.uncached_attribute(name, has_parameters))?;
         self.cache.attrs.insert(text, attr.clone());
         Ok(attr)
     }
 
-    fn unseen_attribute(&mut self, name: &'a str, has_parameters: bool) -> Result<Attr> {
+    fn uncached_attribute(&mut self, name: &'a str, has_parameters: bool) -> Result<Attr> {
         if matches!(name, "dense" | "dense_resource") {
             let text = self.skip_brackets()?;
             let text = text[1..text.len() - 1].trim();
@@ -153,8 +157,8 @@ impl<'a> Parser<'a> {
         Ok(attr)
     }
 
-    /// The parameters in the brackets that come next. A dialect may write anything there, so what makes no sense is
-    /// passed over.
+    /// The parameters in the brackets that come next. A dialect may write anything there, so what does not parse is
+    /// skipped.
     pub(super) fn parametric(&mut self, name: &'a str, has_parameters: bool) -> Result<Parametric> {
         let mut parametric = Parametric { name: self.intern(name), ..Parametric::default() };
         if !has_parameters {
@@ -178,6 +182,7 @@ impl<'a> Parser<'a> {
         }
         self.at = start;
         self.advance_to(end);
+        // A zero offset may be written or left out, and both must compare equal.
         if name == "strided" {
             parametric.fields.0.retain(|(_, offset)| offset.int() != Some(0));
         }
@@ -197,6 +202,7 @@ impl<'a> Parser<'a> {
     }
 
     fn parameter_value(&mut self) -> Result<Attr> {
+        // A shape such as `16x16xf16` is read as a tensor type.
         let digits_end = self.end_of_run(self.at, |c| c.is_ascii_digit() || c == b'?');
         if digits_end > self.at && self.byte(digits_end) == b'x' && !self.text[self.at..].starts_with("0x") {
             let shaped = self.dimensions()?;

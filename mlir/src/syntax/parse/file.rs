@@ -18,7 +18,7 @@ pub fn parse<'a>(text: &'a str, table: &'static OpTable, max_depth: usize) -> Re
         return Err(Error::unsupported("warpcheck cannot read a module of more than 4 GiB"));
     }
     let mut parser = Parser::new(text, table, max_depth);
-    parser.expect_values(text.len().min(1 << 20) / 64);
+    parser.reserve_values(text.len().min(1 << 20) / 64);
     parser.at = parser.next_token(0);
     while !parser.at_end() {
         match parser.peek() {

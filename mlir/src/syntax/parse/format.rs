@@ -1,4 +1,4 @@
-//! The one-line language in which an op's row gives its custom syntax.
+//! The one-line language in which an op's row describes its custom form.
 //!
 //! A format is a list of these, with spaces between them:
 //!
@@ -94,7 +94,7 @@ fn element(word: &'static str, syntax: &OpSyntax) -> Element {
     let find = |name: &str| syntax.group(name.strip_prefix('$')?).map(|group| group as Group);
     let group = |name: &str| find(name).unwrap_or_else(|| panic!("`{}` has no operand `{name}`", syntax.name));
     if let Some((head @ ("result" | "results"), ty)) = word.split_once(':') {
-        let ty = match call(ty) {
+        let ty = match split_call(ty) {
             ("element", operand) => Inferred::Element(group(operand)),
             ("mask", operand) => Inferred::Mask(group(operand)),
             _ if let Some(name) = ty.strip_prefix('$') => find(ty).map_or(Inferred::Attribute(name), Inferred::Same),
@@ -102,7 +102,7 @@ fn element(word: &'static str, syntax: &OpSyntax) -> Element {
         };
         return Element::Result { ty, all: head == "results" };
     }
-    let (head, list) = call(word);
+    let (head, list) = split_call(word);
     let groups = || list.split(',').filter(|name| !name.is_empty() && *name != "result").map(group);
     let results = list.split(',').filter(|&name| name == "result").count();
     match head {
@@ -135,7 +135,7 @@ fn element(word: &'static str, syntax: &OpSyntax) -> Element {
 }
 
 /// Splits `head(list)`.
-fn call(word: &'static str) -> (&'static str, &'static str) {
+fn split_call(word: &'static str) -> (&'static str, &'static str) {
     word.strip_suffix(')').and_then(|call| call.split_once('(')).unwrap_or((word, ""))
 }
 

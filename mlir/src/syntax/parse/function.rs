@@ -2,31 +2,46 @@
 
 use super::{Argument, OperationState, Parser};
 use crate::syntax::{Attr, Type, TypeKind};
-use warpcheck_ir::{Result, Span};
+use warpcheck_ir::Result;
 
 impl Parser<'_> {
     /// `(%a: type {attributes}, …) -> results`. It sets `function_type` and `arg_attrs`, and names the next region's
     /// arguments.
     pub fn signature(&mut self, state: &mut OperationState) -> Result<()> {
-        let arguments = self.list("()", |p| match p.peek() {
-            b'%' => p.argument().map(Some),
-            _ if p.eat("...") => Ok(None),
-            _ => p.attributed_type().map(|(ty, attributes)| Some((Argument { name: Span::default(), ty }, attributes))),
+        let mut inputs = Vec::new();
+        let mut attributes = Vec::new();
+        self.list("()", |p| {
+            if p.eat("...") {
+                return Ok(());
+            }
+            // A declaration may leave out its arguments' names.
+            let mut name = None;
+            if p.peek() == b'%' {
+                name = Some(p.value_name()?);
+                p.expect(":")?;
+            }
+            let (ty, own_attributes) = p.attributed_type()?;
+            if let Some(name) = name {
+                state.arguments.push(Argument { name, ty: ty.clone() });
+            }
+            inputs.push(ty);
+            attributes.push(own_attributes);
+            Ok(())
         })?;
-        let (arguments, attributes): (Vec<_>, Vec<_>) = arguments.into_iter().flatten().unzip();
-        let results = match self.eat("->") {
-            true if self.peek() == b'(' => self.list("()", |p| Ok(p.attributed_type()?.0))?,
-            true => vec![self.ty()?],
-            false => Vec::new(),
-        };
-        let inputs = arguments.iter().map(|argument| argument.ty.clone()).collect();
+        let mut results = Vec::new();
+        if self.eat("->") {
+            results =
+                if self.peek() == b'(' { self.list("()", |p| Ok(p.attributed_type()?.0))? } else { vec![self.ty()?] };
+        }
+
         state.set("function_type", Attr::Type(Type::new(TypeKind::Function { inputs, results })));
         state.set("arg_attrs", Attr::Array(attributes.into()));
-        state.arguments.extend(arguments.into_iter().filter(|argument| argument.name != Span::default()));
+
         Ok(())
     }
 
-    fn attributed_type(&mut self) -> Result<(Type, Attr)> {
+    /// A type, with the attribute dictionary and the location that may follow it.
+    pub(super) fn attributed_type(&mut self) -> Result<(Type, Attr)> {
         let ty = self.ty()?;
         let attributes = if self.peek() == b'{' { self.attribute()? } else { Attr::Dictionary(Default::default()) };
         self.location()?;

@@ -7,7 +7,7 @@ use super::{Argument, OperationState, Parser};
 use crate::syntax::{Arity, Attr, DYNAMIC, Type, ValueId};
 use std::rc::Rc;
 use std::sync::Arc;
-use warpcheck_ir::{Error, Result};
+use warpcheck_ir::{Error, Result, Span};
 
 impl Parser<'_> {
     /// Reads what `format` describes. A hand-written parser may call this for the regular parts of its op.
@@ -25,6 +25,7 @@ impl Parser<'_> {
         self.attributes_before(state, &[])
     }
 
+    /// Like [`Parser::attributes`], but leaves a bracket that the `rest` of the format is to read.
     #[inline]
     fn attributes_before(&mut self, state: &mut OperationState, rest: &[Element]) -> Result<()> {
         if matches!(self.peek(), b'{' | b'a' | b'<') { self.dictionaries(state, rest) } else { Ok(()) }
@@ -35,7 +36,7 @@ impl Parser<'_> {
             match self.peek() {
                 b'{' if self.sees_dictionary(rest) => {}
                 b'a' if self.eat("attributes") => {}
-                b'<' if self.sees_properties() && !self.starts(rest) => {
+                b'<' if self.sees_properties() && !self.sees_start_of(rest) => {
                     self.properties(state)?;
                     continue;
                 }
@@ -60,7 +61,7 @@ impl Parser<'_> {
         match self.first_key() {
             _ if matches!(rest.first(), Some(Element::Literal("{"))) => false,
             ("", b'}') if self.sees("{}") => match self.byte(self.next_token(self.at + 2)) {
-                b':' => !self.starts(rest),
+                b':' => !self.sees_start_of(rest),
                 next => next == b'{',
             },
             ("", _) => false,
@@ -82,7 +83,7 @@ impl Parser<'_> {
             self.attributes_before(state, &elements[i..])?;
             match element {
                 Element::Choice { choices, required, repeats } => loop {
-                    match choices.iter().find(|choice| self.starts(choice)) {
+                    match choices.iter().find(|choice| self.sees_start_of(choice)) {
                         Some(choice) => self.sequence(state, choice)?,
                         None if *required => self.sequence(state, &choices[choices.len() - 1])?,
                         None => break,
@@ -93,10 +94,10 @@ impl Parser<'_> {
                     self.attributes_before(state, &elements[i..])?;
                 },
                 Element::Clauses => {
-                    // What stands between two runs of clauses ends the first.
+                    // A word that the format expects before its next `clauses` is no clause.
                     let mut runs = elements[i + 1..].split(|element| matches!(element, Element::Clauses));
                     let next = runs.next().unwrap_or_default();
-                    while self.sees_clause() && !self.starts(next) {
+                    while self.sees_clause() && !self.sees_start_of(next) {
                         self.clause(state)?;
                     }
                 }
@@ -108,7 +109,7 @@ impl Parser<'_> {
     }
 
     /// Whether the next token is one that `elements` would read.
-    fn starts(&self, elements: &[Element]) -> bool {
+    fn sees_start_of(&self, elements: &[Element]) -> bool {
         for element in elements {
             let (starts, may_be_empty) = match element {
                 Element::Literal(token) => (self.sees(token), false),
@@ -129,7 +130,7 @@ impl Parser<'_> {
                 Element::Region => (self.peek() == b'{' && !self.sees("{-#"), false),
                 Element::Successor(_) => (self.peek() == b'^', false),
                 Element::Choice { choices, required, .. } => {
-                    (choices.iter().any(|choice| self.starts(choice)), !required)
+                    (choices.iter().any(|choice| self.sees_start_of(choice)), !required)
                 }
             };
             if starts || !may_be_empty {
@@ -194,7 +195,7 @@ impl Parser<'_> {
             }
             Element::Type { groups, results } => {
                 let ty = self.ty()?;
-                let mut operands = state.operands.iter().filter(|(group, _)| groups.contains(group));
+                let operands = state.operands.iter().filter(|(group, _)| groups.contains(group));
                 for &(_, id) in operands {
                     self.check_type(id, &ty)?;
                 }
@@ -202,7 +203,9 @@ impl Parser<'_> {
             }
             &Element::Types { group, results } => {
                 let types = self.types_for(state, group)?;
-                state.result_types.extend(types.into_iter().filter(|_| results));
+                if results {
+                    state.result_types.extend(types);
+                }
             }
             &Element::Functional(group) => {
                 let (inputs, results) = self.functional_type()?;
@@ -219,7 +222,7 @@ impl Parser<'_> {
                 state.set("sym_name", Attr::Keyword(self.symbol_name()?));
             }
             Element::Signature => self.signature(state)?,
-            Element::Arguments => state.arguments.extend(self.list("()", |p| Ok(p.argument()?.0))?),
+            Element::Arguments => state.arguments.extend(self.list("()", Self::argument)?),
             &Element::Assignments(group) => self.assignments(state, group)?,
             Element::Region => self.region(state)?,
             &Element::Successor(group) => {
@@ -244,7 +247,7 @@ impl Parser<'_> {
         Ok((operands, constants))
     }
 
-    /// `^block(%a : type)`. Adds the block to the state's successors, and gives the operands.
+    /// `^block(%a : type)`. Adds the block to the op's successors, and returns the operands.
     pub fn successor(&mut self, state: &mut OperationState) -> Result<Vec<ValueId>> {
         state.successors.push(self.label()?);
         if !self.eat("(") {
@@ -270,13 +273,15 @@ impl Parser<'_> {
         Ok(types)
     }
 
+    /// `%name = %operand`.
+    pub fn assignment(&mut self) -> Result<(Span, ValueId)> {
+        let name = self.value_name()?;
+        self.expect("=")?;
+        Ok((name, self.operand()?))
+    }
+
     fn assignments(&mut self, state: &mut OperationState, group: Group) -> Result<()> {
-        let pairs = self.list("()", |p| {
-            let name = p.value_name()?;
-            p.expect("=")?;
-            Ok((name, p.operand()?))
-        })?;
-        for (name, operand) in pairs {
+        for (name, operand) in self.list("()", Self::assignment)? {
             state.operands.push((group, operand));
             state.arguments.push(Argument { name, ty: self.type_of(operand).unwrap_or_else(|_| Type::named("")) });
         }

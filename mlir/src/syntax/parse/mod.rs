@@ -1,6 +1,7 @@
 //! A parser that reads straight from the text, with no tokens in between.
 //!
-//! Each file adds one subject to [`Parser`]. A dialect whose syntax fits no [`format`] calls these methods itself.
+//! It is recursive descent, with a file for each part of the grammar. An op's custom form is read by interpreting its
+//! [`format`], or by a function of its dialect that calls the same methods of [`Parser`].
 
 mod affine;
 mod attribute;
@@ -15,6 +16,7 @@ mod state;
 mod types;
 mod values;
 
+pub use affine::AffineSubscripts;
 pub use file::parse;
 pub use state::{Argument, OperationState};
 

@@ -8,7 +8,10 @@ use smallvec::SmallVec;
 use warpcheck_ir::{Error, Result, Span};
 
 /// `%name:count`, before an op's `=`.
-type ResultName = (Span, u32);
+struct ResultName {
+    name: Span,
+    count: u32,
+}
 
 impl<'a> Parser<'a> {
     pub(super) fn operation(&mut self) -> Result<Operation> {
@@ -23,7 +26,7 @@ impl<'a> Parser<'a> {
         let name_span = span(start, self.last_end);
         let body = self.at;
 
-        let named_results = names.iter().map(|&(_, count)| count as usize).sum();
+        let named_results = names.iter().map(|name| name.count as usize).sum();
         let mut state = OperationState { syntax, named_results, ..OperationState::default() };
         let read = match syntax.map(|syntax| syntax.form) {
             _ if is_generic => self.generic_form(&mut state),
@@ -33,6 +36,8 @@ impl<'a> Parser<'a> {
         };
         let unreadable = read.and_then(|()| self.check_complete(&state, &name)).err();
         if let Some(error) = &unreadable {
+            // An op that does not parse is an error only if it is lowered, so go back and skip it.
+
             self.at = body;
             self.last_end = name_span.end as usize;
             state = OperationState::default();
@@ -63,11 +68,11 @@ impl<'a> Parser<'a> {
         loop {
             let name = self.value_name()?;
             let count = if self.eat(":") { self.integer()? } else { 1 };
-            // Each result needs some text, if only a use.
+            // This bounds the memory that a short text can ask for.
             if !(1..=self.text.len().min(1 << 16) as i64).contains(&count) {
                 return Err(Error::invalid(format!("an op cannot have {count} results")).at(name));
             }
-            names.push((name, count as u32));
+            names.push(ResultName { name, count: count as u32 });
             if !self.eat(",") {
                 self.expect("=")?;
                 return Ok(names);
@@ -78,11 +83,13 @@ impl<'a> Parser<'a> {
     fn define_results(&mut self, names: &[ResultName], state: &OperationState) -> Result<SmallVec<[Definition; 1]>> {
         let mut types = state.result_types.iter();
         let mut results = SmallVec::new();
-        for &(name, count) in names {
+        for &ResultName { name, count } in names {
             for number in 0..count {
                 let ty = types.next();
                 let id = self.define(name, number, ty)?;
-                results.extend(ty.map(|ty| Definition { id, ty: ty.clone() }));
+                if let Some(ty) = ty {
+                    results.push(Definition { id, ty: ty.clone() });
+                }
             }
         }
         for ty in types {
@@ -135,9 +142,13 @@ impl<'a> Parser<'a> {
         Ok(())
     }
 
-    /// Passes over a `loc(…)`, if one comes next.
+    /// Skips a `loc(…)`. Returns whether there was one.
     pub(super) fn location(&mut self) -> Result<bool> {
-        Ok(self.eat("loc") && self.skip_brackets().map(|_| true)?)
+        if !self.eat("loc") {
+            return Ok(false);
+        }
+        self.skip_brackets()?;
+        Ok(true)
     }
 
     /// The name of a loop's counter.
@@ -147,17 +158,15 @@ impl<'a> Parser<'a> {
         Ok(Argument { name, ty: self.type_from("index")? })
     }
 
-    /// `%name: type`, with the attributes that may follow it.
-    pub fn argument(&mut self) -> Result<(Argument, Attr)> {
+    /// `%name: type`. Attributes that follow it are skipped.
+    pub fn argument(&mut self) -> Result<Argument> {
         let name = self.value_name()?;
         self.expect(":")?;
-        let ty = self.ty()?;
-        let attributes = if self.peek() == b'{' { self.attribute()? } else { Attr::Dictionary(Default::default()) };
-        self.location()?;
-        Ok((Argument { name, ty }, attributes))
+        let (ty, _) = self.attributed_type()?;
+        Ok(Argument { name, ty })
     }
 
-    /// Adds a region to the op. Its first block takes the state's `arguments`.
+    /// Adds a region to the op. Its first block takes [`OperationState::arguments`].
     pub fn region(&mut self, state: &mut OperationState) -> Result<()> {
         state.header_end.get_or_insert(self.last_end);
         let arguments = std::mem::take(&mut state.arguments);
@@ -171,6 +180,7 @@ impl<'a> Parser<'a> {
         if !arguments.is_empty() || !matches!(self.peek(), b'^' | b'}') {
             blocks.push(self.block(arguments)?);
         }
+        // For the number of each label, the position of its block.
         let mut positions: Vec<Option<u32>> = Vec::new();
         while self.peek() == b'^' {
             let start = self.at;
@@ -179,15 +189,15 @@ impl<'a> Parser<'a> {
             if positions[label].replace(blocks.len() as u32).is_some() {
                 return Err(Error::invalid("this block is defined twice").at(span(start, self.last_end)));
             }
-            let arguments = if self.peek() == b'(' { self.list("()", |p| Ok(p.argument()?.0))? } else { Vec::new() };
+            let arguments = if self.peek() == b'(' { self.list("()", Self::argument)? } else { Vec::new() };
             self.expect(":")?;
             blocks.push(self.block(arguments)?);
         }
         self.expect("}")?;
         let position = |label: u32| positions.get(label as usize).copied().flatten();
-        let missing = self.scopes.labels.iter().filter(|(_, (label, _))| position(*label).is_none());
-        if let Some((name, &(_, used))) = missing.min_by_key(|(_, (label, _))| *label) {
-            return Err(Error::invalid(format!("the block `{name}` is not defined")).at(used));
+        let missing = self.scopes.labels.iter().filter(|(_, label)| position(label.number).is_none());
+        if let Some((name, label)) = missing.min_by_key(|(_, label)| label.number) {
+            return Err(Error::invalid(format!("the block `{name}` is not defined")).at(label.first_seen));
         }
         if !positions.is_empty() {
             let successors = blocks.iter_mut().flat_map(|block| &mut block.ops).flat_map(|op| &mut op.successors);
@@ -223,7 +233,7 @@ impl<'a> Parser<'a> {
         }
     }
 
-    /// Passes over the rest of an op by its brackets. The symbols that it mentions become its attribute `mentions`.
+    /// Skips the rest of an op by matching its brackets. The symbols that it mentions become its attribute `mentions`.
     fn skip_operation(&mut self, state: &mut OperationState) -> Result<()> {
         let start = self.at;
         while !(self.at_end()

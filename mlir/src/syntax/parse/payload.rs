@@ -1,4 +1,4 @@
-//! Spells out a region that is written as just the name of its one op, as in `linalg.map { arith.addf }`.
+//! Builds the region for a short form that gives just the name of its one op, as in `linalg.map { arith.addf }`.
 
 use super::scan::span;
 use super::{OperationState, Parser};
@@ -26,7 +26,8 @@ impl Parser<'_> {
         Ok(Some(Payload { name, attributes, span }))
     }
 
-    /// Adds a region that yields the `payload` of its `arguments`, of which that takes the last few, `rotated`, first.
+    /// Adds a region that applies the payload op to its `arguments` and yields the `result`. The op takes the last `rotated`
+    /// of those first.
     pub fn payload_region(
         &mut self,
         state: &mut OperationState,

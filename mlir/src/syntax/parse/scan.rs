@@ -21,7 +21,7 @@ const fn set_of(members: &[u8]) -> [bool; 256] {
 }
 
 static IN_WORDS: [bool; 256] = set_of(b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.$");
-static MATTERS_IN_BRACKETS: [bool; 256] = set_of(b"\"/()[]{}<>");
+static BRACKET_OR_QUOTE_OR_SLASH: [bool; 256] = set_of(b"\"/()[]{}<>");
 
 pub(super) fn continues_word(c: u8) -> bool {
     IN_WORDS[c as usize]
@@ -217,7 +217,7 @@ impl<'a> Parser<'a> {
         let mut others = 0usize;
         let mut at = start;
         loop {
-            at = self.end_of_run(at, |c| !MATTERS_IN_BRACKETS[c as usize]);
+            at = self.end_of_run(at, |c| !BRACKET_OR_QUOTE_OR_SLASH[c as usize]);
             match self.byte(at) {
                 b'"' => at = self.end_of_string(at)? - 1,
                 b'/' if self.byte(at + 1) == b'/' => at = self.end_of_line(at),

@@ -1,4 +1,4 @@
-//! An op that is being read.
+//! The parts of an op, as they are collected while it is parsed.
 
 use crate::syntax::{Arity, Attr, Attributes, OpSyntax, Region, Type, ValueId};
 use smallvec::SmallVec;
@@ -11,7 +11,7 @@ pub struct Argument {
     pub ty: Type,
 }
 
-/// What an op's custom syntax fills in.
+/// What parsing an op fills in. It is named after MLIR's class for the same.
 #[derive(Default)]
 pub struct OperationState {
     pub syntax: Option<&'static OpSyntax>,
@@ -42,13 +42,13 @@ impl OperationState {
     }
 
     pub(super) fn group_at(&self, group: u32) -> SmallVec<[ValueId; 4]> {
-        self.operands.iter().filter(|operand| operand.0 == group).map(|operand| operand.1).collect()
+        self.operands.iter().filter(|&&(own_group, _)| own_group == group).map(|&(_, id)| id).collect()
     }
 
     /// All operands, in the order of their groups.
     pub fn all_operands(&mut self) -> SmallVec<[ValueId; 4]> {
-        self.operands.sort_by_key(|operand| operand.0);
-        self.operands.iter().map(|operand| operand.1).collect()
+        self.operands.sort_by_key(|&(group, _)| group);
+        self.operands.iter().map(|&(_, id)| id).collect()
     }
 
     /// How many operands each group has.
@@ -65,7 +65,7 @@ impl OperationState {
         self.attributes.0.push((name.into(), value));
     }
 
-    /// Shares out the operands of an op in generic form among its groups.
+    /// Divides the operands of an op in generic form among its groups.
     pub(super) fn group_generic(&mut self, operands: &[ValueId]) -> Result<()> {
         let Some(syntax) = self.syntax else {
             self.operands.extend(operands.iter().map(|&id| (0, id)));
@@ -82,10 +82,10 @@ impl OperationState {
         let known = syntax.groups().count() as u32;
         // A row with one group of any size takes whatever there is.
         if known == 1 {
-            for operand in self.operands.iter_mut() {
-                operand.0 = 0;
+            for (group, _) in &mut self.operands {
+                *group = 0;
             }
-        } else if self.operands.last().is_some_and(|operand| operand.0 >= known) {
+        } else if self.operands.last().is_some_and(|&(group, _)| group >= known) {
             return Err(Error::unsupported(format!("`{}` has operands that warpcheck does not know", syntax.name)));
         }
         Ok(())

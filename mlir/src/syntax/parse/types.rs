@@ -46,22 +46,26 @@ impl<'a> Parser<'a> {
             self.advance_to(end);
             return Ok(ty);
         }
-        let ty = self.nested(|p| p.unseen_type(name_end))?;
+        let ty = self.nested(|p| p.uncached_type(name_end))?;
         if self.last_end == end {
             self.cache.types.insert(text, ty.clone());
         }
         Ok(ty)
     }
 
-    /// A type that the format of an op or an inference needs, written as `text`.
+    /// Parses a type from `text`, which is not part of the file.
     pub(super) fn type_from(&mut self, text: &'static str) -> Result<Type> {
-        let outer = (std::mem::replace(&mut self.text, text), std::mem::take(&mut self.at), self.last_end);
+        let file = std::mem::replace(&mut self.text, text);
+        let at = std::mem::take(&mut self.at);
+        let last_end = self.last_end;
         let ty = self.ty();
-        (self.text, self.at, self.last_end) = outer;
+        self.text = file;
+        self.at = at;
+        self.last_end = last_end;
         ty
     }
 
-    fn unseen_type(&mut self, name_end: usize) -> Result<Type> {
+    fn uncached_type(&mut self, name_end: usize) -> Result<Type> {
         let start = self.at;
         let name = &self.text[self.at..name_end];
         let known = matches!(name, "vector" | "tensor" | "memref" | "complex" | "none" | "ptr" | "struct" | "array");
@@ -187,7 +191,11 @@ impl<'a> Parser<'a> {
             )
         };
         let open = name_end + usize::from(self.byte(name_end) == b' ');
-        (self.byte(open) == b'<' && (open == name_end || is_builtin())).then(|| self.end_of_brackets(open)).transpose()
+        if self.byte(open) == b'<' && (open == name_end || is_builtin()) {
+            Ok(Some(self.end_of_brackets(open)?))
+        } else {
+            Ok(None)
+        }
     }
 
     fn function_type(&mut self) -> Result<Type> {

@@ -12,19 +12,24 @@ type Key<'a> = (&'a str, u32);
 #[derive(Default)]
 pub(super) struct Scopes<'a> {
     visible: FxHashMap<Key<'a>, ValueId>,
-    /// Each definition in the open regions, with the one that it hides.
+    /// Each definition in the open regions, with the one that it shadows.
     defined: Vec<(Key<'a>, Option<ValueId>)>,
     /// Names that were used and not yet defined.
-    awaited: FxHashMap<Key<'a>, ValueId>,
+    forward_references: FxHashMap<Key<'a>, ValueId>,
     /// Where the innermost open region starts.
     region_start: u32,
     /// Its blocks' labels, numbered in the order that they are first seen.
-    pub labels: FxHashMap<&'a str, (u32, Span)>,
+    pub labels: FxHashMap<&'a str, Label>,
+}
+
+pub(super) struct Label {
+    pub number: u32,
+    pub first_seen: Span,
 }
 
 impl<'a> Parser<'a> {
     /// Makes room for this many values, which saves growing the tables step by step.
-    pub(super) fn expect_values(&mut self, count: usize) {
+    pub(super) fn reserve_values(&mut self, count: usize) {
         self.tree.values.reserve(count);
         self.scopes.visible.reserve(count);
         self.scopes.defined.reserve(count);
@@ -34,12 +39,14 @@ impl<'a> Parser<'a> {
     pub(super) fn scoped<T>(&mut self, parse: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         let scopes = &mut self.scopes;
         let count = scopes.defined.len();
-        let outer = (std::mem::replace(&mut scopes.region_start, self.at as u32), std::mem::take(&mut scopes.labels));
+        let outer_start = std::mem::replace(&mut scopes.region_start, self.at as u32);
+        let outer_labels = std::mem::take(&mut scopes.labels);
         let parsed = self.nested(parse);
         let scopes = &mut self.scopes;
-        (scopes.region_start, scopes.labels) = outer;
-        for (key, hidden) in scopes.defined.drain(count..).rev() {
-            match hidden {
+        scopes.region_start = outer_start;
+        scopes.labels = outer_labels;
+        for (key, shadowed) in scopes.defined.drain(count..).rev() {
+            match shadowed {
                 Some(id) => scopes.visible.insert(key, id),
                 None => scopes.visible.remove(&key),
             };
@@ -63,23 +70,26 @@ impl<'a> Parser<'a> {
     pub fn operand(&mut self) -> Result<ValueId> {
         let name = self.value_name()?;
         let has_number = self.peek() == b'#' && self.byte(self.at + 1).is_ascii_digit() && self.eat("#");
-        let key = (self.slice(name), if has_number { self.integer()? as u32 } else { 0 });
+        let key = (self.tree.slice(name), if has_number { self.integer()? as u32 } else { 0 });
         if let Some(&id) = self.scopes.visible.get(&key) {
             return Ok(id);
         }
-        if let Some(id) = self.awaited(key) {
+        if let Some(id) = self.forward_reference(key) {
             return Ok(id);
         }
         let name = Span { end: self.last_end as u32, ..name };
         let id = self.new_value(ValueInfo { name, ty: None, defined: false });
-        self.scopes.awaited.entry(key).and_modify(|earlier| *earlier = id).or_insert(id);
+        self.scopes.forward_references.insert(key, id);
         Ok(id)
     }
 
     /// Any number of operands with commas between them. A comma that no operand follows is left.
     pub fn operands(&mut self) -> Result<Vec<ValueId>> {
-        let mut operands = Vec::new();
-        while self.peek() == b'%' && operands.is_empty() || !operands.is_empty() && self.eat_comma_before(b'%') {
+        if self.peek() != b'%' {
+            return Ok(Vec::new());
+        }
+        let mut operands = vec![self.operand()?];
+        while self.eat_comma_before(b'%') {
             operands.push(self.operand()?);
         }
         Ok(operands)
@@ -90,13 +100,9 @@ impl<'a> Parser<'a> {
     }
 
     /// The value for a name that the open region has used and not defined.
-    fn awaited(&self, key: Key) -> Option<ValueId> {
-        let id = *self.scopes.awaited.get(&key)?;
+    fn forward_reference(&self, key: Key) -> Option<ValueId> {
+        let id = *self.scopes.forward_references.get(&key)?;
         (self.tree.values[id.index()].name.start >= self.scopes.region_start).then_some(id)
-    }
-
-    pub(super) fn slice(&self, span: Span) -> &'a str {
-        &self.text[span.start as usize..span.end as usize]
     }
 
     fn new_value(&mut self, info: ValueInfo) -> ValueId {
@@ -109,7 +115,7 @@ impl<'a> Parser<'a> {
         let info = &self.tree.values[id.index()];
         info.ty
             .clone()
-            .ok_or_else(|| Error::invalid(format!("`{}` is not defined", self.slice(info.name))).at(info.name))
+            .ok_or_else(|| Error::invalid(format!("`{}` is not defined", self.tree.slice(info.name))).at(info.name))
     }
 
     /// Notes that the text gives the operand `id` this type.
@@ -121,7 +127,7 @@ impl<'a> Parser<'a> {
         }
         let known = known.clone();
         let name = info.name;
-        Err(Error::invalid(format!("`{}` has the type `{known}`, and is used as `{ty}`", self.slice(name))))
+        Err(Error::invalid(format!("`{}` has the type `{known}`, and is used as `{ty}`", self.tree.slice(name))))
     }
 
     pub fn check_types(&mut self, ids: &[ValueId], types: &[Type]) -> Result<()> {
@@ -135,20 +141,22 @@ impl<'a> Parser<'a> {
     }
 
     pub(super) fn define(&mut self, name: Span, number: u32, ty: Option<&Type>) -> Result<ValueId> {
-        let key = (self.slice(name), number);
+        let key = (self.tree.slice(name), number);
         let info = ValueInfo { name, ty: ty.cloned(), defined: true };
-        let id = match if self.scopes.awaited.is_empty() { None } else { self.awaited(key) } {
+        let id = match self.forward_reference(key) {
             Some(id) => {
-                self.scopes.awaited.remove(&key);
+                self.scopes.forward_references.remove(&key);
                 let used = std::mem::replace(&mut self.tree.values[id.index()], info);
-                used.ty.map_or(Ok(()), |ty| self.check_type(id, &ty).map_err(|error| error.at(used.name)))?;
+                if let Some(ty) = used.ty {
+                    self.check_type(id, &ty).map_err(|error| error.at(used.name))?;
+                }
                 id
             }
             None => self.new_value(info),
         };
-        let hidden = self.scopes.visible.insert(key, id);
-        self.scopes.defined.push((key, hidden));
-        match hidden.map(|hidden| self.tree.values[hidden.index()].name) {
+        let shadowed = self.scopes.visible.insert(key, id);
+        self.scopes.defined.push((key, shadowed));
+        match shadowed.map(|shadowed| self.tree.values[shadowed.index()].name) {
             Some(first) if first.start >= self.scopes.region_start => {
                 Err(Error::invalid(format!("`{}` is defined twice", key.0)).at(name).label(first, "first here"))
             }
@@ -177,7 +185,7 @@ impl<'a> Parser<'a> {
         }
         let start = self.at;
         let name = self.take_to(self.end_of_name(start));
-        let next = (self.scopes.labels.len() as u32, span(start, self.last_end));
-        Ok(self.scopes.labels.entry(name).or_insert(next).0)
+        let new = Label { number: self.scopes.labels.len() as u32, first_seen: span(start, self.last_end) };
+        Ok(self.scopes.labels.entry(name).or_insert(new).number)
     }
 }
