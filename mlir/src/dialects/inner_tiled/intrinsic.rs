@@ -235,7 +235,6 @@ impl Intrinsic {
     }
 
     /// The coordinate along `axis` of element `e` of `lane`.
-
     fn coordinate(&self, role: Role, axis: Axis, lane: u32, e: u32) -> i64 {
         let operand = role.operand();
         let Position { block, row, column } = self.position(operand, lane, e);

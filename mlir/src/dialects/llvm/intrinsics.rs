@@ -214,8 +214,9 @@ fn lower_to_pair<const N: usize>(
     let operands = (0..N).map(|number| cx.operands(op).elements(number)).collect::<Result<Vec<_>>>()?;
     let mut firsts = Vec::new();
     let mut seconds = Vec::new();
-    for at in 0..operands[0].len() {
-        let [first, second] = f(&mut cx.b, std::array::from_fn(|number| operands[number][at]));
+    let arguments_at = |at: usize| std::array::from_fn(|number| operands[number][at]);
+    for arguments in (0..operands[0].len()).map(arguments_at) {
+        let [first, second] = f(&mut cx.b, arguments);
         firsts.push(first);
         seconds.push(second);
     }
