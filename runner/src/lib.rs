@@ -49,10 +49,11 @@ mod kernel;
 mod numerics;
 mod render;
 
-pub use array::{Array, ArrayType, Draw, Spec};
+pub use array::{Array, ArrayType, Draw, Signs, Spec};
 pub use diagnostic::{Error, Finding, Location, Result, Source};
 pub use engine::{
-    Backend, Choice, Choices, ChosenArgument, Engine, Execution, Output, Report, Settings, SimOptions, Timing,
+    AvoidedFinding, Backend, Choice, Choices, ChosenArgument, Engine, Execution, Output, Report, Settings, SimOptions,
+    Timing,
 };
 pub use inputs::Inputs;
 pub use jobs::bench::{Bench, BenchOutcome, Measurement};

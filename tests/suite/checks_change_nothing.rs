@@ -1,7 +1,7 @@
 //! `--checks none` changes no value.
 
 use proptest::prelude::*;
-use warpcheck::{Checks, Engine, Kernel, Launch, Run, Settings, SimOptions, Source};
+use warpcheck::{Checks, Engine, Kernel, Launch, Run, Settings, SimOptions, Source, Spec};
 
 const TILE: &str = "memref<128xi32, #gpu.address_space<workgroup>>";
 
@@ -54,9 +54,10 @@ proptest! {
         seed: u64,
     ) {
         let kernel = kernel(&steps, threads);
+        let run = Run::default().input(0, "384xi32=random".parse::<Spec>().unwrap());
         let [checked, unchecked] = [Checks::ALL, Checks::NONE].map(|checks| {
             let sim = SimOptions { checks, ..SimOptions::default() };
-            Engine::new(Settings { seed, sim, ..Settings::default() }).run(&kernel, &Run::default()).unwrap()
+            Engine::new(Settings { seed, sim, ..Settings::default() }).run(&kernel, &run).unwrap()
         });
         prop_assert!(unchecked.findings.is_empty());
         prop_assert_eq!(checked.outputs[1].array.bytes(), unchecked.outputs[1].array.bytes());

@@ -5,6 +5,7 @@ mod command_line;
 mod control_flow;
 mod damaged_mlir;
 mod dialects_page;
+mod draws;
 mod early_exits;
 mod limits;
 mod mutations;

@@ -94,13 +94,26 @@ fn a_sum_in_another_order() {
     assert_eq!(mismatches(Fold { rows: 1, ..SUM }, Fold { rows: 1, dropped: 1, ..SUM }), 3);
 }
 
+const NARROW_F16: Fold = Fold {
+    accumulator: "f16",
+    body: "%next = arith.addf %acc, %x : f16",
+    finish: "%result = arith.bitcast %total : f16 to f16",
+    ..WIDE_F16
+};
+
 #[test]
-fn a_sum_in_a_narrow_accumulator() {
-    let finish = "%result = arith.bitcast %total : f16 to f16";
-    assert_discerns(
-        WIDE_F16,
-        Fold { accumulator: "f16", body: "%next = arith.addf %acc, %x : f16", finish, ..WIDE_F16 },
-    );
+fn a_narrow_accumulator_is_allowed_for_only_if_the_reference_has_one() {
+    assert_discerns(NARROW_F16, NARROW_F16);
+    assert_discerns(NARROW_F16, WIDE_F16);
+    assert_eq!(mismatches(WIDE_F16, NARROW_F16), 3);
+}
+
+#[test]
+fn a_narrowing_that_both_kernels_do_hides_no_term() {
+    let body = "%e = math.exp %x : f32\n %n = arith.truncf %e : f32 to f8E5M2
+        %w = arith.extf %n : f8E5M2 to f32\n %next = arith.addf %acc, %w : f32";
+    let narrowed = Fold { length: 300, body, ..SUM };
+    assert_discerns(narrowed, narrowed);
 }
 
 #[test]

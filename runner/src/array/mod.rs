@@ -1,6 +1,7 @@
 //! Arrays of any element type: the inputs and outputs of a run.
 
 mod budget;
+mod draw;
 mod element;
 mod npy;
 mod pairs;
@@ -9,9 +10,9 @@ mod spec;
 mod summary;
 
 pub(crate) use budget::Budget;
+pub use draw::{Draw, Signs};
 pub(crate) use element::{decode, encode, fill, specialised};
 pub(crate) use pairs::Pair;
-pub use random::Draw;
 pub(crate) use random::{IntegerUse, Stream, split_mix};
 pub use spec::Spec;
 pub(crate) use spec::element_named;
@@ -95,6 +96,17 @@ impl Array {
 
     pub(crate) fn unwritten(element: Type, shape: &[u64]) -> Result<Array> {
         Ok(Array::from_buffer(Buffer::unwritten(size(element, shape)?)?, element, shape.to_vec()))
+    }
+
+    /// It has a type and no elements.
+    pub(crate) fn placeholder(element: Type, shape: &[u64]) -> Array {
+        Array { element, shape: shape.to_vec(), stride: element.bytes() * 8, buffer: Buffer::default() }
+    }
+
+    /// An array of the same type and packing, with the bits that `bits` gives for each index.
+    pub(crate) fn with_elements(&self, bits: impl Fn(usize) -> u64 + Sync) -> Result<Array> {
+        let array = Array::from_fn(self.element, &self.shape, bits)?;
+        if self.is_packed() { array.packed() } else { Ok(array) }
     }
 
     pub(crate) fn scalar(element: Type, bits: u64) -> Array {

@@ -3,7 +3,7 @@
 use super::location::{Location, locate_labels};
 use super::source::Source;
 use serde::{Serialize, Serializer};
-use warpcheck_ir::{self as ir, FindingKind};
+use warpcheck_ir::{self as ir, FindingKind, Span};
 
 /// A fault in a program.
 #[derive(Clone, Debug, Serialize)]
@@ -18,17 +18,29 @@ pub struct Finding {
     pub hints: Vec<String>,
     /// How often it happened.
     pub count: u64,
+    /// The spans that the locations were resolved from, which identify ops of the program.
+    #[serde(skip)]
+    pub(crate) spans: Vec<Span>,
 }
 
 impl Finding {
     pub(crate) fn mismatch(message: String) -> Finding {
-        Finding { kind: FindingKind::Mismatch, message, locations: vec![], notes: vec![], hints: vec![], count: 1 }
+        Finding {
+            kind: FindingKind::Mismatch,
+            message,
+            locations: vec![],
+            notes: vec![],
+            hints: vec![],
+            count: 1,
+            spans: vec![],
+        }
     }
 
     /// Resolves the spans of `finding` in `source`.
     pub(crate) fn located(finding: ir::Finding, source: &Source) -> Finding {
         let ir::Finding { kind, message, labels, hints, count } = finding;
-        Finding { kind, message, locations: locate_labels(labels, source), notes: Vec::new(), hints, count }
+        let spans = labels.iter().map(|label| label.span).collect();
+        Finding { kind, message, locations: locate_labels(labels, source), notes: Vec::new(), hints, count, spans }
     }
 
     /// Whether both are of one kind and at the same places, as when one fault shows on two inputs.

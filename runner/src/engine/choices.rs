@@ -1,6 +1,7 @@
 //! The record of what warpcheck chose for a run.
 
 use crate::array::{Array, ArrayType};
+use warpcheck_ir::FindingKind;
 
 /// The values that neither the user nor the IR gave, apart from the random contents of buffers.
 #[derive(Clone, Debug, Default)]
@@ -8,6 +9,14 @@ pub struct Choices {
     /// IREE's push constants.
     pub constants: Option<Vec<u32>>,
     pub arguments: Vec<ChosenArgument>,
+    /// The finding that made warpcheck give up its first choice.
+    pub avoided: Option<AvoidedFinding>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct AvoidedFinding {
+    pub kind: FindingKind,
+    pub line: usize,
 }
 
 #[derive(Clone, Debug)]

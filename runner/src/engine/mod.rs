@@ -6,7 +6,7 @@ mod progress;
 mod report;
 mod settings;
 
-pub use choices::{Choice, Choices, ChosenArgument};
+pub use choices::{AvoidedFinding, Choice, Choices, ChosenArgument};
 pub use execution::{Execution, Output, Timing};
 pub(crate) use execution::{milliseconds, total_bytes};
 pub(crate) use progress::Progress;

@@ -1,16 +1,17 @@
 //! Decides, for each parameter, where its array comes from.
 
-use super::uses::integer_uses;
-use crate::array::{Array, ArrayType, Budget, Draw, IntegerUse, Spec, Stream};
+use super::uses::{DEFAULT_SIZE, integer_uses};
+use crate::array::{Array, ArrayType, Budget, Draw, IntegerUse, Signs, Spec, Stream, encode};
 use crate::diagnostic::{Error, Result};
-use crate::engine::{Choice, Choices, ChosenArgument, Settings};
+use crate::engine::{AvoidedFinding, Choice, Choices, ChosenArgument, Settings};
 use crate::kernel::{Kernel, Key, conform, declared_type, element_of, has_unknown_size};
+use std::borrow::Cow;
 use std::cell::LazyCell;
 use std::collections::BTreeMap;
 use warpcheck_ir::{Parameter, ParameterKind, Type};
 
-/// The size of every dynamic dimension that nothing states. One size for all keeps related dimensions equal.
-const DYNAMIC_SIZE: u64 = 64;
+/// A float scalar that an assertion constrains is guessed as a multiple of this.
+pub(super) const FLOAT_UNIT: f64 = 0.25;
 
 /// The arguments that the user gives, by position or binding ordinal.
 pub type Inputs = BTreeMap<u32, Spec>;
@@ -25,12 +26,20 @@ pub(crate) struct InputPlan<'a> {
     /// Whether what the kernel only writes is random too.
     pub random_outputs: bool,
     pub draw: Draw,
-    /// The size of a dynamic dimension that is not in `array_types`, and the least of those that are.
-    pub dynamic_size: u64,
     pub seed: u64,
     pub memory_limit: u64,
     /// By parameter number, for buffers whose own type does not state their size.
     pub array_types: BTreeMap<u32, ArrayType>,
+    pub guessed: GuessedArguments,
+}
+
+/// What `guess` has settled, by the index of the parameter.
+#[derive(Clone, Default)]
+pub(crate) struct GuessedArguments {
+    pub shapes: BTreeMap<usize, Vec<u64>>,
+    /// A scalar's value, or the bound of an array of indices. Without one, those follow from the sizes.
+    pub magnitudes: BTreeMap<usize, u64>,
+    pub avoided: Option<AvoidedFinding>,
 }
 
 impl<'a> InputPlan<'a> {
@@ -41,22 +50,22 @@ impl<'a> InputPlan<'a> {
             random_inputs: given.is_empty(),
             random_outputs: false,
             draw: Draw::Mixed,
-            dynamic_size: DYNAMIC_SIZE,
             seed: settings.seed,
             memory_limit: settings.sim.memory_limit,
             array_types: BTreeMap::new(),
+            guessed: GuessedArguments::default(),
         }
     }
 
-    /// The plan once for each draw, or just once if nothing in it is random.
+    /// The plan once for each ordinary draw, or just once if nothing in it is random.
     pub fn draws(&self) -> Vec<InputPlan<'a>> {
-        let count = if self.is_random() { Draw::ALL.len() } else { 1 };
+        let count = if self.is_random() { Draw::ORDINARY.len() } else { 1 };
         let with_draw = |&draw: &Draw| {
             // Random values in the outputs show a store to what should be left alone.
             let random_outputs = self.random_inputs && draw == Draw::Negative;
             InputPlan { draw, random_outputs, ..self.clone() }
         };
-        Draw::ALL[..count].iter().map(with_draw).collect()
+        Draw::ORDINARY[..count].iter().map(with_draw).collect()
     }
 
     /// Its draw, unless all arguments are given.
@@ -65,11 +74,21 @@ impl<'a> InputPlan<'a> {
     }
 
     fn is_random(&self) -> bool {
-        let is_random = |parameter: &Parameter| match self.given.get(&parameter.number) {
-            Some(spec) => matches!(spec, Spec::Random(..)),
-            None => matches!(self.default_spec(parameter), Ok(Spec::Random(..))),
+        self.random_types().iter().any(Option::is_some)
+    }
+
+    /// For each parameter, the type of its array if that is random.
+    pub fn random_types(&self) -> Vec<Option<ArrayType>> {
+        let random_type = |index: usize| match self.spec(index).ok()?.as_ref() {
+            Spec::Random(element, shape) => Some(ArrayType { element: *element, shape: shape.clone() }),
+            _ => None,
         };
-        self.kernel.program.parameters.iter().any(is_random)
+        (0..self.kernel.program.parameters.len()).map(random_type).collect()
+    }
+
+    /// What each parameter's integers are used for, whatever the sizes.
+    pub fn integer_uses(&self) -> Vec<IntegerUse> {
+        integer_uses(&self.kernel.program, |_, _| DEFAULT_SIZE)
     }
 
     /// An array for each parameter.
@@ -82,36 +101,94 @@ impl<'a> InputPlan<'a> {
         for &number in self.given.keys() {
             self.kernel.parameter(Key::Argument(number))?;
         }
+        let parameters = &self.kernel.program.parameters;
+        let about = |index: usize, error| self.kernel.error_about(&parameters[index], error);
+
+        // Random indices depend on the other arrays' sizes, so random arrays start as placeholders.
         let mut budget = Budget::new(self.memory_limit);
-        let uses = LazyCell::new(|| integer_uses(&self.kernel.program, self.dynamic_size));
-        let make = |(index, parameter): (usize, &Parameter)| {
-            let random = |element: Type, shape: &[u64]| {
-                let usage = if element.is_float() { IntegerUse::Data } else { uses[index] };
-                match (usage, &parameter.kind) {
-                    // A scalar that bounds indices is most often a count, and the largest one tests the most.
-                    (IntegerUse::Below(bound), ParameterKind::Scalar(_)) => {
-                        Array::from_fn(element, shape, |_| bound.max(2) - 1)
-                    }
-                    (IntegerUse::Data, _) => data(index, element, shape),
-                    _ => self.random(index, usage, element, shape),
+        let mut arguments = Vec::new();
+        let mut random = Vec::new();
+        for (index, parameter) in parameters.iter().enumerate() {
+            let placeholder = |element, shape: &[u64]| {
+                random.push(index);
+                Ok(Array::placeholder(element, shape))
+            };
+            let array = self.spec(index).and_then(|spec| spec.make(element_of(parameter), &mut budget, placeholder));
+            arguments.push(array.map_err(|error| about(index, error))?);
+        }
+        let shapes: Vec<Vec<u64>> = arguments.iter().map(|array| array.shape().to_vec()).collect();
+        let size_of = |index: usize, axis: usize| shapes[index].get(axis).copied().unwrap_or(DEFAULT_SIZE);
+        let uses = LazyCell::new(|| integer_uses(&self.kernel.program, size_of));
+        for index in random {
+            let element = arguments[index].element();
+            let shape = &shapes[index];
+            let is_scalar = matches!(parameters[index].kind, ParameterKind::Scalar(_));
+            let usage = if element.is_float() && !is_scalar { IntegerUse::Data } else { uses[index] };
+            let array = match self.narrowed(index, usage, element) {
+                IntegerUse::Data => data(index, element, shape),
+                usage if is_scalar && let Some(value) = self.scalar(index, usage, element) => {
+                    Array::from_fn(element, shape, |_| value)
                 }
+                usage => self.random(index, usage, element, shape),
             };
-            let array = match self.given.get(&parameter.number) {
-                Some(spec) => spec.make(element_of(parameter), &mut budget, random),
-                None => self.default_spec(parameter).and_then(|spec| spec.make(None, &mut budget, random)),
-            };
-            array.and_then(|array| conform(array, parameter)).map_err(|error| self.kernel.error_about(parameter, error))
+            arguments[index] = array.map_err(|error| about(index, error))?;
+        }
+        let conform = |(index, array)| conform(array, &parameters[index]).map_err(|error| about(index, error));
+        arguments.into_iter().enumerate().map(conform).collect()
+    }
+
+    /// `usage`, as the draw and the guess change it.
+    fn narrowed(&self, index: usize, usage: IntegerUse, element: Type) -> IntegerUse {
+        match usage {
+            IntegerUse::Count => usage,
+            _ if element.is_float() => IntegerUse::Data,
+            IntegerUse::Below(_) if self.draw == Draw::WildIndices => IntegerUse::Unbounded,
+            IntegerUse::Below(_) if let Some(&bound) = self.guessed.magnitudes.get(&index) => IntegerUse::Below(bound),
+            _ => usage,
+        }
+    }
+
+    /// The bits of a scalar that is the same in every draw.
+    fn scalar(&self, index: usize, usage: IntegerUse, element: Type) -> Option<u64> {
+        let default = match usage {
+            // A scalar that bounds indices is most often a count, and the largest one tests the most.
+            IntegerUse::Below(bound) => bound.saturating_sub(1).max(1),
+            IntegerUse::Count if element.is_float() => 2,
+            IntegerUse::Count => DEFAULT_SIZE,
+            IntegerUse::Data | IntegerUse::Divisor | IntegerUse::Unbounded => return None,
         };
-        self.kernel.program.parameters.iter().enumerate().map(make).collect()
+        let magnitude = self.guessed.magnitudes.get(&index).copied().unwrap_or(default);
+        Some(match element {
+            Type::Float(_) => encode(element, magnitude as f64 * FLOAT_UNIT),
+            _ => magnitude.min((element.mask() >> 1).max(1)),
+        })
     }
 
     fn random(&self, index: usize, usage: IntegerUse, element: Type, shape: &[u64]) -> Result<Array> {
-        let stream = Stream { seed: self.seed, number: self.kernel.program.parameters[index].number };
-        Array::random(element, shape, self.draw, usage, stream)
+        let parameters = &self.kernel.program.parameters;
+        let stream = Stream { seed: self.seed, number: parameters[index].number };
+        let is_read_float = |it: &&Parameter| it.read && element_of(it).is_some_and(Type::is_float);
+        let draw = match self.draw {
+            Draw::Infinities { argument } if argument != stream.number => Draw::Mixed,
+            Draw::Large { signs: Signs::Alternating, limit } => {
+                let is_odd = parameters[..index].iter().filter(is_read_float).count() % 2 == 1;
+                Draw::Large { signs: if is_odd { Signs::Negative } else { Signs::Positive }, limit }
+            }
+            draw => draw,
+        };
+        Array::random(element, shape, draw, usage, stream)
+    }
+
+    fn spec(&self, index: usize) -> Result<Cow<'a, Spec>> {
+        match self.given.get(&self.kernel.program.parameters[index].number) {
+            Some(spec) => Ok(Cow::Borrowed(spec)),
+            None => self.default_spec(index).map(Cow::Owned),
+        }
     }
 
     /// For a parameter that the user left out.
-    fn default_spec(&self, parameter: &Parameter) -> Result<Spec> {
+    fn default_spec(&self, index: usize) -> Result<Spec> {
+        let parameter = &self.kernel.program.parameters[index];
         if let ParameterKind::Scalar(ty) = parameter.kind {
             return match self.kernel.push_constant(parameter) {
                 Some(constant) => Ok(Spec::Literal(ty, Vec::new(), vec![constant.into()])),
@@ -119,18 +196,20 @@ impl<'a> InputPlan<'a> {
                 None => Err(missing(parameter, "a value", &format!("{ty}=1"))),
             };
         }
-        let ArrayType { element, shape } = self.buffer_type(parameter)?;
+        let ArrayType { element, shape } = self.buffer_type(index)?;
         let is_random = (self.random_inputs && parameter.read) || self.random_outputs;
         Ok(if is_random { Spec::Random(element, shape) } else { Spec::Uninitialized(element, shape) })
     }
 
-    fn buffer_type(&self, parameter: &Parameter) -> Result<ArrayType> {
+    fn buffer_type(&self, index: usize) -> Result<ArrayType> {
+        let parameter = &self.kernel.program.parameters[index];
         if let Some(known) = self.array_types.get(&parameter.number).cloned().or(declared_type(&parameter.kind)) {
             return Ok(known);
         }
         match &parameter.kind {
             ParameterKind::Array { element, shape } => {
-                let shape = shape.iter().map(|size| size.unwrap_or(self.dynamic_size)).collect();
+                let default = || shape.iter().map(|size| size.unwrap_or(DEFAULT_SIZE)).collect();
+                let shape = self.guessed.shapes.get(&index).cloned().unwrap_or_else(default);
                 let guess = ArrayType { element: *element, shape };
                 if self.random_inputs { Ok(guess) } else { Err(missing(parameter, "a shape", &guess.to_string())) }
             }
@@ -154,7 +233,11 @@ impl<'a> InputPlan<'a> {
             };
             chosen.push(ChosenArgument { name: parameter.name.clone(), choice });
         }
-        Choices { constants: self.kernel.chosen_constants().map(<[u32]>::to_vec), arguments: chosen }
+        Choices {
+            constants: self.kernel.chosen_constants().map(<[u32]>::to_vec),
+            arguments: chosen,
+            avoided: self.guessed.avoided,
+        }
     }
 }
 

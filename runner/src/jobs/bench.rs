@@ -4,7 +4,7 @@ use super::compare::Baseline;
 use crate::array::Array;
 use crate::diagnostic::Result;
 use crate::engine::{Backend, Choices, Engine, Progress, Report, SimOptions, milliseconds};
-use crate::inputs::{InputPlan, Inputs};
+use crate::inputs::{Fit, InputPlan, Inputs};
 use crate::kernel::Kernel;
 use crate::numerics::{Comparator, Tolerance};
 use serde::Serialize;
@@ -68,7 +68,9 @@ impl Engine {
     /// Checks `kernel`, and times it if it is clean. Its findings go to `report`.
     pub fn bench(&self, kernel: &Kernel, bench: &Bench, report: &mut Report) -> Result<BenchOutcome> {
         let progress = self.progress("timing", Some(bench.backends.len().saturating_mul(bench.runs())));
-        let plan = InputPlan::new(kernel, &bench.inputs, &self.settings);
+        let guess = Fit::guess_for(&InputPlan::new(kernel, &bench.inputs, &self.settings), &self.settings.sim)?;
+        let plan = guess.plan();
+        let kernel = plan.kernel;
         let arguments = plan.arguments()?;
         let mut outcome = BenchOutcome { choices: plan.choices(&arguments), measurements: Vec::new() };
 

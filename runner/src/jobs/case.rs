@@ -210,7 +210,8 @@ fn save_array(folder: &Path, name: &str, array: &Array) -> Result<String> {
 impl Engine {
     /// Saves a run as a case folder. It expects what `run` does, or else what a clean `execution` gave.
     pub fn save(&self, folder: &Path, kernel: &Kernel, run: &Run, execution: &Execution) -> Result<()> {
-        let PreparedRun { plan, expected: given } = self.prepare(kernel, run)?;
+        let PreparedRun { guess, expected: given } = self.prepare(kernel, run)?;
+        let plan = guess.plan();
         let mut expected = Vec::new();
         for (&key, array) in &given {
             expected.push(ExpectedOutput { key, array, tolerance: run.expect[&key].tolerance });
@@ -220,6 +221,7 @@ impl Engine {
                 expected.push(ExpectedOutput { key: output.key, array: &output.array, tolerance: None });
             }
         }
-        CaseContents { kernel, backend: self.settings.backend, arguments: &plan.arguments()?, expected }.save(folder)
+        CaseContents { kernel: plan.kernel, backend: self.settings.backend, arguments: &plan.arguments()?, expected }
+            .save(folder)
     }
 }

@@ -3,7 +3,7 @@
 use crate::array::{Array, Budget, Draw, IntegerUse, Spec, Stream};
 use crate::diagnostic::{Error, Result};
 use crate::engine::{Engine, Execution};
-use crate::inputs::{InputPlan, Inputs};
+use crate::inputs::{Fit, Guess, InputPlan, Inputs};
 use crate::kernel::{Kernel, Key, conform, element_of, has_unknown_size};
 use crate::numerics::{Agreement, Comparator, NoiseSampler, NoisyOutput, Tolerance};
 use std::collections::BTreeMap;
@@ -47,9 +47,9 @@ impl Run {
     }
 }
 
-/// A [`Run`] with its files read.
+/// A [`Run`] with its files read, and its unknown sizes and scalars chosen.
 pub(super) struct PreparedRun<'a> {
-    pub plan: InputPlan<'a>,
+    pub guess: Guess<'a>,
     pub expected: BTreeMap<Key, Array>,
 }
 
@@ -57,7 +57,9 @@ impl Engine {
     /// Runs `kernel` once, and compares its outputs with those that `run` expects.
     pub fn run(&self, kernel: &Kernel, run: &Run) -> Result<Execution> {
         let _progress = self.progress("running", None);
-        let PreparedRun { plan, expected } = self.prepare(kernel, run)?;
+        let PreparedRun { guess, expected } = self.prepare(kernel, run)?;
+        let plan = guess.plan();
+        let kernel = plan.kernel;
         let arguments = plan.arguments()?;
         let choices = plan.choices(&arguments);
         let mut execution = self.execute(kernel, arguments)?;
@@ -105,6 +107,6 @@ impl Engine {
             }
             expected.insert(key, want);
         }
-        Ok(PreparedRun { plan, expected })
+        Ok(PreparedRun { guess: Fit::guess_for(&plan, &self.settings.sim)?, expected })
     }
 }

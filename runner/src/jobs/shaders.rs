@@ -3,7 +3,7 @@
 use crate::diagnostic::Result;
 use crate::engine::{Engine, SimOptions};
 use crate::gpu::{Capabilities, ShaderText};
-use crate::inputs::{InputPlan, Inputs};
+use crate::inputs::{Fit, InputPlan, Inputs};
 use crate::kernel::Kernel;
 use warpcheck_sim::Checks;
 
@@ -12,8 +12,8 @@ impl Engine {
     pub fn shaders(&self, kernel: &Kernel, inputs: &Inputs, capabilities: Capabilities) -> Result<Vec<String>> {
         let mut text = ShaderText::new(kernel.source.text(), capabilities);
         let options = SimOptions { checks: Checks::NONE, ..self.settings.sim.clone() };
-        let arguments = InputPlan::new(kernel, inputs, &self.settings).arguments()?;
-        kernel.execute(arguments, &options, Some(&mut text))?;
+        let guess = Fit::guess_for(&InputPlan::new(kernel, inputs, &self.settings), &options)?;
+        guess.kernel().execute(guess.plan().arguments()?, &options, Some(&mut text))?;
         Ok(text.shaders)
     }
 }

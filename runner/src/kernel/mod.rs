@@ -3,11 +3,15 @@
 mod dependence;
 mod parameters;
 
-pub(crate) use dependence::{Dependences, Origins};
+pub(crate) use dependence::{Dependences, Origins, Reach, condition_of};
 pub use parameters::Key;
-pub(crate) use parameters::{conform, declared_type, element_of, has_unknown_size, value_positions};
+pub(crate) use parameters::{
+    Dimension, conform, declared_type, dynamic_dimensions, element_of, has_unknown_size, parameter_values,
+    value_positions,
+};
 
 use crate::diagnostic::{Error, Result, Source};
+use std::borrow::Cow;
 use std::path::Path;
 use warpcheck_ir::passes::Rewrite;
 use warpcheck_ir::{Op, Program};
@@ -51,15 +55,49 @@ impl Kernel {
         Ok(Kernel { source, program, launch: options, requested: launch.clone(), limits })
     }
 
-    /// Lowers a later stage of this kernel. It gets the same push constants, unless `launch` gives them.
-    pub fn next_stage(&self, source: Source, launch: &Launch) -> Result<Kernel> {
-        let inherited = self.launch.constants.clone().filter(|constants| !constants.is_empty());
-        let launch = Launch {
-            constants: launch.constants.clone().or(inherited),
-            workload: launch.workload.clone().or(self.launch.workload.clone()),
-            ..launch.clone()
+    /// Lowers two stages of one kernel. The second gets the first's push constants, and either gets the other's target
+    /// if it names none.
+    pub fn pair(first: Source, second: Source, launch: &Launch, limits: Limits) -> Result<(Kernel, Kernel)> {
+        let lower_first = |target| Kernel::within(first.clone(), &Launch { target, ..launch.clone() }, limits);
+        let lower_second = |first: Option<&Kernel>, target| {
+            let launch = Launch { target, ..launch.clone() };
+            let launch = first.map_or(launch.clone(), |first| first.with_constants_in(launch));
+            Kernel::within(second.clone(), &launch, limits)
         };
-        Kernel::within(source, &launch, self.limits)
+        let target_of = |kernel: &Result<Kernel>| kernel.as_ref().ok().and_then(|kernel| kernel.launch.target);
+
+        // A file may fail to lower only for want of the target.
+        let mut first = lower_first(launch.target);
+        let mut second = lower_second(first.as_ref().ok(), launch.target);
+        match (target_of(&first), target_of(&second)) {
+            (Some(target), None) => second = lower_second(first.as_ref().ok(), Some(target)),
+            (None, Some(target)) => first = lower_first(Some(target)),
+            _ => {}
+        }
+        Ok((first?, second?))
+    }
+
+    /// `launch`, with this kernel's push constants and workload.
+    pub(crate) fn with_constants_in(&self, launch: Launch) -> Launch {
+        Launch { constants: self.launch.constants.clone(), workload: self.launch.workload.clone(), ..launch }
+    }
+
+    /// This kernel as a later stage of `first`, whose push constants warpcheck may have chosen anew.
+    pub(crate) fn following(&self, first: &Kernel) -> Result<Cow<'_, Kernel>> {
+        if first.chosen_constants().is_none() || first.launch.constants == self.launch.constants {
+            return Ok(Cow::Borrowed(self));
+        }
+        self.relowered(|launch| first.with_constants_in(launch)).map(Cow::Owned)
+    }
+
+    /// Lowers it again with other push constants, which still count as warpcheck's choice.
+    pub(crate) fn with_chosen_constants(&self, constants: Vec<u32>) -> Result<Kernel> {
+        let kernel = self.relowered(|launch| Launch { constants: Some(constants), ..launch })?;
+        Ok(Kernel { requested: self.requested.clone(), ..kernel })
+    }
+
+    pub(crate) fn has_given_grid(&self) -> bool {
+        self.requested.grid.is_some()
     }
 
     /// Lowers it again, with a change to the launch that was requested.
@@ -77,6 +115,12 @@ impl Kernel {
         let mut copy = self.clone();
         copy.program.host = std::mem::take(&mut pass.copier().to).finish(&results);
         Ok(copy)
+    }
+
+    pub(crate) fn instruction_count(&self) -> u64 {
+        let mut count = 0;
+        self.program.host.body.walk(&mut |_| count += 1);
+        count
     }
 
     /// The threads of the launches whose sizes are known before the run.

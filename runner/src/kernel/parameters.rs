@@ -5,7 +5,7 @@ use crate::array::{Array, ArrayType};
 use crate::diagnostic::{Error, Result};
 use std::fmt;
 use std::str::FromStr;
-use warpcheck_ir::{Parameter, ParameterKind, Program, Type};
+use warpcheck_ir::{Parameter, ParameterKind, Program, Type, Value};
 
 /// Names an argument by its position, an IREE binding by its ordinal, or a result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -80,6 +80,31 @@ pub(crate) fn value_positions(program: &Program) -> Vec<usize> {
         }
     }
     positions
+}
+
+/// A dynamic dimension of the parameter at `index`.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Dimension {
+    pub index: usize,
+    pub axis: usize,
+    /// The host function's parameter that holds its size.
+    pub size: Value,
+}
+
+pub(crate) fn dynamic_dimensions(program: &Program) -> Vec<Dimension> {
+    let mut dimensions = Vec::new();
+    for (index, position) in value_positions(program).into_iter().enumerate() {
+        let ParameterKind::Array { shape, .. } = &program.parameters[index].kind else { continue };
+        let axes = (0..shape.len()).filter(|&axis| shape[axis].is_none());
+        let sizes = &program.host.body.params[position + 1..];
+        dimensions.extend(axes.zip(sizes).map(|(axis, &size)| Dimension { index, axis, size }));
+    }
+    dimensions
+}
+
+/// For each parameter, the host function's value that is the scalar or the buffer.
+pub(crate) fn parameter_values(program: &Program) -> Vec<Value> {
+    value_positions(program).into_iter().map(|position| program.host.body.params[position]).collect()
 }
 
 /// The type of a buffer, if the IR states all of it.

@@ -1,9 +1,10 @@
 //! Compares two arrays, allowing for the noise of the kernels that computed them.
 
+use super::accumulation::NarrowAccumulator;
 use super::errors::{Errors, median_magnitude};
-use super::jitter::Jitter;
+use super::jitter::{Jitter, Sample};
 use super::mismatch::Mismatch;
-use super::sampler::{NoisyOutput, Sample};
+use super::sampler::NoisyOutput;
 use super::tolerance::Tolerance;
 use crate::array::{Array, Pair, decode};
 use crate::diagnostic::Result;
@@ -21,6 +22,8 @@ pub(crate) struct Comparator {
     pub given: Option<Tolerance>,
     /// Whether the inputs may span many orders of magnitude, and hold infinities.
     pub extreme_inputs: bool,
+    /// Whether a kernel under test can excuse only as much as rounding may plausibly do.
+    pub caps_noise: bool,
     /// For all runs of the comparison.
     pub options: SimOptions,
 }
@@ -34,10 +37,10 @@ pub(crate) enum Agreement {
 
 impl Comparator {
     pub fn new(given: Option<Tolerance>, options: &SimOptions) -> Comparator {
-        Comparator { given, extreme_inputs: false, options: options.clone() }
+        Comparator { given, extreme_inputs: false, caps_noise: true, options: options.clone() }
     }
 
-    /// Compares `got` with `want`. The noise of the first of `noisy` counts in full, and that of the others is capped.
+    /// Compares `got` with `want`. The first of `noisy` is the reference's output, and any others are of kernels under test.
     pub fn compare(&self, got: &Array, want: &Array, noisy: &[NoisyOutput]) -> Result<Agreement> {
         let element = want.element();
         let within =
@@ -53,12 +56,25 @@ impl Comparator {
 
         let median = median_magnitude(want);
         let errors = self.count_errors(got, want, median, noisy);
-        let noise = self.measure_noise(&errors, median, noisy)?;
+        // The noise of a narrower accumulator is the very fault, and so no excuse.
+        let mut narrow_accumulator = None;
+        let mut excusing = vec![noisy[0]];
+        for output in &noisy[1..] {
+            match NarrowAccumulator::find(&output.sampler.kernel.program.host, &noisy[0].sampler.kernel.program.host) {
+                Some(found) => narrow_accumulator = Some(found),
+                None => excusing.push(*output),
+            }
+        }
+        let noise = self.measure_noise(&errors, median, &excusing)?;
         let tolerance = errors.tolerance(&noise, element, median);
         if errors.is_explained_by(&noise) && !mismatch.has_unwritten() {
             return Ok(Agreement::Within(tolerance.at_least_one_ulp(element)));
         }
-        Ok(within(tolerance))
+        let mut agreement = within(tolerance);
+        if let Agreement::Differs(mismatch) = &mut agreement {
+            mismatch.narrow_accumulator = narrow_accumulator;
+        }
+        Ok(agreement)
     }
 
     /// The errors that noise must explain.
@@ -99,6 +115,19 @@ impl Comparator {
 
     /// Takes samples until they explain `errors`, or it is clear that they will not.
     fn measure_noise(&self, errors: &Errors, median: f64, noisy: &[NoisyOutput]) -> Result<Errors> {
+        let reference = &noisy[0];
+        let is_paired = |output: &NoisyOutput| {
+            !self.extreme_inputs && reference.narrows_intermediates() && output.narrows_intermediates()
+        };
+        let mut outputs = noisy.iter().enumerate().collect::<Vec<_>>();
+        if errors.has_infinite() && !self.extreme_inputs {
+            // No noise explains that. The reference's only sets the tolerance for the other values.
+            outputs.truncate(1);
+        } else if noisy.len() > 1 && noisy[1..].iter().all(is_paired) {
+            // A paired sample holds the reference's noise too.
+            outputs.remove(0);
+        }
+
         let mut noise = Errors::default();
         for number in 0..MAX_SAMPLES {
             let jitter = match number {
@@ -106,13 +135,21 @@ impl Comparator {
                 1 => Jitter::Drift,
                 _ => Jitter::All,
             };
-            for (index, output) in noisy.iter().enumerate() {
+            let sample = Sample { number, jitter, side: None };
+            for &(index, output) in &outputs {
                 let Some(narrowest) = output.sampler.roundings().narrowest else { continue };
                 if errors.is_explained_by(&noise) || (number >= MIN_SAMPLES && errors.is_far_beyond(&noise)) {
                     return Ok(noise);
                 }
-                let sampled = output.noise(Sample { number, jitter }, median, &self.options)?;
-                noise.merge_max(&if index == 0 { sampled } else { sampled.capped(narrowest, output.plain.element()) });
+                let mut sampled = if index > 0 && is_paired(output) {
+                    output.paired_noise(reference, sample, median, &self.options)?
+                } else {
+                    output.noise(sample, median, &self.options)?
+                };
+                if index > 0 && self.caps_noise {
+                    sampled = sampled.capped(narrowest, output.plain.element());
+                }
+                noise.merge_max(&sampled);
             }
         }
         Ok(noise)

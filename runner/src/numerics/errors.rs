@@ -19,6 +19,8 @@ const CHANCE_FACTOR: usize = 4;
 const CHANCE_SLACK: usize = 8;
 /// A difference this many bins above the noise is not worth more samples.
 const FAR_BINS: usize = 6;
+/// Nor are this many errors where there is no noise at all. Fewer may be rare crossings of a rounding boundary.
+const MANY_ERRORS: usize = 64;
 /// The most ULPs of its narrowest format that the noise of a kernel under test may account for.
 const MAX_EXCUSED_ULPS: f64 = 4096.0;
 
@@ -40,7 +42,7 @@ fn bin(relative: f64) -> usize {
 }
 
 /// The median magnitude of a sample of the values that are finite and not zero.
-pub(super) fn median_magnitude(array: &Array) -> f64 {
+pub(crate) fn median_magnitude(array: &Array) -> f64 {
     // An odd stride does not fall into step with rows whose length is a power of two.
     let sample = (0..array.len()).step_by((array.len() / 1021) | 1);
     let mut sizes: Vec<f64> = sample.map(|index| array.value(index).abs()).filter(|size| size.is_normal()).collect();
@@ -86,6 +88,11 @@ impl Errors {
         self.0[0]
     }
 
+    /// Whether a value is not finite on one side only.
+    pub fn has_infinite(&self) -> bool {
+        self.0[LAST_BIN] > 0
+    }
+
     /// Takes the larger count in each bin.
     pub fn merge_max(&mut self, other: &Errors) {
         for (count, other) in self.0.iter_mut().zip(other.0) {
@@ -127,7 +134,10 @@ impl Errors {
     }
 
     pub fn is_far_beyond(&self, noise: &Errors) -> bool {
-        noise.largest_bin().is_some_and(|largest| self.largest_bin() > Some(largest + FAR_BINS))
+        match noise.largest_bin() {
+            Some(largest) => self.largest_bin() > Some(largest + FAR_BINS),
+            None => self.total() >= MANY_ERRORS,
+        }
     }
 
     /// The tolerance that `noise` allows, or a tighter one that these errors break if it does not explain them.

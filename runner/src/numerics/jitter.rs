@@ -13,6 +13,9 @@ use warpcheck_ir::{Atomic, Binary, Builder, Compare, Expr, Inst, Op, Ordering, T
 /// The step, in ULPs, of an op that stands for many roundings or for a library's approximation.
 const COARSE_STEP: i64 = 8;
 
+/// In paired samples, values that differ only in this many low bits are narrowed alike.
+const IGNORED_LOW_BITS: u32 = 13;
+
 /// Which results move.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Jitter {
@@ -24,16 +27,25 @@ pub(super) enum Jitter {
     Drift,
 }
 
-/// The copy of `kernel` that rounds as `seed` says.
-pub(super) fn jittered(kernel: &Kernel, roundings: &Roundings, jitter: Jitter, seed: u32) -> Result<Kernel> {
-    let seed = seed.wrapping_add(1).wrapping_mul(0x9E37_79B9);
-    kernel.rewritten(Pass { copier: Copier::new(&kernel.program.host), roundings, jitter, seed })
+/// One jittered run.
+#[derive(Clone, Copy)]
+pub(super) struct Sample {
+    pub number: usize,
+    pub jitter: Jitter,
+    /// Which of two kernels it is of, if they are to narrow equal values alike. Their arithmetic still moves apart.
+    pub side: Option<u32>,
+}
+
+/// The copy of `kernel` that rounds as `sample` says.
+pub(super) fn jittered(kernel: &Kernel, roundings: &Roundings, sample: Sample) -> Result<Kernel> {
+    let seed = (sample.number as u32 + 1).wrapping_mul(0x9E37_79B9);
+    kernel.rewritten(Pass { copier: Copier::new(&kernel.program.host), roundings, sample, seed })
 }
 
 struct Pass<'a> {
     copier: Copier<'a>,
     roundings: &'a Roundings,
-    jitter: Jitter,
+    sample: Sample,
     seed: u32,
 }
 
@@ -106,11 +118,11 @@ impl Pass<'_> {
         self.copier.to.push(op, [ty]);
     }
 
-    /// 32 bits that look random, and are the same for the same value.
-    fn hash(&mut self, value: Value) -> Value {
+    /// 32 bits that look random, and are the same for the same bits of `value` from `position` up.
+    fn hash(&mut self, value: Value, position: u32, seed: u32) -> Value {
         let b = &mut self.copier.to;
-        let low = b.bits(value, 0, Type::I32);
-        let seeded = b.with_constant(Binary::Xor, low, self.seed.into());
+        let bits = b.bits(value, position, Type::I32);
+        let seeded = b.with_constant(Binary::Xor, bits, seed.into());
         let spread = b.with_constant(Binary::Mul, seeded, 0x2C1B_3C6D);
         let high = b.with_constant(Binary::ShrU, spread, 15);
         let mixed = b.binary(Binary::Xor, spread, high);
@@ -120,14 +132,15 @@ impl Pass<'_> {
     /// Moves `value` by -3 to 3 times `step` ULPs, unless `exact` holds. Without that, a value counts as exact if the
     /// low third of its mantissa is zero.
     fn perturb(&mut self, value: Value, step: i64, exact: Option<Value>) -> Value {
-        let hash = self.hash(value);
+        let seed = self.seed.rotate_left(self.sample.side.unwrap_or(0));
+        let hash = self.hash(value, 0, seed);
         let b = &mut self.copier.to;
         let ty = b.type_of(value);
         let Type::Float(format) = ty else { return value };
         let integer = Type::Int(ty.bits() as u8);
         let [first, second] = [30, 28].map(|position| b.bits(hash, position, Type::Int(2)));
         let [first, second] = [first, second].map(|pair| b.bits(pair, 0, integer));
-        let steps = if self.jitter == Jitter::Drift { b.int(integer, 1) } else { b.sub(first, second) };
+        let steps = if self.sample.jitter == Jitter::Drift { b.int(integer, 1) } else { b.sub(first, second) };
         let steps = b.with_constant(Binary::Mul, steps, if ty == ty.arithmetic() { step } else { 1 });
         let bits = b.bits(value, 0, integer);
         let moved = b.add(bits, steps);
@@ -139,7 +152,7 @@ impl Pass<'_> {
         let inward = b.with_constant(Binary::Sub, magnitude, margin);
         let room = b.int(integer, format.largest() as i64 - 2 * margin);
         let mut stays = b.compare(Compare::LtU, room, inward);
-        if self.jitter == Jitter::Inexact {
+        if self.sample.jitter == Jitter::Inexact {
             let exact = exact.unwrap_or_else(|| {
                 let tail = b.with_constant(Binary::And, bits, (1 << (format.mantissa_bits() / 3)) - 1);
                 b.equals(tail, 0)
@@ -151,7 +164,8 @@ impl Pass<'_> {
 
     /// Rounds `value` to `to` at random, with no bias, unless it is exact there.
     fn narrow_stochastically(&mut self, value: Value, to: Type) -> Value {
-        let hash = self.hash(value);
+        let position = if self.sample.side.is_some() { IGNORED_LOW_BITS } else { 0 };
+        let hash = self.hash(value, position, self.seed);
         let b = &mut self.copier.to;
         let Type::Float(format) = to else { return value };
         let ty = b.type_of(value);
@@ -164,7 +178,9 @@ impl Pass<'_> {
         let least_normal = b.number(ty, 2f64.powi(1 - format.bias()));
         let magnitude = b.binary(Binary::MaxNum, magnitude, least_normal);
         let random = b.resize(hash, ty, true);
-        let scale = b.number(ty, epsilon(format) / 2f64.powi(31));
+        // A term that one kernel lost moves in the other alone. That must stay well below the term, even in fp8.
+        let ulps = if self.sample.side.is_some() { 0.5 } else { 1.0 };
+        let scale = b.number(ty, ulps * epsilon(format) / 2f64.powi(31));
         let relative_offset = b.binary(Binary::FMul, random, scale);
         let offset = b.binary(Binary::FMul, magnitude, relative_offset);
         let moved = b.binary(Binary::FAdd, value, offset);

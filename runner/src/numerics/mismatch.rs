@@ -1,5 +1,6 @@
 //! Finds the values of an array that are wrong, and reports them so that the cause shows.
 
+use super::accumulation::NarrowAccumulator;
 use super::picture;
 use super::tolerance::{Tolerance, distance, three_digits};
 use crate::array::{Array, Pair, fold_indices};
@@ -7,6 +8,7 @@ use crate::diagnostic::{Finding, Location, Result};
 use crate::engine::{Output, SimOptions};
 use crate::kernel::{Kernel, value_positions};
 use std::ops::Range;
+use warpcheck_ir::Type;
 use warpcheck_sim::Checks;
 
 /// How many of the first wrong values are listed.
@@ -22,6 +24,7 @@ pub(crate) struct Mismatch {
     first: Vec<usize>,
     worst: Option<WrongValue>,
     pub tolerance: Tolerance,
+    pub(super) narrow_accumulator: Option<NarrowAccumulator>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -135,6 +138,13 @@ impl Mismatch {
         });
         finding.count = self.count as u64;
         finding.notes = self.notes(&got.array, want);
+        if let Some(NarrowAccumulator { format, reference_format }) = self.narrow_accumulator {
+            let [own, reference] = [format, reference_format].map(Type::Float);
+            finding.notes.push(format!("it accumulates in {own}, and the reference in {reference}"));
+            finding
+                .hints
+                .push("if that is meant, give the error that it may cause with `--atol` and `--rtol`".to_owned());
+        }
         let store = locate_store(kernel, got, self.first[0], options, arguments);
         finding.locations.push(store.unwrap_or_else(|| kernel.source.locate(got.span, "")));
         finding

@@ -4,9 +4,11 @@
 //!
 //! - `rounding` finds where a program rounds, and `jitter` makes a copy of it that rounds at random.
 //! - `sampler` runs that copy. How far the output moves is the *noise*, which `errors` keeps as a histogram.
-//! - `comparator` passes a difference that is not much larger than the noise.
+//! - `comparator` passes a difference that is not much larger than the noise. `accumulation` tells it whose noise is
+//!   no excuse.
 //! - `mismatch` and `picture` describe a difference that does not pass, and `printed` compares printed text.
 
+mod accumulation;
 mod comparator;
 mod errors;
 mod jitter;
@@ -17,10 +19,12 @@ mod rounding;
 mod sampler;
 mod tolerance;
 
+pub(crate) use accumulation::has_long_product;
 pub(crate) use comparator::{Agreement, Comparator};
+pub(crate) use errors::median_magnitude;
 pub(crate) use mismatch::Mismatch;
 pub(crate) use printed::printed_mismatch;
-pub(crate) use rounding::Roundings;
+pub(crate) use rounding::{Roundings, is_sum};
 pub(crate) use sampler::{NoiseSampler, NoisyOutput};
 pub use tolerance::Tolerance;
 pub(crate) use tolerance::epsilon;

@@ -1,6 +1,6 @@
 //! Finds where a program rounds.
 
-use crate::kernel::{Dependences, Origins};
+use crate::kernel::{Dependences, Origins, Reach};
 use rustc_hash::FxHashSet;
 use warpcheck_ir::{Binary, Convert, Expr, Float, Function, Op, Type, Unary, Update, Value};
 
@@ -23,7 +23,16 @@ pub(super) fn is_inexact(op: &Op) -> bool {
         Op::Pure(Expr::Binary(op, ..)) | Op::Reduce { op, .. } => {
             matches!(op, Binary::FAdd | Binary::FSub | Binary::FMul | Binary::FDiv | Binary::Pow | Binary::Atan2)
         }
-        Op::Atomic(atomic) => matches!(atomic.update, Update::Combine(Binary::FAdd | Binary::FSub)),
+        _ => is_sum(op),
+    }
+}
+
+/// Whether the op adds numbers, which for floats rounds differently in each order.
+pub(crate) fn is_sum(op: &Op) -> bool {
+    let adds = |op: Binary| matches!(op, Binary::FAdd | Binary::FSub);
+    match op {
+        &Op::Pure(Expr::Binary(op, ..)) | &Op::Reduce { op, .. } => adds(op),
+        Op::Atomic(atomic) => matches!(atomic.update, Update::Combine(op) if adds(op)),
         _ => matches!(op, Op::Pure(Expr::Fma(..)) | Op::Matrix(_)),
     }
 }
@@ -58,11 +67,11 @@ impl Roundings {
 
 /// Those of `values` on which any of `users` depends.
 fn reaching(function: &Function, values: &[Value], users: &[Value]) -> FxHashSet<Value> {
-    let dependences = Dependences::new(function, values.iter().copied());
+    let dependences = Dependences::new(function, values.iter().copied().enumerate(), Reach::Magnitude);
     let reached = users.iter().fold(Origins::NONE, |reached, &user| reached | dependences.of(user));
     (0..values.len()).filter(|&number| reached.contains(number)).map(|number| values[number]).collect()
 }
 
-fn float_format(ty: Type) -> Option<Float> {
+pub(super) fn float_format(ty: Type) -> Option<Float> {
     if let Type::Float(format) = ty { Some(format) } else { None }
 }

@@ -1,9 +1,9 @@
 //! Measures a kernel's noise on one set of inputs.
 
 use super::errors::Errors;
-use super::jitter::{Jitter, jittered};
+use super::jitter::{Jitter, Sample, jittered};
 use super::rounding::Roundings;
-use crate::array::Array;
+use crate::array::{Array, encode};
 use crate::diagnostic::Result;
 use crate::engine::SimOptions;
 use crate::kernel::{Kernel, Key};
@@ -13,7 +13,7 @@ use warpcheck_sim::Checks;
 
 /// A kernel with its inputs. Its jittered runs are made when they are first needed, and their noise is kept.
 pub(crate) struct NoiseSampler<'a> {
-    kernel: &'a Kernel,
+    pub kernel: &'a Kernel,
     make_arguments: Box<dyn Fn() -> Result<Vec<Array>> + Send + Sync + 'a>,
     roundings: OnceLock<Roundings>,
     /// By output and by the number of the sample.
@@ -27,13 +27,6 @@ pub(crate) struct NoisyOutput<'a> {
     pub key: Key,
     /// The output of the run without jitter.
     pub plain: &'a Array,
-}
-
-/// One jittered run.
-#[derive(Clone, Copy)]
-pub(super) struct Sample {
-    pub number: usize,
-    pub jitter: Jitter,
 }
 
 impl<'a> NoiseSampler<'a> {
@@ -67,9 +60,39 @@ impl NoisyOutput<'_> {
         Ok(errors)
     }
 
+    /// How far the difference between this output and the `reference`'s moves when both narrow equal values alike.
+    ///
+    /// A narrowing that both do to the same values cancels, so it hides no fault, however coarse it is.
+    pub(super) fn paired_noise(
+        &self,
+        reference: &NoisyOutput,
+        sample: Sample,
+        median: f64,
+        options: &SimOptions,
+    ) -> Result<Errors> {
+        let Some(reference_moved) = reference.jittered_output(Sample { side: Some(0), ..sample }, options)? else {
+            return Ok(Errors::default());
+        };
+        let Some(moved) = self.jittered_output(Sample { side: Some(1), ..sample }, options)? else {
+            return Ok(Errors::default());
+        };
+        let net = moved.with_elements(|index| {
+            let shift = reference_moved.value(index) - reference.plain.value(index);
+            if shift == 0.0 || !shift.is_finite() {
+                return moved.bits(index);
+            }
+            encode(moved.element(), moved.value(index) - shift)
+        })?;
+        Ok(count_noise(&net, self.plain, median, sample.jitter))
+    }
+
+    pub(super) fn narrows_intermediates(&self) -> bool {
+        !self.sampler.roundings().intermediates.is_empty()
+    }
+
     /// Nothing if the jitter stopped the run or changed the output's size.
     fn jittered_output(&self, sample: Sample, options: &SimOptions) -> Result<Option<Array>> {
-        let kernel = jittered(self.sampler.kernel, self.sampler.roundings(), sample.jitter, sample.number as u32)?;
+        let kernel = jittered(self.sampler.kernel, self.sampler.roundings(), sample)?;
         let options = SimOptions { checks: Checks::NONE, ..options.clone() };
         let execution = kernel.simulate(self.sampler.arguments()?, &options)?;
         if execution.stopped() {

@@ -45,7 +45,11 @@ impl fmt::Display for Choices {
             Choice::Scalar(value) => format!("{value} for {}", argument.name),
             Choice::Shape(array_type) => format!("{array_type} for {}", argument.name),
         });
-        f.write_str(&constants.into_iter().chain(arguments).collect::<Vec<_>>().join(", "))
+        f.write_str(&constants.into_iter().chain(arguments).collect::<Vec<_>>().join(", "))?;
+        match self.avoided {
+            Some(avoided) => write!(f, " (the first choice gave {} on line {})", avoided.kind, avoided.line),
+            None => Ok(()),
+        }
     }
 }
 
@@ -56,6 +60,7 @@ impl fmt::Display for DrawOutcome {
             Closeness::Equal => f.write_str("the outputs are equal"),
             Closeness::Within(tolerance) => write!(f, "the outputs agree within {tolerance}"),
             Closeness::Different => f.write_str("the outputs differ"),
+            Closeness::Inconclusive => f.write_str("inconclusive, as the kernels need not take these"),
             Closeness::Stopped => f.write_str("a run was stopped"),
         }
     }

@@ -3,7 +3,7 @@
 // EXIT: 1
 // OUT: positive values: the outputs are equal
 // OUT: negative values: the outputs differ
-// ERR: 64 of 64 values of %out differ from those of
+// ERR: 67 of 67 values of %out differ from those of
 // ERR: memref.store %all
 // RUN: run %t/case
 // EXIT: 1

@@ -96,9 +96,8 @@ impl KernelFlags {
 
     /// Two stages of one kernel.
     pub fn load_pair(&self, reference: &Path, candidate: &Path) -> Result<(Kernel, Kernel)> {
-        let reference = self.load(reference)?;
-        let candidate = reference.next_stage(self.read_part(candidate)?, &self.launch(Launch::default())?)?;
-        Ok((reference, candidate))
+        let launch = self.launch(Launch::default())?;
+        Kernel::pair(self.read_part(reference)?, self.read_part(candidate)?, &launch, self.limits())
     }
 }
 

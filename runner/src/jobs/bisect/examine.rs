@@ -1,38 +1,32 @@
-//! Runs the versions of one kernel against the earliest, and finds where it goes wrong.
+//! Runs the versions of one kernel against its reference, and explains the first wrong one.
 
-use super::history::{History, Step};
+use super::diff;
+use super::history::Step;
 use super::log::Banner;
-use super::options::Bisection;
 use super::verdict::{Faults, Status, Verdict};
-use super::{diff, iree};
+use super::versions::Versions;
 use crate::array::Draw;
-use crate::diagnostic::{Finding, Result, Source};
-use crate::engine::{Backend, Choices, Engine, Progress, total_bytes};
+use crate::diagnostic::{Finding, Result};
+use crate::engine::{Backend, Choices, total_bytes};
 use crate::inputs::InputPlan;
-use crate::jobs::compare::{Baseline, CandidateRun, naming_draw};
+use crate::jobs::compare::{Baseline, CandidateRun, naming_draw, stress_draws};
 use crate::kernel::{Kernel, Launch};
 use crate::numerics::{Comparator, Roundings};
 use rayon::prelude::*;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
-use warpcheck_ir::{FindingKind, Float, Parameter, ParameterKind};
+use warpcheck_ir::{FindingKind, Float};
 
 /// With more bytes of arguments than this, running every dump would take longer than a user waits.
 const LARGE_ARGUMENTS: usize = 4 << 20;
 /// The same goes for more threads than this, which IREE gives even a small product whose shape is dynamic.
 const LARGE_LAUNCH: u64 = 1 << 20;
 
-/// The versions of one kernel, and how to lower them.
-pub(super) struct Examiner<'a> {
-    pub engine: &'a Engine,
-    pub bisection: &'a Bisection<'a>,
-    pub history: &'a History<'a>,
-    pub progress: &'a Progress,
-}
-
 /// The reference's runs, with which every later version is compared.
-struct Examination<'a> {
-    examiner: &'a Examiner<'a>,
+pub(super) struct Examination<'a> {
+    versions: &'a Versions<'a>,
+    plan: InputPlan<'a>,
+    /// It has the reference's push constants.
     launch: Launch,
     choices: Choices,
     is_large: bool,
@@ -54,85 +48,16 @@ enum Goal {
     Mismatch,
 }
 
-impl Examiner<'_> {
-    /// If the kernel is wrong, `save` gets its last good and first bad dumps.
-    pub fn verdict(&self, save: Option<&Path>) -> Result<Verdict> {
-        let history = self.history;
-        let given = &self.bisection.launch;
-        let launch = Launch {
-            function: Some(history.name.to_owned()),
-            target: given.target.or(history.target),
-            ..given.clone()
-        };
-        let versions = self.comparable_versions(&launch);
-        let mut statuses = vec![Status::Untried; history.versions.len()];
-
-        for (position, &version) in versions.iter().enumerate() {
-            let remaining = &versions[position..];
-            let reference = self.lower(&history.versions[version], &launch);
-            let examination = match &reference {
-                Ok(reference) => Examination::new(self, reference, &launch, remaining),
-                Err(error) => Err(error.clone()),
-            };
-            match examination {
-                Ok(examination) => {
-                    examination.run_versions(remaining, &mut statuses);
-                    let mut verdict = Verdict::of(history, versions.len(), &statuses);
-                    examination.explain(&mut verdict, &statuses, save)?;
-                    return Ok(verdict);
-                }
-                Err(error) => statuses[version] = Status::NotRun(error),
-            }
-        }
-        Ok(Verdict::of(history, versions.len(), &statuses))
-    }
-
-    fn lower(&self, source: &Source, launch: &Launch) -> Result<Kernel> {
-        Kernel::within(source.clone(), launch, self.bisection.limits)
-    }
-
-    /// The versions that take the same arguments.
-    ///
-    /// Until IREE fixes a dispatch's interface, its arguments may change. Those versions count only if they did not.
-    fn comparable_versions(&self, launch: &Launch) -> Vec<usize> {
-        let sources = &self.history.versions;
-        let first_fixed = sources.iter().position(|source| iree::has_interface(source.text())).unwrap_or(0);
-        let mut versions: Vec<usize> = (first_fixed..sources.len()).collect();
-        if first_fixed > 0
-            && let Some(fixed) = sources[first_fixed..].iter().find_map(|source| self.lower(source, launch).ok())
-        {
-            let is_alike =
-                |&version: &usize| self.lower(&sources[version], launch).is_ok_and(|it| has_same_buffers(&it, &fixed));
-            versions.splice(..0, (0..first_fixed).filter(is_alike));
-        }
-        versions
-    }
-}
-
-fn has_same_buffers(early: &Kernel, late: &Kernel) -> bool {
-    let has_constants = late.launch.constants.as_ref().is_some_and(|constants| !constants.is_empty());
-    let [early, late] = [early, late].map(|kernel| &kernel.program.parameters);
-    let is_same = |(a, b): (&Parameter, &Parameter)| {
-        a.number == b.number && a.kind == b.kind && matches!(a.kind, ParameterKind::Bytes { view: Some(_) })
-    };
-    !has_constants && early.len() == late.len() && early.iter().zip(late).all(is_same)
-}
-
 /// The mantissa bits of the narrowest format that a kernel rounds to.
 fn precision(kernel: &Kernel) -> u32 {
     Roundings::of(&kernel.program.host).narrowest.map_or(u32::MAX, Float::mantissa_bits)
 }
 
 impl<'a> Examination<'a> {
-    /// Runs `reference`, which is the first of `versions`.
-    fn new(examiner: &'a Examiner, reference: &'a Kernel, launch: &Launch, versions: &[usize]) -> Result<Self> {
-        let Examiner { engine, bisection, history, .. } = *examiner;
-        let Launch { constants, workload, .. } = reference.launch.clone();
-        let launch = Launch { constants, workload, ..launch.clone() };
-        let last = versions.iter().rev().find_map(|&version| examiner.lower(&history.versions[version], &launch).ok());
-        let threads = last.as_ref().map_or(0, Kernel::static_threads);
-
-        let plan = InputPlan { random_inputs: true, ..InputPlan::new(reference, &bisection.inputs, &engine.settings) };
+    /// Runs the reference, which is the kernel of `plan`. `threads` is the size of the last version's launch.
+    pub fn new(versions: &'a Versions, plan: InputPlan<'a>, threads: u64) -> Result<Self> {
+        let Versions { engine, bisection, .. } = *versions;
+        let reference = plan.kernel;
         let arguments = plan.arguments()?;
         let is_large = !bisection.every_dump && (total_bytes(&arguments) > LARGE_ARGUMENTS || threads > LARGE_LAUNCH);
         let choices = plan.choices(&arguments);
@@ -146,11 +71,50 @@ impl<'a> Examination<'a> {
             let baseline = Baseline::new(engine, reference, plan.arguments()?, comparator.clone())?;
             baselines.push(DrawBaseline { draw: plan.random_draw(), baseline: baseline.with_relative_timeout() });
         }
-        Ok(Examination { examiner, launch, choices, is_large, baselines, telling_baseline: AtomicUsize::new(0) })
+        let launch = reference.with_constants_in(versions.launch.clone());
+        Ok(Examination { versions, plan, launch, choices, is_large, baselines, telling_baseline: AtomicUsize::new(0) })
+    }
+
+    /// Runs `versions`, of which the first is the reference, and fills in their statuses.
+    pub fn run(&mut self, versions: &[usize], statuses: &mut [Status]) {
+        self.run_versions(versions, statuses);
+        if let Some(baseline) = self.telling_stress_draw(statuses) {
+            self.telling_baseline.store(self.baselines.len(), Ordering::Relaxed);
+            self.baselines.push(baseline);
+            for &version in versions {
+                statuses[version] = Status::Untried;
+            }
+            self.run_versions(versions, statuses);
+        }
+    }
+
+    /// The first stress draw that shows a new fault in the last dump that ran. Only that one is run on the other dumps.
+    fn telling_stress_draw(&self, statuses: &[Status]) -> Option<DrawBaseline<'a>> {
+        let (version, faults) =
+            self.versions.history.steps.iter().rev().find_map(|step| match &statuses[step.version] {
+                Status::Ran(faults) => Some((step.version, faults)),
+                _ => None,
+            })?;
+        if faults.mismatches || self.versions.engine.settings.backend == Backend::Gpu {
+            return None;
+        }
+        let kernel = self.lower(version).ok()?;
+        let ordinary = &self.baselines[0].baseline;
+        let mut known = ordinary.execution.findings.clone();
+        if faults.any() {
+            known.extend(ordinary.run_candidate(&kernel, Backend::Sim, None).ok()?.execution.findings);
+        }
+        let has_tolerance = self.versions.bisection.tolerance.is_some();
+        stress_draws(&self.plan, has_tolerance).into_iter().find_map(|draw| {
+            let baseline = ordinary.under_stress(&self.plan, draw, &known)?;
+            let is_wrong = baseline.run_candidate(&kernel, Backend::Sim, None).ok()?.has_new_fault(&known)
+                && ordinary.is_wrong_again(&self.plan, draw, &kernel, &known);
+            is_wrong.then_some(DrawBaseline { draw: Some(draw), baseline })
+        })
     }
 
     fn lower(&self, version: usize) -> Result<Kernel> {
-        self.examiner.lower(&self.examiner.history.versions[version], &self.launch)
+        self.versions.lower(&self.versions.history.versions[version], &self.launch)
     }
 
     fn run_candidate<'k>(
@@ -161,7 +125,7 @@ impl<'a> Examination<'a> {
     ) -> Result<CandidateRun<'k>> {
         let baseline = &self.baselines[index].baseline;
         let earlier = earlier.map(|kernel| baseline.run_candidate(kernel, Backend::Sim, None)).transpose()?;
-        baseline.run_candidate(kernel, self.examiner.engine.settings.backend, earlier.as_ref())
+        baseline.run_candidate(kernel, self.versions.engine.settings.backend, earlier.as_ref())
     }
 
     fn faults(&self, version: usize, earlier: Option<&Kernel>, goal: Goal) -> Result<Faults> {
@@ -200,7 +164,7 @@ impl<'a> Examination<'a> {
     fn run_in_parallel(&self, versions: &[usize], earlier: Option<&Kernel>, statuses: &mut [Status]) {
         let run = |&version: &usize| {
             let status = self.status(version, earlier, Goal::Mismatch);
-            self.examiner.progress.step();
+            self.versions.progress.step();
             status
         };
         let found: Vec<Status> = versions.par_iter().map(run).collect();
@@ -216,10 +180,10 @@ impl<'a> Examination<'a> {
         statuses[versions[0]] = Status::Ran(Faults { finding, mismatches: false });
 
         let mut goal = Goal::Mismatch;
-        for step in self.examiner.history.steps.iter().rev().filter(|step| versions.contains(&step.version)) {
+        for step in self.versions.history.steps.iter().rev().filter(|step| versions.contains(&step.version)) {
             if let Status::Untried = statuses[step.version] {
                 statuses[step.version] = self.status(step.version, None, goal);
-                self.examiner.progress.step();
+                self.versions.progress.step();
             }
             let Status::Ran(faults) = &statuses[step.version] else { continue };
             if !faults.any() {
@@ -254,7 +218,7 @@ impl<'a> Examination<'a> {
     }
 
     /// Adds the findings and the diffs of the first bad dump and of the first mismatch, and saves those dumps.
-    fn explain(&self, verdict: &mut Verdict, statuses: &[Status], save: Option<&Path>) -> Result<()> {
+    pub fn explain(&self, verdict: &mut Verdict, statuses: &[Status], save: Option<&Path>) -> Result<()> {
         verdict.searched = self.is_large;
         verdict.choices = self.choices.clone();
         let Some(first_bad) = &verdict.first_bad else { return Ok(()) };
@@ -281,10 +245,10 @@ impl<'a> Examination<'a> {
         statuses: &[Status],
         folders: Option<[PathBuf; 2]>,
     ) -> Result<Explanation> {
-        let steps = &self.examiner.history.steps;
+        let steps = &self.versions.history.steps;
         let position = steps.iter().position(|step| step.banner == *dump).expect("a verdict names its own dumps");
         let previous = steps[..position].iter().rfind(|step| matches!(statuses[step.version], Status::Ran(_)));
-        let lower = |step: &Step| self.examiner.lower(&step.text.source(), &self.launch);
+        let lower = |step: &Step| self.versions.lower(&step.text.source(), &self.launch);
         let kernel = lower(&steps[position])?;
         let previous = previous.map(lower).transpose()?;
 

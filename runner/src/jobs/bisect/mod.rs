@@ -2,7 +2,8 @@
 //!
 //! - `outline`, `log` and `symbols` find the dumps, and what each defines.
 //! - `assemble`, `iree` and `history` make each kernel's distinct versions from those.
-//! - `examine` runs the versions, `verdict` reads off the result, and `diff` shows what the guilty pass changed.
+//! - `versions` lowers them, `reference` picks the one to compare with, and `examine` runs the others.
+//! - `verdict` reads off the result, and `diff` shows what the guilty pass changed.
 
 mod assemble;
 mod diff;
@@ -12,8 +13,10 @@ mod iree;
 mod log;
 mod options;
 mod outline;
+mod reference;
 mod symbols;
 mod verdict;
+mod versions;
 
 pub use log::{Banner, CompileFailure};
 pub use options::Bisection;
@@ -22,10 +25,10 @@ pub use verdict::{Mended, NotRun, Verdict};
 use crate::diagnostic::{Error, Finding, Result, Source};
 use crate::engine::{Engine, Report};
 use crate::files::write_folder;
-use examine::Examiner;
 use history::History;
 use log::Log;
 use std::path::Path;
+use versions::Versions;
 use warpcheck_ir::ErrorKind;
 
 /// One fault in unrolled code is a finding on each of its lines, so the report takes only this many of a kind.
@@ -97,7 +100,7 @@ impl Engine {
                 Some(save) if histories.len() > 1 => Some(save.join(format!("{index}-{plain_name:.100}"))),
                 _ => save.map(Path::to_owned),
             };
-            verdicts.push(Examiner { engine: self, bisection, history, progress }.verdict(folder.as_deref())?);
+            verdicts.push(reference::verdict(&Versions::new(self, bisection, history, progress), folder.as_deref())?);
         }
         Ok(verdicts)
     }
@@ -144,6 +147,9 @@ impl BisectOutcome {
         if wrong.is_empty() {
             report.error = self.kernels.iter().find_map(|verdict| {
                 let error = verdict.final_error.clone()?;
+                if verdict.needs_inputs {
+                    return Some(error.about(&verdict.kernel));
+                }
                 let error = error.about(format_args!("the last dump of {} cannot run", verdict.kernel));
                 Some(Error { kind: ErrorKind::Unsupported, ..error })
             });

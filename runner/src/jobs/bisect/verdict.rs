@@ -42,6 +42,9 @@ pub struct Verdict {
     /// Why its last dump could not run.
     #[serde(skip)]
     pub final_error: Option<Error>,
+    /// Whether that is because no sizes or scalars that warpcheck tried fit.
+    #[serde(skip)]
+    pub needs_inputs: bool,
 }
 
 #[derive(Clone, Debug, Serialize)]

@@ -1,9 +1,12 @@
 //! The reference's run on one set of inputs, with which candidates are compared.
 
+use super::atomic_order::require_order_independence;
+use super::exemptions::Exemptions;
 use super::pairing::{OutputPair, Pairing};
-use crate::array::Array;
-use crate::diagnostic::{Finding, Result};
+use crate::array::{Array, Draw};
+use crate::diagnostic::{Error, Finding, Result};
 use crate::engine::{Backend, Engine, Execution};
+use crate::inputs::InputPlan;
 use crate::jobs::case::{CaseContents, ExpectedOutput};
 use crate::kernel::{Kernel, Key};
 use crate::numerics::{Agreement, Comparator, NoiseSampler, NoisyOutput, Tolerance, epsilon, printed_mismatch};
@@ -12,9 +15,14 @@ use std::hash::BuildHasher;
 use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
+use warpcheck_sim::Checks;
 
 /// The relative error allowed in printed numbers, which have six digits, before any rounding.
 const PRINTED_PRECISION: f64 = 2e-5;
+
+/// A fault on a stress draw must show again with `CONFIRMATIONS` of `OTHER_SEEDS` seeds.
+const CONFIRMATIONS: usize = 2;
+const OTHER_SEEDS: u64 = 4;
 
 /// How near the outputs of two kernels were.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -25,6 +33,8 @@ pub enum Closeness {
     Different,
     /// A hang or a failed assertion left nothing to compare.
     Stopped,
+    /// The inputs are beyond what a kernel takes, or a difference did not show again with other seeds.
+    Inconclusive,
 }
 
 pub(crate) struct Baseline<'a> {
@@ -35,6 +45,8 @@ pub(crate) struct Baseline<'a> {
     /// It holds only the outputs that the reference may write.
     pub execution: Execution,
     sampler: NoiseSampler<'a>,
+    /// Only on a stress draw.
+    exemptions: Option<Exemptions>,
     /// Outputs that noise has explained, by their key and the hash of their bytes. Most passes change no value.
     explained: Mutex<FxHashMap<(Key, u64), Tolerance>>,
 }
@@ -46,10 +58,17 @@ pub(crate) struct CandidateRun<'a> {
     pairing: Pairing,
     pub execution: Execution,
     sampler: NoiseSampler<'a>,
-    /// For each pair of outputs. Empty if a run was stopped.
-    agreements: Vec<Agreement>,
+    /// Empty if a run was stopped.
+    outputs: Vec<ComparedOutput>,
     /// The mismatches of printed text, and of the sizes of outputs.
     other_mismatches: Vec<Finding>,
+}
+
+struct ComparedOutput {
+    pair: OutputPair,
+    agreement: Agreement,
+    /// What it was compared with in place of the reference's output, where some elements were exempt.
+    adjusted: Option<Array>,
 }
 
 impl<'a> Baseline<'a> {
@@ -65,13 +84,59 @@ impl<'a> Baseline<'a> {
         let sampler = NoiseSampler::new(reference, move || shared.iter().map(Array::copy).collect());
         let mut execution = reference.simulate(sampler.arguments()?, &comparator.options)?;
         execution.outputs.retain(|output| output.written);
-        Ok(Baseline { engine, comparator, reference, arguments, execution, sampler, explained: Mutex::default() })
+        Ok(Baseline {
+            engine,
+            comparator,
+            reference,
+            arguments,
+            execution,
+            sampler,
+            exemptions: None,
+            explained: Mutex::default(),
+        })
+    }
+
+    /// Runs the reference on a stress draw. Nothing if it cannot take that: if it has a finding that is not `known`.
+    pub fn under_stress(&self, plan: &InputPlan, draw: Draw, known: &[Finding]) -> Option<Baseline<'a>> {
+        let arguments = InputPlan { draw, ..plan.clone() }.arguments().ok()?;
+        let mut comparator = Comparator { extreme_inputs: true, caps_noise: false, ..self.comparator.clone() };
+        // A loop that ends on ordinary values may be endless on these.
+        comparator.options.timeout = Some(Duration::from_secs(2) + 100 * self.reference_time());
+        let mut baseline = Baseline::new(self.engine, self.reference, arguments, comparator).ok()?;
+        if baseline.execution.stopped() || has_new(&baseline.execution.findings, known) {
+            return None;
+        }
+        baseline.exemptions = Some(Exemptions::new(draw));
+        baseline.comparator.options.timeout = self.comparator.options.timeout;
+        // A compiler may have been told that there are no infinities, and then they are poison.
+        let is_finite = |array: &Array| array.values().all(f64::is_finite);
+        if matches!(draw, Draw::Infinities { .. }) || !baseline.execution.outputs.iter().all(|it| is_finite(&it.array))
+        {
+            baseline.comparator.options.checks = Checks::NONE;
+        }
+        Some(baseline.with_relative_timeout())
+    }
+
+    /// Whether `kernel` is wrong on a stress draw with other seeds too. On such values a near tie can grow into a gross
+    /// difference, too rarely for the samples of noise to show it.
+    pub fn is_wrong_again(&self, plan: &InputPlan, draw: Draw, kernel: &Kernel, known: &[Finding]) -> bool {
+        let is_wrong = |attempt: &u64| {
+            let plan = InputPlan { seed: plan.seed.wrapping_add(attempt << 32), ..plan.clone() };
+            self.under_stress(&plan, draw, known).is_some_and(|baseline| {
+                baseline.run_candidate(kernel, Backend::Sim, None).is_ok_and(|run| run.has_new_fault(known))
+            })
+        };
+        (1..=OTHER_SEEDS).filter(is_wrong).take(CONFIRMATIONS).count() == CONFIRMATIONS
+    }
+
+    fn reference_time(&self) -> Duration {
+        Duration::from_secs_f64(self.execution.timing.kernel_ms / 1e3)
     }
 
     /// Makes it a hang if a candidate takes far longer than the reference did, unless the user set a timeout.
     pub fn with_relative_timeout(mut self) -> Baseline<'a> {
-        let reference_time = Duration::from_secs_f64(self.execution.timing.kernel_ms / 1e3);
-        self.comparator.options.timeout.get_or_insert(Duration::from_secs(20) + 1000 * reference_time);
+        let limit = Duration::from_secs(20) + 1000 * self.reference_time();
+        self.comparator.options.timeout.get_or_insert(limit);
         self
     }
 
@@ -81,6 +146,10 @@ impl<'a> Baseline<'a> {
             Some(output) => Some(&output.array),
             None => self.arguments.get(self.reference.parameter_index(key)?),
         }
+    }
+
+    fn compared_with<'b>(&'b self, output: &'b ComparedOutput) -> Option<&'b Array> {
+        output.adjusted.as_ref().or(self.expected(output.pair.reference))
     }
 
     /// Runs `kernel` on the same inputs and compares. The noise of an `earlier` stage that was right counts too.
@@ -98,7 +167,10 @@ impl<'a> Baseline<'a> {
         let mut execution = self.engine.execute_on(backend, &self.comparator.options, kernel, sampler.arguments()?)?;
         execution.outputs.retain(|output| pairing.outputs.iter().any(|pair| pair.candidate == output.key));
         let mut run =
-            CandidateRun { kernel, backend, pairing, execution, sampler, agreements: vec![], other_mismatches: vec![] };
+            CandidateRun { kernel, backend, pairing, execution, sampler, outputs: vec![], other_mismatches: vec![] };
+        if self.exemptions.is_some() && run.execution.stopped() {
+            return Err(Error::unsupported("it stops on inputs that it need not take"));
+        }
         if self.execution.stopped() || run.execution.stopped() {
             return Ok(run);
         }
@@ -110,8 +182,8 @@ impl<'a> Baseline<'a> {
                 run.other_mismatches.push(Finding::mismatch(error.about(&got.name).message));
                 return Ok(run);
             }
-            let agreement = self.compare_output(&run, pair, want, earlier)?;
-            run.agreements.push(agreement);
+            let compared = self.compare_output(&run, pair, want, earlier)?;
+            run.outputs.push(compared);
         }
         if let Some(finding) = self.compare_printed(&run) {
             run.other_mismatches.push(finding);
@@ -125,7 +197,7 @@ impl<'a> Baseline<'a> {
         pair: OutputPair,
         want: &Array,
         earlier: Option<&CandidateRun>,
-    ) -> Result<Agreement> {
+    ) -> Result<ComparedOutput> {
         let own = run.noisy_output(pair.reference).expect("paired outputs are kept");
         let got = own.plain;
         let explained = || self.explained.lock().unwrap_or_else(PoisonError::into_inner);
@@ -133,7 +205,7 @@ impl<'a> Baseline<'a> {
         if got.is_all_written()
             && let Some(&tolerance) = explained().get(&cache_key)
         {
-            return Ok(Agreement::Within(tolerance));
+            return Ok(ComparedOutput { pair, agreement: Agreement::Within(tolerance), adjusted: None });
         }
 
         let mut noisy = vec![NoisyOutput { sampler: &self.sampler, key: pair.reference, plain: want }];
@@ -143,15 +215,25 @@ impl<'a> Baseline<'a> {
         if let Some(output) = earlier.and_then(|earlier| earlier.noisy_output(pair.reference)) {
             noisy.push(output);
         }
-        let agreement = self.comparator.compare(got, want, &noisy)?;
-        if let Agreement::Within(tolerance) = agreement {
-            explained().insert(cache_key, tolerance);
+        let adjusted = match &self.exemptions {
+            Some(exemptions) if got.bytes() != want.bytes() => {
+                let options = &self.comparator.options;
+                Some(exemptions.apply(self.reference, &self.arguments, options, pair.reference, got, want)?)
+            }
+            _ => None,
+        };
+        let mut agreement = self.comparator.compare(got, adjusted.as_ref().unwrap_or(want), &noisy)?;
+        match agreement {
+            Agreement::Equal if adjusted.is_some() => agreement = Agreement::Within(Exemptions::tolerance(want)),
+            Agreement::Differs(_) => require_order_independence(&self.comparator, got, &noisy)?,
+            Agreement::Within(tolerance) => _ = explained().insert(cache_key, tolerance),
+            Agreement::Equal => {}
         }
-        Ok(agreement)
+        Ok(ComparedOutput { pair, agreement, adjusted })
     }
 
     fn compare_printed(&self, run: &CandidateRun) -> Option<Finding> {
-        if run.execution.printed == self.execution.printed {
+        if run.execution.printed == self.execution.printed || self.exemptions.is_some() {
             return None;
         }
         let formats = [&self.sampler, &run.sampler].into_iter().filter_map(|sampler| sampler.roundings().narrowest);
@@ -179,8 +261,8 @@ impl<'a> Baseline<'a> {
         if run.mismatches() {
             return Closeness::Different;
         }
-        let tolerances = run.agreements.iter().filter_map(|agreement| match agreement {
-            Agreement::Within(tolerance) => Some(*tolerance),
+        let tolerances = run.outputs.iter().filter_map(|output| match output.agreement {
+            Agreement::Within(tolerance) => Some(tolerance),
             _ => None,
         });
         tolerances.max_by(|a, b| a.rtol.total_cmp(&b.rtol)).map_or(Closeness::Equal, Closeness::Within)
@@ -189,10 +271,10 @@ impl<'a> Baseline<'a> {
     /// The candidate's own findings, and its mismatches with the stores that made them.
     pub fn findings(&self, run: &CandidateRun) -> Vec<Finding> {
         let mut findings = run.execution.findings.clone();
-        for (pair, agreement) in run.pairing.outputs.iter().zip(&run.agreements) {
-            if let Agreement::Differs(mismatch) = agreement
-                && let Some(got) = run.execution.output(pair.candidate)
-                && let Some(want) = self.expected(pair.reference)
+        for output in &run.outputs {
+            if let Agreement::Differs(mismatch) = &output.agreement
+                && let Some(got) = run.execution.output(output.pair.candidate)
+                && let Some(want) = self.compared_with(output)
             {
                 let against = self.name_beside(run);
                 let options = &self.comparator.options;
@@ -205,14 +287,16 @@ impl<'a> Baseline<'a> {
 
     /// Saves the candidate with these inputs, as a case that expects what the reference gave.
     pub fn save(&self, run: &CandidateRun, folder: &Path) -> Result<()> {
-        let expected_output = |(pair, agreement): (&OutputPair, &Agreement)| {
-            let tolerance = match agreement {
+        let mut expected = Vec::new();
+        for output in &run.outputs {
+            let tolerance = match &output.agreement {
                 Agreement::Differs(mismatch) => Some(mismatch.tolerance),
                 Agreement::Within(_) | Agreement::Equal => self.comparator.given,
             };
-            Some(ExpectedOutput { key: pair.candidate, array: self.expected(pair.reference)?, tolerance })
-        };
-        let expected = run.pairing.outputs.iter().zip(&run.agreements).filter_map(expected_output).collect();
+            if let Some(array) = self.compared_with(output) {
+                expected.push(ExpectedOutput { key: output.pair.candidate, array, tolerance });
+            }
+        }
         let arguments = &run.sampler.arguments()?;
         CaseContents { kernel: run.kernel, backend: run.backend, arguments, expected }.save(folder)
     }
@@ -226,7 +310,7 @@ impl CandidateRun<'_> {
     }
 
     pub fn mismatches(&self) -> bool {
-        self.agreements.iter().any(|agreement| matches!(agreement, Agreement::Differs(_)))
+        self.outputs.iter().any(|output| matches!(output.agreement, Agreement::Differs(_)))
             || !self.other_mismatches.is_empty()
     }
 
@@ -234,8 +318,16 @@ impl CandidateRun<'_> {
         self.mismatches() || !self.execution.findings.is_empty()
     }
 
+    pub fn has_new_fault(&self, known: &[Finding]) -> bool {
+        self.mismatches() || has_new(&self.execution.findings, known)
+    }
+
     /// Whether there was anything to compare.
     pub fn has_outputs(&self) -> bool {
         !self.pairing.outputs.is_empty() || !self.execution.printed.is_empty()
     }
+}
+
+fn has_new(findings: &[Finding], known: &[Finding]) -> bool {
+    findings.iter().any(|finding| !known.iter().any(|old| old.is_same_fault(finding)))
 }

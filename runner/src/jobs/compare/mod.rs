@@ -1,20 +1,27 @@
 //! Runs two kernels on the same inputs, and compares what they computed.
 //!
-//! `baseline` runs the reference and then a candidate, whose arguments `pairing` makes from the reference's.
+//! - `baseline` runs the reference and then a candidate, whose arguments `pairing` makes from the reference's.
+//! - After the ordinary draws come those of `stress`, on which `exemptions` says what counts.
+//! - `atomic_order` refuses an output that has no one right value.
 
+mod atomic_order;
 mod baseline;
+mod exemptions;
 mod pairing;
+mod stress;
 
 pub use baseline::Closeness;
 pub(super) use baseline::{Baseline, CandidateRun};
+pub(super) use stress::stress_draws;
 
-use crate::array::Draw;
+use crate::array::{Array, Draw};
 use crate::diagnostic::{Error, Finding, Result};
-use crate::engine::{Backend, Choices, Engine, Report};
-use crate::inputs::{InputPlan, Inputs};
+use crate::engine::{Backend, Choices, Engine, Execution, Report};
+use crate::inputs::{Candidate, Fit, InputPlan, Inputs, SizeStyle, Unknowns};
 use crate::kernel::{Kernel, declared_type, has_unknown_size};
 use crate::numerics::{Comparator, Tolerance};
 use pairing::Pairing;
+use std::ops::ControlFlow;
 use std::path::Path;
 use warpcheck_ir::FindingKind;
 
@@ -30,7 +37,7 @@ pub struct Comparison<'a> {
     pub inputs: Inputs,
     /// By default, what the kernels' rounding can explain.
     pub tolerance: Option<Tolerance>,
-    /// A folder for the candidate as a case, with the inputs on which it is wrong, or else the last ones.
+    /// A folder for the candidate as a case, with the inputs on which it is wrong, or else the last ordinary ones.
     pub save: Option<&'a Path>,
 }
 
@@ -59,40 +66,64 @@ pub struct DrawOutcome {
 impl Engine {
     /// Runs both kernels on several draws of inputs, until one shows a difference. The findings go to `report`.
     pub fn compare(&self, comparison: &Comparison, report: &mut Report) -> Result<ComparisonOutcome> {
-        let Comparison { reference, candidate, backend, tolerance, mut save, .. } = *comparison;
-        let plans = self.plan_for_pair(reference, candidate, &comparison.inputs)?.draws();
-        let progress = self.progress("comparing", Some(plans.len()));
-        let mut outcome = ComparisonOutcome::default();
-        for (index, plan) in plans.iter().enumerate() {
-            let arguments = plan.arguments()?;
-            if index == 0 {
-                outcome.choices = plan.choices(&arguments);
-            }
-            let baseline = Baseline::new(self, reference, arguments, Comparator::new(tolerance, &self.settings.sim))?;
-            report.runs.push(baseline.execution.timing.clone());
-            report.add_new(baseline.execution.findings.clone());
-            let run = baseline.run_candidate(candidate, backend, None)?;
-            report.runs.push(run.execution.timing.clone());
-            report.add_new(naming_draw(baseline.findings(&run), plan.random_draw()));
+        let guess = self.fit_for_pair(comparison.reference, comparison.candidate, &comparison.inputs)?.guess()?;
+        let plan = guess.plan();
+        let is_one_kernel = std::ptr::eq(comparison.reference, comparison.candidate);
+        let candidate = comparison.candidate.following(plan.kernel)?;
+        let candidate = if is_one_kernel { plan.kernel } else { &candidate };
+        let ordinary = plan.draws();
+        // A GPU's own functions are coarse on large values, which is no fault of the kernel.
+        let stress = match comparison.backend {
+            Backend::Sim => stress_draws(&plan, comparison.tolerance.is_some()),
+            Backend::Gpu => Vec::new(),
+        };
+        let progress = self.progress("comparing", Some(ordinary.len() + stress.len()));
+        let mut log = DrawLog { report, outcome: ComparisonOutcome::default(), save: comparison.save };
 
-            let closeness = baseline.closeness(&run);
-            if closeness != Closeness::Stopped && !run.has_outputs() {
+        let mut last = None;
+        for plan in &ordinary {
+            let arguments = plan.arguments()?;
+            if log.outcome.draws.is_empty() {
+                log.outcome.choices = plan.choices(&arguments);
+            }
+            let comparator = Comparator::new(comparison.tolerance, &self.settings.sim);
+            let baseline = last.insert(Baseline::new(self, plan.kernel, arguments, comparator)?);
+            log.report.add_new(baseline.execution.findings.clone());
+            let run = baseline.run_candidate(candidate, comparison.backend, None)?;
+            if baseline.closeness(&run) != Closeness::Stopped && !run.has_outputs() {
                 let message = "the kernels write, return and print nothing, so there is nothing to compare";
                 return Err(Error::invalid(message));
             }
-            outcome.draws.push(DrawOutcome { draw: plan.random_draw(), closeness });
-            let is_last = matches!(closeness, Closeness::Stopped | Closeness::Different) || index + 1 == plans.len();
-            if (is_last || run.is_wrong())
-                && let Some(folder) = save.take()
-            {
-                baseline.save(&run, folder)?;
+            if log.record(baseline, &run, plan.random_draw())?.is_break() {
+                return Ok(log.outcome);
             }
-            if is_last {
+            progress.step();
+        }
+
+        let ordinary = last.expect("there is a draw");
+        for draw in stress {
+            if log.try_stress(&ordinary, &plan, draw, candidate)?.is_break() {
                 break;
             }
             progress.step();
         }
-        Ok(outcome)
+        if let Some(folder) = log.save {
+            ordinary.save(&ordinary.run_candidate(candidate, comparison.backend, None)?, folder)?;
+        }
+        Ok(log.outcome)
+    }
+
+    /// Sizes and scalars that suit the reference, and the candidate's assertions.
+    fn fit_for_pair<'a>(&self, reference: &'a Kernel, candidate: &Kernel, inputs: &'a Inputs) -> Result<Fit<'a>> {
+        let plan = self.plan_for_pair(reference, candidate, inputs)?;
+        let pairing = Pairing::of(reference, candidate)?;
+        let make_arguments = |arguments: &[Array], execution: &Execution| {
+            pairing.arguments(candidate, arguments, |key| execution.output(key).map(|output| &output.array))
+        };
+        let second = Candidate { kernel: candidate, make_arguments: &make_arguments };
+        // A bare kernel's launch is fixed, and may suit only whole tiles.
+        let style = if candidate.launch.block.is_some() { SizeStyle::Round } else { SizeStyle::Odd };
+        Fit::find(Unknowns::of(&plan), style, &self.settings.sim, second.has_preconditions().then_some(&second))
     }
 
     /// How to make the reference's arguments. The candidate's types give the sizes that the reference's do not state.
@@ -113,6 +144,49 @@ impl Engine {
             }
         }
         Ok(plan)
+    }
+}
+
+/// Gathers what the draws of one comparison show.
+struct DrawLog<'a> {
+    report: &'a mut Report,
+    outcome: ComparisonOutcome,
+    /// Until the case has been saved.
+    save: Option<&'a Path>,
+}
+
+impl DrawLog<'_> {
+    /// Breaks if further draws are of no use.
+    fn record(&mut self, baseline: &Baseline, run: &CandidateRun, draw: Option<Draw>) -> Result<ControlFlow<()>> {
+        self.report.runs.extend([baseline.execution.timing.clone(), run.execution.timing.clone()]);
+        self.report.add_new(naming_draw(baseline.findings(run), draw));
+        let closeness = baseline.closeness(run);
+        self.outcome.draws.push(DrawOutcome { draw, closeness });
+        let is_decided = matches!(closeness, Closeness::Stopped | Closeness::Different);
+        if (is_decided || run.is_wrong())
+            && let Some(folder) = self.save.take()
+        {
+            baseline.save(run, folder)?;
+        }
+        Ok(if is_decided { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
+    }
+
+    fn try_stress(
+        &mut self,
+        ordinary: &Baseline,
+        plan: &InputPlan,
+        draw: Draw,
+        candidate: &Kernel,
+    ) -> Result<ControlFlow<()>> {
+        let known = self.report.findings.clone();
+        if let Some(baseline) = ordinary.under_stress(plan, draw, &known)
+            && let Ok(run) = baseline.run_candidate(candidate, Backend::Sim, None)
+            && (!run.has_new_fault(&known) || ordinary.is_wrong_again(plan, draw, candidate, &known))
+        {
+            return self.record(&baseline, &run, Some(draw));
+        }
+        self.outcome.draws.push(DrawOutcome { draw: Some(draw), closeness: Closeness::Inconclusive });
+        Ok(ControlFlow::Continue(()))
     }
 }
 

@@ -2,18 +2,18 @@
 
 use super::options::{Fuzz, Oracle};
 use super::reduction::{Correction, Reduction};
-use super::shapes::{Shapes, boundary_sizes, dynamic_dimensions};
+use super::shapes::{boundary_sizes, resized};
 use super::strategy::TestCase;
 use crate::array::Array;
 use crate::diagnostic::{Error, Finding, Result};
-use crate::engine::{Backend, Engine, Report};
-use crate::inputs::InputPlan;
+use crate::engine::{Backend, Engine, Output, Report, SimOptions};
+use crate::inputs::{Fit, Guess, InputPlan, SizeStyle, Unknowns};
 use crate::jobs::case::{CaseContents, ExpectedOutput};
 use crate::jobs::compare::Baseline;
-use crate::kernel::{Kernel, Key, Launch};
+use crate::kernel::{Kernel, Key};
 use crate::numerics::{Comparator, Mismatch, Roundings};
-use std::borrow::Cow;
 use warpcheck_ir::{Binary, Expr, Float, Op, Parameter, ParameterKind, Type};
+use warpcheck_sim::Checks;
 
 pub(super) enum TestResult {
     Passed,
@@ -35,36 +35,26 @@ pub(super) struct Harness<'a> {
     engine: &'a Engine,
     fuzz: &'a Fuzz<'a>,
     /// Inputs are made for the oracle if that is a kernel, and else for the kernel under test.
-    plan: InputPlan<'a>,
-    shapes: Shapes,
-    /// The sizes that each group of `shapes` takes, and last those that push constants take, if they vary.
+    fit: Fit<'a>,
+    /// The sizes that each group of `fit` takes.
     pub size_options: Vec<Vec<u64>>,
     pub fixed_rows: Option<u64>,
 }
 
 /// A test case, made real.
 struct Instance<'a> {
-    /// The kernel of the input plan, with the test case's push constants.
-    kernel: Cow<'a, Kernel>,
+    guess: Guess<'a>,
     arguments: Vec<Array>,
 }
 
 impl<'a> Harness<'a> {
     pub fn new(engine: &'a Engine, fuzz: &'a Fuzz) -> Result<Harness<'a>> {
         let sizes = boundary_sizes(fuzz.kernel);
-        let mut harness = match fuzz.oracle {
-            Oracle::Kernel(reference) => {
-                let plan = engine.plan_for_pair(reference, fuzz.kernel, &fuzz.inputs)?;
-                let shapes = Shapes::probed(engine, &plan);
-                let size_options = vec![sizes.clone(); shapes.groups.len()];
-                Harness { engine, fuzz, plan, shapes, size_options, fixed_rows: None }
-            }
-            Oracle::Reduction(_) => Harness::for_reduction(engine, fuzz, &sizes)?,
-        };
-        if fuzz.vary_constants && harness.plan.kernel.chosen_constants().is_some() {
-            harness.size_options.push(sizes);
-        }
-        Ok(harness)
+        let Oracle::Kernel(reference) = fuzz.oracle else { return Harness::for_reduction(engine, fuzz, &sizes) };
+        let plan = engine.plan_for_pair(reference, fuzz.kernel, &fuzz.inputs)?;
+        let fit = Fit::find(unknowns(fuzz, &plan), SizeStyle::Round, &engine.settings.sim, None)?;
+        let size_options = vec![sizes; fit.groups.len()];
+        Ok(Harness { engine, fuzz, fit, size_options, fixed_rows: None })
     }
 
     /// A reduction's output has the leading dimensions of its input, so dimensions are grouped by their axis.
@@ -74,18 +64,25 @@ impl<'a> Harness<'a> {
         let output = fuzz.kernel.parameter(reduction_output(fuzz.kernel)?)?;
         let row_axes = rank(output).min(rank(input).saturating_sub(1));
 
-        let mut dimensions = dynamic_dimensions(&plan);
-        dimensions.sort_by_key(|dimension| dimension.axis);
-        let groups: Vec<Vec<_>> = dimensions.chunk_by(|a, b| a.axis == b.axis).map(<[_]>::to_vec).collect();
+        let unknowns = unknowns(fuzz, &plan);
+        // Push constants have no axis, and all get one size.
+        let axis_of = |number: usize| unknowns.dimension(number).map_or(usize::MAX, |dimension| dimension.axis);
+        let mut numbers: Vec<usize> = (0..unknowns.size_count).collect();
+        numbers.sort_by_key(|&number| axis_of(number));
+        let groups: Vec<Vec<usize>> = numbers.chunk_by(|&a, &b| axis_of(a) == axis_of(b)).map(<[_]>::to_vec).collect();
+        let has_dynamic_rows = row_axes == 1 && numbers.first().is_some_and(|&number| axis_of(number) == 0);
         let workgroups = fuzz.kernel.launch.grid.map_or(1, |grid| u64::from(grid[0]));
         let mut rows = vec![1, 2, 3, 5, workgroups, workgroups + 1, 2 * workgroups + 1];
         rows.sort_unstable();
-        let size_options =
-            groups.iter().map(|group| if group[0].axis < row_axes { rows.clone() } else { sizes.to_vec() }).collect();
-        let mut harness = Harness { engine, fuzz, plan, shapes: Shapes { groups }, size_options, fixed_rows: None };
+        let size_options = groups
+            .iter()
+            .map(|group| if axis_of(group[0]) < row_axes { rows.clone() } else { sizes.to_vec() })
+            .collect();
+        let mut fit = Fit::uniform(unknowns, 1);
+        fit.groups = groups;
+        let mut harness = Harness { engine, fuzz, fit, size_options, fixed_rows: None };
 
         // Where a workgroup takes one row and no more, other numbers of rows would only show a wrong launch.
-        let has_dynamic_rows = row_axes == 1 && dimensions.first().is_some_and(|dimension| dimension.axis == 0);
         if has_dynamic_rows
             && workgroups <= 64
             && harness.takes_rows(workgroups)?
@@ -97,14 +94,19 @@ impl<'a> Harness<'a> {
         Ok(harness)
     }
 
+    /// Whether the kernel has no finding on this many rows, and writes the whole of each output.
     fn takes_rows(&self, rows: u64) -> Result<bool> {
-        let mut sizes = vec![1024; self.size_options.len()];
+        let mut sizes = vec![1000; self.size_options.len()];
         sizes[0] = rows;
-        self.shapes.runs_cleanly(self.engine, &self.plan, &sizes)
+        let guess = resized(&self.fit, &sizes).guess()?;
+        let options = SimOptions { checks: Checks::ALL, ..self.engine.settings.sim.clone() };
+        let execution = guess.kernel().simulate(guess.plan().arguments()?, &options)?;
+        let is_whole = |output: &Output| !output.written || output.array.is_all_written();
+        Ok(execution.findings.is_empty() && execution.outputs.iter().all(is_whole))
     }
 
     pub fn parameter_count(&self) -> usize {
-        self.plan.kernel.program.parameters.len()
+        self.fit.unknowns.parameter_count()
     }
 
     pub fn check(&self, case: &TestCase) -> Result<TestResult> {
@@ -114,10 +116,10 @@ impl<'a> Harness<'a> {
     /// Reports and saves a test case that fails.
     pub fn explain(&self, case: &TestCase, report: &mut Report) -> Result<FailingInput> {
         let instance = self.instantiate(case)?;
-        let named = instance.kernel.program.parameters.iter().zip(&instance.arguments);
+        let named = instance.guess.kernel().program.parameters.iter().zip(&instance.arguments);
         let given = named.filter(|(_, array)| !array.is_unwritten());
         let input = FailingInput {
-            constants: instance.kernel.chosen_constants().map(<[u32]>::to_vec),
+            constants: instance.guess.kernel().chosen_constants().map(<[u32]>::to_vec),
             arguments: given.map(|(parameter, array)| (parameter.name.clone(), array.clone())).collect(),
         };
         self.run(instance, Some(report))?;
@@ -125,39 +127,27 @@ impl<'a> Harness<'a> {
     }
 
     fn instantiate(&self, case: &TestCase) -> Result<Instance<'a>> {
-        let (sizes, constants_size) = case.sizes.split_at(self.shapes.groups.len());
-        let mut sizes = sizes.to_vec();
-        self.shapes.limit(&mut sizes);
-        let kernel = match constants_size.first() {
-            Some(&size) => {
-                Cow::Owned(self.plan.kernel.relowered(|launch| Launch { dynamic_size: Some(size), ..launch })?)
-            }
-            None => Cow::Borrowed(self.plan.kernel),
-        };
-
-        let plan = InputPlan { kernel: &kernel, ..self.shapes.sized(&self.plan, &sizes) };
+        let guess = resized(&self.fit, &case.sizes).guess()?;
+        let plan = guess.plan();
+        let kernel = plan.kernel;
         let subnormals = self.engine.settings.backend == Backend::Sim;
-        let output_index = reduction_output(&kernel).ok().and_then(|key| kernel.parameter_index(key));
+        let output_index = reduction_output(kernel).ok().and_then(|key| kernel.parameter_index(key));
         let arguments = plan.arguments_with(|index, element, shape| match self.fuzz.oracle {
             Oracle::Reduction(reduction) if output_index == Some(index) => {
                 Array::from_fn(element, shape, |_| reduction.identity(element))
             }
             _ => case.contents[index].array(element, shape, subnormals),
         })?;
-        Ok(Instance { kernel, arguments })
+        Ok(Instance { guess, arguments })
     }
 
     /// With a `report`, a failure is also reported and saved.
-    fn run(&self, Instance { kernel, arguments }: Instance, report: Option<&mut Report>) -> Result<TestResult> {
-        match (self.fuzz.oracle, &kernel) {
-            (Oracle::Reduction(reduction), _) => self.against_reduction(&kernel, reduction, &arguments, report),
-            (Oracle::Kernel(_), Cow::Borrowed(reference)) => {
-                self.against_kernel(self.fuzz.kernel, reference, arguments, report)
-            }
-            (Oracle::Kernel(_), Cow::Owned(reference)) => {
-                let Launch { constants, workload, .. } = reference.launch.clone();
-                let kernel = self.fuzz.kernel.relowered(|launch| Launch { constants, workload, ..launch })?;
-                self.against_kernel(&kernel, reference, arguments, report)
+    fn run(&self, Instance { guess, arguments }: Instance, report: Option<&mut Report>) -> Result<TestResult> {
+        match self.fuzz.oracle {
+            Oracle::Reduction(reduction) => self.against_reduction(guess.kernel(), reduction, &arguments, report),
+            Oracle::Kernel(_) => {
+                let kernel = self.fuzz.kernel.following(guess.kernel())?;
+                self.against_kernel(&kernel, guess.kernel(), arguments, report)
             }
         }
     }
@@ -231,6 +221,10 @@ impl<'a> Harness<'a> {
         }
         Ok(TestResult::Failed)
     }
+}
+
+fn unknowns<'a>(fuzz: &Fuzz, plan: &InputPlan<'a>) -> Unknowns<'a> {
+    if fuzz.vary_constants { Unknowns::of(plan) } else { Unknowns::without_constants(plan) }
 }
 
 fn rank(parameter: &Parameter) -> usize {

@@ -1,6 +1,6 @@
 //! Searches for an input on which a kernel is wrong, and shrinks it.
 //!
-//! `strategy` says what varies, `shapes` which sizes go together, and `harness` runs one test case against the oracle.
+//! `strategy` says what varies, `shapes` which sizes it takes, and `harness` runs one test case against the oracle.
 
 mod harness;
 mod options;

@@ -137,8 +137,7 @@ impl Reduction {
             is_wrong.then_some(right)
         };
         let Some(RowResult { tolerance, .. }) = (0..got.len()).find_map(correct_row) else { return Ok(None) };
-        let want = Array::from_fn(to, got.shape(), |row| correct_row(row).map_or(got.bits(row), |right| right.bits))?;
-        let want = if got.is_packed() { want.packed()? } else { want };
+        let want = got.with_elements(|row| correct_row(row).map_or(got.bits(row), |right| right.bits))?;
         Ok(Some(Correction { want, tolerance }))
     }
 

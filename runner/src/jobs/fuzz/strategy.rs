@@ -77,7 +77,7 @@ pub(super) fn test_cases(size_options: &[Vec<u64>], parameters: usize) -> impl S
     let special = || select(&SPECIALS[..]);
     let pattern = prop_oneof![
         3 => special().prop_map(RowPattern::All),
-        8 => select(&Draw::ALL[..]).prop_map(RowPattern::Drawn),
+        8 => select(&Draw::ORDINARY[..]).prop_map(RowPattern::Drawn),
         1 => Just(RowPattern::Repeated),
         1 => Just(RowPattern::SignedZeros),
         2 => Just(RowPattern::AnyBits),
