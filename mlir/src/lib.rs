@@ -20,7 +20,7 @@ mod options;
 mod origin;
 mod syntax;
 
-pub use entry::Lowered;
+pub use entry::{FunctionSummary, Lowered};
 pub use limits::{Limit, Limits};
 pub use options::Options;
 pub use origin::Origin;
@@ -52,6 +52,13 @@ impl<'a> Module<'a> {
     pub fn lower(&self, options: &Options) -> Result<Lowered> {
         let cx = lower::Lowering::new(&self.tree, dialects::registry(), options, self.limits);
         entry::lower(cx, dialects::CONVENTIONS)
+    }
+
+    /// The functions that have a body, in the order of the text.
+    pub fn functions(&self) -> Vec<FunctionSummary> {
+        let options = Options::default();
+        let cx = lower::Lowering::new(&self.tree, dialects::registry(), &options, self.limits);
+        entry::summarise_functions(&cx, dialects::CONVENTIONS)
     }
 
     /// Those of [`op_names`] that the file uses, once for each op that could be read.

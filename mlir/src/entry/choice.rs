@@ -11,9 +11,7 @@ const MOST_LISTED: usize = 50;
 
 /// The function that the options name; else `main`; else the only one that nothing calls or launches.
 pub fn choose<'m>(cx: &Lowering<'m>, conventions: Conventions) -> Result<Symbol<'m>> {
-    // A function that did not parse is a candidate too, so that choosing it reports why.
-    let is_unreadable = |symbol: &Symbol| symbol.op.unreadable.is_some() && symbol.op.name.ends_with(".func");
-    let all: Vec<_> = cx.symbols.all.iter().filter(|symbol| symbol.is_function() || is_unreadable(symbol)).collect();
+    let all = all_functions(cx);
     if all.is_empty() {
         return Err(nothing_to_run(cx));
     }
@@ -25,14 +23,7 @@ pub fn choose<'m>(cx: &Lowering<'m>, conventions: Conventions) -> Result<Symbol<
             return Err(no_such_function(name, &all));
         }
     } else {
-        prefer(&mut candidates, |function| {
-            function.parents.iter().any(|parent| conventions.container(parent) == Some(Container::Executable))
-        });
-        prefer(&mut candidates, |function| function.name == "main");
-        if candidates.len() > 1 {
-            let referenced = referenced_by(&candidates);
-            prefer(&mut candidates, |function| !referenced.contains(function.name));
-        }
+        keep_entries(&mut candidates, conventions);
     }
     let [entry] = candidates[..] else {
         let message = format!("there are several functions to run: {}", list_names(&candidates));
@@ -40,6 +31,52 @@ pub fn choose<'m>(cx: &Lowering<'m>, conventions: Conventions) -> Result<Symbol<
     };
     cx.registry.semantics(entry.op)?;
     Ok(entry.clone())
+}
+
+/// A function with a body, as [`crate::Module::functions`] lists it.
+#[derive(Clone, Debug)]
+pub struct FunctionSummary {
+    pub name: String,
+    /// With the modules around it, as in `outer::inner`.
+    pub qualified_name: String,
+    /// Whether it is one of those that there are to run when the options name none.
+    pub is_entry: bool,
+    /// Whether it is a kernel of one of IREE's executables.
+    pub is_dispatch: bool,
+}
+
+pub fn summarise_functions(cx: &Lowering, conventions: Conventions) -> Vec<FunctionSummary> {
+    let all = all_functions(cx);
+    let mut entries = all.clone();
+    keep_entries(&mut entries, conventions);
+    let entries: FxHashSet<*const Symbol> = entries.into_iter().map(std::ptr::from_ref).collect();
+    let summarise = |function: &Symbol| FunctionSummary {
+        name: function.name.into(),
+        qualified_name: qualified_name(function),
+        is_entry: entries.contains(&std::ptr::from_ref(function)),
+        is_dispatch: is_dispatch(function, conventions),
+    };
+    all.into_iter().map(summarise).collect()
+}
+
+fn all_functions<'a, 'm>(cx: &'a Lowering<'m>) -> Vec<&'a Symbol<'m>> {
+    // A function that did not parse is a candidate too, so that choosing it reports why.
+    let is_unreadable = |symbol: &Symbol| symbol.op.unreadable.is_some() && symbol.op.name.ends_with(".func");
+    cx.symbols.all.iter().filter(|symbol| symbol.is_function() || is_unreadable(symbol)).collect()
+}
+
+fn is_dispatch(function: &Symbol, conventions: Conventions) -> bool {
+    function.parents.iter().any(|parent| conventions.container(parent) == Some(Container::Executable))
+}
+
+/// Keeps the functions that there are to run when the options name none.
+fn keep_entries(functions: &mut Vec<&Symbol>, conventions: Conventions) {
+    prefer(functions, |function| is_dispatch(function, conventions));
+    prefer(functions, |function| function.name == "main");
+    if functions.len() > 1 {
+        let referenced = referenced_by(functions);
+        prefer(functions, |function| !referenced.contains(function.name));
+    }
 }
 
 /// Keeps the functions that pass `test`, if any do.

@@ -9,6 +9,7 @@ mod signature;
 mod temporaries;
 mod usage;
 
+pub use choice::{FunctionSummary, summarise_functions};
 pub use convention::{Container, Convention, Conventions, launch_sizes};
 pub use signature::HostParameter;
 
