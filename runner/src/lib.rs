@@ -28,14 +28,14 @@
 //! | module | job |
 //! |---|---|
 //! | `diagnostic` | source text, locations, findings and errors |
-//! | `files` | reads sources, and writes files atomically |
+//! | `files` | finds and reads sources, and writes files atomically |
 //! | `array` | arrays: `.npy` files, `--input` specs, random values |
 //! | `kernel` | a lowered program, its parameters and its data dependences |
 //! | `gpu` | the wgpu device |
 //! | `engine` | one run on either back end, and the report |
 //! | `inputs` | makes the arguments that the user left out |
 //! | `numerics` | decides whether two arrays agree, by measuring the noise of rounding |
-//! | `jobs` | `run`, case folders, `compare`, `bench`, `bisect` and `fuzz`, which return data |
+//! | `jobs` | `run`, case folders, the kernels of many files, `compare`, `bench`, `bisect` and `fuzz`, which return data |
 //! | `render` | turns that data into text |
 
 mod array;
@@ -52,16 +52,20 @@ mod render;
 pub use array::{Array, ArrayType, Draw, Signs, Spec};
 pub use diagnostic::{Error, Finding, Location, Result, Source};
 pub use engine::{
-    AvoidedFinding, Backend, Choice, Choices, ChosenArgument, Engine, Execution, Output, Report, Settings, SimOptions,
-    Timing,
+    AvoidedFinding, Backend, Choice, Choices, ChosenArgument, Coverage, Engine, Execution, KnownFindings, Output,
+    Report, Settings, SimOptions, Timing,
 };
+pub use files::discard_drafts;
 pub use inputs::Inputs;
 pub use jobs::bench::{Bench, BenchOutcome, Measurement};
 pub use jobs::bisect::{Banner, BisectOutcome, Bisection, CompileFailure, Mended, NotRun, Verdict};
 pub use jobs::case::Case;
 pub use jobs::compare::{Closeness, Comparison, ComparisonOutcome, DrawOutcome};
+pub use jobs::counterparts::SelectedPair;
 pub use jobs::fuzz::{FailingInput, Fuzz, FuzzOutcome, Oracle, Reduction};
 pub use jobs::run::{Expectation, Run};
+pub use jobs::selection::{KernelName, LeftOut, Selected, Selection};
+pub use jobs::tally::{KernelOutcome, Tally};
 pub use kernel::{Kernel, Key, Launch, stack_size};
 pub use numerics::Tolerance;
 pub use render::printable;

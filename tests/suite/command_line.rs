@@ -7,15 +7,15 @@ use std::io::Write;
 use std::path::Path;
 use std::process::{Command, Output, Stdio};
 
-const ANSWER: &str = "func.func @main() -> i32 {\n  %x = arith.constant 42 : i32\n  return %x : i32\n}\n";
+pub const ANSWER: &str = "func.func @main() -> i32 {\n  %x = arith.constant 42 : i32\n  return %x : i32\n}\n";
 
-fn command(folder: &Path, arguments: &[&str]) -> Command {
+pub fn command(folder: &Path, arguments: &[&str]) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_warpcheck"));
     command.current_dir(folder).args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     command
 }
 
-fn feed(command: &mut Command, input: &[u8]) -> Output {
+pub fn feed(command: &mut Command, input: &[u8]) -> Output {
     let mut child = command.spawn().unwrap();
     // It may fail before it reads.
     _ = child.stdin.take().unwrap().write_all(input);
@@ -23,7 +23,7 @@ fn feed(command: &mut Command, input: &[u8]) -> Output {
 }
 
 /// Runs it in a folder of its own, and reads its report.
-fn warpcheck(arguments: &[&str], input: &[u8]) -> (Output, Value) {
+pub fn warpcheck(arguments: &[&str], input: &[u8]) -> (Output, Value) {
     let folder = tempfile::tempdir().unwrap();
     let output = feed(command(folder.path(), arguments).args(["--report", "report.json"]), input);
     (output, serde_json::from_slice(&fs::read(folder.path().join("report.json")).unwrap()).unwrap())
@@ -106,7 +106,9 @@ fn a_closed_pipe_is_quiet() {
     let (reader, writer) = std::io::pipe().unwrap();
     drop(reader);
     let output = feed(command(Path::new("."), &["run"]).stdout(writer), ANSWER.as_bytes());
-    assert_eq!((output.status.code(), &output.stderr[..]), (Some(0), &b""[..]));
+    assert_eq!(output.status.code(), Some(0));
+    let only_verdict = "note: ran main on no particular chip; the checks found nothing\n";
+    assert_eq!(String::from_utf8_lossy(&output.stderr), only_verdict);
 }
 
 #[test]
@@ -142,4 +144,47 @@ fn a_case_that_cannot_be_trusted_is_refused() {
         assert_eq!(output.status.code(), Some(status));
         assert!(report["error"]["message"].as_str().unwrap().contains(says));
     }
+}
+
+#[test]
+fn compiled_code_is_refused_with_what_to_pass_instead() {
+    let files: [(&[u8], &str); 7] = [
+        (b"\x7FELF\x02\x01", "machine code"),
+        (b"\x03\x02\x23\x07\x00", "SPIR-V binary"),
+        (b"PK\x03\x04\x2D", ".vmfb"),
+        (b"\x10\x20\x00\x00\x08\x00\x00\x00IREE", ".vmfb"),
+        (b"BC\xC0\xDE", "bitcode"),
+        (b"; A comment.\n\t.amdgcn_target \"amdgcn-amd-amdhsa--gfx942\"\n", "assembly"),
+        (b"//\n// Generated\n\n.version 8.0\n.target sm_80\n", "assembly"),
+    ];
+    for (bytes, what) in files {
+        let (output, report) = warpcheck(&["run"], bytes);
+        let message = report["error"]["message"].as_str().unwrap();
+        assert!(message.contains(what) && message.contains("--compile-to=executable-targets"), "{message}");
+        assert_eq!(output.status.code(), Some(2));
+    }
+}
+
+#[test]
+fn a_folder_stands_for_its_mlir_files_and_cases() {
+    let folder = tempfile::tempdir().unwrap();
+    let dump = folder.path().join("dump");
+    fs::create_dir_all(dump.join("inner")).unwrap();
+    fs::write(dump.join("a.mlir"), ANSWER).unwrap();
+    fs::write(dump.join("a.hsaco"), b"\x7FELF").unwrap();
+    fs::write(dump.join("inner/b.mlir.gz"), gzip(ANSWER.as_bytes())).unwrap();
+    feed(&mut command(folder.path(), &["run", "--save=dump/saved"]), ANSWER.as_bytes());
+
+    let output = feed(&mut command(folder.path(), &["run", "dump", "--report=-"]), b"");
+    let report: Value = serde_json::from_slice(&output.stdout).unwrap();
+    let files: Vec<&str> =
+        report["kernels"].as_array().unwrap().iter().map(|it| it["file"].as_str().unwrap()).collect();
+    assert_eq!(files, ["dump/a.mlir", "dump/inner/b.mlir.gz", "dump/saved/kernel.mlir"]);
+    assert!(report["notes"][0].as_str().unwrap().contains("1 file of compiled code, such as dump/a.hsaco"));
+    assert!(String::from_utf8_lossy(&output.stderr).contains("3 kernels: 3 clean"));
+
+    fs::write(dump.join("broken.mlir"), "func.func @").unwrap();
+    let output = feed(&mut command(folder.path(), &["run", "dump"]), b"");
+    assert_eq!(output.status.code(), Some(2));
+    assert!(String::from_utf8_lossy(&output.stdout).contains("4 kernels: 3 clean, 0 with findings, 1 could not run"));
 }

@@ -1,5 +1,7 @@
 //! The tests that are written in Rust. They share one binary, since linking is slow.
 
+#[cfg(unix)]
+mod abrupt_end;
 mod checks_change_nothing;
 mod command_line;
 mod control_flow;
@@ -7,6 +9,7 @@ mod damaged_mlir;
 mod dialects_page;
 mod draws;
 mod early_exits;
+mod known;
 mod limits;
 mod mutations;
 mod reports;

@@ -11,6 +11,11 @@ pub struct Finding {
     #[serde(serialize_with = "serialize_kind")]
     pub kind: FindingKind,
     pub message: String,
+    /// The kernel that it is in, or else the host function.
+    pub kernel: String,
+    /// Whether an earlier report holds it, so that it does not change the exit status.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub known: bool,
     /// The place of the fault first, then the places that explain it.
     pub locations: Vec<Location>,
     /// What more there is to see, such as the values that differ.
@@ -24,10 +29,12 @@ pub struct Finding {
 }
 
 impl Finding {
-    pub(crate) fn mismatch(message: String) -> Finding {
+    pub(crate) fn mismatch(message: String, kernel: &str) -> Finding {
         Finding {
             kind: FindingKind::Mismatch,
             message,
+            kernel: kernel.to_owned(),
+            known: false,
             locations: vec![],
             notes: vec![],
             hints: vec![],
@@ -37,16 +44,18 @@ impl Finding {
     }
 
     /// Resolves the spans of `finding` in `source`.
-    pub(crate) fn located(finding: ir::Finding, source: &Source) -> Finding {
+    pub(crate) fn located(finding: ir::Finding, source: &Source, kernel: String) -> Finding {
         let ir::Finding { kind, message, labels, hints, count } = finding;
         let spans = labels.iter().map(|label| label.span).collect();
-        Finding { kind, message, locations: locate_labels(labels, source), notes: Vec::new(), hints, count, spans }
+        let locations = locate_labels(labels, source);
+        Finding { kind, message, kernel, known: false, locations, notes: Vec::new(), hints, count, spans }
     }
 
     /// Whether both are of one kind and at the same places, as when one fault shows on two inputs.
     pub(crate) fn is_same_fault(&self, other: &Finding) -> bool {
         let same_place = |(a, b): (&Location, &Location)| a.file == b.file && a.line == b.line && a.column == b.column;
         self.kind == other.kind
+            && self.kernel == other.kernel
             && self.locations.len() == other.locations.len()
             && self.locations.iter().zip(&other.locations).all(same_place)
     }

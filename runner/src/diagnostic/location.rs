@@ -4,6 +4,9 @@ use super::source::{Source, count_lines};
 use serde::Serialize;
 use warpcheck_ir::{Label, Span};
 
+/// The most characters of an op that a location quotes.
+const MAX_CODE_LENGTH: usize = 200;
+
 /// A place in a file, with what happened there.
 #[derive(Clone, Debug, Serialize)]
 pub struct Location {
@@ -11,6 +14,8 @@ pub struct Location {
     /// Counted from 1, as is the column.
     pub line: usize,
     pub column: usize,
+    /// The start of the text there.
+    pub code: String,
     #[serde(skip_serializing_if = "String::is_empty")]
     pub label: String,
     /// Where the op came from, if the IR carries its location.
@@ -36,6 +41,7 @@ impl Source {
             file: self.name().to_owned(),
             line: self.first_line() + count_lines(&text[..start]),
             column: text[line_start..start].chars().count() + 1,
+            code: text[start..end].chars().take_while(|&c| c != '\n' && c != '\r').take(MAX_CODE_LENGTH).collect(),
             label: label.into(),
             origin: warpcheck_mlir::Origin::of_op(text, start).map(|origin| origin.to_string()),
             source: self.clone(),

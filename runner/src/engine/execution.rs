@@ -1,6 +1,7 @@
 //! Hands a kernel's arguments to the simulator, and takes back what the run left.
 
 use super::choices::Choices;
+use super::coverage::Coverage;
 use super::settings::{Backend, SimOptions};
 use crate::array::Array;
 use crate::diagnostic::{Error, Finding, Result};
@@ -18,6 +19,7 @@ pub struct Execution {
     pub printed: String,
     /// The arguments as the run left them, and then the results.
     pub outputs: Vec<Output>,
+    pub coverage: Coverage,
     /// What warpcheck chose because nobody gave it.
     pub choices: Choices,
     pub timing: Timing,
@@ -109,7 +111,8 @@ impl Kernel {
             }
         }
         Ok(Execution {
-            findings: outcome.findings.into_iter().map(|finding| Finding::located(finding, &self.source)).collect(),
+            findings: outcome.findings.into_iter().map(|finding| self.locate(finding)).collect(),
+            coverage: Coverage::of(self, backend, options.checks),
             printed: outcome.printed,
             outputs,
             choices: Choices::default(),
@@ -118,6 +121,11 @@ impl Kernel {
             writer: outcome.writer,
             gpu_timing: GpuTiming::default(),
         })
+    }
+
+    fn locate(&self, finding: warpcheck_ir::Finding) -> Finding {
+        let kernel = self.kernel_at(finding.labels.first().map(|label| label.span).unwrap_or_default());
+        Finding::located(finding, &self.source, kernel)
     }
 }
 

@@ -1,14 +1,18 @@
 //! Runs a kernel once, on the simulator or on a GPU, and gathers what longer jobs find.
 
 mod choices;
+mod coverage;
 mod execution;
+mod known;
 mod progress;
 mod report;
 mod settings;
 
 pub use choices::{AvoidedFinding, Choice, Choices, ChosenArgument};
+pub use coverage::Coverage;
 pub use execution::{Execution, Output, Timing};
 pub(crate) use execution::{milliseconds, total_bytes};
+pub use known::KnownFindings;
 pub(crate) use progress::Progress;
 pub use report::Report;
 pub use settings::{Backend, Settings, SimOptions};

@@ -1,8 +1,9 @@
 //! The outcome of a command, as `--report` writes it.
 
 use super::execution::{Execution, Timing};
+use super::known::KnownFindings;
 use crate::diagnostic::{Error, Finding, Result};
-use crate::files::write_json;
+use crate::files::{to_json, write_json};
 use serde::Serialize;
 use std::path::Path;
 use warpcheck_ir::ErrorKind;
@@ -18,6 +19,9 @@ pub struct Report {
     /// The fields that only one command has.
     #[serde(flatten)]
     pub details: serde_json::Map<String, serde_json::Value>,
+    /// Why a part of the job could not be done. It becomes the error if the findings turn out to be known.
+    #[serde(skip)]
+    pub outranked_error: Option<Error>,
 }
 
 impl Report {
@@ -33,6 +37,23 @@ impl Report {
         self.findings.append(&mut findings);
     }
 
+    /// Records why a part of the job could not be done. A finding in another part outranks that.
+    pub(crate) fn fail_in_part(&mut self, error: Option<Error>) {
+        if self.has_new_findings() { self.outranked_error = error } else { self.error = error }
+    }
+
+    /// Marks the findings that `known` holds, which then do not change the exit status.
+    pub fn excuse(&mut self, known: &KnownFindings) {
+        known.mark(&mut self.findings);
+        if !self.has_new_findings() && self.error.is_none() {
+            self.error = self.outranked_error.take();
+        }
+    }
+
+    fn has_new_findings(&self) -> bool {
+        self.findings.iter().any(|finding| !finding.known)
+    }
+
     /// Adds a field to the JSON.
     pub fn detail(&mut self, name: &str, value: impl Serialize) {
         self.details.insert(name.to_owned(), serde_json::json!(value));
@@ -43,8 +64,12 @@ impl Report {
         match self.error.as_ref().map(|error| error.kind) {
             Some(ErrorKind::Invalid) => 2,
             Some(ErrorKind::Unsupported) => 3,
-            None => u8::from(!self.findings.is_empty()),
+            None => u8::from(self.has_new_findings()),
         }
+    }
+
+    pub fn to_json(&self) -> String {
+        to_json(self)
     }
 
     pub fn save(&self, path: &Path) -> Result<()> {

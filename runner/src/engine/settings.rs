@@ -33,7 +33,7 @@ pub struct Settings {
     pub adapter: Option<String>,
     /// The seed of all random inputs.
     pub seed: u64,
-    /// Whether long work shows a bar, where standard error is a terminal.
+    /// Whether long work shows its progress on standard error.
     pub progress: bool,
     /// Without a timeout, a run gets 60 seconds, and 2 more for each MiB of its arguments.
     pub sim: SimOptions,

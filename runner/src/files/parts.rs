@@ -14,6 +14,10 @@ impl Part<'_> {
     pub fn first_line(&self) -> usize {
         self.source.first_line() - usize::from(!self.separator.is_empty())
     }
+
+    fn is_dump(&self) -> bool {
+        self.separator.contains("IR Dump")
+    }
 }
 
 impl Source {
@@ -51,6 +55,16 @@ impl Source {
         definitions.next().is_none().then_some(number)
     }
 
+    /// The parts to run: the one that holds `line`, or else all. Of a log, one must be picked, by `function` if not by
+    /// `line`.
+    pub(crate) fn parts_to_run(&self, line: Option<usize>, function: Option<&str>) -> Result<Vec<Source>> {
+        let parts = self.parts();
+        if line.is_some() || parts.is_empty() || parts.iter().any(Part::is_dump) {
+            return Ok(vec![self.part(line.or_else(|| self.only_definition(function?)))?]);
+        }
+        Ok(parts.into_iter().map(|part| part.source).collect())
+    }
+
     /// The part that holds `line` of the file. Without a line, there must be only one part.
     pub fn part(&self, line: Option<usize>) -> Result<Source> {
         let parts = self.parts();
@@ -74,7 +88,7 @@ fn ambiguous(name: &str, parts: &[Part]) -> Error {
         starts.push("…".to_owned());
     }
     let pick = format!("pick one with `--part LINE`; they start on lines {}", starts.join(", "));
-    match parts.iter().filter(|part| part.separator.contains("IR Dump")).count() {
+    match parts.iter().filter(|part| part.is_dump()).count() {
         0 => Error::invalid(format!("`{name}` has {} parts between `// -----` lines", parts.len())).hint(pick),
         dumps => Error::invalid(format!("`{name}` is a log of {}", counted(dumps, "dump")))
             .hint(pick)

@@ -1,5 +1,6 @@
 //! Reads text from a file or standard input, compressed or not, as people save and paste it.
 
+use super::compiled::{refuse_assembly, refuse_binary};
 use crate::diagnostic::{Error, Result, Source, count_lines};
 use std::borrow::Cow;
 use std::fs::File;
@@ -75,15 +76,14 @@ fn decompress(mut reader: impl Read, size_limit: u64) -> Result<Vec<u8>> {
 }
 
 fn decode(bytes: Vec<u8>) -> Result<String> {
-    if bytes.starts_with(b"ML\xEFR") {
-        let hint = "print it as text first: `mlir-opt FILE` or `iree-opt FILE`";
-        return Err(Error::invalid("it is MLIR bytecode, and warpcheck reads text").hint(hint));
-    }
-    Ok(match encoding_rs::UTF_8.decode(&bytes).0 {
+    refuse_binary(&bytes)?;
+    let text = match encoding_rs::UTF_8.decode(&bytes).0 {
         // A log that was captured from a terminal has its colours.
         text if text.contains("\x1B[") => anstream::adapter::strip_str(&text).to_string(),
         text if text.contains('\r') && !text.contains('\n') => text.replace('\r', "\n"),
         Cow::Borrowed(text) if text.len() == bytes.len() => String::from_utf8(bytes).expect("it decoded as it stands"),
         text => text.into_owned(),
-    })
+    };
+    refuse_assembly(&text)?;
+    Ok(text)
 }

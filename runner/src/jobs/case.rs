@@ -4,7 +4,7 @@ use super::run::{Expectation, PreparedRun, Run};
 use crate::array::{Array, Spec, element_named};
 use crate::diagnostic::{Error, Result, Source};
 use crate::engine::{Backend, Engine, Execution};
-use crate::files::{cannot_read, require_vacant, write_file, write_folder, write_json};
+use crate::files::{CASE_MANIFEST, cannot_read, is_mlir_file, require_vacant, write_file, write_folder, write_json};
 use crate::kernel::{Kernel, Key, Launch};
 use crate::numerics::Tolerance;
 use serde::{Deserialize, Serialize};
@@ -15,7 +15,6 @@ use warpcheck_ir::Target;
 
 /// The newest version of `case.json`. Every release reads all earlier ones, and a file with no version is the first.
 const VERSION: u32 = 1;
-const MANIFEST: &str = "case.json";
 
 /// A case folder, as read.
 #[derive(Clone, Debug)]
@@ -64,7 +63,7 @@ struct ManifestExpectation {
 impl Case {
     pub fn load(folder: impl AsRef<Path>) -> Result<Case> {
         let folder = folder.as_ref();
-        let path = folder.join(MANIFEST);
+        let path = folder.join(CASE_MANIFEST);
         let text = Source::read(&path, Source::SIZE_LIMIT)?;
         Case::parse(folder, text.text()).map_err(|error| cannot_read(&path, error))
     }
@@ -92,7 +91,7 @@ impl Case {
         }
 
         let mut files = fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
-        files.retain(|path| path.extension().is_some_and(|extension| extension == "mlir"));
+        files.retain(|path| is_mlir_file(path));
         files.sort();
         if files.is_empty() {
             return Err(Error::invalid("there is no .mlir file beside it"));
@@ -192,7 +191,7 @@ impl CaseContents<'_> {
             manifest.expect.insert(key.to_string(), expectation);
         }
         write_file(&folder.join("kernel.mlir"), &[self.kernel.source.text().as_bytes()])?;
-        write_json(&folder.join(MANIFEST), &manifest)
+        write_json(&folder.join(CASE_MANIFEST), &manifest)
     }
 }
 

@@ -1,11 +1,15 @@
 //! The jobs that the commands stand for. Each is a method of the engine that returns its outcome as data.
 //!
-//! A job imports only those before it: `run`, `case`, `shaders`, `compare`, `bench`, `bisect`, `fuzz`.
+//! A module imports only those before it: `run`, `case`, `selection`, `counterparts`, `tally`, `shaders`, `compare`,
+//! `bench`, `bisect`, `fuzz`.
 
 pub mod bench;
 pub mod bisect;
 pub mod case;
 pub mod compare;
+pub mod counterparts;
 pub mod fuzz;
 pub mod run;
+pub mod selection;
 mod shaders;
+pub mod tally;

@@ -64,6 +64,7 @@ impl Engine {
         let choices = plan.choices(&arguments);
         let mut execution = self.execute(kernel, arguments)?;
         execution.choices = choices;
+        execution.coverage.expected_outputs = expected.len();
         if execution.stopped() {
             return Ok(execution);
         }

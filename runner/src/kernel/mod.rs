@@ -1,21 +1,23 @@
 //! A kernel or a host function, ready to run.
 
 mod dependence;
+mod module;
 mod parameters;
 
 pub(crate) use dependence::{Dependences, Origins, Reach, condition_of};
+pub(crate) use module::Module;
 pub use parameters::Key;
 pub(crate) use parameters::{
     Dimension, conform, declared_type, dynamic_dimensions, element_of, has_unknown_size, parameter_values,
     value_positions,
 };
 
-use crate::diagnostic::{Error, Result, Source};
+use crate::diagnostic::{Result, Source};
 use std::borrow::Cow;
 use std::path::Path;
 use warpcheck_ir::passes::Rewrite;
-use warpcheck_ir::{Op, Program};
-use warpcheck_mlir::{Limits, Lowered, Module};
+use warpcheck_ir::{Op, Program, Span};
+use warpcheck_mlir::Limits;
 
 pub use warpcheck_mlir::Options as Launch;
 
@@ -49,32 +51,13 @@ impl Kernel {
 
     /// Like [`Kernel::new`], with other limits.
     pub fn within(source: Source, launch: &Launch, limits: Limits) -> Result<Kernel> {
-        let lowered = Module::parse_within(source.text(), limits).and_then(|module| module.lower(launch));
-        let Lowered { program, mut options } = lowered.map_err(|error| Error::located(error, &source))?;
-        options.constants = launch.constants.clone().or(options.constants);
-        Ok(Kernel { source, program, launch: options, requested: launch.clone(), limits })
+        Module::parse(&source, limits)?.lower(launch)
     }
 
     /// Lowers two stages of one kernel. The second gets the first's push constants, and either gets the other's target
     /// if it names none.
     pub fn pair(first: Source, second: Source, launch: &Launch, limits: Limits) -> Result<(Kernel, Kernel)> {
-        let lower_first = |target| Kernel::within(first.clone(), &Launch { target, ..launch.clone() }, limits);
-        let lower_second = |first: Option<&Kernel>, target| {
-            let launch = Launch { target, ..launch.clone() };
-            let launch = first.map_or(launch.clone(), |first| first.with_constants_in(launch));
-            Kernel::within(second.clone(), &launch, limits)
-        };
-        let target_of = |kernel: &Result<Kernel>| kernel.as_ref().ok().and_then(|kernel| kernel.launch.target);
-
-        // A file may fail to lower only for want of the target.
-        let mut first = lower_first(launch.target);
-        let mut second = lower_second(first.as_ref().ok(), launch.target);
-        match (target_of(&first), target_of(&second)) {
-            (Some(target), None) => second = lower_second(first.as_ref().ok(), Some(target)),
-            (None, Some(target)) => first = lower_first(Some(target)),
-            _ => {}
-        }
-        Ok((first?, second?))
+        Module::parse(&first, limits)?.lower_pair(launch, &Module::parse(&second, limits)?, launch)
     }
 
     /// `launch`, with this kernel's push constants and workload.
@@ -134,6 +117,22 @@ impl Kernel {
             }
         });
         threads
+    }
+
+    /// The name of the launched kernel that has an op at `span`, or else of the function that was run.
+    pub(crate) fn kernel_at(&self, span: Span) -> String {
+        let mut name = None;
+        self.program.host.body.walk(&mut |inst| {
+            if let Op::Launch(launch) = &inst.op
+                && name.is_none()
+                && !launch.generated
+            {
+                let mut holds_span = inst.span == span;
+                launch.body.walk(&mut |inner| holds_span |= inner.span == span);
+                name = holds_span.then(|| launch.name.to_string());
+            }
+        });
+        name.unwrap_or_else(|| self.program.name.clone())
     }
 
     /// The push constants, if warpcheck chose them.

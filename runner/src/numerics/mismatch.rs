@@ -4,12 +4,12 @@ use super::accumulation::NarrowAccumulator;
 use super::picture;
 use super::tolerance::{Tolerance, distance, three_digits};
 use crate::array::{Array, Pair, fold_indices};
-use crate::diagnostic::{Finding, Location, Result};
+use crate::diagnostic::{Finding, Result};
 use crate::engine::{Output, SimOptions};
 use crate::kernel::{Kernel, value_positions};
 use std::ops::Range;
 use warpcheck_ir::Type;
-use warpcheck_sim::Checks;
+use warpcheck_sim::{Checks, Writer};
 
 /// How many of the first wrong values are listed.
 const LISTED: usize = 3;
@@ -131,11 +131,12 @@ impl Mismatch {
         arguments: impl FnOnce() -> Result<Vec<Array>>,
     ) -> Finding {
         let values = format!("{} of {} values of {}", self.count, want.len(), got.name);
-        let mut finding = Finding::mismatch(match self.count {
+        let message = match self.count {
             count if count == self.unwritten => format!("{values} were never written"),
             1 => format!("{values} differs from {against}"),
             _ => format!("{values} differ from {against}"),
-        });
+        };
+        let mut finding = Finding::mismatch(message, &kernel.program.name);
         finding.count = self.count as u64;
         finding.notes = self.notes(&got.array, want);
         if let Some(NarrowAccumulator { format, reference_format }) = self.narrow_accumulator {
@@ -145,8 +146,16 @@ impl Mismatch {
                 .hints
                 .push("if that is meant, give the error that it may cause with `--atol` and `--rtol`".to_owned());
         }
-        let store = locate_store(kernel, got, self.first[0], options, arguments);
-        finding.locations.push(store.unwrap_or_else(|| kernel.source.locate(got.span, "")));
+        match find_store(kernel, got, self.first[0], options, arguments) {
+            Some(writer) => {
+                let [thread, workgroup] = [writer.thread, writer.workgroup].map(|[x, y, z]| format!("({x}, {y}, {z})"));
+                let element = got.array.coordinates(self.first[0]);
+                let label = format!("thread {thread} of workgroup {workgroup} stored {element}");
+                finding.locations.push(kernel.source.locate(writer.span, label));
+                finding.kernel = kernel.kernel_at(writer.span);
+            }
+            None => finding.locations.push(kernel.source.locate(got.span, "")),
+        }
         finding
     }
 
@@ -172,21 +181,18 @@ impl Mismatch {
 }
 
 /// The last store to element `index` of an argument. A finding stands without it, so a run that fails is no error.
-fn locate_store(
+fn find_store(
     kernel: &Kernel,
     output: &Output,
     index: usize,
     options: &SimOptions,
     arguments: impl FnOnce() -> Result<Vec<Array>>,
-) -> Option<Location> {
+) -> Option<Writer> {
     if !output.array.is_written(index) {
         return None;
     }
     let position = value_positions(&kernel.program)[kernel.parameter_index(output.key)?];
     let watch = Some((position, output.array.offset(index) as u64));
     let options = SimOptions { checks: Checks::NONE, watch, ..options.clone() };
-    let writer = kernel.simulate(arguments().ok()?, &options).ok()?.writer?;
-    let [thread, workgroup] = [writer.thread, writer.workgroup].map(|[x, y, z]| format!("({x}, {y}, {z})"));
-    let label = format!("thread {thread} of workgroup {workgroup} stored {}", output.array.coordinates(index));
-    Some(kernel.source.locate(writer.span, label))
+    kernel.simulate(arguments().ok()?, &options).ok()?.writer
 }

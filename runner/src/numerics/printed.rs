@@ -4,7 +4,7 @@ use crate::diagnostic::Finding;
 
 /// The finding if `got` differs from `want` by more than the order of its lines, its addresses, and the last digits of
 /// numbers that are not integers. `precision` is the relative error allowed in those.
-pub(crate) fn printed_mismatch(got: &str, want: &str, precision: f64, against: &str) -> Option<Finding> {
+pub(crate) fn printed_mismatch(got: &str, want: &str, precision: f64, kernel: &str, against: &str) -> Option<Finding> {
     let [mut got, mut want] = [got, want].map(|text| text.lines().collect::<Vec<_>>());
     let first_difference = |got: &[&str], want: &[&str]| {
         let alike =
@@ -21,7 +21,7 @@ pub(crate) fn printed_mismatch(got: &str, want: &str, precision: f64, against: &
     if !differs_in_any_order {
         return None;
     }
-    let mut finding = Finding::mismatch(format!("the printed text differs from {against}"));
+    let mut finding = Finding::mismatch(format!("the printed text differs from {against}"), kernel);
     finding.notes.push(format!("line {} is {got_line}, and should be {want_line}", index + 1));
     Some(finding)
 }
@@ -53,7 +53,7 @@ fn is_alike(got: &str, want: &str, precision: f64) -> bool {
 #[cfg(test)]
 mod tests {
     fn differs(got: &str, want: &str) -> bool {
-        super::printed_mismatch(got, want, 1e-5, "").is_some()
+        super::printed_mismatch(got, want, 1e-5, "", "").is_some()
     }
 
     #[test]

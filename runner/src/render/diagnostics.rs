@@ -26,7 +26,8 @@ impl Finding {
                 self.kind == FindingKind::DataRace && self.count >= warpcheck_ir::Finding::MOST_RACES;
             notes.push(format!("this happened {} times{}", self.count, if stopped_counting { " or more" } else { "" }));
         }
-        let title = Level::ERROR.primary_title(printable(&self.message)).id(self.kind.name());
+        let level = if self.known { Level::NOTE.with_name("known") } else { Level::ERROR };
+        let title = level.primary_title(printable(&self.message)).id(self.kind.name());
         render(Group::with_title(title), &self.locations, notes, &self.hints, colour)
     }
 }

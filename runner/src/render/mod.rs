@@ -3,7 +3,9 @@
 //! It belongs to the library so that every front end words things alike.
 
 mod bisect;
+mod coverage;
 mod diagnostics;
 mod outcomes;
+mod tally;
 
 pub use diagnostics::printable;

@@ -67,6 +67,17 @@ impl fmt::Display for DrawOutcome {
 }
 
 impl ComparisonOutcome {
+    /// All draws in one clause.
+    pub fn summary(&self) -> String {
+        let is_decisive = |draw: &&DrawOutcome| matches!(draw.closeness, Closeness::Different | Closeness::Stopped);
+        let agreeing = self.draws.iter().filter(|draw| draw.closeness != Closeness::Inconclusive).count();
+        let text = match self.draws.iter().find(is_decisive) {
+            Some(draw) => draw.to_string(),
+            None => format!("the outputs agree on {}", counted(agreeing, "draw")),
+        };
+        if self.choices.is_empty() { text } else { format!("{text}; chose {}", self.choices) }
+    }
+
     /// A sentence for each draw, with `separator` between them.
     pub fn join(&self, separator: &str) -> String {
         self.draws.iter().map(DrawOutcome::to_string).collect::<Vec<_>>().join(separator)

@@ -4,7 +4,7 @@
 // OUT: 2x2xi32=[11 12][13 14]
 // RUN: run %s --block 4 --input 0=@%t/out.npy --input 1=i32=-1 --expect '2=2x2xi32=10 11 12 13'
 // RUN: run %s --block 4
-// ERR: note: chose i32=
+// ERR: chose i32=
 
 // RUN: run %s --block 4 --input 0=2x2xi32=0 --input 1=i32=5 --expect '2=2x2xi32=5 5 9 5'
 // EXIT: 1

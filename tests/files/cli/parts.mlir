@@ -1,7 +1,7 @@
 // RUN: run %s
 // EXIT: 2
-// ERR: has 2 parts
-// ERR: --part LINE
+// OUT: 2 kernels: 1 clean
+// ERR: parts.mlir:18:
 // RUN: run %s --part 11
 // LINE: 4.200000e+01
 // RUN: run %s --part 17

@@ -1,5 +1,5 @@
 // Functions that others call are not offered.
-// RUN: run %s
+// RUN: emit %s
 // EXIT: 2
 // ERR: several functions to run: first, left::twin, right::twin, spread, endless
 // RUN: run %s -e frist

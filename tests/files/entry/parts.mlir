@@ -2,8 +2,8 @@
 // RUN: run %s -e second --input 0=i32=2
 // OUT: ret0: i32=2
 // RUN: run %s
-// EXIT: 2
-// ERR: has 2 parts
+// OUT: @second: clean
+// OUT: 2 kernels: 2 clean
 func.func @first() {
   return
 }

@@ -3,7 +3,7 @@
 use crate::flags::{ArrayFlags, EngineFlags, KernelFlags, check_save};
 use crate::{notes, terminal};
 use std::path::PathBuf;
-use warpcheck::{Bisection, Launch, Report, Result, printable};
+use warpcheck::{Bisection, Report, Result, printable};
 
 /// Name the first dump of a pass log that is wrong
 #[derive(clap::Args)]
@@ -34,7 +34,7 @@ impl Args {
     pub fn execute(self, report: &mut Report) -> Result<()> {
         check_save(self.save.as_deref())?;
         let bisection = Bisection {
-            launch: self.kernel.launch(Launch::default())?,
+            launch: self.kernel.launch()?,
             limits: self.kernel.limits(),
             inputs: self.arrays.inputs()?,
             tolerance: self.arrays.tolerance(),

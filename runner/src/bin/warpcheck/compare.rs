@@ -3,7 +3,9 @@
 use crate::flags::{ArrayFlags, EngineFlags, KernelFlags, check_save};
 use crate::{notes, terminal};
 use std::path::PathBuf;
-use warpcheck::{Backend, Comparison, Report, Result};
+use warpcheck::{
+    Backend, Comparison, ComparisonOutcome, Engine, Error, Kernel, KernelName, Report, Result, Tally, printable,
+};
 
 /// Run two files on the same inputs, or one on the simulator and on a GPU
 #[derive(clap::Args)]
@@ -13,9 +15,9 @@ Examples:
   warpcheck compare source.mlir lowered.mlir --input 0=@a.npy --rtol 1e-3 --save failing
   warpcheck compare lowered.mlir")]
 pub struct Args {
-    /// The kernel that is taken to be right
+    /// The file or the folder that is taken to be right
     reference: PathBuf,
-    /// The kernel to compare with it [default: the same one, on a GPU]
+    /// The one to compare with it, kernel by kernel [default: the same one, on a GPU]
     candidate: Option<PathBuf>,
     /// Write the second kernel as a case that expects what the first gave
     #[arg(long, value_name = "DIR")]
@@ -32,23 +34,64 @@ impl Args {
     pub fn execute(self, report: &mut Report) -> Result<()> {
         check_save(self.save.as_deref())?;
         let engine = self.engine.engine();
-        let (reference, candidate) = match &self.candidate {
-            Some(path) => {
-                let (reference, candidate) = self.kernel.load_pair(&self.reference, path)?;
-                (reference, Some(candidate))
+        let mut job = Job { args: &self, engine: &engine, report, tally: Tally::default() };
+        let selection = self.kernel.selection()?;
+        match &self.candidate {
+            Some(candidate) => selection.for_each_pair(&self.reference, candidate, |pair| {
+                let kernels = pair.kernels.as_ref().map(|(reference, candidate)| (reference, candidate));
+                job.compare(pair.name, kernels, pair.is_alone)
+            })?,
+            None => {
+                let left_out = selection.for_each(std::slice::from_ref(&self.reference), |selected| {
+                    let kernels = selected.kernel.as_ref().map(|kernel| (kernel, kernel));
+                    job.compare(selected.name, kernels, selected.is_alone)
+                })?;
+                job.report.notes.extend(left_out.notes());
             }
-            None => (self.kernel.load(&self.reference)?, None),
-        };
+        }
+        notes::adapter(&engine, job.report);
+        notes::total(&job.tally, job.report)
+    }
+}
+
+struct Job<'a> {
+    args: &'a Args,
+    engine: &'a Engine,
+    report: &'a mut Report,
+    tally: Tally,
+}
+
+impl Job<'_> {
+    /// A pair that is alone gets a line for each draw, and one among others a single line.
+    fn compare(&mut self, name: KernelName, kernels: Result<(&Kernel, &Kernel), &Error>, is_alone: bool) -> Result<()> {
+        let kernels = kernels.map_err(Error::clone);
+        if is_alone {
+            let outcome = self.run_draws(kernels?)?;
+            notes::choices(&outcome.choices, self.report);
+            return terminal::print(&(outcome.join("\n") + "\n"));
+        }
+        if self.args.save.is_some() {
+            let error = Error::invalid("`--save` needs one pair of kernels, and there are several");
+            return Err(error.hint("pick one with `--function`"));
+        }
+        let earlier_findings = self.report.findings.len();
+        let outcome = kernels.and_then(|kernels| self.run_draws(kernels));
+        let findings = &self.report.findings[earlier_findings..];
+        let mut line = self.tally.add(name, findings, outcome.as_ref().err().cloned()).to_string();
+        if let Ok(outcome) = outcome {
+            line += &format!(": {}", outcome.summary());
+        }
+        terminal::print(&(printable(&line) + "\n"))
+    }
+
+    fn run_draws(&mut self, (reference, candidate): (&Kernel, &Kernel)) -> Result<ComparisonOutcome> {
         let comparison = Comparison {
-            backend: if candidate.is_some() { engine.settings.backend } else { Backend::Gpu },
-            inputs: self.arrays.inputs()?,
-            tolerance: self.arrays.tolerance(),
-            save: self.save.as_deref(),
-            ..Comparison::new(&reference, candidate.as_ref().unwrap_or(&reference))
+            backend: if self.args.candidate.is_some() { self.engine.settings.backend } else { Backend::Gpu },
+            inputs: self.args.arrays.inputs()?,
+            tolerance: self.args.arrays.tolerance(),
+            save: self.args.save.as_deref(),
+            ..Comparison::new(reference, candidate)
         };
-        let outcome = engine.compare(&comparison, report)?;
-        notes::choices(&outcome.choices, report);
-        notes::adapter(&engine, report);
-        terminal::print(&(outcome.join("\n") + "\n"))
+        self.engine.compare(&comparison, self.report)
     }
 }

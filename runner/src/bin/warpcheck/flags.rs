@@ -6,13 +6,13 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::time::Duration;
 use warpcheck::{Backend, Case, Checks, Engine, Error, Inputs, Kernel, Key, Launch, Result};
-use warpcheck::{Limits, Settings, SimOptions, Source, Target, Tolerance};
+use warpcheck::{Limits, Selection, Settings, SimOptions, Source, Target, Tolerance};
 
 /// How to read a file and launch its kernel.
 #[derive(Args)]
 #[command(next_help_heading = "Launch (by default, what the IR says)")]
 pub struct KernelFlags {
-    /// The function to run [default: main, or the only one that nothing calls]
+    /// The function to run [default: main, or those that nothing calls]
     #[arg(long, short = 'e', value_name = "NAME")]
     function: Option<String>,
     /// Workgroups in the grid
@@ -49,24 +49,28 @@ pub struct KernelFlags {
 
 impl KernelFlags {
     pub fn read(&self, path: &Path) -> Result<Source> {
-        Source::read(path, self.max_file_size.unwrap_or(Source::SIZE_LIMIT))
+        Source::read(path, self.size_limit())
     }
 
-    /// The flags that were given, and the rest from `defaults`.
-    pub fn launch(&self, defaults: Launch) -> Result<Launch> {
+    /// The flags that were given.
+    pub fn launch(&self) -> Result<Launch> {
         Ok(Launch {
-            function: self
-                .function
-                .as_deref()
-                .map(|name| name.trim_start_matches('@').to_owned())
-                .or(defaults.function),
-            grid: self.grid.or(defaults.grid),
-            block: self.block.or(defaults.block),
-            subgroup_size: self.subgroup_size.or(defaults.subgroup_size),
-            target: self.target.as_deref().map(Target::named).transpose()?.or(defaults.target),
-            constants: self.constants.clone().map(|constants| constants.0).or(defaults.constants),
-            ..defaults
+            function: self.function.as_deref().map(|name| name.trim_start_matches('@').to_owned()),
+            grid: self.grid,
+            block: self.block,
+            subgroup_size: self.subgroup_size,
+            target: self.target.as_deref().map(Target::named).transpose()?,
+            constants: self.constants.clone().map(|constants| constants.0),
+            ..Launch::default()
         })
+    }
+
+    pub fn selection(&self) -> Result<Selection> {
+        Ok(Selection { launch: self.launch()?, part: self.part, limits: self.limits(), size_limit: self.size_limit() })
+    }
+
+    pub fn size_limit(&self) -> u64 {
+        self.max_file_size.unwrap_or(Source::SIZE_LIMIT)
     }
 
     pub fn limits(&self) -> Limits {
@@ -86,17 +90,13 @@ impl KernelFlags {
         whole.part(self.part.or_else(|| whole.only_definition(self.function.as_deref()?)))
     }
 
-    pub fn lower(&self, source: Source, defaults: Launch) -> Result<Kernel> {
-        Kernel::within(source, &self.launch(defaults)?, self.limits())
-    }
-
     pub fn load(&self, path: &Path) -> Result<Kernel> {
-        self.lower(self.read_part(path)?, Launch::default())
+        Kernel::within(self.read_part(path)?, &self.launch()?, self.limits())
     }
 
     /// Two stages of one kernel.
     pub fn load_pair(&self, reference: &Path, candidate: &Path) -> Result<(Kernel, Kernel)> {
-        let launch = self.launch(Launch::default())?;
+        let launch = self.launch()?;
         Kernel::pair(self.read_part(reference)?, self.read_part(candidate)?, &launch, self.limits())
     }
 }

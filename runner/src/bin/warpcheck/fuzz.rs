@@ -4,7 +4,7 @@ use crate::flags::{ArrayFlags, EngineFlags, KernelFlags, check_save};
 use crate::{notes, terminal, values};
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
-use warpcheck::{Fuzz, Kernel, Launch, Oracle, Reduction, Report, Result, printable};
+use warpcheck::{Fuzz, Kernel, Oracle, Reduction, Report, Result, printable};
 
 /// Search for an input on which a kernel is wrong, and shrink it
 #[derive(clap::Args)]
@@ -49,7 +49,7 @@ impl Args {
     }
 
     fn fuzz(&self, kernel: &Kernel, oracle: Oracle, report: &mut Report) -> Result<()> {
-        let launch = self.kernel.launch(Launch::default())?;
+        let launch = self.kernel.launch()?;
         let inputs = self.arrays.inputs()?;
         let fuzz = Fuzz {
             cases: self.cases.map_or(Fuzz::CASES, NonZeroUsize::get),

@@ -1,5 +1,8 @@
 //! The `warpcheck` command: parses the command line, calls the library, and prints the outcome.
 
+#[cfg(unix)]
+mod abrupt_end;
+mod allocator;
 mod bench;
 mod bisect;
 mod compare;
@@ -14,13 +17,14 @@ mod values;
 
 use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
 use rayon::ThreadPoolBuilder;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use warpcheck::{Error, Limits, Report, Result, stack_size};
+use terminal::is_standard_output;
+use warpcheck::{Error, KnownFindings, Limits, Report, Result, stack_size};
 
 /// Parsing and planning allocate a lot, and it gives large arrays huge pages.
 #[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+static ALLOCATOR: allocator::Allocator = allocator::Allocator;
 
 /// Runs MLIR and IREE GPU kernels without their GPU, and finds their races and wrong numbers
 #[derive(Parser)]
@@ -39,9 +43,12 @@ Exit status: 0 clean, 1 a finding, 2 bad input, 3 valid input that cannot be run
 struct Cli {
     #[command(subcommand)]
     command: Command,
-    /// Write the outcome as JSON, whatever the exit status
+    /// Write the outcome as JSON, whatever the exit status; with -, to standard output and nothing else there
     #[arg(long, global = true, value_name = "FILE")]
     report: Option<PathBuf>,
+    /// An earlier report, whose findings are listed and do not change the exit status
+    #[arg(long, global = true, value_name = "REPORT")]
+    known: Option<PathBuf>,
 }
 
 #[derive(Subcommand)]
@@ -78,15 +85,30 @@ impl Command {
     }
 }
 
+impl Cli {
+    fn execute(self, flags: &ArgMatches, report: &mut Report) -> Result<()> {
+        if self.report.as_deref().is_some_and(is_standard_output) {
+            terminal::reserve_output();
+        }
+        #[cfg(unix)]
+        abrupt_end::prepare(self.report.as_deref());
+        let known = self.known.as_deref().map(KnownFindings::load).transpose()?;
+        let result = in_pool(flags, || self.command.execute(report));
+        report.excuse(&known.unwrap_or_default());
+        result
+    }
+}
+
 fn main() -> ExitCode {
     let mut report = Report::default();
     let report_path = match parse() {
         Ok((cli, matches)) => {
-            if let Err(error) = in_pool(&matches, || cli.command.execute(&mut report)) {
+            let path = cli.report.clone();
+            if let Err(error) = cli.execute(&matches, &mut report) {
                 report.error = Some(error);
             }
             terminal::show(&report);
-            cli.report
+            path
         }
         Err(usage) => {
             _ = usage.print();
@@ -98,12 +120,16 @@ fn main() -> ExitCode {
         }
     };
     if let Some(path) = report_path
-        && let Err(error) = report.save(&path)
+        && let Err(error) = write_report(&report, &path)
     {
         report = Report { error: Some(error), ..Report::default() };
         terminal::show(&report);
     }
     report.exit_status().into()
+}
+
+fn write_report(report: &Report, path: &Path) -> Result<()> {
+    if is_standard_output(path) { terminal::write_output(&report.to_json()) } else { report.save(path) }
 }
 
 fn parse() -> clap::error::Result<(Cli, ArgMatches)> {
@@ -127,6 +153,6 @@ fn unparsed_report_path() -> Option<PathBuf> {
     let flag = words.find(|word| word == "--report" || word.starts_with("--report="))?;
     match flag.strip_prefix("--report=") {
         Some(path) => Some(path.into()),
-        None => words.next().filter(|word| !word.starts_with('-')).map(PathBuf::from),
+        None => words.next().filter(|word| word == "-" || !word.starts_with('-')).map(PathBuf::from),
     }
 }

@@ -1,6 +1,7 @@
-//! Notes that several commands add to their report.
+//! Notes and totals that several commands add to their report.
 
-use warpcheck::{Choices, Engine, Report};
+use crate::terminal;
+use warpcheck::{Choices, Engine, Report, Result, Tally};
 
 pub fn choices(choices: &Choices, report: &mut Report) {
     if !choices.is_empty() {
@@ -14,4 +15,13 @@ pub fn adapter(engine: &Engine, report: &mut Report) {
         let caveat = if adapter.is_software() { ", which is software on the CPU and not a GPU" } else { "" };
         report.notes.push(format!("ran on {}{caveat}", adapter.name()));
     }
+}
+
+/// Ends a job on several kernels. One that had a single kernel has an empty `tally`, and no total.
+pub fn total(tally: &Tally, report: &mut Report) -> Result<()> {
+    if tally.kernels.is_empty() {
+        return Ok(());
+    }
+    tally.record_in(report);
+    terminal::print(&format!("{tally}\n"))
 }

@@ -2,21 +2,23 @@
 
 use crate::flags::{ArrayFlags, EngineFlags, KernelFlags, check_save, keyed};
 use crate::{notes, terminal};
+use std::collections::BTreeMap;
 use std::path::PathBuf;
-use warpcheck::{Case, Error, Launch, Report, Result, Run, Spec};
+use warpcheck::{Case, Engine, Error, Kernel, Key, Report, Result, Run, Selected, Spec, Tally, printable};
 
-/// Run a kernel or a host function, with every check on
+/// Run kernels or host functions, with every check on
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
   warpcheck run lowered.mlir
   warpcheck run kernel.mlir --grid 4 --block 256 --input 0=@a.npy --output 1=@b.npy
   warpcheck run kernel.mlir --block 4 --input '0=4xi32=1 2 3 4' --expect 1=1xi32=10
+  warpcheck run dumps/ more/*.mlir
   warpcheck run test.mlir | FileCheck test.mlir")]
 pub struct Args {
-    /// An MLIR file, a case folder, or - for standard input
+    /// MLIR files, folders of them, case folders, or - for standard input
     #[arg(default_value = "-")]
-    file: PathBuf,
+    paths: Vec<PathBuf>,
     /// Write the run as a case folder that `run` replays
     #[arg(long, value_name = "DIR")]
     save: Option<PathBuf>,
@@ -39,40 +41,56 @@ impl Args {
         let mut engine = self.engine.engine();
         let outputs =
             keyed("--output", &self.output, |text| Ok(PathBuf::from(text.strip_prefix('@').unwrap_or(text))))?;
-        let case = if self.file.is_dir() { Some(Case::load(&self.file)?) } else { None };
-        let files = case.as_ref().map_or(std::slice::from_ref(&self.file), |case| &case.files);
-        if files.len() > 1 && (self.save.is_some() || !outputs.is_empty()) {
-            return Err(Error::invalid("`--output` and `--save` need one kernel, and this case has several"));
-        }
         check_save(self.save.as_deref())?;
-        engine.settings.backend = self.engine.backend.or(case.as_ref().map(|case| case.backend)).unwrap_or_default();
-        let run = self.run(case.as_ref())?;
+        let mut tally = Tally::default();
+        let left_out = self.kernel.selection()?.for_each(&self.paths, |selected| {
+            engine.settings.backend =
+                self.engine.backend.or(selected.case.map(|case| case.backend)).unwrap_or_default();
+            let run = self.run(selected.case)?;
+            if selected.is_alone {
+                return self.run_alone(&engine, &selected.kernel?, &run, &outputs, report);
+            }
+            if self.save.is_some() || !outputs.is_empty() {
+                let error = Error::invalid("`--output` and `--save` need one kernel, and there are several");
+                return Err(error.hint("name one file, and pick one of its kernels with `--function` or `--part`"));
+            }
+            run_among_others(&engine, selected, &run, &mut tally, report)
+        })?;
+        report.notes.extend(left_out.notes());
+        notes::adapter(&engine, report);
+        notes::total(&tally, report)
+    }
 
-        for file in files {
-            let source = self.kernel.read_part(file)?;
-            let launch = case.as_ref().map_or_else(Launch::default, |case| case.launch_for(&source));
-            let kernel = self.kernel.lower(source, launch)?;
-            // A wrong key is an error before the run, and not after it.
-            for &key in outputs.keys() {
-                kernel.parameter(key)?;
-            }
-            let execution = engine.run(&kernel, &run)?;
-            report.record(&execution);
+    fn run_alone(
+        &self,
+        engine: &Engine,
+        kernel: &Kernel,
+        run: &Run,
+        outputs: &BTreeMap<Key, PathBuf>,
+        report: &mut Report,
+    ) -> Result<()> {
+        // A wrong key is an error before the run, and not after it.
+        for &key in outputs.keys() {
+            kernel.parameter(key)?;
+        }
+        let execution = engine.run(kernel, run)?;
+        report.record(&execution);
+        if execution.findings.is_empty() {
+            report.notes.push(execution.clean_verdict());
+        } else {
             notes::choices(&execution.choices, report);
-            let heading = if files.len() > 1 { format!("{}:\n", file.display()) } else { String::new() };
-            terminal::print(&(heading + &execution.summary()))?;
-            for (&key, path) in &outputs {
-                match execution.output(key) {
-                    Some(output) => output.array.save(path)?,
-                    None => report.notes.push(format!("the run stopped, so there is no {key} to write")),
-                }
-            }
-            if let Some(folder) = &self.save {
-                engine.save(folder, &kernel, &run, &execution)?;
+        }
+        terminal::print(&execution.summary())?;
+        for (&key, path) in outputs {
+            match execution.output(key) {
+                Some(output) => output.array.save(path)?,
+                None => report.notes.push(format!("the run stopped, so there is no {key} to write")),
             }
         }
-        notes::adapter(&engine, report);
-        Ok(())
+        match &self.save {
+            Some(folder) => engine.save(folder, kernel, run, &execution),
+            None => Ok(()),
+        }
     }
 
     /// The case's inputs and expectations, overridden by the flags.
@@ -85,4 +103,33 @@ impl Args {
         }
         Ok(run)
     }
+}
+
+/// Prints what the kernel prints, and then one line about it.
+fn run_among_others(
+    engine: &Engine,
+    selected: Selected,
+    run: &Run,
+    tally: &mut Tally,
+    report: &mut Report,
+) -> Result<()> {
+    let line = match selected.kernel.and_then(|kernel| engine.run(&kernel, run)) {
+        Err(error) => tally.add(selected.name, &[], Some(error)).to_string(),
+        Ok(execution) => {
+            report.record(&execution);
+            terminal::print(&execution.printed)?;
+            if !execution.printed.is_empty() && !execution.printed.ends_with('\n') {
+                terminal::print("\n")?;
+            }
+            let outcome = tally.add(selected.name, &execution.findings, None);
+            if execution.findings.is_empty() {
+                format!("{outcome}: {}", execution.clean_verdict())
+            } else if execution.choices.is_empty() {
+                outcome.to_string()
+            } else {
+                format!("{outcome}; chose {}", execution.choices)
+            }
+        }
+    };
+    terminal::print(&(printable(&line) + "\n"))
 }

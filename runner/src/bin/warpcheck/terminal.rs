@@ -1,10 +1,33 @@
 //! Standard output and standard error.
 
 use std::io::{self, ErrorKind, IsTerminal, Write};
+use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering};
 use warpcheck::{Error, Report, Result, printable};
 
-/// Writes to standard output. A pipe gets the text exactly, and may close before its end.
+static IS_OUTPUT_RESERVED: AtomicBool = AtomicBool::new(false);
+
+/// Whether `path`, as the value of `--report`, stands for standard output.
+pub fn is_standard_output(path: &Path) -> bool {
+    path == Path::new("-")
+}
+
+/// Keeps standard output for the report, and sends all that is printed to standard error.
+pub fn reserve_output() {
+    IS_OUTPUT_RESERVED.store(true, Ordering::Relaxed);
+}
+
+/// Writes to standard output, unless that is reserved.
 pub fn print(text: &str) -> Result<()> {
+    if IS_OUTPUT_RESERVED.load(Ordering::Relaxed) {
+        _ = io::stderr().write_all(printable(text).as_bytes());
+        return Ok(());
+    }
+    write_output(text)
+}
+
+/// Writes to standard output. A pipe gets the text exactly, and may close before its end.
+pub fn write_output(text: &str) -> Result<()> {
     let mut out = io::stdout().lock();
     let written =
         if out.is_terminal() { out.write_all(printable(text).as_bytes()) } else { out.write_all(text.as_bytes()) };

@@ -144,15 +144,14 @@ impl BisectOutcome {
         let mut wrong: Vec<&Verdict> = self.kernels.iter().filter(|verdict| verdict.first_bad.is_some()).collect();
         wrong.sort_by_key(|verdict| verdict.first_bad.as_ref().map(|dump| dump.line));
         report.findings.extend(wrong.iter().flat_map(|verdict| verdict.main_findings()).cloned());
-        if wrong.is_empty() {
-            report.error = self.kernels.iter().find_map(|verdict| {
-                let error = verdict.final_error.clone()?;
-                if verdict.needs_inputs {
-                    return Some(error.about(&verdict.kernel));
-                }
-                let error = error.about(format_args!("the last dump of {} cannot run", verdict.kernel));
-                Some(Error { kind: ErrorKind::Unsupported, ..error })
-            });
-        }
+        let error = self.kernels.iter().find_map(|verdict| {
+            let error = verdict.final_error.clone()?;
+            if verdict.needs_inputs {
+                return Some(error.about(&verdict.kernel));
+            }
+            let error = error.about(format_args!("the last dump of {} cannot run", verdict.kernel));
+            Some(Error { kind: ErrorKind::Unsupported, ..error })
+        });
+        report.fail_in_part(error);
     }
 }

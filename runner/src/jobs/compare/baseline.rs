@@ -179,7 +179,7 @@ impl<'a> Baseline<'a> {
             let want = self.expected(pair.reference).expect("a run that ends has every output");
             let got = run.execution.output_mut(pair.candidate).expect("a run that ends has every output");
             if let Err(error) = got.reinterpret_like(want) {
-                run.other_mismatches.push(Finding::mismatch(error.about(&got.name).message));
+                run.other_mismatches.push(Finding::mismatch(error.about(&got.name).message, &kernel.program.name));
                 return Ok(run);
             }
             let compared = self.compare_output(&run, pair, want, earlier)?;
@@ -239,7 +239,8 @@ impl<'a> Baseline<'a> {
         let formats = [&self.sampler, &run.sampler].into_iter().filter_map(|sampler| sampler.roundings().narrowest);
         let rounding = formats.map(|format| PRINTED_PRECISION + 4.0 * epsilon(format)).fold(0.0, f64::max);
         let precision = self.comparator.given.map_or(rounding, |given| given.rtol);
-        printed_mismatch(&run.execution.printed, &self.execution.printed, precision, &self.name_beside(run))
+        let kernel = &run.kernel.program.name;
+        printed_mismatch(&run.execution.printed, &self.execution.printed, precision, kernel, &self.name_beside(run))
     }
 
     /// What a finding about `run` calls the reference's values.

@@ -1,0 +1,45 @@
+//! mimalloc, with a record of whether it has run out.
+#![allow(unsafe_code)]
+
+use mimalloc::MiMalloc;
+use std::alloc::{GlobalAlloc, Layout};
+use std::sync::atomic::{AtomicBool, Ordering};
+
+pub static HAS_RUN_OUT: AtomicBool = AtomicBool::new(false);
+
+pub struct Allocator;
+
+#[inline]
+fn noting_failure(pointer: *mut u8) -> *mut u8 {
+    if pointer.is_null() {
+        HAS_RUN_OUT.store(true, Ordering::Relaxed);
+    }
+    pointer
+}
+
+// SAFETY: each method hands its arguments to mimalloc and returns its answer, so the contracts are the same.
+unsafe impl GlobalAlloc for Allocator {
+    #[inline]
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        // SAFETY: as above.
+        noting_failure(unsafe { MiMalloc.alloc(layout) })
+    }
+
+    #[inline]
+    unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
+        // SAFETY: as above.
+        noting_failure(unsafe { MiMalloc.alloc_zeroed(layout) })
+    }
+
+    #[inline]
+    unsafe fn realloc(&self, pointer: *mut u8, layout: Layout, size: usize) -> *mut u8 {
+        // SAFETY: as above.
+        noting_failure(unsafe { MiMalloc.realloc(pointer, layout, size) })
+    }
+
+    #[inline]
+    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
+        // SAFETY: as above.
+        unsafe { MiMalloc.dealloc(pointer, layout) }
+    }
+}

@@ -1,0 +1,4 @@
+func.func @product(%x: i32, %y: i32) -> i32 {
+  %z = arith.muli %x, %y : i32
+  return %z : i32
+}
