@@ -3,6 +3,7 @@
 use crate::passes::{Copier, Rewrite, remove_dead_code};
 use crate::range::Ranges;
 use crate::{Error, Expr, FindingKind, Function, Id, Inst, Launch, Op, Result, Space, Span, Type, Update, Value};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 /// The sizes of a launch.
@@ -51,7 +52,7 @@ pub struct KernelBuffer {
 }
 
 /// A global buffer that the host holds.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct HostBuffer {
     pub bytes: u64,
     pub name: Arc<str>,
@@ -59,8 +60,20 @@ pub struct HostBuffer {
     pub temporary: bool,
 }
 
-/// A launch's body with all that the host knows folded in. Its function has no parameters and no `Alloc`, and asks for
-/// no size of the launch. Nearly every access names its buffer by a constant.
+/// A launch op, with what the host holds when it reaches it.
+#[derive(Clone, Copy)]
+pub struct LaunchRequest<'a> {
+    pub launch: &'a Launch,
+    pub span: Span,
+    pub geometry: Geometry,
+    /// The body's [`Function::captures`], with their bits. One that has none becomes a parameter of the kernel.
+    pub captured: &'a [(Value, Option<u64>)],
+    /// The host's buffers by number, with `None` for the null buffer and those that were freed.
+    pub buffers: &'a [Option<HostBuffer>],
+}
+
+/// A launch's body with what the host knows folded in. Its function has no `Alloc`, and asks for no size of the launch.
+/// Nearly every access names its buffer by a constant.
 #[derive(Clone, Debug)]
 pub struct SpecialisedKernel {
     pub name: Arc<str>,
@@ -78,22 +91,23 @@ impl SpecialisedKernel {
         self.buffers.iter().filter(|(_, buffer)| buffer.space == Space::Global && buffer.usage.writes())
     }
 
-    /// Specialises the launch `inst` of `host`.
-    ///
-    /// `captured` holds the bits of the body's [`Function::captures`], and `buffers` the host's buffers by number,
-    /// with `None` for the null buffer and those that were freed. Checks of a kind that is not `checked` are left out.
+    /// Specialises a launch of the function `host`. Checks of a kind that is not `checked` are left out.
     pub fn specialise(
         host: &Function,
-        (launch, span): (&Launch, Span),
-        geometry: Geometry,
-        captured: &[(Value, u64)],
-        buffers: &[Option<HostBuffer>],
+        request: &LaunchRequest,
         checked: &dyn Fn(FindingKind) -> bool,
     ) -> Result<SpecialisedKernel> {
-        let mut pass = Specialiser { copier: Copier::new(host), geometry, buffers, checked, own: Vec::new() };
+        let LaunchRequest { launch, span, geometry, captured, buffers: host_buffers } = *request;
+        let mut pass =
+            Specialiser { copier: Copier::new(host), geometry, buffers: host_buffers, checked, own: Vec::new() };
         for &(value, bits) in captured {
-            let constant = pass.copier.to.constant(host.type_of(value), bits);
-            pass.copier.bind(&[value], &[constant]);
+            match bits {
+                Some(bits) => {
+                    let constant = pass.copier.to.constant(host.type_of(value), bits);
+                    pass.copier.bind(&[value], &[constant]);
+                }
+                None => pass.copier.param(value),
+            }
         }
         pass.inline(&launch.body)?;
         let Specialiser { copier, own, .. } = pass;
@@ -101,18 +115,23 @@ impl SpecialisedKernel {
 
         let own = own_buffers(&function, &geometry, own)?;
         remove_dead_code(&mut function);
-        let global = |buffer: &HostBuffer| {
-            let HostBuffer { bytes, name, element, temporary } = buffer.clone();
-            KernelBuffer { space: Space::Global, bytes, name, element, temporary, usage: Usage::default() }
+        let usages = Usages::of(&function);
+        let first_own = host_buffers.len() as u32;
+        let reachable: Vec<u32> = if usages.of_computed == Usage::default() {
+            usages.by_number.range(..first_own).map(|(&number, _)| number).collect()
+        } else {
+            (0..first_own).collect()
         };
-        let first_own = buffers.len() as u32;
-        let (by_number, unknown) = usages(&function);
-        let host_buffers = (0..).zip(buffers).filter_map(|(number, buffer)| Some((number, buffer.as_ref()?)));
-        let touched = |(number, _): &(u32, _)| unknown != Usage::default() || by_number.contains_key(number);
-        let mut buffers: Vec<_> = host_buffers.filter(touched).map(|(number, b)| (number, global(b))).collect();
+        let mut buffers = Vec::new();
+        for number in reachable {
+            if let Some(HostBuffer { bytes, name, element, temporary }) = host_buffers[number as usize].clone() {
+                let usage = Usage::default();
+                buffers.push((number, KernelBuffer { space: Space::Global, bytes, name, element, temporary, usage }));
+            }
+        }
         buffers.extend((first_own..).zip(own));
         for (number, buffer) in &mut buffers {
-            buffer.usage = merge(by_number.get(number).copied().unwrap_or_default(), unknown);
+            buffer.usage = usages.of_buffer(*number);
         }
         Ok(SpecialisedKernel { name: launch.name.clone(), span, function, geometry, buffers })
     }
@@ -172,6 +191,7 @@ impl<'a> Rewrite<'a> for Specialiser<'a> {
             Op::Pure(Expr::SizeOf(buffer)) => self.size_of(*buffer, inst.span)?,
             Op::Pure(Expr::Taint { value, cause, .. }) if !(self.checked)(cause.finding()) => self.copier.value(*value),
             Op::Check { kind, .. } if *kind != FindingKind::Assertion && !(self.checked)(*kind) => return Ok(()),
+            Op::Task(_) if !(self.checked)(FindingKind::DataRace) => self.copier.to.constant(Type::I32, 0),
             Op::Alloc(alloc) => {
                 let buffer = self.copier.to.constant(Type::Buffer, (self.buffers.len() + self.own.len()) as u64);
                 self.own.push((inst, self.copier.value(alloc.bytes)));
@@ -184,7 +204,7 @@ impl<'a> Rewrite<'a> for Specialiser<'a> {
                 let message = "a loop in a kernel carries a buffer that it allocates into its next turn";
                 return Err(Error::unsupported(message).at(alloc.span));
             }
-            Op::Data { .. } | Op::Launch(_) => {
+            Op::Data { .. } | Op::Protect { .. } | Op::Launch(_) => {
                 return Err(Error::unsupported("only the host can do this, and it is in a kernel").at(inst.span));
             }
             _ => return self.copy(inst),
@@ -211,31 +231,48 @@ fn own_buffers(function: &Function, geometry: &Geometry, own: Vec<(&Inst, Value)
                 .at(inst.span));
         }
         let space = if alloc.space == Space::Workgroup { Space::Workgroup } else { Space::Private };
-        let (name, element, temporary) = (alloc.name.clone(), alloc.element, alloc.temporary);
+        let name = alloc.name.clone();
+        let element = alloc.element;
+        let temporary = alloc.temporary;
         Ok(KernelBuffer { space, bytes: bytes as u64, name, element, temporary, usage: Usage::default() })
     };
     own.into_iter().map(describe).collect()
 }
 
-/// How the function uses each buffer that it names by a constant, and how it uses those that it does not.
-fn usages(function: &Function) -> (rustc_hash::FxHashMap<u32, Usage>, Usage) {
-    let (mut by_number, mut unknown) = (rustc_hash::FxHashMap::default(), Usage::default());
-    function.body.walk(&mut |inst| {
-        let Some(access) = inst.op.access() else { return };
-        let usage = match function.constant(access.buffer) {
-            Some(number) => by_number.entry(number as u32).or_default(),
-            None => &mut unknown,
-        };
-        match &inst.op {
-            Op::Load(_) => usage.loads = true,
-            Op::Atomic(atomic) if atomic.update == Update::Load => usage.loads = true,
-            Op::Atomic(_) => usage.atomics = true,
-            _ => usage.stores = true,
-        }
-    });
-    (by_number, unknown)
+/// How a function uses its buffers.
+#[derive(Default)]
+struct Usages {
+    by_number: BTreeMap<u32, Usage>,
+    /// Through buffer values that are not constants, which may be any buffer.
+    of_computed: Usage,
 }
 
-fn merge(a: Usage, b: Usage) -> Usage {
-    Usage { loads: a.loads | b.loads, stores: a.stores | b.stores, atomics: a.atomics | b.atomics }
+impl Usages {
+    fn of(function: &Function) -> Usages {
+        let mut usages = Usages::default();
+        function.body.walk(&mut |inst| {
+            let Some(access) = inst.op.access() else { return };
+            let usage = match function.constant(access.buffer) {
+                Some(number) => usages.by_number.entry(number as u32).or_default(),
+                None => &mut usages.of_computed,
+            };
+            match &inst.op {
+                Op::Load(_) => usage.loads = true,
+                Op::Atomic(atomic) if atomic.update == Update::Load => usage.loads = true,
+                Op::Atomic(_) => usage.atomics = true,
+                _ => usage.stores = true,
+            }
+        });
+        usages
+    }
+
+    fn of_buffer(&self, number: u32) -> Usage {
+        let direct = self.by_number.get(&number).copied().unwrap_or_default();
+        let computed = self.of_computed;
+        Usage {
+            loads: direct.loads | computed.loads,
+            stores: direct.stores | computed.stores,
+            atomics: direct.atomics | computed.atomics,
+        }
+    }
 }

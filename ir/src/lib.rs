@@ -35,7 +35,7 @@ pub use builder::{Builder, OpenLoop};
 pub use diagnostic::{Error, ErrorKind, Finding, FindingKind, Label, Result, Span, closest};
 pub use float::Float;
 pub use function::{Block, Function, Inst, Value, ValueMap, Values};
-pub use kernel::{Geometry, HostBuffer, KernelBuffer, SpecialisedKernel, Usage};
+pub use kernel::{Geometry, HostBuffer, KernelBuffer, LaunchRequest, SpecialisedKernel, Usage};
 pub use op::*;
 pub use printf::Message;
 pub use program::{Parameter, ParameterKind, Program};

@@ -1,6 +1,6 @@
 //! Writes the IR for people to read.
 
-use crate::{Access, Block, Expr, Function, Inst, Message, Op, Program, Update, Value};
+use crate::{Access, Block, Expr, Function, Inst, Message, Op, Program, Task, Update, Value};
 use std::fmt::{self, Debug, Display, Formatter};
 
 impl Display for Program {
@@ -99,6 +99,11 @@ impl Printer<'_, '_> {
             Op::Pure(expr) => format!("{} {operands}", expr_name(*expr)),
             Op::Alloc(alloc) => format!("alloc {} {:?}, {operands} bytes", name(alloc.space), alloc.name),
             Op::Data { name, bytes } => format!("data {name:?}, {} bytes", bytes.len()),
+            Op::Protect { .. } => format!("protect {operands}"),
+            Op::NamedBarrier(op) => format!("{} {operands} {}", name(op.action), name(op.fenced)),
+            Op::MemberSync { .. } => format!("sync members {operands}"),
+            Op::Task(Task::Await(_)) => format!("task await {operands}"),
+            Op::Task(task) => format!("task {}", name(task)),
             Op::Free { .. } => format!("free {operands}"),
             Op::Renew { .. } => format!("renew {operands}"),
             Op::Load(access) => format!("load {}", self.access(access)),
@@ -112,20 +117,23 @@ impl Printer<'_, '_> {
                     Update::CompareExchange { expected } => format!("replace {} at", self.list(&[expected])),
                     other => name(other),
                 };
-                let (access, value) = (self.access(&atomic.access), self.list(&[atomic.value]));
+                let access = self.access(&atomic.access);
+                let value = self.list(&[atomic.value]);
                 format!("atomic {update} {access}, {value} {} {}", name(atomic.ordering), name(atomic.scope))
             }
             Op::Shuffle { .. } => format!("shuffle {operands}"),
             Op::Ballot { .. } => format!("ballot {operands}"),
             Op::Reduce { op, size, stride, .. } => format!("reduce {} {operands} over {size} by {stride}", name(op)),
             Op::Matrix(op) => {
-                let (shape, [a, b, c]) = (op.instruction, [&op.a, &op.b, &op.c].map(|values| self.list(values)));
+                let shape = op.instruction;
+                let [a, b, c] = [&op.a, &op.b, &op.c].map(|values| self.list(values));
                 format!("{} {}x{}x{} ({a}) * ({b}) + ({c})", name(shape.family), shape.m, shape.n, shape.k)
             }
             Op::If(_) => format!("if {operands} {{"),
             Op::Loop(op) => format!("loop ({}) from ({}) {{", self.typed(&op.head.params), self.list(&op.initial)),
             Op::Launch(op) => {
-                let (grid, block) = (self.list(&op.grid), self.list(&op.block));
+                let grid = self.list(&op.grid);
+                let block = self.list(&op.block);
                 format!("launch {:?} grid({grid}) block({block}) subgroup({}) {{", op.name, op.subgroup_size)
             }
             Op::Print(message) => format!("print {}", self.message(message)),

@@ -147,7 +147,8 @@ impl Target {
 
     /// Each limit of this chip that the launch of `kernel` exceeds.
     pub fn launch_findings(&self, kernel: &SpecialisedKernel) -> Vec<Finding> {
-        let (geometry, chip) = (kernel.geometry, self.name);
+        let geometry = kernel.geometry;
+        let chip = self.name;
         let mut faults = Vec::new();
         let mut limit = |asked: u64, most: u64, what: &str| {
             if asked > most {
@@ -159,7 +160,8 @@ impl Target {
             limit(geometry.block[2].into(), 64, "threads along z in a workgroup");
         }
         for (axis, name) in ["x", "y", "z"].into_iter().enumerate() {
-            let (workgroups, threads) = (u64::from(geometry.grid[axis]), u64::from(geometry.block[axis]));
+            let workgroups = u64::from(geometry.grid[axis]);
+            let threads = u64::from(geometry.block[axis]);
             match self.vendor {
                 Vendor::Amd => limit(workgroups * threads, u32::MAX.into(), &format!("threads along {name}")),
                 Vendor::Nvidia => {

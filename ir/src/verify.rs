@@ -1,7 +1,9 @@
 //! Checks that a function is well formed, so that back ends need not.
 
 use crate::matrix::Operand;
-use crate::{Access, Block, Convert, Error, Expr, Function, Inst, Message, Op, Result, Type, Update, Value, ValueMap};
+use crate::{
+    Access, Block, Convert, Error, Expr, Function, Inst, Message, Op, Result, Task, Type, Update, Value, ValueMap,
+};
 
 impl Function {
     /// Checks that every value is defined where it is used and has the type that its use needs.
@@ -45,11 +47,9 @@ impl Verifier<'_> {
                 self.block(&op.head, |this| this.defined(&[op.condition]).and(this.block(&op.body, |_| Ok(()))))?;
             }
             op => {
-                let mut defined = Ok(());
-                op.for_each_operand(|value| {
-                    defined = std::mem::replace(&mut defined, Ok(())).and(self.defined(&[value]))
-                });
-                defined?;
+                let mut operands = crate::Values::new();
+                op.for_each_operand(|value| operands.push(value));
+                self.defined(&operands)?;
                 let was_in_kernel = self.in_kernel;
                 self.in_kernel |= matches!(op, Op::Launch(_));
                 op.blocks().try_for_each(|block| self.block(block, |_| Ok(())))?;
@@ -79,7 +79,9 @@ impl Verifier<'_> {
         match &inst.op {
             Op::Pure(expr) => self.expr_fits(*expr, ty(results[0])),
             Op::Alloc(alloc) => ty(alloc.bytes) == Type::I64,
-            Op::Free { buffer } | Op::Renew { buffer } => ty(*buffer) == Type::Buffer,
+            Op::Protect { buffer } | Op::Free { buffer } | Op::Renew { buffer } => ty(*buffer) == Type::Buffer,
+            Op::NamedBarrier(op) => ty(op.id) == Type::I32 && all(op.threads.as_slice(), Type::I32),
+            Op::MemberSync { members: value, .. } | Op::Task(Task::Await(value)) => ty(*value) == Type::I32,
             Op::Load(access) => place(access) && storable(results),
             Op::Store { access, values, .. } => place(access) && storable(values),
             Op::Atomic(atomic) => {
@@ -149,5 +151,5 @@ fn computes(ty: Type, float: bool) -> bool {
 }
 
 fn needs_threads(op: &Op) -> bool {
-    matches!(op, Op::Pure(Expr::Id(_)) | Op::Shuffle { .. } | Op::Ballot { .. } | Op::Reduce { .. } | Op::Matrix(_))
+    matches!(op, Op::Pure(Expr::Id(_)) | Op::NamedBarrier(_) | Op::MemberSync { .. }) || op.moves_values_between_lanes()
 }

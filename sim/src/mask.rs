@@ -56,6 +56,29 @@ impl Mask {
         Lanes { words: &self.0, next: 0, bits: 0 }
     }
 
+    pub fn of_lane(lane: usize) -> Mask {
+        Mask::of_range(lane..lane + 1)
+    }
+
+    /// All the lanes of each group of `size` that has one of these.
+    pub fn whole_groups(&self, size: usize) -> Mask {
+        Mask(self.0.map(|word| {
+            let groups = (0..64).step_by(size).map(|first| low_bits(size) << first);
+            groups.filter(|group| word & group != 0).fold(0, |all, group| all | group)
+        }))
+    }
+
+    /// Divides the lanes into sets that have the same `key`, in the order of their first lanes.
+    pub fn group_by<K: PartialEq>(self, key: impl Fn(usize) -> K) -> impl Iterator<Item = (K, Mask)> {
+        let mut remaining = self;
+        std::iter::from_fn(move || {
+            let first = key(remaining.first()?);
+            let alike = remaining.filter(|lane| key(lane) == first);
+            remaining = remaining - alike;
+            Some((first, alike))
+        })
+    }
+
     pub fn first(&self) -> Option<usize> {
         self.lanes().next()
     }
@@ -145,7 +168,9 @@ impl Iterator for Lanes<'_> {
 impl FromIterator<usize> for Mask {
     fn from_iter<I: IntoIterator<Item = usize>>(lanes: I) -> Mask {
         let mut mask = Mask::NONE;
-        lanes.into_iter().for_each(|lane| mask.insert(lane));
+        for lane in lanes {
+            mask.insert(lane);
+        }
         mask
     }
 }

@@ -1,29 +1,7 @@
 //! How to run a program.
 
+use crate::checks::Checks;
 use std::time::Duration;
-use warpcheck_ir::FindingKind;
-
-/// The kinds of finding to look for. A hang or a failed assertion stops a run, so those are always reported.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Checks(u16);
-
-impl Checks {
-    pub const ALL: Checks = Checks(u16::MAX);
-    pub const NONE: Checks = Checks(0);
-
-    pub fn with(self, kind: FindingKind) -> Checks {
-        Checks(self.0 | 1 << kind as u16)
-    }
-
-    /// Whether they need to know which bytes of memory are defined.
-    pub(crate) fn track_memory(self) -> bool {
-        self.has(FindingKind::Uninitialized) || self.has(FindingKind::UndefinedBehavior)
-    }
-
-    pub fn has(self, kind: FindingKind) -> bool {
-        self.0 >> kind as u16 & 1 != 0 || matches!(kind, FindingKind::Hang | FindingKind::Assertion)
-    }
-}
 
 #[derive(Clone, Debug)]
 pub struct Options {

@@ -52,14 +52,16 @@ impl Generator<'_> {
             ]);
             return self.b.number(ty, number as f64);
         }
-        let (value, signed) = (self.any(), self.dice.pick(&[true, false]));
+        let value = self.any();
+        let signed = self.dice.pick(&[true, false]);
         self.b.resize(value, ty, signed)
     }
 
     fn condition(&mut self) -> Value {
         use Compare::*;
         let a = self.any();
-        let (ty, b) = (self.b.type_of(a), self.of(self.b.type_of(a)));
+        let ty = self.b.type_of(a);
+        let b = self.of(self.b.type_of(a));
         let op = if ty.is_float() {
             self.dice.pick(&[FEq, FLt, FLe])
         } else {
@@ -78,8 +80,10 @@ impl Generator<'_> {
                 0..10 => vec![self.arithmetic()],
                 10 => vec![self.condition()],
                 11 | 12 => {
-                    let (condition, ty) = (self.condition(), self.ty());
-                    let (a, b) = (self.of(ty), self.of(ty));
+                    let condition = self.condition();
+                    let ty = self.ty();
+                    let a = self.of(ty);
+                    let b = self.of(ty);
                     vec![self.b.select(condition, a, b)]
                 }
                 13 => vec![self.repack()],
@@ -94,7 +98,8 @@ impl Generator<'_> {
     fn arithmetic(&mut self) -> Value {
         use Binary::*;
         let ty = self.ty();
-        let (a, b) = (self.of(ty), self.of(ty));
+        let a = self.of(ty);
+        let b = self.of(ty);
         let op = match self.dice.below(10) {
             0 if ty.is_float() => return self.b.unary(self.dice.pick(&[Unary::Abs, Unary::Exp, Unary::Floor]), a),
             0 => return self.b.unary(self.dice.pick(&[Unary::LeadingZeros, Unary::CountOnes]), a),
@@ -118,8 +123,8 @@ impl Generator<'_> {
     }
 
     fn load(&mut self) -> Vec<Value> {
-        let (ty, count) =
-            (self.dice.pick(&[Type::I8, Type::I16, Type::I32, Type::I32, Type::I64]), self.dice.pick(&[1, 1, 1, 3, 4]));
+        let ty = self.dice.pick(&[Type::I8, Type::I16, Type::I32, Type::I32, Type::I64]);
+        let count = self.dice.pick(&[1, 1, 1, 3, 4]);
         let index = self.of(Type::I64);
         let index = if self.dice.below(2) == 0 { index } else { self.b.with_constant(Binary::And, index, 255) };
         let offset = self.b.with_constant(Binary::Mul, index, ty.bytes().into());
@@ -130,7 +135,8 @@ impl Generator<'_> {
 
     /// Fills the open block, and gives values of these types from it.
     fn body(&mut self, given: &[Value], types: &[Type], depth: u32) -> Vec<Value> {
-        let (outer, count) = (self.pool.len(), self.dice.below(6));
+        let outer = self.pool.len();
+        let count = self.dice.below(6);
         self.pool.extend(given);
         self.statements(count, depth);
         let results = types.iter().map(|&ty| self.of(ty)).collect();
@@ -139,7 +145,8 @@ impl Generator<'_> {
     }
 
     fn branch(&mut self, depth: u32) -> Vec<Value> {
-        let (condition, types) = (self.condition(), [self.ty(), self.ty()]);
+        let condition = self.condition();
+        let types = [self.ty(), self.ty()];
         let [then, otherwise] = [(); 2].map(|()| {
             self.b.begin_block();
             let results = self.body(&[], &types, depth);
@@ -149,8 +156,10 @@ impl Generator<'_> {
     }
 
     fn repeat(&mut self, depth: u32) -> Vec<Value> {
-        let (ty, types) = (self.dice.pick(&[Type::I32, Type::I64]), [self.ty(), self.ty(), self.ty()]);
-        let (initial, lower) = (types.map(|ty| self.of(ty)), self.of(ty));
+        let ty = self.dice.pick(&[Type::I32, Type::I64]);
+        let types = [self.ty(), self.ty(), self.ty()];
+        let initial = types.map(|ty| self.of(ty));
+        let lower = self.of(ty);
         let lower = if self.dice.below(2) == 0 {
             self.b.with_constant(Binary::And, lower, 63)
         } else {
@@ -222,7 +231,8 @@ impl Thread<'_> {
     }
 
     fn load(&self, access: &Access, size: usize, count: usize) -> Vec<u64> {
-        let (offset, bytes) = (self.get(access.offset) as i64, size * count);
+        let offset = self.get(access.offset) as i64;
+        let bytes = size * count;
         let byte = |at: usize| {
             let word =
                 i128::from(offset) + (at / 4 * 4) as i128..i128::from(offset) + bytes.min(at / 4 * 4 + 4) as i128;
@@ -252,10 +262,12 @@ fn so_do_those_of_bundled_workgroups() {
 fn agree_with_single_threads(seeds: Range<u64>, grids: &[u32], blocks: &[u32]) {
     for seed in seeds {
         let mut dice = Dice::new(seed);
-        let (workgroups, threads) = (dice.pick(grids), dice.pick(blocks));
+        let workgroups = dice.pick(grids);
+        let threads = dice.pick(blocks);
         let input: Vec<u8> = (0..INPUT_BYTES).map(|_| dice.bits() as u8 & dice.pick(&[0, 7, 255])).collect();
         let program = launching(workgroups, threads, |b, [input, output]| {
-            let (thread, workgroup) = (b.id(Id::FlatThread), b.id(Id::Workgroup(0)));
+            let thread = b.id(Id::FlatThread);
+            let workgroup = b.id(Id::Workgroup(0));
             let first = b.with_constant(Binary::Mul, workgroup, threads.into());
             let global = b.add(first, thread);
             let mut generator = Generator { b, dice, input, pool: vec![thread, workgroup, global] };

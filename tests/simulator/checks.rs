@@ -43,7 +43,8 @@ impl Generator<'_> {
     }
 
     fn access(&mut self, which: usize) -> Access {
-        let ((buffer, tile), thread) = (self.buffers[which], self.b.id(Id::FlatThread));
+        let (buffer, tile) = self.buffers[which];
+        let thread = self.b.id(Id::FlatThread);
         let slot = match self.dice.below(5) {
             _ if !self.dares() => thread,
             0 => self.b.with_constant(Binary::Xor, thread, self.dice.pick(&[1, 7])),
@@ -67,7 +68,8 @@ impl Generator<'_> {
             0 => self.b.int(Type::I32, 5),
             _ => self.carried,
         };
-        let (access, value) = (self.access(which), self.b.resize(value, ty, false));
+        let access = self.access(which);
+        let value = self.b.resize(value, ty, false);
         let asynchronous = self.pipelines && which == 2 && self.dice.below(2) == 0;
         self.b.effect(Op::Store { access, values: [value].into_iter().collect(), asynchronous });
         if asynchronous && !self.dares() {
@@ -82,7 +84,8 @@ impl Generator<'_> {
     fn statements(&mut self, count: usize, depth: u32) {
         for _ in 0..count {
             self.b.span = Span { start: self.b.span.end, end: self.b.span.end + 1 };
-            let (which, ty) = (1 + self.dice.below(3), self.dice.pick(&[Type::I8, Type::I32, Type::I32]));
+            let which = 1 + self.dice.below(3);
+            let ty = self.dice.pick(&[Type::I8, Type::I32, Type::I32]);
             match self.dice.below(if depth > 0 { 14 } else { 11 }) {
                 0..3 => self.store(which, ty),
                 3..6 => {
@@ -92,7 +95,8 @@ impl Generator<'_> {
                     self.carried = self.b.add(self.carried, loaded);
                 }
                 6 => {
-                    let (access, update) = (self.access(which), Update::Combine(Binary::Add));
+                    let access = self.access(which);
+                    let update = Update::Combine(Binary::Add);
                     let (ordering, scope) = self.ordering();
                     self.b.atomic(Atomic { access, update, value: self.carried, ordering, scope });
                 }
@@ -113,11 +117,14 @@ impl Generator<'_> {
     }
 
     fn branch(&mut self) {
-        let (thread, workgroup, before) = (self.b.id(Id::FlatThread), self.b.id(Id::Workgroup(0)), self.carried);
-        let (sum, data) = (self.b.add(thread, workgroup), self.b.bits(self.carried, 0, Type::Int(4)));
+        let thread = self.b.id(Id::FlatThread);
+        let workgroup = self.b.id(Id::Workgroup(0));
+        let before = self.carried;
+        let sum = self.b.add(thread, workgroup);
+        let data = self.b.bits(self.carried, 0, Type::Int(4));
         let data = self.b.resize(data, Type::I64, false);
-        let (subject, limit) =
-            (self.dice.pick(&[thread, workgroup, sum, data]), self.b.index(self.dice.pick(&[1, 4, 8, 26])));
+        let subject = self.dice.pick(&[thread, workgroup, sum, data]);
+        let limit = self.b.index(self.dice.pick(&[1, 4, 8, 26]));
         let condition = self.b.compare(Compare::LtU, subject, limit);
         let [then, otherwise] = [2, self.dice.below(2)].map(|count| {
             self.b.begin_block();
@@ -138,15 +145,19 @@ impl Generator<'_> {
 }
 
 fn random_case(seed: u64, workgroups: u32) -> (Program, [Buffer; 2]) {
-    let (mut dice, bytes) = (Dice::new(seed), TILE as usize * workgroups as usize + 64);
+    let mut dice = Dice::new(seed);
+    let bytes = TILE as usize * workgroups as usize + 64;
     let filled = Buffer::filled((0..bytes).map(|_| dice.bits() as u8).collect());
     let output = if dice.below(2) == 0 { filled.clone() } else { Buffer::unwritten(bytes).unwrap() };
     let program = launching(workgroups, THREADS, |b, [input, output]| {
-        let (zero, workgroup, bytes) = (b.index(0), b.id(Id::Workgroup(0)), b.index(TILE + 64));
+        let zero = b.index(0);
+        let workgroup = b.id(Id::Workgroup(0));
+        let bytes = b.index(TILE + 64);
         let tile = b.with_constant(Binary::Mul, workgroup, TILE);
         let [shared, private] = [Space::Workgroup, Space::Private]
             .map(|space| b.alloc(Alloc { space, bytes, name: "scratch".into(), element: Type::I8, temporary: false }));
-        let (carried, daring) = (b.int(Type::I32, 1), dice.pick(&[3, 10, 25]));
+        let carried = b.int(Type::I32, 1);
+        let daring = dice.pick(&[3, 10, 25]);
         let mut generator = Generator {
             b,
             dice,
@@ -156,7 +167,9 @@ fn random_case(seed: u64, workgroups: u32) -> (Program, [Buffer; 2]) {
             synchronises: seed % 2 == 1,
             pipelines: seed % 3 == 2,
         };
-        (1..4).for_each(|which| generator.store(which, Type::I64));
+        for which in 1..4 {
+            generator.store(which, Type::I64);
+        }
         generator.statements(8, 2);
         generator.store(1, Type::I32);
     });
@@ -176,13 +189,16 @@ fn findings_and_values_are_the_same_in_a_large_launch() {
 }
 
 fn agree_with_the_exact_checks(seeds: Vec<u64>, workgroups: u32) {
-    let (mut clean, mut racy) = (0, 0);
+    let mut clean = 0;
+    let mut racy = 0;
     for &seed in &seeds {
         let (program, buffers) = random_case(seed, workgroups);
         let (exact, values) = run(&program, buffers.clone(), &Options { exact: true, ..Options::default() });
         for threads in [1, 2, 8].map(Some) {
-            let (screened, _) = run(&program, buffers.clone(), &Options { threads, ..Options::default() });
+            let (screened, screened_values) =
+                run(&program, buffers.clone(), &Options { threads, ..Options::default() });
             assert_eq!(screened.findings, exact.findings, "seed {seed} on {threads:?} threads:\n{program}");
+            assert!(!exact.findings.is_empty() || screened_values == values, "seed {seed}: the screen changed a value");
         }
         if exact.findings.is_empty() {
             let (_, unchecked) = run(&program, buffers, &Options { checks: Checks::NONE, ..Options::default() });

@@ -1,6 +1,7 @@
 //! Seeded properties of the simulator, on random kernels.
 
 mod arithmetic;
+mod atomics;
 mod checks;
 mod shuffles;
 

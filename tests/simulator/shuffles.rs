@@ -8,16 +8,18 @@ use warpcheck_sim::{Buffer, Checks, Options};
 fn each_lane_gets_its_source_or_zero() {
     for seed in seeds(100) {
         let mut dice = Dice::new(seed);
-        let (threads, taking_part) = (dice.pick(&[8, 20, 64]), dice.pick(&[3, 18, 64]));
+        let threads = dice.pick(&[8, 20, 64]);
+        let taking_part = dice.pick(&[3, 18, 64]);
         let op = dice.pick(&[Binary::Xor, Binary::Add, Binary::Sub, Binary::And, Binary::Mul]);
         let operand = dice.below(9) as u64;
         let program = launching(1, threads as u32, |b, [input, output]| {
-            let (thread, limit) = (b.id(Id::FlatThread), b.index(taking_part as i64));
-            let (offset, takes_part) =
-                (b.with_constant(Binary::Mul, thread, 4), b.compare(Compare::LtU, thread, limit));
+            let thread = b.id(Id::FlatThread);
+            let limit = b.index(taking_part as i64);
+            let offset = b.with_constant(Binary::Mul, thread, 4);
+            let takes_part = b.compare(Compare::LtU, thread, limit);
             b.begin_block();
-            let (value, lane) =
-                (b.load(Access::new(input, offset), Type::I32, 1)[0], b.with_constant(Binary::RemU, thread, 8));
+            let value = b.load(Access::new(input, offset), Type::I32, 1)[0];
+            let lane = b.with_constant(Binary::RemU, thread, 8);
             let source = b.with_constant(op, lane, operand as i64);
             let (moved, _) = b.shuffle(value, source);
             b.store(Access::new(output, offset), &[moved]);

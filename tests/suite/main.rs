@@ -10,6 +10,7 @@ mod dialects_page;
 mod draws;
 mod early_exits;
 mod known;
+mod layering;
 mod limits;
 mod mutations;
 mod reports;

@@ -198,4 +198,22 @@ impl Cause {
     pub fn finding(self) -> FindingKind {
         if self == Cause::Poison { FindingKind::Uninitialized } else { FindingKind::UndefinedBehavior }
     }
+
+    /// What a report calls such a value.
+    pub fn value(self) -> &'static str {
+        match self {
+            Cause::Poison => "a poison value",
+            Cause::OverwideShift => "the result of an over-wide shift",
+            Cause::InactiveLane => "a value from an inactive lane",
+        }
+    }
+
+    /// What a report says of the op that made it.
+    pub fn source(self) -> &'static str {
+        match self {
+            Cause::Poison => "the poison comes from here",
+            Cause::OverwideShift => "this shifts by the width or more",
+            Cause::InactiveLane => "this reads a lane that is inactive or does not exist",
+        }
+    }
 }

@@ -73,7 +73,7 @@ pub enum Update {
     Combine(Binary),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Ordering {
     Relaxed,
     Acquire,
@@ -92,7 +92,7 @@ impl Ordering {
 }
 
 /// The threads that an atomic or a fence synchronises with.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Scope {
     Thread,
     Subgroup,
@@ -111,4 +111,18 @@ impl Fenced {
     pub const ALL: Fenced = Fenced { workgroup: true, global: true };
     pub const WORKGROUP: Fenced = Fenced { workgroup: true, global: false };
     pub const NONE: Fenced = Fenced { workgroup: false, global: false };
+
+    /// Private memory needs no ordering, so nothing fences it.
+    pub fn includes(self, space: Space) -> bool {
+        match space {
+            Space::Global => self.global,
+            Space::Workgroup => self.workgroup,
+            Space::Private => false,
+        }
+    }
+
+    /// The memory that both order.
+    pub fn intersection(self, other: Fenced) -> Fenced {
+        Fenced { workgroup: self.workgroup && other.workgroup, global: self.global && other.global }
+    }
 }

@@ -3,9 +3,11 @@
 mod expr;
 mod memory;
 mod operands;
+mod sync;
 
 pub use expr::*;
 pub use memory::*;
+pub use sync::*;
 
 use crate::matrix::Instruction;
 use crate::{Block, FindingKind, Message, Value, Values};
@@ -22,6 +24,10 @@ pub enum Op {
     Data {
         name: Arc<str>,
         bytes: Arc<[u8]>,
+    },
+    /// Host only. From here on, it is undefined behaviour to write this buffer.
+    Protect {
+        buffer: Value,
     },
     /// Ends the life of a global or private buffer.
     Free {
@@ -59,6 +65,15 @@ pub enum Op {
         fenced: Fenced,
         counts_arrivals: bool,
     },
+    NamedBarrier(NamedBarrier),
+    /// NVIDIA's sync on a member mask, an `i32`. Waits until each lane that the mask names has exited or has reached
+    /// such an op, perhaps another one, and orders memory among those that name the same lanes.
+    ///
+    /// If it `exchanges`, the subgroup ops that follow it with the same span belong to it, and order nothing more.
+    MemberSync {
+        members: Value,
+        exchanges: bool,
+    },
     /// Orders memory among the subgroup's active lanes, as every subgroup op does. With `whole`, no lane may be missing.
     SubgroupSync {
         whole: bool,
@@ -88,6 +103,7 @@ pub enum Op {
     Loop(Box<Loop>),
     /// Host only. Runs a kernel to its end.
     Launch(Box<Launch>),
+    Task(Task),
 
     Print(Box<Message>),
     /// Reports a finding for each lane where `failed` holds. A failed assertion also stops the workgroup, or the host.
@@ -148,6 +164,10 @@ impl Op {
             _ => [None, None],
         };
         blocks.into_iter().flatten()
+    }
+
+    pub fn moves_values_between_lanes(&self) -> bool {
+        matches!(self, Op::Shuffle { .. } | Op::Ballot { .. } | Op::Reduce { .. } | Op::Matrix(_))
     }
 
     /// Where this op reads or writes memory.

@@ -1,6 +1,6 @@
 //! Visits the operands of any op.
 
-use super::{Access, Expr, Op, Update};
+use super::{Access, Expr, Op, Task, Update};
 use crate::Value;
 
 /// The body of a visitor, once for shared and once for mutable references.
@@ -13,7 +13,10 @@ macro_rules! visit_op {
         match $op {
             Op::Pure(expr) => $visit_expr(expr, $visit),
             Op::Alloc(alloc) => $visit(&$($mut)? alloc.bytes),
-            Op::Free { buffer } | Op::Renew { buffer } => $visit(buffer),
+            Op::Protect { buffer } | Op::Free { buffer } | Op::Renew { buffer } => $visit(buffer),
+            Op::NamedBarrier(op) => [&$($mut)? op.id].into_iter().chain(&$($mut)? op.threads).for_each($visit),
+            Op::MemberSync { members, .. } => $visit(members),
+            Op::Task(Task::Await(token)) => $visit(token),
             Op::Load(access) => visit_access(access),
             Op::Store { access, values, .. } => {
                 visit_access(access);
@@ -35,6 +38,7 @@ macro_rules! visit_op {
             Op::Print(message) => (&$($mut)? message.args).into_iter().for_each($visit),
             Op::Check { failed, message, .. } => [failed].into_iter().chain(&$($mut)? message.args).for_each($visit),
             Op::Data { .. }
+            | Op::Task(Task::Begin | Task::End | Task::AwaitChildren)
             | Op::AsyncCommit
             | Op::AsyncWait { .. }
             | Op::Fence { .. }

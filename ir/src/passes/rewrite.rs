@@ -97,7 +97,8 @@ fn copy_if<'a>(pass: &mut (impl Rewrite<'a> + ?Sized), op: &'a If) -> Result<Vec
     if let Some(holds) = pass.copier().to.as_constant(condition) {
         return pass.inline(if holds != 0 { &op.then } else { &op.otherwise });
     }
-    let (then, otherwise) = (pass.nested(&op.then)?, pass.nested(&op.otherwise)?);
+    let then = pass.nested(&op.then)?;
+    let otherwise = pass.nested(&op.otherwise)?;
     Ok(pass.copier().to.branch(condition, then, otherwise))
 }
 
@@ -108,7 +109,8 @@ fn copy_loop<'a>(pass: &mut (impl Rewrite<'a> + ?Sized), op: &'a Loop) -> Result
     let pick = |values: &[Value]| changing.iter().map(|&i| values[i]).collect::<Vec<_>>();
 
     let copier = pass.copier();
-    let (span, initial) = (copier.to.span, copier.values(&op.initial));
+    let span = copier.to.span;
+    let initial = copier.values(&op.initial);
     let first_inside = copier.to.value_count();
     copier.bind(&op.head.params, &initial);
     copier.to.begin_block();

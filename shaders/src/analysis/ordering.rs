@@ -114,6 +114,7 @@ impl<'a> Fences<'a> {
             let fenced = match &inst.op {
                 Op::Barrier { fenced, .. } => Fenced { workgroup: true, global: fenced.global && conflicts().global },
                 Op::SubgroupSync { .. }
+                | Op::MemberSync { .. }
                 | Op::Shuffle { .. }
                 | Op::Ballot { .. }
                 | Op::Reduce { .. }

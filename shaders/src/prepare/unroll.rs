@@ -4,7 +4,9 @@
 
 use warpcheck_ir::passes::{Copier, Rewrite};
 use warpcheck_ir::range::{Counter, Range, Ranges};
-use warpcheck_ir::{Expr, FindingKind, Function, Inst, Loop, Op, Result, SpecialisedKernel, Value};
+use warpcheck_ir::{
+    BarrierAction, Error, Expr, FindingKind, Function, Inst, Loop, NamedBarrier, Op, Result, SpecialisedKernel, Value,
+};
 
 const MAX_TRIP_COUNT: u64 = 16;
 /// The most instructions that one loop, with those around it, may unroll into.
@@ -88,6 +90,15 @@ impl<'a> Rewrite<'a> for Unroller<'a> {
             }
             Op::Check { kind, .. } if *kind != FindingKind::Assertion => {}
             Op::Free { .. } | Op::Renew { .. } | Op::AsyncCommit | Op::AsyncWait { .. } => {}
+            Op::NamedBarrier(NamedBarrier { threads: Some(_), .. }) => {
+                return Err(Error::unsupported("WGSL has no barrier for a part of a workgroup").at(inst.span));
+            }
+            // A whole barrier at the wait orders all that the split one does.
+            Op::NamedBarrier(NamedBarrier { action: BarrierAction::Arrive, .. }) => {}
+            Op::NamedBarrier(barrier) => {
+                self.copier.to.span = inst.span;
+                self.copier.to.effect(Op::Barrier { fenced: barrier.fenced, counts_arrivals: true });
+            }
             Op::Loop(op) => match self.trip_count(op) {
                 Some(trip_count) if self.is_short(op, trip_count) => self.unroll(inst, op, trip_count)?,
                 _ => self.copy(inst)?,

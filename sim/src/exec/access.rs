@@ -1,204 +1,226 @@
-//! Carries out a load, store or atomic: finds its buffer, checks its bounds, moves its words and tells the checks.
+//! The general path of a load, store or atomic: finds its buffer, checks its bounds, and moves its words.
 
-use super::shaped::{self, Piece, Writers};
-use super::{Flow, Machine, Registers, Route, Stop, transfer};
-use crate::check::{Event, Monitor, definedness};
+use super::routed::{self, Addresses, Writers};
+use super::{Access, AccessEvent, Fault, Flow, Machine, Observer, lane_by_lane};
 use crate::mask::Mask;
-use crate::memory::Region;
-use crate::plan::{Reg, Shape, Site, SiteKind, Step};
-use warpcheck_ir::{Binary, Space, Type, Update};
+use crate::memory::{Region, UndoLog, View};
+use crate::step::{Atomicity, Route, Shape, Site, SiteKind, Step};
+use warpcheck_ir::{Binary, Type, Update};
 
-/// A buffer's number, and the part of an offset that 32 signed bits do not hold.
-type Anchor = (u32, i64);
+/// What the lanes of an access must share to be moved together.
+#[derive(Clone, Copy, PartialEq)]
+struct Window {
+    buffer: u32,
+    /// The part of the offset that 32 signed bits do not hold.
+    high_offset: i64,
+}
 
-impl<'a> Machine<'a, '_> {
+impl<'a, O: Observer> Machine<'a, O> {
     #[inline(never)]
-    pub(super) fn access(&mut self, index: u32, step: &Step) -> Flow {
-        let (site, mut remaining) = (&self.worker.job.plan.sites[index as usize], self.r.active);
-        let far = site.wide_offsets && !self.r.is_sign_of(step.operand(3), step.operand(2));
-        if !site.buffer_varies && !far {
-            return self.access_buffer((index, site), step, (self.r.scalar(step.operand(0)) as u32, 0), &remaining);
+    pub(super) fn access(&mut self, site_index: u32, step: &Step) -> Flow {
+        let site = &self.plan.sites[site_index as usize];
+        let active = self.r.active;
+        let has_high_offsets = site.wide_offsets && !self.r.is_sign_of(step.operand(3), step.operand(2));
+        if !site.buffer_varies && !has_high_offsets {
+            let window = Window { buffer: self.r.scalar(step.operand(0)) as u32, high_offset: 0 };
+            return self.access_window(site_index, step, window, &active);
         }
-        while let Some(leader) = remaining.first() {
-            let (r, buffer) = (&*self.r, step.operand(0));
-            let anchor_of = |lane: usize| {
-                let number = if site.buffer_varies { r.of(buffer)[lane] } else { r.scalar(buffer) as u32 };
-                let offset = if far { r.wide(&step.ins[2..], lane) as i64 } else { 0 };
-                (number, offset.wrapping_sub((offset as i32).into()))
-            };
-            let anchor = anchor_of(leader);
-            let lanes = remaining.filter(|lane| anchor_of(lane) == anchor);
-            self.access_buffer((index, site), step, anchor, &lanes)?;
-            remaining = remaining - lanes;
-        }
-        Ok(())
-    }
-
-    #[inline(always)]
-    pub(super) fn region(&self, number: u32) -> Option<&'a Region> {
-        Region::numbered(self.globals, self.locals, number)
-    }
-
-    fn access_buffer(&mut self, (index, site): (u32, &Site), step: &Step, (number, far): Anchor, lanes: &Mask) -> Flow {
-        let base = (self.r.scalar(step.operand(1)) as i64).wrapping_add(site.constant).wrapping_add(far);
-        let Some(region) = self.region(number).filter(|region| number != 0 && region.freed.is_none()) else {
-            self.zero_results(site, step, lanes);
-            return self.dead_buffer(site, number, lanes);
+        let r = &*self.r;
+        let window_of = |lane: usize| {
+            let buffer =
+                if site.buffer_varies { r.of(step.operand(0))[lane] } else { r.scalar(step.operand(0)) as u32 };
+            let offset = if has_high_offsets { r.wide(&step.ins[2..], lane) as i64 } else { 0 };
+            Window { buffer, high_offset: offset.wrapping_sub((offset as i32).into()) }
         };
-        if let Some((freed, span)) = self.group.freed.get(&number).map(|(freed, span)| (*freed & *lanes, *span)) {
-            self.use_after_free(site, region, &freed, span)?;
-        }
-        let routed = lanes.covers(&self.r.active) && site.bytes % 4 != 3;
-        let event = |places| Event { site, index, number, region, base, places, lanes };
+        let windows: smallvec::SmallVec<[_; 1]> = active.group_by(window_of).collect();
+        windows.iter().try_for_each(|(window, lanes)| self.access_window(site_index, step, *window, lanes))
+    }
+
+    fn access_window(&mut self, site_index: u32, step: &Step, window: Window, lanes: &Mask) -> Flow {
+        let site = &self.plan.sites[site_index as usize];
+        let buffer = window.buffer;
+        let Some((region, view)) = self.live_buffer(site, buffer, lanes)? else {
+            self.zero_results(site, step, lanes);
+            return Ok(());
+        };
+        let scalar = self.r.scalar(step.operand(1)) as i64;
+        let base = scalar.wrapping_add(site.constant).wrapping_add(window.high_offset);
+        let event =
+            |places| AccessEvent { access: Access { site, site_index, buffer, region, base, places, lanes }, view };
+        // A route overwrites all the lanes of a result, and moves no word of three bytes.
+        let can_route = lanes.covers(&self.r.active) && site.bytes % 4 != 3;
         if let Some(shape) = site.shape.as_deref().filter(|shape| shape.fits(base, region.size)) {
-            return self.transfer(step, &event(shape.places()), routed.then_some(&shape.route));
+            return self.transfer(step, &event(shape.places()), can_route.then_some(&shape.route));
         }
 
-        // Where a shape does not fit, the lanes that are active usually do.
-        let mut route = self.worker.route.take().unwrap_or_else(|| Route::spare(self.worker.job.geometry.threads()));
-        let (level, chunks) = (self.r.level, self.r.chunks.clone());
-        let offsets =
-            site.shape.as_deref().map_or_else(|| bytemuck::cast_slice(self.r.of(step.operand(2))), Shape::offsets);
+        // The route is found now. Even where a whole shape is out of bounds, its active lanes usually are not.
+        let mut route = self.worker.route.take().unwrap_or_else(|| Route::spare(self.plan.geometry.threads()));
+        let level = self.r.level;
+        let chunks = self.r.chunks.clone();
+        let offsets = match &site.shape {
+            Some(shape) => shape.offsets(),
+            None => bytemuck::cast_slice(self.r.of(step.operand(2))),
+        };
         route.take_places(level, offsets, chunks.clone(), lanes);
-        let fits = route.places.ends().iter().all(|&end| region.holds(base.wrapping_add(end.into()), site.bytes));
-        let routed = routed && fits;
+        let in_bounds = route.places.ends().iter().all(|&end| region.holds(base.wrapping_add(end.into()), site.bytes));
         route.add_starts(level, chunks.clone(), region.parts);
-        if routed && !matches!(site.kind, SiteKind::Atomic { .. }) {
+        if in_bounds && can_route && !matches!(site.kind, SiteKind::Atomic(_)) {
             route.find_runs(level, chunks, lanes, site.bytes);
         }
-        let event = event(site.shape.as_deref().map_or(route.places.offsets(), Shape::places));
-        let flow =
-            if fits { self.transfer(step, &event, routed.then_some(&route)) } else { self.overstep(step, &event) };
+        let event = event(site.shape.as_deref().map_or(route.places.as_slice(), Shape::places));
+        let flow = if in_bounds {
+            self.transfer(step, &event, can_route.then_some(&route))
+        } else {
+            self.transfer_out_of_bounds(step, &event)
+        };
         self.worker.route = Some(route);
         flow
     }
 
-    /// An access in which some lanes may leave the buffer.
-    fn overstep(&mut self, step: &Step, event: &Event) -> Flow {
-        let inside = event.lanes.filter(|lane| event.region.holds(event.offset(lane), event.site.bytes));
-        let outside = Event { lanes: &(*event.lanes - inside), ..*event };
-        if !outside.lanes.is_empty() {
-            self.zero_results(event.site, step, outside.lanes);
-            self.out_of_bounds(&outside)?;
-            self.transfer_partly(step, &outside)?;
-        }
-        if inside.is_empty() { Ok(()) } else { self.transfer(step, &Event { lanes: &inside, ..*event }, None) }
-    }
-
-    fn transfer(&mut self, step: &Step, event: &Event, route: Option<&Route>) -> Flow {
-        let (site, words, view) = (event.site, words(step), event.region.cells.view());
-        if site.watched && matches!(self.worker.monitor, Monitor::Exact(..)) {
-            self.check_exactly(step, event)?;
-        }
-        let r = &mut *self.r;
-        let writers = Writers { lanes: event.lanes, all: false, alone: event.region.space != Space::Global };
-        match (site.kind, route.map(|route| Piece { view, base: event.base, route })) {
-            (SiteKind::Load, _) if site.uniform => {
-                transfer::load_scalars(&mut r.scalars, &step.outs, view, event.base, site.bytes)
-            }
-            (SiteKind::Load, Some(piece)) => shaped::load(r.level, &mut r.lanes, &step.outs, piece, site.bytes),
-            (SiteKind::Load, None) => transfer::load_lanes(r, &step.outs, event),
-            (SiteKind::Store { .. }, Some(piece)) => {
-                shaped::store(r.level, &r.lanes, words, piece, site.bytes, writers)
-            }
-            (SiteKind::Store { .. }, None) => transfer::store_lanes(r, words, event),
-            (SiteKind::Atomic { update: Update::Combine(Binary::Add), ty: Type::I32, .. }, Some(piece))
-                if step.outs.is_empty() =>
-            {
-                let _lock = (!writers.alone).then(|| self.worker.job.atomics.lock());
-                shaped::count(&r.lanes, words[0], 2 * r.chunks.start..2 * r.chunks.end, piece, writers);
-                self.group.changed_memory = true;
-            }
-            (SiteKind::Atomic { .. }, _) => self.atomic(step, event),
-        }
-        self.group.changed_memory |= matches!(site.kind, SiteKind::Store { .. });
-        if self.worker.job.count_work {
-            self.worker.count_bytes(event);
-        }
-        if site.watched { screen(&mut self.worker.monitor, self.r, step, event) } else { Ok(()) }
-    }
-
-    fn atomic(&mut self, step: &Step, event: &Event) {
-        let SiteKind::Atomic { update, ty, .. } = event.site.kind else { return };
-        let (words, old) = (words(step), &mut self.worker.old_values);
-        let lock = (event.region.space == Space::Global).then(|| self.worker.job.atomics.lock());
-        self.group.changed_memory |= transfer::update(self.r, words, event, (update, ty), old);
-        drop(lock);
-        for (half, &out) in step.outs.iter().take(event.site.words()).enumerate() {
-            if event.site.uniform {
-                self.r.scalars[out.index()] = (old[0] >> (32 * half)) as i32 as u64;
-            } else if !event.lanes.covers(&self.r.active) {
-                event.lanes.lanes().for_each(|lane| self.r.of_mut(out)[lane] = (old[lane] >> (32 * half)) as u32);
-            } else {
-                let lanes = self.r.span();
-                self.r.of_mut(out)[lanes.clone()]
-                    .iter_mut()
-                    .zip(&old[lanes])
-                    .for_each(|(out, old)| *out = (old >> (32 * half)) as u32);
-            }
-        }
-    }
-
-    /// The exact checks of an access, which must see memory as it is before it.
-    #[inline(never)]
-    pub(super) fn check_exactly(&mut self, step: &Step, event: &Event) -> Flow {
-        let (site, job) = (event.site, self.worker.job);
-        let words = words(step);
-        let writers = match site.kind {
-            SiteKind::Load | SiteKind::Atomic { update: Update::Load, .. } => Mask::NONE,
-            SiteKind::Atomic { update: Update::CompareExchange { .. }, ty, .. } => {
-                let succeeds = |&(lane, place): &(usize, usize)| {
-                    event.region.cells.view().read_bits(place, ty.bytes() as usize)
-                        == transfer::expected(self.r, words, ty, lane)
-                };
-                event.lane_places().filter(succeeds).map(|(lane, _)| lane).collect()
-            }
-            _ => *event.lanes,
+    /// The buffer, unless it is gone or never was. Reports each way in which the site may not use it.
+    #[inline(always)]
+    fn live_buffer(
+        &mut self,
+        site: &Site,
+        number: u32,
+        lanes: &Mask,
+    ) -> Result<Option<(&'a Region, View<'a>)>, super::Stop> {
+        let Some((region, view)) = self.memory.get(number).filter(|_| number != 0) else {
+            self.observer.fault(&Fault::NoBuffer(site), lanes)?;
+            return Ok(None);
         };
-        let accumulated = definedness::track(self.r, step, event, &writers, job.is_kernel());
-        if let Some((lane, origin)) = accumulated {
-            self.undefined_use(lane, origin, 1, "accumulated into", site.span)?;
+        if let Some(freed) = region.freed {
+            self.observer.fault(&Fault::UseAfterFree { site, region, freed }, lanes)?;
+            return Ok(None);
         }
-        self.worker.note_writer(event, &writers, self.group.number);
-        if self.group.history.as_ref().is_some_and(|history| history.must_catch_up(event)) {
-            self.worker.catch_up(self.group, [self.globals, self.locals], false);
+        if let Some(&(freed_by, freed)) = self.workgroup.freed.get(&number)
+            && !(freed_by & *lanes).is_empty()
+        {
+            self.observer.fault(&Fault::UseAfterFree { site, region, freed }, &(freed_by & *lanes))?;
         }
-        if let (Monitor::Exact(exact, _), Some(history)) = (&mut self.worker.monitor, &mut self.group.history) {
-            exact.access(history, event, &writers, |i| self.r.of(words[i]), &mut self.worker.tally.findings);
+        if let Some(protected) = region.protected.filter(|_| site.kind.writes()) {
+            self.observer.fault(&Fault::ReadOnly { site, region, protected }, lanes)?;
+        }
+        Ok(Some((region, view)))
+    }
+
+    /// An access in which some lanes leave the buffer. Outside it, a load gives 0 and a store is dropped.
+    fn transfer_out_of_bounds(&mut self, step: &Step, event: &AccessEvent) -> Flow {
+        let inside = event.lanes.filter(|lane| event.region.holds(event.offset(lane), event.site.bytes));
+        let outside = *event.lanes - inside;
+        if !outside.is_empty() {
+            self.zero_results(event.site, step, &outside);
+            self.transfer_bytes_inside(step, &event.by(&outside));
+            self.observer.fault(&Fault::OutOfBounds(&event.by(&outside)), &outside)?;
+        }
+        if inside.is_empty() { Ok(()) } else { self.transfer(step, &event.by(&inside), None) }
+    }
+
+    /// Moves the words of an access that is in bounds: along its route if it has one, and else lane by lane.
+    fn transfer(&mut self, step: &Step, event: &AccessEvent, route: Option<&Route>) -> Flow {
+        let site = event.site;
+        if self.worker.reverses_atomics && matches!(site.kind, SiteKind::Atomic(_)) && event.lanes.count() > 1 {
+            let lanes: Vec<usize> = event.lanes.lanes().collect();
+            return lanes.iter().rev().try_for_each(|&lane| self.transfer(step, &event.by(&Mask::of_lane(lane)), None));
+        }
+        if site.kind.writes() {
+            self.save_for_undo(event);
+        }
+        if site.observed {
+            self.observer.before_access(event, self.r, step)?;
+        }
+
+        let r = &mut *self.r;
+        let words = site.stored(step).values;
+        let addresses = route.map(|route| Addresses { bytes: event.view, base: event.base, route });
+        let writers = Writers { lanes: event.lanes, all: false };
+        match (site.kind, addresses) {
+            (SiteKind::Load, _) if site.uniform => {
+                lane_by_lane::load_scalars(&mut r.scalars, &step.outs, event.view, event.base, site.bytes);
+            }
+            (SiteKind::Load, Some(addresses)) => routed::load(r, &step.outs, addresses, site.bytes),
+            (SiteKind::Load, None) => lane_by_lane::load(r, &step.outs, event),
+            (SiteKind::Store { .. }, Some(addresses)) => routed::store(r, words, addresses, site.bytes, writers),
+            (SiteKind::Store { .. }, None) => lane_by_lane::store(r, words, event),
+            (SiteKind::Atomic(atomic), _) => self.atomic(step, event, atomic, addresses),
+        }
+        self.workgroup.changed_memory |= site.kind.is_store();
+
+        if site.observed {
+            self.observer.after_access(event, self.r, step)?;
         }
         Ok(())
     }
 
-    /// Of a wide access that leaves its buffer, the bytes that are inside still happen.
-    #[cold]
-    fn transfer_partly(&mut self, step: &Step, event: &Event) -> Flow {
-        let (site, region) = (event.site, event.region);
-        if matches!(site.kind, SiteKind::Atomic { .. }) {
-            return Ok(());
+    fn atomic(&mut self, step: &Step, event: &AccessEvent, atomic: Atomicity, addresses: Option<Addresses<View>>) {
+        let site = event.site;
+        let words = site.stored(step).values;
+        let old = &mut self.worker.old_values;
+        let global = self.memory.globals.get(event.buffer as usize);
+        let lock = global.map(|global| global.atomic_lock.lock());
+        let only_counts =
+            atomic.update == Update::Combine(Binary::Add) && atomic.ty == Type::I32 && step.outs.is_empty();
+        if let Some(addresses) = addresses.filter(|_| only_counts) {
+            routed::add(self.r, words[0], addresses, Writers { lanes: event.lanes, all: false });
+            self.workgroup.changed_memory = true;
+            return;
         }
-        for (lane, at) in event.lanes.lanes().flat_map(|lane| (0..site.bytes as usize).map(move |at| (lane, at))) {
-            let offset = event.offset(lane).wrapping_add(at as i64) as u64;
-            if offset >= region.size {
+        self.workgroup.changed_memory |= lane_by_lane::update(self.r, words, event, atomic, old);
+        drop(lock);
+
+        for (half, &out) in site.loaded(step).values.iter().enumerate() {
+            let word = |old: u64| (old >> (32 * half)) as u32;
+            if site.uniform {
+                self.r.scalars[out.index()] = word(old[0]) as i32 as u64;
+            } else if event.lanes.covers(&self.r.active) {
+                let lanes = self.r.active_span();
+                for (out, &old) in self.r.of_mut(out)[lanes.clone()].iter_mut().zip(&old[lanes]) {
+                    *out = word(old);
+                }
+            } else {
+                for lane in event.lanes.lanes() {
+                    self.r.of_mut(out)[lane] = word(old[lane]);
+                }
+            }
+        }
+    }
+
+    /// Must come before any write to global memory, and before the observer hears of it.
+    #[inline(never)]
+    pub(super) fn save_for_undo(&self, access: &Access) {
+        let Some(global) = self.memory.globals.get(access.buffer as usize) else { return };
+        let Some(undo) = global.undo.as_ref().filter(|undo| !undo.has_every_page()) else { return };
+        let hull = access.hull();
+        if hull.end - hull.start <= UndoLog::CHEAP_RANGE {
+            undo.save(global, hull);
+        } else {
+            access.for_each_range(|bytes| undo.save(global, bytes));
+        }
+    }
+
+    #[cold]
+    fn transfer_bytes_inside(&mut self, step: &Step, event: &AccessEvent) {
+        let site = event.site;
+        for byte in event.bytes_inside() {
+            let word = byte.index / 4;
+            let shift = byte.index % 4 * 8;
+            if site.kind.is_store() {
+                if let Some(global) = self.memory.globals.get(event.buffer as usize)
+                    && let Some(undo) = &global.undo
+                {
+                    undo.save(global, byte.address as u64..byte.address as u64 + 1);
+                }
+                let value = self.r.of(site.stored(step).values[word])[byte.lane] >> shift;
+                event.view.write_bits(byte.address, 1, value.into());
                 continue;
             }
-            // The screen does not hear of these bytes, and another workgroup may use them.
-            if site.watched && region.space == Space::Global && self.worker.monitor.has_screen() {
-                return Err(Stop::Suspect);
-            }
-            let (place, shift, view) = (offset + region.parts.start(lane) as u64, at % 4 * 8, region.cells.view());
-            if site.kind != SiteKind::Load {
-                view.write(place as usize, (self.r.of(words(step)[at / 4])[lane] >> shift) as u8);
-                if matches!(self.worker.monitor, Monitor::Exact(..)) {
-                    region.define(place..place + 1);
-                }
-            } else if site.uniform {
-                self.r.scalars[step.outs[at / 4].index()] |=
-                    (i32::from(view.read::<u8>(place as usize)) << shift) as u64;
+            let value = (event.view.read_bits(byte.address, 1) as u32) << shift;
+            if site.uniform {
+                self.r.scalars[step.outs[word].index()] |= value as i32 as u64;
             } else {
-                self.r.of_mut(step.outs[at / 4])[lane] |= u32::from(view.read::<u8>(place as usize)) << shift;
+                self.r.of_mut(step.outs[word])[byte.lane] |= value;
             }
         }
-        Ok(())
     }
 
     #[cold]
@@ -206,31 +228,11 @@ impl<'a> Machine<'a, '_> {
         for (i, &out) in step.outs.iter().enumerate() {
             if site.uniform && i < site.words() {
                 self.r.scalars[out.index()] = 0;
-            } else {
-                lanes.lanes().for_each(|lane| self.r.of_mut(out)[lane] = 0);
+                continue;
+            }
+            for lane in lanes.lanes() {
+                self.r.of_mut(out)[lane] = 0;
             }
         }
     }
-}
-
-/// Tells the screen, if there is one, of an access that has just happened.
-#[inline(never)]
-pub fn screen(monitor: &mut Monitor, r: &Registers, step: &Step, event: &Event) -> Flow {
-    let site = event.site;
-    if !monitor.screens(event.region.space) {
-        return Ok(());
-    }
-    let shared_store = matches!(site.kind, SiteKind::Store { .. }) && event.region.space != Space::Private;
-    let may_overlap = shared_store && site.shape.as_ref().is_none_or(|shape| shape.footprint().overlaps);
-    if (!may_overlap || transfer::stores_agree(r, words(step), event)) && monitor.access(event) {
-        Ok(())
-    } else {
-        Err(Stop::Suspect)
-    }
-}
-
-/// The registers of the words that a step stores.
-#[inline(always)]
-pub fn words(step: &Step) -> &[Reg] {
-    &step.ins[Site::ADDRESS_OPERANDS..]
 }

@@ -1,51 +1,12 @@
-//! The short way for a load or store whose buffer and shape the planner knows.
+//! The fast path for a load or a store whose buffer and shape the planner knows.
 
-use super::access::{screen, words};
-use super::shaped::{self, Piece, Writers};
-use super::{Flow, Machine, transfer};
-use crate::check::Event;
+use super::routed::{self, Addresses, Writers};
+use super::{Access, AccessEvent, Flow, Machine, Observer, lane_by_lane};
 use crate::mask::Mask;
-use crate::memory::Region;
-use crate::plan::{CACHE_LINE, Shape, Step};
-use crate::schedule::Job;
+use crate::step::{CACHE_LINE, Direct, Mover, Site, Step};
 use fearless_simd::Simd;
-use std::sync::Arc;
 
-/// An access that needs nothing more than its words moved and the checks told, as long as it is in bounds.
-pub struct Direct {
-    pub site: u32,
-    pub buffer: u32,
-    pub way: Way,
-    pub is_global: bool,
-    /// Whether the exact checks must see it before it happens, and whether a screen may have to hear of it after.
-    pub examined: bool,
-    pub watched: bool,
-    /// Added to the scalar offset.
-    pub constant: i64,
-    /// The least scalar offset that is in bounds, and how far above that the greatest is.
-    pub lowest: i64,
-    pub leeway: u64,
-    pub shape: Arc<Shape>,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Way {
-    LoadScalars,
-    LoadWord,
-    Load,
-    StoreWord,
-    Store,
-}
-
-impl Direct {
-    #[inline(always)]
-    fn event<'a>(&'a self, job: &'a Job, region: &'a Region, base: i64, lanes: &'a Mask) -> Event<'a> {
-        let (index, number) = (self.site, self.buffer);
-        Event { site: &job.plan.sites[index as usize], index, number, region, base, places: self.shape.places(), lanes }
-    }
-}
-
-/// How a site's base has been moving.
+/// How a site's base has been moving, for prefetching.
 #[derive(Clone, Copy, Default)]
 pub struct Stride {
     base: i64,
@@ -54,8 +15,8 @@ pub struct Stride {
 }
 
 impl Stride {
-    /// A guess at the base after this one, if that is in another cache line. One jump, as to the next workgroup, does
-    /// not change it.
+    /// A guess at the base after this one, if that is in another cache line. A single jump, as to the next workgroup,
+    /// does not change the usual stride.
     #[inline(always)]
     fn next_base(&mut self, base: i64) -> Option<i64> {
         let distance = base.wrapping_sub(self.base);
@@ -65,44 +26,58 @@ impl Stride {
     }
 }
 
-impl Machine<'_, '_> {
+impl<O: Observer> Machine<'_, O> {
     #[inline(always)]
     pub(super) fn direct(&mut self, simd: impl Simd, direct: &Direct, step: &Step) -> Flow {
-        let (scalar, shape) = (self.r.scalar(step.operand(1)) as i64, &*direct.shape);
-        if scalar.wrapping_sub(direct.lowest) as u64 > direct.leeway {
+        let scalar = self.r.scalar(step.operand(1)) as i64;
+        if scalar.wrapping_sub(direct.lowest) as u64 > direct.slack {
             return self.access(direct.site, step);
         }
-        let (base, number) = (scalar.wrapping_add(direct.constant), direct.buffer as usize);
-        let region = if direct.is_global { &self.globals[number] } else { &self.locals[number - self.globals.len()] };
-        let job = self.worker.job;
-        if direct.examined {
-            let lanes = self.r.active;
-            self.check_exactly(step, &direct.event(job, region, base, &lanes))?;
-        }
-        let (r, piece) = (&mut *self.r, Piece { view: region.cells.view(), base, route: &shape.route });
-        if direct.is_global
-            && let Some(next) = self.worker.strides[direct.site as usize].next_base(base)
-        {
-            piece.view.prefetch(next, &shape.lines);
-        }
-        match direct.way {
-            Way::LoadScalars => transfer::load_scalars(&mut r.scalars, &step.outs, piece.view, base, shape.bytes),
-            Way::LoadWord => shaped::load_one(simd, &mut r.lanes, step.out(), piece),
-            Way::Load => shaped::load(r.level, &mut r.lanes, &step.outs, piece, shape.bytes),
-            Way::StoreWord | Way::Store => {
-                let all = shape.route.solid && r.active.covers(&shape.reach);
-                let writers = Writers { lanes: &r.active, all, alone: !direct.is_global };
-                match direct.way {
-                    Way::StoreWord => shaped::store_one(simd, &r.lanes, words(step)[0], piece, writers),
-                    _ => shaped::store(r.level, &r.lanes, words(step), piece, shape.bytes, writers),
-                }
-                self.group.changed_memory = true;
+        let base = scalar.wrapping_add(direct.constant);
+        let shape = &*direct.shape;
+        let (region, view) = self.memory.get(direct.buffer).expect("the planner knows the buffer");
+        let sites = &self.plan.sites;
+        let event = |lanes| {
+            let site_index = direct.site;
+            let site = &sites[site_index as usize];
+            let access =
+                Access { site, site_index, buffer: direct.buffer, region, base, places: shape.places(), lanes };
+            AccessEvent { access, view }
+        };
+        let active: Mask = self.r.active;
+
+        if direct.is_global {
+            if let Some(next) = self.worker.strides[direct.site as usize].next_base(base) {
+                view.prefetch(next, &shape.lines);
+            }
+            if matches!(direct.mover, Mover::StoreWord | Mover::Store) {
+                self.save_for_undo(&event(&active));
             }
         }
-        if direct.watched {
-            screen(&mut self.worker.monitor, r, step, &direct.event(job, region, base, &r.active))
-        } else {
-            Ok(())
+        if direct.observed {
+            self.observer.before_access(&event(&active), self.r, step)?;
         }
+
+        let r = &mut *self.r;
+        let addresses = Addresses { bytes: view, base, route: &shape.route };
+        match direct.mover {
+            Mover::LoadScalars => lane_by_lane::load_scalars(&mut r.scalars, &step.outs, view, base, shape.bytes),
+            Mover::LoadWord => routed::load_word(simd, r, step.out(), addresses),
+            Mover::Load => routed::load(r, &step.outs, addresses, shape.bytes),
+            Mover::StoreWord | Mover::Store => {
+                let words = &step.ins[Site::ADDRESS_OPERANDS..];
+                let writers = Writers { lanes: &r.active, all: shape.route.solid && r.active.covers(&shape.reach) };
+                match direct.mover {
+                    Mover::StoreWord => routed::store_word(simd, r, words[0], addresses, writers),
+                    _ => routed::store(r, words, addresses, shape.bytes, writers),
+                }
+                self.workgroup.changed_memory = true;
+            }
+        }
+
+        if direct.observed {
+            self.observer.after_access(&event(&active), r, step)?;
+        }
+        Ok(())
     }
 }

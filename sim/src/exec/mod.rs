@@ -1,88 +1,161 @@
-//! Executes a plan, one step at a time for all the lanes of a workgroup.
+//! Executes a plan, one step at a time for all the lanes of a [`Strand`], and tells an [`Observer`] what happens.
+//!
+//! The executor never waits. Where a strand cannot go on by itself it gives a [`Stop`], and the scheduler decides.
 
 mod access;
 mod direct;
 mod effects;
-mod faults;
-mod guard;
-mod hopper;
-pub mod lanes;
-mod matrix;
-mod permutation;
-mod registers;
-mod route;
-mod shaped;
+mod event;
+mod lane_by_lane;
+mod observer;
+mod routed;
 mod strand;
-pub mod subgroup;
-mod tiles;
-mod transfer;
+mod sync;
 
-pub use direct::{Direct, Stride, Way};
-pub use guard::Guard;
-pub use matrix::{Arithmetic, MatrixStep};
-pub use permutation::Permutation;
-pub use registers::{Kernel, Registers};
-pub use route::{Route, Traffic};
-pub use strand::{Control, Strand};
-pub use subgroup::Reduction;
-pub use tiles::{Tiles, Tiling};
+pub use event::{Access, AccessEvent};
+pub use lane_by_lane::{expected_value, stores_agree};
+pub use observer::{Fault, GiveUp, Leaving, Observed, Observer, StalledBarrier, SyncEvent};
+pub use strand::Strand;
+pub use sync::{named_lanes, sync_members, sync_subgroups};
 
-use crate::mask::Mask;
-use crate::memory::Region;
-use crate::plan::{Action, Barrier, Class, LoopKind, Step};
-use crate::schedule::{Shared, Worker};
+use crate::mask::{CHUNK, Mask};
+use crate::memory::Memory;
+use crate::step::compute::lanes;
+use crate::step::{Action, Class, LoopKind, Plan, Registers, Route, Wait};
+use direct::Stride;
 use fearless_simd::{Simd, dispatch};
-use strand::Frame;
+use rustc_hash::FxHashMap;
+use std::time::Instant;
+use strand::Control;
 use warpcheck_ir::Span;
 
-/// Why a strand is not running.
+/// How many back edges are taken between two looks at the clock.
+const BACK_EDGES_PER_CLOCK_READ: u32 = 1024;
+/// The fuel that one iteration of a [`LoopKind::Spin`] takes, where that of an open loop takes 1.
+const SPIN_FUEL: u32 = 64;
+
+/// Why a strand is not running. It would go on from the step after the one that stopped it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stop {
     Done,
-    /// It is at a barrier that not all of the workgroup has reached.
-    Barrier(Barrier),
-    /// It has gone round loops that may never end for a while, and stands at the top of this one.
-    Looping(LoopKind, Span),
-    /// It is at an op for the host's driver.
+    /// Its active lanes need others, which it does not have.
+    Wait(Wait),
+    /// Its fuel ran out, and it stands at the top of this loop.
+    OutOfFuel(LoopKind, Span),
+    /// It is at an op that the scheduler carries out for the host.
     Host(u32),
     /// An assertion failed.
     Aborted,
     /// The time was up in this loop.
     TimedOut(Span),
-    /// The screen cannot prove the launch clean.
-    Suspect,
+    /// The observer gave up.
+    GaveUp,
+}
+
+impl From<GiveUp> for Stop {
+    fn from(_: GiveUp) -> Stop {
+        Stop::GaveUp
+    }
 }
 
 type Flow = Result<(), Stop>;
 
-/// A strand, with all that it can reach while it runs.
-pub struct Machine<'a, 'j> {
-    pub worker: &'a mut Worker<'j>,
-    pub group: &'a mut Shared,
-    pub globals: &'a [Region],
-    pub locals: &'a [Region],
-    pub r: &'a mut Registers,
-    pub control: &'a mut Control,
+/// What a worker keeps from one workgroup to the next.
+pub struct WorkerState {
+    pub printed: String,
+    pub deadline: Option<Instant>,
+    /// Whether the lanes of an atomic take their turns from the last to the first.
+    pub reverses_atomics: bool,
+    back_edges: u32,
+    /// Room for the route of an access that has no shape.
+    route: Option<Route>,
+    /// Room for what each lane's atomic found.
+    old_values: Vec<u64>,
+    /// For each site.
+    strides: Vec<Stride>,
 }
 
-impl Machine<'_, '_> {
-    /// Runs until the strand cannot go on. After `patience` turns of loops that may never end, it stops as well.
-    pub fn run(&mut self, patience: u32) -> Stop {
-        dispatch!(self.r.level, simd => self.run_steps(simd, patience))
+impl WorkerState {
+    pub fn new(plan: &Plan, deadline: Option<Instant>) -> WorkerState {
+        WorkerState {
+            printed: String::new(),
+            deadline,
+            reverses_atomics: false,
+            back_edges: 0,
+            route: None,
+            old_values: vec![0; plan.threads().next_multiple_of(CHUNK)],
+            strides: vec![Stride::default(); plan.sites.len()],
+        }
     }
 
+    pub fn is_past_deadline(&self) -> bool {
+        self.deadline.is_some_and(|deadline| Instant::now() > deadline)
+    }
+}
+
+/// What the strands of a workgroup share, apart from its memory.
+#[derive(Default)]
+pub struct WorkgroupState {
+    /// By private buffer, the lanes that have freed it, and where.
+    pub freed: FxHashMap<u32, (Mask, Span)>,
+    /// Set by any write, so that the scheduler can tell a loop that gets nowhere.
+    pub changed_memory: bool,
+}
+
+/// All that a strand can reach while it runs.
+pub struct Environment<'a, O> {
+    pub plan: &'a Plan,
+    pub memory: Memory<'a>,
+    pub observer: &'a mut O,
+    pub worker: &'a mut WorkerState,
+    pub workgroup: &'a mut WorkgroupState,
+}
+
+/// Runs a strand until it stops. Loops that may never end use up `fuel`.
+pub fn run<O: Observer>(strand: &mut Strand, environment: Environment<O>, fuel: u32) -> Stop {
+    let Environment { plan, memory, observer, worker, workgroup } = environment;
+    let Strand { registers, control } = strand;
+    let mut machine = Machine { plan, memory, observer, worker, workgroup, r: registers, control };
+    dispatch!(machine.r.level, simd => machine.run_steps(simd, fuel))
+}
+
+struct Machine<'a, O> {
+    plan: &'a Plan,
+    memory: Memory<'a>,
+    observer: &'a mut O,
+    worker: &'a mut WorkerState,
+    workgroup: &'a mut WorkgroupState,
+    r: &'a mut Registers,
+    control: &'a mut Control,
+}
+
+impl<O: Observer> Machine<'_, O> {
     #[inline(always)]
-    fn run_steps(&mut self, simd: impl Simd, mut patience: u32) -> Stop {
-        let (steps, mut next) = (&self.worker.job.plan.steps[..], self.control.next);
+    fn run_steps(&mut self, simd: impl Simd, mut fuel: u32) -> Stop {
+        let steps = &self.plan.steps[..];
+        let mut next = self.control.next;
+        // Like `?`, but it leaves only the loop, after which the position is saved.
+        macro_rules! or_stop {
+            ($flow:expr) => {
+                if let Err(stop) = $flow {
+                    break stop;
+                }
+            };
+        }
         let stop = loop {
             let Some(step) = steps.get(next) else { break Stop::Done };
             next += 1;
             let r = &mut *self.r;
             match &step.action {
-                Action::Lanewise(kernel) | Action::Across(kernel) => kernel(r, step),
+                Action::Lanewise(function) | Action::CrossLane(function) => function(r, step),
+                Action::Select => lanes::select(r, step),
                 Action::Copy(Class::Lanes) => lanes::copy(r, step),
                 Action::Copy(Class::Mask) => r.masks[step.out().index()] = r.masks[step.operand(0).index()],
-                Action::Copy(Class::Scalar) => r.scalars[step.out().index()] = r.scalar(step.operand(0)),
+                Action::Copy(Class::Scalar) | Action::Blend(Class::Scalar) => {
+                    r.scalars[step.out().index()] = r.scalar(step.operand(0));
+                }
+                Action::Blend(Class::Lanes) => lanes::blend(r, step),
+                Action::Blend(Class::Mask) => lanes::blend_mask(r, step),
                 &Action::Linear { factor, constant } => {
                     let product = r.scalar(step.operand(0)).wrapping_mul(factor as u64);
                     r.scalars[step.out().index()] =
@@ -93,19 +166,17 @@ impl Machine<'_, '_> {
                 Action::Guard(guard) => guard.run(r, step),
                 Action::Reduce(reduction) => reduction.run(r, step),
                 Action::Permute(permutation) => permutation.run(r, step),
-                Action::Matrix(matrix) => matrix.run(r, step),
+                Action::PlainProduct(product) => product.run(r, step),
                 Action::Tiles(tiles) => tiles.run(r),
-                Action::Direct(direct) => {
-                    if let Err(stop) = self.direct(simd, direct, step) {
-                        break stop;
-                    }
+
+                Action::Direct(direct) => or_stop!(self.direct(simd, direct, step)),
+                &Action::Access(site) => or_stop!(self.access(site, step)),
+                Action::Wait(Wait::Barrier(barrier)) => or_stop!(self.barrier(barrier)),
+
+                Action::Activate(known) => {
+                    r.active = known.lanes;
+                    r.chunks = known.chunks.clone();
                 }
-                &Action::Access(site) => {
-                    if let Err(stop) = self.access(site, step) {
-                        break stop;
-                    }
-                }
-                Action::Activate(lanes) => (r.active, r.chunks) = (lanes.0, lanes.1.clone()),
                 &Action::Jump(target) => next = target as usize,
                 &Action::JumpUnless(target) => {
                     if r.scalar(step.operand(0)) & 1 == 0 {
@@ -118,74 +189,33 @@ impl Machine<'_, '_> {
                 | Action::Enter { .. }
                 | Action::Leave { .. }
                 | Action::Compact { .. } => {
-                    next = self.steer(step).map_or(next, |target| target as usize);
+                    if let Some(target) = self.control.diverge_or_join(r, step) {
+                        next = target as usize;
+                    }
                 }
                 &Action::Repeat { head, kind, span, .. } => {
                     next = head as usize;
-                    if self.worker.is_out_of_time() {
-                        break Stop::TimedOut(span);
-                    }
-                    patience = patience.saturating_sub(kind.weight());
-                    if patience == 0 && kind != LoopKind::Counted {
-                        break Stop::Looping(kind, span);
-                    }
+                    or_stop!(self.back_edge(kind, span, &mut fuel));
                 }
-                Action::Barrier(barrier) => {
-                    let all_here = r.active.covers(&self.worker.job.lanes);
-                    if let Err(stop) = if all_here {
-                        self.worker.pass_barrier(self.group, [self.globals, self.locals], barrier)
-                    } else {
-                        Err(Stop::Barrier(*barrier))
-                    } {
-                        break stop;
-                    }
-                }
-                _ => {
-                    if let Err(stop) = self.effect(step) {
-                        break stop;
-                    }
-                }
+                _ => or_stop!(self.effect(step)),
             }
         };
         self.control.next = next;
         stop
     }
 
-    /// Changes which lanes are active, and gives the next step if that is not the one that follows.
     #[inline(always)]
-    fn steer(&mut self, step: &Step) -> Option<u32> {
-        let (r, frames) = (&mut *self.r, &mut self.control.frames);
-        match step.action {
-            Action::If { otherwise, end } => {
-                let taken = r.active & r.masks[step.operand(0).index()];
-                if taken.is_empty() && otherwise == end {
-                    return Some(end + 1);
-                }
-                frames.push(Frame { outer: r.active, waiting: r.active - taken, resume: otherwise, end });
-                r.activate(taken);
-                return r.chunks.is_empty().then_some(otherwise);
-            }
-            Action::Enter { end } => frames.push(Frame { outer: r.active, waiting: Mask::NONE, resume: end, end }),
-            Action::Leave { stay } => {
-                let leaving = r.active - r.masks[step.operand(0).index()];
-                if leaving.is_empty() {
-                    return Some(stay + 1);
-                }
-                let frame = frames.last_mut()?;
-                (frame.waiting, frame.resume) = (r.active - leaving, stay);
-                r.activate(leaving);
-            }
-            Action::Compact { end, scalars } => return (!subgroup::compact(r, step, scalars as usize)).then_some(end),
-            Action::Else => {
-                let frame = frames.last_mut()?;
-                r.activate(std::mem::take(&mut frame.waiting));
-                return r.chunks.is_empty().then_some(frame.end);
-            }
-            _ => {
-                r.activate(frames.last()?.outer);
-                frames.truncate(frames.len() - 1);
-            }
+    fn back_edge(&mut self, kind: LoopKind, span: Span, fuel: &mut u32) -> Flow {
+        self.worker.back_edges = self.worker.back_edges.wrapping_add(1);
+        if self.worker.back_edges.is_multiple_of(BACK_EDGES_PER_CLOCK_READ) && self.worker.is_past_deadline() {
+            return Err(Stop::TimedOut(span));
         }
-        None
+        let used = match kind {
+            LoopKind::Counted => return Ok(()),
+            LoopKind::Open => 1,
+            LoopKind::Spin => SPIN_FUEL,
+        };
+        *fuel = fuel.saturating_sub(used);
+        if *fuel == 0 { Err(Stop::OutOfFuel(kind, span)) } else { Ok(()) }
     }
 }

@@ -1,31 +1,62 @@
 //! Where the undefined bytes of a buffer came from.
 
+use rustc_hash::FxHashMap;
 use std::ops::Range;
 
 const PAGE: usize = 1024;
 
-/// An origin for each byte, or zero for one that was never stored to. Only pages that have one take memory.
+/// A byte with at least one undefined bit.
+#[derive(Clone, Copy, Default)]
+pub struct UndefinedByte(u32);
+
+impl UndefinedByte {
+    /// `origin` has at most 24 bits.
+    pub fn new(origin: u32, defined_bits: u8) -> UndefinedByte {
+        UndefinedByte(origin << 8 | u32::from(defined_bits))
+    }
+
+    /// The origin of the value that was stored there, or zero if nothing was.
+    pub fn origin(self) -> u32 {
+        self.0 >> 8
+    }
+
+    pub fn defined_bits(self) -> u8 {
+        self.0 as u8
+    }
+}
+
+/// Only the pages to which an undefined value was stored take memory.
 #[derive(Clone, Default)]
-pub struct ByteOrigins(Vec<Option<Box<[u32; PAGE]>>>);
+pub struct ByteOrigins(FxHashMap<usize, Box<[UndefinedByte; PAGE]>>);
 
 impl ByteOrigins {
     #[inline]
-    pub fn get(&self, byte: usize) -> u32 {
-        self.0.get(byte / PAGE).and_then(Option::as_ref).map_or(0, |page| page[byte % PAGE])
+    pub fn get(&self, byte: usize) -> UndefinedByte {
+        self.0.get(&(byte / PAGE)).map(|page| page[byte % PAGE]).unwrap_or_default()
     }
 
     #[inline]
-    pub fn set(&mut self, byte: usize, origin: u32) {
-        if self.0.len() <= byte / PAGE {
-            self.0.resize_with(byte / PAGE + 1, || None);
-        }
-        self.0[byte / PAGE].get_or_insert_with(|| Box::new([0; PAGE]))[byte % PAGE] = origin;
+    pub fn set(&mut self, byte: usize, value: UndefinedByte) {
+        let page = self.0.entry(byte / PAGE).or_insert_with(|| Box::new([UndefinedByte::default(); PAGE]));
+        page[byte % PAGE] = value;
     }
 
-    pub fn clear(&mut self, bytes: Range<usize>) {
-        let pages = self.0.iter_mut().enumerate().take(bytes.end.div_ceil(PAGE)).skip(bytes.start / PAGE);
-        for (start, page) in pages.filter_map(|(number, page)| Some((number * PAGE, page.as_mut()?))) {
-            page[bytes.start.saturating_sub(start)..(bytes.end - start).min(PAGE)].fill(0);
+    pub fn clear(&mut self, bytes: Range<u64>) {
+        for (number, within) in super::split_at_pages(bytes, PAGE as u64) {
+            if let Some(page) = self.0.get_mut(&number) {
+                page[within.start as usize..within.end as usize].fill(UndefinedByte::default());
+            }
         }
+    }
+
+    /// A copy of the pages that `bytes` lie in.
+    pub(super) fn save(&self, bytes: Range<u64>) -> ByteOrigins {
+        let numbers = super::split_at_pages(bytes, PAGE as u64).map(|(number, _)| number);
+        ByteOrigins(numbers.filter_map(|number| Some((number, self.0.get(&number)?.clone()))).collect())
+    }
+
+    pub(super) fn restore(&mut self, bytes: Range<u64>, saved: ByteOrigins) {
+        self.clear(bytes);
+        self.0.extend(saved.0);
     }
 }

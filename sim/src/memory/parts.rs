@@ -1,26 +1,27 @@
 //! How lanes divide a buffer between them.
 
-/// A private buffer has a part for each lane, and a bundle's workgroup buffer one for each workgroup.
+/// A private buffer has a part for each lane, and a bundle's workgroup buffer has one for each workgroup.
+/// The parts lie side by side.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Parts {
     count: usize,
-    /// The logarithm of the lanes that one part serves before the next has its turn.
+    /// The base-2 logarithm of the consecutive lanes that use one part.
     shift: u32,
     stride: u64,
 }
 
 impl Parts {
     pub const WHOLE: Parts = Parts { count: 1, shift: 0, stride: 0 };
-    /// No part starts further in than this.
-    pub const FURTHEST: u64 = 1 << 30;
+    /// No part may start further in than this, so that offsets fit in 32 bits.
+    pub const MAX_START: u64 = 1 << 30;
 
-    /// `count` parts of `bytes` each, which serve `grain` lanes in turn. If they get a second turn, `count` is a power
-    /// of two, as `grain` always is.
+    /// `count` parts of `bytes` each. Lane `l` uses part `l / grain % count`. `grain` is a power of two, and so is
+    /// `count` unless there are only `count * grain` lanes.
     pub fn new(count: usize, grain: usize, bytes: u64) -> Parts {
         if count == 1 { Parts::WHOLE } else { Parts { count, shift: grain.ilog2(), stride: bytes } }
     }
 
-    /// Where a lane's part starts. A lane that only pads a chunk gets one of the others'.
+    /// Where a lane's part starts. A lane that only pads a chunk gets the part of another.
     #[inline(always)]
     pub fn start(self, lane: usize) -> i32 {
         let part = (lane >> self.shift & (self.count.next_power_of_two() - 1)).min(self.count - 1);

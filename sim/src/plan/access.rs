@@ -1,254 +1,365 @@
 //! Plans loads, stores and atomics. They move whole words, which the values are then cut from or packed into.
 
-use super::origin::Tracked;
-use super::sym::{I32_RANGE, Linear, Sym};
-use super::{Action, Class, Mode, Planner, Recipe, Reg, Regs, Shape, Site, SiteKind};
-use crate::check::Source;
-use crate::exec::{Direct, Traffic, Way};
+use super::emitter::{I32_RANGE, Linear, Operation, PatternId, Shadowed, Sym};
+use super::ended_loads::EndedLoads;
+use super::planner::Planner;
+use super::{Reason, Undefined};
+use crate::mask::Mask;
 use crate::memory::{MARGIN, Parts};
+use crate::step::{A, Action, Atomicity, B, Class, Direct, Mover, Reg, Shape, Site, SiteKind, Splitting, Traffic};
+use rustc_hash::FxHashMap;
 use std::sync::Arc;
 use warpcheck_ir::range::Range;
-use warpcheck_ir::{Access, Atomic, Binary, Compare, FindingKind, KernelBuffer, Space, Type, Update, Value};
+use warpcheck_ir::{
+    Access, Atomic, Binary, Compare, Expr, Fenced, Function, Inst, KernelBuffer, Op, Space, Type, Update, Value,
+};
 
-/// An access, or one word of it, with its mask and window dealt with.
-#[derive(Clone, Copy)]
-struct Transfer<'t> {
-    kind: SiteKind,
-    buffer: Sym,
-    offset: Sym,
-    bytes: u32,
-    stored: &'t [Tracked],
+/// The offsets of a [`Shape`] stay within this, so that sums of them fit in 32 bits.
+const MAX_SHAPE_OFFSET: i64 = 1 << 29;
+
+/// The sites so far, and what they share.
+pub struct Sites {
+    list: Vec<Site>,
+    shapes: FxHashMap<(PatternId, Mask, Traffic, Parts), Arc<Shape>>,
+    ended_loads: EndedLoads,
+    /// Whether a buffer can be freed while the kernel runs.
+    frees: bool,
 }
 
-impl Transfer<'_> {
-    /// What a lane that is masked off gets.
-    fn zeros(&self) -> Vec<Tracked> {
-        let loads = !matches!(self.kind, SiteKind::Store { .. });
-        vec![Tracked::default(); if loads { self.bytes.div_ceil(4) as usize } else { 0 }]
+impl Sites {
+    pub fn new(function: &Function, ended_loads: EndedLoads) -> Sites {
+        let frees = function.body.any(&|op| matches!(op, Op::Free { .. }));
+        Sites { list: Vec::new(), shapes: FxHashMap::default(), ended_loads, frees }
     }
+
+    pub fn into_list(self) -> Vec<Site> {
+        self.list
+    }
+}
+
+/// What an access moves, wherever that is.
+#[derive(Clone, Copy)]
+struct Payload<'p> {
+    kind: SiteKind,
+    bytes: u32,
+    stored: &'p [Shadowed],
+    /// See [`Site::load_id`].
+    load_id: Option<u32>,
+}
+
+impl Payload<'_> {
+    fn loaded_words(&self) -> usize {
+        if self.kind.is_store() { 0 } else { self.bytes.div_ceil(4) as usize }
+    }
+
+    /// What a lane that is masked off gets.
+    fn zeros(&self) -> Vec<Shadowed> {
+        vec![Sym::ZERO.into(); self.loaded_words()]
+    }
+}
+
+/// A buffer that is the same whenever a site runs.
+#[derive(Clone, Copy)]
+struct KnownBuffer<'a> {
+    number: u32,
+    info: &'a KernelBuffer,
 }
 
 impl<'a> Planner<'a, '_> {
-    pub(super) fn load(&mut self, access: &Access, ty: Type, count: usize) -> Vec<Tracked> {
-        let words = self.access(access, SiteKind::Load, ty.bytes() * count as u32, &[]);
+    pub(super) fn load(&mut self, inst: &Inst, access: &Access) -> Vec<Shadowed> {
+        let ty = self.request.function.type_of(inst.results[0]);
+        let count = inst.results.len();
+        let load_id = self.sites.ended_loads.id_of(inst);
+        let payload = Payload { kind: SiteKind::Load, bytes: ty.bytes() * count as u32, stored: &[], load_id };
+        let words = self.access(access, payload, &[]);
         (0..count).map(|i| self.unpack(&words, ty, i)).collect()
     }
 
-    pub(super) fn store(&mut self, access: &Access, values: &[Value], asynchronous: bool) {
+    pub(super) fn store(&mut self, inst: &Inst, access: &Access, values: &[Value], asynchronous: bool) {
         let values = self.get_all(values);
-        let words = self.pack(&values);
-        self.access(access, SiteKind::Store { asynchronous }, values[0].value.ty.bytes() * values.len() as u32, &words);
+        let bytes = values[0].value.ty.bytes() * values.len() as u32;
+        let stored = &self.pack(&values);
+        let ended_loads = self.sites.ended_loads.ended_by(inst).to_vec();
+        self.access(
+            access,
+            Payload { kind: SiteKind::Store { asynchronous }, bytes, stored, load_id: None },
+            &ended_loads,
+        );
     }
 
-    pub(super) fn atomic(&mut self, atomic: &Atomic) -> Tracked {
+    pub(super) fn atomic(&mut self, atomic: &Atomic) -> Shadowed {
         let Atomic { access, update, value, ordering, scope } = *atomic;
         let value = self.get(value);
         let ty = value.value.ty;
-        let mut words = self.pack(&[value]);
+        let mut stored = self.pack(&[value]);
         if let Update::CompareExchange { expected } = update {
-            words.extend(self.pack(&[self.get(expected)]));
+            stored.extend(self.pack(&[self.get(expected)]));
         }
-        let old = self.access(&access, SiteKind::Atomic { update, ty, ordering, scope }, ty.bytes(), &words);
+        let atomicity =
+            Atomicity { update, ty, ordering, failure_ordering: ordering, scope, fenced: Fenced::ALL, polls: true };
+        let payload = Payload { kind: SiteKind::Atomic(atomicity), bytes: ty.bytes(), stored: &stored, load_id: None };
+        let old = self.access(&access, payload, &[]);
         self.unpack(&old, ty, 0)
     }
 
-    fn unpack(&mut self, words: &[Tracked], ty: Type, i: usize) -> Tracked {
-        let (word, position) = (i * ty.bits() as usize / 32, i * ty.bits() as usize % 32);
-        let source = if ty.bits() == 64 { self.tracked_concat(words[word], words[word + 1]) } else { words[word] };
-        self.tracked_bits(source, position as u8, ty)
+    fn unpack(&mut self, words: &[Shadowed], ty: Type, i: usize) -> Shadowed {
+        let first_bit = i * ty.bits() as usize;
+        let word = first_bit / 32;
+        let source = if ty.bits() == 64 { self.concat(words[word], words[word + 1]) } else { words[word] };
+        self.code.shadowed_expr(Expr::Bits(A, (first_bit % 32) as u8), ty, &[source])
     }
 
-    fn pack(&mut self, values: &[Tracked]) -> Vec<Tracked> {
+    fn pack(&mut self, values: &[Shadowed]) -> Vec<Shadowed> {
         let bits = values[0].value.ty.bits() as usize;
+        let mut words = Vec::new();
         if bits == 64 {
-            return values
-                .iter()
-                .flat_map(|&value| [0, 32].map(|at| self.tracked_bits(value, at, Type::I32)))
-                .collect();
+            for &value in values {
+                words.extend([0, 32].map(|at| self.code.shadowed_expr(Expr::Bits(A, at), Type::I32, &[value])));
+            }
+        } else {
+            for parts in values.chunks(32 / bits) {
+                words.push(parts[1..].iter().fold(parts[0], |low, &high| self.concat(low, high)));
+            }
         }
-        let word = |parts: &[Tracked]| parts[1..].iter().fold(parts[0], |low, &high| self.tracked_concat(low, high));
-        values.chunks(32 / bits).map(word).collect()
+        words
     }
 
-    fn access(&mut self, access: &Access, kind: SiteKind, bytes: u32, stored: &[Tracked]) -> Vec<Tracked> {
-        let (buffer, offset) = (self.get(access.buffer), self.get(access.offset));
-        let transfer = Transfer { kind, buffer: buffer.value, offset: offset.value, bytes, stored };
+    fn concat(&mut self, low: Shadowed, high: Shadowed) -> Shadowed {
+        let ty = Type::Int((low.value.ty.bits() + high.value.ty.bits()) as u8);
+        self.code.shadowed_expr(Expr::Concat(A, B), ty, &[low, high])
+    }
+
+    /// Deals with an access's mask and window, and gives the words that it loads.
+    fn access(&mut self, access: &Access, payload: Payload, ended_loads: &[u32]) -> Vec<Shadowed> {
+        let buffer = self.get(access.buffer);
+        let offset = self.get(access.offset);
         let window = access.window.map(|window| window.map(|end| self.get(end).value));
         let mask = access.mask.map_or(Sym::constant(Type::BOOL, 1).into(), |mask| self.get(mask));
         self.require_defined(mask, "used as a mask");
         let enabled = |planner: &mut Self| {
             planner.require_defined(buffer, "used as an address");
             planner.require_defined(offset, "used as an address");
+            for &load in ended_loads {
+                planner.traits.has_partial_sync = true;
+                planner.code.emit(Action::LoadEnded(load), &[], &[]);
+            }
             match window {
-                Some(window) => planner.windowed(transfer, window),
-                None => planner.transfer(transfer),
+                Some(window) => planner.windowed(buffer.value, offset.value, payload, window),
+                None => planner.site(buffer.value, offset.value, payload),
             }
         };
-        self.branch(mask.value, enabled, |_| transfer.zeros())
+        self.branch(mask.value, enabled, |_| payload.zeros())
     }
 
-    fn windowed(&mut self, transfer: Transfer, [start, end]: [Sym; 2]) -> Vec<Tracked> {
-        let last = self.binary(Binary::Sub, end, Sym::constant(Type::I64, transfer.bytes.into()));
-        let (after, before) =
-            (self.compare(Compare::LeS, start, transfer.offset), self.compare(Compare::LeS, transfer.offset, last));
-        let inside = self.binary(Binary::And, after, before);
+    /// See [`Access::window`].
+    fn windowed(&mut self, buffer: Sym, offset: Sym, payload: Payload, [start, end]: [Sym; 2]) -> Vec<Shadowed> {
+        let last = self.code.binary(Binary::Sub, end, Sym::constant(Type::I64, payload.bytes.into()));
+        let from_start = self.code.compare(Compare::LeS, start, offset);
+        let up_to_last = self.code.compare(Compare::LeS, offset, last);
+        let inside = self.code.binary(Binary::And, from_start, up_to_last);
         let word_by_word = |planner: &mut Self| {
-            if transfer.bytes <= 4 || matches!(transfer.kind, SiteKind::Atomic { .. }) {
-                return transfer.zeros();
+            if payload.bytes <= 4 || matches!(payload.kind, SiteKind::Atomic(_)) {
+                return payload.zeros();
             }
-            let word = |at: u32| {
-                let offset = planner.binary(Binary::Add, transfer.offset, Sym::constant(Type::I64, at.into()));
-                let stored = transfer.stored.get(at as usize / 4..=at as usize / 4).unwrap_or_default();
-                planner.windowed(
-                    Transfer { offset, bytes: (transfer.bytes - at).min(4), stored, ..transfer },
-                    [start, end],
-                )
-            };
-            (0..transfer.bytes).step_by(4).flat_map(word).collect()
+            let mut words = Vec::new();
+            for (i, at) in (0..payload.bytes).step_by(4).enumerate() {
+                let offset = planner.code.binary(Binary::Add, offset, Sym::constant(Type::I64, at.into()));
+                let stored = payload.stored.get(i..=i).unwrap_or_default();
+                let word = Payload { bytes: (payload.bytes - at).min(4), stored, ..payload };
+                words.extend(planner.windowed(buffer, offset, word, [start, end]));
+            }
+            words
         };
-        self.branch(inside, |planner| planner.transfer(transfer), word_by_word)
+        self.branch(inside, |planner| planner.site(buffer, offset, payload), word_by_word)
     }
 
-    fn transfer(&mut self, transfer: Transfer) -> Vec<Tracked> {
-        let Transfer { kind, buffer, offset, bytes, stored } = transfer;
-        let number = buffer.as_constant();
-        let known = number.zip(self.setting.kernel).and_then(|(number, kernel)| kernel.buffer(number as u32));
-        let parts_of = |buffer: &KernelBuffer| self.setting.bundle.parts(buffer, self.lanes);
-        let mut all_buffers = self.setting.kernel.iter().flat_map(|kernel| &kernel.buffers);
-        let parts = known
-            .map(parts_of)
-            .or_else(|| all_buffers.all(|(_, buffer)| parts_of(buffer) == Parts::WHOLE).then_some(Parts::WHOLE));
-        let margin = if known.is_some_and(|buffer| buffer.space != Space::Global) { MARGIN as u32 } else { 0 };
-        let traffic = Traffic { bytes, loads: kind == SiteKind::Load, margin };
-        let shape = offset.linear().and_then(|linear| self.shape(linear, traffic, parts?));
-        let linear = offset.linear().filter(|_| shape.is_some()).unwrap_or(Linear::constant(0));
-        let shared_by_lanes = known.is_some() && parts == Some(Parts::WHOLE);
-        let uniform =
-            shape.is_some() && offset.is_uniform() && (self.lanes == 1 || shared_by_lanes && kind == SiteKind::Load);
+    /// Adds a site and its step, and gives the words that it loads.
+    fn site(&mut self, buffer: Sym, offset: Sym, payload: Payload) -> Vec<Shadowed> {
+        let known = buffer
+            .as_constant()
+            .and_then(|number| Some(KnownBuffer { number: number as u32, info: self.request.buffer(number)? }));
+        let site = self.describe_site(buffer, known, offset, payload);
+        let linear = offset.linear().filter(|_| site.shape.is_some()).unwrap_or(Linear::constant(0));
 
-        let mut ins =
-            vec![if buffer.is_uniform() { self.scalar_of(buffer) } else { self.lanes_of(buffer) }, linear.scalar];
-        let wide_offsets = shape.is_none() && !self.range(offset).within(I32_RANGE);
-        ins.extend(match shape {
+        let buffer_reg = if site.buffer_varies { self.code.lanes_of(buffer) } else { self.code.scalar_of(buffer) };
+        let [low, high] = match site.shape {
             Some(_) => [Reg::ZERO; 2],
-            None if wide_offsets => self.halves_of(offset),
-            None => [self.lanes_of(offset), Reg::ZERO],
-        });
-        ins.extend(stored.iter().map(|word| self.lanes_of(word.value)));
-
-        let always_defined = known.zip(number).is_some_and(|(buffer, number)| self.always_defined(buffer, number));
-        let tracked = self.setting.mode == Mode::Exact && self.setting.tracks_memory();
-        let is_output = known.is_some_and(|buffer| buffer.space == Space::Global && !buffer.temporary);
-        for &word in stored {
-            if is_output || self.setting.mode == Mode::Screen {
-                self.require_defined(word, "stored to global memory");
-            }
-            if tracked {
-                let origin = if is_output { Sym::ZERO } else { self.marked_origin(word) };
-                ins.push(self.lanes_of(origin));
-            }
-        }
-        let name = known.map(|buffer| buffer.name.clone());
-        let origin = (tracked && (kind != SiteKind::Load || !always_defined))
-            .then(|| self.origins.intern(self.span, Source::Unwritten(name)));
-
-        let words = transfer.zeros().len();
-        let range = if bytes < 4 { Range::new(0, (1 << (8 * bytes)) - 1) } else { Range::of_type(Type::I32) };
-        // The exact checks count each access, so they see each.
-        let is_constant = known.is_some_and(|buffer| !buffer.usage.writes() && buffer.space == Space::Global);
-        let shareable =
-            is_constant && kind == SiteKind::Load && self.setting.mode != Mode::Exact && !self.setting.count_work;
-        let key = shareable.then(|| (Recipe::Load(linear.constant, linear.pattern, bytes), Regs::from_slice(&ins)));
-        let as_words = |planner: &mut Self, outs: &[Reg]| {
-            let word = |i: usize| {
-                let value = if uniform {
-                    Sym::scalar(Type::I32, outs[i])
-                } else {
-                    Sym::lanes(Type::I32, planner.with_range(outs[i], range))
-                };
-                Tracked::marked(value, outs.get(words + i).map_or(Sym::ZERO, |&origin| Sym::lanes(Type::I32, origin)))
-            };
-            (0..words).map(word).collect()
+            None if site.wide_offsets => self.code.halves_of(offset),
+            None => [self.code.lanes_of(offset), Reg::ZERO],
         };
-        if let Some(outs) = key.as_ref().and_then(|key| self.available.get(key)).cloned() {
-            return as_words(self, &outs);
+        let mut ins = vec![buffer_reg, linear.scalar, low, high];
+        ins.extend(self.stored_registers(&site, known, payload.stored));
+
+        let never_changes =
+            known.is_some_and(|buffer| buffer.info.space == Space::Global && !buffer.info.usage.writes());
+        let may_share = never_changes && payload.kind == SiteKind::Load && !self.request.instrumentation.literal;
+        let operation = Operation::Load { constant: linear.constant, pattern: linear.pattern, bytes: payload.bytes };
+        if let Some(outs) = self.code.find_available(operation, &ins).filter(|_| may_share) {
+            return loaded_words(&site, &outs);
         }
-        let mut outs: Vec<Reg> =
-            (0..words).map(|_| if uniform { self.new_scalar(range, 1) } else { self.new_reg(Class::Lanes) }).collect();
-        outs.extend((0..words).filter(|_| origin.is_some()).map(|_| self.new_reg(Class::Lanes)));
+        let outs = self.loaded_registers(&site, payload.loaded_words());
+        if may_share {
+            self.code.make_available(operation, &ins, &outs);
+        }
+        let action = match known.and_then(|buffer| self.direct(&site, buffer)) {
+            Some(direct) => Action::Direct(direct),
+            None => Action::Access(self.sites.list.len() as u32),
+        };
+        self.code.emit(action, &outs, &ins);
+        let words = loaded_words(&site, &outs);
+        self.sites.list.push(site);
+        words
+    }
 
-        key.into_iter().for_each(|key| self.remember(key, &outs));
+    fn describe_site(&mut self, buffer: Sym, known: Option<KnownBuffer>, offset: Sym, payload: Payload) -> Site {
+        let Payload { kind, bytes, load_id, .. } = payload;
+        let instrumentation = self.request.instrumentation;
+        let parts = self.parts(known);
+        let is_local = known.is_some_and(|buffer| buffer.info.space != Space::Global);
+        let traffic =
+            Traffic { bytes, loads: kind == SiteKind::Load, margin: if is_local { MARGIN as u32 } else { 0 } };
+        let shape = offset.linear().zip(parts).and_then(|(offset, parts)| self.shape(offset, traffic, parts));
 
-        let races = self.setting.looks_for(FindingKind::DataRace)
-            && self.setting.kernel.is_some()
-            && known.is_none_or(|buffer| buffer.usage.writes() && buffer.space != Space::Private);
-        let watched = races
-            || self.setting.tracks_memory() && !always_defined
-            || self.setting.mode == Mode::Exact && kind != SiteKind::Load;
-        let settles = kind == SiteKind::Load && self.settling.contains(&self.span);
-        let (span, reach, buffer_varies) = (self.span, self.reach, !buffer.is_uniform());
-        let constant = linear.constant;
-        let site = Site {
+        let may_change = known.is_none_or(|buffer| buffer.info.usage.writes());
+        // Lanes that run apart may read different values at one address.
+        let reads_one_value = kind == SiteKind::Load
+            && known.is_some()
+            && parts == Some(Parts::WHOLE)
+            && !(may_change && self.splitting == Splitting::Lanes);
+        let uniform = shape.is_some() && offset.is_uniform() && (self.code.lanes() == 1 || reads_one_value);
+
+        let is_private = known.is_some_and(|buffer| buffer.info.space == Space::Private);
+        let may_race = instrumentation.finds_races() && self.request.kernel.is_some() && may_change && !is_private;
+        let may_be_undefined =
+            instrumentation.tracks_definedness() && !known.is_some_and(|buffer| self.is_always_defined(buffer));
+        let has_shadow = instrumentation.moves_shadows()
+            && (kind != SiteKind::Load
+                || may_be_undefined
+                || may_race && instrumentation.undefined == Undefined::FromRacingLoads);
+        let unwritten = Reason::Unwritten(known.map(|buffer| buffer.info.name.clone()));
+        Site {
             kind,
-            span,
-            buffer: number.zip(known).map(|(number, buffer)| (number as u32, buffer.space)),
+            span: self.span,
+            buffer: known.map(|buffer| (buffer.number, buffer.info.space)),
             bytes,
-            constant,
+            constant: offset.linear().filter(|_| shape.is_some()).map_or(0, |linear| linear.constant),
+            reach: self.code.reach(),
+            users: None,
+            buffer_varies: !buffer.is_uniform(),
+            wide_offsets: shape.is_none() && !self.code.range(offset).within(I32_RANGE),
             shape,
-            reach,
-            buffer_varies,
-            wide_offsets,
             uniform,
-            watched,
-            settles,
-            origin,
-        };
-        let direct = number.zip(known).and_then(|(number, buffer)| self.direct(&site, number as u32, buffer));
-        self.emit(direct.map_or(Action::Access(self.sites.len() as u32), Action::Direct), &outs, &ins);
-        self.sites.push(site);
-        as_words(self, &outs)
+            observed: may_race || may_be_undefined || has_shadow || instrumentation.all_accesses,
+            load_id,
+            origin: has_shadow.then(|| self.origins.intern(self.span, unwritten)),
+        }
     }
 
-    /// The short way for the next site, if it can take that.
-    fn direct(&self, site: &Site, number: u32, buffer: &KernelBuffer) -> Option<Direct> {
-        let shape = site.shape.clone().filter(|_| !self.setting.count_work && !self.frees && site.bytes % 4 != 3)?;
-        let way = match (site.kind, site.bytes) {
-            (SiteKind::Atomic { .. }, _) => return None,
-            (SiteKind::Load, _) if site.uniform => Way::LoadScalars,
-            (SiteKind::Load, 4) => Way::LoadWord,
-            (SiteKind::Load, _) => Way::Load,
-            (SiteKind::Store { .. }, 4) => Way::StoreWord,
-            (SiteKind::Store { .. }, _) => Way::Store,
-        };
-        Some(Direct {
-            site: self.sites.len() as u32,
-            buffer: number,
-            way,
-            is_global: buffer.space == Space::Global,
-            examined: site.watched && self.setting.mode == Mode::Exact,
-            watched: site.watched,
-            constant: site.constant,
-            lowest: site.constant.wrapping_add(shape.extent.start).wrapping_neg(),
-            leeway: buffer.bytes.checked_sub((shape.extent.end - shape.extent.start) as u64)?,
-            shape,
-        })
-    }
-
-    /// Whether no byte of the buffer is undefined at any time in the launch.
-    fn always_defined(&self, buffer: &KernelBuffer, number: u64) -> bool {
-        let full =
-            self.setting.globals.get(number as usize).is_some_and(|region| region.written.uniform() == Some(true));
-        full && !(buffer.temporary && buffer.usage.writes())
+    /// How the lanes share the buffer, if that is known.
+    fn parts(&self, known: Option<KnownBuffer>) -> Option<Parts> {
+        let parts_of = |buffer: &KernelBuffer| self.request.bundle.parts(buffer, self.code.lanes());
+        if let Some(buffer) = known {
+            return Some(parts_of(buffer.info));
+        }
+        let mut all_buffers = self.request.kernel.iter().flat_map(|kernel| &kernel.buffers);
+        all_buffers.all(|(_, buffer)| parts_of(buffer) == Parts::WHOLE).then_some(Parts::WHOLE)
     }
 
     fn shape(&mut self, offset: Linear, traffic: Traffic, parts: Parts) -> Option<Arc<Shape>> {
-        const FURTHEST: i64 = 1 << 29;
-        let pattern = self.pattern_of(offset);
-        if !pattern.range.within(Range::new(-FURTHEST, FURTHEST)) {
+        let pattern = self.code.pattern_of(offset);
+        if !pattern.range.within(Range::new(-MAX_SHAPE_OFFSET, MAX_SHAPE_OFFSET)) {
             return None;
         }
-        let (offsets, reach) = (pattern.values.clone(), self.reach);
-        let shape = self.shapes.entry((offset.pattern, reach, traffic, parts));
-        Some(shape.or_insert_with(|| Arc::new(Shape::new(&offsets, reach, traffic, parts))).clone())
+        let reach = self.code.reach();
+        let shape = self.sites.shapes.entry((offset.pattern, reach, traffic, parts));
+        Some(shape.or_insert_with(|| Arc::new(Shape::new(&pattern.values, reach, traffic, parts))).clone())
     }
+
+    /// Whether no byte of the buffer is undefined at any time in the launch.
+    fn is_always_defined(&self, buffer: KnownBuffer) -> bool {
+        let global = self.request.globals.get(buffer.number as usize);
+        global.is_some_and(|global| global.region.defined.is_full())
+            && !(buffer.info.temporary && buffer.info.usage.writes())
+    }
+
+    /// The operands after the address: see [`Site`].
+    fn stored_registers(&mut self, site: &Site, known: Option<KnownBuffer>, words: &[Shadowed]) -> Vec<Reg> {
+        let undefined = self.request.instrumentation.undefined;
+        let is_output = known.is_some_and(|buffer| {
+            buffer.info.space == Space::Global && (!buffer.info.temporary || undefined == Undefined::FromRacingLoads)
+        });
+        let mut words = words.to_vec();
+        if is_output || undefined == Undefined::InRegisters {
+            for word in &mut words {
+                self.require_defined(*word, "stored to global memory");
+                // It has been reported, so whatever reads it need not be.
+                *word = word.value.into();
+            }
+        }
+        let mut syms: Vec<Sym> = words.iter().map(|word| word.value).collect();
+        if site.origin.is_some() {
+            syms.extend(words.iter().map(|word| word.origin));
+            syms.extend(words.iter().map(|word| word.defined));
+        }
+        syms.into_iter().map(|sym| self.code.lanes_of(sym)).collect()
+    }
+
+    fn loaded_registers(&mut self, site: &Site, words: usize) -> Vec<Reg> {
+        let range = if site.bytes < 4 { Range::new(0, (1 << (8 * site.bytes)) - 1) } else { I32_RANGE };
+        let mut regs = Vec::new();
+        for _ in 0..words {
+            let reg = self.code.new_reg(if site.uniform { Class::Scalar } else { Class::Lanes });
+            regs.push(self.code.with_range(reg, range));
+        }
+        if site.origin.is_some() {
+            regs.extend((0..2 * words).map(|_| self.code.new_reg(Class::Lanes)));
+        }
+        regs
+    }
+
+    /// The fast path for the next site, if it can take that.
+    fn direct(&self, site: &Site, buffer: KnownBuffer) -> Option<Direct> {
+        let shape = site.shape.clone()?;
+        let is_protected =
+            self.request.globals.get(buffer.number as usize).is_some_and(|global| global.region.protected.is_some());
+        if self.sites.frees || site.bytes % 4 == 3 || is_protected && site.kind.writes() {
+            return None;
+        }
+        let mover = match (site.kind, site.bytes) {
+            (SiteKind::Atomic(_), _) => return None,
+            (SiteKind::Load, _) if site.uniform => Mover::LoadScalars,
+            (SiteKind::Load, 4) => Mover::LoadWord,
+            (SiteKind::Load, _) => Mover::Load,
+            (SiteKind::Store { .. }, 4) => Mover::StoreWord,
+            (SiteKind::Store { .. }, _) => Mover::Store,
+        };
+        Some(Direct {
+            site: self.sites.list.len() as u32,
+            buffer: buffer.number,
+            mover,
+            is_global: buffer.info.space == Space::Global,
+            observed: site.observed,
+            constant: site.constant,
+            lowest: site.constant.wrapping_add(shape.extent.start).wrapping_neg(),
+            slack: buffer.info.bytes.checked_sub((shape.extent.end - shape.extent.start) as u64)?,
+            shape,
+        })
+    }
+}
+
+/// The words in the results of a site's step.
+fn loaded_words(site: &Site, outs: &[Reg]) -> Vec<Shadowed> {
+    let words = site.words_in(outs);
+    let word = |(i, &reg): (usize, &Reg)| {
+        let value = if site.uniform { Sym::scalar(Type::I32, reg) } else { Sym::lanes(Type::I32, reg) };
+        match site.origin {
+            Some(_) => Shadowed::new(
+                value,
+                Sym::lanes(Type::I32, words.origins[i]),
+                Sym::lanes(Type::I32, words.defined_bits[i]),
+            ),
+            None => value.into(),
+        }
+    };
+    words.values.iter().enumerate().map(word).collect()
 }

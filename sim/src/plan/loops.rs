@@ -1,286 +1,344 @@
-//! Plans loops: unrolls short ones, and finds the least places that hold what the others carry.
+//! Plans loops: unrolls short ones, and finds the cheapest phis that hold what the others carry.
 
-use super::branch::{Place, bare, unflatten};
-use super::linear::shared;
-use super::origin::Tracked;
-use super::sym::{Form, Known, Sym, gcd};
-use super::turns::{counted_turns, waits};
-use super::{Action, Class, LoopKind, Planner, Reg, Step};
+use super::emitter::{Form, Known, Phi, Shadowed, Sym, gcd};
+use super::planner::Planner;
+use super::trip_count::{self, Trips};
+use crate::mask::Mask;
+use crate::step::{Action, Class, LoopKind, Reg, Splitting, Step, Target};
 use rustc_hash::{FxHashMap, FxHashSet};
 use warpcheck_ir::range::{Counter, Range};
 use warpcheck_ir::{Loop, Type};
 
-/// What a loop is taken to make where that cannot be told.
-const USUAL_TURNS: u32 = 32;
+/// The trip count that is assumed where it cannot be told.
+const USUAL_TRIPS: u32 = 32;
+/// The most ops that all the loops of a kernel are unrolled to.
+const MAX_UNROLLED_OPS_IN_ALL: usize = 20_000;
+/// The most iterations of an unrolled loop in which only some lanes take part.
+const MAX_PARTIAL_ITERATIONS: usize = 4;
+/// With fewer workgroups than this, unrolling costs more than it saves.
+const MIN_WORKGROUPS_TO_UNROLL: u64 = 4;
 
+/// What earlier tries have shown. A loop is planned again whenever a phi of its own or of an outer loop has to widen.
 #[derive(Default)]
-pub struct Memory {
-    /// The ops that unrolling has made.
-    pub unrolled: usize,
-    /// The loops that lanes have turned out to leave apart.
+pub struct LoopMemo {
+    unrolled_ops: usize,
+    /// The loops that lanes have turned out to leave at different times.
     divergent: FxHashSet<*const Loop>,
-    /// The places that each loop last needed. Starting from them keeps nested loops from being planned over and over.
-    places: FxHashMap<*const Loop, Vec<Place>>,
+    /// The phis that each loop last needed. To start from them keeps the tries from multiplying with the nesting.
+    phis: FxHashMap<*const Loop, Vec<Phi>>,
+}
+
+/// The steps of a loop, before they are put together.
+struct LoopSteps {
+    head: Vec<Step>,
+    /// A scalar if all lanes leave together, and else a mask.
+    condition: Reg,
+    /// What saves the results of the lanes that leave.
+    leaving: Vec<Step>,
+    body: Vec<Step>,
+}
+
+/// The register of an induction variable, with the narrower range that it has in the loop's body.
+struct BoundedCounter {
+    reg: Reg,
+    in_body: Range,
 }
 
 impl<'a> Planner<'a, '_> {
-    pub(super) fn loop_op(&mut self, op: &'a Loop) -> Vec<Tracked> {
-        let counter = Counter::of(op);
-        let carried = self.get_all(&op.initial);
+    pub(super) fn loop_op(&mut self, op: &'a Loop) -> Vec<Shadowed> {
+        let initial = self.get_all(&op.initial);
         if self.is_worth_unrolling(op) {
-            return self.unroll(op, carried);
+            return self.unroll(op, initial);
         }
-
-        let initial = self.flatten(&carried);
-        let mut places = self.first_places(op, counter, &initial);
+        let initial = Shadowed::flatten(&initial);
+        let mut phis = self.guess_phis(op, &initial);
         loop {
-            match self.apart(|planner| planner.try_loop(op, counter, &initial, &places)) {
+            match self.detached(|planner| planner.try_loop(op, &initial, &phis)) {
                 (steps, Ok(results)) => {
-                    self.loops.places.insert(op, places);
-                    self.steps.extend(steps);
-                    return unflatten(&results);
+                    self.loops.phis.insert(op, phis);
+                    self.code.append(steps);
+                    return Shadowed::unflatten(&results);
                 }
-                (_, Err(wider)) => places = wider,
+                (_, Err(wider)) => phis = wider,
             }
         }
     }
 
-    /// Plans turn after turn of a loop in which it is known when each lane leaves.
-    fn unroll(&mut self, op: &'a Loop, mut carried: Vec<Tracked>) -> Vec<Tracked> {
+    fn is_worth_unrolling(&mut self, op: &Loop) -> bool {
+        let function = self.request.function;
+        let known_range = |value| self.code.uncut_range(self.get_if_planned(value).filter(|sym| sym.is_known())?);
+        let constant = |value| self.get_if_planned(value)?.as_constant();
+        let trips =
+            trip_count::counted(function, op, known_range).or_else(|| trip_count::simulated(function, op, constant));
+        let Some(Trips { fewest, most }) = trips else { return false };
+        let size = most.saturating_mul(trip_count::iteration_size(function, op));
+        let pays = size <= trip_count::MAX_UNROLLED_OPS
+            && most - fewest <= MAX_PARTIAL_ITERATIONS
+            && self.loops.unrolled_ops + size <= MAX_UNROLLED_OPS_IN_ALL
+            && self.request.launch.workgroups() >= MIN_WORKGROUPS_TO_UNROLL;
+        if pays {
+            self.loops.unrolled_ops += size;
+        }
+        pays || most <= 1
+    }
+
+    /// Plans one iteration after another of a loop in which it is known when each lane leaves.
+    fn unroll(&mut self, op: &'a Loop, mut carried: Vec<Shadowed>) -> Vec<Shadowed> {
         loop {
             self.bind(&op.head.params, &carried);
-            let (exits, condition) = (self.block(&op.head), self.get(op.condition));
+            let results = self.block(&op.head);
+            let condition = self.get(op.condition);
             self.require_defined(condition, "branched on");
-            if self.known_mask(condition.value).is_none_or(|stay| !stay.covers(&self.reach)) {
+            let all_stay = self.code.known_mask(condition.value).is_some_and(|stay| stay.covers(&self.code.reach()));
+            if !all_stay {
                 let go_on = |planner: &mut Self| {
                     let carried = planner.block(&op.body);
                     planner.unroll(op, carried)
                 };
-                return self.branch(condition.value, go_on, |_| exits);
+                return self.branch(condition.value, go_on, |_| results);
             }
             carried = self.block(&op.body);
         }
     }
 
-    /// A guess, which must hold the initial values: origins stay as they are, floats vary, and integers are scalars.
-    fn first_places(&self, op: &Loop, counter: Option<Counter>, initial: &[Sym]) -> Vec<Place> {
-        let last = self.loops.places.get(&std::ptr::from_ref(op));
+    /// An optimistic start, which holds the initial values: shadows do not change, floats vary, and integers are scalars.
+    fn guess_phis(&self, op: &Loop, initial: &[Sym]) -> Vec<Phi> {
+        let earlier = self.loops.phis.get(&std::ptr::from_ref(op));
+        let counter = Counter::of(op).map(|counter| Shadowed::PARTS * counter.index);
         let guess = |(i, &sym): (usize, &Sym)| {
-            let place = match (last.map(|places| places[i]), sym.linear()) {
-                (Some(place @ (Place::Lanes | Place::Wide)), _)
-                    if counter.is_none_or(|counter| i != 2 * counter.index) =>
-                {
-                    place
-                }
-                (None | Some(Place::Same(_)), _) if i % 2 == 1 => Place::Same(sym),
-                (_, Some(linear)) if !sym.ty.is_float() || self.lanes == 1 => Place::Scalar(linear.pattern),
-                _ => Place::Lanes,
+            let is_shadow = i % Shadowed::PARTS != 0;
+            let phi = match (earlier.map(|phis| phis[i]), sym.linear()) {
+                (Some(phi @ (Phi::Lanes | Phi::Wide)), _) if counter != Some(i) => phi,
+                (None | Some(Phi::Same(_)), _) if is_shadow => Phi::Same(sym),
+                (_, Some(linear)) if !sym.ty.is_float() || self.code.lanes() == 1 => Phi::Scalar(linear.pattern),
+                _ => Phi::Lanes,
             };
-            self.widen_place(place, sym, true)
+            self.code.widen_phi(phi, sym, true)
         };
         initial.iter().enumerate().map(guess).collect()
     }
 
-    /// Plans the loop with these places and gives its results, or else gives the wider places that it needs.
-    fn try_loop(
-        &mut self,
-        op: &'a Loop,
-        counter: Option<Counter>,
-        initial: &[Sym],
-        places: &[Place],
-    ) -> Result<Vec<Sym>, Vec<Place>> {
-        let (span, first_inside) = (self.span, self.regs.len());
-        let carried: Vec<Sym> = places.iter().zip(initial).map(|(&place, sym)| self.new_place(place, sym.ty)).collect();
-        self.assign(&carried, initial, false);
-        let bounds = counter
-            .and_then(|counter| self.bound_counter(counter, initial[2 * counter.index], carried[2 * counter.index]));
-        self.bind(&op.head.params, &unflatten(&carried));
+    /// Plans the loop with these phis and gives its results, or else gives the phis to try next.
+    fn try_loop(&mut self, op: &'a Loop, initial: &[Sym], phis: &[Phi]) -> Result<Vec<Sym>, Vec<Phi>> {
+        let first_reg_inside = self.code.register_count();
+        let carried: Vec<Sym> = phis.iter().zip(initial).map(|(&phi, sym)| self.code.new_phi(phi, sym.ty)).collect();
+        self.code.assign(&carried, initial);
+        let counter = Counter::of(op).and_then(|counter| {
+            let position = Shadowed::PARTS * counter.index;
+            self.bound_counter(counter, initial[position], carried[position])
+        });
+        self.bind(&op.head.params, &Shadowed::unflatten(&carried));
 
-        // If lanes leave the loop apart, they may have done so before any of its ops.
-        let was_certain = self.certain;
+        // If lanes leave at different times, some may have left before any op of the loop.
+        let outer_certain = self.certain;
         self.certain &= !self.loops.divergent.contains(&std::ptr::from_ref(op));
-        let (head, (condition, exits)) = self.apart(|planner| {
-            let exits = planner.block(&op.head);
-            let condition = planner.get(op.condition);
-            planner.span = span;
-            planner.require_defined(condition, "branched on");
-            let condition = if condition.value.is_uniform() {
-                planner.scalar_of(condition.value)
-            } else {
-                planner.mask_of(condition.value)
-            };
-            (condition, planner.flatten(&exits))
-        });
-        let together = self.regs[condition.index()].class == Class::Scalar;
-        if !together && self.certain {
+        let (head, (condition, exits)) = self.detached(|planner| planner.head(op));
+        let is_uniform = self.code[condition].class == Class::Scalar;
+        if !is_uniform && self.certain {
             self.loops.divergent.insert(op);
-            return Err(places.to_vec());
+            return Err(phis.to_vec());
         }
-        let (leaving, results) = self.apart(|planner| planner.leave(&exits, together, first_inside));
-
-        let in_head = bounds.map(|(reg, in_body)| (reg, std::mem::replace(&mut self.regs[reg.index()].range, in_body)));
-        let (body, wider) = self.apart(|planner| {
-            let next = planner.block(&op.body);
-            let next = planner.flatten(&next);
-            let wider: Vec<Place> =
-                places.iter().zip(&next).map(|(&place, &sym)| planner.widen_place(place, sym, true)).collect();
-            if wider == places {
-                planner.carry(&carried, &next);
-            }
-            wider
-        });
-        in_head.into_iter().for_each(|(reg, range)| self.regs[reg.index()].range = range);
-        self.certain = was_certain;
-        if wider != places {
+        let (leaving, results) = match is_uniform {
+            true => (Vec::new(), exits),
+            false => self.detached(|planner| planner.save_results(&exits, first_reg_inside)),
+        };
+        let (body, wider) = self.detached(|planner| planner.body(op, counter, &carried, phis));
+        self.certain = outer_certain;
+        if wider != phis {
             return Err(wider);
         }
 
-        let kind = match counter {
-            Some(counter) if self.range(self.get(counter.step).value).min > 0 => LoopKind::Counted,
-            _ if waits(self.setting, op) => LoopKind::Waiting,
-            _ => LoopKind::Open,
-        };
-        self.can_wait |= kind == LoopKind::Waiting;
-        let (top, end) = (self.label(), self.label());
-        let trips = counted_turns(self.setting.function, op, |value| self.uncut_range(self.get(value).value));
-        let turns =
-            trips.map_or(USUAL_TURNS, |(fewest, most)| u32::try_from(fewest.midpoint(most)).unwrap_or(u32::MAX));
-        let repeat = bare(Action::Repeat { head: top, kind, turns, span });
-        if together {
-            self.mark(top);
-            self.steps.extend(head);
-            self.emit(Action::JumpUnless(end), &[], &[condition]);
-            self.steps.extend(body.into_iter().chain([repeat]));
-            self.mark(end);
+        let steps = LoopSteps { head, condition, leaving, body };
+        if is_uniform {
+            self.emit_uniform_loop(op, steps);
         } else {
-            self.divergent_loop([head, leaving, body], condition, repeat, [top, end]);
+            self.emit_divergent_loop(op, steps);
         }
         Ok(results)
     }
 
-    /// Sets what is known of a counter in the head, and gives its register with its range in the body.
-    fn bound_counter(&mut self, counter: Counter, start: Sym, place: Sym) -> Option<(Reg, Range)> {
-        let (bound, step) = (self.get(counter.bound).value, self.get(counter.step).value);
-        let (head, body) = counter.ranges(start.ty, self.range(start), self.range(bound), self.range(step))?;
-        match place.form {
-            Form::Lanes(reg) => Some((self.with_range(reg, head), body)),
+    /// Gives the register of the loop's condition, and the values that leave the loop.
+    fn head(&mut self, op: &'a Loop) -> (Reg, Vec<Sym>) {
+        let span = self.span;
+        let exits = self.block(&op.head);
+        self.span = span;
+        let condition = self.get(op.condition);
+        self.require_defined(condition, "branched on");
+        let reg = match condition.value.is_uniform() {
+            true => self.code.scalar_of(condition.value),
+            false => self.code.mask_of(condition.value),
+        };
+        (reg, Shadowed::flatten(&exits))
+    }
+
+    /// Gives the phis that the body's results need, and if those are `phis`, hands the results on.
+    fn body(&mut self, op: &'a Loop, counter: Option<BoundedCounter>, carried: &[Sym], phis: &[Phi]) -> Vec<Phi> {
+        let in_head =
+            counter.map(|counter| (counter.reg, std::mem::replace(&mut self.code[counter.reg].range, counter.in_body)));
+        let next = Shadowed::flatten(&self.block(&op.body));
+        let wider: Vec<Phi> = phis.iter().zip(&next).map(|(&phi, &sym)| self.code.widen_phi(phi, sym, true)).collect();
+        if wider == phis {
+            self.code.assign_in_parallel(carried, &next);
+        }
+        if let Some((reg, range)) = in_head {
+            self.code[reg].range = range;
+        }
+        wider
+    }
+
+    /// Sets what is known of an induction variable in the loop's head.
+    fn bound_counter(&mut self, counter: Counter, start: Sym, phi: Sym) -> Option<BoundedCounter> {
+        let bound = self.get(counter.bound).value;
+        let step = self.get(counter.step).value;
+        let code = &mut self.code;
+        let (in_head, in_body) = counter.ranges(start.ty, code.range(start), code.range(bound), code.range(step))?;
+        match phi.form {
+            Form::Lanes(reg) => Some(BoundedCounter { reg: code.with_range(reg, in_head), in_body }),
             Form::Linear(linear) if step.is_uniform() => {
-                // Each lane that is still in the loop keeps the scalar within its own distance of the counter.
-                let (first, pattern) = (self.uncut_range(start).and(start.linear())?, self.pattern_of(linear).range);
-                let lowest = self.range(shared(first));
-                let scalar = |range: Range| Some(Range::new(lowest.min, range.max.checked_sub(pattern.min)?));
-                let (head, body) = (scalar(head)?, scalar(body)?);
-                let step = self.uncut_range(step).and(step.linear())?;
-                let multiple = gcd(self.multiple(shared(first).linear()?), self.multiple(step));
-                (self.regs[linear.scalar.index()].range, self.regs[linear.scalar.index()].multiple) = (head, multiple);
-                Some((linear.scalar, body))
+                // The counter is `scalar + pattern`, and is in its range for at least one lane that is still in the loop.
+                let first_scalar = code.uncut_range(start).and(start.linear())?.shared();
+                let lowest = code.range(first_scalar).min;
+                let least_offset = code.pattern_of(linear).range.min;
+                let of_scalar = |range: Range| Some(Range::new(lowest, range.max.checked_sub(least_offset)?));
+                let in_head = of_scalar(in_head)?;
+                let in_body = of_scalar(in_body)?;
+                let step = code.uncut_range(step).and(step.linear())?;
+                code[linear.scalar].multiple = gcd(code.multiple(first_scalar.linear()?), code.multiple(step));
+                code[linear.scalar].range = in_head;
+                Some(BoundedCounter { reg: linear.scalar, in_body })
             }
             _ => None,
         }
     }
 
-    /// The loop's results. Lanes that leave apart must first save those that the loop computes.
-    fn leave(&mut self, exits: &[Sym], together: bool, first_inside: usize) -> Vec<Sym> {
-        let inside = |sym: Sym| match sym.form {
-            Form::Linear(linear) => linear.scalar.index() >= first_inside,
-            Form::Mask(reg) | Form::Lanes(reg) | Form::Field(reg, _) => reg.index() >= first_inside,
-            Form::Wide(low, high) => low.index().max(high.index()) >= first_inside,
-        };
-        let saved = |&sym: &Sym| {
-            if together || !inside(sym) {
-                sym
-            } else {
-                self.new_place(self.widen_place(Place::Lanes, sym, false), sym.ty)
+    /// The results of a divergent loop. A lane that leaves must save those that later iterations would overwrite.
+    fn save_results(&mut self, exits: &[Sym], first_reg_inside: usize) -> Vec<Sym> {
+        let mut results = exits.to_vec();
+        for result in &mut results {
+            let newest_reg = match result.form {
+                Form::Linear(linear) => linear.scalar.index(),
+                Form::Mask(reg) | Form::Lanes(reg) | Form::Field(reg, _) => reg.index(),
+                Form::Wide(low, high) => low.index().max(high.index()),
+            };
+            if newest_reg >= first_reg_inside {
+                *result = self.code.new_phi(self.code.widen_phi(Phi::Lanes, *result, false), result.ty);
             }
-        };
-        let results: Vec<Sym> = exits.iter().map(saved).collect();
-        self.assign(&results, exits, true);
+        }
+        self.code.assign_blending(&results, exits);
         results
     }
 
-    /// Moves the next turn's values into their places, all at once.
-    fn carry(&mut self, places: &[Sym], next: &[Sym]) {
-        let mut moves = self.moves(places, next);
-        moves.retain(|(to, from)| to != from);
-        let overwritten: FxHashSet<Reg> = moves.iter().map(|&(to, _)| to).collect();
-        for (_, from) in moves.iter_mut().filter(|(_, from)| overwritten.contains(from)) {
-            let spare = self.new_reg(self.regs[from.index()].class);
-            self.copy(spare, std::mem::replace(from, spare));
+    fn emit_back_edge(&mut self, op: &Loop, head: Target) {
+        let kind = match Counter::of(op) {
+            Some(counter) if self.code.range(self.get(counter.step).value).min > 0 => LoopKind::Counted,
+            _ if trip_count::spins(self.request, op) => LoopKind::Spin,
+            _ => LoopKind::Open,
+        };
+        if kind == LoopKind::Spin {
+            self.traits.spins = true;
+            self.may_split(if self.request.independent_lanes { Splitting::Lanes } else { Splitting::Subgroups });
         }
-        moves.into_iter().for_each(|(to, from)| self.copy(to, from));
+        let range = |value| self.code.uncut_range(self.get_if_planned(value)?);
+        let trips = match trip_count::counted(self.request.function, op, range) {
+            Some(Trips { fewest, most }) => u32::try_from(fewest.midpoint(most)).unwrap_or(u32::MAX),
+            None => USUAL_TRIPS,
+        };
+        self.code.emit(Action::Repeat { head, kind, trips, span: self.span }, &[], &[]);
     }
 
-    fn divergent_loop(
-        &mut self,
-        [head, leaving, body]: [Vec<Step>; 3],
-        condition: Reg,
-        repeat: Step,
-        [top, end]: [u32; 2],
-    ) {
-        let results: Vec<Reg> = leaving.iter().filter(|step| is_blend(step)).map(|step| step.outs[0]).collect();
-        self.emit(Action::Mark(None), &results, &[]);
-        let moved = self.movable(&head, &leaving, &body, condition);
-        let places = moved.is_some().then(|| {
-            let lane = self.pattern(Type::I32, |lane| lane as i64);
-            let (numbers, places) = (self.lanes_of(lane), self.new_reg(Class::Lanes));
-            self.copy(places, numbers);
-            places
-        });
-        self.emit(Action::Enter { end }, &[], &[]);
-        self.mark(top);
-        self.steps.extend(head);
-        if let Some((moved, places)) = moved.zip(places) {
-            let (blends, preparations): (Vec<Step>, Vec<Step>) = leaving.into_iter().partition(is_blend);
-            // A result that all lanes share is saved from its scalar, so that it need not be spread in every turn.
-            let source = |step: &Step| match self.regs[step.ins[0].index()].known {
-                Known::Spread(scalar) => (false, step.outs[0], scalar),
-                _ => (true, step.outs[0], step.ins[0]),
-            };
-            let mut saved: Vec<(bool, Reg, Reg)> = blends.iter().map(source).collect();
-            saved.sort_by_key(|&(in_lanes, ..)| in_lanes);
-            let scalars = saved.partition_point(|&(in_lanes, ..)| !in_lanes) as u32;
-            let (outs, saved): (Vec<Reg>, Vec<Reg>) = saved.into_iter().map(|(_, out, value)| (out, value)).unzip();
-            self.steps.extend(preparations);
-            self.emit(Action::Compact { end, scalars }, &outs, &[&[condition, places], &saved[..], &moved].concat());
+    fn emit_uniform_loop(&mut self, op: &Loop, steps: LoopSteps) {
+        let top = self.code.new_label();
+        let end = self.code.new_label();
+        self.code.mark(top);
+        self.code.append(steps.head);
+        self.code.emit(Action::JumpUnless(end), &[], &[steps.condition]);
+        self.code.append(steps.body);
+        self.emit_back_edge(op, top);
+        self.code.mark(end);
+    }
+
+    fn emit_divergent_loop(&mut self, op: &Loop, steps: LoopSteps) {
+        let top = self.code.new_label();
+        let end = self.code.new_label();
+        // The results must keep their registers through every iteration.
+        let results: Vec<Reg> = steps.leaving.iter().filter(|step| is_blend(step)).map(|step| step.outs[0]).collect();
+        self.code.emit(Action::Mark(None), &results, &[]);
+        let compaction = self.registers_that_move_with_lanes(&steps).map(|moved| (moved, self.lane_numbers()));
+        self.code.emit(Action::Enter { end }, &[], &[]);
+        self.code.mark(top);
+        self.code.append(steps.head);
+        if let Some((moved, lane_numbers)) = compaction {
+            self.emit_compaction(steps.leaving, [steps.condition, lane_numbers], &moved, end);
         } else {
-            let stay = self.label();
-            self.emit(Action::Leave { stay }, &[], &[condition]);
-            self.steps.extend(leaving);
-            self.mark(stay);
-            self.steps.push(bare(Action::Else));
+            let stay = self.code.new_label();
+            self.code.emit(Action::Leave { stay }, &[], &[steps.condition]);
+            self.code.append(steps.leaving);
+            self.code.mark(stay);
+            self.code.emit(Action::Else, &[], &[]);
         }
-        self.steps.extend(body.into_iter().chain([repeat]));
-        self.mark(end);
-        self.steps.push(bare(Action::Join));
+        self.code.append(steps.body);
+        self.emit_back_edge(op, top);
+        self.code.mark(end);
+        self.code.emit(Action::Join, &[], &[]);
     }
 
-    /// If the loop's lanes can change places, the registers that must move with them.
-    fn movable(&self, head: &[Step], leaving: &[Step], body: &[Step], condition: Reg) -> Option<Vec<Reg>> {
-        let info = |reg: &Reg| &self.regs[reg.index()];
-        let blends_lanes = |step: &Step| is_blend(step) && info(&step.outs[0]).class == Class::Lanes;
-        let lanewise = |step: &Step| step.action.works_in_place() || matches!(step.action, Action::Count(_));
-        if !head.iter().chain(body).all(lanewise) || !leaving.iter().all(|step| blends_lanes(step) || lanewise(step)) {
+    /// A new register that holds each lane's number.
+    fn lane_numbers(&mut self) -> Reg {
+        let pattern = self.code.pattern(Type::I32, |lane| lane as i64);
+        let constant = self.code.lanes_of(pattern);
+        let numbers = self.code.new_reg(Class::Lanes);
+        self.code.copy(numbers, constant);
+        numbers
+    }
+
+    /// See [`Action::Compact`], whose first two operands are `leading`.
+    fn emit_compaction(&mut self, leaving: Vec<Step>, leading: [Reg; 2], moved: &[Reg], end: Target) {
+        let (blends, preparations): (Vec<Step>, Vec<Step>) = leaving.into_iter().partition(is_blend);
+        self.code.append(preparations);
+        // A result that all lanes share is saved from its scalar, so that it need not be broadcast in every iteration.
+        let mut from_scalars = Vec::new();
+        let mut from_lanes = Vec::new();
+        for blend in &blends {
+            match self.code[blend.ins[0]].known {
+                Known::Broadcast(scalar) => from_scalars.push((blend.outs[0], scalar)),
+                _ => from_lanes.push((blend.outs[0], blend.ins[0])),
+            }
+        }
+        let scalars = from_scalars.len() as u32;
+        let (outs, saved): (Vec<Reg>, Vec<Reg>) = from_scalars.into_iter().chain(from_lanes).unzip();
+        self.code.emit(Action::Compact { end, scalars }, &outs, &[&leading, &saved[..], moved].concat());
+    }
+
+    /// If the loop only computes, so that its lanes can change places, the registers that must move with them.
+    fn registers_that_move_with_lanes(&self, steps: &LoopSteps) -> Option<Vec<Reg>> {
+        let LoopSteps { head, condition, leaving, body } = steps;
+        let saves_result = |step: &Step| matches!(step.action, Action::Blend(Class::Lanes));
+        let only_computes = |step: &Step| step.action.works_in_place() || matches!(step.action, Action::Count(_));
+        if !head.iter().chain(body).all(only_computes)
+            || !leaving.iter().all(|step| saves_result(step) || only_computes(step))
+        {
             return None;
         }
-        let written: FxHashSet<Reg> = head.iter().chain(body).flat_map(|step| step.outs.iter().copied()).collect();
-        let same_in_all_lanes = |reg: &Reg| match &info(reg).known {
+        let is_same_in_all_lanes = |reg: Reg| match &self.code[reg].known {
             Known::Lanes(values) => values.iter().all(|&value| value == values[0]),
-            Known::Mask(mask) => [crate::mask::Mask::ALL, crate::mask::Mask::NONE].contains(mask),
-            _ => info(reg).class == Class::Scalar,
+            Known::Mask(mask) => [Mask::ALL, Mask::NONE].contains(mask),
+            _ => self.code[reg].class == Class::Scalar,
         };
-        // What the next steps read before they write it has to move, and must be the loop's own.
-        let (mut moved, mut seen) = (Vec::new(), FxHashSet::default());
+        // What is live where lanes leave has to move: the registers that the next steps read before they write them.
+        let mut moved = Vec::new();
+        let mut seen = FxHashSet::default();
         for step in body.iter().chain(head).chain(leaving) {
-            let read = if blends_lanes(step) { &step.ins[..1] } else { &step.ins[..] };
-            moved.extend(read.iter().filter(|&reg| !same_in_all_lanes(reg) && seen.insert(*reg)));
+            let read = if saves_result(step) { &step.ins[..1] } else { &step.ins[..] };
+            moved.extend(read.iter().filter(|&&reg| !is_same_in_all_lanes(reg) && seen.insert(reg)));
             seen.extend(&step.outs);
         }
-        let own = |reg: &Reg| written.contains(reg) && info(reg).class == Class::Lanes;
-        (moved.iter().all(own) && head.iter().any(|step| step.outs.contains(&condition))).then_some(moved)
+        // A register from outside the loop must stay as it is for the steps after it.
+        let written: FxHashSet<Reg> = head.iter().chain(body).flat_map(|step| step.outs.iter().copied()).collect();
+        let can_move = |reg: &Reg| written.contains(reg) && self.code[*reg].class == Class::Lanes;
+        (moved.iter().all(can_move) && head.iter().any(|step| step.outs.contains(condition))).then_some(moved)
     }
 }
 
-/// Among the steps with which lanes leave a loop, those that save a result.
 fn is_blend(step: &Step) -> bool {
-    matches!(step.action, Action::Across(_))
+    matches!(step.action, Action::Blend(_))
 }

@@ -1,126 +1,141 @@
 //! Plans matrix instructions.
 
-use super::origin::Tracked;
-use super::sym::{Form, Sym};
-use super::{Action, Class, Planner, Recipe, Reg};
-use crate::exec::{Arithmetic, Kernel, MatrixStep, Tiling, subgroup};
+use super::emitter::{Form, Operation, Shadowed, Sym};
+use super::planner::Planner;
+use crate::step::compute::{Arithmetic, PlainProduct, Tiling, subgroup};
+use crate::step::{Action, Class, Reg, StepFn};
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
-use warpcheck_ir::matrix::{Instruction, Rounding};
+use warpcheck_ir::matrix::{Instruction, Operand, Rounding};
 use warpcheck_ir::{Binary, Convert, Float, Matrix, Type};
 
+/// The layouts of an instruction are worked out once, however many steps it has.
 #[derive(Default)]
-pub struct Memory {
-    steps: FxHashMap<(Instruction, Option<Arithmetic>), Option<Arc<MatrixStep>>>,
+pub struct MatrixMemo {
+    plain: FxHashMap<(Instruction, Arithmetic), Arc<PlainProduct>>,
+    /// `None` for an instruction that does not fit the tiles.
+    tilings: FxHashMap<Instruction, Option<Arc<Tiling>>>,
+}
+
+#[derive(Clone, Copy)]
+enum Regrouping {
+    IntoRows,
+    OutOfRows,
 }
 
 impl Planner<'_, '_> {
-    pub(super) fn matrix(&mut self, op: &Matrix) -> Vec<Tracked> {
+    pub(super) fn matrix(&mut self, op: &Matrix) -> Vec<Shadowed> {
         self.subgroup_sync(true);
         let operands = [&op.a, &op.b, &op.c].map(|values| self.get_all(values));
         let [a, b, c] =
-            operands.each_ref().map(|operand| operand.iter().map(|tracked| tracked.value).collect::<Vec<_>>());
-        let values = self.tiled_product(op.instruction, &a, &b, &c).unwrap_or_else(|| {
-            let (Type::Float(a_format), Type::Float(b_format), Type::Float(format)) = (a[0].ty, b[0].ty, c[0].ty)
-            else {
-                return self.plain_product(op.instruction, Arithmetic::Integers, &[a, b, c].concat());
-            };
-            let arithmetic = match op.instruction.rounding {
-                Rounding::Hopper if format != Float::F64 => Arithmetic::Hopper([a_format, b_format, format]),
-                _ => Arithmetic::Exact(format),
-            };
-            let widen = |&sym: &Sym| {
-                let single =
-                    if sym.ty == Type::F64 { sym } else { self.convert(Convert::FloatToFloat, sym, Type::F32) };
-                self.convert(Convert::FloatToFloat, single, Type::F64)
-            };
-            let operands: Vec<Sym> = a.iter().chain(&b).map(widen).chain(c).collect();
-            self.plain_product(op.instruction, arithmetic, &operands)
-        });
-        let origins: Vec<Sym> = operands.concat().into_iter().map(|tracked| self.whole_origin(tracked)).collect();
+            operands.each_ref().map(|operand| operand.iter().map(|element| element.value).collect::<Vec<_>>());
+        let values = match self.tiling(op.instruction, c[0].ty) {
+            Some(tiling) => self.tiled_product(tiling, a, b, &c),
+            None => self.untiled_product(op.instruction, a, b, c),
+        };
+        let origins: Vec<Sym> = operands.concat().into_iter().map(|element| self.code.whole_origin(element)).collect();
         if origins.iter().all(|&origin| origin == Sym::ZERO) {
-            return values.into_iter().map(Tracked::from).collect();
+            return values.into_iter().map(Shadowed::from).collect();
         }
         let origins = self.plain_product(op.instruction, Arithmetic::Origins, &origins);
-        values.into_iter().zip(origins).map(|(value, origin)| Tracked::whole(value, origin)).collect()
+        values.into_iter().zip(origins).map(|(value, origin)| Shadowed::whole(value, origin)).collect()
     }
 
-    /// `None` asks for the tiled kernel, which not every instruction fits.
-    fn matrix_step(&mut self, instruction: Instruction, arithmetic: Option<Arithmetic>) -> Option<Arc<MatrixStep>> {
-        let make = || match arithmetic {
-            Some(arithmetic) => Some(MatrixStep::plain(instruction, arithmetic)),
-            None => Tiling::of(&instruction).map(MatrixStep::Tiled),
+    fn untiled_product(&mut self, instruction: Instruction, a: Vec<Sym>, b: Vec<Sym>, c: Vec<Sym>) -> Vec<Sym> {
+        let (Type::Float(a_format), Type::Float(b_format), Type::Float(format)) = (a[0].ty, b[0].ty, c[0].ty) else {
+            return self.plain_product(instruction, Arithmetic::Integers, &[a, b, c].concat());
         };
-        self.matrices.steps.entry((instruction, arithmetic)).or_insert_with(|| make().map(Arc::new)).clone()
+        let arithmetic = match instruction.rounding {
+            Rounding::Hopper if format != Float::F64 => Arithmetic::Hopper([a_format, b_format, format]),
+            _ => Arithmetic::Exact(format),
+        };
+        let widen = |sym: Sym| {
+            let single =
+                if sym.ty == Type::F64 { sym } else { self.code.convert(Convert::FloatToFloat, sym, Type::F32) };
+            self.code.convert(Convert::FloatToFloat, single, Type::F64)
+        };
+        let operands: Vec<Sym> = a.into_iter().chain(b).map(widen).chain(c).collect();
+        self.plain_product(instruction, arithmetic, &operands)
     }
 
     fn plain_product(&mut self, instruction: Instruction, arithmetic: Arithmetic, operands: &[Sym]) -> Vec<Sym> {
-        let step = self.matrix_step(instruction, Some(arithmetic)).expect("every instruction has a plain step");
-        let ins: Vec<Reg> = operands.iter().flat_map(|&sym| self.halves_of(sym)).collect();
-        let count = instruction.elements(warpcheck_ir::matrix::Operand::C);
-        let outs: Vec<[Reg; 2]> = (0..count).map(|_| [(); 2].map(|()| self.new_reg(Class::Lanes))).collect();
-        self.emit(Action::Matrix(step), outs.as_flattened(), &ins);
+        let product = self.matrices.plain.entry((instruction, arithmetic));
+        let product = product.or_insert_with(|| Arc::new(PlainProduct::new(instruction, arithmetic))).clone();
+        let ins: Vec<Reg> = operands.iter().flat_map(|&sym| self.code.halves_of(sym)).collect();
+        let count = instruction.elements(Operand::C);
+        let outs: Vec<[Reg; 2]> = (0..count).map(|_| [(); 2].map(|()| self.code.new_reg(Class::Lanes))).collect();
+        self.code.emit(Action::PlainProduct(product), outs.as_flattened(), &ins);
         let ty = operands[operands.len() - 1].ty;
         outs.iter().map(|&halves| Sym::halves(ty, halves)).collect()
     }
 
-    /// The product by the `f32` kernel. Widening is an ordinary op, so instructions that share an operand share that too.
-    fn tiled_product(&mut self, instruction: Instruction, a: &[Sym], b: &[Sym], c: &[Sym]) -> Option<Vec<Sym>> {
-        let ty = c[0].ty;
-        // Sums of up to 256 products of bytes are exact in f32.
-        let fits = if ty.is_float() {
+    /// The tiles of an instruction with sums of type `ty`, if `f32` arithmetic gives its results.
+    fn tiling(&mut self, instruction: Instruction, ty: Type) -> Option<Arc<Tiling>> {
+        let fits_f32 = if ty.is_float() {
             ty != Type::F64 && instruction.rounding == Rounding::Ieee
         } else {
+            // Sums of up to 256 products of bytes are exact in f32.
             instruction.input_bits <= 8 && instruction.k <= 256
         };
-        let step = self
-            .matrix_step(instruction, None)
-            .filter(|_| fits && self.lanes.is_multiple_of(instruction.lanes as usize))?;
-        let MatrixStep::Tiled(tiling) = &*step else { return None };
+        if !fits_f32 || !self.code.lanes().is_multiple_of(instruction.lanes as usize) {
+            return None;
+        }
+        self.matrices.tilings.entry(instruction).or_insert_with(|| Tiling::of(&instruction).map(Arc::new)).clone()
+    }
 
-        let zeros = vec![Sym::constant(Type::F32, 0); c.len()];
-        let (a, b, sums) = (a.to_vec(), b.to_vec(), if ty.is_float() { c.to_vec() } else { zeros });
+    /// Widening is an ordinary step, so by CSE the instructions that share an operand share its widening too.
+    fn tiled_product(&mut self, tiling: Arc<Tiling>, a: Vec<Sym>, b: Vec<Sym>, c: &[Sym]) -> Vec<Sym> {
+        let ty = c[0].ty;
+        // An integer accumulator may not fit in f32, so it is added afterwards.
+        let sums = if ty.is_float() { c.to_vec() } else { vec![Sym::constant(Type::F32, 0); c.len()] };
         let operands = match &tiling.regrouped {
-            Some([a_pairs, c_pairs]) => [b, self.regroup(a, a_pairs, true), self.regroup(sums, c_pairs, true)],
+            Some([a_pairs, c_pairs]) => {
+                [b, self.regroup(a, a_pairs, Regrouping::IntoRows), self.regroup(sums, c_pairs, Regrouping::IntoRows)]
+            }
             None => [a, b, sums],
         };
         let widen = |sym: Sym| {
             let op = if sym.ty.is_float() { Convert::FloatToFloat } else { Convert::SignedToFloat };
-            let wide = self.convert(op, sym, Type::F32);
-            self.lanes_of(wide)
+            let wide = self.code.convert(op, sym, Type::F32);
+            self.code.lanes_of(wide)
         };
         let ins: Vec<Reg> = operands.into_iter().flatten().map(widen).collect();
-        let outs: Vec<Reg> = c.iter().map(|_| self.new_reg(Class::Lanes)).collect();
-        self.emit(Action::Matrix(step.clone()), &outs, &ins);
-        let mut outs: Vec<Sym> = outs.into_iter().map(|out| Sym::lanes(Type::F32, out)).collect();
+        let outs: Vec<Reg> = c.iter().map(|_| self.code.new_reg(Class::Lanes)).collect();
+        self.code.emit(Action::Tiling(tiling.clone()), &outs, &ins);
+
+        let mut sums: Vec<Sym> = outs.into_iter().map(|out| Sym::lanes(Type::F32, out)).collect();
         if let Some([_, c_pairs]) = &tiling.regrouped {
-            outs = self.regroup(outs, c_pairs, false);
+            sums = self.regroup(sums, c_pairs, Regrouping::OutOfRows);
         }
-        let result = |(out, &c): (Sym, &Sym)| {
-            let op = if ty.is_float() { Convert::FloatToFloat } else { Convert::FloatToSigned };
-            let narrowed = self.convert(op, out, ty);
-            if ty.is_float() { narrowed } else { self.binary(Binary::Add, narrowed, c) }
+        let result = |(sum, &c): (Sym, &Sym)| {
+            if ty.is_float() {
+                return self.code.convert(Convert::FloatToFloat, sum, ty);
+            }
+            let sum = self.code.convert(Convert::FloatToSigned, sum, ty);
+            self.code.binary(Binary::Add, sum, c)
         };
-        Some(outs.into_iter().zip(c).map(result).collect())
+        sums.into_iter().zip(c).map(result).collect()
     }
 
-    /// Puts pairs of values into rows of 16, or back. Going one way and then the other costs nothing, and values that
-    /// share a word move together.
-    fn regroup(&mut self, mut values: Vec<Sym>, pairs: &[[usize; 2]], into_rows: bool) -> Vec<Sym> {
-        let kernels: [Kernel; 2] = [subgroup::out_of_rows, subgroup::into_rows];
-        let (kernel, inverse) = (kernels[usize::from(into_rows)], kernels[usize::from(!into_rows)]);
+    /// See [`subgroup::place_in_rows`]. Values that share a word move together.
+    fn regroup(&mut self, mut values: Vec<Sym>, pairs: &[[usize; 2]], regrouping: Regrouping) -> Vec<Sym> {
+        let [function, inverse]: [StepFn; 2] = match regrouping {
+            Regrouping::IntoRows => [subgroup::into_rows, subgroup::out_of_rows],
+            Regrouping::OutOfRows => [subgroup::out_of_rows, subgroup::into_rows],
+        };
         for pair in pairs {
-            let (ins, position) = match pair.map(|at| values[at].form) {
+            let (ins, field) = match pair.map(|at| values[at].form) {
                 [Form::Field(first, position), Form::Field(second, same)] if position == same => {
                     ([first, second], Some(position))
                 }
-                _ => (pair.map(|at| self.lanes_of(values[at])), None),
+                _ => (pair.map(|at| self.code.lanes_of(values[at])), None),
             };
-            let outs: [Reg; 2] =
-                self.emit_pure(Recipe::Kernel(kernel as usize), Action::Across(kernel), Class::Lanes, &ins);
-            self.remember((Recipe::Kernel(inverse as usize), super::Regs::from_slice(&outs)), &ins);
+            let operation = Operation::Function(function as usize);
+            let outs: [Reg; 2] = self.code.emit_pure(operation, Action::CrossLane(function), Class::Lanes, &ins);
+            // An accumulator goes out of rows after one instruction and back in for the next, which then costs nothing.
+            self.code.make_available(Operation::Function(inverse as usize), &outs, &ins);
             for (&at, out) in pair.iter().zip(outs) {
-                values[at].form = position.map_or(Form::Lanes(out), |position| Form::Field(out, position));
+                values[at].form = field.map_or(Form::Lanes(out), |position| Form::Field(out, position));
             }
         }
         values

@@ -1,112 +1,130 @@
 //! Plans shuffles, ballots and reductions.
 
-use super::linear::shared;
-use super::origin::Tracked;
-use super::sym::Sym;
-use super::{Action, Class, Planner};
-use crate::exec::{Permutation, Reduction, subgroup};
+use super::emitter::{Shadowed, Sym};
+use super::planner::Planner;
+use crate::step::compute::{Permutation, Reduction, subgroup};
+use crate::step::{Action, Class, Reg};
 use std::sync::Arc;
-use warpcheck_ir::{Binary, FindingKind, Type, Value};
+use warpcheck_ir::{Binary, Type, Value};
+
+/// How a shuffle moves a register of lanes.
+enum Movement {
+    Known(Arc<Permutation>),
+    /// By the operands of [`subgroup::shuffle`] that follow the value.
+    Computed([Reg; 2]),
+}
 
 impl Planner<'_, '_> {
-    fn subgroup_size(&self) -> usize {
-        self.setting.launch.subgroup_size as usize
+    pub(super) fn subgroup_size(&self) -> usize {
+        self.request.launch.subgroup_size as usize
     }
 
-    pub(super) fn subgroup_sync(&mut self, whole: bool) {
-        let whole = whole && !self.all_here() && self.setting.looks_for(FindingKind::BarrierDivergence);
-        let repeats = matches!(self.steps.last().map(|step| &step.action), Some(Action::Matrix(_))) && !whole;
-        if (whole || self.setting.looks_for(FindingKind::DataRace)) && !repeats {
-            self.emit(Action::SubgroupSync { whole, span: self.span }, &[], &[]);
-        }
-    }
-
-    pub(super) fn shuffle(&mut self, value: Value, lane: Value) -> Vec<Tracked> {
-        let (value, lane) = (self.get(value), self.get(lane));
+    /// Gives the value, and whether its source is active.
+    pub(super) fn shuffle(&mut self, value: Value, lane: Value) -> Vec<Shadowed> {
+        let shuffled = self.get(value);
+        let lane = self.get(lane);
         self.subgroup_sync(false);
-        let (source, size) = (self.lanes_of(lane.value), self.subgroup_size());
-        let size_operand = self.constant_scalar(size as u64);
-        let sources = (self.certain && lane.value.is_known()).then(|| {
-            let (source, reach) = (self.known_bits(lane.value), self.reach);
-            move |lane: usize| {
-                (source(lane) < size as u64)
-                    .then(|| lane / size * size + source(lane) as usize)
-                    .filter(|&source| reach.has(source))
-            }
-        });
-        let permutation = sources.as_ref().and_then(|source| {
-            let source = |lane: usize| self.reach.has(lane).then(|| source(lane)).flatten();
-            Permutation::of(&(0..self.padded_lanes()).map(source).collect::<Vec<_>>()).map(Arc::new)
-        });
-        let moved = |planner: &mut Self, sym: Sym| {
-            let (value, out) = (planner.lanes_of(sym), planner.new_reg(Class::Lanes));
-            match &permutation {
-                Some(permutation) => planner.emit(Action::Permute(permutation.clone()), &[out], &[value]),
-                None => planner.emit(Action::Across(subgroup::shuffle), &[out], &[value, source, size_operand]),
-            }
-            Sym::lanes(sym.ty, out)
+        let operands = [self.code.lanes_of(lane.value), self.code.constant_scalar(self.subgroup_size() as u64)];
+        let sources = self.known_sources(lane.value);
+        let movement = match sources.as_deref().and_then(Permutation::of) {
+            Some(permutation) => Movement::Known(Arc::new(permutation)),
+            None => Movement::Computed(operands),
         };
         let found = match &sources {
-            Some(source) => self.pattern(Type::BOOL, |lane| source(lane).is_some().into()),
+            Some(sources) => self.code.pattern(Type::BOOL, |lane| sources[lane].is_some().into()),
             None => {
-                let found = self.new_reg(Class::Mask);
-                self.emit(Action::Across(subgroup::source_is_active), &[found], &[source, size_operand]);
+                let found = self.code.new_reg(Class::Mask);
+                self.code.emit(Action::CrossLane(subgroup::source_is_active), &[found], &operands);
                 Sym::mask(found)
             }
         };
-        // Lanes trade addresses to load a tile, and those must stay linear to be fast.
-        let all_found = self.known_mask(found).is_some_and(|found| (self.reach - found).is_empty());
-        let shuffled = match (value.value.linear(), sources) {
-            (Some(linear), Some(source)) if all_found => {
-                let pattern = self.pattern_of(linear).values.clone();
-                let shuffled = self.pattern(Type::I64, |lane| pattern[source(lane).unwrap_or(lane)]);
-                self.binary(Binary::Add, shared(linear), shuffled).with_type(value.value.ty)
+
+        let all_found = self.code.known_mask(found).is_some_and(|found| found.covers(&self.code.reach()));
+        let value = match (shuffled.value.linear(), sources) {
+            // Lanes trade addresses to load a tile, and those must stay linear to be fast.
+            (Some(linear), Some(sources)) if all_found => {
+                let pattern = self.code.pattern_of(linear).values.clone();
+                let pattern = self.code.pattern(Type::I64, |lane| pattern[sources[lane].unwrap_or(lane)]);
+                self.code.binary(Binary::Add, linear.shared(), pattern).with_type(shuffled.value.ty)
             }
-            _ => moved(self, value.value),
+            _ => self.move_lanes(shuffled.value, &movement),
         };
-        let origin = self.marked_origin(value);
-        let origin = if origin == Sym::ZERO { origin } else { moved(self, origin) };
-        let (result, of_lane) = (Tracked::marked(shuffled, origin), self.whole_origin(lane));
-        let result =
-            if of_lane == Sym::ZERO { result } else { Tracked::whole(result.value, self.any_origin(&[result, lane])) };
-        vec![result, Tracked::whole(found, of_lane)]
+        let [origin, defined] = [shuffled.origin, shuffled.defined].map(|shadow| match shadow.as_constant() {
+            Some(0) => shadow,
+            _ => self.move_lanes(shadow, &movement),
+        });
+        let mut result = Shadowed::new(value, origin, defined);
+        let lane_origin = self.code.whole_origin(lane);
+        if lane_origin != Sym::ZERO {
+            result = Shadowed::whole(value, self.code.any_origin(&[result, lane]));
+        }
+        vec![result, Shadowed::whole(found, lane_origin)]
     }
 
-    pub(super) fn ballot(&mut self, predicate: Value) -> Tracked {
-        let (predicate, size) = (self.get(predicate), self.subgroup_size());
+    /// For each lane of a register, the active lane that it reads, if all of that is known.
+    fn known_sources(&self, lane: Sym) -> Option<Vec<Option<usize>>> {
+        if !self.certain || !lane.is_known() {
+            return None;
+        }
+        let size = self.subgroup_size();
+        let reach = self.code.reach();
+        let within_subgroup = self.code.known_bits(lane);
+        let source = |lane: usize| {
+            let reads = reach.has(lane) && within_subgroup(lane) < size as u64;
+            reads.then(|| lane / size * size + within_subgroup(lane) as usize).filter(|&source| reach.has(source))
+        };
+        Some((0..self.code.padded_lanes()).map(source).collect())
+    }
+
+    fn move_lanes(&mut self, sym: Sym, movement: &Movement) -> Sym {
+        let from = self.code.lanes_of(sym);
+        let out = self.code.new_reg(Class::Lanes);
+        match movement {
+            Movement::Known(permutation) => self.code.emit(Action::Permute(permutation.clone()), &[out], &[from]),
+            &Movement::Computed([lane, size]) => {
+                self.code.emit(Action::CrossLane(subgroup::shuffle), &[out], &[from, lane, size])
+            }
+        }
+        Sym::lanes(sym.ty, out)
+    }
+
+    pub(super) fn ballot(&mut self, predicate: Value) -> Shadowed {
+        let predicate = self.get(predicate);
+        let size = self.subgroup_size();
         self.subgroup_sync(false);
-        let value = match self.known_mask(predicate.value).filter(|_| self.certain) {
+        let value = match self.code.known_mask(predicate.value).filter(|_| self.certain) {
             Some(mask) => {
-                let votes = mask & self.reach;
-                self.pattern(Type::I64, |lane| votes.part(lane / size * size, size) as i64)
+                let votes = mask & self.code.reach();
+                self.code.pattern(Type::I64, |lane| votes.part(lane / size * size, size) as i64)
             }
             None => {
-                let ins = [self.mask_of(predicate.value), self.constant_scalar(size as u64)];
-                let (low, high) = (self.new_reg(Class::Lanes), self.new_reg(Class::Lanes));
-                self.emit(Action::Across(subgroup::ballot), &[low, high], &ins);
-                Sym::halves(Type::I64, [low, high])
+                let ins = [self.code.mask_of(predicate.value), self.code.constant_scalar(size as u64)];
+                let outs = [(); 2].map(|()| self.code.new_reg(Class::Lanes));
+                self.code.emit(Action::CrossLane(subgroup::ballot), &outs, &ins);
+                Sym::halves(Type::I64, outs)
             }
         };
-        Tracked::whole(value, self.cluster_origin(predicate, size as u32, 1))
+        Shadowed::whole(value, self.cluster_origin(predicate, size as u32, 1))
     }
 
-    pub(super) fn reduce(&mut self, op: Binary, value: Value, size: u32, stride: u32) -> Tracked {
-        let value = self.get(value);
+    pub(super) fn reduce(&mut self, op: Binary, value: Value, size: u32, stride: u32) -> Shadowed {
+        let operand = self.get(value);
         self.subgroup_sync(false);
-        Tracked::whole(self.reduction(op, value.value, size, stride), self.cluster_origin(value, size, stride))
+        Shadowed::whole(self.reduction(op, operand.value, size, stride), self.cluster_origin(operand, size, stride))
     }
 
-    fn cluster_origin(&mut self, value: Tracked, size: u32, stride: u32) -> Sym {
-        let origin = self.whole_origin(value);
+    /// The origin of any lane of the cluster in which the operand is undefined.
+    fn cluster_origin(&mut self, operand: Shadowed, size: u32, stride: u32) -> Sym {
+        let origin = self.code.whole_origin(operand);
         if origin == Sym::ZERO { origin } else { self.reduction(Binary::MaxU, origin, size, stride) }
     }
 
     fn reduction(&mut self, op: Binary, value: Sym, size: u32, stride: u32) -> Sym {
         let stride = (stride as usize).min(self.subgroup_size());
-        let reduction =
-            Reduction { op, ty: value.ty, size: (size as usize).min(self.subgroup_size() / stride), stride };
-        let (ins, outs) = (self.halves_of(value), [(); 2].map(|()| self.new_reg(Class::Lanes)));
-        self.emit(Action::Reduce(reduction), &outs, &ins);
+        let size = (size as usize).min(self.subgroup_size() / stride);
+        let ins = self.code.halves_of(value);
+        let outs = [(); 2].map(|()| self.code.new_reg(Class::Lanes));
+        self.code.emit(Action::Reduce(Reduction { op, ty: value.ty, size, stride }), &outs, &ins);
         Sym::halves(value.ty, outs)
     }
 }

@@ -1,27 +1,32 @@
 //! Runs the host program, which is planned like a kernel of one thread, and carries out what only a host can do.
 
-use super::launch::launch;
-use super::queue::report_timeout;
-use super::worker::Tally;
-use super::workgroup::{Pause, Workgroup};
-use super::{Job, Run, Worker};
-use crate::check::{Exact, Monitor, double_free};
-use crate::exec::Stop;
+use super::geometry::{empty_launch, geometry};
+use super::heap::Heap;
+use super::kernel_cache::{Capture, KernelCache, LaunchOp};
+use super::launch::run_launch;
+use super::observers::erased;
+use super::pass::Launch;
+use super::state::{Run, Tally};
+use super::workgroup::{Pause, Worker, Workgroup};
+use crate::exec::{Fault, Observer, Stop, WorkerState};
 use crate::mask::MAX_LANES;
-use crate::memory::Region;
-use crate::plan::{Bundle, HostOp, Mode, Setting, plan};
-use crate::{Argument, Buffer, Device, Options, Outcome, Work};
+use crate::memory::Buffer;
+use crate::observe::{Context, Definedness, FaultReporter, Findings, LastWriter, Tasks};
+use crate::options::Options;
+use crate::outcome::{Argument, Device, Launched, Outcome};
+use crate::plan::{HostOp, Instrumentation, Parameter, Request, Undefined, plan};
+use crate::step::{Bundle, Plan, Registers, Step};
 use rustc_hash::FxHashMap;
-use std::sync::{Arc, RwLock};
+use std::cell::RefCell;
+use std::sync::RwLock;
 use std::time::Instant;
+
 use warpcheck_ir::{
-    Error, FindingKind, Geometry, HostBuffer, Inst, Launch, Op, ParameterKind, Program, Result, Space, Span,
+    Chips, Error, FindingKind, Generation, Geometry, Inst, Op, ParameterKind, Program, Result, Space, Span,
     SpecialisedKernel, Type,
 };
 
 const ONE_THREAD: Geometry = Geometry { grid: [1; 3], block: [1; 3], subgroup_size: 1 };
-/// A buffer's number must fit above the offset in an address.
-const MOST_BUFFERS: usize = 1 << 23;
 
 /// Runs `program`, with its launches on `device` if there is one. There is one argument for each parameter of its host
 /// function.
@@ -35,257 +40,305 @@ pub fn run(
     if arguments.len() != program.host.body.params.len() {
         return Err(Error::invalid("the number of arguments is not that of the program's parameters"));
     }
-    let mut host =
-        Host { program, device, globals: Vec::new(), known: Vec::new(), data: FxHashMap::default(), allocated: 0 };
-    host.add(Region::global("the null buffer".into(), Type::I8, false, Buffer::default()));
-    host.known[0] = None;
-    let values = host.take_arguments(arguments);
-
-    let deadline = options.timeout.and_then(|allowed| Some((start.checked_add(allowed)?, allowed)));
-    let watch = options.watch.and_then(|(position, byte)| Some((*values.get(position)? as u32, byte)));
-    let outcome = host.execute(&Run { options, deadline, watch, origins: RwLock::default() }, &values);
+    let mut heap = Heap::new(options.memory_limit);
+    let values = move_arguments_in(program, arguments, &mut heap);
+    let run = Run {
+        options,
+        deadline: options.timeout.and_then(|allowed| start.checked_add(allowed)),
+        watch: options.watch.and_then(|(position, byte)| Some((*values.get(position)? as u32, byte))),
+        origins: RwLock::default(),
+        independent_lanes: program.target.is_some_and(|target| Chips::nvidia_from(Generation::Volta).include(target)),
+    };
+    let outcome = run_host(program, &run, &values, &mut heap, device);
     for (argument, &number) in arguments.iter_mut().zip(&values) {
         if let Argument::Buffer(buffer) = argument {
-            *buffer = host.globals[number as usize].take();
+            *buffer = heap.buffers[number as usize].take();
         }
     }
     outcome.map(|outcome| Outcome { elapsed: start.elapsed(), ..outcome })
 }
 
-struct Host<'a, 'd> {
-    program: &'a Program,
-    device: Option<&'d mut dyn Device>,
-    /// By number.
-    globals: Vec<Region>,
-    known: Vec<Option<HostBuffer>>,
-    /// The buffer that each `Data` op has given.
-    data: FxHashMap<*const Inst, u64>,
-    allocated: u64,
+/// Gives the values of the host function's parameters.
+fn move_arguments_in(program: &Program, arguments: &mut [Argument], heap: &mut Heap) -> Vec<u64> {
+    let mut buffers = program.parameters.iter().filter_map(|parameter| match &parameter.kind {
+        ParameterKind::Scalar(_) => None,
+        ParameterKind::Array { element, .. } | ParameterKind::Bytes { view: Some((element, _)) } => {
+            Some((&parameter.name[..], *element))
+        }
+        ParameterKind::Bytes { view: None } => Some((&parameter.name[..], Type::I8)),
+    });
+    let value = |argument: &mut Argument| match argument {
+        Argument::Scalar(bits) => *bits,
+        Argument::Buffer(buffer) => {
+            let (name, element) = buffers.next().unwrap_or(("an argument", Type::I8));
+            heap.add_argument(name, element, std::mem::take(buffer))
+        }
+    };
+    arguments.iter_mut().map(value).collect()
 }
 
-impl Host<'_, '_> {
-    fn add(&mut self, region: Region) -> u64 {
-        self.known.push(region.as_host_buffer());
-        self.globals.push(region);
-        self.globals.len() as u64 - 1
+fn plan_host<'a>(program: &'a Program, run: &Run, arguments: &'a [Parameter]) -> (Plan, Vec<HostOp<'a>>) {
+    let checks = run.options.checks;
+    let has_tasks = checks.has(FindingKind::DataRace) && program.host.body.any(&|op| matches!(op, Op::Task(_)));
+    let request = Request {
+        function: &program.host,
+        kernel: None,
+        parameters: arguments,
+        launch: ONE_THREAD,
+        bundle: Bundle::SINGLE,
+        globals: &[],
+        instrumentation: Instrumentation {
+            // Even where that is not reported, the caller learns which bytes the host has written.
+            checks: checks.with(FindingKind::Uninitialized),
+            undefined: Undefined::ThroughMemory,
+            literal: true,
+            all_accesses: has_tasks || run.watch.is_some(),
+            counts: false,
+        },
+        independent_lanes: false,
+    };
+    plan(&request, &mut run.origins.write().expect("no thread panics"))
+}
+
+fn run_host(
+    program: &Program,
+    run: &Run,
+    arguments: &[u64],
+    heap: &mut Heap,
+    device: Option<&mut dyn Device>,
+) -> Result<Outcome> {
+    let checks = run.options.checks;
+    let parameters: Vec<Parameter> = arguments.iter().map(|&bits| Parameter::Constant(bits)).collect();
+    let (plan, ops) = plan_host(program, run, &parameters);
+    let findings = RefCell::new(Findings::default());
+    for finding in program.findings.iter().filter(|finding| checks.has(finding.kind)) {
+        findings.borrow_mut().add_finished(finding.clone());
     }
+    let context = Context { plan: &plan, launch: None, checks };
+    let mut host = Host {
+        program,
+        run,
+        plan: &plan,
+        heap,
+        kernels: KernelCache::new(program, run, device.is_some()),
+        device,
+        data: FxHashMap::default(),
+        findings: &findings,
+        reporter: FaultReporter::new(context, &run.origins, &findings),
+        tasks: plan.traits.has_tasks.then(|| Tasks::new(context, &findings)),
+        tally: Tally::default(),
+    };
+    let results = host.run_to_end(&ops)?;
+    let Tally { printed, work, writer, .. } = host.tally;
+    Ok(Outcome { findings: findings.take().into_vec(), printed, results, work, writer, ..Outcome::default() })
+}
 
-    /// Moves the buffers in, and gives the values of the host function's parameters.
-    fn take_arguments(&mut self, arguments: &mut [Argument]) -> Vec<u64> {
-        let mut buffers = self.program.parameters.iter().filter_map(|parameter| match &parameter.kind {
-            ParameterKind::Scalar(_) => None,
-            ParameterKind::Array { element, .. } | ParameterKind::Bytes { view: Some((element, _)) } => {
-                Some((&parameter.name[..], *element))
-            }
-            ParameterKind::Bytes { view: None } => Some((&parameter.name[..], Type::I8)),
-        });
-        let value = |argument: &mut Argument| match argument {
-            Argument::Scalar(bits) => *bits,
-            Argument::Buffer(buffer) => {
-                let (name, element) = buffers.next().unwrap_or(("an argument", Type::I8));
-                self.add(Region::global(name.into(), element, false, std::mem::take(buffer)))
-            }
+struct Host<'a, 'd> {
+    program: &'a Program,
+    run: &'a Run<'a>,
+    plan: &'a Plan,
+    heap: &'a mut Heap,
+    kernels: KernelCache<'a>,
+    device: Option<&'d mut dyn Device>,
+    /// The buffer that each `Data` op has given.
+    data: FxHashMap<*const Inst, u64>,
+    findings: &'a RefCell<Findings>,
+    reporter: FaultReporter<'a>,
+    tasks: Option<Tasks<'a>>,
+    /// All but the findings.
+    tally: Tally,
+}
+
+/// The operands of a [`HostOp`].
+struct Operands {
+    own: Vec<u64>,
+    captured: Vec<Capture>,
+}
+
+impl Operands {
+    fn read(op: &HostOp, step: &Step, registers: &Registers) -> Operands {
+        let (own, rest) = step.ins.split_at(step.ins.len() - 2 * op.captured.len());
+        let (bits, origins) = rest.split_at(op.captured.len());
+        let capture = |i: usize| Capture {
+            value: op.captured[i],
+            bits: registers.scalar(bits[i]),
+            origin: registers.of(origins[i])[0],
         };
-        arguments.iter_mut().map(value).collect()
+        Operands {
+            own: own.iter().map(|&reg| registers.scalar(reg)).collect(),
+            captured: (0..op.captured.len()).map(capture).collect(),
+        }
     }
+}
 
-    fn execute(&mut self, run: &Run, arguments: &[u64]) -> Result<Outcome> {
-        let (function, checks) = (&self.program.host, run.options.checks);
-        let setting = Setting {
-            function,
-            kernel: None,
-            launch: ONE_THREAD,
-            bundle: Bundle::SINGLE,
-            globals: &[],
-            mode: Mode::Exact,
-            checks,
-            count_work: false,
-        };
-        let (plan, host_ops) = plan(&setting, arguments, &mut run.origins.write().expect("no thread panics"));
-        let job = Job::new(run, None, &setting, plan);
-        let mut worker = Worker::new(&job, Monitor::Exact(Box::new(Exact::new(&job, false)), None));
-        self.program
-            .findings
-            .iter()
-            .filter(|finding| checks.has(finding.kind))
-            .for_each(|finding| worker.tally.findings.add_whole(finding.clone()));
-
-        let (mut thread, mut results) = (Workgroup::new(&job)?, Vec::new());
-        thread.start(&mut worker, 0);
-        loop {
-            let index = match thread.resume(&mut worker, &self.globals) {
-                Pause::Stopped(Stop::Host(index)) => index,
-                Pause::Stopped(Stop::TimedOut(span)) => break report_timeout(&mut worker, span),
-                Pause::Waiting { .. } => break thread.report_hang(&mut worker),
-                Pause::Done | Pause::Stopped(_) => break,
-            };
-            let (strand, op) = (thread.strand(), &host_ops[index as usize]);
-            let step = &job.plan.steps[strand.control.next - 1];
-            let operands: Vec<u64> = step.ins.iter().map(|&reg| strand.registers.scalar(reg)).collect();
-            let Some(inst) = op.inst else {
-                results = self.results(&operands, arguments.len())?;
-                break;
-            };
-            let result = self.carry_out(inst, op, &operands, &mut worker).map_err(|error| error.at(inst.span))?;
-            step.outs.iter().for_each(|out| strand.registers.scalars[out.index()] = result);
-            if worker.tally.findings.has(FindingKind::Hang) {
+impl<'a> Host<'a, '_> {
+    /// Gives the program's results, or none if it was stopped.
+    fn run_to_end(&mut self, ops: &[HostOp<'a>]) -> Result<Vec<Argument>> {
+        let plan = self.plan;
+        let mut state = WorkerState::new(plan, self.run.deadline);
+        let mut thread = Workgroup::new(plan, Vec::new());
+        thread.start(plan, 0, &[]);
+        while let Some(index) = self.run_to_next_op(&mut thread, &mut state)? {
+            let op = &ops[index as usize];
+            let strand = thread.only_strand();
+            let step = strand.last_step(plan);
+            let operands = Operands::read(op, step, &strand.registers);
+            let Some(inst) = op.inst else { return self.results(&operands.own) };
+            let result = self.carry_out(inst, &operands).map_err(|error| error.at(inst.span))?;
+            for out in &step.outs {
+                strand.registers.scalars[out.index()] = result;
+            }
+            if self.findings.borrow().has_kind(FindingKind::Hang) {
                 break;
             }
         }
-        let Tally { findings, printed, work, writer } = worker.tally;
-        let work = if run.options.count_work { work } else { Work::default() };
-        Ok(Outcome { findings: findings.into_vec(), printed, results, work, writer, ..Outcome::default() })
+        Ok(Vec::new())
     }
 
-    fn results(&mut self, values: &[u64], arguments: usize) -> Result<Vec<Argument>> {
-        let function = &self.program.host;
-        let result = |(i, (&value, &bits)): (usize, (&warpcheck_ir::Value, &u64))| {
-            let (ty, number) = (function.type_of(value), bits as u32 as usize);
-            if ty != Type::Buffer {
-                return Ok(Argument::Scalar(bits & ty.mask()));
+    /// Gives the index of the op, unless the host cannot go on.
+    fn run_to_next_op(&mut self, thread: &mut Workgroup, state: &mut WorkerState) -> Result<Option<u32>> {
+        let mut definedness = Definedness::new(None);
+        let mut last_writer = self.run.watch.map(|(buffer, byte)| LastWriter::new(ONE_THREAD, buffer, byte));
+        let mut observers: Vec<&mut dyn Observer> = vec![&mut self.reporter, &mut definedness];
+        observers.extend(erased(&mut self.tasks));
+        observers.extend(erased(&mut last_writer));
+        let mut worker = Worker { plan: self.plan, globals: &self.heap.buffers, observer: &mut observers, state };
+        let pause = loop {
+            match thread.resume(&mut worker)? {
+                Pause::Waiting { progressed: true } => {}
+                pause => break pause,
             }
-            let region = self.globals.get_mut(number).filter(|region| region.freed.is_none());
-            let region = region.ok_or_else(|| Error::invalid("the function returns a buffer that it has freed"))?;
-            let needed_again = number <= arguments || values[i + 1..].contains(&bits);
-            let contents = region.take();
-            if needed_again {
-                region.put(contents.clone());
-            }
-            Ok(Argument::Buffer(contents))
         };
-        function.body.results.iter().zip(values).enumerate().map(result).collect()
+        match pause {
+            Pause::Waiting { .. } => _ = thread.report_hang(&mut observers),
+            Pause::Stopped(Stop::TimedOut(span)) => self.run.report_timeout(&mut self.findings.borrow_mut(), span),
+            Pause::Done | Pause::Stopped(_) => {}
+        }
+        self.tally.printed.push_str(&std::mem::take(&mut state.printed));
+        self.tally.writer = last_writer.and_then(|writer| writer.found).or(self.tally.writer);
+        Ok(if let Pause::Stopped(Stop::Host(index)) = pause { Some(index) } else { None })
     }
 
-    /// Gives the op's result, if it has one.
-    fn carry_out(&mut self, inst: &Inst, op: &HostOp, operands: &[u64], worker: &mut Worker) -> Result<u64> {
-        let number = operands.first().map_or(0, |&bits| bits as u32 as usize);
+    fn results(&mut self, values: &[u64]) -> Result<Vec<Argument>> {
+        let function = &self.program.host;
+        let mut results = Vec::new();
+        let mut arrays = self.program.results.iter().filter(|result| !matches!(result.kind, ParameterKind::Scalar(_)));
+        for (position, (&value, &bits)) in function.body.results.iter().zip(values).enumerate() {
+            let ty = function.type_of(value);
+            results.push(match ty {
+                Type::Buffer => {
+                    let span = arrays.next().map(|result| result.span).unwrap_or_default();
+                    self.check_defined(bits as u32 as usize, span);
+                    let is_returned_again = values[position + 1..].contains(&bits);
+                    Argument::Buffer(self.return_buffer(bits as u32 as usize, is_returned_again)?)
+                }
+                _ => Argument::Scalar(bits & ty.mask()),
+            });
+        }
+        Ok(results)
+    }
+
+    /// The caller sees for itself which bytes of its own arguments were written.
+    fn check_defined(&self, number: usize, span: Span) {
+        let Some(buffer) = self.heap.buffers.get(number).filter(|_| !self.heap.is_argument(number)) else { return };
+        let region = &buffer.region;
+        let Some(byte) = region.defined.first_undefined() else { return };
+        let origin = region.origins().get(byte as usize).origin();
+        let fault = match origin {
+            0 => Fault::UndefinedResult { region, byte, span },
+            _ => Fault::UndefinedUse { origin, purpose: "returned", span },
+        };
+        self.reporter.report(&fault, &self.plan.lanes);
+    }
+
+    fn return_buffer(&mut self, number: usize, is_returned_again: bool) -> Result<Buffer> {
+        let is_argument = self.heap.is_argument(number);
+        let buffer = self.heap.buffers.get_mut(number).filter(|buffer| buffer.region.freed.is_none());
+        let buffer = buffer.ok_or_else(|| Error::invalid("the function returns a buffer that it has freed"))?;
+        let contents = buffer.take();
+        if is_argument || is_returned_again {
+            buffer.put(contents.clone());
+        }
+        Ok(contents)
+    }
+
+    /// Gives the op's result, or zero if it has none.
+    fn carry_out(&mut self, inst: &'a Inst, operands: &Operands) -> Result<u64> {
+        let number = operands.own.first().map_or(0, |&bits| bits as u32 as usize);
         match &inst.op {
-            Op::Alloc(alloc) => {
-                self.reserve(operands[0], worker.job.run.options)?;
-                let contents = Buffer::unwritten(operands[0] as usize)?;
-                return Ok(self.add(Region::global(alloc.name.clone(), alloc.element, alloc.temporary, contents)));
-            }
+            Op::Alloc(alloc) => return self.heap.allocate(alloc, operands.own[0]),
             Op::Data { name, bytes } => {
-                let known = self.data.get(&std::ptr::from_ref(inst)).copied();
-                let number = known.unwrap_or_else(|| {
-                    self.add(Region::global(Arc::clone(name), Type::I8, false, Buffer::filled(bytes.to_vec())))
-                });
-                return Ok(*self.data.entry(inst).or_insert(number));
+                return Ok(*self.data.entry(inst).or_insert_with(|| self.heap.add_data(name.clone(), bytes)));
             }
-            Op::Pure(_) => return Ok(self.globals.get(number).map_or(0, |region| region.size)),
-            Op::Free { .. } => self.free(number, inst.span, worker),
-            Op::Launch(launch) => self.launch(launch, inst.span, op, operands, worker)?,
-            _ => {}
+            Op::Pure(_) => return Ok(self.heap.buffers.get(number).map_or(0, |buffer| buffer.region.size)),
+            Op::Protect { .. } => {
+                if let Some(buffer) = self.heap.buffers.get_mut(number) {
+                    buffer.region.protected = Some(inst.span);
+                }
+            }
+            Op::Free { .. } => self.free(number, inst.span),
+            Op::Launch(op) => self.launch(op, inst.span, operands)?,
+            _ => unreachable!("the planner makes steps of all other ops"),
         }
         Ok(0)
     }
 
-    fn reserve(&mut self, bytes: u64, options: &Options) -> Result<()> {
-        if (bytes as i64) < 0 {
-            return Err(Error::invalid(format!("this allocates a negative size, {} bytes", bytes as i64)));
+    fn free(&mut self, number: usize, span: Span) {
+        if let (Some(tasks), Some(buffer)) = (&mut self.tasks, self.heap.buffers.get(number)) {
+            tasks.host_freed(number as u32, &buffer.region, span);
         }
-        self.allocated = self.allocated.saturating_add(bytes);
-        if self.allocated > options.memory_limit {
-            let message = format!(
-                "the program's buffers would take {} bytes, past the limit of {}",
-                self.allocated, options.memory_limit
-            );
-            return Err(Error::unsupported(message).hint("--max-memory raises it"));
-        }
-        if self.globals.len() >= MOST_BUFFERS {
-            return Err(Error::unsupported(format!("the program allocates more than {MOST_BUFFERS} buffers")));
-        }
-        Ok(())
-    }
-
-    fn free(&mut self, number: usize, span: Span, worker: &mut Worker) {
-        let Some(region) = self.globals.get_mut(number).filter(|_| number != 0) else { return };
-        if let Some(earlier) = region.freed.replace(span) {
-            _ = worker
-                .report((FindingKind::UndefinedBehavior, span, earlier), 1, || double_free("the host", span, earlier));
-        }
-        self.known[number] = None;
-        // The caller still wants to see its arguments.
-        let is_argument = number
-            <= self
-                .program
-                .parameters
-                .iter()
-                .filter(|parameter| !matches!(parameter.kind, ParameterKind::Scalar(_)))
-                .count();
-        if !is_argument {
-            self.allocated = self.allocated.saturating_sub(region.take().bytes.len() as u64);
+        if let Some(earlier) = self.heap.free(number, span) {
+            self.reporter.report(&Fault::DoubleFree { span, earlier }, &self.plan.lanes);
         }
     }
 
-    fn launch(
-        &mut self,
-        op: &Launch,
-        span: Span,
-        host_op: &HostOp,
-        operands: &[u64],
-        worker: &mut Worker,
-    ) -> Result<()> {
-        let (run, function) = (worker.job.run, &self.program.host);
-        let (sizes, captured) = operands.split_at(6);
-        let Some(geometry) = geometry(sizes, op.subgroup_size, run.options)? else { return Ok(()) };
-        let captured: Vec<_> = host_op.captured.iter().copied().zip(captured.iter().copied()).collect();
-        let checked = |kind| self.device.is_none() && run.options.checks.has(kind);
-        let kernel = SpecialisedKernel::specialise(function, (op, span), geometry, &captured, &self.known, &checked)?;
-
-        let target =
-            self.program.target.filter(|_| !op.generated && run.options.checks.has(FindingKind::UnsupportedOnTarget));
-        let past_limits = target.map(|target| target.launch_findings(&kernel)).unwrap_or_default();
-        let runs = geometry.threads() as usize <= MAX_LANES;
-        if !runs && past_limits.is_empty() {
-            return Err(Error::unsupported(format!(
-                "a workgroup of {} threads is larger than any GPU's, {MAX_LANES}",
-                geometry.threads()
-            )));
-        }
-        past_limits.into_iter().for_each(|finding| worker.tally.findings.add_whole(finding));
-        match &mut self.device {
-            _ if !runs => {}
-            Some(device) => {
-                let numbers = || {
-                    kernel
-                        .buffers
-                        .iter()
-                        .filter(|(_, buffer)| buffer.space == Space::Global)
-                        .map(|(number, _)| *number as usize)
-                };
-                let mut buffers: Vec<Buffer> = numbers().map(|number| self.globals[number].take()).collect();
-                let launched = device.launch(&kernel, &mut buffers.iter_mut().collect::<Vec<_>>());
-                numbers().zip(buffers).for_each(|(number, buffer)| self.globals[number].put(buffer));
-                let launched = launched?;
-                worker.tally.printed.push_str(&launched.printed);
-                launched.findings.into_iter().for_each(|finding| worker.tally.findings.add_whole(finding));
+    fn launch(&mut self, op: &'a warpcheck_ir::Launch, span: Span, operands: &Operands) -> Result<()> {
+        let checks_limits = !op.generated && self.run.options.checks.has(FindingKind::UnsupportedOnTarget);
+        let Some(geometry) = geometry(&operands.own, op.subgroup_size, self.run.options)? else {
+            if checks_limits {
+                self.findings.borrow_mut().add_finished(empty_launch(&operands.own, span));
             }
-            None => worker.tally.merge(launch(run, &kernel, &mut self.globals)?),
+            return Ok(());
+        };
+        let (kernel, arguments) = self.kernels.get(LaunchOp { op, span, geometry }, &operands.captured, self.heap)?;
+        let past_limits = if checks_limits { &kernel.past_limits[..] } else { &[] };
+        for finding in past_limits {
+            self.findings.borrow_mut().add_finished(finding.clone());
         }
+        let threads = geometry.threads();
+        if threads as usize > MAX_LANES {
+            let message = format!("a workgroup of {threads} threads is larger than any GPU's, {MAX_LANES}");
+            return if past_limits.is_empty() { Err(Error::unsupported(message)) } else { Ok(()) };
+        }
+        if let Some(device) = self.device.as_deref_mut() {
+            let launched = launch_on(device, &kernel.ir, self.heap)?;
+            self.tally.printed.push_str(&launched.printed);
+            for finding in launched.findings {
+                self.findings.borrow_mut().add_finished(finding);
+            }
+            return Ok(());
+        }
+
+        let collects_footprint = self.tasks.as_mut().is_some_and(Tasks::is_host_concurrent);
+        let launch = Launch { run: self.run, kernel: &kernel, arguments: &arguments, collects_footprint };
+        let globals = &mut self.heap.buffers[..kernel.first_local];
+        let mut tally = run_launch(&launch, globals, &self.findings.borrow())?;
+        self.findings.borrow_mut().merge(std::mem::take(&mut tally.findings));
+        if let Some(tasks) = &mut self.tasks {
+            tasks.host_launched(std::mem::take(&mut tally.footprint), &self.heap.buffers, span);
+        }
+        self.tally.merge(tally);
         Ok(())
     }
 }
 
-/// The sizes of a launch, unless it is empty.
-fn geometry(sizes: &[u64], subgroup_size: u32, options: &Options) -> Result<Option<Geometry>> {
-    if let Some(negative) = sizes.iter().map(|&size| size as i64).find(|&size| size < 0) {
-        return Err(Error::invalid(format!("this launch has a size of {negative}")));
+fn launch_on(device: &mut dyn Device, kernel: &SpecialisedKernel, heap: &mut Heap) -> Result<Launched> {
+    let globals = kernel.buffers.iter().filter(|(_, buffer)| buffer.space == Space::Global);
+    let numbers: Vec<usize> = globals.map(|(number, _)| *number as usize).collect();
+    let mut buffers: Vec<Buffer> = numbers.iter().map(|&number| heap.buffers[number].take()).collect();
+    let launched = device.launch(kernel, &mut buffers.iter_mut().collect::<Vec<_>>());
+    for (number, buffer) in numbers.into_iter().zip(buffers) {
+        heap.buffers[number].put(buffer);
     }
-    if !subgroup_size.is_power_of_two() || subgroup_size > 64 {
-        return Err(Error::unsupported(format!(
-            "the subgroup size must be a power of two up to 64, not {subgroup_size}"
-        )));
-    }
-    let product = |sizes: &[u64]| sizes.iter().fold(1, |product: u64, &size| product.saturating_mul(size));
-    let threads = product(sizes);
-    if threads > options.launch_limit {
-        let message = format!("this launch has {threads} threads, past the limit of {}", options.launch_limit);
-        return Err(Error::unsupported(message).hint("--max-launch raises it"));
-    }
-    if threads > 0 && sizes[..3].iter().copied().chain([product(&sizes[3..])]).any(|size| size > u32::MAX.into()) {
-        return Err(Error::unsupported("a size of this launch does not fit in 32 bits"));
-    }
-    let axes = |first: usize| std::array::from_fn(|axis| sizes[first + axis] as u32);
-    Ok((threads > 0).then(|| Geometry { grid: axes(0), block: axes(3), subgroup_size }))
+    launched
 }

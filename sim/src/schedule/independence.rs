@@ -1,7 +1,8 @@
 //! Tells whether a kernel's workgroups may run in any order.
 
-use crate::memory::Region;
-use warpcheck_ir::{FindingKind, Op, Space, SpecialisedKernel, Update, ValueMap};
+use crate::memory::GlobalBuffer;
+use rustc_hash::FxHashMap;
+use warpcheck_ir::{Atomic, FindingKind, Op, Scope, Space, SpecialisedKernel, Update, ValueMap};
 
 /// Whether one workgroup can read what another writes.
 pub fn has_shared_output(kernel: &SpecialisedKernel) -> bool {
@@ -12,34 +13,38 @@ pub fn has_shared_output(kernel: &SpecialisedKernel) -> bool {
 /// Whether the order of workgroups shows in what a kernel with no race prints or computes.
 pub fn depends_on_order(kernel: &SpecialisedKernel) -> bool {
     let function = &kernel.function;
-    let (mut used, mut atomics, mut depends) = (ValueMap::<bool>::new(), Vec::new(), false);
-    let mut updates = rustc_hash::FxHashMap::default();
+    let mut is_used = ValueMap::<bool>::new();
+    let mut old_values = Vec::new();
+    let mut update_of_buffer = FxHashMap::default();
+    let mut depends = false;
     function.body.walk(&mut |inst| {
-        inst.op.for_each_operand(|value| used[value] = true);
-        inst.op.blocks().flat_map(|block| &block.results).for_each(|&value| used[value] = true);
+        inst.op.for_each_operand(|value| is_used[value] = true);
+        for &value in inst.op.blocks().flat_map(|block| &block.results) {
+            is_used[value] = true;
+        }
         match &inst.op {
             Op::Print(_) | Op::Check { kind: FindingKind::Assertion, .. } => depends = true,
-            Op::Atomic(atomic) => {
-                let number = function.constant(atomic.access.buffer);
-                if number
-                    .and_then(|number| kernel.buffer(number as u32))
-                    .is_none_or(|buffer| buffer.space == Space::Global)
-                {
-                    let commutes = matches!(atomic.update, Update::Combine(op) if op.commutes());
-                    depends |= !commutes
-                        || number.is_none()
-                        || *updates.entry(number).or_insert(atomic.update) != atomic.update;
-                    atomics.push(inst.results[0]);
-                }
+            Op::Atomic(atomic) if meets_other_workgroups(kernel, atomic) => {
+                let buffer = function.constant(atomic.access.buffer);
+                let commutes = matches!(atomic.update, Update::Combine(op) if op.commutes());
+                let is_like_the_others = *update_of_buffer.entry(buffer).or_insert(atomic.update) == atomic.update;
+                depends |= !commutes || buffer.is_none() || !is_like_the_others;
+                old_values.push(inst.results[0]);
             }
             _ => {}
         }
     });
-    depends || atomics.into_iter().any(|old| used[old])
+    depends || old_values.into_iter().any(|old| is_used[old])
+}
+
+/// Whether an atomic may see, without a race, what another workgroup has written.
+fn meets_other_workgroups(kernel: &SpecialisedKernel, atomic: &Atomic) -> bool {
+    let buffer = kernel.function.constant(atomic.access.buffer).and_then(|number| kernel.buffer(number as u32));
+    atomic.scope >= Scope::Device && buffer.is_none_or(|buffer| buffer.space == Space::Global && buffer.usage.writes())
 }
 
 /// Whether an atomic may meet an undefined value in global memory. Which thread does so first depends on the order.
-pub fn atomics_meet_undefined(kernel: &SpecialisedKernel, globals: &[Region]) -> bool {
-    let mut updated = kernel.buffers.iter().filter(|(_, buffer)| buffer.space == Space::Global && buffer.usage.atomics);
-    updated.any(|(number, buffer)| buffer.temporary || globals[*number as usize].written.uniform() != Some(true))
+pub fn atomics_meet_undefined(kernel: &SpecialisedKernel, globals: &[GlobalBuffer]) -> bool {
+    let mut updated = kernel.written_globals().filter(|(_, buffer)| buffer.usage.atomics);
+    updated.any(|(number, buffer)| buffer.temporary || !globals[*number as usize].region.defined.is_full())
 }

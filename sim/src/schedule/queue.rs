@@ -1,26 +1,27 @@
-//! Spreads workgroups over the cores.
+//! Spreads workgroups over the cores, and lets those that wait for each other take turns.
 
-use super::worker::Tally;
-use super::workgroup::{Pause, Workgroup};
-use super::{Job, Worker};
-use crate::check::{Claims, Exact, Findings, Global, Monitor, Screen};
-use crate::exec::Stop;
-use crate::memory::Region;
-use crate::plan::Mode;
+use super::kernel::PreparedKernel;
+use super::state::Tally;
+use super::workgroup::{Pause, Worker, Workgroup};
+use crate::exec::{Leaving, Observer, Stop};
+use crate::observe::Findings;
+use crate::step::Plan;
 use std::sync::Mutex;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
-use std::time::Instant;
-use warpcheck_ir::{Finding, FindingKind, Result, Span};
+use warpcheck_ir::Result;
 
 /// The memory that workgroups may take while they wait for others.
-const MOST_WAITING_BYTES: u64 = 2 << 30;
-/// Workers take this share of the grid at a time.
-const BATCHES: u64 = 64;
+const MAX_WAITING_BYTES: u64 = 2 << 30;
+/// What a workgroup takes beside its memory and its registers.
+const WORKGROUP_OVERHEAD: u64 = 4096;
+/// Each worker comes back to the queue about this often.
+const BATCHES_PER_WORKER: u64 = 64;
+const WORKGROUPS_PER_CLOCK_READ: usize = 16;
 
 /// The workgroups, or the bundles, that have yet to start.
 pub struct Queue<'a> {
-    job: &'a Job<'a>,
+    plan: &'a Plan,
     count: u64,
     /// Gives the number of each.
     nth: Box<dyn Fn(u64) -> u64 + Sync>,
@@ -29,9 +30,9 @@ pub struct Queue<'a> {
 }
 
 impl<'a> Queue<'a> {
-    pub fn new(job: &'a Job, count: u64, nth: impl Fn(u64) -> u64 + Sync + 'static, cores: u64) -> Queue<'a> {
-        let batch = (count / (BATCHES * cores)).clamp(1, 1024);
-        Queue { job, count, nth: Box::new(nth), next: AtomicU64::new(0), batch }
+    pub fn new(plan: &'a Plan, count: u64, nth: impl Fn(u64) -> u64 + Sync + 'static, cores: u64) -> Queue<'a> {
+        let batch = (count / (BATCHES_PER_WORKER * cores)).clamp(1, 1024);
+        Queue { plan, count, nth: Box::new(nth), next: AtomicU64::new(0), batch }
     }
 
     fn is_empty(&self) -> bool {
@@ -45,118 +46,118 @@ impl<'a> Queue<'a> {
     }
 }
 
-/// Runs all of the queues, with global memory screened if there are `claims`. Gives nothing if the screen gave up.
-pub fn drain(queues: &[Queue], cores: u64, globals: &[Region], claims: Option<&Claims>) -> Result<Option<Tally>> {
-    let (results, stopped) = (Mutex::new(Vec::new()), AtomicBool::new(false));
+/// Runs the workgroups with these numbers. Gives nothing if its observer gave up.
+type Job<'a> = dyn Fn(&Plan, &mut dyn Iterator<Item = u64>) -> Result<Option<Tally>> + Sync + 'a;
+
+/// Has each core do `job` on its share of each queue. Gives nothing if any gave up.
+pub fn drain(queues: &[Queue], cores: u64, job: &Job) -> Result<Option<Tally>> {
+    let results = Mutex::new(Vec::new());
+    let stopped = AtomicBool::new(false);
     let work = || {
         for queue in queues.iter().filter(|queue| !queue.is_empty()) {
-            let result = work(queue, globals, claims, &stopped);
+            let result = job(queue.plan, &mut queue.numbers().take_while(|_| !stopped.load(Relaxed)));
+            if !matches!(&result, Ok(Some(tally)) if !tally.findings.contains(&Findings::TIMEOUT)) {
+                stopped.store(true, Relaxed);
+            }
             results.lock().expect("no thread panics").push(result);
         }
     };
-    rayon::in_place_scope(|scope| {
-        (1..cores).for_each(|_| scope.spawn(|_| work()));
+    if cores == 1 {
         work();
-    });
-
-    let (mut total, mut findings) = (Tally::default(), Vec::new());
-    for result in results.into_inner().expect("no thread panics") {
-        let Some(mut tally) = result? else { return Ok(None) };
-        findings.push(std::mem::take(&mut tally.findings));
-        total.merge(tally);
+    } else {
+        rayon::in_place_scope(|scope| {
+            for _ in 1..cores {
+                scope.spawn(|_| work());
+            }
+            work();
+        });
     }
-    Ok(Some(Tally { findings: Findings::of_workers(findings), ..total }))
+    let tallies: Result<Option<Vec<Tally>>> = results.into_inner().expect("no thread panics").into_iter().collect();
+    Ok(tallies?.map(Tally::of_workers))
 }
 
-/// One worker's share of a queue.
-fn work(queue: &Queue, globals: &[Region], claims: Option<&Claims>, stopped: &AtomicBool) -> Result<Option<Tally>> {
-    let job = queue.job;
-    let shapes = if job.mode == Mode::Screen { job.local_regions()? } else { Vec::new() };
-    let monitor = match (job.mode, claims) {
-        (Mode::Exact, _) => {
-            let global = claims.map(|claims| Box::new(Global::new(job, globals, claims)));
-            Monitor::Exact(Box::new(Exact::new(job, global.is_none())), global)
-        }
-        (_, Some(claims)) => Monitor::Screen(Box::new(Screen::new(job, globals, &shapes, claims))),
-        _ => Monitor::Off,
-    };
-    let mut worker = Worker::new(job, monitor);
-    let stop = run_workgroups(&mut worker, globals, queue.numbers().take_while(|_| !stopped.load(Relaxed)));
-    if !matches!(stop, Ok(None)) {
-        stopped.store(true, Relaxed);
-    }
-    match stop? {
-        Some(Stop::Suspect) => return Ok(None),
-        Some(Stop::TimedOut(span)) => report_timeout(&mut worker, span),
-        _ => {}
-    }
-    Ok(Some(worker.tally))
-}
-
-pub fn report_timeout(worker: &mut Worker, span: Span) {
-    let seconds = worker.job.run.deadline.map_or(0.0, |(_, allowed)| allowed.as_secs_f64());
-    worker.tally.findings.add((FindingKind::Hang, Span::default(), Span::default()), 1, || {
-        let finding = Finding::new(FindingKind::Hang, format!("the program is still running after {seconds} s"));
-        finding.label(span, "it was here").hint("if it is only slow, raise --timeout")
-    });
-}
-
-/// Runs workgroups until none is left, or something stops the whole launch.
-fn run_workgroups(worker: &mut Worker, globals: &[Region], numbers: impl Iterator<Item = u64>) -> Result<Option<Stop>> {
-    let (job, mut spare, mut waiting) = (worker.job, None, Vec::new());
-    let span = job.kernel.map(|kernel| kernel.span).unwrap_or_default();
-    let most_waiting = (MOST_WAITING_BYTES / (job.workgroup_bytes() + 4096)).max(1) as usize;
-    for number in numbers {
-        let mut group = spare.take().map_or_else(|| Workgroup::new(job), Ok)?;
-        group.start(worker, number);
-        match group.resume(worker, globals) {
-            Pause::Done | Pause::Stopped(Stop::Aborted) => spare = Some(group),
-            Pause::Stopped(stop) => return Ok(Some(stop)),
+/// Runs workgroups until none is left, or until something stops the whole launch, which it then gives.
+pub fn run_workgroups<O: Observer>(
+    worker: &mut Worker<O>,
+    kernel: &PreparedKernel,
+    arguments: &[u64],
+    numbers: &mut dyn Iterator<Item = u64>,
+) -> Result<Option<Stop>> {
+    let plan = worker.plan;
+    let max_waiting = (MAX_WAITING_BYTES / (kernel.workgroup_bytes(plan) + WORKGROUP_OVERHEAD)).max(1) as usize;
+    let mut spare = None;
+    let mut waiting = Vec::new();
+    for (started, number) in numbers.enumerate() {
+        let mut group = match spare.take() {
+            Some(group) => group,
+            None => Workgroup::new(plan, kernel.local_buffers(plan)?),
+        };
+        group.start(plan, number, arguments);
+        match take_turn(worker, &mut group)? {
+            Pause::Done => spare = Some(group),
             Pause::Waiting { .. } => waiting.push(group),
+            Pause::Stopped(stop) => return Ok(Some(stop)),
         }
-        if waiting.len() > most_waiting {
-            if let Some(stop) = resume_waiting(worker, globals, &mut waiting, most_waiting) {
-                return Ok(Some(stop));
-            }
-            if waiting.len() > most_waiting {
-                break;
-            }
+        if let Some(stop) = resume_waiting(worker, &mut waiting, max_waiting)? {
+            return Ok(Some(stop));
         }
-        if number % 16 == 0 && job.run.deadline.is_some_and(|(deadline, _)| Instant::now() > deadline) {
-            return Ok(Some(Stop::TimedOut(span)));
+        if waiting.len() > max_waiting {
+            break;
+        }
+        if started % WORKGROUPS_PER_CLOCK_READ == 0 && worker.state.is_past_deadline() {
+            return Ok(Some(Stop::TimedOut(kernel.ir.span)));
         }
     }
-    let stop = resume_waiting(worker, globals, &mut waiting, 0);
-    if stop.is_none() {
-        waiting.iter().for_each(|group| group.report_hang(worker));
+    if let Some(stop) = resume_waiting(worker, &mut waiting, 0)? {
+        return Ok(Some(stop));
     }
-    Ok(stop)
+    waiting.sort_by_key(Workgroup::number);
+    let hangs = waiting.iter().try_for_each(|group| {
+        worker.observer.enter_workgroup(group.number());
+        group.report_hang(worker.observer)?;
+        worker.observer.leave_workgroup(Leaving::Aborted)
+    });
+    Ok(hangs.err().map(Stop::from))
+}
+
+/// Runs a workgroup for as long as it can go on by itself. One that aborts counts as done.
+fn take_turn<O: Observer>(worker: &mut Worker<O>, group: &mut Workgroup) -> Result<Pause> {
+    worker.observer.enter_workgroup(group.number());
+    let (leaving, pause) = match group.resume(worker)? {
+        Pause::Done => (Leaving::Finished, Pause::Done),
+        Pause::Stopped(Stop::Aborted) => (Leaving::Aborted, Pause::Done),
+        pause @ Pause::Stopped(Stop::TimedOut(_)) => {
+            // There is no time for another pass, so it does not matter if the observer gives up.
+            _ = worker.observer.leave_workgroup(Leaving::Aborted);
+            return Ok(pause);
+        }
+        pause @ Pause::Stopped(_) => return Ok(pause),
+        pause @ Pause::Waiting { .. } => (Leaving::Suspended, pause),
+    };
+    Ok(worker.observer.leave_workgroup(leaving).map_or(Pause::Stopped(Stop::GaveUp), |()| pause))
 }
 
 /// Gives the waiting workgroups turns until at most `enough` are left, or none can go on.
-fn resume_waiting(
-    worker: &mut Worker,
-    globals: &[Region],
+#[inline]
+fn resume_waiting<O: Observer>(
+    worker: &mut Worker<O>,
     waiting: &mut Vec<Workgroup>,
     enough: usize,
-) -> Option<Stop> {
-    let (mut progressed, mut stopped, mut reversed) = (true, None, false);
-    while waiting.len() > enough && std::mem::take(&mut progressed) && stopped.is_none() {
-        // Going back and forth settles a chain of waits in one or two rounds, whichever way it runs.
-        waiting.reverse();
-        reversed = !reversed;
-        waiting.retain_mut(|group| {
-            let pause =
-                if stopped.is_some() { Pause::Waiting { progressed: false } } else { group.resume(worker, globals) };
-            progressed |= pause != Pause::Waiting { progressed: false };
-            if let Pause::Stopped(stop) = pause {
-                stopped = Some(stop).filter(|&stop| stop != Stop::Aborted);
+) -> Result<Option<Stop>> {
+    let mut progressed = true;
+    while waiting.len() > enough && progressed {
+        progressed = false;
+        // Each round reverses the list. That settles a chain of waits in one or two rounds, whichever way it runs.
+        for mut group in std::mem::take(waiting).into_iter().rev() {
+            match take_turn(worker, &mut group)? {
+                Pause::Done => progressed = true,
+                Pause::Waiting { progressed: moved } => {
+                    progressed |= moved;
+                    waiting.push(group);
+                }
+                Pause::Stopped(stop) => return Ok(Some(stop)),
             }
-            matches!(pause, Pause::Waiting { .. })
-        });
+        }
     }
-    if reversed {
-        waiting.reverse();
-    }
-    stopped
+    Ok(None)
 }

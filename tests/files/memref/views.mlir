@@ -51,7 +51,9 @@ func.func @padded(%m: memref<2x2xi32, affine_map<(i, j) -> (i * 5 + j + 1)>>) {
 }
 
 // RUN: run %s -e grown --input "0=2xi32=5 6"
+// EXIT: 1
 // OUT: ret0: 1x3xi32=[5 6 ?]
+// ERR: element 2 of %new is returned, and nothing has written it
 func.func @grown(%m: memref<?xi32>) -> memref<?x?xi32> {
   %c1 = arith.constant 1 : index
   %c3 = arith.constant 3 : index

@@ -1,0 +1,212 @@
+//! How the executor tells the checks, the counts and anything else that watches a run what has happened.
+
+use super::AccessEvent;
+use crate::mask::Mask;
+use crate::memory::Region;
+use crate::step::{LoopKind, Registers, Site, Step, TaskStep};
+use warpcheck_ir::{Fenced, FindingKind, Ordering, Scope, Span};
+
+/// The observer cannot follow the launch any further, which must run again under another.
+#[derive(Clone, Copy, Debug)]
+pub struct GiveUp;
+
+pub type Observed = Result<(), GiveUp>;
+
+/// Watches the workgroups of one worker. Each call is for a set of lanes of the workgroup that was last entered.
+///
+/// It hears only of what the plan was instrumented for. An observer that ignores a call costs nothing for it.
+#[allow(unused_variables)]
+pub trait Observer {
+    /// The worker starts this workgroup, or comes back to it.
+    fn enter_workgroup(&mut self, number: u64) {}
+
+    fn leave_workgroup(&mut self, why: Leaving) -> Observed {
+        Ok(())
+    }
+
+    /// Memory is as it was before the access. The observer may fill in the shadows of the step's results.
+    #[inline(always)]
+    fn before_access(&mut self, access: &AccessEvent, registers: &mut Registers, step: &Step) -> Observed {
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn after_access(&mut self, access: &AccessEvent, registers: &Registers, step: &Step) -> Observed {
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn sync(&mut self, event: SyncEvent, lanes: &Mask) -> Observed {
+        Ok(())
+    }
+
+    /// The lanes' parts of a private buffer are allocated afresh.
+    fn renew(&mut self, buffer: u32, region: &Region, lanes: &Mask) {}
+
+    /// The observer makes the tokens, in the step's result.
+    fn task(&mut self, task: TaskStep, registers: &mut Registers, step: &Step) {}
+
+    fn float_operations(&mut self, count: u64) {}
+
+    fn fault(&mut self, fault: &Fault, lanes: &Mask) -> Observed {
+        Ok(())
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Leaving {
+    Finished,
+    /// It waits for other workgroups, and may be entered again.
+    Suspended,
+    /// It will not go on, after a failed assertion or a deadlock.
+    Aborted,
+}
+
+/// Something that may order the accesses of different threads.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum SyncEvent {
+    /// The whole workgroup passes a barrier.
+    Barrier {
+        fenced: Fenced,
+        span: Span,
+    },
+    /// The lanes meet those of them that are in the same subgroup.
+    Subgroups,
+    /// The lanes arrive at a named barrier.
+    Arrive {
+        barrier: u32,
+        fenced: Fenced,
+    },
+    /// Enough threads have arrived at a named barrier to end its phase.
+    CompletePhase {
+        barrier: u32,
+    },
+    /// The lanes have waited for the last phase of a named barrier.
+    Depart {
+        barrier: u32,
+    },
+    Fence {
+        ordering: Ordering,
+        scope: Scope,
+        fenced: Fenced,
+    },
+    /// Each lane closes a group of its asynchronous stores.
+    AsyncCommit,
+    /// Each lane waits until at most `pending` of its closed groups are in flight.
+    AsyncWait {
+        pending: u32,
+    },
+    /// The lanes have their values from the sites with this [`Site::load_id`].
+    LoadEnded {
+        load: u32,
+    },
+}
+
+/// A fault that the executor or the scheduler comes upon in the course of its own work.
+pub enum Fault<'a> {
+    /// At least one byte of each lane is outside the buffer.
+    OutOfBounds(&'a AccessEvent<'a>),
+    /// The pointer is null, or belongs to no buffer.
+    NoBuffer(&'a Site),
+    UseAfterFree {
+        site: &'a Site,
+        region: &'a Region,
+        freed: Span,
+    },
+    ReadOnly {
+        site: &'a Site,
+        region: &'a Region,
+        protected: Span,
+    },
+    DoubleFree {
+        span: Span,
+        earlier: Span,
+    },
+    FailedCheck {
+        kind: FindingKind,
+        message: &'a str,
+        span: Span,
+    },
+    UndefinedUse {
+        origin: u32,
+        purpose: &'static str,
+        span: Span,
+    },
+    /// The host returns a buffer with this undefined byte.
+    UndefinedResult {
+        region: &'a Region,
+        byte: u64,
+        span: Span,
+    },
+    /// The lanes miss an op of their subgroup, which `present` others have reached.
+    MissingLanes {
+        present: u64,
+        span: Span,
+    },
+    /// The lanes miss a barrier of their workgroup.
+    MissingThreads {
+        span: Span,
+    },
+    /// Every thread that has not exited waits at one of these.
+    Deadlock(&'a [StalledBarrier]),
+    EndlessLoop {
+        kind: LoopKind,
+        span: Span,
+    },
+}
+
+/// A named barrier whose phase cannot end.
+pub struct StalledBarrier {
+    pub id: u32,
+    pub waiting: Mask,
+    pub arrived: u64,
+    pub needed: u64,
+    pub span: Span,
+}
+
+/// Several observers, which each hear of everything.
+impl Observer for Vec<&mut dyn Observer> {
+    fn enter_workgroup(&mut self, number: u64) {
+        for observer in self {
+            observer.enter_workgroup(number);
+        }
+    }
+
+    fn leave_workgroup(&mut self, why: Leaving) -> Observed {
+        self.iter_mut().try_for_each(|observer| observer.leave_workgroup(why))
+    }
+
+    fn before_access(&mut self, access: &AccessEvent, registers: &mut Registers, step: &Step) -> Observed {
+        self.iter_mut().try_for_each(|observer| observer.before_access(access, registers, step))
+    }
+
+    fn after_access(&mut self, access: &AccessEvent, registers: &Registers, step: &Step) -> Observed {
+        self.iter_mut().try_for_each(|observer| observer.after_access(access, registers, step))
+    }
+
+    fn sync(&mut self, event: SyncEvent, lanes: &Mask) -> Observed {
+        self.iter_mut().try_for_each(|observer| observer.sync(event, lanes))
+    }
+
+    fn renew(&mut self, buffer: u32, region: &Region, lanes: &Mask) {
+        for observer in self {
+            observer.renew(buffer, region, lanes);
+        }
+    }
+
+    fn task(&mut self, task: TaskStep, registers: &mut Registers, step: &Step) {
+        for observer in self {
+            observer.task(task, registers, step);
+        }
+    }
+
+    fn float_operations(&mut self, count: u64) {
+        for observer in self {
+            observer.float_operations(count);
+        }
+    }
+
+    fn fault(&mut self, fault: &Fault, lanes: &Mask) -> Observed {
+        self.iter_mut().try_for_each(|observer| observer.fault(fault, lanes))
+    }
+}

@@ -1,0 +1,365 @@
+//! The happens-before order of one workgroup, in one address space.
+//!
+//! The workgroup has one clock, which ticks whenever any of its threads synchronise, and each access is stamped with
+//! it. For a barrier, or an op of a whole subgroup, it is then enough to keep its time: all that those threads did at
+//! an earlier time happens before what they do next. Vector clocks are needed only for what orders other sets of
+//! threads, which is named barriers and atomics.
+
+use super::AsyncGroups;
+use super::clock::{Clock, Threads};
+use crate::exec::SyncEvent;
+use crate::mask::{Mask, set_bits};
+use crate::step::Plan;
+use rustc_hash::FxHashMap;
+use warpcheck_ir::{Ordering, Scope, Space, Span};
+
+/// When and by whom an access was made.
+#[derive(Clone, Copy)]
+pub struct Stamp {
+    pub workgroup: u64,
+    pub thread: usize,
+    pub time: u64,
+    pub completion: Completion,
+}
+
+/// When an access is over.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Completion {
+    /// As far as its own thread can tell, at once.
+    InOrder,
+    /// A load that any barrier orders, whatever that fences, after a [`SyncEvent::LoadEnded`] with this id.
+    MayEndEarly(u32),
+    /// An asynchronous store, by its number, which is over when its thread has waited for it.
+    Asynchronous(u32),
+}
+
+/// What orders an earlier access before a later one.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum OrderedBy {
+    Nothing,
+    /// Program order, barriers of the whole workgroup, or subgroup ops.
+    Structure,
+    /// Named barriers or atomics.
+    Clocks,
+}
+
+/// The scopes that reach other threads, narrowest first.
+pub const SCOPES: [Scope; 3] = [Scope::Subgroup, Scope::Workgroup, Scope::Device];
+
+#[derive(Clone, Default)]
+pub struct ThreadClocks {
+    /// What it knows to have happened in other threads.
+    pub acquired: Clock,
+    /// The part of that which it acquired at device scope. See [`HappensBefore::barrier`].
+    pub acquired_from_device: Clock,
+    /// For each of [`SCOPES`], what a release fence lets its later relaxed atomics release.
+    pub fenced: [Option<Clock>; 3],
+    /// For each of [`SCOPES`], what its relaxed atomics have read from, for an acquire fence to take.
+    pub observed: [Clock; 3],
+}
+
+#[derive(Default)]
+struct NamedBarrier {
+    /// What the threads knew that have arrived in the current phase.
+    arrived: Clock,
+    /// What those of all finished phases knew.
+    completed: Clock,
+}
+
+/// For one load and one thread, the times before which that thread's executions of it are over.
+#[derive(Clone, Copy, Default)]
+struct EndedLoad {
+    /// As the thread itself knows.
+    for_thread: u64,
+    /// As every thread knows, since a barrier has come after.
+    for_workgroup: u64,
+}
+
+pub struct HappensBefore {
+    pub workgroup: u64,
+    pub space: Space,
+    pub now: u64,
+    lanes: Mask,
+    threads: usize,
+    subgroup_size: usize,
+
+    /// The time of the last barrier that fenced this space.
+    fencing_barrier: u64,
+    /// The time and the place of the last barrier, if that did not fence this space.
+    pub unfenced_barrier: Option<(u64, Span)>,
+    /// For each subgroup, when all its lanes last met.
+    subgroup_met: Vec<u64>,
+    /// For each thread, when it last met each lane of its subgroup, perhaps through others. Empty until only some meet.
+    lanes_met: Vec<[u64; 64]>,
+
+    /// By thread. Empty until a named barrier, an atomic or a fence synchronises.
+    clocks: Vec<ThreadClocks>,
+    named_barriers: FxHashMap<u32, NamedBarrier>,
+    /// By load, and then by thread.
+    ended_loads: FxHashMap<u32, Vec<EndedLoad>>,
+    /// By thread, the numbers of its asynchronous stores in flight.
+    in_flight: Vec<AsyncGroups<Vec<u32>>>,
+    /// By asynchronous store, and then by thread, when it landed.
+    landed: Vec<Vec<Option<u64>>>,
+}
+
+impl HappensBefore {
+    pub fn new(plan: &Plan, space: Space, workgroup: u64) -> HappensBefore {
+        HappensBefore {
+            workgroup,
+            space,
+            now: 0,
+            lanes: plan.lanes,
+            threads: plan.threads(),
+            subgroup_size: plan.subgroup_size(),
+            fencing_barrier: 0,
+            unfenced_barrier: None,
+            subgroup_met: vec![0; plan.threads().div_ceil(plan.subgroup_size())],
+            lanes_met: Vec::new(),
+            clocks: Vec::new(),
+            named_barriers: FxHashMap::default(),
+            ended_loads: FxHashMap::default(),
+            in_flight: Vec::new(),
+            landed: Vec::new(),
+        }
+    }
+
+    #[inline(always)]
+    pub fn subgroup_of(&self, thread: usize) -> usize {
+        thread >> self.subgroup_size.trailing_zeros()
+    }
+
+    /// What makes the access at `earlier` happen before what `thread` does now.
+    #[inline(always)]
+    pub fn order(&self, earlier: Stamp, thread: usize) -> OrderedBy {
+        let Some(time) = self.time_when_over(earlier) else { return OrderedBy::Nothing };
+        if earlier.workgroup == self.workgroup {
+            let subgroup = self.subgroup_of(thread);
+            let lanes_met = || self.lanes_met.get(thread).map_or(0, |met| met[earlier.thread % 64]);
+            if earlier.thread == thread
+                || time < self.fencing_barrier
+                || self.subgroup_of(earlier.thread) == subgroup && time < self.subgroup_met[subgroup].max(lanes_met())
+                || self.has_ended_for_workgroup(earlier)
+            {
+                return OrderedBy::Structure;
+            }
+        }
+        let Some(clocks) = self.clocks.get(thread) else { return OrderedBy::Nothing };
+        let sets = [
+            Threads::All,
+            Threads::Subgroup(self.subgroup_of(earlier.thread) as u16),
+            Threads::One(earlier.thread as u16),
+        ];
+        let is_acquired = sets.into_iter().any(|threads| time < clocks.acquired.time_of(earlier.workgroup, threads));
+        if is_acquired { OrderedBy::Clocks } else { OrderedBy::Nothing }
+    }
+
+    /// `None` for an asynchronous store that is still in flight.
+    #[inline(always)]
+    pub fn time_when_over(&self, access: Stamp) -> Option<u64> {
+        match access.completion {
+            Completion::Asynchronous(store) if access.workgroup == self.workgroup => {
+                self.landed[store as usize][access.thread]
+            }
+            _ => Some(access.time),
+        }
+    }
+
+    fn has_ended_for_workgroup(&self, access: Stamp) -> bool {
+        let Completion::MayEndEarly(load) = access.completion else { return false };
+        self.ended_loads.get(&load).is_some_and(|ended| access.time < ended[access.thread].for_workgroup)
+    }
+
+    /// Whether a barrier of any kind has come since this time.
+    pub fn has_passed_barrier_since(&self, time: u64) -> bool {
+        time < self.unfenced_barrier.map_or(self.fencing_barrier, |(barrier, _)| barrier)
+    }
+
+    /// The lanes start an asynchronous store.
+    pub fn start_asynchronous(&mut self, lanes: &Mask) -> Completion {
+        let store = self.landed.len() as u32;
+        self.landed.push(vec![None; self.threads]);
+        self.in_flight.resize_with(self.threads, AsyncGroups::default);
+        for thread in lanes.lanes() {
+            self.in_flight[thread].open.push(store);
+        }
+        Completion::Asynchronous(store)
+    }
+
+    pub fn has_stores_in_flight(&self) -> bool {
+        self.in_flight.iter().any(|groups| groups.closed.iter().chain([&groups.open]).any(|stores| !stores.is_empty()))
+    }
+
+    pub fn sync(&mut self, event: SyncEvent, lanes: &Mask) {
+        match event {
+            SyncEvent::Barrier { fenced, span } => self.barrier(fenced.includes(self.space), span),
+            SyncEvent::Subgroups => self.subgroups_meet(lanes),
+            SyncEvent::Arrive { barrier, fenced } if fenced.includes(self.space) => {
+                let mut arrived = Clock::default();
+                for thread in lanes.lanes() {
+                    arrived.join(&self.knowledge(thread));
+                }
+                self.named_barriers.entry(barrier).or_default().arrived.join(&arrived);
+            }
+            SyncEvent::CompletePhase { barrier } => {
+                let barrier = self.named_barriers.entry(barrier).or_default();
+                barrier.completed.join(&std::mem::take(&mut barrier.arrived));
+            }
+            SyncEvent::Depart { barrier } => {
+                let completed = self.named_barriers.entry(barrier).or_default().completed.clone();
+                for thread in lanes.lanes() {
+                    self.clocks_of(thread).acquired.join(&completed);
+                }
+            }
+            SyncEvent::Fence { ordering, scope, fenced } if fenced.includes(self.space) => {
+                for thread in lanes.lanes() {
+                    self.fence(thread, ordering, scope);
+                }
+            }
+            SyncEvent::Arrive { .. } | SyncEvent::Fence { .. } => {}
+            SyncEvent::AsyncCommit => {
+                self.in_flight.resize_with(self.threads, AsyncGroups::default);
+                for thread in lanes.lanes() {
+                    self.in_flight[thread].commit(Vec::new());
+                }
+            }
+            SyncEvent::AsyncWait { pending } => {
+                for (thread, groups) in self.in_flight.iter_mut().enumerate().filter(|(thread, _)| lanes.has(*thread)) {
+                    for store in groups.wait(pending).flatten() {
+                        self.landed[store as usize][thread] = Some(self.now);
+                    }
+                }
+            }
+            SyncEvent::LoadEnded { load } => {
+                let now = self.tick();
+                let ended = self.ended_loads.entry(load).or_insert_with(|| vec![EndedLoad::default(); self.threads]);
+                for thread in lanes.lanes() {
+                    ended[thread].for_thread = now;
+                }
+            }
+        }
+    }
+
+    fn tick(&mut self) -> u64 {
+        self.now += 1;
+        self.now
+    }
+
+    /// Even a barrier that does not fence this space orders the loads that have ended. It also hands on what a thread
+    /// has acquired at device scope, since such an acquire refreshes the cache that the whole workgroup reads through.
+    fn barrier(&mut self, fences: bool, span: Span) {
+        let now = self.tick();
+        let lanes = self.lanes;
+        if fences {
+            self.fencing_barrier = now;
+            self.unfenced_barrier = None;
+            self.share_clocks(&lanes, |clocks| &clocks.acquired);
+            return;
+        }
+        self.unfenced_barrier = Some((now, span));
+        self.share_clocks(&lanes, |clocks| &clocks.acquired_from_device);
+        for ended in self.ended_loads.values_mut().flatten() {
+            ended.for_workgroup = ended.for_thread;
+        }
+    }
+
+    fn subgroups_meet(&mut self, lanes: &Mask) {
+        let now = self.tick();
+        for subgroup in 0..self.subgroup_met.len() {
+            let first = subgroup * self.subgroup_size;
+            let present = lanes.part(first, self.subgroup_size);
+            if present == 0 {
+                continue;
+            }
+            if present == self.lanes.part(first, self.subgroup_size) {
+                self.subgroup_met[subgroup] = now;
+            } else {
+                self.some_lanes_meet(set_bits(present).map(|lane| first + lane));
+            }
+            if !self.clocks.is_empty() {
+                self.share_clocks(&(*lanes & Mask::of_range(first..first + self.subgroup_size)), |clocks| {
+                    &clocks.acquired
+                });
+            }
+        }
+    }
+
+    fn some_lanes_meet(&mut self, threads: impl Iterator<Item = usize> + Clone) {
+        self.lanes_met.resize(self.threads, [0; 64]);
+        let mut met = [0; 64];
+        for thread in threads.clone() {
+            for (met, &known) in met.iter_mut().zip(&self.lanes_met[thread]) {
+                *met = known.max(*met);
+            }
+            met[thread % 64] = self.now;
+        }
+        for thread in threads {
+            self.lanes_met[thread] = met;
+        }
+    }
+
+    /// Each of the threads acquires the `shared` clock of all of them.
+    fn share_clocks(&mut self, threads: &Mask, shared: impl Fn(&ThreadClocks) -> &Clock) {
+        if self.clocks.is_empty() {
+            return;
+        }
+        let mut all = Clock::default();
+        for thread in threads.lanes() {
+            all.join(shared(&self.clocks[thread]));
+        }
+        for thread in threads.lanes() {
+            self.clocks[thread].acquired.join(&all);
+        }
+    }
+
+    fn fence(&mut self, thread: usize, ordering: Ordering, scope: Scope) {
+        let levels = SCOPES.iter().take_while(|&&within| within <= scope).count();
+        if ordering.acquires() {
+            for (level, &within) in SCOPES[..levels].iter().enumerate() {
+                let observed = self.clocks_of(thread).observed[level].clone();
+                self.acquire(thread, &observed, within);
+            }
+        }
+        if ordering.releases() {
+            let knowledge = self.knowledge(thread);
+            self.clocks_of(thread).fenced[..levels].fill(Some(knowledge));
+        }
+    }
+
+    pub fn acquire(&mut self, thread: usize, released: &Clock, scope: Scope) {
+        let is_global = self.space == Space::Global;
+        let clocks = self.clocks_of(thread);
+        clocks.acquired.join(released);
+        if is_global && scope == Scope::Device {
+            clocks.acquired_from_device.join(released);
+        }
+    }
+
+    pub fn clocks_of(&mut self, thread: usize) -> &mut ThreadClocks {
+        self.clocks.resize_with(self.threads, ThreadClocks::default);
+        &mut self.clocks[thread]
+    }
+
+    /// All that happens before what `thread` does next, as a vector clock.
+    pub fn knowledge(&mut self, thread: usize) -> Clock {
+        let now = self.tick();
+        let subgroup = self.subgroup_of(thread);
+        let mut times = vec![
+            (Threads::All, self.fencing_barrier),
+            (Threads::Subgroup(subgroup as u16), self.subgroup_met[subgroup]),
+        ];
+        match self.lanes_met.get(thread) {
+            Some(met) => {
+                let peers = subgroup * self.subgroup_size..(subgroup + 1) * self.subgroup_size;
+                times.extend(
+                    peers.map(|peer| (Threads::One(peer as u16), if peer == thread { now } else { met[peer % 64] })),
+                );
+            }
+            None => times.push((Threads::One(thread as u16), now)),
+        }
+        times.retain(|&(_, time)| time > 0);
+        let mut clock = self.clocks_of(thread).acquired.clone();
+        clock.learn(self.workgroup, &times.into());
+        clock
+    }
+}

@@ -1,0 +1,278 @@
+//! A compact record of what a workgroup did, which also serves as the key under which its verdict is remembered.
+//!
+//! An access with a known shape takes only its site and one offset. Workgroups repeat each other, and loops repeat
+//! themselves, so most logs have been seen before.
+
+use crate::exec::{Access, SyncEvent};
+use crate::mask::{CHUNK, Mask};
+use crate::observe::Regions;
+use crate::step::{Footprint, Plan, Registers, Site, Step};
+use rustc_hash::FxHashMap;
+use std::borrow::{Borrow, Cow};
+use std::hash::Hash;
+use std::ops::Range;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Entry {
+    /// It is `masked` if some lanes within the site's reach were not active.
+    Access {
+        site: u32,
+        buffer: u32,
+        base: i64,
+        masked: bool,
+    },
+    /// It is `masked` if some lanes of the workgroup took no part.
+    Sync {
+        event: SyncEvent,
+        masked: bool,
+    },
+    Renew {
+        buffer: u32,
+    },
+}
+
+/// What happened, without the masks and the offsets that the sites do not give.
+pub type Outline = Vec<Entry>;
+
+/// All of a log but the values that it stored.
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
+pub struct LogKey {
+    pub outline: Outline,
+    /// In the order of their entries: each mask, and the places of each access that has no shape.
+    pub details: Vec<u64>,
+}
+
+impl LogKey {
+    /// In 64-bit words.
+    pub fn size(&self) -> usize {
+        self.outline.len() * size_of::<Entry>() / 8 + self.details.len()
+    }
+}
+
+pub struct Log<'a> {
+    plan: &'a Plan,
+    pub key: LogKey,
+    /// If values are logged, each word of each store, for the chunks that have its lanes.
+    stored: Vec<u32>,
+}
+
+/// An entry with its details.
+pub enum Event<'a> {
+    Access(LoggedAccess<'a>),
+    /// With its lanes, unless all took part.
+    Sync(SyncEvent, Option<Mask>),
+    Renew(u32),
+}
+
+pub struct LoggedAccess<'a> {
+    pub site: &'a Site,
+    pub site_index: u32,
+    pub buffer: u32,
+    pub base: i64,
+    places: &'a [i32],
+    /// The active lanes, unless they were all those within the site's reach.
+    pub mask: Option<Mask>,
+    stored: &'a [u32],
+    /// The lanes that `stored` has each word for.
+    stored_lanes: Range<usize>,
+}
+
+impl LoggedAccess<'_> {
+    pub fn lanes(&self) -> &Mask {
+        self.mask.as_ref().unwrap_or(&self.site.reach)
+    }
+
+    /// The access as these lanes would make it.
+    pub fn by<'a>(&'a self, lanes: &'a Mask, regions: Regions<'a>) -> Access<'a> {
+        let LoggedAccess { site, site_index, buffer, base, places, .. } = *self;
+        Access { site, site_index, buffer, region: regions.get(buffer), base, places, lanes }
+    }
+
+    /// The bytes that it touched, counted from its base. The lanes that never use what they load are left out.
+    pub fn footprint(&self) -> Cow<'_, Footprint> {
+        let lanes = self.site.users.as_deref().map_or(*self.lanes(), |users| *users & *self.lanes());
+        match &self.site.shape {
+            Some(shape) if lanes == self.site.reach => Cow::Borrowed(shape.footprint()),
+            Some(shape) => Cow::Owned(shape.footprint_of(&lanes)),
+            None => Cow::Owned(Footprint::of(self.places, &lanes, self.site.bytes)),
+        }
+    }
+
+    /// One of the bytes that a lane stored. The log must have values.
+    pub fn stored_byte(&self, lane: usize, index: usize) -> u8 {
+        let word = self.stored[index / 4 * self.stored_lanes.len() + lane - self.stored_lanes.start];
+        word.to_le_bytes()[index % 4]
+    }
+}
+
+impl<'a> Log<'a> {
+    pub fn new(plan: &'a Plan) -> Log<'a> {
+        Log { plan, key: LogKey::default(), stored: Vec::new() }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.key.outline.is_empty()
+    }
+
+    /// In 64-bit words.
+    #[inline(always)]
+    pub fn size(&self) -> usize {
+        self.key.size() + self.stored.len() / 2
+    }
+
+    pub fn clear(&mut self) {
+        self.key.outline.clear();
+        self.key.details.clear();
+        self.stored.clear();
+    }
+
+    pub fn append(&mut self, other: &Log) {
+        self.key.outline.extend(&other.key.outline);
+        self.key.details.extend(&other.key.details);
+        self.stored.extend(&other.stored);
+    }
+
+    #[inline(always)]
+    fn mask_words(&self) -> usize {
+        self.plan.threads().div_ceil(64)
+    }
+
+    fn lanes_of_chunks(&self, lanes: &Mask) -> Range<usize> {
+        let chunks = lanes.chunks(self.mask_words());
+        chunks.start * CHUNK..chunks.end * CHUNK
+    }
+
+    #[inline(always)]
+    pub fn push_access(&mut self, access: &Access) {
+        let masked = !access.lanes.covers(&access.site.reach);
+        self.key.outline.push(Entry::Access {
+            site: access.site_index,
+            buffer: access.buffer,
+            base: access.base,
+            masked,
+        });
+        if masked {
+            self.key.details.extend(&access.lanes.0[..self.mask_words()]);
+        }
+        if access.site.shape.is_none() {
+            let pairs = access.places[..self.plan.threads().next_multiple_of(2)].as_chunks().0;
+            self.key.details.extend(pairs.iter().map(|&pair| bytemuck::cast::<[i32; 2], u64>(pair)));
+        }
+    }
+
+    /// A log has the values of all its stores, or of none.
+    pub fn push_access_with_values(&mut self, access: &Access, registers: &Registers, step: &Step) {
+        self.push_access(access);
+        if access.site.kind.is_store() {
+            let lanes = self.lanes_of_chunks(access.lanes);
+            for &word in access.site.stored(step).values {
+                self.stored.extend_from_slice(&registers.of(word)[lanes.clone()]);
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub fn push_sync(&mut self, event: SyncEvent, lanes: &Mask) {
+        let masked = !lanes.covers(&self.plan.lanes);
+        let entry = Entry::Sync { event, masked };
+        let mask = if masked { &lanes.0[..self.mask_words()] } else { &[] };
+        if !self.would_be_redundant(entry, mask) {
+            self.key.outline.push(entry);
+            self.key.details.extend(mask);
+        }
+    }
+
+    /// A barrier or a subgroup op orders nothing that its own repeat with no access between has not, and a loop makes
+    /// many of those.
+    #[inline(always)]
+    fn would_be_redundant(&self, entry: Entry, mask: &[u64]) -> bool {
+        let only_orders = |entry: &&Entry| {
+            matches!(entry, Entry::Sync { event: SyncEvent::Barrier { .. } | SyncEvent::Subgroups, .. })
+        };
+        if !only_orders(&&entry) {
+            return false;
+        }
+        if !mask.is_empty() {
+            return self.key.outline.last() == Some(&entry) && self.key.details.ends_with(mask);
+        }
+        self.key.outline.iter().rev().take_while(only_orders).take(4).any(|earlier| *earlier == entry)
+    }
+
+    pub fn push_renew(&mut self, buffer: u32) {
+        self.key.outline.push(Entry::Renew { buffer });
+    }
+
+    pub fn events(&self) -> impl Iterator<Item = Event<'_>> {
+        let mut details = &self.key.details[..];
+        let mut stored = &self.stored[..];
+        self.key.outline.iter().map(move |&entry| {
+            let mut take = |words: usize| details.split_off(..words).expect("it was logged");
+            match entry {
+                Entry::Renew { buffer } => Event::Renew(buffer),
+                Entry::Sync { event, masked } => {
+                    Event::Sync(event, masked.then(|| Mask::of_words(take(self.mask_words()))))
+                }
+                Entry::Access { site: site_index, buffer, base, masked } => {
+                    let site = &self.plan.sites[site_index as usize];
+                    let mask = masked.then(|| Mask::of_words(take(self.mask_words())));
+                    let places = match &site.shape {
+                        Some(shape) => shape.places(),
+                        None => bytemuck::cast_slice(take(self.plan.threads().div_ceil(2))),
+                    };
+                    let has_values = site.kind.is_store() && !stored.is_empty();
+                    let stored_lanes =
+                        if has_values { self.lanes_of_chunks(mask.as_ref().unwrap_or(&site.reach)) } else { 0..0 };
+                    let stored = stored.split_off(..stored_lanes.len() * site.words()).expect("it was logged");
+                    Event::Access(LoggedAccess { site, site_index, buffer, base, places, mask, stored, stored_lanes })
+                }
+            }
+        })
+    }
+
+    pub fn accesses(&self) -> impl Iterator<Item = LoggedAccess<'_>> {
+        self.events().filter_map(|event| if let Event::Access(access) = event { Some(access) } else { None })
+    }
+}
+
+impl LogKey {
+    /// Calls `rebase` with the buffer and the base of each access.
+    pub fn rebase(&mut self, mut rebase: impl FnMut(u32, &mut i64)) {
+        for entry in &mut self.outline {
+            if let Entry::Access { buffer, base, .. } = entry {
+                rebase(*buffer, base);
+            }
+        }
+    }
+}
+
+/// Remembered verdicts. It starts afresh when it grows large.
+pub struct Verdicts<K, V> {
+    known: FxHashMap<K, V>,
+    size: usize,
+}
+
+impl<K, V> Default for Verdicts<K, V> {
+    fn default() -> Self {
+        Verdicts { known: FxHashMap::default(), size: 0 }
+    }
+}
+
+impl<K: Hash + Eq, V: Clone> Verdicts<K, V> {
+    const MAX_SIZE: usize = 1 << 20;
+
+    pub fn get<Q: Hash + Eq + ?Sized>(&self, key: &Q) -> Option<V>
+    where
+        K: Borrow<Q>,
+    {
+        self.known.get(key).cloned()
+    }
+
+    /// `size` is about the 64-bit words that the key and the verdict hold on to.
+    pub fn insert(&mut self, key: K, verdict: V, size: usize) {
+        if self.size > Self::MAX_SIZE {
+            *self = Verdicts::default();
+        }
+        self.size += size + 8;
+        self.known.insert(key, verdict);
+    }
+}

@@ -1,0 +1,138 @@
+//! The bytes of global memory that workgroups have touched so far, in bitmaps that all workers share.
+//!
+//! No barrier orders two workgroups, so two claims on one byte are a race unless both are of a kind that can be shared.
+
+use crate::memory::{Bitmap, GlobalBuffer, Pages, split_at_pages};
+use crate::step::SiteKind;
+use rustc_hash::FxHashMap;
+use std::ops::Range;
+use warpcheck_ir::{Op, Scope, Space, SpecialisedKernel};
+
+const PAGE_BYTES: u64 = 32 << 10;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Claim {
+    /// Other workgroups may read the bytes too.
+    Read,
+    /// Other workgroups may update them too: by atomics, or by stores of the buffer's only constant.
+    Joint,
+    /// No other workgroup may touch them.
+    Exclusive,
+}
+
+/// What the claims on one buffer mean.
+#[derive(Clone, Copy)]
+struct Rule {
+    bytes: u64,
+    /// For each [`Claim`], whether the kernel can make it.
+    is_made: [bool; 3],
+    /// If all that the kernel writes there is one constant, as for a flag, its size.
+    flag_bytes: Option<u32>,
+}
+
+/// The rule of each global buffer that a kernel writes.
+pub struct ClaimRules(Vec<(u32, Rule)>);
+
+impl ClaimRules {
+    pub fn of(kernel: &SpecialisedKernel) -> ClaimRules {
+        let has_narrow_atomics =
+            kernel.function.body.any(&|op| matches!(op, Op::Atomic(atomic) if atomic.scope < Scope::Device));
+        let mut rules = Vec::new();
+        for (number, buffer) in kernel.written_globals() {
+            let usage = buffer.usage;
+            let flag_bytes = size_of_only_constant(kernel, *number).filter(|_| !usage.atomics);
+            let joint = usage.atomics || flag_bytes.is_some();
+            // A workgroup that makes two kinds of claim on a byte takes it for itself.
+            let exclusive = usage.stores && flag_bytes.is_none() || usage.loads || has_narrow_atomics;
+            rules.push((*number, Rule { bytes: buffer.bytes, is_made: [usage.loads, joint, exclusive], flag_bytes }));
+        }
+        ClaimRules(rules)
+    }
+}
+
+pub struct Claims(FxHashMap<u32, BufferClaims>);
+
+pub struct BufferClaims {
+    rule: Rule,
+    /// Each has a bitmap for each kind of claim that is made.
+    pages: Pages<[Option<Bitmap>; 3]>,
+}
+
+impl Claims {
+    pub fn new(rules: &ClaimRules) -> Claims {
+        let claims = |rule: Rule| BufferClaims { rule, pages: Pages::new(rule.bytes.div_ceil(PAGE_BYTES) as usize) };
+        Claims(rules.0.iter().map(|&(number, rule)| (number, claims(rule))).collect())
+    }
+
+    /// `None` for a buffer that the kernel does not write.
+    #[inline(always)]
+    pub fn of(&self, number: u32) -> Option<&BufferClaims> {
+        self.0.get(&number)
+    }
+
+    /// After a clean launch, marks what it wrote as defined.
+    pub fn define_written(self, globals: &mut [GlobalBuffer]) {
+        for (number, claims) in self.0 {
+            let defined = &mut globals[number as usize].region.defined;
+            for (page, maps) in claims.pages.into_pages() {
+                for map in
+                    [Claim::Joint, Claim::Exclusive].into_iter().filter_map(|claim| maps[claim as usize].as_ref())
+                {
+                    defined.add_page(page as u64 * PAGE_BYTES, map);
+                }
+            }
+        }
+    }
+}
+
+impl BufferClaims {
+    /// Stores of the buffer's only constant agree with each other if they are aligned to this.
+    pub fn flag_bytes(&self) -> Option<u32> {
+        self.rule.flag_bytes
+    }
+
+    pub fn claim_for(&self, kind: SiteKind) -> Claim {
+        let has_atomic_writes = self.rule.is_made[Claim::Joint as usize] && self.rule.flag_bytes.is_none();
+        match kind {
+            SiteKind::Load => Claim::Read,
+            SiteKind::Store { .. } if self.rule.flag_bytes.is_some() => Claim::Joint,
+            SiteKind::Store { .. } => Claim::Exclusive,
+            SiteKind::Atomic(_) if !has_atomic_writes => Claim::Read,
+            SiteKind::Atomic(_) if kind.is_narrow_atomic(Space::Global) => Claim::Exclusive,
+            SiteKind::Atomic(_) => Claim::Joint,
+        }
+    }
+
+    /// Makes a claim, and tells whether it conflicts with none so far. Each worker sets its bits before it looks at
+    /// the other maps, so of two that claim at once, at least one sees the other.
+    #[inline]
+    pub fn claim(&self, bytes: Range<u64>, claim: Claim) -> bool {
+        split_at_pages(bytes, PAGE_BYTES).all(|(number, bytes)| {
+            let new_page = || {
+                self.rule.is_made.map(|is_made| is_made.then(|| Bitmap::new(PAGE_BYTES.min(self.rule.bytes), false)))
+            };
+            let maps = self.pages.get_or_init(number, new_page);
+            let own = maps[claim as usize].as_ref().expect("the kernel makes such claims");
+            if claim != Claim::Exclusive {
+                own.publish(bytes.clone());
+            } else if !own.claim(bytes.clone()) {
+                return false;
+            }
+            maps.iter().flatten().all(|other| std::ptr::eq(own, other) || other.none(bytes.clone()))
+        })
+    }
+}
+
+fn size_of_only_constant(kernel: &SpecialisedKernel, number: u32) -> Option<u32> {
+    let function = &kernel.function;
+    let mut stored = Vec::new();
+    function.body.walk(&mut |inst| {
+        if let Op::Store { access, values, .. } = &inst.op
+            && function.constant(access.buffer).is_none_or(|buffer| buffer == u64::from(number))
+        {
+            stored.extend(values.iter().map(|&value| (function.type_of(value).bytes(), function.constant(value))));
+        }
+    });
+    let first @ (bytes, Some(_)) = *stored.first()? else { return None };
+    stored.iter().all(|&store| store == first).then_some(bytes)
+}

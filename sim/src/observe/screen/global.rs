@@ -1,0 +1,279 @@
+//! Screens global memory, a workgroup at a time.
+//!
+//! When a workgroup ends, it [claims](super::claims) the bytes that it touched, which finds the races between
+//! workgroups. Only if its own accesses overlap does their order matter, and then its log is replayed.
+
+use super::claims::{BufferClaims, Claim, Claims};
+use super::{require, require_lanes_to_agree};
+use crate::exec::{AccessEvent, Fault, Leaving, Observed, Observer, SyncEvent};
+use crate::mask::Mask;
+use crate::observe::definedness::is_defined;
+use crate::observe::races::{Log, LogKey, LoggedAccess, Masks, Replay, Replayer, Retention, StoredValues, Verdicts};
+use crate::observe::{Context, Regions};
+use crate::step::{Plan, Registers, Step};
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::ops::Range;
+use std::rc::Rc;
+use warpcheck_ir::{Space, Span};
+
+/// In 64-bit words.
+const MAX_LOG_SIZE: usize = 1 << 24;
+
+/// A claim on bytes that are counted from the *anchor* of their buffer: the base of the log's first access to it.
+#[derive(Clone)]
+struct RelativeClaim {
+    buffer: u32,
+    bytes: Range<i64>,
+    claim: Claim,
+}
+
+/// All that a verdict depends on. Where in each buffer the accesses lie is no part of that.
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
+struct VerdictKey {
+    /// With bases that are counted from the anchors.
+    log: LogKey,
+    /// The positions, among the log's accesses, of those that read bytes which were not defined before the launch.
+    reads_of_undefined: Vec<usize>,
+}
+
+/// It can stand by itself, beside the exact checks of everything else.
+pub struct GlobalScreen<'a> {
+    plan: &'a Plan,
+    regions: Regions<'a>,
+    claims: &'a Claims,
+    checks_definedness: bool,
+    log: Log<'a>,
+    key: VerdictKey,
+    anchors: FxHashMap<u32, i64>,
+    /// What a log claims. `None` if its own accesses may be at fault.
+    verdicts: Verdicts<VerdictKey, Option<Rc<[RelativeClaim]>>>,
+}
+
+impl Observer for GlobalScreen<'_> {
+    /// It follows one workgroup at a time, and only to its end.
+    fn leave_workgroup(&mut self, why: Leaving) -> Observed {
+        let is_clean = why == Leaving::Finished && (self.log.is_empty() || self.judge());
+        self.log.clear();
+        require(is_clean)
+    }
+
+    #[inline(always)]
+    fn after_access(&mut self, access: &AccessEvent, registers: &Registers, step: &Step) -> Observed {
+        if access.region.space != Space::Global {
+            return Ok(());
+        }
+        let Some(claims) = self.claims.of(access.buffer) else {
+            return require(!self.checks_definedness || is_defined(access));
+        };
+        let kind = access.site.kind;
+        let misaligns_flag =
+            claims.flag_bytes().is_some_and(|bytes| kind.writes() && access.alignment_log2() < bytes.ilog2());
+        require(!misaligns_flag && !kind.is_asynchronous())?;
+        require_lanes_to_agree(access, registers, step)?;
+        self.log.push_access(access);
+        require(self.log.size() < MAX_LOG_SIZE)
+    }
+
+    #[inline(always)]
+    fn sync(&mut self, event: SyncEvent, lanes: &Mask) -> Observed {
+        match event {
+            SyncEvent::Fence { .. } | SyncEvent::AsyncCommit | SyncEvent::AsyncWait { .. } => return Ok(()),
+            SyncEvent::Barrier { .. } | SyncEvent::Subgroups if self.log.is_empty() => return Ok(()),
+            // Only a report needs the place, and without it more barriers are alike.
+            SyncEvent::Barrier { fenced, .. } => {
+                self.log.push_sync(SyncEvent::Barrier { fenced, span: Span::default() }, lanes)
+            }
+            _ => self.log.push_sync(event, lanes),
+        }
+        require(self.log.size() < MAX_LOG_SIZE)
+    }
+
+    /// The bytes of an overrun that are inside the buffer are in no log, and another workgroup may use them.
+    fn fault(&mut self, fault: &Fault, _: &Mask) -> Observed {
+        let Fault::OutOfBounds(access) = fault else { return Ok(()) };
+        require(self.claims.of(access.buffer).is_none() || access.bytes_inside().is_empty())
+    }
+}
+
+impl<'a> GlobalScreen<'a> {
+    pub fn new(
+        context: Context<'a>,
+        regions: Regions<'a>,
+        claims: &'a Claims,
+        checks_definedness: bool,
+    ) -> GlobalScreen<'a> {
+        GlobalScreen {
+            plan: context.plan,
+            regions,
+            claims,
+            checks_definedness,
+            log: Log::new(context.plan),
+            key: VerdictKey::default(),
+            anchors: FxHashMap::default(),
+            verdicts: Verdicts::default(),
+        }
+    }
+
+    /// Whether the workgroup's log is clean in itself, and beside those of the other workgroups so far.
+    fn judge(&mut self) -> bool {
+        self.make_key();
+        let verdict = self.verdicts.get(&self.key).unwrap_or_else(|| {
+            let (claims, overlaps) = self.merged_claims();
+            let is_clean = if overlaps {
+                self.has_no_race() && self.reads_own_stores()
+            } else {
+                self.key.reads_of_undefined.is_empty()
+            };
+            let size = self.key.log.size() + 3 * claims.len();
+            let verdict: Option<Rc<[RelativeClaim]>> = is_clean.then(|| claims.into());
+            self.verdicts.insert(self.key.clone(), verdict.clone(), size);
+            verdict
+        });
+        let claim_all = |of_one_buffer: &[RelativeClaim]| {
+            let buffer = of_one_buffer[0].buffer;
+            let claims = self.claims_of(buffer);
+            let anchor = self.anchors[&buffer];
+            of_one_buffer.iter().all(|wanted| claims.claim(shifted(&wanted.bytes, anchor), wanted.claim))
+        };
+        verdict.is_some_and(|claims| claims.chunk_by(|one, next| one.buffer == next.buffer).all(claim_all))
+    }
+
+    fn make_key(&mut self) {
+        self.anchors.clear();
+        self.key.log.outline.clone_from(&self.log.key.outline);
+        self.key.log.details.clone_from(&self.log.key.details);
+        self.key.log.rebase(|buffer, base| *base = base.wrapping_sub(*self.anchors.entry(buffer).or_insert(*base)));
+
+        self.key.reads_of_undefined.clear();
+        let reads_undefined = |access: &LoggedAccess| {
+            let defined = &self.regions.get(access.buffer).defined;
+            let is_covered = |bytes| defined.covers(shifted(bytes, access.base));
+            access.site.kind.reads() && !defined.is_full() && !access.footprint().ranges.iter().all(is_covered)
+        };
+        if self.checks_definedness {
+            let reads = self.log.accesses().enumerate().filter(|(_, access)| reads_undefined(access));
+            self.key.reads_of_undefined.extend(reads.map(|(position, _)| position));
+        }
+    }
+
+    fn claims_of(&self, buffer: u32) -> &BufferClaims {
+        self.claims.of(buffer).expect("only written buffers are logged")
+    }
+
+    /// The fewest claims that cover the log, and whether two of its accesses meet on bytes that it claims exclusively.
+    fn merged_claims(&self) -> (Vec<RelativeClaim>, bool) {
+        let mut claims = Vec::new();
+        let mut lanes_overlap = false;
+        for access in self.log.accesses() {
+            let buffer = access.buffer;
+            let base = access.base.wrapping_sub(self.anchors[&buffer]);
+            let claim = self.claims_of(buffer).claim_for(access.site.kind);
+            let footprint = access.footprint();
+            lanes_overlap |= footprint.overlaps && access.site.kind.is_narrow_atomic(Space::Global);
+            claims.extend(footprint.ranges.iter().map(|bytes| RelativeClaim {
+                buffer,
+                bytes: base + bytes.start..base + bytes.end,
+                claim,
+            }));
+        }
+        if claims.is_sorted_by(|one, next| (one.buffer, one.bytes.end) < (next.buffer, next.bytes.start)) {
+            return (claims, lanes_overlap);
+        }
+        let (claims, accesses_overlap) = merge(claims);
+        (claims, lanes_overlap || accesses_overlap)
+    }
+
+    /// The lanes of each workgroup of the bundle. A barrier orders only the threads of its own.
+    fn members(&self) -> impl Iterator<Item = (u32, Mask)> {
+        self.plan.lanes.group_by(|lane| self.plan.bundle.member(lane))
+    }
+
+    fn has_no_race(&self) -> bool {
+        let mut replayer = Replayer::new(self.plan, self.regions, Space::Global, Retention::for_plan(self.plan), 0);
+        let mut has_race = false;
+        for (member, lanes) in self.members() {
+            replayer.switch_workgroup(member.into());
+            let how = Replay {
+                masks: Masks::AsLogged(lanes),
+                values: StoredValues::AgreeWithinEachStore,
+                includes: &|_| true,
+            };
+            replayer.replay(&self.log, how, |_| has_race = true);
+        }
+        !has_race
+    }
+
+    /// Whether the reads of bytes that were undefined before the launch all come after a store of the same workgroup.
+    fn reads_own_stores(&self) -> bool {
+        let reads = &self.key.reads_of_undefined;
+        if reads.is_empty() {
+            return true;
+        }
+        self.members().all(|(_, member)| {
+            let mut stored = FxHashSet::default();
+            for (position, logged) in self.log.accesses().enumerate() {
+                let lanes = *logged.lanes() & member & logged.site.users.as_deref().copied().unwrap_or(Mask::ALL);
+                let access = logged.by(&lanes, self.regions);
+                let mut bytes = access
+                    .addresses()
+                    .flat_map(|(_, address)| access.bytes_at(address))
+                    .map(|byte| (logged.buffer, byte));
+                if reads.binary_search(&position).is_ok() {
+                    if !bytes.all(|byte| stored.contains(&byte)) {
+                        return false;
+                    }
+                } else if logged.site.kind.writes() {
+                    stored.extend(bytes);
+                }
+            }
+            true
+        })
+    }
+}
+
+fn shifted(bytes: &Range<i64>, base: i64) -> Range<u64> {
+    base.wrapping_add(bytes.start) as u64..base.wrapping_add(bytes.end) as u64
+}
+
+/// The start or the end of a claim.
+#[derive(Clone, Copy)]
+struct Edge {
+    buffer: u32,
+    offset: i64,
+    is_start: bool,
+    claim: Claim,
+}
+
+/// Sweeps over claims that may overlap. Gives sorted ones that do not, and whether any overlap needed an exclusive one.
+fn merge(claims: Vec<RelativeClaim>) -> (Vec<RelativeClaim>, bool) {
+    let mut edges = Vec::with_capacity(2 * claims.len());
+    for RelativeClaim { buffer, bytes, claim } in claims {
+        edges.push(Edge { buffer, offset: bytes.start, is_start: true, claim });
+        edges.push(Edge { buffer, offset: bytes.end, is_start: false, claim });
+    }
+    edges.sort_by_key(|edge| (edge.buffer, edge.offset, edge.is_start));
+
+    let mut merged: Vec<RelativeClaim> = Vec::new();
+    let mut overlaps = false;
+    // For each kind, the claims that cover the bytes after the current edge.
+    let mut open = [0i32; 3];
+    for &[edge, next] in edges.array_windows() {
+        open[edge.claim as usize] += if edge.is_start { 1 } else { -1 };
+        let bytes = edge.offset..next.offset;
+        let claim = match open {
+            _ if bytes.is_empty() => continue,
+            [0, 0, 0] => continue,
+            [_, 0, 0] => Claim::Read,
+            [0, _, 0] => Claim::Joint,
+            _ => Claim::Exclusive,
+        };
+        overlaps |= claim == Claim::Exclusive && open != [0, 0, 1];
+        match merged.last_mut() {
+            Some(last) if last.buffer == edge.buffer && last.bytes.end == bytes.start && last.claim == claim => {
+                last.bytes.end = bytes.end
+            }
+            _ => merged.push(RelativeClaim { buffer: edge.buffer, bytes, claim }),
+        }
+    }
+    (merged, overlaps)
+}

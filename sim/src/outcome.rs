@@ -1,0 +1,42 @@
+//! What goes into a run and what comes out of it.
+
+use crate::memory::Buffer;
+use crate::observe::{Work, Writer};
+use std::time::Duration;
+use warpcheck_ir::{Finding, Result, SpecialisedKernel};
+
+/// One value of a program's parameter or result.
+#[derive(Clone, Debug)]
+pub enum Argument {
+    Scalar(u64),
+    Buffer(Buffer),
+}
+
+/// What a run came to. The arguments' buffers hold what the program left in them.
+#[derive(Debug, Default)]
+pub struct Outcome {
+    /// The program's own findings and those of the run, each distinct one once, in a fixed order.
+    pub findings: Vec<Finding>,
+    pub printed: String,
+    /// The values of the program's results. Empty if it was stopped by a hang or an assertion.
+    pub results: Vec<Argument>,
+    pub elapsed: Duration,
+    /// Only with [`crate::Options::count_work`].
+    pub work: Work,
+    /// The last store to the byte of [`crate::Options::watch`].
+    pub writer: Option<Writer>,
+}
+
+/// Another back end, which runs the launches of a host program in the simulator's place.
+pub trait Device {
+    /// Runs `kernel` on its global buffers, given in its order.
+    fn launch(&mut self, kernel: &SpecialisedKernel, buffers: &mut [&mut Buffer]) -> Result<Launched>;
+}
+
+/// What a launch on a [`Device`] came to.
+#[derive(Debug, Default)]
+pub struct Launched {
+    pub printed: String,
+    /// Failed assertions, or a hang. They count as they do in a simulated launch.
+    pub findings: Vec<Finding>,
+}

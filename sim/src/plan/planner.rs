@@ -1,0 +1,323 @@
+//! Walks a function, and hands each op to the part of the planner that knows it.
+
+use super::access::Sites;
+use super::emitter::{Emitter, Shadowed, Sym};
+use super::ended_loads::EndedLoads;
+use super::loops::LoopMemo;
+use super::matrix::MatrixMemo;
+use super::sync::SyncState;
+use super::{HostOp, Origins, Parameter, Reason, Request, allocate, demand};
+use crate::step::{Action, Plan, Reg, Splitting, Step, Text, Traits, coordinates};
+use warpcheck_ir::range::Range;
+use warpcheck_ir::{Binary, Block, Expr, FindingKind, Geometry, Id, Inst, Message, Op, Span, Type, Value, ValueMap};
+
+pub struct Planner<'a, 'r> {
+    pub request: &'r Request<'a>,
+    pub origins: &'r mut Origins,
+    pub code: Emitter,
+    /// What each value of the function has become.
+    values: ValueMap<Option<Shadowed>>,
+    /// Of the op that is being planned.
+    pub span: Span,
+    /// Whether every lane within the emitter's reach is sure to be active.
+    pub certain: bool,
+    /// How finely the steps must allow the workgroup to be split. `traits` says how finely it turns out to be.
+    pub splitting: Splitting,
+    pub traits: Traits,
+
+    pub sites: Sites,
+    pub sync: SyncState,
+    pub loops: LoopMemo,
+    pub matrices: MatrixMemo,
+    host_ops: Vec<HostOp<'a>>,
+    /// The scalars that are set as a workgroup starts: three for its id, and then the variable parameters.
+    inputs: Vec<Reg>,
+}
+
+impl<'a, 'r> Planner<'a, 'r> {
+    pub fn new(request: &'r Request<'a>, origins: &'r mut Origins, splitting: Splitting) -> Self {
+        let geometry = request.geometry();
+        let mut code = Emitter::new(geometry.threads() as usize);
+        let inputs = geometry.grid.map(|size| code.new_scalar(Range::new(0, i64::from(size) - 1), 1)).into();
+        Planner {
+            request,
+            origins,
+            code,
+            values: ValueMap::new(),
+            span: Span::default(),
+            certain: true,
+            splitting,
+            traits: Traits::default(),
+            sites: Sites::new(request.function, EndedLoads::of(request)),
+            sync: SyncState::new(request.function),
+            loops: LoopMemo::default(),
+            matrices: MatrixMemo::default(),
+            host_ops: Vec::new(),
+            inputs,
+        }
+    }
+
+    pub fn function(&mut self) {
+        let function = self.request.function;
+        for (&param, &known) in function.body.params.iter().zip(self.request.parameters) {
+            let ty = function.type_of(param);
+            self.values[param] = Some(match known {
+                Parameter::Constant(bits) => Sym::constant(ty, bits).into(),
+                Parameter::Variable { origin } => {
+                    let scalar = self.code.new_scalar(Range::of_type(ty), 1);
+                    self.inputs.push(scalar);
+                    Shadowed::whole(Sym::scalar(ty, scalar), Sym::constant(Type::I32, origin.into()))
+                }
+            });
+        }
+        let results = self.block(&function.body);
+        if self.request.kernel.is_none() {
+            for result in results {
+                self.require_defined(result, "returned");
+            }
+            self.host_op(None, &function.body.results, Vec::new());
+        }
+    }
+
+    pub fn finish(mut self) -> (Plan, Vec<HostOp<'a>>) {
+        let lanes = self.code.all_lanes();
+        let mut code = self.code.finish();
+        let mut sites = self.sites.into_list();
+        allocate::remove_unused(&mut code, &sites);
+        if self.request.kernel.is_some() && self.request.instrumentation.finds_races() {
+            demand::annotate(&code, &mut sites);
+        }
+        let (steps, mut registers) = allocate::allocate(code, &self.inputs);
+        registers.parameters = self.inputs.split_off(3);
+        registers.workgroup_id = self.inputs;
+        let plan = Plan {
+            steps,
+            sites,
+            geometry: self.request.geometry(),
+            bundle: self.request.bundle,
+            lanes,
+            registers,
+            traits: Traits { splitting: self.splitting, ..self.traits },
+        };
+        (plan, self.host_ops)
+    }
+
+    /// Whether every lane of the workgroup is sure to be active.
+    pub fn all_here(&self) -> bool {
+        self.certain && self.code.reach().count() == self.code.lanes() as u64
+    }
+
+    pub fn get(&self, value: Value) -> Shadowed {
+        let function = self.request.function;
+        match function.constant(value) {
+            Some(bits) => Sym::constant(function.type_of(value), bits).into(),
+            None => self.values[value].expect("a value is defined before it is used"),
+        }
+    }
+
+    /// The value, if the planner has come to its definition.
+    pub fn get_if_planned(&self, value: Value) -> Option<Sym> {
+        let is_planned = self.request.function.constant(value).is_some() || self.values[value].is_some();
+        is_planned.then(|| self.get(value).value)
+    }
+
+    pub fn get_all(&self, values: &[Value]) -> Vec<Shadowed> {
+        values.iter().map(|&value| self.get(value)).collect()
+    }
+
+    pub fn bind(&mut self, values: &[Value], to: &[Shadowed]) {
+        for (&value, &shadowed) in values.iter().zip(to) {
+            self.values[value] = Some(shadowed);
+        }
+    }
+
+    /// Plans code that may not run, and gives its steps instead of adding them.
+    pub fn detached<T>(&mut self, build: impl FnOnce(&mut Self) -> T) -> (Vec<Step>, T) {
+        let span = self.span;
+        let scope = self.code.open_scope();
+        let result = build(self);
+        self.span = span;
+        (self.code.close_scope(scope), result)
+    }
+
+    /// Reports the lanes in which a value is undefined. `purpose` completes "an undefined value is".
+    pub fn require_defined(&mut self, shadowed: Shadowed, purpose: &'static str) {
+        let origin = self.code.whole_origin(shadowed);
+        if origin != Sym::ZERO {
+            let origin = self.code.lanes_of(origin);
+            self.code.emit(Action::Use { purpose, span: self.span }, &[], &[origin]);
+        }
+    }
+
+    /// Plans the instructions of `block` here, and gives its results.
+    pub fn block(&mut self, block: &'a Block) -> Vec<Shadowed> {
+        if self.request.instrumentation.counts {
+            let operations = block.insts.iter().map(|inst| float_operations(&inst.op)).sum();
+            self.code.emit(Action::Count(operations), &[], &[]);
+        }
+        for inst in &block.insts {
+            self.span = inst.span;
+            match inst.op {
+                Op::Pure(expr) if !matches!(expr, Expr::SizeOf(_)) => {
+                    let result = inst.results[0];
+                    self.values[result] = Some(self.expr(expr, self.request.function.type_of(result)));
+                }
+                _ => {
+                    let results = self.inst(inst);
+                    self.bind(&inst.results, &results);
+                }
+            }
+        }
+        self.get_all(&block.results)
+    }
+
+    fn expr(&mut self, expr: Expr, ty: Type) -> Shadowed {
+        match expr {
+            Expr::Id(id) => self.id(id).into(),
+            Expr::Taint { value, cause, .. } if !self.request.instrumentation.looks_for(cause.finding()) => {
+                self.get(value)
+            }
+            Expr::Taint { value, when, cause } => {
+                let origin = self.origins.intern(self.span, Reason::Taint(cause));
+                self.code.taint(self.get(value), self.get(when).value, origin)
+            }
+            _ => {
+                let mut operands = smallvec::SmallVec::<[Shadowed; 3]>::new();
+                let on_positions = expr.map(|value| {
+                    operands.push(self.get(value));
+                    Value::operand(operands.len() as u32 - 1)
+                });
+                self.code.shadowed_expr(on_positions, ty, &operands)
+            }
+        }
+    }
+
+    fn inst(&mut self, inst: &'a Inst) -> Vec<Shadowed> {
+        let function = self.request.function;
+        let in_kernel = self.request.kernel.is_some();
+        match &inst.op {
+            Op::If(op) => return self.if_op(op),
+            Op::Loop(op) => return self.loop_op(op),
+            Op::Load(access) => return self.load(inst, access),
+            Op::Atomic(atomic) => return vec![self.atomic(atomic)],
+            Op::Shuffle { value, lane } => return self.shuffle(*value, *lane),
+            Op::Ballot { predicate } => return vec![self.ballot(*predicate)],
+            Op::Reduce { op, value, size, stride } => return vec![self.reduce(*op, *value, *size, *stride)],
+            Op::Matrix(op) => return self.matrix(op),
+            Op::Task(task) => return vec![self.task(*task)],
+            Op::Store { access, values, asynchronous } => self.store(inst, access, values, *asynchronous),
+            Op::Free { buffer } if in_kernel => {
+                let buffer = self.code.lanes_of(self.get(*buffer).value);
+                self.code.emit(Action::Free(inst.span), &[], &[buffer]);
+            }
+            Op::Renew { buffer } => {
+                let number = function.constant(*buffer).expect("it stands for an allocation of the kernel");
+                self.code.emit(Action::Renew(number as u32), &[], &[]);
+            }
+            Op::AsyncCommit => self.asynchronous(Action::AsyncCommit),
+            Op::AsyncWait { pending } => self.asynchronous(Action::AsyncWait(*pending)),
+            &Op::Fence { ordering, scope, fenced } => self.fence(ordering, scope, fenced),
+            Op::Barrier { fenced, .. } => self.barrier(*fenced),
+            Op::NamedBarrier(op) => self.named_barrier(op),
+            Op::MemberSync { members, exchanges } => self.member_sync(*members, *exchanges),
+            Op::SubgroupSync { whole } => self.subgroup_sync(*whole),
+            Op::Print(message) => {
+                for &arg in &message.args {
+                    self.require_defined(self.get(arg), "printed");
+                }
+                let (text, args) = self.text(message);
+                self.code.emit(Action::Print(text), &[], &args);
+            }
+            Op::Check { failed, kind, message } => self.check(*failed, *kind, message),
+            Op::Pure(_) | Op::Alloc(_) | Op::Data { .. } | Op::Protect { .. } | Op::Free { .. } | Op::Launch(_) => {
+                let mut operands = Vec::new();
+                inst.op.for_each_operand(|value| operands.push(value));
+                let purpose = if matches!(inst.op, Op::Alloc(_) | Op::Launch(_)) {
+                    "used as a size"
+                } else {
+                    "used as an address"
+                };
+                for &operand in &operands {
+                    self.require_defined(self.get(operand), purpose);
+                }
+                let captured = inst.op.blocks().flat_map(|body| function.captures(body)).collect();
+                return self.host_op(Some(inst), &operands, captured);
+            }
+        }
+        Vec::new()
+    }
+
+    fn host_op(&mut self, inst: Option<&'a Inst>, operands: &[Value], captured: Vec<Value>) -> Vec<Shadowed> {
+        let mut ins = Vec::new();
+        for &value in operands.iter().chain(&captured) {
+            ins.push(self.code.scalar_of(self.get(value).value));
+        }
+        for &value in &captured {
+            let origin = self.code.whole_origin(self.get(value));
+            ins.push(self.code.lanes_of(origin));
+        }
+        let results = inst.map_or(&[][..], |inst| &inst.results);
+        let outs: Vec<Reg> = results.iter().map(|_| self.code.new_scalar(Range::new(0, i64::MAX), 1)).collect();
+        self.code.emit(Action::Host(self.host_ops.len() as u32), &outs, &ins);
+        self.host_ops.push(HostOp { inst, captured });
+        let function = self.request.function;
+        results.iter().zip(outs).map(|(&result, out)| Sym::scalar(function.type_of(result), out).into()).collect()
+    }
+
+    fn check(&mut self, failed: Value, kind: FindingKind, message: &Message) {
+        if !self.request.instrumentation.looks_for(kind) {
+            return;
+        }
+        let failed = self.get(failed);
+        if kind == FindingKind::Assertion {
+            self.require_defined(failed, "asserted");
+        }
+        // The message's arguments are only worth putting into lanes once the check has failed.
+        let report = |planner: &mut Self| {
+            let (text, args) = planner.text(message);
+            planner.code.emit(Action::Check { kind, text }, &[], &args);
+            Vec::new()
+        };
+        self.branch(failed.value, report, |_| Vec::new());
+    }
+
+    fn text(&mut self, message: &Message) -> (Box<Text>, Vec<Reg>) {
+        let args = self.get_all(&message.args);
+        let types = args.iter().map(|arg| arg.value.ty).collect();
+        let regs = args.iter().flat_map(|arg| self.code.halves_of(arg.value)).collect();
+        (Box::new(Text { format: message.format.clone(), types, span: self.span }), regs)
+    }
+
+    fn id(&mut self, id: Id) -> Sym {
+        let Geometry { grid, block, subgroup_size } = self.request.launch;
+        let bundle = self.request.bundle;
+        let constant = |size: u32| Sym::constant(Type::I64, size.into());
+        match id {
+            Id::Thread(axis) => self
+                .code
+                .pattern(Type::I64, |lane| coordinates(bundle.thread(lane) as u64, block)[axis as usize].into()),
+            Id::FlatThread => self.code.pattern(Type::I64, |lane| bundle.thread(lane) as i64),
+            Id::Workgroup(axis) if axis as usize == bundle.axis => {
+                let number = Sym::scalar(Type::I64, self.inputs[bundle.axis]);
+                let member = self.code.pattern(Type::I64, |lane| bundle.member(lane).into());
+                let first = self.code.binary(Binary::Mul, number, constant(bundle.size));
+                self.code.binary(Binary::Add, first, member)
+            }
+            Id::Workgroup(axis) => Sym::scalar(Type::I64, self.inputs[axis as usize]),
+            Id::BlockSize(axis) => constant(block[axis as usize]),
+            Id::GridSize(axis) => constant(grid[axis as usize]),
+            Id::SubgroupSize => constant(subgroup_size),
+        }
+    }
+}
+
+/// What each lane does in `op`. A multiply and add counts as two.
+fn float_operations(op: &Op) -> u64 {
+    match op {
+        Op::Pure(Expr::Fma(..)) => 2,
+        Op::Pure(Expr::Unary(op, _)) => op.is_float().into(),
+        Op::Pure(Expr::Binary(op, ..)) | Op::Reduce { op, .. } => op.is_float().into(),
+        Op::Matrix(op) => 2 * op.c.len() as u64 * u64::from(op.instruction.k),
+        _ => 0,
+    }
+}

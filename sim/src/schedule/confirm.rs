@@ -1,0 +1,112 @@
+//! Runs a launch again, to find out whether the loads that race are used. See [`RacingLoads`].
+
+use super::pass::{Checker, Launch, Order};
+use super::queue::run_workgroups;
+use super::workgroup::Worker;
+use crate::checks::Checks;
+use crate::exec::{Observer, Stop};
+use crate::memory::GlobalBuffer;
+use crate::observe::races::{RaceReporter, Retention};
+use crate::observe::{Definedness, Findings, LiveRaces, RacingLoads, Regions};
+use crate::plan::{Instrumentation, Undefined};
+use crate::step::Plan;
+use std::cell::RefCell;
+use warpcheck_ir::{FindingKind, Result, Space};
+
+/// Where this many passes have each found another used load, the launch is at fault, and its other races stand too.
+const MAX_TRACING_PASSES: usize = 4;
+
+/// Drops the races of `findings` whose loads are not used. Memory must be as it was before the launch.
+pub fn confirm_racing_loads(
+    launch: &Launch,
+    globals: &mut [GlobalBuffer],
+    order: Order,
+    findings: &mut Findings,
+) -> Result<()> {
+    let mut involved: Vec<u64> = findings.unconfirmed().flat_map(|(_, workgroups)| workgroups).collect();
+    if involved.is_empty() || findings.contains(&Findings::TIMEOUT) {
+        findings.confirm_where(|_| true);
+        return Ok(());
+    }
+    let instrumentation = Instrumentation {
+        checks: Checks::NONE.with(FindingKind::DataRace),
+        undefined: Undefined::FromRacingLoads,
+        literal: true,
+        ..Instrumentation::NONE
+    };
+    let plan = &launch.kernel.plans(instrumentation, launch.run, globals)?.single;
+    let mut tracing = Tracing { launch, plan, globals, order, findings };
+
+    // The workgroups of each race's first occurrence usually show its use, and are much quicker than the whole launch.
+    involved.sort_unstable();
+    involved.dedup();
+    let workgroups = plan.geometry.workgroups();
+    if (involved.len() as u64) < workgroups && !launch.must_run_in_order(plan) {
+        tracing.trace(involved.iter().copied())?;
+    }
+    if tracing.findings.unconfirmed().next().is_some() {
+        tracing.trace(0..workgroups)?;
+    }
+    findings.drop_unconfirmed();
+    Ok(())
+}
+
+struct Tracing<'a> {
+    launch: &'a Launch<'a>,
+    plan: &'a Plan,
+    globals: &'a mut [GlobalBuffer],
+    order: Order,
+    findings: &'a mut Findings,
+}
+
+impl Tracing<'_> {
+    /// Confirms the races whose loads are used when these workgroups run.
+    fn trace(&mut self, workgroups: impl DoubleEndedIterator<Item = u64> + Clone) -> Result<()> {
+        let plan = self.plan;
+        let loads = RacingLoads::new(&plan.sites);
+        let [mut global, mut shared] =
+            [Space::Global, Space::Workgroup].map(|space| LiveRaces::new(plan, space, Retention::EveryRead, &loads));
+        self.pass(workgroups.clone(), vec![&mut global, &mut shared])?;
+
+        let mut passes = 0;
+        let mut is_finding_more = true;
+        while is_finding_more && loads.has_unconfirmed() && passes < MAX_TRACING_PASSES {
+            let confirmed_before = loads.confirmed().len();
+            self.pass(workgroups.clone(), vec![&mut Definedness::new(None), &mut loads.tracer()])?;
+            is_finding_more = loads.confirmed().len() > confirmed_before;
+            passes += 1;
+        }
+
+        let locals = self.launch.kernel.local_regions(plan);
+        let regions = Regions { globals: self.globals, locals: &locals };
+        let reporter = RaceReporter { context: self.launch.context(plan), regions, findings: &RefCell::default() };
+        for race in loads.confirmed() {
+            self.findings.confirm(race.key(&plan.sites), reporter.describe(&race));
+        }
+        if is_finding_more && passes == MAX_TRACING_PASSES || self.findings.contains(&Findings::TIMEOUT) {
+            self.findings.confirm_where(|_| true);
+        }
+        Ok(())
+    }
+
+    /// Runs the workgroups on one core, and undoes what they write.
+    fn pass(
+        &mut self,
+        workgroups: impl DoubleEndedIterator<Item = u64>,
+        mut observers: Vec<&mut dyn Observer>,
+    ) -> Result<()> {
+        let Tracing { launch, plan, order, .. } = *self;
+        launch.start_undo_logs(self.globals, Checker::Exact);
+        let state = &mut launch.worker_state(plan, order);
+        let mut worker = Worker { plan, globals: self.globals, observer: &mut observers, state };
+        let stop = match order {
+            Order::Forward => run_workgroups(&mut worker, launch.kernel, launch.arguments, &mut { workgroups })?,
+            Order::Reverse => run_workgroups(&mut worker, launch.kernel, launch.arguments, &mut workgroups.rev())?,
+        };
+        launch.undo(self.globals);
+        if let Some(Stop::TimedOut(span)) = stop {
+            launch.run.report_timeout(self.findings, span);
+        }
+        Ok(())
+    }
+}

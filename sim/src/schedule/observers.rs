@@ -1,0 +1,73 @@
+//! The sets of observers that a worker runs under.
+
+use crate::exec::Observer;
+use crate::observe::races::{RaceReporter, Retention};
+use crate::observe::{
+    Claims, Counts, DeferredRaces, Definedness, FaultReporter, Footprint, GlobalScreen, LastWriter, LiveRaces, Tasks,
+};
+use warpcheck_ir::{FindingKind, Space};
+
+/// The observers that write reports. Each space has at most one of its two race checks.
+pub struct ExactChecks<'a> {
+    faults: FaultReporter<'a>,
+    definedness: Option<Definedness<'a>>,
+    global_screen: Option<GlobalScreen<'a>>,
+    global_races: Option<LiveRaces<'a>>,
+    deferred_workgroup_races: Option<DeferredRaces<'a>>,
+    live_workgroup_races: Option<LiveRaces<'a>>,
+}
+
+impl<'a> ExactChecks<'a> {
+    pub fn new(faults: FaultReporter<'a>, races: &'a RaceReporter<'a>, claims: Option<&'a Claims>) -> ExactChecks<'a> {
+        let RaceReporter { context, regions, .. } = *races;
+        let plan = context.plan;
+        let finds_races = context.checks.has(FindingKind::DataRace);
+        let finds_workgroup_races = finds_races && regions.locals.iter().any(|region| region.space == Space::Workgroup);
+        let can_defer = DeferredRaces::suits(plan);
+        let live = |space| LiveRaces::new(plan, space, Retention::for_plan(plan), races);
+        ExactChecks {
+            faults,
+            definedness: context.checks.need_definedness().then(|| Definedness::new(Some(faults))),
+            global_screen: claims.map(|claims| GlobalScreen::new(context, regions, claims, false)),
+            global_races: (finds_races && claims.is_none()).then(|| live(Space::Global)),
+            deferred_workgroup_races: (finds_workgroup_races && can_defer).then(|| DeferredRaces::new(*races)),
+            live_workgroup_races: (finds_workgroup_races && !can_defer).then(|| live(Space::Workgroup)),
+        }
+    }
+
+    /// A live race check stores early, so whatever looks at the old bytes comes before it.
+    pub fn observers_after<'s>(&'s mut self, first: Vec<&'s mut dyn Observer>) -> Vec<&'s mut dyn Observer> {
+        let checks = [
+            Some(&mut self.faults as &mut dyn Observer),
+            erased(&mut self.definedness),
+            erased(&mut self.global_screen),
+            erased(&mut self.global_races),
+            erased(&mut self.deferred_workgroup_races),
+            erased(&mut self.live_workgroup_races),
+        ];
+        first.into_iter().chain(checks.into_iter().flatten()).collect()
+    }
+
+    pub fn has_relied_on_atomics(&self) -> bool {
+        [&self.global_races, &self.live_workgroup_races].into_iter().flatten().any(LiveRaces::has_relied_on_atomics)
+    }
+}
+
+/// The observers that a pass may have beside its checker.
+pub struct Extras<'a> {
+    pub counts: Option<Counts>,
+    pub last_writer: Option<LastWriter>,
+    pub tasks: Option<Tasks<'a>>,
+    pub footprint: Option<Footprint>,
+}
+
+impl Extras<'_> {
+    pub fn observers(&mut self) -> Vec<&mut dyn Observer> {
+        let Extras { counts, last_writer, tasks, footprint } = self;
+        [erased(tasks), erased(counts), erased(last_writer), erased(footprint)].into_iter().flatten().collect()
+    }
+}
+
+pub fn erased<O: Observer>(observer: &mut Option<O>) -> Option<&mut dyn Observer> {
+    observer.as_mut().map(|observer| observer as &mut dyn Observer)
+}

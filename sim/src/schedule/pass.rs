@@ -1,0 +1,235 @@
+//! One pass over a launch: its plan, its cores, and the observers of each core.
+
+use super::independence::has_shared_output;
+use super::kernel::PreparedKernel;
+use super::observers::{ExactChecks, Extras};
+use super::queue::{Queue, drain, run_workgroups};
+use super::state::{Run, Tally};
+use super::workgroup::Worker;
+use crate::exec::{Observer, Stop, WorkerState};
+use crate::memory::{GlobalBuffer, UndoLog};
+use crate::observe::races::RaceReporter;
+use crate::observe::{Claims, Context, Counts, FaultReporter, Findings, Footprint, LastWriter, Regions, Screen, Tasks};
+use crate::plan::{Instrumentation, Undefined};
+use crate::step::Plan;
+use std::cell::RefCell;
+use warpcheck_ir::{Error, Result};
+
+pub struct Launch<'a> {
+    pub run: &'a Run<'a>,
+    pub kernel: &'a PreparedKernel,
+    pub arguments: &'a [u64],
+    /// Whether the host needs the bytes that it touches, since it may run beside other work.
+    pub collects_footprint: bool,
+}
+
+/// How a pass looks for faults.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Checker {
+    None,
+    /// Proves the launch clean, or gives up.
+    Screen,
+    /// The exact checks, but with global memory screened for races, so that all cores can take part. It may give up.
+    ExactWithinWorkgroups,
+    /// The exact checks alone, on one core.
+    Exact,
+}
+
+/// The order of the workgroups, and of the lanes of each atomic.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Order {
+    Forward,
+    Reverse,
+}
+
+impl Launch<'_> {
+    /// Runs the whole launch once. Gives nothing if the checker gave up.
+    pub fn pass(&self, globals: &mut [GlobalBuffer], checker: Checker, order: Order) -> Result<Option<Tally>> {
+        let plans = self.kernel.plans(self.instrumentation(checker), self.run, globals)?;
+        let geometry = self.kernel.ir.geometry;
+        let cores = self.cores(checker, &plans.single)?;
+        let workgroups = geometry.workgroups();
+        let nth = move |n| if order == Order::Forward { n } else { workgroups - 1 - n };
+        let queues = match &plans.bundled {
+            None => vec![Queue::new(&plans.single, workgroups, nth, cores)],
+            Some(bundled) => {
+                let bundle = bundled.bundle;
+                let left_over = move |n| bundle.left_over(geometry, n);
+                vec![
+                    Queue::new(&plans.single, bundle.left_over_count(geometry), left_over, cores),
+                    Queue::new(bundled, bundled.geometry.workgroups(), |n| n, cores),
+                ]
+            }
+        };
+        let screens_globals = matches!(checker, Checker::Screen | Checker::ExactWithinWorkgroups);
+        let claims = screens_globals.then(|| Claims::new(&self.kernel.claim_rules));
+        let pass = Pass { launch: self, globals, checker, order, claims: claims.as_ref() };
+        let tally = drain(&queues, cores, &|plan, numbers| pass.work(plan, numbers))?;
+        if let (Checker::Screen, Some(claims), Some(_)) = (checker, claims, &tally) {
+            claims.define_written(globals);
+        }
+        Ok(tally)
+    }
+
+    fn instrumentation(&self, checker: Checker) -> Instrumentation {
+        let options = self.run.options;
+        let is_exact = matches!(checker, Checker::ExactWithinWorkgroups | Checker::Exact);
+        let needs_each_access = options.count_work || self.kernel.has_tasks || self.watched_byte().is_some();
+        Instrumentation {
+            checks: options.checks,
+            undefined: if is_exact { Undefined::ThroughMemory } else { Undefined::InRegisters },
+            literal: is_exact || needs_each_access,
+            all_accesses: needs_each_access || self.collects_footprint,
+            counts: options.count_work,
+        }
+    }
+
+    fn cores(&self, checker: Checker, plan: &Plan) -> Result<u64> {
+        let options = self.run.options;
+        let workgroups = plan.geometry.workgroups();
+        let is_serial = workgroups == 1 || checker == Checker::Exact || self.must_run_in_order(plan);
+        let available = if is_serial { 1 } else { options.threads.unwrap_or_else(rayon::current_num_threads) };
+        let cores = (available as u64).clamp(1, workgroups);
+        let bytes = self.kernel.workgroup_bytes(plan);
+        if bytes.saturating_mul(cores) > options.memory_limit {
+            let message = format!("a workgroup of this kernel needs {bytes} bytes, which is past the limit on memory");
+            return Err(Error::unsupported(message).at(self.kernel.ir.span).hint("--max-memory raises it"));
+        }
+        Ok(cores)
+    }
+
+    /// Whether workgroups may wait for each other, or their order shows in the results.
+    pub fn must_run_in_order(&self, plan: &Plan) -> bool {
+        self.kernel.depends_on_order || plan.traits.spins && has_shared_output(&self.kernel.ir)
+    }
+
+    /// The watched buffer and byte, if the kernel writes that buffer.
+    pub fn watched_byte(&self) -> Option<(u32, u64)> {
+        self.run.watch.filter(|(watched, _)| self.kernel.ir.written_globals().any(|(number, _)| number == watched))
+    }
+
+    pub fn context<'a>(&self, plan: &'a Plan) -> Context<'a> {
+        Context { plan, launch: Some(self.kernel.ir.geometry), checks: self.run.options.checks }
+    }
+
+    pub fn worker_state(&self, plan: &Plan, order: Order) -> WorkerState {
+        let mut state = WorkerState::new(plan, self.run.deadline);
+        state.reverses_atomics = order == Order::Reverse;
+        state
+    }
+
+    /// Makes it possible to [undo](Launch::undo) the next pass.
+    pub fn start_undo_logs(&self, globals: &mut [GlobalBuffer], checker: Checker) {
+        for (number, buffer) in self.kernel.ir.written_globals() {
+            let global = &mut globals[*number as usize];
+            let is_read = buffer.usage.loads || buffer.usage.atomics;
+            global.undo = match checker {
+                Checker::None => None,
+                // The screen leaves the shadow alone, and the next pass needs back only the bytes that it reads.
+                Checker::Screen => is_read.then(|| UndoLog::new(global, false)),
+                Checker::ExactWithinWorkgroups | Checker::Exact => Some(UndoLog::new(global, true)),
+            };
+        }
+    }
+
+    fn take_undo_logs(&self, globals: &mut [GlobalBuffer]) -> Vec<(usize, UndoLog)> {
+        let numbers = self.kernel.ir.written_globals().map(|(number, _)| *number as usize);
+        numbers.filter_map(|number| Some((number, globals[number].undo.take()?))).collect()
+    }
+
+    pub fn undo(&self, globals: &mut [GlobalBuffer]) {
+        for (number, log) in self.take_undo_logs(globals) {
+            log.undo(&mut globals[number]);
+        }
+    }
+
+    /// Undoes the last pass, and gives the logs that bring its writes back.
+    pub fn undo_for_now(&self, globals: &mut [GlobalBuffer]) -> Vec<(usize, UndoLog)> {
+        let logs = self.take_undo_logs(globals);
+        logs.into_iter().map(|(number, log)| (number, log.undo_for_now(&mut globals[number]))).collect()
+    }
+}
+
+/// What the workers of a pass share.
+struct Pass<'a> {
+    launch: &'a Launch<'a>,
+    globals: &'a [GlobalBuffer],
+    checker: Checker,
+    order: Order,
+    /// Present where global memory is screened.
+    claims: Option<&'a Claims>,
+}
+
+impl Pass<'_> {
+    /// One worker's share of a queue. Gives nothing if the checker gave up.
+    fn work(&self, plan: &Plan, numbers: &mut dyn Iterator<Item = u64>) -> Result<Option<Tally>> {
+        let launch = self.launch;
+        let context = launch.context(plan);
+        let findings = RefCell::new(Findings::default());
+        let locals = launch.kernel.local_regions(plan);
+        let regions = Regions { globals: self.globals, locals: &locals };
+        let mut faults = FaultReporter::new(context, &launch.run.origins, &findings);
+        let geometry = launch.kernel.ir.geometry;
+        let mut extras = Extras {
+            counts: launch.run.options.count_work.then(Counts::default),
+            last_writer: launch.watched_byte().map(|(buffer, byte)| LastWriter::new(geometry, buffer, byte)),
+            tasks: launch.kernel.has_tasks.then(|| Tasks::new(context, &findings)),
+            footprint: launch.collects_footprint.then(Footprint::default),
+        };
+        let mut share = Share { pass: self, plan, numbers, state: launch.worker_state(plan, self.order) };
+
+        let mut relied_on_atomics = false;
+        let stop = match (self.checker, self.claims) {
+            (Checker::None, _) => share.run_beside(&mut faults, extras.observers())?,
+            (Checker::Screen, Some(claims)) => {
+                share.run_beside(&mut Screen::new(context, regions, claims), extras.observers())?
+            }
+            _ => {
+                let races = RaceReporter { context, regions, findings: &findings };
+                let mut exact = ExactChecks::new(faults, &races, self.claims);
+                let stop = share.run(&mut exact.observers_after(extras.observers()))?;
+                relied_on_atomics = exact.has_relied_on_atomics();
+                stop
+            }
+        };
+        match stop {
+            Some(Stop::GaveUp) => return Ok(None),
+            Some(Stop::TimedOut(span)) => launch.run.report_timeout(&mut findings.borrow_mut(), span),
+            _ => {}
+        }
+        Ok(Some(Tally {
+            findings: findings.take(),
+            printed: share.state.printed,
+            work: extras.counts.unwrap_or_default().0,
+            writer: extras.last_writer.and_then(|writer| writer.found),
+            footprint: extras.footprint.unwrap_or_default(),
+            relied_on_atomics,
+        }))
+    }
+}
+
+/// The workgroups that one worker takes from a queue.
+struct Share<'a> {
+    pass: &'a Pass<'a>,
+    plan: &'a Plan,
+    numbers: &'a mut dyn Iterator<Item = u64>,
+    state: WorkerState,
+}
+
+impl Share<'_> {
+    fn run(&mut self, observer: &mut impl Observer) -> Result<Option<Stop>> {
+        let Pass { launch, globals, .. } = *self.pass;
+        let mut worker = Worker { plan: self.plan, globals, observer, state: &mut self.state };
+        run_workgroups(&mut worker, launch.kernel, launch.arguments, self.numbers)
+    }
+
+    /// An observer that is alone gets an executor of its own, in which its calls are inlined.
+    fn run_beside(&mut self, observer: &mut impl Observer, others: Vec<&mut dyn Observer>) -> Result<Option<Stop>> {
+        if others.is_empty() {
+            return self.run(observer);
+        }
+        let mut all: Vec<&mut dyn Observer> = vec![observer];
+        all.extend(others.into_iter().map(|other| other as &mut dyn Observer));
+        self.run(&mut all)
+    }
+}

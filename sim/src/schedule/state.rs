@@ -1,0 +1,61 @@
+//! What holds for the whole run of a program, and what that has come to so far.
+
+use crate::observe::{Findings, Footprint, Work, Writer};
+use crate::options::Options;
+use crate::plan::Origins;
+use std::sync::RwLock;
+use std::time::Instant;
+use warpcheck_ir::{Finding, FindingKind, Span};
+
+pub struct Run<'a> {
+    pub options: &'a Options,
+    pub deadline: Option<Instant>,
+    /// The byte of [`Options::watch`], by its buffer's number.
+    pub watch: Option<(u32, u64)>,
+    pub origins: RwLock<Origins>,
+    /// Whether the lanes of a subgroup make progress each by itself.
+    pub independent_lanes: bool,
+}
+
+impl Run<'_> {
+    pub fn report_timeout(&self, findings: &mut Findings, span: Span) {
+        let seconds = self.options.timeout.unwrap_or_default().as_secs_f64();
+        findings.add(Findings::TIMEOUT, 1, u64::MAX, || {
+            let finding = Finding::new(FindingKind::Hang, format!("the program is still running after {seconds} s"));
+            finding.label(span, "it was here").hint("if it is only slow, raise --timeout")
+        });
+    }
+}
+
+/// The results of a worker, a launch or the whole run.
+#[derive(Default)]
+pub struct Tally {
+    pub findings: Findings,
+    pub printed: String,
+    pub work: Work,
+    pub writer: Option<Writer>,
+    pub footprint: Footprint,
+    /// Whether only atomics ordered some two accesses, so that another order of those might show a race.
+    pub relied_on_atomics: bool,
+}
+
+impl Tally {
+    pub fn merge(&mut self, later: Tally) {
+        self.findings.merge(later.findings);
+        self.printed.push_str(&later.printed);
+        self.work += later.work;
+        self.writer = later.writer.or(self.writer);
+        self.footprint.merge(later.footprint);
+        self.relied_on_atomics |= later.relied_on_atomics;
+    }
+
+    pub fn of_workers(workers: Vec<Tally>) -> Tally {
+        let mut total = Tally::default();
+        let mut findings = Vec::new();
+        for mut worker in workers {
+            findings.push(std::mem::take(&mut worker.findings));
+            total.merge(worker);
+        }
+        Tally { findings: Findings::of_workers(findings), ..total }
+    }
+}

@@ -1,0 +1,15 @@
+//! The steps that only compute, in SIMD. They touch nothing but registers, so no observer hears of them.
+
+mod guard;
+mod hopper;
+pub mod lanes;
+mod matrix;
+mod permutation;
+pub mod subgroup;
+mod tiles;
+
+pub use guard::Guard;
+pub use matrix::{Arithmetic, PlainProduct};
+pub use permutation::Permutation;
+pub use subgroup::Reduction;
+pub use tiles::{Tiles, Tiling};

@@ -1,0 +1,101 @@
+//! What a plan is made of. The planner writes these, the executor runs them, and the observers read their sites.
+//!
+//! A [`Plan`] is a flat list of [`Step`]s on three files of [`Registers`]. Each step acts for all the active lanes of
+//! a workgroup at once. The steps that only compute are in [`compute`], each with the code that runs it.
+
+mod action;
+mod bundle;
+pub mod compute;
+mod formula;
+mod registers;
+mod route;
+mod shape;
+mod site;
+mod wait;
+
+pub use action::{Action, KnownLanes, LoopKind, Target, TaskStep, Text};
+pub use bundle::{Bundle, coordinates};
+pub use formula::{A, B, C, Formula, canonical};
+pub use registers::{Chunk, Class, Reg, Registers, Regs, StepFn};
+pub use route::{HALF, QUARTER, Route, Segment, Spacing, Traffic};
+pub use shape::{CACHE_LINE, Footprint, Shape};
+pub use site::{Atomicity, Direct, Mover, Site, SiteKind, Words};
+pub use wait::{Barrier, Splitting, Wait};
+
+use crate::mask::Mask;
+use std::ops::Range;
+use std::sync::Arc;
+use warpcheck_ir::Geometry;
+
+/// A function, ready to run on workgroups of one size.
+pub struct Plan {
+    pub steps: Vec<Step>,
+    pub sites: Vec<Site>,
+    /// The launch, with each bundle taken for a workgroup.
+    pub geometry: Geometry,
+    pub bundle: Bundle,
+    /// All the lanes of a workgroup.
+    pub lanes: Mask,
+    pub registers: RegisterLayout,
+    pub traits: Traits,
+}
+
+/// The registers of a plan, and what they hold before its first step.
+#[derive(Default)]
+pub struct RegisterLayout {
+    pub scalars: Vec<u64>,
+    /// For each scalar, the steps at which its value may still be needed.
+    pub scalar_lifetimes: Vec<Range<usize>>,
+    pub masks: Vec<Mask>,
+    pub constant_lanes: Vec<(Reg, Vec<u32>)>,
+    pub lane_chunks: usize,
+    /// The scalars that take the workgroup's id.
+    pub workgroup_id: Vec<Reg>,
+    /// The scalars that take the kernel's parameters.
+    pub parameters: Vec<Reg>,
+}
+
+/// What the scheduler and the observers need to know of a plan as a whole.
+#[derive(Clone, Copy, Default)]
+pub struct Traits {
+    pub splitting: Splitting,
+    /// Whether it has a [`LoopKind::Spin`].
+    pub spins: bool,
+    /// Whether it has a barrier that some lanes might miss.
+    pub has_divergent_barrier: bool,
+    /// Whether it can order threads in other sets than whole subgroups, all at once, and whole workgroups.
+    pub has_partial_sync: bool,
+    pub has_tasks: bool,
+}
+
+impl Plan {
+    pub fn threads(&self) -> usize {
+        self.geometry.threads() as usize
+    }
+
+    pub fn subgroup_size(&self) -> usize {
+        self.geometry.subgroup_size as usize
+    }
+}
+
+pub struct Step {
+    pub action: Action,
+    pub outs: Regs,
+    pub ins: Regs,
+    /// In a finished plan, the first result and the first operands again, where reading them needs no bounds check.
+    pub inline: [Reg; 5],
+    /// The lanes that may be active here.
+    pub reach: Arc<Mask>,
+}
+
+impl Step {
+    #[inline(always)]
+    pub fn out(&self) -> Reg {
+        self.inline[0]
+    }
+
+    #[inline(always)]
+    pub fn operand(&self, position: usize) -> Reg {
+        self.inline[1 + position]
+    }
+}

@@ -1,0 +1,167 @@
+//! The places in a plan that touch memory.
+
+use super::{Reg, Shape, Step};
+use crate::mask::Mask;
+use std::sync::Arc;
+use warpcheck_ir::{Fenced, Ordering, Scope, Space, Span, Type, Update};
+
+/// A load, store or atomic. It moves 32-bit words, of which the last may be short.
+///
+/// | its step's | are |
+/// |---|---|
+/// | operands | the buffer; the scalar part of the offset; the low and the high half of the part that varies by lane; the words to store |
+/// | results | the words loaded |
+///
+/// Where it has an `origin`, both lists go on with the origin of each of their words, and then the defined bits of each.
+pub struct Site {
+    pub kind: SiteKind,
+    pub span: Span,
+    /// The number and the space of its buffer, if that is always the same.
+    pub buffer: Option<(u32, Space)>,
+    pub bytes: u32,
+    /// Added to the offset.
+    pub constant: i64,
+    /// `None` where the lanes' offsets are in registers.
+    pub shape: Option<Arc<Shape>>,
+    /// The lanes that may be active.
+    pub reach: Mask,
+    /// For a load whose value some lanes within reach never use, the lanes that may use it. Only those can race.
+    pub users: Option<Box<Mask>>,
+    pub buffer_varies: bool,
+    /// Whether the offsets in registers have a high half.
+    pub wide_offsets: bool,
+    /// Whether it gives scalars.
+    pub uniform: bool,
+    /// Whether the observer hears of it.
+    pub observed: bool,
+    /// For a load of global memory that an [`super::Action::LoadEnded`] names.
+    pub load_id: Option<u32>,
+    /// Where undefined values are followed through memory, the origin of an unwritten byte that this reads.
+    pub origin: Option<u32>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SiteKind {
+    Load,
+    Store {
+        asynchronous: bool,
+    },
+    /// The words of the value are followed by those of the expected value.
+    Atomic(Atomicity),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Atomicity {
+    pub update: Update,
+    pub ty: Type,
+    pub ordering: Ordering,
+    /// That of a compare-and-exchange which fails.
+    pub failure_ordering: Ordering,
+    pub scope: Scope,
+    /// The memory that it orders.
+    pub fenced: Fenced,
+    /// Whether the value that it reads may decide a branch or an address, so that the thread can depend on what came
+    /// before it.
+    pub polls: bool,
+}
+
+/// The registers of some words, and of their shadows where the site has those.
+pub struct Words<'a> {
+    pub values: &'a [Reg],
+    pub origins: &'a [Reg],
+    pub defined_bits: &'a [Reg],
+}
+
+impl Site {
+    /// The operands that come before the words.
+    pub const ADDRESS_OPERANDS: usize = 4;
+
+    #[inline(always)]
+    pub fn words(&self) -> usize {
+        self.bytes.div_ceil(4) as usize
+    }
+
+    #[inline(always)]
+    pub fn stored<'a>(&self, step: &'a Step) -> Words<'a> {
+        self.words_in(&step.ins[Site::ADDRESS_OPERANDS..])
+    }
+
+    #[inline(always)]
+    pub fn loaded<'a>(&self, step: &'a Step) -> Words<'a> {
+        self.words_in(&step.outs)
+    }
+
+    #[inline(always)]
+    pub fn words_in<'a>(&self, regs: &'a [Reg]) -> Words<'a> {
+        let count = if self.origin.is_some() { regs.len() / 3 } else { regs.len() };
+        let (values, shadows) = regs.split_at(count);
+        let (origins, defined_bits) = shadows.split_at(shadows.len() / 2);
+        Words { values, origins, defined_bits }
+    }
+}
+
+impl SiteKind {
+    /// What a thread does here, for a report.
+    pub fn verb(self) -> &'static str {
+        match self {
+            SiteKind::Load => "reads",
+            SiteKind::Store { asynchronous: false } => "writes",
+            SiteKind::Store { asynchronous: true } => "asynchronously writes",
+            SiteKind::Atomic(Atomicity { update: Update::Load, .. }) => "atomically reads",
+            SiteKind::Atomic(Atomicity { update: Update::Store, .. }) => "atomically writes",
+            SiteKind::Atomic(_) => "atomically updates",
+        }
+    }
+
+    #[inline(always)]
+    pub fn is_store(self) -> bool {
+        matches!(self, SiteKind::Store { .. })
+    }
+
+    #[inline(always)]
+    pub fn is_asynchronous(self) -> bool {
+        matches!(self, SiteKind::Store { asynchronous: true })
+    }
+
+    /// Whether it depends on what memory held.
+    pub fn reads(self) -> bool {
+        !matches!(self, SiteKind::Store { .. } | SiteKind::Atomic(Atomicity { update: Update::Store, .. }))
+    }
+
+    #[inline(always)]
+    pub fn writes(self) -> bool {
+        !matches!(self, SiteKind::Load | SiteKind::Atomic(Atomicity { update: Update::Load, .. }))
+    }
+
+    /// Whether it is an atomic whose scope leaves out some of the threads that can reach memory of this space.
+    pub fn is_narrow_atomic(self, space: Space) -> bool {
+        let widest = if space == Space::Global { Scope::Device } else { Scope::Workgroup };
+        matches!(self, SiteKind::Atomic(atomic) if atomic.scope < widest)
+    }
+}
+
+/// The fast path for a load or a store whose buffer and shape the planner knows. One comparison checks its bounds.
+pub struct Direct {
+    pub site: u32,
+    pub buffer: u32,
+    pub mover: Mover,
+    pub is_global: bool,
+    pub observed: bool,
+    /// Added to the scalar offset.
+    pub constant: i64,
+    /// The least scalar offset that is in bounds.
+    pub lowest: i64,
+    /// How far above `lowest` the greatest one is.
+    pub slack: u64,
+    pub shape: Arc<Shape>,
+}
+
+/// The code that moves the words of a [`Direct`] access.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Mover {
+    LoadScalars,
+    LoadWord,
+    Load,
+    StoreWord,
+    Store,
+}
