@@ -13,6 +13,7 @@ pub enum Vendor {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Generation {
     Vega,
+    Vega20,
     Cdna1,
     Cdna2,
     Cdna3,
@@ -82,7 +83,7 @@ pub struct Target {
 const fn chip(name: &'static str, generation: Generation, workgroup_kib: u64) -> Target {
     let vendor = if generation as u8 >= Pascal as u8 { Vendor::Nvidia } else { Vendor::Amd };
     let subgroup_sizes: &[u32] = match generation {
-        Vega | Cdna1 | Cdna2 | Cdna3 | Cdna4 => &[64],
+        Vega | Vega20 | Cdna1 | Cdna2 | Cdna3 | Cdna4 => &[64],
         Rdna1 | Rdna2 | Rdna3 | Rdna4 => &[32, 64],
         _ => &[32],
     };
@@ -96,21 +97,33 @@ const fn chip(name: &'static str, generation: Generation, workgroup_kib: u64) ->
 
 static TARGETS: &[Target] = &[
     chip("gfx900", Vega, 64),
-    chip("gfx906", Vega, 64),
+    chip("gfx902", Vega, 64),
+    chip("gfx904", Vega, 64),
+    chip("gfx909", Vega, 64),
+    chip("gfx90c", Vega, 64),
+    chip("gfx906", Vega20, 64),
     chip("gfx908", Cdna1, 64),
     chip("gfx90a", Cdna2, 64),
+    chip("gfx940", Cdna3, 64),
+    chip("gfx941", Cdna3, 64),
     chip("gfx942", Cdna3, 64),
     chip("gfx950", Cdna4, 160),
     chip("gfx1010", Rdna1, 64),
     chip("gfx1030", Rdna2, 64),
     chip("gfx1031", Rdna2, 64),
     chip("gfx1032", Rdna2, 64),
+    chip("gfx1033", Rdna2, 64),
+    chip("gfx1034", Rdna2, 64),
+    chip("gfx1035", Rdna2, 64),
+    chip("gfx1036", Rdna2, 64),
     chip("gfx1100", Rdna3, 64),
     chip("gfx1101", Rdna3, 64),
     chip("gfx1102", Rdna3, 64),
     chip("gfx1103", Rdna3, 64),
     chip("gfx1150", Rdna3, 64),
     chip("gfx1151", Rdna3, 64),
+    chip("gfx1152", Rdna3, 64),
+    chip("gfx1153", Rdna3, 64),
     chip("gfx1200", Rdna4, 64),
     chip("gfx1201", Rdna4, 64),
     chip("gfx1250", Gfx125, 320),

@@ -5,6 +5,13 @@ use crate::{Binary, Cause, Compare, Convert, Expr, FindingKind, Id, Message, Typ
 
 impl Builder {
     pub fn unary(&mut self, op: Unary, a: Value) -> Value {
+        if self.flushes_denormals() {
+            // These two change only the sign bit.
+            return match op {
+                Unary::Neg | Unary::Abs => self.keeping_denormals(|builder| builder.unary(op, a)),
+                _ => self.flushing([a], |builder, [a]| builder.unary(op, a)),
+            };
+        }
         let ty = self.type_of(a);
         let wide = ty.arithmetic();
         let padding_bits = self.constant(wide, (wide.bits() - ty.bits()).into());
@@ -25,6 +32,12 @@ impl Builder {
 
     /// `op` as [`Binary`] defines it, for any operands. See also [`Builder::checked_binary`].
     pub fn binary(&mut self, op: Binary, a: Value, b: Value) -> Value {
+        if self.flushes_denormals() && op.is_float() {
+            return match op {
+                Binary::CopySign => self.keeping_denormals(|builder| builder.binary(op, a, b)),
+                _ => self.flushing([a, b], |builder, [a, b]| builder.binary(op, a, b)),
+            };
+        }
         let ty = self.type_of(a);
         if op.is_bitwise() || ty == ty.arithmetic() {
             return self.pure(Expr::Binary(op, a, b), ty);
@@ -80,6 +93,9 @@ impl Builder {
     }
 
     pub fn compare(&mut self, op: Compare, a: Value, b: Value) -> Value {
+        if self.flushes_denormals() && op.is_float() {
+            return self.flushing([a, b], |builder, [a, b]| builder.compare(op, a, b));
+        }
         if matches!(op, Compare::Eq | Compare::Ne) {
             return self.pure(Expr::Compare(op, a, b), Type::BOOL);
         }
@@ -95,6 +111,9 @@ impl Builder {
     }
 
     pub fn fma(&mut self, a: Value, b: Value, c: Value) -> Value {
+        if self.flushes_denormals() {
+            return self.flushing([a, b, c], |builder, [a, b, c]| builder.fma(a, b, c));
+        }
         let ty = self.type_of(a);
         if ty == ty.arithmetic() {
             return self.pure(Expr::Fma(a, b, c), ty);
@@ -159,6 +178,14 @@ impl Builder {
     /// Converts a number to `to`, by extension, truncation or rounding. `signed` says how to read either integer type.
     pub fn resize(&mut self, value: Value, to: Type, signed: bool) -> Value {
         let from = self.type_of(value);
+        if self.flushes_denormals() && from.is_float() && to.is_float() && from != to {
+            // Extending to `f32` is exact, and chips do it without the `f32` unit.
+            let resize = |builder: &mut Builder, [value]: [Value; 1]| builder.resize(value, to, signed);
+            if to == Type::F32 && from.bits() < 32 && self.denormals.others == Default::default() {
+                return self.keeping_denormals(|builder| resize(builder, [value]));
+            }
+            return self.flushing([value], resize);
+        }
         let convert = |builder: &mut Builder, op, value, to| builder.pure(Expr::Convert(op, value), to);
         match (from.is_float(), to.is_float()) {
             _ if from == to => value,

@@ -1,7 +1,7 @@
 //! Buffers, accesses and addresses.
 
 use super::Builder;
-use crate::{Access, Alloc, Atomic, Binary, Expr, OFFSET_BITS, Op, Type, Value, Values};
+use crate::{Access, Alloc, Atomic, Binary, Expr, OFFSET_BITS, Op, Space, Type, Value, Values};
 
 /// The type of the part of an address that lies above the offset.
 const BUFFER_NUMBER: Type = Type::Int(64 - OFFSET_BITS);
@@ -15,6 +15,11 @@ impl Builder {
         let buffer = self.push(Op::Alloc(Box::new(alloc)), [Type::Buffer])[0];
         self.spaces[buffer] = Some(space);
         buffer
+    }
+
+    /// The address space of a buffer that this builder allocated.
+    pub fn space_of(&self, buffer: Value) -> Option<Space> {
+        self.spaces[buffer]
     }
 
     pub fn size_of(&mut self, buffer: Value) -> Value {

@@ -4,12 +4,15 @@
 
 mod arithmetic;
 mod control;
+mod denormals;
 mod fences;
 mod memory;
 mod simplify;
 mod subgroup;
+mod trailing_zeros;
 
 pub use control::OpenLoop;
+pub use denormals::{Denormal, DenormalMode, DenormalModes};
 
 use crate::function::ValueInfo;
 use crate::{Block, Expr, Function, Inst, Op, Space, Span, Type, Value, ValueMap, Values};
@@ -19,6 +22,8 @@ use rustc_hash::FxHashMap;
 pub struct Builder {
     /// The source op that new instructions come from.
     pub span: Span,
+    /// The mode of new float arithmetic.
+    pub denormals: DenormalModes,
     /// While blocks are open, `function.body` is the innermost one, and `outer_blocks` holds those around it.
     function: Function,
     outer_blocks: Vec<Block>,
@@ -28,6 +33,9 @@ pub struct Builder {
     definitions: ValueMap<Option<Expr>>,
     /// The address space of each buffer that this builder allocated.
     spaces: ValueMap<Option<Space>>,
+    trailing_zeros: ValueMap<u8>,
+    /// The floats that cannot be denormal, because [`Builder::flush`] gave them.
+    is_flushed: ValueMap<bool>,
 }
 
 impl Builder {
@@ -58,6 +66,16 @@ impl Builder {
     /// How many values there are so far: a measure of the function's size.
     pub fn value_count(&self) -> usize {
         self.function.values.len()
+    }
+
+    /// How many blocks are open.
+    pub fn depth(&self) -> usize {
+        self.outer_blocks.len()
+    }
+
+    /// What the innermost open block holds so far.
+    pub fn open_block(&self) -> &Block {
+        &self.function.body
     }
 
     pub fn constant(&mut self, ty: Type, bits: u64) -> Value {
@@ -133,6 +151,7 @@ impl Builder {
         }
         let value = self.push(Op::Pure(expr), [ty])[0];
         self.definitions[value] = Some(expr);
+        self.trailing_zeros[value] = self.trailing_zeros_of(expr, ty);
         // Taints are exempt from CSE, so that a finding names the source op that made the value undefined.
         if !matches!(expr, Expr::Taint { .. }) {
             self.available.insert((expr, ty), value);

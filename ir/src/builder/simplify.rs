@@ -48,6 +48,7 @@ impl Builder {
             (Add | Sub | Or | Xor | Shl | ShrS | ShrU, 0) | (Mul | DivS | DivU, 1) => Some(a),
             (Mul | And, 0) | (RemS | RemU, 1) => Some(self.constant(ty, 0)),
             (And, _) if constant == ty.mask() => Some(a),
+            (And, _) if constant.unbounded_shr(self.known_trailing_zeros(a)) == 0 => Some(self.constant(ty, 0)),
             (Or, _) if constant == ty.mask() => Some(b),
             // Reassociates `(x op y) op constant` where `y` is a constant too.
             (Add | Mul | Xor, _) => match self.definition(a)? {

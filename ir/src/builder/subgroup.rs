@@ -40,6 +40,9 @@ impl Builder {
 
     /// [`Op::Reduce`] for a value of any type.
     pub fn reduce(&mut self, op: Binary, value: Value, size: u32, stride: u32) -> Value {
+        if self.flushes_denormals() && op.is_float() {
+            return self.flushing([value], |builder, [value]| builder.reduce(op, value, size, stride));
+        }
         let ty = self.type_of(value);
         if ty != ty.arithmetic() && matches!(op, Binary::FAdd | Binary::FMul) {
             // Every step must round to the narrow type.

@@ -59,16 +59,7 @@ fn converted(cx: &mut Lowering, val: &Val, to: &Type) -> Option<Val> {
             Val::Aggregate(fields.into())
         }
         (Val::Aggregate(fields), TypeKind::MemRef(shaped)) => {
-            let [_, Val::Pointer(base), rest @ ..] = &fields[..] else { return None };
-            let rest: Values =
-                Val::flatten(rest).iter().map(|&value| cx.b.resize(value, ir::Type::I64, true)).collect();
-            let (&offset, lists) = rest.split_first()?;
-            if lists.len() != 2 * shaped.shape.len() {
-                return None;
-            }
-            let (sizes, strides) = lists.split_at(shaped.shape.len());
-            let element = shaped.element.clone();
-            MemRef { base: *base, offset, sizes: sizes.into(), strides: strides.into(), element, packed: false }.into()
+            MemRef::from_descriptor(&mut cx.b, fields, shaped.shape.len(), &shaped.element)?.into()
         }
         (Val::Scalars(values), TypeKind::Array(length @ 1.., element)) => {
             let rows = values.chunks((values.len() / *length as usize).max(1));

@@ -21,7 +21,7 @@ pub fn call_function(cx: &mut Lowering, op: &Operation) -> Result<()> {
         && function.is_function()
     {
         let args = arrays::consume_operands(cx, op, &op.operands)?;
-        let results = call::inline(cx, function, &args)?;
+        let results = stack::in_frame(cx, |cx| call::inline(cx, function, &args))?;
         return cx.set_results(op, &results);
     }
     let name = op.text("callee")?;
@@ -47,6 +47,7 @@ fn call_indirect(cx: &mut Lowering, op: &Operation) -> Result<()> {
         Some(function) if function.is_function() => function.clone(),
         _ => return Err(op.unsupported("of a function that has no body or is chosen as it runs")),
     };
-    let results = call::inline(cx, &function, &cx.values.get_all(op.group("arguments"))?)?;
+    let args = cx.values.get_all(op.group("arguments"))?;
+    let results = stack::in_frame(cx, |cx| call::inline(cx, &function, &args))?;
     cx.set_results(op, &results)
 }

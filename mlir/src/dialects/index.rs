@@ -1,4 +1,4 @@
-//! The `index` dialect. An index has 64 bits.
+//! The `index` dialect.
 
 use super::arith::{CAST, Class, constant, convert, int_comparison, integer, on_ints};
 use super::prelude::*;
@@ -38,6 +38,6 @@ pub static OPS: &[OpDef] = &[
 ];
 
 fn size_of(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let bits = cx.b.index(64);
+    let bits = cx.b.index(cx.execution.index_type.bits().into());
     cx.set_result(op, bits)
 }

@@ -62,7 +62,7 @@ pub static OPS: &[OpDef] = &[
 
 fn function(cx: &mut Lowering, op: &Operation, unary: Unary) -> Result<()> {
     common_element(cx, op, unary.is_float())?;
-    lower_elementwise(cx, op, |b, [x]| b.unary(unary, x))
+    lower_integer_elementwise(cx, op, |b, [x]| b.unary(unary, x))
 }
 
 pub fn absolute(b: &mut Builder, [x]: [Value; 1]) -> Value {

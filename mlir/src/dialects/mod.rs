@@ -41,8 +41,9 @@ pub mod prelude {
     pub use super::{custom, declaration, op, registry, terminator};
     pub use crate::lower::vector::{Vector, set_vector_results, vector_result_type};
     pub use crate::lower::{
-        Level, LowerFn, Lowering, MemRef, OpDef, Pointer, Tensor, Val, arrays, call, constant, control, indexing,
-        lower_elementwise, lower_elementwise_on, mixed_indices, parallel,
+        Level, LowerFn, Lowering, MemRef, OpDef, Pointer, Tensor, Val, alignment, arrays, call, constant, control,
+        indexing, lower_elementwise, lower_elementwise_on, lower_integer_elementwise, lower_integer_elementwise_on,
+        mixed_indices, parallel, stack,
     };
     pub use crate::syntax::{
         Attr, DYNAMIC, MemorySpace, Operation, OperationState, Parser, Type, TypeKind, ValueId, unknown_op,

@@ -1,6 +1,6 @@
 //! Chooses the function to run.
 
-use super::{Container, Conventions};
+use super::{Container, Conventions, descriptors};
 use crate::lower::Lowering;
 use crate::syntax::Symbol;
 use rustc_hash::FxHashSet;
@@ -17,7 +17,9 @@ pub fn choose<'m>(cx: &Lowering<'m>, conventions: Conventions) -> Result<Symbol<
     }
     let mut candidates = all.clone();
     if let Some(name) = &cx.options.function {
-        let path = format!("::{}", name.replace('@', ""));
+        // A wrapper stands for the function that it wraps.
+        let wrapped = cx.symbols.named(name).find_map(|function| descriptors::wrapped(cx, function));
+        let path = format!("::{}", wrapped.map_or(name.as_str(), |function| function.name).replace('@', ""));
         candidates.retain(|function| format!("::{}", qualified_name(function)).ends_with(&path));
         if candidates.is_empty() {
             return Err(no_such_function(name, &all));
@@ -62,7 +64,8 @@ pub fn summarise_functions(cx: &Lowering, conventions: Conventions) -> Vec<Funct
 fn all_functions<'a, 'm>(cx: &'a Lowering<'m>) -> Vec<&'a Symbol<'m>> {
     // A function that did not parse is a candidate too, so that choosing it reports why.
     let is_unreadable = |symbol: &Symbol| symbol.op.unreadable.is_some() && symbol.op.name.ends_with(".func");
-    cx.symbols.all.iter().filter(|symbol| symbol.is_function() || is_unreadable(symbol)).collect()
+    let functions = cx.symbols.all.iter().filter(|symbol| symbol.is_function() || is_unreadable(symbol));
+    functions.filter(|function| descriptors::wrapped(cx, function).is_none()).collect()
 }
 
 fn is_dispatch(function: &Symbol, conventions: Conventions) -> bool {

@@ -57,6 +57,11 @@ pub trait Convention: Sync {
         Ok(None)
     }
 
+    /// Builds the host's checks that the launch has the sizes that the kernel states.
+    fn check_launch(&self, cx: &mut Lowering, entry: &Symbol, grid: [Value; 3], block: [Value; 3]) -> Result<()> {
+        Ok(())
+    }
+
     /// The builtin type that stands for one of the dialect's own in the function's signature.
     fn builtin_type(&self, ty: &Type) -> Option<Type> {
         None

@@ -86,6 +86,9 @@ pub fn launch_kernel<'m>(
             infer_grid(cx, conventions, entry, &ids_read(&body, &launch))?
         }
     };
+    for convention in conventions.0 {
+        convention.check_launch(cx, entry, grid, block)?;
+    }
     let subgroup_size = cx.execution.subgroup_size;
     let launch = Launch { name: entry.name.into(), grid, block, subgroup_size, generated: false, body };
     cx.b.effect(Op::Launch(Box::new(launch)));

@@ -4,6 +4,7 @@
 
 mod choice;
 mod convention;
+mod descriptors;
 mod launch;
 mod signature;
 mod temporaries;
@@ -41,6 +42,7 @@ fn lower_entry<'m>(mut cx: Lowering<'m>, conventions: Conventions, entry: &Symbo
         subgroup_size: Some(cx.execution.subgroup_size),
         target: cx.execution.target,
         dynamic_size: cx.options.dynamic_size,
+        ranks: cx.options.ranks.clone(),
         ..Options::default()
     };
 

@@ -1,8 +1,8 @@
 //! Turns the entry function's arguments and results into the program's parameters and results.
 
-use super::Conventions;
+use super::{Conventions, descriptors};
 use crate::lower::{Lowering, MemRef, Pointer, StridedLayout, Val, indexing};
-use crate::syntax::{DYNAMIC, MemorySpace, Shaped, Symbol, Type, TypeKind};
+use crate::syntax::{DYNAMIC, Definition, MemorySpace, Shaped, Symbol, Type, TypeKind};
 use warpcheck_ir::{self as ir, Error, Parameter, ParameterKind, Result, Space, Span, Value};
 
 /// A parameter of the program, with the parameters of the host function that stand for it.
@@ -24,6 +24,8 @@ pub(super) struct Signature {
     pub parameters: Vec<HostParameter>,
     pub results: Vec<Parameter>,
     relayouts: Vec<Relayout>,
+    /// The positions in `parameters` of the arrays that are passed as the fields of a descriptor.
+    descriptors: Vec<usize>,
 }
 
 /// An argument whose type states strides other than row-major ones. It is copied in before the call and out after it.
@@ -39,9 +41,19 @@ impl Signature {
         let types_agree = block_args.iter().map(|argument| &argument.ty).take(types.len()).eq(types);
         entry.op.require(types_agree, "has arguments that do not fit its type")?;
         let mut signature = Signature::default();
-        for (position, argument) in block_args[..types.len()].iter().enumerate() {
+        let ranks = descriptors::argument_ranks(cx, entry)?;
+        while let Some(argument) = block_args[..types.len()].get(signature.arguments.len()) {
+            let position = if ranks.is_empty() { signature.arguments.len() } else { signature.parameters.len() };
+            if let Some(&Some(rank)) = ranks.get(position) {
+                let fields =
+                    block_args[signature.arguments.len()..types.len()].get(..rank.saturating_mul(2).saturating_add(3));
+                let fields = fields.ok_or_else(|| entry.op.invalid("has fewer arguments than its wrapper passes"))?;
+                signature.add_descriptor(cx, position, fields)?;
+                continue;
+            }
             let span = cx.tree.values[argument.id.index()].name;
             let ty = conventions.first(|convention| convention.builtin_type(&argument.ty));
+            let ty = ty.or_else(|| with_rank(cx, entry, position, argument));
             let ty = ty.as_ref().unwrap_or(&argument.ty);
             let val = match conventions.first(|convention| convention.argument(cx, position, ty, span)) {
                 Some(val) => val,
@@ -50,6 +62,20 @@ impl Signature {
             signature.arguments.push(val);
         }
         Ok(signature)
+    }
+
+    /// Adds one array for the arguments that are the `fields` of its descriptor. Its element type is filled in last.
+    fn add_descriptor(&mut self, cx: &mut Lowering, position: usize, fields: &[Definition]) -> Result<()> {
+        let span = cx.tree.values[fields[1].id.index()].name;
+        let shape = vec![DYNAMIC; (fields.len() - 3) / 2];
+        let ty = Type::new(TypeKind::MemRef(Shaped::new(&shape, Type::int(8))));
+        self.descriptors.push(self.parameters.len());
+        let Val::MemRef(memref) = self.add_parameter(cx, position, &ty, span)? else { unreachable!("it is a memref") };
+        self.arguments.extend([memref.base.into(), memref.base.into()]);
+        for (number, field) in memref.offset_sizes_and_strides().into_iter().zip(&fields[2..]) {
+            self.arguments.push(cx.b.resize(number, field.ty.scalar()?, true).into());
+        }
+        Ok(())
     }
 
     /// Adds the parameter for the argument whose name is at `span`, and returns the argument's value.
@@ -124,6 +150,12 @@ impl Signature {
         entry: &Symbol,
         results: &[Val],
     ) -> Result<Vec<Value>> {
+        for &position in &self.descriptors {
+            let HostParameter { parameter, values } = &mut self.parameters[position];
+            if let ParameterKind::Array { element, .. } = &mut parameter.kind {
+                *element = descriptors::element_type(cx, values[0]);
+            }
+        }
         for Relayout { user_array, argument } in &self.relayouts {
             argument.copy_serially(cx, user_array, &user_array.sizes)?;
         }
@@ -136,13 +168,54 @@ impl Signature {
         self.parameters.sort_by_key(|host| host.parameter.number);
 
         let mut values = Vec::new();
-        for (number, (val, ty)) in (0..).zip(results.iter().zip(entry.op.signature()?.results)) {
+        let results = unpacked(cx, results, entry.op.signature()?.results);
+        for (number, (val, ty)) in (0..).zip(&results) {
             let name = format!("ret{number}");
             let kind = return_value(cx, &name, val, ty, &mut values)?;
             self.results.push(Parameter { number, name, kind, read: false, written: true, span: entry.op.span });
         }
         Ok(values)
     }
+}
+
+/// The type of an unranked argument, with the rank of the array that is given. A cast of it may state the sizes too.
+/// With neither, it has one dimension.
+fn with_rank(cx: &Lowering, entry: &Symbol, position: usize, argument: &Definition) -> Option<Type> {
+    let unranked = argument.ty.shaped().filter(|shaped| !shaped.ranked)?;
+    let given = cx.options.ranks.get(&(position as u32)).copied();
+    let mut shape = None;
+    entry.op.walk(&mut |op| {
+        let is_cast = matches!(&*op.name, "memref.cast" | "tensor.cast") && op.operands[..] == [argument.id];
+        let to = op.results.first().and_then(|result| result.ty.shaped());
+        let agrees = |to: &&Shaped| is_cast && to.ranked && given.is_none_or(|rank| rank == to.shape.len());
+        if let Some(to) = to.filter(agrees) {
+            shape.get_or_insert_with(|| to.shape.clone());
+        }
+    });
+    let shape = shape.unwrap_or_else(|| vec![DYNAMIC; given.unwrap_or(1)]);
+    let ranked = Shaped { shape, ranked: true, ..unranked.clone() };
+    Some(Type::new(if argument.ty.is_tensor() { TypeKind::Tensor(ranked) } else { TypeKind::MemRef(ranked) }))
+}
+
+/// The results as they were before lowering to the LLVM dialect: a descriptor is a memref, and a struct is its fields.
+fn unpacked(cx: &mut Lowering, vals: &[Val], types: &[Type]) -> Vec<(Val, Type)> {
+    let mut results = Vec::new();
+    for (val, ty) in vals.iter().zip(types) {
+        let (Val::Aggregate(parts), TypeKind::Struct { fields, .. }) = (val, ty.kind()) else {
+            results.push((val.clone(), ty.clone()));
+            continue;
+        };
+        let memref =
+            descriptors::rank(ty).and_then(|rank| MemRef::from_descriptor(&mut cx.b, parts, rank, &Type::int(8)));
+        match memref {
+            Some(memref) => {
+                let element = descriptors::element_type(cx, memref.base.buffer).into();
+                results.push((MemRef { element, ..memref }.into(), ty.clone()));
+            }
+            None => results.extend(unpacked(cx, parts, fields)),
+        }
+    }
+    results
 }
 
 /// The array that the user sees. An element that is a vector or a complex number adds dimensions at the end.

@@ -1,5 +1,6 @@
 //! Binds results and block arguments to their lowered values.
 
+use super::elementwise::{is_narrow_index, wrap_index};
 use super::{Lowering, Val};
 use crate::syntax::{DYNAMIC, Definition, Type, ValueId};
 use std::rc::Rc;
@@ -28,6 +29,9 @@ fn bind(cx: &mut Lowering, Definition { id, ty }: &Definition, mut val: Val) -> 
         return Err(Error::invalid(format!("{name} has the type `{ty}`, and its value does not")));
     }
     match &mut val {
+        Val::Scalars(_) if is_narrow_index(cx, ty) => {
+            val = val.map(&mut |index| wrap_index(&mut cx.b, index, cx.execution.index_type));
+        }
         Val::MemRef(memref) if let Some(sizes) = refined_sizes(&mut cx.b, &memref.sizes, ty) => {
             Rc::make_mut(memref).sizes = sizes;
         }

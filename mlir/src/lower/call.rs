@@ -1,6 +1,6 @@
 //! Resolves symbols, and inlines calls.
 
-use super::{Lowering, Val};
+use super::{Lowering, Val, environment};
 use crate::syntax::{Attr, Operation, Symbol};
 use warpcheck_ir::{Error, Result, closest};
 
@@ -43,7 +43,13 @@ pub fn resolve<'m>(cx: &Lowering<'m>, op: &Operation, name: &str) -> Result<Symb
 /// Lowers the body of `function` in place, and returns its results. `args` are those of its entry block.
 pub fn inline<'m>(cx: &mut Lowering<'m>, function: &Symbol<'m>, args: &[Val]) -> Result<Vec<Val>> {
     cx.calls.push(function)?;
+    let outer_index_type = std::mem::replace(&mut cx.execution.index_type, environment::index_type(function)?);
+    let outer_denormals = cx.b.denormals;
+    // The mode is a state of the chip, so a function that states none runs in its caller's.
+    cx.b.denormals = environment::denormal_modes(function)?.unwrap_or(outer_denormals);
     let results = cx.lower_region(function.op.region(0)?, args)?;
+    cx.b.denormals = outer_denormals;
+    cx.execution.index_type = outer_index_type;
     cx.calls.0.pop();
     if !Val::all_have_types(&cx.b, &results, function.op.signature()?.results.iter()) {
         return Err(function.op.invalid("does not return the types that it declares"));

@@ -2,7 +2,7 @@
 
 use super::{LoopNest, Lowering, Tensor, Val, arrays};
 use crate::syntax::{AffineMap, Operation, Type, TypeKind, ValueId};
-use warpcheck_ir::{Builder, Result, Value, Values};
+use warpcheck_ir::{self as ir, Builder, Result, Value, Values};
 
 /// Computes one element of each result from one of each operand. A complex element is two values.
 type ElementFn<'a> = dyn FnMut(&mut Builder, &[Value]) -> Result<Values> + 'a;
@@ -11,12 +11,59 @@ type ElementFn<'a> = dyn FnMut(&mut Builder, &[Value]) -> Result<Values> + 'a;
 pub fn lower_elementwise<const N: usize>(
     cx: &mut Lowering,
     op: &Operation,
-    mut element: impl FnMut(&mut Builder, [Value; N]) -> Value,
+    element: impl FnMut(&mut Builder, [Value; N]) -> Value,
 ) -> Result<()> {
-    lower_elementwise_on(cx, op, &op.operands, &mut |b, args| {
+    lower_elementwise_on(cx, op, &op.operands, &mut with_arity(op, element))
+}
+
+/// [`lower_elementwise`] for an op whose operands may all be indices. See [`lower_integer_elementwise_on`].
+pub fn lower_integer_elementwise<const N: usize>(
+    cx: &mut Lowering,
+    op: &Operation,
+    element: impl FnMut(&mut Builder, [Value; N]) -> Value,
+) -> Result<()> {
+    lower_integer_elementwise_on(cx, op, &mut with_arity(op, element))
+}
+
+fn with_arity<const N: usize>(
+    op: &Operation,
+    mut element: impl FnMut(&mut Builder, [Value; N]) -> Value,
+) -> impl FnMut(&mut Builder, &[Value]) -> Result<Values> {
+    move |b, args| {
         let args = args.try_into().map_err(|_| op.invalid(format!("needs {N} operands that are numbers")))?;
         Ok(Values::from_elem(element(b, args), 1))
+    }
+}
+
+/// Lowers an elementwise op whose operands have one type. `element` gets an index in the width of the data layout.
+pub fn lower_integer_elementwise_on(cx: &mut Lowering, op: &Operation, element: &mut ElementFn) -> Result<()> {
+    let index_type = cx.execution.index_type;
+    if index_type == ir::Type::I64 {
+        return lower_elementwise_on(cx, op, &op.operands, element);
+    }
+    let takes_indices = is_narrow_index(cx, cx.operands(op).type_of(0)?);
+    lower_elementwise_on(cx, op, &op.operands, &mut |b, args| {
+        let narrow = |&arg: &Value| if takes_indices { b.resize(arg, index_type, true) } else { arg };
+        let args: Values = args.iter().map(narrow).collect();
+        let mut computed = element(b, &args)?;
+        for (value, result) in computed.iter_mut().zip(&op.results) {
+            if matches!(result.ty.element().kind(), TypeKind::Index) {
+                *value = wrap_index(b, *value, index_type);
+            }
+        }
+        Ok(computed)
     })
+}
+
+/// Whether `ty` holds indices, and those have fewer than 64 bits.
+pub(super) fn is_narrow_index(cx: &Lowering, ty: &Type) -> bool {
+    cx.execution.index_type != ir::Type::I64 && matches!(ty.element().kind(), TypeKind::Index)
+}
+
+/// An integer cut to `index_type`, and sign-extended to an `i64`.
+pub(super) fn wrap_index(b: &mut Builder, value: Value, index_type: ir::Type) -> Value {
+    let narrow = b.resize(value, index_type, true);
+    b.resize(narrow, ir::Type::I64, true)
 }
 
 /// Lowers any elementwise op. An operand that has no shape is broadcast.

@@ -28,13 +28,22 @@ pub struct Execution {
     /// The workgroup size that the user or the entry function states.
     pub stated_block: Option<[u32; 3]>,
     pub level: Level,
+    /// The type in which the current function computes an `index`. Between ops, an index is sign-extended to an `i64`.
+    pub index_type: ir::Type,
     /// The launch whose body is being lowered.
     pub launch: Option<OpenLaunch>,
 }
 
 impl Execution {
     pub(super) fn on_host() -> Execution {
-        Execution { target: None, subgroup_size: 32, stated_block: None, level: Level::Host, launch: None }
+        Execution {
+            target: None,
+            subgroup_size: 32,
+            stated_block: None,
+            level: Level::Host,
+            index_type: ir::Type::I64,
+            launch: None,
+        }
     }
 
     /// How many threads share a parallel loop at the current level.

@@ -72,21 +72,31 @@ pub fn delinearize(b: &mut Builder, mut position: Value, sizes: &[Value]) -> Val
 
 /// The results of `map`. The operands are its dimensions and then its symbols.
 pub fn apply_map(b: &mut Builder, map: &AffineMap, operands: &[Value]) -> Result<Values> {
+    apply_map_in(b, ir::Type::I64, map, operands)
+}
+
+/// [`apply_map`], with the arithmetic done in the integer type `ty`.
+pub fn apply_map_in(b: &mut Builder, ty: ir::Type, map: &AffineMap, operands: &[Value]) -> Result<Values> {
     let wanted = map.dims + map.symbols;
     if operands.len() != wanted {
         return Err(Error::invalid(format!("this affine map takes {wanted} operands, and gets {}", operands.len())));
     }
+    let operands: Values = operands.iter().map(|&operand| b.resize(operand, ty, true)).collect();
     let (dims, symbols) = operands.split_at(map.dims);
-    Ok(map.results.iter().map(|expr| evaluate(b, expr, dims, symbols)).collect())
+    let result = |expr| {
+        let value = evaluate(b, ty, expr, dims, symbols);
+        b.resize(value, ir::Type::I64, true)
+    };
+    Ok(map.results.iter().map(result).collect())
 }
 
-fn evaluate(b: &mut Builder, expr: &AffineExpr, dims: &[Value], symbols: &[Value]) -> Value {
+fn evaluate(b: &mut Builder, ty: ir::Type, expr: &AffineExpr, dims: &[Value], symbols: &[Value]) -> Value {
     match expr {
         AffineExpr::Dim(position) => dims[*position],
         AffineExpr::Symbol(position) => symbols[*position],
-        AffineExpr::Constant(value) => b.index(*value),
+        AffineExpr::Constant(value) => b.int(ty, *value),
         AffineExpr::Binary(op, sides) => {
-            let [x, y] = sides.each_ref().map(|side| evaluate(b, side, dims, symbols));
+            let [x, y] = sides.each_ref().map(|side| evaluate(b, ty, side, dims, symbols));
             match op {
                 AffineOp::Add => b.add(x, y),
                 AffineOp::Mul => b.mul(x, y),
@@ -125,25 +135,5 @@ fn range(b: &Builder, value: Value, depth: u32) -> Range {
             Range::of_expr(expr, ty, |operand| (b.type_of(operand), range(b, operand, depth - 1)))
         }
         _ => Range::of_type(ty),
-    }
-}
-
-/// How many low bits of an index are known to be zero.
-pub fn known_trailing_zeros(b: &Builder, index: Value) -> u32 {
-    trailing_zeros(b, index, ANALYSIS_DEPTH)
-}
-
-fn trailing_zeros(b: &Builder, value: Value, depth: u32) -> u32 {
-    if let Some(bits) = b.as_constant(value) {
-        return bits.trailing_zeros();
-    }
-    if depth == 0 {
-        return 0;
-    }
-    let zeros = |operand| trailing_zeros(b, operand, depth - 1);
-    match b.definition(value) {
-        Some(ir::Expr::Binary(Binary::Add | Binary::Sub, x, y)) => zeros(x).min(zeros(y)),
-        Some(ir::Expr::Binary(Binary::Mul, x, y)) => zeros(x) + zeros(y),
-        _ => 0,
     }
 }

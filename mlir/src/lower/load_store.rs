@@ -1,7 +1,10 @@
 //! Loads and stores the elements of a memref, also where several share a byte.
 
 use super::{Lowering, MemRef, Pointer, control, indexing};
-use warpcheck_ir::{self as ir, Atomic, Binary, Builder, Error, Ordering, Result, Scope, Update, Value, Values};
+use warpcheck_ir::{
+    self as ir, Atomic, Binary, Builder, Compare, Error, FindingKind, Message, Ordering, Result, Scope, Update, Value,
+    Values,
+};
 
 impl MemRef {
     /// Checks `indices` and loads the scalars of that element.
@@ -33,6 +36,7 @@ impl MemRef {
         if count == 0 {
             return Ok(Values::new());
         }
+        self.check_natural_alignment(b, mask)?;
         if !self.packed {
             let access = self.address(b, position)?.access(mask);
             return Ok(b.load(access, scalar, count));
@@ -63,6 +67,7 @@ impl MemRef {
         if values.is_empty() {
             return Ok(());
         }
+        self.check_natural_alignment(b, mask)?;
         if !self.packed {
             b.store(access, values);
         } else if self.covers_whole_bytes(b, position, values.len())? {
@@ -73,6 +78,27 @@ impl MemRef {
             for (i, &value) in values.iter().enumerate() {
                 self.bit_field(b, position, i)?.store(b, value, mask);
             }
+        }
+        Ok(())
+    }
+
+    /// An access needs at least its scalar's alignment, which a view of bytes may lack.
+    pub fn check_natural_alignment(&self, b: &mut Builder, mask: Option<Value>) -> Result<()> {
+        self.base.check_alignment(b, self.scalar_type()?.bytes().into(), mask);
+        Ok(())
+    }
+
+    /// Reports a copy to `target` that overlaps its source, where both are contiguous views of one buffer.
+    pub fn check_copy_overlap(&self, b: &mut Builder, target: &MemRef) -> Result<()> {
+        if self.base.buffer != target.base.buffer {
+            return Ok(());
+        }
+        let row_major = indexing::row_major_strides(b, &self.sizes);
+        if self.strides == row_major && target.strides == row_major {
+            let bytes = MemRef { offset: b.index(0), ..self.clone() }.extent_bytes(b)?;
+            let from = self.address(b, self.offset)?;
+            let to = target.address(b, target.offset)?;
+            from.check_copy_overlap(b, to, bytes);
         }
         Ok(())
     }
@@ -88,13 +114,31 @@ impl MemRef {
 
     /// Whether `count` packed scalars from `position` on are known to start and end on byte boundaries.
     fn covers_whole_bytes(&self, b: &Builder, position: Value, count: usize) -> Result<bool> {
-        let zero_bits = indexing::known_trailing_zeros(b, position) + self.element_bits()?.trailing_zeros();
+        let zero_bits = b.known_trailing_zeros(position) + self.element_bits()?.trailing_zeros();
         let length = count * self.scalar_type()?.bits() as usize;
         Ok(zero_bits >= 3 && length.is_multiple_of(8))
     }
 
     fn wrong_element(&self) -> Error {
         Error::invalid(format!("this value does not have the memref's element type, `{}`", self.element))
+    }
+}
+
+impl Pointer {
+    /// Reports a copy of `bytes` from here whose two ranges are neither the same nor apart, as `memcpy` needs.
+    pub fn check_copy_overlap(self, b: &mut Builder, to: Pointer, bytes: Value) {
+        let buffers = [self.buffer, to.buffer].map(|buffer| b.bits(buffer, 0, ir::Type::I32));
+        let is_same_buffer = b.compare(Compare::Eq, buffers[0], buffers[1]);
+        let lower = b.binary(Binary::MinS, self.offset, to.offset);
+        let higher = b.binary(Binary::MaxS, self.offset, to.offset);
+        let distance = b.sub(higher, lower);
+        let is_near = b.compare(Compare::LtU, distance, bytes);
+        let is_moved = b.compare(Compare::Ne, lower, higher);
+        let is_partial = b.and(is_near, is_moved);
+        let overlaps = b.and(is_same_buffer, is_partial);
+        b.check(overlaps, FindingKind::UndefinedBehavior, || {
+            Message::new("a copy of %d bytes overlaps its source, which is %d bytes away", &[bytes, distance])
+        });
     }
 }
 

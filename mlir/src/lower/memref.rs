@@ -2,7 +2,7 @@
 //!
 //! A *position* is a linear index: it counts elements from a memref's base, and includes its offset.
 
-use super::{Pointer, indexing};
+use super::{Pointer, Val, indexing};
 use crate::syntax::{MemorySpace, Type};
 use warpcheck_ir::{self as ir, Alloc, Binary, Builder, Error, Result, Space, Value, Values};
 
@@ -47,6 +47,21 @@ impl MemRef {
         let bytes = memref.extent_bytes(b)?;
         memref.base.buffer = b.alloc(Alloc { space, bytes, name: name.into(), element: element.scalar()?, temporary });
         Ok(memref)
+    }
+
+    /// The memref of an LLVM descriptor: two pointers, the offset, the sizes and the strides.
+    pub fn from_descriptor(b: &mut Builder, fields: &[Val], rank: usize, element: &Type) -> Option<MemRef> {
+        let [_, Val::Pointer(base), numbers @ ..] = fields else { return None };
+        let numbers: Values = Val::flatten(numbers).iter().map(|&value| b.resize(value, ir::Type::I64, true)).collect();
+        let (&offset, lists) = numbers.split_first().filter(|(_, lists)| lists.len() == 2 * rank)?;
+        let (sizes, strides) = lists.split_at(rank);
+        let element = element.clone();
+        Some(MemRef { base: *base, offset, sizes: sizes.into(), strides: strides.into(), element, packed: false })
+    }
+
+    /// The integers of its LLVM descriptor.
+    pub fn offset_sizes_and_strides(&self) -> Vec<Value> {
+        [&[self.offset], &self.sizes[..], &self.strides[..]].concat()
     }
 
     /// Whether elements of this type share bytes when they are a view of untyped memory.

@@ -9,6 +9,7 @@
 //! | [`Execution`] | the target, the open launch, and the [`Level`] at which the current code runs |
 //! | [`Prologue`] | the program's parameters, globals and constant data |
 //! | [`CallStack`] | the functions that are being inlined |
+//! | [`stack::Frames`] | the stack allocations of the open functions and scopes |
 //! | [`Buffers`] | the buffers behind tensors, and whether each may be overwritten |
 //! | [`Budget`] | how much of the limits on nesting and size is used |
 //! | [`DialectState`] | whatever a dialect keeps between its ops |
@@ -19,15 +20,16 @@
 //! |---|---|
 //! | an op's operands | [`Operands`], and [`arrays`] for those that may be a tensor or a memref |
 //! | index arithmetic | [`indexing`], [`divide`] |
-//! | loads and stores | [`MemRef`] |
+//! | loads and stores | [`MemRef`], [`alignment`] |
 //! | constants | [`constant`] |
 //! | elementwise ops | [`lower_elementwise`] |
 //! | structured control flow | [`control`] |
 //! | branches between blocks | `cfg` |
-//! | calls | [`call`] |
+//! | calls | [`call`], and `environment` for a function's denormal modes and width of `index` |
 //! | launches and parallel loops | [`launch`], [`parallel`] |
 //! | tensors and vectors | [`Tensor`], [`LoopNest`], [`vector`] |
 
+pub mod alignment;
 pub mod arrays;
 mod binding;
 mod budget;
@@ -38,6 +40,7 @@ pub mod control;
 mod dialect_state;
 pub mod divide;
 mod elementwise;
+mod environment;
 mod execution;
 pub mod indexing;
 pub mod launch;
@@ -47,6 +50,7 @@ mod operands;
 pub mod parallel;
 mod prologue;
 mod registry;
+pub mod stack;
 mod strided_layout;
 mod tensor;
 mod use_counts;
@@ -58,7 +62,9 @@ pub use budget::Budget;
 pub use call::CallStack;
 pub use cfg::{Edge, Jump};
 pub use dialect_state::DialectState;
-pub use elementwise::{lower_elementwise, lower_elementwise_on};
+pub use elementwise::{
+    lower_elementwise, lower_elementwise_on, lower_integer_elementwise, lower_integer_elementwise_on,
+};
 pub use execution::{Execution, GridSource, Level, OpenLaunch};
 pub use memref::MemRef;
 pub use operands::{Operands, mixed_indices};
@@ -89,6 +95,7 @@ pub struct Lowering<'m> {
     pub values: ValueTable<'m>,
     pub execution: Execution,
     pub calls: CallStack<'m>,
+    pub frames: stack::Frames,
     pub buffers: Buffers,
     liveness: TensorLiveness,
     pub budget: Budget,
@@ -108,6 +115,7 @@ impl<'m> Lowering<'m> {
             values: ValueTable::new(tree, registry),
             execution: Execution::on_host(),
             calls: CallStack::default(),
+            frames: stack::Frames::default(),
             buffers: Buffers::default(),
             liveness: TensorLiveness::default(),
             budget: Budget::new(limits),

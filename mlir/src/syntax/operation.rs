@@ -174,6 +174,14 @@ impl Operation {
         self.attr(name).or_else(|| self.attributes.0.iter().find_map(|(_, attr)| attr.get(name)))
     }
 
+    /// The value of LLVM's string attribute `name`, from the function's `passthrough` list.
+    pub fn passthrough(&self, name: &str) -> Option<&Attr> {
+        self.attr("passthrough")?.array()?.iter().find_map(|entry| match entry.array()? {
+            [key, value] if key.text() == Some(name) => Some(value),
+            _ => None,
+        })
+    }
+
     /// The attribute `name`, converted by `read`, if the op has it. Fails if the conversion does.
     pub fn optional_attr<'a, T>(&'a self, name: &str, read: impl FnOnce(&'a Attr) -> Option<T>) -> Result<Option<T>> {
         let malformed = || self.invalid(format!("has a malformed `{name}`"));

@@ -6,7 +6,7 @@
 // RUN: run %s -e fp8 --block 64 --target gfx1100
 // EXIT: 1
 // ERR: `amdgpu.mfma` needs a 16x16x32 MFMA from fp8 to f32 that gfx1100 lacks
-// ERR: these chips have it: gfx942, gfx950
+// ERR: these chips have it: gfx940, gfx941, gfx942, gfx950
 // With no chip, an MFMA is enough to tell the size of a subgroup.
 // RUN: run %s -e fp8 --block 64
 // RUN: run %s -e rows --block 64 --target gfx90a

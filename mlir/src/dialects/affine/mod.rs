@@ -62,7 +62,7 @@ pub static OPS: &[OpDef] = &[
 fn apply_own_map(cx: &mut Lowering, op: &Operation, group: &str) -> Result<Values> {
     let map = op.map("map")?;
     let operands = cx.operands(op).indices(group)?;
-    indexing::apply_map(&mut cx.b, map, &operands)
+    indexing::apply_map_in(&mut cx.b, cx.execution.index_type, map, &operands)
 }
 
 /// The least or the greatest of `values`.
@@ -138,6 +138,9 @@ fn parse_access(p: &mut Parser, state: &mut OperationState, rest: &'static str) 
 fn position(cx: &mut Lowering, op: &Operation, memref: &MemRef, count: usize) -> Result<Value> {
     let indices = apply_own_map(cx, op, "indices")?;
     let position = memref.checked_position(&mut cx.b, &indices, None)?;
+    if let Some(bytes) = alignment::stated(op)? {
+        memref.address(&mut cx.b, position)?.check_alignment(&mut cx.b, bytes, None);
+    }
     let elements = count / memref.element_scalars()?;
     if elements > 1
         && let Some(&first) = indices.last()

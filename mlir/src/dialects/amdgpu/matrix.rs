@@ -83,7 +83,7 @@ pub fn scaled_mfma(cx: &mut Lowering, op: &Operation) -> Result<()> {
         scale.ok_or_else(|| op.invalid(format!("has a `{index}` past its scales")))
     };
     let scales = [scale("scales_a", "scalesIdxA")?, scale("scales_b", "scalesIdxB")?];
-    product.scale(cx, scales);
+    product.scales = Some(scales);
     let sums = product.run(cx, op)?;
     cx.set_result(op, sums)
 }

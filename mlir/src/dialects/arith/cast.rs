@@ -9,6 +9,8 @@ pub enum Class {
     Float,
 }
 
+const E8M0: ir::Type = ir::Type::Float(ir::Float::F8E8M0FNU);
+
 /// In the order of the enumeration's values.
 const ROUNDINGS: &[&str] = &["to_nearest_even", "downward", "upward", "toward_zero", "to_nearest_away"];
 
@@ -36,7 +38,7 @@ fn element_types(cx: &Lowering, op: &Operation, [from, to]: [Class; 2]) -> Resul
 /// `signed` says how to read the integers.
 pub fn convert(cx: &mut Lowering, op: &Operation, classes: [Class; 2], signed: bool) -> Result<()> {
     let [_, to] = element_types(cx, op, classes)?;
-    lower_elementwise(cx, op, |b, [x]| b.resize(x, to, signed))
+    lower_integer_elementwise(cx, op, |b, [x]| b.resize(x, to, signed))
 }
 
 pub fn bitcast(cx: &mut Lowering, op: &Operation) -> Result<()> {
@@ -56,7 +58,19 @@ pub fn round(cx: &mut Lowering, op: &Operation) -> Result<()> {
     if from.bits() <= to.bits() || !matches!(to, ir::Type::Float(format) if format.infinity().is_some()) {
         require_nearest(op)?;
     }
+    if to == E8M0 && op.attr("roundingmode").is_none() && !op.flag(mode) {
+        return lower_elementwise(cx, op, |b, [x]| exponent(b, x));
+    }
     lower_elementwise(cx, op, |b, [x]| narrow(b, x, to, mode))
+}
+
+/// The exponent field of `x` as an `f32`. This is how MLIR expands a conversion to E8M0: it does not round.
+fn exponent(b: &mut Builder, x: Value) -> Value {
+    if b.type_of(x) == E8M0 {
+        return x;
+    }
+    let wide = b.resize(x, ir::Type::F32, true);
+    b.bits(wide, f32::MANTISSA_DIGITS - 1, E8M0)
 }
 
 /// Rounds `x` to a narrower format that has infinities. A directed mode corrects the nearest value by one ULP.
@@ -106,7 +120,7 @@ fn scaled(cx: &mut Lowering, op: &Operation, apply: fn(&mut Builder, Value, Valu
     op.require(types.iter().all(|ty| ty.is_float()), "needs floats")?;
     require_nearest(op)?;
     lower_elementwise(cx, op, |b, [x, scale]| {
-        let scale = b.resize(scale, ir::Type::Float(ir::Float::F8E8M0FNU), true);
+        let scale = exponent(b, scale);
         apply(b, x, scale, to)
     })
 }

@@ -123,7 +123,7 @@ pub fn on_ints<const N: usize>(
     element: impl FnMut(&mut Builder, [Value; N]) -> Value,
 ) -> Result<()> {
     common_element(cx, op, false)?;
-    lower_elementwise(cx, op, element)
+    lower_integer_elementwise(cx, op, element)
 }
 
 /// Lowers an elementwise op whose operands are floats of one type.
@@ -154,7 +154,7 @@ fn extended(
 ) -> Result<()> {
     common_element(cx, op, false)?;
     op.require(op.operands.len() == 2 && op.results.len() == 2, "takes two operands and gives two results")?;
-    lower_elementwise_on(cx, op, &op.operands, &mut |b, x| {
+    lower_integer_elementwise_on(cx, op, &mut |b, x| {
         Ok(Values::from_slice(&[b.binary(low, x[0], x[1]), high(b, x[0], x[1])]))
     })
 }

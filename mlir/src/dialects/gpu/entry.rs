@@ -1,10 +1,18 @@
 //! Which functions of the `gpu` dialect are kernels, and how they are launched.
 
 use super::launch::attributions;
+use super::launch_bounds;
 use crate::dialects::prelude::*;
 use crate::entry::{Container, Convention, launch_sizes};
 use crate::syntax::Symbol;
 use warpcheck_ir::Target;
+
+/// The chip of an attribute such as `#nvvm.target`, or of a list of those. MLIR does not print ROCDL's default.
+pub fn chip(attr: &Attr) -> Option<&str> {
+    let targets = attr.array().unwrap_or(std::slice::from_ref(attr));
+    let is_rocdl = |target: &Attr| target.parametric().is_some_and(|target| &*target.name == "rocdl.target");
+    attr.find("chip").and_then(Attr::text).or(targets.iter().any(is_rocdl).then_some("gfx900"))
+}
 
 pub struct GpuConvention;
 
@@ -13,9 +21,8 @@ impl Convention for GpuConvention {
         (&*op.name == "gpu.module").then_some(Container::DeviceModule)
     }
 
-    /// The `chip` of an attribute such as `#nvvm.target` or `#rocdl.target`.
     fn target(&self, op: &Operation) -> Option<&'static Target> {
-        op.attributes.0.iter().find_map(|(_, attr)| Target::find(attr.find("chip")?.text()?))
+        op.attributes.0.iter().find_map(|(_, attr)| Target::find(chip(attr)?))
     }
 
     fn level(&self, _: &Lowering, entry: &Symbol) -> Option<Level> {
@@ -31,6 +38,10 @@ impl Convention for GpuConvention {
     fn grid(&self, entry: &Symbol) -> Result<Option<[u32; 3]>> {
         let op = entry.op;
         launch_sizes(op.attr_or_nested("known_grid_size").or_else(|| op.attr_or_nested("gpu.known_grid_size")))
+    }
+
+    fn check_launch(&self, cx: &mut Lowering, entry: &Symbol, grid: [Value; 3], block: [Value; 3]) -> Result<()> {
+        launch_bounds::check(&mut cx.b, entry.op, grid, block)
     }
 
     fn extra_kernel_arguments(&self, cx: &mut Lowering, entry: &Symbol) -> Result<Vec<Val>> {

@@ -48,6 +48,7 @@ pub fn dealloc(cx: &mut Lowering, op: &Operation) -> Result<()> {
 pub fn copy(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let source = cx.operands(op).memref("source")?;
     let target = cx.operands(op).memref("target")?;
+    source.check_copy_overlap(&mut cx.b, &target)?;
     source.copy_serially(cx, &target, &source.sizes)?;
     set_token(cx, op)
 }

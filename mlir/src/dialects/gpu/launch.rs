@@ -1,11 +1,11 @@
 //! Kernels, their workgroup and private attributions, and their launches.
 
-use super::host;
+use super::{host, launch_bounds};
 use crate::dialects::prelude::*;
 use crate::dialects::runtime::descriptor;
 use crate::lower::launch::HostLaunch;
 use crate::syntax::{Argument, Definition};
-use ir::{Alloc, FindingKind, Id, Message, Space, Span};
+use ir::{Alloc, Id, Space, Span};
 
 pub const REGION_OPERANDS: &str = "dependencies* gx gy gz bx by bz cx? cy? cz? dynamic_bytes?";
 pub const FUNCTION_OPERANDS: &str = "dependencies* gx gy gz bx by bz cx? cy? cz? dynamic_bytes? arguments* stream?";
@@ -109,7 +109,7 @@ pub fn parse_call(p: &mut Parser, state: &mut OperationState) -> Result<()> {
 /// Lowers `gpu.launch`.
 pub fn region(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let name = cx.calls.current().map_or("kernel", |function| function.name);
-    launch(cx, op, name, |cx| {
+    launch(cx, op, name, op, |cx| {
         let ids =
             [Id::Workgroup, Id::Thread, Id::GridSize, Id::BlockSize].map(|id| [0, 1, 2].map(|axis| cx.b.id(id(axis))));
         let mut args: Vec<Val> = ids.into_iter().flatten().map(Val::from).collect();
@@ -131,33 +131,19 @@ pub fn function(cx: &mut Lowering, op: &Operation) -> Result<()> {
     if &*kernel.op.name == "llvm.func" {
         args = descriptor::expand_arguments(cx, args, kernel.op.signature()?.inputs)?;
     }
-    launch(cx, op, kernel.name, |cx| {
-        check_known_sizes(cx, kernel.op, "known_block_size", Id::BlockSize)?;
-        check_known_sizes(cx, kernel.op, "known_grid_size", Id::GridSize)?;
+    launch(cx, op, kernel.name, kernel.op, |cx| {
         args.extend(attributions(cx, kernel.op)?);
         call::inline(cx, &kernel, &args)?;
         Ok(())
     })
 }
 
-/// A compiler may fold the sizes that a kernel states into it, so a launch with others is undefined.
-fn check_known_sizes(cx: &mut Lowering, kernel: &Operation, name: &str, size: fn(u8) -> Id) -> Result<()> {
-    let known = kernel.optional_attr(name, Attr::ints)?.or(kernel.optional_attr(&format!("gpu.{name}"), Attr::ints)?);
-    for (axis, known) in (0..3).zip(known.unwrap_or_default()) {
-        let actual = cx.b.id(size(axis));
-        let stated = cx.b.index(known);
-        let differs = cx.b.compare(Compare::Ne, actual, stated);
-        cx.b.check(differs, FindingKind::UndefinedBehavior, || {
-            Message::new(format!("the launch has %d where the kernel's `{name}` has {known}"), &[actual])
-        });
-    }
-    Ok(())
-}
-
+/// `kernel` is the op whose attributes may bound the launch.
 fn launch<'m>(
     cx: &mut Lowering<'m>,
     op: &Operation,
     name: &str,
+    kernel: &Operation,
     body: impl FnOnce(&mut Lowering<'m>) -> Result<()>,
 ) -> Result<()> {
     if op.optional("cx").is_some() {
@@ -167,6 +153,7 @@ fn launch<'m>(
     let grid = [size("gx")?, size("gy")?, size("gz")?];
     let block = [size("bx")?, size("by")?, size("bz")?];
     let dynamic_bytes = op.optional("dynamic_bytes").map(|_| size("dynamic_bytes")).transpose()?;
+    launch_bounds::check(&mut cx.b, kernel, grid, block)?;
     HostLaunch { name, grid, block, level: Level::Thread, generated: false }.lower(cx, |cx| {
         if let Some(launch) = &mut cx.execution.launch {
             *launch.dialect_state.get_or_default() = DynamicBytes(dynamic_bytes);

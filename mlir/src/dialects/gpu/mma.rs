@@ -32,22 +32,26 @@ fn matrix(cx: &Lowering, op: &Operation, which: impl crate::syntax::OperandRef) 
 }
 
 /// Where the matrix starts in memory, and the bytes from one row to the next.
-fn start_and_stride(cx: &mut Lowering, op: &Operation) -> Result<(Pointer, Value)> {
+fn start_and_stride(cx: &mut Lowering, op: &Operation, fragment: &Fragment) -> Result<(Pointer, Value)> {
     let element_bytes = cx.operands(op).memref("memref")?.element_bits()? / 8;
     let start = transfer::element(cx, op, ["memref", "indices"], None)?;
-    Ok((start, cx.b.index(op.int("leadDimension")?.wrapping_mul(element_bytes))))
+    let stride = cx.b.index(op.int("leadDimension")?.wrapping_mul(element_bytes));
+    if cx.execution.target.is_some_and(|target| target.vendor == ir::Vendor::Nvidia) {
+        fragment.check_wmma_alignment(&mut cx.b, start, stride);
+    }
+    Ok((start, stride))
 }
 
 pub fn load(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let fragment = fragment_of(cx, op, op.result_type()?)?;
-    let (start, stride) = start_and_stride(cx, op)?;
+    let (start, stride) = start_and_stride(cx, op, &fragment)?;
     let values = fragment.load(&mut cx.b, start, stride, op.flag("transpose"));
     cx.set_result(op, values)
 }
 
 pub fn store(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let (fragment, values) = matrix(cx, op, "matrix")?;
-    let (start, stride) = start_and_stride(cx, op)?;
+    let (start, stride) = start_and_stride(cx, op, &fragment)?;
     fragment.store(&mut cx.b, start, stride, op.flag("transpose"), &values);
     Ok(())
 }

@@ -4,16 +4,17 @@ mod entry;
 mod first_lane;
 mod host;
 mod launch;
+mod launch_bounds;
 mod mma;
 mod subgroup;
 
-pub use entry::GpuConvention;
+pub use entry::{GpuConvention, chip};
 pub use host::fill;
 pub use launch::dynamic_buffer;
 
 use super::hardware::lanes;
 use super::prelude::*;
-use ir::{Fenced, Id, Op};
+use ir::{Fenced, FindingKind, Id, Message, Op};
 
 const ALONG_AXIS: &str = "$dimension { upper_bound $upper_bound }? result:index";
 const BOUNDED: &str = "{ upper_bound $upper_bound }? { : type }? result:index";
@@ -35,14 +36,14 @@ pub static OPS: &[OpDef] = &[
     op("gpu.grid_dim", "", ALONG_AXIS, |cx, op| read_id(cx, op, Id::GridSize)),
     op("gpu.global_id", "", ALONG_AXIS, |cx, op| {
         let axis = axis(op)?;
-        set_computed(cx, op, |cx| global_id(&mut cx.b, axis))
+        set_bounded(cx, op, Bounded::Id, |cx| global_id(&mut cx.b, axis))
     }),
-    op("gpu.lane_id", "", BOUNDED, |cx, op| set_computed(cx, op, |cx| cx.b.lane_id())),
-    op("gpu.subgroup_id", "", BOUNDED, |cx, op| set_computed(cx, op, |cx| cx.b.subgroup_id())),
+    op("gpu.lane_id", "", BOUNDED, |cx, op| set_bounded(cx, op, Bounded::Id, |cx| cx.b.lane_id())),
+    op("gpu.subgroup_id", "", BOUNDED, |cx, op| set_bounded(cx, op, Bounded::Id, |cx| cx.b.subgroup_id())),
     op("gpu.subgroup_size", "", BOUNDED, |cx, op| {
-        set_computed(cx, op, |cx| cx.b.index(cx.execution.subgroup_size.into()))
+        set_bounded(cx, op, Bounded::Size, |cx| cx.b.index(cx.execution.subgroup_size.into()))
     }),
-    op("gpu.num_subgroups", "", BOUNDED, |cx, op| set_computed(cx, op, lanes::subgroup_count)),
+    op("gpu.num_subgroups", "", BOUNDED, |cx, op| set_bounded(cx, op, Bounded::Size, lanes::subgroup_count)),
     // Collective ops.
     op("gpu.barrier", "named?", "{ memfence $address_spaces | scope $scope | named ( $named : type ) }*", barrier),
     op("gpu.ballot", "predicate", "$predicate : type(result)", subgroup::ballot),
@@ -132,10 +133,38 @@ pub static OPS: &[OpDef] = &[
     op("gpu.set_default_device", "device", "$device", |cx, op| cx.operands(op).scalar("device").map(drop)),
 ];
 
-/// Sets the op's result to what `value` builds.
-fn set_computed(cx: &mut Lowering, op: &Operation, value: impl FnOnce(&mut Lowering) -> Value) -> Result<()> {
+/// What an `upper_bound` bounds. An id must be below it, and a size may equal it.
+#[derive(Clone, Copy, PartialEq)]
+enum Bounded {
+    Id,
+    Size,
+}
+
+/// Sets the op's result to what `value` builds, and checks that against the op's `upper_bound`.
+fn set_bounded(
+    cx: &mut Lowering,
+    op: &Operation,
+    kind: Bounded,
+    value: impl FnOnce(&mut Lowering) -> Value,
+) -> Result<()> {
     let value = value(cx);
+    if let Some(stated) = op.optional_attr("upper_bound", Attr::int)? {
+        let bound = cx.b.index(stated);
+        let broken = cx.b.compare(if kind == Bounded::Id { Compare::LeU } else { Compare::LtU }, bound, value);
+        cx.b.check(broken, FindingKind::UndefinedBehavior, || {
+            Message::new(
+                format!("`{}` is %d, which breaks its `upper_bound` of {stated}", Message::escape(&op.name)),
+                &[value],
+            )
+        });
+    }
     cx.set_result(op, value)
+}
+
+/// Sets the op's result to `id`, which must keep to the op's `upper_bound`.
+pub fn set_id_result(cx: &mut Lowering, op: &Operation, id: Id) -> Result<()> {
+    let kind = if matches!(id, Id::Thread(_) | Id::Workgroup(_)) { Bounded::Id } else { Bounded::Size };
+    set_bounded(cx, op, kind, |cx| cx.b.id(id))
 }
 
 pub fn axis(op: &Operation) -> Result<u8> {
@@ -147,8 +176,7 @@ pub fn axis(op: &Operation) -> Result<u8> {
 }
 
 fn read_id(cx: &mut Lowering, op: &Operation, id: fn(u8) -> Id) -> Result<()> {
-    let id = id(axis(op)?);
-    set_computed(cx, op, |cx| cx.b.id(id))
+    set_id_result(cx, op, id(axis(op)?))
 }
 
 /// The thread's number along an axis of the whole grid.

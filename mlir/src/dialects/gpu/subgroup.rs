@@ -1,8 +1,8 @@
 //! Shuffles and reductions.
 
-use crate::dialects::hardware::{lanes, set_integer_result, with_constants};
+use crate::dialects::hardware::{lanes, set_integer_result, with_constants, workgroup};
 use crate::dialects::prelude::*;
-use ir::{Cause, Fenced, Op, Space};
+use ir::{Cause, Fenced, Op};
 
 pub fn ballot(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let bits = cx.b.ballot(cx.operands(op).condition("predicate")?);
@@ -120,7 +120,6 @@ pub fn reduce(cx: &mut Lowering, op: &Operation) -> Result<()> {
     cx.set_result(op, totals)
 }
 
-/// Each subgroup's first lane stores its total in workgroup memory, and then every thread reduces those.
 pub fn all_reduce(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let ty = op.result_type()?;
     let value = cx.operands(op).typed("value", ty.scalar()?)?;
@@ -150,21 +149,7 @@ pub fn all_reduce(cx: &mut Lowering, op: &Operation) -> Result<()> {
             partial = Val::flatten(&next)[0];
         }
     }
-    let count = lanes::subgroup_count(cx);
-    let subgroup_id = cx.b.subgroup_id();
-    let is_first = cx.b.equals(lane, 0);
-    let totals = MemRef::allocate(&mut cx.b, "the totals of `gpu.all_reduce`", Space::Workgroup, ty, &[count], true)?;
     let barrier = Op::Barrier { fenced: Fenced::ALL, counts_arrivals: false };
-    totals.store_at(&mut cx.b, subgroup_id, &[partial], Some(is_first))?;
-    cx.b.effect(barrier.clone());
-    let zero = cx.b.index(0);
-    let one = cx.b.index(1);
-    let first = totals.load_at(&mut cx.b, zero, 1, None)?;
-    let total = control::counted_loop(cx, [one, count, one], Compare::LtS, &[first.into()], |cx, subgroup, total| {
-        let next = totals.load_at(&mut cx.b, subgroup, 1, None)?[0];
-        Ok(vec![combine(cx, Val::flatten(&total)[0], next)?.into()])
-    })?;
-    // The op may run again, and write the totals anew.
-    cx.b.effect(barrier);
-    cx.set_results(op, &total)
+    let total = workgroup::reduce(cx, op, partial, &barrier, combine)?;
+    cx.set_result(op, total)
 }

@@ -67,6 +67,5 @@ fn parse_export(p: &mut Parser, state: &mut OperationState) -> Result<()> {
 
 fn id(cx: &mut Lowering, op: &Operation, id: fn(u8) -> Id) -> Result<()> {
     let axis = op.required_attr("dimension", |axis| u8::try_from(axis.int()?).ok().filter(|&axis| axis < 3))?;
-    let value = cx.b.id(id(axis));
-    cx.set_result(op, value)
+    super::gpu::set_id_result(cx, op, id(axis))
 }

@@ -5,6 +5,11 @@ use crate::dialects::prelude::*;
 use ir::Generation::*;
 use ir::{Chips, Type};
 
+/// The older chips that have dot products at all.
+const BEFORE_RDNA3: Chips = Chips::between(Vega20, Cdna4).or(Chips::only(Rdna2));
+/// The chips whose instructions take a sign for each operand.
+pub const MIXED_SIGNS: Chips = Chips::between(Rdna3, Gfx125);
+
 /// Sets the op's result to the dot product of `a` and `b`, plus its third operand.
 pub fn lower(cx: &mut Lowering, op: &Operation, [a, b]: [Vec<Value>; 2], signed: [bool; 2]) -> Result<()> {
     let addend = cx.operands(op).scalar(2)?;
@@ -14,10 +19,11 @@ pub fn lower(cx: &mut Lowering, op: &Operation, [a, b]: [Vec<Value>; 2], signed:
     let chips = match input {
         Type::Float(format) if format.bits() == 8 => Chips::only(Rdna4),
         Type::BF16 if output == Type::F32 => Chips::between(Rdna3, Rdna4).or(Chips::only(Cdna4)),
-        Type::I16 => Chips::GFX9.or(Chips::only(Rdna2)),
+        Type::I16 => BEFORE_RDNA3,
         _ if output.bits() == 16 => Chips::between(Rdna3, Rdna4),
-        _ if signed[0] != signed[1] => Chips::between(Rdna3, Gfx125),
-        _ => Chips::AMD,
+        _ if signed[0] != signed[1] => MIXED_SIGNS,
+        Type::F16 => BEFORE_RDNA3.or(Chips::between(Rdna3, Rdna4)),
+        _ => BEFORE_RDNA3.or(MIXED_SIGNS),
     };
     check_target(cx, op, chips);
     check_target_format(cx, op, input);

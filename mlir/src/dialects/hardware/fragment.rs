@@ -79,6 +79,14 @@ impl Fragment {
         addresses
     }
 
+    /// NVIDIA's `wmma` needs each row, or column, to start at a multiple of 16 bytes, or of a smaller fragment's size.
+    pub fn check_wmma_alignment(&self, b: &mut Builder, start: Pointer, stride: Value) {
+        let own_bytes = self.elements_per_lane() as u64 * u64::from(self.element.bytes());
+        let bytes = 1 << own_bytes.clamp(1, 16).ilog2();
+        start.check_alignment(b, bytes, None);
+        start.advanced(b, stride).check_alignment(b, bytes, None);
+    }
+
     pub fn load(&self, b: &mut Builder, start: Pointer, stride: Value, by_columns: bool) -> Vec<Value> {
         b.effect(Op::SubgroupSync { whole: true });
         let addresses = self.addresses(b, start, stride, by_columns);

@@ -1,6 +1,6 @@
 //! A matrix instruction on a lane's operands, whichever op wrote it.
 
-use super::{check_target_feature, check_target_format};
+use super::{check_target_feature, check_target_format, scaled};
 use crate::dialects::prelude::*;
 use ir::matrix::{Family, Input, Instruction, Operand, Signature};
 
@@ -12,6 +12,8 @@ pub struct Product {
     pub c: Vec<Value>,
     /// How the integers of A and of B are read.
     pub signed: [bool; 2],
+    /// The lane's E8M0 scales of A and of B, for a scaled MFMA.
+    pub scales: Option<[Value; 2]>,
 }
 
 impl Product {
@@ -29,18 +31,7 @@ impl Product {
         let input = Input::of(left, right).ok_or_else(|| op.invalid(format!("cannot multiply {left} by {right}")))?;
         let shape = shape.map(|size| size.try_into().unwrap_or(0));
         let signature = Signature { family, shape, blocks: 1, input, output, sparse: false };
-        Ok(Product { signature, a, b, c, signed: [true; 2] })
-    }
-
-    /// Multiplies the lane's elements of A and of B by one E8M0 number each.
-    pub fn scale(&mut self, cx: &mut Lowering, scales: [Value; 2]) {
-        for (values, scale) in [&mut self.a, &mut self.b].into_iter().zip(scales) {
-            let factor = cx.b.resize(scale, ir::Type::F32, false);
-            for value in values {
-                let wide = cx.b.resize(*value, ir::Type::F32, true);
-                *value = cx.b.binary(Binary::FMul, wide, factor);
-            }
-        }
+        Ok(Product { signature, a, b, c, signed: [true; 2], scales: None })
     }
 
     /// Checks that the instruction exists and that the target has it. Returns the lane's elements of the result.
@@ -68,8 +59,11 @@ impl Product {
                 op.invalid(format!("has {count} elements of {operand:?} in a lane, and a {signature} has {wanted}"))
             );
         }
-        let a = prepare(&mut cx.b, &self.a, signature.input, self.signed[0]);
-        let b = prepare(&mut cx.b, &self.b, signature.input, self.signed[1]);
+        let mut a = prepare(&mut cx.b, &self.a, signature.input, self.signed[0]);
+        let mut b = prepare(&mut cx.b, &self.b, signature.input, self.signed[1]);
+        if signature.input == Input::F8F6F4 {
+            [a, b] = scaled::operands(&mut cx.b, &instruction, [a, b], self.scales);
+        }
         Ok(cx.b.matrix(instruction, &a, &b, &self.c).to_vec())
     }
 

@@ -9,8 +9,10 @@ pub mod lanes;
 pub mod matrix;
 pub mod packed;
 pub mod register;
+pub mod scaled;
 pub mod swizzle;
 pub mod transfer;
+pub mod workgroup;
 
 use super::prelude::*;
 use ir::{Chips, Finding, FindingKind, Float, Target};

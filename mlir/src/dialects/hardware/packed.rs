@@ -86,8 +86,10 @@ fn convert(b: &mut Builder, value: Value, to: ir::Type, scaling: Option<(Binary,
     let mut wide = b.resize(value, ir::Type::F32, true);
     if let Some((op, scale)) = scaling {
         let exponent = b.bits(scale, 23, ir::Type::Float(ir::Float::F8E8M0FNU));
-        let power = b.widen(exponent, false);
-        wide = b.binary(op, wide, power);
+        wide = b.keeping_denormals(|b| {
+            let power = b.widen(exponent, false);
+            b.binary(op, wide, power)
+        });
     }
     b.resize(wide, to, true)
 }

@@ -3,7 +3,7 @@
 use super::{check_target, lanes, with_constants};
 use crate::dialects::prelude::*;
 use Binary::*;
-use ir::{Atomic, Chips, Generation, Op, Ordering, Scope, Update};
+use ir::{Atomic, Chips, FindingKind, Generation, Message, Op, Ordering, Scope, Update};
 
 /// The address of the element of the operand `memref` at the checked `indices`.
 pub fn element(
@@ -34,8 +34,12 @@ fn pointer_from_lane(b: &mut Builder, pointer: Pointer, lane: Value) -> Pointer 
 /// The addresses of a lane's elements of NVIDIA's 8×8 tiles of 16-bit numbers, and how many are at each address.
 /// Lane `8 * tile + row` provides the address of that row.
 fn tile_addresses(b: &mut Builder, rows: Pointer, tiles: i64, transposed: bool) -> (Vec<Pointer>, usize) {
+    const ROW_BYTES: u64 = 16;
     b.effect(Op::SubgroupSync { whole: true });
     let lane = b.lane_id();
+    let row_count = b.index(tiles * 8);
+    let provides_row = b.compare(Compare::LtU, lane, row_count);
+    rows.check_alignment(b, ROW_BYTES, Some(provides_row));
     let group = b.with_constant(ShrU, lane, 2);
     let pair = with_constants(b, lane, &[(And, 3), (Mul, 2)]);
     let (row, column, rows_each) = if transposed { (pair, group, 2) } else { (group, pair, 1) };
@@ -79,6 +83,7 @@ pub fn load_columns(cx: &mut Lowering, op: &Operation, source: Pointer, bits: u3
     let ty = op.result_type()?.scalar().ok().filter(|ty| ty.bits() == bits).unwrap_or(ir::Type::Int(bits as u8));
     let b = &mut cx.b;
     let per_lane = i64::from(64 / bits);
+    source.check_alignment(b, 8, None);
     b.effect(Op::SubgroupSync { whole: true });
     let lane = b.lane_id();
     let first = b.with_constant(And, lane, !15);
@@ -131,6 +136,20 @@ pub fn gather(
 
 /// NVIDIA's asynchronous copy of `count` numbers, of which only the first `present` are read and the rest are zero.
 pub fn copy_async(b: &mut Builder, [source, target]: [Pointer; 2], ty: ir::Type, count: i64, present: Option<Value>) {
+    let bytes = count as u64 * u64::from(ty.bytes());
+    let reads = present.map(|present| {
+        let reads_nothing = b.equals(present, 0);
+        b.not(reads_nothing)
+    });
+    source.check_alignment(b, bytes, reads);
+    target.check_alignment(b, bytes, None);
+    if let Some(present) = present {
+        let most = b.int(b.type_of(present), count);
+        let is_too_many = b.compare(Compare::LtU, most, present);
+        b.check(is_too_many, FindingKind::UndefinedBehavior, || {
+            Message::new("the source's size, %d, is more than the %d that are copied", &[present, most])
+        });
+    }
     let mut values = Values::new();
     if let Some(present) = present {
         for i in 0..count {
@@ -178,6 +197,13 @@ pub fn access_resource(cx: &mut Lowering, op: &Operation, address: Pointer) -> R
         "umin" => Update::Combine(MinU),
         _ => return Err(op.unsupported("with this operation")),
     };
+    let ty = cx.operands(op).type_of(0)?;
+    // MLIR emulates an `amdgpu` atomic that a chip lacks with a compare-exchange loop.
+    if !op.name.starts_with("amdgpu.") {
+        check_target(cx, op, chips_with_atomic(update, ty.scalar()?));
+    }
+    let bytes = cx.budget.scalar_count(ty)? as u64 * u64::from(ty.scalar()?.bytes());
+    address.check_alignment(&mut cx.b, bytes.next_power_of_two(), None);
     let mut old = Vec::new();
     for (i, &value) in (0..).zip(cx.operands(op).elements(0)?.iter()) {
         let distance = cx.b.index(i * i64::from(cx.b.type_of(value).bytes()));
@@ -185,6 +211,22 @@ pub fn access_resource(cx: &mut Lowering, op: &Operation, address: Pointer) -> R
         old.push(cx.b.atomic(Atomic { access, update, value, ordering: Ordering::Relaxed, scope: Scope::Device }));
     }
     if op.results.is_empty() { Ok(()) } else { cx.set_result(op, old) }
+}
+
+/// The chips for which LLVM can select a buffer atomic.
+fn chips_with_atomic(update: Update, ty: ir::Type) -> Chips {
+    use Generation::*;
+    let cdna = Chips::between(Cdna2, Cdna4);
+    let adding_cdna = Chips::between(Cdna1, Cdna4);
+    match (update, ty) {
+        (Update::Combine(FAdd), ir::Type::F32) => adding_cdna.or(Chips::between(Rdna3, Gfx125)),
+        (Update::Combine(FAdd), ir::Type::F16) => adding_cdna.or(Chips::between(Rdna4, Gfx125)),
+        (Update::Combine(FAdd), ir::Type::BF16) => Chips::only(Cdna4).or(Chips::between(Rdna4, Gfx125)),
+        (Update::Combine(FAdd), _) => cdna.or(Chips::only(Gfx125)),
+        (Update::Combine(MaxNum), ir::Type::F32) => Chips::RDNA,
+        (Update::Combine(MaxNum), _) => cdna.or(Chips::between(Rdna1, Rdna2)).or(Chips::only(Gfx125)),
+        _ => Chips::AMD,
+    }
 }
 
 fn whole_bytes(ty: ir::Type) -> ir::Type {

@@ -2,6 +2,7 @@
 
 use super::{Axis, Intrinsic, Operand, Variant};
 use crate::dialects::hardware::matrix::Product;
+use crate::dialects::hardware::scaled;
 use crate::dialects::prelude::*;
 use crate::dialects::vector::reduce::{loop_positions, loop_sizes};
 use crate::lower::vector::index_of;
@@ -135,9 +136,11 @@ fn lower_intrinsic(
     }
     let steps = (intrinsic.shape[2] / signature.shape[2]) as usize;
     for (a, b) in a.chunks(a.len() / steps).zip(b.chunks(b.len() / steps)) {
-        let mut product = Product { signature, a: a.into(), b: b.into(), c, signed: [true; 2] };
-        if let Some(scales) = scales {
-            product.scale(cx, scales);
+        let mut product = Product { signature, a: a.into(), b: b.into(), c, signed: [true; 2], scales: None };
+        // IREE's op states one layout for every format, unlike the instruction, so it is scaled here.
+        if let Some([scale_a, scale_b]) = scales {
+            scaled::scale(&mut cx.b, &mut product.a, scale_a);
+            scaled::scale(&mut cx.b, &mut product.b, scale_b);
         }
         c = product.run(cx, op)?;
     }

@@ -1,6 +1,6 @@
 //! Atomics and fences.
 
-use super::memory::{load_value, memory_image};
+use super::memory::{accessed_pointer, load_value, memory_image};
 use crate::dialects::prelude::*;
 use warpcheck_ir::{Atomic, Fenced, Op, Ordering, Scope, Update};
 
@@ -38,8 +38,17 @@ pub struct MemoryOrder {
 }
 
 impl MemoryOrder {
+    /// A volatile access is never removed, and chips do not tear it, so two of them do not race. It orders nothing.
+    pub const VOLATILE: MemoryOrder = MemoryOrder { ordering: Ordering::Relaxed, scope: Scope::Device };
+
+    /// How a load or a store is ordered, if it is atomic, or is volatile and may be seen by another thread.
+    pub fn of_access(b: &Builder, op: &Operation, pointer: Pointer) -> Result<Option<MemoryOrder>> {
+        let is_volatile = op.flag("volatile") && b.space_of(pointer.buffer) != Some(ir::Space::Private);
+        Ok(MemoryOrder::of(op)?.or(is_volatile.then_some(MemoryOrder::VOLATILE)))
+    }
+
     /// How an op is ordered, if it is atomic. The two orderings of a compare-exchange count together.
-    pub fn of(op: &Operation) -> Result<Option<MemoryOrder>> {
+    fn of(op: &Operation) -> Result<Option<MemoryOrder>> {
         // Custom form has each ordering as a bare keyword, and generic form as a number.
         let mut stated: Vec<_> = ORDERINGS[1..].iter().copied().filter(|word| op.attr(word).is_some()).collect();
         for name in ["ordering", "success_ordering", "failure_ordering"] {
@@ -107,7 +116,7 @@ fn as_value(cx: &mut Lowering, op: &Operation, pointer: Pointer, scalars: &Value
 }
 
 pub fn read_modify_write(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let pointer = cx.operands(op).pointer("pointer")?;
+    let pointer = accessed_pointer(cx, op, cx.operands(op).type_of("value")?)?;
     let values = operand(cx, op, "value")?;
     let order = MemoryOrder::required(op)?;
     let kind = op.enum_case("bin_op", KINDS)?;
@@ -184,7 +193,7 @@ fn compare_exchange_loop(
 }
 
 pub fn compare_exchange(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let pointer = cx.operands(op).pointer("pointer")?;
+    let pointer = accessed_pointer(cx, op, cx.operands(op).type_of("value")?)?;
     let order = MemoryOrder::required(op)?;
     let (&[expected], &[value]) = (&operand(cx, op, "expected")?[..], &operand(cx, op, "value")?[..]) else {
         return Err(op.invalid("needs an integer or a pointer"));

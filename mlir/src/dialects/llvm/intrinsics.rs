@@ -1,7 +1,7 @@
 //! The `llvm.intr` ops. Each reads its operands by position, so that a call of the intrinsic means the same.
 
 use super::memory::{self, MaskedAddressing};
-use super::{lower_as, pointer, syntax};
+use super::{bytes, lower_as, pointer, syntax};
 use crate::dialects::arith::{float, integer};
 use crate::dialects::prelude::*;
 use crate::dialects::vector::{elements, rearrange, reduce};
@@ -130,11 +130,11 @@ pub static OPS: &[OpDef] = &[
         memory::masked_store(cx, op, MaskedAddressing::Scattered)
     }),
     called("llvm.intr.masked.compressstore", |cx, op| memory::masked_store(cx, op, MaskedAddressing::Compressed)),
-    called("llvm.intr.memcpy", memory::set_bytes),
-    called("llvm.intr.memcpy.inline", memory::set_bytes),
-    called("llvm.intr.memmove", memory::set_bytes),
-    called("llvm.intr.memset", memory::set_bytes),
-    called("llvm.intr.memset.inline", memory::set_bytes),
+    called("llvm.intr.memcpy", bytes::memcpy),
+    called("llvm.intr.memcpy.inline", bytes::memcpy),
+    called("llvm.intr.memmove", bytes::memmove),
+    called("llvm.intr.memset", bytes::memset),
+    called("llvm.intr.memset.inline", bytes::memset),
     custom("llvm.intr.assume", "condition bundles*", syntax::assume, assume),
     op("llvm.intr.expect", "value expected", "$value , $expected : type($value,result)", |cx, op| {
         cx.set_result(op, cx.operands(op).get(0)?)
@@ -143,8 +143,8 @@ pub static OPS: &[OpDef] = &[
     op("llvm.intr.trap", "", "", trap),
     op("llvm.intr.stacksave", "", ": type(result)", super::constant::zero),
     hint("llvm.intr.stackrestore", "$arguments : type"),
-    hint("llvm.intr.lifetime.start", MARKER),
-    hint("llvm.intr.lifetime.end", MARKER),
+    op("llvm.intr.lifetime.start", "arguments*", MARKER, memory::mark_lifetime),
+    op("llvm.intr.lifetime.end", "arguments*", MARKER, memory::mark_lifetime),
     hint("llvm.intr.prefetch", CALLED),
     hint("llvm.intr.dbg.value", "$variable { $expression }? = $arguments : type"),
     hint("llvm.intr.dbg.declare", "$variable { $expression }? = $arguments : type"),
@@ -375,6 +375,30 @@ fn assume(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let holds = cx.operands(op).condition(0)?;
     let failed = cx.b.not(holds);
     cx.b.check(failed, FindingKind::UndefinedBehavior, || Message::text("what is assumed here does not hold"));
+    let tags = op.optional_attr("op_bundle_tags", Attr::array)?.unwrap_or_default();
+    let sizes = op.optional_attr("op_bundle_sizes", Attr::ints)?.unwrap_or_default();
+    let mut first = 1usize;
+    for (tag, size) in tags.iter().zip(sizes) {
+        if tag.text() == Some("align") && first < op.operands.len() {
+            assume_aligned(cx, op, first, size == 3)?;
+        }
+        first = first.saturating_add(size as usize);
+    }
+    Ok(())
+}
+
+/// Checks the bundle `"align"(pointer, alignment, offset)`, whose operands start at `first`.
+fn assume_aligned(cx: &mut Lowering, op: &Operation, first: usize, has_offset: bool) -> Result<()> {
+    let mut pointer = cx.operands(op).pointer(first)?;
+    if has_offset {
+        let offset = memory::size(cx, op, first + 2)?;
+        pointer.offset = cx.b.sub(pointer.offset, offset);
+    }
+    let bytes = memory::size(cx, op, first + 1)?;
+    // LLVM ignores any other alignment.
+    if let Some(bytes) = cx.b.as_constant(bytes).filter(|bytes| bytes.is_power_of_two()) {
+        pointer.check_alignment(&mut cx.b, bytes, None);
+    }
     Ok(())
 }
 

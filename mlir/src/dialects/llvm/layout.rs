@@ -6,7 +6,7 @@ use crate::dialects::prelude::*;
 pub struct TypeLayout {
     /// The stride in an array, which includes padding.
     pub size: u64,
-    align: u64,
+    pub align: u64,
 }
 
 const LARGEST: u64 = 1 << ir::OFFSET_BITS;
@@ -34,7 +34,7 @@ impl TypeLayout {
 
 pub struct StructLayout {
     whole: TypeLayout,
-    /// Where each field offsets.
+    /// Where each field starts.
     pub offsets: Vec<u64>,
 }
 

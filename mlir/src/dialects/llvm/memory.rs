@@ -6,13 +6,41 @@ use super::pointer::{self, pointers, space_of};
 use crate::dialects::hardware::packed::reinterpret_bits;
 use crate::dialects::prelude::*;
 use crate::dialects::vector;
-use warpcheck_ir::{Alloc, Update};
+use warpcheck_ir::{Alloc, Space, Update};
 
 pub fn allocate(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let ty = pointer::pointee(op, op.result_type()?)?;
     let count = size(cx, op, 0)?;
     let bytes = cx.b.with_constant(Binary::Mul, count, TypeLayout::of(ty)?.size as i64);
-    new_buffer(cx, op, bytes, layout::counted_as(ty))
+    new_buffer(cx, op, bytes, layout::counted_as(ty))?;
+    let buffer = cx.operands(op).pointer(op.results[0].id)?.buffer;
+    stack::record(cx, buffer);
+    Ok(())
+}
+
+/// `lifetime.start` and `lifetime.end`: after either, a thread's stack allocation holds nothing that was written before.
+pub fn mark_lifetime(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let buffer = cx.operands(op).pointer(op.operands.len().saturating_sub(1))?.buffer;
+    if cx.b.space_of(buffer) == Some(Space::Private) {
+        cx.b.effect(ir::Op::Renew { buffer });
+    }
+    Ok(())
+}
+
+/// The `llvm.align` of the argument at `position` of a function, a call or an intrinsic.
+pub fn argument_alignment(op: &Operation, position: usize) -> Option<u64> {
+    alignment::of_attr(op.attr("arg_attrs")?.array()?.get(position)?.get("llvm.align")?)
+}
+
+/// The op's operand `pointer`, checked for an access of a `ty`. One that states no alignment needs that of its type.
+pub fn accessed_pointer(cx: &mut Lowering, op: &Operation, ty: &Type) -> Result<Pointer> {
+    let pointer = cx.operands(op).pointer("pointer")?;
+    let bytes = match alignment::stated(op)? {
+        Some(bytes) => bytes,
+        None => TypeLayout::of(ty)?.align,
+    };
+    pointer.check_alignment(&mut cx.b, bytes, None);
+    Ok(pointer)
 }
 
 /// Sets the op's result to a pointer to new memory, which in a kernel is private.
@@ -104,8 +132,8 @@ pub fn memory_image(cx: &mut Lowering, val: &Val, ty: &Type) -> Result<Vec<Scala
 }
 
 pub fn load(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let pointer = cx.operands(op).pointer("pointer")?;
-    let order = MemoryOrder::of(op)?;
+    let pointer = accessed_pointer(cx, op, op.result_type()?)?;
+    let order = MemoryOrder::of_access(&cx.b, op, pointer)?;
     let value = load_value(cx, pointer, op.result_type()?, &|b, pointer, scalar, count| match order {
         Some(order) => {
             let zeros = vec![b.constant(scalar, 0); count];
@@ -118,8 +146,8 @@ pub fn load(cx: &mut Lowering, op: &Operation) -> Result<()> {
 }
 
 pub fn store(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let pointer = cx.operands(op).pointer("pointer")?;
-    let order = MemoryOrder::of(op)?;
+    let pointer = accessed_pointer(cx, op, cx.operands(op).type_of("value")?)?;
+    let order = MemoryOrder::of_access(&cx.b, op, pointer)?;
     for ScalarRun { offset, values } in
         memory_image(cx, &cx.operands(op).get("value")?, cx.operands(op).type_of("value")?)?
     {
@@ -159,6 +187,15 @@ fn masked_accesses(
     }
     let holds = mask.scalars(cx)?;
     let mut pointers = pointers(cx, op, at)?;
+    let stated = alignment::stated(op)?.or(argument_alignment(op, at)).unwrap_or(1);
+    if let MaskedAddressing::Scattered = addressing {
+        for (pointer, &holds) in pointers.iter().zip(&*holds) {
+            pointer.check_alignment(&mut cx.b, stated, Some(holds));
+        }
+    } else {
+        let any_holds = holds.iter().copied().reduce(|any, holds| cx.b.or(any, holds));
+        pointers[0].check_alignment(&mut cx.b, stated, any_holds);
+    }
     let numbers = match addressing {
         MaskedAddressing::Consecutive => Some((0..holds.len() as i64).map(|lane| cx.b.index(lane)).collect()),
         MaskedAddressing::Compressed => Some(vector::memory::prefix_counts(cx, op, at + 1)?.scalars(cx)?),
@@ -197,27 +234,4 @@ pub fn masked_store(cx: &mut Lowering, op: &Operation, addressing: MaskedAddress
         cx.b.store(access, &[value]);
     }
     Ok(())
-}
-
-/// `memcpy`, `memmove` and `memset`, a byte at a time. A copy to a higher address runs backwards.
-pub fn set_bytes(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let to = cx.operands(op).pointer(0)?;
-    let length = match op.optional_attr("len", Attr::int)? {
-        Some(length) => cx.b.index(length),
-        None => size(cx, op, 2)?,
-    };
-    let last = cx.b.with_constant(Binary::Add, length, -1);
-    let from = cx.operands(op).pointer(1).ok();
-    let backwards = from.map_or(cx.b.bool(false), |from| cx.b.compare(Compare::LtS, from.offset, to.offset));
-    control::for_each_index(cx, &[length], &mut |cx, index| {
-        let from_end = cx.b.sub(last, index[0]);
-        let at = cx.b.select(backwards, from_end, index[0]);
-        let byte = match from.map(|from| from.advanced(&mut cx.b, at)) {
-            Some(from) => cx.b.load(from.access(None), ir::Type::I8, 1)[0],
-            None => cx.operands(op).typed(1, ir::Type::I8)?,
-        };
-        let to = to.advanced(&mut cx.b, at);
-        cx.b.store(to.access(None), &[byte]);
-        Ok(())
-    })
 }

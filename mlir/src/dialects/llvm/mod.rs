@@ -1,6 +1,7 @@
 //! The `llvm` dialect. Its branches are in the `cf` table, and its arithmetic shares the lowering of `arith`.
 
 mod atomic;
+pub mod bytes;
 mod constant;
 mod entry;
 pub mod intrinsics;

@@ -50,7 +50,7 @@ fn arguments(p: &mut Parser, state: &mut OperationState) -> Result<()> {
     p.check_types(&state.group("arguments"), inputs)
 }
 
-/// Operand bundles only tell the optimiser what it may assume.
+/// A call's operand bundles only inform the optimiser.
 fn bundles(p: &mut Parser) -> Result<()> {
     if p.peek() == b'[' {
         p.skip_brackets()?;
@@ -60,7 +60,17 @@ fn bundles(p: &mut Parser) -> Result<()> {
 
 pub fn assume(p: &mut Parser, state: &mut OperationState) -> Result<()> {
     p.format(state, "$condition")?;
-    bundles(p)?;
+    if p.peek() == b'[' {
+        let mut tags = Vec::new();
+        let sizes = p.list("[]", |p| {
+            tags.push(p.attribute()?);
+            let earlier = state.group("bundles").len();
+            p.format(state, "( $bundles { : types }? )")?;
+            Ok((state.group("bundles").len() - earlier) as i64)
+        })?;
+        state.set("op_bundle_tags", Attr::Array(tags.into()));
+        state.set("op_bundle_sizes", Attr::of_ints(sizes));
+    }
     p.format(state, ": type($condition)")
 }
 

@@ -4,9 +4,25 @@ use crate::dialects::arith;
 use crate::dialects::prelude::*;
 use warpcheck_ir::{Atomic, Ordering, Scope, Update};
 
+/// Checks the op's `alignment`, if it has one, against the address of the element at `indices`.
+pub fn check_stated_alignment(
+    b: &mut Builder,
+    op: &Operation,
+    memref: &MemRef,
+    indices: &[Value],
+    mask: Option<Value>,
+) -> Result<()> {
+    if let Some(bytes) = alignment::stated(op)? {
+        let position = memref.position(b, indices)?;
+        memref.address(b, position)?.check_alignment(b, bytes, mask);
+    }
+    Ok(())
+}
+
 pub fn load(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let memref = cx.operands(op).memref("memref")?;
     let indices = cx.operands(op).indices("indices")?;
+    check_stated_alignment(&mut cx.b, op, &memref, &indices, None)?;
     let values = memref.load(&mut cx.b, &indices)?;
     cx.set_result(op, values)
 }
@@ -15,6 +31,7 @@ pub fn store(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let memref = cx.operands(op).memref("memref")?;
     let values = cx.operands(op).elements("value")?;
     let indices = cx.operands(op).indices("indices")?;
+    check_stated_alignment(&mut cx.b, op, &memref, &indices, None)?;
     parallel::once(cx, |cx| memref.store(&mut cx.b, &indices, &values))
 }
 
@@ -31,6 +48,7 @@ fn atomic_access(cx: &mut Lowering, op: &Operation) -> Result<Atomic> {
     }
     let indices = cx.operands(op).indices("indices")?;
     let position = memref.checked_position(&mut cx.b, &indices, None)?;
+    memref.check_natural_alignment(&mut cx.b, None)?;
     let access = memref.address(&mut cx.b, position)?.access(None);
     let value = cx.b.constant(ty, 0);
     Ok(Atomic { access, update: Update::Load, value, ordering: Ordering::AcquireRelease, scope: Scope::Device })

@@ -35,6 +35,13 @@ pub fn alloc(cx: &mut Lowering, op: &Operation) -> Result<()> {
     swizzle::record(cx, op, "iree_codegen.swizzle")
 }
 
+pub fn on_stack(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    alloc(cx, op)?;
+    let buffer = cx.operands(op).memref(op.results[0].id)?.base.buffer;
+    stack::record(cx, buffer);
+    Ok(())
+}
+
 pub fn realloc(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let old = cx.operands(op).memref("source")?;
     let new = allocated(cx, op, &cx.operands(op).indices("size")?)?;

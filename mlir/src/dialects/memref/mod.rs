@@ -4,6 +4,7 @@ mod access;
 mod allocate;
 mod view;
 
+pub use access::check_stated_alignment;
 pub use allocate::{alloc, allocated, dealloc};
 pub use view::{cast_sizes, expanded_sizes, listed_sizes, reassociation};
 
@@ -26,7 +27,7 @@ pub const QUERY: &str = "$source : type($source) -> types(result)";
 
 pub static OPS: &[OpDef] = &[
     op("memref.alloc", "sizes* symbols*", ALLOC, alloc),
-    op("memref.alloca", "sizes* symbols*", ALLOC, alloc),
+    op("memref.alloca", "sizes* symbols*", ALLOC, allocate::on_stack),
     op(
         "memref.realloc",
         "source size?",
@@ -34,7 +35,9 @@ pub static OPS: &[OpDef] = &[
         allocate::realloc,
     ),
     op("memref.dealloc", "memref", "$memref : type($memref)", allocate::dealloc),
-    op("memref.alloca_scope", "", "{ -> types(result) }? region", scf::execute_region),
+    op("memref.alloca_scope", "", "{ -> types(result) }? region", |cx, op| {
+        stack::in_frame(cx, |cx| scf::execute_region(cx, op))
+    }),
     terminator("memref.alloca_scope.return"),
     declaration(
         "memref.global",
@@ -70,12 +73,7 @@ pub static OPS: &[OpDef] = &[
     ),
     custom("memref.assume_alignment", "memref", view::parse_assume_alignment, view::assume_alignment),
     op("memref.distinct_objects", "operands*", "$operands : types($operands,result)", forward),
-    op(
-        "memref.copy",
-        "source target",
-        "$source , $target : type($source) to type($target)",
-        super::bufferization::store,
-    ),
+    op("memref.copy", "source target", "$source , $target : type($source) to type($target)", copy),
     op("memref.cast", "source", CAST, view::cast),
     op("memref.memory_space_cast", "source", CAST, forward),
     op("memref.subview", "source offsets* sizes* strides*", SLICE, view::lower_subview),
@@ -111,6 +109,14 @@ pub fn size_at(cx: &mut Lowering, sizes: &[Value], index: Value) -> Value {
     size
 }
 
+/// MLIR lowers a copy between contiguous memrefs to `memcpy`.
+fn copy(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let source = cx.operands(op).memref("source")?;
+    let target = cx.operands(op).memref("target")?;
+    source.check_copy_overlap(&mut cx.b, &target)?;
+    super::bufferization::store(cx, op)
+}
+
 fn dim(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let size = size_at(cx, &cx.operands(op).memref("source")?.sizes, cx.operands(op).index("index")?);
     cx.set_result(op, size)
@@ -124,7 +130,7 @@ fn rank(cx: &mut Lowering, op: &Operation) -> Result<()> {
 pub fn metadata(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let source = cx.operands(op).memref("source")?;
     let base = MemRef { offset: cx.b.index(0), sizes: Values::new(), strides: Values::new(), ..MemRef::clone(&source) };
-    let numbers = [&[source.offset], &source.sizes[..], &source.strides[..]].concat();
+    let numbers = source.offset_sizes_and_strides();
     let mut results = vec![Val::from(base)];
     results.extend(numbers.into_iter().map(Val::from));
     cx.set_results(op, &results)

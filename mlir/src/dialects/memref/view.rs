@@ -14,8 +14,10 @@ pub fn parse_assume_alignment(p: &mut Parser, state: &mut OperationState) -> Res
 }
 
 pub fn assume_alignment(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let memref = Val::MemRef(cx.operands(op).memref("memref")?);
-    if op.results.is_empty() { Ok(()) } else { cx.set_result(op, memref) }
+    let memref = cx.operands(op).memref("memref")?;
+    let bytes = op.required_attr("alignment", alignment::of_attr)?;
+    memref.address(&mut cx.b, memref.offset)?.check_alignment(&mut cx.b, bytes, None);
+    if op.results.is_empty() { Ok(()) } else { cx.set_result(op, Val::MemRef(memref)) }
 }
 
 pub fn cast(cx: &mut Lowering, op: &Operation) -> Result<()> {

@@ -106,11 +106,9 @@ impl MatrixAddress {
     fn of(cx: &mut Lowering, op: &Operation, fragment: &Fragment) -> Result<MatrixAddress> {
         let stride = cx.b.resize(cx.operands(op).typed("stride", ir::Type::I32)?, ir::Type::I64, true);
         let stride = cx.b.with_constant(Binary::Mul, stride, fragment.element.bytes().into());
-        Ok(MatrixAddress {
-            start: cx.operands(op).pointer("start")?,
-            stride,
-            by_columns: op.keyword("layout")? == "col",
-        })
+        let start = cx.operands(op).pointer("start")?;
+        fragment.check_wmma_alignment(&mut cx.b, start, stride);
+        Ok(MatrixAddress { start, stride, by_columns: op.keyword("layout")? == "col" })
     }
 }
 

@@ -1,15 +1,16 @@
 //! The `nvvm` dialect, and the `llvm.nvvm` intrinsics that match its ops.
 
+mod barrier;
 mod lanes;
 mod matrix;
 
 use super::hardware::register::{REGISTER, read_id_register, read_register};
-use super::hardware::{self, barrier, check_target, no_effect, reciprocal, transfer};
+use super::hardware::{self, check_target, no_effect, reciprocal, transfer};
 use super::nvgpu::ASYNC_COPIES;
 use super::prelude::*;
 use crate::entry::{Convention, launch_sizes};
 use crate::syntax::Symbol;
-use ir::{Chips, Fenced, Id, Op, Ordering, Scope};
+use ir::{Chips, Fenced, Generation, Id, Op, Ordering, Scope};
 
 const NVIDIA: Chips = Chips::NVIDIA;
 
@@ -30,14 +31,17 @@ pub static OPS: &[OpDef] = &[
     op("nvvm.match.sync", "args*", "$kind $args : type -> type(result)", lanes::matching),
     op("nvvm.elect.sync", "args*", "$args -> type(result)", lanes::elect),
     // Barriers and fences.
-    op("nvvm.barrier0", "", "", whole_barrier),
-    op("nvvm.barrier", "id? threads?", "{ id = $id }? { number_of_threads = $threads }? clauses", numbered_barrier),
+    op("nvvm.barrier0", "", "", barrier::whole),
+    op("nvvm.barrier", "id? threads? predicate?", barrier::FORMAT, barrier::numbered),
+    op("nvvm.barrier.reduction", "id? predicate", barrier::REDUCTION, barrier::reduction),
     op("nvvm.bar.warp.sync", "args*", "$args : type", |cx, op| {
         cx.b.effect(Op::SubgroupSync { whole: false });
         no_effect(cx, op, NVIDIA)
     }),
     op("nvvm.memory.barrier", "", "$scope", |cx, op| fence(cx, op, op.keyword("scope")?)),
-    op("nvvm.nanosleep", "args*", "{ $args | $duration }", |cx, op| no_effect(cx, op, NVIDIA)),
+    op("nvvm.nanosleep", "args*", "{ $args | $duration }", |cx, op| {
+        no_effect(cx, op, Chips::nvidia_from(Generation::Volta))
+    }),
     // Asynchronous copies.
     op("nvvm.cp.async.shared.global", "args*", "$args , $size , cache = $modifier { , $args }? : types($args)", copy),
     op("nvvm.cp.async.commit.group", "", "", |cx, op| {
@@ -46,7 +50,8 @@ pub static OPS: &[OpDef] = &[
     }),
     op("nvvm.cp.async.wait.group", "", "$n", |cx, op| {
         let pending = hardware::immediate(cx, op, 0, "n")?;
-        barrier::wait_for_copies(&mut cx.b, op, pending)
+        check_target(cx, op, ASYNC_COPIES);
+        hardware::barrier::wait_for_copies(&mut cx.b, op, pending)
     }),
     // Matrices.
     op(
@@ -67,6 +72,7 @@ pub static OPS: &[OpDef] = &[
     op("nvvm.wmma.mma", "values*", "$values clauses { , clauses }* : functional", matrix::multiply),
     // Numbers.
     op("nvvm.rcp.approx.ftz.f", "args*", "$args : type(result)", |cx, op| {
+        check_target(cx, op, NVIDIA);
         lower_elementwise(cx, op, |b, [x]| reciprocal(b, x, true))
     }),
 ];
@@ -76,7 +82,8 @@ pub fn intrinsic(cx: &mut Lowering, op: &Operation, name: &str) -> Option<Result
     Some(match name.split('.').collect::<Vec<_>>()[..] {
         ["shfl", "sync", ..] => lanes::shuffle(cx, op),
         ["vote", _, "sync"] => lanes::vote(cx, op),
-        ["barrier", "cta", "sync", "all"] | ["barrier", "cta", "sync", "aligned", "all"] => whole_barrier(cx, op),
+        ["barrier", "cta", "sync", "all"] | ["barrier", "cta", "sync", "aligned", "all"] => barrier::whole(cx, op),
+        ["barrier0", kind] | ["barrier", "cta", "red", kind, .., "all"] => barrier::reduce(cx, op, kind),
         ["membar", scope] => fence(cx, op, scope),
         ["activemask"] => read_register(cx, op, NVIDIA, hardware::lanes::active),
         _ => {
@@ -88,22 +95,6 @@ pub fn intrinsic(cx: &mut Lowering, op: &Operation, name: &str) -> Option<Result
             registry().lowering_of(syntax.name)?(cx, op)
         }
     })
-}
-
-fn whole_barrier(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    barrier::arrive(&mut cx.b, Fenced::ALL);
-    no_effect(cx, op, NVIDIA)
-}
-
-fn numbered_barrier(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    if let Some(threads) = op.optional("threads") {
-        let threads = cx.b.as_constant(cx.operands(op).scalar(threads)?);
-        let all_threads = cx.execution.workgroup_threads().ok().map(u64::from);
-        if threads.is_none() || threads != all_threads {
-            return Err(op.unsupported("for a part of the workgroup"));
-        }
-    }
-    whole_barrier(cx, op)
 }
 
 fn fence(cx: &mut Lowering, op: &Operation, scope: &str) -> Result<()> {

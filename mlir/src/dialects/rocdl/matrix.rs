@@ -97,7 +97,7 @@ pub fn scaled_mfma(cx: &mut Lowering, op: &Operation) -> Result<()> {
         let bytes = [immediate(cx, op, 5, "opselA")?, immediate(cx, op, 7, "opselB")?];
         let scales =
             [0, 1].map(|i| cx.b.bits(registers[i], (bytes[i] as u32 & 3) * 8, ir::Type::Float(Float::F8E8M0FNU)));
-        product.scale(cx, scales);
+        product.scales = Some(scales);
     }
     let sums = product.run(cx, op)?;
     cx.set_result(op, sums)

@@ -1,15 +1,16 @@
 //! The `rocdl` dialect. An op has the operands of its `llvm.amdgcn` intrinsic, in order, so its row serves both.
 
+mod entry;
 mod lanes;
 mod matrix;
 mod memory;
 mod numbers;
 
+pub use entry::RocdlConvention;
+
 use super::hardware::register::{REGISTER, read_id_register, read_register};
 use super::hardware::{self, barrier, immediate, no_effect};
 use super::prelude::*;
-use crate::entry::{Convention, launch_sizes};
-use crate::syntax::Symbol;
 use ir::Generation::*;
 use ir::{Chips, Fenced, Id, Op};
 
@@ -77,7 +78,7 @@ pub static OPS: &[OpDef] = &[
     op("rocdl.asyncmark", "", "clauses", |cx, op| {
         require_all_stages(op)?;
         cx.b.effect(Op::AsyncCommit);
-        Ok(())
+        no_effect(cx, op, Chips::AMD)
     }),
     op("rocdl.wait.asyncmark", "", "$count clauses", wait_for_marks),
     // Hints.
@@ -131,8 +132,8 @@ pub static OPS: &[OpDef] = &[
     op("rocdl.fdot2.*", "args*", CALL, numbers::dot),
     op("rocdl.dot4.f32.*", "args*", CALL, numbers::dot),
     op("rocdl.cvt.pkrtz", "args*", "$args : type(result)", numbers::truncate_to_halves),
-    op("rocdl.fmed3", "args*", "$args : type($args,result)", |cx, op| lower_elementwise(cx, op, numbers::median)),
-    op("rocdl.rcp", "args*", MATH, |cx, op| lower_elementwise(cx, op, |b, [x]| hardware::reciprocal(b, x, false))),
+    op("rocdl.fmed3", "args*", "$args : type($args,result)", numbers::median),
+    op("rocdl.rcp", "args*", MATH, numbers::reciprocal),
     op("rocdl.rsq", "args*", MATH, |cx, op| numbers::unary(cx, op, Unary::Rsqrt)),
     op("rocdl.sqrt", "args*", MATH, |cx, op| numbers::unary(cx, op, Unary::Sqrt)),
     op("rocdl.exp2", "args*", MATH, |cx, op| numbers::unary(cx, op, Unary::Exp2)),
@@ -229,22 +230,4 @@ fn wait_for_marks(cx: &mut Lowering, op: &Operation) -> Result<()> {
     barrier::wait_for_copies(&mut cx.b, op, pending)?;
     cx.b.effect(Op::SubgroupSync { whole: false });
     Ok(())
-}
-
-pub struct RocdlConvention;
-
-impl Convention for RocdlConvention {
-    fn level(&self, _: &Lowering, entry: &Symbol) -> Option<Level> {
-        entry.op.flag("rocdl.kernel").then_some(Level::Thread)
-    }
-
-    /// An MFMA runs on 64 lanes or not at all, so it decides where no chip is named.
-    fn subgroup_size(&self, cx: &Lowering, _: &Symbol) -> Option<i64> {
-        let has_mfma = |op: &Operation| op.any(&|op| op.name.contains("mfma"));
-        (cx.execution.target.is_none() && cx.tree.ops.iter().any(has_mfma)).then_some(64)
-    }
-
-    fn block(&self, _: &Lowering, entry: &Symbol) -> Result<Option<[u32; 3]>> {
-        launch_sizes(entry.op.attr_or_nested("rocdl.reqd_work_group_size"))
-    }
 }

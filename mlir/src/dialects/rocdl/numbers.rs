@@ -1,6 +1,6 @@
 //! Conversions of packed floats, and the arithmetic that has no op in LLVM.
 
-use crate::dialects::hardware::{amd_type, check_target, dot, full_name, immediate, mnemonic, packed};
+use crate::dialects::hardware::{self, amd_type, check_target, dot, full_name, immediate, mnemonic, packed};
 use crate::dialects::prelude::*;
 use ir::{Chips, Generation, Type};
 
@@ -62,6 +62,9 @@ pub fn dot(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let mut operand = |position: usize| packed::unpack(cx, op, position, amd_type(cx, op, names[position])?);
     let signed = if kind == "su" { [op.flag("signA"), op.flag("signB")] } else { [kind != "u"; 2] };
     let operands = [operand(0)?, operand(1)?];
+    if kind == "su" {
+        check_target(cx, op, dot::MIXED_SIGNS);
+    }
     dot::lower(cx, op, operands, signed)
 }
 
@@ -84,8 +87,13 @@ pub fn truncate_to_halves(cx: &mut Lowering, op: &Operation) -> Result<()> {
     packed::set_packed_result(cx, op, &halves)
 }
 
+pub fn median(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    check_target(cx, op, Chips::AMD);
+    lower_elementwise(cx, op, median_of)
+}
+
 /// The middle one of three floats, or the least if one is a NaN.
-pub fn median(b: &mut Builder, [x, y, z]: [Value; 3]) -> Value {
+fn median_of(b: &mut Builder, [x, y, z]: [Value; 3]) -> Value {
     let low = b.binary(Binary::MinNum, x, y);
     let high = b.binary(Binary::Maximum, x, y);
     let capped = b.binary(Binary::Minimum, high, z);
@@ -96,6 +104,18 @@ pub fn median(b: &mut Builder, [x, y, z]: [Value; 3]) -> Value {
 }
 
 pub fn unary(cx: &mut Lowering, op: &Operation, function: Unary) -> Result<()> {
-    check_target(cx, op, Chips::AMD);
+    check_transcendental(cx, op, function == Unary::Tanh)?;
     lower_elementwise(cx, op, |b, [x]| b.unary(function, x))
+}
+
+pub fn reciprocal(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    check_transcendental(cx, op, false)?;
+    lower_elementwise(cx, op, |b, [x]| hardware::reciprocal(b, x, false))
+}
+
+/// Only gfx1250 has `tanh`, and any of these functions in `bf16`.
+fn check_transcendental(cx: &mut Lowering, op: &Operation, is_tanh: bool) -> Result<()> {
+    let is_new = is_tanh || op.result_type()?.scalar()? == Type::BF16;
+    check_target(cx, op, if is_new { Chips::only(Generation::Gfx125) } else { Chips::AMD });
+    Ok(())
 }

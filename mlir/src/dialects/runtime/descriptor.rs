@@ -3,10 +3,6 @@
 use crate::dialects::prelude::*;
 use ir::Space;
 
-fn offset_sizes_and_strides(memref: &MemRef) -> Vec<Value> {
-    [&[memref.offset], &memref.sizes[..], &memref.strides[..]].concat()
-}
-
 /// The unranked memref whose descriptor lies at `pointer`, if its `rank` is a constant.
 pub fn read(cx: &mut Lowering, rank: Value, pointer: Pointer, element: &Type) -> Option<MemRef> {
     let rank = cx.b.as_constant(rank).filter(|&rank| rank <= cx.budget.limits.nesting as u64)? as usize;
@@ -26,7 +22,7 @@ pub fn read(cx: &mut Lowering, rank: Value, pointer: Pointer, element: &Type) ->
 /// The rank of `memref` and a pointer to a new descriptor of it.
 pub fn unranked(cx: &mut Lowering, memref: &MemRef) -> Result<Val> {
     let fields =
-        [vec![cx.b.address(memref.base.buffer, memref.base.offset); 2], offset_sizes_and_strides(memref)].concat();
+        [vec![cx.b.address(memref.base.buffer, memref.base.offset); 2], memref.offset_sizes_and_strides()].concat();
     let count = cx.b.index(fields.len() as i64);
     let space = if cx.execution.level == Level::Host { Space::Global } else { Space::Private };
     let pointer = MemRef::allocate(&mut cx.b, "a descriptor", space, &Type::int(64), &[count], true)?.base;
@@ -44,7 +40,7 @@ pub fn expand_arguments(cx: &mut Lowering, arguments: Vec<Val>, parameters: &[Ty
             Val::MemRef(memref) if is_bare => expanded.push(memref.address(&mut cx.b, memref.offset)?.into()),
             Val::MemRef(memref) => {
                 expanded.extend([memref.base.into(), memref.base.into()]);
-                expanded.extend(offset_sizes_and_strides(&memref).into_iter().map(Val::from));
+                expanded.extend(memref.offset_sizes_and_strides().into_iter().map(Val::from));
             }
             other => expanded.push(other),
         }

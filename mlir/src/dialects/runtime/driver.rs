@@ -1,6 +1,7 @@
 //! The `mgpu*` functions, through which a lowered host program calls a GPU's driver. Streams and events are null handles.
 
-use crate::dialects::llvm::memory::{free, new_buffer, set_bytes, size};
+use crate::dialects::llvm::bytes::memcpy;
+use crate::dialects::llvm::memory::{free, new_buffer, size};
 use crate::dialects::prelude::*;
 
 pub fn call(cx: &mut Lowering, op: &Operation, name: &str) -> Option<Result<()>> {
@@ -8,7 +9,7 @@ pub fn call(cx: &mut Lowering, op: &Operation, name: &str) -> Option<Result<()>>
     Some(match name {
         "MemAlloc" => size(cx, op, 0).and_then(|bytes| new_buffer(cx, op, bytes, ir::Type::I8)),
         "MemFree" => free(cx, op),
-        "Memcpy" => set_bytes(cx, op),
+        "Memcpy" => memcpy(cx, op),
         "Memset16" | "Memset32" => fill(cx, op),
         _ if starts(&["MemGetDeviceMemRef"]) => same_memref(cx, op),
         _ if starts(&["Stream", "Event", "MemHostRegister", "MemHostUnregister", "SetDefaultDevice"]) => {

@@ -1,6 +1,7 @@
 //! Moves a vector from or to memory. Every vector op that reads or writes a memref or a tensor comes down to this.
 
 use super::reduce::LoopVector;
+use crate::dialects::memref::check_stated_alignment;
 use crate::dialects::prelude::*;
 use crate::lower::vector::{Shape, index_of, positions, row_major, should_share};
 use rustc_hash::FxHashSet;
@@ -77,6 +78,7 @@ impl Transfer {
             |other: &Vector| other.element == element && (other.shape.is_empty() || other.shape == self.shape);
         op.require(other.is_none_or(is_valid_padding), "needs a padding of the type that it reads")?;
         let ty = Type::vector(&self.shape, element);
+        self.check_stated_alignment(cx, op, base)?;
         let memory = memory_of(base);
         let padded = |cx: &mut Lowering, mask: Option<Value>, value, index: &[Value]| {
             let Some((mask, other)) = mask.zip(other) else { return Ok(value) };
@@ -105,6 +107,7 @@ impl Transfer {
     pub fn write(&self, cx: &mut Lowering, op: &Operation, base: Val, value: &Vector) -> Result<()> {
         let (element, _) = self.check_base(op, &base)?;
         op.require(element == value.element, "needs a vector of its memory's element type")?;
+        self.check_stated_alignment(cx, op, &base)?;
         let updated = match base {
             Val::Tensor(_) => {
                 let tensor = arrays::init(cx, op, "base")?;
@@ -145,6 +148,29 @@ impl Transfer {
         op.require(sizes.len() == self.placements.len(), "needs an index for each dimension of its memory")?;
         op.require(element.scalar_count() == Some(1), "needs memory that holds numbers")?;
         Ok((element, sizes))
+    }
+
+    /// An op's `alignment` holds for each element of a gather or a scatter, and otherwise for the address that the
+    /// access starts at. An access that is masked off altogether needs none.
+    fn check_stated_alignment(&self, cx: &mut Lowering, op: &Operation, base: &Val) -> Result<()> {
+        let (Val::MemRef(memref), Some(_)) = (base, alignment::stated(op)?) else { return Ok(()) };
+        let is_scattered = matches!(&*op.name, "vector.gather" | "vector.scatter");
+        let mut is_any_present = cx.b.bool(self.masks.is_empty());
+        if !self.masks.is_empty() {
+            for position in 0..self.shape.iter().product::<i64>() as usize {
+                cx.reserve(0)?;
+                let index = index_of(&mut cx.b, &self.shape, position);
+                let Location { indices, mask } = self.locate(cx, &memref.sizes, &index)?;
+                if is_scattered {
+                    check_stated_alignment(&mut cx.b, op, memref, &indices, mask)?;
+                } else {
+                    let is_present = mask.unwrap_or_else(|| cx.b.bool(true));
+                    is_any_present = cx.b.or(is_any_present, is_present);
+                }
+            }
+        }
+        let starts: Values = self.placements.iter().map(|placement| placement.start).collect();
+        check_stated_alignment(&mut cx.b, op, memref, &starts, Some(is_any_present))
     }
 
     fn locate(&self, cx: &mut Lowering, sizes: &[Value], index: &[Value]) -> Result<Location> {
