@@ -45,7 +45,8 @@ impl<'a> Module<'a> {
 
     /// Parses `text`. The `limits` hold for that and for lowering it.
     pub fn parse_within(text: &'a str, limits: Limits) -> Result<Module<'a>> {
-        let tree = syntax::parse::parse(text, &dialects::registry().syntax, limits.nesting)?;
+        let mut tree = syntax::parse::parse(text, &dialects::registry().syntax, limits.nesting)?;
+        dialects::spirv::inline_returning_constructs(&mut tree);
         Ok(Module { tree, limits })
     }
 

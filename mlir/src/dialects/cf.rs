@@ -22,6 +22,15 @@ pub static OPS: &[OpDef] = &[
     ),
     branch("llvm.switch", "value default* cases*", "", switch).parsed_by(parse_switch),
     branch("llvm.unreachable", "", "", unreachable),
+    branch("spirv.Branch", "values*", "successor($values)", always),
+    branch(
+        "spirv.BranchConditional",
+        "condition if_true* if_false*",
+        "$condition { $branch_weights }? , successor($if_true) , successor($if_false)",
+        conditional,
+    ),
+    branch("spirv.Switch", "value default* cases*", "", switch).parsed_by(parse_switch),
+    branch("spirv.Unreachable", "", "", unreachable),
     branch("ub.unreachable", "", "", unreachable),
     terminator("llvm.return"),
 ];
@@ -67,7 +76,8 @@ fn parse_switch(p: &mut Parser, state: &mut OperationState) -> Result<()> {
 fn switch(cx: &mut Lowering, op: &Operation) -> Result<Jump> {
     let value = cx.operands(op).scalar("value")?;
     let counts = op.ints("case_operand_segments")?;
-    let values = op.optional_attr("case_values", Attr::ints)?.unwrap_or_default();
+    let values_name = if op.attr("literals").is_some() { "literals" } else { "case_values" };
+    let values = op.optional_attr(values_name, Attr::ints)?.unwrap_or_default();
     let mut operands = op.group("cases");
     op.require(values.len() == counts.len() && !cx.b.type_of(value).is_float(), "needs an integer for each case")?;
     let mut cases = Vec::new();

@@ -334,3 +334,11 @@ impl Math<'_> {
         self.over_i(tanh)
     }
 }
+
+/// `sqrt(x * x + y * y)`, with no overflow on the way.
+pub fn hypotenuse(b: &mut Builder, [x, y]: [Value; 2]) -> Value {
+    let ty = b.type_of(x);
+    let wide = [x, y].map(|part| b.widen(part, true));
+    let magnitude = Math { b, ty: ty.arithmetic() }.magnitude(wide);
+    b.resize(magnitude, ty, true)
+}

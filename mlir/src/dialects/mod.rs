@@ -31,6 +31,7 @@ pub mod nvvm;
 pub mod rocdl;
 pub mod runtime;
 pub mod scf;
+pub mod spirv;
 pub mod tensor;
 pub mod torch;
 pub mod util;
@@ -96,17 +97,19 @@ static HINTS: &[(&str, &str)] = &[("torch", "lower it with torch-mlir first")];
 
 /// In order of precedence. The last infers the level of a function that no dialect marks as a kernel.
 pub static CONVENTIONS: Conventions = Conventions(&[
+    &spirv::SpirvConvention,
     &gpu::GpuConvention,
     &hal::IreeConvention,
     &nvvm::NvvmConvention,
     &rocdl::RocdlConvention,
     &llvm::LlvmConvention,
     &torch::TorchConvention,
+    &spirv::TargetEnvironment,
     &distribution::InferredLevel,
 ]);
 
 pub fn registry() -> &'static Registry {
-    static REGISTRY: LazyLock<Registry> = LazyLock::new(|| Registry::new(TABLES, HINTS));
+    static REGISTRY: LazyLock<Registry> = LazyLock::new(|| Registry::new(&[TABLES, spirv::TABLES].concat(), HINTS));
     &REGISTRY
 }
 

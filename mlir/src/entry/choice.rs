@@ -27,6 +27,7 @@ pub fn choose<'m>(cx: &Lowering<'m>, conventions: Conventions) -> Result<Symbol<
     } else {
         keep_entries(&mut candidates, conventions);
     }
+    drop_replaced(cx, &mut candidates, conventions);
     let [entry] = candidates[..] else {
         let message = format!("there are several functions to run: {}", list_names(&candidates));
         return Err(Error::invalid(message).hint("pick one with --function"));
@@ -51,6 +52,7 @@ pub fn summarise_functions(cx: &Lowering, conventions: Conventions) -> Vec<Funct
     let all = all_functions(cx);
     let mut entries = all.clone();
     keep_entries(&mut entries, conventions);
+    drop_replaced(cx, &mut entries, conventions);
     let entries: FxHashSet<*const Symbol> = entries.into_iter().map(std::ptr::from_ref).collect();
     let summarise = |function: &Symbol| FunctionSummary {
         name: function.name.into(),
@@ -80,6 +82,12 @@ fn keep_entries(functions: &mut Vec<&Symbol>, conventions: Conventions) {
         let referenced = referenced_by(functions);
         prefer(functions, |function| !referenced.contains(function.name));
     }
+}
+
+fn drop_replaced(cx: &Lowering, functions: &mut Vec<&Symbol>, conventions: Conventions) {
+    let is_replaced =
+        |function: &Symbol| conventions.0.iter().any(|it| it.replacement(&cx.symbols, function).is_some());
+    prefer(functions, |function| !is_replaced(function));
 }
 
 /// Keeps the functions that pass `test`, if any do.

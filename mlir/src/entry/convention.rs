@@ -3,7 +3,7 @@
 use super::signature::HostParameter;
 use crate::lower::{Level, Lowering, Val};
 use crate::options::Options;
-use crate::syntax::{Attr, Operation, Symbol, Type};
+use crate::syntax::{Attr, Operation, Symbol, SymbolTable, Type};
 use warpcheck_ir::{Error, Id, Result, Span, Target, Value};
 
 /// What one dialect knows about running a function as a program. Each method defaults to knowing nothing.
@@ -25,6 +25,11 @@ pub trait Convention: Sync {
     /// Called before the entry function is lowered, to set up the dialect's state or to refuse the program.
     fn prepare<'m>(&self, cx: &mut Lowering<'m>, entry: &Symbol<'m>) -> Result<()> {
         Ok(())
+    }
+
+    /// The function that a conversion has made of `function` and left beside it, and that runs in its place.
+    fn replacement<'m>(&self, symbols: &SymbolTable<'m>, function: &Symbol) -> Option<Symbol<'m>> {
+        None
     }
 
     /// The level at which the function's body runs. At any but [`Level::Host`], the function is launched as a kernel.

@@ -1,7 +1,7 @@
 //! Resolves symbols, and inlines calls.
 
 use super::{Lowering, Val, environment};
-use crate::syntax::{Attr, Operation, Symbol};
+use crate::syntax::{Attr, Name, Operation, Symbol};
 use warpcheck_ir::{Error, Result, closest};
 
 /// The functions that are being inlined, outermost first.
@@ -26,14 +26,20 @@ impl<'m> CallStack<'m> {
 
 /// The symbol that the op's attribute `name` refers to.
 pub fn resolve<'m>(cx: &Lowering<'m>, op: &Operation, name: &str) -> Result<Symbol<'m>> {
-    let path = op.required_attr(name, Attr::symbol_path)?;
+    resolve_path(cx, op.required_attr(name, Attr::symbol_path)?)
+}
+
+/// The symbol `@outer::@inner`, as the function that is being lowered sees it.
+pub fn resolve_path<'m>(cx: &Lowering<'m>, path: &[Name]) -> Result<Symbol<'m>> {
     let scope = cx.calls.current().map_or(&[][..], |function| &function.parents);
     let Some(symbol) = cx.symbols.find(path, scope) else {
         let error = Error::invalid(format!("`@{}` is not defined", path.join("::@")));
-        return Err(match closest(op.text(name)?, cx.symbols.all.iter().map(|symbol| symbol.name)) {
-            Some(meant) => error.hint(format!("did you mean `@{meant}`?")),
-            None => error,
-        });
+        return Err(
+            match closest(path.last().map_or("", |name| name), cx.symbols.all.iter().map(|symbol| symbol.name)) {
+                Some(meant) => error.hint(format!("did you mean `@{meant}`?")),
+                None => error,
+            },
+        );
     };
     // This reports a definition that did not parse.
     cx.registry.semantics(symbol.op)?;

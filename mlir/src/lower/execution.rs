@@ -75,12 +75,24 @@ impl Execution {
 
     /// The open launch's one buffer for the declaration at `key`. Its size must be known to the host.
     pub fn launch_buffer(&mut self, b: &mut Builder, key: Span, alloc: Alloc) -> Result<Value> {
+        self.initialized_launch_buffer(b, key, alloc, |_, _| {})
+    }
+
+    /// Like [`Execution::launch_buffer`]. What `initialize` builds runs at the kernel's start, so it may use only constants.
+    pub fn initialized_launch_buffer(
+        &mut self,
+        b: &mut Builder,
+        key: Span,
+        alloc: Alloc,
+        initialize: impl FnOnce(&mut Builder, Value),
+    ) -> Result<Value> {
         let launch = self.launch.as_mut().ok_or_else(|| Error::invalid("only a kernel has workgroup memory"))?;
         if let Some(&buffer) = launch.buffers.get(&key) {
             return Ok(buffer);
         }
         b.begin_block();
         let buffer = b.alloc(alloc);
+        initialize(b, buffer);
         launch.prologue.extend(b.end_block(&[]).insts);
         launch.buffers.insert(key, buffer);
         Ok(buffer)

@@ -1,7 +1,7 @@
 //! What an SSA value of the source is lowered to.
 
 use super::{MemRef, Tensor};
-use crate::syntax::{DYNAMIC, MemorySpace, Shaped, Type, TypeKind};
+use crate::syntax::{DYNAMIC, MemorySpace, Shaped, SpirvKind, Type, TypeKind};
 use std::rc::Rc;
 use warpcheck_ir::{Access, Builder, Value, Values};
 
@@ -112,6 +112,7 @@ impl Val {
     pub fn has_type(&self, b: &Builder, ty: &Type) -> bool {
         match (self, ty.kind()) {
             (_, TypeKind::Other(_)) | (Val::Scalars(_), TypeKind::Function { .. }) => true,
+            (_, TypeKind::Spirv(ty)) => self.has_spirv_type(b, &ty.kind),
             (Val::Scalars(values), _) => {
                 let all_are = |scalar| values.iter().all(|&value| b.type_of(value) == scalar);
                 ty.scalar_count() == Some(values.len() as u64) && ty.scalar().is_ok_and(all_are)
@@ -126,6 +127,22 @@ impl Val {
                 parts.len() as u64 == *length && parts.iter().all(|part| part.has_type(b, element))
             }
             (Val::Aggregate(parts), TypeKind::Vector(shaped)) => shaped.count() == Some(parts.len() as u64),
+            _ => false,
+        }
+    }
+
+    fn has_spirv_type(&self, b: &Builder, ty: &SpirvKind) -> bool {
+        match (self, ty) {
+            (Val::Pointer(_), SpirvKind::Pointer { .. }) => true,
+            (Val::Aggregate(parts), SpirvKind::Struct { members, .. }) => {
+                Val::all_have_types(b, parts, members.iter().map(|member| &member.ty))
+            }
+            (Val::Aggregate(parts), SpirvKind::Array { length, element, .. }) => {
+                Some(parts.len() as u64) == *length && parts.iter().all(|part| part.has_type(b, element))
+            }
+            (Val::Scalars(values), SpirvKind::CooperativeMatrix { element, .. }) => {
+                values.iter().all(|&value| Val::from(value).has_type(b, element))
+            }
             _ => false,
         }
     }

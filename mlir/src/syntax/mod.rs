@@ -6,6 +6,7 @@ mod dense;
 mod op_table;
 mod operation;
 pub mod parse;
+mod spirv;
 mod symbols;
 mod types;
 
@@ -15,6 +16,7 @@ pub use dense::{Dense, Literal, integer_fits};
 pub use op_table::{Arity, CustomForm, OpSyntax, OpTable, ParseFn, unknown_op};
 pub use operation::{Block, Definition, OperandRef, Operation, Region, Tree, ValueId, ValueInfo};
 pub use parse::{AffineSubscripts, Argument, OperationState, Parser};
+pub use spirv::{SpirvKind, SpirvType, StructMember};
 pub use symbols::{Symbol, SymbolTable};
 pub use types::{MemorySpace, Shaped, Signedness, Type, TypeKind};
 

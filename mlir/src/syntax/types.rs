@@ -1,6 +1,6 @@
 //! MLIR's types.
 
-use super::{Attr, DYNAMIC, Parametric};
+use super::{Attr, DYNAMIC, Parametric, SpirvType};
 use std::fmt;
 use std::sync::Arc;
 use warpcheck_ir::{self as ir, Error, Result};
@@ -32,6 +32,7 @@ pub enum TypeKind {
         packed: bool,
     },
     Array(u64, Type),
+    Spirv(SpirvType),
     /// Any other type, such as `!gpu.async.token` or `f128`. The name is empty where an op's syntax leaves it out.
     Other(Arc<Parametric>),
 }
@@ -250,6 +251,7 @@ impl fmt::Display for Type {
             TypeKind::Pointer { space, .. } => write!(f, "!llvm.ptr<{space}>"),
             TypeKind::Struct { fields, .. } => write!(f, "!llvm.struct<({})>", list(fields)),
             TypeKind::Array(length, element) => write!(f, "!llvm.array<{length} x {element}>"),
+            TypeKind::Spirv(ty) => f.write_str(&ty.text),
             TypeKind::Other(other) if other.name.contains('.') => write!(f, "!{other}"),
             TypeKind::Other(other) => write!(f, "{other}"),
         }

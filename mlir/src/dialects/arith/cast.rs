@@ -73,6 +73,15 @@ fn exponent(b: &mut Builder, x: Value) -> Value {
     b.bits(wide, f32::MANTISSA_DIGITS - 1, E8M0)
 }
 
+/// Converts between floats that have infinities, with the rounding mode `mode`.
+pub fn round_as(cx: &mut Lowering, op: &Operation, mode: &str) -> Result<()> {
+    let [_, to] = element_types(cx, op, [Class::Float; 2])?;
+    if !matches!(to, ir::Type::Float(format) if format.infinity().is_some()) && mode != ROUNDINGS[0] {
+        return Err(op.unsupported(format!("with the rounding mode `{mode}`")));
+    }
+    lower_elementwise(cx, op, |b, [x]| narrow(b, x, to, mode))
+}
+
 /// Rounds `x` to a narrower format that has infinities. A directed mode corrects the nearest value by one ULP.
 fn narrow(b: &mut Builder, x: Value, to: ir::Type, mode: &str) -> Value {
     let nearest = b.resize(x, to, true);

@@ -5,7 +5,7 @@
 mod cast;
 mod compare;
 
-pub use cast::{Class, bitcast, convert};
+pub use cast::{Class, bitcast, convert, round_as};
 pub use compare::{INT_PREDICATES, compare_floats, compare_ints, float_comparison, int_comparison};
 
 use super::prelude::*;
@@ -159,12 +159,12 @@ fn extended(
     })
 }
 
-fn carry(b: &mut Builder, x: Value, y: Value) -> Value {
+pub fn carry(b: &mut Builder, x: Value, y: Value) -> Value {
     let sum = b.add(x, y);
     b.compare(Compare::LtU, sum, x)
 }
 
-fn borrow(b: &mut Builder, x: Value, y: Value) -> Value {
+pub fn borrow(b: &mut Builder, x: Value, y: Value) -> Value {
     b.compare(Compare::LtU, x, y)
 }
 

@@ -44,6 +44,19 @@ pub fn declare<'a>(cx: &'a mut Lowering, ordinal: u32, span: Span) -> &'a mut Bi
     })
 }
 
+/// The start of the binding with this ordinal.
+pub fn binding_start(cx: &mut Lowering, ordinal: u32, span: Span) -> Pointer {
+    let offset = cx.b.index(0);
+    Pointer::new(declare(cx, ordinal, span).buffer, offset, MemorySpace::Global)
+}
+
+/// Like [`binding_start`], for a kernel that sees the binding as `count` elements, if it says how many.
+pub fn binding_as_array(cx: &mut Lowering, ordinal: u32, span: Span, element: ir::Type, count: Option<u64>) -> Pointer {
+    let covering = |count| CoveringArray { bytes: count * u64::from(element.bytes()), element, shape: vec![count] };
+    declare(cx, ordinal, span).arrays.push(count.map(covering));
+    binding_start(cx, ordinal, span)
+}
+
 pub fn is_read_only(cx: &Lowering, buffer: Value) -> bool {
     let Some(Bindings(bindings)) = cx.dialect_state.get() else { return false };
     bindings.values().any(|binding| binding.buffer == buffer && binding.read_only)

@@ -34,6 +34,11 @@ pub fn chosen<'a>(cx: &'a Lowering) -> &'a [u32] {
     cx.dialect_state.get().map_or(&[], |PushConstants(constants)| constants)
 }
 
+/// All push constants, as `i32`s.
+pub fn push_constants(cx: &mut Lowering) -> Values {
+    chosen(cx).to_vec().into_iter().map(|bits| cx.b.constant(ir::Type::I32, bits.into())).collect()
+}
+
 pub fn load(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let ordinal = ordinal(op)?;
     let Some(&bits) = chosen(cx).get(ordinal) else {

@@ -62,9 +62,7 @@ impl Convention for IreeConvention {
         if &*ty.other()?.name != "stream.binding" {
             return None;
         }
-        let offset = cx.b.index(0);
-        let buffer = binding::declare(cx, position as u32, span).buffer;
-        Some(Pointer::new(buffer, offset, MemorySpace::Global).into())
+        Some(binding::binding_start(cx, position as u32, span).into())
     }
 
     fn implicit_parameters(&self, cx: &Lowering) -> Vec<HostParameter> {

@@ -5,7 +5,8 @@ mod constants;
 mod entry;
 mod grid;
 
-pub use binding::is_read_only;
+pub use binding::{binding_as_array, binding_start, is_read_only};
+pub use constants::push_constants;
 pub use entry::IreeConvention;
 
 use super::prelude::*;

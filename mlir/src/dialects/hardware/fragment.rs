@@ -14,6 +14,8 @@ pub struct Fragment {
     pub columns: u32,
     pub element: Type,
     pub signed: bool,
+    /// Whether a product takes only the TF32 part of an `f32`, where the layout is that of NVIDIA's instructions.
+    pub truncates_f32: bool,
     tile: Instruction,
 }
 
@@ -41,7 +43,7 @@ impl Fragment {
                 op.unsupported(format!("on a {rows}x{columns} matrix in subgroups of {}", cx.execution.subgroup_size))
             );
         }
-        Ok(Fragment { operand, rows, columns, element, signed: true, tile })
+        Ok(Fragment { operand, rows, columns, element, signed: true, truncates_f32: true, tile })
     }
 
     /// How many elements a lane holds.
@@ -110,7 +112,7 @@ pub fn multiply(cx: &mut Lowering, op: &Operation, operands: [(Fragment, &[Value
     let counts_agree = operands.iter().all(|(fragment, values)| fragment.elements_per_lane() == values.len());
     op.require(shapes_agree && roles_agree && counts_agree, "needs an A, a B and a C whose shapes agree")?;
     let input = match Input::of(a.element, b.element) {
-        Some(Input::F32) if a.tile.family == Family::MmaSync => Input::Tf32,
+        Some(Input::F32) if a.tile.family == Family::MmaSync && a.truncates_f32 => Input::Tf32,
         input => input.ok_or_else(|| op.invalid("cannot multiply numbers of these types"))?,
     };
     // The layout is the fragments' own, and the rounding is that of the real types.

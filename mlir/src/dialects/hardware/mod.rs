@@ -58,7 +58,7 @@ pub fn check_target_format(cx: &mut Lowering, op: &Operation, ty: ir::Type) {
 }
 
 /// An unrolled kernel repeats one fault on many lines. The first stands for them all.
-fn report(cx: &mut Lowering, finding: Finding) {
+pub fn report(cx: &mut Lowering, finding: Finding) {
     match cx.findings.iter_mut().find(|known| known.message == finding.message) {
         Some(known) => known.count += 1,
         None => cx.findings.push(finding),

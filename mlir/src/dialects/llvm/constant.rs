@@ -117,16 +117,7 @@ fn computed_bytes(
     };
     let initial =
         initial.filter(|val| val.has_type(&cx.b, ty)).ok_or_else(|| global.invalid("needs a value of its type"))?;
-    let mut bytes = vec![0; size as usize];
-    for memory::ScalarRun { offset, values } in memory::memory_image(cx, &initial, ty)? {
-        let mut at = offset as usize;
-        for value in values {
-            let bits =
-                cx.b.as_constant(value).ok_or_else(|| global.unsupported("with a value that is not constant"))?;
-            let width = cx.b.type_of(value).bytes() as usize;
-            bytes[at..][..width].copy_from_slice(&bits.to_le_bytes()[..width]);
-            at += width;
-        }
-    }
-    Ok(bytes)
+    let image = memory::memory_image(cx, &initial, ty)?;
+    let bytes = memory::ScalarRun::constant_bytes(&cx.b, &image, size as usize);
+    bytes.ok_or_else(|| global.unsupported("with a value that is not constant"))
 }

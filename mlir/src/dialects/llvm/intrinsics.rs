@@ -204,7 +204,7 @@ fn three_way(cx: &mut Lowering, op: &Operation, less: Compare) -> Result<()> {
 }
 
 /// An op whose result is a struct of two vectors or numbers.
-fn lower_to_pair<const N: usize>(
+pub fn lower_to_pair<const N: usize>(
     cx: &mut Lowering,
     op: &Operation,
     is_float: bool,
@@ -247,18 +247,22 @@ fn with_overflow(cx: &mut Lowering, op: &Operation, binary: Binary, signed: bool
 }
 
 fn saturating(cx: &mut Lowering, op: &Operation, binary: Binary, signed: bool) -> Result<()> {
-    let ty = operand_type(cx, op, 2, false)?;
-    lower_elementwise(cx, op, |b, [x, y]| {
-        let [result, overflows] = overflowing(b, binary, signed, x, y);
-        // A signed result can only overflow on the side of its first operand.
-        let sign = b.with_constant(Binary::ShrS, x, (ty.bits() - 1).into());
-        let limit = if signed {
-            b.with_constant(Binary::Xor, sign, (ty.mask() >> 1) as i64)
-        } else {
-            b.int(ty, if binary == Binary::Sub { 0 } else { -1 })
-        };
-        b.select(overflows, limit, result)
-    })
+    operand_type(cx, op, 2, false)?;
+    lower_elementwise(cx, op, |b, [x, y]| saturated(b, binary, signed, x, y))
+}
+
+/// A sum, a difference or a left shift that stops at the limits of its type.
+pub fn saturated(b: &mut Builder, binary: Binary, signed: bool, x: Value, y: Value) -> Value {
+    let ty = b.type_of(x);
+    let [result, overflows] = overflowing(b, binary, signed, x, y);
+    // A signed result can only overflow on the side of its first operand.
+    let sign = b.with_constant(Binary::ShrS, x, (ty.bits() - 1).into());
+    let limit = if signed {
+        b.with_constant(Binary::Xor, sign, (ty.mask() >> 1) as i64)
+    } else {
+        b.int(ty, if binary == Binary::Sub { 0 } else { -1 })
+    };
+    b.select(overflows, limit, result)
 }
 
 fn round_to_integer(cx: &mut Lowering, op: &Operation, round: Unary) -> Result<()> {

@@ -107,6 +107,22 @@ pub struct ScalarRun {
     pub values: Vec<Value>,
 }
 
+impl ScalarRun {
+    /// The `size` bytes that `runs` fill, if all their values are constants. Gaps are zero.
+    pub fn constant_bytes(b: &Builder, runs: &[ScalarRun], size: usize) -> Option<Vec<u8>> {
+        let mut bytes = vec![0; size];
+        for run in runs {
+            let mut at = run.offset as usize;
+            for &value in &run.values {
+                let width = b.type_of(value).bytes() as usize;
+                bytes[at..][..width].copy_from_slice(&b.as_constant(value)?.to_le_bytes()[..width]);
+                at += width;
+            }
+        }
+        Some(bytes)
+    }
+}
+
 /// What storing `val`, of type `ty`, writes.
 pub fn memory_image(cx: &mut Lowering, val: &Val, ty: &Type) -> Result<Vec<ScalarRun>> {
     if let (Some(members), Val::Aggregate(vals)) = (layout::members(cx, ty)?, val) {

@@ -121,6 +121,6 @@ pub static OPS: &[OpDef] = &[
 ];
 
 /// Lowers `op` as the op `name`, which takes the same operands.
-fn lower_as(cx: &mut Lowering, op: &Operation, name: &str) -> Result<()> {
+pub fn lower_as(cx: &mut Lowering, op: &Operation, name: &str) -> Result<()> {
     registry().lowering_of(name).ok_or_else(|| unknown_op(&op.name))?(cx, op)
 }

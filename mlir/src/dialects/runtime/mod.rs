@@ -6,7 +6,7 @@ mod driver;
 mod printing;
 mod runner;
 
-pub use printing::printf;
+pub use printing::{printf, text};
 
 use super::prelude::*;
 use super::{nvvm, rocdl};

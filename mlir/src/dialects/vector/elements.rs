@@ -30,13 +30,16 @@ pub fn interleave(cx: &mut Lowering, op: &Operation) -> Result<()> {
     cx.set_result(op, even.iter().zip(&*odd).flat_map(|(&a, &b)| [a, b]).collect::<Vec<_>>())
 }
 
-/// The mask picks rows of the concatenated operands, and -1 is poison.
 pub fn shuffle(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    shuffle_by(cx, op, op.ints("mask")?)
+}
+
+/// The mask picks rows of the concatenated operands, and -1 is poison.
+pub fn shuffle_by(cx: &mut Lowering, op: &Operation, mask: Vec<i64>) -> Result<()> {
     let lhs = Vector::of(cx, op, "lhs")?;
     let rhs = Vector::of(cx, op, "rhs")?;
     op.require(lhs.shape.get(1..) == rhs.shape.get(1..), "needs operands that differ only in their first size")?;
     let row = lhs.shape.iter().skip(1).product::<i64>() as usize;
-    let mask = op.ints("mask")?;
     op.require(
         row.checked_mul(mask.len()) == Some(cx.budget.scalar_count(op.result_type()?)?),
         "has the wrong result type",

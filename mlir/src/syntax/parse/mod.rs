@@ -12,6 +12,7 @@ mod interpret;
 mod operation;
 mod payload;
 mod scan;
+mod spirv;
 mod state;
 mod types;
 mod values;

@@ -60,6 +60,11 @@ impl<'a> Parser<'a> {
         })
     }
 
+    /// An op that stands inside another's custom form.
+    pub fn nested_operation(&mut self) -> Result<Operation> {
+        self.nested(Self::operation)
+    }
+
     fn result_names(&mut self) -> Result<SmallVec<[ResultName; 1]>> {
         let mut names = SmallVec::new();
         if self.peek() != b'%' {

@@ -90,6 +90,11 @@ impl<'a> Parser<'a> {
                 }
                 _ => return Err(Error::invalid("an array has one length").at(span(start, self.last_end))),
             },
+            _ if let Some(name @ ("ptr" | "array" | "rtarray" | "matrix" | "struct" | "coopmatrix")) =
+                name.strip_prefix("!spirv.") =>
+            {
+                self.spirv_type(name, start)?
+            }
             _ if let Some(kind) = simple_type(name) => kind,
             _ if name.starts_with('!') && !name.contains('.') && !has_parameters => {
                 let alias = self.type_aliases.get(name).cloned();
