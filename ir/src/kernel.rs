@@ -70,6 +70,8 @@ pub struct LaunchRequest<'a> {
     pub captured: &'a [(Value, Option<u64>)],
     /// The host's buffers by number, with `None` for the null buffer and those that were freed.
     pub buffers: &'a [Option<HostBuffer>],
+    /// Whether the kernel keeps its [`Op::Request`]s.
+    pub is_profiled: bool,
 }
 
 /// A launch's body with what the host knows folded in. Its function has no `Alloc`, and asks for no size of the launch.
@@ -97,9 +99,15 @@ impl SpecialisedKernel {
         request: &LaunchRequest,
         checked: &dyn Fn(FindingKind) -> bool,
     ) -> Result<SpecialisedKernel> {
-        let LaunchRequest { launch, span, geometry, captured, buffers: host_buffers } = *request;
-        let mut pass =
-            Specialiser { copier: Copier::new(host), geometry, buffers: host_buffers, checked, own: Vec::new() };
+        let LaunchRequest { launch, span, geometry, captured, buffers: host_buffers, is_profiled } = *request;
+        let mut pass = Specialiser {
+            copier: Copier::new(host),
+            geometry,
+            buffers: host_buffers,
+            checked,
+            is_profiled,
+            own: Vec::new(),
+        };
         for &(value, bits) in captured {
             match bits {
                 Some(bits) => {
@@ -146,6 +154,7 @@ struct Specialiser<'a> {
     geometry: Geometry,
     buffers: &'a [Option<HostBuffer>],
     checked: &'a dyn Fn(FindingKind) -> bool,
+    is_profiled: bool,
     /// Each `Alloc`, with its size in the new function.
     own: Vec<(&'a Inst, Value)>,
 }
@@ -191,6 +200,7 @@ impl<'a> Rewrite<'a> for Specialiser<'a> {
             Op::Pure(Expr::SizeOf(buffer)) => self.size_of(*buffer, inst.span)?,
             Op::Pure(Expr::Taint { value, cause, .. }) if !(self.checked)(cause.finding()) => self.copier.value(*value),
             Op::Check { kind, .. } if *kind != FindingKind::Assertion && !(self.checked)(*kind) => return Ok(()),
+            Op::Request { .. } if !self.is_profiled => return Ok(()),
             Op::Task(_) if !(self.checked)(FindingKind::DataRace) => self.copier.to.constant(Type::I32, 0),
             Op::Alloc(alloc) => {
                 let buffer = self.copier.to.constant(Type::Buffer, (self.buffers.len() + self.own.len()) as u64);

@@ -106,6 +106,7 @@ impl Printer<'_, '_> {
             Op::Task(task) => format!("task {}", name(task)),
             Op::Free { .. } => format!("free {operands}"),
             Op::Renew { .. } => format!("renew {operands}"),
+            Op::Request { access, bytes, .. } => format!("request {bytes} bytes at {}", self.access(access)),
             Op::Load(access) => format!("load {}", self.access(access)),
             Op::Store { access, values, asynchronous } => {
                 let mode = if *asynchronous { "async " } else { "" };

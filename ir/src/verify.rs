@@ -82,6 +82,7 @@ impl Verifier<'_> {
             Op::Protect { buffer } | Op::Free { buffer } | Op::Renew { buffer } => ty(*buffer) == Type::Buffer,
             Op::NamedBarrier(op) => ty(op.id) == Type::I32 && all(op.threads.as_slice(), Type::I32),
             Op::MemberSync { members: value, .. } | Op::Task(Task::Await(value)) => ty(*value) == Type::I32,
+            Op::Request { access, .. } => place(access),
             Op::Load(access) => place(access) && storable(results),
             Op::Store { access, values, .. } => place(access) && storable(values),
             Op::Atomic(atomic) => {

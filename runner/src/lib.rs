@@ -35,7 +35,7 @@
 //! | `engine` | one run on either back end, and the report |
 //! | `inputs` | makes the arguments that the user left out |
 //! | `numerics` | decides whether two arrays agree, by measuring the noise of rounding |
-//! | `jobs` | `run`, case folders, the kernels of many files, `compare`, `bench`, `bisect` and `fuzz`, which return data |
+//! | `jobs` | `run`, case folders, the kernels of many files, `compare`, `bench`, `profile`, `bisect` and `fuzz`, which return data |
 //! | `render` | turns that data into text |
 
 mod array;
@@ -63,12 +63,15 @@ pub use jobs::case::Case;
 pub use jobs::compare::{Closeness, Comparison, ComparisonOutcome, DrawOutcome};
 pub use jobs::counterparts::SelectedPair;
 pub use jobs::fuzz::{FailingInput, Fuzz, FuzzOutcome, Oracle, Reduction};
+pub use jobs::profile::{
+    BankConflict, KernelProfile, LaunchCounts, LineCounts, LoopCounts, MemoryCounts, Occupancy, Totals,
+};
 pub use jobs::run::{Expectation, Run};
 pub use jobs::selection::{KernelName, LeftOut, Selected, Selection};
 pub use jobs::tally::{KernelOutcome, Tally};
 pub use kernel::{Kernel, Key, Launch, stack_size};
 pub use numerics::Tolerance;
-pub use render::printable;
+pub use render::{printable, profile_summary, table};
 pub use warpcheck_ir::{ErrorKind, FindingKind, Float, Target, Type};
 pub use warpcheck_mlir::Limits;
 pub use warpcheck_sim::Checks;

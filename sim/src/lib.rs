@@ -25,7 +25,8 @@ mod step;
 
 pub use checks::Checks;
 pub use memory::Buffer;
-pub use observe::{Work, Writer};
+pub use observe::{BankAccess, LaunchProfile, Place, Profile, Traffic, Work, Writer};
 pub use options::Options;
 pub use outcome::{Argument, Device, Launched, Outcome};
 pub use schedule::run;
+pub use step::Instructions;

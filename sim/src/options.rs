@@ -2,6 +2,7 @@
 
 use crate::checks::Checks;
 use std::time::Duration;
+use warpcheck_ir::Target;
 
 #[derive(Clone, Debug)]
 pub struct Options {
@@ -15,6 +16,8 @@ pub struct Options {
     pub launch_limit: u64,
     /// Fills in [`crate::Outcome::work`], at some cost in speed.
     pub count_work: bool,
+    /// Fills in [`crate::Outcome::profile`] for this chip.
+    pub profile: Option<&'static Target>,
     /// Fills in [`crate::Outcome::writer`] for a byte, given by its argument's position and its offset there.
     pub watch: Option<(usize, u64)>,
     /// Runs every launch under the exact checks, without first trying to prove it clean.
@@ -30,6 +33,7 @@ impl Default for Options {
             memory_limit: 16 << 30,
             launch_limit: 1 << 36,
             count_work: false,
+            profile: None,
             watch: None,
             exact: false,
         }

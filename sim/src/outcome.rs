@@ -1,7 +1,7 @@
 //! What goes into a run and what comes out of it.
 
 use crate::memory::Buffer;
-use crate::observe::{Work, Writer};
+use crate::observe::{Profile, Work, Writer};
 use std::time::Duration;
 use warpcheck_ir::{Finding, Result, SpecialisedKernel};
 
@@ -23,6 +23,8 @@ pub struct Outcome {
     pub elapsed: Duration,
     /// Only with [`crate::Options::count_work`].
     pub work: Work,
+    /// Only with [`crate::Options::profile`].
+    pub profile: Profile,
     /// The last store to the byte of [`crate::Options::watch`].
     pub writer: Option<Writer>,
 }

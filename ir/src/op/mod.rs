@@ -47,6 +47,13 @@ pub enum Op {
     },
     /// Gives the value that was in memory before it.
     Atomic(Box<Atomic>),
+    /// What the chip would ask of memory, where the loads or the stores that follow with the same span only emulate that.
+    /// It does nothing, and only a profile looks at it.
+    Request {
+        access: Access,
+        bytes: u32,
+        writes: bool,
+    },
     /// Closes a group of the thread's asynchronous stores.
     AsyncCommit,
     /// Waits until at most `pending` of the thread's closed groups are in flight.

@@ -17,7 +17,7 @@ macro_rules! visit_op {
             Op::NamedBarrier(op) => [&$($mut)? op.id].into_iter().chain(&$($mut)? op.threads).for_each($visit),
             Op::MemberSync { members, .. } => $visit(members),
             Op::Task(Task::Await(token)) => $visit(token),
-            Op::Load(access) => visit_access(access),
+            Op::Load(access) | Op::Request { access, .. } => visit_access(access),
             Op::Store { access, values, .. } => {
                 visit_access(access);
                 values.into_iter().for_each($visit);

@@ -1,6 +1,6 @@
 //! Turns a span of a source into a file, a line and a column.
 
-use super::source::{Source, count_lines};
+use super::source::Source;
 use serde::Serialize;
 use warpcheck_ir::{Label, Span};
 
@@ -39,7 +39,7 @@ impl Source {
         let line_start = text[..start].rfind('\n').map_or(0, |newline| newline + 1);
         Location {
             file: self.name().to_owned(),
-            line: self.first_line() + count_lines(&text[..start]),
+            line: self.line_at(start),
             column: text[line_start..start].chars().count() + 1,
             code: text[start..end].chars().take_while(|&c| c != '\n' && c != '\r').take(MAX_CODE_LENGTH).collect(),
             label: label.into(),

@@ -2,7 +2,7 @@
 
 use std::fmt;
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use warpcheck_ir::Span;
 
 /// A file's text, or a part of it. Clones share the text.
@@ -10,6 +10,8 @@ use warpcheck_ir::Span;
 pub struct Source {
     name: Arc<str>,
     file: Arc<String>,
+    /// The offset of each line feed in `file`, found when a line number is first needed.
+    line_feeds: Arc<OnceLock<Vec<usize>>>,
     range: Range<usize>,
     first_line: usize,
     /// Where each piece of a joined text came from.
@@ -28,7 +30,14 @@ impl Source {
     /// Text that reports will call `name`.
     pub fn new(name: &str, text: impl Into<String>) -> Source {
         let text = text.into();
-        Source { name: name.into(), range: 0..text.len(), file: Arc::new(text), first_line: 1, pieces: Arc::new([]) }
+        Source {
+            name: name.into(),
+            range: 0..text.len(),
+            file: Arc::new(text),
+            line_feeds: Arc::default(),
+            first_line: 1,
+            pieces: Arc::new([]),
+        }
     }
 
     pub fn name(&self) -> &str {
@@ -42,6 +51,13 @@ impl Source {
     /// The line of the file on which this text starts.
     pub fn first_line(&self) -> usize {
         self.first_line
+    }
+
+    /// The line of the file that has this byte of the text.
+    pub(super) fn line_at(&self, byte: usize) -> usize {
+        let line_feeds = self.line_feeds.get_or_init(|| memchr::memchr_iter(b'\n', self.file.as_bytes()).collect());
+        let count_before = |offset| line_feeds.partition_point(|&line_feed| line_feed < offset);
+        self.first_line + count_before(self.range.start + byte) - count_before(self.range.start)
     }
 
     /// These bytes of the text, which start on line `first_line` of the file.
@@ -67,7 +83,7 @@ impl Source {
     /// The lines of a joined text, with their numbers in the file.
     pub(crate) fn numbered_lines(&self) -> impl Iterator<Item = (usize, &str)> {
         self.pieces.iter().flat_map(|Piece { origin, range, .. }| {
-            let first_line = origin.first_line + count_lines(&origin.text()[..range.start]);
+            let first_line = origin.line_at(range.start);
             (first_line..).zip(origin.text()[range.clone()].lines())
         })
     }

@@ -10,7 +10,7 @@ use crate::kernel::{Kernel, Key};
 use serde::Serialize;
 use std::time::Duration;
 use warpcheck_ir::{FindingKind, Parameter, ParameterKind, Span, Type};
-use warpcheck_sim::{Argument, Buffer, Device, Work, Writer};
+use warpcheck_sim::{Argument, Buffer, Device, Profile, Work, Writer};
 
 /// What one run left behind.
 #[derive(Debug)]
@@ -25,6 +25,8 @@ pub struct Execution {
     pub timing: Timing,
     /// Only with [`SimOptions::count_work`].
     pub work: Work,
+    /// Only with [`SimOptions::profile`].
+    pub(crate) profile: Profile,
     /// Only with [`SimOptions::watch`].
     pub(crate) writer: Option<Writer>,
     pub(crate) gpu_timing: GpuTiming,
@@ -111,21 +113,28 @@ impl Kernel {
             }
         }
         Ok(Execution {
-            findings: outcome.findings.into_iter().map(|finding| self.locate(finding)).collect(),
+            findings: self.locate(outcome.findings),
             coverage: Coverage::of(self, backend, options.checks),
             printed: outcome.printed,
             outputs,
             choices: Choices::default(),
             timing: Timing { file: self.source.name().into(), backend, kernel_ms: milliseconds(outcome.elapsed) },
             work: outcome.work,
+            profile: outcome.profile,
             writer: outcome.writer,
             gpu_timing: GpuTiming::default(),
         })
     }
 
-    fn locate(&self, finding: warpcheck_ir::Finding) -> Finding {
-        let kernel = self.kernel_at(finding.labels.first().map(|label| label.span).unwrap_or_default());
-        Finding::located(finding, &self.source, kernel)
+    fn locate(&self, findings: Vec<warpcheck_ir::Finding>) -> Vec<Finding> {
+        let span_of =
+            |finding: &warpcheck_ir::Finding| finding.labels.first().map(|label| label.span).unwrap_or_default();
+        let kernels = self.kernels_at(&findings.iter().map(span_of).collect::<Vec<_>>());
+        findings
+            .into_iter()
+            .zip(kernels)
+            .map(|(finding, kernel)| Finding::located(finding, &self.source, kernel))
+            .collect()
     }
 }
 

@@ -9,6 +9,7 @@ pub mod case;
 pub mod compare;
 pub mod counterparts;
 pub mod fuzz;
+pub mod profile;
 pub mod run;
 pub mod selection;
 mod shaders;

@@ -14,6 +14,7 @@ pub(crate) use parameters::{
 
 use crate::diagnostic::{Result, Source};
 use std::borrow::Cow;
+use std::collections::HashMap;
 use std::path::Path;
 use warpcheck_ir::passes::Rewrite;
 use warpcheck_ir::{Op, Program, Span};
@@ -119,20 +120,23 @@ impl Kernel {
         threads
     }
 
-    /// The name of the launched kernel that has an op at `span`, or else of the function that was run.
-    pub(crate) fn kernel_at(&self, span: Span) -> String {
-        let mut name = None;
-        self.program.host.body.walk(&mut |inst| {
+    /// For each span, the name of the launched kernel that has an op there, or else of the function that was run.
+    pub(crate) fn kernels_at(&self, spans: &[Span]) -> Vec<String> {
+        let mut names: HashMap<Span, Option<&str>> = spans.iter().map(|&span| (span, None)).collect();
+        let body = &self.program.host.body;
+        body.walk(&mut |inst| {
             if let Op::Launch(launch) = &inst.op
-                && name.is_none()
                 && !launch.generated
+                && !spans.is_empty()
             {
-                let mut holds_span = inst.span == span;
-                launch.body.walk(&mut |inner| holds_span |= inner.span == span);
-                name = holds_span.then(|| launch.name.to_string());
+                let mut claim = |span| {
+                    names.entry(span).and_modify(|name| _ = name.get_or_insert(&launch.name));
+                };
+                claim(inst.span);
+                launch.body.walk(&mut |inner| claim(inner.span));
             }
         });
-        name.unwrap_or_else(|| self.program.name.clone())
+        spans.iter().map(|span| names[span].unwrap_or(&self.program.name).to_owned()).collect()
     }
 
     /// The push constants, if warpcheck chose them.

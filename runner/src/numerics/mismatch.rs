@@ -152,7 +152,7 @@ impl Mismatch {
                 let element = got.array.coordinates(self.first[0]);
                 let label = format!("thread {thread} of workgroup {workgroup} stored {element}");
                 finding.locations.push(kernel.source.locate(writer.span, label));
-                finding.kernel = kernel.kernel_at(writer.span);
+                finding.kernel = kernel.kernels_at(&[writer.span]).remove(0);
             }
             None => finding.locations.push(kernel.source.locate(got.span, "")),
         }

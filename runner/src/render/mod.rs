@@ -6,6 +6,10 @@ mod bisect;
 mod coverage;
 mod diagnostics;
 mod outcomes;
+mod profile;
+mod table;
 mod tally;
 
 pub use diagnostics::printable;
+pub use profile::profile_summary;
+pub use table::table;

@@ -89,6 +89,7 @@ impl<'a> Writer<'a> {
             | Op::Protect { .. }
             | Op::NamedBarrier(_)
             | Op::Task(_)
+            | Op::Request { .. }
             | Op::Free { .. }
             | Op::Renew { .. }
             | Op::AsyncCommit

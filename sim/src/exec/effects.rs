@@ -17,7 +17,7 @@ impl<O: Observer> Machine<'_, O> {
                 self.observer.sync(SyncEvent::Fence { ordering, scope, fenced }, active)?;
             }
             Action::Task(task) => self.observer.task(task, self.r, step),
-            Action::Count(operations) => self.observer.float_operations(operations * active.count()),
+            Action::EnterBlock(index) => self.observer.enter_block(index, active),
             Action::Free(span) => self.free(step, span)?,
             Action::Renew(buffer) => self.renew(buffer),
             Action::Print(ref text) => {

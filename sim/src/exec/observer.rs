@@ -46,7 +46,8 @@ pub trait Observer {
     /// The observer makes the tokens, in the step's result.
     fn task(&mut self, task: TaskStep, registers: &mut Registers, step: &Step) {}
 
-    fn float_operations(&mut self, count: u64) {}
+    /// The lanes run one of [`crate::step::Plan::blocks`].
+    fn enter_block(&mut self, index: u32, lanes: &Mask) {}
 
     fn fault(&mut self, fault: &Fault, lanes: &Mask) -> Observed {
         Ok(())
@@ -200,9 +201,9 @@ impl Observer for Vec<&mut dyn Observer> {
         }
     }
 
-    fn float_operations(&mut self, count: u64) {
+    fn enter_block(&mut self, index: u32, lanes: &Mask) {
         for observer in self {
-            observer.float_operations(count);
+            observer.enter_block(index, lanes);
         }
     }
 

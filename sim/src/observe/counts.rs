@@ -2,7 +2,7 @@
 
 use crate::exec::{AccessEvent, Observed, Observer, SyncEvent};
 use crate::mask::Mask;
-use crate::step::{Registers, Step};
+use crate::step::{Plan, Registers, Step};
 use std::ops::AddAssign;
 use warpcheck_ir::Space;
 
@@ -26,15 +26,17 @@ impl AddAssign for Work {
     }
 }
 
-#[derive(Default)]
-pub struct Counts(pub Work);
+pub struct Counts<'a> {
+    pub plan: &'a Plan,
+    pub work: Work,
+}
 
-impl Observer for Counts {
+impl Observer for Counts<'_> {
     fn after_access(&mut self, access: &AccessEvent, _: &Registers, _: &Step) -> Observed {
         let bytes = access.lanes.count() * u64::from(access.site.bytes);
         match access.region.space {
-            Space::Global => self.0.global_bytes += bytes,
-            Space::Workgroup => self.0.workgroup_bytes += bytes,
+            Space::Global => self.work.global_bytes += bytes,
+            Space::Workgroup => self.work.workgroup_bytes += bytes,
             Space::Private => {}
         }
         Ok(())
@@ -42,12 +44,12 @@ impl Observer for Counts {
 
     fn sync(&mut self, event: SyncEvent, _: &Mask) -> Observed {
         if matches!(event, SyncEvent::Barrier { .. } | SyncEvent::CompletePhase { .. }) {
-            self.0.barriers += 1;
+            self.work.barriers += 1;
         }
         Ok(())
     }
 
-    fn float_operations(&mut self, count: u64) {
-        self.0.operations += count;
+    fn enter_block(&mut self, index: u32, lanes: &Mask) {
+        self.work.operations += self.plan.blocks[index as usize].float_operations * lanes.count();
     }
 }

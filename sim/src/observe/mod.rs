@@ -8,7 +8,8 @@
 //! | [`LiveRaces`], [`DeferredRaces`] | find the races between threads; start with [`races`] |
 //! | [`RacingLoads`] | finds out whether the value of a load that races is used |
 //! | [`Tasks`], [`Footprint`] | find the races between loop iterations and between asynchronous ops |
-//! | [`Counts`], [`LastWriter`] | count work, and find the store that wrote a byte |
+//! | [`Counts`], [`Profiler`] | count work in all, and for each op |
+//! | [`LastWriter`] | finds the store that wrote a byte |
 //!
 //! The scheduler chooses among them for each run of a launch.
 
@@ -17,6 +18,7 @@ mod definedness;
 mod faults;
 mod findings;
 mod last_writer;
+mod profile;
 pub mod races;
 mod screen;
 mod tasks;
@@ -26,6 +28,7 @@ pub use definedness::Definedness;
 pub use faults::FaultReporter;
 pub use findings::{Findings, Key};
 pub use last_writer::{LastWriter, Writer};
+pub use profile::{BankAccess, LaunchProfile, Place, Profile, Profiler, Traffic};
 pub use races::{DeferredRaces, LiveRaces, RacingLoads};
 pub use screen::{ClaimRules, Claims, GlobalScreen, Screen};
 pub use tasks::{Footprint, Tasks};

@@ -6,12 +6,14 @@ use super::planner::Planner;
 use super::{Reason, Undefined};
 use crate::mask::Mask;
 use crate::memory::{MARGIN, Parts};
-use crate::step::{A, Action, Atomicity, B, Class, Direct, Mover, Reg, Shape, Site, SiteKind, Splitting, Traffic};
-use rustc_hash::FxHashMap;
+use crate::step::{
+    A, Action, Atomicity, B, Class, Direct, Mover, Reg, Role, Shape, Site, SiteKind, Splitting, Traffic,
+};
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::sync::Arc;
 use warpcheck_ir::range::Range;
 use warpcheck_ir::{
-    Access, Atomic, Binary, Compare, Expr, Fenced, Function, Inst, KernelBuffer, Op, Space, Type, Update, Value,
+    Access, Atomic, Binary, Compare, Expr, Fenced, Function, Inst, KernelBuffer, Op, Space, Span, Type, Update, Value,
 };
 
 /// The offsets of a [`Shape`] stay within this, so that sums of them fit in 32 bits.
@@ -24,12 +26,14 @@ pub struct Sites {
     ended_loads: EndedLoads,
     /// Whether a buffer can be freed while the kernel runs.
     frees: bool,
+    /// The ops that have made an [`Op::Request`], each with whether that writes.
+    requests: FxHashSet<(Span, bool)>,
 }
 
 impl Sites {
     pub fn new(function: &Function, ended_loads: EndedLoads) -> Sites {
         let frees = function.body.any(&|op| matches!(op, Op::Free { .. }));
-        Sites { list: Vec::new(), shapes: FxHashMap::default(), ended_loads, frees }
+        Sites { list: Vec::new(), shapes: FxHashMap::default(), ended_loads, frees, requests: FxHashSet::default() }
     }
 
     pub fn into_list(self) -> Vec<Site> {
@@ -45,6 +49,7 @@ struct Payload<'p> {
     stored: &'p [Shadowed],
     /// See [`Site::load_id`].
     load_id: Option<u32>,
+    role: Role,
 }
 
 impl Payload<'_> {
@@ -70,7 +75,13 @@ impl<'a> Planner<'a, '_> {
         let ty = self.request.function.type_of(inst.results[0]);
         let count = inst.results.len();
         let load_id = self.sites.ended_loads.id_of(inst);
-        let payload = Payload { kind: SiteKind::Load, bytes: ty.bytes() * count as u32, stored: &[], load_id };
+        let payload = Payload {
+            kind: SiteKind::Load,
+            bytes: ty.bytes() * count as u32,
+            stored: &[],
+            load_id,
+            role: self.role(false),
+        };
         let words = self.access(access, payload, &[]);
         (0..count).map(|i| self.unpack(&words, ty, i)).collect()
     }
@@ -82,9 +93,21 @@ impl<'a> Planner<'a, '_> {
         let ended_loads = self.sites.ended_loads.ended_by(inst).to_vec();
         self.access(
             access,
-            Payload { kind: SiteKind::Store { asynchronous }, bytes, stored, load_id: None },
+            Payload { kind: SiteKind::Store { asynchronous }, bytes, stored, load_id: None, role: self.role(true) },
             &ended_loads,
         );
+    }
+
+    pub(super) fn request(&mut self, access: &Access, bytes: u32, writes: bool) {
+        if self.request.instrumentation.counts {
+            self.sites.requests.insert((self.span, writes));
+            let role = Role::Request { writes };
+            self.access(access, Payload { kind: SiteKind::Load, bytes, stored: &[], load_id: None, role }, &[]);
+        }
+    }
+
+    fn role(&self, writes: bool) -> Role {
+        if self.sites.requests.contains(&(self.span, writes)) { Role::Emulation } else { Role::Plain }
     }
 
     pub(super) fn atomic(&mut self, atomic: &Atomic) -> Shadowed {
@@ -97,7 +120,13 @@ impl<'a> Planner<'a, '_> {
         }
         let atomicity =
             Atomicity { update, ty, ordering, failure_ordering: ordering, scope, fenced: Fenced::ALL, polls: true };
-        let payload = Payload { kind: SiteKind::Atomic(atomicity), bytes: ty.bytes(), stored: &stored, load_id: None };
+        let payload = Payload {
+            kind: SiteKind::Atomic(atomicity),
+            bytes: ty.bytes(),
+            stored: &stored,
+            load_id: None,
+            role: Role::Plain,
+        };
         let old = self.access(&access, payload, &[]);
         self.unpack(&old, ty, 0)
     }
@@ -212,7 +241,7 @@ impl<'a> Planner<'a, '_> {
     }
 
     fn describe_site(&mut self, buffer: Sym, known: Option<KnownBuffer>, offset: Sym, payload: Payload) -> Site {
-        let Payload { kind, bytes, load_id, .. } = payload;
+        let Payload { kind, bytes, load_id, role, .. } = payload;
         let instrumentation = self.request.instrumentation;
         let parts = self.parts(known);
         let is_local = known.is_some_and(|buffer| buffer.info.space != Space::Global);
@@ -252,6 +281,8 @@ impl<'a> Planner<'a, '_> {
             observed: may_race || may_be_undefined || has_shadow || instrumentation.all_accesses,
             load_id,
             origin: has_shadow.then(|| self.origins.intern(self.span, unwritten)),
+            role,
+            block: self.blocks.current,
         }
     }
 

@@ -12,7 +12,7 @@ pub struct Instrumentation {
     pub literal: bool,
     /// Whether every access is observed, and not only those that the checks need.
     pub all_accesses: bool,
-    /// Whether float operations and barriers are counted.
+    /// Whether each pass through a block, and each barrier, is observed.
     pub counts: bool,
 }
 

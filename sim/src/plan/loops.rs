@@ -313,7 +313,7 @@ impl<'a> Planner<'a, '_> {
     fn registers_that_move_with_lanes(&self, steps: &LoopSteps) -> Option<Vec<Reg>> {
         let LoopSteps { head, condition, leaving, body } = steps;
         let saves_result = |step: &Step| matches!(step.action, Action::Blend(Class::Lanes));
-        let only_computes = |step: &Step| step.action.works_in_place() || matches!(step.action, Action::Count(_));
+        let only_computes = |step: &Step| step.action.works_in_place();
         if !head.iter().chain(body).all(only_computes)
             || !leaving.iter().all(|step| saves_result(step) || only_computes(step))
         {

@@ -8,7 +8,7 @@
 //! |---|---|
 //! | `emitter` | symbolic values, and the steps that compute them; it knows nothing of the function |
 //! | `planner` | walks the function's ops, with `access`, `branch`, `loops`, `sync`, `subgroup` and `matrix` |
-//! | `trip_count`, `ended_loads` | analyses of the function |
+//! | `trip_count`, `ended_loads`, `counting` | analyses of the function |
 //! | `demand`, `allocate` | passes over the steps |
 //! | `bundling`, `cost` | choose between plans |
 
@@ -17,6 +17,7 @@ mod allocate;
 mod branch;
 mod bundling;
 mod cost;
+mod counting;
 mod demand;
 mod emitter;
 mod ended_loads;

@@ -1,6 +1,7 @@
 //! Walks a function, and hands each op to the part of the planner that knows it.
 
 use super::access::Sites;
+use super::counting::Blocks;
 use super::emitter::{Emitter, Shadowed, Sym};
 use super::ended_loads::EndedLoads;
 use super::loops::LoopMemo;
@@ -26,6 +27,7 @@ pub struct Planner<'a, 'r> {
     pub traits: Traits,
 
     pub sites: Sites,
+    pub blocks: Blocks,
     pub sync: SyncState,
     pub loops: LoopMemo,
     pub matrices: MatrixMemo,
@@ -49,6 +51,7 @@ impl<'a, 'r> Planner<'a, 'r> {
             splitting,
             traits: Traits::default(),
             sites: Sites::new(request.function, EndedLoads::of(request)),
+            blocks: Blocks::default(),
             sync: SyncState::new(request.function),
             loops: LoopMemo::default(),
             matrices: MatrixMemo::default(),
@@ -93,6 +96,7 @@ impl<'a, 'r> Planner<'a, 'r> {
         let plan = Plan {
             steps,
             sites,
+            blocks: self.blocks.summaries,
             geometry: self.request.geometry(),
             bundle: self.request.bundle,
             lanes,
@@ -151,9 +155,10 @@ impl<'a, 'r> Planner<'a, 'r> {
 
     /// Plans the instructions of `block` here, and gives its results.
     pub fn block(&mut self, block: &'a Block) -> Vec<Shadowed> {
+        let outer_block = self.blocks.current;
         if self.request.instrumentation.counts {
-            let operations = block.insts.iter().map(|inst| float_operations(&inst.op)).sum();
-            self.code.emit(Action::Count(operations), &[], &[]);
+            self.blocks.enter(block);
+            self.code.emit(Action::EnterBlock(self.blocks.current), &[], &[]);
         }
         for inst in &block.insts {
             self.span = inst.span;
@@ -168,6 +173,7 @@ impl<'a, 'r> Planner<'a, 'r> {
                 }
             }
         }
+        self.blocks.current = outer_block;
         self.get_all(&block.results)
     }
 
@@ -197,7 +203,12 @@ impl<'a, 'r> Planner<'a, 'r> {
         let in_kernel = self.request.kernel.is_some();
         match &inst.op {
             Op::If(op) => return self.if_op(op),
-            Op::Loop(op) => return self.loop_op(op),
+            Op::Loop(op) => {
+                self.blocks.enter_loop(op, inst.span);
+                let results = self.loop_op(op);
+                self.blocks.leave_loop();
+                return results;
+            }
             Op::Load(access) => return self.load(inst, access),
             Op::Atomic(atomic) => return vec![self.atomic(atomic)],
             Op::Shuffle { value, lane } => return self.shuffle(*value, *lane),
@@ -206,6 +217,7 @@ impl<'a, 'r> Planner<'a, 'r> {
             Op::Matrix(op) => return self.matrix(op),
             Op::Task(task) => return vec![self.task(*task)],
             Op::Store { access, values, asynchronous } => self.store(inst, access, values, *asynchronous),
+            Op::Request { access, bytes, writes } => self.request(access, *bytes, *writes),
             Op::Free { buffer } if in_kernel => {
                 let buffer = self.code.lanes_of(self.get(*buffer).value);
                 self.code.emit(Action::Free(inst.span), &[], &[buffer]);
@@ -308,16 +320,5 @@ impl<'a, 'r> Planner<'a, 'r> {
             Id::GridSize(axis) => constant(grid[axis as usize]),
             Id::SubgroupSize => constant(subgroup_size),
         }
-    }
-}
-
-/// What each lane does in `op`. A multiply and add counts as two.
-fn float_operations(op: &Op) -> u64 {
-    match op {
-        Op::Pure(Expr::Fma(..)) => 2,
-        Op::Pure(Expr::Unary(op, _)) => op.is_float().into(),
-        Op::Pure(Expr::Binary(op, ..)) | Op::Reduce { op, .. } => op.is_float().into(),
-        Op::Matrix(op) => 2 * op.c.len() as u64 * u64::from(op.instruction.k),
-        _ => 0,
     }
 }

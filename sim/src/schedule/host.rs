@@ -129,8 +129,8 @@ fn run_host(
         tally: Tally::default(),
     };
     let results = host.run_to_end(&ops)?;
-    let Tally { printed, work, writer, .. } = host.tally;
-    Ok(Outcome { findings: findings.take().into_vec(), printed, results, work, writer, ..Outcome::default() })
+    let Tally { printed, work, profile, writer, .. } = host.tally;
+    Ok(Outcome { findings: findings.take().into_vec(), printed, results, work, profile, writer, ..Outcome::default() })
 }
 
 struct Host<'a, 'd> {
@@ -320,12 +320,16 @@ impl<'a> Host<'a, '_> {
         }
 
         let collects_footprint = self.tasks.as_mut().is_some_and(Tasks::is_host_concurrent);
-        let launch = Launch { run: self.run, kernel: &kernel, arguments: &arguments, collects_footprint };
+        let profiled_for = self.run.options.profile.filter(|_| !op.generated);
+        let launch = Launch { run: self.run, kernel: &kernel, arguments: &arguments, collects_footprint, profiled_for };
         let globals = &mut self.heap.buffers[..kernel.first_local];
         let mut tally = run_launch(&launch, globals, &self.findings.borrow())?;
         self.findings.borrow_mut().merge(std::mem::take(&mut tally.findings));
         if let Some(tasks) = &mut self.tasks {
             tasks.host_launched(std::mem::take(&mut tally.footprint), &self.heap.buffers, span);
+        }
+        if profiled_for.is_some() {
+            self.tally.profile.add_launch(&kernel.ir);
         }
         self.tally.merge(tally);
         Ok(())

@@ -191,7 +191,9 @@ impl<'a> KernelCache<'a> {
             }
         }
         let LaunchOp { op, span, geometry } = launch;
-        let request = LaunchRequest { launch: op, span, geometry, captured: &values, buffers: &heap.descriptions };
+        let is_profiled = !self.is_for_device && self.run.options.profile.is_some();
+        let request =
+            LaunchRequest { launch: op, span, geometry, captured: &values, buffers: &heap.descriptions, is_profiled };
         let is_checked = |kind| !self.is_for_device && self.run.options.checks.has(kind);
         let ir = SpecialisedKernel::specialise(&self.program.host, &request, &is_checked)?;
 

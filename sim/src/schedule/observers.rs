@@ -3,7 +3,8 @@
 use crate::exec::Observer;
 use crate::observe::races::{RaceReporter, Retention};
 use crate::observe::{
-    Claims, Counts, DeferredRaces, Definedness, FaultReporter, Footprint, GlobalScreen, LastWriter, LiveRaces, Tasks,
+    Claims, Counts, DeferredRaces, Definedness, FaultReporter, Footprint, GlobalScreen, LastWriter, LiveRaces,
+    Profiler, Tasks,
 };
 use warpcheck_ir::{FindingKind, Space};
 
@@ -55,7 +56,8 @@ impl<'a> ExactChecks<'a> {
 
 /// The observers that a pass may have beside its checker.
 pub struct Extras<'a> {
-    pub counts: Option<Counts>,
+    pub counts: Option<Counts<'a>>,
+    pub profiler: Option<Profiler<'a>>,
     pub last_writer: Option<LastWriter>,
     pub tasks: Option<Tasks<'a>>,
     pub footprint: Option<Footprint>,
@@ -63,8 +65,11 @@ pub struct Extras<'a> {
 
 impl Extras<'_> {
     pub fn observers(&mut self) -> Vec<&mut dyn Observer> {
-        let Extras { counts, last_writer, tasks, footprint } = self;
-        [erased(tasks), erased(counts), erased(last_writer), erased(footprint)].into_iter().flatten().collect()
+        let Extras { counts, profiler, last_writer, tasks, footprint } = self;
+        [erased(tasks), erased(counts), erased(profiler), erased(last_writer), erased(footprint)]
+            .into_iter()
+            .flatten()
+            .collect()
     }
 }
 

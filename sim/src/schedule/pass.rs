@@ -9,11 +9,13 @@ use super::workgroup::Worker;
 use crate::exec::{Observer, Stop, WorkerState};
 use crate::memory::{GlobalBuffer, UndoLog};
 use crate::observe::races::RaceReporter;
-use crate::observe::{Claims, Context, Counts, FaultReporter, Findings, Footprint, LastWriter, Regions, Screen, Tasks};
+use crate::observe::{
+    Claims, Context, Counts, FaultReporter, Findings, Footprint, LastWriter, Profiler, Regions, Screen, Tasks, Work,
+};
 use crate::plan::{Instrumentation, Undefined};
 use crate::step::Plan;
 use std::cell::RefCell;
-use warpcheck_ir::{Error, Result};
+use warpcheck_ir::{Error, Result, Target};
 
 pub struct Launch<'a> {
     pub run: &'a Run<'a>,
@@ -21,6 +23,8 @@ pub struct Launch<'a> {
     pub arguments: &'a [u64],
     /// Whether the host needs the bytes that it touches, since it may run beside other work.
     pub collects_footprint: bool,
+    /// The chip to count for, if it is profiled.
+    pub profiled_for: Option<&'static Target>,
 }
 
 /// How a pass looks for faults.
@@ -74,13 +78,14 @@ impl Launch<'_> {
     fn instrumentation(&self, checker: Checker) -> Instrumentation {
         let options = self.run.options;
         let is_exact = matches!(checker, Checker::ExactWithinWorkgroups | Checker::Exact);
-        let needs_each_access = options.count_work || self.kernel.has_tasks || self.watched_byte().is_some();
+        let counts = options.count_work || self.profiled_for.is_some();
+        let needs_each_access = counts || self.kernel.has_tasks || self.watched_byte().is_some();
         Instrumentation {
             checks: options.checks,
             undefined: if is_exact { Undefined::ThroughMemory } else { Undefined::InRegisters },
             literal: is_exact || needs_each_access,
             all_accesses: needs_each_access || self.collects_footprint,
-            counts: options.count_work,
+            counts,
         }
     }
 
@@ -171,7 +176,8 @@ impl Pass<'_> {
         let mut faults = FaultReporter::new(context, &launch.run.origins, &findings);
         let geometry = launch.kernel.ir.geometry;
         let mut extras = Extras {
-            counts: launch.run.options.count_work.then(Counts::default),
+            counts: launch.run.options.count_work.then(|| Counts { plan, work: Work::default() }),
+            profiler: launch.profiled_for.map(|target| Profiler::new(plan, target)),
             last_writer: launch.watched_byte().map(|(buffer, byte)| LastWriter::new(geometry, buffer, byte)),
             tasks: launch.kernel.has_tasks.then(|| Tasks::new(context, &findings)),
             footprint: launch.collects_footprint.then(Footprint::default),
@@ -200,7 +206,8 @@ impl Pass<'_> {
         Ok(Some(Tally {
             findings: findings.take(),
             printed: share.state.printed,
-            work: extras.counts.unwrap_or_default().0,
+            work: extras.counts.map(|counts| counts.work).unwrap_or_default(),
+            profile: extras.profiler.map(Profiler::finish).unwrap_or_default(),
             writer: extras.last_writer.and_then(|writer| writer.found),
             footprint: extras.footprint.unwrap_or_default(),
             relied_on_atomics,

@@ -1,6 +1,6 @@
 //! What holds for the whole run of a program, and what that has come to so far.
 
-use crate::observe::{Findings, Footprint, Work, Writer};
+use crate::observe::{Findings, Footprint, Profile, Work, Writer};
 use crate::options::Options;
 use crate::plan::Origins;
 use std::sync::RwLock;
@@ -33,6 +33,7 @@ pub struct Tally {
     pub findings: Findings,
     pub printed: String,
     pub work: Work,
+    pub profile: Profile,
     pub writer: Option<Writer>,
     pub footprint: Footprint,
     /// Whether only atomics ordered some two accesses, so that another order of those might show a race.
@@ -44,6 +45,7 @@ impl Tally {
         self.findings.merge(later.findings);
         self.printed.push_str(&later.printed);
         self.work += later.work;
+        self.profile.merge(later.profile);
         self.writer = later.writer.or(self.writer);
         self.footprint.merge(later.footprint);
         self.relied_on_atomics |= later.relied_on_atomics;

@@ -112,8 +112,8 @@ pub enum Action {
         purpose: &'static str,
         span: Span,
     },
-    /// Counts this many float operations for each active lane.
-    Count(u64),
+    /// The active lanes run the block with this index in [`super::Plan::blocks`].
+    EnterBlock(u32),
     /// An op that only the scheduler can carry out for the host, by its index among the host's.
     Host(u32),
 }

@@ -4,6 +4,7 @@
 //! a workgroup at once. The steps that only compute are in [`compute`], each with the code that runs it.
 
 mod action;
+mod block;
 mod bundle;
 pub mod compute;
 mod formula;
@@ -14,12 +15,13 @@ mod site;
 mod wait;
 
 pub use action::{Action, KnownLanes, LoopKind, Target, TaskStep, Text};
+pub use block::{BlockSummary, Instructions};
 pub use bundle::{Bundle, coordinates};
 pub use formula::{A, B, C, Formula, canonical};
 pub use registers::{Chunk, Class, Reg, Registers, Regs, StepFn};
 pub use route::{HALF, QUARTER, Route, Segment, Spacing, Traffic};
 pub use shape::{CACHE_LINE, Footprint, Shape};
-pub use site::{Atomicity, Direct, Mover, Site, SiteKind, Words};
+pub use site::{Atomicity, Direct, Mover, Role, Site, SiteKind, Words};
 pub use wait::{Barrier, Splitting, Wait};
 
 use crate::mask::Mask;
@@ -31,6 +33,8 @@ use warpcheck_ir::Geometry;
 pub struct Plan {
     pub steps: Vec<Step>,
     pub sites: Vec<Site>,
+    /// Empty unless work is counted.
+    pub blocks: Vec<BlockSummary>,
     /// The launch, with each bundle taken for a workgroup.
     pub geometry: Geometry,
     pub bundle: Bundle,

@@ -38,6 +38,21 @@ pub struct Site {
     pub load_id: Option<u32>,
     /// Where undefined values are followed through memory, the origin of an unwritten byte that this reads.
     pub origin: Option<u32>,
+    pub role: Role,
+    /// Where work is counted, its index in [`super::Plan::blocks`].
+    pub block: u32,
+}
+
+/// What a site is to a profile. See [`warpcheck_ir::Op::Request`].
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    /// The chip would make this access as it stands.
+    Plain,
+    /// A load that stands for the chip's request, and whose value is dropped.
+    Request {
+        writes: bool,
+    },
+    Emulation,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

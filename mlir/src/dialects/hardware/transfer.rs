@@ -53,11 +53,20 @@ fn tile_addresses(b: &mut Builder, rows: Pointer, tiles: i64, transposed: bool) 
     (addresses, 2 / rows_each as usize)
 }
 
+/// The chip moves whole rows of 16 bytes, each at the address that one lane provides.
+fn request_tiles(b: &mut Builder, rows: Pointer, tiles: i64, writes: bool) {
+    let lane = b.lane_id();
+    let providers = b.int(b.type_of(lane), 8 * tiles);
+    let provides = b.compare(Compare::LtU, lane, providers);
+    b.effect(Op::Request { access: rows.access(Some(provides)), bytes: 16, writes });
+}
+
 /// Lowers `ldmatrix`.
 pub fn load_tiles(cx: &mut Lowering, op: &Operation, rows: Pointer, tiles: i64, transposed: bool) -> Result<()> {
     check_target(cx, op, Chips::nvidia_from(Generation::Turing));
     op.require(matches!(tiles, 1 | 2 | 4), "needs 1, 2 or 4 tiles")?;
     let ty = op.result_type()?.scalar().ok().filter(|ty| ty.bits() == 16).unwrap_or(ir::Type::I16);
+    request_tiles(&mut cx.b, rows, tiles, false);
     let (addresses, count) = tile_addresses(&mut cx.b, rows, tiles, transposed);
     let halves: Vec<_> = addresses.iter().flat_map(|address| cx.b.load(address.access(None), ty, count)).collect();
     cx.b.effect(Op::SubgroupSync { whole: true });
@@ -66,7 +75,9 @@ pub fn load_tiles(cx: &mut Lowering, op: &Operation, rows: Pointer, tiles: i64, 
 
 /// Lowers `stmatrix` of the lane's 16-bit numbers.
 pub fn store_tiles(b: &mut Builder, rows: Pointer, halves: &[Value], transposed: bool) {
-    let (addresses, count) = tile_addresses(b, rows, halves.len() as i64 / 2, transposed);
+    let tiles = halves.len() as i64 / 2;
+    request_tiles(b, rows, tiles, true);
+    let (addresses, count) = tile_addresses(b, rows, tiles, transposed);
     for (address, values) in addresses.iter().zip(halves.chunks(count)) {
         b.store(address.access(None), values);
     }
@@ -84,6 +95,7 @@ pub fn load_columns(cx: &mut Lowering, op: &Operation, source: Pointer, bits: u3
     let b = &mut cx.b;
     let per_lane = i64::from(64 / bits);
     source.check_alignment(b, 8, None);
+    b.effect(Op::Request { access: source.access(None), bytes: 8, writes: false });
     b.effect(Op::SubgroupSync { whole: true });
     let lane = b.lane_id();
     let first = b.with_constant(And, lane, !15);
@@ -152,6 +164,7 @@ pub fn copy_async(b: &mut Builder, [source, target]: [Pointer; 2], ty: ir::Type,
     }
     let mut values = Values::new();
     if let Some(present) = present {
+        b.effect(Op::Request { access: source.access(reads), bytes: bytes as u32, writes: false });
         for i in 0..count {
             let index = b.int(b.type_of(present), i);
             let distance = b.index(i * i64::from(ty.bytes()));

@@ -4,7 +4,7 @@ use crate::flags::{ArrayFlags, EngineFlags, KernelFlags};
 use crate::{notes, terminal};
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
-use warpcheck::{Backend, Bench, Measurement, Report, Result, gpu, printable};
+use warpcheck::{Backend, Bench, Measurement, Report, Result, gpu, printable, table};
 
 /// Time kernels on the simulator and on a GPU, side by side
 #[derive(clap::Args)]
@@ -95,7 +95,7 @@ fn times_table(measurements: &[Measurement]) -> String {
         ]
     };
     let head = ["kernel", "on", "least", "median", "spread", "arithmetic", "global memory", "compile", "transfer"];
-    table(head, measurements.iter().map(row))
+    table(&head, measurements.iter().map(row))
 }
 
 fn work_table(measurements: &[Measurement], backends: usize) -> String {
@@ -109,18 +109,7 @@ fn work_table(measurements: &[Measurement], backends: usize) -> String {
         ]
     };
     let head = ["kernel", "operations", "global memory", "workgroup memory", "barriers"];
-    table(head, measurements.iter().step_by(backends).map(row))
-}
-
-/// The first column is set to the left, and the others to the right.
-fn table<const N: usize>(head: [&str; N], rows: impl Iterator<Item = [String; N]>) -> String {
-    let rows: Vec<_> = std::iter::once(head.map(str::to_owned)).chain(rows).collect();
-    let widths: [usize; N] = std::array::from_fn(|i| rows.iter().map(|row| row[i].chars().count()).max().unwrap_or(0));
-    let line = |row: &[String; N]| {
-        let rest: String = row.iter().zip(widths).skip(1).map(|(cell, width)| format!("  {cell:>width$}")).collect();
-        format!("{:<1$}{rest}\n", row[0], widths[0])
-    };
-    rows.iter().map(line).collect()
+    table(&head, measurements.iter().step_by(backends).map(row))
 }
 
 /// About three digits, with a metric prefix.

@@ -11,6 +11,7 @@ mod emit;
 mod flags;
 mod fuzz;
 mod notes;
+mod profile;
 mod run;
 mod terminal;
 mod values;
@@ -58,6 +59,7 @@ enum Command {
     Bisect(bisect::Args),
     Fuzz(fuzz::Args),
     Bench(bench::Args),
+    Profile(profile::Args),
     Emit(emit::Args),
     Devices(devices::Args),
     /// Print a shell's completion script
@@ -74,6 +76,7 @@ impl Command {
             Command::Bisect(args) => args.execute(report),
             Command::Fuzz(args) => args.execute(report),
             Command::Bench(args) => args.execute(report),
+            Command::Profile(args) => args.execute(report),
             Command::Emit(args) => args.execute(report),
             Command::Devices(args) => args.execute(report),
             Command::Completions { shell } => {

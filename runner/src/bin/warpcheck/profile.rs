@@ -1,0 +1,56 @@
+//! `warpcheck profile`.
+
+use crate::flags::{ArrayFlags, EngineFlags, KernelFlags};
+use crate::{notes, terminal};
+use std::path::PathBuf;
+use warpcheck::{Backend, Error, Report, Result, printable, profile_summary};
+
+/// Count, for each line, what the chip's memory system and matrix units would do
+#[derive(clap::Args)]
+#[command(after_help = "\
+These are counts for the IR as it is written, not predicted times. The kernel runs once, without checks.
+
+Examples:
+  warpcheck profile lowered.mlir
+  warpcheck profile plain.mlir padded.mlir --target gfx942")]
+pub struct Args {
+    /// MLIR files, whose totals stand side by side
+    #[arg(required = true)]
+    files: Vec<PathBuf>,
+    /// The most lines in each list
+    #[arg(long, value_name = "N", default_value_t = 8)]
+    lines: usize,
+    #[command(flatten)]
+    arrays: ArrayFlags,
+    #[command(flatten)]
+    engine: EngineFlags,
+    #[command(flatten)]
+    kernel: KernelFlags,
+}
+
+impl Args {
+    pub fn execute(self, report: &mut Report) -> Result<()> {
+        if self.engine.backend == Some(Backend::Gpu) {
+            return Err(Error::invalid("`profile` counts on the simulator").hint("`bench` times a kernel on a GPU"));
+        }
+        let engine = self.engine.engine();
+        let inputs = self.arrays.inputs()?;
+        let mut profiles = Vec::new();
+        for file in &self.files {
+            let profile = engine.profile(&self.kernel.load(file)?, &inputs, report)?;
+            notes::choices(&profile.choices, report);
+            profiles.push(profile);
+        }
+        report.detail("profile", profiles.iter().flat_map(|profile| &profile.memory).collect::<Vec<_>>());
+        report.detail("profiled", &profiles);
+
+        let mut text = profile_summary(&profiles);
+        for profile in &profiles {
+            if profiles.len() > 1 {
+                text += &format!("\n== {}\n", printable(&profile.file));
+            }
+            text += &format!("\n{}", profile.details(self.lines));
+        }
+        terminal::print(&text)
+    }
+}
