@@ -2,7 +2,7 @@
 
 use warpcheck_ir::FindingKind;
 
-/// A hang or a failed assertion stops a run, so those are always reported.
+/// A set of kinds of finding. A hang stops the run and a failed assertion its workgroup, so both are in every set.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Checks(u16);
 

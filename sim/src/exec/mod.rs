@@ -40,7 +40,7 @@ pub enum Stop {
     Done,
     /// Its active lanes need others, which it does not have.
     Wait(Wait),
-    /// Its fuel ran out, and it stands at the top of this loop.
+    /// The fuel ran out, and it stands at the top of this loop.
     OutOfFuel(LoopKind, Span),
     /// It is at an op that the scheduler carries out for the host.
     Host(u32),
@@ -64,7 +64,7 @@ type Flow = Result<(), Stop>;
 pub struct WorkerState {
     pub printed: String,
     pub deadline: Option<Instant>,
-    /// Whether the lanes of an atomic take their turns from the last to the first.
+    /// Whether the lanes of an atomic update memory from the last to the first.
     pub reverses_atomics: bool,
     back_edges: u32,
     /// Room for the route of an access that has no shape.
@@ -100,6 +100,8 @@ pub struct WorkgroupState {
     pub freed: FxHashMap<u32, (Mask, Span)>,
     /// Set by any write, so that the scheduler can tell a loop that gets nowhere.
     pub changed_memory: bool,
+    /// Loops that may never end use it up. It lasts across waits, so that a loop with a wait in it runs out too.
+    pub fuel: u32,
 }
 
 /// All that a strand can reach while it runs.
@@ -111,12 +113,12 @@ pub struct Environment<'a, O> {
     pub workgroup: &'a mut WorkgroupState,
 }
 
-/// Runs a strand until it stops. Loops that may never end use up `fuel`.
-pub fn run<O: Observer>(strand: &mut Strand, environment: Environment<O>, fuel: u32) -> Stop {
+/// Runs a strand until it stops.
+pub fn run<O: Observer>(strand: &mut Strand, environment: Environment<O>) -> Stop {
     let Environment { plan, memory, observer, worker, workgroup } = environment;
     let Strand { registers, control } = strand;
     let mut machine = Machine { plan, memory, observer, worker, workgroup, r: registers, control };
-    dispatch!(machine.r.level, simd => machine.run_steps(simd, fuel))
+    dispatch!(machine.r.level, simd => machine.run_steps(simd))
 }
 
 struct Machine<'a, O> {
@@ -131,7 +133,7 @@ struct Machine<'a, O> {
 
 impl<O: Observer> Machine<'_, O> {
     #[inline(always)]
-    fn run_steps(&mut self, simd: impl Simd, mut fuel: u32) -> Stop {
+    fn run_steps(&mut self, simd: impl Simd) -> Stop {
         let steps = &self.plan.steps[..];
         let mut next = self.control.next;
         // Like `?`, but it leaves only the loop, after which the position is saved.
@@ -195,7 +197,7 @@ impl<O: Observer> Machine<'_, O> {
                 }
                 &Action::Repeat { head, kind, span, .. } => {
                     next = head as usize;
-                    or_stop!(self.back_edge(kind, span, &mut fuel));
+                    or_stop!(self.back_edge(kind, span));
                 }
                 _ => or_stop!(self.effect(step)),
             }
@@ -205,7 +207,7 @@ impl<O: Observer> Machine<'_, O> {
     }
 
     #[inline(always)]
-    fn back_edge(&mut self, kind: LoopKind, span: Span, fuel: &mut u32) -> Flow {
+    fn back_edge(&mut self, kind: LoopKind, span: Span) -> Flow {
         self.worker.back_edges = self.worker.back_edges.wrapping_add(1);
         if self.worker.back_edges.is_multiple_of(BACK_EDGES_PER_CLOCK_READ) && self.worker.is_past_deadline() {
             return Err(Stop::TimedOut(span));
@@ -215,6 +217,7 @@ impl<O: Observer> Machine<'_, O> {
             LoopKind::Open => 1,
             LoopKind::Spin => SPIN_FUEL,
         };
+        let fuel = &mut self.workgroup.fuel;
         *fuel = fuel.saturating_sub(used);
         if *fuel == 0 { Err(Stop::OutOfFuel(kind, span)) } else { Ok(()) }
     }

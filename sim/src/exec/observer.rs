@@ -24,7 +24,8 @@ pub trait Observer {
         Ok(())
     }
 
-    /// Memory is as it was before the access. The observer may fill in the shadows of the step's results.
+    /// The observer may fill in the shadows of the step's results. Memory is as it was before the access, except that
+    /// an observer may make a store's writes early, and must then come after those that read the old bytes.
     #[inline(always)]
     fn before_access(&mut self, access: &AccessEvent, registers: &mut Registers, step: &Step) -> Observed {
         Ok(())

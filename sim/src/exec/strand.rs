@@ -1,7 +1,7 @@
 //! Lanes that share a position in the plan, and the stack that reconverges them after a branch or a loop.
 
 use crate::mask::Mask;
-use crate::step::compute::subgroup;
+use crate::step::compute::compact;
 use crate::step::{Action, Plan, Registers, Step, Target};
 
 /// Some lanes of a workgroup that run together. A workgroup is one strand until the scheduler has to split it.
@@ -143,7 +143,7 @@ impl Control {
                 None
             }
             Action::Compact { end, scalars } => {
-                let any_stay = subgroup::compact(r, step, scalars as usize);
+                let any_stay = compact(r, step, scalars as usize);
                 (!any_stay).then_some(end)
             }
             Action::Else => {

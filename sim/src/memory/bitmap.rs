@@ -85,7 +85,7 @@ impl Bitmap {
 
     /// The bits of up to four bytes, the first lowest.
     #[inline]
-    pub fn few(&self, bytes: Range<usize>) -> u32 {
+    pub fn word_bits(&self, bytes: Range<usize>) -> u32 {
         let word = |at: usize| u128::from(self.0.get(at).map_or(0, |word| word.load(Relaxed)));
         let pair = word(bytes.start / 64) | word(bytes.start / 64 + 1) << 64;
         (pair >> (bytes.start % 64)) as u32 & low_bits(bytes.len()) as u32
@@ -93,7 +93,7 @@ impl Bitmap {
 
     /// Replaces the bits of up to four bytes, while other workers may be changing the bits of other bytes.
     #[inline]
-    pub fn put_few(&self, bytes: Range<usize>, values: u32) {
+    pub fn set_word_bits(&self, bytes: Range<usize>, values: u32) {
         let in_place = u64::from(values).rotate_left(bytes.start as u32 % 64);
         self.for_each_word(bytes.start as u64..bytes.end as u64, |word, bits| {
             let changes = (word.load(Relaxed) ^ in_place) & bits;

@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::sync::OnceLock;
 use std::sync::atomic::Ordering::Relaxed;
 
-/// It has no bitmap, and so costs nothing, while all bytes are defined or none is.
+/// A bit for each byte. There is no bitmap, and so no cost, while all bytes are defined or none is.
 #[derive(Clone, Debug, Default)]
 pub struct DefinedBytes {
     len: u64,

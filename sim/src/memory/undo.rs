@@ -12,7 +12,7 @@ const PAGE_BYTES: u64 = 16 << 10;
 pub struct UndoLog {
     pages: Pages<SavedPage>,
     unsaved_pages: AtomicUsize,
-    /// Whether the buffer held only zeros, so that its bytes need no copy.
+    /// Whether nothing had been stored to the buffer. It then held the zeros that it was made with, which need no copy.
     was_zero: bool,
     saves_shadow: bool,
 }
@@ -72,7 +72,7 @@ impl UndoLog {
     }
 
     /// Brings the saved pages back, and gives a log that undoes that in turn.
-    pub fn undo_for_now(self, buffer: &mut GlobalBuffer) -> UndoLog {
+    pub fn undo_with_redo(self, buffer: &mut GlobalBuffer) -> UndoLog {
         let redo = UndoLog { was_zero: false, ..UndoLog::new(buffer, self.saves_shadow) };
         for (number, page) in self.pages.into_pages() {
             redo.save(buffer, page_range(buffer, number));

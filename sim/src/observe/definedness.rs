@@ -23,11 +23,12 @@ impl<'a> Definedness<'a> {
 
     fn store_shadows(&mut self, access: &Access, r: &Registers, stored: Words, loaded: Words) {
         let Access { site, region, .. } = *access;
-        // `and` and `or` are how a part of a byte is stored, so they do not count as building on the rest.
-        let builds_on_old = matches!(
-            site.kind,
-            SiteKind::Atomic(Atomicity { update: Update::Combine(op), .. }) if !matches!(op, Binary::And | Binary::Or)
-        );
+        let combines = match site.kind {
+            SiteKind::Atomic(Atomicity { update: Update::Combine(op), .. }) => Some(op),
+            _ => None,
+        };
+        // A store to a part of a byte begins with an atomic `and`, which must not count as a use of the rest.
+        let builds_on_old = combines.is_some_and(|op| op != Binary::And);
         let old_origins = if builds_on_old { loaded.origins } else { &[] };
         if stored.origins.iter().chain(old_origins).all(|&reg| r.is_zero(reg, r.active_span())) {
             return define(access);
@@ -41,7 +42,13 @@ impl<'a> Definedness<'a> {
                 let bytes = word_bytes(access, address, word);
                 let old_origin = old_origins.get(word).map_or(0, |&reg| r.of(reg)[lane]);
                 let origin = if old_origin != 0 { old_origin } else { r.of(stored.origins[word])[lane] };
-                let defined_bits = if old_origin != 0 { 0 } else { r.of(stored.defined_bits[word])[lane] };
+                let defined_bits = match combines {
+                    _ if old_origin == 0 => r.of(stored.defined_bits[word])[lane],
+                    Some(Binary::Or) if r.of(stored.origins[word])[lane] == 0 => {
+                        r.of(loaded.defined_bits[word])[lane] | r.of(stored.values[word])[lane]
+                    }
+                    _ => 0,
+                };
                 let mut defined_bytes = u32::MAX;
                 for (i, (byte, bits)) in bytes.clone().zip(defined_bits.to_le_bytes()).enumerate() {
                     if origin != 0 && bits != u8::MAX {
@@ -53,7 +60,7 @@ impl<'a> Definedness<'a> {
                     reporter.report(&Fault::UndefinedUse { origin, purpose, span: site.span }, &Mask::of_lane(lane));
                     defined_bytes = u32::MAX;
                 }
-                bitmap.put_few(bytes, defined_bytes & 0xF);
+                bitmap.set_word_bits(bytes, defined_bytes & 0xF);
             });
         }
     }
@@ -134,7 +141,7 @@ fn load_shadows(access: &Access, r: &mut Registers, loaded: Words, unwritten: u3
     for word in 0..loaded.origins.len() {
         access.for_each_address(|lane, address| {
             let bytes = word_bytes(access, address, word);
-            let defined_bytes = bitmap.few(bytes.clone());
+            let defined_bytes = bitmap.word_bits(bytes.clone());
             let mut origin = 0;
             let mut defined_bits = [u8::MAX; 4];
             for (i, byte) in bytes.enumerate().filter(|(i, _)| defined_bytes >> i & 1 == 0) {
@@ -149,13 +156,13 @@ fn load_shadows(access: &Access, r: &mut Registers, loaded: Words, unwritten: u3
 }
 
 fn define(access: &Access) {
-    if !is_amid_defined(access) {
+    if !hull_is_defined(access) {
         access.for_each_range(|bytes| access.region.define(bytes));
     }
 }
 
 /// Whether it is quick to see that all the bytes around the access are defined.
-fn is_amid_defined(access: &Access) -> bool {
+fn hull_is_defined(access: &Access) -> bool {
     let defined = &access.region.defined;
     if defined.is_full() {
         return true;
@@ -167,7 +174,7 @@ fn is_amid_defined(access: &Access) -> bool {
 /// Whether every byte that the access touches is defined.
 pub fn is_defined(access: &Access) -> bool {
     let defined = &access.region.defined;
-    is_amid_defined(access)
+    hull_is_defined(access)
         || access.ranges_within_reach().is_some_and(|mut ranges| ranges.all(|bytes| defined.covers(bytes)))
         || access.addresses().all(|(_, address)| defined.covers(access.bytes_at(address)))
 }

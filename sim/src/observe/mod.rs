@@ -5,9 +5,9 @@
 //! | [`Screen`] | proves a launch clean, cheaply, or gives up |
 //! | [`FaultReporter`] | puts the faults that the executor meets into words |
 //! | [`Definedness`] | keeps the shadow memory of undefined values |
-//! | [`LiveRaces`], [`DeferredRaces`] | find the races between threads; start with [`races`] |
+//! | [`OnlineRaces`], [`DeferredRaces`] | find the races between threads; start with [`races`] |
 //! | [`RacingLoads`] | finds out whether the value of a load that races is used |
-//! | [`Tasks`], [`Footprint`] | find the races between loop iterations and between asynchronous ops |
+//! | [`Tasks`], [`TouchedBytes`] | find the races between loop iterations and between asynchronous ops |
 //! | [`Counts`], [`Profiler`] | count work in all, and for each op |
 //! | [`LastWriter`] | finds the store that wrote a byte |
 //!
@@ -29,9 +29,9 @@ pub use faults::FaultReporter;
 pub use findings::{Findings, Key};
 pub use last_writer::{LastWriter, Writer};
 pub use profile::{BankAccess, LaunchProfile, Place, Profile, Profiler, Traffic};
-pub use races::{DeferredRaces, LiveRaces, RacingLoads};
+pub use races::{DeferredRaces, OnlineRaces, RacingLoads};
 pub use screen::{ClaimRules, Claims, GlobalScreen, Screen};
-pub use tasks::{Footprint, Tasks};
+pub use tasks::{Tasks, TouchedBytes};
 
 use crate::checks::Checks;
 use crate::memory::{GlobalBuffer, Region};

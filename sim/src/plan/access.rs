@@ -118,8 +118,15 @@ impl<'a> Planner<'a, '_> {
         if let Update::CompareExchange { expected } = update {
             stored.extend(self.pack(&[self.get(expected)]));
         }
-        let atomicity =
-            Atomicity { update, ty, ordering, failure_ordering: ordering, scope, fenced: Fenced::ALL, polls: true };
+        let atomicity = Atomicity {
+            update,
+            ty,
+            ordering,
+            failure_ordering: ordering,
+            scope,
+            fenced: Fenced::ALL,
+            result_steers: true,
+        };
         let payload = Payload {
             kind: SiteKind::Atomic(atomicity),
             bytes: ty.bytes(),
@@ -221,7 +228,8 @@ impl<'a> Planner<'a, '_> {
 
         let never_changes =
             known.is_some_and(|buffer| buffer.info.space == Space::Global && !buffer.info.usage.writes());
-        let may_share = never_changes && payload.kind == SiteKind::Load && !self.request.instrumentation.literal;
+        let may_share =
+            never_changes && payload.kind == SiteKind::Load && !self.request.instrumentation.preserves_accesses;
         let operation = Operation::Load { constant: linear.constant, pattern: linear.pattern, bytes: payload.bytes };
         if let Some(outs) = self.code.find_available(operation, &ins).filter(|_| may_share) {
             return loaded_words(&site, &outs);
@@ -273,7 +281,7 @@ impl<'a> Planner<'a, '_> {
             bytes,
             constant: offset.linear().filter(|_| shape.is_some()).map_or(0, |linear| linear.constant),
             reach: self.code.reach(),
-            users: None,
+            demanded_lanes: None,
             buffer_varies: !buffer.is_uniform(),
             wide_offsets: shape.is_none() && !self.code.range(offset).within(I32_RANGE),
             shape,

@@ -53,9 +53,9 @@ impl<'a> Planner<'a, '_> {
             return otherwise(self);
         }
         let uniform = condition.is_uniform();
-        let certain = self.certain && (uniform || known.is_some());
-        let mut then = self.arm(then_reach, certain, then);
-        let mut otherwise = self.arm(otherwise_reach, certain, otherwise);
+        let mask_is_exact = self.mask_is_exact && (uniform || known.is_some());
+        let mut then = self.arm(then_reach, mask_is_exact, then);
+        let mut otherwise = self.arm(otherwise_reach, mask_is_exact, otherwise);
 
         let inputs = then.results.iter().zip(&otherwise.results);
         let phis: Vec<Sym> = inputs.map(|(&a, &b)| self.code.phi_of(a, b, uniform)).collect();
@@ -69,7 +69,7 @@ impl<'a> Planner<'a, '_> {
 
         if uniform {
             self.emit_uniform_branch(condition, then, otherwise);
-        } else if certain && self.splitting == Splitting::Never {
+        } else if mask_is_exact && self.splitting == Splitting::Never {
             self.emit_known_branch(then, otherwise);
         } else {
             self.emit_divergent_branch(condition, then, otherwise);
@@ -77,14 +77,14 @@ impl<'a> Planner<'a, '_> {
         Shadowed::unflatten(&phis)
     }
 
-    fn arm(&mut self, reach: Mask, certain: bool, build: impl FnOnce(&mut Self) -> Vec<Shadowed>) -> Arm {
+    fn arm(&mut self, reach: Mask, mask_is_exact: bool, build: impl FnOnce(&mut Self) -> Vec<Shadowed>) -> Arm {
         let outer_reach = self.code.reach();
-        let outer_certain = self.certain;
+        let outer_is_exact = self.mask_is_exact;
         self.code.set_reach(reach);
-        self.certain = certain;
+        self.mask_is_exact = mask_is_exact;
         let (steps, results) = self.detached(build);
         self.code.set_reach(outer_reach);
-        self.certain = outer_certain;
+        self.mask_is_exact = outer_is_exact;
         Arm { reach, steps, results: Shadowed::flatten(&results) }
     }
 

@@ -12,7 +12,7 @@ const MIN_BUNDLES: u64 = 32;
 
 /// A plan for bundles, if that is quicker than the plan for `single` workgroups, which each take this many bytes.
 pub fn plan_bundles(request: &Request, single: &Plan, bytes: u64, origins: &mut Origins) -> Option<Plan> {
-    if request.instrumentation.literal || single.traits.splitting != Splitting::Never {
+    if request.instrumentation.preserves_accesses || single.traits.splitting != Splitting::Never {
         return None;
     }
     let bundle = largest_bundle(request, bytes)?;

@@ -5,17 +5,17 @@ use crate::mask::Mask;
 use crate::step::{Action, Reg, Site, SiteKind, Step};
 use warpcheck_ir::Space;
 
-/// Fills in [`Site::users`] and [`crate::step::Atomicity::polls`].
-pub fn annotate(code: &Code, sites: &mut [Site]) {
+/// Fills in [`Site::demanded_lanes`] and [`crate::step::Atomicity::polls`].
+pub fn annotate(code: &Code, sites: &mut [Site], shuffles_scalars: bool) {
     let accesses = || code.steps.iter().filter_map(|step| Some((step.action.site()?, step)));
     if sites.iter().any(|site| site.kind == SiteKind::Load && site.observed) {
-        // To be checked for definedness is no use, and the true use comes beside it.
+        // A check of definedness is not a use; the op that it guards is.
         let demand = solve(code, |step| if matches!(step.action, Action::Use { .. }) { &[] } else { &step.ins });
         for (index, step) in accesses() {
             let site = &mut sites[index];
             let users = demand_of(&demand, site.loaded(step).values) & site.reach;
-            if site.kind == SiteKind::Load && users != site.reach {
-                site.users = Some(Box::new(users));
+            if site.kind == SiteKind::Load && users != site.reach && !(site.uniform && shuffles_scalars) {
+                site.demanded_lanes = Some(Box::new(users));
             }
         }
     }
@@ -24,7 +24,7 @@ pub fn annotate(code: &Code, sites: &mut [Site]) {
         for (index, step) in accesses() {
             let polls = !demand_of(&demand, sites[index].loaded(step).values).is_empty();
             if let SiteKind::Atomic(atomic) = &mut sites[index].kind {
-                atomic.polls = polls;
+                atomic.result_steers = polls;
             }
         }
     }

@@ -9,11 +9,13 @@ pub struct Instrumentation {
     pub checks: Checks,
     pub undefined: Undefined,
     /// Whether each thread must do each of its accesses as written: no CSE of loads, and no bundles.
-    pub literal: bool,
+    pub preserves_accesses: bool,
     /// Whether every access is observed, and not only those that the checks need.
     pub all_accesses: bool,
     /// Whether each pass through a block, and each barrier, is observed.
     pub counts: bool,
+    /// Whether the scheduler may run each subgroup by itself from the start.
+    pub separates_subgroups: bool,
 }
 
 /// How far a plan follows undefined values.
@@ -31,9 +33,10 @@ impl Instrumentation {
     pub const NONE: Instrumentation = Instrumentation {
         checks: Checks::NONE,
         undefined: Undefined::InRegisters,
-        literal: false,
+        preserves_accesses: false,
         all_accesses: false,
         counts: false,
+        separates_subgroups: false,
     };
 
     pub fn looks_for(&self, kind: FindingKind) -> bool {

@@ -130,11 +130,11 @@ impl<'a> Planner<'a, '_> {
         self.bind(&op.head.params, &Shadowed::unflatten(&carried));
 
         // If lanes leave at different times, some may have left before any op of the loop.
-        let outer_certain = self.certain;
-        self.certain &= !self.loops.divergent.contains(&std::ptr::from_ref(op));
+        let outer_is_exact = self.mask_is_exact;
+        self.mask_is_exact &= !self.loops.divergent.contains(&std::ptr::from_ref(op));
         let (head, (condition, exits)) = self.detached(|planner| planner.head(op));
         let is_uniform = self.code[condition].class == Class::Scalar;
-        if !is_uniform && self.certain {
+        if !is_uniform && self.mask_is_exact {
             self.loops.divergent.insert(op);
             return Err(phis.to_vec());
         }
@@ -143,7 +143,7 @@ impl<'a> Planner<'a, '_> {
             false => self.detached(|planner| planner.save_results(&exits, first_reg_inside)),
         };
         let (body, wider) = self.detached(|planner| planner.body(op, counter, &carried, phis));
-        self.certain = outer_certain;
+        self.mask_is_exact = outer_is_exact;
         if wider != phis {
             return Err(wider);
         }

@@ -2,7 +2,7 @@
 
 use super::emitter::{Form, Operation, Shadowed, Sym};
 use super::planner::Planner;
-use crate::step::compute::{Arithmetic, PlainProduct, Tiling, subgroup};
+use crate::step::compute::{Arithmetic, PlainProduct, Tiling, rows};
 use crate::step::{Action, Class, Reg, StepFn};
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
@@ -117,11 +117,11 @@ impl Planner<'_, '_> {
         sums.into_iter().zip(c).map(result).collect()
     }
 
-    /// See [`subgroup::place_in_rows`]. Values that share a word move together.
+    /// See [`rows::place_in_rows`]. Values that share a word move together.
     fn regroup(&mut self, mut values: Vec<Sym>, pairs: &[[usize; 2]], regrouping: Regrouping) -> Vec<Sym> {
         let [function, inverse]: [StepFn; 2] = match regrouping {
-            Regrouping::IntoRows => [subgroup::into_rows, subgroup::out_of_rows],
-            Regrouping::OutOfRows => [subgroup::out_of_rows, subgroup::into_rows],
+            Regrouping::IntoRows => [rows::into_rows, rows::out_of_rows],
+            Regrouping::OutOfRows => [rows::out_of_rows, rows::into_rows],
         };
         for pair in pairs {
             let (ins, field) = match pair.map(|at| values[at].form) {

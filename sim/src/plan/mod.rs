@@ -86,7 +86,8 @@ impl<'a> Request<'a> {
 
 pub fn plan<'a>(request: &Request<'a>, origins: &mut Origins) -> (Plan, Vec<HostOp<'a>>) {
     // A workgroup that never splits allows quicker steps, so that is assumed until an op shows otherwise.
-    let mut splitting = Splitting::Never;
+    let mut splitting =
+        if request.instrumentation.separates_subgroups { Splitting::Subgroups } else { Splitting::Never };
     loop {
         let mut planner = Planner::new(request, origins, splitting);
         planner.function();

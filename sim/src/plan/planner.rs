@@ -21,10 +21,12 @@ pub struct Planner<'a, 'r> {
     /// Of the op that is being planned.
     pub span: Span,
     /// Whether every lane within the emitter's reach is sure to be active.
-    pub certain: bool,
+    pub mask_is_exact: bool,
     /// How finely the steps must allow the workgroup to be split. `traits` says how finely it turns out to be.
     pub splitting: Splitting,
     pub traits: Traits,
+    /// Whether a shuffle was folded away because its lanes share a scalar. No step then shows whose value is used.
+    pub shuffles_scalars: bool,
 
     pub sites: Sites,
     pub blocks: Blocks,
@@ -47,9 +49,10 @@ impl<'a, 'r> Planner<'a, 'r> {
             code,
             values: ValueMap::new(),
             span: Span::default(),
-            certain: true,
+            mask_is_exact: true,
             splitting,
             traits: Traits::default(),
+            shuffles_scalars: false,
             sites: Sites::new(request.function, EndedLoads::of(request)),
             blocks: Blocks::default(),
             sync: SyncState::new(request.function),
@@ -88,7 +91,7 @@ impl<'a, 'r> Planner<'a, 'r> {
         let mut sites = self.sites.into_list();
         allocate::remove_unused(&mut code, &sites);
         if self.request.kernel.is_some() && self.request.instrumentation.finds_races() {
-            demand::annotate(&code, &mut sites);
+            demand::annotate(&code, &mut sites, self.shuffles_scalars);
         }
         let (steps, mut registers) = allocate::allocate(code, &self.inputs);
         registers.parameters = self.inputs.split_off(3);
@@ -108,7 +111,7 @@ impl<'a, 'r> Planner<'a, 'r> {
 
     /// Whether every lane of the workgroup is sure to be active.
     pub fn all_here(&self) -> bool {
-        self.certain && self.code.reach().count() == self.code.lanes() as u64
+        self.mask_is_exact && self.code.reach().count() == self.code.lanes() as u64
     }
 
     pub fn get(&self, value: Value) -> Shadowed {

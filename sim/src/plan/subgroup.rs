@@ -43,6 +43,7 @@ impl Planner<'_, '_> {
         let value = match (shuffled.value.linear(), sources) {
             // Lanes trade addresses to load a tile, and those must stay linear to be fast.
             (Some(linear), Some(sources)) if all_found => {
+                self.shuffles_scalars |= linear.scalar != Reg::ZERO;
                 let pattern = self.code.pattern_of(linear).values.clone();
                 let pattern = self.code.pattern(Type::I64, |lane| pattern[sources[lane].unwrap_or(lane)]);
                 self.code.binary(Binary::Add, linear.shared(), pattern).with_type(shuffled.value.ty)
@@ -63,7 +64,7 @@ impl Planner<'_, '_> {
 
     /// For each lane of a register, the active lane that it reads, if all of that is known.
     fn known_sources(&self, lane: Sym) -> Option<Vec<Option<usize>>> {
-        if !self.certain || !lane.is_known() {
+        if !self.mask_is_exact || !lane.is_known() {
             return None;
         }
         let size = self.subgroup_size();
@@ -92,7 +93,7 @@ impl Planner<'_, '_> {
         let predicate = self.get(predicate);
         let size = self.subgroup_size();
         self.subgroup_sync(false);
-        let value = match self.code.known_mask(predicate.value).filter(|_| self.certain) {
+        let value = match self.code.known_mask(predicate.value).filter(|_| self.mask_is_exact) {
             Some(mask) => {
                 let votes = mask & self.code.reach();
                 self.code.pattern(Type::I64, |lane| votes.part(lane / size * size, size) as i64)

@@ -68,7 +68,7 @@ impl Planner<'_, '_> {
         let size = self.subgroup_size();
         let reach = self.code.reach();
         let names_all = members.value.as_constant().is_some_and(|mask| !mask & low_bits(size) == 0);
-        let has_whole_subgroups = self.certain && reach == reach.whole_groups(size) & self.code.all_lanes();
+        let has_whole_subgroups = self.mask_is_exact && reach == reach.whole_groups(size) & self.code.all_lanes();
         self.sync.exchange = None;
         if names_all && has_whole_subgroups && self.splitting < Splitting::Lanes {
             self.subgroup_sync(false);
@@ -85,6 +85,7 @@ impl Planner<'_, '_> {
 
     /// Orders the active lanes of each subgroup. With `whole`, none may be missing.
     pub(super) fn subgroup_sync(&mut self, whole: bool) {
+        // The member sync of the same source op has done this.
         if self.sync.exchange == Some(self.span) {
             return;
         }
@@ -92,6 +93,7 @@ impl Planner<'_, '_> {
         let may_miss_lanes = !self.all_here() || self.splitting == Splitting::Lanes;
         self.traits.has_partial_sync |= may_miss_lanes && !whole;
         let whole = whole && may_miss_lanes && instrumentation.looks_for(FindingKind::BarrierDivergence);
+        // Matrix instructions come in long runs, and only the first of each needs to order its lanes.
         let has_just_met = matches!(self.code.last_action(), Some(Action::PlainProduct(_) | Action::Tiling(_)));
         let is_needed = instrumentation.finds_races() || self.splitting == Splitting::Lanes;
         if whole || is_needed && !has_just_met {

@@ -103,8 +103,17 @@ pub fn spins(request: &Request, op: &Loop) -> bool {
         }
         None => true,
     };
+    let is_private = |buffer: Value| {
+        let buffer = function.constant(buffer).and_then(|number| request.buffer(number));
+        buffer.is_some_and(|buffer| buffer.space == Space::Private)
+    };
     let polls =
         |op: &Op| !matches!(op, Op::Store { .. }) && op.access().is_some_and(|access| others_may_write(access.buffer));
+
+    // Stores are not followed, so in a loop that polls, a private load may give back what it polled.
+    let has_poll = op.head.any(&polls) || op.body.any(&polls);
+    let may_give_polled =
+        |op: &Op| polls(op) || has_poll && matches!(op, Op::Load(access) if is_private(access.buffer));
 
     let insts = op.head.insts.iter().chain(&op.body.insts);
     let definitions: FxHashMap<Value, &Op> =
@@ -119,7 +128,7 @@ pub fn spins(request: &Request, op: &Loop) -> bool {
             pending.push(op.body.results[i]);
         }
         let Some(definition) = definitions.get(&value) else { continue };
-        if polls(definition) || definition.blocks().any(|block| block.any(&polls)) {
+        if may_give_polled(definition) || definition.blocks().any(|block| block.any(&may_give_polled)) {
             return true;
         }
         definition.for_each_operand(|operand| pending.push(operand));

@@ -1,13 +1,15 @@
 //! Runs a launch again, to find out whether the loads that race are used. See [`RacingLoads`].
 
-use super::pass::{Checker, Launch, Order};
+use super::order::Order;
+use super::pass::{Checker, Launch};
 use super::queue::run_workgroups;
+use super::undo;
 use super::workgroup::Worker;
 use crate::checks::Checks;
 use crate::exec::{Observer, Stop};
 use crate::memory::GlobalBuffer;
 use crate::observe::races::{RaceReporter, Retention};
-use crate::observe::{Definedness, Findings, LiveRaces, RacingLoads, Regions};
+use crate::observe::{Definedness, Findings, OnlineRaces, RacingLoads, Regions};
 use crate::plan::{Instrumentation, Undefined};
 use crate::step::Plan;
 use std::cell::RefCell;
@@ -25,13 +27,14 @@ pub fn confirm_racing_loads(
 ) -> Result<()> {
     let mut involved: Vec<u64> = findings.unconfirmed().flat_map(|(_, workgroups)| workgroups).collect();
     if involved.is_empty() || findings.contains(&Findings::TIMEOUT) {
-        findings.confirm_where(|_| true);
+        findings.drop_unconfirmed();
         return Ok(());
     }
     let instrumentation = Instrumentation {
         checks: Checks::NONE.with(FindingKind::DataRace),
         undefined: Undefined::FromRacingLoads,
-        literal: true,
+        preserves_accesses: true,
+        separates_subgroups: order.separates_subgroups(),
         ..Instrumentation::NONE
     };
     let plan = &launch.kernel.plans(instrumentation, launch.run, globals)?.single;
@@ -42,13 +45,20 @@ pub fn confirm_racing_loads(
     involved.dedup();
     let workgroups = plan.geometry.workgroups();
     if (involved.len() as u64) < workgroups && !launch.must_run_in_order(plan) {
-        tracing.trace(involved.iter().copied())?;
+        tracing.trace(Workgroups { count: involved.len() as u64, number: &|n| involved[n as usize] })?;
     }
     if tracing.findings.unconfirmed().next().is_some() {
-        tracing.trace(0..workgroups)?;
+        tracing.trace(Workgroups { count: workgroups, number: &|n| n })?;
     }
     findings.drop_unconfirmed();
     Ok(())
+}
+
+/// Some of a launch's workgroups, in ascending order.
+#[derive(Clone, Copy)]
+struct Workgroups<'a> {
+    count: u64,
+    number: &'a dyn Fn(u64) -> u64,
 }
 
 struct Tracing<'a> {
@@ -61,18 +71,18 @@ struct Tracing<'a> {
 
 impl Tracing<'_> {
     /// Confirms the races whose loads are used when these workgroups run.
-    fn trace(&mut self, workgroups: impl DoubleEndedIterator<Item = u64> + Clone) -> Result<()> {
+    fn trace(&mut self, workgroups: Workgroups) -> Result<()> {
         let plan = self.plan;
         let loads = RacingLoads::new(&plan.sites);
-        let [mut global, mut shared] =
-            [Space::Global, Space::Workgroup].map(|space| LiveRaces::new(plan, space, Retention::EveryRead, &loads));
-        self.pass(workgroups.clone(), vec![&mut global, &mut shared])?;
+        let [mut global, mut workgroup] =
+            [Space::Global, Space::Workgroup].map(|space| OnlineRaces::new(plan, space, Retention::EveryRead, &loads));
+        self.pass(workgroups, vec![&mut global, &mut workgroup])?;
 
         let mut passes = 0;
         let mut is_finding_more = true;
         while is_finding_more && loads.has_unconfirmed() && passes < MAX_TRACING_PASSES {
             let confirmed_before = loads.confirmed().len();
-            self.pass(workgroups.clone(), vec![&mut Definedness::new(None), &mut loads.tracer()])?;
+            self.pass(workgroups, vec![&mut Definedness::new(None), &mut loads.tracer()])?;
             is_finding_more = loads.confirmed().len() > confirmed_before;
             passes += 1;
         }
@@ -83,27 +93,21 @@ impl Tracing<'_> {
         for race in loads.confirmed() {
             self.findings.confirm(race.key(&plan.sites), reporter.describe(&race));
         }
-        if is_finding_more && passes == MAX_TRACING_PASSES || self.findings.contains(&Findings::TIMEOUT) {
+        if is_finding_more && passes == MAX_TRACING_PASSES {
             self.findings.confirm_where(|_| true);
         }
         Ok(())
     }
 
     /// Runs the workgroups on one core, and undoes what they write.
-    fn pass(
-        &mut self,
-        workgroups: impl DoubleEndedIterator<Item = u64>,
-        mut observers: Vec<&mut dyn Observer>,
-    ) -> Result<()> {
+    fn pass(&mut self, workgroups: Workgroups, mut observers: Vec<&mut dyn Observer>) -> Result<()> {
         let Tracing { launch, plan, order, .. } = *self;
-        launch.start_undo_logs(self.globals, Checker::Exact);
+        undo::start_logs(&launch.kernel.ir, self.globals, Checker::Exact);
         let state = &mut launch.worker_state(plan, order);
-        let mut worker = Worker { plan, globals: self.globals, observer: &mut observers, state };
-        let stop = match order {
-            Order::Forward => run_workgroups(&mut worker, launch.kernel, launch.arguments, &mut { workgroups })?,
-            Order::Reverse => run_workgroups(&mut worker, launch.kernel, launch.arguments, &mut workgroups.rev())?,
-        };
-        launch.undo(self.globals);
+        let mut worker = Worker { plan, globals: self.globals, observer: &mut observers, state, order };
+        let mut numbers = (0..workgroups.count).map(|n| (workgroups.number)(order.nth_workgroup(n, workgroups.count)));
+        let stop = run_workgroups(&mut worker, launch.kernel, launch.arguments, &mut numbers)?;
+        undo::undo(&launch.kernel.ir, self.globals);
         if let Some(Stop::TimedOut(span)) = stop {
             launch.run.report_timeout(self.findings, span);
         }

@@ -4,7 +4,8 @@ use super::geometry::{empty_launch, geometry};
 use super::heap::Heap;
 use super::kernel_cache::{Capture, KernelCache, LaunchOp};
 use super::launch::run_launch;
-use super::observers::erased;
+use super::observers::as_dyn;
+use super::order::Order;
 use super::pass::Launch;
 use super::state::{Run, Tally};
 use super::workgroup::{Pause, Worker, Workgroup};
@@ -91,9 +92,9 @@ fn plan_host<'a>(program: &'a Program, run: &Run, arguments: &'a [Parameter]) ->
             // Even where that is not reported, the caller learns which bytes the host has written.
             checks: checks.with(FindingKind::Uninitialized),
             undefined: Undefined::ThroughMemory,
-            literal: true,
+            preserves_accesses: true,
             all_accesses: has_tasks || run.watch.is_some(),
-            counts: false,
+            ..Instrumentation::NONE
         },
         independent_lanes: false,
     };
@@ -177,7 +178,7 @@ impl<'a> Host<'a, '_> {
         let plan = self.plan;
         let mut state = WorkerState::new(plan, self.run.deadline);
         let mut thread = Workgroup::new(plan, Vec::new());
-        thread.start(plan, 0, &[]);
+        thread.start(plan, 0, &[], Order::Usual);
         while let Some(index) = self.run_to_next_op(&mut thread, &mut state)? {
             let op = &ops[index as usize];
             let strand = thread.only_strand();
@@ -200,9 +201,15 @@ impl<'a> Host<'a, '_> {
         let mut definedness = Definedness::new(None);
         let mut last_writer = self.run.watch.map(|(buffer, byte)| LastWriter::new(ONE_THREAD, buffer, byte));
         let mut observers: Vec<&mut dyn Observer> = vec![&mut self.reporter, &mut definedness];
-        observers.extend(erased(&mut self.tasks));
-        observers.extend(erased(&mut last_writer));
-        let mut worker = Worker { plan: self.plan, globals: &self.heap.buffers, observer: &mut observers, state };
+        observers.extend(as_dyn(&mut self.tasks));
+        observers.extend(as_dyn(&mut last_writer));
+        let mut worker = Worker {
+            plan: self.plan,
+            globals: &self.heap.buffers,
+            observer: &mut observers,
+            state,
+            order: Order::Usual,
+        };
         let pause = loop {
             match thread.resume(&mut worker)? {
                 Pause::Waiting { progressed: true } => {}
@@ -319,14 +326,15 @@ impl<'a> Host<'a, '_> {
             return Ok(());
         }
 
-        let collects_footprint = self.tasks.as_mut().is_some_and(Tasks::is_host_concurrent);
+        let collects_touched_bytes = self.tasks.as_mut().is_some_and(Tasks::is_host_concurrent);
         let profiled_for = self.run.options.profile.filter(|_| !op.generated);
-        let launch = Launch { run: self.run, kernel: &kernel, arguments: &arguments, collects_footprint, profiled_for };
+        let launch =
+            Launch { run: self.run, kernel: &kernel, arguments: &arguments, collects_touched_bytes, profiled_for };
         let globals = &mut self.heap.buffers[..kernel.first_local];
         let mut tally = run_launch(&launch, globals, &self.findings.borrow())?;
         self.findings.borrow_mut().merge(std::mem::take(&mut tally.findings));
         if let Some(tasks) = &mut self.tasks {
-            tasks.host_launched(std::mem::take(&mut tally.footprint), &self.heap.buffers, span);
+            tasks.host_launched(std::mem::take(&mut tally.touched), &self.heap.buffers, span);
         }
         if profiled_for.is_some() {
             self.tally.profile.add_launch(&kernel.ir);

@@ -26,7 +26,7 @@ pub struct PreparedKernel {
 pub struct Plans {
     pub instrumentation: Instrumentation,
     pub single: Plan,
-    /// That of `single`.
+    /// The cost of `single`.
     pub cost: Cost,
     pub bundled: Option<Plan>,
 }

@@ -2,11 +2,14 @@
 
 use super::confirm::confirm_racing_loads;
 use super::independence::atomics_meet_undefined;
-use super::pass::{Checker, Launch, Order};
+use super::order::Order;
+use super::pass::{Checker, Launch};
 use super::state::Tally;
+use super::undo;
 use crate::checks::Checks;
 use crate::memory::{DefinedBytes, GlobalBuffer};
 use crate::observe::Findings;
+use crate::observe::races::Reliance;
 use warpcheck_ir::{FindingKind, Result, Space};
 
 /// `earlier` has the findings of the program so far.
@@ -53,12 +56,12 @@ fn checkers(launch: &Launch, globals: &[GlobalBuffer]) -> &'static [Checker] {
 
 fn run_checked(launch: &Launch, globals: &mut [GlobalBuffer], earlier: &Findings) -> Result<Tally> {
     for &checker in checkers(launch, globals) {
-        launch.start_undo_logs(globals, checker);
-        if let Some(mut tally) = launch.pass(globals, checker, Order::Forward)? {
+        undo::start_logs(&launch.kernel.ir, globals, checker);
+        if let Some(mut tally) = launch.pass(globals, checker, Order::Usual)? {
             settle_races(launch, globals, &mut tally, earlier)?;
             return Ok(tally);
         }
-        launch.undo(globals);
+        undo::undo(&launch.kernel.ir, globals);
     }
     unreachable!("the last checker never gives up")
 }
@@ -67,21 +70,37 @@ fn run_checked(launch: &Launch, globals: &mut [GlobalBuffer], earlier: &Findings
 /// was luck. The further passes start from memory as it was before the launch, and leave no trace in it.
 fn settle_races(launch: &Launch, globals: &mut [GlobalBuffer], tally: &mut Tally, earlier: &Findings) -> Result<()> {
     tally.findings.confirm_where(|key| earlier.contains(key));
-    if tally.findings.unconfirmed().next().is_none() && !tally.relied_on_atomics {
+    let other_orders = other_orders(tally.relied_on_atomics);
+    let findings = &mut tally.findings;
+    if findings.unconfirmed().next().is_none() && other_orders.is_empty() {
         return Ok(());
     }
-    let redo = launch.undo_for_now(globals);
-    confirm_racing_loads(launch, globals, Order::Forward, &mut tally.findings)?;
-    if tally.relied_on_atomics && !tally.findings.contains(&Findings::TIMEOUT) {
-        launch.start_undo_logs(globals, Checker::Exact);
-        let mut reversed = launch.pass(globals, Checker::Exact, Order::Reverse)?.unwrap_or_default().findings;
-        launch.undo(globals);
-        reversed.confirm_where(|key| tally.findings.contains(key));
-        confirm_racing_loads(launch, globals, Order::Reverse, &mut reversed)?;
-        tally.findings.add_new_races(reversed);
+    let kernel = &launch.kernel.ir;
+    undo::before_last_pass(kernel, globals, |globals| {
+        confirm_racing_loads(launch, globals, Order::Usual, findings)?;
+        for order in other_orders {
+            if findings.contains(&Findings::TIMEOUT) {
+                break;
+            }
+            undo::start_logs(kernel, globals, Checker::Exact);
+            let mut others = launch.pass(globals, Checker::Exact, order)?.unwrap_or_default().findings;
+            undo::undo(kernel, globals);
+            others.confirm_where(|key| findings.contains(key));
+            confirm_racing_loads(launch, globals, order, &mut others)?;
+            findings.add_new_races(others);
+        }
+        Ok(())
+    })
+}
+
+/// The orders in which an acquire that came after its release may come before it.
+fn other_orders(relied_on_atomics: Reliance) -> Vec<Order> {
+    let mut orders = Vec::new();
+    if relied_on_atomics.between_workgroups {
+        orders.push(Order::LastWorkgroupFirst);
     }
-    for (number, log) in redo {
-        log.undo(&mut globals[number]);
+    if relied_on_atomics.within_workgroup {
+        orders.extend([Order::FirstSubgroupFirst, Order::LastSubgroupFirst]);
     }
-    Ok(())
+    orders
 }

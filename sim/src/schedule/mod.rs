@@ -4,8 +4,8 @@
 //! |---|---|
 //! | `host`, `heap` | run the host program, and hold its buffers |
 //! | `kernel_cache`, `kernel` | keep specialised kernels and their plans from one launch to the next |
-//! | `launch`, `pass`, `observers`, `confirm` | run a launch: once if the screen finds it clean, and again if it does not |
-//! | `queue` | spreads workgroups over the cores, and lets those that wait take turns |
+//! | `launch`, `pass`, `observers`, `undo`, `confirm` | run a launch: once if the screen finds it clean, and again if it does not |
+//! | `order`, `queue` | spread workgroups over the cores, and let those that wait take turns |
 //! | `workgroup` | runs the strands of one workgroup against its barriers |
 
 mod confirm;
@@ -17,9 +17,11 @@ mod kernel;
 mod kernel_cache;
 mod launch;
 mod observers;
+mod order;
 mod pass;
 mod queue;
 mod state;
+mod undo;
 mod workgroup;
 
 pub use host::run;

@@ -3,14 +3,15 @@
 use super::independence::has_shared_output;
 use super::kernel::PreparedKernel;
 use super::observers::{ExactChecks, Extras};
+use super::order::Order;
 use super::queue::{Queue, drain, run_workgroups};
 use super::state::{Run, Tally};
 use super::workgroup::Worker;
 use crate::exec::{Observer, Stop, WorkerState};
-use crate::memory::{GlobalBuffer, UndoLog};
-use crate::observe::races::RaceReporter;
+use crate::memory::GlobalBuffer;
+use crate::observe::races::{RaceReporter, Reliance};
 use crate::observe::{
-    Claims, Context, Counts, FaultReporter, Findings, Footprint, LastWriter, Profiler, Regions, Screen, Tasks, Work,
+    Claims, Context, Counts, FaultReporter, Findings, LastWriter, Profiler, Regions, Screen, Tasks, TouchedBytes, Work,
 };
 use crate::plan::{Instrumentation, Undefined};
 use crate::step::Plan;
@@ -22,7 +23,7 @@ pub struct Launch<'a> {
     pub kernel: &'a PreparedKernel,
     pub arguments: &'a [u64],
     /// Whether the host needs the bytes that it touches, since it may run beside other work.
-    pub collects_footprint: bool,
+    pub collects_touched_bytes: bool,
     /// The chip to count for, if it is profiled.
     pub profiled_for: Option<&'static Target>,
 }
@@ -39,21 +40,14 @@ pub enum Checker {
     Exact,
 }
 
-/// The order of the workgroups, and of the lanes of each atomic.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Order {
-    Forward,
-    Reverse,
-}
-
 impl Launch<'_> {
     /// Runs the whole launch once. Gives nothing if the checker gave up.
     pub fn pass(&self, globals: &mut [GlobalBuffer], checker: Checker, order: Order) -> Result<Option<Tally>> {
-        let plans = self.kernel.plans(self.instrumentation(checker), self.run, globals)?;
+        let plans = self.kernel.plans(self.instrumentation(checker, order), self.run, globals)?;
         let geometry = self.kernel.ir.geometry;
         let cores = self.cores(checker, &plans.single)?;
         let workgroups = geometry.workgroups();
-        let nth = move |n| if order == Order::Forward { n } else { workgroups - 1 - n };
+        let nth = move |n| order.nth_workgroup(n, workgroups);
         let queues = match &plans.bundled {
             None => vec![Queue::new(&plans.single, workgroups, nth, cores)],
             Some(bundled) => {
@@ -75,7 +69,7 @@ impl Launch<'_> {
         Ok(tally)
     }
 
-    fn instrumentation(&self, checker: Checker) -> Instrumentation {
+    fn instrumentation(&self, checker: Checker, order: Order) -> Instrumentation {
         let options = self.run.options;
         let is_exact = matches!(checker, Checker::ExactWithinWorkgroups | Checker::Exact);
         let counts = options.count_work || self.profiled_for.is_some();
@@ -83,9 +77,10 @@ impl Launch<'_> {
         Instrumentation {
             checks: options.checks,
             undefined: if is_exact { Undefined::ThroughMemory } else { Undefined::InRegisters },
-            literal: is_exact || needs_each_access,
-            all_accesses: needs_each_access || self.collects_footprint,
+            preserves_accesses: is_exact || needs_each_access,
+            all_accesses: needs_each_access || self.collects_touched_bytes,
             counts,
+            separates_subgroups: order.separates_subgroups(),
         }
     }
 
@@ -119,39 +114,8 @@ impl Launch<'_> {
 
     pub fn worker_state(&self, plan: &Plan, order: Order) -> WorkerState {
         let mut state = WorkerState::new(plan, self.run.deadline);
-        state.reverses_atomics = order == Order::Reverse;
+        state.reverses_atomics = order.reverses_lanes();
         state
-    }
-
-    /// Makes it possible to [undo](Launch::undo) the next pass.
-    pub fn start_undo_logs(&self, globals: &mut [GlobalBuffer], checker: Checker) {
-        for (number, buffer) in self.kernel.ir.written_globals() {
-            let global = &mut globals[*number as usize];
-            let is_read = buffer.usage.loads || buffer.usage.atomics;
-            global.undo = match checker {
-                Checker::None => None,
-                // The screen leaves the shadow alone, and the next pass needs back only the bytes that it reads.
-                Checker::Screen => is_read.then(|| UndoLog::new(global, false)),
-                Checker::ExactWithinWorkgroups | Checker::Exact => Some(UndoLog::new(global, true)),
-            };
-        }
-    }
-
-    fn take_undo_logs(&self, globals: &mut [GlobalBuffer]) -> Vec<(usize, UndoLog)> {
-        let numbers = self.kernel.ir.written_globals().map(|(number, _)| *number as usize);
-        numbers.filter_map(|number| Some((number, globals[number].undo.take()?))).collect()
-    }
-
-    pub fn undo(&self, globals: &mut [GlobalBuffer]) {
-        for (number, log) in self.take_undo_logs(globals) {
-            log.undo(&mut globals[number]);
-        }
-    }
-
-    /// Undoes the last pass, and gives the logs that bring its writes back.
-    pub fn undo_for_now(&self, globals: &mut [GlobalBuffer]) -> Vec<(usize, UndoLog)> {
-        let logs = self.take_undo_logs(globals);
-        logs.into_iter().map(|(number, log)| (number, log.undo_for_now(&mut globals[number]))).collect()
     }
 }
 
@@ -180,11 +144,11 @@ impl Pass<'_> {
             profiler: launch.profiled_for.map(|target| Profiler::new(plan, target)),
             last_writer: launch.watched_byte().map(|(buffer, byte)| LastWriter::new(geometry, buffer, byte)),
             tasks: launch.kernel.has_tasks.then(|| Tasks::new(context, &findings)),
-            footprint: launch.collects_footprint.then(Footprint::default),
+            touched: launch.collects_touched_bytes.then(TouchedBytes::default),
         };
         let mut share = Share { pass: self, plan, numbers, state: launch.worker_state(plan, self.order) };
 
-        let mut relied_on_atomics = false;
+        let mut relied_on_atomics = Reliance::default();
         let stop = match (self.checker, self.claims) {
             (Checker::None, _) => share.run_beside(&mut faults, extras.observers())?,
             (Checker::Screen, Some(claims)) => {
@@ -194,7 +158,7 @@ impl Pass<'_> {
                 let races = RaceReporter { context, regions, findings: &findings };
                 let mut exact = ExactChecks::new(faults, &races, self.claims);
                 let stop = share.run(&mut exact.observers_after(extras.observers()))?;
-                relied_on_atomics = exact.has_relied_on_atomics();
+                relied_on_atomics = exact.reliance_on_atomics();
                 stop
             }
         };
@@ -209,7 +173,7 @@ impl Pass<'_> {
             work: extras.counts.map(|counts| counts.work).unwrap_or_default(),
             profile: extras.profiler.map(Profiler::finish).unwrap_or_default(),
             writer: extras.last_writer.and_then(|writer| writer.found),
-            footprint: extras.footprint.unwrap_or_default(),
+            touched: extras.touched.unwrap_or_default(),
             relied_on_atomics,
         }))
     }
@@ -225,8 +189,8 @@ struct Share<'a> {
 
 impl Share<'_> {
     fn run(&mut self, observer: &mut impl Observer) -> Result<Option<Stop>> {
-        let Pass { launch, globals, .. } = *self.pass;
-        let mut worker = Worker { plan: self.plan, globals, observer, state: &mut self.state };
+        let Pass { launch, globals, order, .. } = *self.pass;
+        let mut worker = Worker { plan: self.plan, globals, observer, state: &mut self.state, order };
         run_workgroups(&mut worker, launch.kernel, launch.arguments, self.numbers)
     }
 

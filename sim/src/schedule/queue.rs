@@ -3,7 +3,7 @@
 use super::kernel::PreparedKernel;
 use super::state::Tally;
 use super::workgroup::{Pause, Worker, Workgroup};
-use crate::exec::{Leaving, Observer, Stop};
+use crate::exec::{GiveUp, Leaving, Observer, Stop};
 use crate::observe::Findings;
 use crate::step::Plan;
 use std::sync::Mutex;
@@ -92,7 +92,7 @@ pub fn run_workgroups<O: Observer>(
             Some(group) => group,
             None => Workgroup::new(plan, kernel.local_buffers(plan)?),
         };
-        group.start(plan, number, arguments);
+        group.start(plan, number, arguments, worker.order);
         match take_turn(worker, &mut group)? {
             Pause::Done => spare = Some(group),
             Pause::Waiting { .. } => waiting.push(group),
@@ -156,6 +156,16 @@ fn resume_waiting<O: Observer>(
                     waiting.push(group);
                 }
                 Pause::Stopped(stop) => return Ok(Some(stop)),
+            }
+        }
+        if !progressed {
+            for group in waiting.iter_mut() {
+                worker.observer.enter_workgroup(group.number());
+                let released = group.stop_waiting_to_reconverge(worker);
+                match released.and_then(|any| worker.observer.leave_workgroup(Leaving::Suspended).map(|()| any)) {
+                    Ok(any) => progressed |= any,
+                    Err(GiveUp) => return Ok(Some(Stop::GaveUp)),
+                }
             }
         }
     }

@@ -1,6 +1,7 @@
 //! What holds for the whole run of a program, and what that has come to so far.
 
-use crate::observe::{Findings, Footprint, Profile, Work, Writer};
+use crate::observe::races::Reliance;
+use crate::observe::{Findings, Profile, TouchedBytes, Work, Writer};
 use crate::options::Options;
 use crate::plan::Origins;
 use std::sync::RwLock;
@@ -35,9 +36,9 @@ pub struct Tally {
     pub work: Work,
     pub profile: Profile,
     pub writer: Option<Writer>,
-    pub footprint: Footprint,
-    /// Whether only atomics ordered some two accesses, so that another order of those might show a race.
-    pub relied_on_atomics: bool,
+    pub touched: TouchedBytes,
+    /// Where only atomics ordered two accesses, so that another order of those might show a race.
+    pub relied_on_atomics: Reliance,
 }
 
 impl Tally {
@@ -47,8 +48,8 @@ impl Tally {
         self.work += later.work;
         self.profile.merge(later.profile);
         self.writer = later.writer.or(self.writer);
-        self.footprint.merge(later.footprint);
-        self.relied_on_atomics |= later.relied_on_atomics;
+        self.touched.merge(later.touched);
+        self.relied_on_atomics.add(later.relied_on_atomics);
     }
 
     pub fn of_workers(workers: Vec<Tally>) -> Tally {

@@ -2,6 +2,18 @@
 //!
 //! A [`Plan`] is a flat list of [`Step`]s on three files of [`Registers`]. Each step acts for all the active lanes of
 //! a workgroup at once. The steps that only compute are in [`compute`], each with the code that runs it.
+//!
+//! These words say where an access is, in bytes:
+//!
+//! | word | meaning |
+//! |---|---|
+//! | offset | from the start of the buffer, as the thread sees it |
+//! | part | one thread's or one workgroup's copy of a buffer; all the parts lie side by side |
+//! | address | from the start of the first part |
+//! | base | what the addresses of all the lanes share, which is a scalar |
+//! | place | a lane's address less the base |
+//!
+//! A step's *reach* is the set of lanes that may be active there.
 
 mod action;
 mod block;

@@ -26,7 +26,7 @@ pub struct Site {
     /// The lanes that may be active.
     pub reach: Mask,
     /// For a load whose value some lanes within reach never use, the lanes that may use it. Only those can race.
-    pub users: Option<Box<Mask>>,
+    pub demanded_lanes: Option<Box<Mask>>,
     pub buffer_varies: bool,
     /// Whether the offsets in registers have a high half.
     pub wide_offsets: bool,
@@ -77,7 +77,7 @@ pub struct Atomicity {
     pub fenced: Fenced,
     /// Whether the value that it reads may decide a branch or an address, so that the thread can depend on what came
     /// before it.
-    pub polls: bool,
+    pub result_steers: bool,
 }
 
 /// The registers of some words, and of their shadows where the site has those.
@@ -90,6 +90,12 @@ pub struct Words<'a> {
 impl Site {
     /// The operands that come before the words.
     pub const ADDRESS_OPERANDS: usize = 4;
+
+    /// Those of `lanes` whose access matters to the checks.
+    #[inline(always)]
+    pub fn demanded(&self, lanes: &Mask) -> Mask {
+        self.demanded_lanes.as_deref().map_or(*lanes, |demanded| *demanded & *lanes)
+    }
 
     #[inline(always)]
     pub fn words(&self) -> usize {

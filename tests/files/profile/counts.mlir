@@ -5,7 +5,7 @@
 // RUN: profile %S/../../../examples/bank_conflict.mlir -e padded
 // OUT: No access takes more than its ideal.
 
-// RUN: profile %s -e strided --block 32
+// RUN: profile %s -e strided --block 32 --grid 3
 // EXIT: 2
 // ERR: names no chip
 // RUN: profile %s -e on_host --target sm_80

@@ -24,13 +24,18 @@ impl Clock {
         times.binary_search_by_key(&threads, |&(threads, _)| threads).map_or(0, |at| times[at].1)
     }
 
-    pub fn learn(&mut self, workgroup: u64, times: &Times) {
+    pub fn join_workgroup(&mut self, workgroup: u64, times: &Times) {
         let latest = self.0.get(&workgroup).map_or_else(|| times.clone(), |known| latest(known, times));
         self.0.insert(workgroup, latest);
     }
 
+    /// Whether it is quick to see that the two are equal.
+    pub fn is_shared_with(&self, other: &Clock) -> bool {
+        self.0.ptr_eq(&other.0) || self.0.is_empty() && other.0.is_empty()
+    }
+
     pub fn join(&mut self, other: &Clock) {
-        if self.0.ptr_eq(&other.0) {
+        if self.is_shared_with(other) {
             return;
         }
         let mut smaller = other.0.clone();
@@ -39,14 +44,14 @@ impl Clock {
         }
         if smaller.len() <= self.0.len() / 2 {
             for (&workgroup, times) in &smaller {
-                self.learn(workgroup, times);
+                self.join_workgroup(workgroup, times);
             }
             return;
         }
         // Clocks of like size usually share most of their entries, which `diff` skips.
         for difference in self.0.clone().diff(&smaller) {
             if let DiffItem::Add(&workgroup, times) | DiffItem::Update { new: (&workgroup, times), .. } = difference {
-                self.learn(workgroup, times);
+                self.join_workgroup(workgroup, times);
             }
         }
     }
@@ -72,9 +77,9 @@ mod tests {
     fn a_join_keeps_the_later_time_of_each() {
         let mut one = Clock::default();
         let mut other = Clock::default();
-        one.learn(0, &[(Threads::All, 2), (Threads::One(1), 9), (Threads::One(5), 3)].into());
-        other.learn(0, &[(Threads::One(1), 4), (Threads::One(2), 6), (Threads::One(5), 7)].into());
-        other.learn(8, &[(Threads::All, 1)].into());
+        one.join_workgroup(0, &[(Threads::All, 2), (Threads::One(1), 9), (Threads::One(5), 3)].into());
+        other.join_workgroup(0, &[(Threads::One(1), 4), (Threads::One(2), 6), (Threads::One(5), 7)].into());
+        other.join_workgroup(8, &[(Threads::All, 1)].into());
         one.join(&other);
         assert_eq!([1, 2, 3, 5].map(|thread| one.time_of(0, Threads::One(thread))), [9, 6, 0, 7]);
         assert_eq!([0, 7, 8].map(|workgroup| one.time_of(workgroup, Threads::All)), [2, 0, 1]);

@@ -62,7 +62,7 @@ impl<'a> DeferredRaces<'a> {
         }
     }
 
-    /// A fresh one has cells as large as can be, so that no count depends on the logs that a worker has seen before.
+    /// The size of shadow cells affects counts, so each interval starts afresh, whatever the worker has seen before.
     fn new_replayer(&self) -> Replayer<'a> {
         Replayer::new(
             self.reporter.context.plan,
@@ -92,8 +92,13 @@ impl<'a> DeferredRaces<'a> {
     }
 
     fn end_interval(&mut self) {
-        if self.current.replayer.is_some() || self.may_show_more() && !self.report_without_values() {
+        if self.current.replayer.is_some() {
             self.replay_with_values();
+        } else if self.may_show_more() {
+            let is_reported = self.report_without_values();
+            if !is_reported {
+                self.replay_with_values();
+            }
         }
         self.current.log.clear();
         self.current.replayer = None;

@@ -154,6 +154,11 @@ impl HappensBefore {
         if is_acquired { OrderedBy::Clocks } else { OrderedBy::Nothing }
     }
 
+    /// Whether it is quick to see that two threads know the same of other workgroups.
+    pub fn share_a_clock(&self, one: usize, other: usize) -> bool {
+        self.clocks.is_empty() || self.clocks[one].acquired.is_shared_with(&self.clocks[other].acquired)
+    }
+
     /// `None` for an asynchronous store that is still in flight.
     #[inline(always)]
     pub fn time_when_over(&self, access: Stamp) -> Option<u64> {
@@ -197,7 +202,7 @@ impl HappensBefore {
             SyncEvent::Arrive { barrier, fenced } if fenced.includes(self.space) => {
                 let mut arrived = Clock::default();
                 for thread in lanes.lanes() {
-                    arrived.join(&self.knowledge(thread));
+                    arrived.join(&self.release_clock(thread));
                 }
                 self.named_barriers.entry(barrier).or_default().arrived.join(&arrived);
             }
@@ -307,8 +312,18 @@ impl HappensBefore {
         for thread in threads.lanes() {
             all.join(shared(&self.clocks[thread]));
         }
+        // Threads that knew the same before then share one clock, which makes them quick to compare.
+        let mut last: Option<(Clock, Clock)> = None;
         for thread in threads.lanes() {
-            self.clocks[thread].acquired.join(&all);
+            let acquired = &mut self.clocks[thread].acquired;
+            match &last {
+                Some((before, after)) if acquired.is_shared_with(before) => *acquired = after.clone(),
+                _ => {
+                    let before = acquired.clone();
+                    acquired.join(&all);
+                    last = Some((before, acquired.clone()));
+                }
+            }
         }
     }
 
@@ -321,8 +336,8 @@ impl HappensBefore {
             }
         }
         if ordering.releases() {
-            let knowledge = self.knowledge(thread);
-            self.clocks_of(thread).fenced[..levels].fill(Some(knowledge));
+            let release_clock = self.release_clock(thread);
+            self.clocks_of(thread).fenced[..levels].fill(Some(release_clock));
         }
     }
 
@@ -341,7 +356,7 @@ impl HappensBefore {
     }
 
     /// All that happens before what `thread` does next, as a vector clock.
-    pub fn knowledge(&mut self, thread: usize) -> Clock {
+    pub fn release_clock(&mut self, thread: usize) -> Clock {
         let now = self.tick();
         let subgroup = self.subgroup_of(thread);
         let mut times = vec![
@@ -359,7 +374,7 @@ impl HappensBefore {
         }
         times.retain(|&(_, time)| time > 0);
         let mut clock = self.clocks_of(thread).acquired.clone();
-        clock.learn(self.workgroup, &times.into());
+        clock.join_workgroup(self.workgroup, &times.into());
         clock
     }
 }

@@ -7,10 +7,11 @@ use crate::exec::{Access, SyncEvent};
 use crate::mask::{CHUNK, Mask};
 use crate::observe::Regions;
 use crate::step::{Footprint, Plan, Registers, Site, Step};
-use rustc_hash::FxHashMap;
-use std::borrow::{Borrow, Cow};
-use std::hash::Hash;
+use std::borrow::Cow;
 use std::ops::Range;
+
+/// How far back a sync is compared with the ones before it.
+const SYNCS_COMPARED: usize = 4;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Entry {
@@ -90,7 +91,7 @@ impl LoggedAccess<'_> {
 
     /// The bytes that it touched, counted from its base. The lanes that never use what they load are left out.
     pub fn footprint(&self) -> Cow<'_, Footprint> {
-        let lanes = self.site.users.as_deref().map_or(*self.lanes(), |users| *users & *self.lanes());
+        let lanes = self.site.demanded(self.lanes());
         match &self.site.shape {
             Some(shape) if lanes == self.site.reach => Cow::Borrowed(shape.footprint()),
             Some(shape) => Cow::Owned(shape.footprint_of(&lanes)),
@@ -182,8 +183,7 @@ impl<'a> Log<'a> {
         }
     }
 
-    /// A barrier or a subgroup op orders nothing that its own repeat with no access between has not, and a loop makes
-    /// many of those.
+    /// To repeat a barrier or a subgroup op with no access in between orders nothing new, and loops do that often.
     #[inline(always)]
     fn would_be_redundant(&self, entry: Entry, mask: &[u64]) -> bool {
         let only_orders = |entry: &&Entry| {
@@ -195,7 +195,7 @@ impl<'a> Log<'a> {
         if !mask.is_empty() {
             return self.key.outline.last() == Some(&entry) && self.key.details.ends_with(mask);
         }
-        self.key.outline.iter().rev().take_while(only_orders).take(4).any(|earlier| *earlier == entry)
+        self.key.outline.iter().rev().take_while(only_orders).take(SYNCS_COMPARED).any(|earlier| *earlier == entry)
     }
 
     pub fn push_renew(&mut self, buffer: u32) {
@@ -242,37 +242,5 @@ impl LogKey {
                 rebase(*buffer, base);
             }
         }
-    }
-}
-
-/// Remembered verdicts. It starts afresh when it grows large.
-pub struct Verdicts<K, V> {
-    known: FxHashMap<K, V>,
-    size: usize,
-}
-
-impl<K, V> Default for Verdicts<K, V> {
-    fn default() -> Self {
-        Verdicts { known: FxHashMap::default(), size: 0 }
-    }
-}
-
-impl<K: Hash + Eq, V: Clone> Verdicts<K, V> {
-    const MAX_SIZE: usize = 1 << 20;
-
-    pub fn get<Q: Hash + Eq + ?Sized>(&self, key: &Q) -> Option<V>
-    where
-        K: Borrow<Q>,
-    {
-        self.known.get(key).cloned()
-    }
-
-    /// `size` is about the 64-bit words that the key and the verdict hold on to.
-    pub fn insert(&mut self, key: K, verdict: V, size: usize) {
-        if self.size > Self::MAX_SIZE {
-            *self = Verdicts::default();
-        }
-        self.size += size + 8;
-        self.known.insert(key, verdict);
     }
 }

@@ -19,7 +19,7 @@
 //!    It answers one question: does that earlier access happen before what this thread does now?
 //! 2. `shadow` remembers earlier accesses for each cell of memory. For each new access it puts that question about
 //!    those that conflict, and each "no" is a [`Race`]. It opens by saying why two records of each kind are enough.
-//! 3. Accesses reach the shadow in one of two ways. [`LiveRaces`] passes each on as it happens. The others write a
+//! 3. Accesses reach the shadow in one of two ways. [`OnlineRaces`] passes each on as it happens. The others write a
 //!    [`Log`], which the [`Replayer`] passes on later, and only if no equal log has been judged before: so do
 //!    [`DeferredRaces`], which reports races, and the screen, which only wants to know that there are none.
 //! 4. [`RacingLoads`] then runs the launch again, with the values of the loads that race made undefined, and sees
@@ -29,20 +29,22 @@ mod async_groups;
 mod clock;
 mod deferred;
 mod happens_before;
-mod live;
 mod log;
+mod online;
 mod possible;
 mod race;
 mod racing_loads;
 mod releases;
 mod replay;
 mod shadow;
+mod verdicts;
 
 pub use async_groups::AsyncGroups;
 pub use deferred::DeferredRaces;
-pub use live::{LiveRaces, RaceSink};
-pub use log::{Event, Log, LogKey, LoggedAccess, Outline, Verdicts};
-pub use race::{Race, RaceReporter};
+pub use log::{Event, Log, LogKey, LoggedAccess, Outline};
+pub use online::OnlineRaces;
+pub use race::{Race, RaceReporter, RaceSink};
 pub use racing_loads::RacingLoads;
 pub use replay::{Masks, Replay, Replayer, StoredValues};
-pub use shadow::{AccessKind, Retention};
+pub use shadow::{AccessKind, Reliance, Retention};
+pub use verdicts::Verdicts;

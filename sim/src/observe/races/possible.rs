@@ -51,7 +51,7 @@ pub fn keys_between<'a>(some: &'a [Source], others: &'a [Source]) -> impl Iterat
 
 /// Some bytes that a thread may touch.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Touch {
+struct ByteInterval {
     buffer: u32,
     start: usize,
     end: usize,
@@ -74,13 +74,14 @@ pub fn keys_in_log(log: &Log, regions: Regions) -> Option<Vec<Key>> {
         if sources.len() > MAX_SOURCES {
             return None;
         }
-        let access = logged.by(site.users.as_deref().unwrap_or(&site.reach), regions);
+        let lanes = site.demanded(&site.reach);
+        let access = logged.by(&lanes, regions);
         if access.ranges_within_reach().is_none() {
             position_or_push(&mut without_shape, source);
             continue;
         }
         access.for_each_address(|thread, start| {
-            touches.push(Touch {
+            touches.push(ByteInterval {
                 buffer: logged.buffer,
                 start,
                 end: start + site.bytes as usize,
@@ -96,11 +97,11 @@ pub fn keys_in_log(log: &Log, regions: Regions) -> Option<Vec<Key>> {
 }
 
 /// Sweeps over the touches from the lowest address to the highest.
-fn add_keys_of_overlaps(mut touches: Vec<Touch>, sources: &[Source], keys: &mut FxHashSet<Key>) {
+fn add_keys_of_overlaps(mut touches: Vec<ByteInterval>, sources: &[Source], keys: &mut FxHashSet<Key>) {
     touches.sort_unstable();
     touches.dedup();
     // The earlier touches that reach as far as the current one.
-    let mut open: Vec<Touch> = Vec::new();
+    let mut open: Vec<ByteInterval> = Vec::new();
     for touch in touches {
         open.retain(|earlier| earlier.buffer == touch.buffer && earlier.end > touch.start);
         let of_other_threads = open.iter().filter(|earlier| earlier.thread != touch.thread);

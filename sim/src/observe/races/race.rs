@@ -1,6 +1,5 @@
 //! A race, and how it is reported.
 
-use super::RaceSink;
 use crate::observe::{Context, Findings, Key, Regions};
 use crate::step::Site;
 use std::cell::RefCell;
@@ -51,6 +50,14 @@ impl Race {
     pub fn load(&self, sites: &[Site]) -> Option<Party> {
         [self.earlier, self.later].into_iter().find(|party| !sites[party.site as usize].kind.writes())
     }
+}
+
+/// Where races go.
+pub trait RaceSink {
+    fn add(&self, race: Race);
+
+    /// Whether there is still a point in looking for races with this key.
+    fn wants(&self, key: &Key) -> bool;
 }
 
 #[derive(Clone, Copy)]

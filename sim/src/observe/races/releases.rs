@@ -22,7 +22,7 @@ pub fn orders_through_atomics(plan: &Plan) -> bool {
         || has_step(|action| matches!(action, Action::Fence { .. }));
     let has_weak_barrier =
         has_step(|action| matches!(action, Action::Wait(Wait::Barrier(barrier)) if barrier.fenced != Fenced::ALL));
-    releases && atomics().any(|atomic| atomic.polls || has_weak_barrier)
+    releases && atomics().any(|atomic| atomic.result_steers || has_weak_barrier)
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -35,7 +35,7 @@ struct Location {
 
 /// The threads of one instance of a scope.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Audience {
+enum ScopeInstance {
     Subgroup { workgroup: u64, subgroup: usize },
     Workgroup(u64),
     Device,
@@ -44,7 +44,7 @@ enum Audience {
 /// The release sequences that an atomic read of a location would read from.
 #[derive(Default)]
 struct Released {
-    clocks: FxHashMap<Audience, Clock>,
+    clocks: FxHashMap<ScopeInstance, Clock>,
     /// The workgroup and the time of the last release.
     last: (u64, u64),
 }
@@ -82,7 +82,7 @@ impl Releases {
     }
 
     fn read(&mut self, order: &mut HappensBefore, thread: usize, location: Location, atomic: Atomicity) {
-        if atomic.polls {
+        if atomic.result_steers {
             self.polled.insert((order.workgroup, location));
         }
         let Some(released) = self.locations.get(&location) else { return };
@@ -93,8 +93,8 @@ impl Releases {
             false if follows_barrier => atomic.scope.min(Scope::Workgroup),
             false => return,
         };
-        for (level, audience) in audiences(order, thread, widest) {
-            let Some(clock) = released.clocks.get(&audience) else { continue };
+        for (level, instance) in scope_instances(order, thread, widest) {
+            let Some(clock) = released.clocks.get(&instance) else { continue };
             if atomic.ordering.acquires() {
                 order.acquire(thread, clock, SCOPES[level]);
             } else {
@@ -104,23 +104,27 @@ impl Releases {
     }
 
     fn write(&mut self, order: &mut HappensBefore, thread: usize, location: Location, atomic: Atomicity) {
-        let knowledge = atomic.ordering.releases().then(|| order.knowledge(thread));
-        for (level, audience) in audiences(order, thread, atomic.scope) {
-            let Some(clock) = knowledge.clone().or_else(|| order.clocks_of(thread).fenced[level].clone()) else {
+        let release_clock = atomic.ordering.releases().then(|| order.release_clock(thread));
+        for (level, instance) in scope_instances(order, thread, atomic.scope) {
+            let Some(clock) = release_clock.clone().or_else(|| order.clocks_of(thread).fenced[level].clone()) else {
                 continue;
             };
             let released = self.locations.entry(location).or_default();
-            released.clocks.entry(audience).or_default().join(&clock);
+            released.clocks.entry(instance).or_default().join(&clock);
             released.last = (order.workgroup, order.now);
         }
     }
 }
 
-/// The audience that `thread` is in for each of [`SCOPES`] up to `widest`, with the position of that scope.
-fn audiences(order: &HappensBefore, thread: usize, widest: Scope) -> impl Iterator<Item = (usize, Audience)> + use<> {
+/// The instance that `thread` is in for each of [`SCOPES`] up to `widest`, with the position of that scope.
+fn scope_instances(
+    order: &HappensBefore,
+    thread: usize,
+    widest: Scope,
+) -> impl Iterator<Item = (usize, ScopeInstance)> + use<> {
     let workgroup = order.workgroup;
-    let subgroup = Audience::Subgroup { workgroup, subgroup: order.subgroup_of(thread) };
-    [subgroup, Audience::Workgroup(workgroup), Audience::Device]
+    let subgroup = ScopeInstance::Subgroup { workgroup, subgroup: order.subgroup_of(thread) };
+    [subgroup, ScopeInstance::Workgroup(workgroup), ScopeInstance::Device]
         .into_iter()
         .enumerate()
         .filter(move |&(level, _)| SCOPES[level] <= widest)

@@ -15,7 +15,7 @@ pub enum Claim {
     /// Other workgroups may read the bytes too.
     Read,
     /// Other workgroups may update them too: by atomics, or by stores of the buffer's only constant.
-    Joint,
+    SharedWrite,
     /// No other workgroup may touch them.
     Exclusive,
 }
@@ -76,7 +76,7 @@ impl Claims {
             let defined = &mut globals[number as usize].region.defined;
             for (page, maps) in claims.pages.into_pages() {
                 for map in
-                    [Claim::Joint, Claim::Exclusive].into_iter().filter_map(|claim| maps[claim as usize].as_ref())
+                    [Claim::SharedWrite, Claim::Exclusive].into_iter().filter_map(|claim| maps[claim as usize].as_ref())
                 {
                     defined.add_page(page as u64 * PAGE_BYTES, map);
                 }
@@ -92,14 +92,14 @@ impl BufferClaims {
     }
 
     pub fn claim_for(&self, kind: SiteKind) -> Claim {
-        let has_atomic_writes = self.rule.is_made[Claim::Joint as usize] && self.rule.flag_bytes.is_none();
+        let has_atomic_writes = self.rule.is_made[Claim::SharedWrite as usize] && self.rule.flag_bytes.is_none();
         match kind {
             SiteKind::Load => Claim::Read,
-            SiteKind::Store { .. } if self.rule.flag_bytes.is_some() => Claim::Joint,
+            SiteKind::Store { .. } if self.rule.flag_bytes.is_some() => Claim::SharedWrite,
             SiteKind::Store { .. } => Claim::Exclusive,
             SiteKind::Atomic(_) if !has_atomic_writes => Claim::Read,
             SiteKind::Atomic(_) if kind.is_narrow_atomic(Space::Global) => Claim::Exclusive,
-            SiteKind::Atomic(_) => Claim::Joint,
+            SiteKind::Atomic(_) => Claim::SharedWrite,
         }
     }
 

@@ -36,7 +36,7 @@ struct VerdictKey {
     reads_of_undefined: Vec<usize>,
 }
 
-/// It can stand by itself, beside the exact checks of everything else.
+/// The screen of global memory. It also serves beside the exact checks of everything else.
 pub struct GlobalScreen<'a> {
     plan: &'a Plan,
     regions: Regions<'a>,
@@ -212,7 +212,7 @@ impl<'a> GlobalScreen<'a> {
         self.members().all(|(_, member)| {
             let mut stored = FxHashSet::default();
             for (position, logged) in self.log.accesses().enumerate() {
-                let lanes = *logged.lanes() & member & logged.site.users.as_deref().copied().unwrap_or(Mask::ALL);
+                let lanes = logged.site.demanded(logged.lanes()) & member;
                 let access = logged.by(&lanes, self.regions);
                 let mut bytes = access
                     .addresses()
@@ -264,7 +264,7 @@ fn merge(claims: Vec<RelativeClaim>) -> (Vec<RelativeClaim>, bool) {
             _ if bytes.is_empty() => continue,
             [0, 0, 0] => continue,
             [_, 0, 0] => Claim::Read,
-            [0, _, 0] => Claim::Joint,
+            [0, _, 0] => Claim::SharedWrite,
             _ => Claim::Exclusive,
         };
         overlaps |= claim == Claim::Exclusive && open != [0, 0, 1];

@@ -280,7 +280,7 @@ impl<'a> LocalScreen<'a> {
                 Masks::Worst if site.shape.is_none() => return None,
                 Masks::Worst => (site.reach, logged.mask.is_none()),
             };
-            let lanes = site.users.as_deref().map_or(lanes, |users| *users & lanes);
+            let lanes = site.demanded(&lanes);
             let access = logged.by(&lanes, self.regions);
             if !is_sure && !lanes.lanes().all(|lane| access.region.holds(access.offset(lane), site.bytes)) {
                 return None;

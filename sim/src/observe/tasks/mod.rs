@@ -5,10 +5,10 @@
 //! tasks that have ended and that it has not awaited. An access races with an earlier one that conflicts and has such
 //! a time. See [`warpcheck_ir::Task`].
 
-mod footprint;
 mod timeline;
+mod touched;
 
-pub use footprint::Footprint;
+pub use touched::TouchedBytes;
 
 use super::races::AccessKind;
 use super::{Context, Findings, Key};
@@ -19,7 +19,7 @@ use crate::step::{Reg, Registers, Step, TaskStep};
 use rustc_hash::FxHashMap;
 use std::cell::RefCell;
 use std::ops::Range;
-use timeline::{Conflict, Timeline, Touch};
+use timeline::{Conflict, TaskAccess, Timeline};
 use warpcheck_ir::{Finding, FindingKind, Space, Span};
 
 pub struct Tasks<'a> {
@@ -46,9 +46,9 @@ impl<'a> Tasks<'a> {
     }
 
     /// The host has made a launch, which counts as one access to all that it touched.
-    pub fn host_launched(&mut self, footprint: Footprint, globals: &[GlobalBuffer], launch: Span) {
-        for (source, ranges) in footprint.into_sorted() {
-            let touch = Touch { kind: source.kind, span: source.span, launch: Some(launch), stores_same: false };
+    pub fn host_launched(&mut self, touched: TouchedBytes, globals: &[GlobalBuffer], launch: Span) {
+        for (source, ranges) in touched.into_sorted() {
+            let touch = TaskAccess { kind: source.kind, span: source.span, launch: Some(launch), stores_same: false };
             for bytes in ranges {
                 self.touch(0, source.buffer, &globals[source.buffer as usize].region, bytes, touch);
             }
@@ -62,18 +62,18 @@ impl<'a> Tasks<'a> {
             buffer,
             region,
             0..region.size,
-            Touch { kind: AccessKind::Write, span, launch: None, stores_same: false },
+            TaskAccess { kind: AccessKind::Write, span, launch: None, stores_same: false },
         );
     }
 
-    fn touch(&mut self, thread: usize, buffer: u32, region: &Region, bytes: Range<u64>, touch: Touch) {
+    fn touch(&mut self, thread: usize, buffer: u32, region: &Region, bytes: Range<u64>, touch: TaskAccess) {
         for conflict in self.timelines()[thread].touch(buffer, bytes, touch) {
             let key = Key::of_race(conflict.earlier.span, touch.span);
             self.findings.borrow_mut().add(key, 1, self.workgroup, || self.describe(thread, region, touch, &conflict));
         }
     }
 
-    fn describe(&self, thread: usize, region: &Region, later: Touch, conflict: &Conflict) -> Finding {
+    fn describe(&self, thread: usize, region: &Region, later: TaskAccess, conflict: &Conflict) -> Finding {
         let earlier = conflict.earlier;
         let element = region.describe(conflict.byte as i64 - i64::from(region.parts.start(thread)));
         let [earlier_verb, later_verb] = [earlier, later].map(|touch| verb(touch.kind));
@@ -148,7 +148,7 @@ impl Observer for Tasks<'_> {
         for (lane, address) in access.addresses() {
             if self.timelines()[lane].is_concurrent() {
                 let stores_same = stores_same(access, registers, step, lane, address);
-                let touch = Touch { kind, span: access.site.span, launch: None, stores_same };
+                let touch = TaskAccess { kind, span: access.site.span, launch: None, stores_same };
                 self.touch(lane, access.buffer, access.region, access.bytes_at(address), touch);
             }
         }

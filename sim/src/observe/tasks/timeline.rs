@@ -11,7 +11,7 @@ use warpcheck_ir::Span;
 const MAX_RECORDS_OF_A_KIND: usize = 4;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Touch {
+pub struct TaskAccess {
     pub kind: AccessKind,
     pub span: Span,
     /// The launch whose kernel has `span`, if the access is not the thread's own.
@@ -20,7 +20,7 @@ pub struct Touch {
 }
 
 pub struct Conflict {
-    pub earlier: Touch,
+    pub earlier: TaskAccess,
     pub byte: u64,
     /// Where the innermost task of each access began. The later one may be in none.
     pub earlier_task: Span,
@@ -29,7 +29,7 @@ pub struct Conflict {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 struct Record {
-    touch: Touch,
+    touch: TaskAccess,
     time: u64,
     task: Span,
 }
@@ -113,7 +113,7 @@ impl Timeline {
     }
 
     /// Records an access, and gives the earlier ones that it races with.
-    pub fn touch(&mut self, buffer: u32, bytes: Range<u64>, touch: Touch) -> Vec<Conflict> {
+    pub fn touch(&mut self, buffer: u32, bytes: Range<u64>, touch: TaskAccess) -> Vec<Conflict> {
         let mut conflicts: Vec<Conflict> = Vec::new();
         if bytes.is_empty() {
             return conflicts;
@@ -140,6 +140,9 @@ impl Timeline {
 
         let Some(task) = later_task else { return conflicts };
         for (piece, mut records) in pieces {
+            if touch.kind == AccessKind::Write && !touch.stores_same {
+                overwrite(&mut records, &self.concurrent);
+            }
             // Whatever is concurrent with an access that precedes this one is concurrent with this one too.
             records.retain(|record| record.touch.kind != touch.kind || self.concurrent.contains(&record.time));
             let alike = || records.iter().enumerate().filter(|(_, record)| record.touch.kind == touch.kind);
@@ -151,5 +154,23 @@ impl Timeline {
         }
         self.now += 1;
         conflicts
+    }
+}
+
+/// Marks the writes whose value is about to leave memory, so that no later one is excused for storing the same.
+fn overwrite(records: &mut Records, concurrent: &RangeSet<u64>) {
+    if records.iter().all(|record| record.touch.kind != AccessKind::Write) {
+        return;
+    }
+    let mut kept = 0;
+    records.retain(|record| {
+        if record.touch.kind != AccessKind::Overwritten {
+            return true;
+        }
+        kept += usize::from(concurrent.contains(&record.time));
+        concurrent.contains(&record.time) && kept < MAX_RECORDS_OF_A_KIND
+    });
+    for record in records.iter_mut().filter(|record| record.touch.kind == AccessKind::Write) {
+        record.touch.kind = AccessKind::Overwritten;
     }
 }

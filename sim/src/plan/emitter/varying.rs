@@ -196,7 +196,8 @@ impl Emitter {
             return (!op.is_float()).then(|| self.compare_halves(op, a, b));
         }
         let swapped = a.is_uniform();
-        let (varying, other) = if swapped { (b, a) } else { (a, b) };
+        let varying = if swapped { b } else { a };
+        let other = if swapped { a } else { b };
         let mask = if let Some(scalar) = self.as_scalar_operand(other) {
             let varying = self.lanes_of(varying);
             let result = self.lanewise(lanes::compare_with_scalar(op, swapped), Class::Mask, &[varying, scalar]);
@@ -222,9 +223,9 @@ impl Emitter {
             Compare::LeU => (Compare::LeU, Some(Compare::LtU)),
             _ => (op, (op == Compare::Ne).then_some(op)),
         };
-        let level = self.compare(Compare::Eq, a_high, b_high);
+        let highs_equal = self.compare(Compare::Eq, a_high, b_high);
         let low = self.compare(on_low, a_low, b_low);
-        let by_low = self.binary(Binary::And, level, low);
+        let by_low = self.binary(Binary::And, highs_equal, low);
         let by_high = decides.map_or(Sym::constant(Type::BOOL, 0), |op| self.compare(op, a_high, b_high));
         self.binary(Binary::Or, by_high, by_low)
     }
@@ -243,9 +244,13 @@ impl Emitter {
         }
         let ins @ [condition, a, b] = [self.mask_of(condition), self.lanes_of(a), self.lanes_of(b)];
         if let Known::Test { reg, mask, constant, equal } = self[condition].known {
-            let (a, b) = if equal { (a, b) } else { (b, a) };
+            let if_equal = if equal { a } else { b };
+            let if_unequal = if equal { b } else { a };
             let test = self.constant_scalar(u64::from(constant) << 32 | u64::from(mask));
-            return Sym::lanes(ty, self.lanewise(lanes::select_by_bits, Class::Lanes, &[reg, a, b, test]));
+            return Sym::lanes(
+                ty,
+                self.lanewise(lanes::select_by_bits, Class::Lanes, &[reg, if_equal, if_unequal, test]),
+            );
         }
         let [selected] = self.emit_pure(Operation::Select, Action::Select, Class::Lanes, &ins);
         Sym::lanes(ty, selected)

@@ -50,7 +50,7 @@ pub fn serve(strands: &mut Strands, plan: &Plan, observer: &mut impl Observer) -
     Ok(reconverged || !lanes.is_empty())
 }
 
-/// An op that works on whichever lanes are active need not wait for the others, and they may be waiting for it.
+/// Passes the ops that work on whichever lanes are active.
 pub fn stop_waiting_to_reconverge(
     strands: &mut Strands,
     plan: &Plan,

@@ -8,12 +8,17 @@ mod lane_waits;
 mod progress;
 mod strands;
 
-use crate::exec::{self, Environment, Fault, Observed, Observer, Stop, Strand, WorkerState, WorkgroupState};
+use super::order::Order;
+use crate::exec::{self, Environment, Fault, GiveUp, Observed, Observer, Stop, Strand, WorkerState, WorkgroupState};
 use crate::memory::{GlobalBuffer, LocalBuffer, Memory};
 use crate::step::{Plan, coordinates};
 use barriers::Barriers;
+use progress::{FUEL_BETWEEN_PROBES, TimeSlice};
 use strands::{State, Strands};
-use warpcheck_ir::Result;
+use warpcheck_ir::{Error, Result};
+
+/// How many turns lanes wait to reconverge with others that spin and never settle into a cycle.
+const PREEMPTIONS_BEFORE_DIVERGING: u32 = 16;
 
 /// What one core needs to run workgroups.
 pub struct Worker<'a, O> {
@@ -21,6 +26,7 @@ pub struct Worker<'a, O> {
     pub globals: &'a [GlobalBuffer],
     pub observer: &'a mut O,
     pub state: &'a mut WorkerState,
+    pub order: Order,
 }
 
 /// Why a workgroup is not running.
@@ -34,8 +40,21 @@ pub enum Pause {
     Stopped(Stop),
 }
 
+/// What ends a turn early.
+enum Halt {
+    Stop(Stop),
+    Refusal(Error),
+}
+
+impl<T: Into<Stop>> From<T> for Halt {
+    fn from(stop: T) -> Halt {
+        Halt::Stop(stop.into())
+    }
+}
+
 pub struct Workgroup {
     number: u64,
+    preemptions: u32,
     state: WorkgroupState,
     locals: Vec<LocalBuffer>,
     strands: Strands,
@@ -45,13 +64,22 @@ pub struct Workgroup {
 impl Workgroup {
     pub fn new(plan: &Plan, locals: Vec<LocalBuffer>) -> Workgroup {
         let strands = Strands::new(plan);
-        Workgroup { number: 0, state: WorkgroupState::default(), locals, strands, barriers: Barriers::default() }
+        Workgroup {
+            number: 0,
+            preemptions: 0,
+            state: WorkgroupState::default(),
+            locals,
+            strands,
+            barriers: Barriers::default(),
+        }
     }
 
-    pub fn start(&mut self, plan: &Plan, number: u64, arguments: &[u64]) {
+    pub fn start(&mut self, plan: &Plan, number: u64, arguments: &[u64], order: Order) {
         self.number = number;
+        self.preemptions = 0;
+        self.state.fuel = FUEL_BETWEEN_PROBES;
         self.state.freed.clear();
-        self.strands.start(plan, coordinates(number, plan.geometry.grid), arguments);
+        self.strands.start(plan, coordinates(number, plan.geometry.grid), arguments, order);
         self.barriers.clear();
         for local in &mut self.locals {
             local.clear();
@@ -67,75 +95,92 @@ impl Workgroup {
         &mut self.strands.list[0].strand
     }
 
+    /// Gives the workgroup a turn. Whenever none of its strands can run, it tries these in order:
+    ///
+    /// 1. release the waits that are complete;
+    /// 2. split off the inactive lanes that a strand may be waiting for;
+    /// 3. if a strand spins, let it look again at what the others have written, or else yield to other workgroups;
+    /// 4. release the waits that can never be complete, which is a fault unless they were only for reconvergence.
     pub fn resume<O: Observer>(&mut self, worker: &mut Worker<O>) -> Result<Pause> {
+        match self.run_turn(worker) {
+            Ok(pause) => Ok(pause),
+            Err(Halt::Stop(stop)) => Ok(Pause::Stopped(stop)),
+            Err(Halt::Refusal(error)) => Err(error),
+        }
+    }
+
+    fn run_turn<O: Observer>(&mut self, worker: &mut Worker<O>) -> std::result::Result<Pause, Halt> {
         let plan = worker.plan;
+        let full_slice = if worker.order == Order::Usual { TimeSlice::LONG } else { TimeSlice::SHORT };
+        let mut slice = full_slice;
         let mut progressed = false;
         loop {
-            let moved = match self.run_strands(worker) {
-                Ok(moved) => moved,
-                Err(stop) => return Ok(Pause::Stopped(stop)),
-            };
-            if self.strands.all(|state| state == State::Done) {
+            let moved = self.run_strands(worker, &mut slice)?;
+            progressed |= moved;
+            let Workgroup { strands, barriers, .. } = self;
+            if strands.all(|state| state == State::Done) {
                 return Ok(Pause::Done);
             }
-            let is_busy = self.strands.any(|state| state == State::Ready);
-            self.strands.regroup(plan);
-            lane_waits::refuse_exchange_between_strands(&self.strands, plan)?;
-            let unblocked = match self.unblock(plan, worker.observer, moved && !is_busy) {
-                Ok(unblocked) => unblocked,
-                Err(stop) => return Ok(Pause::Stopped(stop)),
-            };
-            progressed |= moved;
-            if !unblocked && (is_busy || !moved) {
+            strands.regroup(plan);
+            lane_waits::refuse_exchange_between_strands(strands, plan).map_err(Halt::Refusal)?;
+            let passed_barrier = barriers.serve(strands, plan, worker.observer)?;
+            let lanes_met = lane_waits::serve(strands, plan, worker.observer)?;
+            if (passed_barrier || lanes_met) && !slice.is_over() {
+                continue;
+            }
+            if strands.split_off_idle_lanes(plan) {
+                slice = full_slice;
+            } else if slice.is_over() {
+                self.preemptions += 1;
+                if self.preemptions.is_multiple_of(PREEMPTIONS_BEFORE_DIVERGING) {
+                    self.stop_waiting_to_reconverge(worker)?;
+                }
+                return Ok(Pause::Waiting { progressed: true });
+            } else if !strands.any(State::can_run) {
+                self.release_incomplete_waits(worker)?;
+            } else if !moved {
                 return Ok(Pause::Waiting { progressed });
             }
         }
     }
 
-    /// Gives each strand that can run a turn, and tells whether any got anywhere.
-    fn run_strands<O: Observer>(&mut self, worker: &mut Worker<O>) -> std::result::Result<bool, Stop> {
+    /// Runs each strand that can run, and tells whether any got anywhere.
+    fn run_strands<O: Observer>(
+        &mut self,
+        worker: &mut Worker<O>,
+        slice: &mut TimeSlice,
+    ) -> std::result::Result<bool, Stop> {
         let memory = Memory { globals: worker.globals, locals: &self.locals };
-        let mut run = |strand: &mut Strand, workgroup: &mut WorkgroupState, fuel| {
+        let mut run = |strand: &mut Strand, workgroup: &mut WorkgroupState| {
             let environment =
                 Environment { plan: worker.plan, memory, observer: worker.observer, worker: worker.state, workgroup };
-            exec::run(strand, environment, fuel)
+            exec::run(strand, environment)
         };
         let mut moved = false;
         for scheduled in self.strands.list.iter_mut().filter(|scheduled| scheduled.state.can_run()) {
-            moved |= progress::advance(scheduled, &mut self.state, &mut run)?;
+            moved |= progress::advance(scheduled, &mut self.state, slice, &mut run)?;
         }
         Ok(moved)
     }
 
-    /// Lets some strand go on that could not, in the mildest way that works. Tells whether there was one.
-    /// `spins_may_end` if memory may have changed since a spinning strand last looked.
-    fn unblock(
+    fn release_incomplete_waits<O: Observer>(&mut self, worker: &mut Worker<O>) -> std::result::Result<(), Stop> {
+        if self.stop_waiting_to_reconverge(worker)? {
+            return Ok(());
+        }
+        if lane_waits::release_incomplete(&mut self.strands, worker.plan, worker.observer)? {
+            return Ok(());
+        }
+        self.barriers.release_incomplete(&mut self.strands, worker.plan, worker.observer)
+    }
+
+    /// Lets the lanes go on that wait at a subgroup op for others which it does not need. Tells whether there were any.
+    ///
+    /// It changes what the op gives, so it is a last resort, for when those others may be waiting for them in turn.
+    pub fn stop_waiting_to_reconverge<O: Observer>(
         &mut self,
-        plan: &Plan,
-        observer: &mut impl Observer,
-        spins_may_end: bool,
-    ) -> std::result::Result<bool, Stop> {
-        let Workgroup { strands, barriers, .. } = self;
-        let passed_barrier = barriers.serve(strands, plan, observer)?;
-        let lanes_met = lane_waits::serve(strands, plan, observer)?;
-        if passed_barrier || lanes_met || strands.split_off_idle_lanes(plan) {
-            return Ok(true);
-        }
-        let has_spinners = strands.any(State::can_run);
-        if has_spinners && spins_may_end {
-            return Ok(false);
-        }
-        if lane_waits::stop_waiting_to_reconverge(strands, plan, observer)? {
-            return Ok(true);
-        }
-        if has_spinners {
-            return Ok(false);
-        }
-        // No thread can come any more, so this is a fault.
-        if !lane_waits::release_incomplete(strands, plan, observer)? {
-            barriers.release_incomplete(strands, plan, observer)?;
-        }
-        Ok(true)
+        worker: &mut Worker<O>,
+    ) -> std::result::Result<bool, GiveUp> {
+        lane_waits::stop_waiting_to_reconverge(&mut self.strands, worker.plan, worker.observer)
     }
 
     /// Reports the loops that the workgroup is stuck in for good.

@@ -1,69 +1,101 @@
 //! Runs a strand, and tells a loop that gets nowhere from one that is only long.
 //!
 //! A spin on plain memory is the one wait that no op announces. It shows in that the strand comes back to a state that
-//! it has been in, with no write to memory in between.
+//! it has been in, with no write to memory in between. A spin that keeps changing, as by counting its iterations,
+//! cannot be told from work, so it is preempted when its workgroup's time slice is over.
 
 use super::strands::{Scheduled, State};
 use crate::exec::{Stop, Strand, WorkgroupState};
 use crate::step::LoopKind;
+use warpcheck_ir::Span;
 
-/// How long a strand runs between two looks at whether it is getting anywhere.
-const FUEL_PER_STRETCH: u32 = 4096;
-/// How many such stretches a spin gets before others have their turn, even if it keeps changing its state.
-const BUSY_STRETCHES: u32 = 256;
+/// How long a workgroup runs between two probes for a cycle.
+pub const FUEL_BETWEEN_PROBES: u32 = 4096;
 /// The longest cycle, in iterations, that is recognised.
 const LONGEST_CYCLE: usize = 8;
 
-/// Runs a strand until it ends, waits or is stuck, and tells whether it got anywhere. `run` takes the fuel.
+/// What is left of a workgroup's turn, in probes that find a spin with no cycle.
+#[derive(Clone, Copy)]
+pub struct TimeSlice(u32);
+
+impl TimeSlice {
+    /// The screen gives up on a workgroup that yields, so a loop that merely looks like a spin must have time to end.
+    pub const LONG: TimeSlice = TimeSlice(256);
+    /// For an order in which most workgroups are likely to wait.
+    pub const SHORT: TimeSlice = TimeSlice(1);
+
+    pub fn is_over(self) -> bool {
+        self.0 == 0
+    }
+}
+
+enum Probe {
+    Cycle(LoopKind, Span),
+    Stopped(Stop),
+}
+
+/// Runs a strand until it ends, waits, is stuck or is preempted. Tells whether it got anywhere.
 pub fn advance(
     scheduled: &mut Scheduled,
     workgroup: &mut WorkgroupState,
-    run: &mut impl FnMut(&mut Strand, &mut WorkgroupState, u32) -> Stop,
+    slice: &mut TimeSlice,
+    run: &mut impl FnMut(&mut Strand, &mut WorkgroupState) -> Stop,
 ) -> Result<bool, Stop> {
     let Scheduled { strand, state } = scheduled;
-    let mut may_be_stuck = matches!(state, State::Stuck(..));
-    let mut stretches = 0;
-    *state = loop {
-        let stop = if may_be_stuck {
-            match look_for_cycle(strand, workgroup, run) {
-                Ok(stuck) => {
-                    *state = stuck;
-                    return Ok(stretches > 0);
-                }
-                Err(stop) => stop,
+    let mut stop = match *state {
+        State::Stuck(..) => match probe(strand, workgroup, run) {
+            Probe::Cycle(..) => return Ok(false),
+            Probe::Stopped(Stop::OutOfFuel(..)) => run(strand, workgroup),
+            Probe::Stopped(stop) => stop,
+        },
+        _ => run(strand, workgroup),
+    };
+    while let Stop::OutOfFuel(kind, _) = stop {
+        stop = match probe(strand, workgroup, run) {
+            Probe::Cycle(kind, span) => {
+                *state = State::Stuck(kind, span);
+                return Ok(true);
             }
-        } else {
-            stretches += 1;
-            run(strand, workgroup, FUEL_PER_STRETCH)
+            Probe::Stopped(stop) => stop,
         };
-        match stop {
-            Stop::Done => break State::Done,
-            Stop::Wait(wait) => break State::Blocked(wait),
-            Stop::OutOfFuel(LoopKind::Spin, _) if stretches >= BUSY_STRETCHES => break State::Ready,
-            Stop::OutOfFuel(..) => may_be_stuck = !may_be_stuck,
-            Stop::Host(_) | Stop::Aborted | Stop::TimedOut(_) | Stop::GaveUp => return Err(stop),
+        if kind == LoopKind::Spin {
+            slice.0 = slice.0.saturating_sub(1);
         }
+        match stop {
+            Stop::OutOfFuel(LoopKind::Spin, _) if slice.is_over() => break,
+            Stop::OutOfFuel(..) => stop = run(strand, workgroup),
+            _ => {}
+        }
+    }
+    *state = match stop {
+        Stop::Done => State::Done,
+        Stop::Wait(wait) => State::Blocked(wait),
+        Stop::OutOfFuel(..) => State::Preempted,
+        Stop::Host(_) | Stop::Aborted | Stop::TimedOut(_) | Stop::GaveUp => return Err(stop),
     };
     Ok(true)
 }
 
-/// Runs a few iterations one at a time. Gives the strand's state if it is stuck, and else where it stopped.
-fn look_for_cycle(
+/// Runs a few iterations one at a time, and then refuels the workgroup.
+fn probe(
     strand: &mut Strand,
     workgroup: &mut WorkgroupState,
-    run: &mut impl FnMut(&mut Strand, &mut WorkgroupState, u32) -> Stop,
-) -> Result<State, Stop> {
+    run: &mut impl FnMut(&mut Strand, &mut WorkgroupState) -> Stop,
+) -> Probe {
     let before = strand.clone();
     workgroup.changed_memory = false;
     let mut iterations = 0;
-    loop {
-        let stop = run(strand, workgroup, 1);
+    let probe = loop {
+        workgroup.fuel = 1;
+        let stop = run(strand, workgroup);
         iterations += 1;
         match stop {
-            Stop::OutOfFuel(..) if workgroup.changed_memory => return Err(stop),
-            Stop::OutOfFuel(kind, span) if strand.has_same_state(&before) => return Ok(State::Stuck(kind, span)),
+            Stop::OutOfFuel(..) if workgroup.changed_memory => break Probe::Stopped(stop),
+            Stop::OutOfFuel(kind, span) if strand.has_same_state(&before) => break Probe::Cycle(kind, span),
             Stop::OutOfFuel(..) if iterations < LONGEST_CYCLE => {}
-            _ => return Err(stop),
+            _ => break Probe::Stopped(stop),
         }
-    }
+    };
+    workgroup.fuel = FUEL_BETWEEN_PROBES;
+    probe
 }

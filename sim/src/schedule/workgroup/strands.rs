@@ -2,12 +2,15 @@
 
 use crate::exec::Strand;
 use crate::mask::Mask;
+use crate::schedule::order::Order;
 use crate::step::{LoopKind, Plan, Splitting, Wait};
 use warpcheck_ir::Span;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum State {
     Ready,
+    /// It spins, and its time slice is over.
+    Preempted,
     /// It goes round this loop and changes nothing.
     Stuck(LoopKind, Span),
     /// It has stopped at this step, and nothing has come of that yet.
@@ -19,13 +22,15 @@ pub enum State {
 
 impl State {
     pub fn can_run(self) -> bool {
-        matches!(self, State::Ready | State::Stuck(..))
+        matches!(self, State::Ready | State::Preempted | State::Stuck(..))
     }
 
     /// Which of the strand's inactive lanes might end its wait, if they could run.
     fn may_wait_for(self) -> Splitting {
         match self {
-            State::Ready | State::Stuck(LoopKind::Spin, _) | State::Blocked(Wait::Members { .. }) => Splitting::Lanes,
+            State::Preempted | State::Stuck(LoopKind::Spin, _) | State::Blocked(Wait::Members { .. }) => {
+                Splitting::Lanes
+            }
             State::Arrived(Wait::NamedBarrier { .. }) => Splitting::Subgroups,
             State::Arrived(Wait::Barrier(barrier)) if barrier.counts_arrivals => Splitting::Subgroups,
             _ => Splitting::Never,
@@ -41,17 +46,28 @@ pub struct Scheduled {
 pub struct Strands {
     /// Never empty.
     pub list: Vec<Scheduled>,
+    /// Whether each subgroup keeps to strands of its own.
+    subgroups_run_apart: bool,
 }
 
 impl Strands {
     pub fn new(plan: &Plan) -> Strands {
-        Strands { list: vec![Scheduled { strand: Strand::new(plan), state: State::Done }] }
+        Strands { list: vec![Scheduled { strand: Strand::new(plan), state: State::Done }], subgroups_run_apart: false }
     }
 
-    pub fn start(&mut self, plan: &Plan, workgroup: [u32; 3], arguments: &[u64]) {
+    pub fn start(&mut self, plan: &Plan, workgroup: [u32; 3], arguments: &[u64], order: Order) {
         self.list.truncate(1);
         self.list[0].strand.start(plan, workgroup, arguments);
         self.list[0].state = State::Ready;
+        self.subgroups_run_apart = order.separates_subgroups();
+        if self.subgroups_run_apart {
+            for (_, subgroup) in plan.lanes.group_by(|lane| lane / plan.subgroup_size()).skip(1) {
+                self.release(0, subgroup, plan);
+            }
+        }
+        if order == Order::LastSubgroupFirst {
+            self.list.reverse();
+        }
     }
 
     pub fn any(&self, test: impl Fn(State) -> bool) -> bool {
@@ -73,13 +89,15 @@ impl Strands {
         self.lanes_where(|state| state != State::Done)
     }
 
-    /// Drops the strands that are done, of which not all may be, and merges those that wait at the same step.
+    /// Drops the strands that are done, and merges those that wait at the same step. At least one must still be live.
     pub fn regroup(&mut self, plan: &Plan) {
+        let subgroup = |scheduled: &Scheduled| scheduled.strand.control.lanes.whole_groups(plan.subgroup_size());
         let mut kept: Vec<Scheduled> = Vec::new();
         for scheduled in self.list.drain(..).filter(|scheduled| scheduled.state != State::Done) {
             let is_alike = |other: &&mut Scheduled| {
                 !other.state.can_run()
                     && other.state == scheduled.state
+                    && (!self.subgroups_run_apart || subgroup(other) == subgroup(&scheduled))
                     && other.strand.can_merge(&scheduled.strand, plan)
             };
             match kept.iter_mut().find(is_alike) {
@@ -111,8 +129,8 @@ impl Strands {
         self.note_shared_subgroups(plan);
     }
 
-    /// Releases the inactive lanes that their strand holds up while it may be waiting for them: whole subgroups if
-    /// there are any, and else single lanes. Tells whether there were any.
+    /// Splits off the inactive lanes that a blocked strand may be waiting for: whole subgroups if there are any, and
+    /// else single lanes. Tells whether there were any.
     pub fn split_off_idle_lanes(&mut self, plan: &Plan) -> bool {
         self.split_off_idle(Splitting::Subgroups, plan) || self.split_off_idle(Splitting::Lanes, plan)
     }

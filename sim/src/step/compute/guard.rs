@@ -23,7 +23,8 @@ pub struct Guard {
 impl Guard {
     pub fn run(&self, r: &mut Registers, step: &Step) {
         let [a, b] = [0, 1].map(|i| (r.scalar(step.operand(i)) as i64).wrapping_add(self.constants[i]));
-        let (base, other) = if self.varies_first { (a, b) } else { (b, a) };
+        let base = if self.varies_first { a } else { b };
+        let other = if self.varies_first { b } else { a };
         let out = step.out().index();
         let Some(threshold) = self.threshold(base, self.ty.signed(other as u64)) else {
             r.masks[out] = r.active.filter(|lane| {

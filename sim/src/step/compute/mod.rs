@@ -1,13 +1,16 @@
 //! The steps that only compute, in SIMD. They touch nothing but registers, so no observer hears of them.
 
+mod compact;
 mod guard;
 mod hopper;
 pub mod lanes;
 mod matrix;
 mod permutation;
+pub mod rows;
 pub mod subgroup;
 mod tiles;
 
+pub use compact::compact;
 pub use guard::Guard;
 pub use matrix::{Arithmetic, PlainProduct};
 pub use permutation::Permutation;

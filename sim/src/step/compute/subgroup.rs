@@ -1,10 +1,9 @@
 //! The steps that move values between lanes.
 
 use super::lanes::binary32;
-use crate::mask::{CHUNK, Mask, low_bits, set_bits};
-use crate::step::Registers;
-use crate::step::{Reg, Step};
-use fearless_simd::{dispatch, prelude::*, u32x16};
+use crate::mask::{low_bits, set_bits};
+use crate::step::{Registers, Step};
+use fearless_simd::dispatch;
 use warpcheck_ir::{Binary, Type, eval};
 
 /// The operands are the value, each lane's source and the subgroup's size.
@@ -131,94 +130,4 @@ fn fold<T: Copy>(mut values: &mut [T], left: usize, op: impl Fn(T, T) -> T) {
         }
         values = low;
     }
-}
-
-/// Where lane `lane` of the `register`th of a pair goes, among the pair's 64 values in a subgroup of 32.
-///
-/// NVIDIA's fragments give consecutive rows to every fourth lane; this brings 16 of them side by side.
-pub const fn place_in_rows(register: usize, lane: usize) -> usize {
-    lane % 4 * 16 + register * 8 + lane / 4
-}
-
-#[inline(always)]
-fn regroup<const INTO_ROWS: bool>(r: &mut Registers, step: &Step) {
-    dispatch!(r.level, simd => {
-        let file = &mut r.lanes[..];
-        let ins = [step.ins[0], step.ins[1]];
-        let outs = [step.outs[0], step.outs[1]];
-        for chunk in (r.chunks.start / 2..r.chunks.end.div_ceil(2)).map(|pair| 2 * pair) {
-            let mut v = [u32x16::splat(simd, 0); 4];
-            for i in 0..4 {
-                v[i] = u32x16::load_array(simd, file[ins[i / 2].index() + chunk + i % 2].0);
-            }
-            for _ in 0..2 {
-                v = if INTO_ROWS {
-                    let (first_even, first_odd) = v[0].deinterleave(v[1]);
-                    let (second_even, second_odd) = v[2].deinterleave(v[3]);
-                    [first_even, second_even, first_odd, second_odd]
-                } else {
-                    let (first_low, first_high) = v[0].interleave(v[2]);
-                    let (second_low, second_high) = v[1].interleave(v[3]);
-                    [first_low, first_high, second_low, second_high]
-                };
-            }
-            for i in 0..4 {
-                file[outs[i / 2].index() + chunk + i % 2].0 = v[i].to_array();
-            }
-        }
-    });
-}
-
-pub fn into_rows(r: &mut Registers, step: &Step) {
-    regroup::<true>(r, step);
-}
-
-pub fn out_of_rows(r: &mut Registers, step: &Step) {
-    regroup::<false>(r, step);
-}
-
-/// Carries out [`crate::step::Action::Compact`], and tells whether any lane stays.
-#[inline(always)]
-pub fn compact(r: &mut Registers, step: &Step, scalars: usize) -> bool {
-    let outs = &step.outs[..];
-    let ins = &step.ins[..];
-    let places = ins[1];
-    let (saved, moved) = ins[2..].split_at(outs.len());
-    let mut last_word = (r.chunks.end - 1) * CHUNK / 64;
-    // A single loop over all the lanes that leave has one mispredicted exit; a loop for each word would have many.
-    let mut leaving = Mask::NONE;
-    let mut words = 0u32;
-    for (word, (active, stays)) in r.active.0[..=last_word].iter().zip(&r.masks[ins[0].index()].0).enumerate() {
-        leaving.0[word] = active & !stays;
-        words |= u32::from(leaving.0[word] != 0) << word;
-    }
-    if words == 0 {
-        return true;
-    }
-    let file: &mut [u32] = bytemuck::cast_slice_mut(&mut r.lanes);
-    let active = &mut r.active.0;
-    let at = |reg: Reg, lane: usize| reg.index() * CHUNK + lane;
-    // From the top down, so that the last active lane is always one that stays, or the one that leaves.
-    while let Some(word) = words.checked_ilog2().map(|word| word as usize) {
-        let bit = leaving.0[word].ilog2();
-        leaving.0[word] ^= 1 << bit;
-        words ^= u32::from(leaving.0[word] == 0) << word;
-        let lane = word * 64 + bit as usize;
-        let home = file[at(places, lane)] as usize;
-        for (i, (&out, &value)) in outs.iter().zip(saved).enumerate() {
-            file[at(out, home)] = if i < scalars { r.scalars[value.index()] as u32 } else { file[at(value, lane)] };
-        }
-        while active[last_word] == 0 {
-            last_word -= 1;
-        }
-        let top = active[last_word].ilog2();
-        active[last_word] ^= 1 << top;
-        let last = last_word * 64 + top as usize;
-        file[at(places, lane)] = file[at(places, last)];
-        for &reg in moved {
-            file[at(reg, lane)] = file[at(reg, last)];
-        }
-    }
-    r.chunks = r.active.chunks(last_word + 1);
-    !r.chunks.is_empty()
 }

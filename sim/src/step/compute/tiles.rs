@@ -1,7 +1,7 @@
 //! The fast path of the matrix instructions: `f32` sums, taken straight from the registers that hold the fragments.
 
 use super::matrix::Holder;
-use super::subgroup::place_in_rows;
+use super::rows::place_in_rows;
 use crate::mask::CHUNK;
 use crate::step::Reg;
 use crate::step::Registers;

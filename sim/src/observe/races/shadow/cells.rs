@@ -83,8 +83,13 @@ impl PageTable {
     }
 }
 
-/// By kind, the records of a cell that have no room in its slots.
-pub type Overflow = [Vec<Record>; KINDS];
+/// The records of a cell that have no room in its slots.
+#[derive(Clone, Default)]
+pub struct Overflow {
+    pub by_kind: [Vec<Record>; KINDS],
+    /// Where every read is kept, those that a plain write has come after.
+    pub reads_before_write: Vec<Record>,
+}
 
 /// A buffer, cut into cells as large as the alignment and the size of all its accesses so far allow.
 pub struct Cells {
@@ -97,6 +102,15 @@ pub struct Cells {
 impl Cells {
     pub fn new(size_log2: u32) -> Cells {
         Cells { size_log2, table: PageTable::default(), overflow: FxHashMap::default() }
+    }
+
+    pub fn records_mut(&mut self) -> impl Iterator<Item = &mut Record> {
+        let slots = self.table.pages.iter_mut().flat_map(|page| &mut page.slots).flatten();
+        let lists = self
+            .overflow
+            .values_mut()
+            .flat_map(|Overflow { by_kind, reads_before_write }| by_kind.iter_mut().chain([reads_before_write]));
+        slots.flat_map(|records| records.iter_mut()).chain(lists.flatten())
     }
 
     /// Cuts each cell into smaller ones, which all start with its records.

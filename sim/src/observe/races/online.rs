@@ -4,22 +4,13 @@ use super::happens_before::HappensBefore;
 use super::possible::{self, Source};
 use super::releases::{Releases, orders_through_atomics};
 use super::shadow::{Overwrite, ShadowMemory};
-use super::{Race, Retention};
+use super::{RaceSink, Reliance, Retention};
 use crate::exec::{AccessEvent, Leaving, Observed, Observer, SyncEvent};
 use crate::mask::{Mask, low_bits};
-use crate::observe::Key;
 use crate::step::{Plan, Reg, Registers, SiteKind, Step};
 use rustc_hash::FxHashMap;
 use std::ops::Range;
 use warpcheck_ir::Space;
-
-/// Where races go.
-pub trait RaceSink {
-    fn add(&self, race: Race);
-
-    /// Whether there is still a point in looking for races with this key.
-    fn wants(&self, key: &Key) -> bool;
-}
 
 /// What is known of the accesses to one instance of an address space.
 struct History<'a> {
@@ -27,54 +18,54 @@ struct History<'a> {
     releases: Releases,
 }
 
-struct Workgroup<'a> {
+struct WorkgroupOrder<'a> {
     order: HappensBefore,
-    /// That of its workgroup memory.
+    /// Present where the space is workgroup memory.
     own_history: Option<History<'a>>,
 }
 
 /// For global memory, one of these must see all the workgroups of the launch.
-pub struct LiveRaces<'a> {
+pub struct OnlineRaces<'a> {
     plan: &'a Plan,
     space: Space,
     retention: Retention,
     sink: &'a dyn RaceSink,
     orders_through_atomics: bool,
     sources: Vec<Source>,
-    /// That of global memory.
-    shared_history: History<'a>,
+    /// Used where the space is global memory.
+    global_history: History<'a>,
     /// `None` once no race is left to look for.
-    current: Option<Workgroup<'a>>,
-    suspended: FxHashMap<u64, Workgroup<'a>>,
+    current: Option<WorkgroupOrder<'a>>,
+    suspended: FxHashMap<u64, WorkgroupOrder<'a>>,
     serial: u64,
-    has_relied_on_clocks: bool,
+    reliance_on_clocks: Reliance,
 }
 
-impl<'a> LiveRaces<'a> {
-    pub fn new(plan: &'a Plan, space: Space, retention: Retention, sink: &'a dyn RaceSink) -> LiveRaces<'a> {
-        LiveRaces {
+impl<'a> OnlineRaces<'a> {
+    pub fn new(plan: &'a Plan, space: Space, retention: Retention, sink: &'a dyn RaceSink) -> OnlineRaces<'a> {
+        OnlineRaces {
             plan,
             space,
             retention,
             sink,
             orders_through_atomics: orders_through_atomics(plan),
             sources: possible::sources_in(&plan.sites, space),
-            shared_history: History::new(plan, retention),
+            global_history: History::new(plan, retention),
             current: None,
             suspended: FxHashMap::default(),
             serial: 0,
-            has_relied_on_clocks: false,
+            reliance_on_clocks: Reliance::default(),
         }
     }
 
-    /// Whether two accesses were ordered by atomics alone, so that another order of the atomics might show a race.
-    pub fn has_relied_on_atomics(&self) -> bool {
-        self.orders_through_atomics && self.has_relied_on_clocks
+    /// Where two accesses were ordered by atomics alone, so that another order of the atomics might show a race.
+    pub fn reliance_on_atomics(&self) -> Reliance {
+        if self.orders_through_atomics { self.reliance_on_clocks } else { Reliance::default() }
     }
 
     fn state(&mut self) -> Option<(&mut HappensBefore, &mut History<'a>)> {
-        let Workgroup { order, own_history } = self.current.as_mut()?;
-        Some((order, own_history.as_mut().unwrap_or(&mut self.shared_history)))
+        let WorkgroupOrder { order, own_history } = self.current.as_mut()?;
+        Some((order, own_history.as_mut().unwrap_or(&mut self.global_history)))
     }
 }
 
@@ -84,7 +75,7 @@ impl<'a> History<'a> {
     }
 }
 
-impl Observer for LiveRaces<'_> {
+impl Observer for OnlineRaces<'_> {
     fn enter_workgroup(&mut self, number: u64) {
         self.current = self.suspended.remove(&number);
         // A faulty launch is quick from the point where each race that it could have has been counted often enough.
@@ -92,12 +83,14 @@ impl Observer for LiveRaces<'_> {
             && possible::keys_between(&self.sources, &self.sources).any(|key| self.sink.wants(&key))
         {
             let own_history = (self.space == Space::Workgroup).then(|| History::new(self.plan, self.retention));
-            self.current = Some(Workgroup { order: HappensBefore::new(self.plan, self.space, number), own_history });
+            self.current =
+                Some(WorkgroupOrder { order: HappensBefore::new(self.plan, self.space, number), own_history });
         }
     }
 
     fn leave_workgroup(&mut self, why: Leaving) -> Observed {
-        self.has_relied_on_clocks |= self.state().is_some_and(|(_, history)| history.shadow.has_relied_on_clocks);
+        let reliance = self.state().map(|(_, history)| history.shadow.reliance_on_clocks);
+        self.reliance_on_clocks.add(reliance.unwrap_or_default());
         if let Some(workgroup) = self.current.take().filter(|_| why == Leaving::Suspended) {
             self.suspended.insert(workgroup.order.workgroup, workgroup);
         }
@@ -134,7 +127,7 @@ impl Observer for LiveRaces<'_> {
         if matches!(event, SyncEvent::Fence { .. }) && !self.orders_through_atomics {
             return Ok(());
         }
-        let Some(Workgroup { order, own_history }) = &mut self.current else { return Ok(()) };
+        let Some(WorkgroupOrder { order, own_history }) = &mut self.current else { return Ok(()) };
         order.sync(event, lanes);
         if let (SyncEvent::Barrier { fenced, .. }, Some(history)) = (event, own_history)
             && fenced.workgroup

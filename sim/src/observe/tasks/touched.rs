@@ -9,34 +9,34 @@ use warpcheck_ir::{Space, Span};
 
 /// The accesses of one op to one buffer.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct FootprintSource {
+pub struct Toucher {
     pub buffer: u32,
     pub span: Span,
     pub kind: AccessKind,
 }
 
 #[derive(Default)]
-pub struct Footprint {
-    bytes: FxHashMap<FootprintSource, RangeSet<u64>>,
+pub struct TouchedBytes {
+    bytes: FxHashMap<Toucher, RangeSet<u64>>,
     /// The site, the buffer and the base of each access that had a shape and all its lanes. Many workgroups repeat those.
     seen: FxHashSet<(u32, u32, i64)>,
 }
 
-impl Footprint {
-    pub fn merge(&mut self, other: Footprint) {
+impl TouchedBytes {
+    pub fn merge(&mut self, other: TouchedBytes) {
         for (source, bytes) in other.bytes {
             self.bytes.entry(source).or_default().extend(bytes);
         }
     }
 
-    pub(super) fn into_sorted(self) -> Vec<(FootprintSource, RangeSet<u64>)> {
+    pub(super) fn into_sorted(self) -> Vec<(Toucher, RangeSet<u64>)> {
         let mut sources: Vec<_> = self.bytes.into_iter().collect();
         sources.sort_by_key(|(source, _)| (source.span, source.buffer, source.kind as u8));
         sources
     }
 }
 
-impl Observer for Footprint {
+impl Observer for TouchedBytes {
     fn after_access(&mut self, access: &AccessEvent, _: &Registers, _: &Step) -> Observed {
         let site = access.site;
         let is_regular = site.shape.is_some() && access.lanes.covers(&site.reach);
@@ -45,8 +45,7 @@ impl Observer for Footprint {
         {
             return Ok(());
         }
-        let source =
-            FootprintSource { buffer: access.buffer, span: site.span, kind: AccessKind::between_tasks(site.kind) };
+        let source = Toucher { buffer: access.buffer, span: site.span, kind: AccessKind::between_tasks(site.kind) };
         let bytes = self.bytes.entry(source).or_default();
         access.for_each_range(|range| bytes.insert(range));
         Ok(())

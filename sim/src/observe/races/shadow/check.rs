@@ -1,0 +1,325 @@
+//! Checks one access against the records of its cells, and adds its own.
+
+use super::cells::{Cells, Overflow, Page, Record, slot_bits, slots_of};
+use super::executions::{Execution, Executions};
+use super::{AccessKind, Retention};
+use crate::mask::set_bits;
+use crate::observe::races::happens_before::{Completion, HappensBefore, OrderedBy, Stamp};
+use crate::observe::races::race::{Cause, Party, Race};
+use crate::step::{Site, SiteKind};
+use warpcheck_ir::{Scope, Span};
+
+/// An overflow list of this length is worth pruning, or going through only once.
+const LONG_OVERFLOW: usize = 32;
+
+/// How the bytes that a lane stores compare with those that were there.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Overwrite {
+    Same,
+    Different,
+    /// Nothing is known, except that the lanes of this one store agree with each other.
+    Unknown,
+}
+
+/// Where a vector clock has been all that ordered two accesses that matter.
+#[derive(Clone, Copy, Default)]
+pub struct Reliance {
+    pub within_workgroup: bool,
+    pub between_workgroups: bool,
+}
+
+impl Reliance {
+    pub fn add(&mut self, other: Reliance) {
+        self.within_workgroup |= other.within_workgroup;
+        self.between_workgroups |= other.between_workgroups;
+    }
+}
+
+/// A long overflow that one lane has found no race in. Another that knows the same of other workgroups need only look
+/// at the records of its own.
+pub struct Cleared {
+    cell: usize,
+    thread: usize,
+    own_records: Vec<Record>,
+}
+
+/// One lane's access to one cell.
+#[derive(Clone, Copy)]
+pub struct CellAccess {
+    pub address: usize,
+    pub record: Record,
+    pub overwrite: Overwrite,
+}
+
+/// Checks and records one execution of a site.
+pub struct Check<'a> {
+    pub sites: &'a [Site],
+    pub retention: Retention,
+    pub executions: &'a Executions,
+    pub order: &'a HappensBefore,
+    pub buffer: u32,
+    pub kind: AccessKind,
+    pub conflicting_slots: u64,
+    /// The op that the current lane was last found to race with. A lane of several cells counts that race once.
+    pub last_reported: Option<Span>,
+    pub cleared: Option<Cleared>,
+    pub reliance_on_clocks: &'a mut Reliance,
+}
+
+impl Check<'_> {
+    #[inline(always)]
+    pub fn cell(&mut self, cells: &mut Cells, touch: CellAccess, report: &mut impl FnMut(Race)) {
+        let cell = touch.address >> cells.size_log2;
+        let page = cells.table.page_of(cell);
+        // Most cells of an output are touched once.
+        let is_forgotten = |slot: usize| self.executions.is_forgotten(page.get(slot, cell));
+        if cells.overflow.is_empty() && set_bits(page.used_slots).all(is_forgotten) {
+            page.set(slots_of(self.kind)[0], cell, touch.record);
+            return;
+        }
+
+        let mut slots = self.conflicting_slots;
+        if touch.overwrite == Overwrite::Same {
+            slots &= !slot_bits(AccessKind::Write);
+        }
+        for slot in set_bits(page.used_slots & slots) {
+            self.report_if_race(page.get(slot, cell), touch, report);
+        }
+        let mut overflow = if cells.overflow.is_empty() { None } else { cells.overflow.get_mut(&cell) };
+        if let Some(overflow) = &mut overflow {
+            let last_writes = slots_of(AccessKind::Write).map(|slot| page.get(slot, cell));
+            if self.kind.writes() {
+                self.check_reads_before_write(overflow, last_writes, touch, report);
+            }
+            self.check_overflow(overflow, cell, slots, touch, report);
+        }
+
+        let mut displaced = smallvec::SmallVec::<[(AccessKind, Record); 3]>::new();
+        if self.kind == AccessKind::Write && touch.overwrite != Overwrite::Same {
+            for slot in slots_of(AccessKind::Write) {
+                let old = page.get(slot, cell);
+                if old == Record::NONE
+                    || touch.overwrite == Overwrite::Unknown && old.execution() == touch.record.execution()
+                {
+                    continue;
+                }
+                page.set(slot, cell, Record::NONE);
+                displaced.extend(
+                    self.insert(page, cell, AccessKind::Overwritten, old)
+                        .map(|record| (AccessKind::Overwritten, record)),
+                );
+            }
+            if let Some(overflow) = overflow {
+                let writes = std::mem::take(&mut overflow.by_kind[AccessKind::Write as usize]);
+                overflow.by_kind[AccessKind::Overwritten as usize].extend(writes);
+            }
+        }
+        displaced.extend(self.insert(page, cell, self.kind, touch.record).map(|record| (self.kind, record)));
+        if self.retention != Retention::FarthestTwo {
+            for (kind, record) in displaced {
+                self.spill(&mut cells.overflow.entry(cell).or_default().by_kind[kind as usize], kind, record);
+            }
+        }
+    }
+
+    fn check_overflow(
+        &mut self,
+        overflow: &mut Overflow,
+        cell: usize,
+        slots: u64,
+        touch: CellAccess,
+        report: &mut impl FnMut(Race),
+    ) {
+        let thread = touch.record.thread();
+        if let Some(cleared) = self.cleared.take()
+            && cleared.cell == cell
+            && self.order.share_a_clock(cleared.thread, thread)
+        {
+            cleared.own_records.iter().any(|&earlier| self.report_if_race(earlier, touch, report));
+            self.cleared = Some(cleared);
+            return;
+        }
+        let kinds = || AccessKind::ALL.into_iter().filter(|&kind| slots & slot_bits(kind) != 0);
+        let mut has_race = false;
+        for kind in kinds() {
+            let records = &mut overflow.by_kind[kind as usize];
+            if !self.keeps_every(kind) {
+                has_race |= records.iter().any(|&earlier| self.report_if_race(earlier, touch, report));
+                continue;
+            }
+            // A read that has been named in a race is of no further use.
+            records.retain(|&earlier| !self.report_if_race(earlier, touch, report));
+            if self.kind == AccessKind::Write {
+                overflow.reads_before_write.append(records);
+            }
+        }
+
+        // The lanes of an access that does not conflict with itself all meet the same records.
+        let lists = || kinds().map(|kind| &overflow.by_kind[kind as usize]);
+        let is_reusable =
+            !has_race && !self.kind.may_conflict(self.kind) && !kinds().any(|kind| self.keeps_every(kind));
+        if is_reusable && lists().any(|records| records.len() >= LONG_OVERFLOW) {
+            let is_own = |record: &Record| {
+                self.executions.get(*record).is_some_and(|(_, stamp)| stamp.workgroup == self.order.workgroup)
+            };
+            self.cleared =
+                Some(Cleared { cell, thread, own_records: lists().flatten().copied().filter(is_own).collect() });
+        }
+    }
+
+    /// A write that happens after the last one happens after the reads before that, too. So only one that is concurrent
+    /// with the last, as one of the same value may be without a race, needs to look at those reads.
+    fn check_reads_before_write(
+        &mut self,
+        overflow: &mut Overflow,
+        last_writes: [Record; 2],
+        touch: CellAccess,
+        report: &mut impl FnMut(Race),
+    ) {
+        let is_concurrent = |record: &Record| {
+            let earlier = self.executions.get(*record);
+            earlier.is_some_and(|(_, stamp)| self.order.order(stamp, touch.record.thread()) == OrderedBy::Nothing)
+        };
+        if !overflow.reads_before_write.is_empty() && last_writes.iter().any(is_concurrent) {
+            overflow.reads_before_write.retain(|&earlier| !self.report_if_race(earlier, touch, report));
+        }
+    }
+
+    fn note_reliance_on_clocks(&mut self, earlier: Stamp) {
+        if earlier.workgroup == self.order.workgroup {
+            self.reliance_on_clocks.within_workgroup = true;
+        } else {
+            self.reliance_on_clocks.between_workgroups = true;
+        }
+    }
+
+    fn keeps_every(&self, kind: AccessKind) -> bool {
+        self.retention == Retention::EveryRead && !kind.writes()
+    }
+
+    /// `earlier` is of a kind that may conflict.
+    #[inline(always)]
+    fn report_if_race(&mut self, earlier: Record, touch: CellAccess, report: &mut impl FnMut(Race)) -> bool {
+        let Some((execution, stamp)) = self.executions.get(earlier) else { return false };
+        let thread = touch.record.thread();
+        let is_same_execution = earlier.execution() == touch.record.execution();
+        if is_same_execution && touch.overwrite == Overwrite::Unknown {
+            return false;
+        }
+        let site = &self.sites[execution.site as usize];
+        let (own, _) = self.executions.get(touch.record).expect("it was added");
+        let own_site = &self.sites[own.site as usize];
+        let scopes = match (site.kind, own_site.kind) {
+            (SiteKind::Atomic(one), SiteKind::Atomic(other)) => Some(one.scope.min(other.scope)),
+            _ => None,
+        };
+        if scopes.is_some_and(|scope| scope >= self.scope_between(stamp, self.order.workgroup, thread)) {
+            return false;
+        }
+        match self.order.order(stamp, thread) {
+            OrderedBy::Structure => return false,
+            OrderedBy::Clocks => {
+                self.note_reliance_on_clocks(stamp);
+                return false;
+            }
+            OrderedBy::Nothing => {}
+        }
+        if self.last_reported.replace(site.span) == Some(site.span) && self.retention != Retention::EveryRead {
+            return true;
+        }
+        let cause = match self.order.unfenced_barrier {
+            _ if scopes.is_some() => Cause::NarrowScope,
+            _ if stamp.workgroup != self.order.workgroup => Cause::OtherWorkgroup,
+            _ if self.order.time_when_over(stamp).is_none() => Cause::InFlight,
+            Some((time, span)) if stamp.time < time => Cause::UnfencedBarrier(span),
+            _ if is_same_execution => Cause::SameStore,
+            _ => Cause::NoBarrier,
+        };
+        let party = |execution: &Execution, thread| Party {
+            workgroup: execution.workgroup,
+            thread,
+            site: execution.site,
+            serial: execution.serial,
+        };
+        report(Race {
+            earlier: party(execution, stamp.thread),
+            later: party(own, thread),
+            buffer: self.buffer,
+            offset: touch.address as i64,
+            cause,
+        });
+        true
+    }
+
+    /// The narrowest scope that holds both the thread of `access` and this one.
+    fn scope_between(&self, access: Stamp, workgroup: u64, thread: usize) -> Scope {
+        if access.workgroup != workgroup {
+            Scope::Device
+        } else if self.order.subgroup_of(access.thread) != self.order.subgroup_of(thread) {
+            Scope::Workgroup
+        } else if access.thread != thread {
+            Scope::Subgroup
+        } else {
+            Scope::Thread
+        }
+    }
+
+    /// Puts a record into one of the two slots of its kind. Gives the record for which there is no room, if any.
+    #[inline(always)]
+    fn insert(&mut self, page: &mut Page, cell: usize, kind: AccessKind, record: Record) -> Option<Record> {
+        let (_, new) = self.executions.get(record)?;
+        let slots = slots_of(kind);
+        let mut kept = [new; 2];
+        for (slot, kept) in slots.into_iter().zip(&mut kept) {
+            match self.executions.get(page.get(slot, cell)) {
+                Some((_, old)) if !self.supersedes(kind, new, old) => *kept = old,
+                _ => {
+                    page.set(slot, cell, record);
+                    return None;
+                }
+            }
+        }
+        let [first, second] = kept;
+        let distance = |other: Stamp| self.scope_between(first, other.workgroup, other.thread);
+        if distance(new) <= distance(second) {
+            return Some(record);
+        }
+        let displaced = page.get(slots[1], cell);
+        page.set(slots[1], cell, record);
+        Some(displaced)
+    }
+
+    #[inline(always)]
+    fn supersedes(&mut self, kind: AccessKind, new: Stamp, old: Stamp) -> bool {
+        // `order` compares with the present of the running workgroup. An overwritten record comes here late, so it
+        // must also be no older than the one that it replaces.
+        let is_current =
+            new.workgroup == self.order.workgroup && (kind != AccessKind::Overwritten || old.time <= new.time);
+        // A barrier that orders a load which has ended early need not order the loads before it.
+        let may_end_sooner = matches!(new.completion, Completion::MayEndEarly(_))
+            && (new.completion, new.thread) != (old.completion, old.thread);
+        if !is_current || may_end_sooner || self.keeps_every(kind) {
+            return false;
+        }
+        let ordered_by = self.order.order(old, new.thread);
+        if ordered_by == OrderedBy::Clocks && !kind.is_atomic() {
+            self.note_reliance_on_clocks(old);
+        }
+        ordered_by != OrderedBy::Nothing
+    }
+
+    /// Before a list has to grow, it drops all but each thread's last record of each site.
+    fn spill(&self, records: &mut Vec<Record>, kind: AccessKind, record: Record) {
+        if records.len() >= LONG_OVERFLOW && records.len() == records.capacity() && !self.keeps_every(kind) {
+            let source = |record: &Record| {
+                let (execution, stamp) = self.executions.get(*record)?;
+                let asynchronous = matches!(stamp.completion, Completion::Asynchronous(_)).then_some(*record);
+                Some((stamp.workgroup, stamp.thread, execution.site, asynchronous))
+            };
+            records.sort_unstable_by_key(|record| (source(record), std::cmp::Reverse(*record)));
+            records.dedup_by_key(|record| source(record));
+            records.reserve(records.len());
+        }
+        records.push(record);
+    }
+}
