@@ -9,6 +9,11 @@ use bytemuck::Pod;
 /// The bytes must be alive, and no other thread may write them except through this module.
 #[inline(always)]
 pub unsafe fn read<T: Pod>(from: *const T) -> T {
+    #[cfg(target_arch = "x86_64")]
+    if avx::suits::<T>() {
+        // SAFETY: it suits, and the rest is the caller's promise.
+        return unsafe { avx::read(from) };
+    }
     let mut value = T::zeroed();
     let size = const { piece_size::<T>() };
     for (i, piece) in bytemuck::bytes_of_mut(&mut value).chunks_exact_mut(size).enumerate() {
@@ -23,6 +28,11 @@ pub unsafe fn read<T: Pod>(from: *const T) -> T {
 /// The bytes must be alive and interiorly mutable, and no other thread may reach them except through this module.
 #[inline(always)]
 pub unsafe fn write<T: Pod>(to: *mut T, value: T) {
+    #[cfg(target_arch = "x86_64")]
+    if avx::suits::<T>() {
+        // SAFETY: it suits, and the rest is the caller's promise.
+        return unsafe { avx::write(to, value) };
+    }
     let size = const { piece_size::<T>() };
     for (i, piece) in bytemuck::bytes_of(&value).chunks_exact(size).enumerate() {
         let mut bits = [0; 8];
@@ -74,6 +84,52 @@ mod machine {
         2 => "movzx {0:e}, word ptr [{1}]", "mov [{1}], {0:x}";
         4 => "mov {0:e}, [{1}]", "mov [{1}], {0:e}";
         _ => "mov {0}, [{1}]", "mov [{1}], {0}";
+    }
+}
+
+/// Moves of a whole register. Those of SSE would do on any processor, but are slow amid AVX code on many.
+#[cfg(target_arch = "x86_64")]
+mod avx {
+    use bytemuck::Pod;
+    use std::arch::asm;
+    use std::arch::x86_64::__m256i;
+
+    const BYTES: usize = size_of::<__m256i>();
+
+    #[inline(always)]
+    pub fn suits<T>() -> bool {
+        size_of::<T>().is_multiple_of(BYTES) && is_x86_feature_detected!("avx")
+    }
+
+    /// # Safety
+    /// As for [`super::read`], and `T` must be one that [`suits`].
+    #[inline]
+    #[target_feature(enable = "avx")]
+    pub unsafe fn read<T: Pod>(from: *const T) -> T {
+        let mut value = T::zeroed();
+        for (i, piece) in bytemuck::bytes_of_mut(&mut value).chunks_exact_mut(BYTES).enumerate() {
+            let from = from.wrapping_byte_add(i * BYTES).cast::<u8>();
+            let bits: __m256i;
+            // SAFETY: it reads only the caller's bytes.
+            unsafe {
+                asm!("vmovups {0}, [{1}]", lateout(ymm_reg) bits, in(reg) from, options(readonly, nostack, preserves_flags))
+            };
+            piece.copy_from_slice(bytemuck::bytes_of(&bits));
+        }
+        value
+    }
+
+    /// # Safety
+    /// As for [`super::write`], and `T` must be one that [`suits`].
+    #[inline]
+    #[target_feature(enable = "avx")]
+    pub unsafe fn write<T: Pod>(to: *mut T, value: T) {
+        for (i, piece) in bytemuck::bytes_of(&value).chunks_exact(BYTES).enumerate() {
+            let to = to.wrapping_byte_add(i * BYTES).cast::<u8>();
+            let bits: __m256i = bytemuck::pod_read_unaligned(piece);
+            // SAFETY: it writes only the caller's bytes.
+            unsafe { asm!("vmovups [{1}], {0}", in(ymm_reg) bits, in(reg) to, options(nostack, preserves_flags)) };
+        }
     }
 }
 

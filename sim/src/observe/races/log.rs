@@ -3,6 +3,7 @@
 //! An access with a known shape takes only its site and one offset. Workgroups repeat each other, and loops repeat
 //! themselves, so most logs have been seen before.
 
+use super::outline::{Entry, Outline, Packed};
 use crate::exec::{Access, SyncEvent};
 use crate::mask::{CHUNK, Mask};
 use crate::observe::Regions;
@@ -12,28 +13,6 @@ use std::ops::Range;
 
 /// How far back a sync is compared with the ones before it.
 const SYNCS_COMPARED: usize = 4;
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Entry {
-    /// It is `masked` if some lanes within the site's reach were not active.
-    Access {
-        site: u32,
-        buffer: u32,
-        base: i64,
-        masked: bool,
-    },
-    /// It is `masked` if some lanes of the workgroup took no part.
-    Sync {
-        event: SyncEvent,
-        masked: bool,
-    },
-    Renew {
-        buffer: u32,
-    },
-}
-
-/// What happened, without the masks and the offsets that the sites do not give.
-pub type Outline = Vec<Entry>;
 
 /// All of a log but the values that it stored.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
@@ -46,7 +25,7 @@ pub struct LogKey {
 impl LogKey {
     /// In 64-bit words.
     pub fn size(&self) -> usize {
-        self.outline.len() * size_of::<Entry>() / 8 + self.details.len()
+        self.outline.words().len() + self.details.len()
     }
 }
 
@@ -112,7 +91,7 @@ impl<'a> Log<'a> {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.key.outline.is_empty()
+        self.key.outline.words().is_empty()
     }
 
     /// In 64-bit words.
@@ -128,7 +107,7 @@ impl<'a> Log<'a> {
     }
 
     pub fn append(&mut self, other: &Log) {
-        self.key.outline.extend(&other.key.outline);
+        self.key.outline.append(&other.key.outline);
         self.key.details.extend(&other.key.details);
         self.stored.extend(&other.stored);
     }
@@ -146,12 +125,8 @@ impl<'a> Log<'a> {
     #[inline(always)]
     pub fn push_access(&mut self, access: &Access) {
         let masked = !access.lanes.covers(&access.site.reach);
-        self.key.outline.push(Entry::Access {
-            site: access.site_index,
-            buffer: access.buffer,
-            base: access.base,
-            masked,
-        });
+        let Access { site_index: site, buffer, base, .. } = *access;
+        self.key.outline.push(Packed::of(Entry::Access { site, buffer, base, masked }));
         if masked {
             self.key.details.extend(&access.lanes.0[..self.mask_words()]);
         }
@@ -175,7 +150,7 @@ impl<'a> Log<'a> {
     #[inline(always)]
     pub fn push_sync(&mut self, event: SyncEvent, lanes: &Mask) {
         let masked = !lanes.covers(&self.plan.lanes);
-        let entry = Entry::Sync { event, masked };
+        let entry = Packed::of(Entry::Sync { event, masked });
         let mask = if masked { &lanes.0[..self.mask_words()] } else { &[] };
         if !self.would_be_redundant(entry, mask) {
             self.key.outline.push(entry);
@@ -185,29 +160,27 @@ impl<'a> Log<'a> {
 
     /// To repeat a barrier or a subgroup op with no access in between orders nothing new, and loops do that often.
     #[inline(always)]
-    fn would_be_redundant(&self, entry: Entry, mask: &[u64]) -> bool {
-        let only_orders = |entry: &&Entry| {
-            matches!(entry, Entry::Sync { event: SyncEvent::Barrier { .. } | SyncEvent::Subgroups, .. })
-        };
-        if !only_orders(&&entry) {
+    fn would_be_redundant(&self, entry: Packed, mask: &[u64]) -> bool {
+        if !entry.only_orders() {
             return false;
         }
+        let mut earlier = self.key.outline.entries().rev();
         if !mask.is_empty() {
-            return self.key.outline.last() == Some(&entry) && self.key.details.ends_with(mask);
+            return earlier.next() == Some(entry) && self.key.details.ends_with(mask);
         }
-        self.key.outline.iter().rev().take_while(only_orders).take(SYNCS_COMPARED).any(|earlier| *earlier == entry)
+        earlier.take_while(|earlier| earlier.only_orders()).take(SYNCS_COMPARED).any(|earlier| earlier == entry)
     }
 
     pub fn push_renew(&mut self, buffer: u32) {
-        self.key.outline.push(Entry::Renew { buffer });
+        self.key.outline.push(Packed::of(Entry::Renew { buffer }));
     }
 
     pub fn events(&self) -> impl Iterator<Item = Event<'_>> {
         let mut details = &self.key.details[..];
         let mut stored = &self.stored[..];
-        self.key.outline.iter().map(move |&entry| {
+        self.key.outline.entries().map(move |entry| {
             let mut take = |words: usize| details.split_off(..words).expect("it was logged");
-            match entry {
+            match entry.unpack() {
                 Entry::Renew { buffer } => Event::Renew(buffer),
                 Entry::Sync { event, masked } => {
                     Event::Sync(event, masked.then(|| Mask::of_words(take(self.mask_words()))))
@@ -231,16 +204,5 @@ impl<'a> Log<'a> {
 
     pub fn accesses(&self) -> impl Iterator<Item = LoggedAccess<'_>> {
         self.events().filter_map(|event| if let Event::Access(access) = event { Some(access) } else { None })
-    }
-}
-
-impl LogKey {
-    /// Calls `rebase` with the buffer and the base of each access.
-    pub fn rebase(&mut self, mut rebase: impl FnMut(u32, &mut i64)) {
-        for entry in &mut self.outline {
-            if let Entry::Access { buffer, base, .. } = entry {
-                rebase(*buffer, base);
-            }
-        }
     }
 }

@@ -31,6 +31,7 @@ mod deferred;
 mod happens_before;
 mod log;
 mod online;
+mod outline;
 mod possible;
 mod race;
 mod racing_loads;
@@ -41,8 +42,9 @@ mod verdicts;
 
 pub use async_groups::AsyncGroups;
 pub use deferred::DeferredRaces;
-pub use log::{Event, Log, LogKey, LoggedAccess, Outline};
+pub use log::{Event, Log, LogKey, LoggedAccess};
 pub use online::OnlineRaces;
+pub use outline::Outline;
 pub use race::{Race, RaceReporter, RaceSink};
 pub use racing_loads::RacingLoads;
 pub use replay::{Masks, Replay, Replayer, StoredValues};

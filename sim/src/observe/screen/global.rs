@@ -27,15 +27,6 @@ struct RelativeClaim {
     claim: Claim,
 }
 
-/// All that a verdict depends on. Where in each buffer the accesses lie is no part of that.
-#[derive(Clone, Default, PartialEq, Eq, Hash)]
-struct VerdictKey {
-    /// With bases that are counted from the anchors.
-    log: LogKey,
-    /// The positions, among the log's accesses, of those that read bytes which were not defined before the launch.
-    reads_of_undefined: Vec<usize>,
-}
-
 /// The screen of global memory. It also serves beside the exact checks of everything else.
 pub struct GlobalScreen<'a> {
     plan: &'a Plan,
@@ -43,10 +34,13 @@ pub struct GlobalScreen<'a> {
     claims: &'a Claims,
     checks_definedness: bool,
     log: Log<'a>,
-    key: VerdictKey,
+    /// The positions, among the log's accesses, of those that read bytes which were not defined before the launch.
+    reads_of_undefined: Vec<u64>,
+    /// All that a verdict depends on: the log, with its bases counted from the anchors, and `reads_of_undefined`.
+    key: Vec<u64>,
     anchors: FxHashMap<u32, i64>,
     /// What a log claims. `None` if its own accesses may be at fault.
-    verdicts: Verdicts<VerdictKey, Option<Rc<[RelativeClaim]>>>,
+    verdicts: Verdicts<Vec<u64>, Option<Rc<[RelativeClaim]>>>,
 }
 
 impl Observer for GlobalScreen<'_> {
@@ -108,7 +102,8 @@ impl<'a> GlobalScreen<'a> {
             claims,
             checks_definedness,
             log: Log::new(context.plan),
-            key: VerdictKey::default(),
+            reads_of_undefined: Vec::new(),
+            key: Vec::new(),
             anchors: FxHashMap::default(),
             verdicts: Verdicts::default(),
         }
@@ -122,9 +117,9 @@ impl<'a> GlobalScreen<'a> {
             let is_clean = if overlaps {
                 self.has_no_race() && self.reads_own_stores()
             } else {
-                self.key.reads_of_undefined.is_empty()
+                self.reads_of_undefined.is_empty()
             };
-            let size = self.key.log.size() + 3 * claims.len();
+            let size = self.key.len() + 3 * claims.len();
             let verdict: Option<Rc<[RelativeClaim]>> = is_clean.then(|| claims.into());
             self.verdicts.insert(self.key.clone(), verdict.clone(), size);
             verdict
@@ -139,12 +134,7 @@ impl<'a> GlobalScreen<'a> {
     }
 
     fn make_key(&mut self) {
-        self.anchors.clear();
-        self.key.log.outline.clone_from(&self.log.key.outline);
-        self.key.log.details.clone_from(&self.log.key.details);
-        self.key.log.rebase(|buffer, base| *base = base.wrapping_sub(*self.anchors.entry(buffer).or_insert(*base)));
-
-        self.key.reads_of_undefined.clear();
+        self.reads_of_undefined.clear();
         let reads_undefined = |access: &LoggedAccess| {
             let defined = &self.regions.get(access.buffer).defined;
             let is_covered = |bytes| defined.covers(shifted(bytes, access.base));
@@ -152,8 +142,17 @@ impl<'a> GlobalScreen<'a> {
         };
         if self.checks_definedness {
             let reads = self.log.accesses().enumerate().filter(|(_, access)| reads_undefined(access));
-            self.key.reads_of_undefined.extend(reads.map(|(position, _)| position));
+            self.reads_of_undefined.extend(reads.map(|(position, _)| position as u64));
         }
+
+        let LogKey { outline, details } = &self.log.key;
+        self.anchors.clear();
+        self.key.clear();
+        self.key.extend([outline.words().len() as u64, details.len() as u64]);
+        outline.write_rebased(&mut self.key, |buffer, base| {
+            base.wrapping_sub(*self.anchors.entry(buffer).or_insert(base))
+        });
+        self.key.extend(details.iter().chain(&self.reads_of_undefined));
     }
 
     fn claims_of(&self, buffer: u32) -> &BufferClaims {
@@ -205,7 +204,7 @@ impl<'a> GlobalScreen<'a> {
 
     /// Whether the reads of bytes that were undefined before the launch all come after a store of the same workgroup.
     fn reads_own_stores(&self) -> bool {
-        let reads = &self.key.reads_of_undefined;
+        let reads = &self.reads_of_undefined;
         if reads.is_empty() {
             return true;
         }
@@ -218,7 +217,7 @@ impl<'a> GlobalScreen<'a> {
                     .addresses()
                     .flat_map(|(_, address)| access.bytes_at(address))
                     .map(|byte| (logged.buffer, byte));
-                if reads.binary_search(&position).is_ok() {
+                if reads.binary_search(&(position as u64)).is_ok() {
                     if !bytes.all(|byte| stored.contains(&byte)) {
                         return false;
                     }
