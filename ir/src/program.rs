@@ -27,6 +27,8 @@ pub struct Parameter {
     /// Whether the program may read it, and whether it may write it.
     pub read: bool,
     pub written: bool,
+    /// Whether zeros follow its bytes up to a multiple of four, as they do in the buffers that a runtime binds to a shader.
+    pub padded_to_words: bool,
     pub span: Span,
 }
 

@@ -23,6 +23,7 @@ pub fn program(geometry: Geometry, buffers: usize, body: impl FnOnce(&mut Builde
         kind: warpcheck_ir::ParameterKind::Bytes { view: None },
         read: true,
         written: true,
+        padded_to_words: false,
         span: Default::default(),
     };
     let parameters = (0..buffers.len() as u32).map(parameter).collect();

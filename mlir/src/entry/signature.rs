@@ -13,7 +13,10 @@ pub struct HostParameter {
 
 impl HostParameter {
     pub fn new(number: u32, name: String, kind: ParameterKind, span: Span, values: Vec<Value>) -> HostParameter {
-        HostParameter { parameter: Parameter { number, name, kind, read: true, written: false, span }, values }
+        HostParameter {
+            parameter: Parameter { number, name, kind, read: true, written: false, padded_to_words: false, span },
+            values,
+        }
     }
 }
 
@@ -166,13 +169,24 @@ impl Signature {
             self.parameters.push(implicit);
         }
         self.parameters.sort_by_key(|host| host.parameter.number);
+        for HostParameter { parameter, values } in &mut self.parameters {
+            parameter.padded_to_words = values.iter().any(|value| cx.prologue.padded_to_words.contains(value));
+        }
 
         let mut values = Vec::new();
         let results = unpacked(cx, results, entry.op.signature()?.results);
         for (number, (val, ty)) in (0..).zip(&results) {
             let name = format!("ret{number}");
             let kind = return_value(cx, &name, val, ty, &mut values)?;
-            self.results.push(Parameter { number, name, kind, read: false, written: true, span: entry.op.span });
+            self.results.push(Parameter {
+                number,
+                name,
+                kind,
+                read: false,
+                written: true,
+                padded_to_words: false,
+                span: entry.op.span,
+            });
         }
         Ok(values)
     }

@@ -1,12 +1,14 @@
 //! What the host does before anything else: it takes its parameters, and makes globals and constant data.
 
 use super::Lowering;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use warpcheck_ir::{self as ir, Builder, Op, Result, Span, Value};
 
 #[derive(Default)]
 pub struct Prologue {
     pub insts: Vec<ir::Inst>,
+    /// The buffers of the parameters that are [`ir::Parameter::padded_to_words`].
+    pub padded_to_words: FxHashSet<Value>,
     /// The buffer of each global, by where it is declared.
     globals: FxHashMap<Span, Value>,
 }

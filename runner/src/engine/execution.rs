@@ -101,11 +101,15 @@ impl Kernel {
         let program = &self.program;
         let backend = if device.is_some() { Backend::Gpu } else { Backend::Sim };
         let options = &SimOptions { timeout: Some(timeout(options, &arrays)), ..options.clone() };
+        let unpadded_lengths: Vec<usize> = arrays.iter().map(|array| array.bytes().len()).collect();
         let mut arguments = take_buffers(&program.parameters, &mut arrays);
         let outcome = warpcheck_sim::run(program, &mut arguments, options, device);
         let outcome = outcome.map_err(|error| Error::located(error, &self.source))?;
 
         let mut outputs = restore_buffers(&program.parameters, arrays, arguments);
+        for (output, length) in outputs.iter_mut().zip(unpadded_lengths) {
+            output.array.buffer.resize(length);
+        }
         let mut values = outcome.results.into_iter();
         for result in &program.results {
             if let Some(array) = result_array(result, &mut values) {
@@ -160,7 +164,11 @@ fn take_buffers(parameters: &[Parameter], arrays: &mut [Array]) -> Vec<Argument>
             arguments.push(Argument::Scalar(array.bits(0)));
             continue;
         }
-        arguments.push(Argument::Buffer(std::mem::replace(&mut array.buffer, Buffer::filled(Vec::new()))));
+        let mut buffer = std::mem::replace(&mut array.buffer, Buffer::filled(Vec::new()));
+        if parameter.padded_to_words {
+            buffer.resize(buffer.bytes().len().next_multiple_of(4));
+        }
+        arguments.push(Argument::Buffer(buffer));
         if let ParameterKind::Array { shape, .. } = &parameter.kind {
             let dynamic = shape.iter().zip(array.shape()).filter(|(size, _)| size.is_none());
             arguments.extend(dynamic.map(|(_, &size)| Argument::Scalar(size)));

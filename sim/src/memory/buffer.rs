@@ -31,6 +31,14 @@ impl Buffer {
         &mut self.bytes
     }
 
+    /// Cuts it to `len` bytes, or adds zeros that count as written.
+    pub fn resize(&mut self, len: usize) {
+        if len != self.bytes.len() {
+            self.bytes.resize(len, 0);
+            self.defined = self.defined.resized(len as u64);
+        }
+    }
+
     /// Whether all of these bytes were given or written. A run that does not check for uninitialized values
     /// does not keep track, and counts the whole of any buffer that it may write.
     pub fn is_written(&self, bytes: Range<usize>) -> bool {

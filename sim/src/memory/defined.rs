@@ -27,6 +27,20 @@ impl DefinedBytes {
         self.initially && self.bitmap.get().is_none()
     }
 
+    /// A copy for a buffer of `len` bytes, in which any new ones are defined.
+    pub(super) fn resized(&self, len: u64) -> DefinedBytes {
+        let resized = DefinedBytes::new(len, true);
+        let kept = len.min(self.len);
+        let mut start = 0;
+        while !self.is_full()
+            && let Some(gap) = self.bitmap().find(start..kept, false)
+        {
+            start = self.bitmap().find(gap..kept, true).unwrap_or(kept);
+            resized.put_unshared(gap..start, false);
+        }
+        resized
+    }
+
     /// Whether nothing has been stored yet.
     pub fn is_untouched(&self) -> bool {
         !self.initially && self.bitmap.get().is_none()

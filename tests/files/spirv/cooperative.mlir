@@ -5,7 +5,7 @@
 // The bytes are -1 in A and 255 in B, whatever their types say.
 // RUN: run %s -e bytes --block 32 --input 0=256xi8=-1 --input 1=256xi32=80 --expect 1=256xi32=-4000
 // RUN: run %s -e bytes --block 32 --input 0=256xi8=-1 --input 1=256xi32=-2147483000 --expect 1=256xi32=-2147483648
-// RUN: run %s -e bytes --block 32 --input 0=255xi8=-1 --input 1=256xi32=0
+// RUN: run %s -e bytes --block 32 --input 0=252xi8=-1 --input 1=256xi32=0
 // EXIT: 1
 // ERR: out-of-bounds
 // RUN: run %s -e length --block 32 --input 0=i32=0 --expect 0=i32=8

@@ -3,6 +3,7 @@
 use super::{host, launch_bounds};
 use crate::dialects::prelude::*;
 use crate::dialects::runtime::descriptor;
+use crate::dialects::spirv;
 use crate::lower::launch::HostLaunch;
 use crate::syntax::{Argument, Definition};
 use ir::{Alloc, Id, Space, Span};
@@ -128,6 +129,9 @@ pub fn function(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let kernel = call::resolve(cx, op, "kernel")?;
     let mut args = cx.values.get_all(op.group("arguments"))?;
     op.require(kernel.is_function(), "needs a kernel with a body")?;
+    if let Some(converted) = spirv::converted_kernel(&cx.symbols, &kernel) {
+        return launch(cx, op, kernel.name, kernel.op, |cx| spirv::call_kernel(cx, op, &converted, &args));
+    }
     if &*kernel.op.name == "llvm.func" {
         args = descriptor::expand_arguments(cx, args, kernel.op.signature()?.inputs)?;
     }

@@ -36,7 +36,7 @@ pub static OPS: &[OpDef] = &[
     op("gpu.grid_dim", "", ALONG_AXIS, |cx, op| read_id(cx, op, Id::GridSize)),
     op("gpu.global_id", "", ALONG_AXIS, |cx, op| {
         let axis = axis(op)?;
-        set_bounded(cx, op, Bounded::Id, |cx| global_id(&mut cx.b, axis))
+        set_bounded(cx, op, Bounded::Id, |cx| lanes::global_id(&mut cx.b, axis))
     }),
     op("gpu.lane_id", "", BOUNDED, |cx, op| set_bounded(cx, op, Bounded::Id, |cx| cx.b.lane_id())),
     op("gpu.subgroup_id", "", BOUNDED, |cx, op| set_bounded(cx, op, Bounded::Id, |cx| cx.b.subgroup_id())),
@@ -177,13 +177,6 @@ pub fn axis(op: &Operation) -> Result<u8> {
 
 fn read_id(cx: &mut Lowering, op: &Operation, id: fn(u8) -> Id) -> Result<()> {
     set_id_result(cx, op, id(axis(op)?))
-}
-
-/// The thread's number along an axis of the whole grid.
-pub fn global_id(b: &mut Builder, axis: u8) -> Value {
-    let [workgroup, size, thread] = [Id::Workgroup, Id::BlockSize, Id::Thread].map(|id| b.id(id(axis)));
-    let first = b.mul(workgroup, size);
-    b.add(first, thread)
 }
 
 fn barrier(cx: &mut Lowering, op: &Operation) -> Result<()> {

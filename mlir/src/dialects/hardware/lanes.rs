@@ -1,7 +1,7 @@
 //! Reads of other lanes' values, on any chip.
 
 use crate::dialects::prelude::*;
-use ir::Cause;
+use ir::{Cause, Id};
 
 /// Reads `value` from `lane`. It is undefined if that lane is not active.
 pub fn read(b: &mut Builder, value: Value, lane: Value) -> Value {
@@ -55,8 +55,15 @@ pub fn is_in(b: &mut Builder, mask: Value, lane: Value) -> Value {
 
 /// The number of subgroups in the workgroup.
 pub fn subgroup_count(cx: &mut Lowering) -> Value {
-    let sizes = [0, 1, 2].map(|axis| cx.b.id(ir::Id::BlockSize(axis)));
+    let sizes = [0, 1, 2].map(|axis| cx.b.id(Id::BlockSize(axis)));
     let threads = indexing::product(&mut cx.b, &sizes);
     let size = i64::from(cx.execution.subgroup_size);
     super::with_constants(&mut cx.b, threads, &[(Binary::Add, size - 1), (Binary::DivU, size)])
+}
+
+/// The thread's number along an axis of the whole grid.
+pub fn global_id(b: &mut Builder, axis: u8) -> Value {
+    let [workgroup, size, thread] = [Id::Workgroup, Id::BlockSize, Id::Thread].map(|id| b.id(id(axis)));
+    let first = b.mul(workgroup, size);
+    b.add(first, thread)
 }

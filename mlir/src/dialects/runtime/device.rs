@@ -1,7 +1,7 @@
 //! ROCm's `__ockl_*` functions.
 
 use super::printing;
-use crate::dialects::gpu;
+use crate::dialects::hardware::lanes;
 use crate::dialects::hardware::register::read_register;
 use crate::dialects::hardware::set_integer_result;
 use crate::dialects::prelude::*;
@@ -13,7 +13,7 @@ pub fn call(cx: &mut Lowering, op: &Operation, name: &str) -> Option<Result<()>>
         "get_group_id" => along_axis(cx, op, |b, axis| b.id(Id::Workgroup(axis))),
         "get_local_size" => along_axis(cx, op, |b, axis| b.id(Id::BlockSize(axis))),
         "get_num_groups" => along_axis(cx, op, |b, axis| b.id(Id::GridSize(axis))),
-        "get_global_id" => along_axis(cx, op, gpu::global_id),
+        "get_global_id" => along_axis(cx, op, lanes::global_id),
         "get_global_size" => along_axis(cx, op, |b, axis| {
             let workgroups = b.id(Id::GridSize(axis));
             let threads = b.id(Id::BlockSize(axis));

@@ -4,10 +4,10 @@
 
 use super::pointers::root_variable;
 use super::types::{Components, PointerType};
+use crate::dialects::hal;
 use crate::dialects::hardware::lanes;
 use crate::dialects::hardware::packed::reinterpret_bits;
 use crate::dialects::prelude::*;
-use crate::dialects::{gpu, hal};
 use ir::Id;
 use rustc_hash::FxHashMap;
 
@@ -76,11 +76,11 @@ fn component(cx: &mut Lowering, op: &Operation, name: &str, component: usize) ->
         "WorkgroupId" => b.id(Id::Workgroup(axis)),
         "WorkgroupSize" | "EnqueuedWorkgroupSize" => b.id(Id::BlockSize(axis)),
         "NumWorkgroups" => b.id(Id::GridSize(axis)),
-        "GlobalInvocationId" => gpu::global_id(b, axis),
+        "GlobalInvocationId" => lanes::global_id(b, axis),
         "GlobalSize" => global_size(b, axis),
         "GlobalOffset" => b.index(0),
         "GlobalLinearId" => {
-            let ids = [2, 1, 0].map(|axis| gpu::global_id(b, axis));
+            let ids = [2, 1, 0].map(|axis| lanes::global_id(b, axis));
             let sizes = [2, 1, 0].map(|axis| global_size(b, axis));
             indexing::linearize(b, &ids, &sizes)
         }

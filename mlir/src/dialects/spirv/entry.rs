@@ -29,20 +29,11 @@ impl Convention for SpirvConvention {
     }
 
     fn replacement<'m>(&self, symbols: &SymbolTable<'m>, function: &Symbol) -> Option<Symbol<'m>> {
-        let module = function.parents.last().filter(|parent| &*parent.name == "gpu.module")?;
-        let converted_name = format!("__spv__{}", module.symbol()?);
-        let is_conversion = |other: &&Symbol| {
-            is_spirv(other) && other.parents.last().and_then(|parent| parent.symbol()) == Some(&converted_name)
-        };
-        symbols.named(function.name).find(is_conversion).cloned()
+        converted_kernel(symbols, function)
     }
 
     fn prepare<'m>(&self, cx: &mut Lowering<'m>, entry: &Symbol<'m>) -> Result<()> {
-        attributes::check_body(entry.op)?;
-        for declaration in declarations(entry) {
-            cx.registry.semantics(declaration)?;
-            check_declaration(declaration)?;
-        }
+        check_function(cx, entry)?;
         for (position, argument) in (0..).zip(&entry.op.region(0)?.blocks[0].args) {
             if let Some(ty) = bound_type(&argument.ty) {
                 variables::binding(cx, entry.op, position, ty, cx.tree.values[argument.id.index()].name)?;
@@ -86,6 +77,26 @@ impl Convention for SpirvConvention {
 fn bound_type(argument: &Type) -> Option<&Type> {
     let ty = PointerType::of(argument)?;
     matches!(ty.storage_class, "StorageBuffer" | "Uniform" | "CrossWorkgroup" | "UniformConstant").then_some(ty.pointee)
+}
+
+/// The `spirv.func` that `convert-gpu-to-spirv` has made of a kernel. Its module lies beside the kernel's, or inside it.
+pub fn converted_kernel<'m>(symbols: &SymbolTable<'m>, function: &Symbol) -> Option<Symbol<'m>> {
+    let module = function.parents.last().filter(|parent| &*parent.name == "gpu.module")?;
+    let converted_name = format!("__spv__{}", module.symbol()?);
+    let is_conversion = |other: &&Symbol| {
+        is_spirv(other) && other.parents.last().and_then(|parent| parent.symbol()) == Some(&converted_name)
+    };
+    symbols.named(function.name).find(is_conversion).cloned()
+}
+
+/// Refuses a function whose attributes or execution modes warpcheck does not obey.
+pub fn check_function(cx: &Lowering, function: &Symbol) -> Result<()> {
+    attributes::check_body(function.op)?;
+    for declaration in declarations(function) {
+        cx.registry.semantics(declaration)?;
+        check_declaration(declaration)?;
+    }
+    Ok(())
 }
 
 fn is_spirv(function: &Symbol) -> bool {

@@ -18,6 +18,7 @@ mod entry;
 mod environment;
 mod extended;
 mod group;
+mod launch;
 mod layout;
 mod linear;
 mod logical;
@@ -28,8 +29,9 @@ mod types;
 mod variables;
 
 pub use early_return::inline_returning_constructs;
-pub use entry::SpirvConvention;
+pub use entry::{SpirvConvention, converted_kernel};
 pub use environment::TargetEnvironment;
+pub use launch::call_kernel;
 
 use super::prelude::*;
 

@@ -76,7 +76,10 @@ fn address_of(cx: &mut Lowering, op: &Operation) -> Result<()> {
                 return Err(global.unsupported("outside descriptor set 0"));
             }
             let ordinal = global.required_attr("binding", |ordinal| u32::try_from(ordinal.int()?).ok())?;
-            let pointer = binding(cx, global, ordinal, ty.pointee, global.span)?;
+            let pointer = match launch_argument(cx, ordinal) {
+                Some(passed) => passed_binding(cx, op, &passed, ty.pointee)?,
+                None => binding(cx, global, ordinal, ty.pointee, global.span)?,
+            };
             return cx.set_result(op, pointer);
         }
         ("Workgroup", None) => {
@@ -110,5 +113,35 @@ pub fn binding(cx: &mut Lowering, op: &Operation, ordinal: u32, ty: &Type, span:
     let bytes = Layout::of(cx, op, ty)?.size;
     let has_extent = layout::is_sized(ty) && !layout::is_bare_element(ty);
     let count = has_extent.then(|| bytes.div_ceil(element.bytes().into()));
-    Ok(hal::binding_as_array(cx, ordinal, span, element, count))
+    let start = hal::binding_as_array(cx, ordinal, span, element, count);
+    // A device that lacks narrow storage reaches the last bytes of an array through the whole of their word.
+    if element == ir::Type::I32 {
+        cx.prologue.padded_to_words.insert(start.buffer);
+    }
+    Ok(start)
+}
+
+/// The operands of the `gpu.launch_func` whose kernel is being lowered.
+#[derive(Default)]
+pub struct LaunchArguments(pub Vec<Val>);
+
+fn launch_argument(cx: &Lowering, position: u32) -> Option<Val> {
+    let LaunchArguments(arguments) = cx.execution.launch.as_ref()?.dialect_state.get()?;
+    arguments.get(position as usize).cloned()
+}
+
+/// The memory of an operand of a launch, which the kernel sees as a `ty`. A number gets a buffer of its own.
+pub fn passed_binding(cx: &mut Lowering, op: &Operation, passed: &Val, ty: &Type) -> Result<Pointer> {
+    match passed {
+        Val::MemRef(memref) => memref.address(&mut cx.b, memref.offset),
+        Val::Pointer(pointer) => Ok(*pointer),
+        Val::Scalars(values) => {
+            let alloc = allocation(cx, op, "an argument", ty, Space::Private)?;
+            let values = values.iter().map(|&value| cx.b.resize(value, alloc.element, true)).collect();
+            let buffer = cx.b.alloc(alloc);
+            store_image(&mut cx.b, buffer, &[ScalarRun { offset: 0, values }]);
+            Ok(Pointer::new(buffer, cx.b.index(0), MemorySpace::Private))
+        }
+        _ => Err(op.unsupported("with an argument that is neither memory nor a number")),
+    }
 }

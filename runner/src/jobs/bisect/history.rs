@@ -7,6 +7,7 @@ use super::assemble::ProgramText;
 use super::iree;
 use super::log::{Banner, Dump};
 use super::outline::symbol_uses;
+use super::spirv;
 use super::symbols::{Definition, Symbols};
 use crate::diagnostic::Source;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -23,6 +24,8 @@ pub(super) struct History<'a> {
     pub is_ambiguous: bool,
     /// The chip that its executable is for.
     pub target: Option<&'static Target>,
+    /// That of the device that its SPIR-V is for, if the kernel states none.
+    pub subgroup_size: Option<u32>,
     /// Each distinct program, in order of first appearance.
     pub versions: Vec<Source>,
     pub steps: Vec<Step<'a>>,
@@ -90,6 +93,7 @@ impl<'a> History<'a> {
             is_for_cpu: is_dispatch && bodies.iter().copied().any(iree::is_for_cpu),
             is_ambiguous: is_dispatch && holders.len() < bodies.len(),
             target: bodies.iter().copied().find_map(iree::target_of),
+            subgroup_size: spirv::device_subgroup_size(&bodies),
             versions: Vec::new(),
             steps: Vec::new(),
             binary: None,

@@ -14,6 +14,7 @@ mod log;
 mod options;
 mod outline;
 mod reference;
+mod spirv;
 mod symbols;
 mod verdict;
 mod versions;

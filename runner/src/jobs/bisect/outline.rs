@@ -159,7 +159,9 @@ fn op_name(line: &Line) -> Option<Range<usize>> {
 
 fn defined_symbol(line: &Line) -> Option<Range<usize>> {
     let content = line.content;
-    let start = if content.starts_with(['"', '}']) {
+    let start = if content.starts_with("\"spirv.ExecutionMode") {
+        content.find('@')? + 1
+    } else if content.starts_with(['"', '}']) {
         content.find("sym_name = ")? + "sym_name = ".len()
     } else {
         content.split(['{', '<']).next()?.find('@')? + 1

@@ -85,6 +85,22 @@ impl<'a> Symbols<'a> {
         self.by_name.get(name).map_or(&[], Vec::as_slice)
     }
 
+    /// What a run of `function` at the dump at `position` needs, although nothing refers to it: its execution modes, or
+    /// the SPIR-V that has been made of it.
+    fn companions(&self, function: Definition<'a>, position: usize) -> Vec<Definition<'a>> {
+        let namesakes = self.named(function.name()).iter().copied();
+        if function.op() == "spirv.func" {
+            let is_beside =
+                |it: &Definition| it.position == function.position && it.item.container == function.item.container;
+            return namesakes.filter(|it| it.op().starts_with("spirv.ExecutionMode") && is_beside(it)).collect();
+        }
+        let Some(module) = function.module_name() else { return Vec::new() };
+        let is_conversion = |it: &Definition| {
+            it.op() == "spirv.func" && it.module_name().and_then(|name| name.strip_prefix("__spv__")) == Some(module)
+        };
+        namesakes.filter(is_conversion).rfind(|it| it.position <= position).into_iter().collect()
+    }
+
     /// `root` and all that it names, transitively, as they are at the dump at `position`.
     pub fn closure(
         &self,
@@ -97,6 +113,10 @@ impl<'a> Symbols<'a> {
         let mut next = 0;
         while let Some(&user) = closure.get(next) {
             next += 1;
+            for companion in self.companions(user, position) {
+                seen.insert(SymbolUse { module: companion.module_name(), name: companion.name() });
+                closure.push(companion);
+            }
             for SymbolUse { module, name } in symbol_uses(user.text()) {
                 let module = module.or(user.module_name());
                 if !seen.insert(SymbolUse { module, name }) {

@@ -22,6 +22,7 @@ impl<'a> Versions<'a> {
         let launch = Launch {
             function: Some(history.name.to_owned()),
             target: given.target.or(history.target),
+            subgroup_size: given.subgroup_size.or(history.subgroup_size.filter(|_| given.target.is_none())),
             ..given.clone()
         };
         Versions { engine, bisection, history, progress, launch }
