@@ -1,8 +1,10 @@
 //! A kernel, specialised for one launch.
 
-use crate::passes::{Copier, Rewrite, remove_dead_code};
+use crate::matrix::Family;
+use crate::passes::{Copier, Rewrite, remove_dead_code, remove_proven_taints};
 use crate::range::Ranges;
 use crate::{Error, Expr, FindingKind, Function, Id, Inst, Launch, Op, Result, Space, Span, Type, Update, Value};
+use rustc_hash::FxHashSet;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -107,6 +109,7 @@ impl SpecialisedKernel {
             checked,
             is_profiled,
             own: Vec::new(),
+            repeated: FxHashSet::default(),
         };
         for &(value, bits) in captured {
             match bits {
@@ -123,6 +126,7 @@ impl SpecialisedKernel {
 
         let own = own_buffers(&function, &geometry, own)?;
         remove_dead_code(&mut function);
+        let function = remove_proven_taints(function, &geometry)?;
         let usages = Usages::of(&function);
         let first_own = host_buffers.len() as u32;
         let reachable: Vec<u32> = if usages.of_computed == Usage::default() {
@@ -157,6 +161,8 @@ struct Specialiser<'a> {
     is_profiled: bool,
     /// Each `Alloc`, with its size in the new function.
     own: Vec<(&'a Inst, Value)>,
+    /// The operands of RDNA3's WMMA that have been checked. Unrolled code uses each many times.
+    repeated: FxHashSet<&'a [Value]>,
 }
 
 impl Specialiser<'_> {
@@ -202,6 +208,24 @@ impl<'a> Rewrite<'a> for Specialiser<'a> {
             Op::Check { kind, .. } if *kind != FindingKind::Assertion && !(self.checked)(*kind) => return Ok(()),
             Op::Request { .. } if !self.is_profiled => return Ok(()),
             Op::Task(_) if !(self.checked)(FindingKind::DataRace) => self.copier.to.constant(Type::I32, 0),
+            // The check needs shuffles, which only this pass can leave out of a run that does not check.
+            Op::Matrix(op)
+                if op.instruction.family == Family::WmmaRdna3 && (self.checked)(FindingKind::UndefinedBehavior) =>
+            {
+                for (elements, name) in [(&op.a, "A"), (&op.b, "B")] {
+                    if self.repeated.insert(elements) {
+                        let elements = self.copier.values(elements);
+                        self.copier.to.check_repeated_lanes(&elements, name);
+                    }
+                }
+                return self.copy(inst);
+            }
+            Op::If(_) => {
+                self.copy(inst)?;
+                // What was checked in a branch may not have run.
+                self.repeated.clear();
+                return Ok(());
+            }
             Op::Alloc(alloc) => {
                 let buffer = self.copier.to.constant(Type::Buffer, (self.buffers.len() + self.own.len()) as u64);
                 self.own.push((inst, self.copier.value(alloc.bytes)));

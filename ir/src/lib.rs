@@ -31,7 +31,7 @@ mod target;
 mod types;
 mod verify;
 
-pub use builder::{Builder, Denormal, DenormalMode, DenormalModes, OpenLoop};
+pub use builder::{Builder, Denormal, DenormalMode, DenormalModes, OpenLoop, PendingAccesses};
 pub use diagnostic::{Error, ErrorKind, Finding, FindingKind, Label, Result, Span, closest};
 pub use float::Float;
 pub use function::{Block, Function, Inst, Value, ValueMap, Values};

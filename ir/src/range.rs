@@ -137,7 +137,11 @@ impl Counter {
             return None;
         };
         let index = op.head.params.iter().position(|&param| param == counter)?;
-        let Op::Pure(Expr::Binary(Binary::Add, a, b)) = *definition(op.body.results[index])? else { return None };
+        let mut increment = definition(op.body.results[index])?;
+        while let Op::Pure(Expr::Taint { value, .. }) = *increment {
+            increment = definition(value)?;
+        }
+        let Op::Pure(Expr::Binary(Binary::Add, a, b)) = *increment else { return None };
         if a != counter && b != counter {
             return None;
         }
@@ -186,11 +190,16 @@ impl<'a> Ranges<'a> {
                 let start = self.get(op.initial[counter.index]);
                 let bound = self.get(counter.bound);
                 let step = self.get(counter.step);
-                let ranges = counter.ranges(self.function.type_of(param), start, bound, step);
-                self.known[param] = ranges.map(|(head, _)| head);
-            }
-            for inner in inst.op.blocks() {
-                self.scan(inner, geometry);
+                let (in_head, in_body) = counter.ranges(self.function.type_of(param), start, bound, step).unzip();
+                self.known[param] = in_head;
+                self.scan(&op.head, geometry);
+                self.known[param] = in_body;
+                self.scan(&op.body, geometry);
+                self.known[param] = in_head;
+            } else {
+                for inner in inst.op.blocks() {
+                    self.scan(inner, geometry);
+                }
             }
             for (i, &result) in inst.results.iter().enumerate() {
                 self.known[result] = match &inst.op {

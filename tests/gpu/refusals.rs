@@ -46,7 +46,7 @@ fn endless_wait(gpu: &mut Gpu) {
         let value = b.int(Type::I32, 0);
         let ordering = Ordering::Acquire;
         b.begin_block();
-        let flag = b.atomic(Atomic { access, update: Update::Load, value, ordering, scope: Scope::Device });
+        let flag = b.atomic(Atomic::new(access, Update::Load, value, ordering, Scope::Device));
         let waits = b.equals(flag, 0);
         b.begin_block();
         let body = b.end_block(&[]);

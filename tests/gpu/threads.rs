@@ -247,7 +247,7 @@ impl Generator<'_> {
             Update::CompareExchange { expected: value },
         ];
         let update = self.random.choice([combines, others].concat()).unwrap();
-        vec![self.b.atomic(Atomic { access, update, value, ordering: Ordering::Relaxed, scope: Scope::Device })]
+        vec![self.b.atomic(Atomic::new(access, update, value, Ordering::Relaxed, Scope::Device))]
     }
 
     /// A contended atomic. Its result depends on the order of the threads, so it is not used.
@@ -257,7 +257,7 @@ impl Generator<'_> {
         let value = self.b.bits(state, 0, WIDTHS[which]);
         let update = Update::Combine(Binary::Add);
         let ordering = Ordering::Relaxed;
-        self.b.atomic(Atomic { access, update, value, ordering, scope: Scope::Device });
+        self.b.atomic(Atomic::new(access, update, value, ordering, Scope::Device));
         Vec::new()
     }
 

@@ -21,7 +21,7 @@ fn contended_counters_lose_no_update() {
             let access = Access::new(counts, b.with_constant(Binary::Mul, counter, 8));
             let value = b.int(ty, 1);
             let update = Update::Combine(Binary::Add);
-            b.atomic(Atomic { access, update, value, ordering: Ordering::Relaxed, scope: Scope::Device });
+            b.atomic(Atomic::new(access, update, value, Ordering::Relaxed, Scope::Device));
         });
         let mut expected = vec![0u64; counters];
         for workgroup in 0..workgroups {

@@ -98,7 +98,7 @@ impl Generator<'_> {
                     let access = self.access(which);
                     let update = Update::Combine(Binary::Add);
                     let (ordering, scope) = self.ordering();
-                    self.b.atomic(Atomic { access, update, value: self.carried, ordering, scope });
+                    self.b.atomic(Atomic::new(access, update, self.carried, ordering, scope));
                 }
                 7 if self.synchronises && self.dice.below(2) == 0 => {
                     let (ordering, scope) = self.ordering();

@@ -81,7 +81,7 @@ impl Builder {
 
     fn traced_pointer(&mut self, address: Value, depth: u32) -> Option<(Value, Value)> {
         let depth = depth.checked_sub(1)?;
-        match self.definition(address)? {
+        match self.definition(self.untainted(address))? {
             Expr::Concat(_, number) if self.type_of(number) == BUFFER_NUMBER => match self.definition(number)? {
                 Expr::Bits(buffer, 0) if self.type_of(buffer) == Type::Buffer => Some((buffer, self.index(0))),
                 _ => None,

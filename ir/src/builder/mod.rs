@@ -7,12 +7,14 @@ mod control;
 mod denormals;
 mod fences;
 mod memory;
+mod poison;
 mod simplify;
 mod subgroup;
 mod trailing_zeros;
 
 pub use control::OpenLoop;
 pub use denormals::{Denormal, DenormalMode, DenormalModes};
+pub use fences::PendingAccesses;
 
 use crate::function::ValueInfo;
 use crate::{Block, Expr, Function, Inst, Op, Space, Span, Type, Value, ValueMap, Values};

@@ -2,7 +2,7 @@
 
 use super::Builder;
 use crate::matrix::Instruction;
-use crate::{Binary, Compare, Id, Matrix, Op, Type, Unary, Value, Values};
+use crate::{Binary, Compare, FindingKind, Id, Matrix, Message, Op, Type, Unary, Value, Values};
 
 impl Builder {
     /// The lane's number within its subgroup, as an `i64`.
@@ -79,6 +79,24 @@ impl Builder {
         let (other, _) = self.shuffle(partial, partner);
         let found = self.compare(Compare::Ne, candidates, no_lanes);
         (other, found)
+    }
+
+    /// Reports the lanes whose `elements` of an operand differ from those of their counterpart among the first 16 lanes.
+    pub(crate) fn check_repeated_lanes(&mut self, elements: &[Value], operand: &str) {
+        let lane = self.lane_id();
+        let original = self.with_constant(Binary::And, lane, 15);
+        let per_word = (32 / self.type_of(elements[0]).bits()).max(1);
+        let mut differs = self.bool(false);
+        for part in elements.chunks(per_word as usize) {
+            let word = self.concat(part, Type::I32);
+            let (repeated, _) = self.shuffle(word, original);
+            let is_other = self.compare(Compare::Ne, word, repeated);
+            differs = self.or(differs, is_other);
+        }
+        self.check(differs, FindingKind::UndefinedBehavior, || {
+            let text = format!("lane %d does not repeat the {operand} of lane %d, as RDNA3's WMMA needs it to");
+            Message::new(text, &[lane, original])
+        });
     }
 
     pub fn matrix(&mut self, instruction: Instruction, a: &[Value], b: &[Value], c: &[Value]) -> Values {

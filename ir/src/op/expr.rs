@@ -35,6 +35,19 @@ pub enum Cause {
     Poison,
     OverwideShift,
     InactiveLane,
+    /// The tainted value is the result of the op that overflows. Range analysis relies on that.
+    SignedOverflow,
+    /// As [`Cause::SignedOverflow`].
+    UnsignedOverflow,
+    /// A truncation that is marked `nsw` or `nuw` changes the value.
+    Truncated,
+    Inexact,
+    /// An operand that a flag such as `disjoint`, `nneg` or `is_zero_poison` rules out.
+    ExcludedOperand,
+    NotFinite,
+    Conversion,
+    /// A value breaks an attribute such as `range` or `align`.
+    BrokenAttribute,
 }
 
 /// The axes are 0, 1 and 2 for x, y and z. Threads fill subgroups with x fastest.
@@ -205,6 +218,10 @@ impl Cause {
             Cause::Poison => "a poison value",
             Cause::OverwideShift => "the result of an over-wide shift",
             Cause::InactiveLane => "a value from an inactive lane",
+            Cause::SignedOverflow | Cause::UnsignedOverflow | Cause::Truncated => "poison from an overflow",
+            Cause::Inexact | Cause::ExcludedOperand | Cause::NotFinite => "poison from a broken flag",
+            Cause::Conversion => "poison from a conversion",
+            Cause::BrokenAttribute => "poison from a broken attribute",
         }
     }
 
@@ -214,6 +231,14 @@ impl Cause {
             Cause::Poison => "the poison comes from here",
             Cause::OverwideShift => "this shifts by the width or more",
             Cause::InactiveLane => "this reads a lane that is inactive or does not exist",
+            Cause::SignedOverflow => "this is marked `nsw`, and overflows",
+            Cause::UnsignedOverflow => "this is marked `nuw`, and overflows",
+            Cause::Truncated => "this is marked as not wrapping, and changes the value",
+            Cause::Inexact => "this is marked `exact`, and has a remainder",
+            Cause::ExcludedOperand => "this gets an operand that its flag rules out",
+            Cause::NotFinite => "this takes or gives a NaN or an infinity that its fast-math flags rule out",
+            Cause::Conversion => "this converts a float that does not fit the integer type",
+            Cause::BrokenAttribute => "the value here does not keep to its stated range or alignment",
         }
     }
 }

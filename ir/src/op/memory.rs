@@ -56,7 +56,23 @@ pub struct Atomic {
     /// Of 8, 16, 32 or 64 bits. A load takes only its type from it.
     pub value: Value,
     pub ordering: Ordering,
+    /// That of a compare-exchange that fails.
+    pub failure_ordering: Ordering,
     pub scope: Scope,
+    /// The memory that its orderings apply to.
+    pub fenced: Fenced,
+}
+
+impl Atomic {
+    /// An atomic that has one ordering, for all memory.
+    pub fn new(access: Access, update: Update, value: Value, ordering: Ordering, scope: Scope) -> Atomic {
+        Atomic { access, update, value, ordering, failure_ordering: ordering, scope, fenced: Fenced::ALL }
+    }
+
+    /// The same atomic, ordering nothing.
+    pub fn relaxed(self) -> Atomic {
+        Atomic { ordering: Ordering::Relaxed, failure_ordering: Ordering::Relaxed, ..self }
+    }
 }
 
 /// What an atomic leaves in memory.
@@ -110,6 +126,7 @@ pub struct Fenced {
 impl Fenced {
     pub const ALL: Fenced = Fenced { workgroup: true, global: true };
     pub const WORKGROUP: Fenced = Fenced { workgroup: true, global: false };
+    pub const GLOBAL: Fenced = Fenced { workgroup: false, global: true };
     pub const NONE: Fenced = Fenced { workgroup: false, global: false };
 
     /// Private memory needs no ordering, so nothing fences it.

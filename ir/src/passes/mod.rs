@@ -1,7 +1,9 @@
 //! Transformations of a whole function.
 
 mod dead_code;
+mod proven;
 mod rewrite;
 
 pub use dead_code::remove_dead_code;
+pub use proven::remove_proven_taints;
 pub use rewrite::{Copier, Rewrite};

@@ -1,4 +1,6 @@
-//! The `async` dialect, as host programs use it around their launches. Each task runs at once, in order.
+//! The `async` dialect, as host programs use it around their launches.
+//!
+//! A token is that of a task. An `!async.value` is an aggregate of its token and its payload.
 
 use super::prelude::*;
 use crate::syntax::Argument;
@@ -37,12 +39,39 @@ fn parse_await(p: &mut Parser, state: &mut OperationState) -> Result<()> {
     Ok(())
 }
 
+/// The tokens of operands that are tokens or `!async.value`s.
+pub fn tokens(cx: &Lowering, op: &Operation, operands: &[ValueId]) -> Result<Vec<Value>> {
+    let token = |&id: &ValueId| {
+        let first = cx.values.get(id)?.ir_values().first().copied();
+        first
+            .filter(|&token| cx.b.type_of(token) == ir::Type::I32)
+            .ok_or_else(|| cx.operands(op).mistyped(id, "a token"))
+    };
+    operands.iter().map(token).collect()
+}
+
+fn payload(cx: &Lowering, op: &Operation, id: ValueId) -> Result<Val> {
+    match cx.values.get(id)? {
+        Val::Aggregate(parts) if parts.len() == 2 => Ok(parts[1].clone()),
+        _ => Err(cx.operands(op).mistyped(id, "an `!async.value`")),
+    }
+}
+
 fn execute(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let yielded = cx.lower_region(op.region(0)?, &cx.values.get_all(op.group("values"))?)?;
-    cx.set_results(op, &[vec![Val::Token], yielded].concat())
+    let dependencies = tokens(cx, op, &op.operands)?;
+    let arguments = op.group("values").iter().map(|&id| payload(cx, op, id)).collect::<Result<Vec<_>>>()?;
+    let (token, yielded) = tasks::spawn(cx, &dependencies, |cx| cx.lower_region(op.region(0)?, &arguments))?;
+    let mut results = vec![Val::from(token)];
+    results.extend(yielded.into_iter().map(|payload| Val::Aggregate([token.into(), payload].into())));
+    cx.set_results(op, &results)
 }
 
 fn wait(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let awaited = cx.operands(op).get("awaited")?;
-    if op.results.is_empty() { Ok(()) } else { cx.set_result(op, awaited) }
+    let awaited = tokens(cx, op, &op.operands)?;
+    tasks::wait(&mut cx.b, &awaited);
+    if op.results.is_empty() {
+        return Ok(());
+    }
+    let id = op.optional("awaited").ok_or_else(|| op.invalid("needs an operand"))?;
+    cx.set_result(op, payload(cx, op, id)?)
 }

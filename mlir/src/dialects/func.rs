@@ -21,7 +21,9 @@ pub fn call_function(cx: &mut Lowering, op: &Operation) -> Result<()> {
         && function.is_function()
     {
         let args = arrays::consume_operands(cx, op, &op.operands)?;
+        let args = promises::with_attributes(&mut cx.b, op, "arg_attrs", &args);
         let results = stack::in_frame(cx, |cx| call::inline(cx, function, &args))?;
+        let results = promises::with_attributes(&mut cx.b, op, "res_attrs", &results);
         return cx.set_results(op, &results);
     }
     let name = op.text("callee")?;

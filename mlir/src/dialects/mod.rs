@@ -28,6 +28,7 @@ pub mod math;
 pub mod memref;
 pub mod nvgpu;
 pub mod nvvm;
+mod properties;
 pub mod rocdl;
 pub mod runtime;
 pub mod scf;
@@ -44,7 +45,7 @@ pub mod prelude {
     pub use crate::lower::{
         Level, LowerFn, Lowering, MemRef, OpDef, Pointer, Tensor, Val, alignment, arrays, call, constant, control,
         indexing, lower_elementwise, lower_elementwise_on, lower_integer_elementwise, lower_integer_elementwise_on,
-        mixed_indices, parallel, stack,
+        mixed_indices, parallel, promises, stack, tasks,
     };
     pub use crate::syntax::{
         Attr, DYNAMIC, MemorySpace, Operation, OperationState, Parser, Type, TypeKind, ValueId, unknown_op,
@@ -54,7 +55,7 @@ pub mod prelude {
 
 use crate::entry::Conventions;
 use crate::lower::{BranchFn, LowerFn, OpDef, Registry, Semantics};
-use crate::syntax::{CustomForm, ParseFn};
+use crate::syntax::{CustomForm, ParseFn, PropertyRow};
 use std::sync::LazyLock;
 
 static TABLES: &[&[OpDef]] = &[
@@ -92,6 +93,8 @@ static TABLES: &[&[OpDef]] = &[
     vector::OPS,
 ];
 
+static PROPERTIES: &[&[PropertyRow]] = &[properties::OBEYED, properties::HINTS];
+
 /// The hint for an op of a dialect that is supported only in part.
 static HINTS: &[(&str, &str)] = &[("torch", "lower it with torch-mlir first")];
 
@@ -109,7 +112,8 @@ pub static CONVENTIONS: Conventions = Conventions(&[
 ]);
 
 pub fn registry() -> &'static Registry {
-    static REGISTRY: LazyLock<Registry> = LazyLock::new(|| Registry::new(&[TABLES, spirv::TABLES].concat(), HINTS));
+    static REGISTRY: LazyLock<Registry> =
+        LazyLock::new(|| Registry::new(&[TABLES, spirv::TABLES].concat(), PROPERTIES, HINTS));
     &REGISTRY
 }
 

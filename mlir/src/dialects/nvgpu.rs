@@ -27,6 +27,11 @@ pub static OPS: &[OpDef] = &[
     }),
     op("nvgpu.rcp", "value", "$value clauses : type($value,result)", |cx, op| {
         check_target(cx, op, Chips::NVIDIA);
+        if let Some(mode) =
+            op.optional_attr("rounding", Attr::keyword)?.filter(|mode| !matches!(*mode, "approx" | "rn"))
+        {
+            return Err(op.unsupported(format!("with the rounding `{mode}`")));
+        }
         lower_elementwise(cx, op, |b, [x]| reciprocal(b, x, op.flag("ftz")))
     }),
 ];

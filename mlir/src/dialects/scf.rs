@@ -5,6 +5,7 @@ use crate::lower::Dataflow;
 use crate::lower::vector::canonicalize_all;
 use crate::syntax::Region;
 
+const SIGNEDNESS: &str = "?unsigned:unsignedCmp";
 const WHILE: &str = "{ assignments($inits) }? : functional region do region";
 
 pub static OPS: &[OpDef] = &[
@@ -23,7 +24,7 @@ pub static OPS: &[OpDef] = &[
 ];
 
 fn parse_for(p: &mut Parser, state: &mut OperationState) -> Result<()> {
-    p.format(state, "?unsigned:unsignedCmp")?;
+    p.format(state, SIGNEDNESS)?;
     state.arguments.push(p.counter()?);
     p.format(state, "= $lower to $upper step $step { iter_args assignments($inits) -> types(result) }?")?;
     if p.eat(":") {
@@ -41,7 +42,11 @@ fn lower_for(cx: &mut Lowering, op: &Operation) -> Result<()> {
     op.require(!ty.is_float(), "counts with an index or an integer")?;
     let range =
         [cx.operands(op).typed("lower", ty)?, cx.operands(op).typed("upper", ty)?, cx.operands(op).typed("step", ty)?];
-    run_for(cx, op, range, if op.flag("unsignedCmp") { Compare::LtU } else { Compare::LtS }, op.group("inits"))
+    run_for(cx, op, range, loop_test(op), op.group("inits"))
+}
+
+fn loop_test(op: &Operation) -> Compare {
+    if op.flag("unsignedCmp") { Compare::LtU } else { Compare::LtS }
 }
 
 /// Lowers a counted loop whose region takes the counter and the carried values.
@@ -129,11 +134,12 @@ fn run_one_of(cx: &mut Lowering, regions: &[Region], first: usize, taken: Value)
 }
 
 fn parse_parallel(p: &mut Parser, state: &mut OperationState) -> Result<()> {
+    p.format(state, SIGNEDNESS)?;
     state.arguments = p.list("()", Parser::counter)?;
     p.format(state, "= ( $lower ) to ( $upper ) step ( $steps ) { init ( $inits ) }? { -> types(result) }? region")
 }
 
-/// Any order of the iterations is right, so they run one after another.
+/// The iterations run one after another, as tasks.
 fn lower_parallel(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let lower = cx.operands(op).indices("lower")?;
     let upper = cx.operands(op).indices("upper")?;
@@ -141,32 +147,50 @@ fn lower_parallel(cx: &mut Lowering, op: &Operation) -> Result<()> {
     op.require(lower.len() == upper.len() && lower.len() == steps.len(), "needs two bounds and a step for each loop")?;
     let [block] = &op.region(0)?.blocks[..] else { return Err(op.invalid("needs one block")) };
     let ranges: Vec<_> = (0..lower.len()).map(|i| [lower[i], upper[i], steps[i]]).collect();
-    let results = loop_nest(cx, &ranges, &[], &cx.values.get_all(op.group("inits"))?, &mut |cx, counters, totals| {
-        // Before LLVM 18, each value has an `scf.reduce` of its own, anywhere in the block.
-        let is_reduce = |op: &&Operation| &*op.name == "scf.reduce" && op.unreadable.is_none();
-        cx.bind_arguments(block, counters)?;
-        let others = block.ops.iter().filter(|op| !is_reduce(op) && &*op.name != "scf.yield");
-        for op in others {
-            cx.lower_op(op)?;
-        }
-        let reductions =
-            block.ops.iter().filter(is_reduce).flat_map(|reduce| reduce.operands.iter().zip(&reduce.regions));
-        op.require(reductions.clone().count() == totals.len(), "needs a reduction for each result")?;
-        let mut next = Vec::new();
-        for ((&term, region), total) in reductions.zip(totals) {
-            next.extend(cx.lower_region(region, &[total, cx.values.get(term)?])?);
-        }
-        Ok(next)
-    })?;
+    let results =
+        parallel_nest(cx, op, &ranges, &cx.values.get_all(op.group("inits"))?, &mut |cx, counters, totals| {
+            // Before LLVM 18, each value has an `scf.reduce` of its own, anywhere in the block.
+            let is_reduce = |op: &&Operation| &*op.name == "scf.reduce" && op.unreadable.is_none();
+            cx.bind_arguments(block, counters)?;
+            let others = block.ops.iter().filter(|op| !is_reduce(op) && &*op.name != "scf.yield");
+            for op in others {
+                cx.lower_op(op)?;
+            }
+            let reductions =
+                block.ops.iter().filter(is_reduce).flat_map(|reduce| reduce.operands.iter().zip(&reduce.regions));
+            op.require(reductions.clone().count() == totals.len(), "needs a reduction for each result")?;
+            let mut next = Vec::new();
+            for ((&term, region), total) in reductions.zip(totals) {
+                next.extend(cx.lower_region(region, &[total, cx.values.get(term)?])?);
+            }
+            Ok(next)
+        })?;
     cx.set_results(op, &results)
 }
 
 /// Takes the counters and the carried values, and returns those of the next iteration.
 pub type NestBody<'a> = dyn FnMut(&mut Lowering, &[Val], Vec<Val>) -> Result<Vec<Val>> + 'a;
 
-/// A loop for each of `ranges`, within loops whose counters are `outer`.
-pub fn loop_nest(
+/// Lowers the parallel loop `op` as a serial one for each of `ranges`, whose iterations must not race.
+pub fn parallel_nest(
     cx: &mut Lowering,
+    op: &Operation,
+    ranges: &[[Value; 3]],
+    initial: &[Val],
+    body: &mut NestBody,
+) -> Result<Vec<Val>> {
+    let iterations = tasks::Iterations::of(cx, op);
+    iterations.all(cx, |cx| {
+        loop_nest(cx, loop_test(op), ranges, &[], initial, &mut |cx, counters, totals| {
+            iterations.one(cx, |cx| body(cx, counters, totals))
+        })
+    })
+}
+
+/// A loop for each of `ranges`, within loops whose counters are `outer`.
+fn loop_nest(
+    cx: &mut Lowering,
+    test: Compare,
     ranges: &[[Value; 3]],
     outer: &[Val],
     initial: &[Val],
@@ -174,8 +198,8 @@ pub fn loop_nest(
 ) -> Result<Vec<Val>> {
     cx.nested(|cx| match ranges.split_first() {
         None => body(cx, outer, initial.to_vec()),
-        Some((&range, inner)) => control::counted_loop(cx, range, Compare::LtS, initial, |cx, counter, carried| {
-            loop_nest(cx, inner, &[outer, &[counter.into()]].concat(), &carried, body)
+        Some((&range, inner)) => control::counted_loop(cx, range, test, initial, |cx, counter, carried| {
+            loop_nest(cx, test, inner, &[outer, &[counter.into()]].concat(), &carried, body)
         }),
     })
 }

@@ -77,6 +77,11 @@ pub trait Convention: Sync {
         None
     }
 
+    /// Whether the function promises not to write through its argument at `position`.
+    fn is_read_only(&self, entry: &Symbol, position: usize) -> bool {
+        false
+    }
+
     /// Arguments of the kernel's entry block that come after those of its signature. They are built in the kernel.
     fn extra_kernel_arguments(&self, cx: &mut Lowering, entry: &Symbol) -> Result<Vec<Val>> {
         Ok(Vec::new())

@@ -64,6 +64,15 @@ impl Signature {
             };
             signature.arguments.push(val);
         }
+        for (position, (val, argument)) in signature.arguments.iter().zip(block_args).enumerate() {
+            // The two pointers of a descriptor are one buffer, so one's promise does not hold for the other.
+            if let Val::Pointer(pointer) = val
+                && ranks.is_empty()
+                && conventions.0.iter().any(|convention| convention.is_read_only(entry, position))
+            {
+                cx.prologue.protect(pointer.buffer, cx.tree.values[argument.id.index()].name);
+            }
+        }
         Ok(signature)
     }
 

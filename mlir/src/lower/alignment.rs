@@ -17,8 +17,7 @@ pub fn stated(op: &Operation) -> Result<Option<u64>> {
 /// Whether `offset` is not a multiple of `bytes`, which is a power of two.
 pub fn is_broken(b: &mut Builder, offset: Value, bytes: u64) -> Value {
     let remainder = b.with_constant(Binary::And, offset, (bytes - 1) as i64);
-    let is_aligned = b.equals(remainder, 0);
-    b.not(is_aligned)
+    b.is_nonzero(remainder)
 }
 
 impl Pointer {

@@ -1,6 +1,6 @@
 //! Resolves symbols, and inlines calls.
 
-use super::{Lowering, Val, environment};
+use super::{Lowering, Val, environment, promises};
 use crate::syntax::{Attr, Name, Operation, Symbol};
 use warpcheck_ir::{Error, Result, closest};
 
@@ -49,6 +49,9 @@ pub fn resolve_path<'m>(cx: &Lowering<'m>, path: &[Name]) -> Result<Symbol<'m>> 
 /// Lowers the body of `function` in place, and returns its results. `args` are those of its entry block.
 pub fn inline<'m>(cx: &mut Lowering<'m>, function: &Symbol<'m>, args: &[Val]) -> Result<Vec<Val>> {
     cx.calls.push(function)?;
+    let caller_span = std::mem::replace(&mut cx.b.span, function.op.span);
+    let args = &promises::with_attributes(&mut cx.b, function.op, "arg_attrs", args);
+    cx.b.span = caller_span;
     let outer_index_type = std::mem::replace(&mut cx.execution.index_type, environment::index_type(function)?);
     let outer_denormals = cx.b.denormals;
     // The mode is a state of the chip, so a function that states none runs in its caller's.
@@ -60,5 +63,5 @@ pub fn inline<'m>(cx: &mut Lowering<'m>, function: &Symbol<'m>, args: &[Val]) ->
     if !Val::all_have_types(&cx.b, &results, function.op.signature()?.results.iter()) {
         return Err(function.op.invalid("does not return the types that it declares"));
     }
-    Ok(results)
+    Ok(promises::with_attributes(&mut cx.b, function.op, "res_attrs", &results))
 }

@@ -1,6 +1,6 @@
 //! Applies an op to each element of its operands, whether they are numbers, vectors or tensors.
 
-use super::{LoopNest, Lowering, Tensor, Val, arrays};
+use super::{FastMath, LoopNest, Lowering, Tensor, Val, arrays};
 use crate::syntax::{AffineMap, Operation, Type, TypeKind, ValueId};
 use warpcheck_ir::{self as ir, Builder, Result, Value, Values};
 
@@ -73,6 +73,16 @@ pub fn lower_elementwise_on(
     operands: &[ValueId],
     element: &mut ElementFn,
 ) -> Result<()> {
+    let Some(fast_math) = FastMath::of(op) else { return on_any_operands(cx, op, operands, element) };
+    // The flags of a select say nothing of the operand that it drops.
+    let is_select = op.name.ends_with(".select");
+    on_any_operands(cx, op, operands, &mut |b, args| {
+        let tested = if is_select { &[] } else { args };
+        Ok(element(b, args)?.into_iter().map(|result| fast_math.apply(b, tested, result)).collect())
+    })
+}
+
+fn on_any_operands(cx: &mut Lowering, op: &Operation, operands: &[ValueId], element: &mut ElementFn) -> Result<()> {
     let result = op.result_type()?;
     if operands.iter().any(|&id| matches!(cx.values.get(id), Ok(Val::Tensor(_)))) {
         return on_tensors(cx, op, operands, element);

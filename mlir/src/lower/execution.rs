@@ -105,6 +105,8 @@ pub struct OpenLaunch {
     /// The size of a workgroup, if it is a constant.
     pub block: Option<[u32; 3]>,
     pub grid: GridSource,
+    /// The builder's depth in the kernel's own block.
+    pub depth: usize,
     /// The ops that read ids only to print them in a diagnostic. They do not make a kernel depend on its grid.
     pub diagnostics: FxHashSet<Span>,
     /// What dialects keep for the length of this launch.
@@ -116,8 +118,8 @@ pub struct OpenLaunch {
 }
 
 impl OpenLaunch {
-    pub(super) fn new(block: Option<[u32; 3]>, grid: GridSource) -> OpenLaunch {
-        OpenLaunch { block, grid, ..OpenLaunch::default() }
+    pub(super) fn new(block: Option<[u32; 3]>, grid: GridSource, depth: usize) -> OpenLaunch {
+        OpenLaunch { block, grid, depth, ..OpenLaunch::default() }
     }
 }
 

@@ -51,7 +51,7 @@ pub fn kernel_body<'m>(
     if cx.execution.launch.is_some() {
         return Err(Error::unsupported("warpcheck cannot launch a kernel from a kernel"));
     }
-    cx.execution.launch = Some(OpenLaunch::new(constant_sizes(&cx.b, block), grid));
+    cx.execution.launch = Some(OpenLaunch::new(constant_sizes(&cx.b, block), grid, cx.b.depth() + 1));
     cx.b.begin_block();
     cx.at_level(level, body)?;
     let mut kernel = cx.b.end_block(&[]);

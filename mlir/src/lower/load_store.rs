@@ -158,13 +158,7 @@ impl BitField {
         let other_bits = b.not(field_mask);
         let new_bits = b.binary(Binary::Shl, widened, self.shift);
         for (op, value) in [(Binary::And, other_bits), (Binary::Or, new_bits)] {
-            b.atomic(Atomic {
-                access: self.byte.access(mask),
-                update: Update::Combine(op),
-                value,
-                ordering: Ordering::Relaxed,
-                scope: Scope::Device,
-            });
+            b.atomic(Atomic::new(self.byte.access(mask), Update::Combine(op), value, Ordering::Relaxed, Scope::Device));
         }
     }
 }

@@ -26,7 +26,8 @@
 //! | structured control flow | [`control`] |
 //! | branches between blocks | `cfg` |
 //! | calls | [`call`], and `environment` for a function's denormal modes and width of `index` |
-//! | launches and parallel loops | [`launch`], [`parallel`] |
+//! | launches and parallel loops | [`launch`], [`parallel`], [`tasks`] |
+//! | poison | [`FastMath`], [`promises`] |
 //! | tensors and vectors | [`Tensor`], [`LoopNest`], [`vector`] |
 
 pub mod alignment;
@@ -42,6 +43,7 @@ pub mod divide;
 mod elementwise;
 mod environment;
 mod execution;
+mod fast_math;
 pub mod indexing;
 pub mod launch;
 mod load_store;
@@ -49,9 +51,11 @@ mod memref;
 mod operands;
 pub mod parallel;
 mod prologue;
+pub mod promises;
 mod registry;
 pub mod stack;
 mod strided_layout;
+pub mod tasks;
 mod tensor;
 mod use_counts;
 mod value;
@@ -66,6 +70,7 @@ pub use elementwise::{
     lower_elementwise, lower_elementwise_on, lower_integer_elementwise, lower_integer_elementwise_on,
 };
 pub use execution::{Execution, GridSource, Level, OpenLaunch};
+pub use fast_math::FastMath;
 pub use memref::MemRef;
 pub use operands::{Operands, mixed_indices};
 pub use prologue::{Prologue, global_buffer};

@@ -32,6 +32,11 @@ impl Prologue {
         self.build(b, |b| b.push(Op::Data { name: name.into(), bytes: bytes.into() }, [ir::Type::Buffer])[0])
     }
 
+    /// Makes it undefined behaviour to write `buffer`, which the prologue has made. Reports point at `declaration`.
+    pub fn protect(&mut self, buffer: Value, declaration: Span) {
+        self.insts.push(ir::Inst { op: Op::Protect { buffer }, results: ir::Values::new(), span: declaration });
+    }
+
     /// The initial bytes of a buffer that [`Prologue::data`] made.
     pub fn bytes_of(&self, buffer: Value) -> Option<&[u8]> {
         self.insts.iter().find_map(|inst| match &inst.op {

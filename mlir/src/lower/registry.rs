@@ -1,7 +1,7 @@
 //! The definition of an op, and the table of all of them.
 
 use super::{Jump, Lowering};
-use crate::syntax::{CustomForm, OpTable, Operation, ParseFn, unknown_op};
+use crate::syntax::{CustomForm, OpTable, Operation, ParseFn, PropertyRow, unknown_op};
 use warpcheck_ir::{Error, Result, closest};
 
 /// One row of a dialect's table. The first three fields become an [`crate::syntax::OpSyntax`].
@@ -72,9 +72,13 @@ pub struct Registry {
 }
 
 impl Registry {
-    pub fn new(tables: &[&'static [OpDef]], hints: &'static [(&'static str, &'static str)]) -> Registry {
+    pub fn new(
+        tables: &[&'static [OpDef]],
+        properties: &'static [&'static [PropertyRow]],
+        hints: &'static [(&'static str, &'static str)],
+    ) -> Registry {
         let defs: Vec<_> = tables.iter().copied().flatten().collect();
-        let mut syntax = OpTable::default();
+        let mut syntax = OpTable::new(properties);
         for def in &defs {
             syntax.add(def.name, def.operands, def.form);
         }

@@ -46,11 +46,13 @@ pub struct Parametric {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Attributes(pub Vec<(Name, Attr)>);
 
+/// What counts in an attribute's name.
+pub(super) fn letters(name: &str) -> impl Iterator<Item = u8> {
+    name.bytes().filter(|&c| c != b'_').map(|c| c.to_ascii_lowercase())
+}
+
 impl Attributes {
     pub fn get(&self, name: &str) -> Option<&Attr> {
-        fn letters(name: &str) -> impl Iterator<Item = u8> {
-            name.bytes().filter(|&c| c != b'_').map(|c| c.to_ascii_lowercase())
-        }
         self.0.iter().rev().find(|(key, _)| letters(key).eq(letters(name))).map(|(_, value)| value)
     }
 }
@@ -100,6 +102,14 @@ impl Attr {
                 _ => ty.other().map(|other| &*other.name),
             },
             _ => self.text(),
+        }
+    }
+
+    /// Whether a set of flags has `word`, however it is written: `a|b`, `<a, b>` or `#arith.fastmath<a,b>`.
+    pub fn has_word(&self, word: &str) -> bool {
+        match self {
+            Attr::Parametric(attr) => attr.values.iter().any(|value| value.has_word(word)),
+            _ => self.text().is_some_and(|text| text.split('|').any(|part| part.trim() == word)),
         }
     }
 

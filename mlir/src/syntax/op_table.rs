@@ -1,7 +1,8 @@
 //! What the parser knows of each op: its name, its operands and its custom form.
 
-use super::{OperationState, Parser};
+use super::{OperationState, Parser, PropertyRow, properties};
 use rustc_hash::FxHashMap;
+use std::sync::OnceLock;
 use warpcheck_ir::{Error, Result};
 
 #[derive(Debug)]
@@ -13,6 +14,8 @@ pub struct OpSyntax {
     /// The names of its operand groups, in the order of generic form: `"value memref indices* mask?"`.
     pub operands: &'static str,
     pub form: CustomForm,
+    /// Looked up when an op first shows one. `None` if its dialect's are not listed.
+    properties: OnceLock<Option<Vec<&'static str>>>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -59,12 +62,26 @@ pub struct OpTable {
     by_name: FxHashMap<&'static str, usize>,
     /// The prefix and the position of each family.
     families: Vec<(&'static str, usize)>,
+    properties: &'static [&'static [PropertyRow]],
 }
 
 impl OpTable {
+    pub fn new(properties: &'static [&'static [PropertyRow]]) -> OpTable {
+        OpTable { properties, ..OpTable::default() }
+    }
+
+    /// Refuses a property that the op is not known to have.
+    pub fn check_property(&self, syntax: Option<&OpSyntax>, name: &str) -> Result<()> {
+        let Some(syntax) = syntax else { return Ok(()) };
+        match syntax.properties.get_or_init(|| properties::of_op(self.properties, syntax.name)) {
+            Some(known) => properties::check(syntax, known, name),
+            None => Ok(()),
+        }
+    }
+
     pub fn add(&mut self, name: &'static str, operands: &'static str, form: CustomForm) {
         let index = self.ops.len();
-        self.ops.push(OpSyntax { index, name, operands, form });
+        self.ops.push(OpSyntax { index, name, operands, form, properties: OnceLock::new() });
         let earlier = self.by_name.insert(name, index);
         assert!(earlier.is_none(), "`{name}` is defined twice");
         if let Some(prefix) = name.strip_suffix('*') {

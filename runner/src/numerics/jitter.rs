@@ -8,7 +8,7 @@ use super::tolerance::epsilon;
 use crate::diagnostic::Result;
 use crate::kernel::Kernel;
 use warpcheck_ir::passes::{Copier, Rewrite};
-use warpcheck_ir::{Atomic, Binary, Builder, Compare, Expr, Inst, Op, Ordering, Type, Unary, Value};
+use warpcheck_ir::{Atomic, Binary, Builder, Compare, Expr, Inst, Op, Type, Unary, Value};
 
 /// The step, in ULPs, of an op that stands for many roundings or for a library's approximation.
 const COARSE_STEP: i64 = 8;
@@ -113,7 +113,7 @@ impl Pass<'_> {
         let zero = b.constant(ty, 0);
         let noise = b.resize(noise, ty, false);
         let value = b.select(is_number, noise, zero);
-        let mut op = Op::Atomic(Box::new(Atomic { ordering: Ordering::Relaxed, ..atomic }));
+        let mut op = Op::Atomic(Box::new(atomic.relaxed()));
         op.map_operands(|operand| if operand == atomic.value { value } else { self.copier.value(operand) });
         self.copier.to.push(op, [ty]);
     }

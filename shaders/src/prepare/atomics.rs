@@ -64,7 +64,7 @@ impl<'a> Rewrite<'a> for AtomicExpander<'a> {
                 if atomic.ordering.releases() {
                     self.fence(atomic.scope, Fenced::ALL);
                 }
-                let relaxed = Atomic { ordering: Ordering::Relaxed, ..*atomic };
+                let relaxed = atomic.relaxed();
                 let cell = if has_64_bit_cells { Type::I64 } else { Type::I32 };
                 let old = expand(&mut self.copier.to, relaxed, cell);
                 self.copier.bind(&inst.results, &[old]);

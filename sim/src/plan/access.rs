@@ -13,7 +13,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use std::sync::Arc;
 use warpcheck_ir::range::Range;
 use warpcheck_ir::{
-    Access, Atomic, Binary, Compare, Expr, Fenced, Function, Inst, KernelBuffer, Op, Space, Span, Type, Update, Value,
+    Access, Atomic, Binary, Compare, Expr, Function, Inst, KernelBuffer, Op, Space, Span, Type, Update, Value,
 };
 
 /// The offsets of a [`Shape`] stay within this, so that sums of them fit in 32 bits.
@@ -111,22 +111,14 @@ impl<'a> Planner<'a, '_> {
     }
 
     pub(super) fn atomic(&mut self, atomic: &Atomic) -> Shadowed {
-        let Atomic { access, update, value, ordering, scope } = *atomic;
+        let Atomic { access, update, value, ordering, failure_ordering, scope, fenced } = *atomic;
         let value = self.get(value);
         let ty = value.value.ty;
         let mut stored = self.pack(&[value]);
         if let Update::CompareExchange { expected } = update {
             stored.extend(self.pack(&[self.get(expected)]));
         }
-        let atomicity = Atomicity {
-            update,
-            ty,
-            ordering,
-            failure_ordering: ordering,
-            scope,
-            fenced: Fenced::ALL,
-            result_steers: true,
-        };
+        let atomicity = Atomicity { update, ty, ordering, failure_ordering, scope, fenced, result_steers: true };
         let payload = Payload {
             kind: SiteKind::Atomic(atomicity),
             bytes: ty.bytes(),

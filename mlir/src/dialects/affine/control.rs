@@ -107,7 +107,7 @@ pub fn lower_parallel(cx: &mut Lowering, op: &Operation) -> Result<()> {
         initial.push(constant::filled(cx, &result.ty, &mut |b, ty| arith::identity(b, kind, ty))?);
         kinds.push(kind);
     }
-    let results = scf::loop_nest(cx, &ranges, &[], &initial, &mut |cx, counters, totals| {
+    let results = scf::parallel_nest(cx, op, &ranges, &initial, &mut |cx, counters, totals| {
         let terms = cx.lower_region(op.region(0)?, counters)?;
         control::check_joinable(&cx.b, &totals, &terms)?;
         let mut terms = Val::flatten(&terms).into_iter();

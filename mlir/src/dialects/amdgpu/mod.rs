@@ -63,7 +63,16 @@ pub static OPS: &[OpDef] = &[
     }),
     op("amdgpu.memory_counter_wait", "", "clauses", |cx, op| {
         let drained = |counter| op.int_or(counter, 1).map(|count| count == 0);
-        barrier::wait(&mut cx.b, Fenced { workgroup: drained("ds")?, global: drained("load")? || drained("store")? });
+        let mut waited = barrier::Drained {
+            workgroup: drained("ds")?,
+            global_loads: drained("load")?,
+            global_stores: drained("store")?,
+        };
+        // gfx9 has one counter for both loads and stores.
+        if cx.execution.target.is_some_and(|target| Chips::GFX9.include(target)) {
+            waited = barrier::Drained::of_waitcnt(cx, waited.workgroup, waited.global_loads || waited.global_stores);
+        }
+        barrier::wait(cx, waited);
         no_effect(cx, op, Chips::AMD)
     }),
     op("amdgpu.sched_barrier", "", "allow = $opts", |cx, op| no_effect(cx, op, Chips::AMD)),

@@ -1,6 +1,7 @@
 //! Conversions between types of numbers.
 
 use super::common_element;
+use super::flags::Flags;
 use crate::dialects::prelude::*;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -38,7 +39,8 @@ fn element_types(cx: &Lowering, op: &Operation, [from, to]: [Class; 2]) -> Resul
 /// `signed` says how to read the integers.
 pub fn convert(cx: &mut Lowering, op: &Operation, classes: [Class; 2], signed: bool) -> Result<()> {
     let [_, to] = element_types(cx, op, classes)?;
-    lower_integer_elementwise(cx, op, |b, [x]| b.resize(x, to, signed))
+    let flags = Flags::of(op);
+    lower_integer_elementwise(cx, op, |b, [x]| flags.convert(b, x, to, signed))
 }
 
 pub fn bitcast(cx: &mut Lowering, op: &Operation) -> Result<()> {

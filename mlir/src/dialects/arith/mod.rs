@@ -1,9 +1,8 @@
 //! The `arith` dialect.
-//!
-//! Flags such as `nsw` and `fastmath` only allow a compiler more, so the ops compute what they would without them.
 
 mod cast;
 mod compare;
+mod flags;
 
 pub use cast::{Class, bitcast, convert, round_as};
 pub use compare::{INT_PREDICATES, compare_floats, compare_ints, float_comparison, int_comparison};
@@ -71,7 +70,9 @@ pub static OPS: &[OpDef] = &[
     binary("arith.maxf", |cx, op| float(cx, op, Maximum)),
     binary("arith.minnumf", |cx, op| float(cx, op, MinNum)),
     binary("arith.maxnumf", |cx, op| float(cx, op, MaxNum)),
-    op("arith.flush_denormals", "operand", UNARY, |cx, op| on_floats(cx, op, flush_denormal)),
+    op("arith.flush_denormals", "operand", UNARY, |cx, op| {
+        on_floats(cx, op, |b, [x]| b.flush(x, ir::Denormal::SignedZero))
+    }),
     op("arith.cmpi", "lhs rhs", COMPARE, |cx, op| int_comparison(cx, op, "predicate")),
     op("arith.cmpf", "lhs rhs", COMPARE, float_comparison),
     custom("arith.select", "condition if_true if_false", parse_select, select),
@@ -138,7 +139,8 @@ pub fn on_floats<const N: usize>(
 }
 
 pub fn integer(cx: &mut Lowering, op: &Operation, binary: Binary) -> Result<()> {
-    on_ints(cx, op, |b, [x, y]| b.checked_binary(binary, x, y))
+    let flags = flags::Flags::of(op);
+    on_ints(cx, op, |b, [x, y]| flags.binary(b, binary, x, y))
 }
 
 pub fn float(cx: &mut Lowering, op: &Operation, binary: Binary) -> Result<()> {
@@ -177,13 +179,6 @@ pub fn is_tiny(b: &mut Builder, x: Value) -> Value {
     b.compare(Compare::FLt, size, least_normal)
 }
 
-fn flush_denormal(b: &mut Builder, [x]: [Value; 1]) -> Value {
-    let tiny = is_tiny(b, x);
-    let zero = b.number(b.type_of(x), 0.0);
-    let zero = b.binary(CopySign, zero, x);
-    b.select(tiny, zero, x)
-}
-
 /// `%c, %a, %b : type`, where the condition's type may stand before the other.
 pub fn parse_select(p: &mut Parser, state: &mut OperationState) -> Result<()> {
     p.format(state, "$condition , $if_true , $if_false clauses :")?;
@@ -207,7 +202,7 @@ pub fn select(cx: &mut Lowering, op: &Operation) -> Result<()> {
         cx.operands(op).type_of(1)? == ty && cx.operands(op).type_of(2)? == ty,
         "chooses between values of its result's type",
     )?;
-    if mask.shaped().is_none() && !ty.is_tensor() && !ty.is_vector() {
+    if mask.shaped().is_none() && !matches!(ty.kind(), TypeKind::Tensor(_) | TypeKind::Vector(_) | TypeKind::Float(_)) {
         let condition = cx.operands(op).condition(0)?;
         let if_true = cx.operands(op).get(1)?;
         let if_false = cx.operands(op).get(2)?;

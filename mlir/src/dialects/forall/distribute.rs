@@ -5,7 +5,8 @@ use crate::dialects::prelude::*;
 use crate::lower::GridSource;
 use crate::lower::control::LoopBody;
 use crate::lower::launch::{DEFAULT_BLOCK, HostLaunch};
-use warpcheck_ir::{Fenced, Id, Op};
+use tasks::Iterations;
+use warpcheck_ir::{Fenced, Id, Op, Space};
 
 /// Lowers the iteration with this linear number.
 type Iteration<'a, 'm> = dyn FnMut(&mut Lowering<'m>, Value) -> Result<()> + 'a;
@@ -35,11 +36,13 @@ pub fn run<'m>(
 ) -> Result<()> {
     match mapping.workers {
         Workers::Any => unmapped(cx, op, counts, body),
-        Workers::Workgroups if is_in_workgroup_loop(cx) => control::serial_loops(cx, counts, &mut |cx, index| {
-            body(cx, index)?;
-            separate_iterations(cx);
-            Ok(())
-        }),
+        Workers::Workgroups if is_in_workgroup_loop(cx) => {
+            serial(cx, mapped_iterations(cx, op), counts, &mut |cx, index| {
+                body(cx, index)?;
+                separate_iterations(cx);
+                Ok(())
+            })
+        }
         Workers::Workgroups => over_workgroups(cx, op, mapping, counts, body),
         Workers::Subgroups | Workers::Threads | Workers::Lanes => {
             let total = indexing::product(&mut cx.b, counts);
@@ -56,6 +59,31 @@ pub fn run<'m>(
     }
 }
 
+/// Runs the iterations one after another.
+fn serial<'m>(
+    cx: &mut Lowering<'m>,
+    iterations: Iterations,
+    counts: &[Value],
+    body: &mut LoopBody<'_, 'm>,
+) -> Result<()> {
+    let is_single = counts.iter().all(|&count| cx.b.as_int(count) == Some(1));
+    let iterations = Iterations { are_concurrent: iterations.are_concurrent && !is_single };
+    iterations
+        .all(cx, |cx| control::serial_loops(cx, counts, &mut |cx, index| iterations.one(cx, |cx| body(cx, index))))
+}
+
+/// The iterations of a mapped loop that fall to one worker. Each is meant to have that worker's private and workgroup
+/// memory to itself, so a loop that uses such memory is not marked.
+fn mapped_iterations(cx: &Lowering, op: &Operation) -> Iterations {
+    let is_local = |&id: &ValueId| match cx.values.get(id) {
+        Ok(Val::MemRef(memref)) => matches!(cx.b.space_of(memref.base.buffer), Some(Space::Workgroup | Space::Private)),
+        _ => false,
+    };
+    let uses_local_memory =
+        op.any(&|inner| inner.operands.iter().any(is_local) || inner.name.starts_with("memref.alloc"));
+    Iterations { are_concurrent: !uses_local_memory }
+}
+
 /// A loop with no mapping is serial if it prints, calls, launches, allocates or contains mapped loops.
 fn unmapped<'m>(cx: &mut Lowering<'m>, op: &Operation, counts: &[Value], body: &mut LoopBody<'_, 'm>) -> Result<()> {
     let contains = |test: fn(&Operation) -> bool| op.children().any(|child| child.any(&test));
@@ -63,9 +91,15 @@ fn unmapped<'m>(cx: &mut Lowering<'m>, op: &Operation, counts: &[Value], body: &
     let on_host = cx.execution.level == Level::Host;
     if contains(has_effect) || contains(|inner| Workers::of(inner).is_some()) || !on_host && contains(is_undistributed)
     {
-        return control::serial_loops(cx, counts, body);
+        return serial(cx, Iterations::of(cx, op), counts, body);
     }
-    if !on_host || !contains(|inner| inner.name.contains("linalg")) {
+    if !on_host {
+        // A thread may get several iterations.
+        let iterations = Iterations::of(cx, op);
+        return iterations
+            .all(cx, |cx| parallel::for_each(cx, counts, |cx, index| iterations.one(cx, |cx| body(cx, index))));
+    }
+    if !contains(|inner| inner.name.contains("linalg")) {
         return parallel::for_each(cx, counts, body);
     }
     // Each iteration has enough work for a workgroup.
@@ -106,7 +140,7 @@ fn over_workgroups<'m>(
     let grid = request_grid(cx, grid);
     let worker = workgroup_number(&mut cx.b, grid);
     let workers = indexing::product(&mut cx.b, &grid);
-    Cyclic { worker, workers, total, workers_are_workgroups: true }.lower(cx, &mut iteration)
+    Cyclic { worker, workers, total, workers_are_workgroups: true }.lower(cx, op, &mut iteration)
 }
 
 fn launch<'m>(
@@ -169,7 +203,7 @@ fn within_workgroup<'m>(
         let body_level = if over_subgroups && !has_thread_level_body(op) { Level::Subgroup } else { Level::Thread };
         let cyclic = Cyclic { worker, workers, total, workers_are_workgroups: false };
         parallel::synchronise(cx);
-        cx.at_level(body_level, |cx| control::when(cx, takes_part, |cx| cyclic.lower(cx, iteration)))?;
+        cx.at_level(body_level, |cx| control::when(cx, takes_part, |cx| cyclic.lower(cx, op, iteration)))?;
         parallel::synchronise(cx);
         Ok(())
     })
@@ -184,14 +218,14 @@ struct Cyclic {
 }
 
 impl Cyclic {
-    fn lower<'m>(&self, cx: &mut Lowering<'m>, iteration: &mut Iteration<'_, 'm>) -> Result<()> {
+    fn lower<'m>(&self, cx: &mut Lowering<'m>, op: &Operation, iteration: &mut Iteration<'_, 'm>) -> Result<()> {
         let constants = cx.b.as_int(self.workers).zip(cx.b.as_int(self.total));
         let is_even = constants.is_some_and(|(workers, total)| total > 0 && total.checked_rem(workers) == Some(0));
         let rounds = match constants {
             Some((workers, total)) if total <= workers => cx.b.index(1),
             _ => indexing::ceil_div(&mut cx.b, self.total, self.workers),
         };
-        control::serial_loops(cx, &[rounds], &mut |cx, round| {
+        serial(cx, mapped_iterations(cx, op), &[rounds], &mut |cx, round| {
             let first = cx.b.mul(round[0], self.workers);
             let number = cx.b.add(first, self.worker);
             let has_work = if is_even { cx.b.bool(true) } else { cx.b.compare(Compare::LtS, number, self.total) };

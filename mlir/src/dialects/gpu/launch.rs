@@ -2,7 +2,7 @@
 
 use super::{host, launch_bounds};
 use crate::dialects::prelude::*;
-use crate::dialects::runtime::descriptor;
+use crate::dialects::runtime::{descriptor, stream};
 use crate::dialects::spirv;
 use crate::lower::launch::HostLaunch;
 use crate::syntax::{Argument, Definition};
@@ -158,13 +158,19 @@ fn launch<'m>(
     let block = [size("bx")?, size("by")?, size("bz")?];
     let dynamic_bytes = op.optional("dynamic_bytes").map(|_| size("dynamic_bytes")).transpose()?;
     launch_bounds::check(&mut cx.b, kernel, grid, block)?;
-    HostLaunch { name, grid, block, level: Level::Thread, generated: false }.lower(cx, |cx| {
-        if let Some(launch) = &mut cx.execution.launch {
-            *launch.dialect_state.get_or_default() = DynamicBytes(dynamic_bytes);
-        }
-        body(cx)
-    })?;
-    host::set_token(cx, op)
+    let launch = |cx: &mut Lowering<'m>| {
+        HostLaunch { name, grid, block, level: Level::Thread, generated: false }.lower(cx, |cx| {
+            if let Some(launch) = &mut cx.execution.launch {
+                *launch.dialect_state.get_or_default() = DynamicBytes(dynamic_bytes);
+            }
+            body(cx)
+        })
+    };
+    let stream = if &*op.name == "gpu.launch_func" { op.optional("stream") } else { None };
+    host::without_results(cx, op, |cx| match stream.map(|stream| cx.values.get(stream)).transpose()? {
+        Some(Val::Pointer(stream)) => stream::enqueue(cx, stream, launch),
+        _ => launch(cx),
+    })
 }
 
 /// The buffers that a `gpu.func` declares after its arguments. Any other function has none.

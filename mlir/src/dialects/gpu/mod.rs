@@ -127,7 +127,7 @@ pub static OPS: &[OpDef] = &[
         |p, state| host::parse(p, state, "$target , $value : type($target) , type($value)"),
         host::set,
     ),
-    custom("gpu.wait", "dependencies*", |p, state| host::parse(p, state, ""), host::set_token),
+    custom("gpu.wait", "dependencies*", |p, state| host::parse(p, state, ""), host::wait),
     op("gpu.host_register", "memref", "$memref : type($memref)", |cx, op| cx.operands(op).memref("memref").map(drop)),
     op("gpu.host_unregister", "memref", "$memref : type($memref)", |cx, op| cx.operands(op).memref("memref").map(drop)),
     op("gpu.set_default_device", "device", "$device", |cx, op| cx.operands(op).scalar("device").map(drop)),

@@ -79,12 +79,16 @@ pub fn of_interface(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let ordinal = op.required_attr("binding", |ordinal| u32::try_from(ordinal.int()?).ok())?;
     let layout = op.attr("layout").and_then(|layout| layout.get("bindings")?.array()).unwrap_or_default();
     let binding = declare(cx, ordinal, op.span);
-    if binding.arrays.is_empty() {
+    let is_first_use = binding.arrays.is_empty();
+    if is_first_use {
         let flags = layout.get(ordinal as usize).and_then(Attr::parametric);
         binding.span = op.span;
         binding.read_only = flags.is_some_and(|flags| flags.text.contains("ReadOnly"));
     }
     let buffer = binding.buffer;
+    if is_first_use && binding.read_only {
+        cx.prologue.protect(buffer, op.span);
+    }
     // The caller passes every binding of the layout, also those that the kernel has stopped using.
     for other in 0..layout.len() {
         declare(cx, other as u32, op.span);

@@ -1,7 +1,7 @@
 //! The chips' own barriers, and the waits that decide what those order.
 
 use crate::dialects::prelude::*;
-use ir::{Fenced, Generation, Op, Ordering, Scope};
+use ir::{BarrierAction, Chips, Fenced, Generation, NamedBarrier, Op, Ordering, Scope};
 
 /// A barrier that counts arriving subgroups, so different subgroups may reach it at different ops.
 pub fn arrive(b: &mut Builder, fenced: Fenced) {
@@ -17,10 +17,63 @@ pub fn s_barrier(cx: &mut Lowering) {
     arrive(&mut cx.b, fenced);
 }
 
-/// Waits until the thread's accesses to the `fenced` memory are complete.
-pub fn wait(b: &mut Builder, fenced: Fenced) {
-    if fenced != Fenced::NONE {
-        b.effect(Op::Fence { ordering: Ordering::AcquireRelease, scope: Scope::Workgroup, fenced });
+/// The first half of the workgroup's split barrier. It orders only what has been waited for by now.
+pub fn signal(b: &mut Builder) {
+    let id = b.int(ir::Type::I32, 0);
+    let fenced = b.released();
+    b.effect(Op::NamedBarrier(NamedBarrier { id, threads: None, action: BarrierAction::Arrive, fenced }));
+}
+
+/// The second half. Straight after the first, the two are a plain barrier, which is much faster to simulate.
+pub fn wait_for_signals(b: &mut Builder) {
+    if let Some(arrival) = b.take_last_arrival() {
+        return arrive(b, arrival.fenced);
+    }
+    let id = b.int(ir::Type::I32, 0);
+    b.effect(Op::NamedBarrier(NamedBarrier { id, threads: None, action: BarrierAction::Wait, fenced: Fenced::ALL }));
+}
+
+/// The kinds of access that a thread waits for, by waiting until AMD's counters of them reach zero.
+#[derive(Clone, Copy, Default)]
+pub struct Drained {
+    pub workgroup: bool,
+    pub global_loads: bool,
+    pub global_stores: bool,
+}
+
+impl Drained {
+    pub const WORKGROUP: Drained = Drained { workgroup: true, global_loads: false, global_stores: false };
+    pub const LOADS: Drained = Drained { workgroup: false, global_loads: true, global_stores: false };
+    pub const STORES: Drained = Drained { workgroup: false, global_loads: false, global_stores: true };
+
+    /// The counters of `s_waitcnt`. From gfx10 on, `vmcnt` no longer counts stores.
+    pub fn of_waitcnt(cx: &Lowering, lgkmcnt: bool, vmcnt: bool) -> Drained {
+        let counts_stores = cx.execution.target.is_none_or(|target| !Chips::RDNA.include(target));
+        Drained { workgroup: lgkmcnt, global_loads: vmcnt, global_stores: vmcnt && counts_stores }
+    }
+}
+
+/// Waits until the thread's `drained` accesses are complete.
+///
+/// A fence is for all kinds of access to an address space. So a wait for one kind releases global memory only if that
+/// leaves no store in flight, and has something to wait for. A load in flight mostly ends when its value is used.
+pub fn wait(cx: &mut Lowering, drained: Drained) {
+    let depth = cx.execution.launch.as_ref().map_or(0, |launch| launch.depth);
+    let b = &mut cx.b;
+    let global = match (drained.global_loads, drained.global_stores) {
+        (false, false) => None,
+        (true, false) if b.pending_global_accesses(depth).stores => Some(Ordering::Acquire),
+        (true, _) => Some(Ordering::AcquireRelease),
+        (false, true) => {
+            let pending = b.pending_global_accesses(depth);
+            (pending.stores || !pending.loads || b.is_in_loop(depth)).then_some(Ordering::Release)
+        }
+    };
+    let workgroup = drained.workgroup.then_some(Ordering::AcquireRelease);
+    for (ordering, fenced) in [(workgroup, Fenced::WORKGROUP), (global, Fenced::GLOBAL)] {
+        if let Some(ordering) = ordering {
+            b.effect(Op::Fence { ordering, scope: Scope::Workgroup, fenced });
+        }
     }
 }
 
@@ -33,24 +86,25 @@ pub fn wait_for_copies(b: &mut Builder, op: &Operation, pending: i64) -> Result<
 
 /// Lowers inline assembly, which may hold only barriers, waits and hints to the scheduler.
 pub fn assembly(cx: &mut Lowering, op: &Operation, text: &str) -> Result<()> {
-    let mut fenced = cx.b.released();
     for line in text.lines().filter_map(|line| line.split(';').next()) {
         let words: Vec<_> = line.split([' ', '\t', ',', '&']).filter(|word| !word.is_empty()).collect();
-        let waited = match words[..] {
-            ["s_barrier"] | ["s_barrier_wait", "-1"] => {
-                arrive(&mut cx.b, fenced);
-                continue;
+        match words[..] {
+            ["s_barrier"] => {
+                let released = cx.b.released();
+                arrive(&mut cx.b, released);
             }
-            ["s_waitcnt", "0"] => Fenced::ALL,
+            ["s_barrier_signal", "-1"] => signal(&mut cx.b),
+            ["s_barrier_wait", "-1"] => wait_for_signals(&mut cx.b),
+            ["s_waitcnt", "0"] => wait(cx, Drained::of_waitcnt(cx, true, true)),
             ["s_waitcnt", ..] => {
-                Fenced { workgroup: words.contains(&"lgkmcnt(0)"), global: words.contains(&"vmcnt(0)") }
+                wait(cx, Drained::of_waitcnt(cx, words.contains(&"lgkmcnt(0)"), words.contains(&"vmcnt(0)")))
             }
-            ["s_wait_dscnt", "0" | "0x0"] => Fenced::WORKGROUP,
-            [] | ["s_barrier_signal", "-1"] | ["s_nop" | "s_setprio" | "s_sleep", _] => Fenced::NONE,
+            ["s_wait_dscnt", "0" | "0x0"] => wait(cx, Drained::WORKGROUP),
+            ["s_wait_loadcnt", "0" | "0x0"] => wait(cx, Drained::LOADS),
+            ["s_wait_storecnt", "0" | "0x0"] | ["s_waitcnt_vscnt", "null", "0" | "0x0"] => wait(cx, Drained::STORES),
+            [] | ["s_nop" | "s_setprio" | "s_sleep", _] => {}
             _ => return Err(op.unsupported(format!("with the instruction `{}`", line.trim()))),
-        };
-        wait(&mut cx.b, waited);
-        fenced = Fenced { workgroup: fenced.workgroup | waited.workgroup, global: fenced.global | waited.global };
+        }
     }
     if op.results.is_empty() { Ok(()) } else { Err(op.unsupported("with a result")) }
 }

@@ -1,6 +1,6 @@
 //! Special registers, such as those that hold a thread's ids.
 
-use super::{check_target, full_name, mnemonic, set_integer_result};
+use super::{check_target, full_name, mnemonic};
 use crate::dialects::prelude::*;
 use ir::{Chips, Id};
 
@@ -15,7 +15,9 @@ pub fn read_register(
 ) -> Result<()> {
     check_target(cx, op, chips);
     let value = value(&mut cx.b);
-    set_integer_result(cx, op, value)
+    let value = cx.b.resize(value, op.result_type()?.scalar()?, false);
+    let value = promises::within_range(&mut cx.b, op, value.into())?;
+    cx.set_result(op, value)
 }
 
 /// Like [`read_register`], for an id along the axis that the op's name ends in.

@@ -149,10 +149,7 @@ pub fn gather(
 /// NVIDIA's asynchronous copy of `count` numbers, of which only the first `present` are read and the rest are zero.
 pub fn copy_async(b: &mut Builder, [source, target]: [Pointer; 2], ty: ir::Type, count: i64, present: Option<Value>) {
     let bytes = count as u64 * u64::from(ty.bytes());
-    let reads = present.map(|present| {
-        let reads_nothing = b.equals(present, 0);
-        b.not(reads_nothing)
-    });
+    let reads = present.map(|present| b.is_nonzero(present));
     source.check_alignment(b, bytes, reads);
     target.check_alignment(b, bytes, None);
     if let Some(present) = present {
@@ -221,7 +218,7 @@ pub fn access_resource(cx: &mut Lowering, op: &Operation, address: Pointer) -> R
     for (i, &value) in (0..).zip(cx.operands(op).elements(0)?.iter()) {
         let distance = cx.b.index(i * i64::from(cx.b.type_of(value).bytes()));
         let access = advance(&mut cx.b, address, distance).access(None);
-        old.push(cx.b.atomic(Atomic { access, update, value, ordering: Ordering::Relaxed, scope: Scope::Device }));
+        old.push(cx.b.atomic(Atomic::new(access, update, value, Ordering::Relaxed, Scope::Device)));
     }
     if op.results.is_empty() { Ok(()) } else { cx.set_result(op, old) }
 }

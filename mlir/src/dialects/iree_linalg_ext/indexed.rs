@@ -92,7 +92,7 @@ pub fn gather(cx: &mut Lowering, op: &Operation) -> Result<()> {
     arrays::set_outputs(cx, op, outputs, vec![output])
 }
 
-/// Slices may overlap, so they are applied in order.
+/// Slices may overlap, so they are applied in order. With `unique_indices` they may be applied at once, and must not.
 pub fn scatter(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let ([updates, inputs @ ..], outputs) = inputs_and_outputs(op, 1)? else { return Err(op.invalid("needs updates")) };
     let updates = arrays::operand(cx, op, *updates)?;
@@ -100,15 +100,18 @@ pub fn scatter(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let slices = Slices::of(cx, op, inputs, &original, &updates)?;
     let whole = original.writable_or_shared_output(cx)?;
     let (batches, sizes) = updates.sizes.split_at(slices.batch_rank);
+    let apply = |cx: &mut Lowering, index: &[Value]| {
+        slices.visit(cx, &whole, index, |cx, target| {
+            let update = updates.get(cx, index)?;
+            let old = whole.get(cx, target)?;
+            let value = apply_region(cx, op, &[&update, &old])?;
+            whole.set(&mut cx.b, target, &value, None)
+        })
+    };
+    let rows = tasks::Iterations { are_concurrent: op.attr("unique_indices").is_none() || op.flag("unique_indices") };
     parallel::for_each(cx, sizes, |cx, within| {
-        control::serial_loops(cx, batches, &mut |cx, batch| {
-            let index = [batch, within].concat();
-            slices.visit(cx, &whole, &index, |cx, target| {
-                let update = updates.get(cx, &index)?;
-                let old = whole.get(cx, target)?;
-                let value = apply_region(cx, op, &[&update, &old])?;
-                whole.set(&mut cx.b, target, &value, None)
-            })
+        rows.all(cx, |cx| {
+            control::serial_loops(cx, batches, &mut |cx, batch| rows.one(cx, |cx| apply(cx, &[batch, within].concat())))
         })
     })?;
     arrays::set_outputs(cx, op, outputs, vec![whole])

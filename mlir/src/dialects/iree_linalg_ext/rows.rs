@@ -143,12 +143,19 @@ pub fn sort(cx: &mut Lowering, op: &Operation) -> Result<()> {
         result.copy_from(cx, input)?;
     }
     parallel::for_each(cx, &without(&results[0].sizes, dim), |cx, index| {
+        let compare = |cx: &mut Lowering, left: &[Values], right: &[Values]| {
+            let pairs: Vec<_> = left.iter().zip(right).flat_map(|(left, right)| [left, right]).collect();
+            apply_comparator(cx, op, &pairs)
+        };
         sort_row(cx, &Row { index, dim }, &results, false, |cx, left, right| {
-            apply_comparator(
-                cx,
-                op,
-                &left.iter().zip(right).flat_map(|(left, right)| [left, right]).collect::<Vec<_>>(),
-            )
+            let is_before = compare(cx, left, right)?;
+            if !op.flag("is_stable") {
+                return Ok(is_before);
+            }
+            // A strict comparator holds in neither direction for a tie, which must stay as it is.
+            let is_after = compare(cx, right, left)?;
+            let is_not_after = cx.b.not(is_after);
+            Ok(cx.b.or(is_before, is_not_after))
         })
     })?;
     arrays::set_outputs(cx, op, outputs, results)

@@ -34,7 +34,7 @@ const UNARY: &[(&str, Unary)] = &[
 /// Converts an element to the type `to`.
 pub fn cast(b: &mut Builder, value: &[Value], to: &Type, signed: bool) -> Result<Values> {
     let scalar = to.scalar()?;
-    let mut converted: Values = value.iter().map(|&part| b.resize(part, scalar, signed)).collect();
+    let mut converted: Values = value.iter().map(|&part| b.checked_resize(part, scalar, signed)).collect();
     if value.len() == 1 && matches!(to.kind(), TypeKind::Complex(_)) {
         converted.push(b.number(scalar, 0.0));
     }

@@ -34,12 +34,21 @@ const KINDS: &[&str] = &[
 #[derive(Clone, Copy)]
 pub struct MemoryOrder {
     ordering: Ordering,
+    /// That of a compare-exchange that fails.
+    failure_ordering: Ordering,
     scope: Scope,
+    /// Whether it orders only the address space that it accesses, as AMD's `one-as` scopes do.
+    is_for_one_space: bool,
 }
 
 impl MemoryOrder {
     /// A volatile access is never removed, and chips do not tear it, so two of them do not race. It orders nothing.
-    pub const VOLATILE: MemoryOrder = MemoryOrder { ordering: Ordering::Relaxed, scope: Scope::Device };
+    pub const VOLATILE: MemoryOrder = MemoryOrder {
+        ordering: Ordering::Relaxed,
+        failure_ordering: Ordering::Relaxed,
+        scope: Scope::Device,
+        is_for_one_space: false,
+    };
 
     /// How a load or a store is ordered, if it is atomic, or is volatile and may be seen by another thread.
     pub fn of_access(b: &Builder, op: &Operation, pointer: Pointer) -> Result<Option<MemoryOrder>> {
@@ -47,27 +56,26 @@ impl MemoryOrder {
         Ok(MemoryOrder::of(op)?.or(is_volatile.then_some(MemoryOrder::VOLATILE)))
     }
 
-    /// How an op is ordered, if it is atomic. The two orderings of a compare-exchange count together.
+    /// How an op is ordered, if it is atomic.
     fn of(op: &Operation) -> Result<Option<MemoryOrder>> {
         // Custom form has each ordering as a bare keyword, and generic form as a number.
-        let mut stated: Vec<_> = ORDERINGS[1..].iter().copied().filter(|word| op.attr(word).is_some()).collect();
+        let keywords = op.attributes.0.iter().map(|(name, _)| &**name);
+        let mut stated: Vec<_> = keywords.filter(|name| ORDERINGS.contains(name)).collect();
         for name in ["ordering", "success_ordering", "failure_ordering"] {
             if op.attr(name).is_some() {
                 stated.push(op.enum_case(name, ORDERINGS)?);
             }
         }
         stated.retain(|&word| word != "not_atomic");
-        if stated.is_empty() {
-            return Ok(None);
-        }
-        let has = |half| stated.iter().any(|word| [half, "acq_rel", "seq_cst"].contains(word));
-        let ordering = match (has("acquire"), has("release")) {
-            (true, true) => Ordering::AcquireRelease,
-            (true, false) => Ordering::Acquire,
-            (false, true) => Ordering::Release,
-            (false, false) => Ordering::Relaxed,
-        };
+        let (Some(first), Some(last)) = (stated.first(), stated.last()) else { return Ok(None) };
+        let [ordering, failure_ordering] = [*first, *last].map(|word| match word {
+            "acq_rel" | "seq_cst" => Ordering::AcquireRelease,
+            "acquire" => Ordering::Acquire,
+            "release" => Ordering::Release,
+            _ => Ordering::Relaxed,
+        });
         let scope = op.optional_attr("syncscope", Attr::text)?.unwrap_or_default();
+        let is_for_one_space = scope.ends_with("one-as");
         let scope = match scope.trim_end_matches("one-as").trim_end_matches('-') {
             "singlethread" => Scope::Thread,
             "wavefront" => Scope::Subgroup,
@@ -75,7 +83,7 @@ impl MemoryOrder {
             "" | "system" | "agent" | "device" => Scope::Device,
             _ => return Err(op.unsupported(format!("with the scope \"{scope}\""))),
         };
-        Ok(Some(MemoryOrder { ordering, scope }))
+        Ok(Some(MemoryOrder { ordering, failure_ordering, scope, is_for_one_space }))
     }
 
     fn required(op: &Operation) -> Result<MemoryOrder> {
@@ -91,12 +99,16 @@ pub fn for_each_scalar(
     values: &[Value],
     order: MemoryOrder,
 ) -> Values {
+    let MemoryOrder { ordering, failure_ordering, scope, is_for_one_space } = order;
+    let is_shared = pointer.space == MemorySpace::Workgroup || b.space_of(pointer.buffer) == Some(ir::Space::Workgroup);
+    let own_space = if is_shared { Fenced::WORKGROUP } else { Fenced::GLOBAL };
+    let fenced = if is_for_one_space { own_space } else { Fenced::ALL };
     let mut old = Values::new();
     for &value in values {
         let access = pointer.access(None);
         let size = b.index(b.type_of(value).bytes().into());
         pointer = pointer.advanced(b, size);
-        old.push(b.atomic(Atomic { access, update, value, ordering: order.ordering, scope: order.scope }));
+        old.push(b.atomic(Atomic { access, update, value, ordering, failure_ordering, scope, fenced }));
     }
     old
 }
@@ -208,7 +220,7 @@ pub fn compare_exchange(cx: &mut Lowering, op: &Operation) -> Result<()> {
 
 /// AMD's tags narrow a fence to the memory that they name. Any other tag only lets the optimiser do more.
 pub fn fence(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let MemoryOrder { ordering, scope } = MemoryOrder::required(op)?;
+    let MemoryOrder { ordering, scope, .. } = MemoryOrder::required(op)?;
     let tags = op.attr("llvm.mmra").map_or(&[][..], |tags| tags.array().unwrap_or(std::slice::from_ref(tags)));
     let names = |memory: &str| {
         let texts = tags.iter().filter_map(Attr::parametric).map(|tag| &tag.text);

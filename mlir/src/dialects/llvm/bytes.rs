@@ -56,8 +56,7 @@ fn length(cx: &mut Lowering, op: &Operation) -> Result<Value> {
 fn aligned_pointer(cx: &mut Lowering, op: &Operation, position: usize, length: Value) -> Result<Pointer> {
     let pointer = cx.operands(op).pointer(position)?;
     if let Some(bytes) = argument_alignment(op, position) {
-        let is_empty = cx.b.equals(length, 0);
-        let is_accessed = cx.b.not(is_empty);
+        let is_accessed = cx.b.is_nonzero(length);
         pointer.check_alignment(&mut cx.b, bytes, Some(is_accessed));
     }
     Ok(pointer)

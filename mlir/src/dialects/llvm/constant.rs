@@ -75,9 +75,15 @@ pub fn address_of(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let buffer = match space {
         MemorySpace::Workgroup if size == 0 => gpu::dynamic_buffer(cx)?.base.buffer,
         MemorySpace::Workgroup => cx.execution.launch_buffer(&mut cx.b, global.span, alloc(Space::Workgroup))?,
-        _ => global_buffer(cx, global.span, |cx| match initial_bytes(cx, global, &ty, size)? {
-            Some(bytes) => Ok(cx.prologue.data(&mut cx.b, &name, bytes)),
-            None => Ok(cx.prologue.build(&mut cx.b, |b| b.alloc(alloc(Space::Global)))),
+        _ => global_buffer(cx, global.span, |cx| {
+            let buffer = match initial_bytes(cx, global, &ty, size)? {
+                Some(bytes) => cx.prologue.data(&mut cx.b, &name, bytes),
+                None => cx.prologue.build(&mut cx.b, |b| b.alloc(alloc(Space::Global))),
+            };
+            if global.flag("constant") {
+                cx.prologue.protect(buffer, global.span);
+            }
+            Ok(buffer)
         })?,
     };
     let start = cx.b.index(0);

@@ -3,6 +3,7 @@
 use super::memory::{self, MaskedAddressing};
 use super::{bytes, lower_as, pointer, syntax};
 use crate::dialects::arith::{float, integer};
+use crate::dialects::math;
 use crate::dialects::prelude::*;
 use crate::dialects::vector::{elements, rearrange, reduce};
 use warpcheck_ir::{FindingKind, Message};
@@ -71,9 +72,9 @@ pub static OPS: &[OpDef] = &[
     called("llvm.intr.smin", |cx, op| integer(cx, op, Binary::MinS)),
     called("llvm.intr.umax", |cx, op| integer(cx, op, Binary::MaxU)),
     called("llvm.intr.umin", |cx, op| integer(cx, op, Binary::MinU)),
-    called("llvm.intr.abs", |cx, op| on_integer(cx, op, magnitude)),
-    called("llvm.intr.ctlz", |cx, op| on_integer(cx, op, |b, x| b.unary(Unary::LeadingZeros, x))),
-    called("llvm.intr.cttz", |cx, op| on_integer(cx, op, |b, x| b.unary(Unary::TrailingZeros, x))),
+    called("llvm.intr.abs", absolute),
+    called("llvm.intr.ctlz", |cx, op| count_zeros(cx, op, Unary::LeadingZeros)),
+    called("llvm.intr.cttz", |cx, op| count_zeros(cx, op, Unary::TrailingZeros)),
     called("llvm.intr.ctpop", |cx, op| on_integer(cx, op, |b, x| b.unary(Unary::CountOnes, x))),
     called("llvm.intr.bitreverse", |cx, op| on_integer(cx, op, |b, x| b.unary(Unary::ReverseBits, x))),
     called("llvm.intr.bswap", |cx, op| on_integer(cx, op, swap_bytes)),
@@ -160,15 +161,36 @@ fn operand_type(cx: &Lowering, op: &Operation, count: usize, is_float: bool) -> 
     ty.scalar()
 }
 
-/// An op on one integer. LLVM 16 adds an operand that only says which inputs the optimiser may assume away.
+/// An op on the integer that is its first operand.
 pub fn on_integer(cx: &mut Lowering, op: &Operation, f: impl Fn(&mut Builder, Value) -> Value) -> Result<()> {
     operand_type(cx, op, 1, false)?;
     lower_elementwise_on(cx, op, &op.operands[..1], &mut |b, args| Ok(Values::from_elem(f(b, args[0]), 1)))
 }
 
-fn magnitude(b: &mut Builder, x: Value) -> Value {
-    let negated = b.with_constant(Binary::Mul, x, -1);
-    b.binary(Binary::MaxS, x, negated)
+fn absolute(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let least = 1 << (operand_type(cx, op, 1, false)?.bits() - 1);
+    on_integer_except(cx, op, "is_int_min_poison", least, |b, x| math::absolute(b, [x]))
+}
+
+fn count_zeros(cx: &mut Lowering, op: &Operation, count: Unary) -> Result<()> {
+    on_integer_except(cx, op, "is_zero_poison", 0, |b, x| b.unary(count, x))
+}
+
+/// [`on_integer`], where the input `excluded` gives poison if the op has `flag`. A call has that as its second operand.
+fn on_integer_except(
+    cx: &mut Lowering,
+    op: &Operation,
+    flag: &str,
+    excluded: i64,
+    f: impl Fn(&mut Builder, Value) -> Value,
+) -> Result<()> {
+    let is_set = if op.operands.len() > 1 { cx.operands(op).condition(1)? } else { cx.b.bool(op.flag(flag)) };
+    on_integer(cx, op, |b, x| {
+        let result = f(b, x);
+        let is_excluded = b.equals(x, excluded);
+        let is_poison = b.and(is_excluded, is_set);
+        b.taint(result, is_poison, ir::Cause::ExcludedOperand)
+    })
 }
 
 fn swap_bytes(b: &mut Builder, x: Value) -> Value {
@@ -226,20 +248,7 @@ pub fn lower_to_pair<const N: usize>(
 /// The wrapped result, and whether it overflowed.
 fn overflowing(b: &mut Builder, op: Binary, signed: bool, x: Value, y: Value) -> [Value; 2] {
     let result = b.checked_binary(op, x, y);
-    let zero = b.constant(b.type_of(x), 0);
-    // There is overflow if these two differ.
-    let (got, wanted) = match (op, signed) {
-        (Binary::Shl, _) => (b.binary(if signed { Binary::ShrS } else { Binary::ShrU }, result, y), x),
-        (Binary::Mul, false) => (b.binary(Binary::MulHighU, x, y), zero),
-        (Binary::Mul, true) => {
-            (b.binary(Binary::MulHighS, x, y), b.with_constant(Binary::ShrS, result, (b.type_of(x).bits() - 1).into()))
-        }
-        (Binary::Add, false) => return [result, b.compare(Compare::LtU, result, x)],
-        (_, false) => return [result, b.compare(Compare::LtU, x, y)],
-        (Binary::Add, true) => (b.compare(Compare::LtS, result, x), b.compare(Compare::LtS, y, zero)),
-        (_, true) => (b.compare(Compare::LtS, result, x), b.compare(Compare::LtS, zero, y)),
-    };
-    [result, b.compare(Compare::Ne, got, wanted)]
+    [result, b.overflows(op, signed, x, y)]
 }
 
 fn with_overflow(cx: &mut Lowering, op: &Operation, binary: Binary, signed: bool) -> Result<()> {

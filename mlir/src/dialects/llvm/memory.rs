@@ -158,12 +158,18 @@ pub fn load(cx: &mut Lowering, op: &Operation) -> Result<()> {
         None if count == 0 => Values::new(),
         None => b.load(pointer.access(None), scalar, count),
     })?;
+    let value = promises::within_range(&mut cx.b, op, value)?;
     cx.set_result(op, value)
 }
 
 pub fn store(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let pointer = accessed_pointer(cx, op, cx.operands(op).type_of("value")?)?;
     let order = MemoryOrder::of_access(&cx.b, op, pointer)?;
+    let is_constant = matches!(cx.operands(op).type_of("pointer")?.kind(), TypeKind::Pointer { space: 4, .. });
+    let is_constant = cx.b.bool(is_constant && cx.execution.launch.is_some());
+    cx.b.check(is_constant, ir::FindingKind::UndefinedBehavior, || {
+        ir::Message::text("this stores to the constant address space")
+    });
     for ScalarRun { offset, values } in
         memory_image(cx, &cx.operands(op).get("value")?, cx.operands(op).type_of("value")?)?
     {

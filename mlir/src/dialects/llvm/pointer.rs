@@ -89,7 +89,7 @@ pub fn from_integer(cx: &mut Lowering, op: &Operation) -> Result<()> {
 /// The 64-bit address that `narrow` was truncated from, plus what has been added since. Truncation loses the buffer.
 fn before_truncation(b: &mut Builder, narrow: Value, depth: u32) -> Option<Value> {
     let depth = depth.checked_sub(1)?;
-    match b.definition(narrow)? {
+    match b.definition(b.untainted(narrow))? {
         Expr::Bits(address, 0) if b.type_of(address) == ir::Type::I64 => {
             let (buffer, _) = b.pointer(address);
             // A buffer that is merely the high bits shows that the address was not made from a pointer.
@@ -121,6 +121,8 @@ pub fn element_pointer(cx: &mut Lowering, op: &Operation) -> Result<()> {
     check_length(bases.len())?;
     let mut pointers: Vec<_> = bases.into_iter().cycle().take(lanes).collect();
     let mut ty = pointee(op, cx.operands(op).type_of("base")?)?;
+    let has_no_unsigned_wrap =
+        op.flag("nuw") || op.attr("noWrapFlags").and_then(Attr::int).is_some_and(|bits| bits & 4 != 0);
     let mut dynamic = op.group("indices").iter();
     for (depth, constant) in op.ints("rawConstantIndices")?.into_iter().enumerate() {
         let indices = if constant == DYNAMIC || constant == i32::MIN.into() {
@@ -149,7 +151,19 @@ pub fn element_pointer(cx: &mut Lowering, op: &Operation) -> Result<()> {
             let index = cx.b.resize(index, ir::Type::I64, true);
             let bytes = field_start.unwrap_or_else(|| cx.b.with_constant(Binary::Mul, index, size));
             *pointer = pointer.advanced(&mut cx.b, bytes);
+            if has_no_unsigned_wrap && pointer.window.is_none() {
+                pointer.offset = without_unsigned_wrap(&mut cx.b, pointer.offset, index);
+            }
         }
     }
     cx.set_result(op, pointer_val(pointers, op.result_type()?))
+}
+
+/// With `nuw`, a negative index gives poison. An address before its buffer is left to the check of bounds.
+fn without_unsigned_wrap(b: &mut Builder, offset: Value, index: Value) -> Value {
+    let zero = b.index(0);
+    let goes_back = b.compare(Compare::LtS, index, zero);
+    let is_inside = b.compare(Compare::LeS, zero, offset);
+    let wraps = b.and(goes_back, is_inside);
+    b.taint(offset, wraps, ir::Cause::ExcludedOperand)
 }

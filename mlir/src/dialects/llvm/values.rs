@@ -6,7 +6,6 @@ use crate::dialects::arith;
 use crate::dialects::prelude::*;
 use crate::dialects::vector::{elements, rearrange};
 use std::rc::Rc;
-use warpcheck_ir::Expr;
 
 pub fn compare_integers(cx: &mut Lowering, op: &Operation) -> Result<()> {
     if space_of(cx.operands(op).type_of(0)?).is_none() {
@@ -35,12 +34,8 @@ pub fn select(cx: &mut Lowering, op: &Operation) -> Result<()> {
     cx.set_result(op, Val::Aggregate(selected))
 }
 
-/// Removes the taint from a value that is directly defined as poison.
 pub fn freeze(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let frozen = cx.operands(op).get(0)?.map(&mut |value| match cx.b.definition(value) {
-        Some(Expr::Taint { value, .. }) => value,
-        _ => value,
-    });
+    let frozen = cx.operands(op).get(0)?.map(&mut |value| cx.b.freeze(value));
     cx.set_result(op, frozen)
 }
 

@@ -51,7 +51,7 @@ fn atomic_access(cx: &mut Lowering, op: &Operation) -> Result<Atomic> {
     memref.check_natural_alignment(&mut cx.b, None)?;
     let access = memref.address(&mut cx.b, position)?.access(None);
     let value = cx.b.constant(ty, 0);
-    Ok(Atomic { access, update: Update::Load, value, ordering: Ordering::AcquireRelease, scope: Scope::Device })
+    Ok(Atomic::new(access, Update::Load, value, Ordering::AcquireRelease, Scope::Device))
 }
 
 pub fn atomic(cx: &mut Lowering, op: &Operation) -> Result<()> {
@@ -66,7 +66,7 @@ pub fn atomic(cx: &mut Lowering, op: &Operation) -> Result<()> {
 pub fn generic_atomic(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let atomic = atomic_access(cx, op)?;
     let ty = cx.b.type_of(atomic.value);
-    let first = cx.b.atomic(Atomic { ordering: Ordering::Relaxed, ..atomic });
+    let first = cx.b.atomic(atomic.relaxed());
     let attempt = |cx: &mut Lowering, guess: Vec<Val>| {
         let wanted = cx.lower_region(op.region(0)?, &guess)?;
         control::check_joinable(&cx.b, &guess, &wanted)?;

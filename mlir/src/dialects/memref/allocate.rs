@@ -82,7 +82,11 @@ pub fn get_global(cx: &mut Lowering, op: &Operation) -> Result<()> {
         Some(_) if result_shape(op)?.layout.is_some() => return Err(op.unsupported("on a constant with a layout")),
         Some(value) => global_buffer(cx, global.op.span, |cx| {
             let bytes = constant::bytes(cx.tree, value, ty).map_err(|error| error.at(global.op.span))?;
-            Ok(cx.prologue.data(&mut cx.b, &name, bytes))
+            let buffer = cx.prologue.data(&mut cx.b, &name, bytes);
+            if global.op.flag("constant") {
+                cx.prologue.protect(buffer, global.op.span);
+            }
+            Ok(buffer)
         })?,
     };
     cx.set_result(op, memref)

@@ -1,10 +1,31 @@
 //! Shuffles, votes and reductions among the lanes that a mask names.
 
+use crate::dialects::arith;
 use crate::dialects::hardware::register::read_register;
 use crate::dialects::hardware::{check_target, full_name, lanes, mnemonic, with_constants};
 use crate::dialects::prelude::*;
 use Binary::*;
-use ir::{Cause, Chips, Generation, Type};
+use ir::{Cause, Chips, FindingKind, Generation, Message, Op, Type};
+
+/// Waits for the lanes in the member mask, which is the operand at `position` or else the whole warp, and returns it.
+/// See [`Op::MemberSync`].
+pub fn sync_members(cx: &mut Lowering, op: &Operation, position: Option<usize>, exchanges: bool) -> Result<Value> {
+    let members = match position {
+        Some(position) => cx.operands(op).typed(position, Type::I32)?,
+        None => cx.b.int(Type::I32, -1),
+    };
+    let b = &mut cx.b;
+    if b.as_int(members) != Some(-1) {
+        let lane = b.lane_id();
+        let is_member = lanes::is_in(b, members, lane);
+        let is_outside = b.not(is_member);
+        b.check(is_outside, FindingKind::UndefinedBehavior, || {
+            Message::new("lane %d is not in its own member mask, 0x%x", &[lane, members])
+        });
+    }
+    b.effect(Op::MemberSync { members, exchanges });
+    Ok(members)
+}
 
 /// The op's `kind`, which an intrinsic has in its name.
 fn kind(op: &Operation, kinds: &[&'static str]) -> Result<&'static str> {
@@ -31,7 +52,7 @@ pub fn mask(cx: &mut Lowering, op: &Operation) -> Result<()> {
 /// PTX's `shfl.sync`. Its last operand holds the segment mask in bits 8 to 12, and the clamp value in bits 0 to 4.
 pub fn shuffle(cx: &mut Lowering, op: &Operation) -> Result<()> {
     check_target(cx, op, Chips::NVIDIA);
-    let members = cx.operands(op).typed(0, Type::I32)?;
+    let members = sync_members(cx, op, Some(0), true)?;
     let value = cx.operands(op).scalar(1)?;
     let offset = cx.operands(op).typed(2, Type::I32)?;
     let bounds = cx.operands(op).typed(3, Type::I32)?;
@@ -76,7 +97,7 @@ fn ballot(b: &mut Builder, members: Value, predicate: Value) -> Value {
 }
 
 pub fn vote(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let members = cx.operands(op).typed(0, Type::I32)?;
+    let members = sync_members(cx, op, Some(0), true)?;
     let predicate = cx.operands(op).condition(1)?;
     let kind = kind(op, &["any", "all", "ballot", "uni"])?;
     read_register(cx, op, Chips::NVIDIA, |b| {
@@ -99,10 +120,7 @@ pub fn reduce(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let mut value = cx.operands(op).scalar(0)?;
     let first = if cx.b.type_of(value).is_float() { Generation::Blackwell } else { Generation::Ampere };
     check_target(cx, op, Chips::nvidia_from(first));
-    // With one mask for all, the lanes that run the op are those that it names.
-    if cx.b.as_constant(cx.operands(op).scalar(1)?).is_none() {
-        return Err(op.unsupported("with a mask that is not a constant"));
-    }
+    let members = sync_members(cx, op, Some(1), true)?;
     let kind = match (op.keyword("kind")?, op.flag("nan")) {
         ("add", _) => Add,
         ("and", _) => And,
@@ -121,14 +139,33 @@ pub fn reduce(cx: &mut Lowering, op: &Operation) -> Result<()> {
     if op.flag("abs") {
         value = cx.b.unary(Unary::Abs, value);
     }
-    let total = cx.b.reduce(kind, value, cx.execution.subgroup_size, 1);
+    op.require(kind.is_float() == cx.b.type_of(value).is_float(), "has a kind that does not fit its type")?;
+    let total = match cx.b.as_constant(members) {
+        // With one mask for all, the lanes that run the op are those that it names.
+        Some(_) => cx.b.reduce(kind, value, cx.execution.subgroup_size, 1),
+        None => reduce_members(&mut cx.b, kind, value, members),
+    };
     cx.set_result(op, total)
+}
+
+/// Reduces over the active lanes of each lane's own mask.
+fn reduce_members(b: &mut Builder, kind: Binary, value: Value, members: Value) -> Value {
+    let mut total = arith::identity(b, kind, b.type_of(value));
+    for lane in 0..32 {
+        let is_member = b.bits(members, lane, Type::BOOL);
+        let lane = b.index(lane.into());
+        let (other, found) = b.shuffle(value, lane);
+        let counts = b.and(is_member, found);
+        let combined = b.binary(kind, total, other);
+        total = b.select(counts, combined, total);
+    }
+    total
 }
 
 /// `match.sync`: the lanes that hold the same value as this one.
 pub fn matching(cx: &mut Lowering, op: &Operation) -> Result<()> {
     check_target(cx, op, Chips::nvidia_from(Generation::Volta));
-    let members = cx.operands(op).typed(0, Type::I32)?;
+    let members = sync_members(cx, op, Some(0), true)?;
     let value = cx.operands(op).scalar(1)?;
     let b = &mut cx.b;
     let mut same = Vec::new();
@@ -152,7 +189,7 @@ pub fn matching(cx: &mut Lowering, op: &Operation) -> Result<()> {
 }
 
 pub fn elect(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let members = if op.operands.is_empty() { cx.b.int(Type::I32, -1) } else { cx.operands(op).typed(0, Type::I32)? };
+    let members = sync_members(cx, op, (!op.operands.is_empty()).then_some(0), true)?;
     read_register(cx, op, Chips::nvidia_from(Generation::Hopper), |b| {
         let always = b.bool(true);
         let lane = b.lane_id();

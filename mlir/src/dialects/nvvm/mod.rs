@@ -10,7 +10,8 @@ use super::nvgpu::ASYNC_COPIES;
 use super::prelude::*;
 use crate::entry::{Convention, launch_sizes};
 use crate::syntax::Symbol;
-use ir::{Chips, Fenced, Generation, Id, Op, Ordering, Scope};
+use barrier::Barrier;
+use ir::{BarrierAction, Chips, Fenced, Generation, Id, Op, Ordering, Scope};
 
 const NVIDIA: Chips = Chips::NVIDIA;
 
@@ -31,11 +32,12 @@ pub static OPS: &[OpDef] = &[
     op("nvvm.match.sync", "args*", "$kind $args : type -> type(result)", lanes::matching),
     op("nvvm.elect.sync", "args*", "$args -> type(result)", lanes::elect),
     // Barriers and fences.
-    op("nvvm.barrier0", "", "", barrier::whole),
-    op("nvvm.barrier", "id? threads? predicate?", barrier::FORMAT, barrier::numbered),
+    op("nvvm.barrier0", "", "", barrier::sync_positional),
+    op("nvvm.barrier.arrive", "id? threads", barrier::ARRIVAL, barrier::arrive),
+    op("nvvm.barrier", "id? threads? predicate?", barrier::FORMAT, barrier::sync),
     op("nvvm.barrier.reduction", "id? predicate", barrier::REDUCTION, barrier::reduction),
     op("nvvm.bar.warp.sync", "args*", "$args : type", |cx, op| {
-        cx.b.effect(Op::SubgroupSync { whole: false });
+        lanes::sync_members(cx, op, Some(0), false)?;
         no_effect(cx, op, NVIDIA)
     }),
     op("nvvm.memory.barrier", "", "$scope", |cx, op| fence(cx, op, op.keyword("scope")?)),
@@ -82,8 +84,13 @@ pub fn intrinsic(cx: &mut Lowering, op: &Operation, name: &str) -> Option<Result
     Some(match name.split('.').collect::<Vec<_>>()[..] {
         ["shfl", "sync", ..] => lanes::shuffle(cx, op),
         ["vote", _, "sync"] => lanes::vote(cx, op),
-        ["barrier", "cta", "sync", "all"] | ["barrier", "cta", "sync", "aligned", "all"] => barrier::whole(cx, op),
-        ["barrier0", kind] | ["barrier", "cta", "red", kind, .., "all"] => barrier::reduce(cx, op, kind),
+        ["barrier", "cta", "sync", ..] | ["barrier", "sync", ..] | ["barrier", "n"] | ["barrier"] | ["bar", "sync"] => {
+            barrier::sync_positional(cx, op)
+        }
+        ["barrier", "cta", "arrive", ..] => Barrier::positional(&op.operands).lower(cx, op, BarrierAction::Arrive),
+        ["barrier0", kind] | ["barrier", "cta", "red", kind, ..] => {
+            Barrier::positional(op.operands.split_last()?.1).reduce(cx, op, kind)
+        }
         ["membar", scope] => fence(cx, op, scope),
         ["activemask"] => read_register(cx, op, NVIDIA, hardware::lanes::active),
         _ => {

@@ -8,6 +8,7 @@ mod numbers;
 
 pub use entry::RocdlConvention;
 
+use super::hardware::barrier::Drained;
 use super::hardware::register::{REGISTER, read_id_register, read_register};
 use super::hardware::{self, barrier, immediate, no_effect};
 use super::prelude::*;
@@ -59,21 +60,17 @@ pub static OPS: &[OpDef] = &[
         barrier::s_barrier(cx);
         no_effect(cx, op, Chips::AMD)
     }),
-    op("rocdl.s.barrier.signal", "", "{ id = }? $id", split_barrier),
-    op("rocdl.s.barrier.wait", "", "{ id = }? $id", |cx, op| {
-        split_barrier(cx, op)?;
-        barrier::s_barrier(cx);
-        Ok(())
-    }),
+    op("rocdl.s.barrier.signal", "", "{ id = }? $id", |cx, op| split_barrier(cx, op, barrier::signal)),
+    op("rocdl.s.barrier.wait", "", "{ id = }? $id", |cx, op| split_barrier(cx, op, barrier::wait_for_signals)),
     op("rocdl.wave.barrier", "", "", |cx, op| {
         cx.b.effect(Op::SubgroupSync { whole: false });
         no_effect(cx, op, Chips::AMD)
     }),
     op("rocdl.s.waitcnt", "", "$bitfield", wait_for_counters),
     op("rocdl.waitcnt", "", "$bitfield", wait_for_counters),
-    op("rocdl.s.wait.dscnt", "", "$count", |cx, op| wait_for_counter(cx, op, Fenced::WORKGROUP)),
-    op("rocdl.s.wait.loadcnt", "", "$count", |cx, op| wait_for_counter(cx, op, GLOBAL)),
-    op("rocdl.s.wait.storecnt", "", "$count", |cx, op| wait_for_counter(cx, op, GLOBAL)),
+    op("rocdl.s.wait.dscnt", "", "$count", |cx, op| wait_for_counter(cx, op, Drained::WORKGROUP)),
+    op("rocdl.s.wait.loadcnt", "", "$count", |cx, op| wait_for_counter(cx, op, Drained::LOADS)),
+    op("rocdl.s.wait.storecnt", "", "$count", |cx, op| wait_for_counter(cx, op, Drained::STORES)),
     op("rocdl.s.wait.expcnt", "", "$count", |cx, op| no_effect(cx, op, SPLIT_BARRIERS)),
     op("rocdl.asyncmark", "", "clauses", |cx, op| {
         require_all_stages(op)?;
@@ -141,8 +138,6 @@ pub static OPS: &[OpDef] = &[
     op("rocdl.tanh", "args*", MATH, |cx, op| numbers::unary(cx, op, Unary::Tanh)),
 ];
 
-const GLOBAL: Fenced = Fenced { workgroup: false, global: true };
-
 /// The intrinsics that have no op and only write a cache back or empty it, with the chips that have them.
 const CACHE_CONTROL: [(&str, Chips); 5] = [
     ("buffer.wbinvl1", Chips::between(Vega, Cdna2)),
@@ -176,11 +171,11 @@ fn hint(cx: &mut Lowering, op: &Operation) -> Result<()> {
     no_effect(cx, op, Chips::AMD)
 }
 
-/// A split barrier acts as a whole one at its wait. Its signal does nothing.
-fn split_barrier(cx: &mut Lowering, op: &Operation) -> Result<()> {
+fn split_barrier(cx: &mut Lowering, op: &Operation, half: fn(&mut Builder)) -> Result<()> {
     if immediate(cx, op, 0, "id")? as i16 != -1 {
         return Err(op.unsupported("with another barrier than the workgroup's"));
     }
+    half(&mut cx.b);
     no_effect(cx, op, SPLIT_BARRIERS)
 }
 
@@ -205,13 +200,13 @@ fn wait_for_counters(cx: &mut Lowering, op: &Operation) -> Result<()> {
             fenced.global |= bits & vmcnt == 0;
         }
     }
-    barrier::wait(&mut cx.b, fenced);
+    barrier::wait(cx, Drained::of_waitcnt(cx, fenced.workgroup, fenced.global));
     no_effect(cx, op, Chips::between(Vega, Rdna4))
 }
 
-fn wait_for_counter(cx: &mut Lowering, op: &Operation, fenced: Fenced) -> Result<()> {
+fn wait_for_counter(cx: &mut Lowering, op: &Operation, drained: Drained) -> Result<()> {
     if immediate(cx, op, 0, "count")? == 0 {
-        barrier::wait(&mut cx.b, fenced);
+        barrier::wait(cx, drained);
     }
     no_effect(cx, op, SPLIT_BARRIERS)
 }

@@ -1,5 +1,6 @@
-//! The `mgpu*` functions, through which a lowered host program calls a GPU's driver. Streams and events are null handles.
+//! The `mgpu*` functions, through which a lowered host program calls a GPU's driver.
 
+use super::stream;
 use crate::dialects::llvm::bytes::memcpy;
 use crate::dialects::llvm::memory::{free, new_buffer, size};
 use crate::dialects::prelude::*;
@@ -8,15 +9,28 @@ pub fn call(cx: &mut Lowering, op: &Operation, name: &str) -> Option<Result<()>>
     let starts = |prefixes: &[&str]| prefixes.iter().any(|prefix| name.starts_with(prefix));
     Some(match name {
         "MemAlloc" => size(cx, op, 0).and_then(|bytes| new_buffer(cx, op, bytes, ir::Type::I8)),
-        "MemFree" => free(cx, op),
-        "Memcpy" => memcpy(cx, op),
-        "Memset16" | "Memset32" => fill(cx, op),
+        "MemFree" => {
+            // The driver's free waits for the device.
+            cx.b.effect(ir::Op::Task(ir::Task::AwaitChildren));
+            free(cx, op)
+        }
+        "Memcpy" => on_stream(cx, op, memcpy),
+        "Memset16" | "Memset32" => on_stream(cx, op, fill),
+        "StreamCreate" | "EventCreate" => stream::create(cx, op),
+        "StreamSynchronize" | "EventSynchronize" => stream::synchronize(cx, op),
+        "EventRecord" => stream::record_event(cx, op),
+        "StreamWaitEvent" => stream::wait_for_event(cx, op),
         _ if starts(&["MemGetDeviceMemRef"]) => same_memref(cx, op),
-        _ if starts(&["Stream", "Event", "MemHostRegister", "MemHostUnregister", "SetDefaultDevice"]) => {
-            null_handles(cx, op)
+        _ if starts(&["StreamDestroy", "EventDestroy", "MemHostRegister", "MemHostUnregister", "SetDefaultDevice"]) => {
+            cx.set_results(op, &[])
         }
         _ => return None,
     })
+}
+
+/// Lowers a call whose fourth argument is its stream.
+fn on_stream(cx: &mut Lowering, op: &Operation, lower: LowerFn) -> Result<()> {
+    stream::enqueue(cx, cx.operands(op).pointer(3)?, |cx| lower(cx, op))
 }
 
 fn fill(cx: &mut Lowering, op: &Operation) -> Result<()> {
@@ -41,10 +55,4 @@ fn same_memref(cx: &mut Lowering, op: &Operation) -> Result<()> {
         *field = Val::Aggregate([field.clone()].into());
     }
     cx.set_result(op, Val::Aggregate(fields.into()))
-}
-
-fn null_handles(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let nulls = op.results.iter().map(|result| constant::zero(cx, &result.ty));
-    let nulls = nulls.collect::<Result<Vec<_>>>()?;
-    cx.set_results(op, &nulls)
 }

@@ -87,7 +87,7 @@ fn lower(cx: &mut Lowering, op: &Operation, update: Update) -> Result<()> {
         None => cx.b.constant(ty, 1),
     };
     let scope = scope(op, "memory_scope")?;
-    let atomic = Atomic { access: place.pointer.access(None), update, value, ordering: Ordering::Relaxed, scope };
+    let atomic = Atomic::new(place.pointer.access(None), update, value, Ordering::Relaxed, scope);
 
     let old = if let Update::CompareExchange { expected } = update {
         let if_equal = semantics(op, "equal_semantics", place)?;
@@ -107,7 +107,7 @@ fn lower(cx: &mut Lowering, op: &Operation, update: Update) -> Result<()> {
     if update == Update::Store { cx.set_results(op, &[]) } else { cx.set_result(op, old) }
 }
 
-/// The IR's atomics order all memory, so one that orders less is a relaxed atomic between two fences.
+/// An atomic that orders less than all memory is a relaxed atomic between two fences.
 fn ordered(b: &mut Builder, atomic: Atomic, semantics: Semantics) -> Value {
     if semantics.fenced == Fenced::ALL {
         return b.atomic(Atomic { ordering: semantics.ordering(), ..atomic });

@@ -138,7 +138,7 @@ fn volatile(b: &mut Builder, mut pointer: Pointer, update: Update, values: &[Val
     let mut old = Values::new();
     for &value in values {
         let access = pointer.access(None);
-        old.push(b.atomic(Atomic { access, update, value, ordering: Ordering::Relaxed, scope: Scope::Device }));
+        old.push(b.atomic(Atomic::new(access, update, value, Ordering::Relaxed, Scope::Device)));
         let size = b.index(b.type_of(value).bytes().into());
         pointer = pointer.advanced(b, size);
     }

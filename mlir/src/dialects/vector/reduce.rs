@@ -5,6 +5,7 @@ use super::shared;
 use crate::dialects::arith;
 use crate::dialects::iree_vector_ext::check_contraction;
 use crate::dialects::prelude::*;
+use crate::lower::FastMath;
 use crate::lower::vector::{Shape, positions, row_major, should_share};
 use crate::syntax::Signedness;
 
@@ -48,11 +49,13 @@ fn fold(
     let sizes =
         loop_sizes(op, inputs.iter().chain([&acc]).map(|operand| (&operand.vector.shape[..], &operand.loops[..])))?;
     let masked = mask.is_some();
+    let fast_math = FastMath::of(op);
     if let Some(mask) = mask {
         inputs.push(LoopVector::identity(mask.into_mask(op, &sizes)?));
     }
     let step: &Step = &|b, elements, last| {
         let next = step(b, elements, last);
+        let next = fast_math.map_or(next, |flags| flags.apply(b, elements, next));
         if masked { b.select(elements[elements.len() - 1], next, last) } else { next }
     };
     if should_share(cx, &sizes) || shared::is_long(&sizes) {
@@ -151,7 +154,10 @@ pub fn reduce_all(
     let acc = match acc {
         Some(acc) => acc,
         None if mask.is_none() && !source.is_shared() => {
-            let total = source.scalars(cx)?.iter().copied().reduce(|total, next| cx.b.binary(kind, total, next));
+            let elements = source.scalars(cx)?;
+            let total = elements.iter().copied().reduce(|total, next| cx.b.binary(kind, total, next));
+            let total =
+                total.map(|total| FastMath::of(op).map_or(total, |flags| flags.apply(&mut cx.b, &elements, total)));
             return cx.set_result(op, Vec::from_iter(total));
         }
         None => Vector::new(&[], &source.element, identity(&mut cx.b, kind, source.element.scalar()?)),

@@ -29,9 +29,14 @@ impl Parser<'_> {
             Ok(())
         })?;
         let mut results = Vec::new();
-        if self.eat("->") {
-            results =
-                if self.peek() == b'(' { self.list("()", |p| Ok(p.attributed_type()?.0))? } else { vec![self.ty()?] };
+        let has_results = self.eat("->");
+        if has_results && self.peek() != b'(' {
+            results.push(self.ty()?);
+        } else if has_results {
+            let attributed = self.list("()", Self::attributed_type)?;
+            let (types, attributes): (Vec<_>, Vec<_>) = attributed.into_iter().unzip();
+            results = types;
+            state.set("res_attrs", Attr::Array(attributes.into()));
         }
 
         state.set("function_type", Attr::Type(Type::new(TypeKind::Function { inputs, results })));

@@ -154,6 +154,7 @@ impl Parser<'_> {
 
     fn clause(&mut self, state: &mut OperationState) -> Result<()> {
         let word = self.word()?;
+        self.table.check_property(state.syntax, word)?;
         let value = match self.byte(self.last_end) {
             b'(' | b'<' => {
                 let mut list = self.nested(|p| p.parametric("", true))?;

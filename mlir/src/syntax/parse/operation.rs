@@ -138,11 +138,14 @@ impl<'a> Parser<'a> {
 
     /// `<{key = value}>` or `<key = value>`.
     pub fn properties(&mut self, state: &mut OperationState) -> Result<()> {
-        let entries = if self.byte(self.next_token(self.at + 1)) == b'{' {
+        let entries: Vec<_> = if self.byte(self.next_token(self.at + 1)) == b'{' {
             self.list("<>", Self::dictionary)?.into_iter().flat_map(|entries| entries.0).collect()
         } else {
             self.list("<>", Self::entry)?
         };
+        for (name, _) in &entries {
+            self.table.check_property(state.syntax, name)?;
+        }
         state.attributes.0.extend(entries);
         Ok(())
     }

@@ -1,0 +1,92 @@
+//! The flags of integer ops, each of which makes the result poison if it does not hold.
+//!
+//! Custom form writes a flag as a keyword, and generic form as a property of another name.
+
+use crate::dialects::prelude::*;
+use Binary::*;
+use ir::Cause;
+
+#[derive(Clone, Copy)]
+pub struct Flags {
+    no_signed_wrap: bool,
+    no_unsigned_wrap: bool,
+    exact: bool,
+    disjoint: bool,
+    non_negative: bool,
+}
+
+impl Flags {
+    pub fn of(op: &Operation) -> Flags {
+        let overflow = op.attr("overflow").or(op.attr("overflowFlags"));
+        let has =
+            |word, bit| overflow.is_some_and(|flags| flags.int().map_or(flags.has_word(word), |bits| bits & bit != 0));
+        Flags {
+            no_signed_wrap: has("nsw", 1),
+            no_unsigned_wrap: has("nuw", 2),
+            exact: op.flag("exact") || op.flag("isExact"),
+            disjoint: op.flag("disjoint") || op.flag("isDisjoint"),
+            non_negative: op.flag("nneg") || op.flag("nonNeg"),
+        }
+    }
+
+    pub fn binary(self, b: &mut Builder, op: Binary, x: Value, y: Value) -> Value {
+        let mut result = b.checked_binary(op, x, y);
+        let wraps = [
+            (self.no_signed_wrap, true, Cause::SignedOverflow),
+            (self.no_unsigned_wrap, false, Cause::UnsignedOverflow),
+        ];
+        for (is_set, signed, cause) in wraps {
+            if is_set && matches!(op, Add | Sub | Mul | Shl) {
+                let overflows = b.overflows(op, signed, x, y);
+                result = b.taint(result, overflows, cause);
+            }
+        }
+        let (lost_bits, cause) = match op {
+            DivS if self.exact => (b.binary(RemS, x, y), Cause::Inexact),
+            DivU if self.exact => (b.binary(RemU, x, y), Cause::Inexact),
+            ShrS | ShrU if self.exact => {
+                let ones = b.int(b.type_of(x), -1);
+                let kept = b.binary(Shl, ones, y);
+                let dropped = b.not(kept);
+                (b.and(x, dropped), Cause::Inexact)
+            }
+            Or if self.disjoint => (b.and(x, y), Cause::ExcludedOperand),
+            _ => return result,
+        };
+        let is_broken = b.is_nonzero(lost_bits);
+        b.taint(result, is_broken, cause)
+    }
+
+    /// Converts `x` to the type `to`. `signed` says how to read the integers.
+    pub fn convert(self, b: &mut Builder, x: Value, to: ir::Type, signed: bool) -> Value {
+        let from = b.type_of(x);
+        let mut result = b.checked_resize(x, to, signed);
+        if from.is_float() {
+            return result;
+        }
+        if self.non_negative {
+            let zero = b.constant(from, 0);
+            let is_negative = b.compare(Compare::LtS, x, zero);
+            result = b.taint(result, is_negative, Cause::ExcludedOperand);
+        }
+        if !to.is_float() && to.bits() < from.bits() {
+            for (is_set, signed) in [(self.no_signed_wrap, true), (self.no_unsigned_wrap, false)] {
+                if is_set {
+                    let is_changed = is_outside(b, x, to, signed);
+                    result = b.taint(result, is_changed, Cause::Truncated);
+                }
+            }
+        }
+        result
+    }
+}
+
+/// Whether the narrower type `to` cannot hold `x`. Range analysis can decide these comparisons.
+fn is_outside(b: &mut Builder, x: Value, to: ir::Type, signed: bool) -> Value {
+    let most = if signed { to.mask() >> 1 } else { to.mask() } as i64;
+    let least = if signed { !most } else { 0 };
+    let [least, most] = [least, most].map(|bound| b.int(b.type_of(x), bound));
+    let is_below = b.compare(Compare::LtS, x, least);
+    let is_above = b.compare(Compare::LtS, most, x);
+    b.or(is_below, is_above)
+}
