@@ -9,6 +9,7 @@
 //! 5. `lower`: the dialect-independent part of lowering: values, memory, control flow, tensors and launches.
 //! 6. `entry`: chooses the function and its launch, and builds the program's parameters and results.
 //! 7. `dialects`: each op's syntax and lowering, and each dialect's conventions for entry functions.
+//! 8. `simplify`: edits of the text that make it smaller, for `reduce`.
 //!
 //! So `syntax`, `lower` and `entry` import no dialect. [`Module`] passes them the tables that `dialects` builds.
 
@@ -18,12 +19,14 @@ mod limits;
 mod lower;
 mod options;
 mod origin;
+mod simplify;
 mod syntax;
 
 pub use entry::{FunctionSummary, Lowered};
 pub use limits::{Limit, Limits};
 pub use options::Options;
 pub use origin::Origin;
+pub use simplify::{Edit, Simplification};
 
 use warpcheck_ir::Result;
 
@@ -60,6 +63,16 @@ impl<'a> Module<'a> {
         let options = Options::default();
         let cx = lower::Lowering::new(&self.tree, dialects::registry(), &options, self.limits);
         entry::summarise_functions(&cx, dialects::CONVENTIONS)
+    }
+
+    /// The edits of one kind that make the text smaller and keep it valid.
+    pub fn edits(&self, kind: Simplification) -> Vec<Edit> {
+        simplify::edits(&self.tree, kind)
+    }
+
+    /// One edit that deletes what cannot be reached, or else what is not used.
+    pub fn dead_code(&self) -> Edit {
+        simplify::dead_code(&self.tree)
     }
 
     /// Those of [`op_names`] that the file uses, once for each op that could be read.

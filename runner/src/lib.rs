@@ -35,7 +35,7 @@
 //! | `engine` | one run on either back end, and the report |
 //! | `inputs` | makes the arguments that the user left out |
 //! | `numerics` | decides whether two arrays agree, by measuring the noise of rounding |
-//! | `jobs` | `run`, case folders, the kernels of many files, `compare`, `bench`, `profile`, `bisect` and `fuzz`, which return data |
+//! | `jobs` | `run`, case folders, the kernels of many files, `compare`, `bench`, `profile`, `reduce`, `bisect` and `fuzz`, which return data |
 //! | `render` | turns that data into text |
 
 mod array;
@@ -66,6 +66,7 @@ pub use jobs::fuzz::{FailingInput, Fuzz, FuzzOutcome, Oracle, Reduction};
 pub use jobs::profile::{
     BankConflict, KernelProfile, LaunchCounts, LineCounts, LoopCounts, MemoryCounts, Occupancy, Totals,
 };
+pub use jobs::reduce::{Reduce, Reduced};
 pub use jobs::run::{Expectation, Run};
 pub use jobs::selection::{KernelName, LeftOut, Selected, Selection};
 pub use jobs::tally::{KernelOutcome, Tally};

@@ -73,7 +73,8 @@ pub struct Operation {
     pub successors: SmallVec<[u32; 2]>,
     /// Its text, up to the first region.
     pub span: Span,
-
+    /// Where its text ends, after its regions and its location.
+    pub end: u32,
     /// Why it did not parse. That is an error only if the op is lowered.
     pub unreadable: Option<Box<Error>>,
 }
@@ -126,6 +127,11 @@ impl OperandRef for ValueId {
 }
 
 impl Operation {
+    /// All of its text.
+    pub fn extent(&self) -> Span {
+        Span { start: self.span.start, end: self.end }
+    }
+
     /// An error whose message is the op's name and then `complaint`.
     pub fn invalid(&self, complaint: impl std::fmt::Display) -> Error {
         Error::invalid(format!("`{}` {complaint}", self.name)).at(self.span)

@@ -10,6 +10,7 @@ pub mod compare;
 pub mod counterparts;
 pub mod fuzz;
 pub mod profile;
+pub mod reduce;
 pub mod run;
 pub mod selection;
 mod shaders;

@@ -86,7 +86,16 @@ impl Kernel {
 
     /// Lowers it again, with a change to the launch that was requested.
     pub(crate) fn relowered(&self, change: impl FnOnce(Launch) -> Launch) -> Result<Kernel> {
-        Kernel::within(self.source.clone(), &change(self.requested.clone()), self.limits)
+        self.with_source(self.source.clone(), change)
+    }
+
+    /// Lowers another text as this one was, with a change to the launch that was requested.
+    pub(crate) fn with_source(&self, source: Source, change: impl FnOnce(Launch) -> Launch) -> Result<Kernel> {
+        Kernel::within(source, &change(self.requested.clone()), self.limits)
+    }
+
+    pub(crate) fn limits(&self) -> Limits {
+        self.limits
     }
 
     /// A copy whose program `pass` has rewritten.

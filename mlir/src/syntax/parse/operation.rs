@@ -56,6 +56,7 @@ impl<'a> Parser<'a> {
             regions: state.regions,
             successors: state.successors,
             span,
+            end: self.last_end as u32,
             unreadable: unreadable.map(|error| Box::new(error.at(span))),
         })
     }

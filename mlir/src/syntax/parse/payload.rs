@@ -68,6 +68,7 @@ fn implicit_op(
         regions: Vec::new(),
         successors: state.successors,
         span,
+        end: span.end,
         unreadable: None,
     })
 }

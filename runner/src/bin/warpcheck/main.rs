@@ -12,6 +12,7 @@ mod flags;
 mod fuzz;
 mod notes;
 mod profile;
+mod reduce;
 mod run;
 mod terminal;
 mod values;
@@ -58,6 +59,7 @@ enum Command {
     Compare(compare::Args),
     Bisect(bisect::Args),
     Fuzz(fuzz::Args),
+    Reduce(reduce::Args),
     Bench(bench::Args),
     Profile(profile::Args),
     Emit(emit::Args),
@@ -75,6 +77,7 @@ impl Command {
             Command::Compare(args) => args.execute(report),
             Command::Bisect(args) => args.execute(report),
             Command::Fuzz(args) => args.execute(report),
+            Command::Reduce(args) => args.execute(report),
             Command::Bench(args) => args.execute(report),
             Command::Profile(args) => args.execute(report),
             Command::Emit(args) => args.execute(report),
