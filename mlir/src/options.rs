@@ -1,6 +1,8 @@
 //! What the user says about a run.
 
 use std::collections::BTreeMap;
+use std::fmt;
+use std::sync::Arc;
 use warpcheck_ir::Target;
 
 /// What the user says about a run. Anything left out comes from the IR.
@@ -19,4 +21,16 @@ pub struct Options {
     pub ranks: BTreeMap<u32, usize>,
     /// The arguments of the region that counts an IREE dispatch's workgroups.
     pub workload: Option<Vec<i64>>,
+    /// The weights of a whole IREE program, by scope. The scope of a parameter that names none is empty.
+    pub parameters: BTreeMap<String, Arc<ParameterScope>>,
+}
+
+/// The bytes of each of IREE's parameters in one scope, by key.
+#[derive(Clone, Default)]
+pub struct ParameterScope(pub BTreeMap<String, Arc<[u8]>>);
+
+impl fmt::Debug for ParameterScope {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_set().entries(self.0.keys()).finish()
+    }
 }

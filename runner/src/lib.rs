@@ -55,7 +55,7 @@ pub use engine::{
     AvoidedFinding, Backend, Choice, Choices, ChosenArgument, Coverage, Engine, Execution, KnownFindings, Output,
     Report, Settings, SimOptions, Timing,
 };
-pub use files::discard_drafts;
+pub use files::{ParameterFile, discard_drafts};
 pub use inputs::Inputs;
 pub use jobs::bench::{Bench, BenchOutcome, Measurement};
 pub use jobs::bisect::{Banner, BisectOutcome, Bisection, CompileFailure, Mended, NotRun, Verdict};

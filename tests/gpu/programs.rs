@@ -14,7 +14,15 @@ pub fn program(geometry: Geometry, buffers: usize, body: impl FnOnce(&mut Builde
     body(&mut b, &buffers);
     let body = b.end_block(&[]);
     let subgroup_size = geometry.subgroup_size;
-    b.effect(Op::Launch(Box::new(Launch { name: "test".into(), grid, block, subgroup_size, generated: false, body })));
+    b.effect(Op::Launch(Box::new(Launch {
+        name: "test".into(),
+        grid,
+        block,
+        subgroup_size,
+        generated: false,
+        dispatch: None,
+        body,
+    })));
     let host = b.finish(&[]);
     host.verify().expect("the test's kernel is well formed");
     let parameter = |number| warpcheck_ir::Parameter {

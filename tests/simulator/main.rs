@@ -49,6 +49,7 @@ fn launching(workgroups: u32, threads: u32, kernel: impl FnOnce(&mut Builder, [V
         block,
         subgroup_size: 8,
         generated: false,
+        dispatch: None,
         body,
     })));
     let mut host = b.finish(&[]);

@@ -32,6 +32,11 @@ impl Builder {
         pairs.into_iter().map(|(a, b)| if a == b { a } else { phis.next().expect("one for each pair") }).collect()
     }
 
+    /// Adds the instructions of a block that has ended to the open one.
+    pub fn append(&mut self, block: Block) {
+        self.function.body.insts.extend(block.insts);
+    }
+
     /// Makes a [`Loop`]. Begin the head and then the body, and end them in the opposite order.
     pub fn repeat(&mut self, initial: &[Value], head: Block, condition: Value, body: Block) -> Vec<Value> {
         let types = self.types_of(&head.results);

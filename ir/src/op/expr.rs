@@ -48,6 +48,8 @@ pub enum Cause {
     Conversion,
     /// A value breaks an attribute such as `range` or `align`.
     BrokenAttribute,
+    /// It was loaded from outside the range of a binding, though inside the buffer.
+    OutsideBinding,
 }
 
 /// The axes are 0, 1 and 2 for x, y and z. Threads fill subgroups with x fastest.
@@ -209,7 +211,11 @@ impl Compare {
 impl Cause {
     /// What it is to use such a value.
     pub fn finding(self) -> FindingKind {
-        if self == Cause::Poison { FindingKind::Uninitialized } else { FindingKind::UndefinedBehavior }
+        match self {
+            Cause::Poison => FindingKind::Uninitialized,
+            Cause::OutsideBinding => FindingKind::OutOfBounds,
+            _ => FindingKind::UndefinedBehavior,
+        }
     }
 
     /// What a report calls such a value.
@@ -222,6 +228,7 @@ impl Cause {
             Cause::Inexact | Cause::ExcludedOperand | Cause::NotFinite => "poison from a broken flag",
             Cause::Conversion => "poison from a conversion",
             Cause::BrokenAttribute => "poison from a broken attribute",
+            Cause::OutsideBinding => "a value from outside its binding",
         }
     }
 
@@ -239,6 +246,7 @@ impl Cause {
             Cause::NotFinite => "this takes or gives a NaN or an infinity that its fast-math flags rule out",
             Cause::Conversion => "this converts a float that does not fit the integer type",
             Cause::BrokenAttribute => "the value here does not keep to its stated range or alignment",
+            Cause::OutsideBinding => "this reads outside the range that the dispatch binds",
         }
     }
 }

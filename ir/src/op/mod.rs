@@ -10,7 +10,7 @@ pub use memory::*;
 pub use sync::*;
 
 use crate::matrix::Instruction;
-use crate::{Block, FindingKind, Message, Value, Values};
+use crate::{Block, FindingKind, Message, Span, Value, Values};
 use std::sync::Arc;
 
 #[derive(Clone, Debug)]
@@ -158,6 +158,8 @@ pub struct Launch {
     pub subgroup_size: u32,
     /// Whether lowering chose the sizes, to spread a parallel loop. A target's limits do not apply to those.
     pub generated: bool,
+    /// The op of a whole program that dispatches the kernel, which may take several launches.
+    pub dispatch: Option<Span>,
     pub body: Block,
 }
 
@@ -168,6 +170,16 @@ impl Op {
             Op::If(op) => [Some(&op.then), Some(&op.otherwise)],
             Op::Loop(op) => [Some(&op.head), Some(&op.body)],
             Op::Launch(op) => [Some(&op.body), None],
+            _ => [None, None],
+        };
+        blocks.into_iter().flatten()
+    }
+
+    pub fn blocks_mut(&mut self) -> impl Iterator<Item = &mut Block> {
+        let blocks = match self {
+            Op::If(op) => [Some(&mut op.then), Some(&mut op.otherwise)],
+            Op::Loop(op) => [Some(&mut op.head), Some(&mut op.body)],
+            Op::Launch(op) => [Some(&mut op.body), None],
             _ => [None, None],
         };
         blocks.into_iter().flatten()

@@ -2,6 +2,7 @@
 
 use super::bufferization::contents;
 use super::builtin::forward;
+use super::iree_host::encoding::Layout;
 use super::prelude::*;
 use super::tensor::{read_slice, result_shape, write_slice};
 
@@ -32,8 +33,35 @@ pub static OPS: &[OpDef] = &[
     op("flow.tensor.bitcast", "source dims* sizes*", BITCAST, bitcast),
 ];
 
+/// The tensor type in a `!iree_tensor_ext.dispatch.tensor<readonly:tensor<…>>`, and whether it is read-only.
+pub fn bound_type(ty: &Type) -> Option<(&Type, bool)> {
+    let (access, bound) = ty.other().filter(|other| other.name.ends_with(".dispatch.tensor"))?.fields.0.first()?;
+    Some((bound.ty()?, &**access == "readonly"))
+}
+
+/// Checks `sizes` against those of `ty`, whose dynamic ones are the operands `dims`. An op may leave those out.
+pub fn check_stated_sizes(cx: &mut Lowering, op: &Operation, sizes: &[Value], ty: &Type, dims: &str) -> Result<()> {
+    let dims = cx.operands(op).indices(dims)?;
+    if dims.is_empty() {
+        return Ok(());
+    }
+    let stated = indexing::mixed_list(&mut cx.b, ty.shape(), &dims)?;
+    arrays::check_sizes(cx, op, sizes, &stated)
+}
+
+/// The layout of the dispatch tensor `which`, if it has one.
+fn layout(cx: &Lowering, op: &Operation, which: &str) -> Result<Option<Layout>> {
+    bound_type(cx.operands(op).type_of(which)?).map_or(Ok(None), |(ty, _)| Layout::of(ty))
+}
+
 fn load(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let whole = contents(cx, op)?;
+    let mut whole = match bound_type(cx.operands(op).type_of("source")?) {
+        Some((_, true)) => cx.buffers.read_only(MemRef::clone(&*cx.operands(op).memref("source")?)),
+        _ => contents(cx, op)?,
+    };
+    if let Some(layout) = layout(cx, op, "source")? {
+        whole = layout.read(&mut cx.b, &whole);
+    }
     let part = read_slice(cx, op, &whole, op.result_type()?)?;
     let tensor = part.snapshot(cx)?;
     cx.set_result(op, tensor)
@@ -43,14 +71,34 @@ fn store(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let value = cx.operands(op).tensor("value")?;
     let ty = cx.operands(op).type_of("value")?;
     let target = arrays::operand(cx, op, "target")?;
-    op.require(cx.operands(op).memref("target").is_ok(), "needs a binding to store to")?;
-    write_slice(cx, op, &target, &value, ty)
+    let memref = cx.operands(op).memref("target").map_err(|_| op.invalid("needs a binding to store to"))?;
+    let Some(layout) = layout(cx, op, "target")? else { return write_slice(cx, op, &target, &value, ty) };
+    if op.ints("static_offsets")?.iter().any(|&offset| offset != 0) || value.rank() != target.rank() {
+        return Err(op.unsupported("to a part of a tensor with an encoding"));
+    }
+    arrays::check_sizes(cx, op, &value.sizes, &target.sizes)?;
+    layout.write(cx, &memref, &value)
+}
+
+pub fn bitcast(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let source = cx.operands(op).tensor("source")?;
+    let (element, sizes) = result_shape(cx, op, "sizes")?;
+    let cast = reinterpret(cx, op, source, element, &sizes)?;
+    cx.set_result(op, cast)
 }
 
 /// The same bits in row-major order, with an element's lowest first.
-fn bitcast(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let source = cx.operands(op).tensor("source")?;
-    let (element, sizes) = result_shape(cx, op, "sizes")?;
+pub fn reinterpret(
+    cx: &mut Lowering,
+    op: &Operation,
+    source: Tensor,
+    element: &Type,
+    sizes: &[Value],
+) -> Result<Tensor> {
+    if source.element == *element {
+        arrays::check_element_counts(cx, op, &source.sizes, sizes)?;
+        return Ok(if source.sizes[..] == *sizes { source } else { source.reshaped(&mut cx.b, sizes) });
+    }
     let from = source.element.scalar()?;
     let to = element.scalar()?;
     let from_parts = cx.budget.scalar_count(&source.element)? as i64;
@@ -67,10 +115,10 @@ fn bitcast(cx: &mut Lowering, op: &Operation) -> Result<()> {
         cx.b.with_constant(Binary::Mul, elements, per_element)
     };
     let source_units = count_units(&source.sizes, from_parts * from_units);
-    let result_units = count_units(&sizes, to_parts * to_units);
+    let result_units = count_units(sizes, to_parts * to_units);
     arrays::check_sizes(cx, op, &[source_units], &[result_units])?;
-    let shape = sizes.clone();
-    let cast = Tensor::lazy(element, &sizes, vec![source], move |cx, sources, index| {
+    let shape = Values::from(sizes);
+    Ok(Tensor::lazy(element, sizes, vec![source], move |cx, sources, index| {
         let number = indexing::linearize(&mut cx.b, index, &shape);
         let first = cx.b.with_constant(Binary::Mul, number, to_parts * to_units);
         let mut units = Values::new();
@@ -79,8 +127,7 @@ fn bitcast(cx: &mut Lowering, op: &Operation) -> Result<()> {
             units.push(unit_at(cx, &sources[0], number, ir::Type::Int(unit as u8))?);
         }
         Ok(units.chunks(to_units as usize).map(|units| cx.b.concat(units, to)).collect())
-    });
-    cx.set_result(op, cast)
+    }))
 }
 
 /// Piece `number` of `source`, whose bits are cut into pieces of the type `unit`.

@@ -8,8 +8,10 @@ pub mod asynchronous;
 pub mod bufferization;
 pub mod builtin;
 pub mod cf;
+pub mod check;
 pub mod complex;
 pub mod distribution;
+pub mod flow;
 pub mod forall;
 pub mod func;
 pub mod gpu;
@@ -18,8 +20,11 @@ pub mod hardware;
 pub mod index;
 pub mod inner_tiled;
 pub mod iree_codegen;
+pub mod iree_encoding;
 pub mod iree_gpu;
+pub mod iree_host;
 pub mod iree_linalg_ext;
+pub mod iree_program;
 pub mod iree_tensor_ext;
 pub mod iree_vector_ext;
 pub mod linalg;
@@ -33,6 +38,7 @@ pub mod rocdl;
 pub mod runtime;
 pub mod scf;
 pub mod spirv;
+pub mod stream;
 pub mod tensor;
 pub mod torch;
 pub mod util;
@@ -66,14 +72,18 @@ static TABLES: &[&[OpDef]] = &[
     bufferization::OPS,
     builtin::OPS,
     cf::OPS,
+    check::OPS,
     complex::OPS,
+    flow::OPS,
     forall::OPS,
     func::OPS,
     gpu::OPS,
     hal::OPS,
+    hal::host::OPS,
     index::OPS,
     inner_tiled::OPS,
     iree_codegen::OPS,
+    iree_encoding::OPS,
     iree_gpu::OPS,
     iree_linalg_ext::OPS,
     iree_tensor_ext::OPS,
@@ -87,6 +97,12 @@ static TABLES: &[&[OpDef]] = &[
     nvvm::OPS,
     rocdl::OPS,
     scf::OPS,
+    stream::asynchronous::OPS,
+    stream::commands::OPS,
+    stream::parameters::OPS,
+    stream::resources::OPS,
+    stream::tensors::OPS,
+    stream::timepoints::OPS,
     tensor::OPS,
     torch::OPS,
     util::OPS,
@@ -96,12 +112,17 @@ static TABLES: &[&[OpDef]] = &[
 static PROPERTIES: &[&[PropertyRow]] = &[properties::OBEYED, properties::HINTS];
 
 /// The hint for an op of a dialect that is supported only in part.
-static HINTS: &[(&str, &str)] = &[("torch", "lower it with torch-mlir first")];
+static HINTS: &[(&str, &str)] = &[
+    ("io_parameters", iree_host::LATE_STAGE_HINT),
+    ("torch", "lower it with torch-mlir first"),
+    ("vm", iree_host::LATE_STAGE_HINT),
+];
 
 /// In order of precedence. The last infers the level of a function that no dialect marks as a kernel.
 pub static CONVENTIONS: Conventions = Conventions(&[
     &spirv::SpirvConvention,
     &gpu::GpuConvention,
+    &iree_program::ProgramConvention,
     &hal::IreeConvention,
     &nvvm::NvvmConvention,
     &rocdl::RocdlConvention,

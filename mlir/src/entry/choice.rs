@@ -25,7 +25,7 @@ pub fn choose<'m>(cx: &Lowering<'m>, conventions: Conventions) -> Result<Symbol<
             return Err(no_such_function(name, &all));
         }
     } else {
-        keep_entries(&mut candidates, conventions);
+        keep_entries(cx, &mut candidates, conventions);
     }
     drop_replaced(cx, &mut candidates, conventions);
     let [entry] = candidates[..] else {
@@ -46,12 +46,14 @@ pub struct FunctionSummary {
     pub is_entry: bool,
     /// Whether it is a kernel of one of IREE's executables.
     pub is_dispatch: bool,
+    /// Whether it is host code of a whole IREE program, at a stage that can be run.
+    pub is_program: bool,
 }
 
 pub fn summarise_functions(cx: &Lowering, conventions: Conventions) -> Vec<FunctionSummary> {
     let all = all_functions(cx);
     let mut entries = all.clone();
-    keep_entries(&mut entries, conventions);
+    keep_entries(cx, &mut entries, conventions);
     drop_replaced(cx, &mut entries, conventions);
     let entries: FxHashSet<*const Symbol> = entries.into_iter().map(std::ptr::from_ref).collect();
     let summarise = |function: &Symbol| FunctionSummary {
@@ -59,6 +61,7 @@ pub fn summarise_functions(cx: &Lowering, conventions: Conventions) -> Vec<Funct
         qualified_name: qualified_name(function),
         is_entry: entries.contains(&std::ptr::from_ref(function)),
         is_dispatch: is_dispatch(function, conventions),
+        is_program: is_program(cx, function, conventions),
     };
     all.into_iter().map(summarise).collect()
 }
@@ -74,8 +77,13 @@ fn is_dispatch(function: &Symbol, conventions: Conventions) -> bool {
     function.parents.iter().any(|parent| conventions.container(parent) == Some(Container::Executable))
 }
 
+fn is_program(cx: &Lowering, function: &Symbol, conventions: Conventions) -> bool {
+    conventions.0.iter().any(|convention| convention.is_program(cx, function))
+}
+
 /// Keeps the functions that there are to run when the options name none.
-fn keep_entries(functions: &mut Vec<&Symbol>, conventions: Conventions) {
+fn keep_entries(cx: &Lowering, functions: &mut Vec<&Symbol>, conventions: Conventions) {
+    prefer(functions, |function| is_program(cx, function, conventions));
     prefer(functions, |function| is_dispatch(function, conventions));
     prefer(functions, |function| function.name == "main");
     if functions.len() > 1 {

@@ -22,6 +22,11 @@ pub trait Convention: Sync {
         None
     }
 
+    /// Whether `function` is host code that dispatches the kernels of executables, and so runs in preference to them.
+    fn is_program(&self, cx: &Lowering, function: &Symbol) -> bool {
+        false
+    }
+
     /// Called before the entry function is lowered, to set up the dialect's state or to refuse the program.
     fn prepare<'m>(&self, cx: &mut Lowering<'m>, entry: &Symbol<'m>) -> Result<()> {
         Ok(())
@@ -72,6 +77,11 @@ pub trait Convention: Sync {
         None
     }
 
+    /// The builtin type of an argument whose own type does not tell it, but whose uses do.
+    fn argument_type(&self, cx: &Lowering, entry: &Symbol, position: usize) -> Option<Type> {
+        None
+    }
+
     /// The value of an argument that is no parameter by itself. See [`Convention::implicit_parameters`].
     fn argument(&self, cx: &mut Lowering, position: usize, ty: &Type, span: Span) -> Option<Val> {
         None
@@ -87,6 +97,11 @@ pub trait Convention: Sync {
         Ok(Vec::new())
     }
 
+    /// Called after the entry function is lowered. It may replace `results` by values of builtin types.
+    fn finish(&self, cx: &mut Lowering, entry: &Symbol, results: &mut [Val]) -> Result<()> {
+        Ok(())
+    }
+
     /// Parameters of the program that the dialect's ops asked for while they were lowered.
     fn implicit_parameters(&self, cx: &Lowering) -> Vec<HostParameter> {
         Vec::new()
@@ -100,7 +115,7 @@ pub trait Convention: Sync {
 pub enum Container {
     /// Host code in the same file launches its kernels. Its target is the whole program's.
     DeviceModule,
-    /// Its kernels are run by themselves, in preference to the host code around it.
+    /// Its kernels are run by themselves, unless the host code around it [is a program](Convention::is_program).
     Executable,
 }
 

@@ -2,7 +2,7 @@
 
 use super::{Container, Conventions};
 use crate::lower::launch::{DEFAULT_BLOCK, constant_sizes, kernel_body};
-use crate::lower::{GridSource, Level, Lowering, OpenLaunch, Val, call};
+use crate::lower::{Execution, GridSource, Level, Lowering, OpenLaunch, Val, call};
 use crate::syntax::Symbol;
 use warpcheck_ir::{self as ir, Error, Expr, Id, Launch, Op, Result, Target, Value};
 
@@ -41,6 +41,26 @@ fn subgroup_size(cx: &Lowering, conventions: Conventions, entry: &Symbol) -> Res
 
 fn knows_subgroup_size(cx: &Lowering) -> bool {
     cx.options.subgroup_size.is_some() || cx.execution.target.is_some()
+}
+
+/// Runs a kernel for host code, with the target and the launch that it would have as the entry function.
+pub fn dispatch<'m>(
+    cx: &mut Lowering<'m>,
+    conventions: Conventions,
+    kernel: &Symbol<'m>,
+    arguments: &[Val],
+) -> Result<()> {
+    let host = std::mem::replace(&mut cx.execution, Execution::on_host());
+    for convention in conventions.0 {
+        convention.prepare(cx, kernel)?;
+    }
+    configure(cx, conventions, kernel)?;
+    match conventions.first(|convention| convention.level(cx, kernel)) {
+        None | Some(Level::Host) => _ = call::inline(cx, kernel, arguments)?,
+        Some(level) => _ = launch_kernel(cx, conventions, kernel, level, arguments)?,
+    }
+    cx.execution = host;
+    Ok(())
 }
 
 pub struct LaunchSizes {
@@ -90,7 +110,7 @@ pub fn launch_kernel<'m>(
         convention.check_launch(cx, entry, grid, block)?;
     }
     let subgroup_size = cx.execution.subgroup_size;
-    let launch = Launch { name: entry.name.into(), grid, block, subgroup_size, generated: false, body };
+    let launch = Launch { name: entry.name.into(), grid, block, subgroup_size, generated: false, dispatch: None, body };
     cx.b.effect(Op::Launch(Box::new(launch)));
     Ok(LaunchSizes { grid: constant_sizes(&cx.b, grid), block: block_sizes })
 }

@@ -12,6 +12,7 @@ mod usage;
 
 pub use choice::{FunctionSummary, summarise_functions};
 pub use convention::{Container, Convention, Conventions, launch_sizes};
+pub use launch::dispatch;
 pub use signature::HostParameter;
 
 use crate::lower::{Level, Lowering, call};
@@ -43,6 +44,7 @@ fn lower_entry<'m>(mut cx: Lowering<'m>, conventions: Conventions, entry: &Symbo
         target: cx.execution.target,
         dynamic_size: cx.options.dynamic_size,
         ranks: cx.options.ranks.clone(),
+        parameters: cx.options.parameters.clone(),
         ..Options::default()
     };
 
@@ -55,6 +57,9 @@ fn lower_entry<'m>(mut cx: Lowering<'m>, conventions: Conventions, entry: &Symbo
             options.grid = sizes.grid;
             options.block = Some(sizes.block);
         }
+    }
+    for convention in conventions.0 {
+        convention.finish(&mut cx, entry, &mut results)?;
     }
     let results = signature.finish(&mut cx, conventions, entry, &results)?;
     for convention in conventions.0 {

@@ -57,6 +57,7 @@ impl Signature {
             let span = cx.tree.values[argument.id.index()].name;
             let ty = conventions.first(|convention| convention.builtin_type(&argument.ty));
             let ty = ty.or_else(|| with_rank(cx, entry, position, argument));
+            let ty = ty.or_else(|| conventions.first(|convention| convention.argument_type(cx, entry, position)));
             let ty = ty.as_ref().unwrap_or(&argument.ty);
             let val = match conventions.first(|convention| convention.argument(cx, position, ty, span)) {
                 Some(val) => val,

@@ -2,7 +2,7 @@
 
 use super::{Lowering, MemRef, Pointer, Tensor, Val, indexing};
 use crate::limits::Limit;
-use crate::syntax::{Attr, MemorySpace, Tree, Type, TypeKind, integer_fits};
+use crate::syntax::{Attr, MemorySpace, Tree, Type, TypeKind, decode_hex, integer_fits};
 use rustc_hash::FxHashMap;
 use warpcheck_ir::{self as ir, Builder, Error, Result, Value, Values};
 
@@ -12,7 +12,7 @@ const LARGEST_SPLAT: u64 = 1 << 30;
 /// The bits of each scalar of a constant, or those of one element if it is a splat.
 pub fn bits(tree: &Tree, attr: &Attr, ty: &Type) -> Result<Vec<u64>> {
     match (attr, ty.scalar()?) {
-        (Attr::Dense(dense), _) => dense.bits(ty, |key| tree.resources.get(key).map(|&span| tree.slice(span))),
+        (Attr::Dense(dense), _) => dense.bits(ty, tree),
         (Attr::Float(value, _), ir::Type::Float(format)) => Ok(vec![format.round_f64(*value)]),
         (Attr::Int(value, _), scalar) if integer_fits(*value, scalar) => Ok(vec![*value as u64 & scalar.mask()]),
         (Attr::Array(parts), _) if let (TypeKind::Complex(part), [re, im]) = (ty.kind(), &parts[..]) => {
@@ -25,8 +25,24 @@ pub fn bits(tree: &Tree, attr: &Attr, ty: &Type) -> Result<Vec<u64>> {
     }
 }
 
+/// The hexadecimal digits of a constant of several elements, if they spell out its [`bytes`] as they are.
+pub fn plain_digits<'a>(tree: &Tree<'a>, attr: &'a Attr, ty: &Type) -> Result<Option<&'a [u8]>> {
+    let Attr::Dense(dense) = attr else { return Ok(None) };
+    let scalar = ty.scalar()?;
+    let count = ty.shaped().and_then(|shaped| shaped.count()).filter(|&count| count > 1);
+    let scalars = count.and_then(|count| count.checked_mul(ty.element().scalar_count()?));
+    let needed = scalars.and_then(|scalars| scalars.checked_mul(2 * u64::from(scalar.bytes())));
+    let fills_its_bytes = scalar.bits() == 8 * scalar.bytes();
+    Ok(dense.digits(tree)?.filter(|digits| fills_its_bytes && needed == Some(digits.len() as u64)))
+}
+
 /// The bytes of a constant of a shaped type, with [`ir::Type::bytes`] for each scalar.
 pub fn bytes(tree: &Tree, attr: &Attr, ty: &Type) -> Result<Vec<u8>> {
+    if let Some(digits) = plain_digits(tree, attr, ty)? {
+        let mut bytes = vec![0; digits.len() / 2];
+        decode_hex(digits, &mut bytes)?;
+        return Ok(bytes);
+    }
     let bits = bits(tree, attr, ty)?;
     let width = ty.scalar()?.bytes() as usize;
     let count = ty.shaped().map_or(Some(1), |shaped| shaped.count());
@@ -41,6 +57,9 @@ pub fn bytes(tree: &Tree, attr: &Attr, ty: &Type) -> Result<Vec<u8>> {
 
 /// A constant number, vector or tensor.
 pub fn value(cx: &mut Lowering, attr: &Attr, ty: &Type) -> Result<Val> {
+    if ty.is_tensor() && plain_digits(cx.tree, attr, ty)?.is_some() {
+        return stored_tensor(cx, attr, ty);
+    }
     let bits = bits(cx.tree, attr, ty)?;
     let scalar = ty.scalar()?;
     if !ty.is_tensor() {
@@ -49,12 +68,16 @@ pub fn value(cx: &mut Lowering, attr: &Attr, ty: &Type) -> Result<Val> {
     }
     if bits.len() > cx.budget.scalar_count(ty.element())? {
         drop(bits);
-        let memref = array(cx, "a constant", attr, ty)?;
-        return Ok(cx.buffers.read_only(memref).into());
+        return stored_tensor(cx, attr, ty);
     }
     let sizes = indexing::static_sizes(&mut cx.b, ty.shape())?;
     let element: Values = bits.into_iter().map(|bits| cx.b.constant(scalar, bits)).collect();
     Ok(Tensor::splat(ty.element(), &sizes, &element).into())
+}
+
+fn stored_tensor(cx: &mut Lowering, attr: &Attr, ty: &Type) -> Result<Val> {
+    let memref = array(cx, "a constant", attr, ty)?;
+    Ok(cx.buffers.read_only(memref).into())
 }
 
 /// Global memory that holds a constant of a shaped type.

@@ -35,7 +35,7 @@ pub struct Execution {
 }
 
 impl Execution {
-    pub(super) fn on_host() -> Execution {
+    pub fn on_host() -> Execution {
         Execution {
             target: None,
             subgroup_size: 32,

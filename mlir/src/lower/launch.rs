@@ -23,7 +23,15 @@ impl HostLaunch<'_> {
         let &HostLaunch { name, grid, block, level, generated } = self;
         let (body, _) = kernel_body(cx, block, GridSource::Host, level, body)?;
         let subgroup_size = cx.execution.subgroup_size;
-        cx.b.effect(Op::Launch(Box::new(Launch { name: name.into(), grid, block, subgroup_size, generated, body })));
+        cx.b.effect(Op::Launch(Box::new(Launch {
+            name: name.into(),
+            grid,
+            block,
+            subgroup_size,
+            generated,
+            dispatch: None,
+            body,
+        })));
         Ok(())
     }
 

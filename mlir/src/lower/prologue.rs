@@ -2,6 +2,7 @@
 
 use super::Lowering;
 use rustc_hash::{FxHashMap, FxHashSet};
+use std::sync::Arc;
 use warpcheck_ir::{self as ir, Builder, Op, Result, Span, Value};
 
 #[derive(Default)]
@@ -28,7 +29,7 @@ impl Prologue {
     }
 
     /// A global buffer that holds `bytes` from the start.
-    pub fn data(&mut self, b: &mut Builder, name: &str, bytes: Vec<u8>) -> Value {
+    pub fn data(&mut self, b: &mut Builder, name: &str, bytes: impl Into<Arc<[u8]>>) -> Value {
         self.build(b, |b| b.push(Op::Data { name: name.into(), bytes: bytes.into() }, [ir::Type::Buffer])[0])
     }
 

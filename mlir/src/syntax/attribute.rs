@@ -38,8 +38,10 @@ pub struct Parametric {
     pub values: Vec<Attr>,
     /// Those written as `key = value` or `key: value`.
     pub fields: Attributes,
-    /// The text of the parameters, with their brackets.
+    /// The text of the parameters, with their brackets. It is empty if that is very long.
     pub text: Name,
+    /// The `: type` that follows it.
+    pub ty: Option<Type>,
 }
 
 /// Attributes by name. Names match whatever their case and underscores, which differ between versions.
@@ -119,6 +121,7 @@ impl Attr {
             Attr::Type(ty) => Some(ty),
             Attr::Int(_, ty) | Attr::Float(_, ty) => ty.as_ref(),
             Attr::Dense(dense) => dense.ty.as_ref(),
+            Attr::Parametric(attr) => attr.ty.as_ref(),
             _ => None,
         }
     }

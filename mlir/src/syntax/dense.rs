@@ -1,7 +1,10 @@
 //! Constants with many elements, which stay text until a run needs them.
 
-use super::{Name, Type, TypeKind};
-use warpcheck_ir::{self as ir, Error, Result};
+use super::{Name, Tree, Type, TypeKind};
+use warpcheck_ir::{self as ir, Error, Result, Span};
+
+/// The digits of the alignment that a blob starts with.
+const ALIGNMENT_DIGITS: usize = 8;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Dense {
@@ -13,28 +16,44 @@ pub struct Dense {
 pub enum Literal {
     /// What stands between the brackets of `dense<…>`.
     Text(Name),
+    /// A long string of hexadecimal digits, such as a model's weights. It is left in the file.
+    LongString(Span),
     /// The key of a `dense_resource<…>`, whose bytes follow the module.
     Resource(Name),
 }
 
 impl Dense {
+    /// The hexadecimal digits of its bytes, unless it is a list of numbers.
+    pub fn digits<'a>(&'a self, tree: &Tree<'a>) -> Result<Option<&'a [u8]>> {
+        let (quoted, skipped) = match &self.literal {
+            Literal::Text(text) if text.starts_with('"') => (&**text, 0),
+            Literal::Text(_) => return Ok(None),
+            Literal::LongString(span) => (tree.slice(*span), 0),
+            Literal::Resource(key) => {
+                let blob = tree.resources.get(key).ok_or_else(|| missing_resource(key))?;
+                (tree.slice(*blob), ALIGNMENT_DIGITS)
+            }
+        };
+        let digits = quoted.trim().trim_matches('"').strip_prefix("0x").ok_or_else(not_hexadecimal)?;
+        Ok(Some(digits.as_bytes().get(skipped..).unwrap_or_default()))
+    }
+
     /// The bits of each scalar in row-major order, or those of one element if all are the same.
-    /// `resource` looks up the text of a blob.
-    pub fn bits<'a>(&self, ty: &Type, resource: impl FnOnce(&str) -> Option<&'a str>) -> Result<Vec<u64>> {
+    pub fn bits(&self, ty: &Type, tree: &Tree) -> Result<Vec<u64>> {
         let scalar = ty.scalar()?;
         let parts = if matches!(ty.element().kind(), TypeKind::Complex(_)) { 2 } else { 1 };
         let count = ty.shaped().and_then(|shaped| shaped.count()?.checked_mul(parts));
         let count = count.ok_or_else(|| Error::invalid(format!("a constant cannot have the type `{ty}`")))?;
         let bits = match &self.literal {
-            Literal::Text(text) if text.starts_with('"') => unpack(&hex_bytes(text)?, scalar, count),
-            Literal::Text(text) => {
+            Literal::Text(text) if !text.starts_with('"') => {
                 let words = text.split(|c: char| c.is_ascii_whitespace() || "[](),".contains(c));
                 words.filter(|word| !word.is_empty()).map(|word| number(word, scalar)).collect::<Result<_>>()?
             }
-            Literal::Resource(key) => {
-                let blob = hex_bytes(resource(key).ok_or_else(|| missing_resource(key))?)?;
-                // A blob starts with its alignment.
-                unpack(blob.get(4..).unwrap_or_default(), scalar, count)
+            _ => {
+                let digits = self.digits(tree)?.unwrap_or_default();
+                let mut bytes = vec![0; digits.len() / 2];
+                decode_hex(digits, &mut bytes)?;
+                unpack(&bytes, scalar, count)
             }
         };
         if bits.len() as u64 != count && bits.len() as u64 != parts {
@@ -48,10 +67,10 @@ impl Dense {
         let ty = self.ty.as_ref()?;
         let scalar = ty.scalar().ok()?;
         let count = ty.shaped()?.count().filter(|&count| count <= 1 << 16)?;
-        if scalar.is_float() {
+        if scalar.is_float() || !matches!(self.literal, Literal::Text(_)) {
             return None;
         }
-        let bits = self.bits(ty, |_| None).ok()?;
+        let bits = self.bits(ty, &Tree::new("")).ok()?;
         Some(bits.into_iter().cycle().take(count as usize).map(|bits| scalar.signed(bits)).collect())
     }
 }
@@ -65,13 +84,13 @@ fn missing_resource(key: &str) -> Error {
         .hint("print the whole module, without --mlir-elide-resource-strings-if-larger")
 }
 
-fn hex_bytes(quoted: &str) -> Result<Vec<u8>> {
-    let digits = quoted.trim().trim_matches('"').strip_prefix("0x").filter(|digits| digits.len() % 2 == 0);
-    let digit = |c: u8| char::from(c).to_digit(16);
-    let byte = |pair: &[u8]| Some((digit(pair[0])? << 4 | digit(pair[1])?) as u8);
-    digits
-        .and_then(|digits| digits.as_bytes().chunks(2).map(byte).collect())
-        .ok_or_else(|| Error::invalid("this constant's string is not hexadecimal bytes"))
+/// Fills `bytes` from two `digits` each.
+pub fn decode_hex(digits: &[u8], bytes: &mut [u8]) -> Result<()> {
+    const_hex::decode_to_slice(digits, bytes).map_err(|_| not_hexadecimal())
+}
+
+fn not_hexadecimal() -> Error {
+    Error::invalid("this constant's string is not hexadecimal bytes")
 }
 
 fn unpack(bytes: &[u8], scalar: ir::Type, count: u64) -> Vec<u64> {

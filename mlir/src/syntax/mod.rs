@@ -13,7 +13,7 @@ mod types;
 
 pub use affine::{AffineExpr, AffineMap, AffineOp, AffineSet};
 pub use attribute::{Attr, Attributes, DYNAMIC, Parametric};
-pub use dense::{Dense, Literal, integer_fits};
+pub use dense::{Dense, Literal, decode_hex, integer_fits};
 pub use op_table::{Arity, CustomForm, OpSyntax, OpTable, ParseFn, unknown_op};
 pub use operation::{Block, Definition, OperandRef, Operation, Region, Tree, ValueId, ValueInfo};
 pub use parse::{AffineSubscripts, Argument, OperationState, Parser};

@@ -5,6 +5,7 @@ use crate::array::{Array, Spec, element_named};
 use crate::diagnostic::{Error, Result, Source};
 use crate::engine::{Backend, Engine, Execution};
 use crate::files::{CASE_MANIFEST, cannot_read, is_mlir_file, require_vacant, write_file, write_folder, write_json};
+use crate::files::{ParameterFile, save_parameters};
 use crate::kernel::{Kernel, Key, Launch};
 use crate::numerics::Tolerance;
 use serde::{Deserialize, Serialize};
@@ -43,6 +44,9 @@ struct Manifest {
     subgroup_size: Option<u32>,
     #[serde(skip_serializing_if = "Option::is_none")]
     constants: Option<Vec<u32>>,
+    /// The file of each scope of IREE's parameters.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    parameters: BTreeMap<String, String>,
     backend: Backend,
     inputs: BTreeMap<u32, String>,
     expect: BTreeMap<String, ManifestExpectation>,
@@ -75,8 +79,19 @@ impl Case {
             let message = format!("the case has version {version}, and this warpcheck reads those up to {VERSION}");
             return Err(Error::unsupported(message).hint("install a newer warpcheck"));
         }
-        let Manifest { function, target, grid, block, subgroup_size, constants, backend, inputs, expect, .. } =
-            serde_json::from_str(json).map_err(invalid)?;
+        let Manifest {
+            function,
+            target,
+            grid,
+            block,
+            subgroup_size,
+            constants,
+            parameters,
+            backend,
+            inputs,
+            expect,
+            ..
+        } = serde_json::from_str(json).map_err(invalid)?;
         let target = target.as_deref().map(Target::named).transpose()?;
 
         let mut run = Run::default();
@@ -96,7 +111,10 @@ impl Case {
         if files.is_empty() {
             return Err(Error::invalid("there is no .mlir file beside it"));
         }
-        let launch = Launch { function, target, grid, block, subgroup_size, constants, ..Launch::default() };
+        let mut launch = Launch { function, target, grid, block, subgroup_size, constants, ..Launch::default() };
+        for (scope, file) in parameters {
+            ParameterFile::read(within(folder, file.as_ref())?, ParameterFile::SIZE_LIMIT)?.add_to(&mut launch, &scope);
+        }
         Ok(Case { files, launch, run, backend })
     }
 
@@ -166,6 +184,11 @@ impl CaseContents<'_> {
             backend: self.backend,
             ..Manifest::default()
         };
+        for (number, (scope, weights)) in launch.parameters.into_iter().enumerate() {
+            let file = format!("parameters{number}.safetensors");
+            save_parameters(&folder.join(&file), &weights)?;
+            manifest.parameters.insert(scope, file);
+        }
         for (parameter, array) in self.kernel.program.parameters.iter().zip(self.arguments) {
             let spec = match array.shape() {
                 _ if array.is_unwritten() => array.type_name(),

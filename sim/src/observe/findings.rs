@@ -1,7 +1,7 @@
 //! Collects findings, each distinct one once.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use warpcheck_ir::{Finding, FindingKind, Span};
+use warpcheck_ir::{Finding, FindingKind, Label, Span};
 
 /// What makes a finding distinct.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -85,6 +85,13 @@ impl Findings {
         match self.entries.iter_mut().find(|entry| entry.key == key && entry.finding.message == finding.message) {
             Some(known) => known.finding.count += finding.count,
             None => self.entries.push(Entry { key, finding, workgroup: 0, unconfirmed: None }),
+        }
+    }
+
+    /// Adds a last label to each finding.
+    pub fn label_all(&mut self, span: Span, text: &str) {
+        for entry in &mut self.entries {
+            entry.finding.labels.push(Label { span, text: text.into() });
         }
     }
 

@@ -332,9 +332,12 @@ impl<'a> Host<'a, '_> {
             Launch { run: self.run, kernel: &kernel, arguments: &arguments, collects_touched_bytes, profiled_for };
         let globals = &mut self.heap.buffers[..kernel.first_local];
         let mut tally = run_launch(&launch, globals, &self.findings.borrow())?;
+        if let Some(dispatch) = op.dispatch {
+            tally.findings.label_all(dispatch, &format!("in this dispatch of `@{}`", op.name));
+        }
         self.findings.borrow_mut().merge(std::mem::take(&mut tally.findings));
         if let Some(tasks) = &mut self.tasks {
-            tasks.host_launched(std::mem::take(&mut tally.touched), &self.heap.buffers, span);
+            tasks.host_launched(std::mem::take(&mut tally.touched), &self.heap.buffers, op.dispatch.unwrap_or(span));
         }
         if profiled_for.is_some() {
             self.tally.profile.add_launch(&kernel.ir);

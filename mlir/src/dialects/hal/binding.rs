@@ -1,5 +1,7 @@
 //! Bindings: untyped buffers of which a kernel takes typed views.
 
+use crate::dialects::iree_host::{dispatch, encoding};
+use crate::dialects::iree_tensor_ext::{bound_type, check_stated_sizes};
 use crate::dialects::prelude::*;
 use crate::entry::HostParameter;
 use crate::syntax::Shaped;
@@ -44,20 +46,41 @@ pub fn declare<'a>(cx: &'a mut Lowering, ordinal: u32, span: Span) -> &'a mut Bi
     })
 }
 
-/// The start of the binding with this ordinal.
+/// The start of the binding with this ordinal, as a parameter of the program.
 pub fn binding_start(cx: &mut Lowering, ordinal: u32, span: Span) -> Pointer {
     let offset = cx.b.index(0);
     Pointer::new(declare(cx, ordinal, span).buffer, offset, MemorySpace::Global)
 }
 
-/// Like [`binding_start`], for a kernel that sees the binding as `count` elements, if it says how many.
-pub fn binding_as_array(cx: &mut Lowering, ordinal: u32, span: Span, element: ir::Type, count: Option<u64>) -> Pointer {
-    let covering = |count| CoveringArray { bytes: count * u64::from(element.bytes()), element, shape: vec![count] };
-    declare(cx, ordinal, span).arrays.push(count.map(covering));
-    binding_start(cx, ordinal, span)
+/// Where the binding with this ordinal starts: in what the host passes, or else in a parameter of the program.
+fn start(cx: &mut Lowering, ordinal: u32, span: Span) -> Result<Pointer> {
+    let Some(dispatch) = dispatch::active(cx) else { return Ok(binding_start(cx, ordinal, span)) };
+    let passed = dispatch.bindings.len();
+    let binding = dispatch.bindings.get(ordinal as usize);
+    let missing = || Error::invalid(format!("the kernel uses binding {ordinal}, and its dispatch passes {passed}"));
+    Ok(binding.ok_or_else(missing)?.start)
+}
+
+/// The start of a binding, for a kernel that sees it as `count` elements, if it says how many.
+pub fn binding_as_array(
+    cx: &mut Lowering,
+    ordinal: u32,
+    span: Span,
+    element: ir::Type,
+    count: Option<u64>,
+) -> Result<Pointer> {
+    if dispatch::active(cx).is_none() {
+        let covering = |count| CoveringArray { bytes: count * u64::from(element.bytes()), element, shape: vec![count] };
+        declare(cx, ordinal, span).arrays.push(count.map(covering));
+    }
+    start(cx, ordinal, span)
 }
 
 pub fn is_read_only(cx: &Lowering, buffer: Value) -> bool {
+    if let Some(dispatch) = dispatch::active(cx) {
+        let mut same_buffer = dispatch.bindings.iter().filter(|binding| binding.start.buffer == buffer).peekable();
+        return same_buffer.peek().is_some() && same_buffer.all(|binding| binding.read_only);
+    }
     let Some(Bindings(bindings)) = cx.dialect_state.get() else { return false };
     bindings.values().any(|binding| binding.buffer == buffer && binding.read_only)
 }
@@ -77,6 +100,15 @@ pub fn of_interface(cx: &mut Lowering, op: &Operation) -> Result<()> {
         return Err(op.unsupported("outside descriptor set 0"));
     }
     let ordinal = op.required_attr("binding", |ordinal| u32::try_from(ordinal.int()?).ok())?;
+    if dispatch::active(cx).is_none() {
+        declare_layout(cx, op, ordinal);
+    }
+    let start = start(cx, ordinal, op.span)?;
+    subspan(cx, op, start)
+}
+
+/// Declares the bindings in the layout of `op`, which is a subspan of the one with this ordinal.
+fn declare_layout(cx: &mut Lowering, op: &Operation, ordinal: u32) {
     let layout = op.attr("layout").and_then(|layout| layout.get("bindings")?.array()).unwrap_or_default();
     let binding = declare(cx, ordinal, op.span);
     let is_first_use = binding.arrays.is_empty();
@@ -93,35 +125,45 @@ pub fn of_interface(cx: &mut Lowering, op: &Operation) -> Result<()> {
     for other in 0..layout.len() {
         declare(cx, other as u32, op.span);
     }
-    subspan(cx, op, buffer)
 }
 
 /// Lowers `stream.binding.subspan`.
 pub fn of_argument(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    subspan(cx, op, cx.operands(op).pointer("binding")?.buffer)
+    subspan(cx, op, cx.operands(op).pointer("binding")?)
+}
+
+/// Lowers `flow.dispatch.tie_shape`.
+pub fn tie_shape(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let memref = cx.operands(op).memref("source")?;
+    let (ty, _) = bound_type(op.result_type()?).ok_or_else(|| op.invalid("gives a dispatch tensor"))?;
+    check_stated_sizes(cx, op, &memref.sizes, ty, "sizes")?;
+    cx.set_result(op, Val::MemRef(memref))
 }
 
 /// The shape of a memref, or of a `!…dispatch.tensor<readonly:tensor<…>>`.
-fn viewed_shape(ty: &Type) -> Option<Shaped> {
+pub fn viewed_shape(ty: &Type) -> Option<Shaped> {
     if let TypeKind::MemRef(shaped) = ty.kind() {
         return Some(shaped.clone());
     }
-    let (_access, bound_type) = ty.other()?.fields.0.first()?;
-    let bound_type = bound_type.ty()?;
+    let (bound_type, _) = bound_type(ty)?;
     Some(bound_type.shaped().cloned().unwrap_or_else(|| Shaped::new(&[], bound_type.clone())))
 }
 
-fn subspan(cx: &mut Lowering, op: &Operation, buffer: Value) -> Result<()> {
+fn subspan(cx: &mut Lowering, op: &Operation, start: Pointer) -> Result<()> {
+    let buffer = start.buffer;
     let ty = op.result_type()?;
     let shaped = viewed_shape(ty).ok_or_else(|| op.invalid("gives a memref or a dispatch tensor"))?;
+    // Only the host knows what the padding of an encoded tensor holds.
     if !ty.is_memref()
+        && dispatch::active(cx).is_none()
         && let Some(Attr::Parametric(encoding)) = &shaped.space
     {
         return Err(op.unsupported(format!("on a tensor with the encoding `#{}`", encoding.name)));
     }
     let dynamic_sizes = cx.operands(op).indices("sizes")?;
     let mut memref = MemRef::of_type(&mut cx.b, buffer, &shaped, &dynamic_sizes)?;
-    memref.packed = MemRef::is_packable(&shaped.element);
+    let packs_booleans = bound_type(ty).is_some_and(|(ty, _)| encoding::packs_booleans(ty));
+    memref.packed = packs_booleans || MemRef::is_packable(&shaped.element);
     let byte_offset = match op.optional("offset") {
         Some(offset) => cx.operands(op).index(offset)?,
         None => cx.b.index(0),
@@ -135,6 +177,7 @@ fn subspan(cx: &mut Lowering, op: &Operation, buffer: Value) -> Result<()> {
         }
         Some(_) => {}
     }
+    memref.base.offset = cx.b.add(memref.base.offset, start.offset);
     let array = covering_array(&mut cx.b, &memref)?;
     let Bindings(bindings) = cx.dialect_state.get_or_default();
     if let Some(binding) = bindings.values_mut().find(|binding| binding.buffer == buffer) {

@@ -1,5 +1,6 @@
 //! Push constants, and the values that they get when the user gives none.
 
+use crate::dialects::iree_host::dispatch;
 use crate::dialects::prelude::*;
 use crate::dialects::util::{Assumption, assumptions};
 use crate::syntax::Symbol;
@@ -34,18 +35,22 @@ pub fn chosen<'a>(cx: &'a Lowering) -> &'a [u32] {
     cx.dialect_state.get().map_or(&[], |PushConstants(constants)| constants)
 }
 
-/// All push constants, as `i32`s.
+/// All push constants, as `i32`s: what the host passes, or else what was chosen.
 pub fn push_constants(cx: &mut Lowering) -> Values {
+    if let Some(dispatch) = dispatch::active(cx) {
+        return Val::flatten(&dispatch.constants).into();
+    }
     chosen(cx).to_vec().into_iter().map(|bits| cx.b.constant(ir::Type::I32, bits.into())).collect()
 }
 
 pub fn load(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let ordinal = ordinal(op)?;
-    let Some(&bits) = chosen(cx).get(ordinal) else {
-        let given = chosen(cx).len();
+    let all = push_constants(cx);
+    let Some(&constant) = all.get(ordinal) else {
+        let given = all.len();
         return Err(Error::invalid(format!("the kernel reads push constant {ordinal}, and {given} are given")));
     };
-    let value = cx.b.constant(op.result_type()?.scalar()?, bits.into());
+    let value = cx.b.bits(constant, 0, op.result_type()?.scalar()?);
     cx.set_result(op, value)
 }
 

@@ -1,10 +1,11 @@
 //! How one of IREE's dispatches is run by itself: its target, its launch, its bindings and its push constants.
 
 use super::{binding, constants, grid};
+use crate::dialects::iree_host::dispatch;
 use crate::dialects::prelude::*;
 use crate::entry::{Container, Convention, HostParameter, launch_sizes};
 use crate::options::Options;
-use crate::syntax::{Symbol, Tree};
+use crate::syntax::{Shaped, Symbol, Tree};
 use warpcheck_ir::{Id, Span, Target};
 
 /// The largest bounds that IREE puts on ids where it knows the launch. Larger ones are the chip's limits.
@@ -24,7 +25,7 @@ impl Convention for IreeConvention {
     }
 
     fn prepare<'m>(&self, cx: &mut Lowering<'m>, entry: &Symbol<'m>) -> Result<()> {
-        constants::choose(cx, entry)
+        if dispatch::active(cx).is_some() { Ok(()) } else { constants::choose(cx, entry) }
     }
 
     fn subgroup_size(&self, cx: &Lowering, entry: &Symbol) -> Option<i64> {
@@ -41,10 +42,9 @@ impl Convention for IreeConvention {
 
     fn inferred_grid(&self, cx: &mut Lowering, entry: &Symbol, ids_read: &[Id]) -> Result<Option<[Value; 3]>> {
         let exports = exports(cx.tree, entry);
-        let workload = grid::workload(cx, entry.op);
+        let workload = grid::workload_values(cx, entry);
         for export in &exports {
-            let grid =
-                grid::count_workgroups(cx, export, workload.as_deref()).map_err(|error| error.at(export.span))?;
+            let grid = grid::count_workgroups(cx, export, &workload).map_err(|error| error.at(export.span))?;
             if grid.is_some() {
                 return Ok(grid);
             }
@@ -56,6 +56,11 @@ impl Convention for IreeConvention {
         let is_dispatch = !exports.is_empty() || entry.op.any(&|op| &*op.name == "hal.interface.workgroup.count");
         let needs_one = |axis| !ids_read.contains(&Id::Workgroup(axis)) || ids_read.contains(&Id::GridSize(axis));
         Ok((is_dispatch && (0..3).all(needs_one)).then(|| [cx.b.index(1); 3]))
+    }
+
+    fn builtin_type(&self, ty: &Type) -> Option<Type> {
+        let shaped = binding::viewed_shape(ty).filter(|_| !ty.is_memref())?;
+        Some(Type::new(TypeKind::MemRef(Shaped::new(&shaped.shape, shaped.element))))
     }
 
     fn argument(&self, cx: &mut Lowering, position: usize, ty: &Type, span: Span) -> Option<Val> {

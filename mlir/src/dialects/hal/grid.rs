@@ -1,56 +1,81 @@
 //! Computes a dispatch's grid from its workload, with the region of its export.
 
+use crate::dialects::iree_host::dispatch;
 use crate::dialects::prelude::*;
+use crate::syntax::Symbol;
 use std::collections::BTreeMap;
 
 /// Ordinals past this are ignored.
 const LAST_ORDINAL: i64 = 1024;
 
 /// The workload that the user gave, or else the constants that the lowered `function` marks with ordinals.
-/// An entry that it does not mark is 1.
 pub fn workload(cx: &Lowering, function: &Operation) -> Option<Vec<i64>> {
     if let Some(given) = &cx.options.workload {
         return Some(given.clone());
     }
+    let marked = marked(cx, function, |size| cx.b.as_int(size).is_some())?;
+    Some(marked.into_iter().map(|size| size.and_then(|size| cx.b.as_int(size)).unwrap_or(1)).collect())
+}
+
+/// By ordinal, the values that the lowered `function` marks as its workload and that `are_known`.
+fn marked(cx: &Lowering, function: &Operation, are_known: impl Fn(Value) -> bool) -> Option<Vec<Option<Value>>> {
     let mut marked = BTreeMap::new();
     function.walk(&mut |op| {
         if op.name.ends_with(".dispatch.workload.ordinal")
             && let Ok(ordinal) = op.int("ordinal")
             && let Ok(size) = cx.operands(op).index(0)
-            && let Some(size) = cx.b.as_int(size)
+            && are_known(size)
         {
             marked.insert(ordinal, size);
         }
     });
     let (&last, _) = marked.last_key_value()?;
-    Some((0..=last.clamp(0, LAST_ORDINAL)).map(|ordinal| marked.get(&ordinal).copied().unwrap_or(1)).collect())
+    Some((0..=last.clamp(0, LAST_ORDINAL)).map(|ordinal| marked.get(&ordinal).copied()).collect())
+}
+
+/// The workload of the lowered `function`: what the host passes, what the user gave, what the function marks with
+/// ordinals, or the arguments that a dispatch in the file also passes as its workload. An entry left unmarked is 1.
+pub fn workload_values(cx: &mut Lowering, function: &Symbol) -> Values {
+    if let Some(dispatch) = dispatch::active(cx) {
+        return dispatch.workload.clone();
+    }
+    if let Some(given) = &cx.options.workload {
+        return given.iter().map(|&size| cx.b.index(size)).collect();
+    }
+    let declared = function.op.regions.iter().flat_map(|body| body.blocks.first()).flat_map(|block| &block.args);
+    let numbers = declared.filter(|argument| argument.ty.scalar_count().is_some());
+    let arguments: Vec<Option<Value>> =
+        numbers.map(|argument| cx.operands(function.op).index(argument.id).ok()).collect();
+    let is_known = |size| cx.b.as_int(size).is_some() || arguments.contains(&Some(size));
+    match marked(cx, function.op, is_known) {
+        Some(marked) => marked.into_iter().map(|size| size.unwrap_or(cx.b.index(1))).collect(),
+        None => passed_as_workload(cx, function, &arguments).unwrap_or_default(),
+    }
+}
+
+/// Those of the function's `arguments` that are numbers, as its first dispatch in the file passes them for a workload.
+/// If nothing dispatches it, the workload is taken to be all that are indices.
+fn passed_as_workload(cx: &Lowering, function: &Symbol, arguments: &[Option<Value>]) -> Option<Values> {
+    let mut caller = None;
+    cx.tree.walk(&mut |op| {
+        if op.attr("entry_points").is_some() && op.syntax.is_some_and(|syntax| syntax.group("workload").is_some()) {
+            caller = caller.or(op.symbol_references().any(|name| name == function.name).then_some(op));
+        }
+    });
+    let Some(caller) = caller else { return Some(arguments.iter().flatten().copied().collect()) };
+    let is_number = |id: &&ValueId| cx.values.type_of(**id).is_ok_and(|ty| ty.scalar_count().is_some());
+    let passed: Vec<&ValueId> = caller.group("arguments").iter().filter(is_number).collect();
+    let argument = |size: &ValueId| *arguments.get(passed.iter().position(|&id| id == size)?)?;
+    caller.group("workload").iter().map(argument).collect()
 }
 
 /// Lowers the export's region that counts workgroups. `None` if it has none, if IREE has yet to fill it in, or if it
 /// needs more of the workload than is known.
-pub fn count_workgroups(cx: &mut Lowering, export: &Operation, workload: Option<&[i64]>) -> Result<Option<[Value; 3]>> {
-    let returns_three = |block: &crate::syntax::Block| block.ops.last().is_some_and(|end| end.operands.len() == 3);
-    let Some(region) = export.regions.iter().find(|region| region.blocks.first().is_some_and(returns_three)) else {
-        return Ok(None);
-    };
+pub fn count_workgroups(cx: &mut Lowering, export: &Operation, workload: &[Value]) -> Result<Option<[Value; 3]>> {
     if export.any(&|op| op.name.contains("workgroup_count_")) {
         return Ok(None);
     }
-    let mut workload = workload.unwrap_or_default().iter();
-    let mut arguments = Vec::new();
-    for argument in &region.blocks[0].args {
-        // The argument that is no number is the device.
-        let Ok(ty) = argument.ty.scalar() else {
-            arguments.push(Val::Token);
-            continue;
-        };
-        let size = match workload.next() {
-            Some(&size) => size,
-            None if export.any(&|op| op.operands.contains(&argument.id)) => return Ok(None),
-            None => 0,
-        };
-        arguments.push(cx.b.int(ty, size).into());
-    }
-    let counts = cx.lower_region(region, &arguments)?;
-    Ok(Val::flatten(&counts).try_into().ok())
+    let counts = dispatch::lower_workload_region(cx, export, 3, workload)?;
+    let are_indices = |counts: &Vec<Value>| counts.iter().all(|&count| cx.b.type_of(count) == ir::Type::I64);
+    Ok(counts.filter(are_indices).and_then(|counts| counts.try_into().ok()))
 }

@@ -4,6 +4,7 @@ mod binding;
 mod constants;
 mod entry;
 mod grid;
+pub mod host;
 
 pub use binding::{binding_as_array, binding_start, is_read_only};
 pub use constants::push_constants;
@@ -41,9 +42,7 @@ pub static OPS: &[OpDef] = &[
         "$binding [ $offset ] : type($binding) -> type(result) { '{' $sizes '}' }?",
         binding::of_argument,
     ),
-    op("flow.dispatch.tie_shape", "source sizes*", "$source : type(result) { '{' $sizes '}' }?", |cx, op| {
-        cx.set_result(op, cx.operands(op).get("source")?)
-    }),
+    op("flow.dispatch.tie_shape", "source sizes*", "$source : type(result) { '{' $sizes '}' }?", binding::tie_shape),
     op("hal.interface.constant.load", "", "{ [ $ordinal ] }? clauses : type(result)", constants::load),
     op("hal.interface.workgroup.id", "", ID, |cx, op| id(cx, op, Id::Workgroup)),
     op("hal.interface.workgroup.count", "", ID, |cx, op| id(cx, op, Id::GridSize)),
@@ -59,11 +58,8 @@ pub static OPS: &[OpDef] = &[
 /// The region that counts workgroups comes last. Before version 3.5 it has no word and no arguments before it.
 fn parse_export(p: &mut Parser, state: &mut OperationState) -> Result<()> {
     p.format(state, "symbol { ordinal ( $ordinal ) }? { layout ( $layout ) }?")?;
-    if p.eat("condition") {
-        p.format(state, "arguments -> type")?;
-        p.skip_brackets()?;
-    }
-    p.format(state, "{ fallback ( $fallback ) }? { count arguments -> ( type , type , type ) }? { region }?")
+    p.format(state, "{ condition arguments -> type region }? { fallback ( $condition_fallback ) }?")?;
+    p.format(state, "{ count arguments -> ( type , type , type ) }? { region }?")
 }
 
 fn id(cx: &mut Lowering, op: &Operation, id: fn(u8) -> Id) -> Result<()> {

@@ -42,7 +42,8 @@ pub static OPS: &[OpDef] = &[
 fn parse_ungrouped(p: &mut Parser, state: &mut OperationState) -> Result<()> {
     p.format(
         state,
-        "{ dimension ( $dimension ) | inclusive ( $inclusive ) | ?is_sorted | dimension_map = $dimension_map \
+        "{ dimension ( $dimension ) | inclusive ( $inclusive ) | is_stable ( $is_stable ) | ?is_sorted \
+         | dimension_map = $dimension_map \
          | unique_indices ( $unique_indices ) }*",
     )?;
     for keyword in ["ins", "outs", "index_base"] {

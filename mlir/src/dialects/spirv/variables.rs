@@ -113,7 +113,7 @@ pub fn binding(cx: &mut Lowering, op: &Operation, ordinal: u32, ty: &Type, span:
     let bytes = Layout::of(cx, op, ty)?.size;
     let has_extent = layout::is_sized(ty) && !layout::is_bare_element(ty);
     let count = has_extent.then(|| bytes.div_ceil(element.bytes().into()));
-    let start = hal::binding_as_array(cx, ordinal, span, element, count);
+    let start = hal::binding_as_array(cx, ordinal, span, element, count)?;
     // A device that lacks narrow storage reaches the last bytes of an array through the whole of their word.
     if element == ir::Type::I32 {
         cx.prologue.padded_to_words.insert(start.buffer);

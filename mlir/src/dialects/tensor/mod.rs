@@ -3,7 +3,7 @@
 mod indexed;
 mod slice;
 
-pub use slice::{read_slice, write_slice};
+pub use slice::{check_bounds, read_slice, write_slice};
 
 use super::prelude::*;
 use super::{linalg, memref};

@@ -30,7 +30,7 @@ pub fn read_slice(cx: &mut Lowering, op: &Operation, whole: &Tensor, ty: &Type) 
 }
 
 /// Checks the first and the last element of a slice that has any.
-fn check_bounds(cx: &mut Lowering, whole: &Tensor, slice: &Slice) {
+pub fn check_bounds(cx: &mut Lowering, whole: &Tensor, slice: &Slice) {
     let zero = cx.b.index(0);
     let mut has_elements = cx.b.bool(true);
     for &size in &slice.sizes {

@@ -7,12 +7,15 @@ use crate::syntax::{Attr, Attributes, DYNAMIC, Dense, Literal, Name, Parametric,
 use std::sync::Arc;
 use warpcheck_ir::Result;
 
+/// Longer text is not copied into an attribute, since it may be most of the file.
+const LONGEST_COPIED: usize = 1 << 16;
+
 impl<'a> Parser<'a> {
     /// An attribute with the `: type` that may follow it.
     pub fn typed_attribute(&mut self) -> Result<Attr> {
         let attr = self.attribute()?;
         let takes_type = !matches!(attr, Attr::Keyword(_) | Attr::Type(_) | Attr::Symbol(_) | Attr::Array(_));
-        if takes_type && self.eat(":") { Ok(with_type(attr, self.ty()?)) } else { Ok(attr) }
+        if takes_type && !self.sees("::") && self.eat(":") { Ok(with_type(attr, self.ty()?)) } else { Ok(attr) }
     }
 
     /// An attribute, a type or a bare keyword.
@@ -20,7 +23,7 @@ impl<'a> Parser<'a> {
         match self.peek() {
             b'"' => Ok(Attr::String(self.string()?.into())),
             b'@' => self.symbol_reference(),
-            b'[' => self.nested(|p| Ok(Attr::Array(p.list("[]", Self::typed_attribute)?.into()))),
+            b'[' => self.nested(Self::array),
             b'{' => self.nested(|p| Ok(Attr::Dictionary(Arc::new(p.dictionary()?)))),
             b'(' if self.sees_function_type()? => self.ty().map(Attr::Type),
             b'(' => self.nested(|p| Ok(Attr::Array(p.list("()", Self::typed_attribute)?.into()))),
@@ -47,6 +50,20 @@ impl<'a> Parser<'a> {
                 _ => self.keywords(),
             },
         }
+    }
+
+    /// `[a, b]`. Some dialects print a comma after the last item too.
+    fn array(&mut self) -> Result<Attr> {
+        self.expect("[")?;
+        let mut items = Vec::new();
+        while !self.eat("]") {
+            items.push(self.typed_attribute()?);
+            if !self.eat(",") {
+                self.expect("]")?;
+                break;
+            }
+        }
+        Ok(Attr::Array(items.into()))
     }
 
     fn keywords(&mut self) -> Result<Attr> {
@@ -121,6 +138,10 @@ impl<'a> Parser<'a> {
         }
         let end = parameters_end.unwrap_or(name_end);
         let text = &self.text[start..end];
+        if text.len() > LONGEST_COPIED {
+            self.advance_to(name_end);
+            return self.nested(|p| p.uncached_attribute(name, has_parameters));
+        }
         if let Some(attr) = self.cache.attrs.get(text).cloned() {
             self.advance_to(end);
             return Ok(attr);
@@ -133,9 +154,13 @@ impl<'a> Parser<'a> {
 
     fn uncached_attribute(&mut self, name: &'a str, has_parameters: bool) -> Result<Attr> {
         if matches!(name, "dense" | "dense_resource") {
+            let start = self.at;
             let text = self.skip_brackets()?;
             let text = text[1..text.len() - 1].trim();
             let literal = match name {
+                "dense" if text.len() > LONGEST_COPIED && text.starts_with('"') => {
+                    Literal::LongString(span(start + 1, self.last_end - 1))
+                }
                 "dense" => Literal::Text(text.into()),
                 _ => Literal::Resource(text.trim_matches('"').into()),
             };
@@ -166,7 +191,9 @@ impl<'a> Parser<'a> {
         }
         let start = self.at;
         let end = self.end_of_brackets(self.at)?;
-        parametric.text = self.text[start..end].into();
+        if end - start <= LONGEST_COPIED {
+            parametric.text = self.text[start..end].into();
+        }
         self.advance_to(start + 1);
         while self.at < end - 1 {
             let before = self.at;
@@ -222,6 +249,7 @@ fn with_type(attr: Attr, ty: Type) -> Attr {
         Attr::Int(value, _) => Attr::Int(value, Some(ty)),
         Attr::Float(value, _) => Attr::Float(value, Some(ty)),
         Attr::Dense(dense) => Attr::Dense(Arc::new(Dense { literal: dense.literal.clone(), ty: Some(ty) })),
+        Attr::Parametric(attr) => Attr::Parametric(Arc::new(Parametric { ty: Some(ty), ..Parametric::clone(&attr) })),
         other => other,
     }
 }

@@ -4,9 +4,10 @@ use crate::values::{self, Constants};
 use clap::Args;
 use std::collections::BTreeMap;
 use std::path::Path;
+use std::sync::OnceLock;
 use std::time::Duration;
 use warpcheck::{Backend, Case, Checks, Engine, Error, Inputs, Kernel, Key, Launch, Result};
-use warpcheck::{Limits, Selection, Settings, SimOptions, Source, Target, Tolerance};
+use warpcheck::{Limits, ParameterFile, Selection, Settings, SimOptions, Source, Target, Tolerance};
 
 /// How to read a file and launch its kernel.
 #[derive(Args)]
@@ -30,10 +31,16 @@ pub struct KernelFlags {
     /// IREE's push constants [default: small ones that the kernel accepts]
     #[arg(long, value_name = "A,B", value_parser = values::constants, allow_hyphen_values = true)]
     constants: Option<Constants>,
+    /// A whole IREE program's weights, as .irpa or .safetensors; leave out SCOPE= for those that name no scope
+    #[arg(long, value_name = "SCOPE=FILE")]
+    parameters: Vec<String>,
+    /// A launch with just those weights, once they have been read.
+    #[arg(skip)]
+    weights: OnceLock<Result<Launch>>,
     /// Of a log or a file split by `// -----`, take the part that holds this line
     #[arg(long, value_name = "LINE")]
     part: Option<usize>,
-    /// The most text that a file may hold, after decompression [default: 2G]
+    /// The most that a file may hold, after decompression [default: 2G of text, 16G of weights]
     #[arg(long, value_name = "SIZE", value_parser = values::amount, help_heading = "Limits")]
     max_file_size: Option<u64>,
     /// How deep regions, calls, types and attributes may nest [default: 100]
@@ -61,8 +68,18 @@ impl KernelFlags {
             subgroup_size: self.subgroup_size,
             target: self.target.as_deref().map(Target::named).transpose()?,
             constants: self.constants.clone().map(|constants| constants.0),
-            ..Launch::default()
+            ..self.weights.get_or_init(|| self.read_weights()).clone()?
         })
+    }
+
+    fn read_weights(&self) -> Result<Launch> {
+        let mut launch = Launch::default();
+        for word in &self.parameters {
+            let (scope, path) = word.split_once('=').unwrap_or(("", word));
+            let file = ParameterFile::read(path, self.max_file_size.unwrap_or(ParameterFile::SIZE_LIMIT))?;
+            file.add_to(&mut launch, scope);
+        }
+        Ok(launch)
     }
 
     pub fn selection(&self) -> Result<Selection> {

@@ -1,8 +1,11 @@
-//! The parts of IREE's `util` dialect that kernels and their sources use.
+//! IREE's `util` dialect.
+
+pub mod global;
 
 use super::arith::{constant, on_ints};
 use super::builtin::forward;
 use super::func::{CALL, FUNCTION, call_function};
+use super::iree_host::{Resource, constants};
 use super::prelude::*;
 use warpcheck_ir::{FindingKind, Message};
 
@@ -14,6 +17,22 @@ pub static OPS: &[OpDef] = &[
     op("util.optimization_barrier", "values*", "{ $values : types($values,result) }?", forward),
     op("util.unfoldable_constant", "", "typed($value) result:$value", constant),
     op("util.align", "value alignment", "$value , $alignment : type($value,$alignment,result)", align),
+    declaration("util.initializer", "", "").parsed_by(parse_initializer),
+    declaration("util.global", "", "").parsed_by(global::parse),
+    op("util.global.load", "", "?immutable:is_immutable $global : type(result)", global::load),
+    op("util.global.store", "value", "$value , $global : type($value)", global::store),
+    op("util.null", "", ": type(result)", |cx, op| {
+        let null = global::null(cx, op.result_type()?)?;
+        cx.set_result(op, null)
+    }),
+    op("util.buffer.constant", "", "{ $name }? : type(result) = typed($value)", buffer_constant),
+    op("util.buffer.size", "buffer", "$buffer : type($buffer) result:index", |cx, op| {
+        cx.set_result(op, Resource::operand(cx, op, "buffer")?.size)
+    }),
+    op("util.range.min", "values*", "$values : type($values,result)", |cx, op| extreme(cx, op, Binary::MinU)),
+    op("util.range.max", "values*", "$values : type($values,result)", |cx, op| extreme(cx, op, Binary::MaxU)),
+    op("util.numeric.optional_narrow", "value", "$value : type($value,result) as $semantic_type", forward),
+    op("util.status.check_ok", "status", "$status { , $message }?", check_status),
 ];
 
 /// What one of a dispatch's callers promises about an unsigned value.
@@ -65,6 +84,39 @@ fn assume(cx: &mut Lowering, op: &Operation) -> Result<()> {
         });
     }
     forward(cx, op)
+}
+
+/// An initializer is a function with no name, no arguments and no results.
+fn parse_initializer(p: &mut Parser, state: &mut OperationState) -> Result<()> {
+    let ty = Type::new(TypeKind::Function { inputs: Vec::new(), results: Vec::new() });
+    state.set("function_type", Attr::Type(ty));
+    p.format(state, "region")
+}
+
+fn buffer_constant(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let value = op.required_attr("value", Some)?;
+    let buffer = constants::resource(cx, "the constants", value)?;
+    cx.set_result(op, buffer)
+}
+
+fn extreme(cx: &mut Lowering, op: &Operation, pick: Binary) -> Result<()> {
+    let mut extreme = cx.operands(op).scalar(0)?;
+    let ty = cx.b.type_of(extreme);
+    op.require(!ty.is_float(), "needs integers")?;
+    for &id in &op.operands {
+        let value = cx.operands(op).typed(id, ty)?;
+        extreme = cx.b.binary(pick, extreme, value);
+    }
+    cx.set_result(op, extreme)
+}
+
+fn check_status(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let status = cx.operands(op).typed("status", ir::Type::I32)?;
+    let message = op.optional_attr("message", Attr::text)?.unwrap_or("this status is not OK");
+    let is_ok = cx.b.equals(status, 0);
+    let failed = cx.b.not(is_ok);
+    cx.b.check(failed, FindingKind::Assertion, || Message::text(message));
+    Ok(())
 }
 
 fn align(cx: &mut Lowering, op: &Operation) -> Result<()> {

@@ -1,0 +1,32 @@
+//! What IREE's host dialects share: a model of its runtime, and pieces of their syntax.
+//!
+//! | source type | lowered as |
+//! |---|---|
+//! | `!stream.resource`, `!stream.file`, `!util.buffer` | a [`Resource`] |
+//! | `!stream.timepoint`, `!hal.fence` | a task's token, and a cell that holds one: see [`timeline`] |
+//! | `!hal.buffer_view`, `!hal.buffer` | a tensor, or the memref of the resource that it was exported from |
+//! | `!hal.device` | nothing |
+
+pub mod binding_ranges;
+pub mod constants;
+pub mod dispatch;
+pub mod encoding;
+pub mod resource;
+pub mod storage;
+pub mod syntax;
+pub mod tensors;
+pub mod timeline;
+pub mod weights;
+
+pub use resource::Resource;
+
+use super::prelude::*;
+
+/// What to do about host code of the stages that warpcheck does not run.
+pub const LATE_STAGE_HINT: &str = "host code runs up to `iree-compile --compile-to=executable-targets`; \
+                                   at the HAL and VM stages, only the kernels can be run";
+
+/// The name of a dialect's type, such as `hal.fence`.
+pub fn type_name(ty: &Type) -> &str {
+    ty.other().map_or("", |other| &other.name)
+}
