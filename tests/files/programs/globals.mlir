@@ -3,7 +3,7 @@
 module {
   util.global private @device = #hal.device.target<"hip", []> : !hal.device
   util.global private @step {inlining_policy = #util.inline.never} = dense<[1, 2]> : tensor<2xi32>
-  util.global private @start : tensor<2xi32>
+  util.global private @start = dense<0> : tensor<2xi32>
   util.global private mutable @total = #util.uninitialized : tensor<2xi32>
   util.global private mutable @count = 4 : i32
   util.global private @pattern = #util.byte_pattern<5> : tensor<3xi8>

@@ -1,6 +1,7 @@
 // The `tensor` and `async` phases of `stream`, in which an update leaves its operand as it was.
 // RUN: run %s -e tensors --input '0=2x2xi32=1 2 3 4' --expect 'ret0=3x2xi32=-3 -4 5 6 9 2' --expect 'ret1=2x2xi32=1 2 3 4'
 // RUN: run %s -e bytes --expect 'ret0=6xi32=-1 -2 -8 -8 7 2' --expect 'ret1=2xi32=1 2'
+// RUN: run %s -e narrow_pattern --expect 'ret0=2xi32=16843009 16843009'
 // RUN: run %s -e short_range
 // EXIT: 1
 // ERR: a value from outside its binding
@@ -88,6 +89,14 @@ util.func public @bytes() -> (!hal.buffer_view, !hal.buffer_view) {
   %out = stream.tensor.export %i : tensor<6xi32> in !stream.resource<external>{%c24} -> !hal.buffer_view
   %same = stream.tensor.export %pair : tensor<2xi32> in !any{%c8} -> !hal.buffer_view
   util.return %out, %same : !hal.buffer_view, !hal.buffer_view
+}
+
+util.func public @narrow_pattern() -> !hal.buffer_view {
+  %c8 = arith.constant 8 : index
+  %byte = arith.constant 1 : i8
+  %ones = stream.tensor.splat %byte : i8 -> tensor<2xi32> in !any{%c8}
+  %out = stream.tensor.export %ones : tensor<2xi32> in !any{%c8} -> !hal.buffer_view
+  util.return %out : !hal.buffer_view
 }
 
 util.func public @short_range() -> !hal.buffer_view {

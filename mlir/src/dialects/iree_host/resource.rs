@@ -237,7 +237,7 @@ fn binds_words(cx: &mut Lowering) -> bool {
     *known.get_or_insert_with(|| cx.symbols.all.iter().any(|symbol| &*symbol.op.name == "spirv.func"))
 }
 
-/// The bytes that a kernel may touch of a range of this `size`. IREE's Vulkan runtime rounds buffers and bindings up to
+/// The bytes that a kernel may touch of a range of this `size`. IREE's Vulkan runtime rounds buffers up to
 /// whole words, since a device that lacks narrow storage reaches a byte through its word.
 pub fn bound_size(cx: &mut Lowering, size: Value) -> Value {
     if !binds_words(cx) {

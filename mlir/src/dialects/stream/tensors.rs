@@ -1,7 +1,7 @@
 //! The `tensor` phase: ops on resources that are values, and that state the tensor which each holds.
 
 use super::AFFINITY;
-use super::asynchronous::{dispatch_on_values, new_resource, parse_tied_target, same, update_copy};
+use super::asynchronous::{self, dispatch_on_values, new_resource, parse_tied_target, same, update_copy};
 use crate::dialects::iree_host::encoding::Layout;
 use crate::dialects::iree_host::{Resource, constants, storage, syntax, tensors};
 use crate::dialects::iree_tensor_ext::reinterpret;
@@ -153,6 +153,10 @@ fn size_of(cx: &mut Lowering, op: &Operation) -> Result<()> {
 
 fn splat(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let (ty, dims) = encoding(cx, op, "result")?;
+    // IREE narrows the value to the shortest pattern that gives the same bytes.
+    if cx.operands(op).type_of("value")? != ty.element() {
+        return asynchronous::splat(cx, op);
+    }
     let sizes = indexing::mixed_list(&mut cx.b, ty.shape(), &dims)?;
     let value = element(cx, op, "value", ty.element())?;
     set_result(cx, op, &Tensor::splat(ty.element(), &sizes, &value))

@@ -5,7 +5,7 @@ use crate::dialects::iree_host::{Resource, constants, type_name};
 use crate::dialects::prelude::*;
 use crate::lower::global_buffer;
 use crate::syntax::Symbol;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use warpcheck_ir::{Access, Op, Span};
 
 const WORD_BYTES: usize = 8;
@@ -13,6 +13,10 @@ const WORD_BYTES: usize = 8;
 /// The values of the immutable globals that have been loaded, by where each is declared.
 #[derive(Default)]
 struct InitialValues(FxHashMap<Span, Val>);
+
+/// The names of the globals that some op stores to. An initializer may do that to an immutable one.
+#[derive(Default)]
+struct Stored(Option<FxHashSet<String>>);
 
 /// `private mutable @name : type`, `@name = value : type` or `@name : type = value`.
 pub fn parse(p: &mut Parser, state: &mut OperationState) -> Result<()> {
@@ -45,6 +49,24 @@ impl<'m> Global<'m> {
     fn ty(&self) -> Result<&'m Type> {
         let stated = self.op.attr("type").or(self.op.attr("initial_value"));
         stated.and_then(Attr::ty).ok_or_else(|| self.op.invalid("needs a type"))
+    }
+
+    /// Whether it keeps its initial value, and so needs no slot.
+    fn is_constant(&self, cx: &mut Lowering) -> bool {
+        if self.is_mutable || self.op.attr("initial_value").is_none() {
+            return false;
+        }
+        let Stored(stored) = cx.dialect_state.get_or_default();
+        let stored = stored.get_or_insert_with(|| {
+            let mut names = FxHashSet::default();
+            cx.tree.walk(&mut |op| {
+                if &*op.name == "util.global.store" {
+                    names.extend(op.symbol_references().map(str::to_owned));
+                }
+            });
+            names
+        });
+        !stored.contains(self.name)
     }
 
     fn initial_value(&self, cx: &mut Lowering) -> Result<Option<Val>> {
@@ -103,7 +125,7 @@ impl<'m> Global<'m> {
     }
 
     fn load(&self, cx: &mut Lowering) -> Result<Val> {
-        if !self.is_mutable && self.op.attr("initial_value").is_some() {
+        if self.is_constant(cx) {
             return self.load_constant(cx);
         }
         let val = self.read_slot(cx)?;
@@ -163,7 +185,6 @@ pub fn load(cx: &mut Lowering, op: &Operation) -> Result<()> {
 
 pub fn store(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let global = Global::used_by(cx, op)?;
-    op.require(global.is_mutable || global.op.attr("initial_value").is_none(), "cannot change an immutable global")?;
     let val = cx.operands(op).get("value")?;
     op.require(val.has_type(&cx.b, global.ty()?), "needs a value of its global's type")?;
     global.store(cx, val)
@@ -172,7 +193,7 @@ pub fn store(cx: &mut Lowering, op: &Operation) -> Result<()> {
 /// Forbids writes to what the global `symbol` holds, if it is a constant resource. Call it after the initializers.
 pub fn protect(cx: &mut Lowering, symbol: &Symbol) -> Result<()> {
     let global = Global::of(symbol);
-    if global.ty().is_ok_and(Resource::is_constant) && global.op.attr("initial_value").is_none() {
+    if global.ty().is_ok_and(Resource::is_constant) && !global.is_constant(cx) {
         let val = global.read_slot(cx)?;
         let resource = Resource::from_val(&cx.b, &val).expect("a slot has the structure of its type");
         cx.b.effect(Op::Protect { buffer: resource.start.buffer });
@@ -180,10 +201,10 @@ pub fn protect(cx: &mut Lowering, symbol: &Symbol) -> Result<()> {
     Ok(())
 }
 
-/// Gives the global `symbol` its initial value, if it is mutable and has one.
+/// Gives the global `symbol` its initial value, if it has one that may be replaced.
 pub fn initialize(cx: &mut Lowering, symbol: &Symbol) -> Result<()> {
     let global = Global::of(symbol);
-    if global.is_mutable
+    if !global.is_constant(cx)
         && let Some(val) = global.initial_value(cx)?
     {
         global.store(cx, val)?;
