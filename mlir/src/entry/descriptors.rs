@@ -3,7 +3,7 @@
 //! Lowering turns a memref argument into the fields of its descriptor, and a memref result into a struct of them.
 //! A wrapper called `_mlir_ciface_NAME` takes a pointer to each descriptor, which shows where the fields belong together.
 
-use crate::lower::Lowering;
+use crate::lower::{Lowering, MemRef, Val};
 use crate::syntax::{Symbol, Type, TypeKind};
 use rustc_hash::FxHashSet;
 use warpcheck_ir::{self as ir, Error, Op, Result, Value};
@@ -20,7 +20,7 @@ fn sibling<'a, 'm>(cx: &'a Lowering<'m>, function: &Symbol, name: &str) -> Optio
 }
 
 /// The rank of the memref that `ty` is the descriptor of, if it is one.
-pub fn rank(ty: &Type) -> Option<usize> {
+fn rank(ty: &Type) -> Option<usize> {
     let TypeKind::Struct { fields, .. } = ty.kind() else { return None };
     let kinds: Vec<_> = fields.iter().map(Type::kind).collect();
     let [TypeKind::Pointer { .. }, TypeKind::Pointer { .. }, TypeKind::Int(..), lists @ ..] = &kinds[..] else {
@@ -77,4 +77,24 @@ pub fn element_type(cx: &Lowering, buffer: Value) -> ir::Type {
     });
     let best = accesses.into_iter().min_by_key(|&(accessed, _)| accessed != buffer);
     best.map_or(ir::Type::I8, |(_, ty)| ty)
+}
+
+/// The results as they were before lowering to the LLVM dialect: a descriptor is a memref, and a struct is its fields.
+pub fn unpacked(cx: &mut Lowering, vals: &[Val], types: &[Type]) -> Vec<(Val, Type)> {
+    let mut results = Vec::new();
+    for (val, ty) in vals.iter().zip(types) {
+        let (Val::Aggregate(parts), TypeKind::Struct { fields, .. }) = (val, ty.kind()) else {
+            results.push((val.clone(), ty.clone()));
+            continue;
+        };
+        let memref = rank(ty).and_then(|rank| MemRef::from_descriptor(&mut cx.b, parts, rank, &Type::int(8)));
+        match memref {
+            Some(memref) => {
+                let element = element_type(cx, memref.base.buffer).into();
+                results.push((MemRef { element, ..memref }.into(), ty.clone()));
+            }
+            None => results.extend(unpacked(cx, parts, fields)),
+        }
+    }
+    results
 }

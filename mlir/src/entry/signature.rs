@@ -184,7 +184,7 @@ impl Signature {
         }
 
         let mut values = Vec::new();
-        let results = unpacked(cx, results, entry.op.signature()?.results);
+        let results = descriptors::unpacked(cx, results, entry.op.signature()?.results);
         for (number, (val, ty)) in (0..).zip(&results) {
             let name = format!("ret{number}");
             let kind = return_value(cx, &name, val, ty, &mut values)?;
@@ -219,27 +219,6 @@ fn with_rank(cx: &Lowering, entry: &Symbol, position: usize, argument: &Definiti
     let shape = shape.unwrap_or_else(|| vec![DYNAMIC; given.unwrap_or(1)]);
     let ranked = Shaped { shape, ranked: true, ..unranked.clone() };
     Some(Type::new(if argument.ty.is_tensor() { TypeKind::Tensor(ranked) } else { TypeKind::MemRef(ranked) }))
-}
-
-/// The results as they were before lowering to the LLVM dialect: a descriptor is a memref, and a struct is its fields.
-fn unpacked(cx: &mut Lowering, vals: &[Val], types: &[Type]) -> Vec<(Val, Type)> {
-    let mut results = Vec::new();
-    for (val, ty) in vals.iter().zip(types) {
-        let (Val::Aggregate(parts), TypeKind::Struct { fields, .. }) = (val, ty.kind()) else {
-            results.push((val.clone(), ty.clone()));
-            continue;
-        };
-        let memref =
-            descriptors::rank(ty).and_then(|rank| MemRef::from_descriptor(&mut cx.b, parts, rank, &Type::int(8)));
-        match memref {
-            Some(memref) => {
-                let element = descriptors::element_type(cx, memref.base.buffer).into();
-                results.push((MemRef { element, ..memref }.into(), ty.clone()));
-            }
-            None => results.extend(unpacked(cx, parts, fields)),
-        }
-    }
-    results
 }
 
 /// The array that the user sees. An element that is a vector or a complex number adds dimensions at the end.

@@ -7,6 +7,7 @@ use warpcheck_ir::{Builder, Cause, Compare, Result, Value};
 /// `val`, as the op's own `range` attribute leaves it.
 pub fn within_range(b: &mut Builder, op: &Operation, val: Val) -> Result<Val> {
     Ok(match op.optional_attr("range", range_ends)? {
+        Some(_) if !matches!(val, Val::Scalars(_)) => return Err(op.invalid("has a `range`, and gives no integer")),
         Some(ends) => val.map(&mut |value| restrict(b, value, ends)),
         None => val,
     })

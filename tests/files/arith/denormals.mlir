@@ -57,3 +57,11 @@ gpu.module @kernels [#nvvm.target<flags = {ftz}>] {
 llvm.func @unknown() attributes {denormal_fp_math = "sometimes"} {
   llvm.return
 }
+
+// An FNUZ format has no negative zero.
+// RUN: run %s -e unsigned_zero --input 0=f8E4M3FNUZ=-0.001 --expect ret0=f8E4M3FNUZ=0
+// RUN: run %s -e unsigned_zero --input 0=f8E4M3FNUZ=nan --expect ret0=f8E4M3FNUZ=nan
+func.func @unsigned_zero(%x: f8E4M3FNUZ) -> f8E4M3FNUZ {
+  %y = arith.flush_denormals %x : f8E4M3FNUZ
+  return %y : f8E4M3FNUZ
+}

@@ -173,3 +173,30 @@ llvm.func @register(%m: !llvm.ptr) attributes {rocdl.kernel} {
   llvm.store %t, %p : i32, !llvm.ptr
   llvm.return
 }
+
+// Range analysis bounds a loop's counter exactly: the last sum overflows only if the loop goes one further.
+// RUN: run %s -e by_counter --input 0=i32=0 --input 1=i32=48 --expect 0=i32=2147483647
+// RUN: run %s -e by_counter --input 0=i32=0 --input 1=i32=49
+// EXIT: 1
+// ERR: poison from an overflow
+func.func @by_counter(%out: memref<i32>, %end: i32) attributes {gpu.kernel} {
+  %zero = arith.constant 0 : i32
+  %one = arith.constant 1 : i32
+  %large = arith.constant 2147483600 : i32
+  scf.for %i = %zero to %end step %one : i32 {
+    %sum = arith.addi %i, %large overflow<nsw> : i32
+    memref.store %sum, %out[] : memref<i32>
+  }
+  return
+}
+
+// RUN: run %s -e below_zero --block 4 --input 0=4xi64=0 --input 1=i64=3
+// RUN: run %s -e below_zero --block 4 --input 0=4xi64=0 --input 1=i64=2
+// EXIT: 1
+// ERR: this is marked `nuw`
+func.func @below_zero(%out: memref<4xindex>, %last: index) attributes {gpu.kernel} {
+  %t = gpu.thread_id x
+  %rest = arith.subi %last, %t overflow<nuw> : index
+  memref.store %rest, %out[%t] : memref<4xindex>
+  return
+}

@@ -70,9 +70,7 @@ pub static OPS: &[OpDef] = &[
     binary("arith.maxf", |cx, op| float(cx, op, Maximum)),
     binary("arith.minnumf", |cx, op| float(cx, op, MinNum)),
     binary("arith.maxnumf", |cx, op| float(cx, op, MaxNum)),
-    op("arith.flush_denormals", "operand", UNARY, |cx, op| {
-        on_floats(cx, op, |b, [x]| b.flush(x, ir::Denormal::SignedZero))
-    }),
+    op("arith.flush_denormals", "operand", UNARY, |cx, op| on_floats(cx, op, flush_denormal)),
     op("arith.cmpi", "lhs rhs", COMPARE, |cx, op| int_comparison(cx, op, "predicate")),
     op("arith.cmpf", "lhs rhs", COMPARE, float_comparison),
     custom("arith.select", "condition if_true if_false", parse_select, select),
@@ -177,6 +175,16 @@ pub fn is_tiny(b: &mut Builder, x: Value) -> Value {
     let size = b.unary(Unary::Abs, x);
     let least_normal = b.number(ty, 2f64.powi(1 - format.bias()));
     b.compare(Compare::FLt, size, least_normal)
+}
+
+fn flush_denormal(b: &mut Builder, [x]: [Value; 1]) -> Value {
+    let denormal = match b.type_of(x) {
+        ir::Type::Float(ir::Float::F8E8M0FNU) => ir::Denormal::Kept,
+        // In an FNUZ format, the bits of a negative zero are its NaN.
+        ir::Type::Float(format) if format.round_f64(-0.0) == 0 => ir::Denormal::PositiveZero,
+        _ => ir::Denormal::SignedZero,
+    };
+    b.flush(x, denormal)
 }
 
 /// `%c, %a, %b : type`, where the condition's type may stand before the other.
