@@ -104,6 +104,7 @@ impl Printer<'_, '_> {
             Op::MemberSync { .. } => format!("sync members {operands}"),
             Op::Task(Task::Await(_)) => format!("task await {operands}"),
             Op::Task(task) => format!("task {}", name(task)),
+            Op::Trace(op) => format!("trace {:?} {operands}", op.kernel),
             Op::Free { .. } => format!("free {operands}"),
             Op::Renew { .. } => format!("renew {operands}"),
             Op::Request { access, bytes, .. } => format!("request {bytes} bytes at {}", self.access(access)),

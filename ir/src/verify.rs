@@ -83,6 +83,7 @@ impl Verifier<'_> {
             Op::NamedBarrier(op) => ty(op.id) == Type::I32 && all(op.threads.as_slice(), Type::I32),
             Op::MemberSync { members: value, .. } | Op::Task(Task::Await(value)) => ty(*value) == Type::I32,
             Op::Request { access, .. } => place(access),
+            Op::Trace(op) => op.bindings.iter().all(|binding| ty(binding.range[0]) == Type::Buffer),
             Op::Load(access) => place(access) && storable(results),
             Op::Store { access, values, .. } => place(access) && storable(values),
             Op::Atomic(atomic) => {

@@ -23,6 +23,8 @@ pub struct Options {
     pub workload: Option<Vec<i64>>,
     /// The weights of a whole IREE program, by scope. The scope of a parameter that names none is empty.
     pub parameters: BTreeMap<String, Arc<ParameterScope>>,
+    /// Whether each dispatch of a whole IREE program gets a `Trace` op on either side.
+    pub traces_dispatches: bool,
 }
 
 /// The bytes of each of IREE's parameters in one scope, by key.

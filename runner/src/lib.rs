@@ -58,9 +58,9 @@ pub use engine::{
 pub use files::{ParameterFile, discard_drafts};
 pub use inputs::Inputs;
 pub use jobs::bench::{Bench, BenchOutcome, Measurement};
-pub use jobs::bisect::{Banner, BisectOutcome, Bisection, CompileFailure, Mended, NotRun, Verdict};
+pub use jobs::bisect::{Banner, BisectOutcome, Bisection, CompileFailure, LaterFault, Mended, NotRun, Role, Verdict};
 pub use jobs::case::Case;
-pub use jobs::compare::{Closeness, Comparison, ComparisonOutcome, DrawOutcome};
+pub use jobs::compare::{Closeness, Comparison, ComparisonOutcome, DifferingDispatch, DrawOutcome};
 pub use jobs::counterparts::SelectedPair;
 pub use jobs::fuzz::{FailingInput, Fuzz, FuzzOutcome, Oracle, Reduction};
 pub use jobs::profile::{

@@ -27,6 +27,6 @@ pub use checks::Checks;
 pub use memory::Buffer;
 pub use observe::{BankAccess, LaunchProfile, Place, Profile, Traffic, Work, Writer};
 pub use options::Options;
-pub use outcome::{Argument, Device, Launched, Outcome};
-pub use schedule::run;
+pub use outcome::{Argument, CopyBytes, Device, Launched, Outcome, Tracer};
+pub use schedule::{run, run_traced};
 pub use step::Instructions;

@@ -2,8 +2,9 @@
 
 use crate::memory::Buffer;
 use crate::observe::{Profile, Work, Writer};
+use std::ops::Range;
 use std::time::Duration;
-use warpcheck_ir::{Finding, Result, SpecialisedKernel};
+use warpcheck_ir::{Finding, Result, SpecialisedKernel, Trace};
 
 /// One value of a program's parameter or result.
 #[derive(Clone, Debug)]
@@ -42,3 +43,9 @@ pub struct Launched {
     /// Failed assertions, or a hang. They count as they do in a simulated launch.
     pub findings: Vec<Finding>,
 }
+
+/// Hears of each [`Trace`] op, with the bits of its operands and a way to copy bytes out of the buffers among them.
+pub type Tracer<'a> = dyn FnMut(&Trace, &[u64], &mut CopyBytes) + 'a;
+
+/// Gives those of a buffer's bytes in a range that it has.
+pub type CopyBytes<'a> = dyn FnMut(u64, Range<u64>) -> Vec<u8> + 'a;

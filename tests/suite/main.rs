@@ -13,6 +13,7 @@ mod known;
 mod layering;
 mod limits;
 mod mutations;
+mod program_logs;
 mod reports;
 mod tolerance;
 mod wgsl;

@@ -4,10 +4,12 @@ mod expr;
 mod memory;
 mod operands;
 mod sync;
+mod trace;
 
 pub use expr::*;
 pub use memory::*;
 pub use sync::*;
+pub use trace::*;
 
 use crate::matrix::Instruction;
 use crate::{Block, FindingKind, Message, Span, Value, Values};
@@ -111,6 +113,8 @@ pub enum Op {
     /// Host only. Runs a kernel to its end.
     Launch(Box<Launch>),
     Task(Task),
+    /// Host only. Changes nothing.
+    Trace(Box<Trace>),
 
     Print(Box<Message>),
     /// Reports a finding for each lane where `failed` holds. A failed assertion also stops the workgroup, or the host.

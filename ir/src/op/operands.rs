@@ -17,6 +17,10 @@ macro_rules! visit_op {
             Op::NamedBarrier(op) => [&$($mut)? op.id].into_iter().chain(&$($mut)? op.threads).for_each($visit),
             Op::MemberSync { members, .. } => $visit(members),
             Op::Task(Task::Await(token)) => $visit(token),
+            Op::Trace(op) => {
+                let ranges = (&$($mut)? op.bindings).into_iter().flat_map(|binding| &$($mut)? binding.range);
+                (&$($mut)? op.workload).into_iter().chain(&$($mut)? op.constants).chain(ranges).for_each($visit);
+            }
             Op::Load(access) | Op::Request { access, .. } => visit_access(access),
             Op::Store { access, values, .. } => {
                 visit_access(access);

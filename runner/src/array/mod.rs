@@ -113,6 +113,11 @@ impl Array {
         Array::from_buffer(Buffer::filled(bits.to_le_bytes()[..element.bytes() as usize].to_vec()), element, Vec::new())
     }
 
+    /// A flat copy of `bytes`, as elements of `element`.
+    pub(crate) fn of_bytes(element: Type, bytes: &[u8]) -> Array {
+        Array::from_buffer(Buffer::filled(bytes.to_vec()), element, vec![0])
+    }
+
     /// A view of `buffer`. It is flat if `shape` does not cover the buffer exactly.
     pub(crate) fn from_buffer(buffer: Buffer, element: Type, shape: Vec<u64>) -> Array {
         Array { element, shape: Vec::new(), stride: 8, buffer }.reinterpreted(element, shape, false)

@@ -61,6 +61,6 @@ impl Finding {
     }
 }
 
-fn serialize_kind<S: Serializer>(kind: &FindingKind, serializer: S) -> Result<S::Ok, S::Error> {
+pub(crate) fn serialize_kind<S: Serializer>(kind: &FindingKind, serializer: S) -> Result<S::Ok, S::Error> {
     serializer.collect_str(kind)
 }

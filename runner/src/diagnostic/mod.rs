@@ -7,6 +7,7 @@ mod source;
 
 pub use error::{Error, Result};
 pub use finding::Finding;
+pub(crate) use finding::serialize_kind;
 pub use location::Location;
 pub use source::Source;
 pub(crate) use source::count_lines;

@@ -23,10 +23,13 @@ impl Coverage {
     pub(super) fn of(kernel: &Kernel, backend: Backend, checks: Checks) -> Coverage {
         let mut launched = FxHashSet::default();
         kernel.program.host.body.walk(&mut |inst| {
-            if let Op::Launch(launch) = &inst.op
-                && !launch.generated
-            {
-                launched.insert((launch.name.clone(), launch.body.insts.first().map(|first| first.span)));
+            match &inst.op {
+                Op::Launch(launch) if launch.dispatch.is_some() => _ = launched.insert((launch.name.clone(), None)),
+                // Outlining gives the kernels of one function the same name.
+                Op::Launch(launch) if !launch.generated => {
+                    launched.insert((launch.name.clone(), launch.body.insts.first().map(|first| first.span)));
+                }
+                _ => {}
             }
         });
         Coverage {

@@ -10,7 +10,7 @@ use crate::kernel::{Kernel, Key};
 use serde::Serialize;
 use std::time::Duration;
 use warpcheck_ir::{FindingKind, Parameter, ParameterKind, Span, Type};
-use warpcheck_sim::{Argument, Buffer, Device, Profile, Work, Writer};
+use warpcheck_sim::{Argument, Buffer, Device, Profile, Tracer, Work, Writer};
 
 /// What one run left behind.
 #[derive(Debug)]
@@ -94,16 +94,26 @@ impl Kernel {
     /// Runs the program on the simulator, with its launches on `device` if there is one.
     pub(crate) fn execute(
         &self,
+        arrays: Vec<Array>,
+        options: &SimOptions,
+        device: Option<&mut dyn Device>,
+    ) -> Result<Execution> {
+        self.execute_traced(arrays, options, device, &mut |_, _, _| {})
+    }
+
+    pub(super) fn execute_traced(
+        &self,
         mut arrays: Vec<Array>,
         options: &SimOptions,
         device: Option<&mut dyn Device>,
+        tracer: &mut Tracer,
     ) -> Result<Execution> {
         let program = &self.program;
         let backend = if device.is_some() { Backend::Gpu } else { Backend::Sim };
         let options = &SimOptions { timeout: Some(timeout(options, &arrays)), ..options.clone() };
         let unpadded_lengths: Vec<usize> = arrays.iter().map(|array| array.bytes().len()).collect();
         let mut arguments = take_buffers(&program.parameters, &mut arrays);
-        let outcome = warpcheck_sim::run(program, &mut arguments, options, device);
+        let outcome = warpcheck_sim::run_traced(program, &mut arguments, options, device, tracer);
         let outcome = outcome.map_err(|error| Error::located(error, &self.source))?;
 
         let mut outputs = restore_buffers(&program.parameters, arrays, arguments);

@@ -7,6 +7,7 @@ mod known;
 mod progress;
 mod report;
 mod settings;
+mod trace;
 
 pub use choices::{AvoidedFinding, Choice, Choices, ChosenArgument};
 pub use coverage::Coverage;
@@ -16,6 +17,7 @@ pub use known::KnownFindings;
 pub(crate) use progress::Progress;
 pub use report::Report;
 pub use settings::{Backend, Settings, SimOptions};
+pub(crate) use trace::DispatchEvent;
 
 use crate::array::Array;
 use crate::diagnostic::Result;

@@ -41,6 +41,14 @@ impl Progress {
     pub fn step(&self) {
         self.bar.inc(1);
     }
+
+    pub fn position(&self) -> usize {
+        self.bar.position() as usize
+    }
+
+    pub fn set_position(&self, position: usize) {
+        self.bar.set_position(position as u64);
+    }
 }
 
 impl Drop for Progress {

@@ -5,6 +5,7 @@ mod find;
 mod parameters;
 mod parts;
 mod read;
+mod tree;
 mod write;
 
 pub(crate) use find::{CASE_MANIFEST, Input, InputList, is_mlir_file};

@@ -49,6 +49,11 @@ pub(crate) fn cannot_read(path: &Path, error: impl Into<Error>) -> Error {
     error.into().about(format_args!("cannot read `{}`", path.display()))
 }
 
+pub(super) fn too_large(size_limit: u64) -> Error {
+    let message = format!("it holds more than the limit of {}", indicatif::HumanBytes(size_limit));
+    Error::unsupported(message).hint("raise the limit with `--max-file-size`")
+}
+
 fn decompress(mut reader: impl Read, size_limit: u64) -> Result<Vec<u8>> {
     let mut magic = Vec::new();
     reader.by_ref().take(4).read_to_end(&mut magic)?;
@@ -57,8 +62,7 @@ fn decompress(mut reader: impl Read, size_limit: u64) -> Result<Vec<u8>> {
     let mut append = |reader: &mut dyn Read| {
         reader.take(size_limit.saturating_add(1) - bytes.len() as u64).read_to_end(&mut bytes)?;
         if bytes.len() as u64 > size_limit {
-            let message = format!("it holds more than the limit of {}", indicatif::HumanBytes(size_limit));
-            return Err(Error::unsupported(message).hint("raise the limit with `--max-file-size`"));
+            return Err(too_large(size_limit));
         }
         Ok(())
     };

@@ -73,6 +73,10 @@ impl<'a> InputPlan<'a> {
         self.is_random().then_some(self.draw)
     }
 
+    pub fn has_guessed_shapes(&self) -> bool {
+        !self.guessed.shapes.is_empty()
+    }
+
     fn is_random(&self) -> bool {
         self.random_types().iter().any(Option::is_some)
     }

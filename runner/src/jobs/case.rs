@@ -44,6 +44,8 @@ struct Manifest {
     subgroup_size: Option<u32>,
     #[serde(skip_serializing_if = "Option::is_none")]
     constants: Option<Vec<u32>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    workload: Option<Vec<i64>>,
     /// The file of each scope of IREE's parameters.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     parameters: BTreeMap<String, String>,
@@ -86,6 +88,7 @@ impl Case {
             block,
             subgroup_size,
             constants,
+            workload,
             parameters,
             backend,
             inputs,
@@ -111,7 +114,8 @@ impl Case {
         if files.is_empty() {
             return Err(Error::invalid("there is no .mlir file beside it"));
         }
-        let mut launch = Launch { function, target, grid, block, subgroup_size, constants, ..Launch::default() };
+        let mut launch =
+            Launch { function, target, grid, block, subgroup_size, constants, workload, ..Launch::default() };
         for (scope, file) in parameters {
             ParameterFile::read(within(folder, file.as_ref())?, ParameterFile::SIZE_LIMIT)?.add_to(&mut launch, &scope);
         }
@@ -181,6 +185,7 @@ impl CaseContents<'_> {
             block: launch.block,
             subgroup_size: launch.subgroup_size,
             constants: launch.constants,
+            workload: launch.workload,
             backend: self.backend,
             ..Manifest::default()
         };

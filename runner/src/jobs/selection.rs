@@ -181,6 +181,8 @@ fn with_defaults(given: &Launch, defaults: Launch) -> Launch {
         subgroup_size: given.subgroup_size.or(defaults.subgroup_size),
         target: given.target.or(defaults.target),
         constants: given.constants.clone().or(defaults.constants),
+        // The workload follows from the push constants.
+        workload: given.workload.clone().or(defaults.workload.filter(|_| given.constants.is_none())),
         parameters: defaults.parameters.into_iter().chain(given.parameters.clone()).collect(),
         ..given.clone()
     }

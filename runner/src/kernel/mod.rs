@@ -116,6 +116,17 @@ impl Kernel {
         count
     }
 
+    /// The size of its constant data, such as a model's weights.
+    pub(crate) fn constant_bytes(&self) -> usize {
+        let mut total = 0;
+        self.program.host.body.walk(&mut |inst| {
+            if let Op::Data { bytes, .. } = &inst.op {
+                total += bytes.len();
+            }
+        });
+        total
+    }
+
     /// The threads of the launches whose sizes are known before the run.
     pub(crate) fn static_threads(&self) -> u64 {
         let host = &self.program.host;
@@ -135,7 +146,7 @@ impl Kernel {
         let body = &self.program.host.body;
         body.walk(&mut |inst| {
             if let Op::Launch(launch) = &inst.op
-                && !launch.generated
+                && (!launch.generated || launch.dispatch.is_some())
                 && !spans.is_empty()
             {
                 let mut claim = |span| {

@@ -1,16 +1,23 @@
 //! The text of a bisection.
 
+use super::outcomes::constants_flag;
 use crate::diagnostic::counted;
-use crate::jobs::bisect::{Banner, BisectOutcome, CompileFailure, Mended, NotRun, Verdict};
+use crate::jobs::bisect::{Banner, BisectOutcome, CompileFailure, LaterFault, Mended, NotRun, Role, Verdict};
 use std::fmt::{self, Formatter};
 use warpcheck_ir::FindingKind;
 
 /// How many causes of dumps not running are listed.
 const MAX_CAUSES: usize = 5;
+/// With more verdicts than this, a clean one gets only its headline.
+const FEW_VERDICTS: usize = 4;
 
 impl fmt::Display for Banner {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        write!(f, "{} {} (line {})", if self.before { "before" } else { "after" }, self.pass, self.line)
+        write!(f, "{} {}", if self.before { "before" } else { "after" }, self.pass)?;
+        match &self.file {
+            Some(file) => write!(f, " ({file})"),
+            None => write!(f, " (line {})", self.line),
+        }
     }
 }
 
@@ -27,17 +34,32 @@ impl fmt::Display for CompileFailure {
 
 impl fmt::Display for BisectOutcome {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let is_brief = self.kernels.len() > FEW_VERDICTS;
         for verdict in &self.kernels {
-            write_verdict(f, verdict, self.compile_failure.as_ref())?;
+            write_first_line(f, verdict, self.compile_failure.as_ref())?;
+            if !is_brief || !is_clean(verdict) {
+                write_details(f, verdict)?;
+            }
         }
-        Ok(())
+        if !is_brief {
+            return Ok(());
+        }
+        let clean = self.kernels.iter().filter(|verdict| is_clean(verdict)).count();
+        let wrong = self.kernels.iter().filter(|verdict| verdict.first_bad.is_some()).count();
+        let unknown = self.kernels.len() - clean - wrong;
+        writeln!(f, "{} in all: {clean} clean, {wrong} wrong, {unknown} not checked to the end", self.kernels.len())
     }
 }
 
 impl fmt::Display for Verdict {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        write_verdict(f, self, None)
+        write_first_line(f, self, None)?;
+        write_details(f, self)
     }
+}
+
+fn is_clean(verdict: &Verdict) -> bool {
+    verdict.first_bad.is_none() && verdict.final_error.is_none()
 }
 
 impl BisectOutcome {
@@ -65,21 +87,37 @@ impl BisectOutcome {
             }
         }
         if self.kernels.iter().all(|verdict| verdict.first_bad.is_none()) {
-            let host_code = if self.skips_host_code { "IREE's host code, and " } else { "" };
-            notes.push(format!("not checked: {host_code}LLVM's back end"));
+            notes.push(format!("not checked: {}LLVM's back end", self.unchecked_host_code()));
         }
         notes
     }
+
+    fn unchecked_host_code(&self) -> &'static str {
+        let mut programs = self.kernels.iter().filter(|verdict| verdict.role == Role::Program).peekable();
+        if programs.peek().is_some() && programs.all(is_clean) {
+            "IREE's HAL and VM host code, and "
+        } else if self.kernels.iter().any(|verdict| verdict.role != Role::Function) {
+            "IREE's host code, and "
+        } else {
+            ""
+        }
+    }
 }
 
-fn write_verdict(f: &mut Formatter<'_>, verdict: &Verdict, failure: Option<&CompileFailure>) -> fmt::Result {
-    write!(f, "{}: ", verdict.kernel)?;
+fn write_first_line(f: &mut Formatter<'_>, verdict: &Verdict, failure: Option<&CompileFailure>) -> fmt::Result {
+    let role = if verdict.role == Role::Program { ", the whole program" } else { "" };
+    write!(f, "{}{role}: ", verdict.kernel)?;
     write_headline(f, verdict)?;
     if let Some(failure) = failure {
         write!(f, "; {failure}")?;
     }
-    writeln!(f)?;
+    writeln!(f)
+}
 
+fn write_details(f: &mut Formatter<'_>, verdict: &Verdict) -> fmt::Result {
+    if verdict.wrong_through.is_some() {
+        return Ok(());
+    }
     if verdict.ran > 0 {
         writeln!(f, "  {} of {} ran", verdict.ran, counted(verdict.dumps, "distinct dump"))?;
     }
@@ -87,10 +125,16 @@ fn write_verdict(f: &mut Formatter<'_>, verdict: &Verdict, failure: Option<&Comp
         writeln!(f, "  to check the first pass, put its input in the log too: add `--mlir-print-ir-before-all`")?;
     }
     if verdict.searched && verdict.ran + verdict.not_run.len() < verdict.dumps {
-        writeln!(f, "  the kernel is large, so no dump before the last right one ran; `--every-dump` runs them all")?;
+        writeln!(f, "  to save time, no dump before the last right one ran; `--every-dump` runs them all")?;
+    }
+    if let Some(constants) = verdict.passed_constants.as_deref().filter(|constants| !constants.is_empty()) {
+        writeln!(f, "  it ran as the host calls it, with {}", constants_flag(constants))?;
     }
     if let Some(binary) = &verdict.binary {
         writeln!(f, "  its device code is a binary {binary}, so no dump from there on was checked")?;
+    }
+    for LaterFault { kind, from } in &verdict.later_faults {
+        writeln!(f, "  the checks also report {kind} {from}")?;
     }
     for Mended { from, until, fault } in &verdict.mended {
         writeln!(f, "  wrong {from} and mended {until}: {fault}")?;
@@ -111,6 +155,7 @@ fn write_headline(f: &mut Formatter<'_>, verdict: &Verdict) -> fmt::Result {
         return f.write_str("no dump could run");
     };
     match (&verdict.first_bad, &verdict.last_good) {
+        (Some(_), _) if let Some(kernel) = &verdict.wrong_through => write!(f, "wrong only as its kernel {kernel} is")?,
         (Some(bad), Some(good)) => write!(f, "wrong {bad}, and right {good}; {}", nature_of_fault(verdict))?,
         (Some(bad), None) => write!(f, "wrong from its first dump that runs, {bad}; {}", nature_of_fault(verdict))?,
         (None, _) if verdict.final_error.is_some() => write!(f, "right {last}, and unknown from there")?,
@@ -124,7 +169,8 @@ fn write_headline(f: &mut Formatter<'_>, verdict: &Verdict) -> fmt::Result {
 fn nature_of_fault(verdict: &Verdict) -> String {
     let mut kinds: Vec<FindingKind> = Vec::new();
     for finding in &verdict.findings {
-        if finding.kind != FindingKind::Mismatch && !kinds.contains(&finding.kind) {
+        let is_later = verdict.later_faults.iter().any(|fault| fault.kind == finding.kind);
+        if finding.kind != FindingKind::Mismatch && !is_later && !kinds.contains(&finding.kind) {
             kinds.push(finding.kind);
         }
     }
@@ -162,9 +208,9 @@ fn write_not_run(f: &mut Formatter<'_>, not_run: &[NotRun]) -> fmt::Result {
 /// Names the dumps between the last good and the first bad one, none of which could run.
 fn write_gap(f: &mut Formatter<'_>, verdict: &Verdict) -> fmt::Result {
     let Some(bad) = &verdict.first_bad else { return Ok(()) };
-    let gap = verdict.last_good.as_ref().map_or(0, |good| good.line)..bad.line;
+    let gap = verdict.last_good.as_ref().map_or(0, |good| good.position)..bad.position;
     let dumps = verdict.not_run.iter().map(|not_run| &not_run.dump);
-    let passes: Vec<&str> = dumps.filter(|dump| gap.contains(&dump.line)).map(|dump| dump.pass.as_str()).collect();
+    let passes: Vec<&str> = dumps.filter(|dump| gap.contains(&dump.position)).map(|dump| dump.pass.as_str()).collect();
     if passes.is_empty() {
         return Ok(());
     }

@@ -32,7 +32,7 @@ impl Execution {
     }
 }
 
-fn constants_flag(constants: &[u32]) -> String {
+pub(super) fn constants_flag(constants: &[u32]) -> String {
     let constants: Vec<String> = constants.iter().map(u32::to_string).collect();
     format!("--constants={}", constants.join(","))
 }

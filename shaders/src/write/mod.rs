@@ -90,6 +90,7 @@ impl<'a> Writer<'a> {
             | Op::NamedBarrier(_)
             | Op::Task(_)
             | Op::Request { .. }
+            | Op::Trace(_)
             | Op::Free { .. }
             | Op::Renew { .. }
             | Op::AsyncCommit

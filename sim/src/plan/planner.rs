@@ -244,7 +244,13 @@ impl<'a, 'r> Planner<'a, 'r> {
                 self.code.emit(Action::Print(text), &[], &args);
             }
             Op::Check { failed, kind, message } => self.check(*failed, *kind, message),
-            Op::Pure(_) | Op::Alloc(_) | Op::Data { .. } | Op::Protect { .. } | Op::Free { .. } | Op::Launch(_) => {
+            Op::Pure(_)
+            | Op::Alloc(_)
+            | Op::Data { .. }
+            | Op::Protect { .. }
+            | Op::Free { .. }
+            | Op::Trace(_)
+            | Op::Launch(_) => {
                 let mut operands = Vec::new();
                 inst.op.for_each_operand(|value| operands.push(value));
                 let purpose = if matches!(inst.op, Op::Alloc(_) | Op::Launch(_)) {

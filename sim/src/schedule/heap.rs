@@ -1,6 +1,7 @@
 //! The host's buffers. A buffer's number is its position here, and is never used again.
 
 use crate::memory::{Buffer, GlobalBuffer};
+use std::ops::Range;
 use std::sync::Arc;
 use warpcheck_ir::{Alloc, Error, HostBuffer, Result, Span, Type};
 
@@ -34,6 +35,15 @@ impl Heap {
     pub fn add_argument(&mut self, name: &str, element: Type, contents: Buffer) -> u64 {
         self.last_argument = self.buffers.len();
         self.add(GlobalBuffer::new(name.into(), element, false, contents))
+    }
+
+    pub fn copy_bytes(&mut self, number: u64, range: Range<u64>) -> Vec<u8> {
+        let Some(buffer) = self.buffers.get_mut(number as usize) else { return Vec::new() };
+        let contents = buffer.take();
+        let end = contents.bytes().len().min(range.end as usize);
+        let bytes = contents.bytes().get(range.start as usize..end).unwrap_or_default().to_vec();
+        buffer.put(contents);
+        bytes
     }
 
     pub fn is_argument(&self, number: usize) -> bool {

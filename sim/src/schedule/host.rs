@@ -14,7 +14,7 @@ use crate::mask::MAX_LANES;
 use crate::memory::Buffer;
 use crate::observe::{Context, Definedness, FaultReporter, Findings, LastWriter, Tasks};
 use crate::options::Options;
-use crate::outcome::{Argument, Device, Launched, Outcome};
+use crate::outcome::{Argument, Device, Launched, Outcome, Tracer};
 use crate::plan::{HostOp, Instrumentation, Parameter, Request, Undefined, plan};
 use crate::step::{Bundle, Plan, Registers, Step};
 use rustc_hash::FxHashMap;
@@ -37,6 +37,17 @@ pub fn run(
     options: &Options,
     device: Option<&mut dyn Device>,
 ) -> Result<Outcome> {
+    run_traced(program, arguments, options, device, &mut |_, _, _| {})
+}
+
+/// Like [`run`], and tells `tracer` of each `Trace` op.
+pub fn run_traced(
+    program: &Program,
+    arguments: &mut [Argument],
+    options: &Options,
+    device: Option<&mut dyn Device>,
+    tracer: &mut Tracer,
+) -> Result<Outcome> {
     let start = Instant::now();
     if arguments.len() != program.host.body.params.len() {
         return Err(Error::invalid("the number of arguments is not that of the program's parameters"));
@@ -50,7 +61,7 @@ pub fn run(
         origins: RwLock::default(),
         independent_lanes: program.target.is_some_and(|target| Chips::nvidia_from(Generation::Volta).include(target)),
     };
-    let outcome = run_host(program, &run, &values, &mut heap, device);
+    let outcome = run_host(program, &run, &values, &mut heap, device, tracer);
     for (argument, &number) in arguments.iter_mut().zip(&values) {
         if let Argument::Buffer(buffer) = argument {
             *buffer = heap.buffers[number as usize].take();
@@ -107,6 +118,7 @@ fn run_host(
     arguments: &[u64],
     heap: &mut Heap,
     device: Option<&mut dyn Device>,
+    tracer: &mut Tracer,
 ) -> Result<Outcome> {
     let checks = run.options.checks;
     let parameters: Vec<Parameter> = arguments.iter().map(|&bits| Parameter::Constant(bits)).collect();
@@ -129,7 +141,7 @@ fn run_host(
         tasks: plan.traits.has_tasks.then(|| Tasks::new(context, &findings)),
         tally: Tally::default(),
     };
-    let results = host.run_to_end(&ops)?;
+    let results = host.run_to_end(&ops, tracer)?;
     let Tally { printed, work, profile, writer, .. } = host.tally;
     Ok(Outcome { findings: findings.take().into_vec(), printed, results, work, profile, writer, ..Outcome::default() })
 }
@@ -174,7 +186,7 @@ impl Operands {
 
 impl<'a> Host<'a, '_> {
     /// Gives the program's results, or none if it was stopped.
-    fn run_to_end(&mut self, ops: &[HostOp<'a>]) -> Result<Vec<Argument>> {
+    fn run_to_end(&mut self, ops: &[HostOp<'a>], tracer: &mut Tracer) -> Result<Vec<Argument>> {
         let plan = self.plan;
         let mut state = WorkerState::new(plan, self.run.deadline);
         let mut thread = Workgroup::new(plan, Vec::new());
@@ -185,6 +197,10 @@ impl<'a> Host<'a, '_> {
             let step = strand.last_step(plan);
             let operands = Operands::read(op, step, &strand.registers);
             let Some(inst) = op.inst else { return self.results(&operands.own) };
+            if let Op::Trace(trace) = &inst.op {
+                tracer(trace, &operands.own, &mut |number, range| self.heap.copy_bytes(number, range));
+                continue;
+            }
             let result = self.carry_out(inst, &operands).map_err(|error| error.at(inst.span))?;
             for out in &step.outs {
                 strand.registers.scalars[out.index()] = result;

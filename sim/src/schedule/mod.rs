@@ -24,4 +24,4 @@ mod state;
 mod undo;
 mod workgroup;
 
-pub use host::run;
+pub use host::{run, run_traced};

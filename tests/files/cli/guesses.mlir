@@ -7,6 +7,8 @@
 // ERR: for %count
 // RUN: run %s -e rows --block 4
 // ERR: for %stride
+// RUN: run %s -e convolution
+// ERR: 1x66x34x1xf32 for %in, 1x64x32x1xf32 for %out
 // With no values that fit, it asks for them.
 // RUN: run %s -e square_root
 // EXIT: 2
@@ -35,6 +37,11 @@ func.func @drop_ends(%in: memref<?xf32>, %out: memref<?xf32>) {
     %x = memref.load %in[%from] : memref<?xf32>
     memref.store %x, %out[%i] : memref<?xf32>
   }
+  return
+}
+
+func.func @convolution(%in: memref<1x?x?x1xf32>, %filter: memref<3x3x1x1xf32>, %out: memref<1x?x?x1xf32>) {
+  linalg.conv_2d_nhwc_hwcf ins(%in, %filter : memref<1x?x?x1xf32>, memref<3x3x1x1xf32>) outs(%out : memref<1x?x?x1xf32>)
   return
 }
 

@@ -132,7 +132,14 @@ impl Dispatch {
         cx.b.span = span;
         *cx.dialect_state.get_or_default() = Active(None);
         name_dispatch(&mut cx.b, &mut code, export.function.name);
+        if !cx.options.traces_dispatches {
+            append_unless_empty(&mut cx.b, code);
+            return Ok(());
+        }
+        let [before, after] = super::trace::markers(&mut cx.b, self, export.function.name, &code)?;
+        cx.b.effect(before);
         append_unless_empty(&mut cx.b, code);
+        cx.b.effect(after);
         Ok(())
     }
 

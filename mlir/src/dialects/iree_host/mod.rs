@@ -16,6 +16,7 @@ pub mod storage;
 pub mod syntax;
 pub mod tensors;
 pub mod timeline;
+mod trace;
 pub mod weights;
 
 pub use resource::Resource;

@@ -3,7 +3,7 @@
 use crate::flags::{ArrayFlags, EngineFlags, KernelFlags, check_save};
 use crate::{notes, terminal};
 use std::path::PathBuf;
-use warpcheck::{Bisection, Report, Result, printable};
+use warpcheck::{Bisection, Report, Result, Source, printable};
 
 /// Name the first dump of a pass log that is wrong
 #[derive(clap::Args)]
@@ -13,13 +13,13 @@ Examples:
   warpcheck bisect dump.log
   warpcheck bisect dump.log.xz --save bug-report")]
 pub struct Args {
-    /// A log of mlir-opt or iree-compile, plain or compressed, or - for standard input
+    /// A log of mlir-opt or iree-compile, plain or compressed, a folder of --mlir-print-ir-tree-dir, or - for standard input
     #[arg(default_value = "-")]
     log: PathBuf,
     /// Write the last good and the first bad dump as cases, with their inputs
     #[arg(long, value_name = "DIR")]
     save: Option<PathBuf>,
-    /// Run every dump of a large kernel too, and not only those from the last right one on
+    /// Run every dump of a program or a large kernel too, and not only those from the last right one on
     #[arg(long)]
     every_dump: bool,
     #[command(flatten)]
@@ -42,7 +42,12 @@ impl Args {
             save: self.save.as_deref(),
         };
         let engine = self.engine.engine();
-        let outcome = engine.bisect(&self.kernel.read(&self.log)?, &bisection, report)?;
+        let outcome = if self.log.is_dir() {
+            let dumps = Source::read_tree(&self.log, self.kernel.size_limit())?;
+            engine.bisect_files(&self.log.to_string_lossy(), &dumps, &bisection, report)?
+        } else {
+            engine.bisect(&self.kernel.read(&self.log)?, &bisection, report)?
+        };
         report.notes.extend(outcome.notes());
         notes::adapter(&engine, report);
         terminal::print(&printable(&outcome.to_string()))

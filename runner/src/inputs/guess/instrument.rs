@@ -1,10 +1,12 @@
 //! Makes a copy of a kernel whose findings say which unknowns they depend on, and by how much they miss.
+//!
+//! Once a precondition has failed, the copy launches nothing. A kernel that strays all over is slow, and tells no more.
 
 use crate::diagnostic::{Finding, Result};
 use crate::kernel::{Dependences, Kernel, Origins, Reach, condition_of};
 use rustc_hash::FxHashMap;
 use warpcheck_ir::passes::{Copier, Rewrite};
-use warpcheck_ir::{Binary, Expr, FindingKind, Inst, Message, Op, Span, Type, Value};
+use warpcheck_ir::{Binary, Block, Expr, FindingKind, Inst, Message, Op, Span, Type, Value};
 
 /// How many comparisons of one check report their operands.
 const MAX_COMPARISONS: usize = 4;
@@ -43,6 +45,8 @@ impl Instrumented {
             dependences: Dependences::new(function, seeds, Reach::Any),
             guards: Origins::NONE,
             is_repeated: false,
+            depth: 0,
+            has_misfit: None,
             found: &mut instrumented,
         };
         let kernel = kernel.rewritten(pass)?;
@@ -84,6 +88,10 @@ struct Pass<'a> {
     guards: Origins,
     /// Whether the op is in a loop or a launch.
     is_repeated: bool,
+    /// How many ops are around it.
+    depth: usize,
+    /// Whether one of the outermost checks so far has failed because of an unknown.
+    has_misfit: Option<Value>,
     found: &'a mut Sites,
 }
 
@@ -107,7 +115,17 @@ impl<'a> Rewrite<'a> for Pass<'a> {
             inst.op.for_each_operand(|size| self.guards |= self.dependences.of(size));
         }
         self.is_repeated |= matches!(inst.op, Op::Loop(_) | Op::Launch(_));
-        self.copy(inst)?;
+        self.depth += 1;
+        match (&inst.op, self.has_misfit) {
+            (Op::Launch(_), Some(has_misfit)) => {
+                self.copier.to.begin_block();
+                self.copy(inst)?;
+                let launch = self.copier.to.end_block(&[]);
+                self.copier.to.branch(has_misfit, Block::default(), launch);
+            }
+            _ => self.copy(inst)?,
+        }
+        self.depth -= 1;
         self.guards = outer_guards;
         self.is_repeated = outer_is_repeated;
         Ok(())
@@ -124,6 +142,11 @@ impl Pass<'_> {
             comparisons = message.args.as_chunks().0.to_vec();
         }
         comparisons.retain(|&[a, _]| matches!(function.type_of(a), Type::Int(2..)));
+        // A check of shapes holds only where the op has work to do. To take that away is no cure.
+        let tests_emptiness = |&[a, b]: &[Value; 2]| function.constant(a) == Some(0) || function.constant(b) == Some(0);
+        if !comparisons.iter().all(tests_emptiness) {
+            comparisons.retain(|operands| !tests_emptiness(operands));
+        }
         comparisons.truncate(MAX_COMPARISONS);
         let operands = self.copier.values(comparisons.as_flattened());
         let format = format!("{DELIMITER}{}{DELIMITER}", "%d ".repeat(operands.len()));
@@ -139,6 +162,9 @@ impl Pass<'_> {
         };
         self.found.by_span.insert(own_span, site);
         let failed = self.copier.value(failed);
+        if self.depth == 0 && !site.operands.is_empty() {
+            self.has_misfit = Some(self.has_misfit.map_or(failed, |earlier| self.copier.to.or(earlier, failed)));
+        }
         self.copier.to.span = own_span;
         self.copier.to.check(failed, kind, || Message::new(format, &operands));
     }

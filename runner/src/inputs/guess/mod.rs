@@ -73,8 +73,11 @@ impl<'a> Fit<'a> {
         let mut known = first;
         if let Some(misfit) = known.misfits.first() {
             let has_constants = (0..unknowns.size_count).any(|number| unknowns.is_constant(number));
-            if style == SizeStyle::Odd && !has_constants {
-                return Fit::find(unknowns.clone(), SizeStyle::Round, options, candidate);
+            let may_need_round_sizes = style == SizeStyle::Odd && !has_constants;
+            let with_round_sizes = || Fit::find(unknowns.clone(), SizeStyle::Round, options, candidate);
+            // A kernel that strays without saying what it needs is most often written for whole tiles.
+            if may_need_round_sizes && !known.misfits.iter().all(|misfit| misfit.is_precondition) {
+                return with_round_sizes();
             }
             let kernel_of = |misfit: &Misfit| match candidate {
                 Some(candidate) if misfit.is_in_candidate => candidate.kernel,
@@ -83,6 +86,9 @@ impl<'a> Fit<'a> {
             let avoided =
                 AvoidedFinding { kind: misfit.kind, line: kernel_of(misfit).source.locate(misfit.span, "").line };
             known = repair::repair(&prober, known);
+            if may_need_round_sizes && !known.fits() {
+                return with_round_sizes();
+            }
             if !known.fits() && known.misfits.iter().all(|misfit| is_due_to_guess(&unknowns, misfit)) {
                 return Err(ask_for_values(&unknowns, &known.misfits[0], kernel_of(&known.misfits[0])));
             }

@@ -4,13 +4,18 @@ use super::instrument::{Instrumented, compared_values};
 use super::unknowns::{Unknown, Unknowns};
 use crate::array::Array;
 use crate::diagnostic::{Finding, Result};
-use crate::engine::{Execution, SimOptions};
+use crate::engine::{Execution, SimOptions, total_bytes};
+use crate::inputs::plan::InputPlan;
 use crate::inputs::uses::checked_origins;
 use crate::kernel::{Kernel, Origins};
 use std::cell::OnceCell;
 use std::time::Duration;
 use warpcheck_ir::{FindingKind, Span, Type, Value};
 use warpcheck_sim::Checks;
+
+/// A probe's arguments may take `MAX_GROWTH` times the bytes of the first probe's, and `SPARE_BYTES` more.
+const MAX_GROWTH: u64 = 8;
+const SPARE_BYTES: u64 = 16 << 20;
 
 /// A second kernel that will run on the same arguments. Its assertions must hold too.
 pub(crate) struct Candidate<'a> {
@@ -78,13 +83,15 @@ pub(super) struct Prober<'a> {
     candidate: Option<&'a Candidate<'a>>,
     /// For the runs after the first. A guess may well make a loop endless.
     timeout: OnceCell<Duration>,
+    /// For the arguments of the runs after the first.
+    memory_limit: OnceCell<u64>,
 }
 
 impl<'a> Prober<'a> {
     pub fn new(unknowns: &'a Unknowns, options: &SimOptions, candidate: Option<&'a Candidate>) -> Prober<'a> {
         // The guess is the same whichever checks the user asked for.
         let options = SimOptions { checks: Checks::ALL, ..options.clone() };
-        Prober { unknowns, options, candidate, timeout: OnceCell::new() }
+        Prober { unknowns, options, candidate, timeout: OnceCell::new(), memory_limit: OnceCell::new() }
     }
 
     /// Nothing if the kernel cannot run with these values.
@@ -99,7 +106,9 @@ impl<'a> Prober<'a> {
 
     fn try_probe(&self, assignment: &[u64]) -> Result<Probe> {
         let guess = self.unknowns.assign(assignment, None)?;
-        let arguments = guess.plan().arguments()?;
+        let memory_limit = self.options.memory_limit.min(self.memory_limit.get().copied().unwrap_or(u64::MAX));
+        let arguments = InputPlan { memory_limit, ..guess.plan() }.arguments()?;
+        self.memory_limit.get_or_init(|| MAX_GROWTH * total_bytes(&arguments) as u64 + SPARE_BYTES);
         let mut probe =
             Probe { values: self.unknowns.completed(assignment, &arguments), misfits: vec![], findings: vec![] };
         let options =

@@ -11,6 +11,8 @@ const GREATEST_SIZE: u64 = 1 << 20;
 /// Lower is nearer to fitting.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Score {
+    /// These come first, since they keep the other misfits from showing.
+    preconditions: usize,
     misfits: usize,
     failures: u64,
     /// How far apart the compared values are.
@@ -21,6 +23,7 @@ impl Score {
     fn of(probe: &Probe) -> Score {
         let gaps = probe.misfits.iter().filter_map(|misfit| misfit.compared.first()).map(|[a, b]| a.abs_diff(*b));
         Score {
+            preconditions: probe.misfits.iter().filter(|misfit| misfit.is_precondition).count(),
             misfits: probe.misfits.len(),
             failures: probe.misfits.iter().map(|misfit| misfit.count).fold(0, u64::saturating_add),
             gap: gaps.fold(0, u64::saturating_add),

@@ -8,18 +8,26 @@ use std::hash::{DefaultHasher, Hasher};
 use std::ops::Range;
 
 /// Whole lines of a dump.
-struct Excerpt<'a> {
-    dump: &'a Dump,
-    range: Range<usize>,
+#[derive(Clone)]
+pub(super) struct Excerpt<'a> {
+    pub dump: &'a Dump,
+    pub range: Range<usize>,
+}
+
+/// Later text for some lines of a dump.
+pub(super) struct Replacement<'a> {
+    pub place: Range<usize>,
+    pub later: Excerpt<'a>,
 }
 
 impl<'a> Excerpt<'a> {
-    fn text(&self) -> &'a str {
+    pub fn text(&self) -> &'a str {
         self.dump.text(&self.range)
     }
 }
 
 /// A program, as excerpts of a log.
+#[derive(Clone)]
 pub(super) struct ProgramText<'a> {
     excerpts: Vec<Excerpt<'a>>,
 }
@@ -53,8 +61,25 @@ impl<'a> ProgramText<'a> {
             }
             excerpts.extend(body);
         }
-        resources.dedup_by_key(|excerpt| excerpt.dump.banner.line);
+        resources.dedup_by_key(|excerpt| excerpt.dump.banner.position);
         excerpts.extend(resources);
+        ProgramText { excerpts }
+    }
+
+    /// The whole module of `dump`, with later text in some places. Those are in order, and do not overlap.
+    pub fn of_module(dump: &'a Dump, replacements: &[&Replacement<'a>]) -> ProgramText<'a> {
+        let module = &dump.outline.containers[0];
+        let own = |range: Range<usize>| Excerpt { dump, range };
+        let mut excerpts: Vec<Excerpt> = dump.outline.aliases.iter().cloned().map(own).collect();
+        let mut start = module.header.start;
+        for Replacement { place, later } in replacements {
+            excerpts.push(own(start..place.start));
+            excerpts.push(later.clone());
+            start = place.end;
+        }
+        excerpts.push(own(start..module.footer.end));
+        excerpts.extend(dump.outline.resources.clone().map(own));
+        excerpts.retain(|excerpt| !excerpt.range.is_empty());
         ProgramText { excerpts }
     }
 
@@ -63,14 +88,23 @@ impl<'a> ProgramText<'a> {
         Source::joined(self.excerpts.iter().map(|excerpt| (&excerpt.dump.source, excerpt.range.clone())))
     }
 
+    pub fn contains(&self, word: &str) -> bool {
+        self.excerpts.iter().any(|excerpt| excerpt.text().contains(word))
+    }
+
     /// The same for programs that differ only in their indentation.
     pub fn fingerprint(&self) -> u64 {
-        let mut hasher = DefaultHasher::new();
-        for line in self.excerpts.iter().flat_map(|excerpt| excerpt.text().split_inclusive('\n')) {
-            hasher.write(line.trim_ascii_start().as_bytes());
-        }
-        hasher.finish()
+        fingerprint(self.excerpts.iter().map(Excerpt::text))
     }
+}
+
+/// A hash of some whole lines that ignores their indentation.
+pub(super) fn fingerprint<'a>(texts: impl IntoIterator<Item = &'a str>) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    for line in texts.into_iter().flat_map(|text| text.split_inclusive('\n')) {
+        hasher.write(line.trim_ascii_start().as_bytes());
+    }
+    hasher.finish()
 }
 
 /// The definitions, between the header and the footer of their device module if they have one.

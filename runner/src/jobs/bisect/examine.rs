@@ -1,21 +1,21 @@
 //! Runs the versions of one kernel against its reference, and explains the first wrong one.
 
+use super::calls::Call;
 use super::diff;
-use super::history::Step;
+use super::history::{Role, Step};
 use super::log::Banner;
 use super::verdict::{Faults, Status, Verdict};
-use super::versions::Versions;
-use crate::array::Draw;
+use super::versions::{Versions, precision};
 use crate::diagnostic::{Finding, Result};
 use crate::engine::{Backend, Choices, total_bytes};
 use crate::inputs::InputPlan;
-use crate::jobs::compare::{Baseline, CandidateRun, naming_draw, stress_draws};
+use crate::jobs::compare::{Baseline, CandidateRun, inputs_name, naming_inputs, stress_draws};
 use crate::kernel::{Kernel, Launch};
-use crate::numerics::{Comparator, Roundings};
+use crate::numerics::Comparator;
 use rayon::prelude::*;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
-use warpcheck_ir::{FindingKind, Float};
+use warpcheck_ir::FindingKind;
 
 /// With more bytes of arguments than this, running every dump would take longer than a user waits.
 const LARGE_ARGUMENTS: usize = 4 << 20;
@@ -29,7 +29,9 @@ pub(super) struct Examination<'a> {
     /// It has the reference's push constants.
     launch: Launch,
     choices: Choices,
-    is_large: bool,
+    /// Whether only the dumps that decide the verdict are run.
+    is_searched: bool,
+    has_one_draw: bool,
     /// One for each draw.
     baselines: Vec<DrawBaseline<'a>>,
     /// The index of the baseline that last showed a mismatch. A later fault is most often the same one.
@@ -37,7 +39,8 @@ pub(super) struct Examination<'a> {
 }
 
 struct DrawBaseline<'a> {
-    draw: Option<Draw>,
+    /// What findings call its inputs.
+    name: String,
     baseline: Baseline<'a>,
 }
 
@@ -48,31 +51,49 @@ enum Goal {
     Mismatch,
 }
 
-/// The mantissa bits of the narrowest format that a kernel rounds to.
-fn precision(kernel: &Kernel) -> u32 {
-    Roundings::of(&kernel.program.host).narrowest.map_or(u32::MAX, Float::mantissa_bits)
-}
-
 impl<'a> Examination<'a> {
     /// Runs the reference, which is the kernel of `plan`. `threads` is the size of the last version's launch.
-    pub fn new(versions: &'a Versions, plan: InputPlan<'a>, threads: u64) -> Result<Self> {
+    pub fn new(versions: &'a Versions, plan: InputPlan<'a>, call: Option<&Call>, threads: u64) -> Result<Self> {
         let Versions { engine, bisection, .. } = *versions;
         let reference = plan.kernel;
         let arguments = plan.arguments()?;
-        let is_large = !bisection.every_dump && (total_bytes(&arguments) > LARGE_ARGUMENTS || threads > LARGE_LAUNCH);
+        let is_large = total_bytes(&arguments) > LARGE_ARGUMENTS || threads > LARGE_LAUNCH;
+        let is_searched = !bisection.every_dump && (is_large || versions.is_hurried);
         let choices = plan.choices(&arguments);
         let mut comparator = Comparator::new(bisection.tolerance, &engine.settings.sim);
-        if !is_large {
+        if !is_searched {
             // The versions run in parallel instead.
             comparator.options.threads = Some(1);
         }
+        let run_reference = |name: String, arguments| -> Result<DrawBaseline> {
+            let baseline = Baseline::new(engine, reference, arguments, comparator.clone())?;
+            Ok(DrawBaseline { name, baseline: baseline.with_relative_timeout() })
+        };
         let mut baselines = Vec::new();
-        for plan in plan.draws() {
-            let baseline = Baseline::new(engine, reference, plan.arguments()?, comparator.clone())?;
-            baselines.push(DrawBaseline { draw: plan.random_draw(), baseline: baseline.with_relative_timeout() });
+        // A model takes seconds to run, and its kernels will each get all the draws.
+        let is_model =
+            versions.history.role == Role::Program && (is_large || reference.constant_bytes() > LARGE_ARGUMENTS);
+        let has_one_draw = is_model && !bisection.every_dump;
+        for plan in if has_one_draw { vec![plan.clone()] } else { plan.draws() } {
+            baselines.push(run_reference(inputs_name(plan.random_draw()), plan.arguments()?)?);
+        }
+        if let Some(passed) = call.and_then(|call| call.arguments(reference)) {
+            let passed = run_reference("the values that the host passes".to_owned(), passed)?;
+            // Random values may break what the host guarantees, such as the range of an index.
+            baselines.retain(|random| !random.baseline.has_findings_beyond(&passed.baseline));
+            baselines.push(passed);
         }
         let launch = reference.with_constants_in(versions.launch.clone());
-        Ok(Examination { versions, plan, launch, choices, is_large, baselines, telling_baseline: AtomicUsize::new(0) })
+        Ok(Examination {
+            versions,
+            plan,
+            launch,
+            choices,
+            is_searched,
+            has_one_draw,
+            baselines,
+            telling_baseline: AtomicUsize::new(0),
+        })
     }
 
     /// Runs `versions`, of which the first is the reference, and fills in their statuses.
@@ -95,7 +116,7 @@ impl<'a> Examination<'a> {
                 Status::Ran(faults) => Some((step.version, faults)),
                 _ => None,
             })?;
-        if faults.mismatches || self.versions.engine.settings.backend == Backend::Gpu {
+        if faults.mismatches || self.has_one_draw || self.versions.engine.settings.backend == Backend::Gpu {
             return None;
         }
         let kernel = self.lower(version).ok()?;
@@ -109,7 +130,7 @@ impl<'a> Examination<'a> {
             let baseline = ordinary.under_stress(&self.plan, draw, &known)?;
             let is_wrong = baseline.run_candidate(&kernel, Backend::Sim, None).ok()?.has_new_fault(&known)
                 && ordinary.is_wrong_again(&self.plan, draw, &kernel, &known);
-            is_wrong.then_some(DrawBaseline { draw: Some(draw), baseline })
+            is_wrong.then_some(DrawBaseline { name: draw.to_string(), baseline })
         })
     }
 
@@ -131,10 +152,10 @@ impl<'a> Examination<'a> {
     fn faults(&self, version: usize, earlier: Option<&Kernel>, goal: Goal) -> Result<Faults> {
         let kernel = self.lower(version)?;
         let mut faults = Faults::default();
-        let first = if self.is_large { self.telling_baseline.load(Ordering::Relaxed) } else { 0 };
+        let first = if self.is_searched { self.telling_baseline.load(Ordering::Relaxed) } else { 0 };
         for index in (first..self.baselines.len()).chain(0..first) {
             let run = self.run_candidate(index, &kernel, earlier)?;
-            faults.finding = faults.finding.or(run.execution.findings.first().cloned());
+            faults.add(&run.execution.findings);
             if run.mismatches() {
                 self.telling_baseline.store(index, Ordering::Relaxed);
                 faults.mismatches = true;
@@ -151,9 +172,9 @@ impl<'a> Examination<'a> {
         self.faults(version, earlier, goal).map_or_else(Status::NotRun, Status::Ran)
     }
 
-    /// Fills in the statuses of `versions`, or of a large kernel those that decide the verdict.
+    /// Fills in the statuses of `versions`, or if it is searched, of those that decide the verdict.
     fn run_versions(&self, versions: &[usize], statuses: &mut [Status]) {
-        if self.is_large {
+        if self.is_searched {
             self.run_backwards(versions, statuses);
         } else {
             self.run_in_parallel(versions, None, statuses);
@@ -175,9 +196,11 @@ impl<'a> Examination<'a> {
 
     /// Runs dumps from the last to the first that is right. A binary search could land on a fault that is mended later.
     fn run_backwards(&self, versions: &[usize], statuses: &mut [Status]) {
-        let reference_findings = self.baselines.iter().flat_map(|it| &it.baseline.execution.findings);
-        let finding = reference_findings.into_iter().next().cloned();
-        statuses[versions[0]] = Status::Ran(Faults { finding, mismatches: false });
+        let mut reference_faults = Faults::default();
+        for draw in &self.baselines {
+            reference_faults.add(&draw.baseline.execution.findings);
+        }
+        statuses[versions[0]] = Status::Ran(reference_faults);
 
         let mut goal = Goal::Mismatch;
         for step in self.versions.history.steps.iter().rev().filter(|step| versions.contains(&step.version)) {
@@ -219,46 +242,55 @@ impl<'a> Examination<'a> {
 
     /// Adds the findings and the diffs of the first bad dump and of the first mismatch, and saves those dumps.
     pub fn explain(&self, verdict: &mut Verdict, statuses: &[Status], save: Option<&Path>) -> Result<()> {
-        verdict.searched = self.is_large;
+        verdict.searched = self.is_searched;
         verdict.choices = self.choices.clone();
         let Some(first_bad) = &verdict.first_bad else { return Ok(()) };
         let folders = save.map(|folder| [folder.join("good"), folder.join("bad")]);
-        let bad =
-            self.explain_dump(first_bad, verdict.first_mismatch.as_ref() == Some(first_bad), statuses, folders)?;
+        let kind = (verdict.first_mismatch.as_ref() == Some(first_bad)).then_some(FindingKind::Mismatch);
+        let bad = self.explain_dump(first_bad, kind, statuses, folders)?;
         verdict.findings = bad.findings;
         verdict.diff = bad.diff;
 
         if let Some(first_mismatch) = verdict.first_mismatch.as_ref().filter(|&dump| dump != first_bad) {
             let folders = save.map(|folder| [folder.join("before-mismatch"), folder.join("mismatch")]);
-            let wrong = self.explain_dump(first_mismatch, true, statuses, folders)?;
+            let wrong = self.explain_dump(first_mismatch, Some(FindingKind::Mismatch), statuses, folders)?;
             verdict.findings.extend(wrong.findings.into_iter().filter(|it| it.kind == FindingKind::Mismatch));
             verdict.mismatch_diff = wrong.diff;
+        }
+        for fault in &verdict.later_faults {
+            let later = self.explain_dump(&fault.from, Some(fault.kind), statuses, None)?;
+            verdict.findings.extend(later.findings.into_iter().filter(|it| it.kind == fault.kind));
         }
         Ok(())
     }
 
-    /// Runs a wrong dump again, with its own lines. `folders` take the dump that ran before it, and the dump itself.
+    /// Runs a wrong dump again, with its own lines, on inputs that show a fault: one of `kind`, if that is given.
+    /// `folders` take the dump that ran before it, and the dump itself.
     fn explain_dump(
         &self,
         dump: &Banner,
-        wants_mismatch: bool,
+        kind: Option<FindingKind>,
         statuses: &[Status],
         folders: Option<[PathBuf; 2]>,
     ) -> Result<Explanation> {
         let steps = &self.versions.history.steps;
         let position = steps.iter().position(|step| step.banner == *dump).expect("a verdict names its own dumps");
         let previous = steps[..position].iter().rfind(|step| matches!(statuses[step.version], Status::Ran(_)));
-        let lower = |step: &Step| self.versions.lower(&step.text.source(), &self.launch);
+        let lower = |step: &Step| self.versions.lower(&step.text, &self.launch);
         let kernel = lower(&steps[position])?;
         let previous = previous.map(lower).transpose()?;
 
-        for (index, DrawBaseline { draw, baseline }) in self.baselines.iter().enumerate() {
+        for (index, DrawBaseline { name, baseline }) in self.baselines.iter().enumerate() {
             let run = self.run_candidate(index, &kernel, None)?;
-            let shows_fault = if wants_mismatch { run.mismatches() } else { run.is_wrong() };
+            let shows_fault = match kind {
+                None => run.is_wrong(),
+                Some(FindingKind::Mismatch) => run.mismatches(),
+                Some(kind) => run.execution.findings.iter().any(|finding| finding.kind == kind),
+            };
             if !shows_fault {
                 continue;
             }
-            let findings = naming_draw(baseline.findings(&run), *draw);
+            let findings = naming_inputs(baseline.findings(&run), name);
             let diff =
                 previous.as_ref().map(|previous| diff::near_findings(&previous.source, &kernel.source, &findings));
             if let Some([previous_folder, folder]) = &folders {

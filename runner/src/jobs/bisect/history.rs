@@ -5,19 +5,18 @@
 
 use super::assemble::ProgramText;
 use super::iree;
-use super::log::{Banner, Dump};
+use super::log::Banner;
 use super::outline::symbol_uses;
 use super::spirv;
 use super::symbols::{Definition, Symbols};
-use crate::diagnostic::Source;
 use rustc_hash::{FxHashMap, FxHashSet};
+use serde::Serialize;
 use warpcheck_ir::Target;
 
 /// One kernel, or one host function with all that it calls, from its first dump to its last.
 pub(super) struct History<'a> {
     pub name: &'a str,
-    /// Whether it is one of IREE's dispatches, whose host code is not followed.
-    pub is_dispatch: bool,
+    pub role: Role,
     /// Whether it is a dispatch for the CPU, which is no GPU kernel.
     pub is_for_cpu: bool,
     /// Whether a dump holds it twice, for two targets. Dumps of one function do not say which they are for.
@@ -27,10 +26,25 @@ pub(super) struct History<'a> {
     /// That of the device that its SPIR-V is for, if the kernel states none.
     pub subgroup_size: Option<u32>,
     /// Each distinct program, in order of first appearance.
-    pub versions: Vec<Source>,
+    pub versions: Vec<ProgramText<'a>>,
     pub steps: Vec<Step<'a>>,
     /// The first dump in which its device code is a binary.
     pub binary: Option<Banner>,
+    versions_by_fingerprint: FxHashMap<u64, usize>,
+    /// The banner of the last dump that held it.
+    previous: Option<&'a Banner>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Role {
+    /// A kernel or a host function of a log that is not IREE's.
+    #[default]
+    Function,
+    /// One of IREE's kernels, which is run by itself.
+    Dispatch,
+    /// An entry of IREE's host code, with all that it dispatches.
+    Program,
 }
 
 /// A dump that holds a kernel.
@@ -44,18 +58,18 @@ pub(super) struct Step<'a> {
 }
 
 /// The histories of the function that is `wanted`, or else of IREE's dispatches, or else of the entry points.
-pub(super) fn histories<'a>(dumps: &'a [Dump], wanted: Option<&str>) -> Vec<History<'a>> {
-    let symbols = Symbols::of(dumps);
+/// IREE's `programs` are followed in another way, and so left out.
+pub(super) fn histories<'a>(symbols: &Symbols<'a>, wanted: Option<&str>, programs: &[History]) -> Vec<History<'a>> {
     let mut seen = FxHashSet::default();
     let functions = symbols.all.iter().filter(|it| it.is_function()).map(|it| it.name());
     let functions: Vec<&str> = functions.filter(|&name| seen.insert(name)).collect();
-    let dispatches = dispatches(&symbols, &functions);
-    let roots = match wanted {
+    let dispatches = dispatches(symbols, &functions);
+    let roots = match wanted.filter(|&wanted| programs.iter().all(|program| program.name != wanted)) {
         Some(wanted) => functions.into_iter().filter(|&name| name == wanted).collect(),
-        None if dispatches.is_empty() => entry_points(&symbols, functions),
+        None if dispatches.is_empty() && programs.is_empty() => entry_points(symbols, functions),
         None => dispatches.clone(),
     };
-    roots.into_iter().map(|name| History::of(&symbols, name, dispatches.contains(&name))).collect()
+    roots.into_iter().map(|name| History::of(symbols, name, dispatches.contains(&name))).collect()
 }
 
 fn dispatches<'a>(symbols: &Symbols, functions: &[&'a str]) -> Vec<&'a str> {
@@ -64,7 +78,8 @@ fn dispatches<'a>(symbols: &Symbols, functions: &[&'a str]) -> Vec<&'a str> {
     };
     // A dispatch that was merged with another never gets an interface, so other exports count only
     // in a log that ends before any has one.
-    let with_interface = with_definition(|it| it.op() == "hal.executable.export" || iree::has_interface(it.text()));
+    let with_interface =
+        with_definition(|it| it.op() == "hal.executable.export" || it.text().contains(iree::INTERFACE_OP));
     if with_interface.is_empty() { with_definition(|it| it.is_export()) } else { with_interface }
 }
 
@@ -83,24 +98,52 @@ fn entry_points<'a>(symbols: &Symbols, functions: Vec<&'a str>) -> Vec<&'a str> 
 }
 
 impl<'a> History<'a> {
+    pub fn new(name: &'a str, role: Role) -> History<'a> {
+        History {
+            name,
+            role,
+            is_for_cpu: false,
+            is_ambiguous: false,
+            target: None,
+            subgroup_size: None,
+            versions: Vec::new(),
+            steps: Vec::new(),
+            binary: None,
+            versions_by_fingerprint: FxHashMap::default(),
+            previous: None,
+        }
+    }
+
+    /// Adds the next dump that holds it. Texts with equal fingerprints are one version.
+    pub fn push(&mut self, banner: &'a Banner, text: ProgramText<'a>, fingerprint: u64) {
+        let banner = self.attribute(banner);
+        let version = *self.versions_by_fingerprint.entry(fingerprint).or_insert_with(|| {
+            self.versions.push(text.clone());
+            self.versions.len() - 1
+        });
+        self.steps.push(Step { banner, version, text });
+    }
+
+    /// Notes the next dump that holds it. One from before a pass shows the work of the pass of the previous dump.
+    fn attribute(&mut self, banner: &'a Banner) -> Banner {
+        match self.previous.replace(banner) {
+            Some(previous) if banner.before => Banner { pass: previous.pass.clone(), before: false, ..banner.clone() },
+            _ => banner.clone(),
+        }
+    }
+
     fn of(symbols: &Symbols<'a>, name: &'a str, is_dispatch: bool) -> History<'a> {
         let bodies = bodies(symbols, name);
         let holders: FxHashSet<usize> = bodies.iter().map(|body| body.position).collect();
         let first_configured = bodies.iter().find(|body| iree::is_configured(body.text())).map(|body| body.position);
         let mut history = History {
-            name,
-            is_dispatch,
             is_for_cpu: is_dispatch && bodies.iter().copied().any(iree::is_for_cpu),
             is_ambiguous: is_dispatch && holders.len() < bodies.len(),
             target: bodies.iter().copied().find_map(iree::target_of),
             subgroup_size: spirv::device_subgroup_size(&bodies),
-            versions: Vec::new(),
-            steps: Vec::new(),
-            binary: None,
+            ..History::new(name, if is_dispatch { Role::Dispatch } else { Role::Function })
         };
 
-        let mut versions_by_fingerprint = FxHashMap::default();
-        let mut previous: Option<&Banner> = None;
         for (position, dump) in symbols.dumps.iter().enumerate().skip(bodies[0].position) {
             let latest = bodies[bodies.partition_point(|body| body.position <= position) - 1];
             if is_dispatch && latest.position != position {
@@ -111,9 +154,8 @@ impl<'a> History<'a> {
             if program.iter().all(|it| it.position != position) {
                 continue;
             }
-            let banner = attributed(&dump.banner, previous);
-            previous = Some(&dump.banner);
             if program.iter().any(|it| it.is_binary()) {
+                let banner = history.attribute(&dump.banner);
                 history.binary.get_or_insert(banner);
                 continue;
             }
@@ -126,11 +168,8 @@ impl<'a> History<'a> {
             }
 
             let text = ProgramText::of(program);
-            let version = *versions_by_fingerprint.entry(text.fingerprint()).or_insert_with(|| {
-                history.versions.push(text.source());
-                history.versions.len() - 1
-            });
-            history.steps.push(Step { banner, version, text });
+            let fingerprint = text.fingerprint();
+            history.push(&dump.banner, text, fingerprint);
         }
         history
     }
@@ -144,12 +183,4 @@ fn bodies<'a>(symbols: &Symbols<'a>, name: &str) -> Vec<Definition<'a>> {
     let spirv_dumps: FxHashSet<usize> = bodies.iter().filter(|body| is_spirv(body)).map(|body| body.position).collect();
     bodies.retain(|body| is_spirv(body) || !spirv_dumps.contains(&body.position));
     bodies
-}
-
-/// A dump from before a pass shows the work of the pass of the kernel's `previous` dump.
-fn attributed(banner: &Banner, previous: Option<&Banner>) -> Banner {
-    match previous {
-        Some(previous) if banner.before => Banner { pass: previous.pass.clone(), line: banner.line, before: false },
-        _ => banner.clone(),
-    }
 }

@@ -1,15 +1,35 @@
-//! What the text of IREE's dumps says about a dispatch.
+//! What the text of IREE's dumps says about a dispatch, and about the host code.
 
 use super::assemble::needed_aliases;
+use super::log::Dump;
 use super::symbols::Definition;
 use warpcheck_ir::Target;
 
 /// The names of IREE's back ends for the CPU, as an executable's target quotes them.
 const CPU_BACK_ENDS: [&str; 3] = ["\"llvm-cpu\"", "\"vmvx\"", "\"vmvx-inline\""];
 
-/// Whether a dispatch has the bindings and push constants that it will keep.
-pub(super) fn has_interface(function: &str) -> bool {
-    function.contains("hal.interface.binding.subspan")
+/// An op that a dispatch has once its bindings and push constants are those that it will keep.
+pub(super) const INTERFACE_OP: &str = "hal.interface.binding.subspan";
+
+/// Whether a dump holds executables whose interfaces are fixed. From there on, each is compiled by itself.
+pub(super) fn has_hal_executables(dump: &Dump) -> bool {
+    dump.outline.containers.iter().any(|container| dump.text(&container.op) == "hal.executable")
+}
+
+/// Whether a module's host code has become calls of the HAL, or VM code.
+pub(super) fn is_late_stage(module: &str) -> bool {
+    let marks = ["hal.command_buffer.", "hal.device.queue.", "hal.buffer_view.create", "vm.module "];
+    marks.iter().any(|mark| memchr::memmem::find(module.as_bytes(), mark.as_bytes()).is_some())
+}
+
+/// Whether a pass is one of those that give a program other element types.
+pub(super) fn changes_types(pass: &str) -> bool {
+    pass.contains("Demote") || pass.contains("Promote")
+}
+
+/// Whether a symbol belongs to the program that IREE compiles and runs on the side, to fold constants.
+pub(super) fn folds_constants(symbol: &str) -> bool {
+    symbol.starts_with("jit_eval")
 }
 
 /// Whether a dispatch states its own workgroup size.
@@ -50,7 +70,7 @@ pub(super) fn target_of(function: Definition) -> Option<&'static Target> {
 pub(super) fn is_for_cpu(function: Definition) -> bool {
     let names_cpu = |text: &str| CPU_BACK_ENDS.iter().any(|name| text.contains(name));
     // A log of single functions shows no target, so there only the name tells.
-    function.name().starts_with("jit_eval") || variant_texts(function).into_iter().any(names_cpu)
+    folds_constants(function.name()) || variant_texts(function).into_iter().any(names_cpu)
 }
 
 /// The header of the executable variant around a function, and the aliases that it uses.

@@ -13,8 +13,14 @@ const ERROR_MARK: &str = ": error: ";
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Banner {
     pub pass: String,
-    /// The banner's line in the log.
+    /// Its file, where the log is a folder of them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub file: Option<String>,
+    /// The banner's line in the log, or in that file.
     pub line: usize,
+    /// How many dumps come before it.
+    #[serde(skip)]
+    pub position: usize,
     /// Whether the dump was printed before the pass ran, and not after.
     #[serde(skip)]
     pub before: bool,
@@ -60,13 +66,17 @@ pub(super) struct Log {
 }
 
 impl Log {
-    pub fn of(source: &Source) -> Log {
+    /// `files` is one log, or the files of a folder of dumps in order.
+    pub fn of(files: &[Source]) -> Log {
         let mut dumps = Vec::new();
         let mut broken = Vec::new();
         let mut failed_pass = None;
         let mut cut_off = None;
-        for part in source.parts() {
-            let Some((banner, has_failed)) = parse_banner(part.separator, part.first_line()) else { continue };
+        for part in files.iter().flat_map(Source::parts) {
+            let Some(BannerText { pass, before, has_failed }) = BannerText::parse(part.separator) else { continue };
+            let file = (files.len() > 1).then(|| part.source.name().to_owned());
+            let position = dumps.len() + broken.len();
+            let banner = Banner { pass: pass.to_owned(), file, line: part.first_line(), position, before };
             cut_off = None;
             if has_failed {
                 failed_pass.get_or_insert(CompileFailure::PassFailed { pass: banner.pass.clone(), line: banner.line });
@@ -78,18 +88,25 @@ impl Log {
                 broken.push(banner);
             }
         }
-        Log { dumps, broken, failure: failed_pass.or_else(|| crash_or_error(source)).or(cut_off) }
+        Log { dumps, broken, failure: failed_pass.or_else(|| files.iter().find_map(crash_or_error)).or(cut_off) }
     }
 }
 
-/// The banner on line `number`, and whether it says that its pass failed.
-fn parse_banner(line: &str, number: usize) -> Option<(Banner, bool)> {
-    let (_, rest) = line.split_once("IR Dump ")?;
-    let (when, rest) = rest.split_once(' ')?;
-    let name_end = [": ", " (", " //", " ***"].into_iter().filter_map(|end| rest.find(end)).min();
-    let name = &rest[..name_end.unwrap_or(rest.len())];
-    let pass = name.trim_end_matches(" Failed").to_owned();
-    Some((Banner { pass, line: number, before: when == "Before" }, name.ends_with(" Failed")))
+struct BannerText<'a> {
+    pass: &'a str,
+    before: bool,
+    has_failed: bool,
+}
+
+impl BannerText<'_> {
+    fn parse(line: &str) -> Option<BannerText<'_>> {
+        let (_, rest) = line.split_once("IR Dump ")?;
+        let (when, rest) = rest.split_once(' ')?;
+        let name_end = [": ", " (", " //", " ***"].into_iter().filter_map(|end| rest.find(end)).min();
+        let name = &rest[..name_end.unwrap_or(rest.len())];
+        let pass = name.trim_end_matches(" Failed");
+        Some(BannerText { pass, before: when == "Before", has_failed: pass != name })
+    }
 }
 
 fn crash_or_error(source: &Source) -> Option<CompileFailure> {

@@ -1,11 +1,15 @@
 //! Finds the pass that broke a kernel, from a log of IR dumps.
 //!
 //! - `outline`, `log` and `symbols` find the dumps, and what each defines.
-//! - `assemble`, `iree` and `history` make each kernel's distinct versions from those.
-//! - `versions` lowers them, `reference` picks the one to compare with, and `examine` runs the others.
+//! - `assemble`, `iree`, `spirv`, `history` and `program` make the distinct versions of each kernel and each program.
+//! - `versions` lowers them, `calls` and `budget` settle their sizes, `reference` picks the one to compare with, and
+//!   `examine` runs the others.
 //! - `verdict` reads off the result, and `diff` shows what the guilty pass changed.
+//! - `schedule` does all that for each program and each kernel.
 
 mod assemble;
+mod budget;
+mod calls;
 mod diff;
 mod examine;
 mod history;
@@ -13,15 +17,18 @@ mod iree;
 mod log;
 mod options;
 mod outline;
+mod program;
 mod reference;
+mod schedule;
 mod spirv;
 mod symbols;
 mod verdict;
 mod versions;
 
+pub use history::Role;
 pub use log::{Banner, CompileFailure};
 pub use options::Bisection;
-pub use verdict::{Mended, NotRun, Verdict};
+pub use verdict::{LaterFault, Mended, NotRun, Verdict};
 
 use crate::diagnostic::{Error, Finding, Result, Source};
 use crate::engine::{Engine, Report};
@@ -29,7 +36,7 @@ use crate::files::write_folder;
 use history::History;
 use log::Log;
 use std::path::Path;
-use versions::Versions;
+use symbols::Symbols;
 use warpcheck_ir::ErrorKind;
 
 /// One fault in unrolled code is a finding on each of its lines, so the report takes only this many of a kind.
@@ -38,14 +45,13 @@ const MAX_FINDINGS_OF_A_KIND: usize = 3;
 /// What a log says.
 #[derive(Clone, Debug)]
 pub struct BisectOutcome {
+    /// IREE's programs come before their kernels.
     pub kernels: Vec<Verdict>,
     pub compile_failure: Option<CompileFailure>,
     /// Dumps that were left out because they are cut off or come from a failed pass.
     pub broken_dumps: Vec<Banner>,
     /// Dispatches that were left out because they are compiled for the CPU.
     pub cpu_kernels: Vec<String>,
-    /// Whether the kernels are IREE's dispatches, whose host code was not followed.
-    pub skips_host_code: bool,
 }
 
 impl Verdict {
@@ -66,45 +72,61 @@ impl Engine {
     ///
     /// The findings go to `report`. So does an error, if there are none and a kernel's last dump could not run.
     pub fn bisect(&self, log: &Source, bisection: &Bisection, report: &mut Report) -> Result<BisectOutcome> {
-        let Log { dumps, broken, failure } = Log::of(log);
-        if dumps.is_empty() {
-            return Err(no_dumps(log.name(), &broken));
-        }
-        let wanted = bisection.launch.function.as_deref();
-        let (for_cpu, histories): (Vec<History>, Vec<History>) =
-            history::histories(&dumps, wanted).into_iter().partition(|history| history.is_for_cpu);
-        require_kernels(log.name(), wanted, &histories, &for_cpu)?;
+        self.bisect_files(log.name(), std::slice::from_ref(log), bisection, report)
+    }
 
-        let kernels = match bisection.save {
-            Some(folder) => write_folder(folder, |draft| self.examine_all(&histories, bisection, Some(draft)))?,
-            None => self.examine_all(&histories, bisection, None)?,
+    /// Like [`Engine::bisect`], for a log called `name` that is split over `files`, as [`Source::read_tree`] gives them.
+    pub fn bisect_files(
+        &self,
+        name: &str,
+        files: &[Source],
+        bisection: &Bisection,
+        report: &mut Report,
+    ) -> Result<BisectOutcome> {
+        let Log { dumps, broken, failure } = Log::of(files);
+        if dumps.is_empty() {
+            return Err(no_dumps(name, &broken));
+        }
+        let symbols = Symbols::of(&dumps);
+        let wanted = bisection.launch.function.as_deref();
+        let programs = programs_to_run(program::histories(&symbols), bisection);
+        let (for_cpu, kernels): (Vec<History>, Vec<History>) =
+            history::histories(&symbols, wanted, &programs).into_iter().partition(|history| history.is_for_cpu);
+        let is_wanted = |name: &str| wanted.is_none_or(|wanted| wanted == name);
+        let is_for_gpu = !kernels.is_empty() || for_cpu.iter().all(|history| iree::folds_constants(history.name));
+        if !kernels.is_empty() || !is_for_gpu || !programs.iter().any(|program| is_wanted(program.name)) {
+            require_kernels(name, wanted, &kernels, &for_cpu)?;
+        }
+
+        let examine = |save: Option<&Path>| schedule::examine_all(self, bisection, &programs, &kernels, save);
+        let mut verdicts = match bisection.save {
+            Some(folder) => write_folder(folder, |draft| examine(Some(draft)))?,
+            None => examine(None)?,
         };
+        verdicts.retain(|verdict| verdict.role != Role::Program || is_wanted(&verdict.kernel));
         let outcome = BisectOutcome {
-            kernels,
+            kernels: verdicts,
             compile_failure: failure,
             broken_dumps: broken,
             cpu_kernels: for_cpu.iter().map(|history| history.name.to_owned()).collect(),
-            skips_host_code: histories.iter().any(|history| history.is_dispatch),
         };
         outcome.record_in(report);
         Ok(outcome)
     }
+}
 
-    fn examine_all(&self, histories: &[History], bisection: &Bisection, save: Option<&Path>) -> Result<Vec<Verdict>> {
-        let versions = histories.iter().map(|history| history.versions.len()).sum();
-        let progress = &self.progress("running dumps", Some(versions));
-        let mut verdicts = Vec::new();
-        for (index, history) in histories.iter().enumerate() {
-            // A kernel's name is not trusted as a path.
-            let plain_name = history.name.replace(|c: char| !c.is_ascii_alphanumeric(), "_");
-            let folder = match save {
-                Some(save) if histories.len() > 1 => Some(save.join(format!("{index}-{plain_name:.100}"))),
-                _ => save.map(Path::to_owned),
-            };
-            verdicts.push(reference::verdict(&Versions::new(self, bisection, history, progress), folder.as_deref())?);
-        }
-        Ok(verdicts)
+/// The program that is asked for. If a kernel is, all of them, for the sake of their calls. None if the user says how to
+/// call the kernel.
+fn programs_to_run<'a>(mut programs: Vec<History<'a>>, bisection: &Bisection) -> Vec<History<'a>> {
+    let launch = &bisection.launch;
+    let wanted = launch.function.as_deref();
+    if programs.iter().any(|program| Some(program.name) == wanted) {
+        programs.retain(|program| Some(program.name) == wanted);
+        return programs;
     }
+    let gives_launch = launch.constants.is_some() || launch.grid.is_some() || launch.block.is_some();
+    let gives_bindings = wanted.is_some() && !bisection.inputs.is_empty();
+    if gives_launch || gives_bindings { Vec::new() } else { programs }
 }
 
 fn no_dumps(name: &str, broken: &[Banner]) -> Error {
@@ -136,16 +158,19 @@ fn require_kernels(name: &str, wanted: Option<&str>, histories: &[History], for_
 impl BisectOutcome {
     fn record_in(&self, report: &mut Report) {
         let dumps = |pick: fn(&Verdict) -> &Option<Banner>| self.kernels.iter().filter_map(move |it| pick(it).as_ref());
-        report.detail("first_bad", dumps(|it| &it.first_bad).min_by_key(|dump| dump.line));
-        report.detail("first_mismatch", dumps(|it| &it.first_mismatch).min_by_key(|dump| dump.line));
-        report.detail("last_checked", dumps(|it| &it.last_checked).max_by_key(|dump| dump.line));
+        report.detail("first_bad", dumps(|it| &it.first_bad).min_by_key(|dump| dump.position));
+        report.detail("first_mismatch", dumps(|it| &it.first_mismatch).min_by_key(|dump| dump.position));
+        report.detail("last_checked", dumps(|it| &it.last_checked).max_by_key(|dump| dump.position));
         report.detail("compile_failure", &self.compile_failure);
         report.detail("kernels", &self.kernels);
 
         let mut wrong: Vec<&Verdict> = self.kernels.iter().filter(|verdict| verdict.first_bad.is_some()).collect();
-        wrong.sort_by_key(|verdict| verdict.first_bad.as_ref().map(|dump| dump.line));
+        wrong.sort_by_key(|verdict| verdict.first_bad.as_ref().map(|dump| dump.position));
         report.findings.extend(wrong.iter().flat_map(|verdict| verdict.main_findings()).cloned());
-        let error = self.kernels.iter().find_map(|verdict| {
+        // Host code that cannot run leaves the kernels to be judged, and its verdict says so.
+        let has_kernels = self.kernels.iter().any(|verdict| verdict.role != Role::Program);
+        let is_required = |verdict: &&Verdict| verdict.role != Role::Program || verdict.needs_inputs || !has_kernels;
+        let error = self.kernels.iter().filter(is_required).find_map(|verdict| {
             let error = verdict.final_error.clone()?;
             if verdict.needs_inputs {
                 return Some(error.about(&verdict.kernel));

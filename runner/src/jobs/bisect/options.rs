@@ -14,7 +14,7 @@ pub struct Bisection<'a> {
     pub limits: Limits,
     pub inputs: Inputs,
     pub tolerance: Option<Tolerance>,
-    /// Runs every dump, even of a kernel so large that only those that decide the verdict would be run.
+    /// Runs every dump, even where only those that decide the verdict would be run, to save time.
     pub every_dump: bool,
     /// A folder for the last good and the first bad dump of each wrong kernel, as cases.
     pub save: Option<&'a Path>,

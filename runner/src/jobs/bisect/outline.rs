@@ -34,7 +34,8 @@ pub(super) struct Container {
     pub footer: Range<usize>,
 }
 
-/// An op that defines a symbol and is not a container: a function, a global or an export.
+/// An op that defines a symbol and is not a container: a function, a global or an export. One of IREE's initializers
+/// counts too, and goes by the name of its op.
 pub(super) struct Item {
     pub op: Range<usize>,
     pub symbol: Range<usize>,
@@ -125,6 +126,9 @@ impl Outline {
             let last = lines.find(closes_last_region)?;
             symbol = symbol.or(defined_symbol(&last));
             text.end = last.range.end;
+        }
+        if &lines.text[op.clone()] == "util.initializer" {
+            symbol = Some(op.clone());
         }
         if let Some(symbol) = symbol {
             self.items.push(Item { op, symbol, text, container });

@@ -80,6 +80,12 @@ impl<'a> Symbols<'a> {
         symbols
     }
 
+    /// What the dump at `position` defines, in the order of its text.
+    pub fn defined_at(&self, position: usize) -> impl Iterator<Item = Definition<'a>> + use<'a> {
+        let dump = &self.dumps[position];
+        dump.outline.items.iter().map(move |item| Definition { position, dump, item })
+    }
+
     /// In the order of the log.
     pub fn named(&self, name: &str) -> &[Definition<'a>] {
         self.by_name.get(name).map_or(&[], Vec::as_slice)

@@ -1,15 +1,17 @@
 //! What became of each kernel of a log.
 
-use super::history::History;
+use super::history::{History, Role};
 use super::log::Banner;
-use crate::diagnostic::{Error, Finding};
+use crate::diagnostic::{Error, Finding, serialize_kind};
 use crate::engine::Choices;
 use serde::Serialize;
+use warpcheck_ir::FindingKind;
 
 /// What a log's dumps say of one kernel. Each dump is named by its own line, and by the pass that made it.
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Verdict {
     pub kernel: String,
+    pub role: Role,
     /// How many distinct dumps hold it.
     pub dumps: usize,
     /// How many of those ran.
@@ -23,10 +25,16 @@ pub struct Verdict {
     pub last_good: Option<Banner>,
     /// The first dump from which its numbers stay wrong.
     pub first_mismatch: Option<Banner>,
+    /// The kinds of finding that came after the first bad dump, and stayed.
+    pub later_faults: Vec<LaterFault>,
     /// The first dump in which its device code is a binary. None from there on was run.
     pub binary: Option<Banner>,
-    /// Whether only the dumps that decide the verdict were run, because the kernel is large.
+    /// Whether only the dumps that decide the verdict were run.
     pub searched: bool,
+    /// For a dispatch that ran as the host calls it, the push constants of that call.
+    pub passed_constants: Option<Vec<u32>>,
+    /// For a program that is wrong only as one of its kernels is, that kernel.
+    pub wrong_through: Option<String>,
     /// Faults that a later pass mended.
     pub mended: Vec<Mended>,
     pub not_run: Vec<NotRun>,
@@ -34,7 +42,7 @@ pub struct Verdict {
     pub diff: String,
     /// The changes that made the first mismatch, if that is a later dump than the first bad one.
     pub mismatch_diff: String,
-    /// Those of the first bad dump, and then those of the first mismatch.
+    /// Those of the first bad dump, and then those of the first mismatch and the later faults.
     #[serde(skip)]
     pub findings: Vec<Finding>,
     #[serde(skip)]
@@ -45,6 +53,13 @@ pub struct Verdict {
     /// Whether that is because no sizes or scalars that warpcheck tried fit.
     #[serde(skip)]
     pub needs_inputs: bool,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct LaterFault {
+    #[serde(serialize_with = "serialize_kind")]
+    pub kind: FindingKind,
+    pub from: Banner,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -70,19 +85,31 @@ pub(super) enum Status {
 
 #[derive(Clone, Default)]
 pub(super) struct Faults {
-    /// The first finding of the checks.
-    pub finding: Option<Finding>,
+    /// The first finding of each kind.
+    findings: Vec<Finding>,
     /// Whether its outputs differ from the reference's.
     pub mismatches: bool,
 }
 
 impl Faults {
+    pub fn add(&mut self, findings: &[Finding]) {
+        for finding in findings {
+            if !self.has(finding.kind) {
+                self.findings.push(finding.clone());
+            }
+        }
+    }
+
+    fn has(&self, kind: FindingKind) -> bool {
+        self.findings.iter().any(|finding| finding.kind == kind)
+    }
+
     pub fn any(&self) -> bool {
-        self.finding.is_some() || self.mismatches
+        !self.findings.is_empty() || self.mismatches
     }
 
     fn description(&self) -> String {
-        match &self.finding {
+        match self.findings.first() {
             Some(finding) => format!("{}: {}", finding.kind, finding.message),
             None => "its outputs differ".to_owned(),
         }
@@ -94,6 +121,7 @@ impl Verdict {
     pub(super) fn of(history: &History, dumps: usize, statuses: &[Status]) -> Verdict {
         let mut verdict = Verdict {
             kernel: history.name.to_owned(),
+            role: history.role,
             dumps,
             ran: statuses.iter().filter(|status| matches!(status, Status::Ran(_))).count(),
             binary: history.binary.clone(),
@@ -129,12 +157,19 @@ impl Verdict {
                 verdict.first_bad = Some(banner.clone());
                 open_fault = faults.description();
             }
+            verdict.later_faults.retain(|fault| faults.has(fault.kind));
+            for &Finding { kind, .. } in &faults.findings {
+                if verdict.later_faults.iter().all(|fault| fault.kind != kind) {
+                    verdict.later_faults.push(LaterFault { kind, from: banner.clone() });
+                }
+            }
             if !faults.mismatches {
                 verdict.first_mismatch = None;
             } else if verdict.first_mismatch.is_none() {
                 verdict.first_mismatch = Some(banner.clone());
             }
         }
+        verdict.later_faults.retain(|fault| verdict.first_bad.as_ref() != Some(&fault.from));
         verdict
     }
 }

@@ -1,19 +1,26 @@
-//! The versions of one kernel: which can be compared, and how they are lowered.
+//! The versions of one kernel or program: which can be compared, and how they are lowered.
 
-use super::history::History;
+use super::assemble::ProgramText;
+use super::history::{History, Role, Step};
 use super::iree;
 use super::options::Bisection;
-use crate::diagnostic::{Result, Source};
+use crate::diagnostic::Result;
 use crate::engine::{Engine, Progress};
+use crate::inputs::Inputs;
 use crate::kernel::{Kernel, Launch};
-use warpcheck_ir::{Parameter, ParameterKind};
+use crate::numerics::Roundings;
+use warpcheck_ir::{Float, Parameter, ParameterKind};
 
+#[derive(Clone)]
 pub(super) struct Versions<'a> {
     pub engine: &'a Engine,
     pub bisection: &'a Bisection<'a>,
     pub history: &'a History<'a>,
     pub progress: &'a Progress,
     pub launch: Launch,
+    pub inputs: &'a Inputs,
+    /// Whether only the dumps that decide the verdict are run, however small the kernel is.
+    pub is_hurried: bool,
 }
 
 impl<'a> Versions<'a> {
@@ -25,35 +32,64 @@ impl<'a> Versions<'a> {
             subgroup_size: given.subgroup_size.or(history.subgroup_size.filter(|_| given.target.is_none())),
             ..given.clone()
         };
-        Versions { engine, bisection, history, progress, launch }
+        let is_hurried = history.role == Role::Program;
+        Versions { engine, bisection, history, progress, launch, inputs: &bisection.inputs, is_hurried }
     }
 
-    pub fn lower(&self, source: &Source, launch: &Launch) -> Result<Kernel> {
-        Kernel::within(source.clone(), launch, self.bisection.limits)
+    pub fn lower(&self, text: &ProgramText, launch: &Launch) -> Result<Kernel> {
+        Kernel::within(text.source(), launch, self.bisection.limits)
     }
 
-    /// The last version that can be lowered, with the push constants of `reference`.
-    pub fn last(&self, reference: &Kernel) -> Option<Kernel> {
-        let launch = reference.with_constants_in(self.launch.clone());
-        self.history.versions.iter().rev().find_map(|source| self.lower(source, &launch).ok())
+    pub fn lower_version(&self, version: usize) -> Result<Kernel> {
+        self.lower(&self.history.versions[version], &self.launch)
     }
 
-    /// The versions that take the same arguments.
-    ///
-    /// Until IREE fixes a dispatch's interface, its arguments may change. Those versions count only if they did not.
+    /// The last version that can be lowered for `launch`.
+    pub fn last(&self, launch: &Launch) -> Option<Kernel> {
+        self.history.versions.iter().rev().find_map(|text| self.lower(text, launch).ok())
+    }
+
+    /// The versions that take the same arguments, and are meant to compute the same.
     pub fn comparable(&self) -> Vec<usize> {
-        let sources = &self.history.versions;
-        let lower = |source| self.lower(source, &self.launch);
-        let first_fixed = sources.iter().position(|source| iree::has_interface(source.text())).unwrap_or(0);
-        let mut versions: Vec<usize> = (first_fixed..sources.len()).collect();
+        match self.history.role {
+            Role::Program => (self.first_after_demotion()..self.history.versions.len()).collect(),
+            Role::Dispatch | Role::Function => self.with_final_interface(),
+        }
+    }
+
+    /// Until IREE fixes a dispatch's interface, its arguments may change. Those versions count only if they did not.
+    fn with_final_interface(&self) -> Vec<usize> {
+        let texts = &self.history.versions;
+        let first_fixed = texts.iter().position(|text| text.contains(iree::INTERFACE_OP)).unwrap_or(0);
+        let mut versions: Vec<usize> = (first_fixed..texts.len()).collect();
         if first_fixed > 0
-            && let Some(fixed) = sources[first_fixed..].iter().find_map(|source| lower(source).ok())
+            && let Some(fixed) = versions.iter().find_map(|&version| self.lower_version(version).ok())
         {
-            let is_alike = |&version: &usize| lower(&sources[version]).is_ok_and(|it| has_same_buffers(&it, &fixed));
+            let is_alike = |&version: &usize| self.lower_version(version).is_ok_and(|it| has_same_buffers(&it, &fixed));
             versions.splice(..0, (0..first_fixed).filter(is_alike));
         }
         versions
     }
+
+    /// IREE narrows types on purpose, as `f64` to `f32`. A program is followed from the last pass that did.
+    fn first_after_demotion(&self) -> usize {
+        let types_of = |version: usize| {
+            let kernel = self.lower_version(version).ok()?;
+            let signature = kernel.program.parameters.iter().chain(&kernel.program.results);
+            Some((precision(&kernel), signature.map(|parameter| parameter.kind.clone()).collect::<Vec<_>>()))
+        };
+        let changes_types = |[before, after]: &&[Step; 2]| {
+            iree::changes_types(&after.banner.pass)
+                && before.version != after.version
+                && types_of(before.version) != types_of(after.version)
+        };
+        self.history.steps.array_windows().rfind(changes_types).map_or(0, |[_, after]| after.version)
+    }
+}
+
+/// The mantissa bits of the narrowest format that a kernel rounds to.
+pub(super) fn precision(kernel: &Kernel) -> u32 {
+    Roundings::of(&kernel.program.host).narrowest.map_or(u32::MAX, Float::mantissa_bits)
 }
 
 fn has_same_buffers(early: &Kernel, late: &Kernel) -> bool {

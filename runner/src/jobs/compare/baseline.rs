@@ -1,6 +1,7 @@
 //! The reference's run on one set of inputs, with which candidates are compared.
 
 use super::atomic_order::require_order_independence;
+use super::dispatches::{self, DifferingDispatch};
 use super::exemptions::Exemptions;
 use super::pairing::{OutputPair, Pairing};
 use crate::array::{Array, Draw};
@@ -127,6 +128,10 @@ impl<'a> Baseline<'a> {
             })
         };
         (1..=OTHER_SEEDS).filter(is_wrong).take(CONFIRMATIONS).count() == CONFIRMATIONS
+    }
+
+    pub fn has_findings_beyond(&self, other: &Baseline) -> bool {
+        has_new(&self.execution.findings, &other.execution.findings)
     }
 
     fn reference_time(&self) -> Duration {
@@ -284,6 +289,20 @@ impl<'a> Baseline<'a> {
         }
         findings.extend_from_slice(&run.other_mismatches);
         findings
+    }
+
+    /// Where both are programs of IREE's, the first dispatch whose output differs.
+    pub fn first_differing_dispatch(&self, run: &CandidateRun) -> Option<DifferingDispatch> {
+        let record = |sampler: &NoiseSampler| {
+            let dispatches = dispatches::record(sampler.kernel, sampler.arguments().ok()?, &self.comparator.options);
+            dispatches.ok().filter(|dispatches| !dispatches.is_empty())
+        };
+        let has_dispatches =
+            |kernel: &Kernel| kernel.launch.block.is_none() && kernel.source.text().contains(".dispatch");
+        if !has_dispatches(self.reference) || !has_dispatches(run.kernel) {
+            return None;
+        }
+        dispatches::first_differing(&record(&self.sampler)?, &record(&run.sampler)?)
     }
 
     /// Saves the candidate with these inputs, as a case that expects what the reference gave.

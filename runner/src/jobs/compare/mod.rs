@@ -3,15 +3,18 @@
 //! - `baseline` runs the reference and then a candidate, whose arguments `pairing` makes from the reference's.
 //! - After the ordinary draws come those of `stress`, on which `exemptions` says what counts.
 //! - `atomic_order` refuses an output that has no one right value.
+//! - `dispatches` finds where two whole programs begin to differ.
 
 mod atomic_order;
 mod baseline;
+mod dispatches;
 mod exemptions;
 mod pairing;
 mod stress;
 
 pub use baseline::Closeness;
 pub(super) use baseline::{Baseline, CandidateRun};
+pub use dispatches::DifferingDispatch;
 pub(super) use stress::stress_draws;
 
 use crate::array::{Array, Draw};
@@ -54,6 +57,8 @@ pub struct ComparisonOutcome {
     pub choices: Choices,
     /// One for each set of inputs that was run, in order.
     pub draws: Vec<DrawOutcome>,
+    /// Where two of IREE's programs begin to differ.
+    pub first_dispatch: Option<DifferingDispatch>,
 }
 
 #[derive(Clone, Debug)]
@@ -159,8 +164,19 @@ impl DrawLog<'_> {
     /// Breaks if further draws are of no use.
     fn record(&mut self, baseline: &Baseline, run: &CandidateRun, draw: Option<Draw>) -> Result<ControlFlow<()>> {
         self.report.runs.extend([baseline.execution.timing.clone(), run.execution.timing.clone()]);
-        self.report.add_new(naming_draw(baseline.findings(run), draw));
+        let mut findings = naming_inputs(baseline.findings(run), &inputs_name(draw));
         let closeness = baseline.closeness(run);
+        if closeness == Closeness::Different
+            && let Some(dispatch) = baseline.first_differing_dispatch(run)
+        {
+            for finding in findings.iter_mut().filter(|finding| finding.kind == FindingKind::Mismatch) {
+                finding.kernel = dispatch.kernel.clone();
+                finding.message +=
+                    &format!("; the first dispatch that differs is number {}, {}", dispatch.number, dispatch.kernel);
+            }
+            self.outcome.first_dispatch = Some(dispatch);
+        }
+        self.report.add_new(findings);
         self.outcome.draws.push(DrawOutcome { draw, closeness });
         let is_decided = matches!(closeness, Closeness::Stopped | Closeness::Different);
         if (is_decided || run.is_wrong())
@@ -191,9 +207,9 @@ impl DrawLog<'_> {
 }
 
 /// Says in each mismatch which inputs showed it.
-pub(super) fn naming_draw(mut findings: Vec<Finding>, draw: Option<Draw>) -> Vec<Finding> {
+pub(super) fn naming_inputs(mut findings: Vec<Finding>, inputs: &str) -> Vec<Finding> {
     for finding in findings.iter_mut().filter(|finding| finding.kind == FindingKind::Mismatch) {
-        finding.message += &format!(", on {}", inputs_name(draw));
+        finding.message += &format!(", on {inputs}");
     }
     findings
 }

@@ -1,0 +1,69 @@
+//! Keeps the sizes that warpcheck chooses small enough to run dozens of dumps.
+
+use super::calls::Calls;
+use super::history::Role;
+use super::versions::Versions;
+use crate::diagnostic::Result;
+use crate::inputs::{Fit, InputPlan};
+use crate::kernel::{Kernel, Launch};
+
+/// The most threads times instructions of one run.
+const MAX_WORK: u64 = 1 << 29;
+/// Two of anything still show whether its index is used.
+const LEAST_SIZE: u64 = 2;
+
+/// What one choice of sizes comes to, once the kernels are fully lowered.
+#[derive(Default)]
+pub(super) struct Cost {
+    pub threads: u64,
+    /// Threads times instructions.
+    work: u64,
+    /// Of a program.
+    pub calls: Calls,
+}
+
+impl Cost {
+    /// `kernels` are those that a program may dispatch. It costs as much as the dearest of them.
+    pub fn of(versions: &Versions, kernels: &[Versions], plan: &InputPlan) -> Cost {
+        if versions.history.role != Role::Program {
+            return Cost::of_last(versions, &plan.kernel.with_constants_in(versions.launch.clone()));
+        }
+        let calls = Calls::record(versions, plan);
+        let mut work = 0;
+        // Where there is no size to shrink, that is not worth lowering the kernels for.
+        if plan.has_guessed_shapes() {
+            for kernel in kernels {
+                for call in calls.of(kernel.history.name) {
+                    work = work.max(Cost::of_last(kernel, &call.launch(kernel.launch.clone())).work);
+                }
+            }
+        }
+        Cost { threads: 0, work, calls }
+    }
+
+    fn of_last(versions: &Versions, launch: &Launch) -> Cost {
+        let last = versions.last(launch);
+        let threads = last.as_ref().map_or(0, Kernel::static_threads);
+        let work = threads.saturating_mul(last.as_ref().map_or(0, Kernel::instruction_count));
+        Cost { threads, work, ..Cost::default() }
+    }
+}
+
+/// Shrinks the guessed sizes that make too much work.
+pub(super) fn shrink(versions: &Versions, kernels: &[Versions], fit: &mut Fit) -> Result<Cost> {
+    let mut cost = Cost::of(versions, kernels, &fit.guess()?.plan());
+    for group in 0..fit.groups.len() {
+        if cost.work <= MAX_WORK {
+            break;
+        }
+        let mut smaller = fit.clone();
+        smaller.resize(group, (fit.size_of(group) * MAX_WORK / cost.work).max(LEAST_SIZE));
+        let Ok(guess) = smaller.guess() else { continue };
+        let smaller_cost = Cost::of(versions, kernels, &guess.plan());
+        if (1..cost.work).contains(&smaller_cost.work) && smaller.fits(&versions.engine.settings.sim) {
+            *fit = smaller;
+            cost = smaller_cost;
+        }
+    }
+    Ok(cost)
+}
