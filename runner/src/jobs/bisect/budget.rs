@@ -9,13 +9,18 @@ use crate::kernel::{Kernel, Launch};
 
 /// The most threads times instructions of one run.
 const MAX_WORK: u64 = 1 << 29;
+/// With more threads or more work than this, running every dump would take longer than a user waits. IREE gives that
+/// many threads even to a small product whose shape is dynamic.
+const LARGE_LAUNCH: u64 = 1 << 20;
+const LARGE_WORK: u64 = 1 << 26;
 /// Two of anything still show whether its index is used.
 const LEAST_SIZE: u64 = 2;
 
 /// What one choice of sizes comes to, once the kernels are fully lowered.
 #[derive(Default)]
 pub(super) struct Cost {
-    pub threads: u64,
+    /// Zero for a program, whose kernels are each judged by their own cost.
+    threads: u64,
     /// Threads times instructions.
     work: u64,
     /// Of a program.
@@ -39,6 +44,10 @@ impl Cost {
             }
         }
         Cost { threads: 0, work, calls }
+    }
+
+    pub fn is_large(&self) -> bool {
+        self.threads > LARGE_LAUNCH || (self.threads > 0 && self.work > LARGE_WORK)
     }
 
     fn of_last(versions: &Versions, launch: &Launch) -> Cost {

@@ -1,5 +1,6 @@
 //! Runs the versions of one kernel against its reference, and explains the first wrong one.
 
+use super::budget::Cost;
 use super::calls::Call;
 use super::diff;
 use super::history::{Role, Step};
@@ -19,8 +20,6 @@ use warpcheck_ir::FindingKind;
 
 /// With more bytes of arguments than this, running every dump would take longer than a user waits.
 const LARGE_ARGUMENTS: usize = 4 << 20;
-/// The same goes for more threads than this, which IREE gives even a small product whose shape is dynamic.
-const LARGE_LAUNCH: u64 = 1 << 20;
 
 /// The reference's runs, with which every later version is compared.
 pub(super) struct Examination<'a> {
@@ -52,12 +51,12 @@ enum Goal {
 }
 
 impl<'a> Examination<'a> {
-    /// Runs the reference, which is the kernel of `plan`. `threads` is the size of the last version's launch.
-    pub fn new(versions: &'a Versions, plan: InputPlan<'a>, call: Option<&Call>, threads: u64) -> Result<Self> {
+    /// Runs the reference, which is the kernel of `plan`.
+    pub fn new(versions: &'a Versions, plan: InputPlan<'a>, call: Option<&Call>, cost: &Cost) -> Result<Self> {
         let Versions { engine, bisection, .. } = *versions;
         let reference = plan.kernel;
         let arguments = plan.arguments()?;
-        let is_large = total_bytes(&arguments) > LARGE_ARGUMENTS || threads > LARGE_LAUNCH;
+        let is_large = total_bytes(&arguments) > LARGE_ARGUMENTS || cost.is_large();
         let is_searched = !bisection.every_dump && (is_large || versions.is_hurried);
         let choices = plan.choices(&arguments);
         let mut comparator = Comparator::new(bisection.tolerance, &engine.settings.sim);

@@ -1,6 +1,6 @@
 //! Chooses a kernel's reference and the sizes to run it at, and has its other versions examined against that.
 
-use super::budget::{self, Cost};
+use super::budget;
 use super::calls::{Call, Calls};
 use super::examine::Examination;
 use super::verdict::{Status, Verdict};
@@ -45,15 +45,15 @@ pub(super) fn verdict(
                 return Ok((Verdict { final_error: Some(error), needs_inputs: true, ..verdict }, Calls::default()));
             }
         };
-        let Cost { threads, calls, .. } = budget::shrink(versions, kernels, &mut fit)?;
+        let cost = budget::shrink(versions, kernels, &mut fit)?;
         let guess = fit.guess()?;
-        match Examination::new(versions, guess.plan(), call, threads) {
+        match Examination::new(versions, guess.plan(), call, &cost) {
             Ok(mut examination) => {
                 examination.run(&comparable[position..], &mut statuses);
                 let mut verdict = Verdict::of(history, comparable.len(), &statuses);
                 verdict.passed_constants = call.map(|call| call.constants.clone());
                 examination.explain(&mut verdict, &statuses, save)?;
-                return Ok((verdict, calls));
+                return Ok((verdict, cost.calls));
             }
             Err(error) => statuses[version] = Status::NotRun(error),
         }
