@@ -23,12 +23,14 @@ fn identity(finding: &Finding, draft: &Draft) -> Identity {
 /// Runs a draft, or gives nothing if it cannot be run.
 pub type Runner<'a> = &'a dyn Fn(&Draft) -> Option<Execution>;
 
+#[derive(Clone)]
 pub struct Fault {
     symptom: Symptom,
     /// The findings of the user's kernel. A smaller one may have no others.
     allowed: HashSet<Identity>,
 }
 
+#[derive(Clone)]
 enum Symptom {
     Finding {
         identity: Identity,

@@ -89,14 +89,19 @@ impl Trial<'_> {
         fault.accept(draft, &|draft| self.try_run(draft).ok())
     }
 
-    /// Halves each size of the launch for as long as the fault stays.
-    fn shrink_launch(&mut self, fault: &mut Fault, draft: &Draft) {
+    /// Halves each size for as long as the fault stays.
+    fn shrink_grid(&mut self, fault: &mut Fault, draft: &Draft) {
         for axis in 0..3 {
             while let Some(grid) = halved(self.grid.or(self.original.launch.grid), axis)
                 && (Trial { grid: Some(grid), ..self.clone() }).shows(fault, draft)
             {
                 self.grid = Some(grid);
             }
+        }
+    }
+
+    fn shrink_block(&mut self, fault: &mut Fault, draft: &Draft) {
+        for axis in 0..3 {
             while let Some(block) = halved(self.block.or(self.original.launch.block), axis)
                 && (Trial { block: Some(block), ..self.clone() }).shows(fault, draft)
             {
@@ -155,16 +160,26 @@ impl Engine {
         // Only a file can be written again and again.
         let saves_each_step = !job.output.exists() || job.output.is_file();
         let mut trials = 0;
-        let mut accept = |draft: &Draft| {
-            trials += 1;
-            progress.step();
-            let is_accepted = trial.shows(&mut fault, draft);
-            if is_accepted && saves_each_step {
-                write_file(job.output, &[draft.text.as_bytes()])?;
-            }
-            Ok(is_accepted)
+        let mut search = |trial: &Trial, mut fault: Fault| {
+            let mut accept = |draft: &Draft| {
+                trials += 1;
+                progress.step();
+                let is_accepted = trial.shows(&mut fault, draft);
+                if is_accepted && saves_each_step {
+                    write_file(job.output, &[draft.text.as_bytes()])?;
+                }
+                Ok(is_accepted)
+            };
+            Search { best: original.clone(), limits: job.kernel.limits(), accept: &mut accept }.run()
         };
-        let best = Search { best: original.clone(), limits: job.kernel.limits(), accept: &mut accept }.run()?;
+        // Trials are quicker on fewer workgroups, but the result must show the fault on the kernel's own launch too.
+        let mut quick = trial.clone();
+        let mut quick_fault = fault.clone();
+        quick.shrink_grid(&mut quick_fault, &original);
+        let mut best = search(&quick, quick_fault)?;
+        if !trial.shows(&mut fault, &best) {
+            best = search(&trial, fault.clone())?;
+        }
         write_file(job.output, &[best.text.as_bytes()])?;
 
         let mut needless_inputs = Vec::new();
@@ -173,7 +188,8 @@ impl Engine {
             trial.inputs = if is_random_enough { Inputs::new() } else { trial.inputs_of(&trial.lower(&best)?) };
             needless_inputs.extend(job.inputs.keys().filter(|number| !trial.inputs.contains_key(number)));
         }
-        trial.shrink_launch(&mut fault, &best);
+        trial.shrink_grid(&mut fault, &best);
+        trial.shrink_block(&mut fault, &best);
         let lines = |draft: &Draft| draft.text.lines().filter(|line| !line.trim().is_empty()).count();
         Ok(Reduced {
             kept,
