@@ -188,3 +188,15 @@ fn a_folder_stands_for_its_mlir_files_and_cases() {
     assert_eq!(output.status.code(), Some(2));
     assert!(String::from_utf8_lossy(&output.stdout).contains("4 kernels: 3 clean, 0 with findings, 1 could not run"));
 }
+
+#[test]
+fn a_saved_bisection_replays_the_guilty_pass() {
+    let folder = tempfile::tempdir().unwrap();
+    let log = fixture("../examples/row_sum.log");
+    feed(&mut command(folder.path(), &["bisect", log.to_str().unwrap(), "--save", "bug"]), b"");
+    let read = |name| fs::read_to_string(folder.path().join("bug").join(name)).unwrap();
+    let script = read("replay.sh");
+    assert!(script.contains("mlir-opt"), "{script}");
+    assert!(script.contains("'--pass-pipeline=builtin.module(func.func(convert-affine-for-to-gpu))' before.mlir"));
+    assert!(read("before.mlir").contains("affine.for") && !read("before.mlir").contains("gpu.launch"));
+}

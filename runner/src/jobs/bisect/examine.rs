@@ -5,6 +5,7 @@ use super::calls::Call;
 use super::diff;
 use super::history::{Role, Step};
 use super::log::Banner;
+use super::replay;
 use super::verdict::{Faults, Status, Verdict};
 use super::versions::{Versions, precision};
 use crate::diagnostic::{Finding, Result};
@@ -249,6 +250,12 @@ impl<'a> Examination<'a> {
         let bad = self.explain_dump(first_bad, kind, statuses, folders)?;
         verdict.findings = bad.findings;
         verdict.diff = bad.diff;
+        let steps = &self.versions.history.steps;
+        if let Some(folder) = save
+            && let Some([before, guilty]) = steps.array_windows().find(|[_, step]| step.banner == *first_bad)
+        {
+            replay::save(before, guilty, folder)?;
+        }
 
         if let Some(first_mismatch) = verdict.first_mismatch.as_ref().filter(|&dump| dump != first_bad) {
             let folders = save.map(|folder| [folder.join("before-mismatch"), folder.join("mismatch")]);

@@ -127,7 +127,12 @@ impl<'a> History<'a> {
     /// Notes the next dump that holds it. One from before a pass shows the work of the pass of the previous dump.
     fn attribute(&mut self, banner: &'a Banner) -> Banner {
         match self.previous.replace(banner) {
-            Some(previous) if banner.before => Banner { pass: previous.pass.clone(), before: false, ..banner.clone() },
+            Some(previous) if banner.before => Banner {
+                pass: previous.pass.clone(),
+                invocation: previous.invocation.clone(),
+                before: false,
+                ..banner.clone()
+            },
             _ => banner.clone(),
         }
     }

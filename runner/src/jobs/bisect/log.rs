@@ -24,6 +24,17 @@ pub struct Banner {
     /// Whether the dump was printed before the pass ran, and not after.
     #[serde(skip)]
     pub before: bool,
+    #[serde(skip)]
+    pub(crate) invocation: Option<Invocation>,
+}
+
+/// How a pass was run.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Invocation {
+    /// Its name on a command line, with its options if the log has them.
+    pub flag: String,
+    /// The name of the op that it ran on.
+    pub anchor: String,
 }
 
 /// A sign that the compile did not run to its end.
@@ -73,10 +84,14 @@ impl Log {
         let mut failed_pass = None;
         let mut cut_off = None;
         for part in files.iter().flat_map(Source::parts) {
-            let Some(BannerText { pass, before, has_failed }) = BannerText::parse(part.separator) else { continue };
+            let Some(BannerText { pass, flag, before, has_failed }) = BannerText::parse(part.separator) else {
+                continue;
+            };
             let file = (files.len() > 1).then(|| part.source.name().to_owned());
             let position = dumps.len() + broken.len();
-            let banner = Banner { pass: pass.to_owned(), file, line: part.first_line(), position, before };
+            let invocation = flag.zip(outermost_op(part.source.text()));
+            let invocation = invocation.map(|(flag, anchor)| Invocation { flag: flag.into(), anchor: anchor.into() });
+            let banner = Banner { pass: pass.to_owned(), file, line: part.first_line(), position, before, invocation };
             cut_off = None;
             if has_failed {
                 failed_pass.get_or_insert(CompileFailure::PassFailed { pass: banner.pass.clone(), line: banner.line });
@@ -94,6 +109,7 @@ impl Log {
 
 struct BannerText<'a> {
     pass: &'a str,
+    flag: Option<&'a str>,
     before: bool,
     has_failed: bool,
 }
@@ -105,8 +121,21 @@ impl BannerText<'_> {
         let name_end = [": ", " (", " //", " ***"].into_iter().filter_map(|end| rest.find(end)).min();
         let name = &rest[..name_end.unwrap_or(rest.len())];
         let pass = name.trim_end_matches(" Failed");
-        Some(BannerText { pass, before: when == "Before", has_failed: pass != name })
+        // Older releases print `Name (flag)`, and newer ones `Name: flag{options}`.
+        let flag = match rest[name.len()..].split_at_checked(2) {
+            Some((" (", rest)) => rest.split_once(')').map(|(flag, _)| flag),
+            Some((": ", rest)) => {
+                [" ('", " //-"].into_iter().find_map(|end| rest.split_once(end)).map(|(flag, _)| flag)
+            }
+            _ => None,
+        };
+        Some(BannerText { pass, flag, before: when == "Before", has_failed: pass != name })
     }
+}
+
+fn outermost_op(dump: &str) -> Option<&str> {
+    let line = dump.lines().find(|line| line.starts_with(|c: char| c.is_ascii_alphabetic() || c == '"'))?;
+    line.trim_start_matches('"').split([' ', '"']).next()
 }
 
 fn crash_or_error(source: &Source) -> Option<CompileFailure> {

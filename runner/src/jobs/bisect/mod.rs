@@ -19,6 +19,7 @@ mod options;
 mod outline;
 mod program;
 mod reference;
+mod replay;
 mod schedule;
 mod spirv;
 mod symbols;
