@@ -19,7 +19,8 @@ use crate::step::{Reg, Registers, Step, TaskStep};
 use rustc_hash::FxHashMap;
 use std::cell::RefCell;
 use std::ops::Range;
-use timeline::{Conflict, TaskAccess, Timeline};
+use timeline::{Conflict, LaunchUse, TaskAccess, Timeline};
+use touched::BufferUse;
 use warpcheck_ir::{Finding, FindingKind, Space, Span};
 
 pub struct Tasks<'a> {
@@ -28,11 +29,13 @@ pub struct Tasks<'a> {
     workgroup: u64,
     /// By workgroup, and then by thread.
     timelines: FxHashMap<u64, Vec<Timeline>>,
+    /// What the launches did that the host may still be concurrent with.
+    uses: Vec<BufferUse>,
 }
 
 impl<'a> Tasks<'a> {
     pub fn new(context: Context<'a>, findings: &'a RefCell<Findings>) -> Tasks<'a> {
-        Tasks { context, findings, workgroup: 0, timelines: FxHashMap::default() }
+        Tasks { context, findings, workgroup: 0, timelines: FxHashMap::default(), uses: Vec::new() }
     }
 
     fn timelines(&mut self) -> &mut [Timeline] {
@@ -42,17 +45,31 @@ impl<'a> Tasks<'a> {
 
     /// Whether what the host does now could race with one of its tasks.
     pub fn is_host_concurrent(&mut self) -> bool {
-        self.timelines()[0].is_concurrent()
+        let is_concurrent = self.timelines()[0].is_concurrent();
+        if !is_concurrent {
+            self.uses.clear();
+        }
+        is_concurrent
     }
 
     /// The host has made a launch, which counts as one access to all that it touched.
     pub fn host_launched(&mut self, touched: TouchedBytes, globals: &[GlobalBuffer], launch: Span) {
-        for (source, ranges) in touched.into_sorted() {
-            let touch = TaskAccess { kind: source.kind, span: source.span, launch: Some(launch), stores_same: false };
+        for used in touched.into_uses() {
+            let BufferUse { buffer, kind, .. } = used;
+            let launch = Some(LaunchUse { span: launch, index: self.uses.len() });
+            let touch = TaskAccess { kind, span: used.first_op(), launch, stores_same: false };
+            let ranges = used.ranges();
+            self.uses.push(used);
             for bytes in ranges {
-                self.touch(0, source.buffer, &globals[source.buffer as usize].region, bytes, touch);
+                self.touch(0, buffer, &globals[buffer as usize].region, bytes, touch);
             }
         }
+    }
+
+    /// An access of a launch stands for many ops, of which this names the one that touched `byte`.
+    fn at_byte(&self, access: TaskAccess, byte: u64) -> TaskAccess {
+        let op = access.launch.and_then(|launch| self.uses[launch.index].op_at(byte));
+        TaskAccess { span: op.unwrap_or(access.span), ..access }
     }
 
     /// To free a buffer counts as a write to all of it.
@@ -67,7 +84,9 @@ impl<'a> Tasks<'a> {
     }
 
     fn touch(&mut self, thread: usize, buffer: u32, region: &Region, bytes: Range<u64>, touch: TaskAccess) {
-        for conflict in self.timelines()[thread].touch(buffer, bytes, touch) {
+        for mut conflict in self.timelines()[thread].touch(buffer, bytes, touch) {
+            conflict.earlier = self.at_byte(conflict.earlier, conflict.byte);
+            let touch = self.at_byte(touch, conflict.byte);
             let key = Key::of_race(conflict.earlier.span, touch.span);
             self.findings.borrow_mut().add(key, 1, self.workgroup, || self.describe(thread, region, touch, &conflict));
         }
@@ -96,7 +115,7 @@ impl<'a> Tasks<'a> {
         explain(earlier.span, format!("this {earlier_verb} it"));
         for touch in [later, earlier] {
             if let Some(launch) = touch.launch {
-                explain(launch, format!("this launch {} it", verb(touch.kind)));
+                explain(launch.span, format!("this launch {} it", verb(touch.kind)));
             }
         }
         if is_loop {

@@ -15,8 +15,15 @@ pub struct TaskAccess {
     pub kind: AccessKind,
     pub span: Span,
     /// The launch whose kernel has `span`, if the access is not the thread's own.
-    pub launch: Option<Span>,
+    pub launch: Option<LaunchUse>,
     pub stores_same: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct LaunchUse {
+    pub span: Span,
+    /// Of its [`super::touched::BufferUse`], among those that the host keeps.
+    pub index: usize,
 }
 
 pub struct Conflict {
