@@ -139,6 +139,7 @@ impl Printer<'_, '_> {
                 format!("launch {:?} grid({grid}) block({block}) subgroup({}) {{", op.name, op.subgroup_size)
             }
             Op::Print(message) => format!("print {}", self.message(message)),
+            Op::Probe(probe) => format!("probe {} ({operands})", probe.id),
             Op::Check { failed, kind, message } => {
                 format!("check {kind} if {}, {}", self.list(&[*failed]), self.message(message))
             }

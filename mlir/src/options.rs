@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
-use warpcheck_ir::Target;
+use warpcheck_ir::{Span, Target};
 
 /// What the user says about a run. Anything left out comes from the IR.
 #[derive(Clone, Debug, Default)]
@@ -21,6 +21,8 @@ pub struct Options {
     pub ranks: BTreeMap<u32, usize>,
     /// The arguments of the region that counts an IREE dispatch's workgroups.
     pub workload: Option<Vec<i64>>,
+    /// The values that get a probe wherever they are defined.
+    pub watched: Vec<Watched>,
     /// The weights of a whole IREE program, by scope. The scope of a parameter that names none is empty.
     pub parameters: BTreeMap<String, Arc<ParameterScope>>,
     /// Whether each dispatch of a whole IREE program gets a `Trace` op on either side.
@@ -35,4 +37,13 @@ impl fmt::Debug for ParameterScope {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_set().entries(self.0.keys()).finish()
     }
+}
+
+/// Some SSA values of the source.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Watched {
+    /// Those with a name such as `%57`. It covers `%57#0` and `%57#1`, each of which may also be named alone.
+    Name(String),
+    /// Those whose names stand in this part of the text.
+    Within(Span),
 }

@@ -35,12 +35,14 @@
 //! | `engine` | one run on either back end, and the report |
 //! | `inputs` | makes the arguments that the user left out |
 //! | `numerics` | decides whether two arrays agree, by measuring the noise of rounding |
+//! | `explain` | finds the op at which two kernels' values first differ |
 //! | `jobs` | `run`, case folders, the kernels of many files, `compare`, `bench`, `profile`, `reduce`, `bisect` and `fuzz`, which return data |
 //! | `render` | turns that data into text |
 
 mod array;
 mod diagnostic;
 mod engine;
+mod explain;
 mod files;
 pub mod gpu;
 mod inputs;
@@ -70,6 +72,7 @@ pub use jobs::reduce::{Reduce, Reduced};
 pub use jobs::run::{Expectation, Run};
 pub use jobs::selection::{KernelName, LeftOut, Selected, Selection};
 pub use jobs::tally::{KernelOutcome, Tally};
+pub use jobs::watch::{Observation, Threads, Watch, WatchOutcome, WatchTarget};
 pub use kernel::{Kernel, Key, Launch, stack_size};
 pub use numerics::Tolerance;
 pub use render::{printable, profile_summary, table};

@@ -25,8 +25,8 @@ mod step;
 
 pub use checks::Checks;
 pub use memory::Buffer;
-pub use observe::{BankAccess, LaunchProfile, Place, Profile, Traffic, Work, Writer};
+pub use observe::{BankAccess, LaunchProfile, Place, Profile, Record, Trace, Traffic, Work, Writer};
 pub use options::Options;
 pub use outcome::{Argument, CopyBytes, Device, Launched, Outcome, Tracer};
-pub use schedule::{run, run_traced};
+pub use schedule::{RecordedLaunch, Recording, record, run, run_traced};
 pub use step::Instructions;

@@ -9,6 +9,7 @@ mod damaged_mlir;
 mod dialects_page;
 mod draws;
 mod early_exits;
+mod explain;
 mod known;
 mod layering;
 mod limits;
@@ -16,6 +17,7 @@ mod mutations;
 mod program_logs;
 mod reports;
 mod tolerance;
+mod watch;
 mod wgsl;
 
 use proptest::test_runner::{Config, RngSeed};

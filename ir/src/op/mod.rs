@@ -117,12 +117,23 @@ pub enum Op {
     Trace(Box<Trace>),
 
     Print(Box<Message>),
+    /// Shows values to whoever traces the run, and does nothing else. It is no use of them.
+    Probe(Box<Probe>),
     /// Reports a finding for each lane where `failed` holds. A failed assertion also stops the workgroup, or the host.
     Check {
         failed: Value,
         kind: FindingKind,
         message: Box<Message>,
     },
+}
+
+#[derive(Clone, Debug)]
+pub struct Probe {
+    /// Tells its records from those of the function's other probes.
+    pub id: u32,
+    /// What the source calls the values, if a user asked for them.
+    pub name: Option<Arc<str>>,
+    pub values: Vec<Value>,
 }
 
 /// The operands are the lane's elements in register order. Floats have their own narrow type, and integers are `i32`.

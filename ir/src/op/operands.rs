@@ -40,6 +40,7 @@ macro_rules! visit_op {
             Op::Loop(op) => (&$($mut)? op.initial).into_iter().chain([&$($mut)? op.condition]).for_each($visit),
             Op::Launch(op) => [&$($mut)? op.grid, &$($mut)? op.block].into_iter().flatten().for_each($visit),
             Op::Print(message) => (&$($mut)? message.args).into_iter().for_each($visit),
+            Op::Probe(probe) => (&$($mut)? probe.values).into_iter().for_each($visit),
             Op::Check { failed, message, .. } => [failed].into_iter().chain(&$($mut)? message.args).for_each($visit),
             Op::Data { .. }
             | Op::Task(Task::Begin | Task::End | Task::AwaitChildren)

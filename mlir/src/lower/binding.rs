@@ -1,7 +1,7 @@
 //! Binds results and block arguments to their lowered values.
 
 use super::elementwise::{is_narrow_index, wrap_index};
-use super::{Lowering, Val};
+use super::{Lowering, Val, watch};
 use crate::syntax::{DYNAMIC, Definition, Type, ValueId};
 use std::rc::Rc;
 use warpcheck_ir::{Builder, Error, Result, Value, Values};
@@ -63,6 +63,7 @@ pub(super) fn assign(cx: &mut Lowering, id: ValueId, mut val: Val) -> Result<()>
         cx.buffers.retain(tensor);
         cx.liveness.analyse(cx.tree, cx.registry);
     }
+    watch::probe_if_watched(cx, id, &val)?;
     if let Some(Val::Tensor(old)) = cx.values.define(id, val) {
         cx.buffers.release(&old);
     }

@@ -61,6 +61,7 @@ mod use_counts;
 mod value;
 mod value_table;
 pub mod vector;
+mod watch;
 
 pub use budget::Budget;
 pub use call::CallStack;

@@ -202,6 +202,11 @@ impl Array {
         decode(self.element, self.bits(index))
     }
 
+    /// The distance between two elements, in bits.
+    pub(crate) fn stride_bits(&self) -> u64 {
+        self.stride.into()
+    }
+
     /// The byte in which an element starts.
     #[inline]
     pub(crate) fn offset(&self, index: usize) -> usize {

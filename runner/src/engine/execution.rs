@@ -10,7 +10,7 @@ use crate::kernel::{Kernel, Key};
 use serde::Serialize;
 use std::time::Duration;
 use warpcheck_ir::{FindingKind, Parameter, ParameterKind, Span, Type};
-use warpcheck_sim::{Argument, Buffer, Device, Profile, Tracer, Work, Writer};
+use warpcheck_sim::{Argument, Buffer, Checks, Device, Profile, Recording, Tracer, Work, Writer};
 
 /// What one run left behind.
 #[derive(Debug)]
@@ -89,6 +89,15 @@ impl Output {
 impl Kernel {
     pub(crate) fn simulate(&self, arrays: Vec<Array>, options: &SimOptions) -> Result<Execution> {
         self.execute(arrays, options, None)
+    }
+
+    /// Runs a program that has probes with no checks, and keeps what it takes to trace its workgroups.
+    pub(crate) fn record(&self, mut arrays: Vec<Array>, options: &SimOptions) -> Result<Recording> {
+        let timeout = Some(timeout(options, &arrays));
+        let options = SimOptions { checks: Checks::NONE, timeout, ..options.clone() };
+        let mut arguments = take_buffers(&self.program.parameters, &mut arrays);
+        let recording = warpcheck_sim::record(&self.program, &mut arguments, &options);
+        recording.map_err(|error| Error::located(error, &self.source))
     }
 
     /// Runs the program on the simulator, with its launches on `device` if there is one.

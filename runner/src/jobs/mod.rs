@@ -1,6 +1,6 @@
 //! The jobs that the commands stand for. Each is a method of the engine that returns its outcome as data.
 //!
-//! A module imports only those before it: `run`, `case`, `selection`, `counterparts`, `tally`, `shaders`, `compare`,
+//! A module imports only those before it: `run`, `watch`, `case`, `selection`, `counterparts`, `tally`, `shaders`, `compare`,
 //! `bench`, `bisect`, `fuzz`.
 
 pub mod bench;
@@ -15,3 +15,4 @@ pub mod run;
 pub mod selection;
 mod shaders;
 pub mod tally;
+pub mod watch;

@@ -114,6 +114,12 @@ impl Mismatch {
         self
     }
 
+    /// The indices of all the wrong values, in order.
+    pub fn wrong_indices(&self, got: &Array, want: &Array) -> Vec<usize> {
+        let test = ElementTest::new(got, want, self.tolerance);
+        (0..want.len()).filter(|&index| test.is_wrong(Pair::at(got, want, index))).collect()
+    }
+
     pub fn has_unwritten(&self) -> bool {
         self.unwritten > 0
     }

@@ -9,6 +9,7 @@ mod outcomes;
 mod profile;
 mod table;
 mod tally;
+mod watch;
 
 pub use diagnostics::printable;
 pub use profile::profile_summary;

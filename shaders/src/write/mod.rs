@@ -75,7 +75,7 @@ impl<'a> Writer<'a> {
             Op::Atomic(atomic) => self.atomic(atomic, results[0]),
             Op::Fence { fenced, .. } => self.fence(Fenced { workgroup: true, ..*fenced }),
             Op::Barrier { .. } => self.require_whole_workgroup(inst.span),
-            Op::SubgroupSync { .. } | Op::MemberSync { .. } => {}
+            Op::SubgroupSync { .. } | Op::MemberSync { .. } | Op::Probe(_) => {}
             Op::Shuffle { value, lane } => self.shuffle(*value, *lane, results),
             Op::Ballot { predicate } => self.ballot(*predicate, results[0]),
             Op::Reduce { op, value, size, stride } => self.reduce(*op, *value, *size, *stride, results[0]),

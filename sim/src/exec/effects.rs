@@ -26,6 +26,7 @@ impl<O: Observer> Machine<'_, O> {
                     self.worker.printed.push_str(&line);
                 }
             }
+            Action::Probe { id, ref types } => self.observer.probe(id, types, self.r, step),
             Action::Check { kind, ref text } => {
                 let Some(first) = active.first() else { return Ok(()) };
                 let message = &self.render(text, step, first);

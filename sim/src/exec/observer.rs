@@ -4,7 +4,7 @@ use super::AccessEvent;
 use crate::mask::Mask;
 use crate::memory::Region;
 use crate::step::{LoopKind, Registers, Site, Step, TaskStep};
-use warpcheck_ir::{Fenced, FindingKind, Ordering, Scope, Span};
+use warpcheck_ir::{Fenced, FindingKind, Ordering, Scope, Span, Type};
 
 /// The observer cannot follow the launch any further, which must run again under another.
 #[derive(Clone, Copy, Debug)]
@@ -43,6 +43,9 @@ pub trait Observer {
 
     /// The lanes' parts of a private buffer are allocated afresh.
     fn renew(&mut self, buffer: u32, region: &Region, lanes: &Mask) {}
+
+    /// The active lanes pass a probe. Each value is a low and a high operand of the step.
+    fn probe(&mut self, id: u32, types: &[Type], registers: &Registers, step: &Step) {}
 
     /// The observer makes the tokens, in the step's result.
     fn task(&mut self, task: TaskStep, registers: &mut Registers, step: &Step) {}
@@ -193,6 +196,12 @@ impl Observer for Vec<&mut dyn Observer> {
     fn renew(&mut self, buffer: u32, region: &Region, lanes: &Mask) {
         for observer in self {
             observer.renew(buffer, region, lanes);
+        }
+    }
+
+    fn probe(&mut self, id: u32, types: &[Type], registers: &Registers, step: &Step) {
+        for observer in self {
+            observer.probe(id, types, registers, step);
         }
     }
 

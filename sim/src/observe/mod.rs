@@ -8,6 +8,7 @@
 //! | [`OnlineRaces`], [`DeferredRaces`] | find the races between threads; start with [`races`] |
 //! | [`RacingLoads`] | finds out whether the value of a load that races is used |
 //! | [`Tasks`], [`TouchedBytes`] | find the races between loop iterations and between asynchronous ops |
+//! | [`Trace`], [`Writers`] | record the values at probes, and which workgroups write each byte |
 //! | [`Counts`], [`Profiler`] | count work in all, and for each op |
 //! | [`LastWriter`] | finds the store that wrote a byte |
 //!
@@ -22,6 +23,8 @@ mod profile;
 pub mod races;
 mod screen;
 mod tasks;
+mod trace;
+mod writers;
 
 pub use counts::{Counts, Work};
 pub use definedness::Definedness;
@@ -32,6 +35,8 @@ pub use profile::{BankAccess, LaunchProfile, Place, Profile, Profiler, Traffic};
 pub use races::{DeferredRaces, OnlineRaces, RacingLoads};
 pub use screen::{ClaimRules, Claims, GlobalScreen, Screen};
 pub use tasks::{Tasks, TouchedBytes};
+pub use trace::{Record, Trace};
+pub use writers::Writers;
 
 use crate::checks::Checks;
 use crate::memory::{GlobalBuffer, Region};

@@ -10,6 +10,8 @@ pub struct Instrumentation {
     pub undefined: Undefined,
     /// Whether each thread must do each of its accesses as written: no CSE of loads, and no bundles.
     pub preserves_accesses: bool,
+    /// Whether probes are planned.
+    pub probes: bool,
     /// Whether every access is observed, and not only those that the checks need.
     pub all_accesses: bool,
     /// Whether each pass through a block, and each barrier, is observed.
@@ -34,6 +36,7 @@ impl Instrumentation {
         checks: Checks::NONE,
         undefined: Undefined::InRegisters,
         preserves_accesses: false,
+        probes: false,
         all_accesses: false,
         counts: false,
         separates_subgroups: false,

@@ -243,6 +243,7 @@ impl<'a, 'r> Planner<'a, 'r> {
                 let (text, args) = self.text(message);
                 self.code.emit(Action::Print(text), &[], &args);
             }
+            Op::Probe(probe) => self.probe(probe),
             Op::Check { failed, kind, message } => self.check(*failed, *kind, message),
             Op::Pure(_)
             | Op::Alloc(_)
@@ -302,10 +303,23 @@ impl<'a, 'r> Planner<'a, 'r> {
         self.branch(failed.value, report, |_| Vec::new());
     }
 
+    fn probe(&mut self, probe: &warpcheck_ir::Probe) {
+        if self.request.instrumentation.probes {
+            let (types, regs) = self.in_halves(&probe.values);
+            self.code.emit(Action::Probe { id: probe.id, types: types.into() }, &[], &regs);
+        }
+    }
+
+    /// The type of each value, and a low and a high register for each.
+    fn in_halves(&mut self, values: &[Value]) -> (Vec<Type>, Vec<Reg>) {
+        let values = self.get_all(values);
+        let types = values.iter().map(|shadowed| shadowed.value.ty).collect();
+        let regs = values.iter().flat_map(|shadowed| self.code.halves_of(shadowed.value)).collect();
+        (types, regs)
+    }
+
     fn text(&mut self, message: &Message) -> (Box<Text>, Vec<Reg>) {
-        let args = self.get_all(&message.args);
-        let types = args.iter().map(|arg| arg.value.ty).collect();
-        let regs = args.iter().flat_map(|arg| self.code.halves_of(arg.value)).collect();
+        let (types, regs) = self.in_halves(&message.args);
         (Box::new(Text { format: message.format.clone(), types, span: self.span }), regs)
     }
 

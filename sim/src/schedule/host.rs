@@ -7,6 +7,7 @@ use super::launch::run_launch;
 use super::observers::as_dyn;
 use super::order::Order;
 use super::pass::Launch;
+use super::recording::Recording;
 use super::state::{Run, Tally};
 use super::workgroup::{Pause, Worker, Workgroup};
 use crate::exec::{Fault, Observer, Stop, WorkerState};
@@ -48,6 +49,24 @@ pub fn run_traced(
     device: Option<&mut dyn Device>,
     tracer: &mut Tracer,
 ) -> Result<Outcome> {
+    run_program(program, arguments, options, device, tracer, None)
+}
+
+/// Runs a `program` that has probes, and keeps what it takes to trace any of its workgroups.
+pub fn record(program: &Program, arguments: &mut [Argument], options: &Options) -> Result<Recording> {
+    let mut recording = Recording::default();
+    run_program(program, arguments, options, None, &mut |_, _, _| {}, Some(&mut recording))?;
+    Ok(recording)
+}
+
+fn run_program(
+    program: &Program,
+    arguments: &mut [Argument],
+    options: &Options,
+    device: Option<&mut dyn Device>,
+    tracer: &mut Tracer,
+    recording: Option<&mut Recording>,
+) -> Result<Outcome> {
     let start = Instant::now();
     if arguments.len() != program.host.body.params.len() {
         return Err(Error::invalid("the number of arguments is not that of the program's parameters"));
@@ -61,7 +80,7 @@ pub fn run_traced(
         origins: RwLock::default(),
         independent_lanes: program.target.is_some_and(|target| Chips::nvidia_from(Generation::Volta).include(target)),
     };
-    let outcome = run_host(program, &run, &values, &mut heap, device, tracer);
+    let outcome = run_host(program, &run, &values, &mut heap, device, tracer, recording);
     for (argument, &number) in arguments.iter_mut().zip(&values) {
         if let Argument::Buffer(buffer) = argument {
             *buffer = heap.buffers[number as usize].take();
@@ -104,6 +123,7 @@ fn plan_host<'a>(program: &'a Program, run: &Run, arguments: &'a [Parameter]) ->
             checks: checks.with(FindingKind::Uninitialized),
             undefined: Undefined::ThroughMemory,
             preserves_accesses: true,
+            probes: true,
             all_accesses: has_tasks || run.watch.is_some(),
             ..Instrumentation::NONE
         },
@@ -119,6 +139,7 @@ fn run_host(
     heap: &mut Heap,
     device: Option<&mut dyn Device>,
     tracer: &mut Tracer,
+    recording: Option<&mut Recording>,
 ) -> Result<Outcome> {
     let checks = run.options.checks;
     let parameters: Vec<Parameter> = arguments.iter().map(|&bits| Parameter::Constant(bits)).collect();
@@ -135,6 +156,7 @@ fn run_host(
         heap,
         kernels: KernelCache::new(program, run, device.is_some()),
         device,
+        recording,
         data: FxHashMap::default(),
         findings: &findings,
         reporter: FaultReporter::new(context, &run.origins, &findings),
@@ -153,6 +175,7 @@ struct Host<'a, 'd> {
     heap: &'a mut Heap,
     kernels: KernelCache<'a>,
     device: Option<&'d mut dyn Device>,
+    recording: Option<&'a mut Recording>,
     /// The buffer that each `Data` op has given.
     data: FxHashMap<*const Inst, u64>,
     findings: &'a RefCell<Findings>,
@@ -219,6 +242,7 @@ impl<'a> Host<'a, '_> {
         let mut observers: Vec<&mut dyn Observer> = vec![&mut self.reporter, &mut definedness];
         observers.extend(as_dyn(&mut self.tasks));
         observers.extend(as_dyn(&mut last_writer));
+        observers.extend(self.recording.as_mut().map(|recording| &mut recording.host as &mut dyn Observer));
         let mut worker = Worker {
             plan: self.plan,
             globals: &self.heap.buffers,
@@ -342,6 +366,9 @@ impl<'a> Host<'a, '_> {
             return Ok(());
         }
 
+        if let Some(recording) = &mut self.recording {
+            recording.add(self.run, &kernel, &arguments, &self.heap.buffers);
+        }
         let collects_touched_bytes = self.tasks.as_mut().is_some_and(Tasks::is_host_concurrent);
         let profiled_for = self.run.options.profile.filter(|_| !op.generated);
         let launch =

@@ -78,6 +78,7 @@ impl Launch<'_> {
             checks: options.checks,
             undefined: if is_exact { Undefined::ThroughMemory } else { Undefined::InRegisters },
             preserves_accesses: is_exact || needs_each_access,
+            probes: false,
             all_accesses: needs_each_access || self.collects_touched_bytes,
             counts,
             separates_subgroups: order.separates_subgroups(),

@@ -102,6 +102,11 @@ pub enum Action {
 
     // Output.
     Print(Box<Text>),
+    /// Shows the observer values of these types. Each is a low and a high register.
+    Probe {
+        id: u32,
+        types: Box<[Type]>,
+    },
     /// Reports the active lanes.
     Check {
         kind: FindingKind,

@@ -8,7 +8,7 @@
 // OUT: the fault may have entered in a dump just before, which could not run: Exotic
 // OUT: 38 - %by = arith.constant 2 : i32
 // OUT: 58 + %by = arith.constant 3 : i32
-// ERR: after_passes.mlir:61:
+// ERR: after_passes.mlir:60:
 // RUN: run %t/bug/good --backend sim
 // RUN: run %t/bug/bad
 // EXIT: 1

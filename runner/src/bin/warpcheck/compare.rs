@@ -1,6 +1,7 @@
 //! `warpcheck compare`.
 
 use crate::flags::{ArrayFlags, EngineFlags, KernelFlags, check_save};
+use crate::watch::WatchFlags;
 use crate::{notes, terminal};
 use std::path::PathBuf;
 use warpcheck::{
@@ -24,6 +25,8 @@ pub struct Args {
     save: Option<PathBuf>,
     #[command(flatten)]
     arrays: ArrayFlags,
+    #[command(flatten)]
+    watch: WatchFlags,
     #[command(flatten)]
     engine: EngineFlags,
     #[command(flatten)]
@@ -68,10 +71,13 @@ impl Job<'_> {
         if is_alone {
             let outcome = self.run_draws(kernels?)?;
             notes::choices(&outcome.choices, self.report);
+            if let Some(watched) = &outcome.watched {
+                terminal::print(&watched.to_string())?;
+            }
             return terminal::print(&(outcome.join("\n") + "\n"));
         }
-        if self.args.save.is_some() {
-            let error = Error::invalid("`--save` needs one pair of kernels, and there are several");
+        if self.args.save.is_some() || self.args.watch.watch().is_some() {
+            let error = Error::invalid("`--save` and `--watch` need one pair of kernels, and there are several");
             return Err(error.hint("pick one with `--function`"));
         }
         let earlier_findings = self.report.findings.len();
@@ -90,6 +96,7 @@ impl Job<'_> {
             inputs: self.args.arrays.inputs()?,
             tolerance: self.args.arrays.tolerance(),
             save: self.args.save.as_deref(),
+            watch: self.args.watch.watch(),
             ..Comparison::new(reference, candidate)
         };
         self.engine.compare(&comparison, self.report)

@@ -16,6 +16,7 @@ mod reduce;
 mod run;
 mod terminal;
 mod values;
+mod watch;
 
 use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
 use rayon::ThreadPoolBuilder;

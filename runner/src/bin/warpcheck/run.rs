@@ -1,6 +1,7 @@
 //! `warpcheck run`.
 
 use crate::flags::{ArrayFlags, EngineFlags, KernelFlags, check_save, keyed};
+use crate::watch::WatchFlags;
 use crate::{notes, terminal};
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -31,6 +32,8 @@ pub struct Args {
     #[arg(long, value_name = "N=SPEC")]
     expect: Vec<String>,
     #[command(flatten)]
+    watch: WatchFlags,
+    #[command(flatten)]
     engine: EngineFlags,
     #[command(flatten)]
     kernel: KernelFlags,
@@ -50,8 +53,8 @@ impl Args {
             if selected.is_alone {
                 return self.run_alone(&engine, &selected.kernel?, &run, &outputs, report);
             }
-            if self.save.is_some() || !outputs.is_empty() {
-                let error = Error::invalid("`--output` and `--save` need one kernel, and there are several");
+            if self.save.is_some() || !outputs.is_empty() || self.watch.watch().is_some() {
+                let error = Error::invalid("`--output`, `--save` and `--watch` need one kernel, and there are several");
                 return Err(error.hint("name one file, and pick one of its kernels with `--function` or `--part`"));
             }
             run_among_others(&engine, selected, &run, &mut tally, report)
@@ -72,6 +75,9 @@ impl Args {
         // A wrong key is an error before the run, and not after it.
         for &key in outputs.keys() {
             kernel.parameter(key)?;
+        }
+        if let Some(watch) = self.watch.watch() {
+            terminal::print(&engine.watch(kernel, run, &watch)?.to_string())?;
         }
         let execution = engine.run(kernel, run)?;
         report.record(&execution);

@@ -7,10 +7,14 @@ use super::pairing::{OutputPair, Pairing};
 use crate::array::{Array, Draw};
 use crate::diagnostic::{Error, Finding, Result};
 use crate::engine::{Backend, Engine, Execution};
+use crate::explain::{Question, Side};
 use crate::inputs::InputPlan;
 use crate::jobs::case::{CaseContents, ExpectedOutput};
+use crate::jobs::watch::{Watch, WatchOutcome};
 use crate::kernel::{Kernel, Key};
-use crate::numerics::{Agreement, Comparator, NoiseSampler, NoisyOutput, Tolerance, epsilon, printed_mismatch};
+use crate::numerics::{
+    Agreement, Comparator, Mismatch, NoiseSampler, NoisyOutput, Tolerance, epsilon, printed_mismatch,
+};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use std::hash::BuildHasher;
 use std::path::Path;
@@ -284,7 +288,13 @@ impl<'a> Baseline<'a> {
             {
                 let against = self.name_beside(run);
                 let options = &self.comparator.options;
-                findings.push(mismatch.finding(run.kernel, got, want, &against, options, || run.sampler.arguments()));
+                let mut finding =
+                    mismatch.finding(run.kernel, got, want, &against, options, || run.sampler.arguments());
+                // One kernel on two back ends has one graph, which cannot show where they differ.
+                if run.backend == Backend::Sim {
+                    self.explain(run, output.pair, mismatch, [&got.array, want], &mut finding);
+                }
+                findings.push(finding);
             }
         }
         findings.extend_from_slice(&run.other_mismatches);
@@ -303,6 +313,31 @@ impl<'a> Baseline<'a> {
             return None;
         }
         dispatches::first_differing(&record(&self.sampler)?, &record(&run.sampler)?)
+    }
+
+    /// Adds the op at which the values go wrong to the finding of a mismatch.
+    fn explain(
+        &self,
+        run: &CandidateRun,
+        pair: OutputPair,
+        mismatch: &Mismatch,
+        [got, want]: [&Array; 2],
+        finding: &mut Finding,
+    ) {
+        let (Ok(own_arguments), Ok(arguments)) = (run.sampler.arguments(), self.sampler.arguments()) else { return };
+        let originals = run.pairing.originals();
+        let candidate =
+            Side { kernel: run.kernel, arguments: own_arguments, originals, key: pair.candidate, output: got };
+        let originals = (0..arguments.len()).map(Some).collect();
+        let reference = Side { kernel: self.reference, arguments, originals, key: pair.reference, output: want };
+        let wrong = &mismatch.wrong_indices(got, want);
+        let options = &self.comparator.options;
+        Question { candidate, reference, inputs: &self.arguments, wrong, options }.answer_in(finding);
+    }
+
+    /// Runs the candidate again on these inputs, for some of its values.
+    pub fn watch(&self, run: &CandidateRun, watch: &Watch) -> Result<WatchOutcome> {
+        watch.observe(run.kernel, run.sampler.arguments()?, &self.comparator.options)
     }
 
     /// Saves the candidate with these inputs, as a case that expects what the reference gave.

@@ -17,6 +17,7 @@ pub(super) use baseline::{Baseline, CandidateRun};
 pub use dispatches::DifferingDispatch;
 pub(super) use stress::stress_draws;
 
+use super::watch::{Watch, WatchOutcome};
 use crate::array::{Array, Draw};
 use crate::diagnostic::{Error, Finding, Result};
 use crate::engine::{Backend, Choices, Engine, Execution, Report};
@@ -42,12 +43,22 @@ pub struct Comparison<'a> {
     pub tolerance: Option<Tolerance>,
     /// A folder for the candidate as a case, with the inputs on which it is wrong, or else the last ordinary ones.
     pub save: Option<&'a Path>,
+    /// Values of the candidate to show, on the inputs on which it differs, or else on the first ones.
+    pub watch: Option<Watch>,
 }
 
 impl<'a> Comparison<'a> {
     /// On the simulator, with random inputs.
     pub fn new(reference: &'a Kernel, candidate: &'a Kernel) -> Comparison<'a> {
-        Comparison { reference, candidate, backend: Backend::Sim, inputs: Inputs::new(), tolerance: None, save: None }
+        Comparison {
+            reference,
+            candidate,
+            backend: Backend::Sim,
+            inputs: Inputs::new(),
+            tolerance: None,
+            save: None,
+            watch: None,
+        }
     }
 }
 
@@ -59,6 +70,8 @@ pub struct ComparisonOutcome {
     pub draws: Vec<DrawOutcome>,
     /// Where two of IREE's programs begin to differ.
     pub first_dispatch: Option<DifferingDispatch>,
+    /// Only with [`Comparison::watch`].
+    pub watched: Option<WatchOutcome>,
 }
 
 #[derive(Clone, Debug)]
@@ -83,7 +96,12 @@ impl Engine {
             Backend::Gpu => Vec::new(),
         };
         let progress = self.progress("comparing", Some(ordinary.len() + stress.len()));
-        let mut log = DrawLog { report, outcome: ComparisonOutcome::default(), save: comparison.save };
+        let mut log = DrawLog {
+            report,
+            outcome: ComparisonOutcome::default(),
+            save: comparison.save,
+            watch: comparison.watch.as_ref(),
+        };
 
         let mut last = None;
         for plan in &ordinary {
@@ -158,6 +176,7 @@ struct DrawLog<'a> {
     outcome: ComparisonOutcome,
     /// Until the case has been saved.
     save: Option<&'a Path>,
+    watch: Option<&'a Watch>,
 }
 
 impl DrawLog<'_> {
@@ -179,6 +198,9 @@ impl DrawLog<'_> {
         self.report.add_new(findings);
         self.outcome.draws.push(DrawOutcome { draw, closeness });
         let is_decided = matches!(closeness, Closeness::Stopped | Closeness::Different);
+        if let Some(watch) = self.watch.filter(|_| is_decided || self.outcome.watched.is_none()) {
+            self.outcome.watched = Some(baseline.watch(run, watch)?);
+        }
         if (is_decided || run.is_wrong())
             && let Some(folder) = self.save.take()
         {

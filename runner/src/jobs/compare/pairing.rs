@@ -69,6 +69,15 @@ impl Pairing {
         candidate.program.parameters.get(position)
     }
 
+    /// For each parameter of the candidate, the position of the reference's that it takes as it is.
+    pub fn originals(&self) -> Vec<Option<usize>> {
+        let original = |origin: &ArgumentOrigin| match *origin {
+            ArgumentOrigin::Copy { index } => Some(index),
+            _ => None,
+        };
+        self.origins.iter().map(original).collect()
+    }
+
     /// The candidate's arguments, from the reference's and from its `results`.
     pub fn arguments<'a>(
         &self,
