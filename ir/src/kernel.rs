@@ -22,6 +22,11 @@ impl Geometry {
         self.block.iter().product()
     }
 
+    /// The subgroups of one workgroup, of which the last may be partial.
+    pub fn subgroups(&self) -> u32 {
+        self.threads().div_ceil(self.subgroup_size)
+    }
+
     pub fn workgroups(&self) -> u64 {
         self.grid.iter().map(|&size| u64::from(size)).product()
     }
@@ -92,7 +97,19 @@ pub struct SpecialisedKernel {
 impl SpecialisedKernel {
     /// The global buffers that it may write, with their numbers.
     pub fn written_globals(&self) -> impl Iterator<Item = &(u32, KernelBuffer)> {
-        self.buffers.iter().filter(|(_, buffer)| buffer.space == Space::Global && buffer.usage.writes())
+        self.globals().filter(|(_, buffer)| buffer.usage.writes())
+    }
+
+    /// The host's buffers that it can reach, with their numbers.
+    pub fn globals(&self) -> impl Iterator<Item = &(u32, KernelBuffer)> {
+        self.buffers.iter().filter(|(_, buffer)| buffer.space == Space::Global)
+    }
+
+    /// The workgroup memory that it would take on a chip, which leaves out lowering's temporaries.
+    pub fn workgroup_bytes(&self) -> u64 {
+        let buffers = self.buffers.iter().map(|(_, buffer)| buffer);
+        let shared = buffers.filter(|buffer| buffer.space == Space::Workgroup && !buffer.temporary);
+        shared.map(|buffer| buffer.bytes).sum()
     }
 
     /// Specialises a launch of the function `host`. Checks of a kind that is not `checked` are left out.

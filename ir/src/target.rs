@@ -1,6 +1,6 @@
 //! The chips that warpcheck knows, and the limits of a launch on each.
 
-use crate::{Error, Finding, FindingKind, Float, Result, Space, SpecialisedKernel};
+use crate::{Error, Finding, FindingKind, Float, Result, SpecialisedKernel};
 use Generation::*;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -182,9 +182,7 @@ impl Target {
                 }
             }
         }
-        let buffers = kernel.buffers.iter().map(|(_, buffer)| buffer);
-        let shared = buffers.filter(|buffer| buffer.space == Space::Workgroup && !buffer.temporary);
-        limit(shared.map(|buffer| buffer.bytes).sum(), self.workgroup_bytes, "bytes of workgroup memory");
+        limit(kernel.workgroup_bytes(), self.workgroup_bytes, "bytes of workgroup memory");
         if !self.subgroup_sizes.contains(&geometry.subgroup_size) {
             let sizes: Vec<_> = self.subgroup_sizes.iter().map(u32::to_string).collect();
             let asked = geometry.subgroup_size;

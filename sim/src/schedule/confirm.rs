@@ -1,10 +1,8 @@
 //! Runs a launch again, to find out whether the loads that race are used. See [`RacingLoads`].
 
 use super::order::Order;
-use super::pass::{Checker, Launch};
-use super::queue::run_workgroups;
-use super::undo;
-use super::workgroup::Worker;
+use super::pass::Launch;
+use super::replay::replay;
 use crate::checks::Checks;
 use crate::exec::{Observer, Stop};
 use crate::memory::GlobalBuffer;
@@ -99,15 +97,10 @@ impl Tracing<'_> {
         Ok(())
     }
 
-    /// Runs the workgroups on one core, and undoes what they write.
-    fn pass(&mut self, workgroups: Workgroups, mut observers: Vec<&mut dyn Observer>) -> Result<()> {
+    fn pass(&mut self, workgroups: Workgroups, observers: Vec<&mut dyn Observer>) -> Result<()> {
         let Tracing { launch, plan, order, .. } = *self;
-        undo::start_logs(&launch.kernel.ir, self.globals, Checker::Exact);
-        let state = &mut launch.worker_state(plan, order);
-        let mut worker = Worker { plan, globals: self.globals, observer: &mut observers, state, order };
         let mut numbers = (0..workgroups.count).map(|n| (workgroups.number)(order.nth_workgroup(n, workgroups.count)));
-        let stop = run_workgroups(&mut worker, launch.kernel, launch.arguments, &mut numbers)?;
-        undo::undo(&launch.kernel.ir, self.globals);
+        let stop = replay(launch, plan, self.globals, order, &mut numbers, observers)?;
         if let Some(Stop::TimedOut(span)) = stop {
             launch.run.report_timeout(self.findings, span);
         }

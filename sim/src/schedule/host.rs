@@ -24,8 +24,8 @@ use std::sync::RwLock;
 use std::time::Instant;
 
 use warpcheck_ir::{
-    Chips, Error, FindingKind, Generation, Geometry, Inst, Op, ParameterKind, Program, Result, Space, Span,
-    SpecialisedKernel, Type,
+    Chips, Error, FindingKind, Generation, Geometry, Inst, Op, ParameterKind, Program, Result, Span, SpecialisedKernel,
+    Type,
 };
 
 const ONE_THREAD: Geometry = Geometry { grid: [1; 3], block: [1; 3], subgroup_size: 1 };
@@ -391,8 +391,7 @@ impl<'a> Host<'a, '_> {
 }
 
 fn launch_on(device: &mut dyn Device, kernel: &SpecialisedKernel, heap: &mut Heap) -> Result<Launched> {
-    let globals = kernel.buffers.iter().filter(|(_, buffer)| buffer.space == Space::Global);
-    let numbers: Vec<usize> = globals.map(|(number, _)| *number as usize).collect();
+    let numbers: Vec<usize> = kernel.globals().map(|(number, _)| *number as usize).collect();
     let mut buffers: Vec<Buffer> = numbers.iter().map(|&number| heap.buffers[number].take()).collect();
     let launched = device.launch(kernel, &mut buffers.iter_mut().collect::<Vec<_>>());
     for (number, buffer) in numbers.into_iter().zip(buffers) {

@@ -11,7 +11,7 @@ use crate::plan::Parameter;
 use crate::step::canonical;
 use rustc_hash::FxHashMap;
 use std::rc::Rc;
-use warpcheck_ir::{Geometry, Launch, LaunchRequest, Program, Result, Space, Span, SpecialisedKernel, Type, Value};
+use warpcheck_ir::{Geometry, Launch, LaunchRequest, Program, Result, Span, SpecialisedKernel, Type, Value};
 
 /// Past this many kernels, the cache starts afresh.
 const MAX_KERNELS: usize = 256;
@@ -200,8 +200,8 @@ impl<'a> KernelCache<'a> {
         let function = &ir.function;
         let computes_buffers =
             function.body.any(&|op| op.access().is_some_and(|access| function.constant(access.buffer).is_none()));
-        let globals = ir.buffers.iter().filter(|(_, buffer)| buffer.space == Space::Global);
-        let buffers = globals.map(|&(number, _)| (number, BufferState::of(&heap.buffers[number as usize]))).collect();
+        let buffers =
+            ir.globals().map(|&(number, _)| (number, BufferState::of(&heap.buffers[number as usize]))).collect();
         let kernel = PreparedKernel::new(ir, parameters, heap.buffers.len(), self.program.target);
         Ok(Entry { kernel: Rc::new(kernel), buffers, computes_buffers })
     }

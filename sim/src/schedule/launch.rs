@@ -10,7 +10,7 @@ use crate::checks::Checks;
 use crate::memory::{DefinedBytes, GlobalBuffer};
 use crate::observe::Findings;
 use crate::observe::races::Reliance;
-use warpcheck_ir::{FindingKind, Result, Space};
+use warpcheck_ir::{FindingKind, Result};
 
 /// `earlier` has the findings of the program so far.
 pub fn run_launch(launch: &Launch, globals: &mut [GlobalBuffer], earlier: &Findings) -> Result<Tally> {
@@ -32,8 +32,8 @@ pub fn run_launch(launch: &Launch, globals: &mut [GlobalBuffer], earlier: &Findi
 }
 
 fn set_inputs_frozen(launch: &Launch, globals: &mut [GlobalBuffer], frozen: bool) {
-    for (number, buffer) in &launch.kernel.ir.buffers {
-        if buffer.space == Space::Global && !buffer.usage.writes() {
+    for (number, buffer) in launch.kernel.ir.globals() {
+        if !buffer.usage.writes() {
             globals[*number as usize].bytes.set_frozen(frozen);
         }
     }

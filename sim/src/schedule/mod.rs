@@ -4,7 +4,7 @@
 //! |---|---|
 //! | `host`, `heap` | run the host program, and hold its buffers |
 //! | `kernel_cache`, `kernel` | keep specialised kernels and their plans from one launch to the next |
-//! | `launch`, `pass`, `observers`, `undo`, `confirm` | run a launch: once if the screen finds it clean, and again if it does not |
+//! | `launch`, `pass`, `observers`, `undo`, `replay`, `confirm` | run a launch: once if the screen finds it clean, and again if it does not |
 //! | `recording` | keeps the state before each launch, to trace single workgroups afterwards |
 //! | `order`, `queue` | spread workgroups over the cores, and let those that wait take turns |
 //! | `workgroup` | runs the strands of one workgroup against its barriers |
@@ -22,6 +22,7 @@ mod order;
 mod pass;
 mod queue;
 mod recording;
+mod replay;
 mod state;
 mod undo;
 mod workgroup;

@@ -2,11 +2,9 @@
 
 use super::kernel::PreparedKernel;
 use super::order::Order;
-use super::pass::{Checker, Launch};
-use super::queue::run_workgroups;
+use super::pass::Launch;
+use super::replay::replay;
 use super::state::Run;
-use super::undo;
-use super::workgroup::Worker;
 use crate::exec::Observer;
 use crate::memory::{Buffer, GlobalBuffer};
 use crate::observe::{Trace, Writers};
@@ -111,7 +109,6 @@ impl RecordedLaunch {
         Ok(self.writers.as_ref().map(|writers| writers.of_byte(buffer, byte)).unwrap_or_default())
     }
 
-    /// Runs the workgroups on one core, and undoes what they write.
     fn replay(
         &mut self,
         instrumentation: Instrumentation,
@@ -133,12 +130,6 @@ impl RecordedLaunch {
             profiled_for: None,
         };
         let plan = &self.kernel.plans(instrumentation, &run, &self.globals)?.single;
-        undo::start_logs(&self.kernel.ir, &mut self.globals, Checker::Exact);
-        let state = &mut launch.worker_state(plan, Order::Usual);
-        let mut worker =
-            Worker { plan, globals: &self.globals, observer: &mut vec![observer], state, order: Order::Usual };
-        let stop = run_workgroups(&mut worker, launch.kernel, launch.arguments, &mut workgroups);
-        undo::undo(&self.kernel.ir, &mut self.globals);
-        stop.map(drop)
+        replay(&launch, plan, &mut self.globals, Order::Usual, &mut workgroups, vec![observer]).map(drop)
     }
 }

@@ -205,7 +205,7 @@ impl KernelProfile {
         });
         let launches = profile.launches.iter().map(|launch| {
             let geometry = launch.geometry;
-            let subgroups_each = u64::from(geometry.threads().div_ceil(geometry.subgroup_size));
+            let subgroups_each = u64::from(geometry.subgroups());
             LaunchCounts {
                 kernel: launch.name.to_string(),
                 count: launch.count,

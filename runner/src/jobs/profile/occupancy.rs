@@ -33,7 +33,7 @@ impl Occupancy {
             (Ada, _) | (_, "sm_86" | "sm_87" | "sm_120" | "sm_121") => 48,
             _ => 64,
         };
-        let subgroups_each = u64::from(geometry.threads().div_ceil(geometry.subgroup_size));
+        let subgroups_each = u64::from(geometry.subgroups());
         let by_memory = bytes.checked_div(workgroup_bytes + reserved).unwrap_or(u64::MAX);
         let workgroups = by_memory.min(max_subgroups / subgroups_each);
         Occupancy { unit, workgroups, subgroups: workgroups * subgroups_each, max_subgroups }

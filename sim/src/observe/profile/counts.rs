@@ -3,7 +3,7 @@
 use crate::step::Instructions;
 use std::collections::BTreeMap;
 use std::sync::Arc;
-use warpcheck_ir::{Geometry, Space, Span, SpecialisedKernel};
+use warpcheck_ir::{Geometry, Span, SpecialisedKernel};
 
 /// Sums over all the subgroups of all the launches that the program itself makes.
 #[derive(Debug, Default)]
@@ -86,9 +86,7 @@ impl Profile {
             known.count += 1;
             return;
         }
-        let buffers = kernel.buffers.iter().map(|(_, buffer)| buffer);
-        let shared = buffers.filter(|buffer| buffer.space == Space::Workgroup && !buffer.temporary);
-        let workgroup_bytes = shared.map(|buffer| buffer.bytes).sum();
+        let workgroup_bytes = kernel.workgroup_bytes();
         self.launches.push(LaunchProfile {
             name: kernel.name.clone(),
             geometry: kernel.geometry,

@@ -114,7 +114,7 @@ impl HappensBefore {
             subgroup_size: plan.subgroup_size(),
             fencing_barrier: 0,
             unfenced_barrier: None,
-            subgroup_met: vec![0; plan.threads().div_ceil(plan.subgroup_size())],
+            subgroup_met: vec![0; plan.geometry.subgroups() as usize],
             lanes_met: Vec::new(),
             clocks: Vec::new(),
             named_barriers: FxHashMap::default(),
