@@ -3,7 +3,7 @@
 use crate::matrix::Family;
 use crate::passes::{Copier, Rewrite, remove_dead_code, remove_proven_taints};
 use crate::range::Ranges;
-use crate::{Error, Expr, FindingKind, Function, Id, Inst, Launch, Op, Result, Space, Span, Type, Update, Value};
+use crate::{Error, Expr, FindingKind, Function, Id, Inst, Launch, Op, Result, Space, Span, Task, Type, Update, Value};
 use rustc_hash::FxHashSet;
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -127,6 +127,8 @@ impl SpecialisedKernel {
             is_profiled,
             own: Vec::new(),
             repeated: FxHashSet::default(),
+            frames: BTreeMap::new(),
+            open_tasks: 0,
         };
         for &(value, bits) in captured {
             match bits {
@@ -180,6 +182,9 @@ struct Specialiser<'a> {
     own: Vec<(&'a Inst, Value)>,
     /// The operands of RDNA3's WMMA that have been checked. Unrolled code uses each many times.
     repeated: FxHashSet<&'a [Value]>,
+    /// The buffers that may have been added to each open frame.
+    frames: BTreeMap<u32, Vec<Value>>,
+    open_tasks: u32,
 }
 
 impl Specialiser<'_> {
@@ -225,6 +230,26 @@ impl<'a> Rewrite<'a> for Specialiser<'a> {
             Op::Check { kind, .. } if *kind != FindingKind::Assertion && !(self.checked)(*kind) => return Ok(()),
             Op::Request { .. } if !self.is_profiled => return Ok(()),
             Op::Task(_) if !(self.checked)(FindingKind::DataRace) => self.copier.to.constant(Type::I32, 0),
+            Op::Task(task) => {
+                match task {
+                    Task::Begin => self.open_tasks += 1,
+                    Task::End => self.open_tasks = self.open_tasks.saturating_sub(1),
+                    _ => {}
+                }
+                return self.copy(inst);
+            }
+            Op::AddToFrame { buffer, frame } => {
+                self.frames.entry(*frame).or_default().push(self.copier.value(*buffer));
+                return Ok(());
+            }
+            Op::FreeFrame { frame } => {
+                for buffer in self.frames.remove(frame).unwrap_or_default() {
+                    // A thread that has passed the allocation by would otherwise free it a second time.
+                    self.copier.to.effect(Op::Renew { buffer });
+                    self.copier.to.effect(Op::Free { buffer });
+                }
+                return Ok(());
+            }
             // The check needs shuffles, which only this pass can leave out of a run that does not check.
             Op::Matrix(op)
                 if op.instruction.family == Family::WmmaRdna3 && (self.checked)(FindingKind::UndefinedBehavior) =>
@@ -248,6 +273,8 @@ impl<'a> Rewrite<'a> for Specialiser<'a> {
                 self.own.push((inst, self.copier.value(alloc.bytes)));
                 if alloc.space != Space::Workgroup {
                     self.copier.to.effect(Op::Renew { buffer });
+                } else if self.open_tasks > 0 {
+                    self.copier.to.effect(Op::Task(Task::Reuse(buffer)));
                 }
                 buffer
             }

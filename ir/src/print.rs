@@ -103,9 +103,13 @@ impl Printer<'_, '_> {
             Op::NamedBarrier(op) => format!("{} {operands} {}", name(op.action), name(op.fenced)),
             Op::MemberSync { .. } => format!("sync members {operands}"),
             Op::Task(Task::Await(_)) => format!("task await {operands}"),
+            Op::Task(Task::Reuse(_)) => format!("task reuse {operands}"),
             Op::Task(task) => format!("task {}", name(task)),
             Op::Trace(op) => format!("trace {:?} {operands}", op.kernel),
             Op::Free { .. } => format!("free {operands}"),
+            Op::AddToFrame { frame, .. } => format!("add {operands} to frame {frame}"),
+            Op::FreeFrame { frame } => format!("free frame {frame}"),
+            Op::AwaitAccesses(kind) => format!("await {}", name(kind)),
             Op::Renew { .. } => format!("renew {operands}"),
             Op::Request { access, bytes, .. } => format!("request {bytes} bytes at {}", self.access(access)),
             Op::Load(access) => format!("load {}", self.access(access)),
@@ -165,6 +169,7 @@ fn expr_name(expr: Expr) -> String {
         Expr::Bits(_, position) => format!("bits from {position} of"),
         Expr::Concat(..) => "concat".into(),
         Expr::SizeOf(_) => "sizeof".into(),
+        Expr::Freeze(_) => "freeze".into(),
         Expr::Taint { cause, .. } => format!("taint {}", name(cause)),
     }
 }

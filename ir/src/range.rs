@@ -99,7 +99,7 @@ impl Range {
             Expr::Unary(op, _) if op != Unary::ReverseBits => Some(Range::new(0, ty.bits().into())),
             Expr::Select(_, a, b) => Some(range(a).union(range(b))),
             Expr::Convert(Convert::SignExtend, a) if operand(a).0 == Type::BOOL => Some(Range::new(-1, 0)),
-            Expr::Convert(Convert::SignExtend, a) | Expr::Taint { value: a, .. } => Some(range(a)),
+            Expr::Convert(Convert::SignExtend, a) | Expr::Taint { value: a, .. } | Expr::Freeze(a) => Some(range(a)),
             Expr::Bits(a, position) => match operand(a) {
                 (Type::Int(_), range) if range.min >= 0 => {
                     Some(Range::new(range.min >> position, range.max >> position))

@@ -79,7 +79,9 @@ impl Verifier<'_> {
         match &inst.op {
             Op::Pure(expr) => self.expr_fits(*expr, ty(results[0])),
             Op::Alloc(alloc) => ty(alloc.bytes) == Type::I64,
-            Op::Protect { buffer } | Op::Free { buffer } | Op::Renew { buffer } => ty(*buffer) == Type::Buffer,
+            Op::Protect { buffer } | Op::Free { buffer } | Op::Renew { buffer } | Op::AddToFrame { buffer, .. } => {
+                ty(*buffer) == Type::Buffer
+            }
             Op::NamedBarrier(op) => ty(op.id) == Type::I32 && all(op.threads.as_slice(), Type::I32),
             Op::MemberSync { members: value, .. } | Op::Task(Task::Await(value)) => ty(*value) == Type::I32,
             Op::Request { access, .. } => place(access),
@@ -143,6 +145,7 @@ impl Verifier<'_> {
             Expr::Concat(low, high) => ty(low).bits() + ty(high).bits() == result.bits(),
             Expr::Id(_) => result == Type::I64,
             Expr::SizeOf(buffer) => ty(buffer) == Type::Buffer,
+            Expr::Freeze(a) => ty(a) == result,
             Expr::Taint { when, .. } => ty(when) == Type::BOOL,
         }
     }

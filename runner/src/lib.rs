@@ -58,7 +58,7 @@ pub use engine::{
     Report, Settings, SimOptions, Timing,
 };
 pub use files::{ParameterFile, discard_drafts};
-pub use inputs::Inputs;
+pub use inputs::{Inputs, ranks_of};
 pub use jobs::bench::{Bench, BenchOutcome, Measurement};
 pub use jobs::bisect::{Banner, BisectOutcome, Bisection, CompileFailure, LaterFault, Mended, NotRun, Role, Verdict};
 pub use jobs::case::Case;

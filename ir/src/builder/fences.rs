@@ -1,7 +1,7 @@
 //! Which address spaces the fences before the insertion point have released.
 
 use super::Builder;
-use crate::{BarrierAction, Block, Fenced, NamedBarrier, Op, Scope, Space, Update};
+use crate::{Awaited, BarrierAction, Block, Fenced, NamedBarrier, Op, Scope, Space, Update};
 
 /// The kinds of access to global memory that may still be in flight.
 #[derive(Clone, Copy, Default)]
@@ -11,10 +11,11 @@ pub struct PendingAccesses {
 }
 
 impl Builder {
-    /// The accesses since global memory was last released, in the open blocks from `depth` on. Those of an earlier
+    /// The accesses since global memory was last released that were not awaited, in the open blocks from `depth` on. Those of an earlier
     /// iteration of an open loop are not built yet, and are not included.
     pub fn pending_global_accesses(&self, depth: usize) -> PendingAccesses {
         let mut pending = PendingAccesses::default();
+        let mut awaited = PendingAccesses::default();
         for inst in self.open_blocks(depth).flat_map(|block| &block.insts).rev() {
             let is_released = match inst.op {
                 Op::Fence { ordering, fenced, .. } => ordering.releases() && fenced.global,
@@ -24,10 +25,15 @@ impl Builder {
             if is_released || pending.loads && pending.stores {
                 break;
             }
-            self.note_global_access(&inst.op, &mut pending);
+            awaited.loads |= matches!(inst.op, Op::AwaitAccesses(Awaited::Loads));
+            awaited.stores |= matches!(inst.op, Op::AwaitAccesses(Awaited::Stores));
+            let mut made = PendingAccesses::default();
+            self.note_global_access(&inst.op, &mut made);
             for block in inst.op.blocks() {
-                block.walk(&mut |inner| self.note_global_access(&inner.op, &mut pending));
+                block.walk(&mut |inner| self.note_global_access(&inner.op, &mut made));
             }
+            pending.loads |= made.loads && !awaited.loads;
+            pending.stores |= made.stores && !awaited.stores;
         }
         pending
     }

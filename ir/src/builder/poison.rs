@@ -2,10 +2,6 @@
 
 use super::Builder;
 use crate::{Binary, Cause, Compare, Expr, Type, Unary, Value};
-use rustc_hash::FxHashMap;
-
-/// How many definitions [`Builder::freeze`] follows back.
-const FREEZE_DEPTH: u32 = 64;
 
 impl Builder {
     /// `value` without the taints directly on it. Its bits are the same.
@@ -16,21 +12,9 @@ impl Builder {
         value
     }
 
-    /// `value`, computed again without the taints of its expression. What a load or a phi gives may still be undefined.
+    /// LLVM's `freeze`: `value`, defined even where it was poison or unwritten.
     pub fn freeze(&mut self, value: Value) -> Value {
-        self.rebuild_untainted(value, FREEZE_DEPTH, &mut FxHashMap::default())
-    }
-
-    fn rebuild_untainted(&mut self, value: Value, depth: u32, rebuilt: &mut FxHashMap<Value, Value>) -> Value {
-        let value = self.untainted(value);
-        let Some(expr) = self.definition(value).filter(|_| depth > 0) else { return value };
-        if let Some(&frozen) = rebuilt.get(&value) {
-            return frozen;
-        }
-        let expr = expr.map(|operand| self.rebuild_untainted(operand, depth - 1, rebuilt));
-        let frozen = self.pure(expr, self.type_of(value));
-        rebuilt.insert(value, frozen);
-        frozen
+        self.pure(Expr::Freeze(self.untainted(value)), self.type_of(value))
     }
 
     /// Whether an addition, a subtraction, a multiplication or a left shift overflows.

@@ -34,6 +34,9 @@ impl Builder {
             Expr::Bits(value, position) => self.simplify_bits(value, position, ty),
             Expr::Concat(low, high) => self.simplify_concat(low, high, ty),
             Expr::Taint { value, when, .. } if self.as_constant(when) == Some(0) => Some(value),
+            // Analyses tell buffers apart by their values, and an allocation is always defined.
+            Expr::Freeze(value) if self.space_of(value).is_some() => Some(value),
+            Expr::Freeze(value) if matches!(self.definition(value), Some(Expr::Freeze(_) | Expr::Id(_))) => Some(value),
             _ => None,
         }
     }

@@ -18,7 +18,10 @@ impl Builder {
             Expr::Binary(And, a, b) => zeros(a).max(zeros(b)),
             Expr::Binary(Mul, a, b) => zeros(a) + zeros(b),
             Expr::Binary(Shl, a, b) => zeros(a) + self.as_constant(b).map_or(0, |amount| amount as u32 % ty.bits()),
-            Expr::Bits(a, 0) | Expr::Convert(Convert::SignExtend, a) | Expr::Taint { value: a, .. } => zeros(a),
+            Expr::Bits(a, 0)
+            | Expr::Convert(Convert::SignExtend, a)
+            | Expr::Taint { value: a, .. }
+            | Expr::Freeze(a) => zeros(a),
             _ => 0,
         };
         count.min(u64::BITS) as u8

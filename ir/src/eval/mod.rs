@@ -20,6 +20,7 @@ pub fn expr(expr: Expr, result: Type, operand: impl Fn(Value) -> Option<(Type, u
         Expr::Convert(op, a) => convert(op, operand(a)?.0, result, bits(a)?),
         Expr::Bits(a, position) => (bits(a)? >> position) & result.mask(),
         Expr::Concat(low, high) => bits(low)? | (bits(high)? << operand(low)?.0.bits()),
+        Expr::Freeze(a) => bits(a)?,
         Expr::Id(_) | Expr::SizeOf(_) | Expr::Taint { .. } => return None,
     })
 }

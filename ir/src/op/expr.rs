@@ -27,6 +27,8 @@ pub enum Expr {
         when: Value,
         cause: Cause,
     },
+    /// The operand's bits, which count as defined from here on. A load that races is still used through it.
+    Freeze(Value),
 }
 
 /// Why a value is undefined.

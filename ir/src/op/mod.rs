@@ -35,6 +35,15 @@ pub enum Op {
     Free {
         buffer: Value,
     },
+    /// Leaves a buffer for the next [`Op::FreeFrame`] with this number to free.
+    AddToFrame {
+        buffer: Value,
+        frame: u32,
+    },
+    /// Ends the lives of the stack allocations that a function or a scope made in its branches and loops.
+    FreeFrame {
+        frame: u32,
+    },
     /// Makes a private buffer live and unwritten again. It stands for an `Alloc` in a specialised kernel.
     Renew {
         buffer: Value,
@@ -62,6 +71,9 @@ pub enum Op {
     AsyncWait {
         pending: u32,
     },
+    /// Waits until the thread's accesses of one kind to global memory have ended. Any later barrier orders those,
+    /// whatever it fences. To atomics it is a workgroup's fence of [`Awaited::ordering`].
+    AwaitAccesses(Awaited),
     Fence {
         ordering: Ordering,
         scope: Scope,

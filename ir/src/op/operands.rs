@@ -13,7 +13,11 @@ macro_rules! visit_op {
         match $op {
             Op::Pure(expr) => $visit_expr(expr, $visit),
             Op::Alloc(alloc) => $visit(&$($mut)? alloc.bytes),
-            Op::Protect { buffer } | Op::Free { buffer } | Op::Renew { buffer } => $visit(buffer),
+            Op::Protect { buffer }
+            | Op::Free { buffer }
+            | Op::Renew { buffer }
+            | Op::AddToFrame { buffer, .. }
+            | Op::Task(Task::Reuse(buffer)) => $visit(buffer),
             Op::NamedBarrier(op) => [&$($mut)? op.id].into_iter().chain(&$($mut)? op.threads).for_each($visit),
             Op::MemberSync { members, .. } => $visit(members),
             Op::Task(Task::Await(token)) => $visit(token),
@@ -43,7 +47,9 @@ macro_rules! visit_op {
             Op::Probe(probe) => (&$($mut)? probe.values).into_iter().for_each($visit),
             Op::Check { failed, message, .. } => [failed].into_iter().chain(&$($mut)? message.args).for_each($visit),
             Op::Data { .. }
-            | Op::Task(Task::Begin | Task::End | Task::AwaitChildren)
+            | Op::Task(Task::Begin | Task::End | Task::AwaitChildren | Task::ReuseAll(_))
+            | Op::FreeFrame { .. }
+            | Op::AwaitAccesses(_)
             | Op::AsyncCommit
             | Op::AsyncWait { .. }
             | Op::Fence { .. }
@@ -68,6 +74,7 @@ impl Expr {
             Expr::Id(_) => self,
             Expr::SizeOf(a) => Expr::SizeOf(f(a)),
             Expr::Taint { value, when, cause } => Expr::Taint { value: f(value), when: f(when), cause },
+            Expr::Freeze(a) => Expr::Freeze(f(a)),
         }
     }
 

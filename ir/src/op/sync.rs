@@ -1,6 +1,6 @@
 //! The operands of ops that wait, or that say what may run at the same time.
 
-use crate::{Fenced, Value};
+use crate::{Fenced, Ordering, Space, Value};
 
 /// One of a workgroup's numbered hardware barriers. It completes a phase when enough threads have arrived, and then
 /// orders what those did before they arrived before what the threads that wait for that phase do next.
@@ -23,6 +23,23 @@ pub enum BarrierAction {
     ArriveAndWait,
 }
 
+/// The accesses that an [`crate::Op::AwaitAccesses`] waits for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Awaited {
+    Loads,
+    /// With the atomics.
+    Stores,
+}
+
+impl Awaited {
+    pub fn ordering(self) -> Ordering {
+        match self {
+            Awaited::Loads => Ordering::Acquire,
+            Awaited::Stores => Ordering::Release,
+        }
+    }
+}
+
 /// Marks work that the source lets run concurrently, such as an iteration of a parallel loop or an op on a stream.
 ///
 /// A task runs where it stands, so these ops change no value. They tell the race check what is *not* ordered: a task
@@ -37,4 +54,8 @@ pub enum Task {
     Await(Value),
     /// Orders the rest of the current task after every task that has begun within it.
     AwaitChildren,
+    /// This buffer stands for a new one from here on, so earlier tasks' accesses to it race with nothing that follows.
+    Reuse(Value),
+    /// [`Task::Reuse`] for every buffer of an address space.
+    ReuseAll(Space),
 }

@@ -179,7 +179,7 @@ pub fn parallel_nest(
     initial: &[Val],
     body: &mut NestBody,
 ) -> Result<Vec<Val>> {
-    let iterations = tasks::Iterations::of(cx, op);
+    let iterations = tasks::Iterations::concurrent(&mut cx.b);
     iterations.all(cx, |cx| {
         loop_nest(cx, loop_test(op), ranges, &[], initial, &mut |cx, counters, totals| {
             iterations.one(cx, |cx| body(cx, counters, totals))

@@ -12,9 +12,10 @@ pub struct FastMath {
 impl FastMath {
     /// `None` if the op has neither `nnan` nor `ninf`.
     pub fn of(op: &Operation) -> Option<FastMath> {
-        let flags = op.attr("fastmath").or(op.attr("fastmathFlags"))?;
-        let has = |word| flags.has_word(word) || flags.has_word("fast");
-        let fast_math = FastMath { no_nans: has("nnan"), no_infinities: has("ninf") };
+        let flags = op.attr("fastmath").or(op.attr("fastmathFlags")).or(op.attr("fp_fast_math_mode"))?;
+        // The capitalised words are SPIR-V's.
+        let has = |words: [&str; 2]| words.iter().chain(&["fast", "Fast"]).any(|word| flags.has_word(word));
+        let fast_math = FastMath { no_nans: has(["nnan", "NotNaN"]), no_infinities: has(["ninf", "NotInf"]) };
         (fast_math.no_nans || fast_math.no_infinities).then_some(fast_math)
     }
 

@@ -20,7 +20,7 @@
 //! |---|---|
 //! | an op's operands | [`Operands`], and [`arrays`] for those that may be a tensor or a memref |
 //! | index arithmetic | [`indexing`], [`divide`] |
-//! | loads and stores | [`MemRef`], [`alignment`] |
+//! | loads and stores | [`MemRef`], [`alignment`], and [`guards`] to check those that are already lowered |
 //! | constants | [`constant`] |
 //! | elementwise ops | [`lower_elementwise`] |
 //! | structured control flow | [`control`] |
@@ -44,6 +44,7 @@ mod elementwise;
 mod environment;
 mod execution;
 mod fast_math;
+pub mod guards;
 pub mod indexing;
 pub mod launch;
 mod load_store;

@@ -48,6 +48,15 @@ impl Array {
     }
 }
 
+/// The rank that a file's header states. A pipe cannot be read twice, so it states none.
+pub(super) fn stated_rank(path: &Path) -> Option<usize> {
+    if !path.is_file() {
+        return None;
+    }
+    let text = header_text(&mut File::open(path).ok()?).ok()?;
+    Some(parse_header(&text)?.shape.len())
+}
+
 fn read(mut reader: impl Read, hint: Option<Type>, budget: &mut Budget) -> Result<Array> {
     let text = header_text(&mut reader)?;
     let header = parse_header(&text).ok_or_else(|| Error::invalid("its header is not that of a plain array"))?;

@@ -64,6 +64,18 @@ impl Spec {
         }
     }
 
+    /// The rank of the array, which an unranked argument takes: see [`crate::Launch::ranks`].
+    pub fn rank(&self) -> Option<usize> {
+        match self {
+            Spec::Npy(path) => super::npy::stated_rank(path),
+            Spec::Uninitialized(_, shape)
+            | Spec::Random(_, shape)
+            | Spec::Raw(_, shape, _)
+            | Spec::Literal(_, shape, _) => Some(shape.len()),
+            Spec::Array(array) => Some(array.shape().len()),
+        }
+    }
+
     /// The file that it reads, if any.
     pub(crate) fn path_mut(&mut self) -> Option<&mut PathBuf> {
         if let Spec::Npy(path) | Spec::Raw(_, _, path) = self { Some(path) } else { None }

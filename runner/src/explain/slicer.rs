@@ -350,7 +350,9 @@ fn repacked(code: &Code, inst: &Inst, field: Field) -> Option<Field> {
     let Op::Pure(expr) = inst.op else { return None };
     let width = |value| function.type_of(value).bits();
     let (value, position) = match expr {
-        Expr::Taint { value, .. } | Expr::Convert(Convert::SignExtend, value) => (value, field.position),
+        Expr::Taint { value, .. } | Expr::Freeze(value) | Expr::Convert(Convert::SignExtend, value) => {
+            (value, field.position)
+        }
         Expr::Bits(value, position) => (value, field.position + u32::from(position)),
         Expr::Binary(Binary::ShrU | Binary::ShrS, value, amount) => {
             (value, field.position + function.constant(amount)? as u32 % width(value))

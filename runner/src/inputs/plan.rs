@@ -10,11 +10,16 @@ use std::cell::LazyCell;
 use std::collections::BTreeMap;
 use warpcheck_ir::{Parameter, ParameterKind, Type};
 
-/// A float scalar that an assertion constrains is guessed as a multiple of this.
+/// A float scalar that an assertion or a fast-math flag constrains is guessed as a multiple of this.
 pub(super) const FLOAT_UNIT: f64 = 0.25;
 
 /// The arguments that the user gives, by position or binding ordinal.
 pub type Inputs = BTreeMap<u32, Spec>;
+
+/// The value of [`crate::Launch::ranks`] for these inputs.
+pub fn ranks_of(inputs: &Inputs) -> BTreeMap<u32, usize> {
+    inputs.iter().filter_map(|(&number, spec)| Some((number, spec.rank()?))).collect()
+}
 
 /// How to make a kernel's arguments. It makes the same ones each time.
 #[derive(Clone)]
@@ -154,10 +159,13 @@ impl<'a> InputPlan<'a> {
 
     /// The bits of a scalar that is the same in every draw.
     fn scalar(&self, index: usize, usage: IntegerUse, element: Type) -> Option<u64> {
+        let is_float = |parameter: &&Parameter| matches!(parameter.kind, ParameterKind::Scalar(Type::Float(_)));
+        let earlier_floats = self.kernel.program.parameters[..index].iter().filter(is_float);
         let default = match usage {
             // A scalar that bounds indices is most often a count, and the largest one tests the most.
             IntegerUse::Below(bound) => bound.saturating_sub(1).max(1),
-            IntegerUse::Count if element.is_float() => 2,
+            // They differ, so that none cancels another.
+            IntegerUse::Count if element.is_float() => 2 + earlier_floats.count() as u64,
             IntegerUse::Count => DEFAULT_SIZE,
             IntegerUse::Data | IntegerUse::Divisor | IntegerUse::Unbounded => return None,
         };

@@ -49,19 +49,17 @@ pub(super) fn integer_uses(program: &Program, size_of: impl Fn(usize, usize) -> 
     (0..program.parameters.len()).map(use_of).collect()
 }
 
-/// The origins on which the checks of some `kinds` depend.
+/// The origins on which the checks of some `kinds` depend, and the poison whose use is of such a kind.
 pub(super) fn checked_origins(
     function: &Function,
     seeds: impl Iterator<Item = (usize, Value)>,
     kinds: &[FindingKind],
 ) -> Origins {
     let mut conditions = Vec::new();
-    function.body.walk(&mut |inst| {
-        if let Op::Check { failed, kind, .. } = inst.op
-            && kinds.contains(&kind)
-        {
-            conditions.push(failed);
-        }
+    function.body.walk(&mut |inst| match inst.op {
+        Op::Check { failed, kind, .. } if kinds.contains(&kind) => conditions.push(failed),
+        Op::Pure(Expr::Taint { when, cause, .. }) if kinds.contains(&cause.finding()) => conditions.push(when),
+        _ => {}
     });
     if conditions.is_empty() {
         return Origins::NONE;

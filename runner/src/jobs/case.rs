@@ -116,6 +116,7 @@ impl Case {
         }
         let mut launch =
             Launch { function, target, grid, block, subgroup_size, constants, workload, ..Launch::default() };
+        launch.ranks = crate::inputs::ranks_of(&run.inputs);
         for (scope, file) in parameters {
             ParameterFile::read(within(folder, file.as_ref())?, ParameterFile::SIZE_LIMIT)?.add_to(&mut launch, &scope);
         }

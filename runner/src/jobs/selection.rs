@@ -184,6 +184,7 @@ fn with_defaults(given: &Launch, defaults: Launch) -> Launch {
         // The workload follows from the push constants.
         workload: given.workload.clone().or(defaults.workload.filter(|_| given.constants.is_none())),
         parameters: defaults.parameters.into_iter().chain(given.parameters.clone()).collect(),
+        ranks: defaults.ranks.into_iter().chain(given.ranks.clone()).collect(),
         ..given.clone()
     }
 }

@@ -141,6 +141,7 @@ fn moves_value(op: &Op) -> bool {
                 | Expr::Bits(..)
                 | Expr::Concat(..)
                 | Expr::Taint { .. }
+                | Expr::Freeze(_)
         ),
         _ => matches!(op, Op::Load(_) | Op::Store { .. } | Op::Shuffle { .. }),
     }

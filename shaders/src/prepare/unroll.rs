@@ -5,7 +5,8 @@
 use warpcheck_ir::passes::{Copier, Rewrite};
 use warpcheck_ir::range::{Counter, Range, Ranges};
 use warpcheck_ir::{
-    BarrierAction, Error, Expr, FindingKind, Function, Inst, Loop, NamedBarrier, Op, Result, SpecialisedKernel, Value,
+    BarrierAction, Error, Expr, Fenced, FindingKind, Function, Inst, Loop, NamedBarrier, Op, Result, Scope,
+    SpecialisedKernel, Value,
 };
 
 const MAX_TRIP_COUNT: u64 = 16;
@@ -84,12 +85,21 @@ impl<'a> Rewrite<'a> for Unroller<'a> {
 
     fn rewrite(&mut self, inst: &'a Inst) -> Result<()> {
         match &inst.op {
-            Op::Pure(Expr::Taint { value, .. }) => {
+            Op::Pure(Expr::Taint { value, .. } | Expr::Freeze(value)) => {
                 let value = self.copier.value(*value);
                 self.copier.bind(&inst.results, &[value]);
             }
             Op::Check { kind, .. } if *kind != FindingKind::Assertion => {}
             Op::Free { .. } | Op::Renew { .. } | Op::AsyncCommit | Op::AsyncWait { .. } => {}
+            // WGSL cannot wait for one kind of access alone.
+            Op::AwaitAccesses(kind) => {
+                self.copier.to.span = inst.span;
+                self.copier.to.effect(Op::Fence {
+                    ordering: kind.ordering(),
+                    scope: Scope::Workgroup,
+                    fenced: Fenced::GLOBAL,
+                });
+            }
             Op::NamedBarrier(NamedBarrier { threads: Some(_), .. }) => {
                 return Err(Error::unsupported("WGSL has no barrier for a part of a workgroup").at(inst.span));
             }

@@ -25,7 +25,7 @@ impl Writer<'_> {
             Expr::Bits(a, position) => self.bits(a, position.into(), result),
             Expr::Concat(low, high) => self.concat(low, high, result),
             Expr::Id(id) => self.reinterpret(result, &self.id(id), Repr::U32, 32),
-            Expr::SizeOf(_) | Expr::Taint { .. } => unreachable!("a prepared kernel has none"),
+            Expr::SizeOf(_) | Expr::Taint { .. } | Expr::Freeze(_) => unreachable!("a prepared kernel has none"),
         }
     }
 

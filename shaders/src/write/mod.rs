@@ -93,6 +93,9 @@ impl<'a> Writer<'a> {
             | Op::Trace(_)
             | Op::Free { .. }
             | Op::Renew { .. }
+            | Op::AddToFrame { .. }
+            | Op::FreeFrame { .. }
+            | Op::AwaitAccesses(_)
             | Op::AsyncCommit
             | Op::AsyncWait { .. }
             | Op::Launch(_) => unreachable!("a prepared kernel has none"),

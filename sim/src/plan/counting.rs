@@ -49,7 +49,7 @@ fn instructions(block: &Block) -> Vec<(Span, Instructions)> {
             Op::Barrier { .. } | Op::NamedBarrier(_) => counts.barriers += 1,
             _ if emulated.contains(&inst.span) => {}
             // These only name a register, or a part of one.
-            Op::Pure(Expr::Id(_) | Expr::Bits(..) | Expr::Concat(..) | Expr::Taint { .. }) => {}
+            Op::Pure(Expr::Id(_) | Expr::Bits(..) | Expr::Concat(..) | Expr::Taint { .. } | Expr::Freeze(_)) => {}
             Op::Pure(_) | Op::Shuffle { .. } | Op::Ballot { .. } => counts.other += 1,
             Op::Reduce { size, .. } => counts.other += 2 * u64::from(size.ilog2()),
             _ => {}

@@ -4,6 +4,7 @@
 //! has stored the loaded value has waited for it. That is how a kernel stages a tile which it then updates in place.
 
 use super::Request;
+use crate::step::FIRST_LOAD_ID;
 use rustc_hash::FxHashMap;
 use warpcheck_ir::{Block, Inst, Op, Space, Value};
 
@@ -25,6 +26,10 @@ impl EndedLoads {
         let mut search = Search { request, found: EndedLoads::default(), since_barrier: FxHashMap::default() };
         if request.instrumentation.finds_races() && body.any(&leaves_global_unordered) {
             search.block(body);
+            // A load with no id would be taken for one of the stores that a thread waits for.
+            if body.any(&|op| matches!(op, Op::AwaitAccesses(_))) {
+                body.walk(&mut |inst| _ = search.id_if_racy(inst));
+            }
         }
         search.found
     }
@@ -81,10 +86,7 @@ impl<'a> Search<'a, '_> {
         while let Some(value) = pending.pop() {
             let Some(definition) = self.since_barrier.remove(&value) else { continue };
             needed.push((value, definition));
-            if self.may_race_in_global_memory(definition) {
-                let next_id = self.found.ids.len() as u32;
-                loads.push(*self.found.ids.entry(definition).or_insert(next_id));
-            }
+            loads.extend(self.id_if_racy(definition));
             definition.op.for_each_operand(|operand| pending.push(operand));
             pending.extend(definition.op.blocks().flat_map(|block| &block.results));
         }
@@ -92,6 +94,11 @@ impl<'a> Search<'a, '_> {
         loads.dedup();
         self.found.by_store.insert(store, loads);
         needed
+    }
+
+    fn id_if_racy(&mut self, inst: &Inst) -> Option<u32> {
+        let next_id = FIRST_LOAD_ID + self.found.ids.len() as u32;
+        self.may_race_in_global_memory(inst).then(|| *self.found.ids.entry(inst).or_insert(next_id))
     }
 
     fn may_race_in_global_memory(&self, inst: &Inst) -> bool {

@@ -7,10 +7,12 @@ use super::ended_loads::EndedLoads;
 use super::loops::LoopMemo;
 use super::matrix::MatrixMemo;
 use super::sync::SyncState;
-use super::{HostOp, Origins, Parameter, Reason, Request, allocate, demand};
+use super::{HostOp, Origins, Parameter, Reason, Request, Undefined, allocate, demand};
 use crate::step::{Action, Plan, Reg, Splitting, Step, Text, Traits, coordinates};
 use warpcheck_ir::range::Range;
-use warpcheck_ir::{Binary, Block, Expr, FindingKind, Geometry, Id, Inst, Message, Op, Span, Type, Value, ValueMap};
+use warpcheck_ir::{
+    Binary, Block, Compare, Expr, FindingKind, Geometry, Id, Inst, Message, Op, Span, Type, Value, ValueMap,
+};
 
 pub struct Planner<'a, 'r> {
     pub request: &'r Request<'a>,
@@ -190,6 +192,7 @@ impl<'a, 'r> Planner<'a, 'r> {
                 let origin = self.origins.intern(self.span, Reason::Taint(cause));
                 self.code.taint(self.get(value), self.get(when).value, origin)
             }
+            Expr::Freeze(value) => self.freeze(self.get(value)),
             _ => {
                 let mut operands = smallvec::SmallVec::<[Shadowed; 3]>::new();
                 let on_positions = expr.map(|value| {
@@ -199,6 +202,17 @@ impl<'a, 'r> Planner<'a, 'r> {
                 self.code.shadowed_expr(on_positions, ty, &operands)
             }
         }
+    }
+
+    /// The origins from [`Origins::LIMIT`] up are loads that race, whose values stay as arbitrary when frozen.
+    fn freeze(&mut self, operand: Shadowed) -> Shadowed {
+        if self.request.instrumentation.undefined != Undefined::FromRacingLoads {
+            return operand.value.into();
+        }
+        let limit = Sym::constant(Type::I32, Origins::LIMIT.into());
+        let is_from_race = self.code.compare(Compare::LeU, limit, operand.origin);
+        let origin = self.code.select(is_from_race, operand.origin, Sym::ZERO);
+        Shadowed::new(operand.value, origin, operand.defined)
     }
 
     fn inst(&mut self, inst: &'a Inst) -> Vec<Shadowed> {
@@ -229,6 +243,7 @@ impl<'a, 'r> Planner<'a, 'r> {
                 let number = function.constant(*buffer).expect("it stands for an allocation of the kernel");
                 self.code.emit(Action::Renew(number as u32), &[], &[]);
             }
+            Op::AwaitAccesses(kind) => self.await_accesses(*kind),
             Op::AsyncCommit => self.asynchronous(Action::AsyncCommit),
             Op::AsyncWait { pending } => self.asynchronous(Action::AsyncWait(*pending)),
             &Op::Fence { ordering, scope, fenced } => self.fence(ordering, scope, fenced),
@@ -250,6 +265,8 @@ impl<'a, 'r> Planner<'a, 'r> {
             | Op::Data { .. }
             | Op::Protect { .. }
             | Op::Free { .. }
+            | Op::AddToFrame { .. }
+            | Op::FreeFrame { .. }
             | Op::Trace(_)
             | Op::Launch(_) => {
                 let mut operands = Vec::new();

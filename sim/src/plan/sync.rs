@@ -3,9 +3,11 @@
 use super::emitter::{Shadowed, Sym};
 use super::planner::Planner;
 use crate::mask::low_bits;
-use crate::step::{Action, Barrier, Class, Splitting, TaskStep, Wait};
+use crate::step::{ALL_LOADS, ALL_STORES, Action, Barrier, Class, Splitting, TaskStep, Wait};
 use warpcheck_ir::range::Range;
-use warpcheck_ir::{Fenced, FindingKind, Function, NamedBarrier, Op, Ordering, Scope, Span, Task, Type, Value};
+use warpcheck_ir::{
+    Awaited, Fenced, FindingKind, Function, NamedBarrier, Op, Ordering, Scope, Span, Task, Type, Value,
+};
 
 pub struct SyncState {
     /// Once a kernel has a chip's own barrier, all its barriers may pair up, since they become the same instruction.
@@ -107,6 +109,15 @@ impl Planner<'_, '_> {
         }
     }
 
+    pub(super) fn await_accesses(&mut self, kind: Awaited) {
+        self.fence(kind.ordering(), Scope::Workgroup, Fenced::GLOBAL);
+        if self.request.instrumentation.finds_races() {
+            self.traits.has_partial_sync = true;
+            let id = if kind == Awaited::Loads { ALL_LOADS } else { ALL_STORES };
+            self.code.emit(Action::LoadEnded(id), &[], &[]);
+        }
+    }
+
     /// An asynchronous store lands at once, so only the race check needs its commit and its wait.
     pub(super) fn asynchronous(&mut self, action: Action) {
         if self.sync.has_asynchronous_stores && self.request.instrumentation.finds_races() {
@@ -123,6 +134,11 @@ impl Planner<'_, '_> {
         match task {
             Task::Begin => self.code.emit(Action::Task(TaskStep::Begin(self.span)), &[], &[]),
             Task::AwaitChildren => self.code.emit(Action::Task(TaskStep::AwaitChildren), &[], &[]),
+            Task::Reuse(buffer) => {
+                let number = self.request.function.constant(buffer).expect("it stands for an allocation of the kernel");
+                self.code.emit(Action::Task(TaskStep::Reuse(number as u32)), &[], &[]);
+            }
+            Task::ReuseAll(space) => self.code.emit(Action::Task(TaskStep::ReuseAll(space)), &[], &[]),
             Task::Await(token) => {
                 let token = self.code.lanes_of(self.get(token).value);
                 self.code.emit(Action::Task(TaskStep::Await), &[], &[token]);

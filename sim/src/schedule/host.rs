@@ -158,6 +158,7 @@ fn run_host(
         device,
         recording,
         data: FxHashMap::default(),
+        frames: FxHashMap::default(),
         findings: &findings,
         reporter: FaultReporter::new(context, &run.origins, &findings),
         tasks: plan.traits.has_tasks.then(|| Tasks::new(context, &findings)),
@@ -178,6 +179,8 @@ struct Host<'a, 'd> {
     recording: Option<&'a mut Recording>,
     /// The buffer that each `Data` op has given.
     data: FxHashMap<*const Inst, u64>,
+    /// The buffers that have been added to each open frame.
+    frames: FxHashMap<u32, Vec<usize>>,
     findings: &'a RefCell<Findings>,
     reporter: FaultReporter<'a>,
     tasks: Option<Tasks<'a>>,
@@ -324,6 +327,12 @@ impl<'a> Host<'a, '_> {
                 }
             }
             Op::Free { .. } => self.free(number, inst.span),
+            Op::AddToFrame { frame, .. } => self.frames.entry(*frame).or_default().push(number),
+            Op::FreeFrame { frame } => {
+                for number in self.frames.remove(frame).unwrap_or_default() {
+                    self.free(number, inst.span);
+                }
+            }
             Op::Launch(op) => self.launch(op, inst.span, operands)?,
             _ => unreachable!("the planner makes steps of all other ops"),
         }

@@ -53,7 +53,8 @@ pub enum Action {
         scope: Scope,
         fenced: Fenced,
     },
-    /// The active lanes have their values from the sites with this [`super::Site::load_id`].
+    /// The active lanes have their values from the sites with this [`super::Site::load_id`], or have waited for
+    /// [`ALL_LOADS`] or [`ALL_STORES`].
     LoadEnded(u32),
     Wait(Wait),
     Task(TaskStep),
@@ -123,6 +124,13 @@ pub enum Action {
     Host(u32),
 }
 
+/// The id by which an [`Action::LoadEnded`] names every load of global memory.
+pub const ALL_LOADS: u32 = 0;
+/// The same for every store and atomic.
+pub const ALL_STORES: u32 = 1;
+/// The ids of single loads start here.
+pub const FIRST_LOAD_ID: u32 = 2;
+
 /// See [`warpcheck_ir::Task`]. A token is the step's operand or its result.
 #[derive(Clone, Copy, Debug)]
 pub enum TaskStep {
@@ -130,6 +138,8 @@ pub enum TaskStep {
     End,
     Await,
     AwaitChildren,
+    Reuse(u32),
+    ReuseAll(warpcheck_ir::Space),
 }
 
 pub struct KnownLanes {

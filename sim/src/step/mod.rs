@@ -26,7 +26,7 @@ mod shape;
 mod site;
 mod wait;
 
-pub use action::{Action, KnownLanes, LoopKind, Target, TaskStep, Text};
+pub use action::{ALL_LOADS, ALL_STORES, Action, FIRST_LOAD_ID, KnownLanes, LoopKind, Target, TaskStep, Text};
 pub use block::{BlockSummary, Instructions};
 pub use bundle::{Bundle, coordinates};
 pub use formula::{A, B, C, Formula, canonical};

@@ -77,3 +77,55 @@ func.func @unique(%updates: tensor<2xi32>, %indices: tensor<2x1xi32>) -> tensor<
   } -> tensor<2xi32>
   return %r : tensor<2xi32>
 }
+
+// Each iteration has the workgroup memory that it allocates to itself, and is checked for all other memory.
+// RUN: run %s -e allocating --input 0=4xi32=1 --input 1=i64=4 --expect 0=4xi32=2
+// RUN: run %s -e allocating --input 0=4xi32=1 --input 1=i64=3
+// EXIT: 1
+// ERR: error[data-race]: one iteration
+// ERR: %m
+!shared = memref<4xi32, #gpu.address_space<workgroup>>
+func.func @allocating(%m: memref<4xi32>, %n: index) attributes {gpu.kernel} {
+  affine.parallel (%i) = (0) to (4) {
+    %own = memref.alloc() : !shared
+    %x = arith.index_cast %i : index to i32
+    affine.store %x, %own[0] : !shared
+    %old = func.call @increment(%m, %i, %n) : (memref<4xi32>, index, index) -> i32
+  }
+  return
+}
+
+// Iterations over threads have their own private memory, and share workgroup memory. Those that race fall to one thread.
+// RUN: run %s -e over_threads --block 2 --input 0=i64=4
+// RUN: run %s -e over_threads --block 2 --input 0=i64=2
+// EXIT: 1
+// ERR: error[data-race]: one iteration
+// ERR: %tile
+!private = memref<1xi32, #gpu.address_space<private>>
+func.func @over_threads(%n: index) attributes {gpu.kernel} {
+  %tile = memref.alloc() : !shared
+  %own = memref.alloca() : !private
+  scf.forall (%i) in (4) {
+    %x = arith.index_cast %i : index to i32
+    affine.store %x, %own[0] : !private
+    %at = arith.remui %i, %n : index
+    memref.store %x, %tile[%at] : !shared
+  } {mapping = [#gpu.thread<x>]}
+  return
+}
+
+// Iterations over workgroups have their own workgroup memory too.
+// RUN: run %s -e over_workgroups --grid 2 --block 1 --input 0=4xi32=1 --input 1=i64=4 --expect 0=4xi32=2
+// RUN: run %s -e over_workgroups --grid 2 --block 1 --input 0=4xi32=1 --input 1=i64=2
+// EXIT: 1
+// ERR: error[data-race]: one iteration
+// ERR: %m
+func.func @over_workgroups(%m: memref<4xi32>, %n: index) attributes {gpu.kernel} {
+  %tile = memref.alloc() : !shared
+  scf.forall (%i) in (4) {
+    %x = arith.index_cast %i : index to i32
+    affine.store %x, %tile[0] : !shared
+    %old = func.call @increment(%m, %i, %n) : (memref<4xi32>, index, index) -> i32
+  } {mapping = [#iree_codegen.workgroup_mapping<x>]}
+  return
+}

@@ -200,3 +200,55 @@ func.func @below_zero(%out: memref<4xindex>, %last: index) attributes {gpu.kerne
   memref.store %rest, %out[%t] : memref<4xindex>
   return
 }
+
+// What comes from memory, or round a loop, is frozen too.
+// RUN: run %s -e frozen_in_a_kernel --input 0=2xi8
+llvm.func @frozen_in_a_kernel(%out: !llvm.ptr) attributes {nvvm.kernel} {
+  %one = llvm.mlir.constant(1 : i8) : i8
+  %box = llvm.alloca %one x i8 : (i8) -> !llvm.ptr
+  %unwritten = llvm.load %box : !llvm.ptr -> i8
+  %first = llvm.freeze %unwritten : i8
+  llvm.store %first, %out : i8, !llvm.ptr
+  llvm.br ^loop(%one, %one : i8, i8)
+^loop(%turn: i8, %power: i8):
+  %nine = llvm.mlir.constant(9 : i8) : i8
+  %next = llvm.add %turn, %one : i8
+  %doubled = llvm.add %power, %power overflow<nsw> : i8
+  %goes_on = llvm.icmp "slt" %next, %nine : i8
+  llvm.cond_br %goes_on, ^loop(%next, %doubled : i8, i8), ^end
+^end:
+  %second = llvm.freeze %power : i8
+  %at = llvm.getelementptr %out[1] : (!llvm.ptr) -> !llvm.ptr, i8
+  llvm.store %second, %at : i8, !llvm.ptr
+  llvm.return
+}
+
+// The value of a load that races is as arbitrary when it is frozen.
+// RUN: run %s -e frozen_race --block 2 --input 0=2xi32=1 --input 1=2xi32
+// EXIT: 1
+// ERR: error[data-race]
+func.func @frozen_race(%m: memref<2xi32>, %out: memref<2xi32>) attributes {gpu.kernel} {
+  %t = gpu.thread_id x
+  %c1 = arith.constant 1 : index
+  %peer = arith.xori %t, %c1 : index
+  %theirs = memref.load %m[%peer] : memref<2xi32>
+  %zero = arith.constant 0 : i32
+  memref.store %zero, %m[%t] : memref<2xi32>
+  %frozen = llvm.freeze %theirs : i32
+  memref.store %frozen, %out[%t] : memref<2xi32>
+  return
+}
+
+// SPIR-V has the flags as decorations.
+// RUN: run %s -e decorated --input 0=i8=63 --input 1=f32=1 --expect ret0=i8=126
+// RUN: run %s -e decorated --input 0=i8=64 --input 1=f32=1
+// EXIT: 1
+// ERR: poison from an overflow
+// RUN: run %s -e decorated --input 0=i8=63 --input 1=f32=0
+// EXIT: 1
+// ERR: poison from a broken flag
+func.func @decorated(%x: i8, %y: f32) -> (i8, f32) {
+  %sum = spirv.IAdd %x, %x {no_signed_wrap} : i8
+  %ratio = spirv.FDiv %y, %y {fp_fast_math_mode = #spirv.fastmath_mode<NotNaN|NotInf>} : f32
+  return %sum, %ratio : i8, f32
+}

@@ -56,3 +56,22 @@ llvm.func @driver(%a: !llvm.ptr, %b: !llvm.ptr, %waits: i1) {
   llvm.store %x, %a : i32, !llvm.ptr
   llvm.return
 }
+
+// The token of an `async.execute` covers a `gpu` op in it only if its body waits for that.
+// RUN: run %s -e nested --input 0=1xi32=0 --input 1=i1=1 --expect ret0=i32=7
+// RUN: run %s -e nested --input 0=1xi32=0 --input 1=i1=0
+// EXIT: 1
+// ERR: error[data-race]
+func.func @nested(%m: memref<1xi32>, %waits: i1) -> i32 {
+  %token = async.execute {
+    %seven = arith.constant 7 : i32
+    %set = gpu.memset async %m, %seven : memref<1xi32>, i32
+    scf.if %waits {
+      gpu.wait [%set]
+    }
+    async.yield
+  }
+  async.await %token : !async.token
+  %x = affine.load %m[0] : memref<1xi32>
+  return %x : i32
+}

@@ -81,3 +81,24 @@ gpu.module @kernels {
     gpu.return
   }
 }
+
+// Nor does a guess make poison, though a value that is given may.
+// RUN: run %s -e fast_logarithms
+// ERR: for %p
+// RUN: run %s -e fast_logarithms --input 0=f32=-1 --input 1=f32=0.5
+// EXIT: 1
+// ERR: poison from a broken flag
+func.func @fast_logarithms(%scale: f32, %p: f32) -> (f32, f32) {
+  %half = arith.constant 0.5 : f32
+  %rest = arith.subf %half, %p : f32
+  %first = math.log %scale fastmath<fast> : f32
+  %second = math.log %rest fastmath<fast> : f32
+  return %first, %second : f32, f32
+}
+
+// An unranked argument has the rank of its input.
+// RUN: run %s -e rank --input 0=2x3x4xf32=0 --expect ret0=i64=3
+func.func @rank(%m: memref<*xf32>) -> index {
+  %rank = memref.rank %m : memref<*xf32>
+  return %rank : index
+}

@@ -22,3 +22,11 @@ func.func @hinted(%m: memref<i32>) -> i32 {
   %x = "memref.load"(%m) <{nontemporal = true}> {some.tag, note = "kept"} : (memref<i32>) -> i32
   return %x : i32
 }
+
+// RUN: run %s -e of_iree
+// EXIT: 3
+// ERR: the property `wraps` of `util.optimization_barrier`
+func.func @of_iree(%x: i32) -> i32 {
+  %y = "util.optimization_barrier"(%x) <{wraps}> : (i32) -> i32
+  return %y : i32
+}

@@ -28,7 +28,8 @@ impl Convention for InferredLevel {
         let has_block = entry.op.attr("gpu.known_block_size").is_some()
             || cx.options.block.is_some() && &*entry.op.name == "llvm.func";
         let in_workgroups = any(implies_workgroups);
-        if (has_block || in_workgroups) && !any(is_undistributed) {
+        let has_shared_vectors = distributes_reductions(entry.op) && any(|op| op.name.ends_with("reduction"));
+        if (has_block || in_workgroups) && !any(is_undistributed) && !has_shared_vectors {
             return Some(Level::Thread);
         }
         if in_workgroups && !has_work_outside_workgroups(entry.op) {
@@ -36,6 +37,13 @@ impl Convention for InferredLevel {
         }
         Some(Level::Host)
     }
+}
+
+/// Whether the function is in one of IREE's pipelines that vectorise a workgroup's reduction as a whole, and only later
+/// give each thread its part of the vectors.
+fn distributes_reductions(function: &Operation) -> bool {
+    let info = function.attr("translation_info").and_then(Attr::parametric);
+    info.is_some_and(|info| ["SubgroupReduce", "WarpReduction"].iter().any(|name| info.text.contains(name)))
 }
 
 struct ReachedOp<'m> {

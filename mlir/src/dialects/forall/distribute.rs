@@ -36,13 +36,11 @@ pub fn run<'m>(
 ) -> Result<()> {
     match mapping.workers {
         Workers::Any => unmapped(cx, op, counts, body),
-        Workers::Workgroups if is_in_workgroup_loop(cx) => {
-            serial(cx, mapped_iterations(cx, op), counts, &mut |cx, index| {
-                body(cx, index)?;
-                separate_iterations(cx);
-                Ok(())
-            })
-        }
+        Workers::Workgroups if is_in_workgroup_loop(cx) => serial(cx, OF_A_WORKGROUP, counts, &mut |cx, index| {
+            body(cx, index)?;
+            separate_iterations(cx);
+            Ok(())
+        }),
         Workers::Workgroups => over_workgroups(cx, op, mapping, counts, body),
         Workers::Subgroups | Workers::Threads | Workers::Lanes => {
             let total = indexing::product(&mut cx.b, counts);
@@ -59,29 +57,24 @@ pub fn run<'m>(
     }
 }
 
-/// Runs the iterations one after another.
+/// The memory that each iteration of a loop over workgroups has to itself, even if several fall to one workgroup.
+const OF_A_WORKGROUP: &[Space] = &[Space::Workgroup, Space::Private];
+/// The same for a loop over subgroups or threads.
+const OF_A_THREAD: &[Space] = &[Space::Private];
+
+/// Runs the iterations one after another. Each has the memory of `own_spaces` to itself.
 fn serial<'m>(
     cx: &mut Lowering<'m>,
-    iterations: Iterations,
+    own_spaces: &'static [Space],
     counts: &[Value],
     body: &mut LoopBody<'_, 'm>,
 ) -> Result<()> {
-    let is_single = counts.iter().all(|&count| cx.b.as_int(count) == Some(1));
-    let iterations = Iterations { are_concurrent: iterations.are_concurrent && !is_single };
+    let total = indexing::product(&mut cx.b, counts);
+    let one = cx.b.index(1);
+    let are_several = cx.b.compare(Compare::LtS, one, total);
+    let iterations = Iterations::concurrent_if(are_several).each_with_own(own_spaces);
     iterations
         .all(cx, |cx| control::serial_loops(cx, counts, &mut |cx, index| iterations.one(cx, |cx| body(cx, index))))
-}
-
-/// The iterations of a mapped loop that fall to one worker. Each is meant to have that worker's private and workgroup
-/// memory to itself, so a loop that uses such memory is not marked.
-fn mapped_iterations(cx: &Lowering, op: &Operation) -> Iterations {
-    let is_local = |&id: &ValueId| match cx.values.get(id) {
-        Ok(Val::MemRef(memref)) => matches!(cx.b.space_of(memref.base.buffer), Some(Space::Workgroup | Space::Private)),
-        _ => false,
-    };
-    let uses_local_memory =
-        op.any(&|inner| inner.operands.iter().any(is_local) || inner.name.starts_with("memref.alloc"));
-    Iterations { are_concurrent: !uses_local_memory }
 }
 
 /// A loop with no mapping is serial if it prints, calls, launches, allocates or contains mapped loops.
@@ -91,11 +84,11 @@ fn unmapped<'m>(cx: &mut Lowering<'m>, op: &Operation, counts: &[Value], body: &
     let on_host = cx.execution.level == Level::Host;
     if contains(has_effect) || contains(|inner| Workers::of(inner).is_some()) || !on_host && contains(is_undistributed)
     {
-        return serial(cx, Iterations::of(cx, op), counts, body);
+        return serial(cx, &[], counts, body);
     }
     if !on_host {
         // A thread may get several iterations.
-        let iterations = Iterations::of(cx, op);
+        let iterations = Iterations::concurrent(&mut cx.b);
         return iterations
             .all(cx, |cx| parallel::for_each(cx, counts, |cx, index| iterations.one(cx, |cx| body(cx, index))));
     }
@@ -140,7 +133,7 @@ fn over_workgroups<'m>(
     let grid = request_grid(cx, grid);
     let worker = workgroup_number(&mut cx.b, grid);
     let workers = indexing::product(&mut cx.b, &grid);
-    Cyclic { worker, workers, total, workers_are_workgroups: true }.lower(cx, op, &mut iteration)
+    Cyclic { worker, workers, total, workers_are_workgroups: true }.lower(cx, &mut iteration)
 }
 
 fn launch<'m>(
@@ -203,7 +196,7 @@ fn within_workgroup<'m>(
         let body_level = if over_subgroups && !has_thread_level_body(op) { Level::Subgroup } else { Level::Thread };
         let cyclic = Cyclic { worker, workers, total, workers_are_workgroups: false };
         parallel::synchronise(cx);
-        cx.at_level(body_level, |cx| control::when(cx, takes_part, |cx| cyclic.lower(cx, op, iteration)))?;
+        cx.at_level(body_level, |cx| control::when(cx, takes_part, |cx| cyclic.lower(cx, iteration)))?;
         parallel::synchronise(cx);
         Ok(())
     })
@@ -218,14 +211,15 @@ struct Cyclic {
 }
 
 impl Cyclic {
-    fn lower<'m>(&self, cx: &mut Lowering<'m>, op: &Operation, iteration: &mut Iteration<'_, 'm>) -> Result<()> {
+    fn lower<'m>(&self, cx: &mut Lowering<'m>, iteration: &mut Iteration<'_, 'm>) -> Result<()> {
         let constants = cx.b.as_int(self.workers).zip(cx.b.as_int(self.total));
         let is_even = constants.is_some_and(|(workers, total)| total > 0 && total.checked_rem(workers) == Some(0));
         let rounds = match constants {
             Some((workers, total)) if total <= workers => cx.b.index(1),
             _ => indexing::ceil_div(&mut cx.b, self.total, self.workers),
         };
-        serial(cx, mapped_iterations(cx, op), &[rounds], &mut |cx, round| {
+        let own_spaces = if self.workers_are_workgroups { OF_A_WORKGROUP } else { OF_A_THREAD };
+        serial(cx, own_spaces, &[rounds], &mut |cx, round| {
             let first = cx.b.mul(round[0], self.workers);
             let number = cx.b.add(first, self.worker);
             let has_work = if is_even { cx.b.bool(true) } else { cx.b.compare(Compare::LtS, number, self.total) };

@@ -1,6 +1,6 @@
 //! Kernels, their workgroup and private attributions, and their launches.
 
-use super::{host, launch_bounds};
+use super::{host, launch_bounds, noalias};
 use crate::dialects::prelude::*;
 use crate::dialects::runtime::{descriptor, stream};
 use crate::dialects::spirv;
@@ -135,10 +135,12 @@ pub fn function(cx: &mut Lowering, op: &Operation) -> Result<()> {
     if &*kernel.op.name == "llvm.func" {
         args = descriptor::expand_arguments(cx, args, kernel.op.signature()?.inputs)?;
     }
-    launch(cx, op, kernel.name, kernel.op, |cx| {
-        args.extend(attributions(cx, kernel.op)?);
-        call::inline(cx, &kernel, &args)?;
-        Ok(())
+    noalias::checked_launch(cx, kernel.op, args, |cx, mut args| {
+        launch(cx, op, kernel.name, kernel.op, |cx| {
+            args.extend(attributions(cx, kernel.op)?);
+            call::inline(cx, &kernel, &args)?;
+            Ok(())
+        })
     })
 }
 

@@ -6,6 +6,7 @@ mod host;
 mod launch;
 mod launch_bounds;
 mod mma;
+mod noalias;
 mod subgroup;
 
 pub use entry::{GpuConvention, chip};

@@ -1,7 +1,7 @@
 //! The chips' own barriers, and the waits that decide what those order.
 
 use crate::dialects::prelude::*;
-use ir::{BarrierAction, Chips, Fenced, Generation, NamedBarrier, Op, Ordering, Scope};
+use ir::{Awaited, BarrierAction, Chips, Fenced, Generation, NamedBarrier, Op, Ordering, PendingAccesses, Scope};
 
 /// A barrier that counts arriving subgroups, so different subgroups may reach it at different ops.
 pub fn arrive(b: &mut Builder, fenced: Fenced) {
@@ -55,25 +55,27 @@ impl Drained {
 
 /// Waits until the thread's `drained` accesses are complete.
 ///
-/// A fence is for all kinds of access to an address space. So a wait for one kind releases global memory only if that
-/// leaves no store in flight, and has something to wait for. A load in flight mostly ends when its value is used.
+/// A fence is for all kinds of access to an address space, and much quicker to check than a wait for one kind. So it
+/// stands for such a wait where no access of the other kind can be in flight.
 pub fn wait(cx: &mut Lowering, drained: Drained) {
     let depth = cx.execution.launch.as_ref().map_or(0, |launch| launch.depth);
     let b = &mut cx.b;
+    let fence = |ordering, fenced| Op::Fence { ordering, scope: Scope::Workgroup, fenced };
+    // An earlier iteration may have left any access in flight.
+    let pending = || match b.is_in_loop(depth) {
+        true => PendingAccesses { loads: true, stores: true },
+        false => b.pending_global_accesses(depth),
+    };
     let global = match (drained.global_loads, drained.global_stores) {
         (false, false) => None,
-        (true, false) if b.pending_global_accesses(depth).stores => Some(Ordering::Acquire),
-        (true, _) => Some(Ordering::AcquireRelease),
-        (false, true) => {
-            let pending = b.pending_global_accesses(depth);
-            (pending.stores || !pending.loads || b.is_in_loop(depth)).then_some(Ordering::Release)
-        }
+        (true, false) if pending().stores => Some(Op::AwaitAccesses(Awaited::Loads)),
+        (false, true) if pending().loads => Some(Op::AwaitAccesses(Awaited::Stores)),
+        (true, _) => Some(fence(Ordering::AcquireRelease, Fenced::GLOBAL)),
+        (false, true) => Some(fence(Ordering::Release, Fenced::GLOBAL)),
     };
-    let workgroup = drained.workgroup.then_some(Ordering::AcquireRelease);
-    for (ordering, fenced) in [(workgroup, Fenced::WORKGROUP), (global, Fenced::GLOBAL)] {
-        if let Some(ordering) = ordering {
-            b.effect(Op::Fence { ordering, scope: Scope::Workgroup, fenced });
-        }
+    let workgroup = drained.workgroup.then(|| fence(Ordering::AcquireRelease, Fenced::WORKGROUP));
+    for op in workgroup.into_iter().chain(global) {
+        b.effect(op);
     }
 }
 

@@ -7,7 +7,8 @@ use super::Resource;
 use super::dispatch::{Binding, Dispatch, Export};
 use super::resource::bound_size;
 use crate::dialects::prelude::*;
-use warpcheck_ir::{Access, Block, Cause, Expr, FindingKind, Inst, Message, Op, Update};
+use crate::lower::guards::{self, Touched};
+use warpcheck_ir::{Block, Cause, Expr, FindingKind, Inst, Message, Op};
 
 pub struct Range {
     pub bytes: Resource,
@@ -37,33 +38,16 @@ pub fn dispatch<'m>(
     cx.b.begin_block();
     dispatch.lower(cx, export)?;
     let mut code = cx.b.end_block(&[]);
-    let span = cx.b.span;
-    insert_checks(&mut cx.b, &mut code, &bounds);
-    cx.b.span = span;
+    guards::insert(&mut cx.b, &mut code, &mut |b, inst, touched| match bounds
+        .iter()
+        .find(|bound| bound.start.buffer == touched.access.buffer)
+    {
+        None => vec![inst],
+        Some(bound) if matches!(inst.op, Op::Load(_)) => bound.guard_load(b, inst, touched),
+        Some(bound) => bound.guard_write(b, inst, touched),
+    });
     cx.b.append(code);
     Ok(())
-}
-
-fn insert_checks(b: &mut Builder, block: &mut Block, bounds: &[Bound]) {
-    for mut inst in std::mem::take(&mut block.insts) {
-        for inner in inst.op.blocks_mut() {
-            insert_checks(b, inner, bounds);
-        }
-        let access = inst.op.access().copied();
-        let bound = access.and_then(|access| bounds.iter().find(|bound| bound.start.buffer == access.buffer));
-        let (Some(access), Some(bound)) = (access, bound) else {
-            block.insts.push(inst);
-            continue;
-        };
-        b.span = inst.span;
-        b.begin_block();
-        let last = match inst.op {
-            Op::Load(_) => bound.guard_load(b, inst, access),
-            _ => bound.guard_write(b, inst, access),
-        };
-        block.insts.extend(b.end_block(&[]).insts);
-        block.insts.extend(last);
-    }
 }
 
 impl Bound {
@@ -73,15 +57,13 @@ impl Bound {
         let b = &mut cx.b;
         let whole_size = b.size_of(start.buffer);
         let is_partial = b.compare(Compare::Ne, size, whole_size);
-        // `push` does not fold, so this is a new value until the launch is specialised.
-        let always = b.bool(true);
-        let buffer = b.push(Op::Pure(Expr::Select(always, start.buffer, start.buffer)), [ir::Type::Buffer])[0];
+        let buffer = guards::distinct_buffer(b, start.buffer);
         Bound { ordinal, start: Pointer { buffer, ..start }, size, is_partial, read_only: range.read_only }
     }
 
     /// A stray load is harmless until its value is used, so its results are tainted. Returns what now defines them.
-    fn guard_load(&self, b: &mut Builder, load: Inst, access: Access) -> Vec<Inst> {
-        let when = self.strays(b, access, size_of_all(b, &load.results));
+    fn guard_load(&self, b: &mut Builder, load: Inst, touched: Touched) -> Vec<Inst> {
+        let when = self.strays(b, touched);
         let types: Vec<_> = load.results.iter().map(|&result| b.type_of(result)).collect();
         let loaded = b.push(load.op, types);
         let taint = |(value, &result)| {
@@ -92,20 +74,16 @@ impl Bound {
     }
 
     /// Builds the checks of a store or an atomic, and returns it to follow them.
-    fn guard_write(&self, b: &mut Builder, inst: Inst, access: Access) -> Vec<Inst> {
-        let bytes = match &inst.op {
-            Op::Store { values, .. } => size_of_all(b, values),
-            _ => size_of_all(b, &inst.results),
-        };
+    fn guard_write(&self, b: &mut Builder, inst: Inst, touched: Touched) -> Vec<Inst> {
+        let Touched { access, bytes, writes } = touched;
         let ordinal = self.ordinal;
-        let only_reads = matches!(&inst.op, Op::Atomic(atomic) if atomic.update == Update::Load);
-        if self.read_only && !only_reads {
-            let happens = Touched::by(b, access, bytes).happens;
+        if self.read_only && writes {
+            let happens = touched.offsets(b).happens;
             b.check(happens, FindingKind::UndefinedBehavior, || {
                 Message::text(&format!("this writes binding {ordinal}, which the dispatch passes as read-only"))
             });
         }
-        let strays = self.strays(b, access, bytes);
+        let strays = self.strays(b, touched);
         let offset = b.sub(access.offset, self.start.offset);
         b.check(strays, FindingKind::OutOfBounds, || {
             let text =
@@ -115,10 +93,10 @@ impl Bound {
         vec![inst]
     }
 
-    /// Whether an access of this many `bytes` leaves the range. Nothing is computed for a range that is not partial.
-    fn strays(&self, b: &mut Builder, access: Access, bytes: i64) -> Value {
+    /// Whether an access leaves the range. Nothing is computed for a range that is not partial.
+    fn strays(&self, b: &mut Builder, touched: Touched) -> Value {
         b.begin_block();
-        let touched = Touched::by(b, access, bytes);
+        let touched = touched.offsets(b);
         let end = b.add(self.start.offset, self.size);
         let is_before = b.compare(Compare::LtS, touched.start, self.start.offset);
         let is_after = b.compare(Compare::LtS, end, touched.end);
@@ -127,29 +105,5 @@ impl Bound {
         let partial = b.end_block(&[strays]);
         let whole = Block { results: vec![b.bool(false)], ..Block::default() };
         b.branch(self.is_partial, partial, whole)[0]
-    }
-}
-
-fn size_of_all(b: &Builder, values: &[Value]) -> i64 {
-    values.iter().map(|&value| i64::from(b.type_of(value).bytes())).sum()
-}
-
-/// The offsets that an access touches, where it `happens` at all.
-struct Touched {
-    start: Value,
-    end: Value,
-    happens: Value,
-}
-
-impl Touched {
-    fn by(b: &mut Builder, access: Access, bytes: i64) -> Touched {
-        let start = access.offset;
-        let end = b.with_constant(Binary::Add, start, bytes);
-        let happens = access.mask.unwrap_or(b.bool(true));
-        let Some([window_start, window_end]) = access.window else { return Touched { start, end, happens } };
-        let start = b.binary(Binary::MaxS, start, window_start);
-        let end = b.binary(Binary::MinS, end, window_end);
-        let is_in_window = b.compare(Compare::LtS, start, end);
-        Touched { start, end, happens: b.and(happens, is_in_window) }
     }
 }

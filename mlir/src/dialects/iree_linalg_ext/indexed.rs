@@ -108,7 +108,8 @@ pub fn scatter(cx: &mut Lowering, op: &Operation) -> Result<()> {
             whole.set(&mut cx.b, target, &value, None)
         })
     };
-    let rows = tasks::Iterations { are_concurrent: op.attr("unique_indices").is_none() || op.flag("unique_indices") };
+    let are_unique = op.attr("unique_indices").is_none() || op.flag("unique_indices");
+    let rows = tasks::Iterations::concurrent_if(cx.b.bool(are_unique));
     parallel::for_each(cx, sizes, |cx, within| {
         rows.all(cx, |cx| {
             control::serial_loops(cx, batches, &mut |cx, batch| rows.one(cx, |cx| apply(cx, &[batch, within].concat())))

@@ -56,7 +56,7 @@ impl Args {
         // What was measured before an error is still shown.
         let mut measurements = Vec::new();
         let outcome: Result<()> = self.files.iter().try_for_each(|file| {
-            let kernel = self.kernel.load(file)?;
+            let kernel = self.kernel.load(file, &self.arrays)?;
             let timed = engine.bench(&kernel, &bench, report)?;
             notes::choices(&timed.choices, report);
             if timed.measurements.is_empty() {

@@ -34,7 +34,7 @@ impl Args {
     pub fn execute(self, report: &mut Report) -> Result<()> {
         check_save(self.save.as_deref())?;
         let bisection = Bisection {
-            launch: self.kernel.launch()?,
+            launch: self.kernel.launch(&self.arrays)?,
             limits: self.kernel.limits(),
             inputs: self.arrays.inputs()?,
             tolerance: self.arrays.tolerance(),

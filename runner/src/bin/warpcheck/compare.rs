@@ -38,7 +38,7 @@ impl Args {
         check_save(self.save.as_deref())?;
         let engine = self.engine.engine();
         let mut job = Job { args: &self, engine: &engine, report, tally: Tally::default() };
-        let selection = self.kernel.selection()?;
+        let selection = self.kernel.selection(&self.arrays)?;
         match &self.candidate {
             Some(candidate) => selection.for_each_pair(&self.reference, candidate, |pair| {
                 let kernels = pair.kernels.as_ref().map(|(reference, candidate)| (reference, candidate));

@@ -34,7 +34,7 @@ enum Form {
 
 impl Args {
     pub fn execute(self, report: &mut Report) -> Result<()> {
-        let kernel = self.kernel.load(&self.file)?;
+        let kernel = self.kernel.load(&self.file, &self.arrays)?;
         let constants = kernel.chosen_constants().map(<[u32]>::to_vec);
         notes::choices(&Choices { constants, ..Choices::default() }, report);
         terminal::print(&match self.to {

@@ -60,7 +60,7 @@ impl KernelFlags {
     }
 
     /// The flags that were given.
-    pub fn launch(&self) -> Result<Launch> {
+    pub fn launch(&self, arrays: &ArrayFlags) -> Result<Launch> {
         Ok(Launch {
             function: self.function.as_deref().map(|name| name.trim_start_matches('@').to_owned()),
             grid: self.grid,
@@ -68,6 +68,7 @@ impl KernelFlags {
             subgroup_size: self.subgroup_size,
             target: self.target.as_deref().map(Target::named).transpose()?,
             constants: self.constants.clone().map(|constants| constants.0),
+            ranks: warpcheck::ranks_of(&arrays.inputs()?),
             ..self.weights.get_or_init(|| self.read_weights()).clone()?
         })
     }
@@ -82,8 +83,13 @@ impl KernelFlags {
         Ok(launch)
     }
 
-    pub fn selection(&self) -> Result<Selection> {
-        Ok(Selection { launch: self.launch()?, part: self.part, limits: self.limits(), size_limit: self.size_limit() })
+    pub fn selection(&self, arrays: &ArrayFlags) -> Result<Selection> {
+        Ok(Selection {
+            launch: self.launch(arrays)?,
+            part: self.part,
+            limits: self.limits(),
+            size_limit: self.size_limit(),
+        })
     }
 
     pub fn size_limit(&self) -> u64 {
@@ -107,13 +113,13 @@ impl KernelFlags {
         whole.part(self.part.or_else(|| whole.only_definition(self.function.as_deref()?)))
     }
 
-    pub fn load(&self, path: &Path) -> Result<Kernel> {
-        Kernel::within(self.read_part(path)?, &self.launch()?, self.limits())
+    pub fn load(&self, path: &Path, arrays: &ArrayFlags) -> Result<Kernel> {
+        Kernel::within(self.read_part(path)?, &self.launch(arrays)?, self.limits())
     }
 
     /// Two stages of one kernel.
-    pub fn load_pair(&self, reference: &Path, candidate: &Path) -> Result<(Kernel, Kernel)> {
-        let launch = self.launch()?;
+    pub fn load_pair(&self, reference: &Path, candidate: &Path, arrays: &ArrayFlags) -> Result<(Kernel, Kernel)> {
+        let launch = self.launch(arrays)?;
         Kernel::pair(self.read_part(reference)?, self.read_part(candidate)?, &launch, self.limits())
     }
 }

@@ -40,16 +40,18 @@ impl Args {
         check_save(self.save.as_deref())?;
         match (&self.reference, self.reduction) {
             (Some(path), _) => {
-                let (reference, kernel) = self.kernel.load_pair(path, &self.file)?;
+                let (reference, kernel) = self.kernel.load_pair(path, &self.file, &self.arrays)?;
                 self.fuzz(&kernel, Oracle::Kernel(&reference), report)
             }
-            (None, Some(reduction)) => self.fuzz(&self.kernel.load(&self.file)?, Oracle::Reduction(reduction), report),
+            (None, Some(reduction)) => {
+                self.fuzz(&self.kernel.load(&self.file, &self.arrays)?, Oracle::Reduction(reduction), report)
+            }
             (None, None) => unreachable!("clap requires one of the two"),
         }
     }
 
     fn fuzz(&self, kernel: &Kernel, oracle: Oracle, report: &mut Report) -> Result<()> {
-        let launch = self.kernel.launch()?;
+        let launch = self.kernel.launch(&self.arrays)?;
         let inputs = self.arrays.inputs()?;
         let fuzz = Fuzz {
             cases: self.cases.map_or(Fuzz::CASES, NonZeroUsize::get),

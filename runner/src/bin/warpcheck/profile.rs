@@ -37,7 +37,7 @@ impl Args {
         let inputs = self.arrays.inputs()?;
         let mut profiles = Vec::new();
         for file in &self.files {
-            let profile = engine.profile(&self.kernel.load(file)?, &inputs, report)?;
+            let profile = engine.profile(&self.kernel.load(file, &self.arrays)?, &inputs, report)?;
             notes::choices(&profile.choices, report);
             profiles.push(profile);
         }

@@ -40,8 +40,10 @@ impl Args {
             return Err(Error::invalid("`--output` names an input, which would be lost").hint("name another file"));
         }
         let (reference, kernel) = match &self.files[..] {
-            [reference, file] => self.kernel.load_pair(reference, file).map(|(first, second)| (Some(first), second))?,
-            _ => (None, self.kernel.load(&self.files[0])?),
+            [reference, file] => {
+                self.kernel.load_pair(reference, file, &self.arrays).map(|(first, second)| (Some(first), second))?
+            }
+            _ => (None, self.kernel.load(&self.files[0], &self.arrays)?),
         };
         let reduced = self.engine.engine().reduce(&Reduce {
             kernel: &kernel,

@@ -46,7 +46,7 @@ impl Args {
             keyed("--output", &self.output, |text| Ok(PathBuf::from(text.strip_prefix('@').unwrap_or(text))))?;
         check_save(self.save.as_deref())?;
         let mut tally = Tally::default();
-        let left_out = self.kernel.selection()?.for_each(&self.paths, |selected| {
+        let left_out = self.kernel.selection(&self.arrays)?.for_each(&self.paths, |selected| {
             engine.settings.backend =
                 self.engine.backend.or(selected.case.map(|case| case.backend)).unwrap_or_default();
             let run = self.run(selected.case)?;

@@ -21,7 +21,7 @@ pub(super) enum Unknown {
         ordinal: usize,
         range: ConstantRange,
     },
-    /// The scalar at this index among the parameters, which is an index, a count or in an assertion.
+    /// The scalar at this index among the parameters, which is an index, a count, or in a condition that is checked.
     Scalar {
         index: usize,
     },

@@ -9,7 +9,7 @@ use super::AsyncGroups;
 use super::clock::{Clock, Threads};
 use crate::exec::SyncEvent;
 use crate::mask::{Mask, set_bits};
-use crate::step::Plan;
+use crate::step::{ALL_LOADS, ALL_STORES, Plan};
 use rustc_hash::FxHashMap;
 use warpcheck_ir::{Ordering, Scope, Space, Span};
 
@@ -71,6 +71,10 @@ struct NamedBarrier {
 struct EndedLoad {
     /// As the thread itself knows.
     for_thread: u64,
+    /// As it knew when it last arrived at a split barrier.
+    at_arrival: u64,
+    /// As the threads know that have waited for the last phase of that barrier.
+    for_departed: u64,
     /// As every thread knows, since a barrier has come after.
     for_workgroup: u64,
 }
@@ -97,6 +101,8 @@ pub struct HappensBefore {
     named_barriers: FxHashMap<u32, NamedBarrier>,
     /// By load, and then by thread.
     ended_loads: FxHashMap<u32, Vec<EndedLoad>>,
+    /// The threads that have waited for the last phase of a split barrier.
+    departed: Mask,
     /// By thread, the numbers of its asynchronous stores in flight.
     in_flight: Vec<AsyncGroups<Vec<u32>>>,
     /// By asynchronous store, and then by thread, when it landed.
@@ -119,6 +125,7 @@ impl HappensBefore {
             clocks: Vec::new(),
             named_barriers: FxHashMap::default(),
             ended_loads: FxHashMap::default(),
+            departed: Mask::NONE,
             in_flight: Vec::new(),
             landed: Vec::new(),
         }
@@ -139,7 +146,7 @@ impl HappensBefore {
             if earlier.thread == thread
                 || time < self.fencing_barrier
                 || self.subgroup_of(earlier.thread) == subgroup && time < self.subgroup_met[subgroup].max(lanes_met())
-                || self.has_ended_for_workgroup(earlier)
+                || self.has_ended_for(earlier, thread)
             {
                 return OrderedBy::Structure;
             }
@@ -170,9 +177,17 @@ impl HappensBefore {
         }
     }
 
-    fn has_ended_for_workgroup(&self, access: Stamp) -> bool {
-        let Completion::MayEndEarly(load) = access.completion else { return false };
-        self.ended_loads.get(&load).is_some_and(|ended| access.time < ended[access.thread].for_workgroup)
+    /// Whether the access had ended before a barrier that `thread` has passed.
+    fn has_ended_for(&self, access: Stamp, thread: usize) -> bool {
+        let has_ended = |id| {
+            let Some(ended) = self.ended_loads.get(&id).map(|ended| ended[access.thread]) else { return false };
+            access.time < ended.for_workgroup || access.time < ended.for_departed && self.departed.has(thread)
+        };
+        match access.completion {
+            Completion::MayEndEarly(load) => has_ended(load) || has_ended(ALL_LOADS),
+            Completion::InOrder => has_ended(ALL_STORES),
+            Completion::Asynchronous(_) => false,
+        }
     }
 
     /// Whether a barrier of any kind has come since this time.
@@ -206,11 +221,25 @@ impl HappensBefore {
                 }
                 self.named_barriers.entry(barrier).or_default().arrived.join(&arrived);
             }
+            SyncEvent::Arrive { .. } => {
+                for ended in self.ended_loads.values_mut() {
+                    for thread in lanes.lanes() {
+                        ended[thread].at_arrival = ended[thread].for_thread;
+                    }
+                }
+            }
             SyncEvent::CompletePhase { barrier } => {
+                // Only AMD's split barrier leaves memory unfenced, and every thread waits for each of its phases.
+                for ended in self.ended_loads.values_mut().flatten() {
+                    ended.for_workgroup = ended.for_workgroup.max(ended.for_departed);
+                    ended.for_departed = ended.at_arrival;
+                }
+                self.departed = Mask::NONE;
                 let barrier = self.named_barriers.entry(barrier).or_default();
                 barrier.completed.join(&std::mem::take(&mut barrier.arrived));
             }
             SyncEvent::Depart { barrier } => {
+                self.departed = self.departed | *lanes;
                 let completed = self.named_barriers.entry(barrier).or_default().completed.clone();
                 for thread in lanes.lanes() {
                     self.clocks_of(thread).acquired.join(&completed);
@@ -221,7 +250,7 @@ impl HappensBefore {
                     self.fence(thread, ordering, scope);
                 }
             }
-            SyncEvent::Arrive { .. } | SyncEvent::Fence { .. } => {}
+            SyncEvent::Fence { .. } => {}
             SyncEvent::AsyncCommit => {
                 self.in_flight.resize_with(self.threads, AsyncGroups::default);
                 for thread in lanes.lanes() {
@@ -235,6 +264,7 @@ impl HappensBefore {
                     }
                 }
             }
+            SyncEvent::LoadEnded { .. } if self.space != Space::Global => {}
             SyncEvent::LoadEnded { load } => {
                 let now = self.tick();
                 let ended = self.ended_loads.entry(load).or_insert_with(|| vec![EndedLoad::default(); self.threads]);

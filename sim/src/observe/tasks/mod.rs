@@ -84,7 +84,7 @@ impl<'a> Tasks<'a> {
     }
 
     fn touch(&mut self, thread: usize, buffer: u32, region: &Region, bytes: Range<u64>, touch: TaskAccess) {
-        for mut conflict in self.timelines()[thread].touch(buffer, bytes, touch) {
+        for mut conflict in self.timelines()[thread].touch(buffer, region.space, bytes, touch) {
             conflict.earlier = self.at_byte(conflict.earlier, conflict.byte);
             let touch = self.at_byte(touch, conflict.byte);
             let key = Key::of_race(conflict.earlier.span, touch.span);
@@ -189,6 +189,8 @@ impl Observer for Tasks<'_> {
                 TaskStep::Begin(span) => timeline.begin(span),
                 TaskStep::Await => timeline.await_token(registers.of(step.operand(0))[lane]),
                 TaskStep::AwaitChildren => timeline.await_children(),
+                TaskStep::Reuse(buffer) => timeline.forget_buffer(buffer),
+                TaskStep::ReuseAll(space) => timeline.forget_space(space),
                 TaskStep::End if step.outs.is_empty() => drop(timeline.end()),
                 TaskStep::End if has_scalar_tokens => {
                     registers.scalars[step.out().index()] = timeline.end_with_token().into()

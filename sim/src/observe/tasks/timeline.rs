@@ -5,7 +5,7 @@ use rangemap::{RangeMap, RangeSet};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use std::ops::Range;
-use warpcheck_ir::Span;
+use warpcheck_ir::{Space, Span};
 
 /// The most concurrent accesses of one kind that are remembered for a byte. The oldest are the last to be awaited.
 const MAX_RECORDS_OF_A_KIND: usize = 4;
@@ -43,6 +43,11 @@ struct Record {
 
 type Records = SmallVec<[Record; 2]>;
 
+struct BufferRecords {
+    space: Space,
+    by_byte: RangeMap<u64, Records>,
+}
+
 /// A task that has begun and not ended.
 struct OpenTask {
     span: Span,
@@ -64,8 +69,8 @@ pub struct Timeline {
     open: Vec<OpenTask>,
     /// They are numbered from 1.
     tokens: Vec<Token>,
-    /// By buffer and byte. Only accesses within a task are kept, since the others precede all that comes later.
-    records: FxHashMap<u32, RangeMap<u64, Records>>,
+    /// By buffer. Only accesses within a task are kept, since the others precede all that comes later.
+    records: FxHashMap<u32, BufferRecords>,
 }
 
 impl Timeline {
@@ -119,14 +124,22 @@ impl Timeline {
         self.records.remove(&buffer);
     }
 
+    pub fn forget_space(&mut self, space: Space) {
+        self.records.retain(|_, records| records.space != space);
+    }
+
     /// Records an access, and gives the earlier ones that it races with.
-    pub fn touch(&mut self, buffer: u32, bytes: Range<u64>, touch: TaskAccess) -> Vec<Conflict> {
+    pub fn touch(&mut self, buffer: u32, space: Space, bytes: Range<u64>, touch: TaskAccess) -> Vec<Conflict> {
         let mut conflicts: Vec<Conflict> = Vec::new();
         if bytes.is_empty() {
             return conflicts;
         }
         let later_task = self.open.last().map(|task| task.span);
-        let by_byte = self.records.entry(buffer).or_default();
+        let by_byte = &mut self
+            .records
+            .entry(buffer)
+            .or_insert_with(|| BufferRecords { space, by_byte: RangeMap::new() })
+            .by_byte;
         let mut pieces: Vec<(Range<u64>, Records)> = by_byte.gaps(&bytes).map(|gap| (gap, Records::new())).collect();
         for (known, records) in by_byte.overlapping(&bytes) {
             let shared = known.start.max(bytes.start)..known.end.min(bytes.end);
