@@ -7,6 +7,15 @@ use std::fmt;
 pub struct Span {
     pub start: u32,
     pub end: u32,
+    /// The call that this copy of an op was inlined at: its position in [`crate::Program::calls`], counted from 1.
+    /// It is 0 where calls are not told apart.
+    pub call: u32,
+}
+
+impl Span {
+    pub const fn new(start: u32, end: u32) -> Span {
+        Span { start, end, call: 0 }
+    }
 }
 
 /// A place in the source, with what happened there. The text may be empty.

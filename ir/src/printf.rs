@@ -13,6 +13,9 @@ pub struct Message {
 }
 
 impl Message {
+    /// A `%s` takes this many `i64` arguments, which hold the bytes of its text and then zeros.
+    pub const TEXT_WORDS: usize = 16;
+
     pub fn new(format: impl Into<Arc<str>>, args: &[Value]) -> Message {
         Message { format: format.into(), args: args.to_vec() }
     }
@@ -31,9 +34,17 @@ impl Message {
     pub fn render(format: &str, args: impl IntoIterator<Item = (Type, u64)>) -> Option<String> {
         let mut specifiers = conversions(format).into_iter().map(|conversion| conversion.specifier);
         let mut typed_args = Vec::new();
-        for (ty, bits) in args {
-            let signed = matches!(specifiers.next(), Some('d' | 'i' | '*') | None);
+        let mut args = args.into_iter();
+        while let Some((ty, bits)) = args.next() {
+            let specifier = specifiers.next();
+            let signed = matches!(specifier, Some('d' | 'i' | '*') | None);
             typed_args.push(match ty {
+                Type::I64 if specifier == Some('s') => {
+                    let rest = args.by_ref().take(Message::TEXT_WORDS - 1).map(|(_, word)| word);
+                    let mut bytes: Vec<u8> = [bits].into_iter().chain(rest).flat_map(u64::to_le_bytes).collect();
+                    bytes.retain(|&byte| byte != 0);
+                    Arg::String(String::from_utf8_lossy(&bytes).into_owned())
+                }
                 Type::Float(format) => Arg::Float(format.to_f64(bits)),
                 _ if signed && ty != Type::BOOL => Arg::SInt(ty.signed(bits), 64),
                 _ => Arg::UInt(bits),
@@ -48,10 +59,15 @@ impl Message {
     pub fn c_types(format: &str) -> impl Iterator<Item = Type> {
         conversions(format).into_iter().map(|conversion| match conversion.specifier.to_ascii_lowercase() {
             'a' | 'e' | 'f' | 'g' => Type::F64,
-            'p' => Type::I64,
+            'p' | 's' => Type::I64,
             _ if conversion.long => Type::I64,
             _ => Type::I32,
         })
+    }
+
+    /// For each argument that C passes to `format`, whether it is a string.
+    pub fn takes_text(format: &str) -> impl Iterator<Item = bool> {
+        conversions(format).into_iter().map(|conversion| conversion.specifier == 's')
     }
 }
 

@@ -1,6 +1,6 @@
 //! A whole program, and what it takes and gives.
 
-use crate::{Finding, Function, Span, Target, Type};
+use crate::{Error, Finding, Function, Span, Target, Type};
 
 #[derive(Clone, Debug)]
 pub struct Program {
@@ -14,6 +14,11 @@ pub struct Program {
     pub target: Option<&'static Target>,
     /// What is wrong whether or not it runs, such as an instruction that the target lacks.
     pub findings: Vec<Finding>,
+    /// The calls that were inlined. See [`Span::call`].
+    pub calls: Vec<Span>,
+    /// Why some code cannot be run, where it may never be reached. In its place stands an assertion that fails with the
+    /// same message.
+    pub refusals: Vec<Error>,
 }
 
 /// An argument, an IREE binding or a result, as the user sees it.

@@ -12,6 +12,8 @@ pub struct Options {
     pub grid: Option<[u32; 3]>,
     pub block: Option<[u32; 3]>,
     pub subgroup_size: Option<u32>,
+    /// The bytes of dynamic workgroup memory.
+    pub shared_bytes: Option<u64>,
     pub target: Option<&'static Target>,
     /// IREE's push constants.
     pub constants: Option<Vec<u32>>,

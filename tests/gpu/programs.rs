@@ -35,7 +35,16 @@ pub fn program(geometry: Geometry, buffers: usize, body: impl FnOnce(&mut Builde
         span: Default::default(),
     };
     let parameters = (0..buffers.len() as u32).map(parameter).collect();
-    Program { name: "test".into(), host, parameters, results: Vec::new(), target: None, findings: Vec::new() }
+    Program {
+        name: "test".into(),
+        host,
+        parameters,
+        results: Vec::new(),
+        target: None,
+        findings: Vec::new(),
+        calls: Vec::new(),
+        refusals: Vec::new(),
+    }
 }
 
 pub fn alloc(b: &mut Builder, space: Space, bytes: u32) -> Value {

@@ -83,7 +83,7 @@ impl Generator<'_> {
 
     fn statements(&mut self, count: usize, depth: u32) {
         for _ in 0..count {
-            self.b.span = Span { start: self.b.span.end, end: self.b.span.end + 1 };
+            self.b.span = Span::new(self.b.span.end, self.b.span.end + 1);
             let which = 1 + self.dice.below(3);
             let ty = self.dice.pick(&[Type::I8, Type::I32, Type::I32]);
             match self.dice.below(if depth > 0 { 14 } else { 11 }) {

@@ -62,6 +62,8 @@ fn launching(workgroups: u32, threads: u32, kernel: impl FnOnce(&mut Builder, [V
         results: Vec::new(),
         target: None,
         findings: Vec::new(),
+        calls: Vec::new(),
+        refusals: Vec::new(),
     }
 }
 

@@ -71,15 +71,23 @@ impl Builder {
     /// The buffer and the offset of an address, as `inttoptr` gives them. If the address comes from
     /// [`Builder::address`] and additions, the buffer is the original value, so analyses still know which it is.
     pub fn pointer(&mut self, address: Value) -> (Value, Value) {
-        if let Some(pointer) = self.traced_pointer(address, TRACE_DEPTH) {
+        if let Some(pointer) = self.traced_pointer(address) {
             return pointer;
         }
-        let offset = self.with_constant(Binary::And, address, (1 << OFFSET_BITS) - 1);
-        let buffer = self.bits(address, OFFSET_BITS.into(), Type::Buffer);
-        (buffer, offset)
+        // The nearest buffer, since a pointer may lie before the start of its own.
+        let rounded = self.with_constant(Binary::Add, address, 1 << (OFFSET_BITS - 1));
+        let buffer = self.bits(rounded, OFFSET_BITS.into(), Type::Buffer);
+        let zero = self.constant(Type::I64, 0);
+        let start = self.address(buffer, zero);
+        (buffer, self.sub(address, start))
     }
 
-    fn traced_pointer(&mut self, address: Value, depth: u32) -> Option<(Value, Value)> {
+    /// [`Builder::pointer`], if the address's definition shows its buffer.
+    pub fn traced_pointer(&mut self, address: Value) -> Option<(Value, Value)> {
+        self.trace(address, TRACE_DEPTH)
+    }
+
+    fn trace(&mut self, address: Value, depth: u32) -> Option<(Value, Value)> {
         let depth = depth.checked_sub(1)?;
         match self.definition(self.untainted(address))? {
             Expr::Concat(_, number) if self.type_of(number) == BUFFER_NUMBER => match self.definition(number)? {
@@ -87,9 +95,14 @@ impl Builder {
                 _ => None,
             },
             Expr::Binary(Binary::Add, a, b) => [(a, b), (b, a)].into_iter().find_map(|(base, addend)| {
-                let (buffer, offset) = self.traced_pointer(base, depth)?;
+                let (buffer, offset) = self.trace(base, depth)?;
                 Some((buffer, self.add(offset, addend)))
             }),
+            // Aligning an address down leaves its buffer alone.
+            Expr::Binary(Binary::And, base, mask) if self.as_int(mask).is_some_and(|mask| mask >> 32 == -1) => {
+                let (buffer, offset) = self.trace(base, depth)?;
+                Some((buffer, self.and(offset, mask)))
+            }
             _ => None,
         }
     }

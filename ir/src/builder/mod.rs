@@ -32,6 +32,8 @@ pub struct Builder {
     constants: FxHashMap<(Type, u64), Value>,
     /// For CSE: the expressions that the open blocks have computed, and which so dominate the next instruction.
     available: FxHashMap<(Expr, Type), Value>,
+    /// What was available outside each open isolated block.
+    hidden: Vec<FxHashMap<(Expr, Type), Value>>,
     definitions: ValueMap<Option<Expr>>,
     /// The address space of each buffer that this builder allocated.
     spaces: ValueMap<Option<Space>>,
@@ -128,6 +130,26 @@ impl Builder {
             }
         }
         Block { results: results.to_vec(), ..block }
+    }
+
+    /// Ends the blocks that were begun since the builder had this [`Builder::depth`], and drops them.
+    pub fn abandon_blocks(&mut self, depth: usize) {
+        while self.depth() > depth {
+            self.end_block(&[]);
+        }
+    }
+
+    /// Hides the open blocks' expressions from CSE until the matching [`Builder::end_isolated_block`], for code that
+    /// will stand elsewhere.
+    pub fn begin_isolated_block(&mut self) {
+        self.hidden.push(std::mem::take(&mut self.available));
+        self.begin_block();
+    }
+
+    pub fn end_isolated_block(&mut self) -> Block {
+        let block = self.end_block(&[]);
+        self.available = self.hidden.pop().expect("an isolated block is open");
+        block
     }
 
     /// Appends `op`, with no folding or CSE.

@@ -35,6 +35,8 @@ pub enum Expr {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Cause {
     Poison,
+    /// It comes from private memory that was promoted, and that nothing had written.
+    Unwritten,
     OverwideShift,
     InactiveLane,
     /// The tainted value is the result of the op that overflows. Range analysis relies on that.
@@ -214,7 +216,7 @@ impl Cause {
     /// What it is to use such a value.
     pub fn finding(self) -> FindingKind {
         match self {
-            Cause::Poison => FindingKind::Uninitialized,
+            Cause::Poison | Cause::Unwritten => FindingKind::Uninitialized,
             Cause::OutsideBinding => FindingKind::OutOfBounds,
             _ => FindingKind::UndefinedBehavior,
         }
@@ -224,6 +226,7 @@ impl Cause {
     pub fn value(self) -> &'static str {
         match self {
             Cause::Poison => "a poison value",
+            Cause::Unwritten => "an uninitialized variable",
             Cause::OverwideShift => "the result of an over-wide shift",
             Cause::InactiveLane => "a value from an inactive lane",
             Cause::SignedOverflow | Cause::UnsignedOverflow | Cause::Truncated => "poison from an overflow",
@@ -238,6 +241,7 @@ impl Cause {
     pub fn source(self) -> &'static str {
         match self {
             Cause::Poison => "the poison comes from here",
+            Cause::Unwritten => "nothing has written this memory since here",
             Cause::OverwideShift => "this shifts by the width or more",
             Cause::InactiveLane => "this reads a lane that is inactive or does not exist",
             Cause::SignedOverflow => "this is marked `nsw`, and overflows",

@@ -53,7 +53,7 @@ impl Convention for ProgramConvention {
         Some(match found.or_else(|| declared_type(cx, entry, position)) {
             Some(ty) if ty.is_tensor() => Type::new(TypeKind::Tensor(Shaped::new(ty.shape(), ty.element().clone()))),
             // Nothing reads it, so any bytes will do.
-            _ => Type::new(TypeKind::Pointer { space: 0, pointee: None }),
+            _ => Type::pointer(0),
         })
     }
 

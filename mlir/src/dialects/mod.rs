@@ -51,7 +51,7 @@ pub mod prelude {
     pub use crate::lower::{
         Level, LowerFn, Lowering, MemRef, OpDef, Pointer, Tensor, Val, alignment, arrays, call, constant, control,
         indexing, lower_elementwise, lower_elementwise_on, lower_integer_elementwise, lower_integer_elementwise_on,
-        mixed_indices, parallel, promises, stack, tasks,
+        mixed_indices, parallel, promises, refusal, shared_window, stack, tasks,
     };
     pub use crate::syntax::{
         Attr, DYNAMIC, MemorySpace, Operation, OperationState, Parser, Type, TypeKind, ValueId, unknown_op,

@@ -17,7 +17,7 @@ pub use signature::HostParameter;
 
 use crate::lower::{Level, Lowering, call};
 use crate::options::Options;
-use crate::syntax::Symbol;
+use crate::syntax::{Language, Symbol};
 use signature::Signature;
 use warpcheck_ir::{Program, Result, Value, passes};
 
@@ -42,6 +42,7 @@ fn lower_entry<'m>(mut cx: Lowering<'m>, conventions: Conventions, entry: &Symbo
         function: Some(entry.name.into()),
         subgroup_size: Some(cx.execution.subgroup_size),
         target: cx.execution.target,
+        shared_bytes: cx.options.shared_bytes,
         dynamic_size: cx.options.dynamic_size,
         ranks: cx.options.ranks.clone(),
         parameters: cx.options.parameters.clone(),
@@ -74,6 +75,9 @@ fn build_program(cx: Lowering, name: &str, signature: Signature, results: &[Valu
     host.body.insts.splice(..0, cx.prologue.insts);
     host.verify()?;
     passes::remove_dead_code(&mut host);
+    if cx.tree.language == Language::LlvmIr {
+        host = passes::promote_private_memory(host)?;
+    }
     temporaries::insert_frees(&mut host.body);
     Ok(Program {
         name: name.into(),
@@ -82,5 +86,7 @@ fn build_program(cx: Lowering, name: &str, signature: Signature, results: &[Valu
         host,
         target: cx.execution.target,
         findings: cx.findings,
+        calls: cx.calls.sites,
+        refusals: cx.refusals,
     })
 }

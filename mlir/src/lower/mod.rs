@@ -20,7 +20,7 @@
 //! |---|---|
 //! | an op's operands | [`Operands`], and [`arrays`] for those that may be a tensor or a memref |
 //! | index arithmetic | [`indexing`], [`divide`] |
-//! | loads and stores | [`MemRef`], [`alignment`], and [`guards`] to check those that are already lowered |
+//! | loads and stores | [`MemRef`], [`alignment`], [`shared_window`], and [`guards`] to check those already lowered |
 //! | constants | [`constant`] |
 //! | elementwise ops | [`lower_elementwise`] |
 //! | structured control flow | [`control`] |
@@ -28,6 +28,7 @@
 //! | calls | [`call`], and `environment` for a function's denormal modes and width of `index` |
 //! | launches and parallel loops | [`launch`], [`parallel`], [`tasks`] |
 //! | poison | [`FastMath`], [`promises`] |
+//! | what cannot run, and may never be reached | [`refusal`] |
 //! | tensors and vectors | [`Tensor`], [`LoopNest`], [`vector`] |
 
 pub mod alignment;
@@ -53,7 +54,9 @@ mod operands;
 pub mod parallel;
 mod prologue;
 pub mod promises;
+pub mod refusal;
 mod registry;
+pub mod shared_window;
 pub mod stack;
 mod strided_layout;
 pub mod tasks;
@@ -86,7 +89,7 @@ use crate::limits::Limits;
 use crate::options::Options;
 use crate::syntax::{Block, OperandRef, Operation, Region, SymbolTable, Tree};
 use tensor::liveness::{self, TensorLiveness};
-use warpcheck_ir::{Builder, Finding, Result, Value};
+use warpcheck_ir::{Builder, Error, Finding, Result, Value};
 
 pub struct Lowering<'m> {
     pub tree: &'m Tree<'m>,
@@ -98,6 +101,8 @@ pub struct Lowering<'m> {
     pub prologue: Prologue,
     /// Faults that are there whether or not the code runs.
     pub findings: Vec<Finding>,
+    /// See [`warpcheck_ir::Program::refusals`].
+    pub refusals: Vec<Error>,
 
     pub values: ValueTable<'m>,
     pub execution: Execution,
@@ -119,6 +124,7 @@ impl<'m> Lowering<'m> {
             b: Builder::default(),
             prologue: Prologue::default(),
             findings: Vec::new(),
+            refusals: Vec::new(),
             values: ValueTable::new(tree, registry),
             execution: Execution::on_host(),
             calls: CallStack::default(),
@@ -174,7 +180,7 @@ impl<'m> Lowering<'m> {
 
     /// Lowers one op at the builder's position.
     pub fn lower_op(&mut self, op: &Operation) -> Result<()> {
-        let outer_span = std::mem::replace(&mut self.b.span, op.span);
+        let outer_span = std::mem::replace(&mut self.b.span, self.calls.span_of(op));
         self.budget.count_op();
         let lowered = match self.registry.semantics(op)? {
             Semantics::Lower(lower) => lower(self, op),

@@ -3,7 +3,7 @@
 use super::{MemRef, Tensor};
 use crate::syntax::{DYNAMIC, MemorySpace, Shaped, SpirvKind, Type, TypeKind};
 use std::rc::Rc;
-use warpcheck_ir::{Access, Builder, Value, Values};
+use warpcheck_ir::{self as ir, Access, Binary, Builder, Error, Expr, Result, Value, Values};
 
 /// One MLIR value, as any number of the IR's scalar [`Value`]s. It is cheap to clone.
 #[derive(Clone, Debug)]
@@ -42,6 +42,15 @@ impl Pointer {
         Pointer::new(buffer, offset, space)
     }
 
+    /// Like [`Pointer::from_address`], for an integer of any width. A narrow one has lost its buffer, so its definition
+    /// must show the address that it was cut from.
+    pub fn from_integer(b: &mut Builder, integer: Value, space: MemorySpace) -> Result<Pointer> {
+        let is_whole = b.type_of(integer) == ir::Type::I64 || b.as_constant(integer).is_some();
+        let address = if is_whole { Some(b.bits(integer, 0, ir::Type::I64)) } else { before_truncation(b, integer, 8) };
+        let message = "warpcheck cannot make a pointer of a narrow integer that is not plainly an address";
+        Ok(Pointer::from_address(b, address.ok_or_else(|| Error::unsupported(message))?, space))
+    }
+
     pub fn access(self, mask: Option<Value>) -> Access {
         Access { buffer: self.buffer, offset: self.offset, mask, window: self.window }
     }
@@ -53,6 +62,20 @@ impl Pointer {
 
     fn map(self, f: &mut impl FnMut(Value) -> Value) -> Pointer {
         Pointer { buffer: f(self.buffer), offset: f(self.offset), window: self.window.map(|ends| ends.map(f)), ..self }
+    }
+}
+
+/// The 64-bit address that `narrow` was truncated from, plus what has been added since.
+pub(super) fn before_truncation(b: &mut Builder, narrow: Value, depth: u32) -> Option<Value> {
+    let depth = depth.checked_sub(1)?;
+    match b.definition(b.untainted(narrow))? {
+        Expr::Bits(address, 0) if b.type_of(address) == ir::Type::I64 => b.traced_pointer(address).map(|_| address),
+        Expr::Binary(Binary::Add, x, y) => [(x, y), (y, x)].into_iter().find_map(|(base, more)| {
+            let base = before_truncation(b, base, depth)?;
+            let more = b.resize(more, ir::Type::I64, true);
+            Some(b.add(base, more))
+        }),
+        _ => None,
     }
 }
 

@@ -48,10 +48,8 @@ fn inline_block(file: &File, op: &Operation, block: &Block, arguments: &[ValueId
     let first = with_own_lines(text, body.first()?.extent());
     let last = with_own_lines(text, body.last()?.extent());
     let whole = with_own_lines(text, op.extent());
-    let mut edit = vec![
-        (Span { start: whole.start, end: first.start }, String::new()),
-        (Span { start: last.end, end: whole.end }, String::new()),
-    ];
+    let mut edit =
+        vec![(Span::new(whole.start, first.start), String::new()), (Span::new(last.end, whole.end), String::new())];
     let outside = |value: ValueId| block.args.iter().position(|arg| arg.id == value).map_or(value, |at| arguments[at]);
     for (arg, &argument) in block.args.iter().zip(arguments) {
         edit.extend(file.replace_uses(arg.id, argument)?);
@@ -66,9 +64,9 @@ fn inline_block(file: &File, op: &Operation, block: &Block, arguments: &[ValueId
 fn label(file: &File, region: &Region, position: usize) -> Option<Span> {
     let after = region.blocks[position - 1].ops.last()?.extent().end;
     let end = region.blocks[position].ops.first()?.span.start;
-    let start = after + file.tree.slice(Span { start: after, end }).find('^')? as u32;
-    let length = file.tree.slice(Span { start, end }).trim_end().len() as u32;
-    Some(Span { start, end: start + length })
+    let start = after + file.tree.slice(Span::new(after, end)).find('^')? as u32;
+    let length = file.tree.slice(Span::new(start, end)).trim_end().len() as u32;
+    Some(Span::new(start, start + length))
 }
 
 fn successors(block: &Block) -> impl Iterator<Item = usize> {
@@ -106,7 +104,7 @@ pub fn unreachable_blocks(file: &File, region: &Region) -> Edit {
     }
     let deletion = |position: usize| {
         let end = region.blocks[position].ops.last()?.extent().end;
-        Some(file.deletion(Span { start: label(file, region, position)?.start, end }))
+        Some(file.deletion(Span::new(label(file, region, position)?.start, end)))
     };
     (1..region.blocks.len()).filter(|&position| !is_reached[position]).filter_map(deletion).collect()
 }

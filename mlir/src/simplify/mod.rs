@@ -136,7 +136,7 @@ impl<'a> File<'a> {
         for user in self.users(value) {
             for at in text::find_token(self.tree.slice(user.span), &old) {
                 let start = user.span.start + at as u32;
-                edit.push((Span { start, end: start + old.len() as u32 }, self.spelling(other)));
+                edit.push((Span::new(start, start + old.len() as u32), self.spelling(other)));
             }
         }
         Some(edit)

@@ -16,11 +16,7 @@ pub fn with_own_lines(text: &str, span: Span) -> Span {
     let after = text[span.end as usize..].split_inclusive('\n').next().unwrap_or_default();
     let starts_line = before.is_empty() || before.ends_with('\n');
     let ends_line = after.trim().is_empty() || after.trim_start().starts_with("//");
-    if starts_line && ends_line {
-        Span { start: before.len() as u32, end: span.end + after.len() as u32 }
-    } else {
-        span
-    }
+    if starts_line && ends_line { Span::new(before.len() as u32, span.end + after.len() as u32) } else { span }
 }
 
 /// Splits at the commas that are in no bracket.
@@ -43,7 +39,7 @@ pub fn idle_lines(text: &str) -> Vec<Edit> {
     for line in text.split_inclusive('\n') {
         let end = start + line.len() as u32;
         if line.trim().is_empty() || line.trim_start().starts_with("//") || is_unused_alias(line) {
-            edits.push(vec![(Span { start, end }, String::new())]);
+            edits.push(vec![(Span::new(start, end), String::new())]);
         }
         start = end;
     }

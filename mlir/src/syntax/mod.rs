@@ -15,7 +15,7 @@ pub use affine::{AffineExpr, AffineMap, AffineOp, AffineSet};
 pub use attribute::{Attr, Attributes, DYNAMIC, Parametric};
 pub use dense::{Dense, Literal, decode_hex, integer_fits};
 pub use op_table::{Arity, CustomForm, OpSyntax, OpTable, ParseFn, unknown_op};
-pub use operation::{Block, Definition, OperandRef, Operation, Region, Tree, ValueId, ValueInfo};
+pub use operation::{Block, Definition, Language, OperandRef, Operation, Region, Tree, ValueId, ValueInfo};
 pub use parse::{AffineSubscripts, Argument, OperationState, Parser};
 pub use properties::PropertyRow;
 pub use spirv::{SpirvKind, SpirvType, StructMember};

@@ -8,15 +8,23 @@ use warpcheck_ir::{Error, Result, Span};
 /// A parsed file.
 pub struct Tree<'a> {
     pub text: &'a str,
+    pub language: Language,
     pub ops: Vec<Operation>,
     pub values: Vec<ValueInfo>,
     /// Where the text of each `dense_resource` blob is.
     pub resources: FxHashMap<Name, Span>,
 }
 
+/// What a file is written in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Language {
+    Mlir,
+    LlvmIr,
+}
+
 impl<'a> Tree<'a> {
     pub fn new(text: &'a str) -> Tree<'a> {
-        Tree { text, ops: Vec::new(), values: Vec::new(), resources: FxHashMap::default() }
+        Tree { text, language: Language::Mlir, ops: Vec::new(), values: Vec::new(), resources: FxHashMap::default() }
     }
 
     pub fn slice(&self, span: Span) -> &'a str {
@@ -129,7 +137,7 @@ impl OperandRef for ValueId {
 impl Operation {
     /// All of its text.
     pub fn extent(&self) -> Span {
-        Span { start: self.span.start, end: self.end }
+        Span::new(self.span.start, self.end)
     }
 
     /// An error whose message is the op's name and then `complaint`.

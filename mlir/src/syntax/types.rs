@@ -25,6 +25,8 @@ pub enum TypeKind {
     /// `!llvm.ptr`, with the number of its address space. `pointee` is the element type that LLVM 16 may state.
     Pointer {
         space: u32,
+        /// Whether the data layout gives it 32 bits, and not 64.
+        is_narrow: bool,
         pointee: Option<Type>,
     },
     Struct {
@@ -130,6 +132,11 @@ impl Type {
 
     pub fn int(bits: u32) -> Type {
         Type::new(TypeKind::Int(bits, Signedness::Signless))
+    }
+
+    /// A pointer of 64 bits into the address space with this number.
+    pub fn pointer(space: u32) -> Type {
+        Type::new(TypeKind::Pointer { space, is_narrow: false, pointee: None })
     }
 
     pub fn vector(shape: &[i64], element: Type) -> Type {

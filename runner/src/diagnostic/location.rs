@@ -45,7 +45,7 @@ impl Source {
             label: label.into(),
             origin: warpcheck_mlir::Origin::of_op(text, start).map(|origin| origin.to_string()),
             source: self.clone(),
-            span: Span { start: start as u32, end: end as u32 },
+            span: Span::new(start as u32, end as u32),
         }
     }
 }

@@ -98,7 +98,7 @@ impl Source {
         let piece = self.pieces.iter().rfind(|piece| piece.start <= span.start as usize)?;
         let original = |at: u32| (at as usize).saturating_sub(piece.start) + piece.range.start;
         let [start, end] = [span.start, span.end].map(|at| original(at).min(piece.range.end) as u32);
-        Some((&piece.origin, Span { start, end }))
+        Some((&piece.origin, Span::new(start, end)))
     }
 }
 

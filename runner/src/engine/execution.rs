@@ -124,6 +124,9 @@ impl Kernel {
         let mut arguments = take_buffers(&program.parameters, &mut arrays);
         let outcome = warpcheck_sim::run_traced(program, &mut arguments, options, device, tracer);
         let outcome = outcome.map_err(|error| Error::located(error, &self.source))?;
+        if let Some(refusal) = outcome.findings.iter().find_map(|finding| self.refusal_behind(finding)) {
+            return Err(refusal);
+        }
 
         let mut outputs = restore_buffers(&program.parameters, arrays, arguments);
         for (output, length) in outputs.iter_mut().zip(unpadded_lengths) {
@@ -147,6 +150,14 @@ impl Kernel {
             writer: outcome.writer,
             gpu_timing: GpuTiming::default(),
         })
+    }
+
+    /// The error, if `finding` says that the run reached code that cannot be run.
+    fn refusal_behind(&self, finding: &warpcheck_ir::Finding) -> Option<Error> {
+        let is_its_assertion = |refusal: &&warpcheck_ir::Error| {
+            finding.kind == FindingKind::Assertion && finding.message.contains(&refusal.message)
+        };
+        Some(Error::located(self.program.refusals.iter().find(is_its_assertion)?.clone(), &self.source))
     }
 
     fn locate(&self, findings: Vec<warpcheck_ir::Finding>) -> Vec<Finding> {

@@ -136,7 +136,7 @@ impl WatchTarget {
         for (number, line) in (source.first_line()..).zip(source.text().split_inclusive('\n')) {
             let end = start + line.len() as u32;
             if number == wanted {
-                return Watched::Within(Span { start, end });
+                return Watched::Within(Span::new(start, end));
             }
             start = end;
         }

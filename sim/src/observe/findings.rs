@@ -114,8 +114,7 @@ impl Findings {
     }
 
     /// The key of a run that is past its deadline.
-    pub const TIMEOUT: Key =
-        Key { kind: FindingKind::Hang, span: Span { start: 0, end: 0 }, other: Span { start: 0, end: 0 } };
+    pub const TIMEOUT: Key = Key { kind: FindingKind::Hang, span: Span::new(0, 0), other: Span::new(0, 0) };
 
     /// Those of several workers, as one would have found them that took all the workgroups in order.
     pub fn of_workers(workers: Vec<Findings>) -> Findings {

@@ -198,6 +198,7 @@ fn buffers(cx: &mut Lowering, op: &Operation, first: usize) -> Result<Vec<Val>> 
 /// and does not count toward that.
 pub fn dynamic_buffer(cx: &mut Lowering) -> Result<MemRef> {
     let stated = cx.execution.launch.as_ref().and_then(|launch| launch.dialect_state.get::<DynamicBytes>()?.0);
+    let stated = stated.or(cx.options.shared_bytes.map(|bytes| cx.b.index(bytes as i64)));
     let limit = cx.execution.target.map_or(UNSTATED_BYTES, |target| target.workgroup_bytes);
     let bytes = stated.unwrap_or(cx.b.index(limit as i64));
     let name = "dynamic workgroup memory".into();

@@ -86,6 +86,9 @@ pub fn address_of(cx: &mut Lowering, op: &Operation) -> Result<()> {
             Ok(buffer)
         })?,
     };
+    if space == MemorySpace::Workgroup {
+        shared_window::place(cx, buffer, (size > 0).then_some(size));
+    }
     let start = cx.b.index(0);
     cx.set_result(op, Pointer::new(buffer, start, space))
 }

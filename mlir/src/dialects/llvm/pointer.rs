@@ -4,7 +4,6 @@ use super::layout::{StructLayout, TypeLayout};
 use crate::dialects::prelude::*;
 use crate::dialects::vector;
 use crate::syntax::OperandRef;
-use warpcheck_ir::Expr;
 
 /// The pointers of a pointer or of a vector of them.
 pub fn pointers_of(val: &Val) -> Option<Vec<Pointer>> {
@@ -61,47 +60,65 @@ pub fn space_cast(cx: &mut Lowering, op: &Operation) -> Result<()> {
 
 pub fn to_integer(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let ty = op.result_type()?.scalar()?;
-    let pointers = pointers(cx, op, 0)?;
     op.require(!ty.is_float(), "gives an integer")?;
-    let addresses = addresses(&mut cx.b, &pointers);
-    let integers: Vec<_> = addresses.into_iter().map(|address| cx.b.bits(address, 0, ty)).collect();
+    let source = cx.operands(op).type_of(0)?;
+    let mut integers = Vec::new();
+    for pointer in pointers(cx, op, 0)? {
+        let address = address_of(cx, pointer, source);
+        integers.push(cx.b.bits(address, 0, ty));
+    }
     cx.set_result(op, integers)
 }
 
 pub fn from_integer(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let space = result_space(op)?;
-    let mut pointers = Vec::new();
     op.require(!cx.operands(op).type_of(0)?.scalar()?.is_float(), "needs an integer")?;
-    if space == MemorySpace::Resource {
+    if result_space(op)? == MemorySpace::Resource {
         return Err(op.unsupported("to a buffer resource"));
     }
-    for &integer in &*cx.operands(op).elements(0)? {
-        let is_full_address = cx.b.type_of(integer) == ir::Type::I64 || cx.b.as_constant(integer).is_some();
-        let address =
-            if is_full_address { Some(cx.b.widen(integer, false)) } else { before_truncation(&mut cx.b, integer, 8) };
-        let address = address.ok_or_else(|| op.unsupported("on a narrow integer that is not plainly an address"))?;
-        let address = cx.b.bits(address, 0, ir::Type::I64);
-        pointers.push(Pointer::from_address(&mut cx.b, address, space));
-    }
-    cx.set_result(op, pointer_val(pointers, op.result_type()?))
+    let ty = op.result_type()?;
+    let integers = cx.operands(op).elements(0)?;
+    let pointers = integers.iter().map(|&integer| pointer_at(cx, integer, ty)).collect::<Result<_>>()?;
+    cx.set_result(op, pointer_val(pointers, ty))
 }
 
-/// The 64-bit address that `narrow` was truncated from, plus what has been added since. Truncation loses the buffer.
-fn before_truncation(b: &mut Builder, narrow: Value, depth: u32) -> Option<Value> {
-    let depth = depth.checked_sub(1)?;
-    match b.definition(b.untainted(narrow))? {
-        Expr::Bits(address, 0) if b.type_of(address) == ir::Type::I64 => {
-            let (buffer, _) = b.pointer(address);
-            // A buffer that is merely the high bits shows that the address was not made from a pointer.
-            let is_from_pointer = b.definition(buffer) != Some(Expr::Bits(address, ir::OFFSET_BITS));
-            is_from_pointer.then_some(address)
+/// A private address of 32 bits has its buffer's number above this many bits of offset.
+const PRIVATE_OFFSET_BITS: u8 = 19;
+
+/// Whether a pointer of this type, or each of a vector of them, takes 32 bits.
+pub fn is_narrow(ty: &Type) -> bool {
+    matches!(ty.element().kind(), TypeKind::Pointer { is_narrow: true, .. })
+}
+
+/// The integer that a pointer of type `ty` is.
+pub fn address_of(cx: &mut Lowering, pointer: Pointer, ty: &Type) -> Value {
+    let b = &mut cx.b;
+    match space_of(ty) {
+        Some(MemorySpace::Workgroup) => shared_window::address_of(cx, pointer),
+        Some(MemorySpace::Private) if is_narrow(ty) => {
+            let number = b.bits(pointer.buffer, 0, ir::Type::I32);
+            let start = b.with_constant(Binary::Shl, number, PRIVATE_OFFSET_BITS.into());
+            let offset = b.bits(pointer.offset, 0, ir::Type::I32);
+            b.add(start, offset)
         }
-        Expr::Binary(Binary::Add, x, y) => [(x, y), (y, x)].into_iter().find_map(|(base, more)| {
-            let base = before_truncation(b, base, depth)?;
-            let more = b.resize(more, ir::Type::I64, true);
-            Some(b.add(base, more))
-        }),
-        _ => None,
+        _ => b.address(pointer.buffer, pointer.offset),
+    }
+}
+
+/// Undoes [`address_of`].
+pub fn pointer_at(cx: &mut Lowering, address: Value, ty: &Type) -> Result<Pointer> {
+    let space = space_of(ty).unwrap_or(MemorySpace::Global);
+    let b = &mut cx.b;
+    match space {
+        MemorySpace::Workgroup => shared_window::pointer_at(cx, address),
+        MemorySpace::Private if is_narrow(ty) => {
+            let address = b.bits(address, 0, ir::Type::I32);
+            let rounded = b.with_constant(Binary::Add, address, 1 << (PRIVATE_OFFSET_BITS - 1));
+            let number = b.with_constant(Binary::ShrU, rounded, PRIVATE_OFFSET_BITS.into());
+            let start = b.with_constant(Binary::Shl, number, PRIVATE_OFFSET_BITS.into());
+            let offset = b.sub(address, start);
+            Ok(Pointer::new(b.bits(number, 0, ir::Type::Buffer), b.resize(offset, ir::Type::I64, true), space))
+        }
+        _ => Pointer::from_integer(b, address, space),
     }
 }
 

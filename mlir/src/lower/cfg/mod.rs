@@ -198,7 +198,7 @@ impl Structurizer<'_> {
         for &successor in info.successors.iter().filter(|&&successor| successor > node) {
             self.unlowered_predecessors[successor] -= 1;
         }
-        cx.b.span = terminator.span;
+        cx.b.span = cx.calls.span_of(terminator);
         let flow = match cx.registry.semantics(terminator)? {
             Semantics::Branch(jump) => jump(cx, terminator).and_then(|jump| self.follow(cx, node, jump)),
             _ if !terminator.successors.is_empty() => Err(terminator.invalid("cannot have successors")),

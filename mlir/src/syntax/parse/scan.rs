@@ -28,7 +28,7 @@ pub(super) fn continues_word(c: u8) -> bool {
 }
 
 pub(super) fn span(start: usize, end: usize) -> Span {
-    Span { start: start as u32, end: end as u32 }
+    Span::new(start as u32, end as u32)
 }
 
 impl<'a> Parser<'a> {

@@ -80,7 +80,7 @@ impl<'a> Parser<'a> {
             "memref" => TypeKind::MemRef(self.shaped_parameters(true)?),
             "complex" => TypeKind::Complex(self.angled(Self::ty)?),
             "ptr" if has_parameters => self.angled(Self::pointer_parameters)?,
-            "ptr" => TypeKind::Pointer { space: 0, pointee: None },
+            "ptr" => TypeKind::Pointer { space: 0, is_narrow: false, pointee: None },
             "struct" => self.angled(Self::struct_parameters)?,
             "func" => self.angled(Self::llvm_function_parameters)?,
             name @ ("array" | "vec") => match self.angled(|p| Ok((p.dimensions()?, p.ty()?)))? {
@@ -160,7 +160,7 @@ impl<'a> Parser<'a> {
     fn pointer_parameters(&mut self) -> Result<TypeKind> {
         let pointee = if self.sees_number() { None } else { Some(self.ty()?) };
         let space = if pointee.is_none() || self.eat(",") { self.integer()? as u32 } else { 0 };
-        Ok(TypeKind::Pointer { space, pointee })
+        Ok(TypeKind::Pointer { space, is_narrow: false, pointee })
     }
 
     fn struct_parameters(&mut self) -> Result<TypeKind> {

@@ -25,6 +25,9 @@ pub struct KernelFlags {
     /// Lanes in a subgroup [default: the target's, or 32]
     #[arg(long, value_name = "N")]
     subgroup_size: Option<u32>,
+    /// The launch's dynamic workgroup memory [default: what the IR says, or the chip's limit]
+    #[arg(long, value_name = "SIZE", value_parser = values::amount)]
+    shared_bytes: Option<u64>,
     /// The chip, such as gfx942 or sm_90
     #[arg(long, value_name = "CHIP")]
     target: Option<String>,
@@ -66,6 +69,7 @@ impl KernelFlags {
             grid: self.grid,
             block: self.block,
             subgroup_size: self.subgroup_size,
+            shared_bytes: self.shared_bytes,
             target: self.target.as_deref().map(Target::named).transpose()?,
             constants: self.constants.clone().map(|constants| constants.0),
             ranks: warpcheck::ranks_of(&arrays.inputs()?),

@@ -152,7 +152,7 @@ impl Pass<'_> {
         let format = format!("{DELIMITER}{}{DELIMITER}", "%d ".repeat(operands.len()));
 
         let position = u32::MAX - self.found.by_span.len() as u32;
-        let own_span = Span { start: position, end: position };
+        let own_span = Span::new(position, position);
         let site = Site {
             span,
             operands: self.dependences.of(failed),

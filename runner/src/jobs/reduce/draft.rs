@@ -64,7 +64,7 @@ mod tests {
     #[test]
     fn lines_keep_their_origins_through_edits() {
         let draft = Draft::of(&Source::new("kernel", "a\nb\nc {\nd\n}\ne\n"));
-        let replace = |start, end, text: &str| (Span { start, end }, text.to_owned());
+        let replace = |start, end, text: &str| (Span::new(start, end), text.to_owned());
         let draft = draft.edited(vec![replace(8, 10, ""), replace(4, 11, "x"), replace(0, 2, "")]);
         assert_eq!(draft.text, "b\nx\ne\n");
         assert_eq!([1, 2, 3].map(|line| draft.original_line(line)), [2, 3, 6]);

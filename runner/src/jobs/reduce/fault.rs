@@ -96,7 +96,7 @@ fn written_bits(array: &Array, index: usize) -> Option<u64> {
 
 fn barrier_mends(race: &Finding, draft: &Draft, run: Runner) -> bool {
     let start = race.locations[0].span.start;
-    let mended = draft.edited(vec![(Span { start, end: start }, "gpu.barrier ".to_owned())]);
+    let mended = draft.edited(vec![(Span::new(start, start), "gpu.barrier ".to_owned())]);
     let is_left = |finding: &Finding| {
         finding.kind == FindingKind::BarrierDivergence || identity(finding, &mended) == identity(race, draft)
     };

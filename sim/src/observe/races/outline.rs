@@ -62,7 +62,7 @@ impl Packed {
         let fenced_bits = |fenced: Fenced| u32::from(fenced.workgroup) | u32::from(fenced.global) << 1;
         match event {
             SyncEvent::Barrier { fenced, span } => {
-                sync(BARRIER, fenced_bits(fenced), u64::from(span.start) << 32 | u64::from(span.end))
+                sync(BARRIER, span.call << 2 | fenced_bits(fenced), u64::from(span.start) << 32 | u64::from(span.end))
             }
             SyncEvent::Subgroups => sync(SUBGROUPS, 0, 0),
             SyncEvent::Arrive { barrier, fenced } => sync(ARRIVE, fenced_bits(fenced), barrier.into()),
@@ -87,7 +87,10 @@ impl Packed {
                 return Entry::Access { site, buffer: number % (1 << BUFFER_BITS), base: second as i64, masked };
             }
             RENEW => return Entry::Renew { buffer: number },
-            BARRIER => SyncEvent::Barrier { fenced, span: Span { start: (second >> 32) as u32, end: second as u32 } },
+            BARRIER => SyncEvent::Barrier {
+                fenced,
+                span: Span { start: (second >> 32) as u32, end: second as u32, call: number >> 2 },
+            },
             SUBGROUPS => SyncEvent::Subgroups,
             ARRIVE => SyncEvent::Arrive { barrier: second as u32, fenced },
             COMPLETE_PHASE => SyncEvent::CompletePhase { barrier: number },
@@ -153,7 +156,7 @@ mod tests {
     fn each_event_comes_back_as_it_was_packed() {
         let fenced = Fenced::WORKGROUP;
         for event in [
-            SyncEvent::Barrier { fenced, span: Span { start: 3, end: u32::MAX } },
+            SyncEvent::Barrier { fenced, span: Span { start: 3, end: u32::MAX, call: 5 } },
             SyncEvent::Subgroups,
             SyncEvent::Arrive { barrier: u32::MAX, fenced },
             SyncEvent::CompletePhase { barrier: u32::MAX },
