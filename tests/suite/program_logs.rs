@@ -180,3 +180,45 @@ fn a_folder_of_dumps_is_read_in_the_order_of_its_counters() {
     assert_eq!(replay("bug/program-0-main/good"), Some(0));
     assert_eq!(replay("bug/program-0-main/bad"), Some(1));
 }
+
+/// A log in which each of `ops` is a pass's version of a kernel with a million threads, of which the first does all.
+fn bisect_huge(ops: &[&str]) -> BisectOutcome {
+    let huge = |text: String, padding: usize| {
+        let last = 300 + padding;
+        let mut guard = "%thread = gpu.thread_id x\n%group = hal.interface.workgroup.id[0] : index\n".to_owned();
+        guard += "%id0 = arith.addi %thread, %group : index\n";
+        for n in 0..last {
+            guard += &format!("%id{} = arith.addi %id{n}, %id0 : index\n", n + 1);
+        }
+        guard += &format!("%is_first = arith.cmpi eq, %id{last}, %c0 : index\n");
+        guard += "%end = arith.select %is_first, %short, %c0 : index\n";
+        let indented = guard.replace('\n', "\n            ");
+        text.replace("scf.for %i = %c0 to %short", &format!("{indented}scf.for %i = %c0 to %end"))
+            .replace("hal.return %c1,", "%many = arith.constant 4096 : index\n        hal.return %many,")
+            .replace("workgroup_size = [1 :", "workgroup_size = [256 :")
+    };
+    let mut log = with_banner("Imports", &nest("module", &[on_tensors("addi")]));
+    log += &with_banner("FixesInterfaces", &huge(nest("module", &[executable("addi"), host("%short")]), 0));
+    for (number, op) in ops.iter().enumerate() {
+        log += &with_banner(&format!("Lowers{number}"), &huge(kernel(op), number + 1));
+    }
+    log += &with_banner("Translates", &huge(executable(ops[ops.len() - 1]), ops.len()));
+    Engine::default().bisect(&Source::new("log", log), &Bisection::default(), &mut Report::default()).unwrap()
+}
+
+#[test]
+fn a_huge_kernel_is_searched_by_its_wrong_numbers() {
+    let ops = [&["muli", "addi", "subi"][..], &["muli"; 12]].concat();
+    let outcome = bisect_huge(&ops);
+    let [program, kernel] = &outcome.kernels[..] else { panic!("{outcome}") };
+    assert_eq!(program.last_checked.as_ref().unwrap().pass, "FixesInterfaces", "{outcome}");
+    assert_eq!(kernel.first_bad.as_ref().unwrap().pass, "Lowers2", "{outcome}");
+    assert!(kernel.bisected && kernel.ran < ops.len() - 4, "{outcome}");
+}
+
+#[test]
+fn a_program_whose_huge_kernel_is_right_is_followed_to_its_end() {
+    let outcome = bisect_huge(&["addi"]);
+    assert_eq!(outcome.kernels[0].last_checked.as_ref().unwrap().pass, "Translates", "{outcome}");
+    assert!(outcome.kernels.iter().all(|verdict| verdict.ran > 0 && verdict.first_bad.is_none()), "{outcome}");
+}

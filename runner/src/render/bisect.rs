@@ -125,7 +125,8 @@ fn write_details(f: &mut Formatter<'_>, verdict: &Verdict) -> fmt::Result {
         writeln!(f, "  to check the first pass, put its input in the log too: add `--mlir-print-ir-before-all`")?;
     }
     if verdict.searched && verdict.ran + verdict.not_run.len() < verdict.dumps {
-        writeln!(f, "  to save time, no dump before the last right one ran; `--every-dump` runs them all")?;
+        let between = if verdict.bisected { ", nor all between two with the same wrong numbers" } else { "" };
+        writeln!(f, "  to save time, no dump before the last right one ran{between}; `--every-dump` runs them all")?;
     }
     if let Some(constants) = verdict.passed_constants.as_deref().filter(|constants| !constants.is_empty()) {
         writeln!(f, "  it ran as the host calls it, with {}", constants_flag(constants))?;

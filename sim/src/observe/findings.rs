@@ -159,21 +159,42 @@ impl Findings {
         }
     }
 
+    /// Lets all races stand, and marks those whose loads are not known to be used.
+    pub fn presume_used(&mut self) {
+        for entry in &mut self.entries {
+            if entry.unconfirmed.take().is_some() {
+                let hint =
+                    "this is harmless if the loaded value is unused, which is checked once the other races are mended";
+                entry.finding.hints.push(hint.into());
+            }
+        }
+    }
+
     pub fn drop_unconfirmed(&mut self) {
         let entries = std::mem::take(self).entries;
         self.extend(entries.into_iter().filter(|entry| entry.unconfirmed.is_none()));
     }
 
     pub fn into_vec(self) -> Vec<Finding> {
-        // A read that races with the write that it needs may find nothing written. That is the race's doing.
-        let races = self.entries.iter().map(|entry| entry.key).filter(|key| key.kind == FindingKind::DataRace);
-        let racing: FxHashSet<Span> =
-            races.filter(|key| key.span != key.other).flat_map(|key| [key.span, key.other]).collect();
+        // A read that races with the write that it needs may find nothing written, so the race's finding tells of that.
+        let keys = |kind| self.entries.iter().map(|entry| entry.key).filter(move |key| key.kind == kind);
+        let races = keys(FindingKind::DataRace).filter(|key| key.span != key.other);
+        let racing: FxHashSet<Span> = races.flat_map(|key| [key.span, key.other]).collect();
+        let reading_unwritten: FxHashSet<Span> = keys(FindingKind::Uninitialized).map(|key| key.other).collect();
         let mut findings = Vec::new();
         for Entry { key, mut finding, .. } in self.entries {
             match key.kind {
                 FindingKind::Uninitialized if racing.contains(&key.other) => continue,
-                FindingKind::DataRace => finding.count = finding.count.min(Finding::MOST_RACES),
+                FindingKind::DataRace => {
+                    finding.count = finding.count.min(Finding::MOST_RACES);
+                    if key.span != key.other
+                        && [key.span, key.other].iter().any(|span| reading_unwritten.contains(span))
+                    {
+                        finding
+                            .hints
+                            .push("the read also finds unwritten memory, perhaps only through this race".into());
+                    }
+                }
                 _ => {}
             }
             findings.push(finding);

@@ -92,7 +92,7 @@ impl Tracing<'_> {
             self.findings.confirm(race.key(&plan.sites), reporter.describe(&race));
         }
         if is_finding_more && passes == MAX_TRACING_PASSES {
-            self.findings.confirm_where(|_| true);
+            self.findings.presume_used();
         }
         Ok(())
     }

@@ -92,3 +92,40 @@ gpu.func @after_long_loop(%x: !m, %n: index) kernel {
   }
   gpu.return
 }
+
+// A race tells of the unwritten memory that its load finds.
+// RUN: run %s -e finds_unwritten --block 2 --input 0=2xi32 --input 1=2xi32
+// EXIT: 1
+// ERR: data-race
+// ERR: the read also finds unwritten memory
+func.func @finds_unwritten(%m: memref<2xi32>, %out: memref<2xi32>) attributes {gpu.kernel} {
+  %t = gpu.thread_id x
+  %x = affine.load %m[0] : memref<2xi32>
+  memref.store %x, %out[%t] : memref<2xi32>
+  %one = arith.constant 1 : i32
+  memref.store %one, %m[%t] : memref<2xi32>
+  return
+}
+
+// Each of these loads hides the earlier ones in their sum. The search for uses ends early, and says so.
+// RUN: run %s -e long_sum --block 2 --input 0=6xi32=1 --input 1=2xi32
+// EXIT: 1
+// ERR: this is harmless if the loaded value is unused
+func.func @long_sum(%m: memref<6xi32>, %out: memref<2xi32>) attributes {gpu.kernel} {
+  %t = gpu.thread_id x
+  %x0 = affine.load %m[0] : memref<6xi32>
+  %x1 = affine.load %m[1] : memref<6xi32>
+  %x2 = affine.load %m[2] : memref<6xi32>
+  %x3 = affine.load %m[3] : memref<6xi32>
+  %x4 = affine.load %m[4] : memref<6xi32>
+  %x5 = affine.load %m[5] : memref<6xi32>
+  %s1 = arith.addi %x0, %x1 : i32
+  %s2 = arith.addi %s1, %x2 : i32
+  %s3 = arith.addi %s2, %x3 : i32
+  %s4 = arith.addi %s3, %x4 : i32
+  %s5 = arith.addi %s4, %x5 : i32
+  memref.store %s5, %out[%t] : memref<2xi32>
+  %zeros = arith.constant dense<0> : vector<6xi32>
+  affine.vector_store %zeros, %m[0] : memref<6xi32>, vector<6xi32>
+  return
+}

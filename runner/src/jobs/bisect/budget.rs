@@ -13,6 +13,8 @@ const MAX_WORK: u64 = 1 << 29;
 /// many threads even to a small product whose shape is dynamic.
 const LARGE_LAUNCH: u64 = 1 << 20;
 const LARGE_WORK: u64 = 1 << 26;
+/// With more work than this, one run takes about a second, and several with the checks on.
+const HUGE_WORK: u64 = 1 << 28;
 /// Two of anything still show whether its index is used.
 const LEAST_SIZE: u64 = 2;
 
@@ -48,6 +50,10 @@ impl Cost {
 
     pub fn is_large(&self) -> bool {
         self.threads > LARGE_LAUNCH || (self.threads > 0 && self.work > LARGE_WORK)
+    }
+
+    pub fn is_huge(&self) -> bool {
+        self.work > HUGE_WORK
     }
 
     fn of_last(versions: &Versions, launch: &Launch) -> Cost {

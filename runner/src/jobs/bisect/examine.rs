@@ -15,6 +15,7 @@ use crate::jobs::compare::{Baseline, CandidateRun, inputs_name, naming_inputs, s
 use crate::kernel::{Kernel, Launch};
 use crate::numerics::Comparator;
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use warpcheck_ir::FindingKind;
@@ -31,6 +32,8 @@ pub(super) struct Examination<'a> {
     choices: Choices,
     /// Whether only the dumps that decide the verdict are run.
     is_searched: bool,
+    /// Whether dumps with wrong numbers are run with no checks, and those between two with the same numbers not at all.
+    is_bisected: bool,
     has_one_draw: bool,
     /// One for each draw.
     baselines: Vec<DrawBaseline<'a>>,
@@ -90,6 +93,7 @@ impl<'a> Examination<'a> {
             launch,
             choices,
             is_searched,
+            is_bisected: is_searched && cost.is_huge(),
             has_one_draw,
             baselines,
             telling_baseline: AtomicUsize::new(0),
@@ -203,18 +207,46 @@ impl<'a> Examination<'a> {
         statuses[versions[0]] = Status::Ran(reference_faults);
 
         let mut goal = Goal::Mismatch;
-        for step in self.versions.history.steps.iter().rev().filter(|step| versions.contains(&step.version)) {
-            if let Status::Untried = statuses[step.version] {
-                statuses[step.version] = self.status(step.version, None, goal);
+        let steps = self.versions.history.steps.iter().map(|step| step.version);
+        let mut remaining: Vec<usize> = steps.filter(|version| versions.contains(version)).collect();
+        if self.is_bisected {
+            self.skip_mismatches(&mut remaining, statuses);
+        }
+        for version in remaining.into_iter().rev() {
+            if let Status::Untried = statuses[version] {
+                statuses[version] = self.status(version, None, goal);
                 self.versions.progress.step();
             }
-            let Status::Ran(faults) = &statuses[step.version] else { continue };
+            let Status::Ran(faults) = &statuses[version] else { continue };
             if !faults.any() {
                 break;
             }
             if !faults.mismatches {
                 goal = Goal::AnyFault;
             }
+        }
+    }
+
+    /// Takes the dumps whose numbers are wrong off the end of `remaining`. A binary search finds the first with the same
+    /// wrong bits, so it errs only if one fault is mended and then made again.
+    fn skip_mismatches(&self, remaining: &mut Vec<usize>, statuses: &mut [Status]) {
+        let baseline = &self.baselines[self.telling_baseline.load(Ordering::Relaxed)].baseline;
+        let mut hashes = FxHashMap::default();
+        let mut wrong_outputs = |version: usize| {
+            *hashes.entry(version).or_insert_with(|| {
+                let kernel = self.lower(version).ok()?;
+                let run = baseline.run_unchecked(&kernel, self.versions.engine.settings.backend).ok()?;
+                self.versions.progress.step();
+                run.mismatches().then(|| run.output_hash())
+            })
+        };
+        while let Some(last) = remaining.pop_if(|&mut last| wrong_outputs(last).is_some()) {
+            let outputs = wrong_outputs(last);
+            let first = remaining.partition_point(|&version| wrong_outputs(version) != outputs);
+            remaining.truncate(first);
+        }
+        for (version, _) in hashes.into_iter().filter(|(_, outputs)| outputs.is_some()) {
+            statuses[version] = Status::Ran(Faults::of_mismatch());
         }
     }
 
@@ -243,6 +275,7 @@ impl<'a> Examination<'a> {
     /// Adds the findings and the diffs of the first bad dump and of the first mismatch, and saves those dumps.
     pub fn explain(&self, verdict: &mut Verdict, statuses: &[Status], save: Option<&Path>) -> Result<()> {
         verdict.searched = self.is_searched;
+        verdict.bisected = self.is_bisected && verdict.first_mismatch.is_some();
         verdict.choices = self.choices.clone();
         let Some(first_bad) = &verdict.first_bad else { return Ok(()) };
         let folders = save.map(|folder| [folder.join("good"), folder.join("bad")]);

@@ -27,6 +27,11 @@ pub(super) fn changes_types(pass: &str) -> bool {
     pass.contains("Demote") || pass.contains("Promote")
 }
 
+/// Whether a pass is one of those that compile a program's kernels.
+pub(super) fn compiles_kernels(pass: &str) -> bool {
+    pass.contains("Translate")
+}
+
 /// Whether a symbol belongs to the program that IREE compiles and runs on the side, to fold constants.
 pub(super) fn folds_constants(symbol: &str) -> bool {
     symbol.starts_with("jit_eval")

@@ -49,8 +49,13 @@ pub(super) fn verdict(
         let guess = fit.guess()?;
         match Examination::new(versions, guess.plan(), call, &cost) {
             Ok(mut examination) => {
-                examination.run(&comparable[position..], &mut statuses);
+                let end = versions.first_compiled().filter(|_| versions.leaves_huge_kernels && cost.is_huge());
+                let examined = comparable[position..].iter().copied();
+                let examined: Vec<usize> =
+                    examined.filter(|&it| it == version || end.is_none_or(|end| it < end)).collect();
+                examination.run(&examined, &mut statuses);
                 let mut verdict = Verdict::of(history, comparable.len(), &statuses);
+                verdict.stops_early = examined.len() < comparable.len() - position;
                 verdict.passed_constants = call.map(|call| call.constants.clone());
                 examination.explain(&mut verdict, &statuses, save)?;
                 return Ok((verdict, cost.calls));

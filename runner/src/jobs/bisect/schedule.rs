@@ -41,8 +41,8 @@ pub(super) fn examine_all(
     let mut calls = Calls::default();
     for (index, program) in programs.iter().enumerate() {
         let done = progress.position();
-        let (verdict, made) =
-            reference::verdict(&versions_of(program), None, &kernels, program_folder(index).as_deref())?;
+        let versions = Versions { leaves_huge_kernels: !bisection.every_dump, ..versions_of(program) };
+        let (verdict, made) = reference::verdict(&versions, None, &kernels, program_folder(index).as_deref())?;
         progress.set_position(done + program.versions.len());
         program_verdicts.push(verdict);
         calls.extend(made);
@@ -66,6 +66,16 @@ pub(super) fn examine_all(
         let first_call = calls.of(kernel.history.name).first();
         kernel_verdicts.push(reference::verdict(kernel, first_call, &[], kernel_folder(index).as_deref())?.0);
         progress.set_position(done + kernel.history.versions.len());
+    }
+
+    // A program's last dumps would only show a wrong kernel again. With none, they may show a fault of their own.
+    if kernel_verdicts.iter().all(|verdict| verdict.first_bad.is_none()) {
+        for (index, verdict) in program_verdicts.iter_mut().enumerate() {
+            if verdict.stops_early && verdict.first_bad.is_none() {
+                let versions = versions_of(&programs[index]);
+                *verdict = reference::verdict(&versions, None, &kernels, program_folder(index).as_deref())?.0;
+            }
+        }
     }
 
     // A kernel may be wrong only at the sizes of a later call.

@@ -31,6 +31,8 @@ pub struct Verdict {
     pub binary: Option<Banner>,
     /// Whether only the dumps that decide the verdict were run.
     pub searched: bool,
+    /// Whether dumps between two with the same wrong numbers were skipped too, and the checks ran only on the first.
+    pub bisected: bool,
     /// For a dispatch that ran as the host calls it, the push constants of that call.
     pub passed_constants: Option<Vec<u32>>,
     /// For a program that is wrong only as one of its kernels is, that kernel.
@@ -47,6 +49,9 @@ pub struct Verdict {
     pub findings: Vec<Finding>,
     #[serde(skip)]
     pub choices: Choices,
+    /// For a program, whether the dumps in which its kernels are compiled were left to those kernels' verdicts.
+    #[serde(skip)]
+    pub(super) stops_early: bool,
     /// Why its last dump could not run.
     #[serde(skip)]
     pub final_error: Option<Error>,
@@ -92,6 +97,10 @@ pub(super) struct Faults {
 }
 
 impl Faults {
+    pub fn of_mismatch() -> Faults {
+        Faults { findings: Vec::new(), mismatches: true }
+    }
+
     pub fn add(&mut self, findings: &[Finding]) {
         for finding in findings {
             if !self.has(finding.kind) {

@@ -21,6 +21,8 @@ pub(super) struct Versions<'a> {
     pub inputs: &'a Inputs,
     /// Whether only the dumps that decide the verdict are run, however small the kernel is.
     pub is_hurried: bool,
+    /// Whether a program whose kernels are huge is followed only until they are compiled.
+    pub leaves_huge_kernels: bool,
 }
 
 impl<'a> Versions<'a> {
@@ -33,7 +35,16 @@ impl<'a> Versions<'a> {
             ..given.clone()
         };
         let is_hurried = history.role == Role::Program;
-        Versions { engine, bisection, history, progress, launch, inputs: &bisection.inputs, is_hurried }
+        Versions {
+            engine,
+            bisection,
+            history,
+            progress,
+            launch,
+            inputs: &bisection.inputs,
+            is_hurried,
+            leaves_huge_kernels: false,
+        }
     }
 
     pub fn lower(&self, text: &ProgramText, launch: &Launch) -> Result<Kernel> {
@@ -55,6 +66,11 @@ impl<'a> Versions<'a> {
             Role::Program => (self.first_after_demotion()..self.history.versions.len()).collect(),
             Role::Dispatch | Role::Function => self.with_final_interface(),
         }
+    }
+
+    /// The first version of a program in which its kernels are compiled.
+    pub fn first_compiled(&self) -> Option<usize> {
+        self.history.steps.iter().find(|step| iree::compiles_kernels(&step.banner.pass)).map(|step| step.version)
     }
 
     /// Until IREE fixes a dispatch's interface, its arguments may change. Those versions count only if they did not.

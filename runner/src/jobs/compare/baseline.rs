@@ -6,7 +6,7 @@ use super::exemptions::Exemptions;
 use super::pairing::{OutputPair, Pairing};
 use crate::array::{Array, Draw};
 use crate::diagnostic::{Error, Finding, Result};
-use crate::engine::{Backend, Engine, Execution};
+use crate::engine::{Backend, Engine, Execution, SimOptions};
 use crate::explain::{Question, Side};
 use crate::inputs::InputPlan;
 use crate::jobs::case::{CaseContents, ExpectedOutput};
@@ -168,12 +168,27 @@ impl<'a> Baseline<'a> {
         backend: Backend,
         earlier: Option<&CandidateRun>,
     ) -> Result<CandidateRun<'b>> {
+        self.run_with(kernel, backend, earlier, &self.comparator.options)
+    }
+
+    /// [`Baseline::run_candidate`] with no checks, which is several times quicker on a kernel that has findings.
+    pub fn run_unchecked<'b>(&'b self, kernel: &'b Kernel, backend: Backend) -> Result<CandidateRun<'b>> {
+        self.run_with(kernel, backend, None, &SimOptions { checks: Checks::NONE, ..self.comparator.options.clone() })
+    }
+
+    fn run_with<'b>(
+        &'b self,
+        kernel: &'b Kernel,
+        backend: Backend,
+        earlier: Option<&CandidateRun>,
+        options: &SimOptions,
+    ) -> Result<CandidateRun<'b>> {
         let pairing = Pairing::of(self.reference, kernel)?;
         let sampler = NoiseSampler::new(kernel, {
             let pairing = pairing.clone();
             move || pairing.arguments(kernel, &self.arguments, |key| self.expected(key))
         });
-        let mut execution = self.engine.execute_on(backend, &self.comparator.options, kernel, sampler.arguments()?)?;
+        let mut execution = self.engine.execute_on(backend, options, kernel, sampler.arguments()?)?;
         execution.outputs.retain(|output| pairing.outputs.iter().any(|pair| pair.candidate == output.key));
         let mut run =
             CandidateRun { kernel, backend, pairing, execution, sampler, outputs: vec![], other_mismatches: vec![] };
@@ -367,6 +382,12 @@ impl CandidateRun<'_> {
     pub fn mismatches(&self) -> bool {
         self.outputs.iter().any(|output| matches!(output.agreement, Agreement::Differs(_)))
             || !self.other_mismatches.is_empty()
+    }
+
+    /// The same for two runs whose outputs have the same bits.
+    pub fn output_hash(&self) -> u64 {
+        let outputs: Vec<&[u8]> = self.execution.outputs.iter().map(|output| output.array.bytes()).collect();
+        FxBuildHasher.hash_one((outputs, &self.execution.printed))
     }
 
     pub fn is_wrong(&self) -> bool {
