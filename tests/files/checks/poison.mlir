@@ -252,3 +252,10 @@ func.func @decorated(%x: i8, %y: f32) -> (i8, f32) {
   %ratio = spirv.FDiv %y, %y {fp_fast_math_mode = #spirv.fastmath_mode<NotNaN|NotInf>} : f32
   return %sum, %ratio : i8, f32
 }
+
+// MLIR marks a sum of indices so even where a term is negative.
+// RUN: run %s -e negative_term --input 0=i8=3 --input 1=i8=-1 --expect ret0=i8=2
+func.func @negative_term(%x: i8, %y: i8) -> i8 {
+  %sum = spirv.IAdd %x, %y {no_signed_wrap, no_unsigned_wrap} : i8
+  return %sum : i8
+}

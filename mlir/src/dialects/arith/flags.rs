@@ -1,7 +1,7 @@
 //! The flags of integer ops, each of which makes the result poison if it does not hold.
 //!
 //! Custom form writes a flag as a keyword, and generic form as a property of another name. SPIR-V has
-//! decorations for two of them.
+//! a decoration for `nsw`.
 
 use crate::dialects::prelude::*;
 use Binary::*;
@@ -23,7 +23,7 @@ impl Flags {
             |word, bit| overflow.is_some_and(|flags| flags.int().map_or(flags.has_word(word), |bits| bits & bit != 0));
         Flags {
             no_signed_wrap: has("nsw", 1) || op.flag("no_signed_wrap"),
-            no_unsigned_wrap: has("nuw", 2) || op.flag("no_unsigned_wrap"),
+            no_unsigned_wrap: has("nuw", 2),
             exact: op.flag("exact") || op.flag("isExact"),
             disjoint: op.flag("disjoint") || op.flag("isDisjoint"),
             non_negative: op.flag("nneg") || op.flag("nonNeg"),
