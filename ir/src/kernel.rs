@@ -282,7 +282,7 @@ impl<'a> Rewrite<'a> for Specialiser<'a> {
                 let message = "a loop in a kernel carries a buffer that it allocates into its next turn";
                 return Err(Error::unsupported(message).at(alloc.span));
             }
-            Op::Data { .. } | Op::Protect { .. } | Op::Trace(_) | Op::Launch(_) => {
+            Op::Data { .. } | Op::Protect { .. } | Op::Unprotect { .. } | Op::Trace(_) | Op::Launch(_) => {
                 return Err(Error::unsupported("only the host can do this, and it is in a kernel").at(inst.span));
             }
             _ => return self.copy(inst),

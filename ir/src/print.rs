@@ -100,6 +100,7 @@ impl Printer<'_, '_> {
             Op::Alloc(alloc) => format!("alloc {} {:?}, {operands} bytes", name(alloc.space), alloc.name),
             Op::Data { name, bytes } => format!("data {name:?}, {} bytes", bytes.len()),
             Op::Protect { .. } => format!("protect {operands}"),
+            Op::Unprotect { .. } => format!("unprotect {operands}"),
             Op::NamedBarrier(op) => format!("{} {operands} {}", name(op.action), name(op.fenced)),
             Op::MemberSync { .. } => format!("sync members {operands}"),
             Op::Task(Task::Await(_)) => format!("task await {operands}"),

@@ -82,6 +82,7 @@ impl Verifier<'_> {
             Op::Protect { buffer } | Op::Free { buffer } | Op::Renew { buffer } | Op::AddToFrame { buffer, .. } => {
                 ty(*buffer) == Type::Buffer
             }
+            Op::Unprotect { buffer, offset, size } => ty(*buffer) == Type::Buffer && all(&[*offset, *size], Type::I64),
             Op::NamedBarrier(op) => ty(op.id) == Type::I32 && all(op.threads.as_slice(), Type::I32),
             Op::MemberSync { members: value, .. } | Op::Task(Task::Await(value)) => ty(*value) == Type::I32,
             Op::Request { access, .. } => place(access),

@@ -10,6 +10,8 @@ pub struct Options {
     /// By default, one for each core.
     pub threads: Option<usize>,
     pub timeout: Option<Duration>,
+    /// A timeout that does not depend on the machine: the most loop iterations of one workgroup, or of the host.
+    pub iteration_limit: Option<u64>,
     /// The most bytes that the program may hold in buffers of its own making.
     pub memory_limit: u64,
     /// The most threads that one launch may have in all.
@@ -30,6 +32,7 @@ impl Default for Options {
             checks: Checks::ALL,
             threads: None,
             timeout: None,
+            iteration_limit: None,
             memory_limit: 16 << 30,
             launch_limit: 1 << 36,
             count_work: false,

@@ -31,6 +31,12 @@ pub enum Op {
     Protect {
         buffer: Value,
     },
+    /// Host only. From here on, these bytes may be written even if their buffer is protected.
+    Unprotect {
+        buffer: Value,
+        offset: Value,
+        size: Value,
+    },
     /// Ends the life of a global or private buffer.
     Free {
         buffer: Value,

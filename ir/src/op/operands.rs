@@ -18,6 +18,7 @@ macro_rules! visit_op {
             | Op::Renew { buffer }
             | Op::AddToFrame { buffer, .. }
             | Op::Task(Task::Reuse(buffer)) => $visit(buffer),
+            Op::Unprotect { buffer, offset, size } => [buffer, offset, size].into_iter().for_each($visit),
             Op::NamedBarrier(op) => [&$($mut)? op.id].into_iter().chain(&$($mut)? op.threads).for_each($visit),
             Op::MemberSync { members, .. } => $visit(members),
             Op::Task(Task::Await(token)) => $visit(token),

@@ -2,7 +2,7 @@
 
 use super::hal::IreeConvention;
 use super::iree_host::timeline::Fence;
-use super::iree_host::{LATE_STAGE_HINT, Resource, type_name};
+use super::iree_host::{LATE_STAGE_HINT, type_name};
 use super::prelude::*;
 use super::util::global;
 use crate::entry::{Container, Convention};
@@ -173,20 +173,12 @@ fn initialize<'m>(cx: &mut Lowering<'m>, entry: &Symbol<'m>) -> Result<()> {
         cx.b.span = op.span;
         call::inline(cx, &as_symbol(op), &[]).map_err(|error| error.at(op.span))?;
     }
-    if !siblings.iter().any(|op| op.any(&hides_a_constant)) {
-        for &op in siblings.iter().filter(|op| &*op.name == "util.global") {
-            cx.b.span = op.span;
-            global::protect(cx, &as_symbol(op))?;
-        }
+    for &op in siblings.iter().filter(|op| &*op.name == "util.global") {
+        cx.b.span = op.span;
+        global::protect(cx, &as_symbol(op))?;
     }
     cx.b.span = entry.op.span;
     Ok(())
-}
-
-/// IREE's tests pass constants off as inputs in this way. The compiler takes the result for a value that the function
-/// owns, and may update it in place.
-fn hides_a_constant(op: &Operation) -> bool {
-    &*op.name == "util.optimization_barrier" && op.results.iter().any(|result| Resource::is_constant(&result.ty))
 }
 
 /// The tensor type as which `function`, or one that it calls, imports the buffer view `id`.

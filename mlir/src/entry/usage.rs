@@ -54,7 +54,11 @@ impl BufferUsage {
         }
         match &inst.op {
             Op::Alloc(_) | Op::Data { .. } => self.roots.extend(&inst.results),
-            Op::Pure(Expr::SizeOf(_)) | Op::Protect { .. } | Op::Free { .. } | Op::AddToFrame { .. } => {}
+            Op::Pure(Expr::SizeOf(_))
+            | Op::Protect { .. }
+            | Op::Unprotect { .. }
+            | Op::Free { .. }
+            | Op::AddToFrame { .. } => {}
             op => op.for_each_operand(|value| {
                 if host.type_of(value) == Type::Buffer {
                     self.escaped.insert(value);

@@ -87,6 +87,7 @@ impl<'a> Writer<'a> {
             Op::Alloc(_)
             | Op::Data { .. }
             | Op::Protect { .. }
+            | Op::Unprotect { .. }
             | Op::NamedBarrier(_)
             | Op::Task(_)
             | Op::Request { .. }

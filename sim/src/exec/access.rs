@@ -85,6 +85,9 @@ impl<'a, O: Observer> Machine<'a, O> {
         number: u32,
         lanes: &Mask,
     ) -> Result<Option<(&'a Region, View<'a>)>, super::Stop> {
+        if !matches!(site.kind, SiteKind::Load) {
+            self.memory.make_writable(number);
+        }
         let Some((region, view)) = self.memory.get(number).filter(|_| number != 0) else {
             self.observer.fault(&Fault::NoBuffer(site), lanes)?;
             return Ok(None);
@@ -98,10 +101,18 @@ impl<'a, O: Observer> Machine<'a, O> {
         {
             self.observer.fault(&Fault::UseAfterFree { site, region, freed }, &(freed_by & *lanes))?;
         }
-        if let Some(protected) = region.protected.filter(|_| site.kind.writes()) {
-            self.observer.fault(&Fault::ReadOnly { site, region, protected }, lanes)?;
-        }
         Ok(Some((region, view)))
+    }
+
+    /// Reports the lanes of a write that touch read-only bytes.
+    fn check_writable(&mut self, event: &AccessEvent) -> Flow {
+        let Access { site, region, .. } = event.access;
+        let Some(protected) = region.protected else { return Ok(()) };
+        let faulty = event.lanes.filter(|lane| !region.is_unprotected(event.offset(lane), site.bytes));
+        if !faulty.is_empty() {
+            self.observer.fault(&Fault::ReadOnly { site, region, protected }, &faulty)?;
+        }
+        Ok(())
     }
 
     /// An access in which some lanes leave the buffer. Outside it, a load gives 0 and a store is dropped.
@@ -124,6 +135,7 @@ impl<'a, O: Observer> Machine<'a, O> {
             return lanes.iter().rev().try_for_each(|&lane| self.transfer(step, &event.by(&Mask::of_lane(lane)), None));
         }
         if site.kind.writes() {
+            self.check_writable(event)?;
             self.save_for_undo(event);
         }
         if site.observed {

@@ -46,7 +46,7 @@ pub enum Stop {
     Host(u32),
     /// An assertion failed.
     Aborted,
-    /// The time was up in this loop.
+    /// The time, or the limit on iterations, ran out in this loop.
     TimedOut(Span),
     /// The observer gave up.
     GaveUp,
@@ -64,6 +64,8 @@ type Flow = Result<(), Stop>;
 pub struct WorkerState {
     pub printed: String,
     pub deadline: Option<Instant>,
+    /// The most back edges that one workgroup may take.
+    pub iteration_limit: u64,
     /// Whether the lanes of an atomic update memory from the last to the first.
     pub reverses_atomics: bool,
     back_edges: u32,
@@ -76,10 +78,11 @@ pub struct WorkerState {
 }
 
 impl WorkerState {
-    pub fn new(plan: &Plan, deadline: Option<Instant>) -> WorkerState {
+    pub fn new(plan: &Plan, deadline: Option<Instant>, iteration_limit: Option<u64>) -> WorkerState {
         WorkerState {
             printed: String::new(),
             deadline,
+            iteration_limit: iteration_limit.unwrap_or(u64::MAX),
             reverses_atomics: false,
             back_edges: 0,
             route: None,
@@ -102,6 +105,8 @@ pub struct WorkgroupState {
     pub changed_memory: bool,
     /// Loops that may never end use it up. It lasts across waits, so that a loop with a wait in it runs out too.
     pub fuel: u32,
+    /// The back edges that its strands have taken.
+    pub iterations: u64,
 }
 
 /// All that a strand can reach while it runs.
@@ -209,7 +214,9 @@ impl<O: Observer> Machine<'_, O> {
     #[inline(always)]
     fn back_edge(&mut self, kind: LoopKind, span: Span) -> Flow {
         self.worker.back_edges = self.worker.back_edges.wrapping_add(1);
-        if self.worker.back_edges.is_multiple_of(BACK_EDGES_PER_CLOCK_READ) && self.worker.is_past_deadline() {
+        self.workgroup.iterations += 1;
+        let reads_clock = self.worker.back_edges.is_multiple_of(BACK_EDGES_PER_CLOCK_READ);
+        if self.workgroup.iterations > self.worker.iteration_limit || reads_clock && self.worker.is_past_deadline() {
             return Err(Stop::TimedOut(span));
         }
         let used = match kind {

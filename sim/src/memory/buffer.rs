@@ -31,6 +31,12 @@ impl Buffer {
         &mut self.bytes
     }
 
+    /// Makes the same bytes count as written as in `other`, which has its length.
+    pub fn copy_definedness(&mut self, other: &Buffer) {
+        assert_eq!(self.bytes.len(), other.bytes.len());
+        self.defined = other.defined.clone();
+    }
+
     /// Cuts it to `len` bytes, or adds zeros that count as written.
     pub fn resize(&mut self, len: usize) {
         if len != self.bytes.len() {

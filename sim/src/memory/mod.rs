@@ -46,6 +46,18 @@ impl GlobalBuffer {
         }
     }
 
+    /// A buffer that starts with the program's constant `bytes`.
+    pub fn of_data(name: Arc<str>, bytes: Arc<[u8]>) -> GlobalBuffer {
+        let size = bytes.len() as u64;
+        let region = Region::new(Space::Global, name, Type::I8, size, Parts::WHOLE);
+        GlobalBuffer {
+            region: Region { defined: DefinedBytes::new(size, true), ..region },
+            bytes: GlobalBytes::copy_on_write(bytes),
+            atomic_lock: Mutex::new(()),
+            undo: None,
+        }
+    }
+
     /// Moves the contents out, and leaves none.
     pub fn take(&mut self) -> Buffer {
         Buffer { bytes: self.bytes.take(), defined: std::mem::take(&mut self.region.defined) }
@@ -90,6 +102,14 @@ pub struct Memory<'a> {
 }
 
 impl<'a> Memory<'a> {
+    /// Must come before [`Memory::get`] for a write, unless a launch has seen to it.
+    #[inline(always)]
+    pub fn make_writable(self, number: u32) {
+        if let Some(global) = self.globals.get(number as usize) {
+            global.bytes.make_writable();
+        }
+    }
+
     #[inline(always)]
     pub fn get(self, number: u32) -> Option<(&'a Region, View<'a>)> {
         if let Some(global) = self.globals.get(number as usize) {

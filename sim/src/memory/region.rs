@@ -19,6 +19,8 @@ pub struct Region {
     pub(super) origins: Mutex<ByteOrigins>,
     /// Where the host made it read-only.
     pub protected: Option<Span>,
+    /// The bytes that may be written although it is `protected`.
+    pub unprotected: Vec<Range<u64>>,
     /// Where the host freed it.
     pub freed: Option<Span>,
 }
@@ -35,6 +37,7 @@ impl Region {
             defined: DefinedBytes::new(parts.total(size), false),
             origins: Mutex::default(),
             protected: None,
+            unprotected: Vec::new(),
             freed: None,
         }
     }
@@ -53,6 +56,12 @@ impl Region {
     #[inline(always)]
     pub fn holds(&self, offset: i64, bytes: u32) -> bool {
         (offset as u64) < self.size && offset as u64 + u64::from(bytes) <= self.size
+    }
+
+    /// Whether `bytes` from this offset on, which it holds, lie in one of its `unprotected` ranges.
+    pub fn is_unprotected(&self, offset: i64, bytes: u32) -> bool {
+        let start = offset as u64;
+        self.unprotected.iter().any(|range| range.start <= start && start + u64::from(bytes) <= range.end)
     }
 
     /// Where each byte that is not `defined` came from.

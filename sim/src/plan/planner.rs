@@ -264,6 +264,7 @@ impl<'a, 'r> Planner<'a, 'r> {
             | Op::Alloc(_)
             | Op::Data { .. }
             | Op::Protect { .. }
+            | Op::Unprotect { .. }
             | Op::Free { .. }
             | Op::AddToFrame { .. }
             | Op::FreeFrame { .. }

@@ -37,21 +37,19 @@ impl Heap {
         self.add(GlobalBuffer::new(name.into(), element, false, contents))
     }
 
-    pub fn copy_bytes(&mut self, number: u64, range: Range<u64>) -> Vec<u8> {
-        let Some(buffer) = self.buffers.get_mut(number as usize) else { return Vec::new() };
-        let contents = buffer.take();
-        let end = contents.bytes().len().min(range.end as usize);
-        let bytes = contents.bytes().get(range.start as usize..end).unwrap_or_default().to_vec();
-        buffer.put(contents);
-        bytes
+    pub fn copy_bytes(&self, number: u64, range: Range<u64>) -> Vec<u8> {
+        let live = self.buffers.get(number as usize).filter(|buffer| buffer.region.freed.is_none());
+        let Some(buffer) = live else { return Vec::new() };
+        let end = range.end.min(buffer.region.size);
+        buffer.bytes.view().to_vec(range.start.min(end) as usize..end as usize)
     }
 
     pub fn is_argument(&self, number: usize) -> bool {
         number <= self.last_argument
     }
 
-    pub fn add_data(&mut self, name: Arc<str>, bytes: &[u8]) -> u64 {
-        self.add(GlobalBuffer::new(name, Type::I8, false, Buffer::filled(bytes.to_vec())))
+    pub fn add_data(&mut self, name: Arc<str>, bytes: Arc<[u8]>) -> u64 {
+        self.add(GlobalBuffer::of_data(name, bytes))
     }
 
     pub fn allocate(&mut self, alloc: &Alloc, bytes: u64) -> Result<u64> {

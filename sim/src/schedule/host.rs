@@ -214,7 +214,7 @@ impl<'a> Host<'a, '_> {
     /// Gives the program's results, or none if it was stopped.
     fn run_to_end(&mut self, ops: &[HostOp<'a>], tracer: &mut Tracer) -> Result<Vec<Argument>> {
         let plan = self.plan;
-        let mut state = WorkerState::new(plan, self.run.deadline);
+        let mut state = self.run.worker_state(plan);
         let mut thread = Workgroup::new(plan, Vec::new());
         thread.start(plan, 0, &[], Order::Usual);
         while let Some(index) = self.run_to_next_op(&mut thread, &mut state)? {
@@ -318,12 +318,21 @@ impl<'a> Host<'a, '_> {
         match &inst.op {
             Op::Alloc(alloc) => return self.heap.allocate(alloc, operands.own[0]),
             Op::Data { name, bytes } => {
-                return Ok(*self.data.entry(inst).or_insert_with(|| self.heap.add_data(name.clone(), bytes)));
+                return Ok(*self.data.entry(inst).or_insert_with(|| self.heap.add_data(name.clone(), bytes.clone())));
             }
             Op::Pure(_) => return Ok(self.heap.buffers.get(number).map_or(0, |buffer| buffer.region.size)),
             Op::Protect { .. } => {
                 if let Some(buffer) = self.heap.buffers.get_mut(number) {
                     buffer.region.protected = Some(inst.span);
+                }
+            }
+            Op::Unprotect { .. } => {
+                let start = operands.own[1];
+                let bytes = start..start.saturating_add(operands.own[2]);
+                if let Some(buffer) = self.heap.buffers.get_mut(number)
+                    && !buffer.region.unprotected.contains(&bytes)
+                {
+                    buffer.region.unprotected.push(bytes);
                 }
             }
             Op::Free { .. } => self.free(number, inst.span),

@@ -14,6 +14,9 @@ use warpcheck_ir::{FindingKind, Result};
 
 /// `earlier` has the findings of the program so far.
 pub fn run_launch(launch: &Launch, globals: &mut [GlobalBuffer], earlier: &Findings) -> Result<Tally> {
+    for (number, _) in launch.kernel.ir.written_globals() {
+        globals[*number as usize].bytes.make_writable();
+    }
     set_inputs_frozen(launch, globals, true);
     let tally = run_checked(launch, globals, earlier);
     set_inputs_frozen(launch, globals, false);

@@ -114,7 +114,7 @@ impl Launch<'_> {
     }
 
     pub fn worker_state(&self, plan: &Plan, order: Order) -> WorkerState {
-        let mut state = WorkerState::new(plan, self.run.deadline);
+        let mut state = self.run.worker_state(plan);
         state.reverses_atomics = order.reverses_lanes();
         state
     }

@@ -1,9 +1,11 @@
 //! What holds for the whole run of a program, and what that has come to so far.
 
+use crate::exec::WorkerState;
 use crate::observe::races::Reliance;
 use crate::observe::{Findings, Profile, TouchedBytes, Work, Writer};
 use crate::options::Options;
 use crate::plan::Origins;
+use crate::step::Plan;
 use std::sync::RwLock;
 use std::time::Instant;
 use warpcheck_ir::{Finding, FindingKind, Span};
@@ -19,10 +21,18 @@ pub struct Run<'a> {
 }
 
 impl Run<'_> {
+    pub fn worker_state(&self, plan: &Plan) -> WorkerState {
+        WorkerState::new(plan, self.deadline, self.options.iteration_limit)
+    }
+
     pub fn report_timeout(&self, findings: &mut Findings, span: Span) {
         let seconds = self.options.timeout.unwrap_or_default().as_secs_f64();
         findings.add(Findings::TIMEOUT, 1, u64::MAX, || {
-            let finding = Finding::new(FindingKind::Hang, format!("the program is still running after {seconds} s"));
+            let mut message = format!("the program is still running after {seconds} s");
+            if let Some(limit) = self.options.iteration_limit {
+                message += &format!(", or after {limit} iterations");
+            }
+            let finding = Finding::new(FindingKind::Hang, message);
             finding.label(span, "it was here").hint("if it is only slow, raise --timeout")
         });
     }

@@ -114,6 +114,12 @@ impl Resource {
         b.equals(state, lifetime as i64)
     }
 
+    /// Lets it be written, although it lies among constants.
+    pub fn unprotect(self, cx: &mut Lowering) {
+        let size = bound_size(cx, self.size);
+        cx.b.effect(Op::Unprotect { buffer: self.start.buffer, offset: self.start.offset, size });
+    }
+
     /// Whether `ty` is `!stream.resource<constant>`.
     pub fn is_constant(ty: &Type) -> bool {
         ty.other().is_some_and(|other| &*other.name == "stream.resource" && &*other.text == "<constant>")

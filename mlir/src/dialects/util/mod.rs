@@ -14,7 +14,7 @@ pub static OPS: &[OpDef] = &[
     op("util.call", "arguments*", CALL, call_function),
     terminator("util.return"),
     custom("util.assume.int", "values*", parse_assume, assume),
-    op("util.optimization_barrier", "values*", "{ $values : types($values,result) }?", forward),
+    op("util.optimization_barrier", "values*", "{ $values : types($values,result) }?", optimization_barrier),
     op("util.unfoldable_constant", "", "typed($value) result:$value", constant),
     op("util.align", "value alignment", "$value , $alignment : type($value,$alignment,result)", align),
     declaration("util.initializer", "", "").parsed_by(parse_initializer),
@@ -82,6 +82,17 @@ fn assume(cx: &mut Lowering, op: &Operation) -> Result<()> {
         b.check(broken, FindingKind::UndefinedBehavior, || {
             Message::new(format!("`{name}` is %u, which is not what the kernel assumes"), &[value])
         });
+    }
+    forward(cx, op)
+}
+
+/// IREE's tests pass constants off as inputs in this way. The compiler takes the result for a value that the function
+/// owns, and may update it in place.
+fn optimization_barrier(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    for &id in &op.operands {
+        if Resource::is_constant(cx.values.type_of(id)?) {
+            Resource::operand(cx, op, id)?.unprotect(cx);
+        }
     }
     forward(cx, op)
 }

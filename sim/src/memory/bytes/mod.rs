@@ -6,7 +6,7 @@
 //! | bytes | while | are moved by |
 //! |---|---|---|
 //! | [`Owned`] | always, for workgroup and private memory, which is not `Sync` | plain reads and writes |
-//! | [`Frozen`] | a launch only reads a global buffer | plain reads |
+//! | [`Frozen`] | a launch only reads a global buffer, or it is constant data that was never written | plain reads |
 //! | [`Shared`] | a global buffer may be written | [`relaxed`] atomics |
 //!
 //! Every access is checked against the length, and copies whole values in or out, so no reference to the bytes exists
@@ -26,6 +26,7 @@ use std::marker::PhantomData;
 use std::mem::ManuallyDrop;
 use std::ops::Range;
 use std::sync::atomic::AtomicU8;
+use std::sync::{Arc, OnceLock};
 use warpcheck_ir::Result;
 
 /// The spare bytes after a workgroup's own buffer, so that a SIMD access may run past its end.
@@ -33,24 +34,42 @@ pub const MARGIN: usize = 64;
 const CACHE_LINE: usize = 64;
 
 pub struct GlobalBytes {
-    bytes: Vec<AtomicU8>,
+    /// Unset for as long as the bytes are the `original` ones.
+    writable: OnceLock<Vec<AtomicU8>>,
+    original: Arc<[u8]>,
     frozen: bool,
 }
 
 impl GlobalBytes {
     pub fn new(bytes: Vec<u8>) -> GlobalBytes {
-        // SAFETY: `AtomicU8` has the size, alignment and valid values of `u8`.
-        GlobalBytes { bytes: unsafe { cast_vec(bytes) }, frozen: false }
+        GlobalBytes { writable: into_atomics(bytes).into(), original: Arc::default(), frozen: false }
+    }
+
+    /// Shares `original` until the first write. A model's weights are large, and are never written.
+    pub fn copy_on_write(original: Arc<[u8]>) -> GlobalBytes {
+        GlobalBytes { writable: OnceLock::new(), original, frozen: false }
+    }
+
+    /// Must come before a view that is written.
+    #[inline(always)]
+    pub fn make_writable(&self) {
+        self.writable.get_or_init(|| into_atomics(self.original.to_vec()));
+    }
+
+    fn atomics_mut(&mut self) -> &mut Vec<AtomicU8> {
+        self.make_writable();
+        self.writable.get_mut().expect("it was just set")
     }
 
     pub fn take(&mut self) -> Vec<u8> {
         // SAFETY: `AtomicU8` has the size, alignment and valid values of `u8`.
-        unsafe { cast_vec(std::mem::take(&mut self.bytes)) }
+        unsafe { cast_vec(std::mem::take(self.atomics_mut())) }
     }
 
     pub fn get_mut(&mut self) -> &mut [u8] {
+        let atomics = self.atomics_mut();
         // SAFETY: `AtomicU8` has the layout of `u8`, and the borrow is exclusive, so no view exists.
-        unsafe { std::slice::from_raw_parts_mut(self.bytes.as_mut_ptr().cast(), self.bytes.len()) }
+        unsafe { std::slice::from_raw_parts_mut(atomics.as_mut_ptr().cast(), atomics.len()) }
     }
 
     /// Frozen bytes are quicker to read, and a write to them panics. No view outlives this call.
@@ -60,9 +79,18 @@ impl GlobalBytes {
 
     #[inline(always)]
     pub fn view(&self) -> View<'_> {
+        let Some(atomics) = self.writable.get() else {
+            let start = self.original.as_ptr().cast_mut();
+            return View { start, len: self.original.len(), sharing: Sharing::Frozen, borrow: PhantomData };
+        };
         let sharing = if self.frozen { Sharing::Frozen } else { Sharing::Shared };
-        View { start: self.bytes.as_ptr().cast_mut().cast(), len: self.bytes.len(), sharing, borrow: PhantomData }
+        View { start: atomics.as_ptr().cast_mut().cast(), len: atomics.len(), sharing, borrow: PhantomData }
     }
+}
+
+fn into_atomics(bytes: Vec<u8>) -> Vec<AtomicU8> {
+    // SAFETY: `AtomicU8` has the size, alignment and valid values of `u8`.
+    unsafe { cast_vec(bytes) }
 }
 
 /// # Safety
@@ -297,6 +325,17 @@ mod tests {
     fn a_copy_has_whole_lines_and_the_rest() {
         let bytes = GlobalBytes::new((0..200).collect());
         assert_eq!(bytes.view().to_vec(3..150), (3..150).collect::<Vec<u8>>());
+    }
+
+    #[test]
+    fn shared_bytes_are_copied_only_for_a_write() {
+        let original: Arc<[u8]> = Arc::new([1, 2]);
+        let bytes = GlobalBytes::copy_on_write(original.clone());
+        assert_eq!(bytes.view().start.cast_const(), original.as_ptr());
+        bytes.make_writable();
+        bytes.view().write_bits(0, 1, 7);
+        assert_eq!(bytes.view().to_vec(0..2), [7, 2]);
+        assert_eq!(*original, [1, 2]);
     }
 
     #[test]

@@ -78,6 +78,7 @@ impl Workgroup {
         self.number = number;
         self.preemptions = 0;
         self.state.fuel = FUEL_BETWEEN_PROBES;
+        self.state.iterations = 0;
         self.state.freed.clear();
         self.strands.start(plan, coordinates(number, plan.geometry.grid), arguments, order);
         self.barriers.clear();
