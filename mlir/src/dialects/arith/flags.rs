@@ -1,7 +1,7 @@
 //! The flags of integer ops, each of which makes the result poison if it does not hold.
 //!
 //! Custom form writes a flag as a keyword, and generic form as a property of another name. SPIR-V has
-//! a decoration for `nsw`.
+//! decorations for two of them.
 
 use crate::dialects::prelude::*;
 use Binary::*;
@@ -21,9 +21,12 @@ impl Flags {
         let overflow = op.attr("overflow").or(op.attr("overflowFlags"));
         let has =
             |word, bit| overflow.is_some_and(|flags| flags.int().map_or(flags.has_word(word), |bits| bits & bit != 0));
+        // MLIR's lowering of a memref's indices to SPIR-V puts both decorations on any sum that is in bounds, even
+        // where a term is negative. So the two together promise only that no signed wrap happens.
+        let is_decorated_unsigned = op.flag("no_unsigned_wrap") && !op.flag("no_signed_wrap");
         Flags {
             no_signed_wrap: has("nsw", 1) || op.flag("no_signed_wrap"),
-            no_unsigned_wrap: has("nuw", 2),
+            no_unsigned_wrap: has("nuw", 2) || is_decorated_unsigned,
             exact: op.flag("exact") || op.flag("isExact"),
             disjoint: op.flag("disjoint") || op.flag("isDisjoint"),
             non_negative: op.flag("nneg") || op.flag("nonNeg"),

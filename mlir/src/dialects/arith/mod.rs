@@ -6,6 +6,7 @@ mod flags;
 
 pub use cast::{Class, bitcast, convert, round_as};
 pub use compare::{INT_PREDICATES, compare_floats, compare_ints, float_comparison, int_comparison};
+pub use flags::Flags;
 
 use super::prelude::*;
 use crate::lower::divide;
@@ -137,7 +138,7 @@ pub fn on_floats<const N: usize>(
 }
 
 pub fn integer(cx: &mut Lowering, op: &Operation, binary: Binary) -> Result<()> {
-    let flags = flags::Flags::of(op);
+    let flags = Flags::of(op);
     on_ints(cx, op, |b, [x, y]| flags.binary(b, binary, x, y))
 }
 

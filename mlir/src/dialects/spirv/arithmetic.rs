@@ -3,7 +3,7 @@
 use super::cooperative::map_elements;
 use super::same_type;
 use super::types::is_cooperative;
-use crate::dialects::arith;
+use crate::dialects::arith::{self, Flags};
 use crate::dialects::llvm::intrinsics::lower_to_pair;
 use crate::dialects::prelude::*;
 use crate::lower::divide;
@@ -39,7 +39,8 @@ pub static OPS: &[OpDef] = &[
 
 fn binary(cx: &mut Lowering, op: &Operation, binary: Binary) -> Result<()> {
     if is_cooperative(op.result_type()?) {
-        map_elements(cx, op, binary.is_float(), |b, [x, y]| b.checked_binary(binary, x, y))
+        let flags = Flags::of(op);
+        map_elements(cx, op, binary.is_float(), |b, [x, y]| flags.binary(b, binary, x, y))
     } else if binary.is_float() {
         arith::float(cx, op, binary)
     } else {
@@ -47,9 +48,25 @@ fn binary(cx: &mut Lowering, op: &Operation, binary: Binary) -> Result<()> {
     }
 }
 
+/// The magnitude of the least integer wraps round.
+pub fn magnitude(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let flags = Flags::of(op);
+    arith::on_ints(cx, op, |b, [x]| {
+        let zero = b.int(b.type_of(x), 0);
+        let negated = flags.binary(b, Sub, zero, x);
+        let is_negative = b.compare(Compare::LtS, x, zero);
+        b.select(is_negative, negated, x)
+    })
+}
+
 fn negate(cx: &mut Lowering, op: &Operation, is_float: bool) -> Result<()> {
+    let flags = Flags::of(op);
     let element = |b: &mut Builder, [x]: [Value; 1]| {
-        if is_float { b.unary(Unary::Neg, x) } else { b.with_constant(Mul, x, -1) }
+        if is_float {
+            return b.unary(Unary::Neg, x);
+        }
+        let zero = b.int(b.type_of(x), 0);
+        flags.binary(b, Sub, zero, x)
     };
     if is_cooperative(op.result_type()?) {
         return map_elements(cx, op, is_float, element);

@@ -29,6 +29,7 @@ const OBEYED: &[&str] = &[
     "memory_scope",
     "memory_semantics",
     "no_signed_wrap",
+    "no_unsigned_wrap",
     "non_writable",
     "operandSegmentSizes",
     "operand_segment_sizes",
@@ -59,8 +60,6 @@ const HINTS: &[&str] = &[
     "linkage_attributes",
     "loop_control",
     "no_contraction",
-    // MLIR puts it on sums of indices whose terms may be negative, so right kernels break it.
-    "no_unsigned_wrap",
     "non_readable",
     "non_uniform",
     "relaxed_precision",

@@ -1,7 +1,7 @@
 //! Bitwise ops, shifts and bit fields.
 
 use super::{integer_operand, same_type};
-use crate::dialects::arith::{integer, on_ints};
+use crate::dialects::arith::{Flags, integer, on_ints};
 use crate::dialects::llvm::lower_as;
 use crate::dialects::prelude::*;
 use Binary::*;
@@ -44,13 +44,14 @@ fn integer_element(cx: &Lowering, op: &Operation, name: &str) -> Result<ir::Type
 fn shift(cx: &mut Lowering, op: &Operation, shift: Binary) -> Result<()> {
     let ty = integer_element(cx, op, "base")?;
     let amount_type = integer_element(cx, op, "amount")?;
+    let flags = Flags::of(op);
     lower_elementwise(cx, op, |b, [base, mut amount]| {
         if amount_type.bits() > ty.bits() {
             // An over-wide amount must still be one after it is truncated.
             amount = b.with_constant(MinU, amount, ty.bits().into());
         }
         let amount = b.resize(amount, ty, false);
-        b.checked_binary(shift, base, amount)
+        flags.binary(b, shift, base, amount)
     })
 }
 

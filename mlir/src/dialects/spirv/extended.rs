@@ -14,7 +14,7 @@ use std::f64::consts::PI;
 
 pub static OPS: &[OpDef] = &[
     same_type("spirv.GL.FAbs", |cx, op| lower_as(cx, op, "math.absf")),
-    same_type("spirv.GL.SAbs", |cx, op| lower_as(cx, op, "math.absi")),
+    same_type("spirv.GL.SAbs", super::arithmetic::magnitude),
     same_type("spirv.GL.Ceil", |cx, op| lower_as(cx, op, "math.ceil")),
     same_type("spirv.GL.Floor", |cx, op| lower_as(cx, op, "math.floor")),
     same_type("spirv.GL.Trunc", |cx, op| lower_as(cx, op, "math.trunc")),
