@@ -3,7 +3,7 @@
 use super::{Conventions, descriptors};
 use crate::lower::{Lowering, MemRef, Pointer, StridedLayout, Val, indexing};
 use crate::syntax::{DYNAMIC, Definition, MemorySpace, Shaped, Symbol, Type, TypeKind};
-use warpcheck_ir::{self as ir, Error, Parameter, ParameterKind, Result, Space, Span, Value};
+use warpcheck_ir::{self as ir, Binary, Error, Parameter, ParameterKind, Result, Space, Span, Value, Values};
 
 /// A parameter of the program, with the parameters of the host function that stand for it.
 pub struct HostParameter {
@@ -258,6 +258,8 @@ fn return_value(cx: &mut Lowering, name: &str, val: &Val, ty: &Type, values: &mu
 fn return_array(cx: &mut Lowering, name: &str, memref: &MemRef, values: &mut Vec<Value>) -> Result<ParameterKind> {
     let MemRef { base, element, sizes, .. } = memref;
     let mut array = MemRef::contiguous(&mut cx.b, base.buffer, base.space, element, sizes);
+    // A negative size has been reported where it was made.
+    let sizes: &Values = &sizes.iter().map(|&size| cx.b.with_constant(Binary::MaxS, size, 0)).collect();
     if array != *memref {
         array = MemRef::allocate(&mut cx.b, name, Space::Global, element, sizes, true)?;
         memref.copy_serially(cx, &array, sizes)?;

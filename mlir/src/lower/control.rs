@@ -72,15 +72,18 @@ pub fn counted_loop<'m>(
     range: [Value; 3],
     test: Compare,
     initial: &[Val],
-    body: impl FnOnce(&mut Lowering<'m>, Value, Vec<Val>) -> Result<Vec<Val>>,
+    mut body: impl FnMut(&mut Lowering<'m>, Value, Vec<Val>) -> Result<Vec<Val>>,
 ) -> Result<Vec<Val>> {
-    let initial = carry::enter_loop(cx, initial)?;
-    let open = cx.b.begin_for(range, test, &Val::flatten(&initial));
-    let next = body(cx, open.counter, Val::rebuild(&initial, &open.carried))?;
-    let next = carry::end_iteration(cx, &initial, next)?;
-    check_joinable(&cx.b, &initial, &next)?;
-    let results = cx.b.end_for(open, &Val::flatten(&next));
-    Ok(Val::rebuild(&initial, &results))
+    carry::through_loop(cx, initial, |cx, carried| {
+        let open = cx.b.begin_for(range, test, &Val::flatten(&carried.initial));
+        let params = Val::rebuild(&carried.initial, &open.carried);
+        let arguments = carried.as_memrefs.restore(cx, params.clone());
+        let next = body(cx, open.counter, arguments)?;
+        let next = carried.end_iteration(cx, &params, next)?;
+        check_joinable(&cx.b, &carried.initial, &next)?;
+        let results = cx.b.end_for(open, &Val::flatten(&next));
+        Ok(carried.as_memrefs.restore(cx, Val::rebuild(&carried.initial, &results)))
+    })
 }
 
 /// A loop like `scf.while`. `head` returns a condition and values. While that holds, `body` runs on those values and
@@ -88,23 +91,25 @@ pub fn counted_loop<'m>(
 pub fn while_loop<'m>(
     cx: &mut Lowering<'m>,
     initial: &[Val],
-    head: impl FnOnce(&mut Lowering<'m>, Vec<Val>) -> Result<(Value, Vec<Val>)>,
-    body: impl FnOnce(&mut Lowering<'m>, &[Val]) -> Result<Vec<Val>>,
+    mut head: impl FnMut(&mut Lowering<'m>, Vec<Val>) -> Result<(Value, Vec<Val>)>,
+    mut body: impl FnMut(&mut Lowering<'m>, &[Val]) -> Result<Vec<Val>>,
 ) -> Result<Vec<Val>> {
-    let initial = carry::enter_loop(cx, initial)?;
-    cx.b.begin_block();
-    let params = block_params(&mut cx.b, &initial);
-    let (condition, mut forwarded) = head(cx, params)?;
-    let as_memrefs = carry::leave_head(cx, &initial, &mut forwarded)?;
-    let arguments = as_memrefs.restore(cx, forwarded.clone());
-    let body = detached(cx, |cx| {
-        let next = body(cx, &arguments)?;
-        carry::end_iteration(cx, &initial, next)
-    })?;
-    check_joinable(&cx.b, &initial, &body.yielded)?;
-    let head = cx.b.end_block(&Val::flatten(&forwarded));
-    let results = cx.b.repeat(&Val::flatten(&initial), head, condition, body.block);
-    Ok(as_memrefs.restore(cx, Val::rebuild(&forwarded, &results)))
+    carry::through_loop(cx, initial, |cx, carried| {
+        cx.b.begin_block();
+        let params = block_params(&mut cx.b, &carried.initial);
+        let head_arguments = carried.as_memrefs.restore(cx, params.clone());
+        let (condition, mut forwarded) = head(cx, head_arguments)?;
+        let as_memrefs = carry::leave_head(cx, &carried.initial, &mut forwarded)?;
+        let arguments = as_memrefs.restore(cx, forwarded.clone());
+        let body = detached(cx, |cx| {
+            let next = body(cx, &arguments)?;
+            carried.end_iteration(cx, &params, next)
+        })?;
+        check_joinable(&cx.b, &carried.initial, &body.yielded)?;
+        let head = cx.b.end_block(&Val::flatten(&forwarded));
+        let results = cx.b.repeat(&Val::flatten(&carried.initial), head, condition, body.block);
+        Ok(as_memrefs.restore(cx, Val::rebuild(&forwarded, &results)))
+    })
 }
 
 /// Adds parameters to the open block, with the structure of `like`.

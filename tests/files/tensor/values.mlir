@@ -94,9 +94,8 @@ func.func @buffers(%m: memref<2xi32>) -> (tensor<2xi32>, memref<2xi32>) {
   return %before, %copy : tensor<2xi32>, memref<2xi32>
 }
 
-// RUN: run %s -e grows --input 0=2xi32=1
-// EXIT: 3
-// ERR: a loop that changes the size of a tensor
+// RUN: run %s -e grows --input '0=2xi32=1 2'
+// OUT: ret0: 4xi32=1 2 1 2
 func.func @grows(%start: tensor<?xi32>) -> tensor<?xi32> {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index

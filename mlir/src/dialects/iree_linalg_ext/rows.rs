@@ -43,7 +43,7 @@ fn fold(
     first: i64,
     end: Value,
     initial: Vec<Values>,
-    body: impl FnOnce(&mut Lowering, Value, Vec<Values>) -> Result<Vec<Values>>,
+    mut body: impl FnMut(&mut Lowering, Value, Vec<Values>) -> Result<Vec<Values>>,
 ) -> Result<Vec<Values>> {
     let to_vals = |elements: Vec<Values>| -> Vec<Val> { elements.into_iter().map(Val::from).collect() };
     let to_elements = |vals: Vec<Val>| -> Vec<Values> { vals.iter().map(|val| val.ir_values().into()).collect() };

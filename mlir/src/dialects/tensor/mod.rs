@@ -69,7 +69,23 @@ pub fn result_shape<'a>(cx: &mut Lowering, op: &'a Operation, group: &str) -> Re
     let ty = op.result_type()?;
     op.require(ty.is_tensor(), "must give a tensor")?;
     let dynamic_sizes = cx.operands(op).indices(group)?;
+    check_not_negative(cx, op, "size", &dynamic_sizes);
     Ok((ty.element(), indexing::mixed_list(&mut cx.b, ty.shape(), &dynamic_sizes)?))
+}
+
+/// Only the host's code is checked. A thread whose tile lies past the end of a tensor may get a negative size for it,
+/// and then does nothing.
+fn check_not_negative(cx: &mut Lowering, op: &Operation, what: &str, values: &[Value]) {
+    if cx.execution.level != Level::Host {
+        return;
+    }
+    let zero = cx.b.index(0);
+    for &value in values {
+        let is_negative = cx.b.compare(Compare::LtS, value, zero);
+        cx.b.check(is_negative, ir::FindingKind::UndefinedBehavior, || {
+            ir::Message::new(format!("`{}` has a negative {what}, %d", op.name), &[value])
+        });
+    }
 }
 
 /// Lowers a region that takes and yields numbers.
@@ -176,6 +192,11 @@ fn pad(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let low = mixed_indices(cx, op, "low", "static_low")?;
     let high = mixed_indices(cx, op, "high", "static_high")?;
     op.require([low.len(), high.len()] == [source.rank(); 2], "needs a low and a high padding for each dimension")?;
+    // A negative constant is meant, and crops the source.
+    let mut dynamic_padding = cx.operands(op).indices("low")?;
+    dynamic_padding.extend(cx.operands(op).indices("high")?);
+    dynamic_padding.retain(|&mut amount| cx.b.as_constant(amount).is_none());
+    check_not_negative(cx, op, "padding", &dynamic_padding);
     let size = |dim: usize| {
         let padding = cx.b.add(low[dim], high[dim]);
         cx.b.add(source.sizes[dim], padding)

@@ -6,49 +6,99 @@
 use super::Tensor;
 use crate::lower::control::{self, DetachedBlock};
 use crate::lower::{Level, Lowering, Val};
-use warpcheck_ir::{Compare, Error, FindingKind, Message, Result};
+use warpcheck_ir::{Compare, Error, FindingKind, Message, Op, Result};
 
-const RESIZED: &str = "warpcheck cannot run a loop that changes the size of a tensor that it carries";
+const RESIZED: &str = "warpcheck cannot run a kernel's loop that changes the size of a tensor that it carries";
 
-/// The values that a loop starts with. Each tensor is put in the buffer that it keeps for all iterations.
-pub fn enter_loop(cx: &mut Lowering, initial: &[Val]) -> Result<Vec<Val>> {
-    let tensors: Vec<Tensor> = initial.iter().filter_map(Val::as_tensor).cloned().collect();
-    let writable = Tensor::all_writable(cx, &tensors)?;
-    let mut carried = initial.to_vec();
-    for (val, tensor) in carried.iter_mut().filter(|val| val.as_tensor().is_some()).zip(writable) {
-        *val = tensor.into();
-    }
-    Ok(carried)
+/// How a loop carries its values.
+pub struct Carried {
+    /// The values that it starts with. A tensor is in the buffer that it keeps for all iterations.
+    pub initial: Vec<Val>,
+    /// The tensors whose sizes change. Each iteration leaves them in new buffers.
+    pub as_memrefs: PassedAsMemRefs,
+    /// The positions of the tensors that the body was found to resize, although they have one buffer.
+    resized: Vec<usize>,
 }
 
-/// Copies each tensor of `next` to its buffer in `carried`, unless it was updated there.
-pub fn end_iteration(cx: &mut Lowering, carried: &[Val], mut next: Vec<Val>) -> Result<Vec<Val>> {
-    let mut copies = Vec::new();
-    for (current, val) in carried.iter().zip(&mut next) {
-        let (Val::Tensor(target), Val::Tensor(source)) = (current, &*val) else { continue };
-        check_same_sizes(cx, target, source)?;
-        // The copies are parallel, as in a swap: a source in another carried buffer is saved before that is filled.
-        let is_carried = carried.iter().filter_map(Val::as_tensor).any(|other| source.may_alias(other));
-        let source = if is_carried && !source.is_same_view(target) { source.copy(cx)? } else { Tensor::clone(source) };
-        copies.push((target, source));
-        *val = current.clone();
+/// Calls `lower_loop`, which builds a loop and gives its results. Only that shows whether the loop resizes a tensor.
+/// If it does, the loop is dropped and built again, with that tensor as a memref.
+pub fn through_loop<'m>(
+    cx: &mut Lowering<'m>,
+    initial: &[Val],
+    mut lower_loop: impl FnMut(&mut Lowering<'m>, &mut Carried) -> Result<Vec<Val>>,
+) -> Result<Vec<Val>> {
+    let mut carried = Carried::new(cx, initial)?;
+    if cx.execution.level != Level::Host || initial.iter().all(|val| val.as_tensor().is_none()) {
+        return lower_loop(cx, &mut carried);
     }
-    for (target, source) in copies {
-        target.copy_from(cx, &source)?;
+    loop {
+        cx.b.begin_block();
+        let results = lower_loop(cx, &mut carried)?;
+        let code = cx.b.end_block(&[]);
+        if carried.resized.is_empty() {
+            cx.b.append(code);
+            return Ok(results);
+        }
+        for position in std::mem::take(&mut carried.resized) {
+            let tensor = carried.initial[position].as_tensor().expect("only a tensor is resized");
+            carried.initial[position] = tensor.copy_to_memref(cx)?.into();
+            carried.as_memrefs.0.push(position);
+        }
     }
-    Ok(next)
+}
+
+impl Carried {
+    fn new(cx: &mut Lowering, initial: &[Val]) -> Result<Carried> {
+        let tensors: Vec<Tensor> = initial.iter().filter_map(Val::as_tensor).cloned().collect();
+        let writable = Tensor::all_writable(cx, &tensors)?;
+        let mut initial = initial.to_vec();
+        for (val, tensor) in initial.iter_mut().filter(|val| val.as_tensor().is_some()).zip(writable) {
+            *val = tensor.into();
+        }
+        Ok(Carried { initial, as_memrefs: PassedAsMemRefs::default(), resized: Vec::new() })
+    }
+
+    /// Puts each tensor of `next` where the next iteration expects it. `current` are the parameters of this one.
+    pub fn end_iteration(&mut self, cx: &mut Lowering, current: &[Val], mut next: Vec<Val>) -> Result<Vec<Val>> {
+        let mut old_buffers = Vec::new();
+        for &position in &self.as_memrefs.0 {
+            if let (Val::MemRef(old), Some(Val::Tensor(new))) = (&current[position], next.get(position)) {
+                old_buffers.push(old.base.buffer);
+                next[position] = new.copy_to_memref(cx)?.into();
+            }
+        }
+
+        let mut copies = Vec::new();
+        for (position, (kept, val)) in self.initial.iter().zip(&mut next).enumerate() {
+            let (Val::Tensor(target), Val::Tensor(source)) = (kept, val.clone()) else { continue };
+            *val = kept.clone();
+            if cx.execution.level == Level::Host && source.sizes != target.sizes {
+                self.resized.push(position);
+                continue;
+            }
+            check_same_sizes(cx, target, &source)?;
+            // The copies are parallel, as in a swap: a source in another carried buffer is saved before that is filled.
+            let is_carried = self.initial.iter().filter_map(Val::as_tensor).any(|other| source.may_alias(other));
+            let needs_saving = is_carried && !source.is_same_view(target);
+            copies.push((target, if needs_saving { source.copy(cx)? } else { Tensor::clone(&source) }));
+        }
+        for (target, source) in copies {
+            target.copy_from(cx, &source)?;
+        }
+        for buffer in old_buffers {
+            cx.b.effect(Op::Free { buffer });
+        }
+        Ok(next)
+    }
 }
 
 fn check_same_sizes(cx: &mut Lowering, current: &Tensor, next: &Tensor) -> Result<()> {
     for (&before, &after) in current.sizes.iter().zip(&next.sizes) {
         let changed = cx.b.compare(Compare::Ne, before, after);
-        match cx.b.as_constant(changed) {
-            Some(0) => {}
-            None if cx.execution.level != Level::Host => {
-                cx.b.check(changed, FindingKind::Assertion, || Message::new(RESIZED, &[]));
-            }
-            _ => return Err(Error::unsupported(RESIZED)),
+        if cx.b.as_constant(changed) == Some(1) {
+            return Err(Error::unsupported(RESIZED));
         }
+        cx.b.check(changed, FindingKind::Assertion, || Message::new(RESIZED, &[]));
     }
     Ok(())
 }

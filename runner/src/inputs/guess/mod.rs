@@ -31,6 +31,9 @@ const ODD_SIZES: [u64; 12] = [67, 101, 37, 83, 53, 29, 43, 19, 13, 11, 7, 5];
 const MAX_ELEMENTS: u64 = 1 << 22;
 /// Groups are found at this size if the kernel takes it, since those runs cost next to nothing.
 const SMALL_SIZE: u64 = 6;
+/// A difference of two sizes that is below the first of these grows by the second.
+const SMALL_DIFFERENCE: u64 = 8;
+const WIDE_DIFFERENCE: u64 = 36;
 const MAX_SMALL_PROBES: usize = 512;
 const MAX_FULL_PROBES: usize = 32;
 
@@ -99,6 +102,7 @@ impl<'a> Fit<'a> {
             fit.avoided = Some(avoided);
         }
         fit.separate_sizes(&prober, &known, &preferred);
+        fit.widen_differences(&prober, &known);
         fit.separate_scalars(&prober, &known);
         Ok(fit)
     }
@@ -161,6 +165,29 @@ impl<'a> Fit<'a> {
             resized.resize(group, size);
             if prober.accepts(&resized.assignment, known) {
                 *self = resized;
+            }
+        }
+    }
+
+    /// Grows each size from which another is subtracted, as a convolution's window is from its input. With equal
+    /// sizes, the result would have one element or none.
+    fn widen_differences(&mut self, prober: &Prober, known: &Probe) {
+        // Only ops on the host's tensors check their sizes for that.
+        if self.unknowns.plan.kernel.launch.block.is_some() {
+            return;
+        }
+        for &number in self.groups.iter().filter(|group| group.len() > 1).flatten() {
+            let with_size = |size: u64| {
+                let mut assignment = self.assignment.clone();
+                assignment[number] = self.unknowns.nearest(number, size);
+                assignment
+            };
+            let size = self.assignment[number];
+            let smaller = prober.probe(&with_size(size.saturating_sub(SMALL_DIFFERENCE).max(1)));
+            let is_tight = smaller.is_some_and(|probe| probe.misfits.iter().any(Misfit::is_negative_size));
+            let larger = with_size(size + WIDE_DIFFERENCE);
+            if is_tight && prober.accepts(&larger, known) {
+                self.assignment = larger;
             }
         }
     }

@@ -54,6 +54,13 @@ pub(super) struct Misfit {
     pub count: u64,
 }
 
+impl Misfit {
+    /// Whether a size or a padding that is computed from the unknowns came out below zero.
+    pub fn is_negative_size(&self) -> bool {
+        self.kind == FindingKind::UndefinedBehavior && matches!(self.compared[..], [[..0, 0]])
+    }
+}
+
 #[derive(Clone)]
 pub(super) struct Probe {
     /// A value for every unknown.
