@@ -6,7 +6,7 @@ use crate::dialects::prelude::*;
 use crate::entry::{Container, Convention, HostParameter, launch_sizes};
 use crate::options::Options;
 use crate::syntax::{Shaped, Symbol, Tree};
-use warpcheck_ir::{Id, Span, Target};
+use warpcheck_ir::{Id, Span, Target, Vendor};
 
 /// The largest bounds that IREE puts on ids where it knows the launch. Larger ones are the chip's limits.
 const LARGEST_THREAD_BOUND: i64 = 1024;
@@ -29,6 +29,11 @@ impl Convention for IreeConvention {
     }
 
     fn subgroup_size(&self, cx: &Lowering, entry: &Symbol) -> Option<i64> {
+        // CUDA's runtime ignores the export's size, and no op of a function that is lowered to NVVM depends on it.
+        let is_for_nvidia = cx.execution.target.is_some_and(|target| target.vendor == Vendor::Nvidia);
+        if is_for_nvidia && &*entry.op.name == "llvm.func" {
+            return None;
+        }
         configuration(cx.tree, entry, "subgroup_size")?.int().filter(|&size| size != 0)
     }
 
