@@ -57,14 +57,17 @@ impl Exemptions {
             others.iter().all(|other| other.len() == want.len()) && !reruns.iter().any(Execution::stopped);
         let rounds = Roundings::of(&reference.program.host).narrowest.is_some();
         let tolerance = Exemptions::tolerance(want);
-        want.with_elements(|index| {
+        let mut adjusted = want.with_elements(|index| {
             let is_safe = is_comparable
                 && want.is_written(index)
                 && want.value(index).is_finite()
                 && others.iter().all(|other| other.bits(index) == want.bits(index));
             let is_near = rounds && tolerance.admits(want.element(), got.bits(index), want.bits(index));
             if is_safe && !is_near { want.bits(index) } else { got.bits(index) }
-        })
+        })?;
+        // A kernel that writes at an offset leaves the start of its binding unwritten, and so may the other.
+        adjusted.buffer.copy_definedness(&want.buffer);
+        Ok(adjusted)
     }
 
     /// An element is safe only if these runs leave it as it was.
