@@ -7,8 +7,9 @@ mod control;
 mod text;
 mod values;
 
+use crate::dialects::registry;
 use crate::syntax::{Block, Operation, Region, Tree, ValueId};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use warpcheck_ir::Span;
 
 /// A kind of edit. Those that remove the most come first.
@@ -84,17 +85,22 @@ fn for_each_region<'a>(tree: &'a Tree, mut visit: impl FnMut(&'a Region)) {
 struct File<'a> {
     tree: &'a Tree<'a>,
     users: FxHashMap<ValueId, Vec<&'a Operation>>,
+    /// Where each terminator is.
+    terminators: FxHashSet<Span>,
     /// The text of the ops that could not be read, whose operands are not known.
     unread: String,
 }
 
 impl<'a> File<'a> {
     fn new(tree: &'a Tree<'a>) -> File<'a> {
-        let mut file = File { tree, users: FxHashMap::default(), unread: String::new() };
+        let mut file =
+            File { tree, users: FxHashMap::default(), terminators: FxHashSet::default(), unread: String::new() };
         tree.walk(&mut |op| {
             for &operand in &op.operands {
                 file.users.entry(operand).or_default().push(op);
             }
+            let blocks = op.regions.iter().flat_map(|region| &region.blocks);
+            file.terminators.extend(blocks.filter_map(terminator).map(|end| end.span));
             if op.unreadable.is_some() {
                 file.unread += tree.slice(op.extent());
                 file.unread.push('\n');
@@ -105,6 +111,10 @@ impl<'a> File<'a> {
 
     fn users(&self, value: ValueId) -> &[&'a Operation] {
         self.users.get(&value).map_or(&[], Vec::as_slice)
+    }
+
+    fn is_terminator(&self, op: &Operation) -> bool {
+        self.terminators.contains(&op.span)
     }
 
     /// The name without its `#` and number.
@@ -148,12 +158,9 @@ impl<'a> File<'a> {
     }
 }
 
-fn is_terminator(op: &Operation) -> bool {
-    let name = op.name.to_lowercase();
-    let endings = ["yield", "return", "returnvalue", "condition", "terminator", "unreachable", "in_parallel", "merge"];
-    !op.successors.is_empty() || endings.iter().any(|ending| name.ends_with(ending))
-}
-
 fn terminator(block: &Block) -> Option<&Operation> {
-    block.ops.last().filter(|op| is_terminator(op))
+    // An op that could not be read may be one too.
+    let may_end_block =
+        |op: &&Operation| registry().is_terminator(op) || registry().semantics(op).is_err() && op.regions.is_empty();
+    block.ops.last().filter(may_end_block)
 }

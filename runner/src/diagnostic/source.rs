@@ -60,6 +60,20 @@ impl Source {
         self.first_line + count_before(self.range.start + byte) - count_before(self.range.start)
     }
 
+    /// The part of the text that is this line of the file.
+    pub(crate) fn line_span(&self, wanted: usize) -> Option<Span> {
+        let mut start = 0;
+        for line in self.text().split_inclusive('\n') {
+            let span = Span::new(start, start + line.len() as u32);
+            let (file, original) = self.original_of(span).unwrap_or((self, span));
+            if file.line_at(original.start as usize) == wanted {
+                return Some(span);
+            }
+            start = span.end;
+        }
+        None
+    }
+
     /// These bytes of the text, which start on line `first_line` of the file.
     pub(crate) fn slice(&self, bytes: Range<usize>, first_line: usize) -> Source {
         Source { range: self.range.start + bytes.start..self.range.start + bytes.end, first_line, ..self.clone() }

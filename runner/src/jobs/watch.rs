@@ -8,7 +8,7 @@ use crate::kernel::{Kernel, Launch};
 use rustc_hash::FxHashMap;
 use std::str::FromStr;
 use std::sync::Arc;
-use warpcheck_ir::{Block, Function, Geometry, Op, Span, Type};
+use warpcheck_ir::{Block, Function, Geometry, Op, Type};
 use warpcheck_mlir::Watched;
 use warpcheck_sim::Trace;
 
@@ -128,19 +128,10 @@ impl Watch {
 
 impl WatchTarget {
     fn in_source(&self, source: &Source) -> Watched {
-        let wanted = match self {
-            WatchTarget::Name(name) => return Watched::Name(name.clone()),
-            WatchTarget::Line(line) => *line,
-        };
-        let mut start = 0;
-        for (number, line) in (source.first_line()..).zip(source.text().split_inclusive('\n')) {
-            let end = start + line.len() as u32;
-            if number == wanted {
-                return Watched::Within(Span::new(start, end));
-            }
-            start = end;
+        match self {
+            WatchTarget::Name(name) => Watched::Name(name.clone()),
+            WatchTarget::Line(line) => Watched::Within(source.line_span(*line).unwrap_or_default()),
         }
-        Watched::Within(Span::default())
     }
 }
 

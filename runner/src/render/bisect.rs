@@ -40,6 +40,7 @@ impl fmt::Display for BisectOutcome {
             if !is_brief || !is_clean(verdict) {
                 write_details(f, verdict)?;
             }
+            write_watched(f, verdict)?;
         }
         if !is_brief {
             return Ok(());
@@ -54,7 +55,8 @@ impl fmt::Display for BisectOutcome {
 impl fmt::Display for Verdict {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         write_first_line(f, self, None)?;
-        write_details(f, self)
+        write_details(f, self)?;
+        write_watched(f, self)
     }
 }
 
@@ -149,6 +151,14 @@ fn write_details(f: &mut Formatter<'_>, verdict: &Verdict) -> fmt::Result {
         write!(f, "  what changed when the numbers went wrong:\n{}", verdict.mismatch_diff)?;
     }
     Ok(())
+}
+
+fn write_watched(f: &mut Formatter<'_>, verdict: &Verdict) -> fmt::Result {
+    match &verdict.watched {
+        Some(Ok(watched)) => write!(f, "{watched}"),
+        Some(Err(error)) => writeln!(f, "  nothing was watched: {}", error.message),
+        None => Ok(()),
+    }
 }
 
 fn write_headline(f: &mut Formatter<'_>, verdict: &Verdict) -> fmt::Result {

@@ -1,6 +1,7 @@
 //! `warpcheck bench`.
 
 use crate::flags::{ArrayFlags, EngineFlags, KernelFlags};
+use crate::watch::WatchFlags;
 use crate::{notes, terminal};
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
@@ -27,6 +28,8 @@ pub struct Args {
     #[command(flatten)]
     arrays: ArrayFlags,
     #[command(flatten)]
+    watch: WatchFlags,
+    #[command(flatten)]
     engine: EngineFlags,
     #[command(flatten)]
     kernel: KernelFlags,
@@ -34,6 +37,7 @@ pub struct Args {
 
 impl Args {
     pub fn execute(self, report: &mut Report) -> Result<()> {
+        self.watch.require_one_file(self.files.len())?;
         let engine = self.engine.engine();
         let backends = match self.engine.backend {
             Some(only) => vec![only],
@@ -57,6 +61,7 @@ impl Args {
         let mut measurements = Vec::new();
         let outcome: Result<()> = self.files.iter().try_for_each(|file| {
             let kernel = self.kernel.load(file, &self.arrays)?;
+            self.watch.print(&engine, &kernel, &bench.inputs)?;
             let timed = engine.bench(&kernel, &bench, report)?;
             notes::choices(&timed.choices, report);
             if timed.measurements.is_empty() {

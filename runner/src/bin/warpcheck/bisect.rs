@@ -1,6 +1,7 @@
 //! `warpcheck bisect`.
 
 use crate::flags::{ArrayFlags, EngineFlags, KernelFlags, check_save};
+use crate::watch::WatchFlags;
 use crate::{notes, terminal};
 use std::path::PathBuf;
 use warpcheck::{Bisection, Report, Result, Source, printable};
@@ -25,6 +26,8 @@ pub struct Args {
     #[command(flatten)]
     arrays: ArrayFlags,
     #[command(flatten)]
+    watch: WatchFlags,
+    #[command(flatten)]
     engine: EngineFlags,
     #[command(flatten)]
     kernel: KernelFlags,
@@ -40,6 +43,7 @@ impl Args {
             tolerance: self.arrays.tolerance(),
             every_dump: self.every_dump,
             save: self.save.as_deref(),
+            watch: self.watch.watch(),
         };
         let engine = self.engine.engine();
         let outcome = if self.log.is_dir() {

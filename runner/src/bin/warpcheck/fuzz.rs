@@ -1,6 +1,7 @@
 //! `warpcheck fuzz`.
 
 use crate::flags::{ArrayFlags, EngineFlags, KernelFlags, check_save};
+use crate::watch::WatchFlags;
 use crate::{notes, terminal, values};
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
@@ -29,6 +30,8 @@ pub struct Args {
     save: Option<PathBuf>,
     #[command(flatten)]
     arrays: ArrayFlags,
+    #[command(flatten)]
+    watch: WatchFlags,
     #[command(flatten)]
     engine: EngineFlags,
     #[command(flatten)]
@@ -59,6 +62,7 @@ impl Args {
             vary_constants: launch.constants.is_none() && launch.grid.is_none() && inputs.is_empty(),
             inputs,
             save: self.save.as_deref(),
+            watch: self.watch.watch(),
             ..Fuzz::new(kernel, oracle)
         };
         let engine = self.engine.engine();
@@ -67,6 +71,9 @@ impl Args {
             report.notes.push(format!("the kernel takes one row for each workgroup, so every input has {rows}"));
         }
         notes::adapter(&engine, report);
+        if let Some(watched) = &outcome.watched {
+            terminal::print(&watched.to_string())?;
+        }
         terminal::print(&printable(&outcome.to_string()))
     }
 }

@@ -1,6 +1,7 @@
 //! `warpcheck profile`.
 
 use crate::flags::{ArrayFlags, EngineFlags, KernelFlags};
+use crate::watch::WatchFlags;
 use crate::{notes, terminal};
 use std::path::PathBuf;
 use warpcheck::{Backend, Error, Report, Result, printable, profile_summary};
@@ -23,6 +24,8 @@ pub struct Args {
     #[command(flatten)]
     arrays: ArrayFlags,
     #[command(flatten)]
+    watch: WatchFlags,
+    #[command(flatten)]
     engine: EngineFlags,
     #[command(flatten)]
     kernel: KernelFlags,
@@ -33,11 +36,14 @@ impl Args {
         if self.engine.backend == Some(Backend::Gpu) {
             return Err(Error::invalid("`profile` counts on the simulator").hint("`bench` times a kernel on a GPU"));
         }
+        self.watch.require_one_file(self.files.len())?;
         let engine = self.engine.engine();
         let inputs = self.arrays.inputs()?;
         let mut profiles = Vec::new();
         for file in &self.files {
-            let profile = engine.profile(&self.kernel.load(file, &self.arrays)?, &inputs, report)?;
+            let kernel = self.kernel.load(file, &self.arrays)?;
+            self.watch.print(&engine, &kernel, &inputs)?;
+            let profile = engine.profile(&kernel, &inputs, report)?;
             notes::choices(&profile.choices, report);
             profiles.push(profile);
         }

@@ -2,6 +2,7 @@
 
 use crate::flags::{ArrayFlags, EngineFlags, KernelFlags};
 use crate::terminal;
+use crate::watch::WatchFlags;
 use std::fs::canonicalize;
 use std::path::PathBuf;
 use warpcheck::{Backend, Error, Reduce, Reduced, Report, Result, printable};
@@ -23,6 +24,8 @@ pub struct Args {
     output: PathBuf,
     #[command(flatten)]
     arrays: ArrayFlags,
+    #[command(flatten)]
+    watch: WatchFlags,
     #[command(flatten)]
     engine: EngineFlags,
     #[command(flatten)]
@@ -51,7 +54,11 @@ impl Args {
             inputs: self.arrays.inputs()?,
             tolerance: self.arrays.tolerance(),
             output: &self.output,
+            watch: self.watch.watch(),
         })?;
+        if let Some(watched) = &reduced.watched {
+            terminal::print(&watched.to_string())?;
+        }
         report.detail("reduced", &reduced);
         terminal::print(&printable(&self.describe(&reduced)))
     }

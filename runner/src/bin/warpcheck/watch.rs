@@ -1,6 +1,7 @@
 //! `--watch`, and the flags that narrow it.
 
-use warpcheck::{Watch, WatchTarget};
+use crate::terminal;
+use warpcheck::{Engine, Error, Inputs, Kernel, Result, Run, Watch, WatchTarget};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Watching values")]
@@ -23,6 +24,21 @@ impl WatchFlags {
     pub fn watch(&self) -> Option<Watch> {
         let WatchFlags { ref watch, thread, workgroup, watch_limit } = *self;
         (!watch.is_empty()).then(|| Watch { targets: watch.clone(), thread, workgroup, limit: watch_limit })
+    }
+
+    /// Prints the watched values of a run on `inputs`, if any are asked for.
+    pub fn print(&self, engine: &Engine, kernel: &Kernel, inputs: &Inputs) -> Result<()> {
+        let Some(watch) = self.watch() else { return Ok(()) };
+        let run = Run { inputs: inputs.clone(), ..Run::default() };
+        terminal::print(&engine.watch(kernel, &run, &watch)?.to_string())
+    }
+
+    /// The lines and names of one file mean nothing in another.
+    pub fn require_one_file(&self, files: usize) -> Result<()> {
+        if files > 1 && !self.watch.is_empty() {
+            return Err(Error::invalid("`--watch` needs one file, and there are several"));
+        }
+        Ok(())
     }
 }
 

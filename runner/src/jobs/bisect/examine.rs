@@ -12,6 +12,7 @@ use crate::diagnostic::{Finding, Result};
 use crate::engine::{Backend, Choices, total_bytes};
 use crate::inputs::InputPlan;
 use crate::jobs::compare::{Baseline, CandidateRun, inputs_name, naming_inputs, stress_draws};
+use crate::jobs::watch::{Watch, WatchOutcome};
 use crate::kernel::{Kernel, Launch};
 use crate::numerics::Comparator;
 use rayon::prelude::*;
@@ -277,6 +278,11 @@ impl<'a> Examination<'a> {
         verdict.searched = self.is_searched;
         verdict.bisected = self.is_bisected && verdict.first_mismatch.is_some();
         verdict.choices = self.choices.clone();
+        if let Some(watch) = &self.versions.bisection.watch
+            && let Some(dump) = verdict.first_bad.as_ref().or(verdict.last_checked.as_ref())
+        {
+            verdict.watched = Some(self.watch(dump, watch));
+        }
         let Some(first_bad) = &verdict.first_bad else { return Ok(()) };
         let folders = save.map(|folder| [folder.join("good"), folder.join("bad")]);
         let kind = (verdict.first_mismatch.as_ref() == Some(first_bad)).then_some(FindingKind::Mismatch);
@@ -303,6 +309,20 @@ impl<'a> Examination<'a> {
         Ok(())
     }
 
+    /// The watched values of `dump`, on the first inputs on which it is wrong, or else on the first of all.
+    fn watch(&self, dump: &Banner, watch: &Watch) -> Result<WatchOutcome> {
+        let step = &self.versions.history.steps[self.position_of(dump)];
+        let kernel = self.versions.lower(&step.text, &self.launch)?;
+        let is_wrong = |&index: &usize| self.run_candidate(index, &kernel, None).is_ok_and(|run| run.is_wrong());
+        let index = (0..self.baselines.len()).find(is_wrong).unwrap_or(0);
+        self.baselines[index].baseline.watch(&self.run_candidate(index, &kernel, None)?, watch)
+    }
+
+    fn position_of(&self, dump: &Banner) -> usize {
+        let steps = &self.versions.history.steps;
+        steps.iter().position(|step| step.banner == *dump).expect("a verdict names its own dumps")
+    }
+
     /// Runs a wrong dump again, with its own lines, on inputs that show a fault: one of `kind`, if that is given.
     /// `folders` take the dump that ran before it, and the dump itself.
     fn explain_dump(
@@ -313,7 +333,7 @@ impl<'a> Examination<'a> {
         folders: Option<[PathBuf; 2]>,
     ) -> Result<Explanation> {
         let steps = &self.versions.history.steps;
-        let position = steps.iter().position(|step| step.banner == *dump).expect("a verdict names its own dumps");
+        let position = self.position_of(dump);
         let previous = steps[..position].iter().rfind(|step| matches!(statuses[step.version], Status::Ran(_)));
         let lower = |step: &Step| self.versions.lower(&step.text, &self.launch);
         let kernel = lower(&steps[position])?;

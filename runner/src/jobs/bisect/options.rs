@@ -1,6 +1,7 @@
 //! What the caller says about a bisection.
 
 use crate::inputs::Inputs;
+use crate::jobs::watch::Watch;
 use crate::kernel::Launch;
 use crate::numerics::Tolerance;
 use std::path::Path;
@@ -18,4 +19,6 @@ pub struct Bisection<'a> {
     pub every_dump: bool,
     /// A folder for the last good and the first bad dump of each wrong kernel, as cases.
     pub save: Option<&'a Path>,
+    /// Values to show of each kernel's first bad dump, or else of its last one that ran.
+    pub watch: Option<Watch>,
 }

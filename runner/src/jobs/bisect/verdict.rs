@@ -4,6 +4,7 @@ use super::history::{History, Role};
 use super::log::Banner;
 use crate::diagnostic::{Error, Finding, serialize_kind};
 use crate::engine::Choices;
+use crate::jobs::watch::WatchOutcome;
 use serde::Serialize;
 use warpcheck_ir::FindingKind;
 
@@ -52,6 +53,9 @@ pub struct Verdict {
     /// For a program, whether the dumps in which its kernels are compiled were left to those kernels' verdicts.
     #[serde(skip)]
     pub(super) stops_early: bool,
+    /// Only with [`super::Bisection::watch`]. It is an error if the dump has no such value.
+    #[serde(skip)]
+    pub watched: Option<Result<WatchOutcome, Error>>,
     /// Why its last dump could not run.
     #[serde(skip)]
     pub final_error: Option<Error>,

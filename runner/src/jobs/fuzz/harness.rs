@@ -10,6 +10,7 @@ use crate::engine::{Backend, Engine, Output, Report, SimOptions};
 use crate::inputs::{Fit, Guess, InputPlan, SizeStyle, Unknowns};
 use crate::jobs::case::{CaseContents, ExpectedOutput};
 use crate::jobs::compare::Baseline;
+use crate::jobs::watch::WatchOutcome;
 use crate::kernel::{Kernel, Key};
 use crate::numerics::{Comparator, Mismatch, Roundings};
 use warpcheck_ir::{Binary, Expr, Float, Op, Parameter, ParameterKind, Type};
@@ -126,6 +127,26 @@ impl<'a> Harness<'a> {
         Ok(input)
     }
 
+    /// The kernel's values on a test case, if any are watched.
+    pub fn watch(&self, case: &TestCase) -> Result<Option<WatchOutcome>> {
+        let Some(watch) = &self.fuzz.watch else { return Ok(None) };
+        let Instance { guess, arguments } = self.instantiate(case)?;
+        let options = &self.engine.settings.sim;
+        if let Oracle::Reduction(_) = self.fuzz.oracle {
+            return watch.observe(guess.kernel(), arguments, options).map(Some);
+        }
+        let kernel = self.fuzz.kernel.following(guess.kernel())?;
+        let baseline = self.baseline(guess.kernel(), arguments)?;
+        let run = baseline.run_candidate(&kernel, Backend::Sim, None)?;
+        baseline.watch(&run, watch).map(Some)
+    }
+
+    fn baseline<'k>(&'k self, reference: &'k Kernel, arguments: Vec<Array>) -> Result<Baseline<'k>> {
+        let options = &self.engine.settings.sim;
+        let comparator = Comparator { extreme_inputs: true, ..Comparator::new(self.fuzz.tolerance, options) };
+        Ok(Baseline::new(self.engine, reference, arguments, comparator)?.with_relative_timeout())
+    }
+
     fn instantiate(&self, case: &TestCase) -> Result<Instance<'a>> {
         let guess = resized(&self.fit, &case.sizes).guess()?;
         let plan = guess.plan();
@@ -160,8 +181,7 @@ impl<'a> Harness<'a> {
         report: Option<&mut Report>,
     ) -> Result<TestResult> {
         let settings = &self.engine.settings;
-        let comparator = Comparator { extreme_inputs: true, ..Comparator::new(self.fuzz.tolerance, &settings.sim) };
-        let baseline = Baseline::new(self.engine, reference, arguments, comparator)?.with_relative_timeout();
+        let baseline = self.baseline(reference, arguments)?;
         if !baseline.execution.findings.is_empty() {
             return Ok(TestResult::Inconclusive(baseline.execution.findings));
         }

@@ -13,6 +13,7 @@ pub use harness::FailingInput;
 pub use options::{Fuzz, Oracle};
 pub use reduction::Reduction;
 
+use super::watch::WatchOutcome;
 use crate::diagnostic::{Error, Result};
 use crate::engine::{Engine, Report};
 use harness::{Harness, TestResult};
@@ -31,6 +32,8 @@ pub struct FuzzOutcome {
     pub fixed_rows: Option<u64>,
     /// The last input that was tried, shrunk.
     pub failure: Option<FailingInput>,
+    /// Only with [`Fuzz::watch`].
+    pub watched: Option<WatchOutcome>,
 }
 
 impl Engine {
@@ -44,12 +47,21 @@ impl Engine {
         report.detail("seed", seed);
 
         let progress = self.progress("fuzzing", Some(fuzz.cases));
-        let mut outcome =
-            FuzzOutcome { seed, tried: 0, inconclusive: 0, fixed_rows: harness.fixed_rows, failure: None };
+        let mut outcome = FuzzOutcome {
+            seed,
+            tried: 0,
+            inconclusive: 0,
+            fixed_rows: harness.fixed_rows,
+            failure: None,
+            watched: None,
+        };
         let mut oracle_findings = Vec::new();
         while outcome.tried < fuzz.cases {
             outcome.tried += 1;
             let tree = test_cases.new_tree(&mut runner).map_err(|reason| Error::unsupported(reason.to_string()))?;
+            if outcome.tried == 1 {
+                outcome.watched = harness.watch(&tree.current())?;
+            }
             match harness.check(&tree.current())? {
                 TestResult::Passed => {}
                 TestResult::Inconclusive(findings) => {
@@ -59,7 +71,9 @@ impl Engine {
                 TestResult::Failed => {
                     drop(progress);
                     let _progress = self.progress("shrinking", None);
-                    outcome.failure = Some(harness.explain(&shrink::shrink(&harness, tree)?, report)?);
+                    let shrunk = shrink::shrink(&harness, tree)?;
+                    outcome.failure = Some(harness.explain(&shrunk, report)?);
+                    outcome.watched = harness.watch(&shrunk)?;
                     return Ok(outcome);
                 }
             }

@@ -2,6 +2,7 @@
 
 use super::reduction::Reduction;
 use crate::inputs::Inputs;
+use crate::jobs::watch::Watch;
 use crate::kernel::Kernel;
 use crate::numerics::Tolerance;
 use std::path::Path;
@@ -30,6 +31,8 @@ pub struct Fuzz<'a> {
     pub vary_constants: bool,
     /// A folder for the shrunk failure, as a case.
     pub save: Option<&'a Path>,
+    /// Values of the kernel to show, on the shrunk failure, or else on the first input.
+    pub watch: Option<Watch>,
 }
 
 impl<'a> Fuzz<'a> {
@@ -44,6 +47,7 @@ impl<'a> Fuzz<'a> {
             tolerance: None,
             vary_constants: true,
             save: None,
+            watch: None,
         }
     }
 }

@@ -3,16 +3,18 @@
 mod draft;
 mod fault;
 mod search;
+mod trial;
 
 use super::case::Case;
 use super::compare::Comparison;
 use super::run::Run;
+use super::watch::{Watch, WatchOutcome};
 use crate::array::Array;
-use crate::diagnostic::{Error, Finding, Location, Result, Source};
+use crate::diagnostic::{Error, Finding, Location, Result};
 use crate::engine::{Engine, Execution, Report, Settings};
 use crate::files::write_file;
 use crate::inputs::Inputs;
-use crate::kernel::{Kernel, Key, Launch};
+use crate::kernel::{Kernel, Key};
 use crate::numerics::Tolerance;
 use draft::Draft;
 use fault::Fault;
@@ -20,6 +22,7 @@ use search::Search;
 use serde::Serialize;
 use std::path::Path;
 use std::time::{Duration, Instant};
+use trial::{Extent, Trial};
 use warpcheck_ir::FindingKind;
 
 /// A trial that takes this many times as long as the user's kernel, and a little more, is taken to hang.
@@ -35,6 +38,8 @@ pub struct Reduce<'a> {
     pub tolerance: Option<Tolerance>,
     /// It holds the smallest kernel so far at all times, so an interrupt loses nothing.
     pub output: &'a Path,
+    /// Values of the kernel to show, before it is shrunk, on the inputs that show the fault.
+    pub watch: Option<Watch>,
 }
 
 /// What a reduction came to.
@@ -53,88 +58,30 @@ pub struct Reduced {
     pub block: Option<[u32; 3]>,
     /// The given inputs that the smaller kernel does without.
     pub needless_inputs: Vec<u32>,
-}
-
-/// How each draft is run.
-#[derive(Clone)]
-struct Trial<'a> {
-    engine: &'a Engine,
-    original: &'a Kernel,
-    grid: Option<[u32; 3]>,
-    block: Option<[u32; 3]>,
-    inputs: Inputs,
-}
-
-impl Trial<'_> {
-    fn lower(&self, draft: &Draft) -> Result<Kernel> {
-        let source = Source::new(self.original.source.name(), draft.text.clone());
-        let launch =
-            |given: Launch| Launch { grid: self.grid.or(given.grid), block: self.block.or(given.block), ..given };
-        self.original.with_source(source, launch)
-    }
-
-    /// A binding goes with its last use, and its input with it.
-    fn inputs_of(&self, kernel: &Kernel) -> Inputs {
-        let mut inputs = self.inputs.clone();
-        inputs.retain(|&number, _| kernel.parameter(Key::Argument(number)).is_ok());
-        inputs
-    }
-
-    fn try_run(&self, draft: &Draft) -> Result<Execution> {
-        let kernel = self.lower(draft)?;
-        self.engine.run(&kernel, &Run { inputs: self.inputs_of(&kernel), ..Run::default() })
-    }
-
-    fn shows(&self, fault: &mut Fault, draft: &Draft) -> bool {
-        fault.accept(draft, &|draft| self.try_run(draft).ok())
-    }
-
-    /// Halves each size for as long as the fault stays.
-    fn shrink_grid(&mut self, fault: &mut Fault, draft: &Draft) {
-        for axis in 0..3 {
-            while let Some(grid) = halved(self.grid.or(self.original.launch.grid), axis)
-                && (Trial { grid: Some(grid), ..self.clone() }).shows(fault, draft)
-            {
-                self.grid = Some(grid);
-            }
-        }
-    }
-
-    fn shrink_block(&mut self, fault: &mut Fault, draft: &Draft) {
-        for axis in 0..3 {
-            while let Some(block) = halved(self.block.or(self.original.launch.block), axis)
-                && (Trial { block: Some(block), ..self.clone() }).shows(fault, draft)
-            {
-                self.block = Some(block);
-            }
-        }
-    }
-}
-
-fn halved(sizes: Option<[u32; 3]>, axis: usize) -> Option<[u32; 3]> {
-    let mut sizes = sizes.filter(|sizes| sizes[axis] > 1)?;
-    sizes[axis] = sizes[axis].div_ceil(2);
-    Some(sizes)
+    /// Only with [`Reduce::watch`].
+    #[serde(skip)]
+    pub watched: Option<WatchOutcome>,
 }
 
 impl Engine {
     /// Writes a smaller kernel with the same fault. It is an error if there is no fault.
     pub fn reduce(&self, job: &Reduce) -> Result<Reduced> {
         let progress = self.progress("reducing", None);
-        let mut engine = Engine::new(Settings { progress: false, ..self.settings.clone() });
+        let engine = Engine::new(Settings { progress: false, ..self.settings.clone() });
         // The inputs that show a mismatch are read from here by each trial.
         let scratch = tempfile::tempdir()?;
         let mismatch =
             job.reference.map(|reference| engine.find_mismatch(job, reference, scratch.path())).transpose()?;
         let inputs = mismatch.as_ref().map_or(&job.inputs, |mismatch| &mismatch.inputs).clone();
+        let run = Run { inputs: inputs.clone(), ..Run::default() };
+        let watched = job.watch.as_ref().map(|watch| engine.watch(job.kernel, &run, watch)).transpose()?;
 
         let original = Draft::of(&job.kernel.source);
         let start = Instant::now();
-        let first_trial =
-            Trial { engine: &engine, original: job.kernel, grid: None, block: None, inputs: inputs.clone() };
-        let execution = first_trial.try_run(&original)?;
-        engine.settings.sim.timeout = Some(start.elapsed() * PATIENCE + LEAST_TIMEOUT);
-        let mut trial = Trial { engine: &engine, original: job.kernel, grid: None, block: None, inputs };
+        let mut trial =
+            Trial { settings: engine.settings.clone(), original: job.kernel, grid: None, block: None, inputs };
+        let execution = trial.try_run(&original)?;
+        trial.settings.sim.timeout = Some(start.elapsed() * PATIENCE + LEAST_TIMEOUT);
 
         let mut element = None;
         let (kept, mut fault) = match mismatch {
@@ -160,7 +107,8 @@ impl Engine {
         // Only a file can be written again and again.
         let saves_each_step = !job.output.exists() || job.output.is_file();
         let mut trials = 0;
-        let mut search = |trial: &Trial, mut fault: Fault| {
+        let mut search = |mut trial: Trial, mut fault: Fault| {
+            trial.limit_iterations(&fault, &original);
             let mut accept = |draft: &Draft| {
                 trials += 1;
                 progress.step();
@@ -175,10 +123,10 @@ impl Engine {
         // Trials are quicker on fewer workgroups, but the result must show the fault on the kernel's own launch too.
         let mut quick = trial.clone();
         let mut quick_fault = fault.clone();
-        quick.shrink_grid(&mut quick_fault, &original);
-        let mut best = search(&quick, quick_fault)?;
+        quick.shrink(Extent::Grid, &mut quick_fault, &original);
+        let mut best = search(quick, quick_fault)?;
         if !trial.shows(&mut fault, &best) {
-            best = search(&trial, fault.clone())?;
+            best = search(trial.clone(), fault.clone())?;
         }
         write_file(job.output, &[best.text.as_bytes()])?;
 
@@ -188,8 +136,8 @@ impl Engine {
             trial.inputs = if is_random_enough { Inputs::new() } else { trial.inputs_of(&trial.lower(&best)?) };
             needless_inputs.extend(job.inputs.keys().filter(|number| !trial.inputs.contains_key(number)));
         }
-        trial.shrink_grid(&mut fault, &best);
-        trial.shrink_block(&mut fault, &best);
+        trial.shrink(Extent::Grid, &mut fault, &best);
+        trial.shrink(Extent::Block, &mut fault, &best);
         let lines = |draft: &Draft| draft.text.lines().filter(|line| !line.trim().is_empty()).count();
         Ok(Reduced {
             kept,
@@ -200,6 +148,7 @@ impl Engine {
             grid: trial.grid,
             block: trial.block,
             needless_inputs,
+            watched,
         })
     }
 
