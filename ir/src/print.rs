@@ -75,6 +75,7 @@ impl Printer<'_, '_> {
                 self.block(&op.body, "next")?;
             }
             Op::Launch(op) => self.block(&op.body, "yield")?,
+            Op::Offload(body) => self.block(body, "yield")?,
             _ => return Ok(()),
         }
         self.line("}")
@@ -83,7 +84,8 @@ impl Printer<'_, '_> {
     fn access(&self, access: &Access) -> String {
         let window = access.window.map(|window| format!(" within [{})", self.list(&window))).unwrap_or_default();
         let mask = access.mask.map(|mask| format!(" if {}", self.list(&[mask]))).unwrap_or_default();
-        format!("{}[{}]{window}{mask}", self.list(&[access.buffer]), self.list(&[access.offset]))
+        let queue = access.queue.map(|queue| format!(" in queue {}", name(queue))).unwrap_or_default();
+        format!("{}[{}]{window}{mask}{queue}", self.list(&[access.buffer]), self.list(&[access.offset]))
     }
 
     fn message(&self, message: &Message) -> String {
@@ -102,6 +104,9 @@ impl Printer<'_, '_> {
             Op::Protect { .. } => format!("protect {operands}"),
             Op::Unprotect { .. } => format!("unprotect {operands}"),
             Op::NamedBarrier(op) => format!("{} {operands} {}", name(op.action), name(op.fenced)),
+            Op::Mbarrier(op) => format!("mbarrier {} {operands}", name(op.action)),
+            Op::Proxy(sync) => format!("proxy {}", name(sync)),
+            Op::Offload(body) => format!("offload ({}) {{", self.typed(&body.params)),
             Op::MemberSync { .. } => format!("sync members {operands}"),
             Op::Task(Task::Await(_)) => format!("task await {operands}"),
             Op::Task(Task::Reuse(_)) => format!("task reuse {operands}"),

@@ -85,6 +85,7 @@ impl Verifier<'_> {
             Op::Unprotect { buffer, offset, size } => ty(*buffer) == Type::Buffer && all(&[*offset, *size], Type::I64),
             Op::NamedBarrier(op) => ty(op.id) == Type::I32 && all(op.threads.as_slice(), Type::I32),
             Op::MemberSync { members: value, .. } | Op::Task(Task::Await(value)) => ty(*value) == Type::I32,
+            Op::Mbarrier(op) => [op.buffer, op.offset, op.operand].map(ty) == [Type::Buffer, Type::I64, Type::I32],
             Op::Request { access, .. } => place(access),
             Op::Trace(op) => op.bindings.iter().all(|binding| ty(binding.range[0]) == Type::Buffer),
             Op::Load(access) => place(access) && storable(results),
@@ -157,5 +158,6 @@ fn computes(ty: Type, float: bool) -> bool {
 }
 
 fn needs_threads(op: &Op) -> bool {
-    matches!(op, Op::Pure(Expr::Id(_)) | Op::NamedBarrier(_) | Op::MemberSync { .. }) || op.moves_values_between_lanes()
+    matches!(op, Op::Pure(Expr::Id(_)) | Op::NamedBarrier(_) | Op::Mbarrier(_) | Op::Offload(_) | Op::MemberSync { .. })
+        || op.moves_values_between_lanes()
 }

@@ -24,7 +24,7 @@ mod syntax;
 
 pub use entry::{FunctionSummary, Lowered};
 pub use limits::{Limit, Limits};
-pub use options::{Options, ParameterScope, Watched};
+pub use options::{Options, ParameterScope, TensorMapArgument, Watched};
 pub use origin::Origin;
 pub use simplify::{Edit, Simplification};
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
-use warpcheck_ir::{Span, Target};
+use warpcheck_ir::{Span, Target, Type};
 
 /// What the user says about a run. Anything left out comes from the IR.
 #[derive(Clone, Debug, Default)]
@@ -15,6 +15,10 @@ pub struct Options {
     /// The bytes of dynamic workgroup memory.
     pub shared_bytes: Option<u64>,
     pub target: Option<&'static Target>,
+    /// Triton's global scratch memory for each workgroup.
+    pub scratch_bytes: Option<u64>,
+    /// The arguments that are TMA's tensor maps, by number.
+    pub tensor_maps: BTreeMap<u32, TensorMapArgument>,
     /// IREE's push constants.
     pub constants: Option<Vec<u32>>,
     /// The size that push constants come nearest to when `constants` is not given.
@@ -29,6 +33,17 @@ pub struct Options {
     pub parameters: BTreeMap<String, Arc<ParameterScope>>,
     /// Whether each dispatch of a whole IREE program gets a `Trace` op on either side.
     pub traces_dispatches: bool,
+}
+
+/// A tensor map that the host makes of the dense array that is given for its argument.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct TensorMapArgument {
+    /// The outermost first.
+    pub box_sizes: Vec<u32>,
+    /// In bytes, or 0 for none.
+    pub swizzle: u32,
+    /// The element and the shape of that array.
+    pub array: Option<(Type, Vec<u64>)>,
 }
 
 /// The bytes of each of IREE's parameters in one scope, by key.

@@ -58,7 +58,7 @@ pub use engine::{
     Report, Settings, SimOptions, Timing,
 };
 pub use files::{ParameterFile, discard_drafts};
-pub use inputs::{Inputs, ranks_of};
+pub use inputs::{Inputs, describe_inputs};
 pub use jobs::bench::{Bench, BenchOutcome, Measurement};
 pub use jobs::bisect::{Banner, BisectOutcome, Bisection, CompileFailure, LaterFault, Mended, NotRun, Role, Verdict};
 pub use jobs::case::Case;
@@ -77,5 +77,5 @@ pub use kernel::{Kernel, Key, Launch, stack_size};
 pub use numerics::Tolerance;
 pub use render::{printable, profile_summary, table};
 pub use warpcheck_ir::{ErrorKind, FindingKind, Float, Target, Type};
-pub use warpcheck_mlir::Limits;
+pub use warpcheck_mlir::{Limits, TensorMapArgument};
 pub use warpcheck_sim::Checks;

@@ -220,7 +220,7 @@ impl Generator<'_> {
         let mask = self.random.bool().then(|| self.condition(state));
         let has_window = self.random.u32(..4) == 0;
         let window = has_window.then(|| [3, 15].map(|end| self.b.with_constant(Binary::Add, start, end)));
-        Place { access: Access { buffer, offset: self.b.add(start, within), mask, window }, ty, count }
+        Place { access: Access { buffer, offset: self.b.add(start, within), mask, window, queue: None }, ty, count }
     }
 
     fn store_and_load(&mut self, state: Value) -> Vec<Value> {

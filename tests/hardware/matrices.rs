@@ -114,6 +114,7 @@ fn op_text(Signature { family, shape: [m, n, k], blocks, input, sparse, .. }: Si
         Family::MmaSync => {
             format!("%d = nvgpu.mma.sync(%a, %b, %c) mmaShape = [{m}, {n}, {k}] tf32Enabled : (TYPES) -> RESULT")
         }
+        Family::Wgmma { .. } | Family::Columns => unreachable!("no target lists these"),
     }
 }
 

@@ -130,7 +130,7 @@ impl Generator<'_> {
         let offset = self.b.with_constant(Binary::Mul, index, ty.bytes().into());
         let mask = (self.dice.below(4) == 0).then(|| self.condition());
         let window = (self.dice.below(4) == 0).then(|| [8, 202].map(|end| self.b.index(end)));
-        self.b.load(Access { buffer: self.input, offset, mask, window }, ty, count).to_vec()
+        self.b.load(Access { buffer: self.input, offset, mask, window, queue: None }, ty, count).to_vec()
     }
 
     /// Fills the open block, and gives values of these types from it.

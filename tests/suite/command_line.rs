@@ -137,7 +137,7 @@ fn cases_of_every_version_still_run() {
 fn a_case_that_cannot_be_trusted_is_refused() {
     let folder = tempfile::tempdir().unwrap();
     for (json, status, says) in
-        [(r#"{"version": 2, "grid": "new"}"#, 3, "newer"), (r#"{"inputs": {"0": "../a.npy"}}"#, 2, "outside")]
+        [(r#"{"version": 3, "grid": "new"}"#, 3, "newer"), (r#"{"inputs": {"0": "../a.npy"}}"#, 2, "outside")]
     {
         fs::write(folder.path().join("case.json"), json).unwrap();
         let (output, report) = warpcheck(&["run", folder.path().to_str().unwrap()], b"");

@@ -15,6 +15,11 @@ pub enum Family {
     WmmaRdna4,
     /// NVIDIA's `mma.sync`.
     MmaSync,
+    /// One warp's share of 32 columns of NVIDIA's `wgmma`. A and C are laid out as for `mma.sync`. The chip reads B from
+    /// memory, so each lane holds 32 bytes as they lie there: a column, or with `n_major`, half of a row.
+    Wgmma { n_major: bool },
+    /// No chip's. It suits the simulator: each 16 lanes have a block, and each of them a row of A and a column of B and C.
+    Columns,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -71,7 +76,7 @@ impl Instruction {
         let (rows, columns) = self.shape(operand);
         let spread = rows * columns * self.blocks / self.lanes;
         match (self.family, operand) {
-            (Family::WmmaRdna3, Operand::A | Operand::B) => self.k,
+            (Family::WmmaRdna3 | Family::Columns, Operand::A | Operand::B) => self.k,
             // An input fills at least one register, so half of 64 lanes may hold all of it.
             (Family::WmmaRdna4, Operand::A | Operand::B) => spread.max(32 / self.input_bits),
             _ => spread,
@@ -83,7 +88,11 @@ impl Instruction {
         if operand == Operand::C {
             return self.accumulator_position(lane, e);
         }
-        let block = if self.family == Family::Mfma { lane / self.m % self.blocks } else { 0 };
+        let block = match self.family {
+            Family::Mfma => lane / self.m % self.blocks,
+            Family::Columns => lane / 16,
+            _ => 0,
+        };
         let outer = self.outer_index(operand, lane, e);
         let k = self.k_index(operand, lane, e);
         match operand {
@@ -94,10 +103,14 @@ impl Instruction {
 
     /// The row of A or the column of B in which element `e` of `lane` lies.
     fn outer_index(&self, operand: Operand, lane: u32, e: u32) -> u32 {
+        let per_lane = self.elements(operand);
         match self.family {
             Family::Mfma => lane % self.m,
             Family::WmmaRdna3 | Family::WmmaRdna4 => lane % 16,
-            Family::MmaSync => {
+            Family::Columns => lane % 16 % if operand == Operand::A { self.m } else { self.n },
+            Family::Wgmma { n_major: false } if operand == Operand::B => lane,
+            Family::Wgmma { n_major: true } if operand == Operand::B => lane / self.k * per_lane + e,
+            Family::MmaSync | Family::Wgmma { .. } => {
                 let register = e / self.elements_per_register();
                 lane / 4 + register % self.groups_of_eight(operand) * 8
             }
@@ -109,10 +122,17 @@ impl Instruction {
         let per_lane = self.elements(operand);
         match self.family {
             Family::Mfma => lane / (self.m * self.blocks) * per_lane + e,
-            Family::WmmaRdna3 => e,
+            Family::WmmaRdna3 | Family::Columns => e,
             Family::WmmaRdna4 if self.input_bits == 16 && self.k == 16 => e / 4 * 8 + lane / 16 * 4 + e % 4,
             Family::WmmaRdna4 => rdna4_index(lane, e, per_lane, self.k),
-            Family::MmaSync => {
+            Family::Wgmma { n_major } if operand == Operand::B => {
+                if n_major {
+                    lane % self.k
+                } else {
+                    e
+                }
+            }
+            Family::MmaSync | Family::Wgmma { .. } => {
                 let per_register = self.elements_per_register();
                 let register = e / per_register;
                 (register / self.groups_of_eight(operand) * 4 + lane % 4) * per_register + e % per_register
@@ -147,7 +167,10 @@ impl Instruction {
             Family::WmmaRdna4 => {
                 Position { block: 0, row: rdna4_index(lane, e, self.elements(Operand::C), self.m), column: lane % 16 }
             }
-            Family::MmaSync => Position { block: 0, row: lane / 4 + e / 2 * 8, column: lane % 4 * 2 + e % 2 },
+            Family::MmaSync | Family::Wgmma { .. } => {
+                Position { block: 0, row: lane / 4 + e / 2 % 2 * 8, column: e / 4 * 8 + lane % 4 * 2 + e % 2 }
+            }
+            Family::Columns => Position { block: lane / 16, row: e, column: lane % 16 },
         }
     }
 

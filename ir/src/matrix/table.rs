@@ -40,7 +40,7 @@ impl Input {
         })
     }
 
-    fn bits(self) -> u32 {
+    pub fn bits(self) -> u32 {
         match self {
             Input::F64 => 64,
             Input::F32 | Input::Tf32 => 32,
@@ -210,6 +210,8 @@ impl fmt::Display for Signature {
             Family::WmmaRdna3 => "RDNA3 WMMA",
             Family::WmmaRdna4 => "WMMA",
             Family::MmaSync => "mma.sync",
+            Family::Wgmma { .. } => "wgmma",
+            Family::Columns => "product",
         };
         let sparse = if sparse { "sparse " } else { "" };
         let input = format!("{input:?}").to_lowercase();

@@ -1,6 +1,6 @@
 //! The operands of memory ops.
 
-use crate::{Binary, Type, Value};
+use crate::{Binary, Queue, Type, Value};
 use std::sync::Arc;
 
 /// An address, as an integer, has its buffer's number above this many bits of offset.
@@ -41,11 +41,13 @@ pub struct Access {
     /// The first and the past-the-end offset of a buffer resource. Each 4-byte word of the access, or the whole of a
     /// narrower or atomic one, that does not lie between them is masked off.
     pub window: Option<[Value; 2]>,
+    /// Present for an access in the async proxy.
+    pub queue: Option<Queue>,
 }
 
 impl Access {
     pub fn new(buffer: Value, offset: Value) -> Access {
-        Access { buffer, offset, mask: None, window: None }
+        Access { buffer, offset, mask: None, window: None, queue: None }
     }
 }
 

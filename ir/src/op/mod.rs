@@ -1,11 +1,13 @@
 //! The ops of the IR, and what each means.
 
+mod asynchronous;
 mod expr;
 mod memory;
 mod operands;
 mod sync;
 mod trace;
 
+pub use asynchronous::*;
 pub use expr::*;
 pub use memory::*;
 pub use sync::*;
@@ -93,6 +95,12 @@ pub enum Op {
         counts_arrivals: bool,
     },
     NamedBarrier(NamedBarrier),
+    Mbarrier(Mbarrier),
+    Proxy(ProxySync),
+    /// Work that a thread hands to a copy engine. The block runs once for each active thread, with that thread's values,
+    /// on lanes of its own. Its parameters are a lane's number and the count of those lanes, as `i64`s. It may only
+    /// compute and access memory, and has no results.
+    Offload(Box<Block>),
     /// NVIDIA's sync on a member mask, an `i32`. Waits until each lane that the mask names has exited or has reached
     /// such an op, perhaps another one, and orders memory among those that name the same lanes.
     ///
@@ -203,6 +211,7 @@ impl Op {
             Op::If(op) => [Some(&op.then), Some(&op.otherwise)],
             Op::Loop(op) => [Some(&op.head), Some(&op.body)],
             Op::Launch(op) => [Some(&op.body), None],
+            Op::Offload(body) => [Some(&**body), None],
             _ => [None, None],
         };
         blocks.into_iter().flatten()
@@ -213,6 +222,7 @@ impl Op {
             Op::If(op) => [Some(&mut op.then), Some(&mut op.otherwise)],
             Op::Loop(op) => [Some(&mut op.head), Some(&mut op.body)],
             Op::Launch(op) => [Some(&mut op.body), None],
+            Op::Offload(body) => [Some(&mut **body), None],
             _ => [None, None],
         };
         blocks.into_iter().flatten()

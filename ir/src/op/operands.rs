@@ -7,7 +7,7 @@ use crate::Value;
 macro_rules! visit_op {
     ($op:expr, $visit:ident, $visit_expr:expr $(, $mut:tt)?) => {{
         let mut visit_access = |access: &$($mut)? Access| {
-            let Access { buffer, offset, mask, window } = access;
+            let Access { buffer, offset, mask, window, .. } = access;
             [buffer, offset].into_iter().chain(mask).chain(window.into_iter().flatten()).for_each(&mut $visit);
         };
         match $op {
@@ -20,6 +20,7 @@ macro_rules! visit_op {
             | Op::Task(Task::Reuse(buffer)) => $visit(buffer),
             Op::Unprotect { buffer, offset, size } => [buffer, offset, size].into_iter().for_each($visit),
             Op::NamedBarrier(op) => [&$($mut)? op.id].into_iter().chain(&$($mut)? op.threads).for_each($visit),
+            Op::Mbarrier(op) => [&$($mut)? op.buffer, &$($mut)? op.offset, &$($mut)? op.operand].into_iter().for_each($visit),
             Op::MemberSync { members, .. } => $visit(members),
             Op::Task(Task::Await(token)) => $visit(token),
             Op::Trace(op) => {
@@ -51,6 +52,8 @@ macro_rules! visit_op {
             | Op::Task(Task::Begin | Task::End | Task::AwaitChildren | Task::ReuseAll(_))
             | Op::FreeFrame { .. }
             | Op::AwaitAccesses(_)
+            | Op::Proxy(_)
+            | Op::Offload(_)
             | Op::AsyncCommit
             | Op::AsyncWait { .. }
             | Op::Fence { .. }

@@ -95,6 +95,7 @@ fn sweep(block: &mut Block, live: &ValueMap<bool>) {
                 sweep(&mut op.body, live);
             }
             Op::Launch(op) => sweep(&mut op.body, live),
+            Op::Offload(body) => sweep(body, live),
             _ => continue,
         }
         results.retain(|result| live[*result]);

@@ -85,6 +85,15 @@ pub trait Rewrite<'a> {
                 let launch = Launch { grid, block, body: self.nested(&op.body)?, name: op.name.clone(), ..**op };
                 self.copier().to.push(Op::Launch(Box::new(launch)), [])
             }
+            Op::Offload(body) => {
+                self.copier().to.begin_block();
+                body.params.iter().for_each(|&param| self.copier().param(param));
+                self.inline(body)?;
+                let builder = &mut self.copier().to;
+                let body = builder.end_block(&[]);
+                builder.span = inst.span;
+                builder.push(Op::Offload(Box::new(body)), [])
+            }
             _ => self.copier().copy_leaf(inst),
         };
         self.copier().bind(&inst.results, &results);

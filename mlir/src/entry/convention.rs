@@ -87,6 +87,11 @@ pub trait Convention: Sync {
         None
     }
 
+    /// Called once every argument has a value. It may replace those that the host derives from what the user gives.
+    fn adapt_arguments(&self, cx: &mut Lowering, entry: &Symbol, arguments: &mut [Val]) -> Result<()> {
+        Ok(())
+    }
+
     /// Whether the function promises not to write through its argument at `position`.
     fn is_read_only(&self, entry: &Symbol, position: usize) -> bool {
         false

@@ -43,6 +43,8 @@ fn lower_entry<'m>(mut cx: Lowering<'m>, conventions: Conventions, entry: &Symbo
         subgroup_size: Some(cx.execution.subgroup_size),
         target: cx.execution.target,
         shared_bytes: cx.options.shared_bytes,
+        scratch_bytes: cx.options.scratch_bytes,
+        tensor_maps: cx.options.tensor_maps.clone(),
         dynamic_size: cx.options.dynamic_size,
         ranks: cx.options.ranks.clone(),
         parameters: cx.options.parameters.clone(),

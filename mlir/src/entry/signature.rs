@@ -69,10 +69,14 @@ impl Signature {
             // The two pointers of a descriptor are one buffer, so one's promise does not hold for the other.
             if let Val::Pointer(pointer) = val
                 && ranks.is_empty()
+                && !cx.options.tensor_maps.contains_key(&(position as u32))
                 && conventions.0.iter().any(|convention| convention.is_read_only(entry, position))
             {
                 cx.prologue.protect(pointer.buffer, cx.tree.values[argument.id.index()].name);
             }
+        }
+        for convention in conventions.0 {
+            convention.adapt_arguments(cx, entry, &mut signature.arguments)?;
         }
         Ok(signature)
     }

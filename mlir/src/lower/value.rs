@@ -52,7 +52,7 @@ impl Pointer {
     }
 
     pub fn access(self, mask: Option<Value>) -> Access {
-        Access { buffer: self.buffer, offset: self.offset, mask, window: self.window }
+        Access { buffer: self.buffer, offset: self.offset, mask, window: self.window, queue: None }
     }
 
     /// The address `bytes` further on.

@@ -48,13 +48,15 @@ impl Array {
     }
 }
 
-/// The rank that a file's header states. A pipe cannot be read twice, so it states none.
-pub(super) fn stated_rank(path: &Path) -> Option<usize> {
+/// The type that a file's header states. A pipe cannot be read twice, so it states none.
+pub(super) fn stated_type(path: &Path) -> Option<super::ArrayType> {
     if !path.is_file() {
         return None;
     }
     let text = header_text(&mut File::open(path).ok()?).ok()?;
-    Some(parse_header(&text)?.shape.len())
+    let Header { descr, shape, .. } = parse_header(&text)?;
+    let (element, _) = element_type(descr, None).ok()?;
+    Some(super::ArrayType { element, shape })
 }
 
 fn read(mut reader: impl Read, hint: Option<Type>, budget: &mut Budget) -> Result<Array> {

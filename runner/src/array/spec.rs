@@ -64,15 +64,15 @@ impl Spec {
         }
     }
 
-    /// The rank of the array, which an unranked argument takes: see [`crate::Launch::ranks`].
-    pub fn rank(&self) -> Option<usize> {
+    /// The array's type, if that is known without making it.
+    pub(crate) fn stated_type(&self) -> Option<ArrayType> {
         match self {
-            Spec::Npy(path) => super::npy::stated_rank(path),
-            Spec::Uninitialized(_, shape)
-            | Spec::Random(_, shape)
-            | Spec::Raw(_, shape, _)
-            | Spec::Literal(_, shape, _) => Some(shape.len()),
-            Spec::Array(array) => Some(array.shape().len()),
+            Spec::Npy(path) => super::npy::stated_type(path),
+            Spec::Uninitialized(element, shape)
+            | Spec::Random(element, shape)
+            | Spec::Raw(element, shape, _)
+            | Spec::Literal(element, shape, _) => Some(ArrayType { element: *element, shape: shape.clone() }),
+            Spec::Array(array) => Some(ArrayType { element: array.element(), shape: array.shape().to_vec() }),
         }
     }
 

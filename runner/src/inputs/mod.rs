@@ -8,4 +8,4 @@ mod uses;
 
 pub(crate) use guess::{Candidate, Fit, Guess, SizeStyle, Unknowns};
 pub(crate) use plan::InputPlan;
-pub use plan::{Inputs, ranks_of};
+pub use plan::{Inputs, describe_inputs};

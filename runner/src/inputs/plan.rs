@@ -4,7 +4,7 @@ use super::uses::{DEFAULT_SIZE, integer_uses};
 use crate::array::{Array, ArrayType, Budget, Draw, IntegerUse, Signs, Spec, Stream, encode};
 use crate::diagnostic::{Error, Result};
 use crate::engine::{AvoidedFinding, Choice, Choices, ChosenArgument, Settings};
-use crate::kernel::{Kernel, Key, conform, declared_type, element_of, has_unknown_size};
+use crate::kernel::{Kernel, Key, Launch, conform, declared_type, element_of, has_unknown_size};
 use std::borrow::Cow;
 use std::cell::LazyCell;
 use std::collections::BTreeMap;
@@ -16,9 +16,15 @@ pub(super) const FLOAT_UNIT: f64 = 0.25;
 /// The arguments that the user gives, by position or binding ordinal.
 pub type Inputs = BTreeMap<u32, Spec>;
 
-/// The value of [`crate::Launch::ranks`] for these inputs.
-pub fn ranks_of(inputs: &Inputs) -> BTreeMap<u32, usize> {
-    inputs.iter().filter_map(|(&number, spec)| Some((number, spec.rank()?))).collect()
+/// Tells `launch` what lowering needs to know of the inputs: the rank of each, and the array of each tensor map.
+pub fn describe_inputs(launch: &mut Launch, inputs: &Inputs) {
+    for (number, spec) in inputs {
+        let Some(ArrayType { element, shape }) = spec.stated_type() else { continue };
+        launch.ranks.insert(*number, shape.len());
+        if let Some(map) = launch.tensor_maps.get_mut(number) {
+            map.array = Some((element, shape));
+        }
+    }
 }
 
 /// How to make a kernel's arguments. It makes the same ones each time.

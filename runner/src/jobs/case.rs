@@ -13,9 +13,10 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 use warpcheck_ir::Target;
+use warpcheck_mlir::TensorMapArgument;
 
 /// The newest version of `case.json`. Every release reads all earlier ones, and a file with no version is the first.
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 
 /// A case folder, as read.
 #[derive(Clone, Debug)]
@@ -43,6 +44,12 @@ struct Manifest {
     #[serde(skip_serializing_if = "Option::is_none")]
     subgroup_size: Option<u32>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    shared_bytes: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    scratch_bytes: Option<u64>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    tensor_maps: BTreeMap<u32, ManifestTensorMap>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     constants: Option<Vec<u32>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     workload: Option<Vec<i64>>,
@@ -52,6 +59,21 @@ struct Manifest {
     backend: Backend,
     inputs: BTreeMap<u32, String>,
     expect: BTreeMap<String, ManifestExpectation>,
+}
+
+impl Manifest {
+    /// The first version that has all its fields. An older release would pass over the others, and misread the case.
+    fn least_version(&self) -> u32 {
+        if self.shared_bytes.is_some() || self.scratch_bytes.is_some() || !self.tensor_maps.is_empty() { 2 } else { 1 }
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+struct ManifestTensorMap {
+    #[serde(rename = "box")]
+    box_sizes: Vec<u32>,
+    #[serde(default)]
+    swizzle: u32,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -87,6 +109,9 @@ impl Case {
             grid,
             block,
             subgroup_size,
+            shared_bytes,
+            scratch_bytes,
+            tensor_maps,
             constants,
             workload,
             parameters,
@@ -114,9 +139,22 @@ impl Case {
         if files.is_empty() {
             return Err(Error::invalid("there is no .mlir file beside it"));
         }
-        let mut launch =
-            Launch { function, target, grid, block, subgroup_size, constants, workload, ..Launch::default() };
-        launch.ranks = crate::inputs::ranks_of(&run.inputs);
+        let mut launch = Launch {
+            function,
+            target,
+            grid,
+            block,
+            subgroup_size,
+            shared_bytes,
+            scratch_bytes,
+            constants,
+            workload,
+            ..Launch::default()
+        };
+        for (number, ManifestTensorMap { box_sizes, swizzle }) in tensor_maps {
+            launch.tensor_maps.insert(number, TensorMapArgument { box_sizes, swizzle, array: None });
+        }
+        crate::inputs::describe_inputs(&mut launch, &run.inputs);
         for (scope, file) in parameters {
             ParameterFile::read(within(folder, file.as_ref())?, ParameterFile::SIZE_LIMIT)?.add_to(&mut launch, &scope);
         }
@@ -179,17 +217,22 @@ impl CaseContents<'_> {
     fn write(&self, folder: &Path) -> Result<()> {
         let launch = self.kernel.launch.clone();
         let mut manifest = Manifest {
-            version: VERSION,
             function: launch.function,
             target: launch.target.map(|target| target.name.to_owned()),
             grid: launch.grid,
             block: launch.block,
             subgroup_size: launch.subgroup_size,
+            shared_bytes: launch.shared_bytes,
+            scratch_bytes: launch.scratch_bytes,
             constants: launch.constants,
             workload: launch.workload,
             backend: self.backend,
             ..Manifest::default()
         };
+        for (number, TensorMapArgument { box_sizes, swizzle, .. }) in launch.tensor_maps {
+            manifest.tensor_maps.insert(number, ManifestTensorMap { box_sizes, swizzle });
+        }
+        manifest.version = manifest.least_version();
         for (number, (scope, weights)) in launch.parameters.into_iter().enumerate() {
             let file = format!("parameters{number}.safetensors");
             save_parameters(&folder.join(&file), &weights)?;

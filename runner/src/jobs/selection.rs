@@ -179,6 +179,9 @@ fn with_defaults(given: &Launch, defaults: Launch) -> Launch {
         grid: given.grid.or(defaults.grid),
         block: given.block.or(defaults.block),
         subgroup_size: given.subgroup_size.or(defaults.subgroup_size),
+        shared_bytes: given.shared_bytes.or(defaults.shared_bytes),
+        scratch_bytes: given.scratch_bytes.or(defaults.scratch_bytes),
+        tensor_maps: defaults.tensor_maps.into_iter().chain(given.tensor_maps.clone()).collect(),
         target: given.target.or(defaults.target),
         constants: given.constants.clone().or(defaults.constants),
         // The workload follows from the push constants.

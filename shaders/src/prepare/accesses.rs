@@ -141,7 +141,7 @@ impl AccessLegaliser<'_> {
             tests.push(to.compare(Compare::LeU, offset, last_valid));
         }
         let mask = tests.into_iter().reduce(|a, b| to.and(a, b));
-        Access { buffer: buffer.value, offset, mask, window: None }
+        Access { buffer: buffer.value, offset, mask, window: None, queue: None }
     }
 }
 

@@ -90,7 +90,12 @@ impl<'a> Rewrite<'a> for Unroller<'a> {
                 self.copier.bind(&inst.results, &[value]);
             }
             Op::Check { kind, .. } if *kind != FindingKind::Assertion => {}
-            Op::Free { .. } | Op::Renew { .. } | Op::AsyncCommit | Op::AsyncWait { .. } => {}
+            Op::Free { .. } | Op::Renew { .. } | Op::AsyncCommit | Op::AsyncWait { .. } | Op::Proxy(_) => {}
+            Op::Mbarrier(_) => {
+                return Err(Error::unsupported("WGSL has no mbarrier, as its subgroups cannot wait for each other")
+                    .at(inst.span));
+            }
+            Op::Offload(_) => return Err(Error::unsupported("WGSL has no TMA copy").at(inst.span)),
             // WGSL cannot wait for one kind of access alone.
             Op::AwaitAccesses(kind) => {
                 self.copier.to.span = inst.span;

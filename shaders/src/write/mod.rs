@@ -89,6 +89,9 @@ impl<'a> Writer<'a> {
             | Op::Protect { .. }
             | Op::Unprotect { .. }
             | Op::NamedBarrier(_)
+            | Op::Mbarrier(_)
+            | Op::Proxy(_)
+            | Op::Offload(_)
             | Op::Task(_)
             | Op::Request { .. }
             | Op::Trace(_)

@@ -12,6 +12,11 @@ impl<O: Observer> Machine<'_, O> {
             Action::Wait(wait) => self.wait(wait, step)?,
             Action::AsyncCommit => self.observer.sync(SyncEvent::AsyncCommit, active)?,
             Action::AsyncWait(pending) => self.observer.sync(SyncEvent::AsyncWait { pending }, active)?,
+            Action::Proxy(sync) => self.observer.sync(SyncEvent::Proxy(sync), active)?,
+            Action::Mbarrier(action, span) => {
+                self.workgroup.changed_memory = true;
+                self.workgroup.mbarriers.update(action, span, self.r, step, self.observer)?;
+            }
             Action::LoadEnded(load) => self.observer.sync(SyncEvent::LoadEnded { load }, active)?,
             Action::Fence { ordering, scope, fenced } => {
                 self.observer.sync(SyncEvent::Fence { ordering, scope, fenced }, active)?;

@@ -118,6 +118,21 @@ impl Access<'_> {
         first..last + u64::from(self.site.bytes)
     }
 
+    /// From the first byte of the active lanes to their last, if there are any.
+    pub fn exact_hull(&self) -> Option<Range<usize>> {
+        if self.lanes.covers(&self.site.reach) && self.shape_in_bounds().is_some() {
+            let hull = self.hull();
+            return Some(hull.start as usize..hull.end as usize);
+        }
+        let mut first = usize::MAX;
+        let mut last = 0;
+        self.for_each_address(|_, address| {
+            first = first.min(address);
+            last = last.max(address);
+        });
+        (first <= last).then(|| first..last + self.site.bytes as usize)
+    }
+
     /// The base-2 logarithm of the largest power of two that divides each lane's address.
     pub fn alignment_log2(&self) -> u32 {
         let mut bits = 0;

@@ -7,6 +7,7 @@ mod direct;
 mod effects;
 mod event;
 mod lane_by_lane;
+mod mbarrier;
 mod observer;
 mod routed;
 mod strand;
@@ -14,7 +15,8 @@ mod sync;
 
 pub use event::{Access, AccessEvent};
 pub use lane_by_lane::{expected_value, stores_agree};
-pub use observer::{Fault, GiveUp, Leaving, Observed, Observer, StalledBarrier, SyncEvent};
+pub use mbarrier::{FIRST_MBARRIER, MbarrierOperands, MbarrierState, Mbarriers};
+pub use observer::{Fault, GiveUp, Leaving, Observed, Observer, Stall, StalledOn, SyncEvent};
 pub use strand::Strand;
 pub use sync::{named_lanes, sync_members, sync_subgroups};
 
@@ -101,6 +103,7 @@ impl WorkerState {
 pub struct WorkgroupState {
     /// By private buffer, the lanes that have freed it, and where.
     pub freed: FxHashMap<u32, (Mask, Span)>,
+    pub mbarriers: Mbarriers,
     /// Set by any write, so that the scheduler can tell a loop that gets nowhere.
     pub changed_memory: bool,
     /// Loops that may never end use it up. It lasts across waits, so that a loop with a wait in it runs out too.
@@ -174,6 +177,7 @@ impl<O: Observer> Machine<'_, O> {
                 Action::Reduce(reduction) => reduction.run(r, step),
                 Action::Permute(permutation) => permutation.run(r, step),
                 Action::PlainProduct(product) => product.run(r, step),
+                Action::HopperProduct(product) => product.run(r, step),
                 Action::Tiles(tiles) => tiles.run(r),
 
                 Action::Direct(direct) => or_stop!(self.direct(simd, direct, step)),
@@ -200,6 +204,10 @@ impl<O: Observer> Machine<'_, O> {
                         next = target as usize;
                     }
                 }
+                &Action::NextIssuer { end } => match self.control.next_issuer(r, step, self.plan) {
+                    Some(issuer) => or_stop!(self.issue(issuer)),
+                    None => next = end as usize,
+                },
                 &Action::Repeat { head, kind, span, .. } => {
                     next = head as usize;
                     or_stop!(self.back_edge(kind, span));

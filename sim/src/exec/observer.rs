@@ -1,10 +1,10 @@
 //! How the executor tells the checks, the counts and anything else that watches a run what has happened.
 
-use super::AccessEvent;
+use super::{AccessEvent, MbarrierState};
 use crate::mask::Mask;
 use crate::memory::Region;
 use crate::step::{LoopKind, Registers, Site, Step, TaskStep};
-use warpcheck_ir::{Fenced, FindingKind, Ordering, Scope, Span, Type};
+use warpcheck_ir::{Fenced, FindingKind, Ordering, ProxySync, Scope, Span, Type};
 
 /// The observer cannot follow the launch any further, which must run again under another.
 #[derive(Clone, Copy, Debug)]
@@ -101,6 +101,13 @@ pub enum SyncEvent {
     AsyncWait {
         pending: u32,
     },
+    Proxy(ProxySync),
+    /// The lanes' copies in [`warpcheck_ir::Queue::Mbarrier`] are over when this barrier's current phase is.
+    CountOn {
+        barrier: u32,
+    },
+    /// The offloaded accesses that follow are this lane's.
+    Issue,
     /// The lanes have their values from the sites with this [`Site::load_id`].
     LoadEnded {
         load: u32,
@@ -153,20 +160,38 @@ pub enum Fault<'a> {
         span: Span,
     },
     /// Every thread that has not exited waits at one of these.
-    Deadlock(&'a [StalledBarrier]),
+    Deadlock(&'a [Stall]),
     EndlessLoop {
         kind: LoopKind,
         span: Span,
     },
 }
 
-/// A named barrier whose phase cannot end.
-pub struct StalledBarrier {
-    pub id: u32,
+/// Threads that wait for a phase which cannot end.
+pub struct Stall {
+    pub on: StalledOn,
     pub waiting: Mask,
-    pub arrived: u64,
-    pub needed: u64,
     pub span: Span,
+}
+
+#[derive(Clone, Copy)]
+pub enum StalledOn {
+    Barrier {
+        id: u32,
+        arrived: u64,
+        needed: u64,
+    },
+    /// It has no state unless it is initialised.
+    Mbarrier {
+        offset: u32,
+        state: Option<MbarrierState>,
+    },
+}
+
+impl StalledOn {
+    pub fn lacks_only_bytes(&self) -> bool {
+        matches!(self, StalledOn::Mbarrier { state: Some(state), .. } if state.pending == 0)
+    }
 }
 
 /// Several observers, which each hear of everything.

@@ -19,6 +19,15 @@ pub struct Control {
     /// Whether one of its subgroups has live lanes in another strand.
     pub shares_subgroups: bool,
     frames: Vec<Frame>,
+    offload: Option<Offload>,
+}
+
+/// An offload that is under way. Nothing waits in one, so a strand never stops there to be split or merged.
+#[derive(Clone, PartialEq)]
+struct Offload {
+    issuers: Mask,
+    /// Those that have yet to have their turn.
+    waiting: Mask,
 }
 
 /// A branch or a loop that some lanes are inside.
@@ -34,13 +43,15 @@ struct Frame {
 
 impl Strand {
     pub fn new(plan: &Plan) -> Strand {
-        let control = Control { lanes: Mask::NONE, next: 0, shares_subgroups: false, frames: Vec::new() };
+        let control =
+            Control { lanes: Mask::NONE, next: 0, shares_subgroups: false, frames: Vec::new(), offload: None };
         Strand { registers: Registers::new(plan), control }
     }
 
     /// Puts all the lanes of a workgroup at the first step.
     pub fn start(&mut self, plan: &Plan, workgroup: [u32; 3], parameters: &[u64]) {
         self.control.frames.clear();
+        self.control.offload = None;
         self.control.lanes = plan.lanes;
         self.control.next = 0;
         self.control.shares_subgroups = false;
@@ -113,6 +124,22 @@ impl Strand {
 }
 
 impl Control {
+    /// Carries out [`Action::NextIssuer`]. Gives the lane whose turn it is.
+    pub(super) fn next_issuer(&mut self, r: &mut Registers, step: &Step, plan: &Plan) -> Option<usize> {
+        let offload = self.offload.get_or_insert(Offload { issuers: r.active, waiting: r.active });
+        let Some(issuer) = offload.waiting.first() else {
+            r.activate(offload.issuers);
+            self.offload = None;
+            return None;
+        };
+        offload.waiting = offload.waiting - Mask::of_lane(issuer);
+        for (scalar, halves) in step.outs.iter().zip(step.ins.chunks(2)) {
+            r.scalars[scalar.index()] = r.wide(halves, issuer);
+        }
+        r.activate(plan.lanes);
+        Some(issuer)
+    }
+
     /// Carries out a step that changes which lanes are active. Gives the next step, if that is not the following one.
     #[inline(always)]
     pub(super) fn diverge_or_join(&mut self, r: &mut Registers, step: &Step) -> Option<Target> {

@@ -14,6 +14,11 @@ impl<O: Observer> Machine<'_, O> {
         Ok(self.observer.sync(SyncEvent::Barrier { fenced: barrier.fenced, span: barrier.span }, &self.plan.lanes)?)
     }
 
+    #[inline(never)]
+    pub(super) fn issue(&mut self, issuer: usize) -> Flow {
+        Ok(self.observer.sync(SyncEvent::Issue, &Mask::of_lane(issuer))?)
+    }
+
     pub(super) fn wait(&mut self, wait: Wait, step: &Step) -> Flow {
         let active = &self.r.active;
         match wait {
@@ -27,6 +32,10 @@ impl<O: Observer> Machine<'_, O> {
                     return Err(Stop::Wait(wait));
                 }
                 Ok(sync_members(self.observer, self.plan, active, masks)?)
+            }
+            Wait::Mbarrier { .. } => {
+                let passed = self.workgroup.mbarriers.pass(self.r, step, self.observer)?;
+                if passed.covers(&self.r.active) { Ok(()) } else { Err(Stop::Wait(wait)) }
             }
             Wait::Subgroup { .. } | Wait::NamedBarrier { .. } => Err(Stop::Wait(wait)),
         }

@@ -1,7 +1,7 @@
 //! Puts the faults that the executor and the scheduler meet into words.
 
-use super::{Context, Findings, Key};
-use crate::exec::{Access, Fault, Observed, Observer, StalledBarrier};
+use super::{Context, Findings, Key, deadlock};
+use crate::exec::{Access, Fault, Observed, Observer};
 use crate::mask::Mask;
 use crate::plan::{Origin, Origins, Reason};
 use crate::step::LoopKind;
@@ -63,7 +63,7 @@ impl<'a> FaultReporter<'a> {
             Fault::FailedCheck { kind, span, .. } => Key::at(kind, span),
             Fault::UndefinedResult { span, .. } => Key::at(Uninitialized, span),
             Fault::MissingLanes { span, .. } | Fault::MissingThreads { span } => Key::at(BarrierDivergence, span),
-            Fault::Deadlock(barriers) => Key::at(Hang, barriers[0].span),
+            Fault::Deadlock(stalls) => Key::at(Hang, stalls[0].span),
             Fault::EndlessLoop { span, .. } => Key::at(Hang, span),
             Fault::UndefinedUse { origin, span, .. } => {
                 let origin = self.origin(origin);
@@ -122,7 +122,7 @@ impl<'a> FaultReporter<'a> {
                     .label(span, "")
                     .hint("every thread must pass it equally often: move it out of the branch or loop, or above the early return")
             }
-            Fault::Deadlock(barriers) => self.deadlock(barriers, &who),
+            Fault::Deadlock(stalls) => deadlock::describe(self.context, stalls, &who),
             Fault::EndlessLoop { kind, span } => {
                 let why = match kind {
                     LoopKind::Spin => "waits for a store that no thread is left to make",
@@ -131,22 +131,6 @@ impl<'a> FaultReporter<'a> {
                 finding(format!("{who} {why}")).label(span, "this loop never ends")
             }
         }
-    }
-
-    fn deadlock(&self, barriers: &[StalledBarrier], who: &str) -> Finding {
-        let message = format!("{who} waits at barrier {}, and no thread is left to arrive there", barriers[0].id);
-        let mut finding = Finding::new(FindingKind::Hang, message);
-        for &StalledBarrier { id, waiting, arrived, needed, span } in barriers {
-            let first = self.context.describe_lane(waiting.first().unwrap_or(0));
-            let count = waiting.count();
-            finding = finding.label(
-                span,
-                format!(
-                    "{count} threads from {first} on wait at barrier {id}, which has {arrived} of its {needed} arrivals"
-                ),
-            );
-        }
-        finding
     }
 }
 

@@ -6,6 +6,7 @@
 //! | [`FaultReporter`] | puts the faults that the executor meets into words |
 //! | [`Definedness`] | keeps the shadow memory of undefined values |
 //! | [`OnlineRaces`], [`DeferredRaces`] | find the races between threads; start with [`races`] |
+//! | [`races::ProxyRaces`] | finds the races of TMA copies and `wgmma` |
 //! | [`RacingLoads`] | finds out whether the value of a load that races is used |
 //! | [`Tasks`], [`TouchedBytes`] | find the races between loop iterations and between asynchronous ops |
 //! | [`Trace`], [`Writers`] | record the values at probes, and which workgroups write each byte |
@@ -15,6 +16,7 @@
 //! The scheduler chooses among them for each run of a launch.
 
 mod counts;
+mod deadlock;
 mod definedness;
 mod faults;
 mod findings;

@@ -13,7 +13,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use std::sync::Arc;
 use warpcheck_ir::range::Range;
 use warpcheck_ir::{
-    Access, Atomic, Binary, Compare, Expr, Function, Inst, KernelBuffer, Op, Space, Span, Type, Update, Value,
+    Access, Atomic, Binary, Compare, Expr, Function, Inst, KernelBuffer, Op, Queue, Space, Span, Type, Update, Value,
 };
 
 /// The offsets of a [`Shape`] stay within this, so that sums of them fit in 32 bits.
@@ -49,6 +49,7 @@ struct Payload<'p> {
     stored: &'p [Shadowed],
     /// See [`Site::load_id`].
     load_id: Option<u32>,
+    queue: Option<Queue>,
     role: Role,
 }
 
@@ -80,6 +81,7 @@ impl<'a> Planner<'a, '_> {
             bytes: ty.bytes() * count as u32,
             stored: &[],
             load_id,
+            queue: access.queue,
             role: self.role(false),
         };
         let words = self.access(access, payload, &[]);
@@ -93,7 +95,14 @@ impl<'a> Planner<'a, '_> {
         let ended_loads = self.sites.ended_loads.ended_by(inst).to_vec();
         self.access(
             access,
-            Payload { kind: SiteKind::Store { asynchronous }, bytes, stored, load_id: None, role: self.role(true) },
+            Payload {
+                kind: SiteKind::Store { asynchronous },
+                bytes,
+                stored,
+                load_id: None,
+                queue: access.queue,
+                role: self.role(true),
+            },
             &ended_loads,
         );
     }
@@ -102,7 +111,11 @@ impl<'a> Planner<'a, '_> {
         if self.request.instrumentation.counts {
             self.sites.requests.insert((self.span, writes));
             let role = Role::Request { writes };
-            self.access(access, Payload { kind: SiteKind::Load, bytes, stored: &[], load_id: None, role }, &[]);
+            self.access(
+                access,
+                Payload { kind: SiteKind::Load, bytes, stored: &[], load_id: None, queue: None, role },
+                &[],
+            );
         }
     }
 
@@ -124,6 +137,7 @@ impl<'a> Planner<'a, '_> {
             bytes: ty.bytes(),
             stored: &stored,
             load_id: None,
+            queue: access.queue,
             role: Role::Plain,
         };
         let old = self.access(&access, payload, &[]);
@@ -241,7 +255,7 @@ impl<'a> Planner<'a, '_> {
     }
 
     fn describe_site(&mut self, buffer: Sym, known: Option<KnownBuffer>, offset: Sym, payload: Payload) -> Site {
-        let Payload { kind, bytes, load_id, role, .. } = payload;
+        let Payload { kind, bytes, load_id, queue, role, .. } = payload;
         let instrumentation = self.request.instrumentation;
         let parts = self.parts(known);
         let is_local = known.is_some_and(|buffer| buffer.info.space != Space::Global);
@@ -281,6 +295,8 @@ impl<'a> Planner<'a, '_> {
             observed: may_race || may_be_undefined || has_shadow || instrumentation.all_accesses,
             load_id,
             origin: has_shadow.then(|| self.origins.intern(self.span, unwritten)),
+            queue,
+            is_offloaded: self.is_offloaded,
             role,
             block: self.blocks.current,
         }

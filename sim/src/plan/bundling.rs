@@ -12,7 +12,8 @@ const MIN_BUNDLES: u64 = 32;
 
 /// A plan for bundles, if that is quicker than the plan for `single` workgroups, which each take this many bytes.
 pub fn plan_bundles(request: &Request, single: &Plan, bytes: u64, origins: &mut Origins) -> Option<Plan> {
-    if request.instrumentation.preserves_accesses || single.traits.splitting != Splitting::Never {
+    let uses_async_proxy = single.sites.iter().any(|site| site.queue.is_some());
+    if request.instrumentation.preserves_accesses || uses_async_proxy || single.traits.splitting != Splitting::Never {
         return None;
     }
     let bundle = largest_bundle(request, bytes)?;

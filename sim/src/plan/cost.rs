@@ -45,7 +45,7 @@ impl Cost {
                 Action::Scalar(_) | Action::Guard(_) => (25.0, 0.0),
                 Action::LaneByLane(_) => (25.0, 400.0 * chunks),
                 Action::Reduce(_) => (25.0, 40.0 * chunks),
-                Action::PlainProduct(_) | Action::Tiles(_) => (25.0, 100.0 * chunks),
+                Action::PlainProduct(_) | Action::HopperProduct(_) | Action::Tiles(_) => (25.0, 100.0 * chunks),
                 action if action.is_pure() => (25.0, 3.0 * chunks),
                 _ => (40.0, 0.0),
             };

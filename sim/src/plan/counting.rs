@@ -46,7 +46,7 @@ fn instructions(block: &Block) -> Vec<(Span, Instructions)> {
         let counts = by_op.entry(inst.span).or_default();
         match inst.op {
             Op::Matrix(_) => counts.matrix += 1,
-            Op::Barrier { .. } | Op::NamedBarrier(_) => counts.barriers += 1,
+            Op::Barrier { .. } | Op::NamedBarrier(_) | Op::Mbarrier(_) => counts.barriers += 1,
             _ if emulated.contains(&inst.span) => {}
             // These only name a register, or a part of one.
             Op::Pure(Expr::Id(_) | Expr::Bits(..) | Expr::Concat(..) | Expr::Taint { .. } | Expr::Freeze(_)) => {}

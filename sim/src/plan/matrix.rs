@@ -2,7 +2,7 @@
 
 use super::emitter::{Form, Operation, Shadowed, Sym};
 use super::planner::Planner;
-use crate::step::compute::{Arithmetic, PlainProduct, Tiling, rows};
+use crate::step::compute::{Arithmetic, HopperProduct, PlainProduct, Tiling, rows};
 use crate::step::{Action, Class, Reg, StepFn};
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
@@ -13,6 +13,7 @@ use warpcheck_ir::{Binary, Convert, Float, Matrix, Type};
 #[derive(Default)]
 pub struct MatrixMemo {
     plain: FxHashMap<(Instruction, Arithmetic), Arc<PlainProduct>>,
+    hopper: FxHashMap<(Instruction, [Float; 3]), Option<Arc<HopperProduct>>>,
     /// `None` for an instruction that does not fit the tiles.
     tilings: FxHashMap<Instruction, Option<Arc<Tiling>>>,
 }
@@ -29,9 +30,12 @@ impl Planner<'_, '_> {
         let operands = [&op.a, &op.b, &op.c].map(|values| self.get_all(values));
         let [a, b, c] =
             operands.each_ref().map(|operand| operand.iter().map(|element| element.value).collect::<Vec<_>>());
-        let values = match self.tiling(op.instruction, c[0].ty) {
-            Some(tiling) => self.tiled_product(tiling, a, b, &c),
-            None => self.untiled_product(op.instruction, a, b, c),
+        let values = if let Some(product) = self.hopper_product(op.instruction, [&a, &b, &c].map(|syms| syms[0].ty)) {
+            self.product_in_f32(Action::HopperProduct(product.clone()), Some(&product.regrouped), a, b, &c)
+        } else if let Some(tiling) = self.tiling(op.instruction, c[0].ty) {
+            self.product_in_f32(Action::Tiling(tiling.clone()), tiling.regrouped.as_ref(), a, b, &c)
+        } else {
+            self.untiled_product(op.instruction, a, b, c)
         };
         let origins: Vec<Sym> = operands.concat().into_iter().map(|element| self.code.whole_origin(element)).collect();
         if origins.iter().all(|&origin| origin == Sym::ZERO) {
@@ -42,12 +46,8 @@ impl Planner<'_, '_> {
     }
 
     fn untiled_product(&mut self, instruction: Instruction, a: Vec<Sym>, b: Vec<Sym>, c: Vec<Sym>) -> Vec<Sym> {
-        let (Type::Float(a_format), Type::Float(b_format), Type::Float(format)) = (a[0].ty, b[0].ty, c[0].ty) else {
+        let Type::Float(format) = c[0].ty else {
             return self.plain_product(instruction, Arithmetic::Integers, &[a, b, c].concat());
-        };
-        let arithmetic = match instruction.rounding {
-            Rounding::Hopper if format != Float::F64 => Arithmetic::Hopper([a_format, b_format, format]),
-            _ => Arithmetic::Exact(format),
         };
         let widen = |sym: Sym| {
             let single =
@@ -55,7 +55,7 @@ impl Planner<'_, '_> {
             self.code.convert(Convert::FloatToFloat, single, Type::F64)
         };
         let operands: Vec<Sym> = a.into_iter().chain(b).map(widen).chain(c).collect();
-        self.plain_product(instruction, arithmetic, &operands)
+        self.plain_product(instruction, Arithmetic::Exact(format), &operands)
     }
 
     fn plain_product(&mut self, instruction: Instruction, arithmetic: Arithmetic, operands: &[Sym]) -> Vec<Sym> {
@@ -67,6 +67,16 @@ impl Planner<'_, '_> {
         self.code.emit(Action::PlainProduct(product), outs.as_flattened(), &ins);
         let ty = operands[operands.len() - 1].ty;
         outs.iter().map(|&halves| Sym::halves(ty, halves)).collect()
+    }
+
+    /// For an instruction on operands of these types, if it rounds as `sm_90` does.
+    fn hopper_product(&mut self, instruction: Instruction, types: [Type; 3]) -> Option<Arc<HopperProduct>> {
+        let [Type::Float(a), Type::Float(b), Type::Float(c)] = types else { return None };
+        if instruction.rounding != Rounding::Hopper || c == Float::F64 {
+            return None;
+        }
+        let product = self.matrices.hopper.entry((instruction, [a, b, c]));
+        product.or_insert_with(|| HopperProduct::new(&instruction, [a, b, c]).map(Arc::new)).clone()
     }
 
     /// The tiles of an instruction with sums of type `ty`, if `f32` arithmetic gives its results.
@@ -84,11 +94,18 @@ impl Planner<'_, '_> {
     }
 
     /// Widening is an ordinary step, so by CSE the instructions that share an operand share its widening too.
-    fn tiled_product(&mut self, tiling: Arc<Tiling>, a: Vec<Sym>, b: Vec<Sym>, c: &[Sym]) -> Vec<Sym> {
+    fn product_in_f32(
+        &mut self,
+        action: Action,
+        regrouped: Option<&[Vec<[usize; 2]>; 2]>,
+        a: Vec<Sym>,
+        b: Vec<Sym>,
+        c: &[Sym],
+    ) -> Vec<Sym> {
         let ty = c[0].ty;
         // An integer accumulator may not fit in f32, so it is added afterwards.
         let sums = if ty.is_float() { c.to_vec() } else { vec![Sym::constant(Type::F32, 0); c.len()] };
-        let operands = match &tiling.regrouped {
+        let operands = match regrouped {
             Some([a_pairs, c_pairs]) => {
                 [b, self.regroup(a, a_pairs, Regrouping::IntoRows), self.regroup(sums, c_pairs, Regrouping::IntoRows)]
             }
@@ -101,10 +118,10 @@ impl Planner<'_, '_> {
         };
         let ins: Vec<Reg> = operands.into_iter().flatten().map(widen).collect();
         let outs: Vec<Reg> = c.iter().map(|_| self.code.new_reg(Class::Lanes)).collect();
-        self.code.emit(Action::Tiling(tiling.clone()), &outs, &ins);
+        self.code.emit(action, &outs, &ins);
 
         let mut sums: Vec<Sym> = outs.into_iter().map(|out| Sym::lanes(Type::F32, out)).collect();
-        if let Some([_, c_pairs]) = &tiling.regrouped {
+        if let Some([_, c_pairs]) = regrouped {
             sums = self.regroup(sums, c_pairs, Regrouping::OutOfRows);
         }
         let result = |(sum, &c): (Sym, &Sym)| {

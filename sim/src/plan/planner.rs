@@ -24,6 +24,8 @@ pub struct Planner<'a, 'r> {
     pub span: Span,
     /// Whether every lane within the emitter's reach is sure to be active.
     pub mask_is_exact: bool,
+    /// Whether the ops are in an [`Op::Offload`].
+    pub is_offloaded: bool,
     /// How finely the steps must allow the workgroup to be split. `traits` says how finely it turns out to be.
     pub splitting: Splitting,
     pub traits: Traits,
@@ -52,6 +54,7 @@ impl<'a, 'r> Planner<'a, 'r> {
             values: ValueMap::new(),
             span: Span::default(),
             mask_is_exact: true,
+            is_offloaded: false,
             splitting,
             traits: Traits::default(),
             shuffles_scalars: false,
@@ -248,6 +251,9 @@ impl<'a, 'r> Planner<'a, 'r> {
             Op::AsyncWait { pending } => self.asynchronous(Action::AsyncWait(*pending)),
             &Op::Fence { ordering, scope, fenced } => self.fence(ordering, scope, fenced),
             Op::Barrier { fenced, .. } => self.barrier(*fenced),
+            Op::Mbarrier(op) => return self.mbarrier(op),
+            Op::Proxy(sync) => self.proxy_sync(*sync),
+            Op::Offload(body) => self.offload(body),
             Op::NamedBarrier(op) => self.named_barrier(op),
             Op::MemberSync { members, exchanges } => self.member_sync(*members, *exchanges),
             Op::SubgroupSync { whole } => self.subgroup_sync(*whole),

@@ -34,6 +34,12 @@ impl Planner<'_, '_> {
         self.traits.splitting = self.traits.splitting.max(splitting);
     }
 
+    /// Whether the lanes of each subgroup are sure to be all active or all inactive.
+    pub(super) fn has_whole_subgroups(&self) -> bool {
+        let reach = self.code.reach();
+        self.mask_is_exact && reach == reach.whole_groups(self.subgroup_size()) & self.code.all_lanes()
+    }
+
     pub(super) fn barrier(&mut self, fenced: Fenced) {
         let counts_arrivals = self.sync.counts_arrivals;
         if !self.all_here() {
@@ -68,9 +74,8 @@ impl Planner<'_, '_> {
         let members = self.get(members);
         self.require_defined(members, "used as a member mask");
         let size = self.subgroup_size();
-        let reach = self.code.reach();
         let names_all = members.value.as_constant().is_some_and(|mask| !mask & low_bits(size) == 0);
-        let has_whole_subgroups = self.mask_is_exact && reach == reach.whole_groups(size) & self.code.all_lanes();
+        let has_whole_subgroups = self.has_whole_subgroups();
         self.sync.exchange = None;
         if names_all && has_whole_subgroups && self.splitting < Splitting::Lanes {
             self.subgroup_sync(false);
@@ -96,7 +101,10 @@ impl Planner<'_, '_> {
         self.traits.has_partial_sync |= may_miss_lanes && !whole;
         let whole = whole && may_miss_lanes && instrumentation.looks_for(FindingKind::BarrierDivergence);
         // Matrix instructions come in long runs, and only the first of each needs to order its lanes.
-        let has_just_met = matches!(self.code.last_action(), Some(Action::PlainProduct(_) | Action::Tiling(_)));
+        let has_just_met = matches!(
+            self.code.last_action(),
+            Some(Action::PlainProduct(_) | Action::HopperProduct(_) | Action::Tiling(_))
+        );
         let is_needed = instrumentation.finds_races() || self.splitting == Splitting::Lanes;
         if whole || is_needed && !has_just_met {
             self.code.emit(Action::Wait(Wait::Subgroup { whole, span: self.span }), &[], &[]);

@@ -1,12 +1,13 @@
 //! Runs a launch again, to find out whether the loads that race are used. See [`RacingLoads`].
 
+use super::observers::as_dyn;
 use super::order::Order;
 use super::pass::Launch;
 use super::replay::replay;
 use crate::checks::Checks;
 use crate::exec::{Observer, Stop};
 use crate::memory::GlobalBuffer;
-use crate::observe::races::{RaceReporter, Retention};
+use crate::observe::races::{ProxyRaces, RaceReporter, Retention};
 use crate::observe::{Definedness, Findings, OnlineRaces, RacingLoads, Regions};
 use crate::plan::{Instrumentation, Undefined};
 use crate::step::Plan;
@@ -74,7 +75,10 @@ impl Tracing<'_> {
         let loads = RacingLoads::new(&plan.sites);
         let [mut global, mut workgroup] =
             [Space::Global, Space::Workgroup].map(|space| OnlineRaces::new(plan, space, Retention::EveryRead, &loads));
-        self.pass(workgroups, vec![&mut global, &mut workgroup])?;
+        let mut proxy = ProxyRaces::new(plan, &loads);
+        let mut checks: Vec<&mut dyn Observer> = vec![&mut global, &mut workgroup];
+        checks.extend(as_dyn(&mut proxy));
+        self.pass(workgroups, checks)?;
 
         let mut passes = 0;
         let mut is_finding_more = true;

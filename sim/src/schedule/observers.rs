@@ -1,7 +1,7 @@
 //! The sets of observers that a worker runs under.
 
 use crate::exec::Observer;
-use crate::observe::races::{RaceReporter, Reliance, Retention};
+use crate::observe::races::{ProxyRaces, RaceReporter, Reliance, Retention};
 use crate::observe::{
     Claims, Counts, DeferredRaces, Definedness, FaultReporter, GlobalScreen, LastWriter, OnlineRaces, Profiler, Tasks,
     TouchedBytes,
@@ -16,6 +16,7 @@ pub struct ExactChecks<'a> {
     global_races: Option<OnlineRaces<'a>>,
     deferred_workgroup_races: Option<DeferredRaces<'a>>,
     online_workgroup_races: Option<OnlineRaces<'a>>,
+    proxy_races: Option<ProxyRaces<'a>>,
 }
 
 impl<'a> ExactChecks<'a> {
@@ -33,6 +34,7 @@ impl<'a> ExactChecks<'a> {
             global_races: (finds_races && claims.is_none()).then(|| online(Space::Global)),
             deferred_workgroup_races: (finds_workgroup_races && can_defer).then(|| DeferredRaces::new(*races)),
             online_workgroup_races: (finds_workgroup_races && !can_defer).then(|| online(Space::Workgroup)),
+            proxy_races: ProxyRaces::new(plan, races).filter(|_| finds_races),
         }
     }
 
@@ -45,6 +47,7 @@ impl<'a> ExactChecks<'a> {
             as_dyn(&mut self.global_races),
             as_dyn(&mut self.deferred_workgroup_races),
             as_dyn(&mut self.online_workgroup_races),
+            as_dyn(&mut self.proxy_races),
         ];
         first.into_iter().chain(checks.into_iter().flatten()).collect()
     }

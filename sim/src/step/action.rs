@@ -1,11 +1,11 @@
 //! What each kind of step does.
 
-use super::compute::{Guard, Permutation, PlainProduct, Reduction, Tiles, Tiling};
+use super::compute::{Guard, HopperProduct, Permutation, PlainProduct, Reduction, Tiles, Tiling};
 use super::{Class, Direct, Formula, StepFn, Wait};
 use crate::mask::Mask;
 use std::ops::Range;
 use std::sync::Arc;
-use warpcheck_ir::{Fenced, FindingKind, Ordering, Scope, Span, Type};
+use warpcheck_ir::{Fenced, FindingKind, MbarrierAction, Ordering, ProxySync, Scope, Span, Type};
 
 /// A place to jump to: a label while planning, and then a step's index.
 pub type Target = u32;
@@ -34,6 +34,7 @@ pub enum Action {
     Reduce(Reduction),
     Permute(Arc<Permutation>),
     PlainProduct(Arc<PlainProduct>),
+    HopperProduct(Arc<HopperProduct>),
     /// Becomes `Tiles` once its registers are known.
     Tiling(Arc<Tiling>),
     Tiles(Box<Tiles>),
@@ -57,6 +58,9 @@ pub enum Action {
     /// [`ALL_LOADS`] or [`ALL_STORES`].
     LoadEnded(u32),
     Wait(Wait),
+    /// Any action but a wait. The operands are the mbarrier's buffer, its offset and the action's own.
+    Mbarrier(MbarrierAction, Span),
+    Proxy(ProxySync),
     Task(TaskStep),
 
     // Control flow.
@@ -91,6 +95,11 @@ pub enum Action {
     Compact {
         end: Target,
         scalars: u32,
+    },
+    /// The head of an offload. Takes the next of the lanes that were active at first, gives that lane's operands, each a
+    /// low and a high register, as scalars, and activates all lanes. After the last, those first lanes go on at `end`.
+    NextIssuer {
+        end: Target,
     },
     /// The back edge of a loop.
     Repeat {
@@ -168,7 +177,8 @@ impl Action {
     /// Whether it can go if nothing uses its results.
     pub fn is_pure(&self) -> bool {
         use Action::*;
-        let crosses_lanes = matches!(self, CrossLane(_) | Reduce(_) | Permute(_) | PlainProduct(_) | Tiling(_));
+        let crosses_lanes =
+            matches!(self, CrossLane(_) | Reduce(_) | Permute(_) | PlainProduct(_) | HopperProduct(_) | Tiling(_));
         crosses_lanes || self.is_lane_local()
     }
 
@@ -186,7 +196,7 @@ impl Action {
     /// Whether the steps after it may run without those before it, or for other lanes.
     pub fn is_control_flow(&self) -> bool {
         use Action::*;
-        let jumps = matches!(self, Mark(_) | Jump(_) | JumpUnless(_) | Repeat { .. });
+        let jumps = matches!(self, Mark(_) | Jump(_) | JumpUnless(_) | NextIssuer { .. } | Repeat { .. });
         jumps || matches!(self, Activate(_) | If { .. } | Else | Join | Enter { .. } | Leave { .. } | Compact { .. })
     }
 
@@ -203,7 +213,7 @@ impl Action {
         match self {
             If { otherwise, end } => [Some(otherwise), Some(end)],
             Jump(to) | JumpUnless(to) | Enter { end: to } | Leave { stay: to } => [Some(to), None],
-            Compact { end: to, .. } | Repeat { head: to, .. } => [Some(to), None],
+            Compact { end: to, .. } | NextIssuer { end: to } | Repeat { head: to, .. } => [Some(to), None],
             _ => [None, None],
         }
     }

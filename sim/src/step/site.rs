@@ -3,7 +3,7 @@
 use super::{Reg, Shape, Step};
 use crate::mask::Mask;
 use std::sync::Arc;
-use warpcheck_ir::{Fenced, Ordering, Scope, Space, Span, Type, Update};
+use warpcheck_ir::{Fenced, Ordering, Queue, Scope, Space, Span, Type, Update};
 
 /// A load, store or atomic. It moves 32-bit words, of which the last may be short.
 ///
@@ -38,6 +38,10 @@ pub struct Site {
     pub load_id: Option<u32>,
     /// Where undefined values are followed through memory, the origin of an unwritten byte that this reads.
     pub origin: Option<u32>,
+    /// Present for an access in the async proxy.
+    pub queue: Option<Queue>,
+    /// Whether its lanes are a copy engine's, which all work for one thread. See [`warpcheck_ir::Op::Offload`].
+    pub is_offloaded: bool,
     pub role: Role,
     /// Where work is counted, its index in [`super::Plan::blocks`].
     pub block: u32,
@@ -90,6 +94,16 @@ pub struct Words<'a> {
 impl Site {
     /// The operands that come before the words.
     pub const ADDRESS_OPERANDS: usize = 4;
+
+    /// What a thread does here, for the report of a race.
+    pub fn verb(&self) -> &'static str {
+        match (self.queue, self.kind) {
+            (None, kind) => kind.verb(),
+            (Some(_), SiteKind::Load) => "asynchronously reads",
+            (Some(_), SiteKind::Store { .. }) => "asynchronously writes",
+            (Some(_), SiteKind::Atomic(_)) => "asynchronously updates",
+        }
+    }
 
     /// Those of `lanes` whose access matters to the checks.
     #[inline(always)]

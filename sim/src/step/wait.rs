@@ -11,6 +11,12 @@ pub enum Wait {
         fenced: Fenced,
         span: Span,
     },
+    /// For a phase of an mbarrier. The operands are its buffer, its offset and the parity. One that `may_fail` gives the
+    /// mask of the lanes in which it did not.
+    Mbarrier {
+        may_fail: bool,
+        span: Span,
+    },
     /// For the lanes that the operand's member mask names. See [`warpcheck_ir::Op::MemberSync`].
     Members {
         exchanges: bool,

@@ -3,9 +3,6 @@
 // OUT: 42 7
 // RUN: run %s --subgroup-size 64
 // OUT: lane 47 of subgroup 0 of 1
-// RUN: run %s -e clustered
-// EXIT: 3
-// ERR: `gpu.launch` with clusters
 !bytes = memref<?xi8, #gpu.address_space<workgroup>>
 !words = memref<2xi32, #gpu.address_space<workgroup>>
 
@@ -71,16 +68,6 @@ module attributes {gpu.container_module} {
     %a = async.await %future : !async.value<i32>
     %b = memref.load %device[%c1] : memref<2xi32>
     gpu.printf "%d %d\n", %a, %b : i32, i32
-    return
-  }
-
-  func.func @clustered() {
-    %c1 = arith.constant 1 : index
-    gpu.launch clusters(%cx, %cy, %cz) in (%nx = %c1, %ny = %c1, %nz = %c1)
-               blocks(%bx, %by, %bz) in (%gx = %c1, %gy = %c1, %gz = %c1)
-               threads(%tx, %ty, %tz) in (%sx = %c1, %sy = %c1, %sz = %c1) {
-      gpu.terminator
-    }
     return
   }
 }

@@ -10,9 +10,6 @@
 // OUT: 0: 0 8
 // OUT: 6: 33 41
 // OUT: 31: 55 63
-// RUN: run %s -e bulk
-// EXIT: 3
-// ERR: `nvgpu.mbarrier.create`
 !tile = memref<8xf32, #gpu.address_space<workgroup>>
 
 gpu.func @partial(%in: memref<6xf32>, %waits: i1, %out: memref<8xf32>) workgroup(%tile: !tile) kernel {
@@ -48,10 +45,5 @@ gpu.func @tiles() kernel {
   %halves = llvm.bitcast %read : i32 to vector<2xi16>
   %x:2 = vector.to_elements %halves : vector<2xi16>
   gpu.printf "%d: %d %d\n", %lane, %x#0, %x#1 : i32, i16, i16
-  gpu.return
-}
-
-gpu.func @bulk() kernel {
-  %barrier = nvgpu.mbarrier.create -> <memorySpace = #gpu.address_space<workgroup>>
   gpu.return
 }

@@ -1,6 +1,9 @@
 //! Kernels, their workgroup and private attributions, and their launches.
 
 use super::{host, launch_bounds, noalias};
+use crate::dialects::hardware::check_target_feature;
+use crate::dialects::hardware::hopper::FROM_HOPPER;
+use crate::dialects::hardware::hopper::cluster::{self, ClusterId};
 use crate::dialects::prelude::*;
 use crate::dialects::runtime::{descriptor, stream};
 use crate::dialects::spirv;
@@ -114,6 +117,13 @@ pub fn region(cx: &mut Lowering, op: &Operation) -> Result<()> {
         let ids =
             [Id::Workgroup, Id::Thread, Id::GridSize, Id::BlockSize].map(|id| [0, 1, 2].map(|axis| cx.b.id(id(axis))));
         let mut args: Vec<Val> = ids.into_iter().flatten().map(Val::from).collect();
+        if op.optional("cx").is_some() {
+            for id in [ClusterId::Cluster, ClusterId::Workgroups] {
+                for axis in 0..3 {
+                    args.push(cluster::id(cx, id(axis))?.into());
+                }
+            }
+        }
         args.extend(buffers(cx, op, args.len())?);
         cx.lower_region(op.region(0)?, &args)?;
         Ok(())
@@ -152,18 +162,26 @@ fn launch<'m>(
     kernel: &Operation,
     body: impl FnOnce(&mut Lowering<'m>) -> Result<()>,
 ) -> Result<()> {
-    if op.optional("cx").is_some() {
-        return Err(op.unsupported("with clusters"));
-    }
     let mut size = |name| cx.operands(op).scalar(name).map(|size| cx.b.resize(size, ir::Type::I64, true));
     let grid = [size("gx")?, size("gy")?, size("gz")?];
     let block = [size("bx")?, size("by")?, size("bz")?];
     let dynamic_bytes = op.optional("dynamic_bytes").map(|_| size("dynamic_bytes")).transpose()?;
+    let cluster_size = match op.optional("cx") {
+        Some(_) => Some([size("cx")?, size("cy")?, size("cz")?]),
+        None => None,
+    };
+    if let Some(size) = cluster_size {
+        check_target_feature(cx, op, FROM_HOPPER, "a cluster");
+        cluster::check_grid(&mut cx.b, grid, size);
+    }
     launch_bounds::check(&mut cx.b, kernel, grid, block)?;
     let launch = |cx: &mut Lowering<'m>| {
         HostLaunch { name, grid, block, level: Level::Thread, generated: false }.lower(cx, |cx| {
             if let Some(launch) = &mut cx.execution.launch {
                 *launch.dialect_state.get_or_default() = DynamicBytes(dynamic_bytes);
+            }
+            if let Some(size) = cluster_size {
+                cluster::set_size(cx, size);
             }
             body(cx)
         })

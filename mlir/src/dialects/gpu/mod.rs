@@ -13,6 +13,7 @@ pub use entry::{GpuConvention, chip};
 pub use host::fill;
 pub use launch::dynamic_buffer;
 
+use super::hardware::hopper::cluster::{self, ClusterId};
 use super::hardware::lanes;
 use super::prelude::*;
 use ir::{Fenced, FindingKind, Id, Message, Op};
@@ -38,6 +39,12 @@ pub static OPS: &[OpDef] = &[
     op("gpu.global_id", "", ALONG_AXIS, |cx, op| {
         let axis = axis(op)?;
         set_bounded(cx, op, Bounded::Id, |cx| lanes::global_id(&mut cx.b, axis))
+    }),
+    op("gpu.cluster_id", "", ALONG_AXIS, |cx, op| read_cluster_id(cx, op, Bounded::Id, ClusterId::Cluster)),
+    op("gpu.cluster_dim", "", ALONG_AXIS, |cx, op| read_cluster_id(cx, op, Bounded::Size, ClusterId::Clusters)),
+    op("gpu.cluster_block_id", "", ALONG_AXIS, |cx, op| read_cluster_id(cx, op, Bounded::Id, ClusterId::Workgroup)),
+    op("gpu.cluster_dim_blocks", "", ALONG_AXIS, |cx, op| {
+        read_cluster_id(cx, op, Bounded::Size, ClusterId::Workgroups)
     }),
     op("gpu.lane_id", "", BOUNDED, |cx, op| set_bounded(cx, op, Bounded::Id, |cx| cx.b.lane_id())),
     op("gpu.subgroup_id", "", BOUNDED, |cx, op| set_bounded(cx, op, Bounded::Id, |cx| cx.b.subgroup_id())),
@@ -178,6 +185,11 @@ pub fn axis(op: &Operation) -> Result<u8> {
 
 fn read_id(cx: &mut Lowering, op: &Operation, id: fn(u8) -> Id) -> Result<()> {
     set_id_result(cx, op, id(axis(op)?))
+}
+
+fn read_cluster_id(cx: &mut Lowering, op: &Operation, kind: Bounded, id: fn(u8) -> ClusterId) -> Result<()> {
+    let value = cluster::id(cx, id(axis(op)?))?;
+    set_bounded(cx, op, kind, |_| value)
 }
 
 fn barrier(cx: &mut Lowering, op: &Operation) -> Result<()> {

@@ -19,8 +19,12 @@ pub fn s_barrier(cx: &mut Lowering) {
 
 /// The first half of the workgroup's split barrier. It orders only what has been waited for by now.
 pub fn signal(b: &mut Builder) {
-    let id = b.int(ir::Type::I32, 0);
     let fenced = b.released();
+    signal_fencing(b, fenced);
+}
+
+pub fn signal_fencing(b: &mut Builder, fenced: Fenced) {
+    let id = b.int(ir::Type::I32, 0);
     b.effect(Op::NamedBarrier(NamedBarrier { id, threads: None, action: BarrierAction::Arrive, fenced }));
 }
 

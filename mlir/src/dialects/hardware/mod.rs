@@ -5,6 +5,7 @@ pub mod amd_matrix;
 pub mod barrier;
 pub mod dot;
 pub mod fragment;
+pub mod hopper;
 pub mod lanes;
 pub mod matrix;
 pub mod packed;

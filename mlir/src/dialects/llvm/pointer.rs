@@ -51,6 +51,9 @@ pub fn bitcast(cx: &mut Lowering, op: &Operation) -> Result<()> {
 pub fn space_cast(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let space = result_space(op)?;
     let pointers = pointers(cx, op, 0)?;
+    // On NVIDIA's chips, AMD's number for a buffer resource is that of a cluster's workgroup memory.
+    let is_in_cluster = pointers[0].space == MemorySpace::Workgroup && space == MemorySpace::Resource;
+    let space = if is_in_cluster { MemorySpace::Workgroup } else { space };
     if pointers[0].window.is_some() != (space == MemorySpace::Resource) {
         return Err(op.unsupported("between a buffer resource and a plain pointer"));
     }

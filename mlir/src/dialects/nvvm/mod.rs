@@ -1,9 +1,11 @@
 //! The `nvvm` dialect, and the `llvm.nvvm` intrinsics that match its ops.
 
 mod barrier;
+pub mod hopper;
 mod lanes;
 mod matrix;
 
+use super::hardware::hopper::tensor_map::TensorMap;
 use super::hardware::register::{REGISTER, read_id_register, read_register};
 use super::hardware::{self, check_target, no_effect, reciprocal, transfer};
 use super::nvgpu::ASYNC_COPIES;
@@ -127,6 +129,23 @@ pub struct NvvmConvention;
 impl Convention for NvvmConvention {
     fn level(&self, _: &Lowering, entry: &Symbol) -> Option<Level> {
         entry.op.flag("nvvm.kernel").then_some(Level::Thread)
+    }
+
+    /// `--tensor-map` turns the array that is given for a pointer into a map of that array.
+    fn adapt_arguments(&self, cx: &mut Lowering, entry: &Symbol, arguments: &mut [Val]) -> Result<()> {
+        for (&position, argument) in &cx.options.tensor_maps {
+            let declared = entry.op.signature()?.inputs.get(position as usize);
+            let val = arguments.get_mut(position as usize);
+            // A descriptor at the level of tensors states its own box.
+            if declared.is_some_and(|ty| ty.other().is_some()) {
+                continue;
+            }
+            let Some(Val::Pointer(pointer)) = val else {
+                return Err(Error::invalid(format!("argument {position} is no pointer, so it cannot be a tensor map")));
+            };
+            *pointer = TensorMap::of_argument(&mut cx.b, *pointer, argument)?.upload(cx);
+        }
+        Ok(())
     }
 
     fn block(&self, _: &Lowering, entry: &Symbol) -> Result<Option<[u32; 3]>> {

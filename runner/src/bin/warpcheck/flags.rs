@@ -7,7 +7,7 @@ use std::path::Path;
 use std::sync::OnceLock;
 use std::time::Duration;
 use warpcheck::{Backend, Case, Checks, Engine, Error, Inputs, Kernel, Key, Launch, Result};
-use warpcheck::{Limits, ParameterFile, Selection, Settings, SimOptions, Source, Target, Tolerance};
+use warpcheck::{Limits, ParameterFile, Selection, Settings, SimOptions, Source, Target, TensorMapArgument, Tolerance};
 
 /// How to read a file and launch its kernel.
 #[derive(Args)]
@@ -28,6 +28,12 @@ pub struct KernelFlags {
     /// The launch's dynamic workgroup memory [default: what the IR says, or the chip's limit]
     #[arg(long, value_name = "SIZE", value_parser = values::amount)]
     shared_bytes: Option<u64>,
+    /// Triton's global scratch memory for each workgroup
+    #[arg(long, value_name = "SIZE", value_parser = values::amount)]
+    scratch_bytes: Option<u64>,
+    /// Argument N is a TMA descriptor of its --input array, with this box (outermost first) and swizzle in bytes
+    #[arg(long, value_name = "N=64x32:128", value_parser = values::tensor_map)]
+    tensor_map: Vec<(u32, TensorMapArgument)>,
     /// The chip, such as gfx942 or sm_90
     #[arg(long, value_name = "CHIP")]
     target: Option<String>,
@@ -64,7 +70,7 @@ impl KernelFlags {
 
     /// The flags that were given.
     pub fn launch(&self, arrays: &ArrayFlags) -> Result<Launch> {
-        Ok(Launch {
+        let mut launch = Launch {
             function: self.function.as_deref().map(|name| name.trim_start_matches('@').to_owned()),
             grid: self.grid,
             block: self.block,
@@ -72,9 +78,12 @@ impl KernelFlags {
             shared_bytes: self.shared_bytes,
             target: self.target.as_deref().map(Target::named).transpose()?,
             constants: self.constants.clone().map(|constants| constants.0),
-            ranks: warpcheck::ranks_of(&arrays.inputs()?),
+            scratch_bytes: self.scratch_bytes,
+            tensor_maps: self.tensor_map.iter().cloned().collect(),
             ..self.weights.get_or_init(|| self.read_weights()).clone()?
-        })
+        };
+        warpcheck::describe_inputs(&mut launch, &arrays.inputs()?);
+        Ok(launch)
     }
 
     fn read_weights(&self) -> Result<Launch> {

@@ -2,7 +2,7 @@
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use std::time::Duration;
-use warpcheck::{Checks, FindingKind};
+use warpcheck::{Checks, FindingKind, TensorMapArgument};
 
 /// Not a bare `Vec`, which clap would take for a flag that repeats.
 #[derive(Clone)]
@@ -31,6 +31,17 @@ pub fn constants(text: &str) -> Result<Constants, &'static str> {
     let constant = |word: &str| word.parse().ok().or(word.parse().ok().map(i32::cast_unsigned));
     let words = text.split(',').map(str::trim).filter(|word| !word.is_empty());
     words.map(constant).collect::<Option<_>>().map(Constants).ok_or("expected 32-bit integers, as in 128,0")
+}
+
+/// The number of an argument, and its map.
+pub fn tensor_map(text: &str) -> Result<(u32, TensorMapArgument), &'static str> {
+    let parse = || {
+        let (number, map) = text.split_once('=')?;
+        let (sizes, swizzle) = map.split_once(':').unwrap_or((map, "0"));
+        let box_sizes = sizes.split('x').map(|size| size.parse().ok()).collect::<Option<_>>()?;
+        Some((number.parse().ok()?, TensorMapArgument { box_sizes, swizzle: swizzle.parse().ok()?, array: None }))
+    };
+    parse().ok_or("expected an argument's number, a box and a swizzle, as in 0=64x32:128")
 }
 
 pub fn checks(text: &str) -> Result<Checks, String> {

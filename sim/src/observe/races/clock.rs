@@ -9,6 +9,8 @@ pub enum Threads {
     All,
     Subgroup(u16),
     One(u16),
+    /// The copies that this mbarrier counts.
+    CountedOn(u32),
 }
 
 /// Sorted by the threads: a time before which all of their accesses have happened.

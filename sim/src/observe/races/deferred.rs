@@ -168,7 +168,7 @@ impl Observer for DeferredRaces<'_> {
     }
 
     fn after_access(&mut self, access: &AccessEvent, registers: &Registers, step: &Step) -> Observed {
-        if access.region.space == Space::Workgroup {
+        if access.region.space == Space::Workgroup && access.site.queue.is_none() {
             self.current.log.push_access_with_values(access, registers, step);
             self.replay_if_long();
         }
@@ -179,6 +179,7 @@ impl Observer for DeferredRaces<'_> {
         match event {
             SyncEvent::Barrier { fenced, .. } if fenced.workgroup => self.end_interval(),
             SyncEvent::Fence { .. } | SyncEvent::LoadEnded { .. } => {}
+            SyncEvent::Proxy(_) | SyncEvent::CountOn { .. } | SyncEvent::Issue => {}
             _ => {
                 self.current.log.push_sync(event, lanes);
                 self.replay_if_long();

@@ -42,6 +42,11 @@ pub enum Event<'a> {
     /// With its lanes, unless all took part.
     Sync(SyncEvent, Option<Mask>),
     Renew(u32),
+    Bytes {
+        buffer: u32,
+        bytes: Range<u64>,
+        writes: bool,
+    },
 }
 
 pub struct LoggedAccess<'a> {
@@ -171,6 +176,21 @@ impl<'a> Log<'a> {
         earlier.take_while(|earlier| earlier.only_orders()).take(SYNCS_COMPARED).any(|earlier| earlier == entry)
     }
 
+    /// Logs only which bytes an access to the workgroup's own memory needs or makes defined, which takes far fewer words
+    /// than its places do. A read is taken to need all of its hull.
+    pub fn push_bytes(&mut self, access: &Access) {
+        let Some(hull) = access.exact_hull() else { return };
+        let writes = access.site.kind.is_store();
+        let mut push = |bytes: Range<u64>| {
+            let entry =
+                Entry::Bytes { buffer: access.buffer, start: bytes.start as u32, end: bytes.end as u32, writes };
+            self.key.outline.push(Packed::of(entry));
+        };
+        // The lanes of a copy never overlap.
+        let is_dense = hull.len() as u64 == access.lanes.count() * u64::from(access.site.bytes);
+        if is_dense || !writes { push(hull.start as u64..hull.end as u64) } else { access.for_each_range(push) }
+    }
+
     pub fn push_renew(&mut self, buffer: u32) {
         self.key.outline.push(Packed::of(Entry::Renew { buffer }));
     }
@@ -182,6 +202,9 @@ impl<'a> Log<'a> {
             let mut take = |words: usize| details.split_off(..words).expect("it was logged");
             match entry.unpack() {
                 Entry::Renew { buffer } => Event::Renew(buffer),
+                Entry::Bytes { buffer, start, end, writes } => {
+                    Event::Bytes { buffer, bytes: start.into()..end.into(), writes }
+                }
                 Entry::Sync { event, masked } => {
                     Event::Sync(event, masked.then(|| Mask::of_words(take(self.mask_words()))))
                 }

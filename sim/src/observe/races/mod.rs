@@ -24,6 +24,8 @@
 //!    [`DeferredRaces`], which reports races, and the screen, which only wants to know that there are none.
 //! 4. [`RacingLoads`] then runs the launch again, with the values of the loads that race made undefined, and sees
 //!    whether any of them is used.
+//!
+//! The accesses of TMA and `wgmma` to workgroup memory stay out of the shadow. `proxy` checks those.
 
 mod async_groups;
 mod clock;
@@ -33,6 +35,7 @@ mod log;
 mod online;
 mod outline;
 mod possible;
+mod proxy;
 mod race;
 mod racing_loads;
 mod releases;
@@ -45,6 +48,7 @@ pub use deferred::DeferredRaces;
 pub use log::{Event, Log, LogKey, LoggedAccess};
 pub use online::OnlineRaces;
 pub use outline::Outline;
+pub use proxy::{ProxyCheck, ProxyRaces};
 pub use race::{Race, RaceReporter, RaceSink};
 pub use racing_loads::RacingLoads;
 pub use replay::{Masks, Replay, Replayer, StoredValues};

@@ -101,8 +101,10 @@ impl Observer for OnlineRaces<'_> {
         let serial = self.serial;
         self.serial += 1;
         let sink = self.sink;
-        let is_checked =
-            access.region.space == self.space && self.sources.iter().any(|source| source.may_write(access.buffer));
+        let is_left_to_proxy_check = self.space == Space::Workgroup && access.site.queue.is_some();
+        let is_checked = access.region.space == self.space
+            && !is_left_to_proxy_check
+            && self.sources.iter().any(|source| source.may_write(access.buffer));
         if let Some((order, history)) = self.state().filter(|_| is_checked) {
             let words = access.site.stored(step).values;
             let overwrite = |lane, address, bytes| store_early(access, registers, words, lane, address, bytes);

@@ -22,6 +22,13 @@ pub enum Entry {
     Renew {
         buffer: u32,
     },
+    /// Bytes that are read or written, as far as that matters to which of them are defined.
+    Bytes {
+        buffer: u32,
+        start: u32,
+        end: u32,
+        writes: bool,
+    },
 }
 
 /// The low byte of an entry's first word says what it is.
@@ -35,6 +42,8 @@ const DEPART: u8 = 6;
 const ASYNC_COMMIT: u8 = 7;
 const ASYNC_WAIT: u8 = 8;
 const LOAD_ENDED: u8 = 9;
+const ISSUE: u8 = 10;
+const BYTES: u8 = 11;
 
 /// An entry in two words. The first has its tag, whether it is masked, and a number in its high 55 bits.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -56,6 +65,9 @@ impl Packed {
                 return Packed::new(ACCESS, masked, u64::from(site) << BUFFER_BITS | u64::from(buffer), base as u64);
             }
             Entry::Renew { buffer } => return Packed::new(RENEW, false, buffer.into(), 0),
+            Entry::Bytes { buffer, start, end, writes } => {
+                return Packed::new(BYTES, writes, buffer.into(), u64::from(start) << 32 | u64::from(end));
+            }
             Entry::Sync { event, masked } => (event, masked),
         };
         let sync = |tag, number: u32, second| Packed::new(tag, masked, number.into(), second);
@@ -71,6 +83,8 @@ impl Packed {
             SyncEvent::AsyncCommit => sync(ASYNC_COMMIT, 0, 0),
             SyncEvent::AsyncWait { pending } => sync(ASYNC_WAIT, pending, 0),
             SyncEvent::LoadEnded { load } => sync(LOAD_ENDED, load, 0),
+            SyncEvent::Issue => sync(ISSUE, 0, 0),
+            SyncEvent::Proxy(_) | SyncEvent::CountOn { .. } => unreachable!("the async proxy is checked without logs"),
             SyncEvent::Fence { .. } => unreachable!("a fence acts through atomics, from which a log takes no order"),
         }
     }
@@ -91,6 +105,15 @@ impl Packed {
                 fenced,
                 span: Span { start: (second >> 32) as u32, end: second as u32, call: number >> 2 },
             },
+            BYTES => {
+                return Entry::Bytes {
+                    buffer: number,
+                    start: (second >> 32) as u32,
+                    end: second as u32,
+                    writes: masked,
+                };
+            }
+            ISSUE => SyncEvent::Issue,
             SUBGROUPS => SyncEvent::Subgroups,
             ARRIVE => SyncEvent::Arrive { barrier: second as u32, fenced },
             COMPLETE_PHASE => SyncEvent::CompletePhase { barrier: number },
@@ -162,6 +185,7 @@ mod tests {
             SyncEvent::CompletePhase { barrier: u32::MAX },
             SyncEvent::Depart { barrier: 5 },
             SyncEvent::AsyncCommit,
+            SyncEvent::Issue,
             SyncEvent::AsyncWait { pending: 2 },
             SyncEvent::LoadEnded { load: 7 },
         ] {

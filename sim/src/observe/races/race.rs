@@ -3,7 +3,7 @@
 use crate::observe::{Context, Findings, Key, Regions};
 use crate::step::Site;
 use std::cell::RefCell;
-use warpcheck_ir::{Finding, FindingKind, Space, Span};
+use warpcheck_ir::{Finding, FindingKind, Queue, Space, Span};
 
 #[derive(Clone, Copy)]
 pub struct Race {
@@ -34,6 +34,11 @@ pub enum Cause {
     OtherWorkgroup,
     /// The earlier is an asynchronous store that its thread has not waited for.
     InFlight,
+    /// The earlier is an access in the async proxy that is not known to be over.
+    InQueue(Queue),
+    /// The earlier is an access in the async proxy, and only another thread knows that it is over.
+    WaitedElsewhere,
+    NoProxyFence,
     /// This barrier is between them, but does not fence their memory.
     UnfencedBarrier(Span),
     /// They are lanes of one store.
@@ -46,9 +51,12 @@ impl Race {
         Key::of_race(sites[self.earlier.site as usize].span, sites[self.later.site as usize].span)
     }
 
-    /// The party that only reads, if there is one.
+    /// The party that only reads, if there is one. A read in the async proxy is always used, and does not count.
     pub fn load(&self, sites: &[Site]) -> Option<Party> {
-        [self.earlier, self.later].into_iter().find(|party| !sites[party.site as usize].kind.writes())
+        [self.earlier, self.later].into_iter().find(|party| {
+            let site = &sites[party.site as usize];
+            !site.kind.writes() && site.queue.is_none()
+        })
     }
 }
 
@@ -93,13 +101,14 @@ impl RaceReporter<'_> {
         let region = self.regions.get(race.buffer);
         let parties = [race.earlier, race.later];
         let [earlier_span, later_span] = parties.map(|party| context.plan.sites[party.site as usize].span);
-        let [earlier_verb, later_verb] = parties.map(|party| context.plan.sites[party.site as usize].kind.verb());
+        let [earlier_verb, later_verb] = parties.map(|party| context.plan.sites[party.site as usize].verb());
         let [earlier_thread, later_thread] = parties.map(|party| context.describe_lane(party.thread));
         let [first, second] = parties.map(|party| context.describe_thread(party.workgroup, party.thread));
 
         let element = region.describe(race.offset);
-        let message =
-            format!("{first} {earlier_verb} {element} and {second} {later_verb} it, with nothing to order them");
+        let lack =
+            if let Cause::NoProxyFence = race.cause { "no proxy fence between them" } else { "nothing to order them" };
+        let message = format!("{first} {earlier_verb} {element} and {second} {later_verb} it, with {lack}");
         let mut finding = Finding::new(FindingKind::DataRace, message);
         if earlier_span == later_span && earlier_verb == later_verb {
             finding = finding.label(later_span, format!("each of them {later_verb} it here"));
@@ -113,6 +122,11 @@ impl RaceReporter<'_> {
             Cause::NarrowScope => finding.hint("an atomic is atomic only among the threads of its scope: widen the scope of both"),
             Cause::OtherWorkgroup => finding.hint("no barrier orders two workgroups: give each its own elements, or use atomics, or a release and an acquire at device scope"),
             Cause::InFlight => finding.hint("the copy may still be in flight: wait for it, and then pass a barrier before another thread uses it"),
+            Cause::InQueue(Queue::Mbarrier) => finding.hint("the copy may still be in flight: wait for the phase of its mbarrier, which must expect its bytes"),
+            Cause::InQueue(Queue::Bulk) => finding.hint("the copy may still be in flight: commit its bulk group, and wait until few enough groups are pending"),
+            Cause::InQueue(Queue::Wgmma) => finding.hint("the wgmma may still be reading: commit its group, and wait until few enough groups are pending before the buffer is released"),
+            Cause::WaitedElsewhere => finding.hint("only the thread that waits for an asynchronous op knows that it is over: put a barrier, or the arrival that releases the buffer, after that wait"),
+            Cause::NoProxyFence => finding.hint("TMA and wgmma see an ordinary write only after `fence.proxy.async`: put one after the write, before the barrier"),
             Cause::UnfencedBarrier(span) => finding.label(span, format!("this barrier does not fence {memory} memory")).hint(format!("make that barrier fence {memory} memory")),
             Cause::SameStore => finding.hint("they store different values: let one thread store, or use an atomic"),
             Cause::NoBarrier if earlier_span > later_span => finding.hint(format!("if they are in different iterations of a loop, a barrier that fences {memory} memory at the end of its body would order them")),

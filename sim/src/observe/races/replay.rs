@@ -94,6 +94,7 @@ impl<'a> Replayer<'a> {
                 }
                 // Only private memory is renewed, and that has no races.
                 (Event::Renew(_), _) => {}
+                (Event::Bytes { .. }, _) => {}
             }
         }
     }

@@ -72,6 +72,7 @@ impl Observer for GlobalScreen<'_> {
     fn sync(&mut self, event: SyncEvent, lanes: &Mask) -> Observed {
         match event {
             SyncEvent::Fence { .. } | SyncEvent::AsyncCommit | SyncEvent::AsyncWait { .. } => return Ok(()),
+            SyncEvent::Proxy(_) | SyncEvent::CountOn { .. } => return Ok(()),
             SyncEvent::Barrier { .. } | SyncEvent::Subgroups if self.log.is_empty() => return Ok(()),
             // Only a report needs the place, and without it more barriers are alike.
             SyncEvent::Barrier { fenced, .. } => {

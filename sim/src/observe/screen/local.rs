@@ -88,6 +88,10 @@ impl<'a> LocalScreen<'a> {
 
     #[inline(always)]
     pub fn access(&mut self, access: &Access) -> Observed {
+        if access.site.queue.is_some() {
+            self.log.push_bytes(access);
+            return self.limit_log();
+        }
         self.log.push_access(access);
         if access.site.kind.is_asynchronous()
             && let Some(in_flight) = &mut self.in_flight
@@ -101,6 +105,7 @@ impl<'a> LocalScreen<'a> {
         match event {
             SyncEvent::Barrier { fenced, .. } if fenced.workgroup => return self.end_interval(),
             SyncEvent::Barrier { .. } | SyncEvent::Fence { .. } | SyncEvent::LoadEnded { .. } => return Ok(()),
+            SyncEvent::Proxy(_) | SyncEvent::CountOn { .. } | SyncEvent::Issue => return Ok(()),
             SyncEvent::Subgroups if self.log.is_empty() && !self.is_mid_interval => return Ok(()),
             _ => self.log.push_sync(event, lanes),
         }
@@ -263,6 +268,16 @@ impl<'a> LocalScreen<'a> {
             let logged = match event {
                 Event::Access(access) => access,
                 Event::Sync(..) => continue,
+                Event::Bytes { buffer, bytes, writes } => {
+                    let start = self.extents[self.local_index(buffer)].start;
+                    let bytes = start + bytes.start..start + bytes.end;
+                    if writes {
+                        defined.put_unshared(bytes, true);
+                    } else if !defined.all(bytes) {
+                        return None;
+                    }
+                    continue;
+                }
                 Event::Renew(buffer) => {
                     defined.put_unshared(self.extents[self.local_index(buffer)].clone(), !self.checks_definedness);
                     continue;

@@ -69,7 +69,7 @@ pub enum Operation {
 
 /// The results of the pure steps that are sure to have run.
 #[derive(Default)]
-struct Available {
+pub struct Available {
     results: FxHashMap<(Operation, Regs), Regs>,
     /// The keys in the order in which they were added.
     added: Vec<(Operation, Regs)>,
@@ -193,6 +193,15 @@ impl Emitter {
     fn lanewise(&mut self, function: StepFn, class: Class, ins: &[Reg]) -> Reg {
         let [out] = self.emit_pure(Operation::Function(function as usize), Action::Lanewise(function), class, ins);
         out
+    }
+
+    /// Keeps the next steps from reusing the results of any earlier one, until [`Emitter::restore_available`].
+    pub fn take_available(&mut self) -> Available {
+        std::mem::take(&mut self.available)
+    }
+
+    pub fn restore_available(&mut self, available: Available) {
+        self.available = available;
     }
 
     /// Begins steps that may not run, so that nothing after them may reuse their results.

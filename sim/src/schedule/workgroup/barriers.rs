@@ -1,7 +1,7 @@
 //! The barriers of a workgroup. Each counts arrivals, a subgroup at a time, until it has enough to end a phase.
 
 use super::strands::{Scheduled, State, Strands};
-use crate::exec::{Fault, GiveUp, Observed, Observer, StalledBarrier, Stop, Strand, SyncEvent};
+use crate::exec::{Fault, GiveUp, Observed, Observer, Stall, StalledOn, Stop, Strand, SyncEvent};
 use crate::mask::Mask;
 use crate::step::{Plan, Wait};
 use std::collections::BTreeMap;
@@ -91,10 +91,11 @@ impl Barriers {
         any_released
     }
 
-    /// Every thread that has not exited waits at a barrier. A barrier of the whole workgroup reports those that are
-    /// missing and lets the rest go on. Anything else is a deadlock.
+    /// Every thread that has not exited waits. A barrier of the whole workgroup reports those that are
+    /// missing and lets the rest go on. Anything else is a deadlock, as it is if there are `other_stalls`.
     pub fn release_incomplete(
         &mut self,
+        other_stalls: Vec<Stall>,
         strands: &mut Strands,
         plan: &Plan,
         observer: &mut impl Observer,
@@ -102,9 +103,13 @@ impl Barriers {
         let mut stalled: Vec<_> = self.0.iter_mut().filter(|(_, barrier)| !barrier.phase.waiting.is_empty()).collect();
         stalled.sort_by_key(|(_, barrier)| barrier.phase.waiting.first());
         let numbered = stalled.iter().filter(|(id, _)| matches!(id, BarrierId::Numbered(_))).count();
-        if numbered > 1 || !stalled.iter().all(|(_, barrier)| barrier.phase.takes_whole_workgroup()) {
-            let barriers: Vec<_> = stalled.iter().map(|(id, barrier)| describe(**id, &barrier.phase, plan)).collect();
-            observer.fault(&Fault::Deadlock(&barriers), &barriers[0].waiting)?;
+        if !other_stalls.is_empty()
+            || numbered > 1
+            || !stalled.iter().all(|(_, barrier)| barrier.phase.takes_whole_workgroup())
+        {
+            let mut stalls = other_stalls;
+            stalls.extend(stalled.iter().map(|(id, barrier)| describe(**id, &barrier.phase, plan)));
+            observer.fault(&Fault::Deadlock(&stalls), &stalls[0].waiting)?;
             return Err(Stop::Aborted);
         }
         let ((id, first), others) = stalled.split_first_mut().expect("some thread waits");
@@ -174,9 +179,10 @@ impl Barrier {
     }
 }
 
-fn describe(id: BarrierId, phase: &Phase, plan: &Plan) -> StalledBarrier {
+fn describe(id: BarrierId, phase: &Phase, plan: &Plan) -> Stall {
     let (arrived, needed) = phase.count(plan);
-    StalledBarrier { id: id.number(), waiting: phase.waiting, arrived, needed, span: phase.span.unwrap_or_default() }
+    let on = StalledOn::Barrier { id: id.number(), arrived, needed };
+    Stall { on, waiting: phase.waiting, span: phase.span.unwrap_or_default() }
 }
 
 /// The visits of the strands that have stopped at a barrier, by subgroup. Those strands then count as arrived.
@@ -222,6 +228,8 @@ fn visit_of(strand: &Strand, wait: Wait, lanes: Mask, plan: &Plan) -> Visit {
             let id = BarrierId::Numbered(strand.registers.of(operands[0])[lane]);
             Visit { id, lanes, action, threads, fenced, span }
         }
-        Wait::Members { .. } | Wait::Subgroup { .. } => unreachable!("the strand is at a barrier"),
+        Wait::Mbarrier { .. } | Wait::Members { .. } | Wait::Subgroup { .. } => {
+            unreachable!("the strand is at a barrier")
+        }
     }
 }

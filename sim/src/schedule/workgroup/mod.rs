@@ -5,6 +5,7 @@
 
 mod barriers;
 mod lane_waits;
+mod mbarrier_waits;
 mod progress;
 mod strands;
 
@@ -80,6 +81,7 @@ impl Workgroup {
         self.state.fuel = FUEL_BETWEEN_PROBES;
         self.state.iterations = 0;
         self.state.freed.clear();
+        self.state.mbarriers.clear();
         self.strands.start(plan, coordinates(number, plan.geometry.grid), arguments, order);
         self.barriers.clear();
         for local in &mut self.locals {
@@ -126,7 +128,8 @@ impl Workgroup {
             lane_waits::refuse_exchange_between_strands(strands, plan).map_err(Halt::Refusal)?;
             let passed_barrier = barriers.serve(strands, plan, worker.observer)?;
             let lanes_met = lane_waits::serve(strands, plan, worker.observer)?;
-            if (passed_barrier || lanes_met) && !slice.is_over() {
+            let phase_ended = mbarrier_waits::serve(&self.state.mbarriers, strands, plan, worker.observer)?;
+            if (passed_barrier || lanes_met || phase_ended) && !slice.is_over() {
                 continue;
             }
             if strands.split_off_idle_lanes(plan) {
@@ -165,13 +168,18 @@ impl Workgroup {
     }
 
     fn release_incomplete_waits<O: Observer>(&mut self, worker: &mut Worker<O>) -> std::result::Result<(), Stop> {
+        if mbarrier_waits::time_out(&mut self.state.mbarriers, &mut self.strands) {
+            return Ok(());
+        }
         if self.stop_waiting_to_reconverge(worker)? {
             return Ok(());
         }
-        if lane_waits::release_incomplete(&mut self.strands, worker.plan, worker.observer)? {
+        // Lanes that wait for an mbarrier are not at fault for missing an op of their subgroup.
+        let stalls = mbarrier_waits::stalls(&self.state.mbarriers, &self.strands, worker.plan);
+        if stalls.is_empty() && lane_waits::release_incomplete(&mut self.strands, worker.plan, worker.observer)? {
             return Ok(());
         }
-        self.barriers.release_incomplete(&mut self.strands, worker.plan, worker.observer)
+        self.barriers.release_incomplete(stalls, &mut self.strands, worker.plan, worker.observer)
     }
 
     /// Lets the lanes go on that wait at a subgroup op for others which it does not need. Tells whether there were any.

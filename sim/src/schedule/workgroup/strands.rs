@@ -28,9 +28,9 @@ impl State {
     /// Which of the strand's inactive lanes might end its wait, if they could run.
     fn may_wait_for(self) -> Splitting {
         match self {
-            State::Preempted | State::Stuck(LoopKind::Spin, _) | State::Blocked(Wait::Members { .. }) => {
-                Splitting::Lanes
-            }
+            State::Preempted
+            | State::Stuck(LoopKind::Spin, _)
+            | State::Blocked(Wait::Members { .. } | Wait::Mbarrier { .. }) => Splitting::Lanes,
             State::Arrived(Wait::NamedBarrier { .. }) => Splitting::Subgroups,
             State::Arrived(Wait::Barrier(barrier)) if barrier.counts_arrivals => Splitting::Subgroups,
             _ => Splitting::Never,

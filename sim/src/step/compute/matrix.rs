@@ -1,6 +1,5 @@
-//! Matrix instructions that [`super::Tiles`] cannot do: other types, other roundings, and origins.
+//! Matrix instructions that [`super::Tiles`] cannot do: other types, and origins.
 
-use super::hopper;
 use crate::step::Registers;
 use crate::step::Step;
 use fearless_simd::dispatch;
@@ -27,8 +26,6 @@ pub enum Arithmetic {
     Integers,
     /// With the format of C.
     Exact(Float),
-    /// With the formats that A, B and C had.
-    Hopper([Float; 3]),
     /// A result is undefined if anything that goes into it is.
     Origins,
 }
@@ -88,7 +85,6 @@ fn multiply(product: &PlainProduct, r: &mut Registers, step: &Step, first: usize
                 *bits = format.round_f64(wide);
             }
         }
-        Arithmetic::Hopper(formats) => hopper::accumulate(sizes, formats, [&a, &b], &mut sums),
     });
     for (&(lane, e), bits) in holders[2].iter().zip(sums).filter(|((lane, _), _)| present >> lane & 1 != 0) {
         r.set_wide(&step.outs[2 * e as usize..], first + lane as usize, bits);
@@ -98,13 +94,7 @@ fn multiply(product: &PlainProduct, r: &mut Registers, step: &Step, first: usize
 /// Folds the terms of each row of `a` and column of `b` into its sum, in the order of `k`. Blocks of `m` rows follow
 /// each other, each with its own `b`.
 #[inline(always)]
-pub fn accumulate<T: Copy, S: Copy>(
-    [m, n, k]: [usize; 3],
-    a: &[T],
-    b: &[T],
-    sums: &mut [S],
-    fold: impl Fn(S, T, T) -> S,
-) {
+fn accumulate<T: Copy, S: Copy>([m, n, k]: [usize; 3], a: &[T], b: &[T], sums: &mut [S], fold: impl Fn(S, T, T) -> S) {
     for (row, (sums, a)) in sums.chunks_exact_mut(n).zip(a.chunks_exact(k)).enumerate() {
         let b = &b[row / m * k * n..][..k * n];
         let (strips, rest) = sums.as_chunks_mut::<STRIP>();

@@ -12,6 +12,7 @@ mod tiles;
 
 pub use compact::compact;
 pub use guard::Guard;
+pub use hopper::HopperProduct;
 pub use matrix::{Arithmetic, PlainProduct};
 pub use permutation::Permutation;
 pub use subgroup::Reduction;

@@ -1,5 +1,6 @@
 //! Regroups NVIDIA's matrix fragments, so that the fast product finds a row in consecutive lanes.
 
+use super::matrix::Holder;
 use crate::step::{Registers, Step};
 use fearless_simd::{dispatch, prelude::*, u32x16};
 
@@ -8,6 +9,21 @@ use fearless_simd::{dispatch, prelude::*, u32x16};
 /// NVIDIA's fragments give consecutive rows to every fourth lane; this brings 16 of them side by side.
 pub const fn place_in_rows(register: usize, lane: usize) -> usize {
     lane % 4 * 16 + register * 8 + lane / 4
+}
+
+/// The holders of 16 rows once [`place_in_rows`] has been applied to each element of rows 0 to 7 paired with that of
+/// rows 8 to 15, and those pairs.
+pub fn regroup_holders(holders: &[Holder], columns: usize) -> Option<(Vec<Holder>, Vec<[usize; 2]>)> {
+    let mut pairs: Vec<[usize; 2]> =
+        (0..columns).map(|at| [at, at + 8 * columns].map(|i| holders[i].1 as usize)).collect();
+    pairs.sort_unstable();
+    pairs.dedup();
+    let moved = |&(lane, e): &Holder| {
+        let pair = pairs.iter().find(|pair| pair.contains(&(e as usize)))?;
+        let place = place_in_rows(usize::from(pair[1] == e as usize), lane as usize);
+        Some((place as u32 % 32, pair[place / 32] as u32))
+    };
+    Some((holders.iter().map(moved).collect::<Option<_>>()?, pairs))
 }
 
 #[inline(always)]

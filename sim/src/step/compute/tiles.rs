@@ -1,7 +1,7 @@
 //! The fast path of the matrix instructions: `f32` sums, taken straight from the registers that hold the fragments.
 
 use super::matrix::Holder;
-use super::rows::place_in_rows;
+use super::rows::regroup_holders;
 use crate::mask::CHUNK;
 use crate::step::Reg;
 use crate::step::Registers;
@@ -43,8 +43,8 @@ impl Tiling {
             if instruction.lanes != 32 || m != 16 || blocks != 1 {
                 return None;
             }
-            let (a, a_pairs) = regroup(&a, k)?;
-            let (c, c_pairs) = regroup(&c, n)?;
+            let (a, a_pairs) = regroup_holders(&a, k)?;
+            let (c, c_pairs) = regroup_holders(&c, n)?;
             let transposed = [transpose(&b, n), transpose(&a, k), transpose(&c, n)];
             let tiling = Tiling::fit(instruction, [n, n, m, k], counts[1], transposed.each_ref().map(Vec::as_slice))?;
             Some(Tiling { regrouped: Some([a_pairs, c_pairs]), ..tiling })
@@ -180,19 +180,4 @@ impl Tiles {
 
 fn transpose(holders: &[Holder], columns: usize) -> Vec<Holder> {
     (0..columns).flat_map(|column| holders[column..].iter().step_by(columns).copied()).collect()
-}
-
-/// The holders of 16 rows once [`place_in_rows`] has been applied to each element of rows 0 to 7 paired with that of
-/// rows 8 to 15, and those pairs.
-fn regroup(holders: &[Holder], columns: usize) -> Option<(Vec<Holder>, Vec<[usize; 2]>)> {
-    let mut pairs: Vec<[usize; 2]> =
-        (0..columns).map(|at| [at, at + 8 * columns].map(|i| holders[i].1 as usize)).collect();
-    pairs.sort_unstable();
-    pairs.dedup();
-    let moved = |&(lane, e): &Holder| {
-        let pair = pairs.iter().find(|pair| pair.contains(&(e as usize)))?;
-        let place = place_in_rows(usize::from(pair[1] == e as usize), lane as usize);
-        Some((place as u32 % 32, pair[place / 32] as u32))
-    };
-    Some((holders.iter().map(moved).collect::<Option<_>>()?, pairs))
 }

@@ -98,6 +98,7 @@ impl<'a> ShadowMemory<'a> {
         }
         let kind = AccessKind::of(site.kind, order.space);
         let conflicting = AccessKind::ALL.into_iter().filter(|&other| kind.may_conflict(other));
+        let issuer = site.is_offloaded.then_some(order.issuer);
         let mut check = Check {
             sites: self.sites,
             retention: self.retention,
@@ -111,11 +112,12 @@ impl<'a> ShadowMemory<'a> {
             reliance_on_clocks: &mut self.reliance_on_clocks,
         };
         let cell_bytes = 1 << cells.size_log2;
-        for (thread, address) in access.addresses() {
+        for (lane, address) in access.addresses() {
+            let thread = issuer.unwrap_or(lane);
             check.last_reported = None;
             for at in (0..site.bytes as usize).step_by(cell_bytes) {
                 let overwrite = if kind == AccessKind::Write {
-                    overwrite(thread, address, at..at + cell_bytes)
+                    overwrite(lane, address, at..at + cell_bytes)
                 } else {
                     Overwrite::Different
                 };

@@ -5,9 +5,11 @@
 //! an earlier time happens before what they do next. Vector clocks are needed only for what orders other sets of
 //! threads, which is named barriers and atomics.
 
+mod sets;
+
 use super::AsyncGroups;
 use super::clock::{Clock, Threads};
-use crate::exec::SyncEvent;
+use crate::exec::{FIRST_MBARRIER, SyncEvent};
 use crate::mask::{Mask, set_bits};
 use crate::step::{ALL_LOADS, ALL_STORES, Plan};
 use rustc_hash::FxHashMap;
@@ -83,6 +85,8 @@ pub struct HappensBefore {
     pub workgroup: u64,
     pub space: Space,
     pub now: u64,
+    /// The thread that the offloaded accesses belong to.
+    pub issuer: usize,
     lanes: Mask,
     threads: usize,
     subgroup_size: usize,
@@ -98,6 +102,8 @@ pub struct HappensBefore {
 
     /// By thread. Empty until a named barrier, an atomic or a fence synchronises.
     clocks: Vec<ThreadClocks>,
+    /// Whole subgroups. In all the others, every thread has acquired the same.
+    uneven: Mask,
     named_barriers: FxHashMap<u32, NamedBarrier>,
     /// By load, and then by thread.
     ended_loads: FxHashMap<u32, Vec<EndedLoad>>,
@@ -115,6 +121,7 @@ impl HappensBefore {
             workgroup,
             space,
             now: 0,
+            issuer: 0,
             lanes: plan.lanes,
             threads: plan.threads(),
             subgroup_size: plan.subgroup_size(),
@@ -123,6 +130,7 @@ impl HappensBefore {
             subgroup_met: vec![0; plan.geometry.subgroups() as usize],
             lanes_met: Vec::new(),
             clocks: Vec::new(),
+            uneven: Mask::NONE,
             named_barriers: FxHashMap::default(),
             ended_loads: FxHashMap::default(),
             departed: Mask::NONE,
@@ -215,10 +223,7 @@ impl HappensBefore {
             SyncEvent::Barrier { fenced, span } => self.barrier(fenced.includes(self.space), span),
             SyncEvent::Subgroups => self.subgroups_meet(lanes),
             SyncEvent::Arrive { barrier, fenced } if fenced.includes(self.space) => {
-                let mut arrived = Clock::default();
-                for thread in lanes.lanes() {
-                    arrived.join(&self.release_clock(thread));
-                }
+                let arrived = self.release_clock_of_all(lanes);
                 self.named_barriers.entry(barrier).or_default().arrived.join(&arrived);
             }
             SyncEvent::Arrive { .. } => {
@@ -235,22 +240,25 @@ impl HappensBefore {
                     ended.for_departed = ended.at_arrival;
                 }
                 self.departed = Mask::NONE;
+                let counted = (barrier >= FIRST_MBARRIER).then(|| (Threads::CountedOn(barrier), self.tick()));
                 let barrier = self.named_barriers.entry(barrier).or_default();
                 barrier.completed.join(&std::mem::take(&mut barrier.arrived));
+                if let Some(counted) = counted {
+                    barrier.completed.join_workgroup(self.workgroup, &[counted].into());
+                }
             }
             SyncEvent::Depart { barrier } => {
                 self.departed = self.departed | *lanes;
                 let completed = self.named_barriers.entry(barrier).or_default().completed.clone();
-                for thread in lanes.lanes() {
-                    self.clocks_of(thread).acquired.join(&completed);
-                }
+                self.acquire_all(lanes, &completed);
             }
             SyncEvent::Fence { ordering, scope, fenced } if fenced.includes(self.space) => {
                 for thread in lanes.lanes() {
                     self.fence(thread, ordering, scope);
                 }
             }
-            SyncEvent::Fence { .. } => {}
+            SyncEvent::Issue => self.issuer = lanes.first().unwrap_or(0),
+            SyncEvent::Fence { .. } | SyncEvent::Proxy(_) | SyncEvent::CountOn { .. } => {}
             SyncEvent::AsyncCommit => {
                 self.in_flight.resize_with(self.threads, AsyncGroups::default);
                 for thread in lanes.lanes() {
@@ -289,6 +297,7 @@ impl HappensBefore {
             self.fencing_barrier = now;
             self.unfenced_barrier = None;
             self.share_clocks(&lanes, |clocks| &clocks.acquired);
+            self.uneven = Mask::NONE;
             return;
         }
         self.unfenced_barrier = Some((now, span));
@@ -306,15 +315,18 @@ impl HappensBefore {
             if present == 0 {
                 continue;
             }
-            if present == self.lanes.part(first, self.subgroup_size) {
+            let is_whole = present == self.lanes.part(first, self.subgroup_size);
+            if is_whole {
                 self.subgroup_met[subgroup] = now;
             } else {
                 self.some_lanes_meet(set_bits(present).map(|lane| first + lane));
             }
-            if !self.clocks.is_empty() {
-                self.share_clocks(&(*lanes & Mask::of_range(first..first + self.subgroup_size)), |clocks| {
-                    &clocks.acquired
-                });
+            if self.uneven.has(first) {
+                let whole = Mask::of_range(first..first + self.subgroup_size);
+                self.share_clocks(&(*lanes & whole), |clocks| &clocks.acquired);
+                if is_whole {
+                    self.uneven = self.uneven - whole;
+                }
             }
         }
     }
@@ -338,19 +350,36 @@ impl HappensBefore {
         if self.clocks.is_empty() {
             return;
         }
+        let all = self.join_of(threads, shared);
+        self.acquire_all(threads, &all);
+    }
+
+    fn join_of(&self, threads: &Mask, part: impl Fn(&ThreadClocks) -> &Clock) -> Clock {
         let mut all = Clock::default();
-        for thread in threads.lanes() {
-            all.join(shared(&self.clocks[thread]));
+        let mut last = &Clock::default();
+        for clock in threads.lanes().filter_map(|thread| self.clocks.get(thread)).map(part) {
+            if !clock.is_shared_with(last) {
+                all.join(clock);
+                last = clock;
+            }
         }
+        all
+    }
+
+    fn acquire_all(&mut self, threads: &Mask, all: &Clock) {
+        self.clocks.resize_with(self.threads, ThreadClocks::default);
+        let left_out = (threads.whole_groups(self.subgroup_size) & self.lanes) - *threads;
+        self.uneven = self.uneven | left_out.whole_groups(self.subgroup_size);
         // Threads that knew the same before then share one clock, which makes them quick to compare.
         let mut last: Option<(Clock, Clock)> = None;
         for thread in threads.lanes() {
             let acquired = &mut self.clocks[thread].acquired;
             match &last {
+                _ if acquired.is_shared_with(all) => {}
                 Some((before, after)) if acquired.is_shared_with(before) => *acquired = after.clone(),
                 _ => {
                     let before = acquired.clone();
-                    acquired.join(&all);
+                    acquired.join(all);
                     last = Some((before, acquired.clone()));
                 }
             }
@@ -373,6 +402,7 @@ impl HappensBefore {
 
     pub fn acquire(&mut self, thread: usize, released: &Clock, scope: Scope) {
         let is_global = self.space == Space::Global;
+        self.uneven = self.uneven | Mask::of_lane(thread).whole_groups(self.subgroup_size);
         let clocks = self.clocks_of(thread);
         clocks.acquired.join(released);
         if is_global && scope == Scope::Device {
@@ -383,6 +413,23 @@ impl HappensBefore {
     pub fn clocks_of(&mut self, thread: usize) -> &mut ThreadClocks {
         self.clocks.resize_with(self.threads, ThreadClocks::default);
         &mut self.clocks[thread]
+    }
+
+    /// All that happens before what any of `threads` does next.
+    pub fn release_clock_of_all(&mut self, threads: &Mask) -> Clock {
+        let in_part =
+            ((threads.whole_groups(self.subgroup_size) & self.lanes) - *threads).whole_groups(self.subgroup_size);
+        let in_whole_subgroups = *threads - in_part;
+        let mut clock = self.join_of(&in_whole_subgroups, |clocks| &clocks.acquired);
+        for thread in (*threads & in_part).lanes() {
+            clock.join(&self.release_clock(thread));
+        }
+        let now = self.tick();
+        let subgroups =
+            self.subgroups_in(&in_whole_subgroups).map(|(subgroup, _)| (Threads::Subgroup(subgroup as u16), now));
+        let times = [(Threads::All, self.fencing_barrier)].into_iter().chain(subgroups).collect();
+        clock.join_workgroup(self.workgroup, &times);
+        clock
     }
 
     /// All that happens before what `thread` does next, as a vector clock.

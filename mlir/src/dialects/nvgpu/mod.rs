@@ -1,4 +1,6 @@
-//! The `nvgpu` dialect: NVIDIA's instructions on MLIR's own types. Those that sm_90 added are not here.
+//! The `nvgpu` dialect: NVIDIA's instructions on MLIR's own types.
+
+pub mod hopper;
 
 use super::hardware::matrix::Product;
 use super::hardware::{barrier, check_target, reciprocal, transfer};
