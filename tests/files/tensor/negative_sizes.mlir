@@ -3,7 +3,7 @@
 // EXIT: 1
 // ERR: `tensor.empty` has a negative size, -2
 // RUN: run %s -e correlate
-// OUT: ret0: 37xf32
+// OUT: ret0: 60xf32
 func.func @correlate(%signal: tensor<?xf32>, %window: tensor<?xf32>) -> tensor<?xf32> {
   %c0 = arith.constant 0 : index
   %zero = arith.constant 0.0 : f32
@@ -20,7 +20,7 @@ func.func @correlate(%signal: tensor<?xf32>, %window: tensor<?xf32>) -> tensor<?
 // EXIT: 1
 // ERR: `tensor.pad` has a negative padding, -3
 // RUN: run %s -e pad_like
-// ERR: chose 64xf32 for %short, 100xf32 for %long
+// ERR: chose 5xf32 for %short, 64xf32 for %long
 func.func @pad_like(%short: tensor<?xf32>, %long: tensor<?xf32>) -> tensor<?xf32> {
   %c0 = arith.constant 0 : index
   %zero = arith.constant 0.0 : f32

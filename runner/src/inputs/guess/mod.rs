@@ -31,9 +31,9 @@ const ODD_SIZES: [u64; 12] = [67, 101, 37, 83, 53, 29, 43, 19, 13, 11, 7, 5];
 const MAX_ELEMENTS: u64 = 1 << 22;
 /// Groups are found at this size if the kernel takes it, since those runs cost next to nothing.
 const SMALL_SIZE: u64 = 6;
-/// A difference of two sizes that is below the first of these grows by the second.
+/// Where two sizes differ by less than this, the one that is subtracted is divided by `SUBTRAHEND_DIVISOR`.
 const SMALL_DIFFERENCE: u64 = 8;
-const WIDE_DIFFERENCE: u64 = 36;
+const SUBTRAHEND_DIVISOR: u64 = 16;
 const MAX_SMALL_PROBES: usize = 512;
 const MAX_FULL_PROBES: usize = 32;
 
@@ -169,7 +169,7 @@ impl<'a> Fit<'a> {
         }
     }
 
-    /// Grows each size from which another is subtracted, as a convolution's window is from its input. With equal
+    /// Shrinks each size that is subtracted from another, as a convolution's window is from its input. With equal
     /// sizes, the result would have one element or none.
     fn widen_differences(&mut self, prober: &Prober, known: &Probe) {
         // Only ops on the host's tensors check their sizes for that.
@@ -183,11 +183,11 @@ impl<'a> Fit<'a> {
                 assignment
             };
             let size = self.assignment[number];
-            let smaller = prober.probe(&with_size(size.saturating_sub(SMALL_DIFFERENCE).max(1)));
-            let is_tight = smaller.is_some_and(|probe| probe.misfits.iter().any(Misfit::is_negative_size));
-            let larger = with_size(size + WIDE_DIFFERENCE);
-            if is_tight && prober.accepts(&larger, known) {
-                self.assignment = larger;
+            let larger = prober.probe(&with_size(size + SMALL_DIFFERENCE));
+            let is_tight = larger.is_some_and(|probe| probe.misfits.iter().any(Misfit::is_negative_size));
+            let smaller = with_size((size / SUBTRAHEND_DIVISOR) | 1);
+            if is_tight && prober.accepts(&smaller, known) {
+                self.assignment = smaller;
             }
         }
     }
