@@ -83,6 +83,12 @@ impl Mask {
         self.lanes().next()
     }
 
+    /// From its first lane to its last, unless it is empty.
+    pub fn hull(&self) -> Option<Range<usize>> {
+        let last_word = self.0.iter().rposition(|&word| word != 0)?;
+        Some(self.first()?..64 * last_word + self.0[last_word].ilog2() as usize + 1)
+    }
+
     #[inline(always)]
     pub fn filter(&self, mut keep: impl FnMut(usize) -> bool) -> Mask {
         let mut kept = Mask::NONE;

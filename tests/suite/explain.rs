@@ -63,6 +63,15 @@ fn a_step_of_another_op_is_named() {
 }
 
 #[test]
+fn an_op_that_only_hands_a_factor_on_is_not_named() {
+    let wrong = "%nothing = arith.constant 0.0 : f32
+                 %same = arith.addf %total, %nothing : f32
+                 %share = arith.mulf %weight, %same";
+    let finding = mismatch("softmax", "%share = arith.divf %weight, %total", wrong);
+    assert_blames(&finding, "%share", "does the opposite");
+}
+
+#[test]
 fn right_values_in_wrong_places_are_the_fault_of_the_store() {
     let finding = mismatch("matmul", "%out[%y, %x]", "%out[%x, %y]");
     assert_blames(&finding, "memref.store %total", "the right value of [0, 1] to [1, 0]");

@@ -76,6 +76,12 @@ impl Matching {
     pub fn path_to_user(&self, evidence: &Evidence, entry: usize) -> Vec<NodeId> {
         let mut path = self.path(entry);
         path.pop();
+        // An op such as `x + 0` within a product only hands the entry on.
+        let only_forwards = |&mut id: &mut NodeId| {
+            let node = &evidence.got()[id];
+            node.forwards.is_some() && node.family() != Some(self.family)
+        };
+        while path.len() > 1 && path.pop_if(only_forwards).is_some() {}
         path.truncate(user_position(evidence, &path) + 1);
         path
     }

@@ -17,7 +17,9 @@ use warpcheck_ir::Type;
 /// How many wrong elements are followed.
 const SAMPLES: usize = 4;
 /// Once the candidate's graph has this many nodes, no further right or wrong elements are sliced.
-const ENOUGH_NODES: usize = 300_000;
+const ENOUGH_NODES: usize = 100_000;
+/// A right element that is farther from a wrong one along an axis is unlikely to share work with it.
+const FARTHEST_NEIGHBOUR: usize = 4096;
 /// How many right elements of a wrong element's thread are sliced.
 const RIGHT_OF_THREAD: usize = 32;
 /// How many elements that have a wrong element's right value are sliced, to see whether they are it.
@@ -154,9 +156,11 @@ impl Outputs<'_> {
         let mut stride = 1;
         for &size in self.want.shape().iter().rev() {
             let size = size as usize;
-            let first = index - index / stride % size * stride;
-            let line = (0..size).map(|position| first + position * stride);
-            neighbours.extend(line.filter(|&other| !self.is_wrong(other)).min_by_key(|other| other.abs_diff(index)));
+            let own = index / stride % size;
+            let first = index - own * stride;
+            let outwards = (1..=FARTHEST_NEIGHBOUR).flat_map(|distance| [own.wrapping_sub(distance), own + distance]);
+            let mut line = outwards.filter(|&position| position < size).map(|position| first + position * stride);
+            neighbours.extend(line.find(|&other| !self.is_wrong(other)));
             stride *= size;
         }
         let lane = self.writer(index)?.map(|writer| writer.at.lane);

@@ -14,9 +14,10 @@ const MAX_BYTES: usize = 128 << 20;
 pub struct Trace {
     records: Vec<Entry>,
     masks: Vec<Mask>,
-    /// For each value of each record, where it ends in `words`. It takes one word if all lanes agree.
+    /// Each value of each record has a column for its low half and one for its high half. This is where each ends in
+    /// `words`. A column takes one word if all lanes agree.
     column_ends: Vec<u32>,
-    words: Vec<u64>,
+    words: Vec<u32>,
     is_cut_short: bool,
     /// The workgroups to record, if not all.
     wanted: Option<Range<u64>>,
@@ -61,15 +62,23 @@ impl Trace {
         records + size_of_val(&self.column_ends[..]) + size_of_val(&self.words[..])
     }
 
-    fn push_column(&mut self, lanes: &Mask, bits: impl Fn(usize) -> u64) {
-        let first = lanes.first().map_or(0, &bits);
-        if lanes.lanes().all(|lane| bits(lane) == first) {
-            self.words.push(first);
+    /// Adds the `bits` of a register that hold a value. The lanes outside `active` are of no interest.
+    fn push_column(&mut self, register: &[u32], active: Range<usize>, bits: u32) {
+        let first = register[active.start];
+        // Without an early exit, this is vectorised.
+        let differences = || register[active.clone()].iter().fold(0, |all, word| all | (word ^ first));
+        if bits == 0 || differences() & bits == 0 {
+            self.words.push(first & bits);
         } else {
-            let last = lanes.lanes().last().unwrap_or(0);
-            self.words.extend((0..=last).map(bits));
+            self.words.extend(register[..active.end].iter().map(|word| word & bits));
         }
         self.column_ends.push(self.words.len() as u32);
+    }
+
+    fn word(&self, column: usize, lane: u32) -> u32 {
+        let start = if column == 0 { 0 } else { self.column_ends[column - 1] };
+        let is_uniform = self.column_ends[column] == start + 1;
+        self.words[(if is_uniform { start } else { start + lane }) as usize]
     }
 }
 
@@ -93,11 +102,10 @@ impl<'a> Record<'a> {
 
     /// The bits of the probe's value at `position`, in one of the record's lanes.
     pub fn value(self, position: usize, lane: u32) -> u64 {
-        let ends = &self.trace.column_ends;
-        let column = self.entry.first_column as usize + position;
-        let start = if column == 0 { 0 } else { ends[column - 1] };
-        let is_uniform = ends[column] == start + 1;
-        self.trace.words[(if is_uniform { start } else { start + lane }) as usize]
+        let column = self.entry.first_column as usize + 2 * position;
+        let low = self.trace.word(column, lane);
+        let high = self.trace.word(column + 1, lane);
+        u64::from(low) | u64::from(high) << 32
     }
 }
 
@@ -112,9 +120,7 @@ impl Observer for Trace {
         }
         let lanes = &registers.active;
         self.is_cut_short |= self.bytes() > MAX_BYTES;
-        if self.is_cut_short || lanes.is_empty() {
-            return;
-        }
+        let Some(active) = lanes.hull().filter(|_| !self.is_cut_short) else { return };
         if self.masks.last() != Some(lanes) {
             self.masks.push(*lanes);
         }
@@ -126,7 +132,8 @@ impl Observer for Trace {
             first_column: self.column_ends.len() as u32,
         });
         for (ty, halves) in types.iter().zip(step.ins.chunks(2)) {
-            self.push_column(lanes, |lane| registers.wide(halves, lane) & ty.mask());
+            self.push_column(registers.of(halves[0]), active.clone(), ty.mask() as u32);
+            self.push_column(registers.of(halves[1]), active.clone(), (ty.mask() >> 32) as u32);
         }
     }
 }
