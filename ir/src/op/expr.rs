@@ -37,6 +37,8 @@ pub enum Cause {
     Poison,
     /// It comes from private memory that was promoted, and that nothing had written.
     Unwritten,
+    /// A masked load gives it where its mask does not hold, and it has no other value to give.
+    MaskedLoad,
     OverwideShift,
     InactiveLane,
     /// The tainted value is the result of the op that overflows. Range analysis relies on that.
@@ -216,7 +218,7 @@ impl Cause {
     /// What it is to use such a value.
     pub fn finding(self) -> FindingKind {
         match self {
-            Cause::Poison | Cause::Unwritten => FindingKind::Uninitialized,
+            Cause::Poison | Cause::Unwritten | Cause::MaskedLoad => FindingKind::Uninitialized,
             Cause::OutsideBinding => FindingKind::OutOfBounds,
             _ => FindingKind::UndefinedBehavior,
         }
@@ -227,6 +229,7 @@ impl Cause {
         match self {
             Cause::Poison => "a poison value",
             Cause::Unwritten => "an uninitialized variable",
+            Cause::MaskedLoad => "a masked-off element of a load",
             Cause::OverwideShift => "the result of an over-wide shift",
             Cause::InactiveLane => "a value from an inactive lane",
             Cause::SignedOverflow | Cause::UnsignedOverflow | Cause::Truncated => "poison from an overflow",
@@ -242,6 +245,7 @@ impl Cause {
         match self {
             Cause::Poison => "the poison comes from here",
             Cause::Unwritten => "nothing has written this memory since here",
+            Cause::MaskedLoad => "this has no `other`, so it leaves the elements undefined where its mask is false",
             Cause::OverwideShift => "this shifts by the width or more",
             Cause::InactiveLane => "this reads a lane that is inactive or does not exist",
             Cause::SignedOverflow => "this is marked `nsw`, and overflows",

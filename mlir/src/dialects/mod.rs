@@ -41,6 +41,7 @@ pub mod spirv;
 pub mod stream;
 pub mod tensor;
 pub mod torch;
+pub mod triton;
 pub mod util;
 pub mod vector;
 
@@ -51,7 +52,7 @@ pub mod prelude {
     pub use crate::lower::{
         Level, LowerFn, Lowering, MemRef, OpDef, Pointer, Tensor, Val, alignment, arrays, call, constant, control,
         indexing, lower_elementwise, lower_elementwise_on, lower_integer_elementwise, lower_integer_elementwise_on,
-        mixed_indices, parallel, promises, refusal, shared_window, stack, tasks,
+        mixed_indices, parallel, promises, refusal, shared_window, stack, tasks, team,
     };
     pub use crate::syntax::{
         Attr, DYNAMIC, MemorySpace, Operation, OperationState, Parser, Type, TypeKind, ValueId, unknown_op,
@@ -107,6 +108,9 @@ static TABLES: &[&[OpDef]] = &[
     stream::timepoints::OPS,
     tensor::OPS,
     torch::OPS,
+    triton::OPS,
+    triton::amd::OPS,
+    triton::nvidia::OPS,
     util::OPS,
     vector::OPS,
 ];
@@ -117,12 +121,14 @@ static PROPERTIES: &[&[PropertyRow]] = &[properties::OBEYED, properties::HINTS];
 static HINTS: &[(&str, &str)] = &[
     ("io_parameters", iree_host::LATE_STAGE_HINT),
     ("torch", "lower it with torch-mlir first"),
+    ("ttng", "Blackwell's tensor memory and TMA gathers are not modelled: check the `.ttir`, or compile for sm_90"),
     ("vm", iree_host::LATE_STAGE_HINT),
 ];
 
 /// In order of precedence. The last infers the level of a function that no dialect marks as a kernel.
 pub static CONVENTIONS: Conventions = Conventions(&[
     &spirv::SpirvConvention,
+    &triton::TritonConvention,
     &gpu::GpuConvention,
     &iree_program::ProgramConvention,
     &hal::IreeConvention,
@@ -135,8 +141,11 @@ pub static CONVENTIONS: Conventions = Conventions(&[
 ]);
 
 pub fn registry() -> &'static Registry {
-    static REGISTRY: LazyLock<Registry> =
-        LazyLock::new(|| Registry::new(&[TABLES, spirv::TABLES].concat(), PROPERTIES, HINTS));
+    static REGISTRY: LazyLock<Registry> = LazyLock::new(|| {
+        let mut registry = Registry::new(&[TABLES, spirv::TABLES].concat(), PROPERTIES, HINTS);
+        registry.syntax.renamed = triton::RENAMED;
+        registry
+    });
     &REGISTRY
 }
 

@@ -1,7 +1,7 @@
 //! Binds results and block arguments to their lowered values.
 
 use super::elementwise::{is_narrow_index, wrap_index};
-use super::{Lowering, Val, watch};
+use super::{Lowering, Val, team, watch};
 use crate::syntax::{DYNAMIC, Definition, Type, ValueId};
 use std::rc::Rc;
 use warpcheck_ir::{Builder, Error, Result, Value, Values};
@@ -35,6 +35,7 @@ fn bind(cx: &mut Lowering, Definition { id, ty }: &Definition, mut val: Val) -> 
         Val::MemRef(memref) if let Some(sizes) = refined_sizes(&mut cx.b, &memref.sizes, ty) => {
             Rc::make_mut(memref).sizes = sizes;
         }
+        Val::Tensor(tensor) if let Some(team) = team::current(cx) => val = team::spread(cx, team, tensor, ty.shape())?,
         Val::Tensor(tensor) if let Some(sizes) = refined_sizes(&mut cx.b, &tensor.sizes, ty) => {
             *tensor = Rc::new(tensor.resized(&sizes));
         }

@@ -1,6 +1,6 @@
 //! Applies an op to each element of its operands, whether they are numbers, vectors or tensors.
 
-use super::{FastMath, LoopNest, Lowering, Tensor, Val, arrays};
+use super::{FastMath, LoopNest, Lowering, Tensor, Val, arrays, team};
 use crate::syntax::{AffineMap, Operation, Type, TypeKind, ValueId};
 use warpcheck_ir::{self as ir, Builder, Result, Value, Values};
 
@@ -87,6 +87,9 @@ fn on_any_operands(cx: &mut Lowering, op: &Operation, operands: &[ValueId], elem
     if operands.iter().any(|&id| matches!(cx.values.get(id), Ok(Val::Tensor(_)))) {
         return on_tensors(cx, op, operands, element);
     }
+    if let Some(team) = team::current(cx).filter(|_| result.is_tensor() || team::width(result) == 2) {
+        return on_registers(cx, op, operands, team, element);
+    }
     let mut inputs = Vec::with_capacity(operands.len());
     for &id in operands {
         let ty = cx.values.type_of(id)?;
@@ -111,6 +114,41 @@ fn on_any_operands(cx: &mut Lowering, op: &Operation, operands: &[ValueId], elem
     }
     let results: Vec<Val> = outputs.into_iter().map(Val::from).collect();
     cx.set_results(op, &results)
+}
+
+/// For tensors that are spread over a team, and for pointers.
+fn on_registers(
+    cx: &mut Lowering,
+    op: &Operation,
+    operands: &[ValueId],
+    team: team::Team,
+    element: &mut ElementFn,
+) -> Result<()> {
+    let shape = op.result_type()?.shape();
+    let mut inputs = Vec::new();
+    for &id in operands {
+        let ty = cx.values.type_of(id)?;
+        op.require(!ty.is_tensor() || ty.shape() == shape, "needs operands of its result's shape")?;
+        inputs.push(cx.values.get(id)?);
+    }
+    let mut outputs = vec![Vec::new(); op.results.len()];
+    for register in 0..team.registers(team::element_count(shape)?) {
+        let mut args = Values::new();
+        for input in &inputs {
+            match input {
+                Val::Aggregate(registers) => args.extend(registers[register % registers.len()].ir_values()),
+                scalar => args.extend(scalar.ir_values()),
+            }
+        }
+        let mut computed = element(&mut cx.b, &args)?.into_iter();
+        for (output, result) in outputs.iter_mut().zip(&op.results) {
+            output.push(team::element(&computed.by_ref().take(team::width(result.ty.element())).collect::<Values>()));
+        }
+    }
+    let result = |mut registers: Vec<Val>| {
+        if op.results[0].ty.is_tensor() { Val::Aggregate(registers.into()) } else { registers.remove(0) }
+    };
+    cx.set_results(op, &outputs.into_iter().map(result).collect::<Vec<_>>())
 }
 
 fn on_tensors(cx: &mut Lowering, op: &Operation, operands: &[ValueId], element: &mut ElementFn) -> Result<()> {

@@ -1,6 +1,7 @@
 //! Where the code that is being lowered runs: on which chip, in which launch, and how many times.
 
 use super::DialectState;
+use super::team::Team;
 use crate::syntax::MemorySpace;
 use rustc_hash::{FxHashMap, FxHashSet};
 use warpcheck_ir::{self as ir, Alloc, Builder, Error, Result, Space, Span, Target, Value};
@@ -90,10 +91,7 @@ impl Execution {
         if let Some(&buffer) = launch.buffers.get(&key) {
             return Ok(buffer);
         }
-        b.begin_block();
-        let buffer = b.alloc(alloc);
-        initialize(b, buffer);
-        launch.prologue.extend(b.end_block(&[]).insts);
+        let buffer = launch.allocate(b, alloc, initialize);
         launch.buffers.insert(key, buffer);
         Ok(buffer)
     }
@@ -109,6 +107,8 @@ pub struct OpenLaunch {
     pub depth: usize,
     /// The ops that read ids only to print them in a diagnostic. They do not make a kernel depend on its grid.
     pub diagnostics: FxHashSet<Span>,
+    /// The threads that share the current code's tensors, if those are spread over registers.
+    pub team: Option<Team>,
     /// What dialects keep for the length of this launch.
     pub dialect_state: DialectState,
     /// Allocations that go at the start of the kernel.
@@ -120,6 +120,15 @@ pub struct OpenLaunch {
 impl OpenLaunch {
     pub(super) fn new(block: Option<[u32; 3]>, grid: GridSource, depth: usize) -> OpenLaunch {
         OpenLaunch { block, grid, depth, ..OpenLaunch::default() }
+    }
+
+    /// Allocates at the kernel's start.
+    pub fn allocate(&mut self, b: &mut Builder, alloc: Alloc, initialize: impl FnOnce(&mut Builder, Value)) -> Value {
+        b.begin_block();
+        let buffer = b.alloc(alloc);
+        initialize(b, buffer);
+        self.prologue.extend(b.end_block(&[]).insts);
+        buffer
     }
 }
 

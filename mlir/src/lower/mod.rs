@@ -29,7 +29,7 @@
 //! | launches and parallel loops | [`launch`], [`parallel`], [`tasks`] |
 //! | poison | [`FastMath`], [`promises`] |
 //! | what cannot run, and may never be reached | [`refusal`] |
-//! | tensors and vectors | [`Tensor`], [`LoopNest`], [`vector`] |
+//! | tensors and vectors | [`Tensor`], [`LoopNest`], [`vector`], and [`team`] for Triton's |
 
 pub mod alignment;
 pub mod arrays;
@@ -60,6 +60,7 @@ pub mod shared_window;
 pub mod stack;
 mod strided_layout;
 pub mod tasks;
+pub mod team;
 mod tensor;
 mod use_counts;
 mod value;

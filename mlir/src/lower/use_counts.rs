@@ -45,6 +45,10 @@ impl UseCounts {
         self.remaining[id.index()] = 0;
     }
 
+    pub fn is_used(&self, id: ValueId) -> bool {
+        self.totals[id.index()] > 1
+    }
+
     pub fn is_last_user(&self, op: &Operation, id: ValueId) -> bool {
         let charged = self.charged.get(&std::ptr::from_ref(op));
         self.remaining[id.index()] == 1 && charged.is_some_and(|ids| ids.contains(&id))

@@ -149,6 +149,9 @@ impl Val {
             (Val::Aggregate(parts), TypeKind::Array(length, element)) => {
                 parts.len() as u64 == *length && parts.iter().all(|part| part.has_type(b, element))
             }
+            (Val::Aggregate(registers), TypeKind::Tensor(shaped)) => {
+                registers.first().is_some_and(|element| element.has_type(b, &shaped.element))
+            }
             (Val::Aggregate(parts), TypeKind::Vector(shaped)) => shaped.count() == Some(parts.len() as u64),
             _ => false,
         }

@@ -63,10 +63,19 @@ impl<'m> ValueTable<'m> {
         ops[id.index()]
     }
 
+    /// Whether any op takes this result as an operand.
+    pub fn is_used(&mut self, id: ValueId) -> bool {
+        self.use_counts().is_used(id)
+    }
+
+    fn use_counts(&mut self) -> &mut UseCounts {
+        self.use_counts.get_or_insert_with(|| UseCounts::of(self.tree, self.registry))
+    }
+
     /// Defines a value. Returns what it was the last time that its region was lowered.
     pub(super) fn define(&mut self, id: ValueId, val: Val) -> Option<Val> {
         if is_large(&val) {
-            self.use_counts.get_or_insert_with(|| UseCounts::of(self.tree, self.registry)).start(id);
+            self.use_counts().start(id);
         } else if let Some(counts) = &mut self.use_counts {
             counts.stop(id);
         }

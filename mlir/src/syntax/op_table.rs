@@ -63,6 +63,8 @@ pub struct OpTable {
     /// The prefix and the position of each family.
     families: Vec<(&'static str, usize)>,
     properties: &'static [&'static [PropertyRow]],
+    /// Pairs of the start of an op's name in an older release, and what stands for it now.
+    pub renamed: &'static [(&'static str, &'static str)],
 }
 
 impl OpTable {
@@ -97,6 +99,10 @@ impl OpTable {
     pub fn find(&self, name: &str) -> Option<&OpSyntax> {
         if let Some(&index) = self.by_name.get(name) {
             return Some(&self.ops[index]);
+        }
+        let current_name = |(old, new): &(&str, &str)| Some(format!("{new}{}", name.strip_prefix(old)?));
+        if let Some(op) = self.renamed.iter().find_map(|prefixes| self.find(&current_name(prefixes)?)) {
+            return Some(op);
         }
         let families = self.families.iter().filter(|(prefix, _)| name.starts_with(prefix));
         let &(_, index) = families.max_by_key(|(prefix, _)| prefix.len())?;

@@ -254,6 +254,7 @@ impl fmt::Display for Type {
             TypeKind::Tensor(shaped) => write!(f, "tensor<{shaped}>"),
             TypeKind::MemRef(shaped) => write!(f, "memref<{shaped}>"),
             TypeKind::Function { inputs, results } => write!(f, "({}) -> ({})", list(inputs), list(results)),
+            TypeKind::Pointer { space: 1, pointee: Some(pointee), .. } => write!(f, "ptr<{pointee}>"),
             TypeKind::Pointer { space: 0, .. } => f.write_str("!llvm.ptr"),
             TypeKind::Pointer { space, .. } => write!(f, "!llvm.ptr<{space}>"),
             TypeKind::Struct { fields, .. } => write!(f, "!llvm.struct<({})>", list(fields)),

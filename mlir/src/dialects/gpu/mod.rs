@@ -196,6 +196,10 @@ fn barrier(cx: &mut Lowering, op: &Operation) -> Result<()> {
     if op.optional("named").is_some() {
         return Err(op.unsupported("with a named barrier"));
     }
+    if let Some(team) = team::current(cx) {
+        team::barrier(cx, team);
+        return Ok(());
+    }
     let fenced = op.optional_attr("address_spaces", Attr::array)?.map_or(Fenced::ALL, |spaces| {
         let has = |space| spaces.iter().any(|attr| MemorySpace::of(attr) == space);
         Fenced { workgroup: has(MemorySpace::Workgroup), global: has(MemorySpace::Global) }

@@ -81,6 +81,15 @@ impl<'a> Parser<'a> {
             "complex" => TypeKind::Complex(self.angled(Self::ty)?),
             "ptr" if has_parameters => self.angled(Self::pointer_parameters)?,
             "ptr" => TypeKind::Pointer { space: 0, is_narrow: false, pointee: None },
+            // A pointer to a tensor is a block pointer, which is no address.
+            "!tt.ptr" if !self.text[self.at..].starts_with("<tensor") => {
+                let pointee = self.angled(|p| {
+                    let pointee = p.ty()?;
+                    p.eat(",").then(|| p.integer()).transpose()?;
+                    Ok(pointee)
+                })?;
+                TypeKind::Pointer { space: 1, is_narrow: false, pointee: Some(pointee) }
+            }
             "struct" => self.angled(Self::struct_parameters)?,
             "func" => self.angled(Self::llvm_function_parameters)?,
             name @ ("array" | "vec") => match self.angled(|p| Ok((p.dimensions()?, p.ty()?)))? {
