@@ -37,6 +37,21 @@ pub struct Parameter {
     pub span: Span,
 }
 
+impl Parameter {
+    const ARGUMENT_BITS: u32 = 16;
+
+    /// The number of the parameter that is one field of an argument. `None` if either is too large.
+    pub fn field_number(argument: u32, field: u32) -> Option<u32> {
+        let field = field.checked_add(1)?.checked_mul(1 << Parameter::ARGUMENT_BITS)?;
+        (argument >> Parameter::ARGUMENT_BITS == 0).then_some(field | argument)
+    }
+
+    /// The argument that a parameter's `number` stands for, and which field of it, if it is one.
+    pub fn split_number(number: u32) -> (u32, Option<u32>) {
+        (number % (1 << Parameter::ARGUMENT_BITS), (number >> Parameter::ARGUMENT_BITS).checked_sub(1))
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum ParameterKind {
     /// One value.

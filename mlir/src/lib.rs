@@ -1,11 +1,11 @@
-//! Reads MLIR text and lowers it to warpcheck's kernel IR.
+//! Reads MLIR and LLVM IR, and lowers them to warpcheck's kernel IR.
 //!
 //! Each module imports only those that are above it in this list.
 //!
 //! 1. `limits`: bounds on nesting and size.
 //! 2. `options`: what the user says about a run.
-//! 3. `origin`: the source position in an op's `loc(…)`.
-//! 4. `syntax`: the syntax tree, and the parser for custom and generic form.
+//! 3. `origin`: the source position in an op's `loc(…)` or `!dbg`.
+//! 4. `syntax`: the syntax tree, and the parsers of MLIR and of LLVM IR.
 //! 5. `lower`: the dialect-independent part of lowering: values, memory, control flow, tensors and launches.
 //! 6. `entry`: chooses the function and its launch, and builds the program's parameters and results.
 //! 7. `dialects`: each op's syntax and lowering, and each dialect's conventions for entry functions.
@@ -22,13 +22,14 @@ mod origin;
 mod simplify;
 mod syntax;
 
-pub use entry::{FunctionSummary, Lowered};
+pub use entry::{FunctionSummary, Lowered, demangled, name_distance};
 pub use limits::{Limit, Limits};
-pub use options::{Options, ParameterScope, TensorMapArgument, Watched};
+pub use options::{Field, Options, ParameterScope, TensorMapArgument, Watched};
 pub use origin::Origin;
 pub use simplify::{Edit, Simplification};
+pub use syntax::llvm::is_llvm_ir;
 
-use warpcheck_ir::Result;
+use warpcheck_ir::{Error, Result};
 
 /// The name of each op that can be read. One that ends in `*` stands for a family.
 pub fn op_names() -> impl Iterator<Item = &'static str> {
@@ -48,7 +49,13 @@ impl<'a> Module<'a> {
 
     /// Parses `text`. The `limits` hold for that and for lowering it.
     pub fn parse_within(text: &'a str, limits: Limits) -> Result<Module<'a>> {
-        let mut tree = syntax::parse::parse(text, &dialects::registry().syntax, limits.nesting)?;
+        if u32::try_from(text.len()).is_err() {
+            return Err(Error::unsupported("warpcheck cannot read a module of more than 4 GiB"));
+        }
+        let table = &dialects::registry().syntax;
+        let parse = if is_llvm_ir(text) { syntax::llvm::parse } else { syntax::parse::parse };
+        let mut tree = parse(text, table, limits.nesting)?;
+        syntax::make_loops_reducible(&mut tree, table);
         dialects::spirv::inline_returning_constructs(&mut tree);
         Ok(Module { tree, limits })
     }
@@ -58,9 +65,9 @@ impl<'a> Module<'a> {
         entry::lower(cx, dialects::CONVENTIONS)
     }
 
-    /// The functions that have a body, in the order of the text.
-    pub fn functions(&self) -> Vec<FunctionSummary> {
-        let options = Options::default();
+    /// The functions that have a body, in the order of the text. If one is `wanted`, those that its name fits are the entries.
+    pub fn functions(&self, wanted: Option<&str>) -> Vec<FunctionSummary> {
+        let options = Options { function: wanted.map(str::to_owned), ..Options::default() };
         let cx = lower::Lowering::new(&self.tree, dialects::registry(), &options, self.limits);
         entry::summarise_functions(&cx, dialects::CONVENTIONS)
     }

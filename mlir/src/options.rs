@@ -25,6 +25,8 @@ pub struct Options {
     pub dynamic_size: Option<u64>,
     /// The ranks of the arrays that are given, by the number of their argument. An unranked argument takes that rank.
     pub ranks: BTreeMap<u32, usize>,
+    /// The arguments that are given as structs, or as buffers that hold pointers, by their number.
+    pub aggregates: BTreeMap<u32, Vec<Field>>,
     /// The arguments of the region that counts an IREE dispatch's workgroups.
     pub workload: Option<Vec<i64>>,
     /// The values that get a probe wherever they are defined.
@@ -44,6 +46,16 @@ pub struct TensorMapArgument {
     pub swizzle: u32,
     /// The element and the shape of that array.
     pub array: Option<(Type, Vec<u64>)>,
+}
+
+/// A part of an argument. It is a parameter of the program, with the number that [`Parameter::field_number`] gives.
+///
+/// [`Parameter::field_number`]: warpcheck_ir::Parameter::field_number
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Field {
+    Scalar(Type),
+    /// A pointer to a buffer.
+    Pointer,
 }
 
 /// The bytes of each of IREE's parameters in one scope, by key.

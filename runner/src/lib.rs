@@ -58,7 +58,7 @@ pub use engine::{
     Report, Settings, SimOptions, Timing,
 };
 pub use files::{ParameterFile, discard_drafts};
-pub use inputs::{Inputs, describe_inputs};
+pub use inputs::{Inputs, describe_inputs, parse_input};
 pub use jobs::bench::{Bench, BenchOutcome, Measurement};
 pub use jobs::bisect::{Banner, BisectOutcome, Bisection, CompileFailure, LaterFault, Mended, NotRun, Role, Verdict};
 pub use jobs::case::Case;

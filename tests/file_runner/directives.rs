@@ -5,7 +5,7 @@ use regex::Regex;
 use std::sync::LazyLock;
 
 /// A well-formed directive, with its name and its text.
-static DIRECTIVE: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"^\s*// ([A-Z-]+): (.*\S)").unwrap());
+static DIRECTIVE: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"^\s*(?://|;) ([A-Z-]+): (.*\S)").unwrap());
 
 /// A comment that was probably meant as a directive.
 static NEAR_MISS: LazyLock<Regex> = LazyLock::new(|| {
@@ -13,7 +13,7 @@ static NEAR_MISS: LazyLock<Regex> = LazyLock::new(|| {
     let any_capitals = r"[A-Z][A-Z0-9_-]+\s*:";
     let wrong_case = format!(r"(?i:{names})\s*:");
     let no_colon = format!(r"({names})\b");
-    Regex::new(&format!(r"//\s*({any_capitals}|{wrong_case}|{no_colon})")).unwrap()
+    Regex::new(&format!(r"(//|^\s*;)\s*({any_capitals}|{wrong_case}|{no_colon})")).unwrap()
 });
 
 #[derive(Debug, Default)]

@@ -13,10 +13,10 @@ pub fn test_files(root: &Path) -> Result<Vec<PathBuf>, String> {
     let entries = WalkDir::new(root).min_depth(1).sort_by_file_name().into_iter();
     for entry in entries.filter_entry(|entry| !is_skipped(&entry.file_name().to_string_lossy())) {
         let path = entry.map_err(|error| error.to_string())?.into_path();
-        if path.extension().is_some_and(|extension| extension == "mlir") {
+        if path.extension().is_some_and(|extension| extension == "mlir" || extension == "ll") {
             files.push(path);
         } else if !path.is_dir() {
-            return Err(format!("{} is not a .mlir file, and is not in an `inputs` folder", path.display()));
+            return Err(format!("{} is not a .mlir or .ll file, and is not in an `inputs` folder", path.display()));
         }
     }
     if files.is_empty() {

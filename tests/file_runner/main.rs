@@ -1,4 +1,5 @@
-//! Runs the file tests under `tests/files`: MLIR files with directives in their comments.
+//! Runs the file tests under `tests/files`: MLIR and LLVM IR with directives in their comments. In LLVM IR, those
+//! start with `;`.
 //!
 //! | directive | meaning |
 //! |---|---|

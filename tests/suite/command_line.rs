@@ -160,7 +160,8 @@ fn compiled_code_is_refused_with_what_to_pass_instead() {
     for (bytes, what) in files {
         let (output, report) = warpcheck(&["run"], bytes);
         let message = report["error"]["message"].as_str().unwrap();
-        assert!(message.contains(what) && message.contains("--compile-to=executable-targets"), "{message}");
+        let remedy = if what == "bitcode" { "llvm-dis" } else { "--compile-to=executable-targets" };
+        assert!(message.contains(what) && message.contains(remedy), "{message}");
         assert_eq!(output.status.code(), Some(2));
     }
 }

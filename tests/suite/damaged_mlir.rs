@@ -33,8 +33,7 @@ fn lower_all(text: &str) {
     else {
         return;
     };
-    for header in text.split("func @").skip(1) {
-        let function = header.split_once('(').map(|(name, _)| name.into());
+    for function in module.functions(None).into_iter().map(|function| Some(function.name)) {
         let options = Options { function, grid: Some([2, 1, 1]), block: Some([64, 1, 1]), ..Options::default() };
         module.lower(&options).err().into_iter().for_each(check);
     }
@@ -61,5 +60,15 @@ proptest! {
     fn a_cut_off_text_gives_a_program_or_an_error([file, end]: [Index; 2]) {
         let text = file.get(&TEXTS[..]).as_str();
         lower_all(&text[..text.floor_char_boundary(end.index(text.len()))]);
+    }
+}
+
+#[test]
+fn llvm_ir_can_be_cut_off_anywhere() {
+    for file in ["data.ll", "origins.ll", "typed_pointers.ll"] {
+        let text = std::fs::read_to_string(crate::fixture("files/llvm_ir").join(file)).unwrap();
+        for (end, _) in text.char_indices() {
+            lower_all(&text[..end]);
+        }
     }
 }

@@ -16,8 +16,8 @@ const MOST_ROUNDS: usize = 12;
 
 /// Promotes each private buffer whose address does not escape and that is written only at constant offsets.
 pub fn promote_private_memory(mut function: Function) -> Result<Function> {
-    for _ in 0..MOST_ROUNDS {
-        let layout = Layout::of(&function);
+    for round in 0..MOST_ROUNDS {
+        let layout = Layout::of(&function, round == 0);
         if !layout.has_work {
             break;
         }
@@ -72,7 +72,7 @@ struct Accesses {
 }
 
 impl Layout {
-    fn of(function: &Function) -> Layout {
+    fn of(function: &Function, is_first_round: bool) -> Layout {
         let mut candidates = BTreeMap::new();
         function.body.walk(&mut |inst| note_uses(function, inst, &mut candidates));
         function.body.walk(&mut |inst| {
@@ -80,7 +80,8 @@ impl Layout {
                 candidates.remove(escaping);
             }
         });
-        let mut layout = Layout::default();
+        // Folding a comparison of addresses may be what frees a buffer.
+        let mut layout = Layout { has_work: is_first_round, ..Layout::default() };
         for (buffer, accesses) in candidates {
             let first = layout.slots.len();
             layout.slots.extend(partition(&accesses.scalars));

@@ -50,9 +50,13 @@ fn conditional(cx: &mut Lowering, op: &Operation) -> Result<Jump> {
 }
 
 fn unreachable(cx: &mut Lowering, _: &Operation) -> Result<Jump> {
-    let always = cx.b.bool(true);
-    cx.b.check(always, FindingKind::UndefinedBehavior, || Message::text("code that is marked unreachable is reached"));
+    report_unreachable(&mut cx.b);
     Ok(Jump { cases: Vec::new(), otherwise: None })
+}
+
+pub fn report_unreachable(b: &mut Builder) {
+    let always = b.bool(true);
+    b.check(always, FindingKind::UndefinedBehavior, || Message::text("code that is marked unreachable is reached"));
 }
 
 /// `%v : i32, [default: ^a, 1: ^b]` in `cf`, and `%v : i32, ^a [1: ^b]` in `llvm`.
@@ -106,7 +110,7 @@ fn assert(cx: &mut Lowering, op: &Operation) -> Result<()> {
 /// Prints what CUDA prints for each thread that fails an assertion.
 fn print_cuda_line(cx: &mut Lowering, op: &Operation, text: &str) {
     const UNKNOWN: &str = "(unknown)";
-    let origin = Origin::of_op(cx.tree.text, op.span.start as usize);
+    let origin = Origin::chain(cx.tree.text, op.span.start as usize).into_iter().next();
     let (file, line) = origin.as_ref().map_or((UNKNOWN, 0), |origin| (&origin.file, origin.line));
     let function = origin.as_ref().and_then(|origin| origin.name.as_deref()).unwrap_or(UNKNOWN);
     let location = Message::escape(&format!("{file}:{line}: {function}"));

@@ -4,6 +4,7 @@
 pub mod affine;
 pub mod amdgpu;
 pub mod arith;
+mod assembly;
 pub mod asynchronous;
 pub mod bufferization;
 pub mod builtin;
@@ -34,6 +35,7 @@ pub mod memref;
 pub mod nvgpu;
 pub mod nvvm;
 mod properties;
+pub mod ptx;
 pub mod rocdl;
 pub mod runtime;
 pub mod scf;
@@ -52,12 +54,25 @@ pub mod prelude {
     pub use crate::lower::{
         Level, LowerFn, Lowering, MemRef, OpDef, Pointer, Tensor, Val, alignment, arrays, call, constant, control,
         indexing, lower_elementwise, lower_elementwise_on, lower_integer_elementwise, lower_integer_elementwise_on,
-        mixed_indices, parallel, promises, refusal, shared_window, stack, tasks, team,
+        mixed_indices, parallel, prologue, promises, refusal, shared_window, stack, tasks, team,
     };
     pub use crate::syntax::{
         Attr, DYNAMIC, MemorySpace, Operation, OperationState, Parser, Type, TypeKind, ValueId, unknown_op,
     };
     pub use warpcheck_ir::{self as ir, Binary, Builder, Compare, Error, Result, Unary, Value, Values};
+}
+
+/// Short names for the IR's commonest types.
+pub mod scalars {
+    use warpcheck_ir::Type;
+
+    pub const BOOL: Type = Type::BOOL;
+    pub const I8: Type = Type::I8;
+    pub const I16: Type = Type::I16;
+    pub const I32: Type = Type::I32;
+    pub const I64: Type = Type::I64;
+    pub const F32: Type = Type::F32;
+    pub const F64: Type = Type::F64;
 }
 
 use crate::entry::Conventions;

@@ -1,5 +1,6 @@
 //! Chooses the function to run.
 
+use super::names::{PART_OF_NAME, demangled, distance};
 use super::{Container, Conventions, descriptors};
 use crate::lower::Lowering;
 use crate::syntax::Symbol;
@@ -15,19 +16,10 @@ pub fn choose<'m>(cx: &Lowering<'m>, conventions: Conventions) -> Result<Symbol<
     if all.is_empty() {
         return Err(nothing_to_run(cx));
     }
-    let mut candidates = all.clone();
-    if let Some(name) = &cx.options.function {
-        // A wrapper stands for the function that it wraps.
-        let wrapped = cx.symbols.named(name).find_map(|function| descriptors::wrapped(cx, function));
-        let path = format!("::{}", wrapped.map_or(name.as_str(), |function| function.name).replace('@', ""));
-        candidates.retain(|function| format!("::{}", qualified_name(function)).ends_with(&path));
-        if candidates.is_empty() {
-            return Err(no_such_function(name, &all));
-        }
-    } else {
-        keep_entries(cx, &mut candidates, conventions);
+    let candidates = entries(cx, &all, conventions);
+    if let Some(name) = cx.options.function.as_ref().filter(|_| candidates.is_empty()) {
+        return Err(no_such_function(name, &all));
     }
-    drop_replaced(cx, &mut candidates, conventions);
     let [entry] = candidates[..] else {
         let message = format!("there are several functions to run: {}", list_names(&candidates));
         return Err(Error::invalid(message).hint("pick one with --function"));
@@ -36,13 +28,42 @@ pub fn choose<'m>(cx: &Lowering<'m>, conventions: Conventions) -> Result<Symbol<
     Ok(entry.clone())
 }
 
+/// The functions that the options name, or else those that there are to run.
+fn entries<'a, 'm>(cx: &Lowering<'m>, all: &[&'a Symbol<'m>], conventions: Conventions) -> Vec<&'a Symbol<'m>> {
+    let mut entries = all.to_vec();
+    if let Some(name) = &cx.options.function {
+        // A wrapper stands for the function that it wraps.
+        let wrapped = cx.symbols.named(name).find_map(|function| descriptors::wrapped(cx, function));
+        let path = format!("::{}", wrapped.map_or(name.as_str(), |function| function.name).replace('@', ""));
+        entries.retain(|function| format!("::{}", qualified_name(function)).ends_with(&path));
+        if entries.is_empty() {
+            entries = best_fitting(all, name, conventions);
+        }
+    } else {
+        keep_entries(cx, &mut entries, conventions);
+    }
+    drop_replaced(cx, &mut entries, conventions);
+    entries
+}
+
+/// The functions that `name` fits best, as a demangled name, or as a part that only one name has.
+fn best_fitting<'a, 'm>(all: &[&'a Symbol<'m>], name: &str, conventions: Conventions) -> Vec<&'a Symbol<'m>> {
+    let rank = |function: &Symbol| Some((!is_marked_kernel(function, conventions), distance(name, function.name)?));
+    let best = all.iter().filter_map(|function| rank(function)).min();
+    let mut fitting: Vec<_> = all.iter().copied().filter(|function| best.is_some() && rank(function) == best).collect();
+    if fitting.len() > 1 && best.is_some_and(|(_, distance)| distance >= PART_OF_NAME) {
+        fitting.clear();
+    }
+    fitting
+}
+
 /// A function with a body, as [`crate::Module::functions`] lists it.
 #[derive(Clone, Debug)]
 pub struct FunctionSummary {
     pub name: String,
     /// With the modules around it, as in `outer::inner`.
     pub qualified_name: String,
-    /// Whether it is one of those that there are to run when the options name none.
+    /// Whether it is one of those that are wanted, or else of those that there are to run.
     pub is_entry: bool,
     /// Whether it is a kernel of one of IREE's executables.
     pub is_dispatch: bool,
@@ -52,10 +73,8 @@ pub struct FunctionSummary {
 
 pub fn summarise_functions(cx: &Lowering, conventions: Conventions) -> Vec<FunctionSummary> {
     let all = all_functions(cx);
-    let mut entries = all.clone();
-    keep_entries(cx, &mut entries, conventions);
-    drop_replaced(cx, &mut entries, conventions);
-    let entries: FxHashSet<*const Symbol> = entries.into_iter().map(std::ptr::from_ref).collect();
+    let entries: FxHashSet<*const Symbol> =
+        entries(cx, &all, conventions).into_iter().map(std::ptr::from_ref).collect();
     let summarise = |function: &Symbol| FunctionSummary {
         name: function.name.into(),
         qualified_name: qualified_name(function),
@@ -77,6 +96,10 @@ fn is_dispatch(function: &Symbol, conventions: Conventions) -> bool {
     function.parents.iter().any(|parent| conventions.container(parent) == Some(Container::Executable))
 }
 
+fn is_marked_kernel(function: &Symbol, conventions: Conventions) -> bool {
+    conventions.0.iter().any(|convention| convention.is_marked_kernel(function))
+}
+
 fn is_program(cx: &Lowering, function: &Symbol, conventions: Conventions) -> bool {
     conventions.0.iter().any(|convention| convention.is_program(cx, function))
 }
@@ -86,6 +109,7 @@ fn keep_entries(cx: &Lowering, functions: &mut Vec<&Symbol>, conventions: Conven
     prefer(functions, |function| is_program(cx, function, conventions));
     prefer(functions, |function| is_dispatch(function, conventions));
     prefer(functions, |function| function.name == "main");
+    prefer(functions, |function| is_marked_kernel(function, conventions));
     if functions.len() > 1 {
         let referenced = referenced_by(functions);
         prefer(functions, |function| !referenced.contains(function.name));
@@ -124,8 +148,9 @@ fn qualified_name(function: &Symbol) -> String {
 fn list_names(functions: &[&Symbol]) -> String {
     let mut names = Vec::new();
     for function in functions.iter().take(MOST_LISTED) {
-        let is_ambiguous = functions.iter().filter(|other| other.name == function.name).count() > 1;
-        names.push(if is_ambiguous { qualified_name(function) } else { function.name.into() });
+        let name = demangled(function.name);
+        let is_ambiguous = functions.iter().filter(|other| demangled(other.name) == name).count() > 1;
+        names.push(if is_ambiguous { qualified_name(function) } else { name });
     }
     if functions.len() > MOST_LISTED {
         names.push("…".into());

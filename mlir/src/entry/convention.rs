@@ -27,6 +27,11 @@ pub trait Convention: Sync {
         false
     }
 
+    /// Whether `function` is marked as a kernel in a module that holds no host code, and so runs in preference to others.
+    fn is_marked_kernel(&self, function: &Symbol) -> bool {
+        false
+    }
+
     /// Called before the entry function is lowered, to set up the dialect's state or to refuse the program.
     fn prepare<'m>(&self, cx: &mut Lowering<'m>, entry: &Symbol<'m>) -> Result<()> {
         Ok(())
@@ -95,6 +100,11 @@ pub trait Convention: Sync {
     /// Whether the function promises not to write through its argument at `position`.
     fn is_read_only(&self, entry: &Symbol, position: usize) -> bool {
         false
+    }
+
+    /// Changes the `arguments` that the host was given into those that the kernel takes. This is built in the kernel.
+    fn receive_arguments<'m>(&self, cx: &mut Lowering<'m>, entry: &Symbol<'m>, arguments: &mut [Val]) -> Result<()> {
+        Ok(())
     }
 
     /// Arguments of the kernel's entry block that come after those of its signature. They are built in the kernel.

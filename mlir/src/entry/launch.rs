@@ -86,6 +86,7 @@ pub fn launch_kernel<'m>(
     let (body, launch) = kernel_body(cx, block, grid_source, level, |cx| {
         let mut arguments = arguments.to_vec();
         for convention in conventions.0 {
+            convention.receive_arguments(cx, entry, &mut arguments)?;
             arguments.extend(convention.extra_kernel_arguments(cx, entry)?);
         }
         let results = call::inline(cx, entry, &arguments)?;
@@ -110,7 +111,15 @@ pub fn launch_kernel<'m>(
         convention.check_launch(cx, entry, grid, block)?;
     }
     let subgroup_size = cx.execution.subgroup_size;
-    let launch = Launch { name: entry.name.into(), grid, block, subgroup_size, generated: false, dispatch: None, body };
+    let launch = Launch {
+        name: super::demangled(entry.name).into(),
+        grid,
+        block,
+        subgroup_size,
+        generated: false,
+        dispatch: None,
+        body,
+    };
     cx.b.effect(Op::Launch(Box::new(launch)));
     Ok(LaunchSizes { grid: constant_sizes(&cx.b, grid), block: block_sizes })
 }
@@ -147,5 +156,5 @@ fn depends_on_block_size(op: &Op) -> bool {
 }
 
 fn unstated(entry: &Symbol, what: &str) -> Error {
-    Error::invalid(format!("the IR does not say {what} for `@{}`", entry.name))
+    Error::invalid(format!("the IR does not say {what} for `@{}`", super::demangled(entry.name)))
 }

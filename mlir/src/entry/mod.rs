@@ -6,6 +6,7 @@ mod choice;
 mod convention;
 mod descriptors;
 mod launch;
+mod names;
 mod signature;
 mod temporaries;
 mod usage;
@@ -13,6 +14,7 @@ mod usage;
 pub use choice::{FunctionSummary, summarise_functions};
 pub use convention::{Container, Convention, Conventions, launch_sizes};
 pub use launch::dispatch;
+pub use names::{demangled, distance as name_distance};
 pub use signature::HostParameter;
 
 use crate::lower::{Level, Lowering, call};
@@ -46,6 +48,7 @@ fn lower_entry<'m>(mut cx: Lowering<'m>, conventions: Conventions, entry: &Symbo
         scratch_bytes: cx.options.scratch_bytes,
         tensor_maps: cx.options.tensor_maps.clone(),
         dynamic_size: cx.options.dynamic_size,
+        aggregates: cx.options.aggregates.clone(),
         ranks: cx.options.ranks.clone(),
         parameters: cx.options.parameters.clone(),
         ..Options::default()
@@ -82,7 +85,7 @@ fn build_program(cx: Lowering, name: &str, signature: Signature, results: &[Valu
     }
     temporaries::insert_frees(&mut host.body);
     Ok(Program {
-        name: name.into(),
+        name: demangled(name),
         parameters: usage::with_accesses(&host, signature.parameters),
         results: signature.results,
         host,

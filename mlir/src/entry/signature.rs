@@ -2,6 +2,7 @@
 
 use super::{Conventions, descriptors};
 use crate::lower::{Lowering, MemRef, Pointer, StridedLayout, Val, indexing};
+use crate::options::Field;
 use crate::syntax::{DYNAMIC, Definition, MemorySpace, Shaped, Symbol, Type, TypeKind};
 use warpcheck_ir::{self as ir, Binary, Error, Parameter, ParameterKind, Result, Space, Span, Value, Values};
 
@@ -61,6 +62,9 @@ impl Signature {
             let ty = ty.as_ref().unwrap_or(&argument.ty);
             let val = match conventions.first(|convention| convention.argument(cx, position, ty, span)) {
                 Some(val) => val,
+                None if let Some(fields) = cx.options.aggregates.get(&(position as u32)) => {
+                    signature.add_fields(cx, position, fields, ty, span)?
+                }
                 None => signature.add_parameter(cx, position, ty, span).map_err(|error| error.at(span))?,
             };
             signature.arguments.push(val);
@@ -95,9 +99,33 @@ impl Signature {
         Ok(())
     }
 
+    /// Adds a parameter for each field of an argument, and returns their values.
+    fn add_fields(
+        &mut self,
+        cx: &mut Lowering,
+        position: usize,
+        fields: &[Field],
+        ty: &Type,
+        span: Span,
+    ) -> Result<Val> {
+        if !matches!(ty.kind(), TypeKind::Pointer { .. }) {
+            return Err(Error::invalid("this argument is no struct and no pointer, so it has no fields").at(span));
+        }
+        let mut vals = Vec::new();
+        for (field, kind) in (0..).zip(fields) {
+            let number = Parameter::field_number(position as u32, field);
+            let number = number.ok_or_else(|| Error::unsupported("this argument has too many fields").at(span))?;
+            let ty = if let &Field::Scalar(scalar) = kind { scalar.into() } else { Type::pointer(0) };
+            vals.push(self.add_parameter(cx, number as usize, &ty, span)?);
+            self.parameters.last_mut().expect("it was just added").parameter.name += &format!(".{field}");
+        }
+        Ok(Val::Aggregate(vals.into()))
+    }
+
     /// Adds the parameter for the argument whose name is at `span`, and returns the argument's value.
     fn add_parameter(&mut self, cx: &mut Lowering, position: usize, ty: &Type, span: Span) -> Result<Val> {
-        let name = cx.tree.slice(span);
+        let unnamed = format!("%{position}");
+        let name = Some(cx.tree.slice(span)).filter(|name| !name.is_empty()).unwrap_or(&unnamed);
         let zero = cx.b.index(0);
         let mut values = Vec::new();
         let mut add_value = |cx: &mut Lowering, ty| {
@@ -182,7 +210,7 @@ impl Signature {
             }
             self.parameters.push(implicit);
         }
-        self.parameters.sort_by_key(|host| host.parameter.number);
+        self.parameters.sort_by_key(|host| Parameter::split_number(host.parameter.number));
         for HostParameter { parameter, values } in &mut self.parameters {
             parameter.padded_to_words = values.iter().any(|value| cx.prologue.padded_to_words.contains(value));
         }

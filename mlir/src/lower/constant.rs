@@ -125,6 +125,7 @@ pub fn filled(cx: &mut Lowering, ty: &Type, make: &mut MakeScalar) -> Result<Val
         TypeKind::Vector(shaped) if matches!(shaped.element.kind(), TypeKind::Pointer { .. }) => {
             filled_array(cx, shaped.count().unwrap_or(u64::MAX), &shaped.element, make)?
         }
+        TypeKind::Int(bits @ 65.., _) => vec![make(&mut cx.b, ir::Type::I64); bits.div_ceil(64) as usize].into(),
         TypeKind::Other(_) => Val::Token,
         TypeKind::Tensor(shaped) => {
             let sizes = indexing::static_sizes(&mut cx.b, &shaped.shape)?;

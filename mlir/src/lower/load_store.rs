@@ -127,8 +127,9 @@ impl MemRef {
 impl Pointer {
     /// Reports a copy of `bytes` from here whose two ranges are neither the same nor apart, as `memcpy` needs.
     pub fn check_copy_overlap(self, b: &mut Builder, to: Pointer, bytes: Value) {
-        let buffers = [self.buffer, to.buffer].map(|buffer| b.bits(buffer, 0, ir::Type::I32));
-        let is_same_buffer = b.compare(Compare::Eq, buffers[0], buffers[1]);
+        let zero = b.index(0);
+        let starts = [self.buffer, to.buffer].map(|buffer| b.address(buffer, zero));
+        let is_same_buffer = b.compare(Compare::Eq, starts[0], starts[1]);
         let lower = b.binary(Binary::MinS, self.offset, to.offset);
         let higher = b.binary(Binary::MaxS, self.offset, to.offset);
         let distance = b.sub(higher, lower);

@@ -52,7 +52,7 @@ mod load_store;
 mod memref;
 mod operands;
 pub mod parallel;
-mod prologue;
+pub mod prologue;
 pub mod promises;
 pub mod refusal;
 mod registry;

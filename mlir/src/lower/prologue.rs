@@ -60,3 +60,13 @@ pub fn global_buffer<'m>(
     cx.prologue.globals.insert(key, buffer);
     Ok(buffer)
 }
+
+/// Adds what `lower` builds to the prologue. It may use only constants and what the prologue has made.
+pub fn lower<'m, T>(cx: &mut Lowering<'m>, lower: impl FnOnce(&mut Lowering<'m>) -> Result<T>) -> Result<T> {
+    let depth = cx.b.depth();
+    cx.b.begin_isolated_block();
+    let lowered = lower(cx);
+    cx.b.abandon_blocks(depth + 1);
+    cx.prologue.insts.extend(cx.b.end_isolated_block().insts);
+    lowered
+}

@@ -126,3 +126,13 @@ fn traced_buffer(b: &Builder, address: Value, depth: u32) -> Option<Value> {
         _ => None,
     }
 }
+
+/// Whether `pointer` is into one of the buffers that have a place.
+pub fn contains(cx: &mut Lowering, pointer: Pointer) -> Value {
+    let mut is_in_any = cx.b.bool(false);
+    for placed in placed(cx) {
+        let is_in_this = cx.b.compare(Compare::Eq, pointer.buffer, placed.buffer);
+        is_in_any = cx.b.or(is_in_any, is_in_this);
+    }
+    is_in_any
+}

@@ -21,8 +21,9 @@ struct Frame {
 pub fn in_frame<'m, T>(cx: &mut Lowering<'m>, lower: impl FnOnce(&mut Lowering<'m>) -> Result<T>) -> Result<T> {
     let is_on_host = cx.execution.level == Level::Host;
     cx.frames.0.push(Frame { depth: cx.b.depth(), is_on_host, buffers: Vec::new(), has_nested_allocations: false });
-    let lowered = lower(cx)?;
+    let lowered = lower(cx);
     let frame = cx.frames.0.pop().expect("the frame is still open");
+    let lowered = lowered?;
     for buffer in frame.buffers {
         cx.b.effect(Op::Free { buffer });
     }

@@ -136,6 +136,9 @@ impl Val {
         match (self, ty.kind()) {
             (_, TypeKind::Other(_)) | (Val::Scalars(_), TypeKind::Function { .. }) => true,
             (_, TypeKind::Spirv(ty)) => self.has_spirv_type(b, &ty.kind),
+            (Val::Scalars(limbs), &TypeKind::Int(bits @ 65.., _)) => {
+                limbs.len() == bits.div_ceil(64) as usize && limbs.iter().all(|&limb| b.type_of(limb) == ir::Type::I64)
+            }
             (Val::Scalars(values), _) => {
                 let all_are = |scalar| values.iter().all(|&value| b.type_of(value) == scalar);
                 ty.scalar_count() == Some(values.len() as u64) && ty.scalar().is_ok_and(all_are)

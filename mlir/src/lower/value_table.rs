@@ -82,6 +82,11 @@ impl<'m> ValueTable<'m> {
         self.slot(id).replace(val)
     }
 
+    /// Gives a value that is already defined the form that it has from here on, as after a load from a stack frame.
+    pub fn restore(&mut self, id: ValueId, val: Val) {
+        *self.slot(id) = Some(val);
+    }
+
     /// The entry of a value, to change it without defining it anew.
     pub(super) fn slot(&mut self, id: ValueId) -> &mut Option<Val> {
         &mut self.vals[id.index()]

@@ -102,6 +102,9 @@ pub fn unreachable_blocks(file: &File, region: &Region) -> Edit {
             pending.extend(successors(&region.blocks[position]));
         }
     }
+    if file.is_llvm_ir() {
+        return super::llvm::unreachable_blocks(file, region, &is_reached);
+    }
     let deletion = |position: usize| {
         let end = region.blocks[position].ops.last()?.extent().end;
         Some(file.deletion(Span::new(label(file, region, position)?.start, end)))

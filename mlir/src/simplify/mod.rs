@@ -4,11 +4,12 @@
 //! Each keeps types and dominance, but not meaning.
 
 mod control;
+mod llvm;
 mod text;
 mod values;
 
 use crate::dialects::registry;
-use crate::syntax::{Block, Operation, Region, Tree, ValueId};
+use crate::syntax::{Block, Language, Operation, Region, Tree, ValueId};
 use rustc_hash::{FxHashMap, FxHashSet};
 use warpcheck_ir::Span;
 
@@ -53,6 +54,13 @@ pub fn edits(tree: &Tree, kind: Simplification) -> Vec<Edit> {
     let file = File::new(tree);
     let mut edits = Vec::new();
     match kind {
+        Simplification::FoldBranch if file.is_llvm_ir() => {
+            for_each_region(tree, |region| edits.extend(llvm::fold_branches(&file, region)))
+        }
+        Simplification::MergeBlocks if file.is_llvm_ir() => tree.walk(&mut |op| {
+            edits.extend(op.regions.iter().flat_map(|region| llvm::merge_blocks(&file, op, region)));
+        }),
+        Simplification::DeleteLine if file.is_llvm_ir() => {}
         Simplification::DeleteOp => tree.walk(&mut |op| edits.extend(values::delete(&file, op))),
         Simplification::ZeroResult => tree.walk(&mut |op| edits.extend(values::zero(&file, op))),
         Simplification::FoldBranch => tree.walk(&mut |op| edits.extend(control::fold_branch(&file, op))),
@@ -74,6 +82,9 @@ pub fn dead_code(tree: &Tree) -> Edit {
     let file = File::new(tree);
     let mut edit = Edit::new();
     for_each_region(tree, |region| edit.extend(control::unreachable_blocks(&file, region)));
+    if edit.is_empty() && file.is_llvm_ir() {
+        edit = llvm::idle_text(&file).unwrap_or_default();
+    }
     if edit.is_empty() { values::dead_ops(&file) } else { edit }
 }
 
@@ -113,8 +124,13 @@ impl<'a> File<'a> {
         self.users.get(&value).map_or(&[], Vec::as_slice)
     }
 
-    fn is_terminator(&self, op: &Operation) -> bool {
-        self.terminators.contains(&op.span)
+    fn is_llvm_ir(&self) -> bool {
+        self.tree.language == Language::LlvmIr
+    }
+
+    /// Whether the op ends a block, or has no text of its own.
+    fn must_stay(&self, op: &Operation) -> bool {
+        self.terminators.contains(&op.span) || !llvm::has_text(op)
     }
 
     /// The name without its `#` and number.
@@ -142,6 +158,15 @@ impl<'a> File<'a> {
             return None;
         }
         let old = self.spelling(value);
+        if self.is_llvm_ir() {
+            // A phi's use is in no op's text, so this searches the whole function.
+            let name = self.tree.values[value.index()].name;
+            let mut functions = self.tree.ops.iter().flat_map(Operation::children).map(Operation::extent);
+            let function = functions.find(|function| function.start <= name.start && name.end <= function.end)?;
+            let other = Some(self.name(other)).filter(|other| !other.is_empty())?;
+            let uses = llvm::uses_in(self, function, self.name(value)).filter(|&used| used != name);
+            return Some(uses.map(|used| (used, other.to_owned())).collect());
+        }
         let mut edit = Edit::new();
         for user in self.users(value) {
             for at in text::find_token(self.tree.slice(user.span), &old) {

@@ -11,7 +11,7 @@ pub fn delete(file: &File, op: &Operation) -> Option<Edit> {
         op.results.iter().any(|result| !file.users(result.id).is_empty() || file.has_unknown_users(result.id));
     // The results of an op that could not be read are not known.
     let may_be_used = op.unreadable.is_some() && file.tree.slice(op.span).starts_with('%');
-    (!is_used && !may_be_used && !file.is_terminator(op) && !is_referenced(file, op))
+    (!is_used && !may_be_used && !file.must_stay(op) && !is_referenced(file, op))
         .then(|| vec![file.deletion(op.extent())])
 }
 
@@ -28,8 +28,7 @@ pub fn dead_ops(file: &File) -> Edit {
     file.tree.walk(&mut |op| ops.push(op));
     let mut uses: FxHashMap<ValueId, usize> = file.users.iter().map(|(&value, users)| (value, users.len())).collect();
     let mut edit = Edit::new();
-    for op in
-        ops.into_iter().rev().filter(|op| !op.results.is_empty() && op.regions.is_empty() && !file.is_terminator(op))
+    for op in ops.into_iter().rev().filter(|op| !op.results.is_empty() && op.regions.is_empty() && !file.must_stay(op))
     {
         let is_unused = |id: ValueId| uses.get(&id).is_none_or(|&count| count == 0) && !file.has_unknown_users(id);
         if op.results.iter().all(|result| is_unused(result.id)) {
@@ -44,10 +43,14 @@ pub fn dead_ops(file: &File) -> Edit {
 
 pub fn zero(file: &File, op: &Operation) -> Option<Edit> {
     let [result] = &op.results[..] else { return None };
-    if op.operands.is_empty() && op.regions.is_empty() || file.is_terminator(op) || file.name(result.id).is_empty() {
+    if op.operands.is_empty() && op.regions.is_empty() || file.must_stay(op) || file.name(result.id).is_empty() {
         return None;
     }
     let ty = &result.ty;
+    if file.is_llvm_ir() {
+        let zero = super::llvm::zero(ty).filter(|zero| !file.tree.slice(op.span).ends_with(zero))?;
+        return Some(vec![(op.extent(), format!("{} = {zero}", file.name(result.id)))]);
+    }
     let zero = zero_of(ty)?;
     let constant = match op.name.split('.').next()? {
         "spirv" => format!("spirv.Constant {zero} : {ty}"),
@@ -73,11 +76,7 @@ pub fn forward(file: &File, op: &Operation) -> Vec<Edit> {
     let has_its_type = |operand: &ValueId| file.tree.values[operand.index()].ty.as_ref() == Some(&result.ty);
     let mut operands: Vec<ValueId> = op.operands.iter().copied().filter(has_its_type).collect();
     operands.dedup();
-    operands
-        .into_iter()
-        .filter(|_| !file.is_terminator(op))
-        .filter_map(|operand| replace_op(file, op, operand))
-        .collect()
+    operands.into_iter().filter(|_| !file.must_stay(op)).filter_map(|operand| replace_op(file, op, operand)).collect()
 }
 
 /// Deletes an op of one result, whose users then use `other`.

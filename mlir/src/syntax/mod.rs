@@ -1,8 +1,10 @@
-//! The syntax tree that both of MLIR's text forms become, and the parser that builds it.
+//! The syntax tree that MLIR and LLVM IR become, and the parsers that build it.
 
 mod affine;
 mod attribute;
 mod dense;
+mod irreducible;
+pub mod llvm;
 mod op_table;
 mod operation;
 pub mod parse;
@@ -14,6 +16,7 @@ mod types;
 pub use affine::{AffineExpr, AffineMap, AffineOp, AffineSet};
 pub use attribute::{Attr, Attributes, DYNAMIC, Parametric};
 pub use dense::{Dense, Literal, decode_hex, integer_fits};
+pub use irreducible::make_loops_reducible;
 pub use op_table::{Arity, CustomForm, OpSyntax, OpTable, ParseFn, unknown_op};
 pub use operation::{Block, Definition, Language, OperandRef, Operation, Region, Tree, ValueId, ValueInfo};
 pub use parse::{AffineSubscripts, Argument, OperationState, Parser};

@@ -51,6 +51,13 @@ impl Finding {
         Finding { kind, message, kernel, known: false, locations, notes: Vec::new(), hints, count, spans }
     }
 
+    /// Whether both are one fault of the user's program, in copies of its code such as unrolling makes.
+    pub(crate) fn has_same_origins(&self, other: &Finding) -> bool {
+        let origins =
+            |finding: &Finding| finding.locations.iter().map(|it| it.origin.clone()).collect::<Option<Vec<_>>>();
+        self.kind == other.kind && origins(self).is_some_and(|own| !own.is_empty() && Some(own) == origins(other))
+    }
+
     /// Whether both are of one kind and at the same places, as when one fault shows on two inputs.
     pub(crate) fn is_same_fault(&self, other: &Finding) -> bool {
         let same_place = |(a, b): (&Location, &Location)| a.file == b.file && a.line == b.line && a.column == b.column;

@@ -3,6 +3,7 @@
 use super::source::Source;
 use serde::Serialize;
 use warpcheck_ir::{Label, Span};
+use warpcheck_mlir::Origin;
 
 /// The most characters of an op that a location quotes.
 const MAX_CODE_LENGTH: usize = 200;
@@ -18,9 +19,14 @@ pub struct Location {
     pub code: String,
     #[serde(skip_serializing_if = "String::is_empty")]
     pub label: String,
-    /// Where the op came from, if the IR carries its location.
+    /// Where the op came from, if the IR carries its location: each place of its inline or call chain, innermost first.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub origin: Option<String>,
+    #[serde(skip)]
+    pub(crate) origins: Vec<Origin>,
+    /// The lines of the calls that led here, innermost first.
+    #[serde(skip)]
+    pub(crate) caller_lines: Vec<usize>,
     #[serde(skip)]
     pub(crate) source: Source,
     #[serde(skip)]
@@ -29,8 +35,20 @@ pub struct Location {
 
 impl Source {
     pub(crate) fn locate(&self, span: Span, label: impl Into<String>) -> Location {
+        let mut location = self.locate_alone(span, label);
+        for caller in self.callers(span) {
+            let caller = self.locate_alone(caller, "");
+            location.caller_lines.push(caller.line);
+            location.origins.extend(caller.origins);
+        }
+        let origins: Vec<String> = location.origins.iter().map(Origin::to_string).collect();
+        Location { origin: (!origins.is_empty()).then(|| origins.join(" ")), ..location }
+    }
+
+    /// The place of `span`, without its callers.
+    fn locate_alone(&self, span: Span, label: impl Into<String>) -> Location {
         if let Some((original, span)) = self.original_of(span) {
-            return original.locate(span, label);
+            return original.locate_alone(span, label);
         }
         let text = self.text();
         // The end of the text is shown on its last line.
@@ -43,7 +61,9 @@ impl Source {
             column: text[line_start..start].chars().count() + 1,
             code: text[start..end].chars().take_while(|&c| c != '\n' && c != '\r').take(MAX_CODE_LENGTH).collect(),
             label: label.into(),
-            origin: warpcheck_mlir::Origin::of_op(text, start).map(|origin| origin.to_string()),
+            origin: None,
+            origins: Origin::chain(text, start),
+            caller_lines: Vec::new(),
             source: self.clone(),
             span: Span::new(start as u32, end as u32),
         }

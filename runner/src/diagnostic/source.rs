@@ -16,6 +16,8 @@ pub struct Source {
     first_line: usize,
     /// Where each piece of a joined text came from.
     pieces: Arc<[Piece]>,
+    /// The calls of the program that was lowered from it. See [`Span::call`].
+    calls: Arc<[Span]>,
 }
 
 struct Piece {
@@ -37,7 +39,23 @@ impl Source {
             line_feeds: Arc::default(),
             first_line: 1,
             pieces: Arc::new([]),
+            calls: Arc::new([]),
         }
+    }
+
+    pub(crate) fn with_calls(&self, calls: &[Span]) -> Source {
+        Source { calls: calls.into(), ..self.clone() }
+    }
+
+    /// The calls that led to `span`, innermost first.
+    pub(super) fn callers(&self, span: Span) -> impl Iterator<Item = Span> {
+        let caller = |span: &Span| self.calls.get(span.call.checked_sub(1)? as usize).copied();
+        std::iter::successors(caller(&span), caller)
+    }
+
+    /// What a file that holds it is named: `mlir` or `ll`.
+    pub(crate) fn extension(&self) -> &'static str {
+        if warpcheck_mlir::is_llvm_ir(self.text()) { "ll" } else { "mlir" }
     }
 
     pub fn name(&self) -> &str {

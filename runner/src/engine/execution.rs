@@ -164,11 +164,16 @@ impl Kernel {
         let span_of =
             |finding: &warpcheck_ir::Finding| finding.labels.first().map(|label| label.span).unwrap_or_default();
         let kernels = self.kernels_at(&findings.iter().map(span_of).collect::<Vec<_>>());
-        findings
-            .into_iter()
-            .zip(kernels)
-            .map(|(finding, kernel)| Finding::located(finding, &self.source, kernel))
-            .collect()
+        let merges_copies = warpcheck_mlir::is_llvm_ir(self.source.text());
+        let mut located: Vec<Finding> = Vec::new();
+        for (finding, kernel) in findings.into_iter().zip(kernels) {
+            let finding = Finding::located(finding, &self.source, kernel);
+            match located.iter_mut().filter(|_| merges_copies).find(|earlier| earlier.has_same_origins(&finding)) {
+                Some(earlier) => earlier.count += finding.count,
+                None => located.push(finding),
+            }
+        }
+        located
     }
 }
 

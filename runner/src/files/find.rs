@@ -22,14 +22,15 @@ pub(crate) struct InputList {
     pub compiled: Vec<PathBuf>,
 }
 
-/// Whether it is named as MLIR text, compressed or not.
-pub(crate) fn is_mlir_file(path: &Path) -> bool {
+/// Whether it is named as MLIR or LLVM IR, compressed or not.
+pub(crate) fn is_ir_file(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
-    [".mlir", ".mlir.gz", ".mlir.xz", ".mlir.zst"].iter().any(|ending| name.ends_with(ending))
+    let plain = [".gz", ".xz", ".zst"].iter().find_map(|ending| name.strip_suffix(ending)).unwrap_or(&name);
+    [".mlir", ".ll", ".llir"].iter().any(|ending| plain.ends_with(ending))
 }
 
 impl InputList {
-    /// A folder that is no case stands for the MLIR files and the cases below it, in order of name.
+    /// A folder that is no case stands for the files of IR and the cases below it, in order of name.
     pub fn of(paths: &[PathBuf]) -> Result<InputList> {
         let mut list = InputList::default();
         for path in paths {
@@ -61,7 +62,7 @@ impl InputList {
                 if entry.file_type().is_dir() {
                     entries.skip_current_dir();
                 }
-            } else if is_mlir_file(path) && !path.is_dir() {
+            } else if is_ir_file(path) && !path.is_dir() {
                 self.inputs.push(Input::File(path.to_owned()));
             } else if is_compiled_file(path) {
                 self.compiled.push(path.to_owned());
@@ -73,5 +74,5 @@ impl InputList {
 
 fn no_mlir(folders: &[PathBuf]) -> Error {
     let names: Vec<String> = folders.iter().map(|folder| format!("`{}`", folder.display())).collect();
-    Error::invalid(format!("there is no .mlir file and no {CASE_MANIFEST} in {}", names.join(" or ")))
+    Error::invalid(format!("there is no .mlir or .ll file and no {CASE_MANIFEST} in {}", names.join(" or ")))
 }

@@ -2,6 +2,8 @@
 
 use crate::diagnostic::{Error, Result, Source, count_lines, counted};
 
+const LLVM_BANNER: &str = "*** IR ";
+
 /// The text after a separator, up to the next.
 pub(crate) struct Part<'a> {
     /// The separating line, which is the line before the source's first. Empty for the start of the file.
@@ -28,7 +30,11 @@ impl Source {
         let mut separator = "";
         let mut start = 0;
         let mut line = self.first_line();
-        for at in memchr::memmem::find_iter(text.as_bytes(), "// -----") {
+        let line_start = |at: usize| text[..at].rfind('\n').map_or(0, |newline| newline + 1);
+        let mut marks: Vec<usize> = memchr::memmem::find_iter(text.as_bytes(), "// -----").collect();
+        marks.extend(memchr::memmem::find_iter(text.as_bytes(), LLVM_BANNER).map(line_start));
+        marks.sort_unstable();
+        for at in marks {
             let end = text[at..].find('\n').map_or(text.len(), |length| at + length + 1);
             if at < start || !is_separator(&text[at..end]) {
                 continue;
@@ -39,7 +45,7 @@ impl Source {
             start = end;
         }
         parts.push(Part { separator, source: self.slice(start..text.len(), line) });
-        let is_code = |line: &str| !line.is_empty() && !line.starts_with("//");
+        let is_code = |line: &str| !line.is_empty() && !line.starts_with("//") && !line.starts_with(';');
         parts.retain(|part| part.source.text().lines().map(str::trim).any(is_code));
         parts
     }
@@ -97,5 +103,10 @@ fn ambiguous(name: &str, parts: &[Part]) -> Error {
 }
 
 fn is_separator(line: &str) -> bool {
-    line.trim_end() == "// -----" || line.starts_with("// -----// IR Dump ")
+    line.trim_end() == "// -----" || line.starts_with("// -----// IR Dump ") || is_llvm_banner(line)
+}
+
+/// A banner of clang, opt or llc. One before machine IR starts with `#`.
+pub(crate) fn is_llvm_banner(line: &str) -> bool {
+    line.trim_start_matches([';', '#', ' ']).starts_with(LLVM_BANNER)
 }

@@ -27,13 +27,15 @@ impl Source {
         Ok(Source::new(name, text.map_err(|error| cannot_read(Path::new(name), error))?).unfenced())
     }
 
-    /// The inside of a Markdown code fence, if there is one: the first that is marked as MLIR, else the first.
+    /// The inside of a Markdown code fence, if there is one: the first that is marked as MLIR or LLVM IR, else the first.
     fn unfenced(self) -> Source {
         let text = self.text();
         let line_after = |at: usize| text[at..].find('\n').map_or(text.len(), |length| at + length + 1);
         let opens_line = |&at: &usize| text[..at].trim_end_matches(' ').chars().next_back().is_none_or(|c| c == '\n');
         let fences: Vec<usize> = memchr::memmem::find_iter(text.as_bytes(), "```").filter(opens_line).collect();
-        let marked = fences.chunks(2).find(|pair| text[pair[0]..line_after(pair[0])].contains("mlir"));
+        let marked = fences
+            .chunks(2)
+            .find(|pair| ["mlir", "llvm"].iter().any(|it| text[pair[0]..line_after(pair[0])].contains(it)));
         let Some(pair) = marked.or(fences.chunks(2).next()) else { return self };
         let start = line_after(pair[0]);
         match pair.get(1) {

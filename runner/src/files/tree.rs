@@ -43,5 +43,5 @@ impl Source {
 /// from the outermost, so their lexicographic order is the order in time wherever that matters.
 fn counters(name: &str) -> Option<Vec<u64>> {
     let counters: Vec<u64> = name.split('_').map_while(|word| word.parse().ok()).collect();
-    (!counters.is_empty() && super::is_mlir_file(Path::new(name))).then_some(counters)
+    (!counters.is_empty() && super::is_ir_file(Path::new(name))).then_some(counters)
 }

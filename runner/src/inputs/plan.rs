@@ -1,5 +1,6 @@
 //! Decides, for each parameter, where its array comes from.
 
+use super::fields::aggregates_of;
 use super::uses::{DEFAULT_SIZE, integer_uses};
 use crate::array::{Array, ArrayType, Budget, Draw, IntegerUse, Signs, Spec, Stream, encode};
 use crate::diagnostic::{Error, Result};
@@ -16,8 +17,9 @@ pub(super) const FLOAT_UNIT: f64 = 0.25;
 /// The arguments that the user gives, by position or binding ordinal.
 pub type Inputs = BTreeMap<u32, Spec>;
 
-/// Tells `launch` what lowering needs to know of the inputs: the rank of each, and the array of each tensor map.
+/// Tells `launch` what lowering needs to know of the inputs: their ranks, their fields, and each tensor map's array.
 pub fn describe_inputs(launch: &mut Launch, inputs: &Inputs) {
+    launch.aggregates = aggregates_of(inputs);
     for (number, spec) in inputs {
         let Some(ArrayType { element, shape }) = spec.stated_type() else { continue };
         launch.ranks.insert(*number, shape.len());

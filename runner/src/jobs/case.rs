@@ -4,15 +4,16 @@ use super::run::{Expectation, PreparedRun, Run};
 use crate::array::{Array, Spec, element_named};
 use crate::diagnostic::{Error, Result, Source};
 use crate::engine::{Backend, Engine, Execution};
-use crate::files::{CASE_MANIFEST, cannot_read, is_mlir_file, require_vacant, write_file, write_folder, write_json};
+use crate::files::{CASE_MANIFEST, cannot_read, is_ir_file, require_vacant, write_file, write_folder, write_json};
 use crate::files::{ParameterFile, save_parameters};
+use crate::inputs::{describe_inputs, parse_input};
 use crate::kernel::{Kernel, Key, Launch};
 use crate::numerics::Tolerance;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
-use warpcheck_ir::Target;
+use warpcheck_ir::{Parameter, Target};
 use warpcheck_mlir::TensorMapArgument;
 
 /// The newest version of `case.json`. Every release reads all earlier ones, and a file with no version is the first.
@@ -124,7 +125,7 @@ impl Case {
 
         let mut run = Run::default();
         for (number, text) in inputs {
-            run.inputs.insert(number, parse_spec(folder, &text)?);
+            run.inputs.extend(parse_input(number, &text, |text| parse_spec(folder, text))?);
         }
         for (key, ManifestExpectation { file, dtype, atol, rtol, signed_zeros }) in expect {
             let element = dtype.as_deref().and_then(element_named);
@@ -134,10 +135,10 @@ impl Case {
         }
 
         let mut files = fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
-        files.retain(|path| is_mlir_file(path));
+        files.retain(|path| is_ir_file(path));
         files.sort();
         if files.is_empty() {
-            return Err(Error::invalid("there is no .mlir file beside it"));
+            return Err(Error::invalid("there is no file of IR beside it"));
         }
         let mut launch = Launch {
             function,
@@ -154,7 +155,7 @@ impl Case {
         for (number, ManifestTensorMap { box_sizes, swizzle }) in tensor_maps {
             launch.tensor_maps.insert(number, TensorMapArgument { box_sizes, swizzle, array: None });
         }
-        crate::inputs::describe_inputs(&mut launch, &run.inputs);
+        describe_inputs(&mut launch, &run.inputs);
         for (scope, file) in parameters {
             ParameterFile::read(within(folder, file.as_ref())?, ParameterFile::SIZE_LIMIT)?.add_to(&mut launch, &scope);
         }
@@ -216,6 +217,8 @@ impl CaseContents<'_> {
 
     fn write(&self, folder: &Path) -> Result<()> {
         let launch = self.kernel.launch.clone();
+        let extension = self.kernel.source.extension();
+        let needs_second_version = extension != "mlir" || !launch.aggregates.is_empty();
         let mut manifest = Manifest {
             function: launch.function,
             target: launch.target.map(|target| target.name.to_owned()),
@@ -232,7 +235,7 @@ impl CaseContents<'_> {
         for (number, TensorMapArgument { box_sizes, swizzle, .. }) in launch.tensor_maps {
             manifest.tensor_maps.insert(number, ManifestTensorMap { box_sizes, swizzle });
         }
-        manifest.version = manifest.least_version();
+        manifest.version = if needs_second_version { 2 } else { manifest.least_version() };
         for (number, (scope, weights)) in launch.parameters.into_iter().enumerate() {
             let file = format!("parameters{number}.safetensors");
             save_parameters(&folder.join(&file), &weights)?;
@@ -243,9 +246,12 @@ impl CaseContents<'_> {
                 _ if array.is_unwritten() => array.type_name(),
                 // Text would lose a NaN's payload.
                 [] if !array.value(0).is_nan() => array.to_string(),
-                _ => save_array(folder, &format!("in{}", parameter.number), array)?,
+                _ => save_array(folder, &format!("in{}", Key::Argument(parameter.number)), array)?,
             };
-            manifest.inputs.insert(parameter.number, spec);
+            let (argument, field) = Parameter::split_number(parameter.number);
+            let earlier = manifest.inputs.get(&argument).map(|fields| fields.replace('}', ", "));
+            let spec = if field.is_some() { format!("{}{spec}}}", earlier.as_deref().unwrap_or("{")) } else { spec };
+            manifest.inputs.insert(argument, spec);
         }
         for &ExpectedOutput { key, array, tolerance } in &self.expected {
             // A file cannot say that an element was left unwritten.
@@ -262,7 +268,7 @@ impl CaseContents<'_> {
             };
             manifest.expect.insert(key.to_string(), expectation);
         }
-        write_file(&folder.join("kernel.mlir"), &[self.kernel.source.text().as_bytes()])?;
+        write_file(&folder.join(format!("kernel.{extension}")), &[self.kernel.source.text().as_bytes()])?;
         write_json(&folder.join(CASE_MANIFEST), &manifest)
     }
 }

@@ -1,6 +1,6 @@
 //! Pairs the kernels of two files or folders, to compare them.
 
-use super::selection::{KernelName, Selection, is_named, shown_name};
+use super::selection::{KernelName, Selection, shown_name};
 use crate::diagnostic::{Error, Result, Source};
 use crate::files::{Input, InputList};
 use crate::kernel::{Kernel, Launch, Module};
@@ -87,15 +87,9 @@ impl Selection {
     fn functions<'a>(&self, modules: &'a [Module<'a>]) -> Result<Vec<Function<'a>>> {
         let mut functions = Vec::new();
         for module in modules {
-            let all = module.functions();
+            let all = module.functions(self.launch.function.as_deref());
             for summary in &all {
-                let is_entry = self.launch.function.as_deref().map_or(summary.is_entry, |name| is_named(summary, name));
-                let shown_name = shown_name(summary, &all);
-                functions.push(Function {
-                    module,
-                    summary: FunctionSummary { is_entry, ..summary.clone() },
-                    shown_name,
-                });
+                functions.push(Function { module, summary: summary.clone(), shown_name: shown_name(summary, &all) });
             }
         }
         if !functions.iter().any(|function| function.summary.is_entry) {

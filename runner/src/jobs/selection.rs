@@ -6,7 +6,7 @@ use crate::files::{Input, InputList};
 use crate::kernel::{Kernel, Launch, Module};
 use serde::Serialize;
 use std::path::{Path, PathBuf};
-use warpcheck_mlir::{FunctionSummary, Limits};
+use warpcheck_mlir::{FunctionSummary, Limits, demangled};
 
 /// How to read files, and which of their kernels to take.
 #[derive(Clone, Debug)]
@@ -49,7 +49,7 @@ pub struct Selected<'a> {
 /// What the paths hold that a selection does not take.
 #[derive(Clone, Debug, Default)]
 pub struct LeftOut {
-    /// Binaries, assembly and LLVM IR.
+    /// Binaries and assembly.
     pub compiled_files: Vec<PathBuf>,
     /// The files whose dispatches were taken by themselves, without the host code around them.
     pub host_code: Vec<String>,
@@ -79,15 +79,11 @@ impl Selection {
     }
 }
 
-/// Whether `--function name` means `function`.
-pub(super) fn is_named(function: &FunctionSummary, name: &str) -> bool {
-    format!("::{}", function.qualified_name).ends_with(&format!("::{}", name.replace('@', "")))
-}
-
 /// The shortest name that tells `function` from the others of its module.
 pub(super) fn shown_name(function: &FunctionSummary, all: &[FunctionSummary]) -> String {
-    let is_unique = all.iter().filter(|other| other.name == function.name).count() == 1;
-    if is_unique { function.name.clone() } else { function.qualified_name.clone() }
+    let name = demangled(&function.name);
+    let is_unique = all.iter().filter(|other| demangled(&other.name) == name).count() == 1;
+    if is_unique { name } else { function.qualified_name.clone() }
 }
 
 struct Walk<'a> {
@@ -155,9 +151,8 @@ impl Walk<'_> {
 
     fn part<'s>(&mut self, source: &'s Source, wanted: Option<&str>, must_hold: bool) -> Part<'s> {
         let module = Module::parse(source, self.selection.limits);
-        let all = module.as_ref().map(Module::functions).unwrap_or_default();
-        let taken: Vec<&FunctionSummary> =
-            all.iter().filter(|function| wanted.map_or(function.is_entry, |name| is_named(function, name))).collect();
+        let all = module.as_ref().map(|module| module.functions(wanted)).unwrap_or_default();
+        let taken: Vec<&FunctionSummary> = all.iter().filter(|function| function.is_entry).collect();
         if wanted.is_none() && taken.iter().any(|it| it.is_dispatch) && all.iter().any(|it| !it.is_dispatch) {
             self.left_out.host_code.push(source.name().to_owned());
         }
@@ -187,6 +182,7 @@ fn with_defaults(given: &Launch, defaults: Launch) -> Launch {
         // The workload follows from the push constants.
         workload: given.workload.clone().or(defaults.workload.filter(|_| given.constants.is_none())),
         parameters: defaults.parameters.into_iter().chain(given.parameters.clone()).collect(),
+        aggregates: defaults.aggregates.into_iter().chain(given.aggregates.clone()).collect(),
         ranks: defaults.ranks.into_iter().chain(given.ranks.clone()).collect(),
         ..given.clone()
     }

@@ -16,8 +16,8 @@ impl<'a> Module<'a> {
         Ok(Module { source, parsed: parsed.map_err(|error| Error::located(error, source))?, limits })
     }
 
-    pub fn functions(&self) -> Vec<FunctionSummary> {
-        self.parsed.functions()
+    pub fn functions(&self, wanted: Option<&str>) -> Vec<FunctionSummary> {
+        self.parsed.functions(wanted)
     }
 
     pub fn lower(&self, launch: &Launch) -> Result<Kernel> {
@@ -25,7 +25,7 @@ impl<'a> Module<'a> {
         let Lowered { program, mut options } = lowered?;
         options.constants = launch.constants.clone().or(options.constants);
         Ok(Kernel {
-            source: self.source.clone(),
+            source: self.source.with_calls(&program.calls),
             program,
             launch: options,
             requested: launch.clone(),

@@ -7,7 +7,7 @@ use std::fmt;
 use std::str::FromStr;
 use warpcheck_ir::{Parameter, ParameterKind, Program, Type, Value};
 
-/// Names an argument by its position, an IREE binding by its ordinal, or a result.
+/// Names an argument by its position, a field of one as in `1.2`, an IREE binding by its ordinal, or a result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Key {
     Argument(u32),
@@ -19,17 +19,24 @@ impl FromStr for Key {
 
     fn from_str(text: &str) -> Result<Key> {
         let key = match text.strip_prefix("ret") {
-            Some(number) => number.parse().map(Key::Result),
-            None => text.parse().map(Key::Argument),
+            Some(number) => number.parse().ok().map(Key::Result),
+            None if let Some((argument, field)) = text.split_once('.') => {
+                let both = argument.parse().ok().zip(field.parse().ok());
+                both.and_then(|(argument, field)| Parameter::field_number(argument, field)).map(Key::Argument)
+            }
+            None => text.parse().ok().map(Key::Argument),
         };
-        key.map_err(|_| Error::invalid(format!("`{text}` is not an argument's number, or a result's such as `ret0`")))
+        key.ok_or_else(|| Error::invalid(format!("`{text}` is not an argument's number, or a result's such as `ret0`")))
     }
 }
 
 impl fmt::Display for Key {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Key::Argument(number) => write!(f, "{number}"),
+            Key::Argument(number) => match Parameter::split_number(*number) {
+                (argument, Some(field)) => write!(f, "{argument}.{field}"),
+                (argument, None) => write!(f, "{argument}"),
+            },
             Key::Result(number) => write!(f, "ret{number}"),
         }
     }

@@ -134,7 +134,8 @@ fn write_details(f: &mut Formatter<'_>, verdict: &Verdict) -> fmt::Result {
         writeln!(f, "  it ran as the host calls it, with {}", constants_flag(constants))?;
     }
     if let Some(binary) = &verdict.binary {
-        writeln!(f, "  its device code is a binary {binary}, so no dump from there on was checked")?;
+        let form = if binary.is_machine_ir { "machine IR" } else { "a binary" };
+        writeln!(f, "  its device code is {form} {binary}, so no dump from there on was checked")?;
     }
     for LaterFault { kind, from } in &verdict.later_faults {
         writeln!(f, "  the checks also report {kind} {from}")?;

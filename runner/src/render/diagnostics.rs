@@ -45,16 +45,22 @@ impl Error {
 }
 
 fn render(title: Group, locations: &[Location], mut notes: Vec<String>, hints: &[String], colour: bool) -> String {
-    let mut lines_with_origin = Vec::new();
-    for Location { line, origin, .. } in locations {
-        if let Some(origin) = origin
-            && !lines_with_origin.contains(line)
-        {
-            lines_with_origin.push(*line);
-            notes.push(format!("line {line} comes from {origin}"));
+    for Location { line, origins, caller_lines, .. } in locations {
+        let listed = |places: Vec<String>| places.join(", called from ");
+        let note = match (&origins[..], &caller_lines[..]) {
+            ([], []) => continue,
+            ([], lines) => format!(
+                "line {line} is called from {}",
+                listed(lines.iter().map(|line| format!("line {line}")).collect())
+            ),
+            _ => format!("line {line} comes from {}", listed(origins.iter().map(ToString::to_string).collect())),
+        };
+        if !notes.contains(&note) {
+            notes.push(note);
         }
     }
 
+    let locations = [&super::user_source::in_user_source(locations), locations].concat();
     let by_source = locations.chunk_by(|a, b| a.source.is_same(&b.source));
     let group = title
         .elements(by_source.map(snippet))

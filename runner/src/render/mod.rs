@@ -9,6 +9,7 @@ mod outcomes;
 mod profile;
 mod table;
 mod tally;
+mod user_source;
 mod watch;
 
 pub use diagnostics::printable;

@@ -1,6 +1,7 @@
 // RUN: run %s -e two_entries --input 0=i1=1
-// EXIT: 3
-// ERR: a loop that can be entered at several blocks
+// EXIT: 1
+// ERR: a loop that changes nothing
+// RUN: run %s -e two_entries --input 0=i1=0
 func.func @two_entries(%c: i1) {
   cf.cond_br %c, ^a, ^b
 ^a:

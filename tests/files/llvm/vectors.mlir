@@ -67,5 +67,8 @@ llvm.func @main() {
   %10 = llvm.load %memory : !llvm.ptr -> !ints
   vector.print %10 : !ints
   // LINE: ( 13, 23, 11, 13 )
+  %11 = "llvm.intr.vp.reduce.add"(%c1, %10, %mask, %c3) : (i32, !ints, !mask, i32) -> i32
+  vector.print %11 : i32
+  // LINE: 24
   llvm.return
 }

@@ -33,14 +33,16 @@ impl Flags {
         }
     }
 
+    /// For each kind of overflow that is ruled out: whether it is signed, and the poison that it gives.
+    pub fn wraps(self) -> impl Iterator<Item = (bool, Cause)> {
+        let signed = self.no_signed_wrap.then_some((true, Cause::SignedOverflow));
+        signed.into_iter().chain(self.no_unsigned_wrap.then_some((false, Cause::UnsignedOverflow)))
+    }
+
     pub fn binary(self, b: &mut Builder, op: Binary, x: Value, y: Value) -> Value {
         let mut result = b.checked_binary(op, x, y);
-        let wraps = [
-            (self.no_signed_wrap, true, Cause::SignedOverflow),
-            (self.no_unsigned_wrap, false, Cause::UnsignedOverflow),
-        ];
-        for (is_set, signed, cause) in wraps {
-            if is_set && matches!(op, Add | Sub | Mul | Shl) {
+        for (signed, cause) in self.wraps() {
+            if matches!(op, Add | Sub | Mul | Shl) {
                 let overflows = b.overflows(op, signed, x, y);
                 result = b.taint(result, overflows, cause);
             }

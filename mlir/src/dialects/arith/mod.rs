@@ -5,7 +5,7 @@ mod compare;
 mod flags;
 
 pub use cast::{Class, bitcast, convert, round_as};
-pub use compare::{INT_PREDICATES, compare_floats, compare_ints, float_comparison, int_comparison};
+pub use compare::{FLOAT_PREDICATES, INT_PREDICATES, compare_floats, compare_ints, float_comparison, int_comparison};
 pub use flags::Flags;
 
 use super::prelude::*;

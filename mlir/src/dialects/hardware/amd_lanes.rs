@@ -159,3 +159,14 @@ pub fn lane_in_row(b: &mut Builder, position_in_row: Value, cross: bool) -> Valu
     let position_in_row = b.with_constant(And, position_in_row, 15);
     b.or(row, position_in_row)
 }
+
+/// The source lane of a `permlane16`, whose third and fourth operands hold four bits for each lane of a row.
+pub fn selected_in_row(cx: &mut Lowering, op: &Operation, cross: bool) -> Result<Value> {
+    check_target(cx, op, Chips::RDNA);
+    let selectors = [cx.operands(op).typed(2, ir::Type::I32)?, cx.operands(op).typed(3, ir::Type::I32)?];
+    let selectors = cx.b.concat(&selectors, ir::Type::I64);
+    let lane = cx.b.lane_id();
+    let shift = with_constants(&mut cx.b, lane, &[(And, 15), (Mul, 4)]);
+    let position = cx.b.binary(ShrU, selectors, shift);
+    Ok(lane_in_row(&mut cx.b, position, cross))
+}

@@ -90,7 +90,7 @@ pub fn wait_for_copies(b: &mut Builder, op: &Operation, pending: i64) -> Result<
     Ok(())
 }
 
-/// Lowers inline assembly, which may hold only barriers, waits and hints to the scheduler.
+/// Lowers AMD's inline assembly, which may hold only barriers, waits and hints to the scheduler.
 pub fn assembly(cx: &mut Lowering, op: &Operation, text: &str) -> Result<()> {
     for line in text.lines().filter_map(|line| line.split(';').next()) {
         let words: Vec<_> = line.split([' ', '\t', ',', '&']).filter(|word| !word.is_empty()).collect();
@@ -112,5 +112,5 @@ pub fn assembly(cx: &mut Lowering, op: &Operation, text: &str) -> Result<()> {
             _ => return Err(op.unsupported(format!("with the instruction `{}`", line.trim()))),
         }
     }
-    if op.results.is_empty() { Ok(()) } else { Err(op.unsupported("with a result")) }
+    Ok(())
 }

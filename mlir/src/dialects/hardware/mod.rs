@@ -1,8 +1,10 @@
 //! What the chips' instructions do. The `amdgpu`, `rocdl`, `nvgpu` and `nvvm` dialects are ways to write them.
 
+pub mod address_space;
 pub mod amd_lanes;
 pub mod amd_matrix;
 pub mod barrier;
+pub mod bit_ops;
 pub mod dot;
 pub mod fragment;
 pub mod hopper;
@@ -29,6 +31,25 @@ pub fn mnemonic(op: &Operation) -> &str {
     name.strip_prefix("llvm.").unwrap_or(name).split_once('.').map_or(name, |(_, rest)| rest)
 }
 
+/// `op` as the op `name`, with these groups of operands and more attributes. So a call can share the lowering of an op.
+pub fn respelled(op: &Operation, name: &str, groups: &[&[ValueId]], more: Vec<(&str, Attr)>) -> Operation {
+    let mut attributes = op.attributes.clone();
+    attributes.0.extend(more.into_iter().map(|(name, value)| (name.into(), value)));
+    Operation {
+        name: op.name.clone(),
+        syntax: registry().syntax.find(name),
+        operands: groups.concat().into(),
+        segments: groups.iter().map(|group| group.len() as u32).collect(),
+        results: op.results.clone(),
+        attributes,
+        regions: Vec::new(),
+        successors: Default::default(),
+        span: op.span,
+        end: op.end,
+        unreadable: None,
+    }
+}
+
 /// Reports the op if the target is not one of `chips`.
 pub fn check_target(cx: &mut Lowering, op: &Operation, chips: Chips) {
     check_target_feature(cx, op, chips, "an instruction");
@@ -37,7 +58,7 @@ pub fn check_target(cx: &mut Lowering, op: &Operation, chips: Chips) {
 /// Like [`check_target`], where only this use of the op needs `what`.
 pub fn check_target_feature(cx: &mut Lowering, op: &Operation, chips: Chips, what: &str) {
     let Some(target) = cx.execution.target.filter(|target| !chips.include(target)) else { return };
-    let mut finding = missing_on_target(op, target, what);
+    let mut finding = missing_on_target(cx, op, target, what);
     let same_vendor: Vec<_> =
         chips.targets().filter(|other| other.vendor == target.vendor).map(|other| other.name).collect();
     if !same_vendor.is_empty() {
@@ -49,12 +70,12 @@ pub fn check_target_feature(cx: &mut Lowering, op: &Operation, chips: Chips, wha
 /// Reports the op if the target's instructions do not take the 8-bit float `ty`.
 pub fn check_target_format(cx: &mut Lowering, op: &Operation, ty: ir::Type) {
     let (Some(target), ir::Type::Float(format)) = (cx.execution.target, ty) else { return };
-    let finding = || missing_on_target(op, target, &format!("the format {ty}"));
+    let finding = missing_on_target(cx, op, target, &format!("the format {ty}"));
     match target.fp8 {
         _ if format.bits() != 8 => {}
         Some(formats) if formats.contains(&format) => {}
-        Some([a, b]) => report(cx, finding().hint(format!("its 8-bit floats are {} and {}", a.name(), b.name()))),
-        None => report(cx, finding()),
+        Some([a, b]) => report(cx, finding.hint(format!("its 8-bit floats are {} and {}", a.name(), b.name()))),
+        None => report(cx, finding),
     }
 }
 
@@ -66,9 +87,9 @@ pub fn report(cx: &mut Lowering, finding: Finding) {
     }
 }
 
-fn missing_on_target(op: &Operation, target: &Target, what: &str) -> Finding {
+fn missing_on_target(cx: &Lowering, op: &Operation, target: &Target, what: &str) -> Finding {
     let message = format!("`{}` needs {what} that {} lacks", full_name(op), target.name);
-    Finding::new(FindingKind::UnsupportedOnTarget, message).label(op.span, "")
+    Finding::new(FindingKind::UnsupportedOnTarget, message).label(cx.calls.span_of(op), "")
 }
 
 /// The type that a part of an AMD instruction's name stands for. The target decides what `fp8` and `bf8` are.

@@ -62,19 +62,35 @@ fn request_tiles(b: &mut Builder, rows: Pointer, tiles: i64, writes: bool) {
 }
 
 /// Lowers `ldmatrix`.
-pub fn load_tiles(cx: &mut Lowering, op: &Operation, rows: Pointer, tiles: i64, transposed: bool) -> Result<()> {
-    check_target(cx, op, Chips::nvidia_from(Generation::Turing));
-    op.require(matches!(tiles, 1 | 2 | 4), "needs 1, 2 or 4 tiles")?;
+pub fn load_tiles(cx: &mut Lowering, op: &Operation, rows: Pointer, count: i64, transposed: bool) -> Result<()> {
     let ty = op.result_type()?.scalar().ok().filter(|ty| ty.bits() == 16).unwrap_or(ir::Type::I16);
-    request_tiles(&mut cx.b, rows, tiles, false);
-    let (addresses, count) = tile_addresses(&mut cx.b, rows, tiles, transposed);
-    let halves: Vec<_> = addresses.iter().flat_map(|address| cx.b.load(address.access(None), ty, count)).collect();
-    cx.b.effect(Op::SubgroupSync { whole: true });
+    let halves = tiles(cx, op, rows, count, transposed, ty)?;
     super::packed::set_packed_result(cx, op, &halves)
 }
 
+/// The lane's numbers, of the 16-bit type `ty`, from an `ldmatrix`.
+pub fn tiles(
+    cx: &mut Lowering,
+    op: &Operation,
+    rows: Pointer,
+    tiles: i64,
+    transposed: bool,
+    ty: ir::Type,
+) -> Result<Vec<Value>> {
+    check_target(cx, op, Chips::nvidia_from(Generation::Turing));
+    op.require(matches!(tiles, 1 | 2 | 4), "needs 1, 2 or 4 tiles")?;
+    request_tiles(&mut cx.b, rows, tiles, false);
+    let (addresses, count) = tile_addresses(&mut cx.b, rows, tiles, transposed);
+    let halves = addresses.iter().flat_map(|address| cx.b.load(address.access(None), ty, count)).collect();
+    cx.b.effect(Op::SubgroupSync { whole: true });
+    Ok(halves)
+}
+
 /// Lowers `stmatrix` of the lane's 16-bit numbers.
-pub fn store_tiles(b: &mut Builder, rows: Pointer, halves: &[Value], transposed: bool) {
+pub fn store_tiles(cx: &mut Lowering, op: &Operation, rows: Pointer, halves: &[Value], transposed: bool) -> Result<()> {
+    check_target(cx, op, Chips::nvidia_from(Generation::Hopper));
+    op.require(matches!(halves.len(), 2 | 4 | 8), "needs 1, 2 or 4 tiles")?;
+    let b = &mut cx.b;
     let tiles = halves.len() as i64 / 2;
     request_tiles(b, rows, tiles, true);
     let (addresses, count) = tile_addresses(b, rows, tiles, transposed);
@@ -82,6 +98,7 @@ pub fn store_tiles(b: &mut Builder, rows: Pointer, halves: &[Value], transposed:
         b.store(address.access(None), values);
     }
     b.effect(Op::SubgroupSync { whole: true });
+    Ok(())
 }
 
 /// Lowers gfx950's transposing read of numbers of `bits`. Each of 16 lanes provides the address of 8 bytes. Those
@@ -146,6 +163,34 @@ pub fn gather(
     Ok(())
 }
 
+/// `cp.async` of this many `bytes`, of which only the first `present`, an `i32`, are read.
+pub fn copy_bytes_async(
+    b: &mut Builder,
+    op: &Operation,
+    ends: [Pointer; 2],
+    bytes: i64,
+    present: Option<Value>,
+) -> Result<()> {
+    op.require(matches!(bytes, 4 | 8 | 16), "needs to copy 4, 8 or 16 bytes")?;
+    let is = |value, count| b.as_int(value) == Some(count);
+    // Mostly it is all or nothing, which takes one load and not one for each byte.
+    let reads = match present.map(|present| (present, b.definition(present))) {
+        None => None,
+        Some((present, _)) if is(present, bytes) => None,
+        Some((_, Some(ir::Expr::Select(holds, all, none)))) if is(all, bytes) && is(none, 0) => Some(holds),
+        Some(_) => {
+            copy_async(b, ends, ir::Type::I8, bytes, present);
+            return Ok(());
+        }
+    };
+    let [source, target] = ends;
+    source.check_alignment(b, bytes as u64, reads);
+    target.check_alignment(b, bytes as u64, None);
+    let words = b.load(source.access(reads), ir::Type::I32, bytes as usize / 4);
+    b.store_with(target.access(None), &words, true);
+    Ok(())
+}
+
 /// NVIDIA's asynchronous copy of `count` numbers, of which only the first `present` are read and the rest are zero.
 pub fn copy_async(b: &mut Builder, [source, target]: [Pointer; 2], ty: ir::Type, count: i64, present: Option<Value>) {
     let bytes = count as u64 * u64::from(ty.bytes());
@@ -186,8 +231,8 @@ pub fn resource(cx: &mut Lowering, op: &Operation, start: Pointer, bytes: Value,
 /// Lowers the load, the store or the atomic at `address` that the end of the op's name asks for. What it writes is its
 /// first operand, and what a `cmpswap` expects is its second.
 pub fn access_resource(cx: &mut Lowering, op: &Operation, address: Pointer) -> Result<()> {
-    let kinds = ["load", "store", "cmpswap", "fadd", "fmax", "smax", "umin"];
-    let update = match super::mnemonic(op).split(['.', '_']).find(|word| kinds.contains(word)).unwrap_or_default() {
+    let is_kind = |word: &&str| !matches!(*word, "raw" | "ptr" | "buffer" | "atomic");
+    let update = match super::mnemonic(op).split(['.', '_']).find(is_kind).unwrap_or_default() {
         "load" => {
             let ty = op.result_type()?.scalar()?;
             let count = cx.budget.scalar_count(op.result_type()?)?;
@@ -203,11 +248,22 @@ pub fn access_resource(cx: &mut Lowering, op: &Operation, address: Pointer) -> R
         "cmpswap" => Update::CompareExchange { expected: cx.operands(op).scalar(1)? },
         "fadd" => Update::Combine(FAdd),
         "fmax" => Update::Combine(MaxNum),
+        "fmin" => Update::Combine(MinNum),
+        "swap" => Update::Exchange,
+        "add" => Update::Combine(Add),
+        "sub" => Update::Combine(Sub),
+        "and" => Update::Combine(And),
+        "or" => Update::Combine(Or),
+        "xor" => Update::Combine(Xor),
         "smax" => Update::Combine(MaxS),
+        "smin" => Update::Combine(MinS),
+        "umax" => Update::Combine(MaxU),
         "umin" => Update::Combine(MinU),
         _ => return Err(op.unsupported("with this operation")),
     };
     let ty = cx.operands(op).type_of(0)?;
+    let fits_type = !matches!(update, Update::Combine(combine) if combine.is_float() != ty.scalar()?.is_float());
+    op.require(fits_type, "has a kind that does not fit its type")?;
     // MLIR emulates an `amdgpu` atomic that a chip lacks with a compare-exchange loop.
     if !op.name.starts_with("amdgpu.") {
         check_target(cx, op, chips_with_atomic(update, ty.scalar()?));
@@ -233,8 +289,8 @@ fn chips_with_atomic(update: Update, ty: ir::Type) -> Chips {
         (Update::Combine(FAdd), ir::Type::F16) => adding_cdna.or(Chips::between(Rdna4, Gfx125)),
         (Update::Combine(FAdd), ir::Type::BF16) => Chips::only(Cdna4).or(Chips::between(Rdna4, Gfx125)),
         (Update::Combine(FAdd), _) => cdna.or(Chips::only(Gfx125)),
-        (Update::Combine(MaxNum), ir::Type::F32) => Chips::RDNA,
-        (Update::Combine(MaxNum), _) => cdna.or(Chips::between(Rdna1, Rdna2)).or(Chips::only(Gfx125)),
+        (Update::Combine(MaxNum | MinNum), ir::Type::F32) => Chips::RDNA,
+        (Update::Combine(MaxNum | MinNum), _) => cdna.or(Chips::between(Rdna1, Rdna2)).or(Chips::only(Gfx125)),
         _ => Chips::AMD,
     }
 }

@@ -50,6 +50,11 @@ impl MemoryOrder {
         is_for_one_space: false,
     };
 
+    /// The order of an atomic that has one ordering, for all memory.
+    pub fn new(ordering: Ordering, scope: Scope) -> MemoryOrder {
+        MemoryOrder { ordering, failure_ordering: ordering, scope, is_for_one_space: false }
+    }
+
     /// How a load or a store is ordered, if it is atomic, or is volatile and may be seen by another thread.
     pub fn of_access(b: &Builder, op: &Operation, pointer: Pointer) -> Result<Option<MemoryOrder>> {
         let is_volatile = op.flag("volatile") && b.space_of(pointer.buffer) != Some(ir::Space::Private);
@@ -80,7 +85,7 @@ impl MemoryOrder {
             "singlethread" => Scope::Thread,
             "wavefront" => Scope::Subgroup,
             "workgroup" | "block" => Scope::Workgroup,
-            "" | "system" | "agent" | "device" => Scope::Device,
+            "" | "system" | "agent" | "device" | "cluster" => Scope::Device,
             _ => return Err(op.unsupported(format!("with the scope \"{scope}\""))),
         };
         Ok(Some(MemoryOrder { ordering, failure_ordering, scope, is_for_one_space }))
@@ -132,19 +137,31 @@ pub fn read_modify_write(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let values = operand(cx, op, "value")?;
     let order = MemoryOrder::required(op)?;
     let kind = op.enum_case("bin_op", KINDS)?;
+    let old = update(cx, op, pointer, order, kind, &values)?;
+    let old = as_value(cx, op, pointer, &old)?;
+    cx.set_result(op, old)
+}
+
+/// The `atomicrmw` of this `kind` on each of `values`, which are consecutive in memory. Returns the old values.
+pub fn update(
+    cx: &mut Lowering,
+    op: &Operation,
+    pointer: Pointer,
+    order: MemoryOrder,
+    kind: &str,
+    values: &[Value],
+) -> Result<Values> {
     let suits_type = kind == "xchg" || kind.starts_with('f') == cx.b.type_of(values[0]).is_float();
     op.require(suits_type, "has a kind that does not fit its type")?;
     let update = match kind {
         "xchg" => Some(Update::Exchange),
         _ => binary_op(kind).map(Update::Combine),
     };
-    let old = match (update, &values[..]) {
-        (Some(update), _) => for_each_scalar(&mut cx.b, pointer, update, &values, order),
-        (None, &[value]) => compare_exchange_loop(cx, pointer, order, value, kind)?,
-        _ => return Err(op.unsupported(format!("with `{kind}` on a vector"))),
-    };
-    let old = as_value(cx, op, pointer, &old)?;
-    cx.set_result(op, old)
+    match (update, values) {
+        (Some(update), _) => Ok(for_each_scalar(&mut cx.b, pointer, update, values, order)),
+        (None, &[value]) => compare_exchange_loop(cx, pointer, order, value, kind),
+        _ => Err(op.unsupported(format!("with `{kind}` on a vector"))),
+    }
 }
 
 fn binary_op(kind: &str) -> Option<Binary> {

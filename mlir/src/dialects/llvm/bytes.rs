@@ -1,9 +1,13 @@
-//! `memcpy`, `memmove` and `memset`, a byte at a time.
+//! `memcpy`, `memmove` and `memset`.
 
 use super::atomic::{self, MemoryOrder};
 use super::memory::{argument_alignment, size};
+use crate::dialects::hardware::immediate;
 use crate::dialects::prelude::*;
 use warpcheck_ir::Update;
+
+/// Up to this many words are moved with no loop, so that a struct's fields can stay in registers.
+const MOST_UNROLLED: u64 = 64;
 
 pub fn memcpy(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let to = cx.operands(op).pointer(0)?;
@@ -13,36 +17,76 @@ pub fn memcpy(cx: &mut Lowering, op: &Operation) -> Result<()> {
     memmove(cx, op)
 }
 
-/// A copy to a higher address runs backwards.
 pub fn memmove(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let length = length(cx, op)?;
-    let to = aligned_pointer(cx, op, 0, length)?;
-    let from = aligned_pointer(cx, op, 1, length)?;
-    let last = cx.b.with_constant(Binary::Add, length, -1);
+    let (to, to_alignment) = aligned_pointer(cx, op, 0, length)?;
+    let (from, from_alignment) = aligned_pointer(cx, op, 1, length)?;
+    let is_volatile = is_volatile(cx, op)?;
+    copy(cx, [from, to], length, to_alignment.min(from_alignment), is_volatile)
+}
+
+/// Copies between addresses that are multiples of `alignment`. A copy to a higher address runs backwards.
+pub fn copy(
+    cx: &mut Lowering,
+    [from, to]: [Pointer; 2],
+    length: Value,
+    alignment: u64,
+    is_volatile: bool,
+) -> Result<()> {
+    let Words { ty, count } = Words::of(&mut cx.b, length, alignment);
+    if let Some(count) = cx.b.as_constant(count).filter(|&count| count <= MOST_UNROLLED) {
+        let offsets: Vec<Value> = (0..count).map(|word| cx.b.index((word * u64::from(ty.bytes())) as i64)).collect();
+        let words: Vec<Value> = offsets.iter().map(|&at| load(&mut cx.b, from, at, ty, is_volatile)).collect();
+        for (at, word) in offsets.into_iter().zip(words) {
+            store(&mut cx.b, to, at, word, is_volatile);
+        }
+        return Ok(());
+    }
+    let last = cx.b.with_constant(Binary::Add, count, -1);
     let backwards = cx.b.compare(Compare::LtS, from.offset, to.offset);
-    control::for_each_index(cx, &[length], &mut |cx, index| {
+    control::for_each_index(cx, &[count], &mut |cx, index| {
         let from_end = cx.b.sub(last, index[0]);
-        let at = cx.b.select(backwards, from_end, index[0]);
-        let source = from.advanced(&mut cx.b, at);
-        let byte = if op.flag("isVolatile") {
-            let zero = cx.b.int(ir::Type::I8, 0);
-            atomic::for_each_scalar(&mut cx.b, source, Update::Load, &[zero], MemoryOrder::VOLATILE)[0]
-        } else {
-            cx.b.load(source.access(None), ir::Type::I8, 1)[0]
-        };
-        store(&mut cx.b, op, to, at, byte);
+        let position = cx.b.select(backwards, from_end, index[0]);
+        let at = cx.b.with_constant(Binary::Mul, position, ty.bytes().into());
+        let word = load(&mut cx.b, from, at, ty, is_volatile);
+        store(&mut cx.b, to, at, word, is_volatile);
         Ok(())
     })
 }
 
 pub fn memset(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let length = length(cx, op)?;
-    let to = aligned_pointer(cx, op, 0, length)?;
+    let (to, alignment) = aligned_pointer(cx, op, 0, length)?;
+    let is_volatile = is_volatile(cx, op)?;
     let byte = cx.operands(op).typed(1, ir::Type::I8)?;
-    control::for_each_index(cx, &[length], &mut |cx, index| {
-        store(&mut cx.b, op, to, index[0], byte);
+    let Words { ty, count } = Words::of(&mut cx.b, length, alignment);
+    let word = cx.b.concat(&vec![byte; ty.bytes() as usize], ty);
+    let mut set = |cx: &mut Lowering, index: &[Value]| {
+        let at = cx.b.with_constant(Binary::Mul, index[0], ty.bytes().into());
+        store(&mut cx.b, to, at, word, is_volatile);
         Ok(())
-    })
+    };
+    let Some(count) = cx.b.as_constant(count).filter(|&count| count <= MOST_UNROLLED) else {
+        return control::for_each_index(cx, &[count], &mut set);
+    };
+    for position in 0..count {
+        let position = cx.b.index(position as i64);
+        set(cx, &[position])?;
+    }
+    Ok(())
+}
+
+/// Some bytes, as the widest integers that their alignment and their length allow.
+struct Words {
+    ty: ir::Type,
+    count: Value,
+}
+
+impl Words {
+    fn of(b: &mut Builder, length: Value, alignment: u64) -> Words {
+        let shift = b.as_constant(length).unwrap_or(1).trailing_zeros().min(alignment.ilog2()).min(3);
+        Words { ty: ir::Type::Int(8 << shift), count: b.with_constant(Binary::ShrU, length, shift.into()) }
+    }
 }
 
 fn length(cx: &mut Lowering, op: &Operation) -> Result<Value> {
@@ -52,21 +96,36 @@ fn length(cx: &mut Lowering, op: &Operation) -> Result<Value> {
     }
 }
 
-/// The pointer at `position`, whose stated alignment is checked unless no bytes are accessed.
-fn aligned_pointer(cx: &mut Lowering, op: &Operation, position: usize, length: Value) -> Result<Pointer> {
-    let pointer = cx.operands(op).pointer(position)?;
-    if let Some(bytes) = argument_alignment(op, position) {
-        let is_accessed = cx.b.is_nonzero(length);
-        pointer.check_alignment(&mut cx.b, bytes, Some(is_accessed));
-    }
-    Ok(pointer)
+fn is_volatile(cx: &Lowering, op: &Operation) -> Result<bool> {
+    // A runtime's copy has a stream where the intrinsic has this flag.
+    let has_flag = op.attr("isVolatile").is_some() || cx.operands(op).condition(3).is_ok();
+    Ok(has_flag && immediate(cx, op, 3, "isVolatile")? != 0)
 }
 
-fn store(b: &mut Builder, op: &Operation, start: Pointer, at: Value, byte: Value) {
-    let target = start.advanced(b, at);
-    if op.flag("isVolatile") {
-        atomic::for_each_scalar(b, target, Update::Store, &[byte], MemoryOrder::VOLATILE);
+/// The pointer at `position` and its stated alignment, which is checked unless no bytes are accessed.
+fn aligned_pointer(cx: &mut Lowering, op: &Operation, position: usize, length: Value) -> Result<(Pointer, u64)> {
+    let pointer = cx.operands(op).pointer(position)?;
+    let bytes = argument_alignment(op, position).unwrap_or(1);
+    let is_accessed = cx.b.is_nonzero(length);
+    pointer.check_alignment(&mut cx.b, bytes, Some(is_accessed));
+    Ok((pointer, bytes))
+}
+
+fn load(b: &mut Builder, start: Pointer, at: Value, ty: ir::Type, is_volatile: bool) -> Value {
+    let source = start.advanced(b, at);
+    if is_volatile {
+        let zero = b.int(ty, 0);
+        atomic::for_each_scalar(b, source, Update::Load, &[zero], MemoryOrder::VOLATILE)[0]
     } else {
-        b.store(target.access(None), &[byte]);
+        b.load(source.access(None), ty, 1)[0]
+    }
+}
+
+fn store(b: &mut Builder, start: Pointer, at: Value, word: Value, is_volatile: bool) {
+    let target = start.advanced(b, at);
+    if is_volatile {
+        atomic::for_each_scalar(b, target, Update::Store, &[word], MemoryOrder::VOLATILE);
+    } else {
+        b.store(target.access(None), &[word]);
     }
 }

@@ -3,6 +3,7 @@
 use super::memory::{self, MaskedAddressing};
 use super::{bytes, lower_as, pointer, syntax};
 use crate::dialects::arith::{float, integer};
+use crate::dialects::hardware::immediate;
 use crate::dialects::math;
 use crate::dialects::prelude::*;
 use crate::dialects::vector::{elements, rearrange, reduce};
@@ -67,7 +68,7 @@ pub static OPS: &[OpDef] = &[
     called("llvm.intr.minimum", |cx, op| float(cx, op, Binary::Minimum)),
     called("llvm.intr.fma", reduce::fma),
     called("llvm.intr.fmuladd", reduce::fma),
-    called("llvm.intr.is.fpclass", |cx, op| is_of_class(cx, op, op.int("bit")?)),
+    called("llvm.intr.is.fpclass", |cx, op| is_of_class(cx, op, immediate(cx, op, 1, "bit")?)),
     called("llvm.intr.smax", |cx, op| integer(cx, op, Binary::MaxS)),
     called("llvm.intr.smin", |cx, op| integer(cx, op, Binary::MinS)),
     called("llvm.intr.umax", |cx, op| integer(cx, op, Binary::MaxU)),
@@ -99,16 +100,17 @@ pub static OPS: &[OpDef] = &[
     called("llvm.intr.vector.reduce.and", |cx, op| reduction(cx, op, "and")),
     called("llvm.intr.vector.reduce.or", |cx, op| reduction(cx, op, "or")),
     called("llvm.intr.vector.reduce.xor", |cx, op| reduction(cx, op, "xor")),
-    called("llvm.intr.vector.reduce.smax", |cx, op| reduction(cx, op, "maxsi")),
-    called("llvm.intr.vector.reduce.smin", |cx, op| reduction(cx, op, "minsi")),
-    called("llvm.intr.vector.reduce.umax", |cx, op| reduction(cx, op, "maxui")),
-    called("llvm.intr.vector.reduce.umin", |cx, op| reduction(cx, op, "minui")),
-    called("llvm.intr.vector.reduce.fadd", |cx, op| reduction(cx, op, "add")),
-    called("llvm.intr.vector.reduce.fmul", |cx, op| reduction(cx, op, "mul")),
-    called("llvm.intr.vector.reduce.fmax", |cx, op| reduction(cx, op, "maxnumf")),
-    called("llvm.intr.vector.reduce.fmin", |cx, op| reduction(cx, op, "minnumf")),
-    called("llvm.intr.vector.reduce.fmaximum", |cx, op| reduction(cx, op, "maximumf")),
-    called("llvm.intr.vector.reduce.fminimum", |cx, op| reduction(cx, op, "minimumf")),
+    called("llvm.intr.vector.reduce.smax", |cx, op| reduction(cx, op, "smax")),
+    called("llvm.intr.vector.reduce.smin", |cx, op| reduction(cx, op, "smin")),
+    called("llvm.intr.vector.reduce.umax", |cx, op| reduction(cx, op, "umax")),
+    called("llvm.intr.vector.reduce.umin", |cx, op| reduction(cx, op, "umin")),
+    called("llvm.intr.vector.reduce.fadd", |cx, op| reduction(cx, op, "fadd")),
+    called("llvm.intr.vector.reduce.fmul", |cx, op| reduction(cx, op, "fmul")),
+    called("llvm.intr.vector.reduce.fmax", |cx, op| reduction(cx, op, "fmax")),
+    called("llvm.intr.vector.reduce.fmin", |cx, op| reduction(cx, op, "fmin")),
+    called("llvm.intr.vector.reduce.fmaximum", |cx, op| reduction(cx, op, "fmaximum")),
+    called("llvm.intr.vector.reduce.fminimum", |cx, op| reduction(cx, op, "fminimum")),
+    called("llvm.intr.vp.reduce.*", super::calls::predicated_reduction),
     called("llvm.intr.vector.interleave2", elements::interleave),
     called("llvm.intr.vector.deinterleave2", deinterleave),
     op("llvm.intr.stepvector", "", ": type(result)", elements::step),
@@ -153,7 +155,7 @@ pub static OPS: &[OpDef] = &[
 ];
 
 /// The scalar type of the first `count` operands, which must have one type.
-fn operand_type(cx: &Lowering, op: &Operation, count: usize, is_float: bool) -> Result<ir::Type> {
+pub fn operand_type(cx: &Lowering, op: &Operation, count: usize, is_float: bool) -> Result<ir::Type> {
     let ty = cx.operands(op).type_of(0)?;
     let alike = (1..count).all(|number| cx.operands(op).type_of(number).is_ok_and(|other| other == ty));
     let complaint = if is_float { "needs floats of one type" } else { "needs integers of one type" };
@@ -164,6 +166,11 @@ fn operand_type(cx: &Lowering, op: &Operation, count: usize, is_float: bool) -> 
 /// An op on the integer that is its first operand.
 pub fn on_integer(cx: &mut Lowering, op: &Operation, f: impl Fn(&mut Builder, Value) -> Value) -> Result<()> {
     operand_type(cx, op, 1, false)?;
+    lower_on_first(cx, op, f)
+}
+
+/// An op on its first operand, whose others are flags.
+fn lower_on_first(cx: &mut Lowering, op: &Operation, f: impl Fn(&mut Builder, Value) -> Value) -> Result<()> {
     lower_elementwise_on(cx, op, &op.operands[..1], &mut |b, args| Ok(Values::from_elem(f(b, args[0]), 1)))
 }
 
@@ -342,7 +349,7 @@ pub fn is_of_class(cx: &mut Lowering, op: &Operation, classes: i64) -> Result<()
     let normal = FloatClass { least_magnitude: 1 << fraction, positive_bit: 8, negative_bit: 3 };
     let signalling_nan = FloatClass { least_magnitude: infinity + 1, positive_bit: 0, negative_bit: 0 };
     let quiet_nan = FloatClass { least_magnitude: infinity | 1 << (fraction - 1), positive_bit: 1, negative_bit: 1 };
-    lower_elementwise(cx, op, |b, [x]| {
+    lower_on_first(cx, op, |b, x| {
         let negative = b.bits(x, ty.bits() - 1, ir::Type::BOOL);
         let magnitude = b.bits(x, 0, ir::Type::Int(ty.bits() as u8 - 1));
         let is_selected = |b: &mut Builder, class: &FloatClass| {
@@ -361,8 +368,29 @@ pub fn is_of_class(cx: &mut Lowering, op: &Operation, classes: i64) -> Result<()
     })
 }
 
+/// What the `vector` dialect calls LLVM's reduction `name`.
+pub fn reduction_kind(name: &str) -> Option<&'static str> {
+    Some(match name {
+        "add" | "fadd" => "add",
+        "mul" | "fmul" => "mul",
+        "and" => "and",
+        "or" => "or",
+        "xor" => "xor",
+        "smax" => "maxsi",
+        "smin" => "minsi",
+        "umax" => "maxui",
+        "umin" => "minui",
+        "fmax" => "maxnumf",
+        "fmin" => "minnumf",
+        "fmaximum" => "maximumf",
+        "fminimum" => "minimumf",
+        _ => return None,
+    })
+}
+
 /// A sum or a product of floats has a start value before its vector.
-fn reduction(cx: &mut Lowering, op: &Operation, kind: &str) -> Result<()> {
+fn reduction(cx: &mut Lowering, op: &Operation, name: &str) -> Result<()> {
+    let kind = reduction_kind(name).expect("the table names a reduction");
     let source = Vector::of(cx, op, op.operands.len().saturating_sub(1))?;
     let start = (op.operands.len() > 1).then(|| Vector::of(cx, op, 0)).transpose()?;
     reduce::reduce_all(cx, op, reduce::combiner(kind, source.element.scalar()?)?, source, start, None)
@@ -415,7 +443,7 @@ fn assume_aligned(cx: &mut Lowering, op: &Operation, first: usize, has_offset: b
     Ok(())
 }
 
-fn trap(cx: &mut Lowering, _: &Operation) -> Result<()> {
+pub fn trap(cx: &mut Lowering, _: &Operation) -> Result<()> {
     let always = cx.b.bool(true);
     cx.b.check(always, FindingKind::Assertion, || Message::text("the program traps"));
     Ok(())

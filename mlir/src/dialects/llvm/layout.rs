@@ -1,4 +1,4 @@
-//! The sizes of LLVM's types in memory. Numbers and vectors are aligned to their size, and every pointer is 8 bytes.
+//! The sizes of LLVM's types in memory. Numbers, pointers and vectors are aligned to their size.
 
 use crate::dialects::prelude::*;
 
@@ -23,6 +23,8 @@ impl TypeLayout {
                 let element = TypeLayout::of(element)?;
                 TypeLayout { size: within(element.size.checked_mul(*length))?, ..element }
             }
+            TypeKind::Int(bits @ 65.., _) => TypeLayout { size: u64::from(bits.div_ceil(128)) * 16, align: 16 },
+            TypeKind::Pointer { space: 8, .. } => aligned(16),
             _ => {
                 let count = ty.shaped().map_or(Some(1), |shaped| shaped.count());
                 let bits = stored_scalar(ty.element())?.bits().into();
@@ -61,7 +63,7 @@ pub fn stored_scalar(ty: &Type) -> Result<ir::Type> {
         TypeKind::Pointer { space, .. } if MemorySpace::numbered((*space).into()) == MemorySpace::Resource => {
             Err(Error::unsupported("warpcheck cannot keep a buffer resource in memory"))
         }
-        TypeKind::Pointer { .. } => Ok(ir::Type::I64),
+        TypeKind::Pointer { is_narrow, .. } => Ok(if *is_narrow { ir::Type::I32 } else { ir::Type::I64 }),
         _ => ty.scalar(),
     }
 }
@@ -89,6 +91,20 @@ pub fn members<'a>(cx: &Lowering, ty: &'a Type) -> Result<Option<Vec<Member<'a>>
         }
         _ => None,
     })
+}
+
+/// Adds to `gaps` the bytes that no field covers in a `ty` that starts at `start`.
+pub fn find_padding(cx: &Lowering, ty: &Type, start: u64, gaps: &mut Vec<std::ops::Range<u64>>) -> Result<()> {
+    let has_no_structs = matches!(ty.kind(), TypeKind::Array(_, element) if element.scalar().is_ok());
+    let Some(members) = members(cx, ty)?.filter(|_| !has_no_structs) else { return Ok(()) };
+    let mut end = start;
+    for member in members {
+        gaps.push(end..start + member.offset);
+        find_padding(cx, member.ty, start + member.offset, gaps)?;
+        end = start + member.offset + TypeLayout::of(member.ty)?.size;
+    }
+    gaps.push(end..start + TypeLayout::of(ty)?.size);
+    Ok(())
 }
 
 /// The type by which reports count the elements of a buffer that holds a `ty`.

@@ -3,19 +3,59 @@
 use super::atomic::{self, MemoryOrder};
 use super::layout::{self, TypeLayout};
 use super::pointer::{self, pointers, space_of};
+use super::wide::{self, Wide};
 use crate::dialects::hardware::packed::reinterpret_bits;
 use crate::dialects::prelude::*;
 use crate::dialects::vector;
+use rustc_hash::FxHashMap;
+use std::ops::Range;
+use std::sync::Arc;
 use warpcheck_ir::{Alloc, Space, Update};
+
+/// The largest allocation whose padding is cleared.
+const LARGEST_PADDED: u64 = 4096;
+
+/// The bytes of the constant globals, by their buffers. A load from a constant place in one is folded.
+#[derive(Default)]
+pub struct ReadOnlyData(pub FxHashMap<Value, Arc<[u8]>>);
 
 pub fn allocate(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let ty = pointer::pointee(op, op.result_type()?)?;
+    let space = space_of(op.result_type()?).ok_or_else(|| op.invalid("gives a pointer"))?;
     let count = size(cx, op, 0)?;
-    let bytes = cx.b.with_constant(Binary::Mul, count, TypeLayout::of(ty)?.size as i64);
-    new_buffer(cx, op, bytes, layout::counted_as(ty))?;
-    let buffer = cx.operands(op).pointer(op.results[0].id)?.buffer;
-    stack::record(cx, buffer);
-    Ok(())
+    let element_size = TypeLayout::of(ty)?.size;
+    let bytes = cx.b.with_constant(Binary::Mul, count, element_size as i64);
+    let pointer = stack_buffer(cx, cx.values.name(op.results[0].id), bytes, ty);
+    // A struct is copied whole, and its padding is no unwritten value of the program's.
+    if element_size <= LARGEST_PADDED && cx.b.as_constant(count) == Some(1) {
+        let mut gaps = Vec::new();
+        if layout::find_padding(cx, ty, 0, &mut gaps).is_ok() {
+            gaps.into_iter().for_each(|gap| clear(&mut cx.b, pointer.buffer, gap));
+        }
+    }
+    cx.set_result(op, Pointer { space, ..pointer })
+}
+
+/// New memory for values of type `ty`, which lives until its function returns.
+pub fn stack_buffer(cx: &mut Lowering, name: &str, bytes: Value, ty: &Type) -> Pointer {
+    let pointer = private_buffer(cx, name, bytes, layout::counted_as(ty));
+    stack::record(cx, pointer.buffer);
+    pointer
+}
+
+fn private_buffer(cx: &mut Lowering, name: &str, bytes: Value, element: ir::Type) -> Pointer {
+    let space = cx.execution.allocation_space(MemorySpace::Private);
+    let buffer = cx.b.alloc(Alloc { space, bytes, name: name.into(), element, temporary: false });
+    Pointer::new(buffer, cx.b.index(0), MemorySpace::Private)
+}
+
+/// Stores zeros in some bytes of a buffer.
+pub fn clear(b: &mut Builder, buffer: Value, bytes: Range<u64>) {
+    if !bytes.is_empty() {
+        let zeros = vec![b.constant(ir::Type::I8, 0); (bytes.end - bytes.start) as usize];
+        let start = b.index(bytes.start as i64);
+        b.store(ir::Access::new(buffer, start), &zeros);
+    }
 }
 
 /// `lifetime.start` and `lifetime.end`: after either, a thread's stack allocation holds nothing that was written before.
@@ -27,9 +67,13 @@ pub fn mark_lifetime(cx: &mut Lowering, op: &Operation) -> Result<()> {
     Ok(())
 }
 
-/// The `llvm.align` of the argument at `position` of a function, a call or an intrinsic.
+/// The attribute `name` of the argument at `position` of a function, a call or an intrinsic.
+pub fn argument_attr<'a>(op: &'a Operation, position: usize, name: &str) -> Option<&'a Attr> {
+    op.attr("arg_attrs")?.array()?.get(position)?.get(name)
+}
+
 pub fn argument_alignment(op: &Operation, position: usize) -> Option<u64> {
-    alignment::of_attr(op.attr("arg_attrs")?.array()?.get(position)?.get("llvm.align")?)
+    alignment::of_attr(argument_attr(op, position, "llvm.align")?)
 }
 
 /// The op's operand `pointer`, checked for an access of a `ty`. One that states no alignment needs that of its type.
@@ -46,11 +90,8 @@ pub fn accessed_pointer(cx: &mut Lowering, op: &Operation, ty: &Type) -> Result<
 /// Sets the op's result to a pointer to new memory, which in a kernel is private.
 pub fn new_buffer(cx: &mut Lowering, op: &Operation, bytes: Value, element: ir::Type) -> Result<()> {
     let stated = space_of(op.result_type()?).ok_or_else(|| op.invalid("gives a pointer"))?;
-    let space = cx.execution.allocation_space(MemorySpace::Private);
-    let name = cx.values.name(op.results[0].id).into();
-    let buffer = cx.b.alloc(Alloc { space, bytes, name, element, temporary: false });
-    let start = cx.b.index(0);
-    cx.set_result(op, Pointer::new(buffer, start, stated))
+    let pointer = private_buffer(cx, cx.values.name(op.results[0].id), bytes, element);
+    cx.set_result(op, Pointer { space: stated, ..pointer })
 }
 
 /// Frees the buffer that the op's first operand points into.
@@ -88,6 +129,16 @@ pub fn load_value(
         }
         return Ok(Val::Aggregate(vals.into()));
     }
+    if let Some(bits) = wide::width(ty) {
+        let unit = if bits.is_multiple_of(64) { ir::Type::I64 } else { ir::Type::I8 };
+        let parts = read(&mut cx.b, pointer, unit, bits.div_ceil(unit.bits()) as usize);
+        return Ok(Wide::from_parts(&mut cx.b, bits, &parts).limbs.into());
+    }
+    if is_resource(ty) {
+        let words = read(&mut cx.b, pointer, ir::Type::I64, 2);
+        let start = Pointer::from_address(&mut cx.b, words[0], MemorySpace::Resource);
+        return Ok(Pointer { window: Some([start.offset, cx.b.add(start.offset, words[1])]), ..start }.into());
+    }
     let scalar = layout::stored_scalar(ty.element())?;
     let count = cx.budget.scalar_count(&ty.with_element(scalar.into()))?;
     let mut values = if is_packed(scalar) {
@@ -98,7 +149,37 @@ pub fn load_value(
     };
     values.truncate(count);
     let Some(space) = space_of(ty) else { return Ok(values.into()) };
-    Ok(pointer::pointer_val(values.into_iter().map(|at| Pointer::from_address(&mut cx.b, at, space)).collect(), ty))
+    let mut pointers = Vec::new();
+    for address in values {
+        pointers.push(match space {
+            _ if !pointer::is_narrow(ty) => Pointer::from_address(&mut cx.b, address, space),
+            MemorySpace::Workgroup => shared_window::nullable_pointer_at(cx, address)?,
+            _ => pointer::pointer_at(cx, address, ty)?,
+        });
+    }
+    Ok(pointer::pointer_val(pointers, ty))
+}
+
+/// Reads a value of type `ty` with loads that are neither atomic nor volatile.
+pub fn load_plain(cx: &mut Lowering, pointer: Pointer, ty: &Type) -> Result<Val> {
+    let data = cx.dialect_state.get::<ReadOnlyData>().and_then(|data| data.0.get(&pointer.buffer)).cloned();
+    load_value(cx, pointer, ty, &|b, pointer, scalar, count| {
+        let width = scalar.bytes() as usize;
+        let known = data.as_ref().zip(b.as_constant(pointer.offset)).filter(|_| pointer.window.is_none());
+        match known.and_then(|(data, offset)| data.get(offset as usize..)?.get(..count * width)) {
+            Some(bytes) => {
+                let bits = |bytes: &[u8]| bytes.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte));
+                bytes.chunks(width).map(|bytes| b.constant(scalar, bits(bytes))).collect()
+            }
+            None if count == 0 => Values::new(),
+            None => b.load(pointer.access(None), scalar, count),
+        }
+    })
+}
+
+/// Whether it is one of AMD's buffer resources, which is kept in memory as its address and its length.
+fn is_resource(ty: &Type) -> bool {
+    matches!(ty.kind(), TypeKind::Pointer { space: 8, .. })
 }
 
 /// Scalars that are consecutive in memory.
@@ -134,14 +215,31 @@ pub fn memory_image(cx: &mut Lowering, val: &Val, ty: &Type) -> Result<Vec<Scala
         }
         return Ok(runs);
     }
-    let scalar = layout::stored_scalar(ty.element())?;
+    let as_bytes = |b: &mut Builder, values: &[Value]| {
+        let padding = b.constant(ir::Type::Int(7), 0);
+        reinterpret_bits(b, &[values, &[padding]].concat(), ir::Type::I8)
+    };
     let values = match (val, pointer::pointers_of(val)) {
-        (Val::Scalars(values), _) if is_packed(scalar) => {
-            let padding = cx.b.constant(ir::Type::Int(7), 0);
-            reinterpret_bits(&mut cx.b, &[values, &[padding][..]].concat(), ir::Type::I8)
+        (Val::Scalars(limbs), _) if let Some(bits) = wide::width(ty) => {
+            let parts = Wide::from_parts(&mut cx.b, bits, limbs).parts(&mut cx.b);
+            if bits.is_multiple_of(64) { parts } else { as_bytes(&mut cx.b, &parts) }
         }
+        (Val::Pointer(resource), _) if is_resource(ty) => {
+            let length = resource.window.map_or(cx.b.index(i64::MAX >> 1), |[start, end]| cx.b.sub(end, start));
+            vec![cx.b.address(resource.buffer, resource.offset), length]
+        }
+        (Val::Scalars(values), _) if is_packed(layout::stored_scalar(ty.element())?) => as_bytes(&mut cx.b, values),
         (Val::Scalars(values), _) => values.to_vec(),
-        (_, Some(pointers)) => pointer::addresses(&mut cx.b, &pointers),
+        (_, Some(pointers)) if layout::stored_scalar(ty.element())? == ir::Type::I64 => {
+            pointer::addresses(&mut cx.b, &pointers)
+        }
+        (_, Some(pointers)) => {
+            let narrow = |pointer| {
+                let address = pointer::address_of(cx, pointer, ty);
+                cx.b.bits(address, 0, ir::Type::I32)
+            };
+            pointers.into_iter().map(narrow).collect()
+        }
         _ => return Err(Error::invalid(format!("a `{ty}` cannot be stored through a pointer"))),
     };
     Ok(if values.is_empty() { Vec::new() } else { vec![ScalarRun { offset: 0, values }] })
@@ -150,14 +248,13 @@ pub fn memory_image(cx: &mut Lowering, val: &Val, ty: &Type) -> Result<Vec<Scala
 pub fn load(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let pointer = accessed_pointer(cx, op, op.result_type()?)?;
     let order = MemoryOrder::of_access(&cx.b, op, pointer)?;
-    let value = load_value(cx, pointer, op.result_type()?, &|b, pointer, scalar, count| match order {
-        Some(order) => {
+    let value = match order {
+        Some(order) => load_value(cx, pointer, op.result_type()?, &|b, pointer, scalar, count| {
             let zeros = vec![b.constant(scalar, 0); count];
             atomic::for_each_scalar(b, pointer, Update::Load, &zeros, order)
-        }
-        None if count == 0 => Values::new(),
-        None => b.load(pointer.access(None), scalar, count),
-    })?;
+        }),
+        None => load_plain(cx, pointer, op.result_type()?),
+    }?;
     let value = promises::within_range(&mut cx.b, op, value)?;
     cx.set_result(op, value)
 }
@@ -170,9 +267,18 @@ pub fn store(cx: &mut Lowering, op: &Operation) -> Result<()> {
     cx.b.check(is_constant, ir::FindingKind::UndefinedBehavior, || {
         ir::Message::text("this stores to the constant address space")
     });
-    for ScalarRun { offset, values } in
-        memory_image(cx, &cx.operands(op).get("value")?, cx.operands(op).type_of("value")?)?
-    {
+    store_value(cx, pointer, &cx.operands(op).get("value")?, cx.operands(op).type_of("value")?, order)
+}
+
+/// Writes `val`, of type `ty`. With an `order`, the stores are atomic.
+pub fn store_value(
+    cx: &mut Lowering,
+    pointer: Pointer,
+    val: &Val,
+    ty: &Type,
+    order: Option<MemoryOrder>,
+) -> Result<()> {
+    for ScalarRun { offset, values } in memory_image(cx, val, ty)? {
         let offset = cx.b.index(offset as i64);
         let pointer = pointer.advanced(&mut cx.b, offset);
         if let Some(order) = order {

@@ -1,20 +1,27 @@
 //! The `llvm` dialect. Its branches are in the `cf` table, and its arithmetic shares the lowering of `arith`.
 
-mod atomic;
+mod arguments;
+pub mod atomic;
 pub mod bytes;
+mod call;
+mod call_graph;
+pub mod calls;
 mod constant;
 mod entry;
+mod global;
 pub mod intrinsics;
-mod layout;
+pub mod layout;
 pub mod library;
 pub mod memory;
-mod pointer;
+pub mod pointer;
+mod recursion;
 mod syntax;
 mod values;
+mod wide;
 
 pub use entry::LlvmConvention;
 
-use super::arith::{float, integer};
+use super::arith::{self, float};
 use super::prelude::*;
 use super::vector::rearrange::{EXTRACT_ELEMENT, INSERT_ELEMENT};
 
@@ -38,17 +45,17 @@ pub static OPS: &[OpDef] = &[
     declaration("llvm.comdat", "", "symbol region"),
     declaration("llvm.comdat_selector", "", "symbol clauses"),
     declaration("llvm.module_flags", "", "$flags"),
-    custom("llvm.call", "arguments*", syntax::call, library::call),
-    custom("llvm.call_intrinsic", "arguments*", syntax::call_intrinsic, library::call_intrinsic),
+    custom("llvm.call", "arguments*", syntax::call, call::call),
+    custom("llvm.call_intrinsic", "arguments*", syntax::call_intrinsic, call::call_intrinsic),
     op("llvm.inline_asm", "arguments*", ASSEMBLY, |cx, op| {
-        super::hardware::barrier::assembly(cx, op, op.text("asm_string")?)
+        refusal::deferred(cx, op, |cx| super::assembly::lower(cx, op))
     }),
     op("llvm.mlir.constant", "", "( typed($value) ) : type(result)", constant::constant),
     op("llvm.mlir.undef", "", ": type(result)", constant::poison),
     op("llvm.mlir.poison", "", ": type(result)", constant::poison),
     op("llvm.mlir.zero", "", ": type(result)", constant::zero),
     op("llvm.mlir.null", "", ": type(result)", constant::zero),
-    op("llvm.mlir.addressof", "", "$global_name : type(result)", constant::address_of),
+    op("llvm.mlir.addressof", "", "$global_name : type(result)", global::address_of),
     binary("llvm.add", |cx, op| integer(cx, op, Binary::Add)),
     binary("llvm.sub", |cx, op| integer(cx, op, Binary::Sub)),
     binary("llvm.mul", |cx, op| integer(cx, op, Binary::Mul)),
@@ -77,9 +84,9 @@ pub static OPS: &[OpDef] = &[
         values::select,
     ),
     op("llvm.freeze", "source", UNARY, values::freeze),
-    cast("llvm.sext", |cx, op| lower_as(cx, op, "arith.extsi")),
-    cast("llvm.zext", |cx, op| lower_as(cx, op, "arith.extui")),
-    cast("llvm.trunc", |cx, op| lower_as(cx, op, "arith.trunci")),
+    cast("llvm.sext", |cx, op| resize(cx, op, "arith.extsi")),
+    cast("llvm.zext", |cx, op| resize(cx, op, "arith.extui")),
+    cast("llvm.trunc", |cx, op| resize(cx, op, "arith.trunci")),
     cast("llvm.fpext", |cx, op| lower_as(cx, op, "arith.extf")),
     cast("llvm.fptrunc", |cx, op| lower_as(cx, op, "arith.truncf")),
     cast("llvm.sitofp", |cx, op| lower_as(cx, op, "arith.sitofp")),
@@ -119,6 +126,15 @@ pub static OPS: &[OpDef] = &[
     custom("llvm.cmpxchg", "pointer expected value", syntax::compare_exchange, atomic::compare_exchange),
     op("llvm.fence", "", "clauses", atomic::fence),
 ];
+
+fn integer(cx: &mut Lowering, op: &Operation, binary: Binary) -> Result<()> {
+    if wide::is_involved(cx, op) { wide::binary(cx, op, binary) } else { arith::integer(cx, op, binary) }
+}
+
+/// Lowers an extension or a truncation, which is `name` in `arith`.
+fn resize(cx: &mut Lowering, op: &Operation, name: &str) -> Result<()> {
+    if wide::is_involved(cx, op) { wide::resize(cx, op, name == "arith.extsi") } else { lower_as(cx, op, name) }
+}
 
 /// Lowers `op` as the op `name`, which takes the same operands.
 pub fn lower_as(cx: &mut Lowering, op: &Operation, name: &str) -> Result<()> {

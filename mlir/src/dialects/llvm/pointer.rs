@@ -44,7 +44,13 @@ pub fn addresses(b: &mut Builder, pointers: &[Pointer]) -> Vec<Value> {
 }
 
 pub fn bitcast(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    if space_of(op.result_type()?).is_some() { space_cast(cx, op) } else { vector::elements::bitcast(cx, op) }
+    if space_of(op.result_type()?).is_some() {
+        space_cast(cx, op)
+    } else if super::wide::is_involved(cx, op) {
+        super::wide::bitcast(cx, op)
+    } else {
+        vector::elements::bitcast(cx, op)
+    }
 }
 
 /// A pointer keeps its buffer, so it reaches the same memory through any address space.
@@ -168,6 +174,8 @@ pub fn element_pointer(cx: &mut Lowering, op: &Operation) -> Result<()> {
         }
         let size = TypeLayout::of(ty)?.size as i64;
         for (pointer, &index) in pointers.iter_mut().zip(indices.iter().cycle()) {
+            // An index is cut to the width of its pointer.
+            let index = if is_narrow(op.result_type()?) { cx.b.resize(index, ir::Type::I32, true) } else { index };
             let index = cx.b.resize(index, ir::Type::I64, true);
             let bytes = field_start.unwrap_or_else(|| cx.b.with_constant(Binary::Mul, index, size));
             *pointer = pointer.advanced(&mut cx.b, bytes);

@@ -28,7 +28,7 @@ pub fn global(p: &mut Parser, state: &mut OperationState) -> Result<()> {
 pub fn call(p: &mut Parser, state: &mut OperationState) -> Result<()> {
     keywords(p, state, b"@%")?;
     if p.peek() == b'%' {
-        return Err(Error::unsupported("warpcheck cannot run a call through a pointer"));
+        return p.format(state, "$arguments ( $arguments ) clauses : type , signature").and_then(|()| results(state));
     }
     p.format(state, "$callee")?;
     arguments(p, state)
@@ -44,10 +44,21 @@ fn arguments(p: &mut Parser, state: &mut OperationState) -> Result<()> {
     p.format(state, "( $arguments ) clauses")?;
     bundles(p)?;
     p.format(state, ": signature")?;
-    let signature = state.attributes.get("function_type").and_then(Attr::ty).cloned();
-    let Some(TypeKind::Function { inputs, results }) = signature.as_ref().map(Type::kind) else { return Ok(()) };
-    state.result_types.extend(results.iter().cloned());
-    p.check_types(&state.group("arguments"), inputs)
+    results(state)?;
+    match state.attributes.get("function_type").and_then(Attr::ty).map(Type::kind) {
+        Some(TypeKind::Function { inputs, .. }) => p.check_types(&state.group("arguments"), inputs),
+        _ => Ok(()),
+    }
+}
+
+/// Gives a call the results of its signature.
+fn results(state: &mut OperationState) -> Result<()> {
+    if let Some(TypeKind::Function { results, .. }) =
+        state.attributes.get("function_type").and_then(Attr::ty).map(Type::kind)
+    {
+        state.result_types.extend(results.iter().cloned());
+    }
+    Ok(())
 }
 
 /// A call's operand bundles only inform the optimiser.

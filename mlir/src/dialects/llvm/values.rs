@@ -1,22 +1,39 @@
 //! Compares and selects values of any type, and takes aggregates and vectors apart.
 
-use super::lower_as;
 use super::pointer::{addresses, pointers, space_of};
+use super::{lower_as, wide};
 use crate::dialects::arith;
 use crate::dialects::prelude::*;
 use crate::dialects::vector::{elements, rearrange};
 use std::rc::Rc;
 
 pub fn compare_integers(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    if space_of(cx.operands(op).type_of(0)?).is_none() {
-        return lower_as(cx, op, "arith.cmpi");
-    }
     let predicate = op.enum_case("predicate", arith::INT_PREDICATES)?;
+    if wide::is_involved(cx, op) {
+        return wide::compare(cx, op, predicate);
+    }
+    if space_of(cx.operands(op).type_of(0)?).is_none() {
+        return if op.flag("samesign") {
+            compare_same_signs(cx, op, predicate)
+        } else {
+            lower_as(cx, op, "arith.cmpi")
+        };
+    }
     let lhs = pointers(cx, op, 0)?;
     let rhs = pointers(cx, op, 1)?;
     let pairs = addresses(&mut cx.b, &lhs).into_iter().zip(addresses(&mut cx.b, &rhs));
     let results: Vec<_> = pairs.map(|(a, b)| arith::compare_ints(&mut cx.b, predicate, a, b)).collect();
     cx.set_result(op, results)
+}
+
+fn compare_same_signs(cx: &mut Lowering, op: &Operation, predicate: &str) -> Result<()> {
+    arith::on_ints(cx, op, |b, [x, y]| {
+        let holds = arith::compare_ints(b, predicate, x, y);
+        let zero = b.constant(b.type_of(x), 0);
+        let signs = [x, y].map(|operand| b.compare(Compare::LtS, operand, zero));
+        let signs_differ = b.binary(Binary::Xor, signs[0], signs[1]);
+        b.taint(holds, signs_differ, ir::Cause::ExcludedOperand)
+    })
 }
 
 pub fn select(cx: &mut Lowering, op: &Operation) -> Result<()> {

@@ -15,26 +15,25 @@ const WARP: i64 = 32;
 /// A barrier's operands. One that is left out stands for barrier 0, or for the whole workgroup.
 #[derive(Clone, Copy, Default)]
 pub struct Barrier {
-    pub id: Option<ValueId>,
-    pub threads: Option<ValueId>,
+    pub id: Option<Value>,
+    pub threads: Option<Value>,
 }
 
 impl Barrier {
-    /// The operands of a call that has the id and then the thread count, as far as `operands` go.
-    pub fn positional(operands: &[ValueId]) -> Barrier {
-        Barrier { id: operands.first().copied(), threads: operands.get(1).copied() }
+    /// The op's operands `id` and, if it `has_count`, `threads`.
+    fn of(cx: &mut Lowering, op: &Operation, has_count: bool) -> Result<Barrier> {
+        check_target(cx, op, Chips::NVIDIA);
+        let operand = |name| op.optional(name).map(|id| cx.operands(op).typed(id, Type::I32)).transpose();
+        Ok(Barrier { id: operand("id")?, threads: if has_count { operand("threads")? } else { None } })
     }
 
-    pub fn lower(self, cx: &mut Lowering, op: &Operation, action: BarrierAction) -> Result<()> {
-        let barrier = self.checked_op(cx, op, action)?;
+    pub fn arrive(self, cx: &mut Lowering, action: BarrierAction) {
+        let barrier = self.checked_op(cx, action);
         cx.b.effect(barrier);
-        no_effect(cx, op, Chips::NVIDIA)
     }
 
-    fn checked_op(self, cx: &mut Lowering, op: &Operation, action: BarrierAction) -> Result<Op> {
-        let operand = |id: Option<ValueId>| id.map(|id| cx.operands(op).typed(id, Type::I32)).transpose();
-        let id = operand(self.id)?;
-        let threads = operand(self.threads)?;
+    fn checked_op(self, cx: &mut Lowering, action: BarrierAction) -> Op {
+        let Barrier { id, threads } = self;
         let all_threads = cx.execution.workgroup_threads().ok().map(u64::from);
         let b = &mut cx.b;
         let id = id.unwrap_or_else(|| b.int(Type::I32, 0));
@@ -52,53 +51,58 @@ impl Barrier {
         }
         let threads = threads.filter(|&threads| all_threads.is_none() || b.as_constant(threads) != all_threads);
         let is_plain = b.as_constant(id) == Some(0) && threads.is_none() && action == BarrierAction::ArriveAndWait;
-        Ok(if is_plain {
+        if is_plain {
             Op::Barrier { fenced: Fenced::ALL, counts_arrivals: true }
         } else {
             Op::NamedBarrier(NamedBarrier { id, threads, action, fenced: Fenced::ALL })
-        })
+        }
     }
 
-    /// PTX's `bar.red`. The predicate is the op's last operand, and holds if it is not zero.
-    pub fn reduce(self, cx: &mut Lowering, op: &Operation, kind: &str) -> Result<()> {
-        check_target(cx, op, Chips::NVIDIA);
+    /// PTX's `bar.red`. The predicate holds if it is not zero.
+    pub fn reduce(self, cx: &mut Lowering, op: &Operation, kind: &str, predicate: Value) -> Result<Value> {
         let combine = match kind {
             "popc" => Binary::Add,
             "and" => Binary::And,
             "or" => Binary::Or,
             _ => return Err(op.unsupported(format!("with the reduction `{kind}`"))),
         };
-        let barrier = self.checked_op(cx, op, BarrierAction::ArriveAndWait)?;
+        let barrier = self.checked_op(cx, BarrierAction::ArriveAndWait);
         if let Op::NamedBarrier(NamedBarrier { threads: Some(_), .. }) = barrier {
             return Err(op.unsupported("with a reduction over a part of the workgroup"));
         }
-        let predicate = cx.operands(op).scalar(op.operands.len().saturating_sub(1))?;
         let holds = cx.b.is_nonzero(predicate);
         let vote = cx.b.bits(holds, 0, Type::I32);
         let partial = cx.b.reduce(combine, vote, cx.execution.subgroup_size, 1);
-        let total = workgroup::reduce(cx, op, partial, &barrier, |cx, x, y| Ok(cx.b.binary(combine, x, y)))?;
-        set_integer_result(cx, op, total)
+        workgroup::reduce(cx, op, partial, &barrier, |cx, x, y| Ok(cx.b.binary(combine, x, y)))
     }
 }
 
 /// Lowers `nvvm.barrier`.
 pub fn sync(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let barrier = Barrier { id: op.optional("id"), threads: op.optional("threads") };
-    match op.optional_attr("reductionOp", Attr::keyword)? {
-        Some(kind) => barrier.reduce(cx, op, kind),
-        None => barrier.lower(cx, op, BarrierAction::ArriveAndWait),
+    let barrier = Barrier::of(cx, op, true)?;
+    if op.attr("reductionOp").is_some() {
+        return reduce_at(cx, op, barrier);
     }
+    barrier.arrive(cx, BarrierAction::ArriveAndWait);
+    cx.set_results(op, &[])
+}
+
+pub fn sync_all(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    Barrier::default().arrive(cx, BarrierAction::ArriveAndWait);
+    no_effect(cx, op, Chips::NVIDIA)
 }
 
 pub fn arrive(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    Barrier { id: op.optional("id"), threads: op.optional("threads") }.lower(cx, op, BarrierAction::Arrive)
+    Barrier::of(cx, op, true)?.arrive(cx, BarrierAction::Arrive);
+    cx.set_results(op, &[])
 }
 
 pub fn reduction(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    Barrier { id: op.optional("id"), threads: None }.reduce(cx, op, op.keyword("reductionOp")?)
+    let barrier = Barrier::of(cx, op, false)?;
+    reduce_at(cx, op, barrier)
 }
 
-/// Lowers an op or a call that waits at the barrier that its operands name.
-pub fn sync_positional(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    Barrier::positional(&op.operands).lower(cx, op, BarrierAction::ArriveAndWait)
+fn reduce_at(cx: &mut Lowering, op: &Operation, barrier: Barrier) -> Result<()> {
+    let total = barrier.reduce(cx, op, op.keyword("reductionOp")?, cx.operands(op).scalar("predicate")?)?;
+    set_integer_result(cx, op, total)
 }

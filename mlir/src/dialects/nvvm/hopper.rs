@@ -284,16 +284,7 @@ fn multiply(cx: &mut Lowering, op: &Operation) -> Result<()> {
 
 fn read_cluster_register(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let name = mnemonic(op).trim_start_matches("read.ptx.sreg.");
-    let along_axis = (0..).zip([".x", ".y", ".z"]).find_map(|(axis, end)| Some((name.strip_suffix(end)?, Some(axis))));
-    let id = match along_axis.unwrap_or((name, None)) {
-        ("clusterid", Some(axis)) => ClusterId::Cluster(axis),
-        ("nclusterid", Some(axis)) => ClusterId::Clusters(axis),
-        ("cluster.ctaid", Some(axis)) => ClusterId::Workgroup(axis),
-        ("cluster.nctaid", Some(axis)) => ClusterId::Workgroups(axis),
-        ("cluster.ctarank", None) => ClusterId::FlatWorkgroup,
-        ("cluster.nctarank", None) => ClusterId::FlatWorkgroups,
-        _ => return Err(unknown_op(full_name(op))),
-    };
+    let id = ClusterId::named(name).ok_or_else(|| unknown_op(full_name(op)))?;
     let value = cluster::id(cx, id)?;
     read_register(cx, op, FROM_HOPPER, |_| value)
 }

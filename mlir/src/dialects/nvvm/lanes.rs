@@ -7,14 +7,12 @@ use crate::dialects::prelude::*;
 use Binary::*;
 use ir::{Cause, Chips, FindingKind, Generation, Message, Op, Type};
 
-/// Waits for the lanes in the member mask, which is the operand at `position` or else the whole warp, and returns it.
-/// See [`Op::MemberSync`].
-pub fn sync_members(cx: &mut Lowering, op: &Operation, position: Option<usize>, exchanges: bool) -> Result<Value> {
-    let members = match position {
-        Some(position) => cx.operands(op).typed(position, Type::I32)?,
-        None => cx.b.int(Type::I32, -1),
-    };
-    let b = &mut cx.b;
+/// The kinds of shuffle and of vote, in the order of the enumerations' values.
+pub const SHUFFLES: [&str; 4] = ["bfly", "up", "down", "idx"];
+pub const VOTES: [&str; 4] = ["any", "all", "ballot", "uni"];
+
+/// Waits for the lanes in the member mask. See [`Op::MemberSync`].
+pub fn sync_members(b: &mut Builder, members: Value, exchanges: bool) {
     if b.as_int(members) != Some(-1) {
         let lane = b.lane_id();
         let is_member = lanes::is_in(b, members, lane);
@@ -24,10 +22,16 @@ pub fn sync_members(cx: &mut Lowering, op: &Operation, position: Option<usize>, 
         });
     }
     b.effect(Op::MemberSync { members, exchanges });
+}
+
+/// Waits for the lanes of the mask that is the operand at `position`, before they exchange values. Returns the mask.
+fn members(cx: &mut Lowering, op: &Operation, position: usize) -> Result<Value> {
+    let members = cx.operands(op).typed(position, Type::I32)?;
+    sync_members(&mut cx.b, members, true);
     Ok(members)
 }
 
-/// The op's `kind`, which an intrinsic has in its name.
+/// The op's `kind`, which an older op has in its name.
 fn kind(op: &Operation, kinds: &[&'static str]) -> Result<&'static str> {
     let named = kinds.iter().find(|&&kind| mnemonic(op).split('.').any(|part| part == kind));
     match named {
@@ -37,26 +41,40 @@ fn kind(op: &Operation, kinds: &[&'static str]) -> Result<&'static str> {
 }
 
 pub fn mask(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let below = lanes::below(&mut cx.b);
-    let relation: &[(Binary, i64)] = match mnemonic(op).rsplit('.').next() {
-        Some("eq") => &[(Add, 1)],
-        Some("lt") => &[],
-        Some("le") => &[(Shl, 1), (Or, 1)],
-        Some("ge") => &[(Xor, -1)],
-        Some("gt") => &[(Xor, -1), (Shl, 1)],
-        _ => return Err(unknown_op(full_name(op))),
-    };
-    read_register(cx, op, Chips::NVIDIA, |b| with_constants(b, below, relation))
+    let relation = mnemonic(op).rsplit('.').next().unwrap_or_default();
+    let mask = lane_mask(&mut cx.b, relation).ok_or_else(|| unknown_op(full_name(op)))?;
+    read_register(cx, op, Chips::NVIDIA, |_| mask)
 }
 
-/// PTX's `shfl.sync`. Its last operand holds the segment mask in bits 8 to 12, and the clamp value in bits 0 to 4.
+/// The lanes whose numbers have this `relation` to the lane's own.
+pub fn lane_mask(b: &mut Builder, relation: &str) -> Option<Value> {
+    let below = lanes::below(b);
+    let chain: &[(Binary, i64)] = match relation {
+        "eq" => &[(Add, 1)],
+        "lt" => &[],
+        "le" => &[(Shl, 1), (Or, 1)],
+        "ge" => &[(Xor, -1)],
+        "gt" => &[(Xor, -1), (Shl, 1)],
+        _ => return None,
+    };
+    Some(with_constants(b, below, chain))
+}
+
 pub fn shuffle(cx: &mut Lowering, op: &Operation) -> Result<()> {
     check_target(cx, op, Chips::NVIDIA);
-    let members = sync_members(cx, op, Some(0), true)?;
-    let value = cx.operands(op).scalar(1)?;
-    let offset = cx.operands(op).typed(2, Type::I32)?;
-    let bounds = cx.operands(op).typed(3, Type::I32)?;
-    let b = &mut cx.b;
+    let members = members(cx, op, 0)?;
+    let operands =
+        [cx.operands(op).scalar(1)?, cx.operands(op).typed(2, Type::I32)?, cx.operands(op).typed(3, Type::I32)?];
+    let [moved, valid] = shuffled(&mut cx.b, kind(op, &SHUFFLES)?, members, operands);
+    match op.result_type()?.scalar_count() {
+        Some(_) => cx.set_result(op, moved),
+        None => cx.set_result(op, Val::Aggregate([moved.into(), valid.into()].into())),
+    }
+}
+
+/// PTX's `shfl`: the value, and whether its source was in range. `bounds` holds the segment mask in bits 8 to 12, and the
+/// clamp value in bits 0 to 4.
+pub fn shuffled(b: &mut Builder, kind: &str, members: Value, [value, offset, bounds]: [Value; 3]) -> [Value; 2] {
     let lane = b.lane_id();
     let lane = b.bits(lane, 0, Type::I32);
     let offset = b.with_constant(And, offset, 31);
@@ -67,7 +85,6 @@ pub fn shuffle(cx: &mut Lowering, op: &Operation) -> Result<()> {
         let position = b.and(position, within_segment_bits);
         b.or(first, position)
     });
-    let kind = kind(op, &["bfly", "up", "down", "idx"])?;
     let source = match kind {
         "bfly" => b.binary(Xor, lane, offset),
         "up" => b.sub(lane, offset),
@@ -83,10 +100,7 @@ pub fn shuffle(cx: &mut Lowering, op: &Operation) -> Result<()> {
         let left_out = b.not(takes_part);
         moved = b.taint(moved, left_out, Cause::InactiveLane);
     }
-    match op.result_type()?.scalar_count() {
-        Some(_) => cx.set_result(op, moved),
-        None => cx.set_result(op, Val::Aggregate([moved.into(), valid.into()].into())),
-    }
+    [moved, valid]
 }
 
 /// The active lanes of `members` in which `predicate` holds, as an `i32`.
@@ -97,55 +111,70 @@ fn ballot(b: &mut Builder, members: Value, predicate: Value) -> Value {
 }
 
 pub fn vote(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let members = sync_members(cx, op, Some(0), true)?;
+    let members = members(cx, op, 0)?;
     let predicate = cx.operands(op).condition(1)?;
-    let kind = kind(op, &["any", "all", "ballot", "uni"])?;
-    read_register(cx, op, Chips::NVIDIA, |b| {
-        let votes_for = ballot(b, members, predicate);
-        let nobody = b.equals(votes_for, 0);
-        match kind {
-            "ballot" => votes_for,
-            "any" => b.not(nobody),
-            _ => {
-                let against = b.not(predicate);
-                let votes_against = ballot(b, members, against);
-                let everybody = b.equals(votes_against, 0);
-                if kind == "all" { everybody } else { b.or(everybody, nobody) }
-            }
+    let kind = kind(op, &VOTES)?;
+    read_register(cx, op, Chips::NVIDIA, |b| voted(b, kind, members, predicate))
+}
+
+pub fn voted(b: &mut Builder, kind: &str, members: Value, predicate: Value) -> Value {
+    let votes_for = ballot(b, members, predicate);
+    let nobody = b.equals(votes_for, 0);
+    match kind {
+        "ballot" => votes_for,
+        "any" => b.not(nobody),
+        _ => {
+            let against = b.not(predicate);
+            let votes_against = ballot(b, members, against);
+            let everybody = b.equals(votes_against, 0);
+            if kind == "all" { everybody } else { b.or(everybody, nobody) }
         }
-    })
+    }
 }
 
 pub fn reduce(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let mut value = cx.operands(op).scalar(0)?;
-    let first = if cx.b.type_of(value).is_float() { Generation::Blackwell } else { Generation::Ampere };
-    check_target(cx, op, Chips::nvidia_from(first));
-    let members = sync_members(cx, op, Some(1), true)?;
-    let kind = match (op.keyword("kind")?, op.flag("nan")) {
-        ("add", _) => Add,
-        ("and", _) => And,
-        ("or", _) => Or,
-        ("xor", _) => Xor,
-        ("min", _) => MinS,
-        ("max", _) => MaxS,
-        ("umin", _) => MinU,
-        ("umax", _) => MaxU,
-        ("fmin", false) => MinNum,
-        ("fmax", false) => MaxNum,
-        ("fmin", true) => Minimum,
-        ("fmax", true) => Maximum,
-        (kind, _) => return Err(op.invalid(format!("has the unknown kind `{kind}`"))),
-    };
-    if op.flag("abs") {
-        value = cx.b.unary(Unary::Abs, value);
-    }
-    op.require(kind.is_float() == cx.b.type_of(value).is_float(), "has a kind that does not fit its type")?;
-    let total = match cx.b.as_constant(members) {
-        // With one mask for all, the lanes that run the op are those that it names.
-        Some(_) => cx.b.reduce(kind, value, cx.execution.subgroup_size, 1),
-        None => reduce_members(&mut cx.b, kind, value, members),
-    };
+    let members = members(cx, op, 1)?;
+    let reduction = Reduction { kind: op.keyword("kind")?, keeps_nan: op.flag("nan"), of_magnitudes: op.flag("abs") };
+    let total = reduction.apply(cx, op, members, cx.operands(op).scalar(0)?)?;
     cx.set_result(op, total)
+}
+
+/// A `redux.sync`.
+pub struct Reduction<'a> {
+    pub kind: &'a str,
+    pub keeps_nan: bool,
+    pub of_magnitudes: bool,
+}
+
+impl Reduction<'_> {
+    pub fn apply(self, cx: &mut Lowering, op: &Operation, members: Value, mut value: Value) -> Result<Value> {
+        let first = if cx.b.type_of(value).is_float() { Generation::Blackwell } else { Generation::Ampere };
+        check_target(cx, op, Chips::nvidia_from(first));
+        let kind = match (self.kind, self.keeps_nan) {
+            ("add", _) => Add,
+            ("and", _) => And,
+            ("or", _) => Or,
+            ("xor", _) => Xor,
+            ("min", _) => MinS,
+            ("max", _) => MaxS,
+            ("umin", _) => MinU,
+            ("umax", _) => MaxU,
+            ("fmin", false) => MinNum,
+            ("fmax", false) => MaxNum,
+            ("fmin", true) => Minimum,
+            ("fmax", true) => Maximum,
+            (kind, _) => return Err(op.invalid(format!("has the unknown kind `{kind}`"))),
+        };
+        op.require(kind.is_float() == cx.b.type_of(value).is_float(), "has a kind that does not fit its type")?;
+        if self.of_magnitudes && kind.is_float() {
+            value = cx.b.unary(Unary::Abs, value);
+        }
+        Ok(match cx.b.as_constant(members) {
+            // With one mask for all, the lanes that run the op are those that it names.
+            Some(_) => cx.b.reduce(kind, value, cx.execution.subgroup_size, 1),
+            None => reduce_members(&mut cx.b, kind, value, members),
+        })
+    }
 }
 
 /// Reduces over the active lanes of each lane's own mask.
@@ -162,11 +191,17 @@ fn reduce_members(b: &mut Builder, kind: Binary, value: Value, members: Value) -
     total
 }
 
-/// `match.sync`: the lanes that hold the same value as this one.
 pub fn matching(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let members = members(cx, op, 0)?;
+    match matched(cx, op, kind(op, &["any", "all"])? == "all", members, cx.operands(op).scalar(1)?)[..] {
+        [mask, agree] => cx.set_result(op, Val::Aggregate([mask.into(), agree.into()].into())),
+        ref only => cx.set_scalar_results(op, only),
+    }
+}
+
+/// `match.sync`: the lanes that hold the same value as this one. If it `needs_all`, then also whether all do.
+pub fn matched(cx: &mut Lowering, op: &Operation, needs_all: bool, members: Value, value: Value) -> Vec<Value> {
     check_target(cx, op, Chips::nvidia_from(Generation::Volta));
-    let members = sync_members(cx, op, Some(0), true)?;
-    let value = cx.operands(op).scalar(1)?;
     let b = &mut cx.b;
     let mut same = Vec::new();
     for lane in 0..32 {
@@ -177,25 +212,31 @@ pub fn matching(cx: &mut Lowering, op: &Operation) -> Result<()> {
     }
     let same = b.concat(&same, Type::I32);
     let same = b.and(same, members);
-    if kind(op, &["any", "all"])? == "any" {
-        return cx.set_result(op, same);
+    if !needs_all {
+        return vec![same];
     }
     let always = b.bool(true);
     let none = b.int(Type::I32, 0);
     let present = ballot(b, members, always);
     let agree = b.compare(Compare::Eq, same, present);
-    let mask = b.select(agree, same, none);
-    cx.set_result(op, Val::Aggregate([mask.into(), agree.into()].into()))
+    vec![b.select(agree, same, none), agree]
 }
 
 pub fn elect(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let members = sync_members(cx, op, (!op.operands.is_empty()).then_some(0), true)?;
-    read_register(cx, op, Chips::nvidia_from(Generation::Hopper), |b| {
-        let always = b.bool(true);
-        let lane = b.lane_id();
-        let present = ballot(b, members, always);
-        let first = b.unary(Unary::TrailingZeros, present);
-        let lane = b.bits(lane, 0, Type::I32);
-        b.compare(Compare::Eq, lane, first)
-    })
+    let members = if op.operands.is_empty() { cx.b.int(Type::I32, -1) } else { cx.operands(op).typed(0, Type::I32)? };
+    sync_members(&mut cx.b, members, true);
+    let [_, is_elected] = elected(cx, op, members);
+    cx.set_result(op, is_elected)
+}
+
+/// `elect.sync`: the number of the lowest member, and whether this lane is that one.
+pub fn elected(cx: &mut Lowering, op: &Operation, members: Value) -> [Value; 2] {
+    check_target(cx, op, Chips::nvidia_from(Generation::Hopper));
+    let b = &mut cx.b;
+    let always = b.bool(true);
+    let lane = b.lane_id();
+    let present = ballot(b, members, always);
+    let first = b.unary(Unary::TrailingZeros, present);
+    let lane = b.bits(lane, 0, Type::I32);
+    [first, b.compare(Compare::Eq, lane, first)]
 }

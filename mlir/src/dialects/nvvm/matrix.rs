@@ -39,16 +39,38 @@ pub fn mma(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let (a, signed_a) = input("a", "multiplicandAPtxType")?;
     let (b, signed_b) = input("b", "multiplicandBPtxType")?;
     let c = Val::flatten(&cx.values.get_all(op.group("c"))?);
-    let mut product = Product::new(cx, op, Family::MmaSync, shape, [a, b, c])?;
-    product.signed = [signed_a, signed_b];
-    match product.signature.input {
-        Input::F32 => product.signature.input = Input::Tf32,
-        Input::F16 if shape == [8, 8, 4] => return Err(op.unsupported("in Volta's shape")),
-        _ => {}
-    }
     let saturates = keyword(op, &["intOverflowBehavior", "int_overflow"])? == Some("satfinite");
-    let sums = if saturates { product.run_saturating(cx, op) } else { product.run(cx, op) }?;
+    let sums = MmaSync { shape, signed: [signed_a, signed_b], saturates }.run(cx, op, [a, b, c])?;
     packed::set_packed_result(cx, op, &sums)
+}
+
+/// Reads `m16n8k16`.
+pub fn shape_in(word: &str) -> Option<[i64; 3]> {
+    let (m, rest) = word.strip_prefix('m')?.split_once('n')?;
+    let (n, k) = rest.split_once('k')?;
+    let [m, n, k] = [m, n, k].map(|size| size.parse::<u16>().ok().map(i64::from));
+    Some([m?, n?, k?])
+}
+
+pub struct MmaSync {
+    pub shape: [i64; 3],
+    /// How the integers of A and of B are read.
+    pub signed: [bool; 2],
+    pub saturates: bool,
+}
+
+impl MmaSync {
+    /// The lane's elements of the result, given those of A, B and C.
+    pub fn run(self, cx: &mut Lowering, op: &Operation, operands: [Vec<Value>; 3]) -> Result<Vec<Value>> {
+        let mut product = Product::new(cx, op, Family::MmaSync, self.shape, operands)?;
+        product.signed = self.signed;
+        match product.signature.input {
+            Input::F32 => product.signature.input = Input::Tf32,
+            Input::F16 if self.shape == [8, 8, 4] => return Err(op.unsupported("in Volta's shape")),
+            _ => {}
+        }
+        if self.saturates { product.run_saturating(cx, op) } else { product.run(cx, op) }
+    }
 }
 
 /// Whether the op's 8×8 tiles of 16-bit numbers are transposed.
@@ -64,12 +86,9 @@ pub fn load_tiles(cx: &mut Lowering, op: &Operation) -> Result<()> {
 }
 
 pub fn store_tiles(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    check_target(cx, op, Chips::nvidia_from(Generation::Hopper));
     let rows = cx.operands(op).pointer("rows")?;
     let halves = unpack(cx, op.group("values"), ir::Type::I16)?;
-    op.require(matches!(halves.len(), 2 | 4 | 8), "needs 1, 2 or 4 tiles")?;
-    transfer::store_tiles(&mut cx.b, rows, &halves, is_transposed(op)?);
-    Ok(())
+    transfer::store_tiles(cx, op, rows, &halves, is_transposed(op)?)
 }
 
 /// The fragment of a `wmma` operand whose element type is in one of the attributes `names`.

@@ -1,9 +1,9 @@
-//! The `nvvm` dialect, and the `llvm.nvvm` intrinsics that match its ops.
+//! The `nvvm` dialect.
 
-mod barrier;
+pub mod barrier;
 pub mod hopper;
-mod lanes;
-mod matrix;
+pub mod lanes;
+pub mod matrix;
 
 use super::hardware::hopper::tensor_map::TensorMap;
 use super::hardware::register::{REGISTER, read_id_register, read_register};
@@ -12,8 +12,7 @@ use super::nvgpu::ASYNC_COPIES;
 use super::prelude::*;
 use crate::entry::{Convention, launch_sizes};
 use crate::syntax::Symbol;
-use barrier::Barrier;
-use ir::{BarrierAction, Chips, Fenced, Generation, Id, Op, Ordering, Scope};
+use ir::{Chips, Fenced, Generation, Id, Op, Ordering, Scope};
 
 const NVIDIA: Chips = Chips::NVIDIA;
 
@@ -34,12 +33,13 @@ pub static OPS: &[OpDef] = &[
     op("nvvm.match.sync", "args*", "$kind $args : type -> type(result)", lanes::matching),
     op("nvvm.elect.sync", "args*", "$args -> type(result)", lanes::elect),
     // Barriers and fences.
-    op("nvvm.barrier0", "", "", barrier::sync_positional),
+    op("nvvm.barrier0", "", "", barrier::sync_all),
     op("nvvm.barrier.arrive", "id? threads", barrier::ARRIVAL, barrier::arrive),
     op("nvvm.barrier", "id? threads? predicate?", barrier::FORMAT, barrier::sync),
     op("nvvm.barrier.reduction", "id? predicate", barrier::REDUCTION, barrier::reduction),
     op("nvvm.bar.warp.sync", "args*", "$args : type", |cx, op| {
-        lanes::sync_members(cx, op, Some(0), false)?;
+        let members = cx.operands(op).typed(0, ir::Type::I32)?;
+        lanes::sync_members(&mut cx.b, members, false);
         no_effect(cx, op, NVIDIA)
     }),
     op("nvvm.memory.barrier", "", "$scope", |cx, op| fence(cx, op, op.keyword("scope")?)),
@@ -81,31 +81,6 @@ pub static OPS: &[OpDef] = &[
     }),
 ];
 
-/// Lowers a call of the intrinsic `llvm.nvvm.{name}`, if it is known.
-pub fn intrinsic(cx: &mut Lowering, op: &Operation, name: &str) -> Option<Result<()>> {
-    Some(match name.split('.').collect::<Vec<_>>()[..] {
-        ["shfl", "sync", ..] => lanes::shuffle(cx, op),
-        ["vote", _, "sync"] => lanes::vote(cx, op),
-        ["barrier", "cta", "sync", ..] | ["barrier", "sync", ..] | ["barrier", "n"] | ["barrier"] | ["bar", "sync"] => {
-            barrier::sync_positional(cx, op)
-        }
-        ["barrier", "cta", "arrive", ..] => Barrier::positional(&op.operands).lower(cx, op, BarrierAction::Arrive),
-        ["barrier0", kind] | ["barrier", "cta", "red", kind, ..] => {
-            Barrier::positional(op.operands.split_last()?.1).reduce(cx, op, kind)
-        }
-        ["membar", scope] => fence(cx, op, scope),
-        ["activemask"] => read_register(cx, op, NVIDIA, hardware::lanes::active),
-        _ => {
-            // Only an op that reads its operands by position can stand for its intrinsic.
-            let syntax = registry().syntax.find(&format!("nvvm.{name}"))?;
-            if !matches!(syntax.operands, "" | "args*") {
-                return None;
-            }
-            registry().lowering_of(syntax.name)?(cx, op)
-        }
-    })
-}
-
 fn fence(cx: &mut Lowering, op: &Operation, scope: &str) -> Result<()> {
     let scope = if scope == "cta" { Scope::Workgroup } else { Scope::Device };
     cx.b.effect(Op::Fence { ordering: Ordering::AcquireRelease, scope, fenced: Fenced::ALL });
@@ -115,13 +90,8 @@ fn fence(cx: &mut Lowering, op: &Operation, scope: &str) -> Result<()> {
 fn copy(cx: &mut Lowering, op: &Operation) -> Result<()> {
     check_target(cx, op, ASYNC_COPIES);
     let addresses = [cx.operands(op).pointer(1)?, cx.operands(op).pointer(0)?];
-    let bytes = op.int("size")?;
-    op.require(matches!(bytes, 4 | 8 | 16), "needs to copy 4, 8 or 16 bytes")?;
-    match op.operands.get(2).map(|&id| cx.operands(op).typed(id, ir::Type::I32)).transpose()? {
-        None => transfer::copy_async(&mut cx.b, addresses, ir::Type::I32, bytes / 4, None),
-        present => transfer::copy_async(&mut cx.b, addresses, ir::Type::I8, bytes, present),
-    }
-    Ok(())
+    let present = op.operands.get(2).map(|&id| cx.operands(op).typed(id, ir::Type::I32)).transpose()?;
+    transfer::copy_bytes_async(&mut cx.b, op, addresses, op.int("size")?, present)
 }
 
 pub struct NvvmConvention;

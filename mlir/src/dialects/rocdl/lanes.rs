@@ -58,15 +58,8 @@ pub fn dpp(cx: &mut Lowering, op: &Operation) -> Result<()> {
     Dpp { control, row_mask, bank_mask, bound_ctrl: field(5, "boundCtrl")? != 0 }.lower(cx, op)
 }
 
-/// `permlanex16`, whose two selectors hold four bits for each lane of a row.
 pub fn across_rows(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    check_target(cx, op, Chips::RDNA);
-    let selectors = [cx.operands(op).typed(2, Type::I32)?, cx.operands(op).typed(3, Type::I32)?];
-    let selectors = cx.b.concat(&selectors, Type::I64);
-    let lane = cx.b.lane_id();
-    let shift = with_constants(&mut cx.b, lane, &[(And, 15), (Mul, 4)]);
-    let position = cx.b.binary(ShrU, selectors, shift);
-    let source = amd_lanes::lane_in_row(&mut cx.b, position, true);
+    let source = amd_lanes::selected_in_row(cx, op, true)?;
     lanes::set_result_from_lane(cx, op, &cx.operands(op).elements(1)?, source)
 }
 

@@ -167,6 +167,19 @@ pub fn intrinsic(cx: &mut Lowering, op: &Operation, name: &str) -> Option<Result
     Some(registry().lowering_of(known.name)?(cx, op))
 }
 
+/// Lowers a call of a dot product `name` that has its flags as operands.
+pub fn dot_intrinsic(cx: &mut Lowering, op: &Operation, name: &str) -> Option<Result<()>> {
+    let flag = |position: usize| Some(Attr::Int(cx.b.as_int(cx.operands(op).scalar(position).ok()?)?, None));
+    let (operands, flags) = match op.operands[..] {
+        [a, b, c, _] => ([a, b, c], vec![("clamp", flag(3)?)]),
+        [_, a, _, b, c, _] if name.starts_with("su") => {
+            ([a, b, c], vec![("signA", flag(0)?), ("signB", flag(2)?), ("clamp", flag(5)?)])
+        }
+        _ => return None,
+    };
+    Some(numbers::dot(cx, &hardware::respelled(op, "llvm.call", &[&operands], flags)))
+}
+
 fn hint(cx: &mut Lowering, op: &Operation) -> Result<()> {
     no_effect(cx, op, Chips::AMD)
 }

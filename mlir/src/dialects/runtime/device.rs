@@ -1,38 +1,45 @@
 //! ROCm's `__ockl_*` functions.
 
 use super::printing;
+use super::work_item::work_item;
 use crate::dialects::hardware::lanes;
 use crate::dialects::hardware::register::read_register;
 use crate::dialects::hardware::set_integer_result;
+use crate::dialects::llvm::library;
 use crate::dialects::prelude::*;
-use ir::{Chips, Id};
+use ir::Chips;
 
 pub fn call(cx: &mut Lowering, op: &Operation, name: &str) -> Option<Result<()>> {
-    Some(match name {
-        "get_local_id" => along_axis(cx, op, |b, axis| b.id(Id::Thread(axis))),
-        "get_group_id" => along_axis(cx, op, |b, axis| b.id(Id::Workgroup(axis))),
-        "get_local_size" => along_axis(cx, op, |b, axis| b.id(Id::BlockSize(axis))),
-        "get_num_groups" => along_axis(cx, op, |b, axis| b.id(Id::GridSize(axis))),
-        "get_global_id" => along_axis(cx, op, lanes::global_id),
-        "get_global_size" => along_axis(cx, op, |b, axis| {
-            let workgroups = b.id(Id::GridSize(axis));
-            let threads = b.id(Id::BlockSize(axis));
-            b.mul(workgroups, threads)
+    let name = name.replace("fprintf", "printf");
+    let (stem, ty) = name.rsplit_once('_')?;
+    Some(match stem {
+        _ if name.starts_with("get_") => return work_item(cx, op, &name),
+        "lane" => read_register(cx, op, Chips::AMD, Builder::lane_id),
+        "activelane" => read_register(cx, op, Chips::AMD, |b| {
+            let active = lanes::active(b);
+            let below = lanes::below(b);
+            let counted = b.and(active, below);
+            b.unary(Unary::CountOnes, counted)
         }),
-        "get_local_linear_id" => read_register(cx, op, Chips::AMD, |b| b.id(Id::FlatThread)),
-        "lane_u32" => read_register(cx, op, Chips::AMD, Builder::lane_id),
-        "printf_begin" => read_register(cx, op, Chips::AMD, |b| b.index(0)),
-        "printf_append_string_n" => printing::append_format(cx, op),
-        "printf_append_args" => printing::append_arguments(cx, op),
-        _ => return wave_reduction(name).map(|kind| reduce(cx, op, kind)),
+        "printf" | "printf_stderr" | "printf_stdout" => printing::begin(cx, op),
+        "printf_append_string" => printing::append_string(cx, op),
+        "printf_append" => printing::append_arguments(cx, op),
+        "wfany" => vote(cx, op, Binary::Or),
+        "wfall" => vote(cx, op, Binary::And),
+        "clz" => library::intrinsic("ctlz")?(cx, op),
+        "ctz" => library::intrinsic("cttz")?(cx, op),
+        "popcount" => library::intrinsic("ctpop")?(cx, op),
+        "mul_hi" | "mul24" | "add_sat" | "sub_sat" => {
+            return super::opencl::integer_function(cx, op, stem, ty.starts_with('i'));
+        }
+        _ => return wave_reduction(&name).map(|kind| reduce(cx, op, kind)),
     })
 }
 
-fn along_axis(cx: &mut Lowering, op: &Operation, value_along: fn(&mut Builder, u8) -> Value) -> Result<()> {
-    let axis = cx.b.as_constant(cx.operands(op).scalar(0)?).filter(|&axis| axis < 3);
-    let axis = axis.ok_or_else(|| op.unsupported("with an axis that is not 0, 1 or 2"))?;
-    let value = value_along(&mut cx.b, axis as u8);
-    set_integer_result(cx, op, value)
+fn vote(cx: &mut Lowering, op: &Operation, combine: Binary) -> Result<()> {
+    let holds = cx.b.is_nonzero(cx.operands(op).scalar(0)?);
+    let total = cx.b.reduce(combine, holds, cx.execution.subgroup_size, 1);
+    set_integer_result(cx, op, total)
 }
 
 /// What a function like `wfred_max_f32` does to the values of a subgroup's active lanes.
@@ -54,7 +61,9 @@ fn wave_reduction(name: &str) -> Option<Binary> {
     })
 }
 
-fn reduce(cx: &mut Lowering, op: &Operation, kind: Binary) -> Result<()> {
-    let total = cx.b.reduce(kind, cx.operands(op).scalar(0)?, cx.execution.subgroup_size, 1);
+pub fn reduce(cx: &mut Lowering, op: &Operation, kind: Binary) -> Result<()> {
+    let value = cx.operands(op).scalar(0)?;
+    op.require(kind.is_float() == cx.b.type_of(value).is_float(), "has a kind that does not fit its type")?;
+    let total = cx.b.reduce(kind, value, cx.execution.subgroup_size, 1);
     cx.set_result(op, total)
 }

@@ -1,16 +1,24 @@
 //! Functions that a program declares and a runtime, a device library or LLVM defines.
 
+mod amdgcn;
 pub mod descriptor;
 mod device;
 mod driver;
+mod kernarg;
+mod libdevice;
+mod libm;
+mod nvvm;
+mod nvvm_hopper;
+mod opencl;
 mod printing;
 mod runner;
 pub mod stream;
+mod work_item;
 
 pub use printing::{printf, text};
 
+use super::llvm::library;
 use super::prelude::*;
-use super::{nvvm, rocdl};
 
 /// Lowers the call `op` of the function `name`, whose arguments are the op's operands. `None` if it is not known.
 pub fn call(cx: &mut Lowering, op: &Operation, name: &str) -> Option<Result<()>> {
@@ -27,17 +35,32 @@ fn apply_result_attributes(cx: &mut Lowering, op: &Operation) -> Result<()> {
     cx.set_results(op, &results)
 }
 
+/// Like [`call`], for the functions whose body, if a module has one, talks to a host that is not there.
+pub fn call_in_place_of_body(cx: &mut Lowering, op: &Operation, name: &str) -> Option<Result<()>> {
+    let talks_to_host = ["__ockl_printf_", "__ockl_fprintf_", "__assert_fail", "__assertfail"];
+    talks_to_host.iter().any(|prefix| name.starts_with(prefix)).then(|| call(cx, op, name))?
+}
+
 fn call_by_library(cx: &mut Lowering, op: &Operation, name: &str) -> Option<Result<()>> {
-    if let Some(name) = name.strip_prefix("llvm.amdgcn.") {
-        rocdl::intrinsic(cx, op, name)
-    } else if let Some(name) = name.strip_prefix("llvm.nvvm.") {
-        nvvm::intrinsic(cx, op, name)
-    } else if let Some(name) = name.strip_prefix("mgpu") {
-        driver::call(cx, op, name)
-    } else if let Some(name) = name.strip_prefix("__ockl_") {
-        device::call(cx, op, name)
-    } else {
-        runner::call(cx, op, name.strip_prefix("_mlir_ciface_").unwrap_or(name))
-            .or_else(|| Some(super::llvm::library::find(op, name)?(cx, op)))
-    }
+    let lower = match name {
+        _ if let Some(name) = name.strip_prefix("llvm.amdgcn.") => return amdgcn::call(cx, op, name),
+        _ if let Some(name) = name.strip_prefix("llvm.nvvm.") => return nvvm::call(cx, op, name),
+        _ if let Some(name) = name.strip_prefix("llvm.") => library::intrinsic(name)?,
+        _ if let Some(name) = name.strip_prefix("mgpu") => return driver::call(cx, op, name),
+        _ if let Some(name) = name.strip_prefix("__ockl_") => return device::call(cx, op, name),
+        _ if let Some(name) = name.strip_prefix("__nv_") => return libdevice::call(cx, op, name),
+        _ if let Some(name) = name.strip_prefix("__ocml_") => {
+            libm::find(name.rsplit_once('_')?.0.trim_start_matches("native_"))?
+        }
+        _ if name.starts_with("_Z") => return opencl::call(cx, op, name),
+        "__nvvm_reflect" => nvvm::reflect,
+        "__assert_fail" | "__assertfail" => printing::failed_assertion,
+        _ if let Some(lowered) = runner::call(cx, op, name.strip_prefix("_mlir_ciface_").unwrap_or(name)) => {
+            return Some(lowered);
+        }
+        _ if let Some(lower) = library::allocator(name) => lower,
+        _ => libm::find_with_suffix(name)
+            .filter(|_| cx.operands(op).type_of(0usize).and_then(Type::scalar).is_ok_and(ir::Type::is_float))?,
+    };
+    Some(lower(cx, op))
 }

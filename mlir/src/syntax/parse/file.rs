@@ -4,7 +4,7 @@ use super::Parser;
 use super::scan::span;
 use crate::limits::Limit;
 use crate::syntax::{Attr, OpTable, Tree};
-use warpcheck_ir::{Error, Result};
+use warpcheck_ir::Result;
 
 /// How large an alias is once the aliases in it are expanded.
 #[derive(Clone, Copy)]
@@ -14,9 +14,6 @@ pub(super) struct AliasSize {
 }
 
 pub fn parse<'a>(text: &'a str, table: &'static OpTable, max_depth: usize) -> Result<Tree<'a>> {
-    if u32::try_from(text.len()).is_err() {
-        return Err(Error::unsupported("warpcheck cannot read a module of more than 4 GiB"));
-    }
     let mut parser = Parser::new(text, table, max_depth);
     parser.reserve_values(text.len().min(1 << 20) / 64);
     parser.at = parser.next_token(0);

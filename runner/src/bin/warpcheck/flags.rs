@@ -146,8 +146,8 @@ pub fn check_save(folder: Option<&Path>) -> Result<()> {
 #[derive(Args)]
 #[command(next_help_heading = "Arrays")]
 pub struct ArrayFlags {
-    /// An argument or a binding: @file.npy, i32=5, 4x8xf32=1, "4xi32=1 2 3 4", 4x8xf32=@raw.bin, 4x8xf32=random, or
-    /// 4x8xf32 for an uninitialized buffer
+    /// An argument or a binding: @file.npy, i32=5, 4x8xf32=1, "4xi32=1 2 3 4", 4x8xf32=@raw.bin, 4x8xf32=random,
+    /// 4x8xf32 for an uninitialized buffer, or "{i8=3, @a.npy}" for a struct or a buffer that holds pointers
     #[arg(long, value_name = "N=SPEC")]
     input: Vec<String>,
     /// The absolute error allowed [default: what rounding can explain]
@@ -160,11 +160,15 @@ pub struct ArrayFlags {
 
 impl ArrayFlags {
     pub fn inputs(&self) -> Result<Inputs> {
-        let number = |(key, spec)| match key {
-            Key::Argument(number) => Ok((number, spec)),
-            Key::Result(_) => Err(Error::invalid(format!("`{key}` is a result, and cannot be an input"))),
-        };
-        keyed("--input", &self.input, str::parse)?.into_iter().map(number).collect()
+        let mut inputs = Inputs::new();
+        for (key, text) in keyed("--input", &self.input, |text| Ok(text.to_owned()))? {
+            let Key::Argument(number) = key else {
+                return Err(Error::invalid(format!("`{key}` is a result, and cannot be an input")));
+            };
+            let given = warpcheck::parse_input(number, &text, str::parse);
+            inputs.extend(given.map_err(|error| error.about(format_args!("--input {key}")))?);
+        }
+        Ok(inputs)
     }
 
     pub fn tolerance(&self) -> Option<Tolerance> {

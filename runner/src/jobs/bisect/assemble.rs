@@ -66,6 +66,10 @@ impl<'a> ProgramText<'a> {
         ProgramText { excerpts }
     }
 
+    pub fn of_excerpts(excerpts: Vec<Excerpt<'a>>) -> ProgramText<'a> {
+        ProgramText { excerpts }
+    }
+
     /// The whole module of `dump`, with later text in some places. Those are in order, and do not overlap.
     pub fn of_module(dump: &'a Dump, replacements: &[&Replacement<'a>]) -> ProgramText<'a> {
         let module = &dump.outline.containers[0];

@@ -1,7 +1,9 @@
 //! Splits a log into its dumps, and sees whether the compile that wrote it ended well.
 
+use super::llvm_outline;
 use super::outline::Outline;
 use crate::diagnostic::{Source, count_lines};
+use crate::files::is_llvm_banner;
 use serde::Serialize;
 use std::ops::Range;
 
@@ -24,6 +26,8 @@ pub struct Banner {
     /// Whether the dump was printed before the pass ran, and not after.
     #[serde(skip)]
     pub before: bool,
+    #[serde(skip)]
+    pub(crate) is_machine_ir: bool,
     #[serde(skip)]
     pub(crate) invocation: Option<Invocation>,
 }
@@ -91,12 +95,17 @@ impl Log {
             let position = dumps.len() + broken.len();
             let invocation = flag.zip(outermost_op(part.source.text()));
             let invocation = invocation.map(|(flag, anchor)| Invocation { flag: flag.into(), anchor: anchor.into() });
-            let banner = Banner { pass: pass.to_owned(), file, line: part.first_line(), position, before, invocation };
+            let is_llvm = is_llvm_banner(part.separator);
+            let is_machine_ir = part.separator.starts_with('#');
+            let invocation = invocation.filter(|_| !is_llvm);
+            let line = part.first_line();
+            let banner = Banner { pass: pass.to_owned(), file, line, position, before, is_machine_ir, invocation };
+            let outline_of = if is_llvm { llvm_outline::outline } else { Outline::of };
             cut_off = None;
             if has_failed {
                 failed_pass.get_or_insert(CompileFailure::PassFailed { pass: banner.pass.clone(), line: banner.line });
                 broken.push(banner);
-            } else if let Some(outline) = Outline::of(part.source.text()) {
+            } else if let Some(outline) = outline_of(part.source.text()) {
                 dumps.push(Dump { banner, source: part.source, outline });
             } else {
                 cut_off = Some(CompileFailure::CutOff { line: banner.line });
@@ -117,8 +126,10 @@ struct BannerText<'a> {
 impl BannerText<'_> {
     fn parse(line: &str) -> Option<BannerText<'_>> {
         let (_, rest) = line.split_once("IR Dump ")?;
+        // `-print-changed` starts with the input.
+        let rest = if rest.starts_with("At Start") { "Before the first pass ***" } else { rest };
         let (when, rest) = rest.split_once(' ')?;
-        let name_end = [": ", " (", " //", " ***"].into_iter().filter_map(|end| rest.find(end)).min();
+        let name_end = [": ", " (", " //", " ***", " on "].into_iter().filter_map(|end| rest.find(end)).min();
         let name = &rest[..name_end.unwrap_or(rest.len())];
         let pass = name.trim_end_matches(" Failed");
         // Older releases print `Name (flag)`, and newer ones `Name: flag{options}`.

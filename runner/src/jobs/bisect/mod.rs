@@ -1,7 +1,7 @@
 //! Finds the pass that broke a kernel, from a log of IR dumps.
 //!
-//! - `outline`, `log` and `symbols` find the dumps, and what each defines.
-//! - `assemble`, `iree`, `spirv`, `history` and `program` make the distinct versions of each kernel and each program.
+//! - `outline`, `llvm_outline`, `log` and `symbols` find the dumps, and what each defines.
+//! - `assemble`, `iree`, `spirv`, `llvm`, `history` and `program` make the distinct versions of each kernel and each program.
 //! - `versions` lowers them, `calls` and `budget` settle their sizes, `reference` picks the one to compare with, and
 //!   `examine` runs the others.
 //! - `verdict` reads off the result, and `diff` shows what the guilty pass changed.
@@ -14,6 +14,8 @@ mod diff;
 mod examine;
 mod history;
 mod iree;
+mod llvm;
+mod llvm_outline;
 mod log;
 mod options;
 mod outline;
@@ -91,8 +93,11 @@ impl Engine {
         let symbols = Symbols::of(&dumps);
         let wanted = bisection.launch.function.as_deref();
         let programs = programs_to_run(program::histories(&symbols), bisection);
+        let is_llvm = symbols.all.iter().any(|definition| definition.op() == "define");
+        let histories =
+            if is_llvm { llvm::histories(&symbols, wanted) } else { history::histories(&symbols, wanted, &programs) };
         let (for_cpu, kernels): (Vec<History>, Vec<History>) =
-            history::histories(&symbols, wanted, &programs).into_iter().partition(|history| history.is_for_cpu);
+            histories.into_iter().partition(|history| history.is_for_cpu);
         let is_wanted = |name: &str| wanted.is_none_or(|wanted| wanted == name);
         let is_for_gpu = !kernels.is_empty() || for_cpu.iter().all(|history| iree::folds_constants(history.name));
         if !kernels.is_empty() || !is_for_gpu || !programs.iter().any(|program| is_wanted(program.name)) {
@@ -132,7 +137,7 @@ fn programs_to_run<'a>(mut programs: Vec<History<'a>>, bisection: &Bisection) ->
 
 fn no_dumps(name: &str, broken: &[Banner]) -> Error {
     if broken.is_empty() {
-        let hint = "print them with `--mlir-print-ir-after-all`, and keep standard error: `2> dump.log`";
+        let hint = "print them with `--mlir-print-ir-after-all` or LLVM's `-print-after-all`, and keep standard error: `2> dump.log`";
         return Error::invalid(format!("`{name}` holds no IR dumps")).hint(hint);
     }
     Error::invalid(format!("`{name}` holds no IR dumps but those that are cut off or of a failed pass"))

@@ -52,17 +52,23 @@ pub(super) struct SymbolUse<'a> {
     pub name: &'a str,
 }
 
-struct Line<'a> {
+pub(super) struct Line<'a> {
     /// With its indentation and its newline.
-    range: Range<usize>,
-    indent: usize,
+    pub range: Range<usize>,
+    pub indent: usize,
     /// Without them.
-    content: &'a str,
+    pub content: &'a str,
 }
 
-struct Lines<'a> {
+pub(super) struct Lines<'a> {
     text: &'a str,
     at: usize,
+}
+
+impl Lines<'_> {
+    pub fn of(text: &str) -> Lines<'_> {
+        Lines { text, at: 0 }
+    }
 }
 
 impl<'a> Iterator for Lines<'a> {
@@ -83,7 +89,7 @@ impl Outline {
         let mut outline = Outline::default();
         // The indices of the containers around the line.
         let mut open: Vec<usize> = Vec::new();
-        let mut lines = Lines { text, at: 0 };
+        let mut lines = Lines::of(text);
         loop {
             let line = lines.next()?;
             if line.content.starts_with(['#', '!']) {
@@ -145,7 +151,7 @@ fn resources(text: &str, from: usize) -> Option<Range<usize>> {
 
 impl Line<'_> {
     /// Turns a range of its content into a range of the whole text.
-    fn absolute(&self, range: Range<usize>) -> Range<usize> {
+    pub fn absolute(&self, range: Range<usize>) -> Range<usize> {
         let start = self.range.start + self.indent;
         start + range.start..start + range.end
     }
@@ -174,7 +180,7 @@ fn defined_symbol(line: &Line) -> Option<Range<usize>> {
 }
 
 /// The range of the plain or quoted name that starts at `start`, without its quotes.
-fn name_at(text: &str, start: usize) -> Range<usize> {
+pub(super) fn name_at(text: &str, start: usize) -> Range<usize> {
     match text[start..].strip_prefix('"') {
         Some(quoted) => start + 1..start + 1 + quoted.find('"').unwrap_or(0),
         None => {

@@ -96,7 +96,10 @@ fn written_bits(array: &Array, index: usize) -> Option<u64> {
 
 fn barrier_mends(race: &Finding, draft: &Draft, run: Runner) -> bool {
     let start = race.locations[0].span.start;
-    let mended = draft.edited(vec![(Span::new(start, start), "gpu.barrier ".to_owned())]);
+    // OpenCL's barrier is known on every target, and needs no declaration here.
+    let barrier =
+        if warpcheck_mlir::is_llvm_ir(&draft.text) { "call void @_Z7barrierj(i32 3) #0 " } else { "gpu.barrier " };
+    let mended = draft.edited(vec![(Span::new(start, start), barrier.to_owned())]);
     let is_left = |finding: &Finding| {
         finding.kind == FindingKind::BarrierDivergence || identity(finding, &mended) == identity(race, draft)
     };

@@ -20,6 +20,24 @@ pub enum ClusterId {
     FlatWorkgroups,
 }
 
+impl ClusterId {
+    /// The id in a special register, such as `cluster_ctaid.x`. NVVM has a dot for the underscore.
+    pub fn named(register: &str) -> Option<ClusterId> {
+        let name = register.replace('_', ".");
+        let along_axis =
+            (0..).zip([".x", ".y", ".z"]).find_map(|(axis, end)| Some((name.strip_suffix(end)?, Some(axis))));
+        Some(match along_axis.unwrap_or((&name, None)) {
+            ("clusterid", Some(axis)) => ClusterId::Cluster(axis),
+            ("nclusterid", Some(axis)) => ClusterId::Clusters(axis),
+            ("cluster.ctaid", Some(axis)) => ClusterId::Workgroup(axis),
+            ("cluster.nctaid", Some(axis)) => ClusterId::Workgroups(axis),
+            ("cluster.ctarank", None) => ClusterId::FlatWorkgroup,
+            ("cluster.nctarank", None) => ClusterId::FlatWorkgroups,
+            _ => return None,
+        })
+    }
+}
+
 /// Sets the size for the open launch.
 pub fn set_size(cx: &mut Lowering, size: [Value; 3]) {
     if let Some(launch) = &mut cx.execution.launch {

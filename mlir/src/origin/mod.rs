@@ -1,5 +1,7 @@
 //! Finds where an op came from, in IR that was printed with its locations.
 
+mod debug_info;
+
 /// How many aliases are followed. Real chains are a few long, and a cycle must end.
 const MOST_ALIASES: usize = 32;
 
@@ -7,6 +9,8 @@ const MOST_ALIASES: usize = 32;
 #[derive(Clone, Debug)]
 pub struct Origin {
     pub file: String,
+    /// Where the compiler ran, if it says so.
+    pub directory: Option<String>,
     pub line: u32,
     pub column: Option<u32>,
     /// What the location calls the place, which is often a function's name.
@@ -14,11 +18,15 @@ pub struct Origin {
 }
 
 impl Origin {
-    /// The origin of the op or the argument that starts at byte `at`.
-    pub fn of_op(text: &str, at: usize) -> Option<Origin> {
-        let location = trailing_location(text.get(at..)?)?;
-        let mut aliases_left = MOST_ALIASES;
-        position(text, location, &mut aliases_left)
+    /// The positions of the op or the argument that starts at byte `at`: its own, and then those of the calls that it was
+    /// inlined at.
+    pub fn chain(text: &str, at: usize) -> Vec<Origin> {
+        let mut chain = debug_info::chain(text, at);
+        if let Some(location) = text.get(at..).filter(|_| chain.is_empty()).and_then(trailing_location) {
+            let mut aliases_left = MOST_ALIASES;
+            add_positions(text, location, &mut aliases_left, &mut chain);
+        }
+        chain
     }
 }
 
@@ -73,60 +81,62 @@ fn outside_strings(text: &str) -> impl Iterator<Item = (usize, u8)> {
     })
 }
 
-/// The first position in a location. For a call site or a fusion, that is the innermost or the first.
-fn position(text: &str, location: &str, aliases_left: &mut usize) -> Option<Origin> {
+/// Adds the positions in a location to `chain`. Of a fusion, only the first counts.
+fn add_positions(text: &str, location: &str, aliases_left: &mut usize, chain: &mut Vec<Origin>) {
+    let first = chain.len();
     let mut name = None;
     for (at, byte) in outside_strings(location) {
-        let origin = match byte {
+        match byte {
             b'"' => {
                 let Some((string, rest)) = location[at + 1..].split_once('"') else { continue };
-                // A string that no position follows is a name.
-                let Some(numbers) = rest.strip_prefix(':') else {
-                    name = Some(string.into());
-                    continue;
-                };
-                file_position(string, numbers)
+                match rest.strip_prefix(':') {
+                    Some(numbers) => chain.extend(file_position(string, numbers)),
+                    // A string that no position follows is a name.
+                    None if chain.len() == first => name = Some(string.into()),
+                    None => {}
+                }
             }
-            b'#' => alias_position(text, &location[at + 1..], aliases_left),
-            _ => None,
-        };
-        if let Some(origin) = origin {
-            return Some(Origin { name: origin.name.or(name), ..origin });
+            b'#' if let Some(aliased) = alias(text, &location[at + 1..], aliases_left) => {
+                add_positions(text, aliased, aliases_left, chain);
+            }
+            _ => {}
+        }
+        if chain.len() > first && location.starts_with("fused") {
+            break;
         }
     }
-    None
+    if let Some(innermost) = chain.get_mut(first) {
+        innermost.name = innermost.name.take().or(name);
+    }
 }
 
 /// `numbers` starts with `line` or `line:column`.
 fn file_position(file: &str, numbers: &str) -> Option<Origin> {
     let mut numbers = numbers.split(|c: char| !c.is_ascii_digit()).map_while(|digits| digits.parse().ok());
     let line = numbers.next().filter(|&line| line > 0)?;
-    Some(Origin { file: file.into(), line, column: numbers.next(), name: None })
+    Some(Origin { file: file.into(), directory: None, line, column: numbers.next(), name: None })
 }
 
-/// The position in the location alias whose name `reference` starts with.
-fn alias_position(text: &str, reference: &str, aliases_left: &mut usize) -> Option<Origin> {
+/// The location of the alias whose name `reference` starts with.
+fn alias<'a>(text: &'a str, reference: &str, aliases_left: &mut usize) -> Option<&'a str> {
     *aliases_left = aliases_left.checked_sub(1)?;
     let name = reference.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').next()?;
     let definition = format!("#{name} = loc");
     let rest = &text[text.find(&definition)? + definition.len()..];
-    if !rest.starts_with('(') {
-        return None;
-    }
-    position(text, parenthesised(rest), aliases_left)
+    rest.starts_with('(').then(|| parenthesised(rest))
 }
 
 #[cfg(test)]
 mod tests {
     fn of_op(text: &str, at: usize) -> Option<String> {
-        super::Origin::of_op(text, at).map(|origin| origin.to_string())
+        super::Origin::chain(text, at).iter().map(ToString::to_string).reduce(|chain, next| chain + " " + &next)
     }
 
     #[test]
     fn follows_aliases_names_and_call_sites() {
         let text = "a.b { c.d loc(#loc1)\n} loc(#loc2)\ne.f\n\
             #loc1 = loc(\"x.py\":3:4 to :9)\n#loc2 = loc(callsite(\"f(\"(#loc1) at \"y.py\":1:1))\n";
-        assert_eq!(of_op(text, 0).as_deref(), Some("x.py:3:4"));
+        assert_eq!(of_op(text, 0).as_deref(), Some("x.py:3:4 y.py:1:1"));
         assert_eq!(of_op(text, text.find("c.d").unwrap()).as_deref(), Some("x.py:3:4"));
         assert_eq!(of_op(text, text.find("e.f").unwrap()), None);
         assert_eq!(of_op("a.b loc(#a)\n#a = loc(#a)", 0), None);

@@ -1,0 +1,108 @@
+//! Inline assembly: binds its operands by their constraints, and runs it as PTX or as AMD's.
+
+use super::hardware::{barrier, packed};
+use super::llvm::pointer;
+use super::prelude::*;
+use super::ptx;
+use ir::Vendor;
+
+pub fn lower(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let text = op.text("asm_string")?;
+    let constraints = op.optional_attr("constraints", Attr::text)?.unwrap_or_default();
+    let constraints: Vec<&str> =
+        constraints.split(',').map(str::trim).filter(|it| !it.is_empty() && !it.starts_with('~')).collect();
+    let (outputs, inputs): (Vec<&str>, Vec<&str>) =
+        constraints.iter().partition(|constraint| constraint.starts_with('='));
+    let output_types = match op.results.first().map(|result| (result.ty.kind(), &result.ty)) {
+        Some((TypeKind::Struct { fields, .. }, _)) => fields.iter().collect(),
+        Some((TypeKind::Other(_), _)) => Vec::new(),
+        result => Vec::from_iter(result.map(|(_, ty)| ty)),
+    };
+    if output_types.len() != outputs.len() || inputs.len() != op.operands.len() {
+        return Err(op.unsupported("with constraints that are not one for each operand and each result"));
+    }
+    // An input whose constraint is a number starts out in that output's register.
+    let mut results = vec![None; outputs.len()];
+    for (constraint, &operand) in inputs.iter().zip(&op.operands) {
+        if let Some(result) = constraint.parse().ok().and_then(|output: usize| results.get_mut(output)) {
+            *result = Some(operand);
+        }
+    }
+    let vals = if is_for_amd(cx, text, &constraints) {
+        barrier::assembly(cx, op, text)?;
+        let tied = |result: &Option<ValueId>| cx.values.get(result.ok_or_else(|| op.unsupported("with a result"))?);
+        results.iter().map(tied).collect::<Result<_>>()?
+    } else {
+        lower_ptx(cx, op, &outputs, &output_types, &results)?
+    };
+    match op.results.first().map(|result| result.ty.kind()) {
+        Some(TypeKind::Struct { .. }) => cx.set_result(op, Val::Aggregate(vals.into())),
+        // MLIR may give assembly with no outputs a result of type `!llvm.void`.
+        Some(TypeKind::Other(_)) => cx.set_result(op, Val::Token),
+        _ => cx.set_results(op, &vals),
+    }
+}
+
+fn is_for_amd(cx: &Lowering, text: &str, constraints: &[&str]) -> bool {
+    let has_amd_register = constraints.iter().any(|constraint| constraint.ends_with(['v', 's', 'a']));
+    let has_amd_opcode =
+        [";", "s_", "v_", "ds_", "buffer_", "global_"].iter().any(|it| text.trim_start().starts_with(it));
+    cx.execution.target.map_or(has_amd_register || has_amd_opcode, |target| target.vendor == Vendor::Amd)
+}
+
+fn lower_ptx(
+    cx: &mut Lowering,
+    op: &Operation,
+    outputs: &[&str],
+    types: &[&Type],
+    tied: &[Option<ValueId>],
+) -> Result<Vec<Val>> {
+    let mut registers = Vec::new();
+    for ((constraint, ty), tied) in outputs.iter().zip(types).zip(tied) {
+        let register_type = register_type(op, constraint, ty)?;
+        registers.push(match tied {
+            Some(operand) => in_register(cx, op, *operand).map(|value| cx.b.bits(value, 0, register_type))?,
+            None => cx.b.poison(register_type),
+        });
+    }
+    for &operand in &op.operands {
+        registers.push(in_register(cx, op, operand)?);
+    }
+    let registers = ptx::run(cx, op, op.text("asm_string")?, registers)?;
+    types.iter().zip(registers).map(|(ty, register)| from_register(cx, register, ty)).collect()
+}
+
+fn register_type(op: &Operation, constraint: &str, ty: &Type) -> Result<ir::Type> {
+    Ok(match constraint.trim_start_matches(['=', '&']) {
+        "b" => ir::Type::BOOL,
+        "c" | "h" => ir::Type::I16,
+        // A value of 64 bits gets a register that holds it.
+        "r" | "f" if ty.scalar().is_ok_and(|scalar| scalar.bits() == 64) => ir::Type::I64,
+        "r" | "f" => ir::Type::I32,
+        "l" | "d" | "N" => ir::Type::I64,
+        _ => return Err(op.unsupported(format!("with the constraint `{constraint}`"))),
+    })
+}
+
+/// An operand's bits, as an integer.
+fn in_register(cx: &mut Lowering, op: &Operation, operand: ValueId) -> Result<Value> {
+    if let Val::Pointer(pointer) = cx.values.get(operand)? {
+        let ty = cx.values.type_of(operand)?;
+        return Ok(pointer::address_of(cx, pointer, ty));
+    }
+    let values = cx.operands(op).elements(operand)?;
+    let bits: u32 = values.iter().map(|&value| cx.b.type_of(value).bits()).sum();
+    if !(1..=64).contains(&bits) {
+        return Err(op.unsupported("with an operand of more than 64 bits"));
+    }
+    Ok(cx.b.concat(&values, ir::Type::Int(bits as u8)))
+}
+
+fn from_register(cx: &mut Lowering, register: Value, ty: &Type) -> Result<Val> {
+    if pointer::space_of(ty).is_some() {
+        return pointer::pointer_at(cx, register, ty).map(Val::from);
+    }
+    let mut values = packed::reinterpret_bits(&mut cx.b, &[register], ty.scalar()?);
+    values.truncate(cx.budget.scalar_count(ty)?);
+    Ok(values.into())
+}
