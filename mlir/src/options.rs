@@ -44,6 +44,8 @@ pub struct TensorMapArgument {
     pub box_sizes: Vec<u32>,
     /// In bytes, or 0 for none.
     pub swizzle: u32,
+    /// Whether a load gives NaN past the edge, and not zeros.
+    pub fills_with_nan: bool,
     /// The element and the shape of that array.
     pub array: Option<(Type, Vec<u64>)>,
 }

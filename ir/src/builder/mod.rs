@@ -26,6 +26,8 @@ pub struct Builder {
     pub span: Span,
     /// The mode of new float arithmetic.
     pub denormals: DenormalModes,
+    /// Whether a division by zero gives an undefined value, and is no finding in itself. One that overflows then wraps.
+    pub divisions_are_speculative: bool,
     /// While blocks are open, `function.body` is the innermost one, and `outer_blocks` holds those around it.
     function: Function,
     outer_blocks: Vec<Block>,

@@ -39,6 +39,7 @@ pub enum Cause {
     Unwritten,
     /// A masked load gives it where its mask does not hold, and it has no other value to give.
     MaskedLoad,
+    DivisionByZero,
     OverwideShift,
     InactiveLane,
     /// The tainted value is the result of the op that overflows. Range analysis relies on that.
@@ -230,6 +231,7 @@ impl Cause {
             Cause::Poison => "a poison value",
             Cause::Unwritten => "an uninitialized variable",
             Cause::MaskedLoad => "a masked-off element of a load",
+            Cause::DivisionByZero => "the result of a division by zero",
             Cause::OverwideShift => "the result of an over-wide shift",
             Cause::InactiveLane => "a value from an inactive lane",
             Cause::SignedOverflow | Cause::UnsignedOverflow | Cause::Truncated => "poison from an overflow",
@@ -246,6 +248,7 @@ impl Cause {
             Cause::Poison => "the poison comes from here",
             Cause::Unwritten => "nothing has written this memory since here",
             Cause::MaskedLoad => "this has no `other`, so it leaves the elements undefined where its mask is false",
+            Cause::DivisionByZero => "this divides by zero",
             Cause::OverwideShift => "this shifts by the width or more",
             Cause::InactiveLane => "this reads a lane that is inactive or does not exist",
             Cause::SignedOverflow => "this is marked `nsw`, and overflows",

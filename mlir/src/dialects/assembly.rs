@@ -6,41 +6,49 @@ use super::prelude::*;
 use super::ptx;
 use ir::Vendor;
 
+/// An operand of the assembly, with its type.
+pub type Input<'t> = (Val, &'t Type);
+
 pub fn lower(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let text = op.text("asm_string")?;
-    let constraints = op.optional_attr("constraints", Attr::text)?.unwrap_or_default();
-    let constraints: Vec<&str> =
-        constraints.split(',').map(str::trim).filter(|it| !it.is_empty() && !it.starts_with('~')).collect();
-    let (outputs, inputs): (Vec<&str>, Vec<&str>) =
-        constraints.iter().partition(|constraint| constraint.starts_with('='));
     let output_types = match op.results.first().map(|result| (result.ty.kind(), &result.ty)) {
         Some((TypeKind::Struct { fields, .. }, _)) => fields.iter().collect(),
         Some((TypeKind::Other(_), _)) => Vec::new(),
         result => Vec::from_iter(result.map(|(_, ty)| ty)),
     };
-    if output_types.len() != outputs.len() || inputs.len() != op.operands.len() {
-        return Err(op.unsupported("with constraints that are not one for each operand and each result"));
-    }
-    // An input whose constraint is a number starts out in that output's register.
-    let mut results = vec![None; outputs.len()];
-    for (constraint, &operand) in inputs.iter().zip(&op.operands) {
-        if let Some(result) = constraint.parse().ok().and_then(|output: usize| results.get_mut(output)) {
-            *result = Some(operand);
-        }
-    }
-    let vals = if is_for_amd(cx, text, &constraints) {
-        barrier::assembly(cx, op, text)?;
-        let tied = |result: &Option<ValueId>| cx.values.get(result.ok_or_else(|| op.unsupported("with a result"))?);
-        results.iter().map(tied).collect::<Result<_>>()?
-    } else {
-        lower_ptx(cx, op, &outputs, &output_types, &results)?
-    };
+    let input = |&id: &ValueId| Ok((cx.values.get(id)?, cx.values.type_of(id)?));
+    let inputs = op.operands.iter().map(input).collect::<Result<Vec<_>>>()?;
+    let vals = run(cx, op, &inputs, &output_types)?;
     match op.results.first().map(|result| result.ty.kind()) {
         Some(TypeKind::Struct { .. }) => cx.set_result(op, Val::Aggregate(vals.into())),
         // MLIR may give assembly with no outputs a result of type `!llvm.void`.
         Some(TypeKind::Other(_)) => cx.set_result(op, Val::Token),
         _ => cx.set_results(op, &vals),
     }
+}
+
+/// Runs the op's `asm_string` once, under its `constraints`.
+pub fn run(cx: &mut Lowering, op: &Operation, inputs: &[Input], output_types: &[&Type]) -> Result<Vec<Val>> {
+    let text = op.text("asm_string")?;
+    let constraints = op.optional_attr("constraints", Attr::text)?.unwrap_or_default();
+    let constraints: Vec<&str> =
+        constraints.split(',').map(str::trim).filter(|it| !it.is_empty() && !it.starts_with('~')).collect();
+    let (outputs, input_constraints): (Vec<&str>, Vec<&str>) =
+        constraints.iter().partition(|constraint| constraint.starts_with('='));
+    if output_types.len() != outputs.len() || input_constraints.len() != inputs.len() {
+        return Err(op.unsupported("with constraints that are not one for each operand and each result"));
+    }
+    // An input whose constraint is a number starts out in that output's register.
+    let mut tied = vec![None; outputs.len()];
+    for (constraint, input) in input_constraints.iter().zip(inputs) {
+        if let Some(result) = constraint.parse().ok().and_then(|output: usize| tied.get_mut(output)) {
+            *result = Some(input);
+        }
+    }
+    if !is_for_amd(cx, text, &constraints) {
+        return lower_ptx(cx, op, inputs, &outputs, output_types, &tied);
+    }
+    barrier::assembly(cx, op, text)?;
+    tied.iter().map(|input| Ok(input.ok_or_else(|| op.unsupported("with a result"))?.0.clone())).collect()
 }
 
 fn is_for_amd(cx: &Lowering, text: &str, constraints: &[&str]) -> bool {
@@ -53,20 +61,21 @@ fn is_for_amd(cx: &Lowering, text: &str, constraints: &[&str]) -> bool {
 fn lower_ptx(
     cx: &mut Lowering,
     op: &Operation,
+    inputs: &[Input],
     outputs: &[&str],
     types: &[&Type],
-    tied: &[Option<ValueId>],
+    tied: &[Option<&Input>],
 ) -> Result<Vec<Val>> {
     let mut registers = Vec::new();
     for ((constraint, ty), tied) in outputs.iter().zip(types).zip(tied) {
         let register_type = register_type(op, constraint, ty)?;
         registers.push(match tied {
-            Some(operand) => in_register(cx, op, *operand).map(|value| cx.b.bits(value, 0, register_type))?,
+            Some(input) => in_register(cx, op, input).map(|value| cx.b.bits(value, 0, register_type))?,
             None => cx.b.poison(register_type),
         });
     }
-    for &operand in &op.operands {
-        registers.push(in_register(cx, op, operand)?);
+    for input in inputs {
+        registers.push(in_register(cx, op, input)?);
     }
     let registers = ptx::run(cx, op, op.text("asm_string")?, registers)?;
     types.iter().zip(registers).map(|(ty, register)| from_register(cx, register, ty)).collect()
@@ -85,17 +94,17 @@ fn register_type(op: &Operation, constraint: &str, ty: &Type) -> Result<ir::Type
 }
 
 /// An operand's bits, as an integer.
-fn in_register(cx: &mut Lowering, op: &Operation, operand: ValueId) -> Result<Value> {
-    if let Val::Pointer(pointer) = cx.values.get(operand)? {
-        let ty = cx.values.type_of(operand)?;
-        return Ok(pointer::address_of(cx, pointer, ty));
-    }
-    let values = cx.operands(op).elements(operand)?;
+fn in_register(cx: &mut Lowering, op: &Operation, (val, ty): &Input) -> Result<Value> {
+    let values = match val {
+        Val::Pointer(pointer) => return Ok(pointer::address_of(cx, *pointer, ty)),
+        Val::Scalars(values) => values,
+        _ => return Err(op.unsupported(format!("with an operand of type `{ty}`"))),
+    };
     let bits: u32 = values.iter().map(|&value| cx.b.type_of(value).bits()).sum();
     if !(1..=64).contains(&bits) {
         return Err(op.unsupported("with an operand of more than 64 bits"));
     }
-    Ok(cx.b.concat(&values, ir::Type::Int(bits as u8)))
+    Ok(cx.b.concat(values, ir::Type::Int(bits as u8)))
 }
 
 fn from_register(cx: &mut Lowering, register: Value, ty: &Type) -> Result<Val> {

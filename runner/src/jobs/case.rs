@@ -75,6 +75,8 @@ struct ManifestTensorMap {
     box_sizes: Vec<u32>,
     #[serde(default)]
     swizzle: u32,
+    #[serde(default, rename = "nan", skip_serializing_if = "std::ops::Not::not")]
+    fills_with_nan: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -152,8 +154,8 @@ impl Case {
             workload,
             ..Launch::default()
         };
-        for (number, ManifestTensorMap { box_sizes, swizzle }) in tensor_maps {
-            launch.tensor_maps.insert(number, TensorMapArgument { box_sizes, swizzle, array: None });
+        for (number, ManifestTensorMap { box_sizes, swizzle, fills_with_nan }) in tensor_maps {
+            launch.tensor_maps.insert(number, TensorMapArgument { box_sizes, swizzle, fills_with_nan, array: None });
         }
         describe_inputs(&mut launch, &run.inputs);
         for (scope, file) in parameters {
@@ -232,8 +234,8 @@ impl CaseContents<'_> {
             backend: self.backend,
             ..Manifest::default()
         };
-        for (number, TensorMapArgument { box_sizes, swizzle, .. }) in launch.tensor_maps {
-            manifest.tensor_maps.insert(number, ManifestTensorMap { box_sizes, swizzle });
+        for (number, TensorMapArgument { box_sizes, swizzle, fills_with_nan, .. }) in launch.tensor_maps {
+            manifest.tensor_maps.insert(number, ManifestTensorMap { box_sizes, swizzle, fills_with_nan });
         }
         manifest.version = if needs_second_version { 2 } else { manifest.least_version() };
         for (number, (scope, weights)) in launch.parameters.into_iter().enumerate() {

@@ -1,4 +1,5 @@
 // RUN: run %s -e from_host --input '0=3x2xf32=1 2 3 4 5 6' --input 1=i32=3 --input 2=i32=2 --input 3=i64=2 --input 4=i64=1 --expect '0=3x2xf32=5 6 0 0 10 12'
+// RUN: run %s -e from_host --tensor-map 0=2x2:nan --input '0=3x2xf32=1 2 3 4 5 6' --input 1=i32=3 --input 2=i32=2 --input 3=i64=2 --input 4=i64=1 --expect '0=3x2xf32=5 6 nan nan 10 12'
 // RUN: run %s -e rows --input '0=3x2xf32=1 2 3 4 5 6' --expect '0=3x2xf32=2 0 6 0 5 6'
 // RUN: run %s -e block_pointer --input '0=3x2xf32=1 2 3 4 5 6' --expect '0=3x2xf32=5 6 0 0 5 6'
 tt.func @from_host(%array: !tt.tensordesc<2x2xf32>, %rows: i32, %columns: i32, %row_stride: i64, %column_stride: i64) {

@@ -9,13 +9,16 @@
 // EXIT: 1
 // ERR: data-race
 // RUN: run %s -e copy_then_arrive --input 0=1xi32=7 --expect 1=1xi32=7
+// RUN: run %s -e cluster --input 0=16xi32=7 --input 1=i32=16 --input 2=i64=1 --expect 3=1xi32=7
 // RUN: run %s -e tensor_memory
 // EXIT: 3
 // ERR: ttng.tmem_alloc
 // ERR: Blackwell's tensor memory
 #mma = #ttg.nvmma_shared<{swizzlingByteWidth = 128, transposed = false, elementBitWidth = 16}>
 #plain = #ttg.swizzled_shared<{vec = 1, perPhase = 1, maxPhase = 1, order = [0]}>
+#split = #ttg.nvmma_shared<{swizzlingByteWidth = 0, transposed = false, elementBitWidth = 32, CGALayout = [[1]]}>
 #smem = #ttg.shared_memory
+!halves = !ttg.memdesc<16xi32, #split, #smem, mutable>
 !tile = !ttg.memdesc<64x64xf16, #mma, #smem, mutable>
 !word = !ttg.memdesc<1xi32, #plain, #smem, mutable>
 !barrier = !ttg.memdesc<1xi64, #plain, #smem, mutable>
@@ -86,6 +89,23 @@ tt.func @copy_then_arrive(%data: !tt.ptr<i32>, %out: !tt.ptr<i32>) {
   ttng.async_copy_mbarrier_arrive %full {noIncrement} : !barrier
   ttng.wait_barrier %full, %c0 : !barrier
   %x = ttg.local_load %word : !word -> tensor<1xi32>
+  %scalar = tt.unsplat %x : tensor<1xi32>
+  tt.store %out, %scalar : !tt.ptr<i32>
+  tt.return
+}
+
+// Each of the two workgroups of a cluster expects half of the tile's 64 bytes.
+tt.func @cluster(%array: !tt.tensordesc<16xi32, #split>, %size: i32, %stride: i64, %out: !tt.ptr<i32>) {
+  %c0 = arith.constant 0 : i32
+  %true = arith.constant true
+  %tile = ttg.local_alloc : () -> !halves
+  %full = ttg.local_alloc : () -> !barrier
+  ttng.init_barrier %full, 1 : !barrier
+  ttng.barrier_expect %full, 32, %true : !barrier
+  ttng.async_tma_copy_global_to_local %array[%c0] %tile, %full, %true : !tt.tensordesc<16xi32, #split>, !barrier -> !halves
+  ttng.wait_barrier %full, %c0 : !barrier
+  %last = ttg.memdesc_subslice %tile[15] : !halves -> !word
+  %x = ttg.local_load %last : !word -> tensor<1xi32>
   %scalar = tt.unsplat %x : tensor<1xi32>
   tt.store %out, %scalar : !tt.ptr<i32>
   tt.return

@@ -17,6 +17,17 @@
 // EXIT: 1
 // ERR: index too large
 // RUN: run %s -e check --input 0=i32=4
+// RUN: run %s -e divide --input 1=i32=0 --input 2=i1=0 --input 0=1xi32=3 --expect 0=1xi32=3
+// RUN: run %s -e divide --input 1=i32=0 --input 2=i1=1 --input 0=1xi32=3 --expect 0=1xi32=3
+// EXIT: 1
+// ERR: the result of a division by zero
+tt.func @divide(%data: !tt.ptr<i32>, %divisor: i32, %mask: i1) {
+  %x = tt.load %data : !tt.ptr<i32>
+  %quotient = arith.divsi %x, %divisor : i32
+  tt.store %data, %quotient, %mask : !tt.ptr<i32>
+  tt.return
+}
+
 tt.func @compute() {
   %x = arith.constant dense<[1.0, 1001.0]> : tensor<2xf32>
   %two = arith.constant dense<2.0> : tensor<2xf32>

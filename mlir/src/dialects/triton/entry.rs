@@ -2,7 +2,6 @@
 
 use super::blocks::{Array, block_type};
 use super::partitions::{self, Teams};
-use crate::dialects::hardware::hopper::refuse_multicast;
 use crate::dialects::prelude::*;
 use crate::entry::Convention;
 use crate::syntax::Symbol;
@@ -29,13 +28,10 @@ impl Convention for TritonConvention {
         }
     }
 
-    /// A program of several workgroups is still one program, until its barriers and copies are those of each.
-    fn prepare<'m>(&self, _: &mut Lowering<'m>, entry: &Symbol<'m>) -> Result<()> {
-        let mut first = None;
-        if is_triton(entry) && module_number(entry, "ttg.num-ctas").is_some_and(|workgroups| workgroups > 1) {
-            entry.op.walk(&mut |op| first = first.or((&*op.name == "ttng.init_barrier").then_some(op)));
-        }
-        first.map_or(Ok(()), |op| Err(refuse_multicast(op)))
+    /// Triton divides in masked-off elements, and for the iterations that a pipelined loop prefetches past its end.
+    fn prepare<'m>(&self, cx: &mut Lowering<'m>, entry: &Symbol<'m>) -> Result<()> {
+        cx.b.divisions_are_speculative |= is_triton(entry);
+        Ok(())
     }
 
     fn level(&self, _: &Lowering, entry: &Symbol) -> Option<Level> {
@@ -71,8 +67,9 @@ impl Convention for TritonConvention {
                 following.len() == 2 * rank && following.iter().all(is_integer),
                 "has a descriptor without its sizes and strides",
             )?;
-            arguments[position] =
-                Array::new(&mut cx.b, base, block.element(), &following[..rank], &following[rank..])?.to_val();
+            let array = Array::new(&mut cx.b, base, block.element(), &following[..rank], &following[rank..])?;
+            let fills_with_nan = cx.options.tensor_maps.get(&(position as u32)).is_some_and(|map| map.fills_with_nan);
+            arguments[position] = Array { fills_with_nan: cx.b.bool(fills_with_nan), ..array }.to_val();
         }
         Ok(())
     }

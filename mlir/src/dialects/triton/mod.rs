@@ -11,6 +11,7 @@ mod exchange;
 mod memory;
 mod numbers;
 pub mod nvidia;
+mod packs;
 mod partitions;
 mod reduce;
 mod scaled;
@@ -65,8 +66,9 @@ pub static OPS: &[OpDef] = &[
         lower_elementwise(cx, op, |b, [x, y]| b.binary(Binary::MulHighU, x, y))
     }),
     op("tt.extern_elementwise", "arguments*", "$arguments : functional", numbers::call_library),
-    op("tt.map_elementwise", "sources*", "( $sources ) region : functional", reduce::map),
+    op("tt.map_elementwise", "sources*", "( $sources ) region : functional", packs::map),
     terminator("tt.map_elementwise.return"),
+    custom("tt.elementwise_inline_asm", "arguments*", packs::parse_assembly, packs::assembly),
     // Shapes.
     op("tt.make_range", "", ": type(result)", shapes::range),
     op("tt.splat", "source", CAST, shapes::splat),

@@ -253,12 +253,30 @@ fn issue(
     })
 }
 
+/// The base-2 logarithm of the number of parts into which an array's layout splits it over a cluster's workgroups.
+fn log2_of_shares(array: &Type) -> u32 {
+    let field = |name| array.other()?.values.get(1)?.get(name);
+    if let Some(bases) = field("CGALayout").and_then(Attr::array) {
+        return bases.iter().filter_map(Attr::ints).filter(|basis| basis.iter().any(|&step| step != 0)).count() as u32;
+    }
+    // Before Triton 3.6.
+    field("CTASplitNum").and_then(Attr::ints).unwrap_or_default().into_iter().filter_map(i64::checked_ilog2).sum()
+}
+
 fn load(cx: &mut Lowering, op: &Operation) -> Result<()> {
     if !op.group("offsets").is_empty() {
         return Err(op.unsupported("in the mode `im2col`"));
     }
     let barrier = barrier_address(cx, op)?;
+    // A cluster runs as one program, but its barriers expect only one workgroup's share of the tile.
+    let tile = View::operand(cx, op, "tile")?;
+    let bytes = team::element_count(tile.shape)? * i64::from(tile.element.scalar()?.bytes());
+    let other_shares = bytes - (bytes >> log2_of_shares(cx.operands(op).type_of("tile")?).min(bytes.ilog2()));
     issue(cx, op, op.optional("predicate"), |b, copy| {
+        if other_shares > 0 {
+            let other_shares = b.index(other_shares);
+            mbarrier::expect_bytes(b, barrier, other_shares);
+        }
         copy.load(b, barrier);
         Ok(())
     })

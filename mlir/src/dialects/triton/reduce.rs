@@ -1,4 +1,4 @@
-//! Reductions, scans and histograms, and the other ops whose region works on elements.
+//! Reductions, scans and histograms.
 
 use super::exchange::{self, Bit, Mapping, Staged};
 use super::shapes::result_shape;
@@ -32,13 +32,8 @@ fn set_zipped_results(cx: &mut Lowering, op: &Operation, zipped: Tile) -> Result
     tile::set_results(cx, op, &tiles)
 }
 
-fn from_elements(shape: Vec<i64>, elements: &[Values]) -> Tile {
-    let plane = |plane: usize| elements.iter().map(|element| element[plane]).collect();
-    Tile { shape, planes: (0..elements[0].len()).map(plane).collect() }
-}
-
 /// Runs the op's region on the IR values of its arguments, and gives those of its results.
-fn run_region(cx: &mut Lowering, op: &Operation, mut values: &[Value]) -> Result<Values> {
+pub fn run_region(cx: &mut Lowering, op: &Operation, mut values: &[Value]) -> Result<Values> {
     let region = op.region(0)?;
     let mut arguments = Vec::new();
     for argument in region.blocks.first().map_or(&[][..], |block| &block.args) {
@@ -96,7 +91,7 @@ fn reduce_bits(cx: &mut Lowering, op: &Operation, team: Team, source: &Tile, bit
     }
     let combined = |register| combine_all(cx, op, terms.iter().map(|term| term.element(register)).collect());
     let elements = (0..team.registers(count)).map(combined).collect::<Result<Vec<_>>>()?;
-    Ok(from_elements(vec![count], &elements))
+    Ok(Tile::of_elements(vec![count], &elements))
 }
 
 pub fn reduce(cx: &mut Lowering, op: &Operation) -> Result<()> {
@@ -146,38 +141,9 @@ pub fn scan(cx: &mut Lowering, op: &Operation) -> Result<()> {
                 combined.into_iter().zip(own).map(|(combined, own)| cx.b.select(exists, combined, own)).collect(),
             );
         }
-        tile = from_elements(tile.shape, &elements);
+        tile = Tile::of_elements(tile.shape, &elements);
     }
     set_zipped_results(cx, op, tile)
-}
-
-/// The region takes `pack` elements of each operand in turn, and gives those of each result so.
-pub fn map(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let pack = op.int("pack")?;
-    op.require((1..=1024).contains(&pack), "needs a positive `pack`")?;
-    let pack = pack as usize;
-    let shape = cx.operands(op).type_of(0)?.shape();
-    let operands = op.operands.iter().map(|&id| Tile::shaped_operand(cx, op, id, shape)).collect::<Result<Vec<_>>>()?;
-    let registers = operands[0].registers();
-    let widths: Vec<usize> = op.results.iter().map(|result| team::width(result.ty.element())).collect();
-    let mut elements = vec![Values::new(); registers.next_multiple_of(pack)];
-    for (first, elements) in (0..).step_by(pack).zip(elements.chunks_mut(pack)) {
-        let group = |tile: &Tile| {
-            (first..first + pack).flat_map(|register| tile.element(register % registers)).collect::<Values>()
-        };
-        let results = run_region(cx, op, &operands.iter().flat_map(group).collect::<Values>())?;
-        op.require(
-            results.len() == pack * widths.iter().sum::<usize>() && !results.is_empty(),
-            "has a region with other results",
-        )?;
-        let mut results = results.into_iter();
-        for &width in &widths {
-            for element in elements.iter_mut() {
-                element.extend(results.by_ref().take(width));
-            }
-        }
-    }
-    set_zipped_results(cx, op, from_elements(shape.to_vec(), &elements[..registers]))
 }
 
 /// A value that has no bin is not counted.

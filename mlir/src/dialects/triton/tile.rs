@@ -22,6 +22,12 @@ impl Tile {
         Tile { shape: shape.to_vec(), planes: vec![registers] }
     }
 
+    /// From the IR values of the element in each register.
+    pub fn of_elements(shape: Vec<i64>, elements: &[Values]) -> Tile {
+        let plane = |plane: usize| elements.iter().map(|element| element[plane]).collect();
+        Tile { shape, planes: (0..elements[0].len()).map(plane).collect() }
+    }
+
     pub fn operand(cx: &Lowering, op: &Operation, which: impl OperandRef) -> Result<Tile> {
         let shape = cx.operands(op).type_of(which)?.shape();
         Tile::of_val(&cx.operands(op).get(which)?, shape)

@@ -31,7 +31,7 @@ pub struct KernelFlags {
     /// Triton's global scratch memory for each workgroup
     #[arg(long, value_name = "SIZE", value_parser = values::amount)]
     scratch_bytes: Option<u64>,
-    /// Argument N is a TMA descriptor of its --input array, with this box (outermost first) and swizzle in bytes
+    /// Argument N is a TMA descriptor of its --input array, with this box (outermost first) and swizzle in bytes; add :nan for NaN past the edge
     #[arg(long, value_name = "N=64x32:128", value_parser = values::tensor_map)]
     tensor_map: Vec<(u32, TensorMapArgument)>,
     /// The chip, such as gfx942 or sm_90

@@ -223,7 +223,8 @@ impl TensorMap {
         let box_sizes: Vec<Value> = argument.box_sizes.iter().map(|&size| b.index(size.into())).collect();
         let strides = indexing::row_major_strides(b, &sizes);
         let map = TensorMap::new(b, base, Element { ty: *ty, signed: true }, [&sizes, &strides, &box_sizes]);
-        Ok(TensorMap { swizzle: swizzle_mode(b, argument.swizzle.into())?, ..map })
+        let fill = b.int(Type::I32, argument.fills_with_nan.into());
+        Ok(TensorMap { swizzle: swizzle_mode(b, argument.swizzle.into())?, fill, ..map })
     }
 
     /// The base-2 logarithm of an element's bytes.
