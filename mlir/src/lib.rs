@@ -102,7 +102,8 @@ mod tests {
     #[test]
     fn an_unranked_argument_takes_the_rank_that_is_given() {
         let module = Module::parse("func.func @f(%any: memref<*xf32>) { return }").unwrap();
-        let lowered = module.lower(&Options { ranks: [(0, 3)].into(), ..Options::default() }).unwrap();
+        let lowered =
+            module.lower(&Options { arrays: [(0, (Type::F32, vec![1; 3]))].into(), ..Options::default() }).unwrap();
         assert_eq!(
             lowered.program.parameters[0].kind,
             ParameterKind::Array { element: Type::F32, shape: vec![None; 3] }

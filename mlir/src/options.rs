@@ -19,12 +19,14 @@ pub struct Options {
     pub scratch_bytes: Option<u64>,
     /// The arguments that are TMA's tensor maps, by number.
     pub tensor_maps: BTreeMap<u32, TensorMapArgument>,
+    /// Stands in for `tensor_maps`, with one for each argument that has the type of a tensor map.
+    pub tensor_maps_in_order: Vec<TensorMapArgument>,
     /// IREE's push constants.
     pub constants: Option<Vec<u32>>,
     /// The size that push constants come nearest to when `constants` is not given.
     pub dynamic_size: Option<u64>,
-    /// The ranks of the arrays that are given, by the number of their argument. An unranked argument takes that rank.
-    pub ranks: BTreeMap<u32, usize>,
+    /// The element and the shape of each array that is given, by the number of its argument.
+    pub arrays: BTreeMap<u32, (Type, Vec<u64>)>,
     /// The arguments that are given as structs, or as buffers that hold pointers, by their number.
     pub aggregates: BTreeMap<u32, Vec<Field>>,
     /// The arguments of the region that counts an IREE dispatch's workgroups.
@@ -46,8 +48,6 @@ pub struct TensorMapArgument {
     pub swizzle: u32,
     /// Whether a load gives NaN past the edge, and not zeros.
     pub fills_with_nan: bool,
-    /// The element and the shape of that array.
-    pub array: Option<(Type, Vec<u64>)>,
 }
 
 /// A part of an argument. It is a parameter of the program, with the number that [`Parameter::field_number`] gives.

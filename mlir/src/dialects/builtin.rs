@@ -35,7 +35,8 @@ fn conversion(cx: &mut Lowering, op: &Operation) -> Result<()> {
     {
         return cx.set_result(op, val);
     }
-    Err(op.unsupported("between these types"))
+    let is_used = |id| cx.calls.current().is_none_or(|function| function.op.uses(id));
+    if op.results.iter().any(|result| is_used(result.id)) { Err(op.unsupported("between these types")) } else { Ok(()) }
 }
 
 /// Converts between a builtin type and the LLVM type that it is lowered to, in either direction.

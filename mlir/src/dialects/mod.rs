@@ -126,6 +126,7 @@ static TABLES: &[&[OpDef]] = &[
     triton::OPS,
     triton::amd::OPS,
     triton::nvidia::OPS,
+    triton::per_thread::OPS,
     util::OPS,
     vector::OPS,
 ];
@@ -147,6 +148,7 @@ pub static CONVENTIONS: Conventions = Conventions(&[
     &gpu::GpuConvention,
     &iree_program::ProgramConvention,
     &hal::IreeConvention,
+    &triton::CompiledTritonConvention,
     &nvvm::NvvmConvention,
     &rocdl::RocdlConvention,
     &llvm::LlvmConvention,

@@ -61,6 +61,11 @@ pub trait Convention: Sync {
         None
     }
 
+    /// The bytes of dynamic workgroup memory that the IR states.
+    fn shared_bytes(&self, entry: &Symbol) -> Option<u64> {
+        None
+    }
+
     /// The grid that the IR states.
     fn grid(&self, entry: &Symbol) -> Result<Option<[u32; 3]>> {
         Ok(None)

@@ -49,7 +49,7 @@ fn lower_entry<'m>(mut cx: Lowering<'m>, conventions: Conventions, entry: &Symbo
         tensor_maps: cx.options.tensor_maps.clone(),
         dynamic_size: cx.options.dynamic_size,
         aggregates: cx.options.aggregates.clone(),
-        ranks: cx.options.ranks.clone(),
+        arrays: cx.options.arrays.clone(),
         parameters: cx.options.parameters.clone(),
         ..Options::default()
     };

@@ -238,7 +238,7 @@ impl Signature {
 /// With neither, it has one dimension.
 fn with_rank(cx: &Lowering, entry: &Symbol, position: usize, argument: &Definition) -> Option<Type> {
     let unranked = argument.ty.shaped().filter(|shaped| !shaped.ranked)?;
-    let given = cx.options.ranks.get(&(position as u32)).copied();
+    let given = cx.options.arrays.get(&(position as u32)).map(|(_, shape)| shape.len());
     let mut shape = None;
     entry.op.walk(&mut |op| {
         let is_cast = matches!(&*op.name, "memref.cast" | "tensor.cast") && op.operands[..] == [argument.id];

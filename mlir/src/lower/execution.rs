@@ -28,6 +28,8 @@ pub struct Execution {
     pub subgroup_size: u32,
     /// The workgroup size that the user or the entry function states.
     pub stated_block: Option<[u32; 3]>,
+    /// The bytes of dynamic workgroup memory that they state.
+    pub shared_bytes: Option<u64>,
     pub level: Level,
     /// The type in which the current function computes an `index`. Between ops, an index is sign-extended to an `i64`.
     pub index_type: ir::Type,
@@ -41,6 +43,7 @@ impl Execution {
             target: None,
             subgroup_size: 32,
             stated_block: None,
+            shared_bytes: None,
             level: Level::Host,
             index_type: ir::Type::I64,
             launch: None,

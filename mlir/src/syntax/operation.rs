@@ -188,6 +188,13 @@ impl Operation {
         self.attr(name).or_else(|| self.attributes.0.iter().find_map(|(_, attr)| attr.get(name)))
     }
 
+    /// Whether `value` is an operand of this op or of one inside it.
+    pub fn uses(&self, value: ValueId) -> bool {
+        let mut is_used = false;
+        self.walk(&mut |op| is_used |= op.operands.contains(&value));
+        is_used
+    }
+
     /// The value of LLVM's string attribute `name`, from the function's `passthrough` list.
     pub fn passthrough(&self, name: &str) -> Option<&Attr> {
         self.attr("passthrough")?.array()?.iter().find_map(|entry| match entry.array()? {

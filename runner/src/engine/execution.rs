@@ -164,7 +164,10 @@ impl Kernel {
         let span_of =
             |finding: &warpcheck_ir::Finding| finding.labels.first().map(|label| label.span).unwrap_or_default();
         let kernels = self.kernels_at(&findings.iter().map(span_of).collect::<Vec<_>>());
-        let merges_copies = warpcheck_mlir::is_llvm_ir(self.source.text());
+        // At the level of LLVM, one line of the user's becomes many ops, and so would one fault become many findings.
+        let text = self.source.text();
+        let merges_copies = findings.len() > 1
+            && (warpcheck_mlir::is_llvm_ir(text) || text.contains("llvm.func") && text.contains("ttg.num-warps"));
         let mut located: Vec<Finding> = Vec::new();
         for (finding, kernel) in findings.into_iter().zip(kernels) {
             let finding = Finding::located(finding, &self.source, kernel);

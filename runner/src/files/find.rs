@@ -26,7 +26,7 @@ pub(crate) struct InputList {
 pub(crate) fn is_ir_file(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     let plain = [".gz", ".xz", ".zst"].iter().find_map(|ending| name.strip_suffix(ending)).unwrap_or(&name);
-    [".mlir", ".ll", ".llir"].iter().any(|ending| plain.ends_with(ending))
+    [".mlir", ".ll", ".llir", ".ttir", ".ttgir"].iter().any(|ending| plain.ends_with(ending))
 }
 
 impl InputList {

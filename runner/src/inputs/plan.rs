@@ -17,15 +17,12 @@ pub(super) const FLOAT_UNIT: f64 = 0.25;
 /// The arguments that the user gives, by position or binding ordinal.
 pub type Inputs = BTreeMap<u32, Spec>;
 
-/// Tells `launch` what lowering needs to know of the inputs: their ranks, their fields, and each tensor map's array.
+/// Tells `launch` what lowering needs to know of the inputs: their types and their fields.
 pub fn describe_inputs(launch: &mut Launch, inputs: &Inputs) {
     launch.aggregates = aggregates_of(inputs);
     for (number, spec) in inputs {
         let Some(ArrayType { element, shape }) = spec.stated_type() else { continue };
-        launch.ranks.insert(*number, shape.len());
-        if let Some(map) = launch.tensor_maps.get_mut(number) {
-            map.array = Some((element, shape));
-        }
+        launch.arrays.insert(*number, (element, shape));
     }
 }
 

@@ -155,7 +155,7 @@ impl Case {
             ..Launch::default()
         };
         for (number, ManifestTensorMap { box_sizes, swizzle, fills_with_nan }) in tensor_maps {
-            launch.tensor_maps.insert(number, TensorMapArgument { box_sizes, swizzle, fills_with_nan, array: None });
+            launch.tensor_maps.insert(number, TensorMapArgument { box_sizes, swizzle, fills_with_nan });
         }
         describe_inputs(&mut launch, &run.inputs);
         for (scope, file) in parameters {
@@ -234,7 +234,7 @@ impl CaseContents<'_> {
             backend: self.backend,
             ..Manifest::default()
         };
-        for (number, TensorMapArgument { box_sizes, swizzle, fills_with_nan, .. }) in launch.tensor_maps {
+        for (number, TensorMapArgument { box_sizes, swizzle, fills_with_nan }) in launch.tensor_maps {
             manifest.tensor_maps.insert(number, ManifestTensorMap { box_sizes, swizzle, fills_with_nan });
         }
         manifest.version = if needs_second_version { 2 } else { manifest.least_version() };

@@ -183,7 +183,7 @@ fn with_defaults(given: &Launch, defaults: Launch) -> Launch {
         workload: given.workload.clone().or(defaults.workload.filter(|_| given.constants.is_none())),
         parameters: defaults.parameters.into_iter().chain(given.parameters.clone()).collect(),
         aggregates: defaults.aggregates.into_iter().chain(given.aggregates.clone()).collect(),
-        ranks: defaults.ranks.into_iter().chain(given.ranks.clone()).collect(),
+        arrays: defaults.arrays.into_iter().chain(given.arrays.clone()).collect(),
         ..given.clone()
     }
 }

@@ -3,6 +3,7 @@
 mod dependence;
 mod module;
 mod parameters;
+mod triton_cache;
 
 pub(crate) use dependence::{Dependences, Origins, Reach, condition_of};
 pub(crate) use module::Module;

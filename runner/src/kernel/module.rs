@@ -1,5 +1,6 @@
 //! A source that is parsed once, to lower several of its functions.
 
+use super::triton_cache::Metadata;
 use super::{Kernel, Launch};
 use crate::diagnostic::{Error, Result, Source};
 use warpcheck_mlir::{FunctionSummary, Limits, Lowered};
@@ -8,12 +9,14 @@ pub(crate) struct Module<'a> {
     pub source: &'a Source,
     parsed: warpcheck_mlir::Module<'a>,
     limits: Limits,
+    metadata: Option<Metadata>,
 }
 
 impl<'a> Module<'a> {
     pub fn parse(source: &'a Source, limits: Limits) -> Result<Module<'a>> {
         let parsed = warpcheck_mlir::Module::parse_within(source.text(), limits);
-        Ok(Module { source, parsed: parsed.map_err(|error| Error::located(error, source))?, limits })
+        let parsed = parsed.map_err(|error| Error::located(error, source))?;
+        Ok(Module { source, parsed, limits, metadata: Metadata::beside(source.name().as_ref())? })
     }
 
     pub fn functions(&self, wanted: Option<&str>) -> Vec<FunctionSummary> {
@@ -21,6 +24,8 @@ impl<'a> Module<'a> {
     }
 
     pub fn lower(&self, launch: &Launch) -> Result<Kernel> {
+        let completed = self.metadata.as_ref().map(|metadata| metadata.complete(launch));
+        let launch = completed.as_ref().unwrap_or(launch);
         let lowered = self.parsed.lower(launch).map_err(|error| Error::located(error, self.source));
         let Lowered { program, mut options } = lowered?;
         options.constants = launch.constants.clone().or(options.constants);

@@ -89,6 +89,7 @@ impl Region {
     pub fn describe(&self, offset: i64) -> String {
         let space = match self.space {
             Space::Global => "",
+            Space::Workgroup if self.name.ends_with("workgroup memory") => "",
             Space::Workgroup => " in workgroup memory",
             Space::Private => " in private memory",
         };

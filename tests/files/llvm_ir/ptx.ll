@@ -39,6 +39,14 @@ define ptx_kernel void @rounding(float %one, ptr %out) #0 {
   ret void
 }
 
+; A literal in a vector has the width of its share.
+; RUN: run %s -e packing --block 1 --input 0=i16=0x3fc0 --input 1=1xf32 --expect 1=1xf32=1.5
+define ptx_kernel void @packing(i16 %bits, ptr %out) #0 {
+  %x = call float asm "mov.b32 $0, {0, $1};", "=f,h"(i16 %bits)
+  store float %x, ptr %out
+  ret void
+}
+
 ; RUN: run %s -e unknown --block 1
 ; EXIT: 3
 ; ERR: the PTX instruction `tcgen05.fence::before_thread_sync`

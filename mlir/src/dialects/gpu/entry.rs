@@ -41,7 +41,7 @@ impl Convention for GpuConvention {
     }
 
     fn check_launch(&self, cx: &mut Lowering, entry: &Symbol, grid: [Value; 3], block: [Value; 3]) -> Result<()> {
-        launch_bounds::check(&mut cx.b, entry.op, grid, block)
+        launch_bounds::check(cx, entry.op, grid, block)
     }
 
     fn extra_kernel_arguments(&self, cx: &mut Lowering, entry: &Symbol) -> Result<Vec<Val>> {

@@ -174,7 +174,7 @@ fn launch<'m>(
         check_target_feature(cx, op, FROM_HOPPER, "a cluster");
         cluster::check_grid(&mut cx.b, grid, size);
     }
-    launch_bounds::check(&mut cx.b, kernel, grid, block)?;
+    launch_bounds::check(cx, kernel, grid, block)?;
     let launch = |cx: &mut Lowering<'m>| {
         HostLaunch { name, grid, block, level: Level::Thread, generated: false }.lower(cx, |cx| {
             if let Some(launch) = &mut cx.execution.launch {
@@ -216,7 +216,7 @@ fn buffers(cx: &mut Lowering, op: &Operation, first: usize) -> Result<Vec<Val>> 
 /// and does not count toward that.
 pub fn dynamic_buffer(cx: &mut Lowering) -> Result<MemRef> {
     let stated = cx.execution.launch.as_ref().and_then(|launch| launch.dialect_state.get::<DynamicBytes>()?.0);
-    let stated = stated.or(cx.options.shared_bytes.map(|bytes| cx.b.index(bytes as i64)));
+    let stated = stated.or(cx.execution.shared_bytes.map(|bytes| cx.b.index(bytes as i64)));
     let limit = cx.execution.target.map_or(UNSTATED_BYTES, |target| target.workgroup_bytes);
     let bytes = stated.unwrap_or(cx.b.index(limit as i64));
     let name = "dynamic workgroup memory".into();

@@ -8,14 +8,19 @@ use ir::{FindingKind, Message};
 const KNOWN_GRID: &[&str] = &["known_grid_size", "gpu.known_grid_size"];
 const KNOWN_BLOCK: &[&str] = &["known_block_size", "gpu.known_block_size"];
 /// A driver refuses a launch with other sizes than these.
-const REQUIRED_BLOCK: &[&str] = &["nvvm.reqntid", "rocdl.reqd_work_group_size", "reqd_work_group_size"];
+const REQUIRED_BLOCK: &[&str] = &["rocdl.reqd_work_group_size", "reqd_work_group_size"];
 
 /// Builds the host's checks. The sizes are `i64`s.
-pub fn check(b: &mut Builder, kernel: &Operation, grid: [Value; 3], block: [Value; 3]) -> Result<()> {
+pub fn check(cx: &mut Lowering, kernel: &Operation, grid: [Value; 3], block: [Value; 3]) -> Result<()> {
+    let b = &mut cx.b;
     Checker::new(b).exact(kernel, KNOWN_GRID, grid, FindingKind::UndefinedBehavior)?;
     let mut checker = Checker::new(b);
     checker.exact(kernel, KNOWN_BLOCK, block, FindingKind::UndefinedBehavior)?;
     checker.exact(kernel, REQUIRED_BLOCK, block, FindingKind::UnsupportedOnTarget)?;
+    // Triton 3.3 leaves this attribute on AMD's kernels too, where it means nothing.
+    if cx.execution.target.is_none_or(|target| target.vendor == ir::Vendor::Nvidia) {
+        checker.exact(kernel, &["nvvm.reqntid"], block, FindingKind::UnsupportedOnTarget)?;
+    }
     if let Some(sizes) = launch_sizes(kernel.attr("nvvm.maxntid"))? {
         let most = sizes.into_iter().map(i64::from).fold(1, i64::saturating_mul);
         checker.thread_count("nvvm.maxntid", block, 0, most);

@@ -13,6 +13,12 @@ pub fn is_given_as_bytes(ty: &Type) -> bool {
     matches!(ty.kind(), TypeKind::Struct { .. } | TypeKind::Array(..) | TypeKind::Int(65.., _))
 }
 
+/// Whether the argument has the size and the alignment of a `CUtensorMap`, and is passed as TMA needs one to be.
+pub fn is_tensor_map(kernel: &Operation, position: usize) -> bool {
+    let layout = argument_attr(kernel, position, "llvm.byval").and_then(|ty| TypeLayout::of(ty.ty()?).ok());
+    layout.is_some_and(|layout| layout.size == 128) && memory::argument_alignment(kernel, position) >= Some(64)
+}
+
 /// Builds, in the kernel, its argument at `position` from what the host was `given`.
 pub fn receive(cx: &mut Lowering, kernel: &Symbol, position: usize, given: Val) -> Result<Val> {
     let parameter = &kernel.op.region(0)?.blocks[0].args[position];
@@ -35,7 +41,7 @@ pub fn receive(cx: &mut Lowering, kernel: &Symbol, position: usize, given: Val) 
             prologue::lower(cx, |cx| fields.build(cx, name, Space::Global))?
         }
         (&Val::Pointer(pointer), None) if space == MemorySpace::Workgroup => local_memory(cx, position, name, pointer)?,
-        (&Val::Pointer(pointer), Some(_)) if by_value.is_none() => pointer,
+        (&Val::Pointer(pointer), Some(_)) if by_value.is_none() || is_tensor_map(kernel.op, position) => pointer,
         _ => return own_copy(cx, kernel, position, given),
     };
     if is_given_as_bytes(&parameter.ty) {

@@ -56,6 +56,7 @@ impl Convention for LlvmConvention {
     fn is_read_only(&self, entry: &Symbol, position: usize) -> bool {
         let attrs = entry.op.attr("arg_attrs").and_then(Attr::array).and_then(|list| list.get(position));
         attrs.is_some_and(|attrs| attrs.get("llvm.readonly").or(attrs.get("llvm.readnone")).is_some())
+            && !arguments::is_tensor_map(entry.op, position)
     }
 
     /// Refuses constructors and destructors, which would otherwise be skipped in silence.

@@ -1,6 +1,6 @@
 //! The `llvm` dialect. Its branches are in the `cf` table, and its arithmetic shares the lowering of `arith`.
 
-mod arguments;
+pub mod arguments;
 pub mod atomic;
 pub mod bytes;
 mod call;

@@ -245,7 +245,11 @@ fn load_box(cx: &mut Lowering, op: &Operation) -> Result<()> {
 
 /// The type that the attribute `name` states, and whether it is signed.
 fn element(op: &Operation, name: &str) -> Result<(ir::Type, bool)> {
-    let word = op.keyword(name)?;
+    element_named(op, op.keyword(name)?)
+}
+
+/// The same, for PTX's name of a type.
+pub fn element_named(op: &Operation, word: &str) -> Result<(ir::Type, bool)> {
     let ty = match word {
         "f16" => ir::Type::F16,
         "bf16" => ir::Type::BF16,

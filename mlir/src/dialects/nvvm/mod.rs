@@ -8,11 +8,14 @@ pub mod matrix;
 use super::hardware::hopper::tensor_map::TensorMap;
 use super::hardware::register::{REGISTER, read_id_register, read_register};
 use super::hardware::{self, check_target, no_effect, reciprocal, transfer};
+use super::llvm::arguments::is_tensor_map;
 use super::nvgpu::ASYNC_COPIES;
 use super::prelude::*;
 use crate::entry::{Convention, launch_sizes};
+use crate::options::{Options, TensorMapArgument};
 use crate::syntax::Symbol;
 use ir::{Chips, Fenced, Generation, Id, Op, Ordering, Scope};
+use std::collections::BTreeMap;
 
 const NVIDIA: Chips = Chips::NVIDIA;
 
@@ -94,6 +97,23 @@ fn copy(cx: &mut Lowering, op: &Operation) -> Result<()> {
     transfer::copy_bytes_async(&mut cx.b, op, addresses, op.int("size")?, present)
 }
 
+/// The arguments that are tensor maps. Each that has the type of one must be among them.
+fn tensor_maps(cx: &Lowering, entry: &Symbol) -> Result<BTreeMap<u32, TensorMapArgument>> {
+    let mut maps = cx.options.tensor_maps.clone();
+    let mut in_order = cx.options.tensor_maps_in_order.iter().cloned();
+    for position in (0..entry.op.signature()?.inputs.len()).filter(|&position| is_tensor_map(entry.op, position)) {
+        let missing = || {
+            let error =
+                Error::invalid(format!("argument {position} is a tensor map, and the IR does not state its box"));
+            error.hint(format!("give the box and the swizzle, as in `--tensor-map {position}=64x32:128`"))
+        };
+        let listed = in_order.next();
+        let map = maps.remove(&(position as u32)).or(listed).ok_or_else(missing)?;
+        maps.insert(position as u32, map);
+    }
+    Ok(maps)
+}
+
 pub struct NvvmConvention;
 
 impl Convention for NvvmConvention {
@@ -103,7 +123,7 @@ impl Convention for NvvmConvention {
 
     /// `--tensor-map` turns the array that is given for a pointer into a map of that array.
     fn adapt_arguments(&self, cx: &mut Lowering, entry: &Symbol, arguments: &mut [Val]) -> Result<()> {
-        for (&position, argument) in &cx.options.tensor_maps {
+        for (position, argument) in tensor_maps(cx, entry)? {
             let declared = entry.op.signature()?.inputs.get(position as usize);
             let val = arguments.get_mut(position as usize);
             // A descriptor at the level of tensors states its own box.
@@ -113,9 +133,14 @@ impl Convention for NvvmConvention {
             let Some(Val::Pointer(pointer)) = val else {
                 return Err(Error::invalid(format!("argument {position} is no pointer, so it cannot be a tensor map")));
             };
-            *pointer = TensorMap::of_argument(&mut cx.b, *pointer, argument)?.upload(cx);
+            *pointer =
+                TensorMap::of_argument(&mut cx.b, *pointer, &argument, cx.options.arrays.get(&position))?.upload(cx);
         }
         Ok(())
+    }
+
+    fn record_choices(&self, cx: &Lowering, entry: &Symbol, options: &mut Options) {
+        options.tensor_maps = tensor_maps(cx, entry).unwrap_or_default();
     }
 
     fn block(&self, _: &Lowering, entry: &Symbol) -> Result<Option<[u32; 3]>> {

@@ -122,8 +122,10 @@ impl<'a> Instruction<'a> {
     pub fn read(&self, b: &mut Builder, position: usize, ty: ir::Type) -> Result<Value> {
         match *self.values(position)? {
             [value] => Ok(as_type(b, value, ty)),
-            ref values if values.iter().map(|&value| b.type_of(value).bits()).sum::<u32>() == ty.bits() => {
-                Ok(b.concat(values, ty))
+            ref values if (ty.bits() as usize).is_multiple_of(values.len()) => {
+                let part = ir::Type::Int((ty.bits() as usize / values.len()) as u8);
+                let parts: Vec<Value> = values.iter().map(|&value| b.bits(value, 0, part)).collect();
+                Ok(b.concat(&parts, ty))
             }
             _ => Err(self.malformed()),
         }

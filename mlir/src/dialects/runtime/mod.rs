@@ -13,6 +13,7 @@ mod opencl;
 mod printing;
 mod runner;
 pub mod stream;
+mod triton;
 mod work_item;
 
 pub use printing::{printf, text};
@@ -53,6 +54,8 @@ fn call_by_library(cx: &mut Lowering, op: &Operation, name: &str) -> Option<Resu
             libm::find(name.rsplit_once('_')?.0.trim_start_matches("native_"))?
         }
         _ if name.starts_with("_Z") => return opencl::call(cx, op, name),
+        _ if name.starts_with("__predicated_load") => triton::load,
+        _ if name.starts_with("__predicated_store") => triton::store,
         "__nvvm_reflect" => nvvm::reflect,
         "__assert_fail" | "__assertfail" => printing::failed_assertion,
         _ if let Some(lowered) = runner::call(cx, op, name.strip_prefix("_mlir_ciface_").unwrap_or(name)) => {

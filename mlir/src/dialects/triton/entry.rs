@@ -16,7 +16,7 @@ fn is_triton(entry: &Symbol) -> bool {
     &*entry.op.name == "tt.func"
 }
 
-fn module_number(entry: &Symbol, name: &str) -> Option<i64> {
+pub fn module_number(entry: &Symbol, name: &str) -> Option<i64> {
     entry.parents.iter().find_map(|module| module.attr(name)?.int())
 }
 

@@ -5,6 +5,7 @@
 
 pub mod amd;
 mod blocks;
+mod compiled;
 mod dot;
 mod entry;
 mod exchange;
@@ -13,12 +14,14 @@ mod numbers;
 pub mod nvidia;
 mod packs;
 mod partitions;
+pub mod per_thread;
 mod reduce;
 mod scaled;
 mod shapes;
 mod shared;
 mod tile;
 
+pub use compiled::CompiledTritonConvention;
 pub use entry::TritonConvention;
 
 use super::func::{CALL, FUNCTION, call_function};
@@ -30,6 +33,12 @@ use memory::{Places, stated_order};
 /// Pairs of the start of an op's name in an older Triton, and what stands for it now.
 pub static RENAMED: &[(&str, &str)] = &[
     ("amdgpu.", "amdg."),
+    ("nvgpu.cluster_id", "nvg.cluster_id"),
+    ("nvgpu.fence_async_", "nvg.fence_async_"),
+    ("nvgpu.ld_acquire", "nvg.ld_acquire"),
+    ("nvgpu.warp_id", "ttg.warp_id"),
+    ("nvgpu.wgmma", "nvg.wgmma"),
+    ("nvg.warp_id", "ttg.warp_id"),
     ("tt.experimental_descriptor_", "tt.descriptor_"),
     ("tt.experimental_tensormap_", "ttng.tensormap_"),
     ("tt.reinterpret_tensor_", "ttng.reinterpret_tensor_"),

@@ -70,7 +70,8 @@ impl<'a> Reader<'a> {
                 "byval" => "llvm.byval",
                 "byref" => "llvm.byref",
                 "range" => "llvm.range",
-                "readonly" | "readnone" => "llvm.readonly",
+                "readonly" => "llvm.readonly",
+                "readnone" => "llvm.readnone",
                 _ if word.len() > 3 && HINTS.contains(&word) => "",
                 _ => return Ok(attributes),
             };

@@ -41,10 +41,7 @@ pub fn tensor_map(text: &str) -> Result<(u32, TensorMapArgument), &'static str> 
         let map = map.trim_end_matches(":nan");
         let (sizes, swizzle) = map.split_once(':').unwrap_or((map, "0"));
         let box_sizes = sizes.split('x').map(|size| size.parse().ok()).collect::<Option<_>>()?;
-        Some((
-            number.parse().ok()?,
-            TensorMapArgument { box_sizes, swizzle: swizzle.parse().ok()?, fills_with_nan, array: None },
-        ))
+        Some((number.parse().ok()?, TensorMapArgument { box_sizes, swizzle: swizzle.parse().ok()?, fills_with_nan }))
     };
     parse().ok_or("expected an argument's number, a box and a swizzle, as in 0=64x32:128")
 }

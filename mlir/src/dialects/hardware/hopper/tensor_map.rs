@@ -207,8 +207,13 @@ impl TensorMap {
     }
 
     /// The map that `--tensor-map` describes, of the dense array at `base`.
-    pub fn of_argument(b: &mut Builder, base: Pointer, argument: &TensorMapArgument) -> Result<TensorMap> {
-        let Some((ty, shape)) = &argument.array else {
+    pub fn of_argument(
+        b: &mut Builder,
+        base: Pointer,
+        argument: &TensorMapArgument,
+        array: Option<&(Type, Vec<u64>)>,
+    ) -> Result<TensorMap> {
+        let Some((ty, shape)) = array else {
             return Err(Error::invalid("a tensor map needs an array").hint("give this argument with --input"));
         };
         let rank = argument.box_sizes.len();
