@@ -16,13 +16,16 @@ pub fn with_accesses(host: &Function, parameters: Vec<HostParameter>) -> Vec<Par
     let reads_unknown = usage.read.iter().any(is_unknown);
     let writes_unknown = usage.written.iter().any(is_unknown);
     let mut results = Vec::new();
+    // A pass may have renumbered the values, so they are found by their position.
+    let mut position = 0;
     for HostParameter { mut parameter, values } in parameters {
         if !matches!(parameter.kind, ParameterKind::Scalar(_)) {
-            let buffer = values[0];
+            let buffer = host.body.params[position];
             let has_escaped = usage.escaped.contains(&buffer);
             parameter.read = usage.read.contains(&buffer) || has_escaped && reads_unknown;
             parameter.written = usage.written.contains(&buffer) || has_escaped && writes_unknown;
         }
+        position += values.len();
         results.push(parameter);
     }
     results

@@ -77,7 +77,7 @@ impl Execution {
         }
     }
 
-    /// The open launch's one buffer for the declaration at `key`. Its size must be known to the host.
+    /// The open launch's one buffer of this name for the declaration at `key`. Its size must be known to the host.
     pub fn launch_buffer(&mut self, b: &mut Builder, key: Span, alloc: Alloc) -> Result<Value> {
         self.initialized_launch_buffer(b, key, alloc, |_, _| {})
     }
@@ -91,6 +91,7 @@ impl Execution {
         initialize: impl FnOnce(&mut Builder, Value),
     ) -> Result<Value> {
         let launch = self.launch.as_mut().ok_or_else(|| Error::invalid("only a kernel has workgroup memory"))?;
+        let key = (key, alloc.name.to_string());
         if let Some(&buffer) = launch.buffers.get(&key) {
             return Ok(buffer);
         }
@@ -116,8 +117,8 @@ pub struct OpenLaunch {
     pub dialect_state: DialectState,
     /// Allocations that go at the start of the kernel.
     pub(super) prologue: Vec<ir::Inst>,
-    /// The buffer of each of those, by where it is declared.
-    buffers: FxHashMap<Span, Value>,
+    /// The buffer of each of those, by where it is declared and by its name.
+    buffers: FxHashMap<(Span, String), Value>,
 }
 
 impl OpenLaunch {

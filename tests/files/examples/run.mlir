@@ -6,3 +6,8 @@
 // RUN: run %S/../../../examples/transpose_race.mlir
 // EXIT: 1
 // ERR: data-race
+// RUN: run %S/../../../examples/block_sum.ll --block 128 --input 0=128xf32=1 --input 1=1xf32
+// EXIT: 1
+// OUT: %1: 1xf32=128
+// ERR: data-race
+// ERR: block_sum.cu:19

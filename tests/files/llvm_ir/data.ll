@@ -83,4 +83,15 @@ define amdgpu_kernel void @intrinsics(i32 %bytes, ptr addrspace(1) %out) #0 {
   ret void
 }
 
+; RUN: run %s -e host_call --block 1
+; EXIT: 3
+; ERR: a call of the host
+define amdgpu_kernel void @host_call() #0 {
+  %implicit = call ptr addrspace(4) @llvm.amdgcn.implicitarg.ptr()
+  %field = getelementptr i8, ptr addrspace(4) %implicit, i64 80
+  %buffer = load ptr, ptr addrspace(4) %field
+  store i32 0, ptr %buffer
+  ret void
+}
+
 attributes #0 = { "target-cpu"="gfx942" }

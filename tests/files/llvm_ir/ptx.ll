@@ -47,6 +47,22 @@ define ptx_kernel void @packing(i16 %bits, ptr %out) #0 {
   ret void
 }
 
+; The bytes are 0x80, 0x7f, 0xff and 1, from the highest.
+; RUN: run %s -e video --block 1 --input 0=i32=0x807fff01 --input 1=5xi32 --expect '1=5xi32=0x817f0002 0xc040ff01 517 0x01000100 23'
+define ptx_kernel void @video(i32 %x, ptr %out) #0 {
+  %all = call { i32, i32, i32, i32, i32 } asm "vadd4.s32.s32.s32.sat $0, $5, 0x01010101, 0; vavrg4.s32.s32.s32 $1, $5, 0, 0; vabsdiff4.u32.u32.u32.add $2, $5, 0, 6; vset4.s32.s32.lt $3, $5, 0, 0; vshr.u32.u32.u32.clamp.add $4, $5, 27, 7;", "=r,=r,=r,=r,=r,r"(i32 %x)
+  store { i32, i32, i32, i32, i32 } %all, ptr %out
+  ret void
+}
+
+; A loop that waits for the clock ends, and the driver's part of workgroup memory can be used.
+; RUN: run %s -e delay --block 1 --input 0=1xi32 --expect 0=1xi32=7
+define ptx_kernel void @delay(ptr %out) #0 {
+  %x = call i32 asm sideeffect "{ .reg .u64 now; .reg .u32 base; .reg .pred early; mov.u32 base, %reserved_smem_offset_1; st.shared.u32 [base], 7; again: mov.u64 now, %clock64; setp.lt.u64 early, now, 100000; @early bra again; ld.shared.u32 $0, [base]; }", "=r"()
+  store i32 %x, ptr %out
+  ret void
+}
+
 ; RUN: run %s -e unknown --block 1
 ; EXIT: 3
 ; ERR: the PTX instruction `tcgen05.fence::before_thread_sync`

@@ -7,7 +7,7 @@
 // RUN: run %s -e masked --input 0=2xi32=5 --input 1=3xi32=9 --expect '1=3xi32=5 5 9'
 // The `.json` beside a file of Triton's cache gives the chip, the workgroup memory and the tensor map.
 // RUN: run %S/inputs/cached.llir --input '0=6xi32=1 2 3 4 5 6' --input 1=4xi32 --expect '1=4xi32=5 6 0 0'
-// OUT: on sm_90
+// ERR: on sm_90
 // RUN: run %S/inputs/cached.llir --input '0=6xi32=1 2 3 4 5 6' --input 1=4xi32 --shared-bytes 20
 // EXIT: 1
 // ERR: out-of-bounds
@@ -47,7 +47,12 @@ module attributes {ttg.global_scratch_memory_size = 16 : i32, "ttg.num-warps" = 
     nvg.fence_async_shared {bCluster = false}
     nvvm.barrier0
     %ones = llvm.mlir.constant([0x3C003C00 : i32, 0x3C003C00 : i32, 0x3C003C00 : i32, 0x3C003C00 : i32]) : !llvm.struct<(i32, i32, i32, i32)>
-    %descriptor = llvm.mlir.constant(0x80000 : i64) : i64
+    %address = llvm.ptrtoint %tile : !llvm.ptr<3> to i32
+    %four = llvm.mlir.constant(4 : i32) : i32
+    %start = llvm.lshr %address, %four : i32
+    %wide = llvm.zext %start : i32 to i64
+    %leading = llvm.mlir.constant(0x80000 : i64) : i64
+    %descriptor = llvm.or %wide, %leading : i64
     %false = llvm.mlir.constant(false) : i1
     nvg.wgmma_fence
     %pending = nvg.wgmma %ones, %descriptor, %false {eltTypeA = 4 : i32, eltTypeB = 4 : i32, eltTypeC = 7 : i32, k = 16 : i32, layoutA = 0 : i32, layoutB = 1 : i32, m = 64 : i32, n = 8 : i32} : (!llvm.struct<(i32, i32, i32, i32)>, i64, i1) -> !llvm.struct<(f32, f32, f32, f32)>

@@ -5,6 +5,7 @@ pub mod amd_lanes;
 pub mod amd_matrix;
 pub mod barrier;
 pub mod bit_ops;
+pub mod clock;
 pub mod dot;
 pub mod fragment;
 pub mod hopper;

@@ -21,6 +21,7 @@ pub fn find(stem: &str) -> Option<LowerFn> {
         | "expect.with.probability"
         | "launder.invariant.group"
         | "strip.invariant.group" => |cx, op| cx.set_result(op, cx.operands(op).get(0)?),
+        "readcyclecounter" | "readsteadycounter" => crate::dialects::hardware::clock::intrinsic,
         "is.constant" | "invariant.start" | "experimental.convergence" => constant::zero,
         "debugtrap" | "ubsantrap" => intrinsics::trap,
         "objectsize" => unknown_size,

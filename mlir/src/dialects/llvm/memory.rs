@@ -247,6 +247,7 @@ pub fn memory_image(cx: &mut Lowering, val: &Val, ty: &Type) -> Result<Vec<Scala
 
 pub fn load(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let pointer = accessed_pointer(cx, op, op.result_type()?)?;
+    crate::dialects::runtime::refuse_runtime_pointer(cx, op, pointer);
     let order = MemoryOrder::of_access(&cx.b, op, pointer)?;
     let value = match order {
         Some(order) => load_value(cx, pointer, op.result_type()?, &|b, pointer, scalar, count| {

@@ -15,6 +15,7 @@ mod rounding;
 mod special;
 mod sync;
 mod table;
+mod video;
 mod wgmma;
 
 pub use instruction::Source;

@@ -1,11 +1,25 @@
 //! The special registers, such as `%tid.x`.
 
 use crate::dialects::gpu;
+use crate::dialects::hardware::clock;
 use crate::dialects::hardware::hopper::cluster::{self, ClusterId};
 use crate::dialects::hardware::lanes::subgroup_count;
 use crate::dialects::nvvm::lanes;
 use crate::dialects::prelude::*;
-use ir::Id;
+use ir::{Alloc, Id, Space, Span};
+
+/// The workgroup memory that the driver sets aside from `sm_80` on. Cooperative groups keep their scratch there.
+const RESERVED_BYTES: i64 = 1024;
+
+fn reserved_address(cx: &mut Lowering, offset: i64) -> Result<Value> {
+    let bytes = cx.b.index(RESERVED_BYTES);
+    let name = "reserved workgroup memory".into();
+    let alloc = Alloc { space: Space::Workgroup, bytes, name, element: ir::Type::I8, temporary: true };
+    let buffer = cx.execution.launch_buffer(&mut cx.b, Span::default(), alloc)?;
+    shared_window::place(cx, buffer, Some(RESERVED_BYTES as u64));
+    let offset = cx.b.index(offset);
+    Ok(shared_window::address_of(cx, Pointer::new(buffer, offset, MemorySpace::Workgroup)))
+}
 
 /// The value of the register `name`, as an integer. Every workgroup runs on the first multiprocessor.
 pub fn special_register(cx: &mut Lowering, op: &Operation, name: &str) -> Result<Value> {
@@ -27,7 +41,9 @@ pub fn special_register(cx: &mut Lowering, op: &Operation, name: &str) -> Result
         "smid" | "gridid" => cx.b.index(0),
         "nsmid" => cx.b.index(1),
         "dynamic_smem_size" => gpu::dynamic_buffer(cx)?.sizes[0],
-        _ if stem.starts_with("reserved_smem_offset") => cx.b.index(0),
+        "reserved_smem_offset_begin" | "reserved_smem_offset_0" | "reserved_smem_offset_1" => reserved_address(cx, 0)?,
+        "reserved_smem_offset_end" => reserved_address(cx, RESERVED_BYTES)?,
+        "clock" | "clock64" | "globaltimer" | "globaltimer_lo" => clock::read(cx)?,
         _ => stem
             .strip_prefix("lanemask_")
             .and_then(|relation| lanes::lane_mask(&mut cx.b, relation))

@@ -1,7 +1,7 @@
 //! The table of instructions.
 
 use super::instruction::Instruction;
-use super::{convert, float, hopper, integer, matrix, memory, sync, wgmma};
+use super::{convert, float, hopper, integer, matrix, memory, sync, video, wgmma};
 use crate::dialects::hardware::check_target;
 use crate::dialects::prelude::*;
 use Form::*;
@@ -44,6 +44,9 @@ static TABLE: &[Row] = &[
     row("lop3", Pure, integer::truth_table),
     row("prmt", Pure, integer::permute),
     row("dp4a dp2a", Pure, integer::dot),
+    row("vadd vsub vabsdiff vmin vmax vset vshl vshr", Pure, video::video),
+    row("vadd2 vsub2 vavrg2 vabsdiff2 vmin2 vmax2 vset2", Pure, video::video),
+    row("vadd4 vsub4 vavrg4 vabsdiff4 vmin4 vmax4 vset4", Pure, video::video),
     row("fma rcp sqrt rsqrt sin cos lg2 ex2 tanh copysign", Pure, float::arithmetic),
     row("testp", Pure, float::test),
     row("setp set", Pure, convert::compare),

@@ -16,6 +16,9 @@ use ir::{Chips, Ordering, Scope, Space};
 
 /// Lowers a call of `llvm.amdgcn.{name}`, if it is known.
 pub fn call(cx: &mut Lowering, op: &Operation, name: &str) -> Option<Result<()>> {
+    if name == "s.memtime" || name == "s.memrealtime" {
+        return Some(crate::dialects::hardware::clock::intrinsic(cx, op));
+    }
     let parts: Vec<&str> = name.split('.').collect();
     let Some(lowered) = control_flow(cx, op, &parts).transpose() else {
         let own = pointers(cx, op, &parts).or_else(|| lane_ops(cx, op, &parts)).or_else(|| numbers(cx, op, &parts));

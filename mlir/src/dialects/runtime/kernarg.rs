@@ -11,6 +11,28 @@ use ir::{Access, Alloc, Id, Space};
 const IMPLICIT_BYTES: u64 = 256;
 const PACKET_BYTES: u64 = 64;
 
+/// The buffers that [`implicit_arguments`] has made.
+#[derive(Default)]
+struct ImplicitArguments(Vec<Value>);
+
+/// Refuses the load `op`, once a thread gets there, if it fetches a pointer that only AMD's runtime can supply.
+pub fn refuse_runtime_pointer(cx: &mut Lowering, op: &Operation, pointer: Pointer) {
+    if !cx.dialect_state.get::<ImplicitArguments>().is_some_and(|buffers| buffers.0.contains(&pointer.buffer)) {
+        return;
+    }
+    let error = match cx.b.as_constant(pointer.offset) {
+        Some(80) => {
+            Error::unsupported("warpcheck cannot run a call of the host that was inlined, as HIP's `printf` is")
+                .hint("compile with -nogpulib, which leaves the call as it is")
+        }
+        Some(88) => Error::unsupported("warpcheck cannot run a barrier across the grid"),
+        Some(96) => Error::unsupported("warpcheck cannot run HIP's heap"),
+        _ => return,
+    };
+    let is_reached = cx.b.bool(true);
+    refusal::when(cx, is_reached, error.at(op.span));
+}
+
 /// Private memory of this size, filled with zeros.
 fn allocate(cx: &mut Lowering, op: &Operation, name: &str, size: u64) -> Result<Pointer> {
     op.require(cx.execution.launch.is_some(), "is outside a kernel")?;
@@ -44,6 +66,7 @@ fn store_implicit_arguments(b: &mut Builder, buffer: Value, start: u64) {
 pub fn implicit_arguments(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let pointer = allocate(cx, op, "the implicit arguments", IMPLICIT_BYTES)?;
     store_implicit_arguments(&mut cx.b, pointer.buffer, 0);
+    cx.dialect_state.get_or_default::<ImplicitArguments>().0.push(pointer.buffer);
     cx.set_result(op, pointer)
 }
 

@@ -16,6 +16,7 @@ pub mod stream;
 mod triton;
 mod work_item;
 
+pub use kernarg::refuse_runtime_pointer;
 pub use printing::{printf, text};
 
 use super::llvm::library;
@@ -56,6 +57,7 @@ fn call_by_library(cx: &mut Lowering, op: &Operation, name: &str) -> Option<Resu
         _ if name.starts_with("_Z") => return opencl::call(cx, op, name),
         _ if name.starts_with("__predicated_load") => triton::load,
         _ if name.starts_with("__predicated_store") => triton::store,
+        "__atomic_work_item_fence" => opencl::fence,
         "__nvvm_reflect" => nvvm::reflect,
         "__assert_fail" | "__assertfail" => printing::failed_assertion,
         _ if let Some(lowered) = runner::call(cx, op, name.strip_prefix("_mlir_ciface_").unwrap_or(name)) => {

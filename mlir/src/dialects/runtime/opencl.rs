@@ -22,6 +22,9 @@ pub fn call(cx: &mut Lowering, op: &Operation, mangled: &str) -> Option<Result<(
     if name.starts_with("get_") {
         return work_item(cx, op, name);
     }
+    if name == "atomic_work_item_fence" {
+        return Some(fence(cx, op));
+    }
     if let Some(kind) = name.strip_prefix("atomic_").or(name.strip_prefix("atom_")) {
         return atomic_function(cx, op, kind, signed).transpose();
     }
@@ -53,6 +56,20 @@ fn barrier(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let flags = cx.b.as_constant(cx.operands(op).scalar(0)?);
     let fenced = flags.map_or(Fenced::ALL, |flags| Fenced { workgroup: flags & 1 != 0, global: flags & 2 != 0 });
     cx.b.effect(Op::Barrier { fenced, counts_arrivals: false });
+    Ok(())
+}
+
+/// `atomic_work_item_fence(flags, order, scope)`. An order or a scope that is no constant counts as the strongest.
+pub fn fence(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let ordering = match cx.b.as_constant(cx.operands(op).scalar(1)?) {
+        Some(0) => return Ok(()),
+        Some(2) => Ordering::Acquire,
+        Some(3) => Ordering::Release,
+        _ => Ordering::AcquireRelease,
+    };
+    let is_local = matches!(cx.b.as_constant(cx.operands(op).scalar(2)?), Some(0 | 1 | 4));
+    let scope = if is_local { Scope::Workgroup } else { Scope::Device };
+    cx.b.effect(Op::Fence { ordering, scope, fenced: Fenced::ALL });
     Ok(())
 }
 

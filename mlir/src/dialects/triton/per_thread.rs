@@ -20,7 +20,7 @@ pub static OPS: &[OpDef] = &[
     op(
         "nvg.ld_acquire",
         "pointer mask?",
-        "$sem , $scope , $pointer { , $mask }? : type -> type(result)",
+        "$sem , $scope , $pointer { , $mask }? : ( type ) -> type(result)",
         load_atomically,
     ),
     op("nvg.fence_async_shared", "", "", |cx, op| ptx::call(cx, op, "fence.proxy.async")),
