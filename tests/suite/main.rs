@@ -13,6 +13,8 @@ mod explain;
 mod known;
 mod layering;
 mod limits;
+#[cfg(unix)]
+mod manual;
 mod mutations;
 mod program_logs;
 mod reports;
