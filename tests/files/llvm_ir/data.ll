@@ -37,6 +37,29 @@ define amdgpu_kernel void @wide(i64 %x, ptr addrspace(1) %out) #0 {
   ret void
 }
 
+; The operand is -3 * 2^64. Its magnitude has 62 leading zeros, and a rotation by 68 leaves -3 * 16 in the low half.
+; RUN: run %s -e wide_intrinsics --block 1 --input 0=i64=-3 --input 1=4xi64 --expect '1=4xi64=62 -48 0 1'
+define amdgpu_kernel void @wide_intrinsics(i64 %high, ptr addrspace(1) %out) #0 {
+  %extended = sext i64 %high to i128
+  %x = shl i128 %extended, 64
+  %magnitude = call i128 @llvm.abs.i128(i128 %x, i1 false)
+  %zeros = call i128 @llvm.ctlz.i128(i128 %magnitude, i1 false)
+  %rotated = call i128 @llvm.fshl.i128(i128 %x, i128 %x, i128 68)
+  %larger = call i128 @llvm.smax.i128(i128 %x, i128 0)
+  %product = call { i128, i1 } @llvm.smul.with.overflow.i128(i128 %x, i128 %x)
+  %overflows = extractvalue { i128, i1 } %product, 1
+  %a = trunc i128 %zeros to i64
+  %b = trunc i128 %rotated to i64
+  %c = trunc i128 %larger to i64
+  %d = zext i1 %overflows to i64
+  %v0 = insertelement <4 x i64> poison, i64 %a, i32 0
+  %v1 = insertelement <4 x i64> %v0, i64 %b, i32 1
+  %v2 = insertelement <4 x i64> %v1, i64 %c, i32 2
+  %v3 = insertelement <4 x i64> %v2, i64 %d, i32 3
+  store <4 x i64> %v3, ptr addrspace(1) %out, align 8
+  ret void
+}
+
 @text = private addrspace(4) constant [4 x i8] c"a\0Az\00"
 @entries = addrspace(1) global { ptr addrspace(4), <2 x half>, double }
   { ptr addrspace(4) getelementptr (i8, ptr addrspace(4) @text, i64 2), <2 x half> <half 0xH3C00, half 0xH4200>, double 0x4014000000000000 }

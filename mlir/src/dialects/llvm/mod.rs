@@ -17,7 +17,7 @@ pub mod pointer;
 mod recursion;
 mod syntax;
 mod values;
-mod wide;
+pub mod wide;
 
 pub use entry::LlvmConvention;
 

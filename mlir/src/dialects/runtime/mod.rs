@@ -19,7 +19,7 @@ mod work_item;
 pub use kernarg::refuse_runtime_pointer;
 pub use printing::{printf, text};
 
-use super::llvm::library;
+use super::llvm::{library, wide};
 use super::prelude::*;
 
 /// Lowers the call `op` of the function `name`, whose arguments are the op's operands. `None` if it is not known.
@@ -47,6 +47,9 @@ fn call_by_library(cx: &mut Lowering, op: &Operation, name: &str) -> Option<Resu
     let lower = match name {
         _ if let Some(name) = name.strip_prefix("llvm.amdgcn.") => return amdgcn::call(cx, op, name),
         _ if let Some(name) = name.strip_prefix("llvm.nvvm.") => return nvvm::call(cx, op, name),
+        _ if let Some(lowered) = name.strip_prefix("llvm.").and_then(|name| wide::intrinsic(cx, op, name)) => {
+            return Some(lowered);
+        }
         _ if let Some(name) = name.strip_prefix("llvm.") => library::intrinsic(name)?,
         _ if let Some(name) = name.strip_prefix("mgpu") => return driver::call(cx, op, name),
         _ if let Some(name) = name.strip_prefix("__ockl_") => return device::call(cx, op, name),

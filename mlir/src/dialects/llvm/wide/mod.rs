@@ -1,5 +1,9 @@
 //! Integers of more than 64 bits, as several `i64` limbs with the lowest first. The bits above the width are zero.
 
+mod intrinsics;
+
+pub use intrinsics::intrinsic;
+
 use crate::dialects::hardware::packed::reinterpret_bits;
 use crate::dialects::prelude::*;
 use crate::dialects::scalars::{BOOL, I64};
@@ -211,6 +215,12 @@ impl Wide {
         }
     }
 
+    /// Whether `result` is not the exact value of this `op`.
+    fn overflows(&self, b: &mut Builder, op: Binary, other: &Wide, result: &Wide, signed: bool) -> Value {
+        let [x, y, result] = [self, other, result].map(|it| it.resized(b, 2 * self.bits, signed));
+        x.apply(b, op, &y).differs(b, &result)
+    }
+
     fn tainted(mut self, b: &mut Builder, when: Value, cause: Cause) -> Wide {
         for limb in &mut self.limbs {
             *limb = b.taint(*limb, when, cause);
@@ -227,8 +237,7 @@ pub fn binary(cx: &mut Lowering, op: &Operation, binary: Binary) -> Result<()> {
     let mut result = x.apply(b, binary, &y);
     let flags = crate::dialects::arith::Flags::of(op);
     for (signed, cause) in flags.wraps().filter(|_| matches!(binary, Add | Sub | Mul | Shl)) {
-        let [long_x, long_y, long_result] = [&x, &y, &result].map(|it| it.resized(b, 2 * x.bits, signed));
-        let overflows = long_x.apply(b, binary, &long_y).differs(b, &long_result);
+        let overflows = x.overflows(b, binary, &y, &result, signed);
         result = result.tainted(b, overflows, cause);
     }
     if matches!(binary, Shl | ShrS | ShrU) {
