@@ -10,6 +10,8 @@
 // LINE: pid (0, 0, 0) idx (1) truncated: 896.000000
 // LINE: pid (0, 0, 0) idx (0) library: 1.000000
 // LINE: pid (0, 0, 0) idx (1) library: 9.000000
+// LINE: pid (0, 0, 0) idx (0) bits: 3
+// LINE: pid (0, 0, 0) idx (1) bits: 6
 // LINE: pid (0, 0, 0) idx () high: 4294967294
 // LINE: pid (0, 0, 0) idx (0) mapped: 1.000000
 // LINE: pid (0, 0, 0) idx (1) mapped: -1001.000000
@@ -45,6 +47,9 @@ tt.func @compute() {
   tt.print " truncated: " {hex = false, isSigned = array<i32: 1>} : %wide : tensor<2xf32>
   %least = tt.extern_elementwise %x, %nine {libname = "", libpath = "", pure = true, symbol = "__nv_fminf"} : (tensor<2xf32>, tensor<2xf32>) -> tensor<2xf32>
   tt.print " library: " {hex = false, isSigned = array<i32: 1>} : %least : tensor<2xf32>
+  %counts = arith.constant dense<[7, 126]> : tensor<2xi32>
+  %set = tt.extern_elementwise %counts {libname = "", libpath = "", pure = true, symbol = "__nv_popc"} : (tensor<2xi32>) -> tensor<2xi32>
+  tt.print " bits: " {hex = false, isSigned = array<i32: 1>} : %set : tensor<2xi32>
   %all = arith.constant -1 : i32
   %high = tt.mulhiui %all, %all : i32
   tt.print " high: " {hex = false, isSigned = array<i32: 0>} : %high : i32

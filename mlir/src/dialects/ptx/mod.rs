@@ -45,6 +45,9 @@ pub fn call(cx: &mut Lowering, op: &Operation, opcode: &str) -> Result<()> {
 
 /// Like [`call`], on other sources. Each field of a struct that the op gives is one of the instruction's results.
 pub fn call_with(cx: &mut Lowering, op: &Operation, opcode: &str, sources: Vec<Source>) -> Result<()> {
+    if op.results.first().is_some_and(|result| result.ty.is_tensor()) {
+        return call_for_each_register(cx, op, opcode, &sources);
+    }
     let types = match op.results.first().map(|result| (result.ty.kind(), &result.ty)) {
         Some((TypeKind::Struct { fields, .. }, _)) => &fields[..],
         result => result.map_or(&[][..], |(_, ty)| std::slice::from_ref(ty)),
@@ -63,4 +66,21 @@ pub fn call_with(cx: &mut Lowering, op: &Operation, opcode: &str, sources: Vec<S
         Some(TypeKind::Struct { .. }) => cx.set_result(op, Val::Aggregate(vals.into())),
         _ => cx.set_results(op, &vals),
     }
+}
+
+/// Triton calls libdevice on whole tensors, of which each thread has some elements.
+fn call_for_each_register(cx: &mut Lowering, op: &Operation, opcode: &str, sources: &[Source]) -> Result<()> {
+    let ty = op.result_type()?;
+    let team = team::current(cx).ok_or_else(|| op.unsupported("on tensors"))?;
+    let mut elements = Vec::new();
+    for register in 0..team.registers(team::element_count(ty.shape())?) {
+        let element = |source: &Source| match source {
+            Source::Values(values) if let Some(&value) = values.get(register) => Ok(Source::Values(vec![value])),
+            _ => Err(op.invalid("needs operands of its result's shape")),
+        };
+        let instruction = Instruction::new(op, opcode, sources.iter().map(element).collect::<Result<_>>()?, 1);
+        let results = table::find(&instruction)?.lower(cx, &instruction)?;
+        elements.push(Val::from(cx.b.bits(results[0], 0, ty.scalar()?)));
+    }
+    cx.set_result(op, Val::Aggregate(elements.into()))
 }

@@ -23,7 +23,7 @@ pub fn call(cx: &mut Lowering, op: &Operation, name: &str) -> Option<Result<()>>
         "urhadd" => |cx, op| libm::average(cx, op, false, true),
         "double2hiint" => |cx, op| lower_elementwise(cx, op, |b, [x]| b.bits(x, 32, I32)),
         "hiloint2double" => |cx, op| lower_elementwise(cx, op, |b, [high, low]| b.concat(&[low, high], ir::Type::F64)),
-        "abs" | "llabs" => intrinsic("abs")?,
+        "abs" | "iabs" | "llabs" => intrinsic("abs")?,
         _ => libm::find_with_suffix(name.trim_start_matches("fast_"))?,
     };
     Some(lower(cx, op))
@@ -86,8 +86,12 @@ fn first_set_bit(b: &mut Builder, x: Value) -> Value {
 
 /// `prmt`, with no copying of signs.
 fn byte_permutation(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let selector = cx.b.with_constant(Binary::And, cx.operands(op).typed(2, I32)?, 0x7777);
     let mut sources = ptx::sources(cx, op)?;
-    sources[2] = Source::Values(vec![selector]);
+    op.require(cx.operands(op).type_of(2)?.scalar()? == I32, "needs a selector of type i32")?;
+    if let Source::Values(selectors) = &mut sources[2] {
+        for selector in selectors {
+            *selector = cx.b.with_constant(Binary::And, *selector, 0x7777);
+        }
+    }
     ptx::call_with(cx, op, "prmt.b32", sources)
 }

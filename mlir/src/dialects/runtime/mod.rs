@@ -54,6 +54,8 @@ fn call_by_library(cx: &mut Lowering, op: &Operation, name: &str) -> Option<Resu
         _ if let Some(name) = name.strip_prefix("mgpu") => return driver::call(cx, op, name),
         _ if let Some(name) = name.strip_prefix("__ockl_") => return device::call(cx, op, name),
         _ if let Some(name) = name.strip_prefix("__nv_") => return libdevice::call(cx, op, name),
+        // Triton's stand-ins for AMD have libdevice's names.
+        _ if let Some(name) = name.strip_prefix("__triton_hip_") => return libdevice::call(cx, op, name),
         _ if let Some(name) = name.strip_prefix("__ocml_") => {
             libm::find(name.rsplit_once('_')?.0.trim_start_matches("native_"))?
         }

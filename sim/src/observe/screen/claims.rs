@@ -91,6 +91,11 @@ impl BufferClaims {
         self.rule.flag_bytes
     }
 
+    /// Whether only atomics of device scope touch the buffer, which cannot race with each other.
+    pub fn has_only_atomics(&self) -> bool {
+        self.rule.is_made == [false, true, false] && self.rule.flag_bytes.is_none()
+    }
+
     pub fn claim_for(&self, kind: SiteKind) -> Claim {
         let has_atomic_writes = self.rule.is_made[Claim::SharedWrite as usize] && self.rule.flag_bytes.is_none();
         match kind {

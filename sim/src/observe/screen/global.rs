@@ -59,6 +59,9 @@ impl Observer for GlobalScreen<'_> {
         let Some(claims) = self.claims.of(access.buffer) else {
             return require(!self.checks_definedness || is_defined(access));
         };
+        if claims.has_only_atomics() && access.region.defined.is_full() {
+            return Ok(());
+        }
         let kind = access.site.kind;
         let misaligns_flag =
             claims.flag_bytes().is_some_and(|bytes| kind.writes() && access.alignment_log2() < bytes.ilog2());

@@ -17,7 +17,7 @@ use crate::exec::{Access, AccessEvent, Leaving, Observed, Observer, SyncEvent};
 use crate::mask::Mask;
 use crate::step::{Plan, Registers, Site, Step};
 use record::{Progress, Record, Records, is_atomic};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::ops::Range;
 use warpcheck_ir::{ProxySync, Queue, Space};
 
@@ -41,6 +41,8 @@ struct ReadsAndWrites {
 /// The check of one workgroup.
 pub struct ProxyCheck<'a> {
     plan: &'a Plan,
+    /// The buffers that the async proxy uses. `None` if they are not known before the run.
+    buffers: Option<FxHashSet<u32>>,
     order: HappensBefore,
     generic: ReadsAndWrites,
     asynchronous: ReadsAndWrites,
@@ -65,8 +67,10 @@ impl<'a> ProxyCheck<'a> {
     }
 
     pub fn new(plan: &'a Plan, workgroup: u64) -> ProxyCheck<'a> {
+        let asynchronous_sites = plan.sites.iter().filter(|site| site.queue.is_some());
         ProxyCheck {
             plan,
+            buffers: asynchronous_sites.map(|site| Some(site.buffer?.0)).collect(),
             order: HappensBefore::new(plan, Space::Workgroup, workgroup),
             generic: ReadsAndWrites::default(),
             asynchronous: ReadsAndWrites::default(),
@@ -92,6 +96,7 @@ impl<'a> ProxyCheck<'a> {
         let writes = site.kind.writes();
         let is_recorded = match access.region.space {
             Space::Private => return,
+            _ if self.buffers.as_ref().is_some_and(|buffers| !buffers.contains(&access.buffer)) => return,
             Space::Workgroup => true,
             Space::Global => writes && site.queue.is_some(),
         };

@@ -95,7 +95,7 @@ impl Record {
         self.issuer == other.issuer
             && self.lanes == other.lanes
             && self.base == other.base
-            && self.lanes.lanes().all(|lane| self.places.get(lane) == other.places.get(lane))
+            && (self.places == other.places || self.lanes.lanes().all(|lane| self.places[lane] == other.places[lane]))
     }
 
     fn key(&self) -> RecordKey {
