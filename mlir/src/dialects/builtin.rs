@@ -19,7 +19,10 @@ pub fn nothing(_: &mut Lowering, _: &Operation) -> Result<()> {
 }
 
 pub fn poison(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let poison = constant::poison(cx, op.result_type()?)?;
+    let poison = match super::triton::undefined_handle(cx, op.result_type()?)? {
+        Some(handle) => handle,
+        None => constant::poison(cx, op.result_type()?)?,
+    };
     cx.set_result(op, poison)
 }
 

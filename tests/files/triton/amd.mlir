@@ -3,6 +3,7 @@
 // RUN: run %s -e buffers --input 0=3xi32=1 --input 1=4xi32 --input 2=4xi32
 // EXIT: 1
 // ERR: out-of-bounds
+// RUN: run %s -e repack --expect '0=2xi8=49 66'
 // RUN: run %s -e registers --expect '0=4xf32=2 1 4 3' --expect '1=4xf32=1 6 -6 2' --expect '2=4xf32=2 4 3 4' --expect '3=4xf32=1 6 -6 2'
 // RUN: run %s -e registers --target sm_90 --input 0=4xf32 --input 1=4xf32 --input 2=4xf32 --input 3=4xf32
 // EXIT: 1
@@ -32,6 +33,17 @@ tt.func @buffers(%data: !tt.ptr<i32>, %loaded: !tt.ptr<i32>, %copied: !tt.ptr<i3
   %threes = arith.constant dense<3> : tensor<4xi32>
   %nines = arith.constant dense<9> : tensor<4xi32>
   %seen = amdg.buffer_atomic_cas acq_rel, gpu, %threes, %nines, %data[%range] : tensor<4xi32>
+  tt.return
+}
+
+// The elements are [[1, 3], [2, 4]], in pairs along the first dimension and then along the second.
+tt.func @repack(%out: !tt.ptr<i8>) {
+  %columns = arith.constant dense<[[0x21, 0x43]]> : tensor<1x2xi8>
+  %array = ttg.local_alloc %columns : (tensor<1x2xi8>) -> !ttg.memdesc<1x2xi8, #shared, #smem>
+  amdg.async_wait {num_inst = 0 : i32}
+  %rows = amdg.local_load_packed_tranposed %array : !ttg.memdesc<1x2xi8, #shared, #smem> -> tensor<2x1xi8>
+  %offsets = arith.constant dense<[[0], [1]]> : tensor<2x1xi32>
+  amdg.buffer_store %rows, %out[%offsets] : tensor<2x1xi8>
   tt.return
 }
 

@@ -5,7 +5,10 @@
 tt.func @from_host(%array: !tt.tensordesc<2x2xf32>, %rows: i32, %columns: i32, %row_stride: i64, %column_stride: i64) {
   %c0 = arith.constant 0 : i32
   %c2 = arith.constant 2 : i32
-  %edge = tt.descriptor_load %array[%c2, %c0] : !tt.tensordesc<2x2xf32> -> tensor<2x2xf32>
+  %none = ub.poison : !tt.tensordesc<2x2xf32>
+  %has_rows = arith.cmpi sgt, %rows, %c0 : i32
+  %chosen = arith.select %has_rows, %array, %none : !tt.tensordesc<2x2xf32>
+  %edge = tt.descriptor_load %chosen[%c2, %c0] : !tt.tensordesc<2x2xf32> -> tensor<2x2xf32>
   tt.descriptor_store %array[%c0, %c0], %edge : !tt.tensordesc<2x2xf32>, tensor<2x2xf32>
   tt.descriptor_reduce add, %array[%c2, %c0], %edge : !tt.tensordesc<2x2xf32>, tensor<2x2xf32>
   tt.return

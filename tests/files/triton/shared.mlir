@@ -20,7 +20,13 @@ tt.func @views(%transposed: !tt.ptr<i32>, %rows: !tt.ptr<i32>, %same: !tt.ptr<i3
   %c9 = arith.constant 9 : i32
   %x = arith.constant dense<[[1, 2], [3, 4]]> : tensor<2x2xi32>
   %ring = ttg.local_alloc : () -> !ring
-  %slot = ttg.memdesc_index %ring[%c2] : !ring -> !matrix
+  %none = ub.poison : !matrix
+  %c1 = arith.constant 1 : i32
+  %c3 = arith.constant 3 : i32
+  %slot = scf.for %i = %c0 to %c3 step %c1 iter_args(%last = %none) -> !matrix : i32 {
+    %next = ttg.memdesc_index %ring[%i] : !ring -> !matrix
+    scf.yield %next : !matrix
+  }
   ttg.local_store %x, %slot : tensor<2x2xi32> -> !matrix
   ttg.barrier local
   %turned = ttg.memdesc_trans %slot {order = array<i32: 1, 0>} : !matrix -> !matrix

@@ -64,7 +64,13 @@ pub static OPS: &[OpDef] = &[
         },
     ),
     // Its count is of the chip's instructions, which only layouts tell.
-    op("amdg.async_wait", "tokens*", "$tokens result:!ttg.async.token", |cx, op| memory::wait_for_copies(cx, op, 0)),
+    custom("amdg.async_wait", "tokens*", super::parse_tokens, |cx, op| memory::wait_for_copies(cx, op, 0)),
+    op(
+        "amdg.local_load_packed_tranposed",
+        "source token?",
+        "$source { token $token }? : type -> type(result)",
+        shared::load_repacked,
+    ),
     op("amdg.in_thread_transpose", "source", super::CAST, shapes::same_elements),
     op("amdg.extract_slice", "source", "$source $static_offsets : type to type(result)", shapes::extract_slice),
     op("amdg.concat", "sources*", "$sources : types($sources) -> type(result)", shapes::concatenate),

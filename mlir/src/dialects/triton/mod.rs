@@ -241,6 +241,21 @@ pub static OPS: &[OpDef] = &[
     terminator("ttg.warp_return"),
 ];
 
+/// An undefined descriptor or memory descriptor, which a pipelined loop may start with. `None` for any other type.
+pub fn undefined_handle(cx: &mut Lowering, ty: &Type) -> Result<Option<Val>> {
+    let Some(block) = blocks::block_type(ty).filter(|_| team::current(cx).is_some()) else { return Ok(None) };
+    let b = &mut cx.b;
+    let null = b.constant(ir::Type::Buffer, 0);
+    let undefined = b.poison(ir::Type::I64);
+    let sizes = vec![undefined; block.shape().len()];
+    if ty.other().is_some_and(|other| &*other.name == "ttg.memdesc") {
+        let element = memory::stored_type(block.element())?.into();
+        return Ok(Some(MemRef::contiguous(b, null, MemorySpace::Workgroup, &element, &sizes).into()));
+    }
+    let base = Pointer::new(null, undefined, MemorySpace::Global);
+    Ok(Some(blocks::Array::new(b, base, block.element(), &sizes, &sizes)?.to_val()))
+}
+
 fn read_id(cx: &mut Lowering, op: &Operation, id: fn(u8) -> Id) -> Result<()> {
     let axis = op.enum_case("axis", &["x", "y", "z"])?.as_bytes()[0] - b'x';
     let value = cx.b.id(id(axis));
@@ -255,7 +270,8 @@ fn barrier(cx: &mut Lowering, op: &Operation) -> Result<()> {
 /// With no operands, a name on the next line belongs to the next op.
 fn parse_tokens(p: &mut Parser, state: &mut OperationState) -> Result<()> {
     state.result_types.push(Type::named("ttg.async.token"));
-    if p.on_same_line() { p.format(state, "?tokens $tokens") } else { Ok(()) }
+    let has_operands = p.on_same_line() && p.peek() != b'{';
+    p.format(state, if has_operands { "?tokens $tokens" } else { "" })
 }
 
 /// Whether the iteration that a stage of a pipelined loop works on exists.

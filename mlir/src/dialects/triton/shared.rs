@@ -2,7 +2,7 @@
 
 use super::blocks::{block_type, scalars};
 use super::memory::{Fill, Places, set_tokens, stored_type};
-use super::shapes::{gathered_indices, order};
+use super::shapes::{gathered_indices, order, result_shape};
 use super::tile::{self, Tile, team_of};
 use crate::dialects::prelude::*;
 use crate::syntax::OperandRef;
@@ -108,6 +108,37 @@ pub fn allocate(cx: &mut Lowering, op: &Operation) -> Result<()> {
 pub fn load(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let places = View::operand(cx, op, "source")?.places(cx, op)?;
     places.load(&mut cx.b, &Fill::Zeros)?.set_result(cx, op)
+}
+
+/// Loads bytes that hold pairs of 4-bit elements along one dimension, and gives bytes with pairs along another.
+pub fn load_repacked(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let team = team_of(cx, op)?;
+    let source = View::operand(cx, op, "source")?;
+    let shape = result_shape(op)?;
+    let doubled = |from: &[i64], to: &[i64]| from.iter().zip(to).position(|(from, to)| 2 * from == *to);
+    let fits = shape.len() == source.shape.len() && source.element.scalar()? == ir::Type::I8;
+    let (Some(old_axis), Some(new_axis), true) = (doubled(source.shape, shape), doubled(shape, source.shape), fits)
+    else {
+        return Err(op.invalid("needs bytes, and a result with one size doubled and another halved"));
+    };
+    let b = &mut cx.b;
+    let mut bytes = Vec::new();
+    for register in 0..team.registers(shape.iter().product()) {
+        let mut first = tile::index_of(b, team, shape, register);
+        let is_high = b.bits(first[old_axis], 0, ir::Type::BOOL);
+        first[old_axis] = b.with_constant(Binary::ShrU, first[old_axis], 1);
+        first[new_axis] = b.with_constant(Binary::Mul, first[new_axis], 2);
+        let mut second = first.clone();
+        second[new_axis] = b.with_constant(Binary::Add, first[new_axis], 1);
+        let mut halves = Vec::new();
+        for access in source.places_at(b, shape, &[first, second])?.accesses {
+            let byte = b.load(access, ir::Type::I8, 1)[0];
+            let [low, high] = [0, 4].map(|position| b.bits(byte, position, ir::Type::Int(4)));
+            halves.push(b.select(is_high, high, low));
+        }
+        bytes.push(b.concat(&halves, ir::Type::I8));
+    }
+    Tile::of_numbers(shape, bytes).set_result(cx, op)
 }
 
 pub fn store(cx: &mut Lowering, op: &Operation) -> Result<()> {
