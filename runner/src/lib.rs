@@ -71,6 +71,7 @@ pub use jobs::profile::{
 pub use jobs::reduce::{Reduce, Reduced};
 pub use jobs::run::{Expectation, Run};
 pub use jobs::selection::{KernelName, LeftOut, Selected, Selection};
+pub use jobs::self_test::SelfTestOutcome;
 pub use jobs::tally::{KernelOutcome, Tally};
 pub use jobs::watch::{Observation, Threads, Watch, WatchOutcome, WatchTarget};
 pub use kernel::{Kernel, Key, Launch, stack_size};

@@ -17,6 +17,7 @@ pub enum Cell {
     Words(u32),
     Atomic32,
     Atomic64,
+    AtomicF32,
     /// 1 or 4 of `f16`.
     F16(u32),
     F32,
@@ -27,7 +28,7 @@ impl Cell {
         match self {
             Cell::Words(count) => 4 * count,
             Cell::F16(count) => 2 * count,
-            Cell::Atomic32 | Cell::F32 => 4,
+            Cell::Atomic32 | Cell::AtomicF32 | Cell::F32 => 4,
             Cell::Atomic64 => 8,
         }
     }
@@ -38,7 +39,7 @@ impl Cell {
     }
 
     pub fn is_atomic(self) -> bool {
-        matches!(self, Cell::Atomic32 | Cell::Atomic64)
+        matches!(self, Cell::Atomic32 | Cell::Atomic64 | Cell::AtomicF32)
     }
 
     pub fn wgsl(self) -> String {
@@ -49,6 +50,7 @@ impl Cell {
             Cell::F16(count) => format!("vec{count}<f16>"),
             Cell::Atomic32 => "atomic<u32>".into(),
             Cell::Atomic64 => "atomic<u64>".into(),
+            Cell::AtomicF32 => "atomic<f32>".into(),
             Cell::F32 => "f32".into(),
         }
     }

@@ -17,14 +17,20 @@ struct AccessSummary {
     store_granularity: u32,
     /// In bytes, or 0 if there is no atomic.
     widest_atomic: u32,
+    /// Whether its atomics are on floats. A prepared kernel then accesses it in no other way.
+    has_float_atomics: bool,
 }
 
-/// The array that each accessed buffer needs.
-pub fn requests(facts: &Facts) -> Vec<(Value, Request)> {
+/// The array that each accessed buffer needs. Unless `barriers_order_storage`, only atomic accesses are ordered there.
+pub fn requests(facts: &Facts, barriers_order_storage: bool) -> Vec<(Value, Request)> {
+    // In WGSL, only atomic accesses are coherent between workgroups.
     let has_device_fence = facts.function.body.any(&|op| matches!(op, Op::Fence { scope: Scope::Device, .. }));
+    let mut has_global_fence = facts.function.body.any(&|op| matches!(op, Op::Fence { .. }));
+    facts.function.body.walk(&mut |inst| has_global_fence |= facts.fences.at(inst).global);
+    let needs_coherence = has_device_fence || (has_global_fence && !barriers_order_storage);
     let mut requests = Vec::new();
     for (buffer, summary) in summarise_accesses(facts) {
-        let cell = choose_cell(facts.buffer(buffer), &summary, has_device_fence);
+        let cell = choose_cell(facts.buffer(buffer), &summary, needs_coherence);
         requests.push((buffer, request(facts, buffer, cell)));
     }
     requests
@@ -44,12 +50,12 @@ pub fn request(facts: &Facts, buffer: Value, cell: Cell) -> Request {
     }
 }
 
-fn choose_cell(buffer: &KernelBuffer, summary: &AccessSummary, has_device_fence: bool) -> Cell {
+fn choose_cell(buffer: &KernelBuffer, summary: &AccessSummary, needs_coherence: bool) -> Cell {
     // Two threads may store to different bytes of one word, which a plain read-modify-write would lose.
     let shares_words = summary.store_granularity < 4 && buffer.space != Space::Private;
-    // In WGSL, only atomic accesses are coherent between workgroups.
-    let must_be_coherent = has_device_fence && buffer.space == Space::Global && buffer.usage.writes();
+    let must_be_coherent = needs_coherence && buffer.space == Space::Global && buffer.usage.writes();
     match summary.widest_atomic {
+        _ if summary.has_float_atomics => Cell::AtomicF32,
         8 => Cell::Atomic64,
         4 => Cell::Atomic32,
         _ if shares_words || must_be_coherent => Cell::Atomic32,
@@ -66,12 +72,14 @@ fn summarise_accesses(facts: &Facts) -> BTreeMap<Value, AccessSummary> {
             granularity: WIDEST_CELL,
             store_granularity: WIDEST_CELL,
             widest_atomic: 0,
+            has_float_atomics: false,
         });
         summary.granularity = summary.granularity.min(granularity);
         match &inst.op {
             Op::Store { .. } => summary.store_granularity = summary.store_granularity.min(granularity),
             Op::Atomic(atomic) => {
-                summary.widest_atomic = summary.widest_atomic.max(facts.type_of(atomic.value).bytes())
+                summary.widest_atomic = summary.widest_atomic.max(facts.type_of(atomic.value).bytes());
+                summary.has_float_atomics = facts.type_of(atomic.value).is_float();
             }
             _ => {}
         }

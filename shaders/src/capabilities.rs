@@ -2,18 +2,23 @@
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Capabilities {
-    /// The size of its subgroups, if it has subgroup ops and always uses the same size.
+    /// The size of its subgroups, if it has subgroup ops. A driver may choose another for each shader, so the shader
+    /// checks: see [`crate::Log::contradicted_subgroups`].
     pub subgroup_size: Option<u32>,
     /// The side length of its square cooperative matrices of `f16` with sums in `f32`.
     pub matrix_size: Option<u32>,
     pub i64: bool,
     pub i64_atomics: bool,
     pub f64: bool,
+    /// Whether it can add to an `f32` in storage atomically.
+    pub f32_atomics: bool,
     /// Whether its arithmetic flushes subnormals to zero, in each type.
     pub flushes_f32: bool,
     pub flushes_f64: bool,
     /// Whether its `f32` quotients and square roots are correctly rounded.
     pub rounds_correctly: bool,
+    /// Whether its `f64` quotients and square roots are.
+    pub rounds_f64_correctly: bool,
     /// Whether its `fma` rounds once.
     pub fuses: bool,
     /// The most threads in a workgroup.
@@ -36,9 +41,11 @@ impl Capabilities {
         i64: true,
         i64_atomics: true,
         f64: true,
+        f32_atomics: false,
         flushes_f32: true,
         flushes_f64: false,
         rounds_correctly: false,
+        rounds_f64_correctly: true,
         fuses: true,
         threads: 1024,
         workgroups: 65_535,
@@ -46,4 +53,9 @@ impl Capabilities {
         storage_bindings: 8,
         binding_bytes: (2 << 30) - 16,
     };
+
+    /// Whether shaders can work in `f64`. The routines for it take its bits as a `u64`.
+    pub fn has_usable_f64(&self) -> bool {
+        self.f64 && self.i64
+    }
 }

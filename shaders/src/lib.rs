@@ -33,7 +33,7 @@ mod source_lines;
 mod write;
 
 pub use capabilities::Capabilities;
-pub use log::{Log, Logged};
+pub use log::{Log, Logged, Subgroups};
 pub use shader::{Binding, Contents, Shader};
 
 use warpcheck_ir::{Error, Result, SpecialisedKernel};
@@ -47,7 +47,7 @@ pub fn write(kernel: &SpecialisedKernel, adapter: &Capabilities, source: &str) -
     }
     let workgroups = u32::try_from(kernel.geometry.workgroups())
         .map_err(|_| Error::unsupported("a shader cannot number 2^32 workgroups or more"))?;
-    let function = prepare::prepare(kernel)?;
+    let function = prepare::prepare(kernel, adapter)?;
     let facts = facts::Facts::new(kernel, &function, adapter);
     let plan = plan::Plan::new(&facts)?;
     write::Writer::new(&facts, &plan, source).shader(workgroups)

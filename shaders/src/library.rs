@@ -36,20 +36,27 @@ impl Library {
         library.add_file(include_str!("wgsl/integers.wgsl"));
         library.add_file(include_str!("wgsl/floats.wgsl"));
         library.add_file(include_str!("wgsl/conversions.wgsl"));
+        library.add_file(include_str!("wgsl/double_word.wgsl"));
+        library.add_file(include_str!("wgsl/software.wgsl"));
         library.add_file(include_str!("wgsl/exponentials.wgsl"));
         library.add_file(include_str!("wgsl/angles.wgsl"));
         library.add_file(include_str!("wgsl/hopper.wgsl"));
-        if adapter.f64 {
+        library.add_file(include_str!("wgsl/atomics.wgsl"));
+        let has_f64 = adapter.has_usable_f64();
+        if has_f64 {
             library.add_file(include_str!("wgsl/wide.wgsl"));
         }
-        if adapter.flushes_f64 || (adapter.flushes_f32 && !adapter.f64) {
+        if (adapter.flushes_f64 && has_f64) || (adapter.flushes_f32 && !has_f64) {
             library.add_file(include_str!("wgsl/flushed.wgsl"));
         }
-        if adapter.flushes_f32 && adapter.f64 {
+        if adapter.flushes_f32 && has_f64 {
             library.add_file(include_str!("wgsl/subnormals.wgsl"));
         }
         if !adapter.rounds_correctly {
-            library.add_file(include_str!("wgsl/rounding.wgsl"));
+            library.add_file(include_str!("wgsl/inexact_f32.wgsl"));
+        }
+        if !adapter.rounds_f64_correctly {
+            library.add_file(include_str!("wgsl/inexact_f64.wgsl"));
         }
         if !adapter.fuses {
             library.add_file(include_str!("wgsl/unfused.wgsl"));

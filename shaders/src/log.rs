@@ -1,13 +1,21 @@
 //! What a shader tells its host: prints, failed assertions, and errors that void the run.
 //!
-//! The log is an array of words. The first counts the words of the records. The second is zero, or the number of an
-//! error, from one. Each record is a site's number, a workgroup, a step, a thread, and two words for each argument.
-//! The step counts the prints and assertions that the workgroup has reached.
+//! The log is an array of words. It starts with a header:
+//!
+//! | word | holds |
+//! |---|---|
+//! | 0 | the number of words in the records |
+//! | 1 | zero, or the number of an error, from one |
+//! | 2 | the number of workgroups that have finished |
+//! | 3 | zero, or the size of the subgroups if the shader assumed another, or all ones if their lanes are out of order |
+//!
+//! Each record is a site's number, a workgroup, a step, a thread, and two words for each argument. The step counts the
+//! prints and assertions that the workgroup has reached.
 
 use std::sync::Arc;
 use warpcheck_ir::{Error, Finding, FindingKind, Message, Result, Span, Type};
 
-const HEADER_WORDS: usize = 2;
+const HEADER_WORDS: usize = 4;
 /// The words of a record before its arguments.
 const RECORD_HEADER_WORDS: usize = 4;
 /// The room for all records together.
@@ -46,6 +54,14 @@ impl Record<'_> {
     }
 }
 
+/// How the adapter's subgroups differed from what a shader assumed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Subgroups {
+    OtherSize(u32),
+    /// A thread's lane is not its number modulo their size.
+    OutOfOrder,
+}
+
 #[derive(Debug, Default)]
 pub struct Logged {
     pub printed: String,
@@ -66,15 +82,28 @@ impl Log {
     }
 
     pub(crate) fn bytes(&self) -> u64 {
-        const PADDED_HEADER_BYTES: u64 = 16;
-        PADDED_HEADER_BYTES + if self.sites.is_empty() { 0 } else { CAPACITY_BYTES }
+        4 * HEADER_WORDS as u64 + if self.sites.is_empty() { 0 } else { CAPACITY_BYTES }
     }
 
-    /// Reads what a run left in the log, in order of workgroup, then step, then thread.
-    pub fn read(&self, words: &[u32]) -> Result<Logged> {
+    /// What the subgroups were like, if not as the shader assumed. The run is then void, and another shader is needed.
+    pub fn contradicted_subgroups(words: &[u32]) -> Option<Subgroups> {
+        match words[3] {
+            0 => None,
+            u32::MAX => Some(Subgroups::OutOfOrder),
+            size => Some(Subgroups::OtherSize(size)),
+        }
+    }
+
+    /// Reads what a run of `workgroups` left in the log, in order of workgroup, then step, then thread.
+    pub fn read(&self, words: &[u32], workgroups: u64) -> Result<Logged> {
         let error_index = (words[1] as usize).checked_sub(1);
         if let Some(error) = error_index.and_then(|index| self.errors.get(index)) {
             return Err(error.clone());
+        }
+        // Metal does not tell wgpu when it aborts a dispatch.
+        if u64::from(words[2]) != workgroups {
+            let message = format!("the adapter finished only {} of {workgroups} workgroups", words[2]);
+            return Err(Error::unsupported(message).hint("its driver may end a shader that runs for seconds"));
         }
         let Some(body) = words[HEADER_WORDS..].get(..words[0] as usize) else {
             let message = format!("the kernel prints more than {} MiB of values", CAPACITY_BYTES >> 20);
@@ -107,5 +136,17 @@ impl Log {
             words = rest;
         }
         records
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_unfinished_workgroup_voids_the_run() {
+        let log = Log::default();
+        assert!(log.read(&[0, 0, 8, 0], 8).is_ok());
+        assert_eq!(log.read(&[0, 0, 7, 0], 8).unwrap_err().message, "the adapter finished only 7 of 8 workgroups");
     }
 }

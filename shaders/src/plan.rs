@@ -1,6 +1,6 @@
 //! Decides where each buffer lies, before any code is written.
 
-use crate::allocator::{Allocator, Place};
+use crate::allocator::{Allocator, Cell, Place};
 use crate::facts::Facts;
 use crate::matrix::MatrixPlan;
 use crate::{buffers, lockstep};
@@ -25,13 +25,19 @@ impl Plan {
         let mut places: FxHashMap<Value, Place> =
             matrices.tiles.buffers.iter().map(|(&buffer, tiled)| (buffer, tiled.place.clone())).collect();
 
-        let mut requests = buffers::requests(facts);
+        // With cooperative matrices, naga declares Vulkan's memory model but marks no access as non-private.
+        let barriers_order_storage = !matrices.methods.any_cooperative();
+        let mut requests = buffers::requests(facts, barriers_order_storage);
         requests.retain(|(buffer, _)| !places.contains_key(buffer));
         let (mut global, mut local): (Vec<_>, Vec<_>) =
             requests.into_iter().partition(|(_, request)| request.space == Space::Global);
 
         local.sort_by_key(|(_, request)| request.bytes);
-        for (buffer, request) in local {
+        for (buffer, mut request) in local {
+            let will_spill = request.space == Space::Workgroup && request.bytes > allocator.free_workgroup_bytes();
+            if will_spill && !barriers_order_storage && !request.cell.is_atomic() {
+                request.cell = Cell::Atomic32;
+            }
             places.insert(buffer, allocator.place_local(request));
         }
         let spills =

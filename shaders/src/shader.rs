@@ -13,6 +13,8 @@ pub struct Shader {
     pub bindings: Vec<Binding>,
     /// The most workgroups that one dispatch may have.
     pub batch: u32,
+    /// Whether a thread may wait for another, so that its workgroups should be dispatched together.
+    pub spins: bool,
     pub log: Log,
 }
 

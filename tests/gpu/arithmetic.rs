@@ -13,8 +13,16 @@ pub const TESTS: &[Test] = &[
     ("integers", |gpu| check_types(gpu, &[1, 5, 8, 32, 40, 64].map(Type::Int), integer_ops)),
     ("exact_floats", |gpu| check_types(gpu, &[Type::F16, Type::F32, Type::F64], exact_ops)),
     ("functions", |gpu| check_types(gpu, &[Type::F32, Type::F64], functions)),
+    ("powers", |gpu| check_types(gpu, &[Type::F32, Type::F64], powers)),
     ("conversions", |gpu| check_types(gpu, &Float::ALL.map(Type::Float), conversions)),
     ("narrowed_indices", |gpu| check(gpu, Type::I16, narrowed_indices)),
+];
+
+/// For adapters that have no `f64` to work in.
+pub const TESTS_OF_32_BITS: &[Test] = &[
+    ("exact_floats", |gpu| check_types(gpu, &[Type::F16, Type::F32], exact_ops)),
+    ("functions", |gpu| check(gpu, Type::F32, functions)),
+    ("powers", |gpu| check(gpu, Type::F32, powers)),
 ];
 
 const CASES: usize = 2048;
@@ -112,8 +120,16 @@ fn functions(b: &mut Builder, [x, y, _]: [Value; 3]) -> Vec<OpResult> {
     let mut results = Vec::from(unary.map(|op| within(6, format!("{op:?}"), b.unary(op, x))));
     results.push(within(12, "Erfc".into(), b.unary(Erfc, x)));
     results.push(within(6, "Atan2".into(), b.binary(Binary::Atan2, x, y)));
-    let pow_ulps = if b.type_of(x) == Type::F64 { 2000 } else { 1 };
-    results.push(within(pow_ulps, "Pow".into(), b.binary(Binary::Pow, x, y)));
+    results
+}
+
+/// The larger a power's logarithm, the more an error in that shows.
+fn powers(b: &mut Builder, [x, y, _]: [Value; 3]) -> Vec<OpResult> {
+    let mut results = vec![within(6, "Pow".into(), b.binary(Binary::Pow, x, y))];
+    for exponent in [37.0, -63.0, 70.0, 250.5, 1800.0] {
+        let constant = b.number(b.type_of(x), exponent);
+        results.push(within(6, format!("Pow {exponent}"), b.binary(Binary::Pow, x, constant)));
+    }
     results
 }
 
@@ -189,9 +205,6 @@ fn check(gpu: &mut Gpu, ty: Type, ops: Ops) {
 
 fn is_close(ty: Type, got: u64, want: u64, ulps: u64) -> bool {
     let is_nan = |bits| matches!(ty, Type::Float(format) if format.to_f64(bits).is_nan());
-    // Without a wider type to work in, a subnormal result may be rounded twice.
-    let may_round_twice = ty == Type::F64 && f64::from_bits(want).is_subnormal();
-    let ulps = if may_round_twice { ulps.max(1) } else { ulps };
     got.abs_diff(want) <= ulps || (is_nan(got) && is_nan(want))
 }
 

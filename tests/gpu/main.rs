@@ -6,14 +6,17 @@
 #[path = "../adapter.rs"]
 mod adapter;
 mod arithmetic;
+mod atomics;
+mod device;
 mod matrices;
 mod programs;
 mod refusals;
 mod threads;
 
-use libtest_mimic::{Arguments, Trial};
+use libtest_mimic::{Arguments, Failed, Trial};
 use std::process::ExitCode;
 use warpcheck::gpu::{Capabilities, Gpu};
+use warpcheck::{Engine, Report};
 
 /// A test with its name.
 type Test = (&'static str, fn(&mut Gpu));
@@ -21,10 +24,16 @@ type Test = (&'static str, fn(&mut Gpu));
 fn main() -> ExitCode {
     let ignored = adapter::gpu_tests_are_ignored();
     let mut trials = Vec::new();
-    for (name, test) in [arithmetic::TESTS, matrices::TESTS, refusals::TESTS, threads::TESTS].concat() {
+    for (name, test) in
+        [arithmetic::TESTS, atomics::TESTS, device::TESTS, matrices::TESTS, refusals::TESTS, threads::TESTS].concat()
+    {
         trials.push(trial(format!("full::{name}"), test, |all| all).with_ignored_flag(ignored));
         trials.push(trial(format!("minimal::{name}"), test, minimal).with_ignored_flag(ignored));
     }
+    for &(name, test) in arithmetic::TESTS_OF_32_BITS {
+        trials.push(trial(format!("narrow::{name}"), test, narrow).with_ignored_flag(ignored));
+    }
+    trials.push(Trial::test("self_test", self_test).with_ignored_flag(ignored));
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
 }
 
@@ -39,6 +48,14 @@ fn trial(name: String, test: fn(&mut Gpu), restrict: fn(Capabilities) -> Capabil
     })
 }
 
+fn self_test() -> Result<(), Failed> {
+    let mut report = Report::default();
+    for outcome in Engine::default().self_test(&mut report) {
+        assert!(outcome.agrees?, "{}: {:?}", outcome.name, report.findings);
+    }
+    Ok(())
+}
+
 /// An adapter with inexact floats, no subgroup ops, and low limits.
 fn minimal(all: Capabilities) -> Capabilities {
     Capabilities {
@@ -46,9 +63,16 @@ fn minimal(all: Capabilities) -> Capabilities {
         matrix_size: None,
         flushes_f32: true,
         rounds_correctly: false,
+        rounds_f64_correctly: false,
+        f32_atomics: false,
         workgroups: 2,
         workgroup_bytes: 2048,
         storage_bindings: 7,
         ..all
     }
+}
+
+/// An adapter with no `f64`, as on Metal and DX12.
+fn narrow(all: Capabilities) -> Capabilities {
+    Capabilities { f64: false, flushes_f32: true, ..all }
 }

@@ -4,7 +4,9 @@ use crate::Test;
 use crate::programs::{alloc, assert_agree, program};
 use warpcheck::gpu::Gpu;
 use warpcheck_ir::matrix::{Family, Instruction, Operand, Rounding};
-use warpcheck_ir::{Access, Binary, Builder, Compare, Fenced, Float, Geometry, Id, Op, Space, Type, Unary, Value};
+use warpcheck_ir::{
+    Access, Binary, Builder, Compare, Fenced, FindingKind, Float, Geometry, Id, Message, Op, Space, Type, Unary, Value,
+};
 
 pub const TESTS: &[Test] = &[("matrix_instructions", matrix_instructions)];
 
@@ -24,6 +26,8 @@ enum Variant {
     Rescaled,
     /// As `Tiled`, and each subgroup multiplies only in every other iteration.
     Divergent,
+    /// As `Tiled`, and the whole workgroup multiplies only in even iterations, after an assertion.
+    Guarded,
 }
 
 /// A loop that adds the product of a new A and a new B to one accumulator in each iteration.
@@ -40,6 +44,7 @@ fn matrix_instructions(gpu: &mut Gpu) {
     let fp8 = Type::Float(Float::F8E4M3FNUZ);
     let chains = [
         Chain::new(Mfma, [16, 16, 16, 1], Type::F16, Type::F32, Tiled),
+        Chain::new(Mfma, [16, 16, 16, 1], Type::F16, Type::F32, Guarded),
         Chain::new(Mfma, [16, 16, 32, 1], fp8, Type::F32, Tiled),
         Chain::new(Mfma, [32, 32, 16, 1], fp8, Type::F32, Direct),
         Chain::new(Mfma, [16, 16, 16, 1], Type::BF16, Type::F32, Divergent),
@@ -121,10 +126,10 @@ impl Chain {
         let x = self.load_input(b, Operand::A, buffers[0], open.counter);
         let y = self.load_input(b, Operand::B, buffers[1], open.counter);
         let next = match variant {
-            Variant::Divergent => {
-                let subgroup = b.subgroup_id();
+            Variant::Divergent | Variant::Guarded => {
+                let chooser = if variant == Variant::Guarded { guard(b, open.carried[0]) } else { b.subgroup_id() };
                 let parity = b.with_constant(Binary::And, open.counter, 1);
-                let multiplies = b.compare(Compare::Eq, subgroup, parity);
+                let multiplies = b.compare(Compare::Eq, chooser, parity);
                 b.begin_block();
                 let product = b.matrix(instruction, &x, &y, &open.carried);
                 let then = b.end_block(&product);
@@ -142,6 +147,15 @@ impl Chain {
             b.store(Access::new(buffers[2], at), &[sum]);
         }
     }
+}
+
+/// Asserts that `sum` is a number, and gives the workgroup's id. naga sees neither as uniform.
+fn guard(b: &mut Builder, sum: Value) -> Value {
+    let is_number = b.compare(Compare::FEq, sum, sum);
+    let no = b.bool(false);
+    let failed = b.compare(Compare::Eq, is_number, no);
+    b.check(failed, FindingKind::Assertion, || Message::new("not a number", &[]));
+    b.id(Id::Workgroup(0))
 }
 
 /// Copies every subgroup's `operand`, which start at `from`, to a new workgroup buffer with padded rows.

@@ -64,6 +64,7 @@ impl Adapter {
                 | Features::SHADER_INT64_ATOMIC_ALL_OPS
                 | Features::SHADER_F64
                 | Features::SHADER_F16
+                | Features::SHADER_FLOAT32_ATOMIC
                 | Features::EXPERIMENTAL_COOPERATIVE_MATRIX
                 | Features::TIMESTAMP_QUERY)
     }
@@ -79,25 +80,25 @@ impl Adapter {
         matrices.map(|matrix| matrix.m_size).max()
     }
 
+    /// What it reports, and for floats only what the APIs promise. [`super::Gpu::open`] finds out the rest.
     pub fn capabilities(&self) -> Capabilities {
         let features = self.features();
         let limits = self.handle.limits();
-        let info = &self.info;
-        let fixed_subgroups = features.contains(Features::SUBGROUP) && info.subgroup_min_size == info.subgroup_max_size;
-        let is_lavapipe = info.name.starts_with("llvmpipe");
-        let is_old_lavapipe = is_lavapipe && info.driver_info.starts_with("Mesa 22.");
+        // Where the driver chooses from a range, this is a first guess, which the shaders check.
+        let likely_subgroup_size = 32.min(self.info.subgroup_max_size).max(self.info.subgroup_min_size);
         Capabilities {
-            subgroup_size: fixed_subgroups.then_some(info.subgroup_min_size),
+            subgroup_size: features.contains(Features::SUBGROUP).then_some(likely_subgroup_size),
             // A CPU gains nothing from them, and would do each product once for each of its narrow subgroups.
             matrix_size: self.matrix_size().filter(|_| !self.is_software()),
             i64: features.contains(Features::SHADER_INT64),
             i64_atomics: features.contains(Features::SHADER_INT64_ATOMIC_ALL_OPS),
             f64: features.contains(Features::SHADER_F64),
-            // No API reports these. Lavapipe divides with the CPU's instructions, and splits an fma in two.
-            flushes_f32: !is_old_lavapipe,
-            flushes_f64: self.is_software() && !is_old_lavapipe,
-            rounds_correctly: is_lavapipe,
-            fuses: !self.is_software(),
+            f32_atomics: features.contains(Features::SHADER_FLOAT32_ATOMIC),
+            flushes_f32: true,
+            flushes_f64: true,
+            rounds_correctly: false,
+            rounds_f64_correctly: false,
+            fuses: false,
             threads: limits.max_compute_invocations_per_workgroup.min(limits.max_compute_workgroup_size_x),
             workgroups: limits.max_compute_workgroups_per_dimension,
             workgroup_bytes: limits.max_compute_workgroup_storage_size.into(),

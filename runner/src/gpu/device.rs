@@ -1,17 +1,19 @@
 //! Compiles and runs launches on an adapter.
 
-use super::Adapter;
+use super::pacing::Pacing;
 use super::transfer::LaunchMemory;
+use super::{Adapter, overrides, probe};
 use rustc_hash::FxHashMap;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 use warpcheck_ir::{Error, Finding, FindingKind, Result, SpecialisedKernel};
-use warpcheck_shaders::{Capabilities, Logged, Shader};
+use warpcheck_shaders::{Capabilities, Log, Logged, Shader, Subgroups};
 use warpcheck_sim::{Buffer, Device, Launched};
 
 /// An open adapter.
 pub struct Gpu {
-    /// What shaders may rely on. It starts as all that the adapter can do.
+    /// What shaders may rely on. It starts as all that the adapter was found to do.
     pub capabilities: Capabilities,
     /// How long one launch may take before it counts as a hang.
     pub timeout: Option<Duration>,
@@ -20,8 +22,24 @@ pub struct Gpu {
     queue: wgpu::Queue,
     /// The first thing that went wrong in wgpu. Nothing that the device gives after it can be trusted.
     failure: Arc<OnceLock<String>>,
-    pipelines: FxHashMap<String, wgpu::ComputePipeline>,
+    /// Why the device was lost. It outranks `failure`, which may be a consequence that wgpu reported sooner.
+    loss: Arc<OnceLock<String>>,
+    /// By their WGSL.
+    pipelines: FxHashMap<String, Pipeline>,
     timing: GpuTiming,
+}
+
+#[derive(Clone)]
+struct Pipeline {
+    handle: wgpu::ComputePipeline,
+    pacing: Pacing,
+}
+
+/// How one shader for a launch fared.
+enum Attempt {
+    Ran(Launched),
+    /// It assumed other subgroups than it got, and the buffers are as they were.
+    Contradicted(Subgroups),
 }
 
 /// Where the time of some launches went.
@@ -34,9 +52,10 @@ pub struct GpuTiming {
 }
 
 impl Gpu {
-    /// Opens the adapter that [`Adapter::choose`] picks.
+    /// Opens the adapter that [`Adapter::choose`] picks, and probes what it does not report.
     pub fn open(name: Option<&str>) -> Result<Gpu> {
         let adapter = Adapter::choose(name)?;
+        let reported = overrides::capabilities(&adapter)?;
         let descriptor = wgpu::DeviceDescriptor {
             required_features: adapter.features(),
             required_limits: adapter.handle.limits(),
@@ -52,18 +71,30 @@ impl Gpu {
         let failure = Arc::new(OnceLock::new());
         let on_error = failure.clone();
         device.on_uncaptured_error(Arc::new(move |error| _ = on_error.set(error.to_string())));
-        let on_loss = failure.clone();
+        let loss = Arc::new(OnceLock::new());
+        let on_loss = loss.clone();
         device.set_device_lost_callback(move |_, why| _ = on_loss.set(format!("the device was lost: {why}")));
-        Ok(Gpu {
-            capabilities: adapter.capabilities(),
+        let mut gpu = Gpu {
+            capabilities: probe::trusting(reported),
             timeout: None,
             adapter,
             device,
             queue,
             failure,
+            loss,
             pipelines: FxHashMap::default(),
             timing: GpuTiming::default(),
-        })
+        };
+        let probed = probe::floats(&mut gpu, reported)?;
+        // The probe's launch has corrected the subgroup size, as any launch does.
+        gpu.capabilities = Capabilities { subgroup_size: gpu.capabilities.subgroup_size, ..probed };
+        gpu.take_timing();
+        Ok(gpu)
+    }
+
+    /// Destroys the device, as a reset by its driver would. Every launch fails from then on.
+    pub fn destroy(&self) {
+        self.device.destroy();
     }
 
     pub fn adapter(&self) -> &Adapter {
@@ -76,13 +107,13 @@ impl Gpu {
     }
 
     fn check_failure(&self) -> Result<()> {
-        match self.failure.get() {
+        match self.loss.get().or(self.failure.get()) {
             Some(why) => Err(Error::unsupported(format!("{} failed: {}", self.adapter.name(), why.trim()))),
             None => Ok(()),
         }
     }
 
-    fn pipeline(&mut self, shader: &Shader) -> Result<wgpu::ComputePipeline> {
+    fn pipeline(&mut self, shader: &Shader) -> Result<Pipeline> {
         if let Some(pipeline) = self.pipelines.get(&shader.wgsl) {
             return Ok(pipeline.clone());
         }
@@ -96,7 +127,7 @@ impl Gpu {
             bind_group_layouts: &[Some(&LaunchMemory::bind_group_layout(&self.device, shader))],
             ..Default::default()
         });
-        let pipeline = self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+        let handle = self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
             label: None,
             layout: Some(&layout),
             module: &module,
@@ -108,6 +139,7 @@ impl Gpu {
             cache: None,
         });
         self.check_failure()?;
+        let pipeline = Pipeline { handle, pacing: Pacing::default() };
         self.pipelines.insert(shader.wgsl.clone(), pipeline.clone());
         Ok(pipeline)
     }
@@ -115,9 +147,14 @@ impl Gpu {
     /// Returns whether the work ended within `timeout`.
     fn submit_and_wait(&self, encoder: Option<wgpu::CommandEncoder>, timeout: Option<Duration>) -> Result<bool> {
         self.queue.submit(encoder.map(wgpu::CommandEncoder::finish));
-        let polled = self.device.poll(wgpu::PollType::Wait { submission_index: None, timeout });
+        // wgpu panics if the device is lost during the wait.
+        let wait = wgpu::PollType::Wait { submission_index: None, timeout };
+        let polled = catch_unwind(AssertUnwindSafe(|| self.device.poll(wait)));
+        if polled.is_err() {
+            _ = self.loss.set("the device was lost".into());
+        }
         self.check_failure()?;
-        Ok(polled.is_ok())
+        Ok(matches!(polled, Ok(Ok(_))))
     }
 
     /// Reports a hang, and leaks the device: a running shader cannot be stopped, and closing would wait for it.
@@ -131,33 +168,90 @@ impl Gpu {
         }
     }
 
+    /// wgpu cannot ask for a subgroup size, and a driver may choose one for each shader. So a shader assumes the size
+    /// that was last seen. If it is wrong, a second assumes the size that the first got, and a third uses no subgroups.
     fn run(&mut self, kernel: &SpecialisedKernel, buffers: &mut [&mut Buffer]) -> Result<Launched> {
+        for _ in 0..2 {
+            self.capabilities.subgroup_size = match self.attempt(kernel, buffers, self.capabilities)? {
+                Attempt::Ran(launched) => return Ok(launched),
+                Attempt::Contradicted(Subgroups::OtherSize(size)) => Some(size),
+                Attempt::Contradicted(Subgroups::OutOfOrder) => None,
+            };
+        }
+        match self.attempt(kernel, buffers, Capabilities { subgroup_size: None, ..self.capabilities })? {
+            Attempt::Ran(launched) => Ok(launched),
+            Attempt::Contradicted(_) => Err(Error::unsupported("the adapter corrupted the shader's log")),
+        }
+    }
+
+    fn attempt(
+        &mut self,
+        kernel: &SpecialisedKernel,
+        buffers: &mut [&mut Buffer],
+        capabilities: Capabilities,
+    ) -> Result<Attempt> {
         let mut lap = stopwatch();
-        let shader = warpcheck_shaders::write(kernel, &self.capabilities, "")?;
-        let pipeline = self.pipeline(&shader)?;
+        let shader = warpcheck_shaders::write(kernel, &capabilities, "")?;
+        let mut pipeline = self.pipeline(&shader)?;
         self.timing.compile += lap();
 
         let memory = LaunchMemory::upload(&self.device, &self.queue, kernel, &shader, buffers);
         self.submit_and_wait(None, None)?;
         self.timing.transfer += lap();
 
-        self.submit_and_wait(Some(memory.warm_up(&pipeline)), None)?;
+        // Some drivers put off most of their compiling until the first dispatch.
+        let (warm_up, _) = memory.dispatch(&pipeline.handle, 0..0);
+        self.submit_and_wait(Some(warm_up), None)?;
         self.timing.compile += lap();
 
-        if !self.submit_and_wait(Some(memory.dispatch(&pipeline)), self.timeout)? {
-            return Ok(self.abandon(kernel));
-        }
-        let waited = lap();
+        let workgroups = kernel.geometry.workgroups();
+        let Some(took) = self.dispatch_all(&memory, &mut pipeline, &shader, workgroups as u32)? else {
+            return Ok(Attempt::Ran(self.abandon(kernel)));
+        };
+        self.pipelines.insert(shader.wgsl.clone(), pipeline);
+        lap();
 
         let (encoder, download) = memory.download();
         self.submit_and_wait(Some(encoder), None)?;
-        let Logged { printed, findings } = shader.log.read(&download.log()?)?;
+        let log = download.log()?;
+        if let Some(subgroups) = Log::contradicted_subgroups(&log) {
+            return Ok(Attempt::Contradicted(subgroups));
+        }
+        let Logged { printed, findings } = shader.log.read(&log, workgroups)?;
         download.copy_to(buffers)?;
-        let tick = Duration::from_secs(1).mul_f32(self.queue.get_timestamp_period());
-        let measured = download.ticks()?.map(|ticks| tick.mul_f64(ticks as f64 * 1e-9));
-        self.timing.kernel += measured.unwrap_or(waited);
+        self.timing.kernel += took;
         self.timing.transfer += lap();
-        Ok(Launched { printed, findings })
+        Ok(Attempt::Ran(Launched { printed, findings }))
+    }
+
+    /// Runs the workgroups in short submissions. Gives their time, or `None` if they pass the timeout.
+    fn dispatch_all(
+        &self,
+        memory: &LaunchMemory,
+        pipeline: &mut Pipeline,
+        shader: &Shader,
+        workgroups: u32,
+    ) -> Result<Option<Duration>> {
+        let start = Instant::now();
+        let nanoseconds_per_tick = f64::from(self.queue.get_timestamp_period());
+        let mut total = Duration::ZERO;
+        let mut first = 0;
+        while first < workgroups {
+            let paced = if shader.spins { workgroups } else { pipeline.pacing.workgroups };
+            let count = paced.min(shader.batch).min(workgroups - first);
+            let (encoder, timestamps) = memory.dispatch(&pipeline.handle, first..first + count);
+            let submitted = Instant::now();
+            let time_left = self.timeout.map(|timeout| timeout.saturating_sub(start.elapsed()));
+            if !self.submit_and_wait(Some(encoder), time_left)? {
+                return Ok(None);
+            }
+            let waited = submitted.elapsed();
+            pipeline.pacing.record(count, waited);
+            let ticks = timestamps.map(|timestamps| timestamps.ticks()).transpose()?.flatten();
+            total += ticks.map_or(waited, |ticks| Duration::from_nanos((ticks as f64 * nanoseconds_per_tick) as u64));
+            first += count;
+        }
+        Ok(Some(total))
     }
 }
 

@@ -4,6 +4,9 @@
 
 mod adapter;
 mod device;
+mod overrides;
+mod pacing;
+mod probe;
 mod text;
 mod transfer;
 

@@ -1,25 +1,19 @@
 //! The memory of one launch: what goes to the adapter, and what comes back.
 
+use std::ops::Range;
 use warpcheck_ir::{Error, Result, SpecialisedKernel};
 use warpcheck_shaders::{Contents, Shader};
 use warpcheck_sim::Buffer;
 use wgpu::BufferUsages;
 
-/// The distance between the uniforms of two dispatches, which meets every adapter's alignment.
-const UNIFORM_STRIDE: u32 = 256;
+const UNIFORM_BYTES: u64 = 16;
 const TIMESTAMP_BYTES: u64 = 16;
-
-/// A launch is split into dispatches of consecutive workgroups.
-struct Dispatch {
-    first_workgroup: u32,
-    workgroups: u32,
-}
 
 pub struct LaunchMemory<'a> {
     device: &'a wgpu::Device,
     kernel: &'a SpecialisedKernel,
     shader: &'a Shader,
-    dispatches: Vec<Dispatch>,
+    queue: &'a wgpu::Queue,
     uniforms: wgpu::Buffer,
     storage: Vec<wgpu::Buffer>,
     timestamps: Option<wgpu::QuerySet>,
@@ -35,8 +29,10 @@ struct Readback<'a> {
 pub struct Download<'a> {
     kernel: &'a SpecialisedKernel,
     bindings: Vec<Readback<'a>>,
-    timestamps: Option<wgpu::Buffer>,
 }
+
+/// The adapter's clock before and after a dispatch, which the host can read once that has ended.
+pub struct Timestamps(wgpu::Buffer);
 
 impl<'a> LaunchMemory<'a> {
     pub fn bind_group_layout(device: &wgpu::Device, shader: &Shader) -> wgpu::BindGroupLayout {
@@ -46,7 +42,7 @@ impl<'a> LaunchMemory<'a> {
             .map(|(binding, ty)| wgpu::BindGroupLayoutEntry {
                 binding,
                 visibility: wgpu::ShaderStages::COMPUTE,
-                ty: wgpu::BindingType::Buffer { ty, has_dynamic_offset: binding == 0, min_binding_size: None },
+                ty: wgpu::BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None },
                 count: None,
             })
             .collect();
@@ -55,7 +51,7 @@ impl<'a> LaunchMemory<'a> {
 
     pub fn upload(
         device: &'a wgpu::Device,
-        queue: &wgpu::Queue,
+        queue: &'a wgpu::Queue,
         kernel: &'a SpecialisedKernel,
         shader: &'a Shader,
         buffers: &[&mut Buffer],
@@ -74,38 +70,21 @@ impl<'a> LaunchMemory<'a> {
             }
         }
 
-        let workgroups = kernel.geometry.workgroups() as u32;
-        let firsts = (0..workgroups).step_by(shader.batch as usize);
-        let dispatches: Vec<_> = firsts
-            .map(|first| Dispatch { first_workgroup: first, workgroups: shader.batch.min(workgroups - first) })
-            .collect();
-        let mut words = vec![[0; UNIFORM_STRIDE as usize / 4]; dispatches.len()];
-        for (uniform, dispatch) in words.iter_mut().zip(&dispatches) {
-            uniform[0] = dispatch.first_workgroup;
-        }
-        let bytes: &[u8] = bytemuck::cast_slice(words.as_flattened());
-        let uniforms = allocate(device, bytes.len() as u64, BufferUsages::UNIFORM | BufferUsages::COPY_DST);
-        queue.write_buffer(&uniforms, 0, bytes);
-
+        let uniforms = allocate(device, UNIFORM_BYTES, BufferUsages::UNIFORM | BufferUsages::COPY_DST);
         let timestamps = device.features().contains(wgpu::Features::TIMESTAMP_QUERY).then(|| {
             device.create_query_set(&wgpu::QuerySetDescriptor { label: None, ty: wgpu::QueryType::Timestamp, count: 2 })
         });
-        LaunchMemory { device, kernel, shader, dispatches, uniforms, storage, timestamps }
+        LaunchMemory { device, queue, kernel, shader, uniforms, storage, timestamps }
     }
 
-    pub fn dispatch(&self, pipeline: &wgpu::ComputePipeline) -> wgpu::CommandEncoder {
-        self.encode(pipeline, &self.dispatches)
-    }
-
-    /// A dispatch of no workgroups. Some drivers put off most of their compiling until the first dispatch.
-    pub fn warm_up(&self, pipeline: &wgpu::ComputePipeline) -> wgpu::CommandEncoder {
-        self.encode(pipeline, &[Dispatch { first_workgroup: 0, workgroups: 0 }])
-    }
-
-    fn encode(&self, pipeline: &wgpu::ComputePipeline, dispatches: &[Dispatch]) -> wgpu::CommandEncoder {
-        let uniform = wgpu::BufferBinding { buffer: &self.uniforms, offset: 0, size: wgpu::BufferSize::new(16) };
-        let resources = std::iter::once(wgpu::BindingResource::Buffer(uniform))
-            .chain(self.storage.iter().map(wgpu::Buffer::as_entire_binding));
+    /// Encodes a dispatch of `workgroups`, which must be submitted before the next is encoded.
+    pub fn dispatch(
+        &self,
+        pipeline: &wgpu::ComputePipeline,
+        workgroups: Range<u32>,
+    ) -> (wgpu::CommandEncoder, Option<Timestamps>) {
+        self.queue.write_buffer(&self.uniforms, 0, &workgroups.start.to_le_bytes());
+        let resources = std::iter::once(&self.uniforms).chain(&self.storage).map(wgpu::Buffer::as_entire_binding);
         let entries: Vec<_> =
             (0..).zip(resources).map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource }).collect();
         let layout = pipeline.get_bind_group_layout(0);
@@ -123,34 +102,44 @@ impl<'a> LaunchMemory<'a> {
         });
         let mut pass = encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes });
         pass.set_pipeline(pipeline);
-        for (number, dispatch) in (0..).zip(dispatches) {
-            pass.set_bind_group(0, &group, &[number * UNIFORM_STRIDE]);
-            pass.dispatch_workgroups(dispatch.workgroups, 1, 1);
-        }
+        pass.set_bind_group(0, &group, &[]);
+        pass.dispatch_workgroups(workgroups.len() as u32, 1, 1);
         drop(pass);
-        encoder
+        let timestamps = self.timestamps.as_ref().map(|queries| {
+            let resolved = allocate(self.device, TIMESTAMP_BYTES, BufferUsages::QUERY_RESOLVE | BufferUsages::COPY_SRC);
+            encoder.resolve_query_set(queries, 0..2, &resolved, 0);
+            Timestamps(self.readable(&mut encoder, &resolved))
+        });
+        (encoder, timestamps)
     }
 
     pub fn download(&self) -> (wgpu::CommandEncoder, Download<'a>) {
         let mut encoder = self.device.create_command_encoder(&Default::default());
-        let resolved = self.timestamps.as_ref().map(|queries| {
-            let resolved = allocate(self.device, TIMESTAMP_BYTES, BufferUsages::QUERY_RESOLVE | BufferUsages::COPY_SRC);
-            encoder.resolve_query_set(queries, 0..2, &resolved, 0);
-            resolved
-        });
-        let mut readable = |buffer: &wgpu::Buffer| {
-            let copy = allocate(self.device, buffer.size(), BufferUsages::MAP_READ | BufferUsages::COPY_DST);
-            encoder.copy_buffer_to_buffer(buffer, 0, &copy, 0, None);
-            // A mapping that fails is an error when it is read.
-            encoder.map_buffer_on_submit(&copy, wgpu::MapMode::Read, .., |_| {});
-            copy
-        };
-        let timestamps = resolved.as_ref().map(&mut readable);
         let bindings = (self.shader.bindings.iter().zip(&self.storage))
             .filter(|(binding, _)| binding.writable && binding.contents != Contents::Scratch)
-            .map(|(binding, storage)| Readback { contents: &binding.contents, copy: readable(storage) })
+            .map(|(binding, storage)| Readback {
+                contents: &binding.contents,
+                copy: self.readable(&mut encoder, storage),
+            })
             .collect();
-        (encoder, Download { kernel: self.kernel, bindings, timestamps })
+        (encoder, Download { kernel: self.kernel, bindings })
+    }
+
+    /// A copy of `buffer`, which is mapped once the work of `encoder` has ended.
+    fn readable(&self, encoder: &mut wgpu::CommandEncoder, buffer: &wgpu::Buffer) -> wgpu::Buffer {
+        let copy = allocate(self.device, buffer.size(), BufferUsages::MAP_READ | BufferUsages::COPY_DST);
+        encoder.copy_buffer_to_buffer(buffer, 0, &copy, 0, None);
+        // A mapping that fails is an error when it is read.
+        encoder.map_buffer_on_submit(&copy, wgpu::MapMode::Read, .., |_| {});
+        copy
+    }
+}
+
+impl Timestamps {
+    /// The ticks between the two, unless the clock went back.
+    pub fn ticks(&self) -> Result<Option<u64>> {
+        let [start, end]: [u64; 2] = bytemuck::pod_read_unaligned(&view(&self.0)?);
+        Ok(end.checked_sub(start))
     }
 }
 
@@ -158,13 +147,6 @@ impl Download<'_> {
     pub fn log(&self) -> Result<Vec<u32>> {
         let log = self.bindings.iter().find(|binding| *binding.contents == Contents::Log).expect("always bound");
         Ok(view(&log.copy)?.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect())
-    }
-
-    /// How long the dispatches took, on the adapter's clock.
-    pub fn ticks(&self) -> Result<Option<u64>> {
-        let Some(timestamps) = &self.timestamps else { return Ok(None) };
-        let [start, end]: [u64; 2] = bytemuck::pod_read_unaligned(&view(timestamps)?);
-        Ok(end.checked_sub(start))
     }
 
     /// Updates the buffers that the kernel may have written.

@@ -1,7 +1,7 @@
 //! The jobs that the commands stand for. Each is a method of the engine that returns its outcome as data.
 //!
 //! A module imports only those before it: `run`, `watch`, `case`, `selection`, `counterparts`, `tally`, `shaders`, `compare`,
-//! `bench`, `bisect`, `fuzz`.
+//! `self_test`, `bench`, `bisect`, `fuzz`.
 
 pub mod bench;
 pub mod bisect;
@@ -13,6 +13,7 @@ pub mod profile;
 pub mod reduce;
 pub mod run;
 pub mod selection;
+pub mod self_test;
 mod shaders;
 pub mod tally;
 pub mod watch;

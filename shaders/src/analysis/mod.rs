@@ -1,13 +1,17 @@
 //! Static analyses of a kernel.
 
 mod alignment;
+mod float_sums;
 mod ordering;
 mod patterns;
+mod spinning;
 mod uniformity;
 
 pub use alignment::Alignment;
+pub use float_sums::float_sums;
 pub use ordering::Fences;
 pub use patterns::Patterns;
+pub use spinning::may_spin;
 pub use uniformity::Uniformity;
 
 use warpcheck_ir::{Function, ValueMap};

@@ -7,10 +7,12 @@ use warpcheck_ir::{
     Access, Atomic, Binary, Builder, Compare, Fenced, Function, Inst, Op, Ordering, Result, Scope, Type, Update, Value,
 };
 
-pub fn run(function: &Function) -> Result<Function> {
+/// The atomics on the buffers of `native_sums` are left to the adapter.
+pub fn run(function: &Function, native_sums: FxHashSet<Value>) -> Result<Function> {
     let uses = count_uses(function);
     let mut pass = AtomicExpander {
         copier: Copier::new(function),
+        native_sums,
         buffers_of_64_bits: FxHashSet::default(),
         uses_atomic_results: false,
         has_global_fence: false,
@@ -31,6 +33,7 @@ pub fn run(function: &Function) -> Result<Function> {
 
 struct AtomicExpander<'a> {
     copier: Copier<'a>,
+    native_sums: FxHashSet<Value>,
     /// The buffers that have a 64-bit atomic. All of their atomics must then work on 64-bit cells.
     buffers_of_64_bits: FxHashSet<Value>,
     /// If no atomic's result is used, threads synchronise only at barriers, and fences elsewhere can be dropped.
@@ -58,6 +61,7 @@ impl<'a> Rewrite<'a> for AtomicExpander<'a> {
             _ => return self.copy(inst),
         };
         let has_64_bit_cells = op.access().is_some_and(|access| self.buffers_of_64_bits.contains(&access.buffer));
+        let is_native_sum = op.access().is_some_and(|access| self.native_sums.contains(&access.buffer));
         op.map_operands(|value| self.copier.value(value));
         match op {
             Op::Atomic(atomic) => {
@@ -66,7 +70,8 @@ impl<'a> Rewrite<'a> for AtomicExpander<'a> {
                 }
                 let relaxed = atomic.relaxed();
                 let cell = if has_64_bit_cells { Type::I64 } else { Type::I32 };
-                let old = expand(&mut self.copier.to, relaxed, cell);
+                let to = &mut self.copier.to;
+                let old = if is_native_sum { to.atomic(relaxed) } else { expand(to, relaxed, cell) };
                 self.copier.bind(&inst.results, &[old]);
                 if atomic.ordering.acquires() {
                     self.fence(atomic.scope, Fenced::ALL);

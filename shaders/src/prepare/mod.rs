@@ -8,15 +8,18 @@ mod atomics;
 mod schedule;
 mod unroll;
 
+use crate::analysis::float_sums;
+use crate::capabilities::Capabilities;
 use warpcheck_ir::passes::remove_dead_code;
 use warpcheck_ir::{Function, Result, SpecialisedKernel};
 
-pub fn prepare(kernel: &SpecialisedKernel) -> Result<Function> {
+pub fn prepare(kernel: &SpecialisedKernel, adapter: &Capabilities) -> Result<Function> {
     let mut function = unroll::run(kernel)?;
     remove_dead_code(&mut function);
     function = accesses::run(kernel, &function)?;
     remove_dead_code(&mut function);
-    function = atomics::run(&function)?;
+    let native_sums = if adapter.f32_atomics { float_sums(kernel, &function) } else { Default::default() };
+    function = atomics::run(&function, native_sums)?;
     remove_dead_code(&mut function);
     schedule::run(&function)
 }

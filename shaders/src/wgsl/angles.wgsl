@@ -34,9 +34,10 @@ fn reduce_angle_$REAL(x: $REAL) -> vec2<$REAL> {
 fn quadrant_sin_$REAL(x: $REAL, quarters: u32) -> $REAL {
     let z = -x * x;
     let sine = x + x * z * (1.0 / 6.0 + z * (1.0 / 120.0 + z * (1.0 / 5040.0 + z * (1.0 / 362880.0
-        + z * (1.0 / 39916800.0 + z * (1.0 / 6227020800.0 + z * (1.0 / 1307674368000.0 + z / 355687428096000.0)))))));
+        + z * (1.0 / 39916800.0 + z * (1.0 / 6227020800.0 + z * (1.0 / 1307674368000.0
+        + z * (1.0 / 355687428096000.0))))))));
     let cosine = 1.0 + z * (0.5 + z * (1.0 / 24.0 + z * (1.0 / 720.0 + z * (1.0 / 40320.0 + z * (1.0 / 3628800.0
-        + z * (1.0 / 479001600.0 + z * (1.0 / 87178291200.0 + z / 20922789888000.0)))))));
+        + z * (1.0 / 479001600.0 + z * (1.0 / 87178291200.0 + z * (1.0 / 20922789888000.0))))))));
     let size = opaque_$REAL(select(select(sine, x, is_tiny_$REAL(x)), cosine, quarters % 2u == 1u));
     return select(size, neg_$REAL(size), quarters % 4u >= 2u);
 }
@@ -63,7 +64,8 @@ fn unit_atan_$REAL(ratio: $REAL) -> $REAL {
     let x = opaque_$REAL(select(ratio, div_$REAL(ratio * ROOT3 - 1.0, ratio + ROOT3), is_reduced));
     let z = -x * x;
     let series = 1.0 / 3.0 + z * (1.0 / 5.0 + z * (1.0 / 7.0 + z * (1.0 / 9.0 + z * (1.0 / 11.0 + z * (1.0 / 13.0
-        + z * (1.0 / 15.0 + z * (1.0 / 17.0 + z * (1.0 / 19.0 + z * (1.0 / 21.0 + z * (1.0 / 23.0 + z / 25.0))))))))));
+        + z * (1.0 / 15.0 + z * (1.0 / 17.0 + z * (1.0 / 19.0 + z * (1.0 / 21.0 + z * (1.0 / 23.0
+        + z * (1.0 / 25.0)))))))))));
     let angle = opaque_$REAL(x + x * z * series);
     return select(select(angle, angle + PI / 6.0, is_reduced), ratio, is_tiny_$REAL(ratio));
 }

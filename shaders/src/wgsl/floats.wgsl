@@ -107,12 +107,27 @@ fn fma_$REAL(a: $REAL, b: $REAL, c: $REAL) -> $REAL {
     return opaque_$REAL(fma(a, b, c));
 }
 
+// Whether an operand of an fma is subnormal, or its `result` is subnormal or zero.
+fn fma_may_flush_$REAL(a: $REAL, b: $REAL, c: $REAL, result: $REAL) -> bool {
+    let least_factor = min(magnitude_$REAL(a) - 1, magnitude_$REAL(b) - 1);
+    return min(least_factor, min(magnitude_$REAL(c) - 1, magnitude_$REAL(result))) < $UNIT;
+}
+
 fn div_$REAL(a: $REAL, b: $REAL) -> $REAL {
     return opaque_$REAL(a / opaque_$REAL(b));
 }
 
 fn sqrt_$REAL(x: $REAL) -> $REAL {
     return opaque_$REAL(sqrt(x));
+}
+
+// A quotient and a root of normal numbers, within a few ULPs.
+fn quotient_$REAL(a: $REAL, b: $REAL) -> $REAL {
+    return a / b;
+}
+
+fn root_$REAL(x: $REAL) -> $REAL {
+    return sqrt(x);
 }
 
 fn rsqrt_$REAL(x: $REAL) -> $REAL {
@@ -182,9 +197,14 @@ fn normalised_$REAL(x: $REAL) -> $REAL {
 
 // x * 2^exponent for any operands, in integer arithmetic so that subnormals are not flushed.
 fn ldexp_$REAL(x: $REAL, exponent: i32) -> $REAL {
+    return nudged_ldexp_$REAL(x, 0, exponent);
+}
+
+// `ldexp` of a number whose magnitude is a little more than that of `x` if `nudge` is 1, and a little less if it is -1.
+fn nudged_ldexp_$REAL(x: $REAL, nudge: i32, exponent: i32) -> $REAL {
     let biased = min(exponent_$REAL(x) + exponent + $BIAS, 2 * $BIAS + 1);
-    let dropped = u32(clamp(1 - biased, 0, $MANTISSA + 2)) + 1u;
-    let digits = significand_$REAL(x) << 1u;
+    let dropped = u32(clamp(1 - biased, 0, $MANTISSA + 2)) + 2u;
+    let digits = (significand_$REAL(x) << 2u) + $RAW(nudge + 1) - 1;
     let rounded = (digits + ($RAW(1) << (dropped - 1u)) - 1 + ((digits >> dropped) & 1)) >> dropped;
     let size = min($RAW(max(biased - 1, 0)) * $UNIT + rounded, $INFINITY);
     return opaque_$REAL(select(x, copy_sign_$REAL(bitcast<$REAL>(size), x), is_finite_nonzero_$REAL(x)));

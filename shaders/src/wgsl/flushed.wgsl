@@ -1,5 +1,5 @@
 // For adapters that flush subnormals to zero and have no wider type: where that may have mattered, the op is done
-// again on scaled operands. A subnormal product or quotient is then rounded twice.
+// again on scaled operands.
 
 fn add_$REAL(a: $REAL, b: $REAL) -> $REAL {
     const LIFT = $MANTISSA + 4;
@@ -12,14 +12,25 @@ fn add_$REAL(a: $REAL, b: $REAL) -> $REAL {
 fn mul_$REAL(a: $REAL, b: $REAL) -> $REAL {
     let product = opaque_$REAL(a * b);
     if !is_finite_nonzero_$REAL(product) {
-        let scaled = opaque_$REAL(normalised_$REAL(a) * normalised_$REAL(b));
-        return ldexp_$REAL(scaled, exponent_$REAL(a) + exponent_$REAL(b));
+        return software_mul_$REAL(a, b);
     }
     return product;
 }
 
+fn fma_$REAL(a: $REAL, b: $REAL, c: $REAL) -> $REAL {
+    let sum = opaque_$REAL(fma(a, b, c));
+    if fma_may_flush_$REAL(a, b, c, sum) {
+        return software_fma_$REAL(a, b, c);
+    }
+    return sum;
+}
+
 fn div_$REAL(a: $REAL, b: $REAL) -> $REAL {
-    return ldexp_$REAL(opaque_$REAL(normalised_$REAL(a) / normalised_$REAL(b)), exponent_$REAL(a) - exponent_$REAL(b));
+    let quotient = opaque_$REAL(a / opaque_$REAL(b));
+    if !is_finite_nonzero_$REAL(quotient) {
+        return software_div_$REAL(a, b);
+    }
+    return quotient;
 }
 
 fn sqrt_$REAL(x: $REAL) -> $REAL {

@@ -20,6 +20,22 @@ fn report_error(error: u32) {
     atomicMax(&host_log[1], error);
 }
 
+// Whether the subgroups have the `assumed` size. The host is told if not, or if their lanes are out of order.
+fn check_subgroups(assumed: u32, size: u32, lane: u32) -> bool {
+    if size != assumed {
+        atomicMax(&host_log[3], size);
+    } else if lane != thread % assumed {
+        atomicMax(&host_log[3], 0xFFFFFFFFu);
+    }
+    return size == assumed;
+}
+
+fn count_finished_workgroup() {
+    if thread == 0u {
+        atomicAdd(&host_log[2], 1u);
+    }
+}
+
 // Some drivers end every loop once a thread has run too many iterations.
 fn loops_still_run() -> bool {
     var iterations = 0u;
@@ -50,7 +66,7 @@ fn open_record(site: u32, words: u32) -> u32 {
     if atomicLoad(&host_log[0]) > size {
         return size;
     }
-    let at = 2u + atomicAdd(&host_log[0], 4u + words);
+    let at = 4u + atomicAdd(&host_log[0], 4u + words);
     record(at, site, group);
     record(at + 2u, log_step, thread);
     return at + 4u;

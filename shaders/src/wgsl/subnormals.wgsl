@@ -18,9 +18,8 @@ fn mul_f32(a: f32, b: f32) -> f32 {
 
 fn fma_f32(a: f32, b: f32, c: f32) -> f32 {
     let sum = opaque_f32(fma(a, b, c));
-    let least = min(min(magnitude_f32(a) - 1u, magnitude_f32(b) - 1u), min(magnitude_f32(c) - 1u, magnitude_f32(sum)));
-    if least < 0x800000u {
-        return wide_fma_f32(a, b, c);
+    if fma_may_flush_f32(a, b, c, sum) {
+        return software_fma_f32(a, b, c);
     }
     return sum;
 }
@@ -28,14 +27,14 @@ fn fma_f32(a: f32, b: f32, c: f32) -> f32 {
 fn div_f32(a: f32, b: f32) -> f32 {
     let quotient = opaque_f32(a / opaque_f32(b));
     if !is_finite_nonzero_f32(quotient) {
-        return narrow_f32(opaque_f64(widen_f32(a) / opaque_f64(widen_f32(b))));
+        return narrow_f32(opaque_f64(quotient_f64(widen_f32(a), opaque_f64(widen_f32(b)))));
     }
     return quotient;
 }
 
 fn sqrt_f32(x: f32) -> f32 {
     if magnitude_f32(x) - 1u < 0x7FFFFFu {
-        return narrow_f32(sqrt(widen_f32(x)));
+        return narrow_f32(root_f64(widen_f32(x)));
     }
     return opaque_f32(sqrt(x));
 }

@@ -1,10 +1,10 @@
 //! Branches and loops: as they are, or predicated where [`crate::lockstep`] says so. Phis become variables.
 
 use super::Writer;
+use crate::analysis::may_spin;
 use crate::lockstep::LockstepScope;
 use rustc_hash::FxHashSet;
-use warpcheck_ir::range::Counter;
-use warpcheck_ir::{Block, Error, If, Inst, Loop, Op, Span, Value};
+use warpcheck_ir::{Block, Error, If, Inst, Loop, Span, Value};
 
 /// Gives a phi its value along one edge.
 #[derive(Clone, Copy)]
@@ -130,8 +130,7 @@ impl<'a> Writer<'a> {
 
     /// Declares a guard, if the loop may be waiting for another thread. WGSL does not promise that one any progress.
     fn spin_guard(&mut self, op: &Loop, inst: &Inst) -> Option<SpinGuard> {
-        let has_atomic = inst.op.blocks().any(|block| block.any(&|op| matches!(op, Op::Atomic(_))));
-        if !has_atomic || !self.facts.diverges(inst) || Counter::of(op).is_some() {
+        if !may_spin(op) || !self.facts.diverges(inst) {
             return None;
         }
         let error = Error::unsupported("this loop waits for a thread that the adapter does not run meanwhile")

@@ -25,9 +25,10 @@ impl Writer<'_> {
         let Geometry { grid, block, subgroup_size } = self.facts.kernel.geometry;
         let head = format!("// {name}\n// Grid {grid:?}, workgroup {block:?}, subgroups of {subgroup_size}.");
         let mut parts = vec![head + &directives, arrays.wgsl.trim_end().to_owned(), body, main];
-        parts.extend(linked.items);
+        parts.extend_from_slice(&linked.items);
         let wgsl = parts.join("\n\n") + "\n";
-        Ok(Shader { wgsl, bindings: arrays.bindings, batch: arrays.batch, log: self.log })
+        let spins = linked.names.contains("is_patient");
+        Ok(Shader { wgsl, bindings: arrays.bindings, batch: arrays.batch, spins, log: self.log })
     }
 
     /// Sets the variables of `wgsl/launch.wgsl`, calls the kernel, and checks what `body` assumes of the adapter.
@@ -41,16 +42,18 @@ impl Writer<'_> {
         code.line("zero = dispatch.zero;");
         let uses_subgroup_ops = body.names.iter().any(|name| name.starts_with("subgroup"));
         if uses_subgroup_ops || self.plan.matrices.methods.any_cooperative() {
-            inputs += ",\n        @builtin(subgroup_invocation_id) lane: u32";
-            let error = self.log.add_error(Error::unsupported("the adapter does not fill its subgroups in order"));
-            code.line(format!("if lane != thread % {}u {{ report_error({error}u); }}", self.facts.native_lanes));
+            inputs += ",\n        @builtin(subgroup_size) size: u32, @builtin(subgroup_invocation_id) lane: u32";
+            code.line(format!("if !check_subgroups({}u, size, lane) {{ return; }}", self.facts.native_lanes));
         }
         code.line("kernel();");
-        if body.names.contains("loop") || body.names.contains("for") {
+        if ["loop", "for", "while"].iter().any(|&keyword| body.names.contains(keyword)) {
             let error = Error::unsupported("the adapter cut a loop short")
                 .hint("older versions of lavapipe stop a thread after 65,535 turns; that of Mesa 26 does not");
             code.line(format!("if !loops_still_run() {{ report_error({}u); }}", self.log.add_error(error)));
+            // One thread may still be in a loop long after the first has ended.
+            code.line("workgroupBarrier();");
         }
+        code.line("count_finished_workgroup();");
         code.into_function(&format!("@compute @workgroup_size(THREADS)\nfn main({inputs})"))
     }
 
@@ -76,6 +79,9 @@ impl Writer<'_> {
         }
         if self.plan.matrices.methods.any_cooperative() {
             directives += "\nenable f16;\nenable wgpu_cooperative_matrix;";
+            // naga takes every variable for non-uniform, and so rejects a cooperative op under any branch on one.
+            // `Methods` has proved that they are under uniform control flow.
+            directives += "\ndiagnostic(off, derivative_uniformity);";
         }
         Ok(directives)
     }

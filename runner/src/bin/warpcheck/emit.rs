@@ -3,7 +3,7 @@
 use crate::flags::{ArrayFlags, EngineFlags, KernelFlags};
 use crate::{notes, terminal};
 use std::path::PathBuf;
-use warpcheck::gpu::{Adapter, Capabilities};
+use warpcheck::gpu::{Capabilities, Gpu};
 use warpcheck::{Choices, Report, Result};
 
 /// Show what would run
@@ -43,7 +43,7 @@ impl Args {
                 let engine = self.engine.engine();
                 let capabilities = match engine.settings.adapter.as_deref() {
                     None => Capabilities::PORTABLE,
-                    name => Adapter::choose(name)?.capabilities(),
+                    name => Gpu::open(name)?.capabilities,
                 };
                 engine.shaders(&kernel, &self.arrays.inputs()?, capabilities)?.join("\n")
             }
