@@ -23,7 +23,7 @@
 //!
 //! # The modules
 //!
-//! Each imports only those above it. The command, in `src/bin/warpcheck`, uses only what this crate exports.
+//! Each imports only those above it. The command uses only what this crate exports.
 //!
 //! | module | job |
 //! |---|---|
@@ -38,8 +38,10 @@
 //! | `explain` | finds the op at which two kernels' values first differ |
 //! | `jobs` | `run`, case folders, the kernels of many files, `compare`, `bench`, `profile`, `reduce`, `bisect` and `fuzz`, which return data |
 //! | `render` | turns that data into text |
+//! | `cli` | the command: its flags, and what it prints |
 
 mod array;
+pub mod cli;
 mod diagnostic;
 mod engine;
 mod explain;

@@ -28,5 +28,5 @@ pub use memory::Buffer;
 pub use observe::{BankAccess, LaunchProfile, Place, Profile, Record, Trace, Traffic, Work, Writer};
 pub use options::Options;
 pub use outcome::{Argument, CopyBytes, Device, Launched, Outcome, Tracer};
-pub use schedule::{RecordedLaunch, Recording, record, run, run_traced};
+pub use schedule::{PlannedProgram, RecordedLaunch, Recording, record, run, run_traced};
 pub use step::Instructions;

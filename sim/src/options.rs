@@ -1,6 +1,8 @@
 //! How to run a program.
 
 use crate::checks::Checks;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 use warpcheck_ir::Target;
 
@@ -10,6 +12,8 @@ pub struct Options {
     /// By default, one for each core.
     pub threads: Option<usize>,
     pub timeout: Option<Duration>,
+    /// Once another thread sets this, the run ends with an error.
+    pub interrupt: Option<Arc<AtomicBool>>,
     /// A timeout that does not depend on the machine: the most loop iterations of one workgroup, or of the host.
     pub iteration_limit: Option<u64>,
     /// The most bytes that the program may hold in buffers of its own making.
@@ -26,12 +30,19 @@ pub struct Options {
     pub exact: bool,
 }
 
+impl Options {
+    pub(crate) fn is_interrupted(&self) -> bool {
+        self.interrupt.as_ref().is_some_and(|flag| flag.load(Ordering::Relaxed))
+    }
+}
+
 impl Default for Options {
     fn default() -> Options {
         Options {
             checks: Checks::ALL,
             threads: None,
             timeout: None,
+            interrupt: None,
             iteration_limit: None,
             memory_limit: 16 << 30,
             launch_limit: 1 << 36,

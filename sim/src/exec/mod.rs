@@ -27,6 +27,8 @@ use crate::step::{Action, Class, LoopKind, Plan, Registers, Route, Wait};
 use direct::Stride;
 use fearless_simd::{Simd, dispatch};
 use rustc_hash::FxHashMap;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 use strand::Control;
 use warpcheck_ir::Span;
@@ -66,6 +68,8 @@ type Flow = Result<(), Stop>;
 pub struct WorkerState {
     pub printed: String,
     pub deadline: Option<Instant>,
+    /// Once it is set, the deadline counts as passed.
+    pub interrupt: Option<Arc<AtomicBool>>,
     /// The most back edges that one workgroup may take.
     pub iteration_limit: u64,
     /// Whether the lanes of an atomic update memory from the last to the first.
@@ -84,6 +88,7 @@ impl WorkerState {
         WorkerState {
             printed: String::new(),
             deadline,
+            interrupt: None,
             iteration_limit: iteration_limit.unwrap_or(u64::MAX),
             reverses_atomics: false,
             back_edges: 0,
@@ -94,7 +99,8 @@ impl WorkerState {
     }
 
     pub fn is_past_deadline(&self) -> bool {
-        self.deadline.is_some_and(|deadline| Instant::now() > deadline)
+        let is_interrupted = self.interrupt.as_ref().is_some_and(|flag| flag.load(Ordering::Relaxed));
+        is_interrupted || self.deadline.is_some_and(|deadline| Instant::now() > deadline)
     }
 }
 

@@ -1,24 +1,38 @@
 //! Global memory, as the caller of the simulator sees it.
 
 use super::DefinedBytes;
+use super::bytes::Allocation;
 use std::ops::Range;
+use std::ptr::NonNull;
 use warpcheck_ir::{Error, Result};
 
 /// The bytes of a global buffer, and which of them have been written.
 #[derive(Clone, Debug, Default)]
 pub struct Buffer {
-    pub(super) bytes: Vec<u8>,
+    pub(super) bytes: Allocation,
     pub(super) defined: DefinedBytes,
 }
 
 impl Buffer {
     pub fn filled(bytes: Vec<u8>) -> Buffer {
-        Buffer { defined: DefinedBytes::new(bytes.len() as u64, true), bytes }
+        Buffer { defined: DefinedBytes::new(bytes.len() as u64, true), bytes: bytes.into() }
+    }
+
+    /// A buffer in the caller's memory, which a run reads and writes in place. [`Buffer::resize`] moves it elsewhere.
+    ///
+    /// # Safety
+    /// The bytes must be initialised, and nothing else may write or free them until the buffer is dropped. If the buffer
+    /// is written, they must be writable, and nothing else may read them either.
+    #[allow(unsafe_code)]
+    pub unsafe fn lent(start: NonNull<u8>, len: usize) -> Buffer {
+        // SAFETY: the caller has promised the same.
+        let bytes = unsafe { Allocation::lent(start, len) };
+        Buffer { bytes, defined: DefinedBytes::new(len as u64, true) }
     }
 
     /// A buffer that holds zeros, which count as uninitialized.
     pub fn unwritten(len: usize) -> Result<Buffer> {
-        Ok(Buffer { bytes: filled_with(len, 0)?, defined: DefinedBytes::new(len as u64, false) })
+        Ok(Buffer { bytes: filled_with(len, 0)?.into(), defined: DefinedBytes::new(len as u64, false) })
     }
 
     pub fn bytes(&self) -> &[u8] {
@@ -40,7 +54,9 @@ impl Buffer {
     /// Cuts it to `len` bytes, or adds zeros that count as written.
     pub fn resize(&mut self, len: usize) {
         if len != self.bytes.len() {
-            self.bytes.resize(len, 0);
+            let mut bytes = std::mem::take(&mut self.bytes).into_vec();
+            bytes.resize(len, 0);
+            self.bytes = bytes.into();
             self.defined = self.defined.resized(len as u64);
         }
     }

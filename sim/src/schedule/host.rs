@@ -2,7 +2,7 @@
 
 use super::geometry::{empty_launch, geometry};
 use super::heap::Heap;
-use super::kernel_cache::{Capture, KernelCache, LaunchOp};
+use super::kernel_cache::{Capture, KeptKernels, KernelCache, LaunchOp};
 use super::launch::run_launch;
 use super::observers::as_dyn;
 use super::order::Order;
@@ -10,6 +10,7 @@ use super::pass::Launch;
 use super::recording::Recording;
 use super::state::{Run, Tally};
 use super::workgroup::{Pause, Worker, Workgroup};
+use crate::checks::Checks;
 use crate::exec::{Fault, Observer, Stop, WorkerState};
 use crate::mask::MAX_LANES;
 use crate::memory::Buffer;
@@ -20,7 +21,7 @@ use crate::plan::{HostOp, Instrumentation, Parameter, Request, Undefined, plan};
 use crate::step::{Bundle, Plan, Registers, Step};
 use rustc_hash::FxHashMap;
 use std::cell::RefCell;
-use std::sync::RwLock;
+use std::sync::Arc;
 use std::time::Instant;
 
 use warpcheck_ir::{
@@ -49,23 +50,55 @@ pub fn run_traced(
     device: Option<&mut dyn Device>,
     tracer: &mut Tracer,
 ) -> Result<Outcome> {
-    run_program(program, arguments, options, device, tracer, None)
+    let hooks = Hooks { device, tracer, recording: None };
+    run_program(program, arguments, options, hooks, &mut KeptKernels::default())
 }
 
 /// Runs a `program` that has probes, and keeps what it takes to trace any of its workgroups.
 pub fn record(program: &Program, arguments: &mut [Argument], options: &Options) -> Result<Recording> {
     let mut recording = Recording::default();
-    run_program(program, arguments, options, None, &mut |_, _, _| {}, Some(&mut recording))?;
+    let hooks = Hooks { device: None, tracer: &mut |_, _, _| {}, recording: Some(&mut recording) };
+    run_program(program, arguments, options, hooks, &mut KeptKernels::default())?;
     Ok(recording)
+}
+
+/// A program that is run many times, and keeps the plans of its kernels from one run to the next.
+pub struct PlannedProgram {
+    program: Arc<Program>,
+    /// The checks and the profile that the plans are for.
+    planned_for: Option<(Checks, bool)>,
+    kernels: KeptKernels,
+}
+
+impl PlannedProgram {
+    pub fn new(program: Arc<Program>) -> PlannedProgram {
+        PlannedProgram { program, planned_for: None, kernels: KeptKernels::default() }
+    }
+
+    /// Like [`run`], on the simulator.
+    pub fn run(&mut self, arguments: &mut [Argument], options: &Options) -> Result<Outcome> {
+        let wanted = (options.checks, options.profile.is_some());
+        if self.planned_for.replace(wanted) != Some(wanted) {
+            self.kernels = KeptKernels::for_many_runs();
+        }
+        let hooks = Hooks { device: None, tracer: &mut |_, _, _| {}, recording: None };
+        run_program(&self.program, arguments, options, hooks, &mut self.kernels)
+    }
+}
+
+/// What the caller has take part in a run.
+struct Hooks<'a, 'd, 't> {
+    device: Option<&'d mut dyn Device>,
+    tracer: &'a mut Tracer<'t>,
+    recording: Option<&'a mut Recording>,
 }
 
 fn run_program(
     program: &Program,
     arguments: &mut [Argument],
     options: &Options,
-    device: Option<&mut dyn Device>,
-    tracer: &mut Tracer,
-    recording: Option<&mut Recording>,
+    hooks: Hooks,
+    kept: &mut KeptKernels,
 ) -> Result<Outcome> {
     let start = Instant::now();
     if arguments.len() != program.host.body.params.len() {
@@ -77,14 +110,17 @@ fn run_program(
         options,
         deadline: options.timeout.and_then(|allowed| start.checked_add(allowed)),
         watch: options.watch.and_then(|(position, byte)| Some((*values.get(position)? as u32, byte))),
-        origins: RwLock::default(),
+        origins: kept.origins.clone(),
         independent_lanes: program.target.is_some_and(|target| Chips::nvidia_from(Generation::Volta).include(target)),
     };
-    let outcome = run_host(program, &run, &values, &mut heap, device, tracer, recording);
+    let outcome = run_host(program, &run, &values, &mut heap, hooks, kept);
     for (argument, &number) in arguments.iter_mut().zip(&values) {
         if let Argument::Buffer(buffer) = argument {
             *buffer = heap.buffers[number as usize].take();
         }
+    }
+    if options.is_interrupted() {
+        return Err(Error::unsupported("the run was interrupted"));
     }
     outcome.map(|outcome| Outcome { elapsed: start.elapsed(), ..outcome })
 }
@@ -137,10 +173,10 @@ fn run_host(
     run: &Run,
     arguments: &[u64],
     heap: &mut Heap,
-    device: Option<&mut dyn Device>,
-    tracer: &mut Tracer,
-    recording: Option<&mut Recording>,
+    hooks: Hooks,
+    kept: &mut KeptKernels,
 ) -> Result<Outcome> {
+    let Hooks { device, tracer, recording } = hooks;
     let checks = run.options.checks;
     let parameters: Vec<Parameter> = arguments.iter().map(|&bits| Parameter::Constant(bits)).collect();
     let (plan, ops) = plan_host(program, run, &parameters);
@@ -154,7 +190,7 @@ fn run_host(
         run,
         plan: &plan,
         heap,
-        kernels: KernelCache::new(program, run, device.is_some()),
+        kernels: KernelCache::new(program, run, device.is_some(), kept),
         device,
         recording,
         data: FxHashMap::default(),

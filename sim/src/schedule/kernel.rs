@@ -68,7 +68,7 @@ impl PreparedKernel {
         };
         // The screen reports no origins, and must leave no trace in how the exact checks number theirs.
         let unreported = RwLock::<Origins>::default();
-        let origins = if instrumentation.undefined == Undefined::InRegisters { &unreported } else { &run.origins };
+        let origins = if instrumentation.undefined == Undefined::InRegisters { &unreported } else { &*run.origins };
         let origins = &mut origins.write().expect("no thread panics");
         let (single, _) = plan(&request, origins);
         let bytes = self.workgroup_bytes(&single);

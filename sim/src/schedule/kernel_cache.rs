@@ -7,10 +7,10 @@ use super::heap::Heap;
 use super::kernel::PreparedKernel;
 use super::state::Run;
 use crate::memory::GlobalBuffer;
-use crate::plan::Parameter;
+use crate::plan::{Origins, Parameter};
 use crate::step::canonical;
 use rustc_hash::FxHashMap;
-use std::rc::Rc;
+use std::sync::{Arc, RwLock};
 use warpcheck_ir::{Geometry, Launch, LaunchRequest, Program, Result, Span, SpecialisedKernel, Type, Value};
 
 /// Past this many kernels, the cache starts afresh.
@@ -27,6 +27,13 @@ pub struct LaunchOp<'a> {
     pub geometry: Geometry,
 }
 
+impl LaunchOp<'_> {
+    /// Identifies the op within its program.
+    fn address(&self) -> usize {
+        std::ptr::from_ref(self.op).addr()
+    }
+}
+
 /// A value that a kernel takes from the host.
 #[derive(Clone, Copy)]
 pub struct Capture {
@@ -38,9 +45,11 @@ pub struct Capture {
 
 #[derive(PartialEq, Eq, Hash)]
 struct Key {
-    op: *const Launch,
+    op: usize,
     geometry: Geometry,
     captured: Vec<Parameter>,
+    /// Within one run a buffer keeps its size, so this is empty unless the kernels outlive the run.
+    buffer_sizes: Vec<u64>,
 }
 
 /// What a plan assumes of a buffer, and may change between two launches.
@@ -63,7 +72,7 @@ impl BufferState {
 }
 
 struct Entry {
-    kernel: Rc<PreparedKernel>,
+    kernel: Arc<PreparedKernel>,
     buffers: Vec<(u32, BufferState)>,
     /// Whether it could reach a buffer that the host makes later.
     computes_buffers: bool,
@@ -82,9 +91,26 @@ impl Entry {
 struct History {
     /// For each captured value, its last bits and how often they have changed.
     captured: Vec<(u64, u32)>,
-    last_kernel: Option<Rc<PreparedKernel>>,
+    last_kernel: Option<Arc<PreparedKernel>>,
     /// Set once its kernel has turned out to need constants.
     needs_constants: bool,
+}
+
+/// The kernels of one program.
+#[derive(Default)]
+pub struct KeptKernels {
+    outlives_run: bool,
+    entries: FxHashMap<Key, Entry>,
+    histories: FxHashMap<usize, History>,
+    /// The plans refer to these by number.
+    pub origins: Arc<RwLock<Origins>>,
+}
+
+impl KeptKernels {
+    /// For runs that all have the same program, checks and profile.
+    pub fn for_many_runs() -> KeptKernels {
+        KeptKernels { outlives_run: true, ..KeptKernels::default() }
+    }
 }
 
 pub struct KernelCache<'a> {
@@ -92,13 +118,12 @@ pub struct KernelCache<'a> {
     run: &'a Run<'a>,
     /// A device gets kernels with no parameters and no checks.
     is_for_device: bool,
-    entries: FxHashMap<Key, Entry>,
-    histories: FxHashMap<*const Launch, History>,
+    kept: &'a mut KeptKernels,
 }
 
 impl<'a> KernelCache<'a> {
-    pub fn new(program: &'a Program, run: &'a Run<'a>, is_for_device: bool) -> KernelCache<'a> {
-        KernelCache { program, run, is_for_device, entries: FxHashMap::default(), histories: FxHashMap::default() }
+    pub fn new(program: &'a Program, run: &'a Run<'a>, is_for_device: bool, kept: &'a mut KeptKernels) -> KernelCache<'a> {
+        KernelCache { program, run, is_for_device, kept }
     }
 
     /// The kernel for a launch, and the arguments of its parameters.
@@ -107,7 +132,7 @@ impl<'a> KernelCache<'a> {
         launch: LaunchOp,
         captured: &[Capture],
         heap: &Heap,
-    ) -> Result<(Rc<PreparedKernel>, Vec<u64>)> {
+    ) -> Result<(Arc<PreparedKernel>, Vec<u64>)> {
         let mut known = self.choose_parameters(launch, captured);
         let has_parameters = known.iter().any(|known| matches!(known, Parameter::Variable { .. }));
         let kernel = match self.lookup(launch, captured, &known, heap) {
@@ -130,12 +155,12 @@ impl<'a> KernelCache<'a> {
     }
 
     fn history(&mut self, launch: LaunchOp) -> &mut History {
-        self.histories.entry(launch.op).or_default()
+        self.kept.histories.entry(launch.address()).or_default()
     }
 
     fn choose_parameters(&mut self, launch: LaunchOp, captured: &[Capture]) -> Vec<Parameter> {
         let host = &self.program.host;
-        let history = self.histories.entry(launch.op).or_default();
+        let history = self.kept.histories.entry(launch.address()).or_default();
         if history.captured.is_empty() {
             history.captured = captured.iter().map(|capture| (capture.bits, 0)).collect();
         }
@@ -164,17 +189,19 @@ impl<'a> KernelCache<'a> {
         captured: &[Capture],
         known: &[Parameter],
         heap: &Heap,
-    ) -> Result<Rc<PreparedKernel>> {
-        let key = Key { op: launch.op, geometry: launch.geometry, captured: known.to_vec() };
-        if let Some(entry) = self.entries.get(&key).filter(|entry| entry.is_current(heap)) {
+    ) -> Result<Arc<PreparedKernel>> {
+        let sized_buffers = if self.kept.outlives_run { &heap.buffers[..] } else { &[] };
+        let buffer_sizes = sized_buffers.iter().map(|buffer| buffer.region.size).collect();
+        let key = Key { op: launch.address(), geometry: launch.geometry, captured: known.to_vec(), buffer_sizes };
+        if let Some(entry) = self.kept.entries.get(&key).filter(|entry| entry.is_current(heap)) {
             return Ok(entry.kernel.clone());
         }
         let entry = self.specialise(launch, captured, known, heap)?;
         let kernel = entry.kernel.clone();
-        if self.entries.len() >= MAX_KERNELS {
-            self.entries.clear();
+        if self.kept.entries.len() >= MAX_KERNELS {
+            self.kept.entries.clear();
         }
-        self.entries.insert(key, entry);
+        self.kept.entries.insert(key, entry);
         Ok(kernel)
     }
 
@@ -203,7 +230,7 @@ impl<'a> KernelCache<'a> {
         let buffers =
             ir.globals().map(|&(number, _)| (number, BufferState::of(&heap.buffers[number as usize]))).collect();
         let kernel = PreparedKernel::new(ir, parameters, heap.buffers.len(), self.program.target);
-        Ok(Entry { kernel: Rc::new(kernel), buffers, computes_buffers })
+        Ok(Entry { kernel: Arc::new(kernel), buffers, computes_buffers })
     }
 }
 

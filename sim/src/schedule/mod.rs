@@ -27,5 +27,5 @@ mod state;
 mod undo;
 mod workgroup;
 
-pub use host::{record, run, run_traced};
+pub use host::{PlannedProgram, record, run, run_traced};
 pub use recording::{RecordedLaunch, Recording};

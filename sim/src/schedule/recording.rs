@@ -11,8 +11,7 @@ use crate::observe::{Trace, Writers};
 use crate::options::Options;
 use crate::plan::Instrumentation;
 use std::ops::Range;
-use std::rc::Rc;
-use std::sync::RwLock;
+use std::sync::Arc;
 use std::time::Instant;
 use warpcheck_ir::{Result, SpecialisedKernel};
 
@@ -38,7 +37,7 @@ pub struct RecordedLaunch {
     pub host_time: u32,
     /// The values of the kernel's parameters.
     pub arguments: Vec<u64>,
-    kernel: Rc<PreparedKernel>,
+    kernel: Arc<PreparedKernel>,
     /// As they were before the launch. Those that it cannot reach are empty.
     globals: Vec<GlobalBuffer>,
     options: Options,
@@ -47,7 +46,7 @@ pub struct RecordedLaunch {
 }
 
 impl Recording {
-    pub(super) fn add(&mut self, run: &Run, kernel: &Rc<PreparedKernel>, arguments: &[u64], heap: &[GlobalBuffer]) {
+    pub(super) fn add(&mut self, run: &Run, kernel: &Arc<PreparedKernel>, arguments: &[u64], heap: &[GlobalBuffer]) {
         let heap = &heap[..kernel.first_local];
         let is_reached = |number: usize| kernel.ir.buffer(number as u32).is_some();
         let reached = heap.iter().enumerate().filter(|&(number, _)| is_reached(number));
@@ -119,7 +118,7 @@ impl RecordedLaunch {
             options: &self.options,
             deadline: self.options.timeout.and_then(|allowed| Instant::now().checked_add(allowed)),
             watch: None,
-            origins: RwLock::default(),
+            origins: Arc::default(),
             independent_lanes: self.independent_lanes,
         };
         let launch = Launch {

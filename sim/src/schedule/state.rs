@@ -6,7 +6,7 @@ use crate::observe::{Findings, Profile, TouchedBytes, Work, Writer};
 use crate::options::Options;
 use crate::plan::Origins;
 use crate::step::Plan;
-use std::sync::RwLock;
+use std::sync::{Arc, RwLock};
 use std::time::Instant;
 use warpcheck_ir::{Finding, FindingKind, Span};
 
@@ -15,14 +15,16 @@ pub struct Run<'a> {
     pub deadline: Option<Instant>,
     /// The byte of [`Options::watch`], by its buffer's number.
     pub watch: Option<(u32, u64)>,
-    pub origins: RwLock<Origins>,
+    pub origins: Arc<RwLock<Origins>>,
     /// Whether the lanes of a subgroup make progress each by itself.
     pub independent_lanes: bool,
 }
 
 impl Run<'_> {
     pub fn worker_state(&self, plan: &Plan) -> WorkerState {
-        WorkerState::new(plan, self.deadline, self.options.iteration_limit)
+        let mut state = WorkerState::new(plan, self.deadline, self.options.iteration_limit);
+        state.interrupt = self.options.interrupt.clone();
+        state
     }
 
     pub fn report_timeout(&self, findings: &mut Findings, span: Span) {

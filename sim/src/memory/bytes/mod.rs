@@ -1,4 +1,4 @@
-//! The bytes of a buffer. This module has the simulator's only unsafe code.
+//! The bytes of a buffer. This module has the simulator's only unsafe code, but for [`crate::Buffer::lent`].
 //!
 //! A kernel with a race between workgroups makes two workers touch the same bytes, and that must not be a data race in
 //! Rust. So bytes are reached in one of three ways, and the types see to it that each gets only its own:
@@ -14,18 +14,18 @@
 //! an address.
 #![allow(unsafe_code)]
 
+mod allocation;
 mod offsets;
 mod relaxed;
 
+pub use allocation::Allocation;
 pub use offsets::{Offsets, Pointers};
 
 use super::buffer::filled_with;
 use bytemuck::Pod;
 use std::cell::Cell;
 use std::marker::PhantomData;
-use std::mem::ManuallyDrop;
 use std::ops::Range;
-use std::sync::atomic::AtomicU8;
 use std::sync::{Arc, OnceLock};
 use warpcheck_ir::Result;
 
@@ -35,14 +35,14 @@ const CACHE_LINE: usize = 64;
 
 pub struct GlobalBytes {
     /// Unset for as long as the bytes are the `original` ones.
-    writable: OnceLock<Vec<AtomicU8>>,
+    writable: OnceLock<Allocation>,
     original: Arc<[u8]>,
     frozen: bool,
 }
 
 impl GlobalBytes {
-    pub fn new(bytes: Vec<u8>) -> GlobalBytes {
-        GlobalBytes { writable: into_atomics(bytes).into(), original: Arc::default(), frozen: false }
+    pub fn new(bytes: Allocation) -> GlobalBytes {
+        GlobalBytes { writable: bytes.into(), original: Arc::default(), frozen: false }
     }
 
     /// Shares `original` until the first write. A model's weights are large, and are never written.
@@ -53,23 +53,16 @@ impl GlobalBytes {
     /// Must come before a view that is written.
     #[inline(always)]
     pub fn make_writable(&self) {
-        self.writable.get_or_init(|| into_atomics(self.original.to_vec()));
+        self.writable.get_or_init(|| self.original.to_vec().into());
     }
 
-    fn atomics_mut(&mut self) -> &mut Vec<AtomicU8> {
+    pub fn get_mut(&mut self) -> &mut Allocation {
         self.make_writable();
         self.writable.get_mut().expect("it was just set")
     }
 
-    pub fn take(&mut self) -> Vec<u8> {
-        // SAFETY: `AtomicU8` has the size, alignment and valid values of `u8`.
-        unsafe { cast_vec(std::mem::take(self.atomics_mut())) }
-    }
-
-    pub fn get_mut(&mut self) -> &mut [u8] {
-        let atomics = self.atomics_mut();
-        // SAFETY: `AtomicU8` has the layout of `u8`, and the borrow is exclusive, so no view exists.
-        unsafe { std::slice::from_raw_parts_mut(atomics.as_mut_ptr().cast(), atomics.len()) }
+    pub fn take(&mut self) -> Allocation {
+        std::mem::take(self.get_mut())
     }
 
     /// Frozen bytes are quicker to read, and a write to them panics. No view outlives this call.
@@ -79,26 +72,13 @@ impl GlobalBytes {
 
     #[inline(always)]
     pub fn view(&self) -> View<'_> {
-        let Some(atomics) = self.writable.get() else {
+        let Some(bytes) = self.writable.get() else {
             let start = self.original.as_ptr().cast_mut();
             return View { start, len: self.original.len(), sharing: Sharing::Frozen, borrow: PhantomData };
         };
         let sharing = if self.frozen { Sharing::Frozen } else { Sharing::Shared };
-        View { start: atomics.as_ptr().cast_mut().cast(), len: atomics.len(), sharing, borrow: PhantomData }
+        View { start: bytes.start.as_ptr(), len: bytes.len, sharing, borrow: PhantomData }
     }
-}
-
-fn into_atomics(bytes: Vec<u8>) -> Vec<AtomicU8> {
-    // SAFETY: `AtomicU8` has the size, alignment and valid values of `u8`.
-    unsafe { cast_vec(bytes) }
-}
-
-/// # Safety
-/// The two types must have the same size, alignment and valid values.
-unsafe fn cast_vec<From, To>(items: Vec<From>) -> Vec<To> {
-    let mut items = ManuallyDrop::new(items);
-    // SAFETY: the allocation has the same layout under either type, and `items` no longer owns it.
-    unsafe { Vec::from_raw_parts(items.as_mut_ptr().cast(), items.len(), items.capacity()) }
 }
 
 pub struct LocalBytes {
@@ -273,7 +253,7 @@ pub trait Writable: Readable {
     const IS_EXCLUSIVE: bool;
 
     /// # Safety
-    /// As for [`Readable::read`]. The bytes must be cells or atomics.
+    /// As for [`Readable::read`]. The bytes must be cells, or those of an [`Allocation`].
     unsafe fn write<T: Pod>(to: *mut T, value: T);
 }
 
@@ -316,14 +296,14 @@ mod tests {
 
     #[test]
     fn an_unaligned_value_may_end_at_the_last_byte() {
-        let bytes = GlobalBytes::new(vec![0; 7]);
+        let bytes = GlobalBytes::new(vec![0; 7].into());
         bytes.view().write_bits(3, 4, 0x0403_0201);
         assert_eq!(bytes.view().read_bits(4, 3), 0x04_0302);
     }
 
     #[test]
     fn a_copy_has_whole_lines_and_the_rest() {
-        let bytes = GlobalBytes::new((0..200).collect());
+        let bytes = GlobalBytes::new(Vec::from_iter(0..200).into());
         assert_eq!(bytes.view().to_vec(3..150), (3..150).collect::<Vec<u8>>());
     }
 
@@ -341,14 +321,14 @@ mod tests {
     #[test]
     fn nothing_outside_can_be_reached() {
         for (len, offset) in [(7, 4), (3, 0), (8, usize::MAX - 1)] {
-            assert!(catch_unwind(|| GlobalBytes::new(vec![0; len]).view().read_bits(offset, 4)).is_err());
-            assert!(catch_unwind(|| GlobalBytes::new(vec![0; len]).view().write_bits(offset, 4, 0)).is_err());
+            assert!(catch_unwind(|| GlobalBytes::new(vec![0; len].into()).view().read_bits(offset, 4)).is_err());
+            assert!(catch_unwind(|| GlobalBytes::new(vec![0; len].into()).view().write_bits(offset, 4, 0)).is_err());
         }
     }
 
     #[test]
     fn global_bytes_are_either_written_or_read_plainly() {
-        let mut bytes = GlobalBytes::new(vec![0; 4]);
+        let mut bytes = GlobalBytes::new(vec![0; 4].into());
         assert!(bytes.view().frozen().is_none() && bytes.view().owned().is_none());
         bytes.set_frozen(true);
         assert!(bytes.view().frozen().is_some() && bytes.view().owned().is_none());

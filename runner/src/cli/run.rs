@@ -1,11 +1,11 @@
 //! `warpcheck run`.
 
-use crate::flags::{ArrayFlags, EngineFlags, KernelFlags, check_save, keyed};
-use crate::watch::WatchFlags;
-use crate::{notes, terminal};
+use super::flags::{ArrayFlags, EngineFlags, KernelFlags, check_save, keyed};
+use super::watch::WatchFlags;
+use super::{notes, terminal};
 use std::collections::BTreeMap;
 use std::path::PathBuf;
-use warpcheck::{Case, Engine, Error, Kernel, Key, Report, Result, Run, Selected, Spec, Tally, printable};
+use crate::{Case, Engine, Error, Kernel, Key, Report, Result, Run, Selected, Spec, Tally, printable};
 
 /// Run kernels or host functions, with every check on
 #[derive(clap::Args)]

@@ -1,10 +1,10 @@
 //! `warpcheck compare`.
 
-use crate::flags::{ArrayFlags, EngineFlags, KernelFlags, check_save};
-use crate::watch::WatchFlags;
-use crate::{notes, terminal};
+use super::flags::{ArrayFlags, EngineFlags, KernelFlags, check_save};
+use super::watch::WatchFlags;
+use super::{notes, terminal};
 use std::path::PathBuf;
-use warpcheck::{
+use crate::{
     Backend, Comparison, ComparisonOutcome, Engine, Error, Kernel, KernelName, Report, Result, Tally, printable,
 };
 

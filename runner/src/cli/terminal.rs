@@ -3,7 +3,7 @@
 use std::io::{self, ErrorKind, IsTerminal, Write};
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
-use warpcheck::{Error, Report, Result, printable};
+use crate::{Error, Report, Result, printable};
 
 static IS_OUTPUT_RESERVED: AtomicBool = AtomicBool::new(false);
 

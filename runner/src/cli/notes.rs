@@ -1,7 +1,7 @@
 //! Notes and totals that several commands add to their report.
 
-use crate::terminal;
-use warpcheck::{Choices, Engine, Report, Result, Tally};
+use super::terminal;
+use crate::{Choices, Engine, Report, Result, Tally};
 
 pub fn choices(choices: &Choices, report: &mut Report) {
     if !choices.is_empty() {

@@ -1,11 +1,11 @@
 //! `warpcheck bench`.
 
-use crate::flags::{ArrayFlags, EngineFlags, KernelFlags};
-use crate::watch::WatchFlags;
-use crate::{notes, terminal};
+use super::flags::{ArrayFlags, EngineFlags, KernelFlags};
+use super::watch::WatchFlags;
+use super::{notes, terminal};
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
-use warpcheck::{Backend, Bench, Measurement, Report, Result, gpu, printable, table};
+use crate::{Backend, Bench, Measurement, Report, Result, gpu, printable, table};
 
 /// Time kernels on the simulator and on a GPU, side by side
 #[derive(clap::Args)]

@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 pub static HAS_RUN_OUT: AtomicBool = AtomicBool::new(false);
 
+/// The command's global allocator. Parsing and planning allocate a lot, and it gives large arrays huge pages.
 pub struct Allocator;
 
 #[inline]

@@ -1,11 +1,11 @@
 //! `warpcheck fuzz`.
 
-use crate::flags::{ArrayFlags, EngineFlags, KernelFlags, check_save};
-use crate::watch::WatchFlags;
-use crate::{notes, terminal, values};
+use super::flags::{ArrayFlags, EngineFlags, KernelFlags, check_save};
+use super::watch::WatchFlags;
+use super::{notes, terminal, values};
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
-use warpcheck::{Fuzz, Kernel, Oracle, Reduction, Report, Result, printable};
+use crate::{Fuzz, Kernel, Oracle, Reduction, Report, Result, printable};
 
 /// Search for an input on which a kernel is wrong, and shrink it
 #[derive(clap::Args)]

@@ -21,13 +21,11 @@ mod watch;
 use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
 use rayon::ThreadPoolBuilder;
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
+use std::ffi::OsString;
 use terminal::is_standard_output;
-use warpcheck::{Error, KnownFindings, Limits, Report, Result, stack_size};
+use crate::{Error, KnownFindings, Limits, Report, Result, stack_size};
 
-/// Parsing and planning allocate a lot, and it gives large arrays huge pages.
-#[global_allocator]
-static ALLOCATOR: allocator::Allocator = allocator::Allocator;
+pub use allocator::Allocator;
 
 /// Runs MLIR and IREE GPU kernels without their GPU, and finds their races and wrong numbers
 #[derive(Parser)]
@@ -106,9 +104,11 @@ impl Cli {
     }
 }
 
-fn main() -> ExitCode {
+/// Does what the command line `words` say, of which the first is the program's name, and gives the exit status.
+/// It takes over the process's standard streams and signals.
+pub fn main(words: &[OsString]) -> u8 {
     let mut report = Report::default();
-    let report_path = match parse() {
+    let report_path = match parse(words) {
         Ok((cli, matches)) => {
             let path = cli.report.clone();
             if let Err(error) = cli.execute(&matches, &mut report) {
@@ -123,7 +123,7 @@ fn main() -> ExitCode {
             if usage.use_stderr() {
                 report.error = Some(Error::invalid(usage.to_string().trim_start_matches("error: ")));
             }
-            unparsed_report_path()
+            unparsed_report_path(words)
         }
     };
     if let Some(path) = report_path
@@ -132,15 +132,15 @@ fn main() -> ExitCode {
         report = Report { error: Some(error), ..Report::default() };
         terminal::show(&report);
     }
-    report.exit_status().into()
+    report.exit_status()
 }
 
 fn write_report(report: &Report, path: &Path) -> Result<()> {
     if is_standard_output(path) { terminal::write_output(&report.to_json()) } else { report.save(path) }
 }
 
-fn parse() -> clap::error::Result<(Cli, ArgMatches)> {
-    let matches = Cli::command().try_get_matches()?;
+fn parse(words: &[OsString]) -> clap::error::Result<(Cli, ArgMatches)> {
+    let matches = Cli::command().try_get_matches_from(words)?;
     Ok((Cli::from_arg_matches(&matches)?, matches))
 }
 
@@ -155,8 +155,8 @@ fn in_pool(flags: &ArgMatches, work: impl FnOnce() -> Result<()> + Send) -> Resu
 }
 
 /// The value of `--report` in a command line that does not parse.
-fn unparsed_report_path() -> Option<PathBuf> {
-    let mut words = std::env::args_os().map(|word| word.to_string_lossy().into_owned());
+fn unparsed_report_path(words: &[OsString]) -> Option<PathBuf> {
+    let mut words = words.iter().map(|word| word.to_string_lossy().into_owned());
     let flag = words.find(|word| word == "--report" || word.starts_with("--report="))?;
     match flag.strip_prefix("--report=") {
         Some(path) => Some(path.into()),

@@ -1,10 +1,10 @@
 //! `warpcheck profile`.
 
-use crate::flags::{ArrayFlags, EngineFlags, KernelFlags};
-use crate::watch::WatchFlags;
-use crate::{notes, terminal};
+use super::flags::{ArrayFlags, EngineFlags, KernelFlags};
+use super::watch::WatchFlags;
+use super::{notes, terminal};
 use std::path::PathBuf;
-use warpcheck::{Backend, Error, Report, Result, printable, profile_summary};
+use crate::{Backend, Error, Report, Result, printable, profile_summary};
 
 /// Count, for each line, what the chip's memory system and matrix units would do
 #[derive(clap::Args)]

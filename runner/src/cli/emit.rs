@@ -1,10 +1,10 @@
 //! `warpcheck emit`.
 
-use crate::flags::{ArrayFlags, EngineFlags, KernelFlags};
-use crate::{notes, terminal};
+use super::flags::{ArrayFlags, EngineFlags, KernelFlags};
+use super::{notes, terminal};
 use std::path::PathBuf;
-use warpcheck::gpu::{Capabilities, Gpu};
-use warpcheck::{Choices, Report, Result};
+use crate::gpu::{Capabilities, Gpu};
+use crate::{Choices, Report, Result};
 
 /// Show what would run
 #[derive(clap::Args)]

@@ -1,8 +1,8 @@
 //! `warpcheck devices`.
 
-use crate::terminal;
-use warpcheck::gpu::{Adapter, Capabilities, Gpu, adapters};
-use warpcheck::{Engine, ErrorKind, Report, Result, SelfTestOutcome, Settings, printable};
+use super::terminal;
+use crate::gpu::{Adapter, Capabilities, Gpu, adapters};
+use crate::{Engine, ErrorKind, Report, Result, SelfTestOutcome, Settings, printable};
 
 /// List the GPUs that `--backend gpu` can use, the default first
 #[derive(clap::Args)]

@@ -1,11 +1,11 @@
 //! `warpcheck reduce`.
 
-use crate::flags::{ArrayFlags, EngineFlags, KernelFlags};
-use crate::terminal;
-use crate::watch::WatchFlags;
+use super::flags::{ArrayFlags, EngineFlags, KernelFlags};
+use super::terminal;
+use super::watch::WatchFlags;
 use std::fs::canonicalize;
 use std::path::PathBuf;
-use warpcheck::{Backend, Error, Reduce, Reduced, Report, Result, printable};
+use crate::{Backend, Error, Reduce, Reduced, Report, Result, printable};
 
 /// Shrink a kernel while its fault stays
 #[derive(clap::Args)]

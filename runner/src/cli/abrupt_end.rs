@@ -1,8 +1,8 @@
 //! What the command still does when it is interrupted, or runs out of memory.
 #![allow(unsafe_code)]
 
-use crate::allocator::HAS_RUN_OUT;
-use crate::terminal::is_standard_output;
+use super::allocator::HAS_RUN_OUT;
+use super::terminal::is_standard_output;
 use signal_hook::consts::{SIGABRT, SIGINT, SIGTERM};
 use signal_hook::iterator::Signals;
 use signal_hook::low_level;
@@ -13,7 +13,7 @@ use std::path::Path;
 use std::sync::Once;
 use std::sync::atomic::Ordering;
 use std::thread;
-use warpcheck::{Error, Report, discard_drafts};
+use crate::{Error, Report, discard_drafts};
 
 /// Installs the handlers. The command works without them, so a failure is no error.
 pub fn prepare(report_path: Option<&Path>) {

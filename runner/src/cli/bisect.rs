@@ -1,10 +1,10 @@
 //! `warpcheck bisect`.
 
-use crate::flags::{ArrayFlags, EngineFlags, KernelFlags, check_save};
-use crate::watch::WatchFlags;
-use crate::{notes, terminal};
+use super::flags::{ArrayFlags, EngineFlags, KernelFlags, check_save};
+use super::watch::WatchFlags;
+use super::{notes, terminal};
 use std::path::PathBuf;
-use warpcheck::{Bisection, Report, Result, Source, printable};
+use crate::{Bisection, Report, Result, Source, printable};
 
 /// Name the first dump of a pass log that is wrong
 #[derive(clap::Args)]

@@ -1,7 +1,7 @@
 //! `--watch`, and the flags that narrow it.
 
-use crate::terminal;
-use warpcheck::{Engine, Error, Inputs, Kernel, Result, Run, Watch, WatchTarget};
+use super::terminal;
+use crate::{Engine, Error, Inputs, Kernel, Result, Run, Watch, WatchTarget};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Watching values")]

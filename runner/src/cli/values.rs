@@ -2,7 +2,7 @@
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use std::time::Duration;
-use warpcheck::{Checks, FindingKind, TensorMapArgument};
+use crate::{Checks, FindingKind, TensorMapArgument};
 
 /// Not a bare `Vec`, which clap would take for a flag that repeats.
 #[derive(Clone)]

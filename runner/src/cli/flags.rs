@@ -1,13 +1,13 @@
 //! The flags that commands share.
 
-use crate::values::{self, Constants};
+use super::values::{self, Constants};
 use clap::Args;
 use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::OnceLock;
 use std::time::Duration;
-use warpcheck::{Backend, Case, Checks, Engine, Error, Inputs, Kernel, Key, Launch, Result};
-use warpcheck::{Limits, ParameterFile, Selection, Settings, SimOptions, Source, Target, TensorMapArgument, Tolerance};
+use crate::{Backend, Case, Checks, Engine, Error, Inputs, Kernel, Key, Launch, Result};
+use crate::{Limits, ParameterFile, Selection, Settings, SimOptions, Source, Target, TensorMapArgument, Tolerance};
 
 /// How to read a file and launch its kernel.
 #[derive(Args)]
@@ -82,7 +82,7 @@ impl KernelFlags {
             tensor_maps: self.tensor_map.iter().cloned().collect(),
             ..self.weights.get_or_init(|| self.read_weights()).clone()?
         };
-        warpcheck::describe_inputs(&mut launch, &arrays.inputs()?);
+        crate::describe_inputs(&mut launch, &arrays.inputs()?);
         Ok(launch)
     }
 
@@ -165,7 +165,7 @@ impl ArrayFlags {
             let Key::Argument(number) = key else {
                 return Err(Error::invalid(format!("`{key}` is a result, and cannot be an input")));
             };
-            let given = warpcheck::parse_input(number, &text, str::parse);
+            let given = crate::parse_input(number, &text, str::parse);
             inputs.extend(given.map_err(|error| error.about(format_args!("--input {key}")))?);
         }
         Ok(inputs)
