@@ -24,7 +24,7 @@ mod syntax;
 
 pub use entry::{FunctionSummary, Lowered, demangled, name_distance};
 pub use limits::{Limit, Limits};
-pub use options::{Field, Options, ParameterScope, TensorMapArgument, Watched};
+pub use options::{Field, Options, ParameterScope, TensorMapArgument, TensorMapLayout, View, Watched};
 pub use origin::Origin;
 pub use simplify::{Edit, Simplification};
 pub use syntax::llvm::is_llvm_ir;

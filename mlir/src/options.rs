@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
+use std::ops::Range;
 use std::sync::Arc;
 use warpcheck_ir::{Span, Target, Type};
 
@@ -21,6 +22,11 @@ pub struct Options {
     pub tensor_maps: BTreeMap<u32, TensorMapArgument>,
     /// Stands in for `tensor_maps`, with one for each argument that has the type of a tensor map.
     pub tensor_maps_in_order: Vec<TensorMapArgument>,
+    /// The pointer arguments that do not point at the start of an array of their own, by number.
+    pub views: BTreeMap<u32, View>,
+    /// Where arrays lay in the caller's process, for a kernel that reads pointers to them from memory. A number that no
+    /// argument has adds a parameter.
+    pub host_addresses: BTreeMap<u32, Range<u64>>,
     /// IREE's push constants.
     pub constants: Option<Vec<u32>>,
     /// The size that push constants come nearest to when `constants` is not given.
@@ -39,7 +45,25 @@ pub struct Options {
     pub traces_dispatches: bool,
 }
 
-/// A tensor map that the host makes of the dense array that is given for its argument.
+/// A pointer into the array of an argument, which is the same or an earlier one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct View {
+    pub argument: u32,
+    /// In bytes.
+    pub offset: u64,
+}
+
+/// How a tensor map sees the bytes of its argument. The outermost dimension is first.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct TensorMapLayout {
+    /// The number of its type in PTX.
+    pub element: u32,
+    pub sizes: Vec<u64>,
+    /// In elements.
+    pub strides: Vec<u64>,
+}
+
+/// A tensor map that the host makes of the array that is given for its argument.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct TensorMapArgument {
     /// The outermost first.
@@ -48,6 +72,8 @@ pub struct TensorMapArgument {
     pub swizzle: u32,
     /// Whether a load gives NaN past the edge, and not zeros.
     pub fills_with_nan: bool,
+    /// By default, that of the array, which is dense.
+    pub layout: Option<TensorMapLayout>,
 }
 
 /// A part of an argument. It is a parameter of the program, with the number that [`Parameter::field_number`] gives.

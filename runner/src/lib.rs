@@ -57,7 +57,7 @@ pub use array::{Array, ArrayType, Draw, Signs, Spec};
 pub use diagnostic::{Error, Finding, Location, Result, Source};
 pub use engine::{
     AvoidedFinding, Backend, Choice, Choices, ChosenArgument, Coverage, Engine, Execution, KnownFindings, Output,
-    Report, Settings, SimOptions, Timing,
+    PlannedKernel, Report, Settings, SimOptions, Timing,
 };
 pub use files::{ParameterFile, discard_drafts};
 pub use inputs::{Inputs, describe_inputs, parse_input};
@@ -79,6 +79,6 @@ pub use jobs::watch::{Observation, Threads, Watch, WatchOutcome, WatchTarget};
 pub use kernel::{Kernel, Key, Launch, stack_size};
 pub use numerics::Tolerance;
 pub use render::{printable, profile_summary, table};
-pub use warpcheck_ir::{ErrorKind, FindingKind, Float, Target, Type};
-pub use warpcheck_mlir::{Limits, TensorMapArgument};
-pub use warpcheck_sim::Checks;
+pub use warpcheck_ir::{ErrorKind, FindingKind, Float, Parameter, ParameterKind, Target, Type};
+pub use warpcheck_mlir::{Limits, TensorMapArgument, TensorMapLayout, View};
+pub use warpcheck_sim::{Buffer, Checks};

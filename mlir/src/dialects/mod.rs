@@ -53,8 +53,9 @@ pub mod prelude {
     pub use crate::lower::vector::{Vector, set_vector_results, vector_result_type};
     pub use crate::lower::{
         Level, LowerFn, Lowering, MemRef, OpDef, Pointer, Tensor, Val, alignment, arrays, call, constant, control,
-        indexing, lower_elementwise, lower_elementwise_on, lower_integer_elementwise, lower_integer_elementwise_on,
-        mixed_indices, parallel, prologue, promises, refusal, shared_window, stack, tasks, team,
+        host_addresses, indexing, lower_elementwise, lower_elementwise_on, lower_integer_elementwise,
+        lower_integer_elementwise_on, mixed_indices, parallel, prologue, promises, refusal, shared_window, stack,
+        tasks, team,
     };
     pub use crate::syntax::{
         Attr, DYNAMIC, MemorySpace, Operation, OperationState, Parser, Type, TypeKind, ValueId, unknown_op,

@@ -47,6 +47,8 @@ fn lower_entry<'m>(mut cx: Lowering<'m>, conventions: Conventions, entry: &Symbo
         shared_bytes: cx.options.shared_bytes,
         scratch_bytes: cx.options.scratch_bytes,
         tensor_maps: cx.options.tensor_maps.clone(),
+        views: cx.options.views.clone(),
+        host_addresses: cx.options.host_addresses.clone(),
         dynamic_size: cx.options.dynamic_size,
         aggregates: cx.options.aggregates.clone(),
         arrays: cx.options.arrays.clone(),

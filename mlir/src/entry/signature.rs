@@ -1,8 +1,8 @@
 //! Turns the entry function's arguments and results into the program's parameters and results.
 
 use super::{Conventions, descriptors};
-use crate::lower::{Lowering, MemRef, Pointer, StridedLayout, Val, indexing};
-use crate::options::Field;
+use crate::lower::{Lowering, MemRef, Pointer, StridedLayout, Val, host_addresses, indexing};
+use crate::options::{Field, View};
 use crate::syntax::{DYNAMIC, Definition, MemorySpace, Shaped, Symbol, Type, TypeKind};
 use warpcheck_ir::{self as ir, Binary, Error, Parameter, ParameterKind, Result, Space, Span, Value, Values};
 
@@ -65,14 +65,20 @@ impl Signature {
                 None if let Some(fields) = cx.options.aggregates.get(&(position as u32)) => {
                     signature.add_fields(cx, position, fields, ty, span)?
                 }
+                None if let Some(&view) = cx.options.views.get(&(position as u32)) => {
+                    signature.add_view(cx, position, view, ty, span).map_err(|error| error.at(span))?
+                }
                 None => signature.add_parameter(cx, position, ty, span).map_err(|error| error.at(span))?,
             };
             signature.arguments.push(val);
         }
+        signature.add_host_addresses(cx)?;
         for (position, (val, argument)) in signature.arguments.iter().zip(block_args).enumerate() {
             // The two pointers of a descriptor are one buffer, so one's promise does not hold for the other.
             if let Val::Pointer(pointer) = val
                 && ranks.is_empty()
+                // Through a view, another argument may write the same buffer.
+                && cx.options.views.is_empty()
                 && !cx.options.tensor_maps.contains_key(&(position as u32))
                 && conventions.0.iter().any(|convention| convention.is_read_only(entry, position))
             {
@@ -95,6 +101,40 @@ impl Signature {
         self.arguments.extend([memref.base.into(), memref.base.into()]);
         for (number, field) in memref.offset_sizes_and_strides().into_iter().zip(&fields[2..]) {
             self.arguments.push(cx.b.resize(number, field.ty.scalar()?, true).into());
+        }
+        Ok(())
+    }
+
+    /// The buffer of the parameter `number`, if that is a bare pointer.
+    fn buffer_of(&self, number: u32) -> Option<Value> {
+        let host = self.parameters.iter().find(|host| host.parameter.number == number)?;
+        matches!(host.parameter.kind, ParameterKind::Bytes { .. }).then(|| host.values[0])
+    }
+
+    /// Returns the pointer that `view` describes. Only a view of the argument's own array adds a parameter.
+    fn add_view(&mut self, cx: &mut Lowering, position: usize, view: View, ty: &Type, span: Span) -> Result<Val> {
+        let TypeKind::Pointer { space, .. } = ty.kind() else {
+            return Err(Error::invalid("this argument is no pointer, so it cannot be a view"));
+        };
+        if view.argument as usize == position {
+            self.add_parameter(cx, position, ty, span)?;
+        }
+        let missing = || Error::invalid(format!("this is a view of argument {}, which has no array", view.argument));
+        let buffer = self.buffer_of(view.argument).ok_or_else(missing)?;
+        let offset = cx.b.index(view.offset as i64);
+        Ok(Pointer::new(buffer, offset, MemorySpace::numbered((*space).into())).into())
+    }
+
+    fn add_host_addresses(&mut self, cx: &mut Lowering) -> Result<()> {
+        for (&number, addresses) in &cx.options.host_addresses {
+            if number as usize >= self.arguments.len() {
+                self.add_parameter(cx, number as usize, &Type::pointer(0), Span::default())?;
+                let added = self.parameters.last_mut().expect("it was just added");
+                added.parameter.name = format!("the array at {:#x}", addresses.start);
+            }
+            let missing = || Error::invalid(format!("argument {number} has a host address, and no array"));
+            let buffer = self.buffer_of(number).ok_or_else(missing)?;
+            host_addresses::add(cx, addresses.clone(), buffer);
         }
         Ok(())
     }

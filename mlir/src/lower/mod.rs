@@ -20,7 +20,7 @@
 //! |---|---|
 //! | an op's operands | [`Operands`], and [`arrays`] for those that may be a tensor or a memref |
 //! | index arithmetic | [`indexing`], [`divide`] |
-//! | loads and stores | [`MemRef`], [`alignment`], [`shared_window`], and [`guards`] to check those already lowered |
+//! | loads and stores | [`MemRef`], [`alignment`], [`shared_window`], [`host_addresses`], and [`guards`] to check those already lowered |
 //! | constants | [`constant`] |
 //! | elementwise ops | [`lower_elementwise`] |
 //! | structured control flow | [`control`] |
@@ -46,6 +46,7 @@ mod environment;
 mod execution;
 mod fast_math;
 pub mod guards;
+pub mod host_addresses;
 pub mod indexing;
 pub mod launch;
 mod load_store;

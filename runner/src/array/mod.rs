@@ -119,7 +119,7 @@ impl Array {
     }
 
     /// A view of `buffer`. It is flat if `shape` does not cover the buffer exactly.
-    pub(crate) fn from_buffer(buffer: Buffer, element: Type, shape: Vec<u64>) -> Array {
+    pub fn from_buffer(buffer: Buffer, element: Type, shape: Vec<u64>) -> Array {
         Array { element, shape: Vec::new(), stride: 8, buffer }.reinterpreted(element, shape, false)
     }
 

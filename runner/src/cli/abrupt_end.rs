@@ -3,6 +3,7 @@
 
 use super::allocator::HAS_RUN_OUT;
 use super::terminal::is_standard_output;
+use crate::{Error, Report, discard_drafts};
 use signal_hook::consts::{SIGABRT, SIGINT, SIGTERM};
 use signal_hook::iterator::Signals;
 use signal_hook::low_level;
@@ -13,7 +14,6 @@ use std::path::Path;
 use std::sync::Once;
 use std::sync::atomic::Ordering;
 use std::thread;
-use crate::{Error, Report, discard_drafts};
 
 /// Installs the handlers. The command works without them, so a failure is no error.
 pub fn prepare(report_path: Option<&Path>) {

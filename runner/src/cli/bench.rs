@@ -3,9 +3,9 @@
 use super::flags::{ArrayFlags, EngineFlags, KernelFlags};
 use super::watch::WatchFlags;
 use super::{notes, terminal};
+use crate::{Backend, Bench, Measurement, Report, Result, gpu, printable, table};
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
-use crate::{Backend, Bench, Measurement, Report, Result, gpu, printable, table};
 
 /// Time kernels on the simulator and on a GPU, side by side
 #[derive(clap::Args)]

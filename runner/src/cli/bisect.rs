@@ -3,8 +3,8 @@
 use super::flags::{ArrayFlags, EngineFlags, KernelFlags, check_save};
 use super::watch::WatchFlags;
 use super::{notes, terminal};
-use std::path::PathBuf;
 use crate::{Bisection, Report, Result, Source, printable};
+use std::path::PathBuf;
 
 /// Name the first dump of a pass log that is wrong
 #[derive(clap::Args)]

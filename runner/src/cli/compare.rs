@@ -3,10 +3,10 @@
 use super::flags::{ArrayFlags, EngineFlags, KernelFlags, check_save};
 use super::watch::WatchFlags;
 use super::{notes, terminal};
-use std::path::PathBuf;
 use crate::{
     Backend, Comparison, ComparisonOutcome, Engine, Error, Kernel, KernelName, Report, Result, Tally, printable,
 };
+use std::path::PathBuf;
 
 /// Run two files on the same inputs, or one on the simulator and on a GPU
 #[derive(clap::Args)]

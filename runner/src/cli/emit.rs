@@ -2,9 +2,9 @@
 
 use super::flags::{ArrayFlags, EngineFlags, KernelFlags};
 use super::{notes, terminal};
-use std::path::PathBuf;
 use crate::gpu::{Capabilities, Gpu};
 use crate::{Choices, Report, Result};
+use std::path::PathBuf;
 
 /// Show what would run
 #[derive(clap::Args)]

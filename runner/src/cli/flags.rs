@@ -1,13 +1,13 @@
 //! The flags that commands share.
 
 use super::values::{self, Constants};
+use crate::{Backend, Case, Checks, Engine, Error, Inputs, Kernel, Key, Launch, Result};
+use crate::{Limits, ParameterFile, Selection, Settings, SimOptions, Source, Target, TensorMapArgument, Tolerance};
 use clap::Args;
 use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::OnceLock;
 use std::time::Duration;
-use crate::{Backend, Case, Checks, Engine, Error, Inputs, Kernel, Key, Launch, Result};
-use crate::{Limits, ParameterFile, Selection, Settings, SimOptions, Source, Target, TensorMapArgument, Tolerance};
 
 /// How to read a file and launch its kernel.
 #[derive(Args)]

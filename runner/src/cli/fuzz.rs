@@ -3,9 +3,9 @@
 use super::flags::{ArrayFlags, EngineFlags, KernelFlags, check_save};
 use super::watch::WatchFlags;
 use super::{notes, terminal, values};
+use crate::{Fuzz, Kernel, Oracle, Reduction, Report, Result, printable};
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
-use crate::{Fuzz, Kernel, Oracle, Reduction, Report, Result, printable};
 
 /// Search for an input on which a kernel is wrong, and shrink it
 #[derive(clap::Args)]

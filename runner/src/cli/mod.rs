@@ -18,14 +18,15 @@ mod terminal;
 mod values;
 mod watch;
 
+use crate::{Error, KnownFindings, Limits, Report, Result, stack_size};
 use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
 use rayon::ThreadPoolBuilder;
-use std::path::{Path, PathBuf};
 use std::ffi::OsString;
+use std::path::{Path, PathBuf};
 use terminal::is_standard_output;
-use crate::{Error, KnownFindings, Limits, Report, Result, stack_size};
 
 pub use allocator::Allocator;
+pub use values::{checks as parse_checks, seconds as parse_seconds};
 
 /// Runs MLIR and IREE GPU kernels without their GPU, and finds their races and wrong numbers
 #[derive(Parser)]

@@ -3,8 +3,8 @@
 use super::flags::{ArrayFlags, EngineFlags, KernelFlags};
 use super::watch::WatchFlags;
 use super::{notes, terminal};
-use std::path::PathBuf;
 use crate::{Backend, Error, Report, Result, printable, profile_summary};
+use std::path::PathBuf;
 
 /// Count, for each line, what the chip's memory system and matrix units would do
 #[derive(clap::Args)]

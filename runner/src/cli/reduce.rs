@@ -3,9 +3,9 @@
 use super::flags::{ArrayFlags, EngineFlags, KernelFlags};
 use super::terminal;
 use super::watch::WatchFlags;
+use crate::{Backend, Error, Reduce, Reduced, Report, Result, printable};
 use std::fs::canonicalize;
 use std::path::PathBuf;
-use crate::{Backend, Error, Reduce, Reduced, Report, Result, printable};
 
 /// Shrink a kernel while its fault stays
 #[derive(clap::Args)]

@@ -3,9 +3,9 @@
 use super::flags::{ArrayFlags, EngineFlags, KernelFlags, check_save, keyed};
 use super::watch::WatchFlags;
 use super::{notes, terminal};
+use crate::{Case, Engine, Error, Kernel, Key, Report, Result, Run, Selected, Spec, Tally, printable};
 use std::collections::BTreeMap;
 use std::path::PathBuf;
-use crate::{Case, Engine, Error, Kernel, Key, Report, Result, Run, Selected, Spec, Tally, printable};
 
 /// Run kernels or host functions, with every check on
 #[derive(clap::Args)]

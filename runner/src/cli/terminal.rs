@@ -1,9 +1,9 @@
 //! Standard output and standard error.
 
+use crate::{Error, Report, Result, printable};
 use std::io::{self, ErrorKind, IsTerminal, Write};
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
-use crate::{Error, Report, Result, printable};
 
 static IS_OUTPUT_RESERVED: AtomicBool = AtomicBool::new(false);
 

@@ -1,8 +1,8 @@
 //! Parses the values of flags.
 
+use crate::{Checks, FindingKind, TensorMapArgument};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use std::time::Duration;
-use crate::{Checks, FindingKind, TensorMapArgument};
 
 /// Not a bare `Vec`, which clap would take for a flag that repeats.
 #[derive(Clone)]
@@ -41,7 +41,10 @@ pub fn tensor_map(text: &str) -> Result<(u32, TensorMapArgument), &'static str> 
         let map = map.trim_end_matches(":nan");
         let (sizes, swizzle) = map.split_once(':').unwrap_or((map, "0"));
         let box_sizes = sizes.split('x').map(|size| size.parse().ok()).collect::<Option<_>>()?;
-        Some((number.parse().ok()?, TensorMapArgument { box_sizes, swizzle: swizzle.parse().ok()?, fills_with_nan }))
+        Some((
+            number.parse().ok()?,
+            TensorMapArgument { box_sizes, swizzle: swizzle.parse().ok()?, fills_with_nan, layout: None },
+        ))
     };
     parse().ok_or("expected an argument's number, a box and a swizzle, as in 0=64x32:128")
 }

@@ -10,7 +10,7 @@ use crate::kernel::{Kernel, Key};
 use serde::Serialize;
 use std::time::Duration;
 use warpcheck_ir::{FindingKind, Parameter, ParameterKind, Span, Type};
-use warpcheck_sim::{Argument, Buffer, Checks, Device, Profile, Recording, Tracer, Work, Writer};
+use warpcheck_sim::{Argument, Buffer, Checks, Device, Outcome, Profile, Recording, Tracer, Work, Writer};
 
 /// What one run left behind.
 #[derive(Debug)]
@@ -112,18 +112,30 @@ impl Kernel {
 
     pub(super) fn execute_traced(
         &self,
-        mut arrays: Vec<Array>,
+        arrays: Vec<Array>,
         options: &SimOptions,
         device: Option<&mut dyn Device>,
         tracer: &mut Tracer,
     ) -> Result<Execution> {
-        let program = &self.program;
         let backend = if device.is_some() { Backend::Gpu } else { Backend::Sim };
+        self.execute_by(arrays, options, backend, |arguments, options| {
+            warpcheck_sim::run_traced(&self.program, arguments, options, device, tracer)
+        })
+    }
+
+    /// `run` is the call of the simulator.
+    pub(super) fn execute_by(
+        &self,
+        mut arrays: Vec<Array>,
+        options: &SimOptions,
+        backend: Backend,
+        run: impl FnOnce(&mut [Argument], &SimOptions) -> warpcheck_ir::Result<Outcome>,
+    ) -> Result<Execution> {
+        let program = &self.program;
         let options = &SimOptions { timeout: Some(timeout(options, &arrays)), ..options.clone() };
         let unpadded_lengths: Vec<usize> = arrays.iter().map(|array| array.bytes().len()).collect();
         let mut arguments = take_buffers(&program.parameters, &mut arrays);
-        let outcome = warpcheck_sim::run_traced(program, &mut arguments, options, device, tracer);
-        let outcome = outcome.map_err(|error| Error::located(error, &self.source))?;
+        let outcome = run(&mut arguments, options).map_err(|error| Error::located(error, &self.source))?;
         if let Some(refusal) = outcome.findings.iter().find_map(|finding| self.refusal_behind(finding)) {
             return Err(refusal);
         }

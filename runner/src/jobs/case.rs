@@ -12,9 +12,10 @@ use crate::numerics::Tolerance;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::fs;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use warpcheck_ir::{Parameter, Target};
-use warpcheck_mlir::TensorMapArgument;
+use warpcheck_mlir::{TensorMapArgument, TensorMapLayout, View};
 
 /// The newest version of `case.json`. Every release reads all earlier ones, and a file with no version is the first.
 const VERSION: u32 = 2;
@@ -50,6 +51,10 @@ struct Manifest {
     scratch_bytes: Option<u64>,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     tensor_maps: BTreeMap<u32, ManifestTensorMap>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    views: BTreeMap<u32, ManifestView>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    host_addresses: BTreeMap<u32, Range<u64>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     constants: Option<Vec<u32>>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -65,8 +70,39 @@ struct Manifest {
 impl Manifest {
     /// The first version that has all its fields. An older release would pass over the others, and misread the case.
     fn least_version(&self) -> u32 {
-        if self.shared_bytes.is_some() || self.scratch_bytes.is_some() || !self.tensor_maps.is_empty() { 2 } else { 1 }
+        let has_sizes = self.shared_bytes.is_some() || self.scratch_bytes.is_some();
+        let has_pointers = !self.tensor_maps.is_empty() || !self.views.is_empty() || !self.host_addresses.is_empty();
+        if has_sizes || has_pointers { 2 } else { 1 }
     }
+
+    fn into_launch(self) -> Result<Launch> {
+        let mut launch = Launch {
+            function: self.function,
+            target: self.target.as_deref().map(Target::named).transpose()?,
+            grid: self.grid,
+            block: self.block,
+            subgroup_size: self.subgroup_size,
+            shared_bytes: self.shared_bytes,
+            scratch_bytes: self.scratch_bytes,
+            host_addresses: self.host_addresses,
+            constants: self.constants,
+            workload: self.workload,
+            ..Launch::default()
+        };
+        for (number, ManifestTensorMap { box_sizes, swizzle, fills_with_nan, layout }) in self.tensor_maps {
+            let layout =
+                layout.map(|ManifestLayout { element, sizes, strides }| TensorMapLayout { element, sizes, strides });
+            launch.tensor_maps.insert(number, TensorMapArgument { box_sizes, swizzle, fills_with_nan, layout });
+        }
+        for (number, ManifestView { argument, offset }) in self.views {
+            launch.views.insert(number, View { argument, offset });
+        }
+        Ok(launch)
+    }
+}
+
+fn invalid(error: serde_json::Error) -> Error {
+    Error::invalid(error.to_string())
 }
 
 #[derive(Serialize, Deserialize)]
@@ -77,6 +113,21 @@ struct ManifestTensorMap {
     swizzle: u32,
     #[serde(default, rename = "nan", skip_serializing_if = "std::ops::Not::not")]
     fills_with_nan: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    layout: Option<ManifestLayout>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct ManifestLayout {
+    element: u32,
+    sizes: Vec<u64>,
+    strides: Vec<u64>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct ManifestView {
+    argument: u32,
+    offset: u64,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -99,31 +150,18 @@ impl Case {
         Case::parse(folder, text.text()).map_err(|error| cannot_read(&path, error))
     }
 
+    /// The launch that the fields of a `case.json` state.
+    pub fn parse_launch(json: &str) -> Result<Launch> {
+        serde_json::from_str::<Manifest>(json).map_err(invalid)?.into_launch()
+    }
+
     fn parse(folder: &Path, json: &str) -> Result<Case> {
-        let invalid = |error: serde_json::Error| Error::invalid(error.to_string());
         let version = serde_json::from_str::<serde_json::Value>(json).map_err(invalid)?["version"].as_u64();
         if let Some(version) = version.filter(|&version| version > VERSION.into()) {
             let message = format!("the case has version {version}, and this warpcheck reads those up to {VERSION}");
             return Err(Error::unsupported(message).hint("install a newer warpcheck"));
         }
-        let Manifest {
-            function,
-            target,
-            grid,
-            block,
-            subgroup_size,
-            shared_bytes,
-            scratch_bytes,
-            tensor_maps,
-            constants,
-            workload,
-            parameters,
-            backend,
-            inputs,
-            expect,
-            ..
-        } = serde_json::from_str(json).map_err(invalid)?;
-        let target = target.as_deref().map(Target::named).transpose()?;
+        let Manifest { parameters, backend, inputs, expect, .. } = serde_json::from_str(json).map_err(invalid)?;
 
         let mut run = Run::default();
         for (number, text) in inputs {
@@ -142,21 +180,7 @@ impl Case {
         if files.is_empty() {
             return Err(Error::invalid("there is no file of IR beside it"));
         }
-        let mut launch = Launch {
-            function,
-            target,
-            grid,
-            block,
-            subgroup_size,
-            shared_bytes,
-            scratch_bytes,
-            constants,
-            workload,
-            ..Launch::default()
-        };
-        for (number, ManifestTensorMap { box_sizes, swizzle, fills_with_nan }) in tensor_maps {
-            launch.tensor_maps.insert(number, TensorMapArgument { box_sizes, swizzle, fills_with_nan });
-        }
+        let mut launch = Case::parse_launch(json)?;
         describe_inputs(&mut launch, &run.inputs);
         for (scope, file) in parameters {
             ParameterFile::read(within(folder, file.as_ref())?, ParameterFile::SIZE_LIMIT)?.add_to(&mut launch, &scope);
@@ -229,13 +253,19 @@ impl CaseContents<'_> {
             subgroup_size: launch.subgroup_size,
             shared_bytes: launch.shared_bytes,
             scratch_bytes: launch.scratch_bytes,
+            host_addresses: launch.host_addresses,
             constants: launch.constants,
             workload: launch.workload,
             backend: self.backend,
             ..Manifest::default()
         };
-        for (number, TensorMapArgument { box_sizes, swizzle, fills_with_nan }) in launch.tensor_maps {
-            manifest.tensor_maps.insert(number, ManifestTensorMap { box_sizes, swizzle, fills_with_nan });
+        for (number, TensorMapArgument { box_sizes, swizzle, fills_with_nan, layout }) in launch.tensor_maps {
+            let layout =
+                layout.map(|TensorMapLayout { element, sizes, strides }| ManifestLayout { element, sizes, strides });
+            manifest.tensor_maps.insert(number, ManifestTensorMap { box_sizes, swizzle, fills_with_nan, layout });
+        }
+        for (number, View { argument, offset }) in launch.views {
+            manifest.views.insert(number, ManifestView { argument, offset });
         }
         manifest.version = if needs_second_version { 2 } else { manifest.least_version() };
         for (number, (scope, weights)) in launch.parameters.into_iter().enumerate() {

@@ -177,6 +177,8 @@ fn with_defaults(given: &Launch, defaults: Launch) -> Launch {
         shared_bytes: given.shared_bytes.or(defaults.shared_bytes),
         scratch_bytes: given.scratch_bytes.or(defaults.scratch_bytes),
         tensor_maps: defaults.tensor_maps.into_iter().chain(given.tensor_maps.clone()).collect(),
+        views: defaults.views.into_iter().chain(given.views.clone()).collect(),
+        host_addresses: defaults.host_addresses.into_iter().chain(given.host_addresses.clone()).collect(),
         target: given.target.or(defaults.target),
         constants: given.constants.clone().or(defaults.constants),
         // The workload follows from the push constants.

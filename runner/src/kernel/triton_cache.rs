@@ -50,7 +50,7 @@ impl Metadata {
         let tensor_map = |descriptor: &Descriptor| TensorMapArgument {
             box_sizes: descriptor.block_size.clone(),
             swizzle: if descriptor.swizzle == 0 { 0 } else { 16u32.wrapping_shl(descriptor.swizzle) },
-            fills_with_nan: false,
+            ..TensorMapArgument::default()
         };
         Launch {
             target: launch.target.or_else(|| Target::find(&chip)),

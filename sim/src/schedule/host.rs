@@ -21,7 +21,6 @@ use crate::plan::{HostOp, Instrumentation, Parameter, Request, Undefined, plan};
 use crate::step::{Bundle, Plan, Registers, Step};
 use rustc_hash::FxHashMap;
 use std::cell::RefCell;
-use std::sync::Arc;
 use std::time::Instant;
 
 use warpcheck_ir::{
@@ -64,14 +63,15 @@ pub fn record(program: &Program, arguments: &mut [Argument], options: &Options) 
 
 /// A program that is run many times, and keeps the plans of its kernels from one run to the next.
 pub struct PlannedProgram {
-    program: Arc<Program>,
+    /// Plans know a launch by the address of its op, which is boxed and so stays in place.
+    program: Program,
     /// The checks and the profile that the plans are for.
     planned_for: Option<(Checks, bool)>,
     kernels: KeptKernels,
 }
 
 impl PlannedProgram {
-    pub fn new(program: Arc<Program>) -> PlannedProgram {
+    pub fn new(program: Program) -> PlannedProgram {
         PlannedProgram { program, planned_for: None, kernels: KeptKernels::default() }
     }
 

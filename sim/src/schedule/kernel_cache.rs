@@ -122,7 +122,12 @@ pub struct KernelCache<'a> {
 }
 
 impl<'a> KernelCache<'a> {
-    pub fn new(program: &'a Program, run: &'a Run<'a>, is_for_device: bool, kept: &'a mut KeptKernels) -> KernelCache<'a> {
+    pub fn new(
+        program: &'a Program,
+        run: &'a Run<'a>,
+        is_for_device: bool,
+        kept: &'a mut KeptKernels,
+    ) -> KernelCache<'a> {
         KernelCache { program, run, is_for_device, kept }
     }
 

@@ -3,6 +3,7 @@
 pub mod address_space;
 pub mod amd_lanes;
 pub mod amd_matrix;
+pub mod amd_mode;
 pub mod barrier;
 pub mod bit_ops;
 pub mod clock;

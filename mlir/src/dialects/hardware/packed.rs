@@ -1,6 +1,6 @@
 //! Numbers that share a register, and the conversions that pack and unpack small floats.
 
-use super::check_target_format;
+use super::{amd_mode, check_target_format};
 use crate::dialects::prelude::*;
 
 /// Reads the bits of `values`, the first lowest, as numbers of type `to`. Bits that fill no number are dropped.
@@ -50,16 +50,19 @@ pub fn set_packed_result(cx: &mut Lowering, op: &Operation, values: &[Value]) ->
 
 /// Widens group number `index` of `small` into the op's result, whose length is that of a group.
 pub fn extend(cx: &mut Lowering, op: &Operation, small: &[Value], index: i64, scale: Option<Value>) -> Result<()> {
-    let to = op.result_type()?.scalar()?;
-    let count = cx.budget.scalar_count(op.result_type()?)?;
+    let (to, count) = match op.result_type()?.scalar()? {
+        // Triton declares a pair of `f32` so.
+        ir::Type::I64 if !op.result_type()?.is_vector() => (ir::Type::F32, 2),
+        element => (element, cx.budget.scalar_count(op.result_type()?)?),
+    };
     op.require((0..8).contains(&index) && to.is_float(), "has an index or a result that does not fit")?;
     let mut wide = Vec::new();
     for at in (0..count).map(|i| index as usize * count + i) {
         let value = small.get(at).copied().unwrap_or_else(|| cx.b.poison(to));
         check_target_format(cx, op, cx.b.type_of(value));
-        wide.push(convert(&mut cx.b, value, to, scale.map(|scale| (Binary::FMul, scale))));
+        wide.push(convert(cx, value, to, scale.map(|scale| (Binary::FMul, scale))));
     }
-    cx.set_result(op, wide)
+    set_packed_result(cx, op, &wide)
 }
 
 /// Rounds `wide` into group number `index` of `small`, and makes that the op's result.
@@ -76,13 +79,14 @@ pub fn truncate(
     for (slot, &value) in group.iter_mut().zip(wide) {
         let to = cx.b.type_of(*slot);
         check_target_format(cx, op, to);
-        *slot = convert(&mut cx.b, value, to, scale.map(|scale| (Binary::FDiv, scale)));
+        *slot = convert(cx, value, to, scale.map(|scale| (Binary::FDiv, scale)));
     }
     set_packed_result(cx, op, &small)
 }
 
 /// Only the exponent of an `f32` scale counts.
-fn convert(b: &mut Builder, value: Value, to: ir::Type, scaling: Option<(Binary, Value)>) -> Value {
+fn convert(cx: &mut Lowering, value: Value, to: ir::Type, scaling: Option<(Binary, Value)>) -> Value {
+    let b = &mut cx.b;
     let mut wide = b.resize(value, ir::Type::F32, true);
     if let Some((op, scale)) = scaling {
         let exponent = b.bits(scale, 23, ir::Type::Float(ir::Float::F8E8M0FNU));
@@ -91,5 +95,6 @@ fn convert(b: &mut Builder, value: Value, to: ir::Type, scaling: Option<(Binary,
             b.binary(op, wide, power)
         });
     }
-    b.resize(wide, to, true)
+    let wide = amd_mode::before_rounding(cx, wide, to);
+    cx.b.resize(wide, to, true)
 }

@@ -127,7 +127,10 @@ pub fn pointer_at(cx: &mut Lowering, address: Value, ty: &Type) -> Result<Pointe
             let offset = b.sub(address, start);
             Ok(Pointer::new(b.bits(number, 0, ir::Type::Buffer), b.resize(offset, ir::Type::I64, true), space))
         }
-        _ => Pointer::from_integer(b, address, space),
+        _ => {
+            let address = host_addresses::translate(cx, address);
+            Pointer::from_integer(&mut cx.b, address, space)
+        }
     }
 }
 

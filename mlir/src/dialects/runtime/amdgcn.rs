@@ -4,7 +4,7 @@ use super::{kernarg, libm};
 use crate::dialects::arith::{self, on_floats, on_ints};
 use crate::dialects::hardware::amd_lanes::{self, Dpp};
 use crate::dialects::hardware::register::read_register;
-use crate::dialects::hardware::{address_space, bit_ops, check_target, immediate, lanes, packed, respelled};
+use crate::dialects::hardware::{address_space, amd_mode, bit_ops, check_target, immediate, lanes, packed, respelled};
 use crate::dialects::hardware::{transfer, with_constants};
 use crate::dialects::llvm::atomic::{self, MemoryOrder};
 use crate::dialects::llvm::{calls, library, pointer};
@@ -207,6 +207,7 @@ fn permute(cx: &mut Lowering, op: &Operation, parts: &[&str]) -> Result<()> {
 fn numbers(cx: &mut Lowering, op: &Operation, parts: &[&str]) -> Option<Result<()>> {
     let is_signed = parts.get(1).is_some_and(|ty| ty.starts_with('i'));
     Some(match *parts {
+        ["s", "setreg"] => amd_mode::set_register(cx, op),
         ["perm"] => on_words(cx, op, permute_bytes),
         [name @ ("alignbyte" | "alignbit")] => on_words(cx, op, |b, [high, low, amount]| {
             let both = b.concat(&[low, high], I64);

@@ -260,6 +260,7 @@ pub fn from_integers(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let shape = op.result_type()?.shape();
     let addresses = Tile::numbers(cx, op, 0, shape)?;
     op.require(cx.b.type_of(addresses[0]) == ir::Type::I64, "needs addresses of type i64")?;
+    let addresses: Vec<Value> = addresses.iter().map(|&address| host_addresses::translate(cx, address)).collect();
     pointers_at(&mut cx.b, shape, &addresses).set_result(cx, op)
 }
 

@@ -2,7 +2,7 @@
 
 use crate::dialects::hardware::transfer::advance;
 use crate::dialects::prelude::*;
-use crate::options::TensorMapArgument;
+use crate::options::{TensorMapArgument, TensorMapLayout};
 use ir::{Alloc, FindingKind, Message, Op, Space, Type};
 
 pub const BYTES: i64 = 128;
@@ -206,28 +206,33 @@ impl TensorMap {
         address
     }
 
-    /// The map that `--tensor-map` describes, of the dense array at `base`.
+    /// The map that `--tensor-map` describes, of the array at `base`.
     pub fn of_argument(
         b: &mut Builder,
         base: Pointer,
         argument: &TensorMapArgument,
         array: Option<&(Type, Vec<u64>)>,
     ) -> Result<TensorMap> {
-        let Some((ty, shape)) = array else {
+        let dense = array.map(|(ty, shape)| dense_layout(*ty, shape));
+        let Some(layout) = argument.layout.as_ref().or(dense.as_ref()) else {
             return Err(Error::invalid("a tensor map needs an array").hint("give this argument with --input"));
         };
         let rank = argument.box_sizes.len();
-        if shape.len() != rank || rank > MAX_RANK {
+        if layout.sizes.len() != rank || layout.strides.len() != rank || rank > MAX_RANK {
             let message = format!(
                 "a tensor map's box has rank {rank} and its array {}, and both need one of 1 to 5",
-                shape.len()
+                layout.sizes.len()
             );
             return Err(Error::invalid(message));
         }
-        let sizes: Vec<Value> = shape.iter().map(|&size| b.index(size as i64)).collect();
+        let unknown = || Error::unsupported(format!("a tensor map has the element type {}", layout.element));
+        let element = *ELEMENTS.get(layout.element as usize).ok_or_else(unknown)?;
+        let sizes: Vec<Value> = layout.sizes.iter().map(|&size| b.index(size as i64)).collect();
+        let strides: Vec<Value> = layout.strides.iter().map(|&stride| b.index(stride as i64)).collect();
         let box_sizes: Vec<Value> = argument.box_sizes.iter().map(|&size| b.index(size.into())).collect();
-        let strides = indexing::row_major_strides(b, &sizes);
-        let map = TensorMap::new(b, base, Element { ty: *ty, signed: true }, [&sizes, &strides, &box_sizes]);
+        let mut map = TensorMap::new(b, base, element, [&sizes, &strides, &box_sizes]);
+        // Several numbers have the type f32.
+        map.element = b.int(Type::I32, layout.element.into());
         let fill = b.int(Type::I32, argument.fills_with_nan.into());
         Ok(TensorMap { swizzle: swizzle_mode(b, argument.swizzle.into())?, fill, ..map })
     }
@@ -247,6 +252,12 @@ impl TensorMap {
         }
         value
     }
+}
+
+fn dense_layout(ty: Type, shape: &[u64]) -> TensorMapLayout {
+    let stride = |axis: usize| shape[axis + 1..].iter().copied().fold(1, u64::wrapping_mul);
+    let element = Element { ty, signed: true }.number() as u32;
+    TensorMapLayout { element, sizes: shape.to_vec(), strides: (0..shape.len()).map(stride).collect() }
 }
 
 /// [`TensorMap::swizzle`] for a width in bytes, where 0 stands for none.
