@@ -10,6 +10,7 @@ mod lane_by_lane;
 mod mbarrier;
 mod observer;
 mod routed;
+mod step_times;
 mod strand;
 mod sync;
 
@@ -30,6 +31,7 @@ use rustc_hash::FxHashMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
+use step_times::StepTimes;
 use strand::Control;
 use warpcheck_ir::Span;
 
@@ -81,6 +83,7 @@ pub struct WorkerState {
     old_values: Vec<u64>,
     /// For each site.
     strides: Vec<Stride>,
+    step_times: Option<Box<StepTimes>>,
 }
 
 impl WorkerState {
@@ -95,6 +98,7 @@ impl WorkerState {
             route: None,
             old_values: vec![0; plan.threads().next_multiple_of(CHUNK)],
             strides: vec![Stride::default(); plan.sites.len()],
+            step_times: StepTimes::if_asked_for(plan).map(Box::new),
         }
     }
 
@@ -158,7 +162,11 @@ impl<O: Observer> Machine<'_, O> {
                 }
             };
         }
+        let is_timed = self.worker.step_times.is_some();
         let stop = loop {
+            if is_timed {
+                self.time_step(next);
+            }
             let Some(step) = steps.get(next) else { break Stop::Done };
             next += 1;
             let r = &mut *self.r;
@@ -223,6 +231,14 @@ impl<O: Observer> Machine<'_, O> {
         };
         self.control.next = next;
         stop
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn time_step(&mut self, index: usize) {
+        if let Some(times) = &mut self.worker.step_times {
+            times.begin(index, self.r);
+        }
     }
 
     #[inline(always)]

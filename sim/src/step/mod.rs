@@ -20,6 +20,7 @@ mod block;
 mod bundle;
 pub mod compute;
 mod formula;
+mod listing;
 mod registers;
 mod route;
 mod shape;
@@ -39,7 +40,7 @@ pub use wait::{Barrier, Splitting, Wait};
 use crate::mask::Mask;
 use std::ops::Range;
 use std::sync::Arc;
-use warpcheck_ir::Geometry;
+use warpcheck_ir::{Expr, Geometry};
 
 /// A function, ready to run on workgroups of one size.
 pub struct Plan {
@@ -102,6 +103,8 @@ pub struct Step {
     pub inline: [Reg; 5],
     /// The lanes that may be active here.
     pub reach: Arc<Mask>,
+    /// The expression that it helps to compute, which names it in a listing.
+    pub source: Option<Expr>,
 }
 
 impl Step {

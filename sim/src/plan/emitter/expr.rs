@@ -29,6 +29,13 @@ impl Emitter {
 
     /// The value of `expr`, which is written on [`A`], [`B`] and [`C`].
     pub fn compute(&mut self, expr: Expr, ty: Type, operands: &[Sym]) -> Sym {
+        let outer = self.source.replace(expr);
+        let result = self.cheapest_result(expr, ty, operands);
+        self.source = outer;
+        result
+    }
+
+    fn cheapest_result(&mut self, expr: Expr, ty: Type, operands: &[Sym]) -> Sym {
         let mut operands: [Sym; 3] = std::array::from_fn(|i| operands.get(i).copied().unwrap_or(Sym::ZERO));
         // A scalar or a constant goes second, where the step functions take it.
         let rank = |sym: Sym| u8::from(sym.is_uniform()) + u8::from(sym.as_constant().is_some());

@@ -24,6 +24,7 @@ use rustc_hash::FxHashMap;
 use std::collections::hash_map::Entry;
 use std::ops::{Index, IndexMut};
 use std::sync::Arc;
+use warpcheck_ir::Expr;
 use warpcheck_ir::range::Range;
 
 /// Steps on virtual registers, whose jumps still name labels.
@@ -38,6 +39,8 @@ pub struct Emitter {
     code: Code,
     /// The lanes that may be active at the next step.
     reach: Arc<Mask>,
+    /// See [`Step::source`].
+    source: Option<Expr>,
     patterns: Patterns,
     available: Available,
     /// The results of formulas whose operands are all known.
@@ -86,6 +89,7 @@ impl Emitter {
         let mut emitter = Emitter {
             code: Code { steps: Vec::new(), regs: Vec::new(), labels: 0, lanes },
             reach: Arc::new(Mask::of_range(0..lanes)),
+            source: None,
             patterns: Patterns::new(lanes),
             available: Available::default(),
             folded: FxHashMap::default(),
@@ -142,7 +146,8 @@ impl Emitter {
     pub fn emit(&mut self, action: Action, outs: &[Reg], ins: &[Reg]) {
         let outs = Regs::from_slice(outs);
         let ins = Regs::from_slice(ins);
-        self.code.steps.push(Step { action, outs, ins, inline: [Reg::ZERO; 5], reach: self.reach.clone() });
+        let reach = self.reach.clone();
+        self.code.steps.push(Step { action, outs, ins, inline: [Reg::ZERO; 5], reach, source: self.source });
     }
 
     pub fn append(&mut self, steps: impl IntoIterator<Item = Step>) {
