@@ -1,6 +1,6 @@
 //! Values, instructions and the blocks that hold them.
 
-use crate::{Op, Span, Type};
+use crate::{Loop, Op, Span, Type};
 use cranelift_entity::{PrimaryMap, SecondaryMap, entity_impl};
 use smallvec::SmallVec;
 
@@ -44,6 +44,22 @@ pub struct Block {
 }
 
 impl Block {
+    /// Whether the block uses or gives a result of one of its ops for which `test` holds.
+    pub fn uses_result_of(&self, test: &impl Fn(&Op) -> bool) -> bool {
+        let mut is_used = ValueMap::<bool>::new();
+        let mut results: Vec<Value> = Vec::new();
+        self.walk(&mut |inst| {
+            inst.op.for_each_operand(|value| is_used[value] = true);
+            for &value in inst.op.blocks().flat_map(|block| &block.results) {
+                is_used[value] = true;
+            }
+            if test(&inst.op) {
+                results.extend(&inst.results);
+            }
+        });
+        results.iter().any(|result| is_used[*result] || self.results.contains(result))
+    }
+
     /// Visits every instruction in program order, each before those nested in it.
     pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Inst)) {
         for inst in &self.insts {
@@ -78,6 +94,17 @@ impl Function {
         let mut seen = ValueMap::<bool>::new();
         let mut captures = Vec::new();
         self.collect_captures(block, &mut seen, &mut captures);
+        captures
+    }
+
+    /// [`Function::captures`] for a loop, with its initial values.
+    pub fn captures_of_loop(&self, op: &Loop) -> Vec<Value> {
+        let mut seen = ValueMap::<bool>::new();
+        let mut captures = Vec::new();
+        let operands = Block { results: [&op.initial[..], &[op.condition]].concat(), ..Block::default() };
+        for block in [&op.head, &op.body, &operands] {
+            self.collect_captures(block, &mut seen, &mut captures);
+        }
         captures
     }
 

@@ -15,6 +15,7 @@ impl Mask {
     pub const NONE: Mask = Mask([0; MAX_LANES / 64]);
     pub const ALL: Mask = Mask([u64::MAX; MAX_LANES / 64]);
 
+    #[inline]
     pub fn of_range(lanes: Range<usize>) -> Mask {
         let below = |end: usize, word: usize| low_bits(end.saturating_sub(word * 64).min(64));
         Mask(std::array::from_fn(|word| below(lanes.end, word) & !below(lanes.start, word)))
@@ -37,6 +38,25 @@ impl Mask {
     }
 
     #[inline(always)]
+    pub fn set(&mut self, lane: usize, has: bool) {
+        let word = &mut self.0[lane / 64];
+        *word = *word & !(1 << (lane % 64)) | u64::from(has) << (lane % 64);
+    }
+
+    /// Writes the lanes' numbers to `room`, lowest first.
+    #[inline(always)]
+    pub fn list<'a>(&self, room: &'a mut [u16; MAX_LANES]) -> &'a [u16] {
+        let mut count = 0;
+        for (first, &word) in (0..).step_by(64).zip(&self.0) {
+            for bit in set_bits(word) {
+                room[count % MAX_LANES] = first + bit as u16;
+                count += 1;
+            }
+        }
+        &room[..count]
+    }
+
+    #[inline(always)]
     pub fn is_empty(&self) -> bool {
         self.0.iter().fold(0, |any, word| any | word) == 0
     }
@@ -47,6 +67,7 @@ impl Mask {
         (*other - *self).is_empty()
     }
 
+    #[inline(always)]
     pub fn count(&self) -> u64 {
         self.0.iter().map(|word| u64::from(word.count_ones())).sum()
     }
@@ -79,6 +100,7 @@ impl Mask {
         })
     }
 
+    #[inline]
     pub fn first(&self) -> Option<usize> {
         self.lanes().next()
     }

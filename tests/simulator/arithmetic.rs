@@ -76,7 +76,7 @@ impl Generator<'_> {
 
     fn statements(&mut self, count: usize, depth: u32) {
         for _ in 0..count {
-            let values = match self.dice.below(if depth > 0 { 20 } else { 16 }) {
+            let values = match self.dice.below(if depth > 0 { 22 } else { 16 }) {
                 0..10 => vec![self.arithmetic()],
                 10 => vec![self.condition()],
                 11 | 12 => {
@@ -89,7 +89,8 @@ impl Generator<'_> {
                 13 => vec![self.repack()],
                 14 | 15 => self.load(),
                 16 | 17 => self.branch(depth - 1),
-                _ => self.repeat(depth - 1),
+                18 | 19 => self.repeat(depth - 1),
+                _ => self.repeat_as_llvm_does(depth - 1),
             };
             self.pool.extend(values);
         }
@@ -175,6 +176,47 @@ impl Generator<'_> {
         );
         let next = self.body(&[&open.carried[..], &[open.counter]].concat(), &types, depth);
         self.b.end_for(open, &next)
+    }
+
+    /// A number from `least` up, which may be a constant, differ by thread, or come from memory.
+    fn small(&mut self, ty: Type, least: i64, spread: i64) -> Value {
+        let number =
+            if self.dice.below(2) == 0 { self.of(ty) } else { self.b.resize(self.pool[self.dice.below(3)], ty, true) };
+        let number = self.b.with_constant(Binary::And, number, self.dice.pick(&[0, spread, spread]));
+        self.b.with_constant(Binary::Add, number, least)
+    }
+
+    /// A loop that is tested at its bottom, counts up or down, has a second counter, and may have a second exit.
+    fn repeat_as_llvm_does(&mut self, depth: u32) -> Vec<Value> {
+        use Compare::*;
+        let ty = self.dice.pick(&[Type::I32, Type::I64]);
+        let test = self.dice.pick(&[LtS, LeS, LtU, LeU, Ne]);
+        let counts_down = self.dice.below(3) == 0;
+        let (stride, spread) = if test == Ne { (1, 3) } else { (self.dice.pick(&[4, 7, 16]), 15) };
+        let least = if matches!(test, LtU | LeU) { 16 } else { self.dice.pick(&[0, -20, (1 << 31) - 80]) };
+        let low = self.small(ty, least, spread);
+        let high = self.small(ty, least + spread + 1, spread);
+        let (start, bound, step) = if counts_down { (high, low, -stride) } else { (low, high, stride) };
+        let types = [self.ty(), self.ty()];
+        let initial = [start, self.of(Type::I32), self.of(types[0]), self.of(types[1])];
+
+        self.b.begin_block();
+        let params = initial.map(|value| self.b.param(self.b.type_of(value)));
+        let results = self.body(&params, &[types[0], types[1], Type::BOOL], depth);
+        let counter = self.b.with_constant(Binary::Add, params[0], step);
+        let follower = self.b.with_constant(Binary::Add, params[1], self.dice.pick(&[4, -3, 1 << 29]));
+        let tested = self.dice.pick(&[counter, counter, params[0]]);
+        let (lesser, greater) = if counts_down { (bound, tested) } else { (tested, bound) };
+        let mut goes_on = self.b.compare(test, lesser, greater);
+        if self.dice.below(3) == 0 {
+            goes_on = self.b.and(goes_on, results[2]);
+        }
+        self.b.begin_block();
+        let body = self.b.end_block(&[counter, follower, results[0], results[1]]);
+        let exits =
+            [self.dice.pick(&[counter, follower, params[1]]), self.dice.pick(&[results[0], params[2]]), results[1]];
+        let head = self.b.end_block(&exits);
+        self.b.repeat(&initial, head, goes_on, body)
     }
 }
 

@@ -2,8 +2,8 @@
 
 use crate::{Dice, launching, run, seeds};
 use warpcheck_ir::{
-    Access, Alloc, Atomic, Binary, Builder, Compare, Fenced, FindingKind, Id, Op, Ordering, Program, Scope, Space,
-    Span, Type, Update, Value,
+    Access, Alloc, Atomic, Binary, Builder, Cause, Compare, Fenced, FindingKind, Id, Op, Ordering, Program, Scope,
+    Space, Span, Type, Update, Value,
 };
 use warpcheck_sim::{Buffer, Checks, Options};
 
@@ -17,6 +17,8 @@ struct Generator<'a> {
     dice: Dice,
     /// Each with the offset of the workgroup's tile. The first is read-only and the last private.
     buffers: [(Value, Value); 4],
+    /// The thread's number, or a value that equals it without the planner knowing so.
+    thread: Value,
     /// The last value loaded.
     carried: Value,
     /// How many of a hundred choices are wild.
@@ -44,7 +46,7 @@ impl Generator<'_> {
 
     fn access(&mut self, which: usize) -> Access {
         let (buffer, tile) = self.buffers[which];
-        let thread = self.b.id(Id::FlatThread);
+        let thread = self.thread;
         let slot = match self.dice.below(5) {
             _ if !self.dares() => thread,
             0 => self.b.with_constant(Binary::Xor, thread, self.dice.pick(&[1, 7])),
@@ -92,7 +94,7 @@ impl Generator<'_> {
                     let access = self.access(which - usize::from(ty == Type::I8));
                     let loaded = self.b.load(access, ty, 1)[0];
                     let loaded = self.b.resize(loaded, Type::I32, false);
-                    self.carried = self.b.add(self.carried, loaded);
+                    self.add_to_carried(loaded);
                 }
                 6 => {
                     let access = self.access(which);
@@ -110,9 +112,20 @@ impl Generator<'_> {
                     self.b.effect(Op::Barrier { fenced, counts_arrivals: false });
                 }
                 8..11 => {}
-                11 => self.repeat(depth),
+                11 if self.dice.below(2) == 0 => self.repeat(depth),
+                11 => self.repeat_unevenly(),
                 _ => self.branch(),
             }
+        }
+    }
+
+    /// Some sums are marked `nuw`, and are poison in a few threads.
+    fn add_to_carried(&mut self, addend: Value) {
+        let before = self.carried;
+        self.carried = self.b.add(before, addend);
+        if self.dares() {
+            let overflows = self.b.overflows(Binary::Add, false, before, addend);
+            self.carried = self.b.taint(self.carried, overflows, Cause::UnsignedOverflow);
         }
     }
 
@@ -142,6 +155,17 @@ impl Generator<'_> {
         self.statements(3, inner);
         self.carried = self.b.end_for(open, &[self.carried])[0];
     }
+
+    /// A loop that threads leave at different times, so that their lanes may change places.
+    fn repeat_unevenly(&mut self) {
+        let mixed = self.b.with_constant(Binary::Mul, self.thread, 5);
+        let trips = self.b.with_constant(Binary::And, mixed, 7);
+        let bounds = [self.b.index(0), trips, self.b.index(1)];
+        let open = self.b.begin_for(bounds, Compare::LtS, &[self.carried]);
+        self.carried = open.carried[0];
+        self.statements(2, 0);
+        self.carried = self.b.end_for(open, &[self.carried])[0];
+    }
 }
 
 fn random_case(seed: u64, workgroups: u32) -> (Program, [Buffer; 2]) {
@@ -157,11 +181,18 @@ fn random_case(seed: u64, workgroups: u32) -> (Program, [Buffer; 2]) {
         let [shared, private] = [Space::Workgroup, Space::Private]
             .map(|space| b.alloc(Alloc { space, bytes, name: "scratch".into(), element: Type::I8, temporary: false }));
         let carried = b.int(Type::I32, 1);
+        let mut thread = b.id(Id::FlatThread);
+        if dice.below(3) == 0 {
+            let loaded = b.load(Access::new(input, zero), Type::I64, 1)[0];
+            let never = b.compare(Compare::Eq, loaded, zero);
+            thread = b.select(never, zero, thread);
+        }
         let daring = dice.pick(&[3, 10, 25]);
         let mut generator = Generator {
             b,
             dice,
             buffers: [(input, tile), (output, tile), (shared, zero), (private, zero)],
+            thread,
             carried,
             daring,
             synchronises: seed % 2 == 1,

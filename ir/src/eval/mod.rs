@@ -6,6 +6,8 @@
 mod elementary;
 
 use crate::{Binary, Compare, Convert, Expr, Float, Type, Unary, Value};
+// A branch in its place would keep a loop over lanes from vectorising.
+use std::hint::select_unpredictable as select;
 
 /// Evaluates `expr`, if its value follows from those of its operands.
 #[inline(always)]
@@ -86,11 +88,10 @@ macro_rules! float_ops {
                 Binary::FMul => x * y,
                 Binary::FDiv => x / y,
                 Binary::FRem => Math::fmod(x, y),
-                Binary::Minimum | Binary::Maximum if x.is_nan() | y.is_nan() => <$float>::NAN,
-                Binary::MinNum | Binary::MaxNum if x.is_nan() => y,
-                Binary::MinNum | Binary::MaxNum if y.is_nan() => x,
-                Binary::Minimum | Binary::MinNum => least,
-                Binary::Maximum | Binary::MaxNum => greatest,
+                Binary::Minimum => select(x.is_nan() | y.is_nan(), <$float>::NAN, least),
+                Binary::Maximum => select(x.is_nan() | y.is_nan(), <$float>::NAN, greatest),
+                Binary::MinNum => select(x.is_nan(), y, select(y.is_nan(), x, least)),
+                Binary::MaxNum => select(x.is_nan(), y, select(y.is_nan(), x, greatest)),
                 Binary::Pow => Math::pow(x, y),
                 Binary::Atan2 => Math::atan2(x, y),
                 Binary::CopySign => x.copysign(y),

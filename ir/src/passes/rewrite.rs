@@ -21,6 +21,11 @@ impl<'a> Copier<'a> {
         }
     }
 
+    /// [`Copier::value`] for one that is no constant, which builds nothing.
+    pub fn copy_of(&self, old: Value) -> Option<Value> {
+        self.from.constant(old).is_none().then(|| self.copies[old])
+    }
+
     pub fn values(&mut self, old: &[Value]) -> Vec<Value> {
         old.iter().map(|&value| self.value(value)).collect()
     }

@@ -1,12 +1,12 @@
 //! Finds the loops that may be waiting for another thread.
 
-use warpcheck_ir::range::Counter;
-use warpcheck_ir::{Compare, Expr, Loop, Op, Update};
+use warpcheck_ir::range::Inductions;
+use warpcheck_ir::{Compare, Expr, Function, Loop, Op, Update};
 
 /// Whether `op` polls memory with atomics, so that it may never end unless another thread runs meanwhile.
-pub fn may_spin(op: &Loop) -> bool {
+pub fn may_spin(function: &Function, op: &Loop) -> bool {
     let has_atomic = [&op.head, &op.body].iter().any(|block| block.any(&|op| matches!(op, Op::Atomic(_))));
-    has_atomic && Counter::of(op).is_none() && !is_lock_free_update(op)
+    has_atomic && !Inductions::of(function, op).is_counted() && !is_lock_free_update(op)
 }
 
 /// Whether `op` retries a compare-and-exchange with the value that it found, for as long as that differs from the one

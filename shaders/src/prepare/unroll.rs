@@ -3,7 +3,7 @@
 //! wgpu puts a counter in every loop, which keeps drivers from unrolling it themselves.
 
 use warpcheck_ir::passes::{Copier, Rewrite};
-use warpcheck_ir::range::{Counter, Range, Ranges};
+use warpcheck_ir::range::{Inductions, Range, Ranges, Trips};
 use warpcheck_ir::{
     BarrierAction, Error, Expr, Fenced, FindingKind, Function, Inst, Loop, NamedBarrier, Op, Result, Scope,
     SpecialisedKernel, Value,
@@ -29,26 +29,15 @@ struct Unroller<'a> {
 
 impl<'a> Unroller<'a> {
     /// The number of iterations, if it is known and the same for every thread.
-    fn trip_count(&mut self, op: &Loop) -> Option<u64> {
-        let counter = Counter::of(op)?;
-        let start = self.range(op.initial[counter.index]);
-        let bound = self.range(counter.bound);
-        let step = self.range(counter.step);
-        let may_wrap = counter.ranges(self.copier.from.type_of(counter.step), start, bound, step).is_none();
-        if may_wrap || step.min <= 0 {
-            return None;
-        }
-        let count =
-            |start: i64, bound: i64, step: i64| (bound.saturating_sub(start).max(0) as u64).div_ceil(step as u64);
-        let most = count(start.min, bound.max, step.min);
-        let fewest = count(start.max, bound.min, step.max);
+    fn trip_count(&self, op: &Loop) -> Option<u64> {
+        let inductions = Inductions::of(self.copier.from, op);
+        let Trips { fewest, most } = inductions.trips(&|value| Some(self.range(value)))?;
         (most == fewest).then_some(most)
     }
 
     /// Unrolling an outer loop may have made `old` a constant in this copy.
-    fn range(&mut self, old: Value) -> Range {
-        let new = self.copier.value(old);
-        match self.copier.to.as_int(new) {
+    fn range(&self, old: Value) -> Range {
+        match self.copier.copy_of(old).and_then(|new| self.copier.to.as_int(new)) {
             Some(constant) => Range::new(constant, constant),
             None => self.ranges.get(old),
         }

@@ -130,7 +130,7 @@ impl<'a> Writer<'a> {
 
     /// Declares a guard, if the loop may be waiting for another thread. WGSL does not promise that one any progress.
     fn spin_guard(&mut self, op: &Loop, inst: &Inst) -> Option<SpinGuard> {
-        if !may_spin(op) || !self.facts.diverges(inst) {
+        if !may_spin(self.facts.function, op) || !self.facts.diverges(inst) {
             return None;
         }
         let error = Error::unsupported("this loop waits for a thread that the adapter does not run meanwhile")

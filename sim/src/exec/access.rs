@@ -1,5 +1,6 @@
 //! The general path of a load, store or atomic: finds its buffer, checks its bounds, and moves its words.
 
+use super::prefetch::CACHED_BYTES;
 use super::routed::{self, Addresses, Writers};
 use super::{Access, AccessEvent, Fault, Flow, Machine, Observer, lane_by_lane};
 use crate::mask::Mask;
@@ -20,20 +21,30 @@ impl<'a, O: Observer> Machine<'a, O> {
     pub(super) fn access(&mut self, site_index: u32, step: &Step) -> Flow {
         let site = &self.plan.sites[site_index as usize];
         let active = self.r.active;
-        let has_high_offsets = site.wide_offsets && !self.r.is_sign_of(step.operand(3), step.operand(2));
-        if !site.buffer_varies && !has_high_offsets {
-            let window = Window { buffer: self.r.scalar(step.operand(0)) as u32, high_offset: 0 };
-            return self.access_window(site_index, step, window, &active);
+        let has_high_offsets = !site.lane_offsets.are_narrow(self.r, step);
+        if let Some(buffer) = self.only_buffer(site, step).filter(|_| !has_high_offsets) {
+            return self.access_window(site_index, step, Window { buffer, high_offset: 0 }, &active);
         }
         let r = &*self.r;
         let window_of = |lane: usize| {
             let buffer =
                 if site.buffer_varies { r.of(step.operand(0))[lane] } else { r.scalar(step.operand(0)) as u32 };
-            let offset = if has_high_offsets { r.wide(&step.ins[2..], lane) as i64 } else { 0 };
+            let offset = if has_high_offsets { site.lane_offsets.of_lane(r, step, lane) } else { 0 };
             Window { buffer, high_offset: offset.wrapping_sub((offset as i32).into()) }
         };
         let windows: smallvec::SmallVec<[_; 1]> = active.group_by(window_of).collect();
         windows.iter().try_for_each(|(window, lanes)| self.access_window(site_index, step, *window, lanes))
+    }
+
+    /// The buffer that all the active lanes name, if there is one.
+    #[inline(always)]
+    fn only_buffer(&self, site: &Site, step: &Step) -> Option<u32> {
+        let operand = step.operand(0);
+        if !site.buffer_varies {
+            return Some(self.r.scalar(operand) as u32);
+        }
+        let first = self.r.of(operand)[self.r.active.first()?];
+        self.r.is_within(operand, first as i32, first as i32).then_some(first)
     }
 
     fn access_window(&mut self, site_index: u32, step: &Step, window: Window, lanes: &Mask) -> Flow {
@@ -61,11 +72,11 @@ impl<'a, O: Observer> Machine<'a, O> {
             Some(shape) => shape.offsets(),
             None => bytemuck::cast_slice(self.r.of(step.operand(2))),
         };
-        route.take_places(level, offsets, chunks.clone(), lanes);
-        let in_bounds = route.places.ends().iter().all(|&end| region.holds(base.wrapping_add(end.into()), site.bytes));
-        route.add_starts(level, chunks.clone(), region.parts);
-        if in_bounds && can_route && !matches!(site.kind, SiteKind::Atomic(_)) {
-            route.find_runs(level, chunks, lanes, site.bytes);
+        let ends = route.take_places(level, offsets, site.lane_offsets.scale(), region.parts, chunks, lanes);
+        let in_bounds = ends.iter().all(|&end| region.holds(base.wrapping_add(end.into()), site.bytes));
+        if in_bounds && region.size > CACHED_BYTES {
+            let [lowest, highest] = ends.map(|end| base + i64::from(end));
+            self.worker.streams.entry(buffer).or_default().advance(view, lowest..highest, self.plan.threads());
         }
         let event = event(site.shape.as_deref().map_or(route.places.as_slice(), Shape::places));
         let flow = if in_bounds {
@@ -169,6 +180,10 @@ impl<'a, O: Observer> Machine<'a, O> {
         let words = site.stored(step).values;
         let old = &mut self.worker.old_values;
         let global = self.memory.globals.get(event.buffer as usize);
+        if global.is_some() && site.shape.is_none() {
+            // The updates come one after another, but their cache misses need not.
+            event.for_each_address(|_, address| event.view.prefetch(address as i64, &[0]));
+        }
         let lock = global.map(|global| global.atomic_lock.lock());
         let only_counts =
             atomic.update == Update::Combine(Binary::Add) && atomic.ty == Type::I32 && step.outs.is_empty();

@@ -3,28 +3,8 @@
 use super::routed::{self, Addresses, Writers};
 use super::{Access, AccessEvent, Flow, Machine, Observer, lane_by_lane};
 use crate::mask::Mask;
-use crate::step::{CACHE_LINE, Direct, Mover, Site, Step};
+use crate::step::{Direct, Mover, Site, Step};
 use fearless_simd::Simd;
-
-/// How a site's base has been moving, for prefetching.
-#[derive(Clone, Copy, Default)]
-pub struct Stride {
-    base: i64,
-    last: i64,
-    usual: i64,
-}
-
-impl Stride {
-    /// A guess at the base after this one, if that is in another cache line. A single jump, as to the next workgroup,
-    /// does not change the usual stride.
-    #[inline(always)]
-    fn next_base(&mut self, base: i64) -> Option<i64> {
-        let distance = base.wrapping_sub(self.base);
-        let usual = if distance == self.last { distance } else { self.usual };
-        *self = Stride { base, last: distance, usual };
-        Some(base.wrapping_add(usual)).filter(|next| (next ^ base) as u64 >= CACHE_LINE as u64)
-    }
-}
 
 impl<O: Observer> Machine<'_, O> {
     #[inline(always)]

@@ -111,11 +111,17 @@ impl Access<'_> {
         Some(ranges.iter().map(|range| (self.base + range.start) as u64..(self.base + range.end) as u64))
     }
 
-    /// A range that holds all its bytes, found without a look at each lane.
+    /// A range that holds all its bytes.
     pub fn hull(&self) -> Range<u64> {
-        let Some(shape) = self.shape_in_bounds() else { return 0..self.region.total_size() };
-        let [first, last] = shape.route.places.ends().map(|end| (self.base + i64::from(end)) as u64);
+        let ends = self.shape_in_bounds().map_or_else(|| self.ends_of_places(), |shape| shape.route.places.ends());
+        let [first, last] = ends.map(|end| self.base.wrapping_add(end.into()) as u64);
         first..last + u64::from(self.site.bytes)
+    }
+
+    fn ends_of_places(&self) -> [i32; 2] {
+        let mut places = self.lanes.lanes().map(|lane| self.places[lane]);
+        let first = places.next().expect("an access has lanes");
+        places.fold([first; 2], |[lowest, highest], place| [lowest.min(place), highest.max(place)])
     }
 
     /// From the first byte of the active lanes to their last, if there are any.

@@ -131,7 +131,18 @@ pub fn update(r: &Registers, words: &[Reg], event: &AccessEvent, atomic: Atomici
                     }
                 };
             }
-            with_each_op_fixed!(Add I32, Or I32, MinS I32, MaxS I32, MaxU I32, Add I64, FAdd F32, Maximum F32, MaxNum F32)
+            with_each_op_fixed!(Add I32, Or I32, MinS I32, MaxS I32, MinU I32, MaxU I32, Add I64, FAdd F32, Maximum F32, MaxNum F32)
+        }
+        Update::CompareExchange { .. } if ty == Type::I32 => {
+            let expected = r.of(words[1]);
+            each_lane(
+                r,
+                words,
+                event,
+                Type::I32,
+                old,
+                |old, value, lane| if old as u32 == expected[lane] { value } else { old },
+            )
         }
         Update::CompareExchange { .. } => {
             each_lane(

@@ -9,6 +9,7 @@ mod event;
 mod lane_by_lane;
 mod mbarrier;
 mod observer;
+mod prefetch;
 mod routed;
 mod step_times;
 mod strand;
@@ -25,8 +26,8 @@ use crate::mask::{CHUNK, Mask};
 use crate::memory::Memory;
 use crate::step::compute::lanes;
 use crate::step::{Action, Class, LoopKind, Plan, Registers, Route, Wait};
-use direct::Stride;
 use fearless_simd::{Simd, dispatch};
+use prefetch::{Stream, Stride};
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -76,6 +77,8 @@ pub struct WorkerState {
     pub iteration_limit: u64,
     /// Whether the lanes of an atomic update memory from the last to the first.
     pub reverses_atomics: bool,
+    /// Whether it gave up at an [`Action::AssumeNone`].
+    pub made_poison: bool,
     back_edges: u32,
     /// Room for the route of an access that has no shape.
     route: Option<Route>,
@@ -83,6 +86,8 @@ pub struct WorkerState {
     old_values: Vec<u64>,
     /// For each site.
     strides: Vec<Stride>,
+    /// By buffer.
+    streams: FxHashMap<u32, Stream>,
     step_times: Option<Box<StepTimes>>,
 }
 
@@ -94,10 +99,12 @@ impl WorkerState {
             interrupt: None,
             iteration_limit: iteration_limit.unwrap_or(u64::MAX),
             reverses_atomics: false,
+            made_poison: false,
             back_edges: 0,
             route: None,
             old_values: vec![0; plan.threads().next_multiple_of(CHUNK)],
             strides: vec![Stride::default(); plan.sites.len()],
+            streams: FxHashMap::default(),
             step_times: StepTimes::if_asked_for(plan).map(Box::new),
         }
     }
@@ -197,6 +204,13 @@ impl<O: Observer> Machine<'_, O> {
                 Action::Direct(direct) => or_stop!(self.direct(simd, direct, step)),
                 &Action::Access(site) => or_stop!(self.access(site, step)),
                 Action::Wait(Wait::Barrier(barrier)) => or_stop!(self.barrier(barrier)),
+
+                Action::AssumeNone => {
+                    if !(r.active & r.masks[step.operand(0).index()]).is_empty() {
+                        self.worker.made_poison = true;
+                        break Stop::GaveUp;
+                    }
+                }
 
                 Action::Activate(known) => {
                     r.active = known.lanes;

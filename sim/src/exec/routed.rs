@@ -1,12 +1,14 @@
 //! Moves the words of an access along its [`Route`], which is in bounds.
 //!
-//! A load fills all the lanes of the route's groups, active or not.
+//! A load may also fill lanes that are not active.
 
 use crate::mask::{CHUNK, MAX_LANES, Mask, low_bits, set_bits};
-use crate::memory::{Bytes, Pointers, Readable, View, Writable};
-use crate::step::{Chunk, HALF, QUARTER, Reg, Registers, Route, Segment, Spacing};
+use crate::memory::{Bytes, Group, Pointer, Pointers, Readable, View, Writable};
+use crate::step::{CACHE_LINE, Chunk, HALF, Halves, QUARTER, Reg, Registers, Route, Segment, Spacing};
 use bytemuck::Pod;
-use fearless_simd::{Bytes as _, Level, Simd, dispatch, mask32x16, prelude::*, u16x8, u32x4, u32x16, u64x2};
+use fearless_simd::{
+    Bytes as _, Level, Simd, dispatch, mask32x16, prelude::*, u8x64, u16x8, u32x4, u32x8, u32x16, u64x2,
+};
 use std::cell::Cell;
 use std::ops::Range;
 
@@ -54,6 +56,29 @@ impl<'a, M: Readable> Typed<'a, M> {
     fn of_groups<T: Pod>(self, segment: &'a Segment) -> Pointers<'a, T, M> {
         self.bytes.pointers(self.base, &segment.starts)
     }
+
+    /// Visits each group of a segment, with the pointer to its start.
+    #[inline(always)]
+    fn each_group<T: Pod>(self, segment: &'a Segment, mut visit: impl FnMut(usize, Pointer<'a, T, M>)) {
+        let mut pointers = self.of_groups::<T>(segment);
+        for groups in &segment.groups {
+            for (group, pointer) in groups.clone().zip(pointers.split_off(groups.len()).iter()) {
+                visit(group, pointer);
+            }
+        }
+    }
+
+    /// Visits the scattered halves that have some of `lanes`.
+    #[inline(always)]
+    fn each_scattered(self, simd: impl Simd, lanes: &Mask, mut visit: impl FnMut(usize)) {
+        let bytes = bytemuck::bytes_of(&lanes.0).as_chunks().0;
+        for (word, (&scattered, &bytes)) in self.route.scattered.iter().zip(bytes).enumerate() {
+            let idle = u8x64::load_array(simd, bytes).simd_eq(0).to_bitmask();
+            for bit in set_bits(scattered & !idle) {
+                visit(64 * word + bit);
+            }
+        }
+    }
 }
 
 type Lanes = [u32; MAX_LANES];
@@ -70,17 +95,17 @@ fn lanes_mut(file: &mut [Chunk], reg: Reg) -> &mut Lanes {
 
 /// The first lane of a group of `N`.
 #[inline(always)]
-fn first_lane<const N: usize>(group: u8) -> usize {
-    usize::from(group) * N % MAX_LANES
+fn first_lane<const N: usize>(group: usize) -> usize {
+    group * N % MAX_LANES
 }
 
 #[inline(always)]
-fn group<const N: usize>(lanes: &Lanes, group: u8) -> [u32; N] {
+fn group<const N: usize>(lanes: &Lanes, group: usize) -> [u32; N] {
     lanes.as_chunks().0[first_lane::<N>(group) / N]
 }
 
 #[inline(always)]
-fn set_group<const N: usize>(lanes: &mut Lanes, group: u8, values: [u32; N]) {
+fn set_group<const N: usize>(lanes: &mut Lanes, group: usize, values: [u32; N]) {
     lanes.as_chunks_mut().0[first_lane::<N>(group) / N] = values;
 }
 
@@ -88,19 +113,19 @@ fn set_group<const N: usize>(lanes: &mut Lanes, group: u8, values: [u32; N]) {
 #[derive(Clone, Copy)]
 pub struct Writers<'a> {
     pub lanes: &'a Mask,
-    /// Whether they are all the lanes of the route's groups.
+    /// Whether they are all the lanes of the route's segments.
     pub all: bool,
 }
 
 impl Writers<'_> {
     #[inline(always)]
-    fn of_half(self, half: u8) -> u8 {
+    fn of_half(self, half: usize) -> u8 {
         bytemuck::bytes_of(&self.lanes.0)[first_lane::<HALF>(half) / HALF]
     }
 
     /// Visits those in a half chunk, by their position there.
     #[inline(always)]
-    fn each_in(self, half: u8, mut visit: impl FnMut(usize)) {
+    fn each_in(self, half: usize, mut visit: impl FnMut(usize)) {
         match self.of_half(half) {
             u8::MAX => (0..HALF).for_each(visit),
             bits => set_bits(bits.into()).for_each(|i| visit(i % HALF)),
@@ -131,10 +156,20 @@ macro_rules! each_piece {
 pub fn load(r: &mut Registers, outs: &[Reg], whole: Addresses<View>, bytes: u32) {
     let level = r.level;
     let file = &mut r.lanes[..];
+    let active = &r.active;
     match whole.bytes.frozen() {
-        Some(frozen) => each_piece!(whole.typed(frozen), bytes, outs, load_words, load_integer, (level, &mut *file)),
+        Some(frozen) => {
+            each_piece!(whole.typed(frozen), bytes, outs, load_words, load_integer, (level, &mut *file, active))
+        }
         None => {
-            each_piece!(whole.typed(whole.bytes.shared()), bytes, outs, load_words, load_integer, (level, &mut *file))
+            each_piece!(
+                whole.typed(whole.bytes.shared()),
+                bytes,
+                outs,
+                load_words,
+                load_integer,
+                (level, &mut *file, active)
+            )
         }
     }
 }
@@ -162,8 +197,13 @@ pub fn store(r: &Registers, words: &[Reg], whole: Addresses<View>, bytes: u32, w
 #[inline(always)]
 pub fn load_word(simd: impl Simd, r: &mut Registers, out: Reg, addresses: Addresses<View>) {
     match addresses.bytes.frozen() {
-        Some(frozen) => gather::<_, _, u32>(simd, lanes_mut(&mut r.lanes, out), addresses.typed(frozen)),
-        None => load(r, &[out], addresses, 4),
+        Some(frozen) => gather::<_, _, u32>(simd, lanes_mut(&mut r.lanes, out), &r.active, addresses.typed(frozen)),
+        None => gather::<_, _, u32>(
+            simd,
+            lanes_mut(&mut r.lanes, out),
+            &r.active,
+            addresses.typed(addresses.bytes.shared()),
+        ),
     }
 }
 
@@ -172,7 +212,7 @@ pub fn load_word(simd: impl Simd, r: &mut Registers, out: Reg, addresses: Addres
 pub fn store_word(simd: impl Simd, r: &Registers, word: Reg, addresses: Addresses<View>, writers: Writers) {
     match addresses.bytes.owned() {
         Some(owned) => scatter::<_, _, u32>(simd, lanes(&r.lanes, word), writers, addresses.typed(owned)),
-        None => store(r, &[word], addresses, 4, writers),
+        None => scatter::<_, _, u32>(simd, lanes(&r.lanes, word), writers, addresses.typed(addresses.bytes.shared())),
     }
 }
 
@@ -190,71 +230,90 @@ pub fn add(r: &Registers, amounts: Reg, addresses: Addresses<View>, writers: Wri
 #[inline(always)]
 fn add_words<M: Writable>(amounts: &Lanes, halves: Range<usize>, piece: Typed<M>, writers: Writers) {
     let pointers = piece.of_lanes::<u32>();
-    for half in halves.map(|half| half as u8) {
-        let pointer = pointers.group::<HALF>(first_lane::<HALF>(half));
-        let amounts = &amounts[first_lane::<HALF>(half)..][..HALF];
+    for half in halves {
+        let pointers = pointers.group::<HALF>(first_lane::<HALF>(half)).all();
+        let amounts = group::<HALF>(amounts, half);
         writers.each_in(
             half,
             #[inline(always)]
-            |i| pointer(i).write(pointer(i).read().wrapping_add(amounts[i])),
+            |i| pointers[i].write(pointers[i].read().wrapping_add(amounts[i])),
         );
     }
 }
 
 #[inline(always)]
 fn load_runs<M: Readable, T: Word, const N: usize>(out: &mut Lanes, segment: &Segment, piece: Typed<M>) {
-    for (&group, pointer) in segment.groups.iter().zip(piece.of_groups::<[T; N]>(segment).iter()) {
-        let values = pointer.read();
-        let mut wide = [0; N];
-        for i in 0..N {
-            wide[i] = values[i].into();
-        }
-        set_group(out, group, wide);
+    piece.each_group::<[T; N]>(
+        segment,
+        #[inline(always)]
+        |group, pointer| set_group(out, group, widened(pointer.read())),
+    );
+}
+
+#[inline(always)]
+fn widened<T: Word, const N: usize>(values: [T; N]) -> [u32; N] {
+    let mut wide = [0; N];
+    for i in 0..N {
+        wide[i] = values[i].into();
     }
+    wide
 }
 
 #[inline(always)]
 fn load_same<M: Readable, T: Word, const N: usize>(out: &mut Lanes, segment: &Segment, piece: Typed<M>) {
-    for (&group, pointer) in segment.groups.iter().zip(piece.of_groups::<T>(segment).iter()) {
-        set_group(out, group, [pointer.read().into(); N]);
-    }
+    piece.each_group::<T>(
+        segment,
+        #[inline(always)]
+        |group, pointer| set_group(out, group, [pointer.read().into(); N]),
+    );
 }
 
 #[inline(always)]
 fn load_transposed<S: Simd, M: Readable, T: Word>(simd: S, out: &mut Lanes, segment: &Segment, piece: Typed<M>) {
-    for (&chunk, start) in segment.groups.iter().zip(0..) {
+    for (start, chunk) in segment.groups.iter().cloned().flatten().enumerate() {
         let mut rows = [u32x4::splat(simd, 0); 4];
         for (i, row) in rows.iter_mut().enumerate() {
             *row = match size_of::<T>() {
                 2 => {
-                    u64x2::load_array(simd, [piece.of_groups(segment).group::<4>(4 * start)(i).read(), 0])
+                    u64x2::load_array(simd, [piece.of_groups(segment).group::<4>(4 * start).get(i).read(), 0])
                         .bitcast::<u16x8<_>>()
                         .widen()
                         .0
                 }
-                _ => u32x4::load_array(simd, piece.of_groups(segment).group::<4>(4 * start)(i).read()),
+                _ => u32x4::load_array(simd, piece.of_groups(segment).group::<4>(4 * start).get(i).read()),
             };
         }
-        let [a, b, c, d] = transpose(rows, true);
+        let [a, b, c, d] = transpose(rows);
         set_group(out, chunk, a.combine(b).combine(c.combine(d)).to_array());
     }
 }
 
 #[inline(always)]
-fn load_scattered<M: Readable, T: Word>(out: &mut Lanes, segment: &Segment, piece: Typed<M>) {
+fn load_scattered<S: Simd, M: Readable, T: Word>(simd: S, out: &mut Lanes, active: &Mask, piece: Typed<M>) {
     let pointers = piece.of_lanes::<T>();
-    for &half in &segment.groups {
-        let pointer = pointers.group::<HALF>(first_lane::<HALF>(half));
-        let mut values = [0; HALF];
-        for (i, value) in values.iter_mut().enumerate() {
-            *value = pointer(i).read().into();
-        }
-        set_group(out, half, values);
-    }
+    piece.each_scattered(
+        simd,
+        active,
+        #[inline(always)]
+        |half| {
+            let pointers = pointers.group::<HALF>(first_lane::<HALF>(half));
+            if let Some(run) = pointers.as_run() {
+                // The next workgroup usually goes on from there.
+                run.prefetch_ahead(2 * CACHE_LINE as usize);
+                return set_group(out, half, widened(run.read()));
+            }
+            if let Some(same) = pointers.as_same() {
+                return set_group(out, half, [same.read().into(); HALF]);
+            }
+            for (i, value) in out[first_lane::<HALF>(half)..][..HALF].iter_mut().enumerate() {
+                *value = pointers.get(i).read().into();
+            }
+        },
+    );
 }
 
 #[inline(always)]
-fn gather<S: Simd, M: Readable, T: Word>(simd: S, out: &mut Lanes, piece: Typed<M>) {
+fn gather<S: Simd, M: Readable, T: Word>(simd: S, out: &mut Lanes, active: &Mask, piece: Typed<M>) {
     for segment in &piece.route.segments {
         match segment.spacing {
             Spacing::ChunkRun => load_runs::<M, T, CHUNK>(out, segment, piece),
@@ -264,20 +323,28 @@ fn gather<S: Simd, M: Readable, T: Word>(simd: S, out: &mut Lanes, piece: Typed<
             Spacing::HalfSame => load_same::<M, T, HALF>(out, segment, piece),
             Spacing::QuarterSame => load_same::<M, T, QUARTER>(out, segment, piece),
             Spacing::Transposed => load_transposed::<S, M, T>(simd, out, segment, piece),
-            Spacing::Scattered => load_scattered::<M, T>(out, segment, piece),
         }
+    }
+    if piece.route.scattered != Halves::default() {
+        load_scattered::<S, M, T>(simd, out, active, piece);
     }
 }
 
-fn load_integer<M: Readable, T: Word>(level: Level, file: &mut [Chunk], out: Reg, piece: Typed<M>) -> usize {
-    dispatch!(level, simd => gather::<_, M, T>(simd, lanes_mut(file, out), piece));
+fn load_integer<M: Readable, T: Word>(
+    level: Level,
+    file: &mut [Chunk],
+    active: &Mask,
+    out: Reg,
+    piece: Typed<M>,
+) -> usize {
+    dispatch!(level, simd => gather::<_, M, T>(simd, lanes_mut(file, out), active, piece));
     size_of::<T>()
 }
 
-/// Turns `W` vectors that hold four lanes' words one lane after another into a vector for each word, or back.
+/// Turns `W` vectors that hold four lanes' words one lane after another into a vector for each word.
 #[inline(always)]
-fn transpose<S: Simd, const W: usize>(mut vectors: [u32x4<S>; W], into_words: bool) -> [u32x4<S>; W] {
-    if W == 2 && into_words {
+fn transpose<S: Simd, const W: usize>(mut vectors: [u32x4<S>; W]) -> [u32x4<S>; W] {
+    if W == 2 {
         (vectors[0], vectors[1]) = vectors[0].deinterleave(vectors[1]);
         return vectors;
     }
@@ -290,36 +357,93 @@ fn transpose<S: Simd, const W: usize>(mut vectors: [u32x4<S>; W], into_words: bo
     vectors
 }
 
-/// The halves of an access of several words, which are all scattered.
+/// Turns the words of lanes that follow each other into the lanes of each word.
 #[inline(always)]
-fn halves(route: &Route) -> &[u8] {
-    route.segments.last().map_or(&[], |segment| &segment.groups)
+fn split_words<S: Simd, const W: usize>(simd: S, by_lane: [[u32; W]; HALF]) -> [[u32; HALF]; W] {
+    let mut words: [[u32; HALF]; W] = bytemuck::cast(by_lane);
+    for _ in 0..W.ilog2() {
+        let before = words;
+        for i in 0..W / 2 {
+            let (even, odd) =
+                u32x8::load_array(simd, before[2 * i]).deinterleave(u32x8::load_array(simd, before[2 * i + 1]));
+            words[i] = even.to_array();
+            words[i + W / 2] = odd.to_array();
+        }
+    }
+    words
 }
 
+/// The inverse of [`split_words`].
 #[inline(always)]
-fn load_words<M: Readable, const W: usize>(level: Level, file: &mut [Chunk], outs: &[Reg], piece: Typed<M>) -> usize {
+fn join_words<S: Simd, const W: usize>(simd: S, mut words: [[u32; HALF]; W]) -> [[u32; W]; HALF] {
+    for _ in 0..W.ilog2() {
+        let before = words;
+        for i in 0..W / 2 {
+            let (low, high) = u32x8::load_array(simd, before[i]).interleave(u32x8::load_array(simd, before[i + W / 2]));
+            words[2 * i] = low.to_array();
+            words[2 * i + 1] = high.to_array();
+        }
+    }
+    bytemuck::cast(words)
+}
+
+/// [`split_words`] for lanes that lie apart.
+#[inline(always)]
+fn gather_words<S: Simd, M: Readable, const W: usize>(simd: S, pointers: Group<[u32; W], M, HALF>) -> [[u32; HALF]; W] {
+    let mut quarters = [[u32x4::splat(simd, 0); W]; 2];
+    for (quarter, vectors) in quarters.iter_mut().enumerate() {
+        for (i, vector) in vectors.iter_mut().enumerate() {
+            let first = 4 * quarter + 4 / W * i;
+            *vector = match W {
+                2 => u64x2::load_array(
+                    simd,
+                    [bytemuck::cast(pointers.get(first).read()), bytemuck::cast(pointers.get(first + 1).read())],
+                )
+                .bitcast(),
+                _ => u32x4::load_array(simd, bytemuck::cast(pointers.get(first).read())),
+            };
+        }
+        *vectors = transpose(*vectors);
+    }
+    let mut words = [[0; HALF]; W];
+    for (i, word) in words.iter_mut().enumerate() {
+        *word = quarters[0][i].combine(quarters[1][i]).to_array();
+    }
+    words
+}
+
+/// The lanes of an access of several words are all scattered.
+#[inline(always)]
+fn load_words<M: Readable, const W: usize>(
+    level: Level,
+    file: &mut [Chunk],
+    active: &Mask,
+    outs: &[Reg],
+    piece: Typed<M>,
+) -> usize {
     dispatch!(level, simd => {
         let file = Cell::from_mut(bytemuck::cast_slice_mut(file)).as_slice_of_cells();
         // A copy can stay in registers, which the captured value cannot.
         let piece = { piece };
         let outs: [&[Cell<[u32; HALF]>]; W] = std::array::from_fn(|i| &file[2 * outs[i].index()..][..MAX_LANES / HALF]);
         let pointers = piece.of_lanes::<[u32; W]>();
-        for &half in halves(piece.route) {
-            let pointer = pointers.group::<HALF>(first_lane::<HALF>(half));
-            let mut quarters = [[u32x4::splat(simd, 0); W]; 2];
-            for (quarter, vectors) in quarters.iter_mut().enumerate() {
-                for (i, vector) in vectors.iter_mut().enumerate() {
-                    *vector = match W {
-                        2 => u64x2::load_array(simd, [bytemuck::cast(pointer(4 * quarter + 2 * i).read()), bytemuck::cast(pointer(4 * quarter + 2 * i + 1).read())]).bitcast(),
-                        _ => u32x4::load_array(simd, bytemuck::cast(pointer(4 * quarter + i).read())),
-                    };
+        piece.each_scattered(simd, active, #[inline(always)] |half| {
+            let pointers = pointers.group::<HALF>(first_lane::<HALF>(half));
+            let mut words = [[0; HALF]; W];
+            if let Some(same) = pointers.as_same() {
+                let same = same.read();
+                for i in 0..W {
+                    words[i] = [same[i]; HALF];
                 }
-                *vectors = transpose(*vectors, true);
+            } else if let Some(run) = pointers.as_run() {
+                words = split_words(simd, run.read());
+            } else {
+                words = gather_words(simd, pointers);
             }
             for i in 0..W {
-                outs[i][first_lane::<HALF>(half) / HALF].set(quarters[0][i].combine(quarters[1][i]).to_array());
+                outs[i][first_lane::<HALF>(half) / HALF].set(words[i]);
             }
-        }
+        });
     });
     4 * W
 }
@@ -341,8 +465,17 @@ fn scatter<S: Simd, M: Writable, T: Word>(simd: S, word: &Lanes, writers: Writer
         match segment.spacing {
             Spacing::ChunkRun => store_runs::<S, M, T, CHUNK>(simd, word, segment, writers, piece),
             Spacing::HalfRun => store_runs::<S, M, T, HALF>(simd, word, segment, writers, piece),
-            _ => store_scattered::<M, T>(word, &segment.groups, writers, piece),
+            _ => unreachable!("only loads have the other spacings"),
         }
+    }
+    if piece.route.scattered != Halves::default() {
+        let pointers = piece.of_lanes::<T>();
+        piece.each_scattered(
+            simd,
+            writers.lanes,
+            #[inline(always)]
+            |half| store_half(word, half, writers, pointers),
+        );
     }
 }
 
@@ -354,46 +487,67 @@ fn store_runs<S: Simd, M: Writable, T: Word, const N: usize>(
     writers: Writers,
     piece: Typed<M>,
 ) {
-    let groups = segment.groups.iter().zip(piece.of_groups::<[T; N]>(segment).iter());
     if writers.all {
-        for (&index, pointer) in groups {
-            pointer.write(group(word, index).map(T::cut));
-        }
+        piece.each_group::<[T; N]>(
+            segment,
+            #[inline(always)]
+            |index, pointer| pointer.write(group(word, index).map(T::cut)),
+        );
     } else if size_of::<T>() == 4 && M::IS_EXCLUSIVE {
-        for (&index, pointer) in groups {
-            let mut new = [0; CHUNK];
-            let mut old = [0; CHUNK];
-            new[..N].copy_from_slice(&group::<N>(word, index));
-            old[..N].copy_from_slice(&pointer.read().map(T::into));
-            let bits = writers.lanes.chunk_bits()[first_lane::<N>(index) / CHUNK] >> (first_lane::<N>(index) % CHUNK);
-            let new = u32x16::load_array(simd, new);
-            let old = u32x16::load_array(simd, old);
-            let values = mask32x16::from_bitmask(simd, bits.into()).select(new, old).to_array();
-            pointer.write(values.first_chunk().expect("a group is at most a chunk").map(T::cut));
-        }
+        piece.each_group::<[T; N]>(
+            segment,
+            #[inline(always)]
+            |index, pointer| {
+                let mut new = [0; CHUNK];
+                let mut old = [0; CHUNK];
+                new[..N].copy_from_slice(&group::<N>(word, index));
+                old[..N].copy_from_slice(&pointer.read().map(T::into));
+                let bits =
+                    writers.lanes.chunk_bits()[first_lane::<N>(index) / CHUNK] >> (first_lane::<N>(index) % CHUNK);
+                let new = u32x16::load_array(simd, new);
+                let old = u32x16::load_array(simd, old);
+                let values = mask32x16::from_bitmask(simd, bits.into()).select(new, old).to_array();
+                pointer.write(values.first_chunk().expect("a group is at most a chunk").map(T::cut));
+            },
+        );
     } else {
-        for (&index, pointer) in groups {
-            if writers.lanes.part(first_lane::<N>(index), N) == low_bits(N) {
-                pointer.write(group(word, index).map(T::cut));
-            } else {
-                let first = (first_lane::<N>(index) / HALF) as u8;
-                store_scattered::<M, T>(word, &[first, first + 1][..N / HALF], writers, piece);
-            }
-        }
+        piece.each_group::<[T; N]>(
+            segment,
+            #[inline(always)]
+            |index, pointer| match writers.lanes.part(first_lane::<N>(index), N) {
+                0 => {}
+                bits if bits == low_bits(N) => pointer.write(group(word, index).map(T::cut)),
+                _ => store_halves::<M, T>(word, index * N / HALF..(index + 1) * N / HALF, writers, piece),
+            },
+        );
     }
 }
 
 #[inline(never)]
-fn store_scattered<M: Writable, T: Word>(word: &Lanes, halves: &[u8], writers: Writers, piece: Typed<M>) {
+fn store_halves<M: Writable, T: Word>(word: &Lanes, halves: Range<usize>, writers: Writers, piece: Typed<M>) {
     let pointers = piece.of_lanes::<T>();
-    for &half in halves {
-        let pointer = pointers.group::<HALF>(first_lane::<HALF>(half));
-        let values = &word[first_lane::<HALF>(half)..][..HALF];
-        writers.each_in(
-            half,
-            #[inline(always)]
-            |i| pointer(i).write(T::cut(values[i])),
-        );
+    for half in halves {
+        store_half(word, half, writers, pointers);
+    }
+}
+
+#[inline(always)]
+fn store_half<M: Writable, T: Word>(word: &Lanes, half: usize, writers: Writers, pointers: Pointers<T, M>) {
+    let pointers = pointers.group::<HALF>(first_lane::<HALF>(half));
+    write_half(pointers, writers.of_half(half), group::<HALF>(word, half).map(T::cut));
+}
+
+/// Writes the values whose bits are set.
+#[inline(always)]
+fn write_half<M: Writable, T: Pod>(pointers: Group<T, M, HALF>, bits: u8, values: [T; HALF]) {
+    if bits != u8::MAX {
+        pointers.write_some(bits, values);
+    } else if let Some(run) = pointers.as_run() {
+        run.write(values);
+    } else {
+        for (i, pointer) in pointers.all().iter().enumerate() {
+            pointer.write(values[i]);
+        }
     }
 }
 
@@ -410,19 +564,14 @@ fn store_words<M: Writable, const W: usize>(
         // A copy can stay in registers, which the captured value cannot.
         let writers = { writers };
         let pointers = piece.of_lanes::<[u32; W]>();
-        for &half in halves(piece.route) {
-            let pointer = pointers.group::<HALF>(first_lane::<HALF>(half));
-            let mut by_lane = [[[0; 4]; W]; 2];
-            for (quarter, by_lane) in (0..).zip(&mut by_lane) {
-                let mut vectors = [u32x4::splat(simd, 0); W];
-                for i in 0..W {
-                    vectors[i] = u32x4::load_array(simd, group(words[i], 2 * half + quarter));
-                }
-                *by_lane = transpose(vectors, false).map(|vector| vector.to_array());
+        piece.each_scattered(simd, writers.lanes, #[inline(always)] |half| {
+            let pointers = pointers.group::<HALF>(first_lane::<HALF>(half));
+            let mut of_half = [[0; HALF]; W];
+            for i in 0..W {
+                of_half[i] = group(words[i], half);
             }
-            let by_lane = by_lane.as_flattened().as_flattened().as_chunks::<W>().0;
-            writers.each_in(half, #[inline(always)] |i| pointer(i).write(by_lane[i]));
-        }
+            write_half(pointers, writers.of_half(half), join_words(simd, of_half));
+        });
     });
     4 * W
 }

@@ -56,7 +56,8 @@ impl StepTimes {
 
 impl Drop for StepTimes {
     fn drop(&mut self) {
-        let mut table = format!("a plan of {} lanes\n step       runs       ms   ns/run  spanned  active\n", self.lanes);
+        let mut table =
+            format!("a plan of {} lanes\n step       runs       ms   ns/run  spanned  active\n", self.lanes);
         for (index, row) in self.rows.iter().enumerate().filter(|(_, row)| row.runs > 0) {
             let runs = row.runs as f64;
             let seconds = (row.time.as_secs_f64() - self.clock_time.as_secs_f64() * runs).max(0.0);

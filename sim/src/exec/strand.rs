@@ -1,7 +1,6 @@
 //! Lanes that share a position in the plan, and the stack that reconverges them after a branch or a loop.
 
 use crate::mask::Mask;
-use crate::step::compute::compact;
 use crate::step::{Action, Plan, Registers, Step, Target};
 
 /// Some lanes of a workgroup that run together. A workgroup is one strand until the scheduler has to split it.
@@ -169,8 +168,8 @@ impl Control {
                 r.activate(leaving);
                 None
             }
-            Action::Compact { end, scalars } => {
-                let any_stay = compact(r, step, scalars as usize);
+            Action::Compact { end, ref compaction } => {
+                let any_stay = compaction.run(r, step);
                 (!any_stay).then_some(end)
             }
             Action::Else => {

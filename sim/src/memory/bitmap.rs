@@ -3,7 +3,7 @@
 use crate::mask::low_bits;
 use std::ops::Range;
 use std::sync::atomic::AtomicU64;
-use std::sync::atomic::Ordering::{Relaxed, SeqCst};
+use std::sync::atomic::Ordering::Relaxed;
 
 #[derive(Debug)]
 pub struct Bitmap(Box<[AtomicU64]>);
@@ -55,9 +55,22 @@ impl Bitmap {
         self.all_words(bytes, |word, bits| word.load(Relaxed) & bits == bits)
     }
 
-    /// Whether no bit is set. Like [`Bitmap::publish`] and [`Bitmap::claim`], it is sequentially consistent.
+    /// Whether no bit is set.
     pub fn none(&self, bytes: Range<u64>) -> bool {
-        self.all_words(bytes, |word, bits| word.load(SeqCst) & bits == 0)
+        self.all_words(bytes, |word, bits| word.load(Relaxed) & bits == 0)
+    }
+
+    /// Whether some bit is set in both.
+    pub fn intersects(&self, other: &Bitmap) -> bool {
+        self.0.iter().zip(&other.0).any(|(own, theirs)| own.load(Relaxed) & theirs.load(Relaxed) != 0)
+    }
+
+    /// Sets the bits that are set in `other`, a map of the bytes from `start`, which is a multiple of 64. No other
+    /// worker may be changing this map.
+    pub fn add_unshared(&self, start: u64, other: &Bitmap) {
+        for (word, added) in self.0[start as usize / 64..].iter().zip(&other.0) {
+            word.store(word.load(Relaxed) | added.load(Relaxed), Relaxed);
+        }
     }
 
     /// The first of `bytes` whose bit has this value.
@@ -112,23 +125,6 @@ impl Bitmap {
                 word.fetch_or(bits, Relaxed);
             }
         });
-    }
-
-    /// Sets bits that other workers may be setting or testing.
-    pub fn publish(&self, bytes: Range<u64>) {
-        self.for_each_word(bytes, |word, bits| {
-            if word.load(SeqCst) & bits != bits {
-                word.fetch_or(bits, SeqCst);
-            }
-        });
-    }
-
-    /// [`Bitmap::publish`], which stops with `false` at a bit that was set already.
-    pub fn claim(&self, bytes: Range<u64>) -> bool {
-        self.all_words(bytes, |word, bits| {
-            let old = if bits == u64::MAX { word.swap(bits, SeqCst) } else { word.fetch_or(bits, SeqCst) };
-            old & bits == 0
-        })
     }
 }
 

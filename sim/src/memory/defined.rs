@@ -73,11 +73,8 @@ impl DefinedBytes {
 
     /// Defines the bytes that are set in `page`, whose first bit stands for the byte `start`, a multiple of 64.
     pub fn add_page(&mut self, start: u64, page: &Bitmap) {
-        if self.is_full() {
-            return;
-        }
-        for (word, added) in self.bitmap().words()[start as usize / 64..].iter().zip(page.words()) {
-            word.store(word.load(Relaxed) | added.load(Relaxed), Relaxed);
+        if !self.is_full() {
+            self.bitmap().add_unshared(start, page);
         }
     }
 

@@ -1,5 +1,8 @@
 //! How lanes divide a buffer between them.
 
+use crate::mask::CHUNK;
+use fearless_simd::{i32x16, prelude::*};
+
 /// A private buffer has a part for each lane, and a bundle's workgroup buffer has one for each workgroup.
 /// The parts lie side by side.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -26,6 +29,14 @@ impl Parts {
     pub fn start(self, lane: usize) -> i32 {
         let part = (lane >> self.shift & (self.count.next_power_of_two() - 1)).min(self.count - 1);
         part as i32 * self.stride as i32
+    }
+
+    /// [`Parts::start`] for each lane of a chunk.
+    #[inline(always)]
+    pub fn starts<S: Simd>(self, simd: S, chunk: usize) -> i32x16<S> {
+        let lanes = i32x16::load_array(simd, std::array::from_fn(|i| i as i32)) + (chunk * CHUNK) as i32;
+        let parts = (lanes >> self.shift) & (self.count.next_power_of_two() - 1) as i32;
+        parts.min(self.count as i32 - 1) * self.stride as i32
     }
 
     pub fn last_start(self) -> u64 {

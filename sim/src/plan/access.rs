@@ -7,7 +7,7 @@ use super::{Reason, Undefined};
 use crate::mask::Mask;
 use crate::memory::{MARGIN, Parts};
 use crate::step::{
-    A, Action, Atomicity, B, Class, Direct, Mover, Reg, Role, Shape, Site, SiteKind, Splitting, Traffic,
+    A, Action, Atomicity, B, Class, Direct, LaneOffsets, Mover, Reg, Role, Shape, Site, SiteKind, Splitting, Traffic,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::sync::Arc;
@@ -17,7 +17,7 @@ use warpcheck_ir::{
 };
 
 /// The offsets of a [`Shape`] stay within this, so that sums of them fit in 32 bits.
-const MAX_SHAPE_OFFSET: i64 = 1 << 29;
+const SHAPE_OFFSETS: Range = Range::new(-1 << 29, 1 << 29);
 
 /// The sites so far, and what they share.
 pub struct Sites {
@@ -34,6 +34,10 @@ impl Sites {
     pub fn new(function: &Function, ended_loads: EndedLoads) -> Sites {
         let frees = function.body.any(&|op| matches!(op, Op::Free { .. }));
         Sites { list: Vec::new(), shapes: FxHashMap::default(), ended_loads, frees, requests: FxHashSet::default() }
+    }
+
+    pub fn get(&self, index: usize) -> &Site {
+        &self.list[index]
     }
 
     pub fn into_list(self) -> Vec<Site> {
@@ -217,26 +221,26 @@ impl<'a> Planner<'a, '_> {
 
     /// Adds a site and its step, and gives the words that it loads.
     fn site(&mut self, buffer: Sym, offset: Sym, payload: Payload) -> Vec<Shadowed> {
-        let known = buffer
-            .as_constant()
-            .and_then(|number| Some(KnownBuffer { number: number as u32, info: self.request.buffer(number)? }));
-        let site = self.describe_site(buffer, known, offset, payload);
-        let linear = offset.linear().filter(|_| site.shape.is_some()).unwrap_or(Linear::constant(0));
+        let known = self.known_buffer(buffer);
+        let offset = self.without_far_lanes(offset);
+        let mut site = self.describe_site(buffer, known, offset, payload);
+        let (linear, [low, high]) = self.offset_operands(&mut site, offset);
 
         let buffer_reg = if site.buffer_varies { self.code.lanes_of(buffer) } else { self.code.scalar_of(buffer) };
-        let [low, high] = match site.shape {
-            Some(_) => [Reg::ZERO; 2],
-            None if site.wide_offsets => self.code.halves_of(offset),
-            None => [self.code.lanes_of(offset), Reg::ZERO],
-        };
-        let mut ins = vec![buffer_reg, linear.scalar, low, high];
+        let home_lanes = self.home_lanes.filter(|_| site.is_compacted).unwrap_or(Reg::ZERO);
+        let mut ins = vec![buffer_reg, linear.scalar, low, high, home_lanes];
         ins.extend(self.stored_registers(&site, known, payload.stored));
 
         let never_changes =
             known.is_some_and(|buffer| buffer.info.space == Space::Global && !buffer.info.usage.writes());
         let may_share =
             never_changes && payload.kind == SiteKind::Load && !self.request.instrumentation.preserves_accesses;
-        let operation = Operation::Load { constant: linear.constant, pattern: linear.pattern, bytes: payload.bytes };
+        let operation = Operation::Load {
+            constant: linear.constant,
+            pattern: linear.pattern,
+            lane_offsets: site.lane_offsets,
+            bytes: payload.bytes,
+        };
         if let Some(outs) = self.code.find_available(operation, &ins).filter(|_| may_share) {
             return loaded_words(&site, &outs);
         }
@@ -254,6 +258,46 @@ impl<'a> Planner<'a, '_> {
         words
     }
 
+    fn known_buffer(&self, buffer: Sym) -> Option<KnownBuffer<'a>> {
+        let number = buffer.as_constant()?;
+        Some(KnownBuffer { number: number as u32, info: self.request.buffer(number)? })
+    }
+
+    /// Whether all lanes reach the same bytes of a buffer, and have no parts of their own.
+    pub(super) fn is_shared_by_all(&self, buffer: Value) -> bool {
+        let constant = self.request.function.constant(buffer).map(|number| Sym::constant(Type::Buffer, number));
+        self.parts(constant.and_then(|buffer| self.known_buffer(buffer))) == Some(Parts::WHOLE)
+    }
+
+    /// The same offset in the lanes within reach. Another lane's may have wrapped round, which would rule out a shape.
+    fn without_far_lanes(&mut self, offset: Sym) -> Sym {
+        let is_far = |linear: &Linear| !self.code.pattern_of(*linear).range.within(SHAPE_OFFSETS);
+        let reach = self.code.reach();
+        let (Some(linear), Some(first)) = (offset.linear().filter(is_far), reach.first()) else { return offset };
+        let values = self.code.pattern_of(linear).values.clone();
+        let near = self.code.pattern(Type::I64, |lane| values[if reach.has(lane) { lane } else { first }]);
+        self.code.binary(Binary::Add, linear.shared(), near)
+    }
+
+    /// Splits an offset into what the site's scalar, constant and shape give, and the operands that vary by lane.
+    fn offset_operands(&mut self, site: &mut Site, offset: Sym) -> (Linear, [Reg; 2]) {
+        let nothing = Linear::constant(0);
+        let (linear, regs) = if site.shape.is_some() {
+            (offset.linear().expect("it has a shape"), [Reg::ZERO; 2])
+        } else if let Some(scaled) = self.code.as_scaled(offset) {
+            site.lane_offsets = LaneOffsets::Scaled { scale: scaled.scale, unsigned: scaled.unsigned };
+            (scaled.base.linear().expect("all lanes share it"), [scaled.index, Reg::ZERO])
+        } else if self.code.range(offset).within(I32_RANGE) {
+            (nothing, [self.code.lanes_of(offset), Reg::ZERO])
+        } else {
+            site.lane_offsets = LaneOffsets::Wide;
+            (nothing, self.code.halves_of(offset))
+        };
+        site.constant = linear.constant;
+        (linear, regs)
+    }
+
+    /// [`Planner::offset_operands`] completes it.
     fn describe_site(&mut self, buffer: Sym, known: Option<KnownBuffer>, offset: Sym, payload: Payload) -> Site {
         let Payload { kind, bytes, load_id, queue, role, .. } = payload;
         let instrumentation = self.request.instrumentation;
@@ -279,20 +323,22 @@ impl<'a> Planner<'a, '_> {
             && (kind != SiteKind::Load
                 || may_be_undefined
                 || may_race && instrumentation.undefined == Undefined::FromRacingLoads);
+        let observed = may_race || may_be_undefined || has_shadow || instrumentation.all_accesses;
         let unwritten = Reason::Unwritten(known.map(|buffer| buffer.info.name.clone()));
         Site {
             kind,
             span: self.span,
             buffer: known.map(|buffer| (buffer.number, buffer.info.space)),
             bytes,
-            constant: offset.linear().filter(|_| shape.is_some()).map_or(0, |linear| linear.constant),
+            constant: 0,
             reach: self.code.reach(),
             demanded_lanes: None,
             buffer_varies: !buffer.is_uniform(),
-            wide_offsets: shape.is_none() && !self.code.range(offset).within(I32_RANGE),
+            lane_offsets: LaneOffsets::NARROW,
+            is_compacted: observed && self.home_lanes.is_some(),
             shape,
             uniform,
-            observed: may_race || may_be_undefined || has_shadow || instrumentation.all_accesses,
+            observed,
             load_id,
             origin: has_shadow.then(|| self.origins.intern(self.span, unwritten)),
             queue,
@@ -314,7 +360,7 @@ impl<'a> Planner<'a, '_> {
 
     fn shape(&mut self, offset: Linear, traffic: Traffic, parts: Parts) -> Option<Arc<Shape>> {
         let pattern = self.code.pattern_of(offset);
-        if !pattern.range.within(Range::new(-MAX_SHAPE_OFFSET, MAX_SHAPE_OFFSET)) {
+        if !pattern.range.within(SHAPE_OFFSETS) {
             return None;
         }
         let reach = self.code.reach();

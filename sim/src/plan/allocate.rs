@@ -101,9 +101,11 @@ fn coalesce_copies(code: &mut Code) {
     let count = code.regs.len();
     let mut writes = vec![0u32; count];
     let mut last_read = vec![0; count];
+    let mut last_write = vec![0; count];
     for (at, step) in code.steps.iter().enumerate() {
         for out in &step.outs {
             writes[out.index()] += 1;
+            last_write[out.index()] = at;
         }
         for operand in &step.ins {
             last_read[operand.index()] = at;
@@ -114,15 +116,20 @@ fn coalesce_copies(code: &mut Code) {
     let mut last_written = vec![None::<usize>; count];
     let mut last_touched = vec![None; count];
     let mut basic_block_start = 0;
+    let mut last_back_edge = 0;
     for (at, step) in code.steps.iter().enumerate() {
         if let (Action::Copy(_), &[to], &[from]) = (&step.action, &step.outs[..], &step.ins[..])
-            && let Some(definition) = last_written[from.index()].filter(|&at| at >= basic_block_start)
+            && let Some(definition) = last_written[from.index()].filter(|_| writes[from.index()] == 1)
         {
             let computes = &code.steps[definition].action;
-            let is_only_use = writes[from.index()] == 1 && last_read[from.index()] == at;
+            let is_only_use = definition >= basic_block_start && last_read[from.index()] == at;
+            // A loop that tests at its bottom has an exit between the two. Past that, the old value must be dead.
+            let ends_iteration = definition > last_back_edge
+                && last_write[to.index()] == at
+                && (1..=definition).contains(&last_read[to.index()]);
             let touched = last_touched[to.index()];
             let is_free = touched < Some(definition) || touched == Some(definition) && computes.works_in_place();
-            if is_only_use && is_free && !matches!(computes, Action::Copy(_)) {
+            if (is_only_use || ends_iteration) && is_free && !matches!(computes, Action::Copy(_)) {
                 renamed[from.index()] = to;
             }
         }
@@ -134,6 +141,9 @@ fn coalesce_copies(code: &mut Code) {
         }
         if step.action.is_control_flow() {
             basic_block_start = at + 1;
+        }
+        if matches!(step.action, Action::Repeat { .. }) {
+            last_back_edge = at;
         }
     }
 

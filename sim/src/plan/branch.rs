@@ -4,7 +4,8 @@ use super::emitter::{Shadowed, Sym};
 use super::planner::Planner;
 use crate::mask::Mask;
 use crate::step::{A, Action, B, C, KnownLanes, Splitting, Step};
-use warpcheck_ir::{Block, Expr, If, Op};
+use warpcheck_ir::range::{Implications, Relation};
+use warpcheck_ir::{Binary, Block, Expr, If, Op, Type, Value};
 
 /// The most ops that are worth running in every lane, to save a branch.
 const MAX_SPECULATED_OPS: usize = 12;
@@ -24,16 +25,45 @@ impl<'a> Planner<'a, '_> {
         if !(may_speculate && is_cheap(&op.then) && is_cheap(&op.otherwise)) {
             return self.branch(
                 condition.value,
-                |planner| planner.block(&op.then),
-                |planner| planner.block(&op.otherwise),
+                |planner| planner.block_where(op.condition, true, &op.then),
+                |planner| planner.block_where(op.condition, false, &op.otherwise),
             );
         }
-        let then = self.block(&op.then);
-        let otherwise = self.block(&op.otherwise);
+        let fails = self.code.binary(Binary::Xor, condition.value, Sym::constant(Type::BOOL, 1));
+        let then = self.speculate(condition.value, &op.then);
+        let otherwise = self.speculate(fails, &op.otherwise);
         let select = |(a, b): (Shadowed, Shadowed)| {
             self.code.shadowed_expr(Expr::Select(A, B, C), a.value.ty, &[condition.value.into(), a, b])
         };
         then.into_iter().zip(otherwise).map(select).collect()
+    }
+
+    /// Plans a block for all lanes, though only those in which `taken` holds need it.
+    fn speculate(&mut self, taken: Sym, block: &'a Block) -> Vec<Shadowed> {
+        let outer = std::mem::replace(&mut self.speculated_for, taken);
+        let results = self.block(block);
+        self.speculated_for = outer;
+        results
+    }
+
+    /// Plans an arm, with the lower bounds that follow from its branch's condition.
+    fn block_where(&mut self, condition: Value, holds: bool, block: &'a Block) -> Vec<Shadowed> {
+        let implications = Implications::of(&self.definitions, condition, holds);
+        // What an earlier branch compared may have been planned in another form, or not at all.
+        // In a compacted loop, the same goes for what was compared before the loop.
+        let is_in_scope = implications.arms.is_empty() && self.home_lanes.is_none();
+        let comparisons = if is_in_scope { &implications.comparisons[..] } else { &[] };
+        for comparison in comparisons.iter().flat_map(|&comparison| [comparison, comparison.mirrored()]) {
+            let bound = self.code.range(self.get(comparison.right).value);
+            let least = match (comparison.relation, comparison.signed) {
+                (Relation::AtLeast, true) => bound.min,
+                (Relation::Above, true) => bound.min.saturating_add(1),
+                (Relation::Below | Relation::AtMost, false) if bound.min >= 0 => 0,
+                _ => continue,
+            };
+            self.code.assume_at_least(self.get(comparison.left).value, least);
+        }
+        self.block(block)
     }
 
     /// Plans `then` for the lanes in which `condition` holds, and `otherwise` for the rest.

@@ -21,7 +21,7 @@ pub fn plan_bundles(request: &Request, single: &Plan, bytes: u64, origins: &mut 
     let cost = Cost::of(single, &request.instrumentation);
     let saved = cost.fixed * (1.0 - 1.0 / size);
     let repays_planning = saved * request.launch.workgroups() as f64 >= 4.0 * cost.planning * size;
-    if saved < cost.total() / 4.0 || !repays_planning {
+    if saved < cost.total() / 8.0 || !repays_planning {
         return None;
     }
     // What was the same in all lanes may now differ, so that a copy becomes a gather or a barrier may be missed.

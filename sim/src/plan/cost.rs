@@ -78,7 +78,7 @@ fn access(site: &Site, chunks: f64, is_checked: bool) -> (f64, f64) {
     let moving = match &site.shape {
         _ if site.uniform => 0.0,
         Some(shape) => shape.route.instructions() as f64 * 1.5,
-        None => 40.0 * chunks,
+        None => 28.0 * chunks,
     };
     (checking, moving)
 }

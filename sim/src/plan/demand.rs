@@ -10,7 +10,11 @@ pub fn annotate(code: &Code, sites: &mut [Site], shuffles_scalars: bool) {
     let accesses = || code.steps.iter().filter_map(|step| Some((step.action.site()?, step)));
     if sites.iter().any(|site| site.kind == SiteKind::Load && site.observed) {
         // A check of definedness is not a use; the op that it guards is.
-        let demand = solve(code, |step| if matches!(step.action, Action::Use { .. }) { &[] } else { &step.ins });
+        let demand =
+            solve(
+                code,
+                |step| if matches!(step.action, Action::Use { .. } | Action::AssumeNone) { &[] } else { &step.ins },
+            );
         for (index, step) in accesses() {
             let site = &mut sites[index];
             let users = demand_of(&demand, site.loaded(step).values) & site.reach;

@@ -8,7 +8,9 @@ pub struct Instrumentation {
     /// The faults that are looked for. The steps and the sites that only others need are left out.
     pub checks: Checks,
     pub undefined: Undefined,
-    /// Whether each thread must do each of its accesses as written: no CSE of loads, and no bundles.
+    /// Whether the plan gives up as soon as a flag such as `nsw` makes poison, and so need not follow that to its uses.
+    pub assumes_no_poison: bool,
+    /// Whether each thread must do each of its accesses as written: no CSE of loads, no bundles and no compaction.
     pub preserves_accesses: bool,
     /// Whether probes are planned.
     pub probes: bool,
@@ -35,6 +37,7 @@ impl Instrumentation {
     pub const NONE: Instrumentation = Instrumentation {
         checks: Checks::NONE,
         undefined: Undefined::InRegisters,
+        assumes_no_poison: false,
         preserves_accesses: false,
         probes: false,
         all_accesses: false,

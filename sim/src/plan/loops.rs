@@ -1,20 +1,20 @@
 //! Plans loops: unrolls short ones, and finds the cheapest phis that hold what the others carry.
 
-use super::emitter::{Form, Known, Phi, Shadowed, Sym, gcd};
+use super::compaction::LoopSteps;
+use super::emitter::{Form, Phi, Shadowed, Sym, gcd};
 use super::planner::Planner;
-use super::trip_count::{self, Trips};
-use crate::mask::Mask;
-use crate::step::{Action, Class, LoopKind, Reg, Splitting, Step, Target};
+use super::trip_count;
+use crate::step::{Action, Class, LoopKind, Reg, Splitting, Target};
 use rustc_hash::{FxHashMap, FxHashSet};
-use warpcheck_ir::range::{Counter, Range};
-use warpcheck_ir::{Loop, Type};
+use warpcheck_ir::range::{Inductions, Range, Trips};
+use warpcheck_ir::{Binary, Loop, Value};
 
 /// The trip count that is assumed where it cannot be told.
 const USUAL_TRIPS: u32 = 32;
 /// The most ops that all the loops of a kernel are unrolled to.
 const MAX_UNROLLED_OPS_IN_ALL: usize = 20_000;
 /// The most iterations of an unrolled loop in which only some lanes take part.
-const MAX_PARTIAL_ITERATIONS: usize = 4;
+const MAX_PARTIAL_ITERATIONS: u64 = 4;
 /// With fewer workgroups than this, unrolling costs more than it saves.
 const MIN_WORKGROUPS_TO_UNROLL: u64 = 4;
 
@@ -24,18 +24,10 @@ pub struct LoopMemo {
     unrolled_ops: usize,
     /// The loops that lanes have turned out to leave at different times.
     divergent: FxHashSet<*const Loop>,
+    /// Those of them whose lanes change places.
+    compacted: FxHashSet<*const Loop>,
     /// The phis that each loop last needed. To start from them keeps the tries from multiplying with the nesting.
     phis: FxHashMap<*const Loop, Vec<Phi>>,
-}
-
-/// The steps of a loop, before they are put together.
-struct LoopSteps {
-    head: Vec<Step>,
-    /// A scalar if all lanes leave together, and else a mask.
-    condition: Reg,
-    /// What saves the results of the lanes that leave.
-    leaving: Vec<Step>,
-    body: Vec<Step>,
 }
 
 /// The register of an induction variable, with the narrower range that it has in the loop's body.
@@ -44,22 +36,29 @@ struct BoundedCounter {
     in_body: Range,
 }
 
+/// Why a loop has to be planned again.
+enum Retry {
+    /// With these phis.
+    Phis(Vec<Phi>),
+    Compacted,
+}
+
 impl<'a> Planner<'a, '_> {
     pub(super) fn loop_op(&mut self, op: &'a Loop) -> Vec<Shadowed> {
         let initial = self.get_all(&op.initial);
         if self.is_worth_unrolling(op) {
             return self.unroll(op, initial);
         }
-        let initial = Shadowed::flatten(&initial);
-        let mut phis = self.guess_phis(op, &initial);
+        let inductions = Inductions::of(self.request.function, op);
+        let mut phis = None;
         loop {
-            match self.detached(|planner| planner.try_loop(op, &initial, &phis)) {
+            match self.detached(|planner| planner.try_loop(op, &inductions, phis.take())) {
                 (steps, Ok(results)) => {
-                    self.loops.phis.insert(op, phis);
                     self.code.append(steps);
                     return Shadowed::unflatten(&results);
                 }
-                (_, Err(wider)) => phis = wider,
+                (_, Err(Retry::Phis(wider))) => phis = Some(wider),
+                (_, Err(Retry::Compacted)) => _ = self.loops.compacted.insert(op),
             }
         }
     }
@@ -69,9 +68,9 @@ impl<'a> Planner<'a, '_> {
         let known_range = |value| self.code.uncut_range(self.get_if_planned(value).filter(|sym| sym.is_known())?);
         let constant = |value| self.get_if_planned(value)?.as_constant();
         let trips =
-            trip_count::counted(function, op, known_range).or_else(|| trip_count::simulated(function, op, constant));
+            trip_count::counted(function, op, &known_range).or_else(|| trip_count::simulated(function, op, constant));
         let Some(Trips { fewest, most }) = trips else { return false };
-        let size = most.saturating_mul(trip_count::iteration_size(function, op));
+        let size = (most as usize).saturating_mul(trip_count::iteration_size(function, op));
         let pays = size <= trip_count::MAX_UNROLLED_OPS
             && most - fewest <= MAX_PARTIAL_ITERATIONS
             && self.loops.unrolled_ops + size <= MAX_UNROLLED_OPS_IN_ALL
@@ -102,13 +101,13 @@ impl<'a> Planner<'a, '_> {
     }
 
     /// An optimistic start, which holds the initial values: shadows do not change, floats vary, and integers are scalars.
-    fn guess_phis(&self, op: &Loop, initial: &[Sym]) -> Vec<Phi> {
+    fn guess_phis(&self, op: &Loop, inductions: &Inductions, initial: &[Sym]) -> Vec<Phi> {
         let earlier = self.loops.phis.get(&std::ptr::from_ref(op));
-        let counter = Counter::of(op).map(|counter| Shadowed::PARTS * counter.index);
         let guess = |(i, &sym): (usize, &Sym)| {
             let is_shadow = i % Shadowed::PARTS != 0;
+            let is_counter = !is_shadow && inductions.step(i / Shadowed::PARTS).is_some();
             let phi = match (earlier.map(|phis| phis[i]), sym.linear()) {
-                (Some(phi @ (Phi::Lanes | Phi::Wide)), _) if counter != Some(i) => phi,
+                (Some(phi @ (Phi::Lanes | Phi::Wide)), _) if !is_counter => phi,
                 (None | Some(Phi::Same(_)), _) if is_shadow => Phi::Same(sym),
                 (_, Some(linear)) if !sym.ty.is_float() || self.code.lanes() == 1 => Phi::Scalar(linear.pattern),
                 _ => Phi::Lanes,
@@ -118,43 +117,80 @@ impl<'a> Planner<'a, '_> {
         initial.iter().enumerate().map(guess).collect()
     }
 
-    /// Plans the loop with these phis and gives its results, or else gives the phis to try next.
-    fn try_loop(&mut self, op: &'a Loop, initial: &[Sym], phis: &[Phi]) -> Result<Vec<Sym>, Vec<Phi>> {
-        let first_reg_inside = self.code.register_count();
+    /// Plans the loop with these phis, or with a first guess, and gives its results.
+    fn try_loop(&mut self, op: &'a Loop, inductions: &Inductions, phis: Option<Vec<Phi>>) -> Result<Vec<Sym>, Retry> {
+        let first_own = self.code.register_count();
+        let is_compacted = self.loops.compacted.contains(&std::ptr::from_ref(op));
+        let outside = is_compacted.then(|| self.enter_compacted(op));
+        let outer_is_exact = self.mask_is_exact;
+        let results = self.try_loop_inside(op, inductions, phis, first_own);
+        self.mask_is_exact = outer_is_exact;
+        if let Some(outside) = outside {
+            self.leave_compacted(outside);
+        }
+        results
+    }
+
+    /// The loop's own registers are those from `first_own` on.
+    fn try_loop_inside(
+        &mut self,
+        op: &'a Loop,
+        inductions: &Inductions,
+        phis: Option<Vec<Phi>>,
+        first_own: usize,
+    ) -> Result<Vec<Sym>, Retry> {
+        let initial = &Shadowed::flatten(&self.get_all(&op.initial));
+        let mut phis = phis.unwrap_or_else(|| self.guess_phis(op, inductions, initial));
+        // In a compacted loop, each try has new copies of the initial values.
+        for (phi, &start) in phis.iter_mut().zip(initial).filter(|(phi, _)| matches!(phi, Phi::Same(_))) {
+            *phi = Phi::Same(start);
+        }
         let carried: Vec<Sym> = phis.iter().zip(initial).map(|(&phi, sym)| self.code.new_phi(phi, sym.ty)).collect();
         self.code.assign(&carried, initial);
-        let counter = Counter::of(op).and_then(|counter| {
-            let position = Shadowed::PARTS * counter.index;
-            self.bound_counter(counter, initial[position], carried[position])
-        });
+        let starts_and_phis = initial.iter().zip(&carried).step_by(Shadowed::PARTS).enumerate();
+        let counters: Vec<BoundedCounter> = starts_and_phis
+            .filter_map(|(param, (&start, &phi))| self.bound_counter(inductions, param, start, phi))
+            .collect();
         self.bind(&op.head.params, &Shadowed::unflatten(&carried));
 
         // If lanes leave at different times, some may have left before any op of the loop.
-        let outer_is_exact = self.mask_is_exact;
         self.mask_is_exact &= !self.loops.divergent.contains(&std::ptr::from_ref(op));
         let (head, (condition, exits)) = self.detached(|planner| planner.head(op));
         let is_uniform = self.code[condition].class == Class::Scalar;
         if !is_uniform && self.mask_is_exact {
             self.loops.divergent.insert(op);
-            return Err(phis.to_vec());
+            return Err(Retry::Phis(phis));
         }
-        let (leaving, results) = match is_uniform {
+        let is_compacted = self.loops.compacted.contains(&std::ptr::from_ref(op));
+        let stays_together = is_uniform && !is_compacted;
+        let (leaving, results) = match stays_together {
             true => (Vec::new(), exits),
-            false => self.detached(|planner| planner.save_results(&exits, first_reg_inside)),
+            false => self.detached(|planner| planner.save_results(&exits, first_own)),
         };
-        let (body, wider) = self.detached(|planner| planner.body(op, counter, &carried, phis));
-        self.mask_is_exact = outer_is_exact;
+        let (body, wider) = self.detached(|planner| planner.body(op, &counters, &carried, &phis));
         if wider != phis {
-            return Err(wider);
+            return Err(Retry::Phis(wider));
         }
 
         let steps = LoopSteps { head, condition, leaving, body };
-        if is_uniform {
-            self.emit_uniform_loop(op, steps);
+        if stays_together {
+            self.emit_uniform_loop(op, inductions, steps);
+        } else if !is_compacted && self.trips_vary_widely(inductions) && self.can_compact(op, &steps) {
+            return Err(Retry::Compacted);
         } else {
-            self.emit_divergent_loop(op, steps);
+            self.emit_divergent_loop(op, inductions, steps, is_compacted.then_some(first_own));
         }
+        self.loops.phis.insert(op, phis);
         Ok(results)
+    }
+
+    fn range_of(&self, value: Value) -> Option<Range> {
+        Some(self.code.range(self.get_if_planned(value)?))
+    }
+
+    fn trips_vary_widely(&self, inductions: &Inductions) -> bool {
+        let trips = inductions.trips(&|value| self.range_of(value));
+        trips.is_none_or(|Trips { fewest, most }| most - fewest > MAX_PARTIAL_ITERATIONS)
     }
 
     /// Gives the register of the loop's condition, and the values that leave the loop.
@@ -172,38 +208,48 @@ impl<'a> Planner<'a, '_> {
     }
 
     /// Gives the phis that the body's results need, and if those are `phis`, hands the results on.
-    fn body(&mut self, op: &'a Loop, counter: Option<BoundedCounter>, carried: &[Sym], phis: &[Phi]) -> Vec<Phi> {
-        let in_head =
-            counter.map(|counter| (counter.reg, std::mem::replace(&mut self.code[counter.reg].range, counter.in_body)));
+    fn body(&mut self, op: &'a Loop, counters: &[BoundedCounter], carried: &[Sym], phis: &[Phi]) -> Vec<Phi> {
+        let narrow = |counter: &BoundedCounter| std::mem::replace(&mut self.code[counter.reg].range, counter.in_body);
+        let in_head: Vec<Range> = counters.iter().map(narrow).collect();
         let next = Shadowed::flatten(&self.block(&op.body));
         let wider: Vec<Phi> = phis.iter().zip(&next).map(|(&phi, &sym)| self.code.widen_phi(phi, sym, true)).collect();
         if wider == phis {
             self.code.assign_in_parallel(carried, &next);
         }
-        if let Some((reg, range)) = in_head {
-            self.code[reg].range = range;
+        for (counter, range) in counters.iter().zip(in_head) {
+            self.code[counter.reg].range = range;
         }
         wider
     }
 
-    /// Sets what is known of an induction variable in the loop's head.
-    fn bound_counter(&mut self, counter: Counter, start: Sym, phi: Sym) -> Option<BoundedCounter> {
-        let bound = self.get(counter.bound).value;
-        let step = self.get(counter.step).value;
+    /// Sets what is known of a parameter in the loop's head, if it is an induction variable.
+    fn bound_counter(&mut self, inductions: &Inductions, param: usize, start: Sym, phi: Sym) -> Option<BoundedCounter> {
+        let addends = self.get_all(inductions.step(param)?);
+        let outside = &|value| self.range_of(value);
+        let ranges = inductions.ranges(param, outside)?;
+        let step = inductions.step_range(param, outside)?;
+        let most = inductions.trips(outside)?.most.try_into().unwrap_or(i64::MAX);
         let code = &mut self.code;
-        let (in_head, in_body) = counter.ranges(start.ty, code.range(start), code.range(bound), code.range(step))?;
         match phi.form {
-            Form::Lanes(reg) => Some(BoundedCounter { reg: code.with_range(reg, in_head), in_body }),
-            Form::Linear(linear) if step.is_uniform() => {
-                // The counter is `scalar + pattern`, and is in its range for at least one lane that is still in the loop.
+            Form::Lanes(reg) if ranges.in_head.within(code[reg].range) => {
+                Some(BoundedCounter { reg: code.with_range(reg, ranges.in_head), in_body: ranges.in_body })
+            }
+            Form::Linear(linear) => {
                 let first_scalar = code.uncut_range(start).and(start.linear())?.shared();
-                let lowest = code.range(first_scalar).min;
-                let least_offset = code.pattern_of(linear).range.min;
-                let of_scalar = |range: Range| Some(Range::new(lowest, range.max.checked_sub(least_offset)?));
-                let in_head = of_scalar(in_head)?;
-                let in_body = of_scalar(in_body)?;
-                let step = code.uncut_range(step).and(step.linear())?;
-                code[linear.scalar].multiple = gcd(code.multiple(first_scalar.linear()?), code.multiple(step));
+                let mut multiple = code.multiple(first_scalar.linear()?);
+                for addend in addends.iter().map(|addend| addend.value) {
+                    let addend = code.uncut_range(addend).and(addend.linear()).filter(|_| addend.is_uniform())?;
+                    multiple = gcd(multiple, code.multiple(addend));
+                }
+                let travelled = Range::exact(Binary::Mul, step, Range::new(0, most));
+                let reached = travelled.and_then(|by| Range::exact(Binary::Add, code.range(first_scalar), by));
+                // The counter is `scalar + pattern`, and is in its range for at least one lane that is still in the loop.
+                let pattern = code.pattern_of(linear).range;
+                let of_scalar =
+                    |range: Range| Range::exact(Binary::Sub, range, pattern)?.intersection(reached.unwrap_or_default());
+                let in_head = of_scalar(ranges.in_head)?;
+                let in_body = of_scalar(ranges.in_body)?;
+                code[linear.scalar].multiple = multiple;
                 code[linear.scalar].range = in_head;
                 Some(BoundedCounter { reg: linear.scalar, in_body })
             }
@@ -228,117 +274,59 @@ impl<'a> Planner<'a, '_> {
         results
     }
 
-    fn emit_back_edge(&mut self, op: &Loop, head: Target) {
-        let kind = match Counter::of(op) {
-            Some(counter) if self.code.range(self.get(counter.step).value).min > 0 => LoopKind::Counted,
-            _ if trip_count::spins(self.request, op) => LoopKind::Spin,
-            _ => LoopKind::Open,
+    fn emit_back_edge(&mut self, op: &Loop, inductions: &Inductions, head: Target) {
+        let kind = match inductions.ends(&|value| self.range_of(value)) {
+            true => LoopKind::Counted,
+            false if trip_count::spins(self.request, op) => LoopKind::Spin,
+            false => LoopKind::Open,
         };
         if kind == LoopKind::Spin {
             self.traits.spins = true;
             self.may_split(if self.request.independent_lanes { Splitting::Lanes } else { Splitting::Subgroups });
         }
-        let range = |value| self.code.uncut_range(self.get_if_planned(value)?);
-        let trips = match trip_count::counted(self.request.function, op, range) {
-            Some(Trips { fewest, most }) => u32::try_from(fewest.midpoint(most)).unwrap_or(u32::MAX),
-            None => USUAL_TRIPS,
+        let trips = match inductions.trips(&|value| self.range_of(value)) {
+            // So wide a range comes from the types, and says nothing of the loop.
+            Some(Trips { fewest, most }) if most - fewest <= u16::MAX.into() => {
+                u32::try_from(fewest.midpoint(most).max(1)).unwrap_or(u32::MAX)
+            }
+            _ => USUAL_TRIPS,
         };
         self.code.emit(Action::Repeat { head, kind, trips, span: self.span }, &[], &[]);
     }
 
-    fn emit_uniform_loop(&mut self, op: &Loop, steps: LoopSteps) {
+    fn emit_uniform_loop(&mut self, op: &Loop, inductions: &Inductions, steps: LoopSteps) {
         let top = self.code.new_label();
         let end = self.code.new_label();
         self.code.mark(top);
         self.code.append(steps.head);
         self.code.emit(Action::JumpUnless(end), &[], &[steps.condition]);
         self.code.append(steps.body);
-        self.emit_back_edge(op, top);
+        self.emit_back_edge(op, inductions, top);
         self.code.mark(end);
     }
 
-    fn emit_divergent_loop(&mut self, op: &Loop, steps: LoopSteps) {
+    /// A compacted loop comes with the first of its own registers.
+    fn emit_divergent_loop(&mut self, op: &Loop, inductions: &Inductions, steps: LoopSteps, compacted: Option<usize>) {
         let top = self.code.new_label();
         let end = self.code.new_label();
         // The results must keep their registers through every iteration.
-        let results: Vec<Reg> = steps.leaving.iter().filter(|step| is_blend(step)).map(|step| step.outs[0]).collect();
+        let results: Vec<Reg> = steps.leaving.iter().filter(|step| step.is_blend()).map(|step| step.outs[0]).collect();
         self.code.emit(Action::Mark(None), &results, &[]);
-        let compaction = self.registers_that_move_with_lanes(&steps).map(|moved| (moved, self.lane_numbers()));
-        self.code.emit(Action::Enter { end }, &[], &[]);
-        self.code.mark(top);
-        self.code.append(steps.head);
-        if let Some((moved, lane_numbers)) = compaction {
-            self.emit_compaction(steps.leaving, [steps.condition, lane_numbers], &moved, end);
+        if let Some(first_own) = compacted {
+            self.emit_compacted(steps, first_own, top, end);
         } else {
             let stay = self.code.new_label();
+            self.code.emit(Action::Enter { end }, &[], &[]);
+            self.code.mark(top);
+            self.code.append(steps.head);
             self.code.emit(Action::Leave { stay }, &[], &[steps.condition]);
             self.code.append(steps.leaving);
             self.code.mark(stay);
             self.code.emit(Action::Else, &[], &[]);
+            self.code.append(steps.body);
         }
-        self.code.append(steps.body);
-        self.emit_back_edge(op, top);
+        self.emit_back_edge(op, inductions, top);
         self.code.mark(end);
         self.code.emit(Action::Join, &[], &[]);
     }
-
-    /// A new register that holds each lane's number.
-    fn lane_numbers(&mut self) -> Reg {
-        let pattern = self.code.pattern(Type::I32, |lane| lane as i64);
-        let constant = self.code.lanes_of(pattern);
-        let numbers = self.code.new_reg(Class::Lanes);
-        self.code.copy(numbers, constant);
-        numbers
-    }
-
-    /// See [`Action::Compact`], whose first two operands are `leading`.
-    fn emit_compaction(&mut self, leaving: Vec<Step>, leading: [Reg; 2], moved: &[Reg], end: Target) {
-        let (blends, preparations): (Vec<Step>, Vec<Step>) = leaving.into_iter().partition(is_blend);
-        self.code.append(preparations);
-        // A result that all lanes share is saved from its scalar, so that it need not be broadcast in every iteration.
-        let mut from_scalars = Vec::new();
-        let mut from_lanes = Vec::new();
-        for blend in &blends {
-            match self.code[blend.ins[0]].known {
-                Known::Broadcast(scalar) => from_scalars.push((blend.outs[0], scalar)),
-                _ => from_lanes.push((blend.outs[0], blend.ins[0])),
-            }
-        }
-        let scalars = from_scalars.len() as u32;
-        let (outs, saved): (Vec<Reg>, Vec<Reg>) = from_scalars.into_iter().chain(from_lanes).unzip();
-        self.code.emit(Action::Compact { end, scalars }, &outs, &[&leading, &saved[..], moved].concat());
-    }
-
-    /// If the loop only computes, so that its lanes can change places, the registers that must move with them.
-    fn registers_that_move_with_lanes(&self, steps: &LoopSteps) -> Option<Vec<Reg>> {
-        let LoopSteps { head, condition, leaving, body } = steps;
-        let saves_result = |step: &Step| matches!(step.action, Action::Blend(Class::Lanes));
-        let only_computes = |step: &Step| step.action.works_in_place();
-        if !head.iter().chain(body).all(only_computes)
-            || !leaving.iter().all(|step| saves_result(step) || only_computes(step))
-        {
-            return None;
-        }
-        let is_same_in_all_lanes = |reg: Reg| match &self.code[reg].known {
-            Known::Lanes(values) => values.iter().all(|&value| value == values[0]),
-            Known::Mask(mask) => [Mask::ALL, Mask::NONE].contains(mask),
-            _ => self.code[reg].class == Class::Scalar,
-        };
-        // What is live where lanes leave has to move: the registers that the next steps read before they write them.
-        let mut moved = Vec::new();
-        let mut seen = FxHashSet::default();
-        for step in body.iter().chain(head).chain(leaving) {
-            let read = if saves_result(step) { &step.ins[..1] } else { &step.ins[..] };
-            moved.extend(read.iter().filter(|&&reg| !is_same_in_all_lanes(reg) && seen.insert(reg)));
-            seen.extend(&step.outs);
-        }
-        // A register from outside the loop must stay as it is for the steps after it.
-        let written: FxHashSet<Reg> = head.iter().chain(body).flat_map(|step| step.outs.iter().copied()).collect();
-        let can_move = |reg: &Reg| written.contains(reg) && self.code[*reg].class == Class::Lanes;
-        (moved.iter().all(can_move) && head.iter().any(|step| step.outs.contains(condition))).then_some(moved)
-    }
-}
-
-fn is_blend(step: &Step) -> bool {
-    matches!(step.action, Action::Blend(_))
 }

@@ -7,7 +7,7 @@
 //! | part | job |
 //! |---|---|
 //! | `emitter` | symbolic values, and the steps that compute them; it knows nothing of the function |
-//! | `planner` | walks the function's ops, with `access`, `branch`, `loops`, `sync`, `asynchronous`, `subgroup` and `matrix` |
+//! | `planner` | walks the function's ops, with `access`, `branch`, `loops`, `compaction`, `sync`, `asynchronous`, `subgroup` and `matrix` |
 //! | `trip_count`, `ended_loads`, `counting` | analyses of the function |
 //! | `demand`, `allocate` | passes over the steps |
 //! | `bundling`, `cost` | choose between plans |
@@ -17,6 +17,7 @@ mod allocate;
 mod asynchronous;
 mod branch;
 mod bundling;
+mod compaction;
 mod cost;
 mod counting;
 mod demand;

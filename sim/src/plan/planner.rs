@@ -9,9 +9,9 @@ use super::matrix::MatrixMemo;
 use super::sync::SyncState;
 use super::{HostOp, Origins, Parameter, Reason, Request, Undefined, allocate, demand};
 use crate::step::{Action, Plan, Reg, Splitting, Step, Text, Traits, coordinates};
-use warpcheck_ir::range::Range;
+use warpcheck_ir::range::{Definitions, Range};
 use warpcheck_ir::{
-    Binary, Block, Compare, Expr, FindingKind, Geometry, Id, Inst, Message, Op, Span, Type, Value, ValueMap,
+    Binary, Block, Cause, Compare, Expr, FindingKind, Geometry, Id, Inst, Message, Op, Span, Type, Value, ValueMap,
 };
 
 pub struct Planner<'a, 'r> {
@@ -31,6 +31,11 @@ pub struct Planner<'a, 'r> {
     pub traits: Traits,
     /// Whether a shuffle was folded away because its lanes share a scalar. No step then shows whose value is used.
     pub shuffles_scalars: bool,
+    /// In a compacted loop, the register with the lane of each lane's thread.
+    pub home_lanes: Option<Reg>,
+    /// In an arm that runs in every lane, to save a branch, the lanes that do take it.
+    pub speculated_for: Sym,
+    pub definitions: Definitions<'a>,
 
     pub sites: Sites,
     pub blocks: Blocks,
@@ -58,6 +63,9 @@ impl<'a, 'r> Planner<'a, 'r> {
             splitting,
             traits: Traits::default(),
             shuffles_scalars: false,
+            home_lanes: None,
+            speculated_for: Sym::constant(Type::BOOL, 1),
+            definitions: Definitions::of(request.function, &[&request.function.body]),
             sites: Sites::new(request.function, EndedLoads::of(request)),
             blocks: Blocks::default(),
             sync: SyncState::new(request.function),
@@ -191,6 +199,12 @@ impl<'a, 'r> Planner<'a, 'r> {
             Expr::Taint { value, cause, .. } if !self.request.instrumentation.looks_for(cause.finding()) => {
                 self.get(value)
             }
+            Expr::Taint { value, when, cause } if self.is_assumed_away(when, cause) => {
+                let makes_poison = self.code.binary(Binary::And, self.get(when).value, self.speculated_for);
+                let lanes = self.code.mask_of(makes_poison);
+                self.code.emit(Action::AssumeNone, &[], &[lanes]);
+                self.get(value)
+            }
             Expr::Taint { value, when, cause } => {
                 let origin = self.origins.intern(self.span, Reason::Taint(cause));
                 self.code.taint(self.get(value), self.get(when).value, origin)
@@ -205,6 +219,13 @@ impl<'a, 'r> Planner<'a, 'r> {
                 self.code.shadowed_expr(on_positions, ty, &operands)
             }
         }
+    }
+
+    /// Kernels often make the other undefined values and leave them unused, and one known now costs nothing to follow.
+    fn is_assumed_away(&self, when: Value, cause: Cause) -> bool {
+        use Cause::*;
+        let is_from_flag = !matches!(cause, Poison | Unwritten | OverwideShift | InactiveLane | OutsideBinding);
+        self.request.instrumentation.assumes_no_poison && is_from_flag && !self.get(when).value.is_known()
     }
 
     /// The origins from [`Origins::LIMIT`] up are loads that race, whose values stay as arbitrary when frozen.

@@ -2,35 +2,18 @@
 
 use super::Request;
 use rustc_hash::{FxHashMap, FxHashSet};
-use warpcheck_ir::range::{Counter, Range};
+use warpcheck_ir::range::{Inductions, Outside, Range, Trips};
 use warpcheck_ir::{Block, Expr, Function, Loop, Op, Space, Value, eval};
 
 /// The most ops that one loop is unrolled to.
 pub const MAX_UNROLLED_OPS: usize = 1200;
 /// A loop with no counter is simulated for this many iterations, to see whether it ends.
-const MAX_SIMULATED_TRIPS: usize = 32;
+const MAX_SIMULATED_TRIPS: u64 = 32;
 
-/// The iterations of the lane that makes the fewest, and of the one that makes the most.
-#[derive(Clone, Copy)]
-pub struct Trips {
-    pub fewest: usize,
-    pub most: usize,
-}
-
-/// For a loop with a counter whose bound and step are constants, and whose start has a `known` range.
-pub fn counted(function: &Function, op: &Loop, known: impl Fn(Value) -> Option<Range>) -> Option<Trips> {
-    let counter = Counter::of(op)?;
-    let constant = |value| known(value).filter(|range| range.min == range.max);
-    let start = known(op.initial[counter.index])?;
-    let bound = constant(counter.bound)?;
-    let step = constant(counter.step).filter(|step| step.min > 0)?;
-    // It has no ranges if it may wrap round.
-    counter.ranges(function.type_of(counter.bound), start, bound, step)?;
-    let trips_from = |start: i64| {
-        let distance = usize::try_from(bound.min.checked_sub(start)?.max(0)).ok()?;
-        Some(distance.div_ceil(step.min as usize))
-    };
-    Some(Trips { fewest: trips_from(start.max)?, most: trips_from(start.min)? })
+/// For a loop that only a counter ends, whose start, step and bound have `known` ranges.
+pub fn counted(function: &Function, op: &Loop, known: Outside) -> Option<Trips> {
+    let inductions = Inductions::of(function, op);
+    inductions.trips(known).filter(|_| inductions.is_counted())
 }
 
 /// For a short loop that constants alone steer, such as one that halves a stride. `outside` gives those constants.
@@ -84,8 +67,9 @@ fn block_size(function: &Function, block: &Block) -> usize {
     let constant = |value| function.constant(value).map(|bits| Range::of_constant(function.type_of(value), bits));
     let size = |op: &Op| {
         let once: usize = op.blocks().map(|block| block_size(function, block)).sum();
-        let trips = if let Op::Loop(op) = op { counted(function, op, constant) } else { None };
-        let unrolled = trips.map(|trips| trips.most.saturating_mul(once)).filter(|&size| size <= MAX_UNROLLED_OPS);
+        let trips = if let Op::Loop(op) = op { counted(function, op, &constant) } else { None };
+        let unrolled =
+            trips.map(|trips| (trips.most as usize).saturating_mul(once)).filter(|&size| size <= MAX_UNROLLED_OPS);
         1 + unrolled.unwrap_or(once)
     };
     block.insts.iter().map(|inst| size(&inst.op)).sum()

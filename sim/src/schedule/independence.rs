@@ -2,7 +2,7 @@
 
 use crate::memory::GlobalBuffer;
 use rustc_hash::FxHashMap;
-use warpcheck_ir::{Atomic, FindingKind, Op, Scope, Space, SpecialisedKernel, Update, ValueMap};
+use warpcheck_ir::{Atomic, FindingKind, Op, Scope, Space, SpecialisedKernel, Update};
 
 /// Whether one workgroup can read what another writes.
 pub fn has_shared_output(kernel: &SpecialisedKernel) -> bool {
@@ -13,28 +13,22 @@ pub fn has_shared_output(kernel: &SpecialisedKernel) -> bool {
 /// Whether the order of workgroups shows in what a kernel with no race prints or computes.
 pub fn depends_on_order(kernel: &SpecialisedKernel) -> bool {
     let function = &kernel.function;
-    let mut is_used = ValueMap::<bool>::new();
-    let mut old_values = Vec::new();
     let mut update_of_buffer = FxHashMap::default();
     let mut depends = false;
-    function.body.walk(&mut |inst| {
-        inst.op.for_each_operand(|value| is_used[value] = true);
-        for &value in inst.op.blocks().flat_map(|block| &block.results) {
-            is_used[value] = true;
+    function.body.walk(&mut |inst| match &inst.op {
+        Op::Print(_) | Op::Check { kind: FindingKind::Assertion, .. } => depends = true,
+        Op::Atomic(atomic) if meets_other_workgroups(kernel, atomic) => {
+            let buffer = function.constant(atomic.access.buffer);
+            let commutes = matches!(atomic.update, Update::Combine(op) if op.commutes());
+            let is_like_the_others = *update_of_buffer.entry(buffer).or_insert(atomic.update) == atomic.update;
+            depends |= !commutes || buffer.is_none() || !is_like_the_others;
         }
-        match &inst.op {
-            Op::Print(_) | Op::Check { kind: FindingKind::Assertion, .. } => depends = true,
-            Op::Atomic(atomic) if meets_other_workgroups(kernel, atomic) => {
-                let buffer = function.constant(atomic.access.buffer);
-                let commutes = matches!(atomic.update, Update::Combine(op) if op.commutes());
-                let is_like_the_others = *update_of_buffer.entry(buffer).or_insert(atomic.update) == atomic.update;
-                depends |= !commutes || buffer.is_none() || !is_like_the_others;
-                old_values.push(inst.results[0]);
-            }
-            _ => {}
-        }
+        _ => {}
     });
-    depends || old_values.into_iter().any(|old| is_used[old])
+    depends
+        || function
+            .body
+            .uses_result_of(&|op| matches!(op, Op::Atomic(atomic) if meets_other_workgroups(kernel, atomic)))
 }
 
 /// Whether an atomic may see, without a race, what another workgroup has written.

@@ -6,6 +6,7 @@ use crate::memory::{GlobalBuffer, LocalBuffer, Parts, Region};
 use crate::observe::ClaimRules;
 use crate::plan::{Cost, Instrumentation, Origins, Parameter, Request, Undefined, plan, plan_bundles};
 use crate::step::{Bundle, Chunk, Plan};
+use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex, RwLock};
 use warpcheck_ir::{Error, Finding, KernelBuffer, Op, Result, Space, SpecialisedKernel, Target};
 
@@ -19,6 +20,8 @@ pub struct PreparedKernel {
     pub claim_rules: ClaimRules,
     pub depends_on_order: bool,
     pub has_tasks: bool,
+    /// Whether a launch has shown that [`Instrumentation::assumes_no_poison`] does not suit it.
+    pub makes_poison: AtomicBool,
     plans: Mutex<Vec<Arc<Plans>>>,
 }
 
@@ -45,6 +48,7 @@ impl PreparedKernel {
             claim_rules: ClaimRules::of(&ir),
             depends_on_order: depends_on_order(&ir),
             has_tasks: ir.function.body.any(&|op| matches!(op, Op::Task(_))),
+            makes_poison: AtomicBool::new(false),
             plans: Mutex::default(),
             ir,
         }

@@ -10,6 +10,7 @@ use crate::checks::Checks;
 use crate::memory::{DefinedBytes, GlobalBuffer};
 use crate::observe::Findings;
 use crate::observe::races::Reliance;
+use std::sync::atomic::Ordering::Relaxed;
 use warpcheck_ir::{FindingKind, Result};
 
 /// `earlier` has the findings of the program so far.
@@ -58,15 +59,21 @@ fn checkers(launch: &Launch, globals: &[GlobalBuffer]) -> &'static [Checker] {
 }
 
 fn run_checked(launch: &Launch, globals: &mut [GlobalBuffer], earlier: &Findings) -> Result<Tally> {
-    for &checker in checkers(launch, globals) {
+    let mut checkers = checkers(launch, globals);
+    loop {
+        let checker = *checkers.first().expect("the last checker never gives up");
+        let made_poison = launch.kernel.makes_poison.load(Relaxed);
         undo::start_logs(&launch.kernel.ir, globals, checker);
         if let Some(mut tally) = launch.pass(globals, checker, Order::Usual)? {
             settle_races(launch, globals, &mut tally, earlier)?;
             return Ok(tally);
         }
         undo::undo(&launch.kernel.ir, globals);
+        // The first poison only calls for another plan, which follows it to its uses.
+        if launch.kernel.makes_poison.load(Relaxed) == made_poison {
+            checkers = &checkers[1..];
+        }
     }
-    unreachable!("the last checker never gives up")
 }
 
 /// Answers what one pass leaves open: whether the loads that race are used, and whether the order that atomics gave

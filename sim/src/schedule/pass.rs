@@ -16,6 +16,8 @@ use crate::observe::{
 use crate::plan::{Instrumentation, Undefined};
 use crate::step::Plan;
 use std::cell::RefCell;
+use std::sync::Mutex;
+use std::sync::atomic::Ordering::Relaxed;
 use warpcheck_ir::{Error, Result, Target};
 
 pub struct Launch<'a> {
@@ -59,12 +61,14 @@ impl Launch<'_> {
                 ]
             }
         };
-        let screens_globals = matches!(checker, Checker::Screen | Checker::ExactWithinWorkgroups);
-        let claims = screens_globals.then(|| Claims::new(&self.kernel.claim_rules));
-        let pass = Pass { launch: self, globals, checker, order, claims: claims.as_ref() };
+        let pass = Pass { launch: self, globals, checker, order, claims: Mutex::default() };
         let tally = drain(&queues, cores, &|plan, numbers| pass.work(plan, numbers))?;
-        if let (Checker::Screen, Some(claims), Some(_)) = (checker, claims, &tally) {
-            claims.define_written(globals);
+        let mut of_workers = pass.claims.into_inner().expect("no thread panics").into_iter();
+        if let (Some(first), Some(_)) = (of_workers.next(), &tally) {
+            let Some(claims) = of_workers.try_fold(first, Claims::merge) else { return Ok(None) };
+            if checker == Checker::Screen {
+                claims.define_written(globals);
+            }
         }
         Ok(tally)
     }
@@ -77,6 +81,7 @@ impl Launch<'_> {
         Instrumentation {
             checks: options.checks,
             undefined: if is_exact { Undefined::ThroughMemory } else { Undefined::InRegisters },
+            assumes_no_poison: checker == Checker::Screen && !self.kernel.makes_poison.load(Relaxed),
             preserves_accesses: is_exact || needs_each_access,
             probes: false,
             all_accesses: needs_each_access || self.collects_touched_bytes,
@@ -126,8 +131,8 @@ struct Pass<'a> {
     globals: &'a [GlobalBuffer],
     checker: Checker,
     order: Order,
-    /// Present where global memory is screened.
-    claims: Option<&'a Claims>,
+    /// Where global memory is screened, the claims of each share that has ended.
+    claims: Mutex<Vec<Claims>>,
 }
 
 impl Pass<'_> {
@@ -150,19 +155,25 @@ impl Pass<'_> {
         let mut share = Share { pass: self, plan, numbers, state: launch.worker_state(plan, self.order) };
 
         let mut relied_on_atomics = Reliance::default();
-        let stop = match (self.checker, self.claims) {
+        let screens_globals = matches!(self.checker, Checker::Screen | Checker::ExactWithinWorkgroups);
+        let claims = screens_globals.then(|| Claims::new(&launch.kernel.claim_rules));
+        let stop = match (self.checker, &claims) {
             (Checker::None, _) => share.run_beside(&mut faults, extras.observers())?,
             (Checker::Screen, Some(claims)) => {
                 share.run_beside(&mut Screen::new(context, regions, claims), extras.observers())?
             }
             _ => {
                 let races = RaceReporter { context, regions, findings: &findings };
-                let mut exact = ExactChecks::new(faults, &races, self.claims);
+                let mut exact = ExactChecks::new(faults, &races, claims.as_ref());
                 let stop = share.run(&mut exact.observers_after(extras.observers()))?;
                 relied_on_atomics = exact.reliance_on_atomics();
                 stop
             }
         };
+        self.claims.lock().expect("no thread panics").extend(claims);
+        if share.state.made_poison {
+            launch.kernel.makes_poison.store(true, Relaxed);
+        }
         match stop {
             Some(Stop::GaveUp) => return Ok(None),
             Some(Stop::TimedOut(span)) => launch.run.report_timeout(&mut findings.borrow_mut(), span),

@@ -1,6 +1,6 @@
 //! What each kind of step does.
 
-use super::compute::{Guard, HopperProduct, Permutation, PlainProduct, Reduction, Tiles, Tiling};
+use super::compute::{Compaction, Guard, HopperProduct, Permutation, PlainProduct, Reduction, Tiles, Tiling};
 use super::{Class, Direct, Formula, StepFn, Wait};
 use crate::mask::Mask;
 use std::ops::Range;
@@ -88,13 +88,10 @@ pub enum Action {
     Leave {
         stay: Target,
     },
-    /// `Leave` and `Else` for a loop in which each lane only computes: the lanes that stay move down into the places of
-    /// those that leave, so that later steps have fewer chunks to do. The operands are the condition, each lane's
-    /// original number, the value to save in each of `outs`, and the registers that move with their lane.
-    /// The first `scalars` of the saved values are scalars.
+    /// `Leave` and `Else` for a loop whose lanes change places.
     Compact {
         end: Target,
-        scalars: u32,
+        compaction: Box<Compaction>,
     },
     /// The head of an offload. Takes the next of the lanes that were active at first, gives that lane's operands, each a
     /// low and a high register, as scalars, and activates all lanes. After the last, those first lanes go on at `end`.
@@ -127,6 +124,8 @@ pub enum Action {
         purpose: &'static str,
         span: Span,
     },
+    /// Gives up if an active lane is in the operand, a mask. The plan assumes that no lane makes poison there.
+    AssumeNone,
     /// The active lanes run the block with this index in [`super::Plan::blocks`].
     EnterBlock(u32),
     /// An op that only the scheduler can carry out for the host, by its index among the host's.

@@ -31,6 +31,7 @@ impl Plan {
             Action::Leave { .. } => "leave".into(),
             Action::Compact { .. } => "compact".into(),
             Action::Wait(_) => "wait".into(),
+            Action::AssumeNone => "assume".into(),
             Action::Use { .. } => "use".into(),
             action if action.is_pure() => "across lanes".into(),
             _ => "effect".into(),

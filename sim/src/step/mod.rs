@@ -32,9 +32,9 @@ pub use block::{BlockSummary, Instructions};
 pub use bundle::{Bundle, coordinates};
 pub use formula::{A, B, C, Formula, canonical};
 pub use registers::{Chunk, Class, Reg, Registers, Regs, StepFn};
-pub use route::{HALF, QUARTER, Route, Segment, Spacing, Traffic};
+pub use route::{HALF, Halves, QUARTER, Route, Segment, Spacing, Traffic};
 pub use shape::{CACHE_LINE, Footprint, Shape};
-pub use site::{Atomicity, Direct, Mover, Role, Site, SiteKind, Words};
+pub use site::{Atomicity, Direct, LaneOffsets, Mover, Role, Site, SiteKind, Words};
 pub use wait::{Barrier, Splitting, Wait};
 
 use crate::mask::Mask;
@@ -108,6 +108,10 @@ pub struct Step {
 }
 
 impl Step {
+    pub fn is_blend(&self) -> bool {
+        matches!(self.action, Action::Blend(_))
+    }
+
     #[inline(always)]
     pub fn out(&self) -> Reg {
         self.inline[0]

@@ -3,7 +3,7 @@
 use super::{Plan, Step};
 use crate::mask::{CHUNK, MAX_LANES, Mask};
 use bytemuck::{Pod, Zeroable};
-use fearless_simd::Level;
+use fearless_simd::{Level, dispatch, i32x16, prelude::*};
 use smallvec::SmallVec;
 use std::ops::Range;
 
@@ -22,7 +22,7 @@ impl Reg {
     }
 }
 
-pub type Regs = SmallVec<[Reg; 4]>;
+pub type Regs = SmallVec<[Reg; 6]>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Class {
@@ -120,10 +120,30 @@ impl Registers {
         self.of(reg)[lanes].iter().fold(0, |any, value| any | value) == 0
     }
 
-    /// Whether `high` only extends the sign of `low`, in all the lanes of the active chunks.
+    /// Whether `high` only extends the sign of `low`, in all the active lanes.
     pub fn is_sign_of(&self, high: Reg, low: Reg) -> bool {
-        let pairs = self.of(high)[self.active_span()].iter().zip(&self.of(low)[self.active_span()]);
-        pairs.fold(0, |any, (&high, &low)| any | high ^ (low as i32 >> 31) as u32) == 0
+        dispatch!(self.level, simd => {
+            let lanes = |reg: Reg, chunk| i32x16::load_array(simd, bytemuck::cast(self.lanes[reg.index() + chunk]));
+            self.all_active(#[inline(always)] |chunk| lanes(high, chunk).simd_eq(lanes(low, chunk) >> 31).to_bitmask())
+        })
+    }
+
+    /// Whether a register, read as signed, lies from `least` to `greatest` in all the active lanes.
+    pub fn is_within(&self, reg: Reg, least: i32, greatest: i32) -> bool {
+        dispatch!(self.level, simd => self.all_active(#[inline(always)] |chunk| {
+            let values = i32x16::load_array(simd, bytemuck::cast(self.lanes[reg.index() + chunk]));
+            (values.simd_ge(least) & values.simd_le(greatest)).to_bitmask()
+        }))
+    }
+
+    /// Whether the active lanes all pass a test, which gives a bit for each lane of a chunk.
+    #[inline(always)]
+    fn all_active(&self, passing: impl Fn(usize) -> u64) -> bool {
+        let mut failing = 0;
+        for chunk in self.chunks.clone() {
+            failing |= self.active.chunk_bits()[chunk] & !passing(chunk) as u16;
+        }
+        failing == 0
     }
 
     /// The first lane of each group of `size` that has an active one.

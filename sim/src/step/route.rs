@@ -1,8 +1,8 @@
 //! Which groups of lanes can move their words to or from memory with one instruction.
 
-use crate::mask::{CHUNK, Mask, low_bits, set_bits};
-use crate::memory::{Offsets, Parts};
-use fearless_simd::{Level, dispatch, i32x8, i32x16, mask32x16, prelude::*};
+use crate::mask::{CHUNK, MAX_LANES, Mask, low_bits, set_bits};
+use crate::memory::{Ends, Offsets, Parts};
+use fearless_simd::{Level, dispatch, i32x16, mask32x16, prelude::*};
 use std::ops::Range;
 
 pub const HALF: usize = CHUNK / 2;
@@ -21,15 +21,15 @@ pub enum Spacing {
     QuarterSame,
     /// A chunk that reads a 4×4 tile down its columns. It has a start for each of the tile's rows.
     Transposed,
-    /// Half a chunk, in no order.
-    Scattered,
 }
 
 /// The groups of lanes that have one spacing.
 pub struct Segment {
     pub spacing: Spacing,
-    /// For each, which group of that many lanes it is, and where its first lane is or would be.
-    pub groups: Vec<u8>,
+    /// Which groups of that many lanes they are. As ranges, they give the address of a register's lanes without a load,
+    /// which matters where the processor lets no load pass a store whose address is unknown.
+    pub groups: Vec<Range<usize>>,
+    /// Where the first lane of each is, or would be.
     pub starts: Offsets,
 }
 
@@ -38,12 +38,17 @@ impl Segment {
         Segment { spacing, groups: Vec::new(), starts: Offsets::default() }
     }
 
-    #[inline(always)]
     fn push(&mut self, group: usize, start: i32) {
-        self.groups.push(group as u8);
+        match self.groups.last_mut() {
+            Some(last) if last.end == group => last.end += 1,
+            _ => self.groups.push(group..group + 1),
+        }
         self.starts.push(start);
     }
 }
+
+/// A bit for each half of a chunk.
+pub type Halves = [u64; MAX_LANES / HALF / 64];
 
 /// How the words of an access are moved. A lane's *place* is its offset from the one that all lanes share, with the
 /// start of its part of the buffer added.
@@ -51,7 +56,9 @@ pub struct Route {
     /// Each lane's place. A lane that takes no part has the place of one that does.
     pub places: Offsets,
     pub segments: Vec<Segment>,
-    /// Whether all the lanes of its groups take part.
+    /// The halves of chunks that are in no segment, and whose lanes are moved one by one unless they turn out to be a run.
+    pub scattered: Halves,
+    /// Whether all the lanes of its segments take part.
     pub solid: bool,
 }
 
@@ -68,7 +75,7 @@ impl Route {
     /// The route of the `lanes` that are known to be at these places.
     pub fn of_known(places: Vec<i32>, lanes: &Mask, traffic: Traffic) -> Route {
         let places = Offsets::new(places);
-        let groups = Matcher { places: &places, lanes, traffic }.groups();
+        let (groups, scattered) = Matcher { places: &places, lanes, traffic }.groups();
         let solid = groups.iter().all(|group| lanes.part(group.first_lane(), group.width) == low_bits(group.width));
         let mut segments: Vec<Segment> = Vec::new();
         for group in groups {
@@ -83,68 +90,53 @@ impl Route {
                 }
             }
         }
-        Route { places, segments, solid }
+        Route { places, segments, scattered, solid }
     }
 
     /// Room for the routes of accesses whose places are only known as they run.
     pub fn spare(threads: u32) -> Route {
         let places = Offsets::new(vec![0; (threads as usize).next_multiple_of(CHUNK)]);
-        Route { places, segments: [Spacing::HalfRun, Spacing::Scattered].map(Segment::new).into(), solid: false }
+        Route { places, segments: Vec::new(), scattered: [u64::MAX; _], solid: false }
     }
 
-    /// Takes the places of `lanes`, which lie in `chunks`, from their offsets.
-    pub fn take_places(&mut self, level: Level, offsets: &[i32], chunks: Range<usize>, lanes: &Mask) {
-        let leader = lanes.first().map_or(0, |lane| offsets[lane]);
-        let sources = offsets.as_chunks::<CHUNK>().0[chunks.clone()].iter().zip(&lanes.chunk_bits()[chunks.clone()]);
-        dispatch!(level, simd => self.places.rewrite(chunks.start * CHUNK..chunks.end * CHUNK, #[inline(always)] |places| {
-            for (places, (own, &bits)) in places.as_chunks_mut().0.iter_mut().zip(sources) {
-                let own = i32x16::load_array(simd, *own);
-                *places = mask32x16::from_bitmask(simd, bits.into()).select(own, i32x16::splat(simd, leader)).to_array();
-            }
-        }));
-    }
-
-    /// Moves each place that was taken into its lane's part of the buffer.
-    pub fn add_starts(&mut self, level: Level, chunks: Range<usize>, parts: Parts) {
-        if parts != Parts::WHOLE {
-            let lanes = chunks.start * CHUNK..chunks.end * CHUNK;
-            dispatch!(level, _ => self.places.rewrite(lanes.clone(), #[inline(always)] |places| {
-                for (i, place) in places.iter_mut().enumerate() {
-                    *place = place.wrapping_add(parts.start(lanes.start + i));
+    /// Takes the places of `lanes`, which lie in `chunks`. Each offset is an index times `scale`, cut to 32 bits.
+    /// Gives the lowest and the highest offset.
+    pub fn take_places(
+        &mut self,
+        level: Level,
+        indices: &[i32],
+        scale: i32,
+        parts: Parts,
+        chunks: Range<usize>,
+        lanes: &Mask,
+    ) -> [i32; 2] {
+        let leader = lanes.first().map_or(0, |lane| indices[lane]);
+        let indices = indices.as_chunks::<CHUNK>().0;
+        dispatch!(level, simd => {
+            let mut ends = Ends::new(simd);
+            self.places.rewrite(simd, chunks, #[inline(always)] |chunk| {
+                let takes_part = mask32x16::from_bitmask(simd, lanes.chunk_bits()[chunk].into());
+                let offsets = takes_part.select(i32x16::load_array(simd, indices[chunk]), i32x16::splat(simd, leader)) * scale;
+                if parts == Parts::WHOLE {
+                    return offsets;
                 }
-            }));
-        }
+                ends.add(offsets);
+                offsets + parts.starts(simd, chunk)
+            });
+            if parts == Parts::WHOLE { self.places.ends() } else { ends.finish() }
+        })
     }
 
     /// About how many loads or stores it takes.
     pub fn instructions(&self) -> usize {
         let each = |spacing| match spacing {
             Spacing::ChunkRun | Spacing::ChunkSame => 2,
-            Spacing::Transposed | Spacing::Scattered => HALF,
+            Spacing::Transposed => HALF / QUARTER,
             _ => 1,
         };
-        self.segments.iter().map(|segment| segment.groups.len() * each(segment.spacing)).sum()
-    }
-
-    /// Groups the places that were taken. Computed addresses often follow each other all the same.
-    pub fn find_runs(&mut self, level: Level, chunks: Range<usize>, lanes: &Mask, bytes: u32) {
-        let [runs, scattered] = &mut self.segments[..] else { unreachable!("it is a spare route") };
-        runs.groups.clear();
-        runs.starts.clear();
-        scattered.groups.clear();
-        let halves = self.places.as_slice().as_chunks::<HALF>().0;
-        let active = bytemuck::bytes_of(&lanes.0);
-        dispatch!(level, simd => {
-            let steps = i32x8::load_array(simd, std::array::from_fn(|i| i as i32 * bytes as i32));
-            for half in (2 * chunks.start..2 * chunks.end).filter(|&half| active[half] != 0) {
-                let [start, .., last] = halves[half];
-                if bytes <= 4 && i32x8::load_array(simd, halves[half]).simd_eq(steps + start).all_true() && start < last {
-                    runs.push(half, start);
-                } else {
-                    scattered.groups.push(half as u8);
-                }
-            }
-        });
+        let in_groups: usize =
+            self.segments.iter().map(|segment| segment.starts.as_slice().len() * each(segment.spacing)).sum();
+        in_groups + HALF * self.scattered.iter().map(|bits| bits.count_ones() as usize).sum::<usize>()
     }
 }
 
@@ -173,8 +165,10 @@ struct Matcher<'a> {
 }
 
 impl Matcher<'_> {
-    fn groups(&self) -> Vec<Group> {
+    /// Also gives the halves that are in none.
+    fn groups(&self) -> (Vec<Group>, Halves) {
         let mut groups = Vec::new();
+        let mut scattered = Halves::default();
         for chunk in 0..self.places.as_slice().len() / CHUNK {
             let halves = (2 * chunk..2 * chunk + 2).filter(|half| self.lanes.part(half * HALF, HALF) != 0);
             let whole = || self.evenly_spaced(chunk, CHUNK).or_else(|| self.transposed(chunk));
@@ -191,12 +185,11 @@ impl Matcher<'_> {
                 } else if let (Some(low), Some(high)) = (quarter(2 * half), quarter(2 * half + 1)) {
                     groups.extend([low, high]);
                 } else {
-                    let start = self.places.as_slice()[half * HALF];
-                    groups.push(Group { spacing: Spacing::Scattered, width: HALF, index: half, start });
+                    scattered[half / 64] |= 1 << (half % 64);
                 }
             }
         }
-        groups
+        (groups, scattered)
     }
 
     /// The group, if its lanes are all at one place or follow each other.

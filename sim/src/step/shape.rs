@@ -1,7 +1,7 @@
 //! How the lanes of an access lie in memory, worked out once so that moving them is quick.
 
 use super::{Route, Traffic};
-use crate::mask::Mask;
+use crate::mask::{Mask, set_bits};
 use crate::memory::Parts;
 use std::ops::Range;
 use std::sync::OnceLock;
@@ -58,6 +58,11 @@ impl Shape {
         }
     }
 
+    /// Whether all the lanes within reach have the same offset.
+    pub fn is_one_place(&self) -> bool {
+        self.extent.end - self.extent.start == i64::from(self.bytes)
+    }
+
     pub fn offsets(&self) -> &[i32] {
         &self.offsets
     }
@@ -103,22 +108,31 @@ pub struct Footprint {
 
 impl Footprint {
     pub fn of(places: &[i32], lanes: &Mask, bytes: u32) -> Footprint {
-        let mut starts: Vec<i32> = lanes.lanes().map(|lane| places[lane]).collect();
+        let mut starts = Vec::with_capacity(places.len());
+        for (places, &bits) in places.chunks(64).zip(&lanes.0) {
+            match bits {
+                u64::MAX => starts.extend_from_slice(places),
+                _ => starts.extend(set_bits(bits).map(|i| places[i])),
+            }
+        }
         starts.sort_unstable();
         Footprint::of_ascending(starts.into_iter(), bytes)
     }
 
     fn of_ascending(starts: impl Iterator<Item = i32>, bytes: u32) -> Footprint {
         let mut footprint = Footprint::default();
-        for start in starts.map(i64::from) {
-            match footprint.ranges.last_mut() {
-                Some(last) if start <= last.end => {
-                    footprint.overlaps |= start < last.end;
-                    last.end = start + i64::from(bytes);
-                }
-                _ => footprint.ranges.push(start..start + i64::from(bytes)),
+        let mut starts = starts.map(i64::from);
+        let Some(first) = starts.next() else { return footprint };
+        let mut last = first..first + i64::from(bytes);
+        for start in starts {
+            footprint.overlaps |= start < last.end;
+            if start > last.end {
+                footprint.ranges.push(last.clone());
+                last.start = start;
             }
+            last.end = start + i64::from(bytes);
         }
+        footprint.ranges.push(last);
         footprint
     }
 }

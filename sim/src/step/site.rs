@@ -1,6 +1,6 @@
 //! The places in a plan that touch memory.
 
-use super::{Reg, Shape, Step};
+use super::{Reg, Registers, Shape, Step};
 use crate::mask::Mask;
 use std::sync::Arc;
 use warpcheck_ir::{Fenced, Ordering, Queue, Scope, Space, Span, Type, Update};
@@ -9,7 +9,7 @@ use warpcheck_ir::{Fenced, Ordering, Queue, Scope, Space, Span, Type, Update};
 ///
 /// | its step's | are |
 /// |---|---|
-/// | operands | the buffer; the scalar part of the offset; the low and the high half of the part that varies by lane; the words to store |
+/// | operands | the buffer; the scalar part of the offset; two for the part that varies by lane; the home lanes; the words to store |
 /// | results | the words loaded |
 ///
 /// Where it has an `origin`, both lists go on with the origin of each of their words, and then the defined bits of each.
@@ -28,8 +28,9 @@ pub struct Site {
     /// For a load whose value some lanes within reach never use, the lanes that may use it. Only those can race.
     pub demanded_lanes: Option<Box<Mask>>,
     pub buffer_varies: bool,
-    /// Whether the offsets in registers have a high half.
-    pub wide_offsets: bool,
+    pub lane_offsets: LaneOffsets,
+    /// Whether it is observed in a compacted loop. An operand then gives each lane's home: the lane of its thread.
+    pub is_compacted: bool,
     /// Whether it gives scalars.
     pub uniform: bool,
     /// Whether the observer hears of it.
@@ -45,6 +46,49 @@ pub struct Site {
     pub role: Role,
     /// Where work is counted, its index in [`super::Plan::blocks`].
     pub block: u32,
+}
+
+/// How the operands of a site without a shape give the part of the offset that varies by lane.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum LaneOffsets {
+    /// The first is a 32-bit index, which is extended and multiplied by `scale`.
+    Scaled { scale: i32, unsigned: bool },
+    /// They are a low and a high half.
+    Wide,
+}
+
+impl LaneOffsets {
+    /// Signed offsets of 32 bits.
+    pub const NARROW: LaneOffsets = LaneOffsets::Scaled { scale: 1, unsigned: false };
+
+    /// What the first operand is multiplied by, to give the low half of the offset.
+    #[inline(always)]
+    pub fn scale(self) -> i32 {
+        if let LaneOffsets::Scaled { scale, .. } = self { scale } else { 1 }
+    }
+
+    /// Whether the offsets of all the active lanes fit in 32 signed bits.
+    #[inline(always)]
+    pub fn are_narrow(self, r: &Registers, step: &Step) -> bool {
+        match self {
+            LaneOffsets::NARROW => true,
+            LaneOffsets::Scaled { scale, unsigned } => {
+                // A shift in place of a division leaves out a few offsets that fit, which is safe.
+                let greatest = i32::MAX >> (scale as u32).next_power_of_two().ilog2();
+                r.is_within(step.operand(2), if unsigned { 0 } else { -greatest }, greatest)
+            }
+            LaneOffsets::Wide => r.is_sign_of(step.operand(3), step.operand(2)),
+        }
+    }
+
+    pub fn of_lane(self, r: &Registers, step: &Step, lane: usize) -> i64 {
+        let index = r.of(step.operand(2))[lane];
+        match self {
+            LaneOffsets::Scaled { scale, unsigned: true } => i64::from(index) * i64::from(scale),
+            LaneOffsets::Scaled { scale, unsigned: false } => i64::from(index as i32) * i64::from(scale),
+            LaneOffsets::Wide => r.wide(&step.ins[2..], lane) as i64,
+        }
+    }
 }
 
 /// What a site is to a profile. See [`warpcheck_ir::Op::Request`].
@@ -93,7 +137,13 @@ pub struct Words<'a> {
 
 impl Site {
     /// The operands that come before the words.
-    pub const ADDRESS_OPERANDS: usize = 4;
+    pub const ADDRESS_OPERANDS: usize = 5;
+
+    /// See [`Site::is_compacted`].
+    #[inline(always)]
+    pub fn home_lanes<'a>(&self, r: &'a Registers, step: &Step) -> Option<&'a [u32]> {
+        self.is_compacted.then(|| r.of(step.ins[4]))
+    }
 
     /// What a thread does here, for the report of a race.
     pub fn verb(&self) -> &'static str {

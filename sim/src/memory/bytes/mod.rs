@@ -19,7 +19,7 @@ mod offsets;
 mod relaxed;
 
 pub use allocation::Allocation;
-pub use offsets::{Offsets, Pointers};
+pub use offsets::{Ends, Group, Offsets, Pointer, Pointers};
 
 use super::buffer::filled_with;
 use bytemuck::Pod;
@@ -182,16 +182,21 @@ impl<'a> View<'a> {
     /// Hints that the bytes at these offsets from `base`, which may be anywhere, will soon be needed.
     #[inline(always)]
     pub fn prefetch(self, base: i64, offsets: &[i32]) {
-        #[cfg(target_arch = "x86_64")]
         for &offset in offsets {
-            use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-            let address = self.start.wrapping_offset(base.wrapping_add(offset.into()) as isize);
-            // SAFETY: every x86-64 processor has this instruction, and it reads nothing and never faults.
-            unsafe { _mm_prefetch::<_MM_HINT_T0>(address.cast()) }
+            prefetch(self.start.wrapping_offset(base.wrapping_add(offset.into()) as isize));
         }
-        #[cfg(not(target_arch = "x86_64"))]
-        let _ = (base, offsets);
     }
+}
+
+#[inline(always)]
+fn prefetch(address: *const u8) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 processor has this instruction, and it reads nothing and never faults.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(address.cast());
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = address;
 }
 
 /// Bytes that are moved in the way that `S` says.

@@ -1,7 +1,9 @@
 //! Many offsets whose bounds are checked at once, by the lowest and the highest of them.
 
 use super::{Bytes, Readable, Writable};
+use crate::mask::CHUNK;
 use bytemuck::Pod;
+use fearless_simd::{i32x16, prelude::*};
 use std::marker::PhantomData;
 use std::ops::Range;
 
@@ -21,32 +23,24 @@ impl Default for Offsets {
 
 impl Offsets {
     pub fn new(list: Vec<i32>) -> Offsets {
-        let mut offsets = Offsets { list, bounded: 0..0, lowest: 0, highest: 0 };
-        offsets.rewrite(0..offsets.list.len(), |_| {});
-        offsets
+        let lowest = list.iter().copied().min().unwrap_or(i32::MAX);
+        let highest = list.iter().copied().max().unwrap_or(i32::MIN);
+        Offsets { bounded: 0..list.len(), list, lowest, highest }
     }
 
-    /// Lets `write` change the offsets at these positions. The others can then no longer be used for an access.
+    /// Changes the offsets of these chunks. The others can then no longer be used for an access.
     #[inline(always)]
-    pub fn rewrite(&mut self, positions: Range<usize>, write: impl FnOnce(&mut [i32])) {
-        // If `write` panics, no offset may count as bounded.
+    pub fn rewrite<S: Simd>(&mut self, simd: S, chunks: Range<usize>, mut of_chunk: impl FnMut(usize) -> i32x16<S>) {
+        // If `of_chunk` panics, no offset may count as bounded.
         self.bounded = 0..0;
-        let offsets = &mut self.list[positions.clone()];
-        write(offsets);
-        let mut lowest = i32::MAX;
-        let mut highest = i32::MIN;
-        for &offset in &*offsets {
-            lowest = lowest.min(offset);
-            highest = highest.max(offset);
+        let mut ends = Ends::new(simd);
+        for (chunk, slot) in chunks.clone().zip(&mut self.list.as_chunks_mut().0[chunks.clone()]) {
+            let offsets = of_chunk(chunk);
+            ends.add(offsets);
+            *slot = offsets.to_array();
         }
-        self.lowest = lowest;
-        self.highest = highest;
-        self.bounded = positions;
-    }
-
-    pub fn clear(&mut self) {
-        self.list.clear();
-        self.rewrite(0..0, |_| {});
+        [self.lowest, self.highest] = ends.finish();
+        self.bounded = chunks.start * CHUNK..chunks.end * CHUNK;
     }
 
     #[inline(always)]
@@ -67,6 +61,30 @@ impl Offsets {
     #[inline(always)]
     pub fn ends(&self) -> [i32; 2] {
         [self.lowest, self.highest]
+    }
+}
+
+/// The lowest and the highest of some chunks of offsets.
+pub struct Ends<S: Simd> {
+    lowest: i32x16<S>,
+    highest: i32x16<S>,
+}
+
+impl<S: Simd> Ends<S> {
+    #[inline(always)]
+    pub fn new(simd: S) -> Ends<S> {
+        Ends { lowest: i32x16::splat(simd, i32::MAX), highest: i32x16::splat(simd, i32::MIN) }
+    }
+
+    #[inline(always)]
+    pub fn add(&mut self, offsets: i32x16<S>) {
+        self.lowest = self.lowest.min(offsets);
+        self.highest = self.highest.max(offsets);
+    }
+
+    #[inline(always)]
+    pub fn finish(self) -> [i32; 2] {
+        [self.lowest.reduce_min(), self.highest.reduce_max()]
     }
 }
 
@@ -106,19 +124,93 @@ impl<'a, T: Pod, S: Readable> Pointers<'a, T, S> {
         self.offsets.iter().map(move |&offset| self.at(offset))
     }
 
-    /// The `N` pointers from position `start` on, as a function of their position among those.
+    /// Takes the first `count` away.
     #[inline(always)]
-    pub fn group<const N: usize>(self, start: usize) -> impl Fn(usize) -> Pointer<'a, T, S> {
-        let offsets: &[i32; N] = self.offsets[start.wrapping_sub(self.first)..].first_chunk().expect("it is a group");
-        move |i| self.at(offsets[i % N])
+    pub fn split_off(&mut self, count: usize) -> Pointers<'a, T, S> {
+        let taken = Pointers { offsets: self.offsets.split_off(..count).expect("there are that many"), ..*self };
+        self.first += count;
+        taken
+    }
+
+    /// The `N` pointers from position `start` on.
+    #[inline(always)]
+    pub fn group<const N: usize>(self, start: usize) -> Group<'a, T, S, N> {
+        let offsets = self.offsets[start.wrapping_sub(self.first)..].first_chunk().expect("it is a group");
+        Group { pointers: self, offsets }
     }
 }
 
-/// An address between two that [`Bytes::pointers`] has checked.
+/// A few pointers.
+#[derive(Clone, Copy)]
+pub struct Group<'a, T, S, const N: usize> {
+    pointers: Pointers<'a, T, S>,
+    offsets: &'a [i32; N],
+}
+
+impl<'a, T: Pod, S: Readable, const N: usize> Group<'a, T, S, N> {
+    #[inline(always)]
+    pub fn get(&self, i: usize) -> Pointer<'a, T, S> {
+        self.pointers.at(self.offsets[i % N])
+    }
+
+    /// For stores, so that each need not wait for the offset of the one before it.
+    #[inline(always)]
+    pub fn all(&self) -> [Pointer<'a, T, S>; N] {
+        let mut all = [self.get(0); N];
+        for (i, pointer) in all.iter_mut().enumerate() {
+            *pointer = self.get(i);
+        }
+        all
+    }
+
+    /// Whether each offset is this many bytes after the one before it.
+    #[inline(always)]
+    fn has_stride(&self, stride: usize) -> bool {
+        let first = self.offsets[0];
+        let gap = |i: usize| self.offsets[i].wrapping_sub(first) ^ (i * stride) as i32;
+        let spans = i64::from(self.offsets[N - 1]) - i64::from(first) == ((N - 1) * stride) as i64;
+        spans && (0..N).fold(0, |gaps, i| gaps | gap(i)) == 0
+    }
+
+    /// One pointer to all the values, if they follow each other.
+    #[inline(always)]
+    pub fn as_run(&self) -> Option<Pointer<'a, [T; N], S>> {
+        self.has_stride(size_of::<T>()).then(|| Pointer(self.get(0).0.cast(), PhantomData))
+    }
+
+    /// The pointer that they all are, if there is one.
+    #[inline(always)]
+    pub fn as_same(&self) -> Option<Pointer<'a, T, S>> {
+        self.has_stride(0).then(|| self.get(0))
+    }
+
+    /// Writes the values whose bits are set. The others go to a spare place, as a branch would often be mispredicted.
+    #[inline(always)]
+    pub fn write_some(&self, bits: u8, values: [T; N])
+    where
+        S: Writable,
+    {
+        let mut spare = T::zeroed();
+        let spare = std::hint::black_box(&raw mut spare);
+        let pointers = self.all();
+        for i in 0..N {
+            let to = std::hint::select_unpredictable(bits >> i & 1 != 0, pointers[i].0, spare);
+            Pointer::<T, S>(to, PhantomData).write(values[i]);
+        }
+    }
+}
+
+/// An address between two that [`Bytes::pointers`] has checked, or that of a local variable.
 #[derive(Clone, Copy)]
 pub struct Pointer<'a, T, S>(*mut T, PhantomData<Bytes<'a, S>>);
 
 impl<T: Pod, S: Readable> Pointer<'_, T, S> {
+    /// Hints that the bytes this far on will soon be needed.
+    #[inline(always)]
+    pub fn prefetch_ahead(self, bytes: usize) {
+        super::prefetch(self.0.cast::<u8>().wrapping_add(bytes));
+    }
+
     #[inline(always)]
     pub fn read(self) -> T {
         // SAFETY: it is in bounds, and the view gave these bytes only for a way that suits them.
@@ -163,12 +255,12 @@ mod tests {
 
     #[test]
     fn offsets_left_over_from_before_a_rewrite_cannot_be_used() {
-        let mut offsets = Offsets::new(vec![100, 100, 100]);
-        offsets.rewrite(1..2, |offsets| offsets[0] = 2);
-        assert_eq!(read(0, &offsets), [0x0302]);
+        let mut offsets = Offsets::new(vec![100; 3 * CHUNK]);
+        fearless_simd::dispatch!(fearless_simd::Level::new(), simd => offsets.rewrite(simd, 1..2, |_| i32x16::splat(simd, 2)));
+        assert_eq!(read(0, &offsets), [0x0302; CHUNK]);
         let bytes = GlobalBytes::new(vec![0; 8]);
-        for start in [0, 2] {
-            let read = || bytes.view().shared().pointers::<u8>(0, &offsets).group::<1>(start)(0).read();
+        for start in [CHUNK - 1, 2 * CHUNK] {
+            let read = || bytes.view().shared().pointers::<u8>(0, &offsets).group::<1>(start).get(0).read();
             assert!(catch_unwind(read).is_err());
         }
     }

@@ -5,7 +5,7 @@
 
 use super::outline::{Entry, Outline, Packed};
 use crate::exec::{Access, SyncEvent};
-use crate::mask::{CHUNK, Mask};
+use crate::mask::{CHUNK, MAX_LANES, Mask};
 use crate::observe::Regions;
 use crate::step::{Footprint, Plan, Registers, Site, Step};
 use std::borrow::Cow;
@@ -139,6 +139,26 @@ impl<'a> Log<'a> {
             let pairs = access.places[..self.plan.threads().next_multiple_of(2)].as_chunks().0;
             self.key.details.extend(pairs.iter().map(|&pair| bytemuck::cast::<[i32; 2], u64>(pair)));
         }
+    }
+
+    /// [`Log::push_access`] for lanes that may have changed places, and are then logged at their `homes`.
+    #[inline(always)]
+    pub fn push_moved_access(&mut self, access: &Access, homes: Option<&[u32]>) {
+        match homes {
+            Some(homes) => self.push_at_homes(access, homes),
+            None => self.push_access(access),
+        }
+    }
+
+    #[inline(never)]
+    fn push_at_homes(&mut self, access: &Access, homes: &[u32]) {
+        let mut lanes = Mask::NONE;
+        let mut places = [0; MAX_LANES];
+        for lane in access.lanes.lanes() {
+            lanes.insert(homes[lane] as usize);
+            places[homes[lane] as usize] = access.places[lane];
+        }
+        self.push_access(&Access { lanes: &lanes, places: &places, ..*access });
     }
 
     /// A log has the values of all its stores, or of none.

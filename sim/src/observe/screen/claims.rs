@@ -1,4 +1,5 @@
-//! The bytes of global memory that workgroups have touched so far, in bitmaps that all workers share.
+//! The bytes of global memory that workgroups have touched so far. Each worker has its own bitmaps, which
+//! are compared when all have finished.
 //!
 //! No barrier orders two workgroups, so two claims on one byte are a race unless both are of a kind that can be shared.
 
@@ -54,9 +55,11 @@ pub struct Claims(FxHashMap<u32, BufferClaims>);
 
 pub struct BufferClaims {
     rule: Rule,
-    /// Each has a bitmap for each kind of claim that is made.
-    pages: Pages<[Option<Bitmap>; 3]>,
+    pages: Pages<Page>,
 }
+
+/// A bitmap for each kind of claim that is made.
+type Page = [Option<Bitmap>; 3];
 
 impl Claims {
     pub fn new(rules: &ClaimRules) -> Claims {
@@ -68,6 +71,21 @@ impl Claims {
     #[inline(always)]
     pub fn of(&self, number: u32) -> Option<&BufferClaims> {
         self.0.get(&number)
+    }
+
+    /// Adds the claims of another worker. Gives nothing if they conflict with these.
+    pub fn merge(self, other: Claims) -> Option<Claims> {
+        for (number, theirs) in other.0 {
+            let own = &self.0[&number];
+            for (page, maps) in theirs.pages.into_pages() {
+                let mut unmerged = Some(*maps);
+                let own_maps = own.pages.get_or_init(page, || unmerged.take().expect("it is called once"));
+                if unmerged.is_some_and(|maps| !merge_page(own_maps, &maps)) {
+                    return None;
+                }
+            }
+        }
+        Some(self)
     }
 
     /// After a clean launch, marks what it wrote as defined.
@@ -91,9 +109,10 @@ impl BufferClaims {
         self.rule.flag_bytes
     }
 
-    /// Whether only atomics of device scope touch the buffer, which cannot race with each other.
-    pub fn has_only_atomics(&self) -> bool {
-        self.rule.is_made == [false, true, false] && self.rule.flag_bytes.is_none()
+    /// Whether the kernel makes no claims but [`Claim::SharedWrite`], so that none can conflict.
+    #[inline(always)]
+    pub fn are_all_shared(&self) -> bool {
+        !self.rule.is_made[Claim::Read as usize] && !self.rule.is_made[Claim::Exclusive as usize]
     }
 
     pub fn claim_for(&self, kind: SiteKind) -> Claim {
@@ -108,8 +127,7 @@ impl BufferClaims {
         }
     }
 
-    /// Makes a claim, and tells whether it conflicts with none so far. Each worker sets its bits before it looks at
-    /// the other maps, so of two that claim at once, at least one sees the other.
+    /// Makes a claim, and tells whether it conflicts with none so far.
     #[inline]
     pub fn claim(&self, bytes: Range<u64>, claim: Claim) -> bool {
         split_at_pages(bytes, PAGE_BYTES).all(|(number, bytes)| {
@@ -118,14 +136,28 @@ impl BufferClaims {
             };
             let maps = self.pages.get_or_init(number, new_page);
             let own = maps[claim as usize].as_ref().expect("the kernel makes such claims");
-            if claim != Claim::Exclusive {
-                own.publish(bytes.clone());
-            } else if !own.claim(bytes.clone()) {
-                return false;
-            }
-            maps.iter().flatten().all(|other| std::ptr::eq(own, other) || other.none(bytes.clone()))
+            let is_free = rivals(maps, claim as usize).all(|map| map.none(bytes.clone()));
+            own.put_unshared(bytes, true);
+            is_free
         })
     }
+}
+
+/// The maps of the claims that one of this kind conflicts with.
+#[inline(always)]
+fn rivals(maps: &Page, kind: usize) -> impl Iterator<Item = &Bitmap> {
+    let conflicts = move |other: usize| other != kind || kind == Claim::Exclusive as usize;
+    maps.iter().enumerate().filter(move |&(other, _)| conflicts(other)).filter_map(|(_, map)| map.as_ref())
+}
+
+/// Adds `theirs` to `own`, and tells whether they were free of conflicts.
+fn merge_page(own: &Page, theirs: &Page) -> bool {
+    let made = || theirs.iter().enumerate().filter_map(|(kind, map)| Some((kind, map.as_ref()?)));
+    let is_free = made().all(|(kind, map)| rivals(own, kind).all(|rival| !rival.intersects(map)));
+    for (kind, map) in made() {
+        own[kind].as_ref().expect("both have the same rule").add_unshared(0, map);
+    }
+    is_free
 }
 
 fn size_of_only_constant(kernel: &SpecialisedKernel, number: u32) -> Option<u32> {

@@ -59,15 +59,15 @@ impl Observer for GlobalScreen<'_> {
         let Some(claims) = self.claims.of(access.buffer) else {
             return require(!self.checks_definedness || is_defined(access));
         };
-        if claims.has_only_atomics() && access.region.defined.is_full() {
-            return Ok(());
-        }
         let kind = access.site.kind;
         let misaligns_flag =
             claims.flag_bytes().is_some_and(|bytes| kind.writes() && access.alignment_log2() < bytes.ilog2());
         require(!misaligns_flag && !kind.is_asynchronous())?;
+        if claims.are_all_shared() && access.region.defined.is_full() {
+            return Ok(());
+        }
         require_lanes_to_agree(access, registers, step)?;
-        self.log.push_access(access);
+        self.log.push_moved_access(access, access.site.home_lanes(registers, step));
         require(self.log.size() < MAX_LOG_SIZE)
     }
 
@@ -125,7 +125,10 @@ impl<'a> GlobalScreen<'a> {
             };
             let size = self.key.len() + 3 * claims.len();
             let verdict: Option<Rc<[RelativeClaim]>> = is_clean.then(|| claims.into());
-            self.verdicts.insert(self.key.clone(), verdict.clone(), size);
+            // Computed addresses seldom come again, so only a verdict that took a replay is worth keeping.
+            if overlaps || self.log.accesses().all(|access| access.site.shape.is_some()) {
+                self.verdicts.insert(self.key.clone(), verdict.clone(), size);
+            }
             verdict
         });
         let claim_all = |of_one_buffer: &[RelativeClaim]| {

@@ -87,12 +87,12 @@ impl<'a> LocalScreen<'a> {
     }
 
     #[inline(always)]
-    pub fn access(&mut self, access: &Access) -> Observed {
+    pub fn access(&mut self, access: &Access, homes: Option<&[u32]>) -> Observed {
         if access.site.queue.is_some() {
             self.log.push_bytes(access);
             return self.limit_log();
         }
-        self.log.push_access(access);
+        self.log.push_moved_access(access, homes);
         if access.site.kind.is_asynchronous()
             && let Some(in_flight) = &mut self.in_flight
         {

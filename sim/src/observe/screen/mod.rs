@@ -68,7 +68,7 @@ impl Observer for Screen<'_> {
             Space::Private => &mut self.private,
         };
         require_lanes_to_agree(access, registers, step)?;
-        local.as_mut().expect("the kernel has such memory").access(access)
+        local.as_mut().expect("the kernel has such memory").access(access, access.site.home_lanes(registers, step))
     }
 
     #[inline(always)]

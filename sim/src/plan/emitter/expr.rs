@@ -67,9 +67,11 @@ impl Emitter {
             self[out].multiple = multiple;
             Sym::scalar(ty, out)
         } else {
-            let sym = self
-                .on_lanes(formula, operands, range)
-                .unwrap_or_else(|| Sym::halves(ty, self.on_halves(formula, operands)));
+            let sym = self.on_lanes(formula, operands, range).unwrap_or_else(|| {
+                let sym = Sym::halves(ty, self.on_halves(formula, operands));
+                self.note_scaled(sym, formula, operands);
+                sym
+            });
             self.narrowed(sym, range)
         }
     }

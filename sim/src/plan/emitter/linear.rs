@@ -13,8 +13,9 @@ impl Emitter {
         let a = x.linear()?;
         let b = y.linear()?;
         let linear = match formula.expr {
+            Expr::Compare(op, ..) => return self.decide_by_difference(op, x, y),
             _ if ty == Type::BOOL => return None,
-            Expr::Bits(_, 0) if ty.bits() <= x.ty.bits() || self.uncut_range(x)?.min >= 0 => a,
+            Expr::Bits(_, 0) if ty.bits() <= x.ty.bits() || self.is_natural_here(x) => a,
             Expr::Convert(Convert::SignExtend, _) if x.ty != Type::BOOL => self.uncut_range(x).map(|_| a)?,
             Expr::Concat(..) if y.as_constant() == Some(0) && self.uncut_range(x)?.min >= 0 => a,
             Expr::Binary(Binary::Add, ..) => self.scaled_sum(b, 1, a),
@@ -29,6 +30,22 @@ impl Emitter {
         };
         let sym = Sym { ty, form: Form::Linear(linear) };
         Some(sym.as_constant().map_or(sym, |bits| Sym::constant(ty, bits)))
+    }
+
+    /// The outcome of comparing two values that differ by a constant, as in a test for overflow.
+    fn decide_by_difference(&self, op: Compare, x: Sym, y: Sym) -> Option<Sym> {
+        let a = x.linear()?;
+        let b = y.linear().filter(|b| (b.scalar, b.pattern) == (a.scalar, a.pattern) && !op.is_float())?;
+        let least = self.uncut_range(x)?.min.min(self.uncut_range(y)?.min);
+        let difference = a.constant.checked_sub(b.constant)?;
+        let holds = match op {
+            Compare::LtU | Compare::LeU if least < 0 => return None,
+            Compare::LtS | Compare::LtU => difference < 0,
+            Compare::LeS | Compare::LeU => difference <= 0,
+            Compare::Eq => difference == 0,
+            _ => difference != 0,
+        };
+        (x.ty != Type::BOOL).then(|| Sym::constant(Type::BOOL, holds.into()))
     }
 
     /// `a * factor + b`.

@@ -8,6 +8,7 @@ mod linear;
 mod materialise;
 mod patterns;
 mod phi;
+mod scaled;
 mod shadow;
 mod sym;
 mod varying;
@@ -18,9 +19,10 @@ pub use shadow::Shadowed;
 pub use sym::{Form, I32_RANGE, Known, Linear, RegInfo, Sym, gcd};
 
 use crate::mask::{CHUNK, Mask};
-use crate::step::{Action, Class, Formula, Reg, Regs, Step, StepFn, Target};
+use crate::step::{Action, Class, Formula, LaneOffsets, Reg, Regs, Step, StepFn, Target};
 use patterns::Patterns;
 use rustc_hash::FxHashMap;
+use scaled::Scaled;
 use std::collections::hash_map::Entry;
 use std::ops::{Index, IndexMut};
 use std::sync::Arc;
@@ -46,6 +48,9 @@ pub struct Emitter {
     /// The results of formulas whose operands are all known.
     folded: FxHashMap<(Formula, [Sym; 3]), Sym>,
     constants: FxHashMap<(Class, Sym), Reg>,
+    scaled: FxHashMap<Sym, Scaled>,
+    /// Sums that are at least zero in the active lanes, by the conditions of the branches around them.
+    naturals: Vec<Linear>,
 }
 
 /// What a pure step does to its operands. With those, it is the key for CSE.
@@ -66,6 +71,7 @@ pub enum Operation {
     Load {
         constant: i64,
         pattern: PatternId,
+        lane_offsets: LaneOffsets,
         bytes: u32,
     },
 }
@@ -82,6 +88,7 @@ pub struct Available {
 pub struct Scope {
     outer_steps: Vec<Step>,
     available: usize,
+    naturals: usize,
 }
 
 impl Emitter {
@@ -94,6 +101,8 @@ impl Emitter {
             available: Available::default(),
             folded: FxHashMap::default(),
             constants: FxHashMap::default(),
+            scaled: FxHashMap::default(),
+            naturals: Vec::new(),
         };
         // The first register is `Reg::ZERO`.
         emitter.new_scalar(Range::new(0, 0), 0);
@@ -211,7 +220,11 @@ impl Emitter {
 
     /// Begins steps that may not run, so that nothing after them may reuse their results.
     pub fn open_scope(&mut self) -> Scope {
-        Scope { outer_steps: std::mem::take(&mut self.code.steps), available: self.available.added.len() }
+        Scope {
+            outer_steps: std::mem::take(&mut self.code.steps),
+            available: self.available.added.len(),
+            naturals: self.naturals.len(),
+        }
     }
 
     /// Gives the steps since the scope was opened.
@@ -219,6 +232,7 @@ impl Emitter {
         for key in self.available.added.drain(scope.available..) {
             self.available.results.remove(&key);
         }
+        self.naturals.truncate(scope.naturals);
         std::mem::replace(&mut self.code.steps, scope.outer_steps)
     }
 }

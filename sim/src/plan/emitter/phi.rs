@@ -75,15 +75,29 @@ impl Emitter {
                     self[linear.scalar].multiple = gcd(self.multiple(a), self.multiple(b));
                 }
             }
-            (Phi::Lanes, Form::Lanes(reg), _) => {
-                let range = self.range(a).union(self.range(b));
-                if range.min >= 0 || a.ty.bits() >= 32 {
-                    self.with_range(reg, range);
-                }
-            }
-            _ => {}
+            _ => self.bound_lanes(result, self.range(a).union(self.range(b))),
         }
         result
+    }
+
+    /// Notes the range of a value, if it is one register of lanes that reads the same as an `i32`.
+    pub fn bound_lanes(&mut self, sym: Sym, range: Range) {
+        if let Form::Lanes(reg) = sym.form
+            && (range.min >= 0 || sym.ty.bits() >= 32)
+        {
+            self.with_range(reg, range);
+        }
+    }
+
+    /// The value in new registers, whose lanes may then change places. One that all lanes share needs none.
+    pub fn movable_copy(&mut self, sym: Sym) -> Sym {
+        if sym.is_uniform() {
+            return sym;
+        }
+        let copy = self.new_phi(self.widen_phi(Phi::Lanes, sym, false), sym.ty);
+        self.assign(&[copy], &[sym]);
+        self.bound_lanes(copy, self.range(sym));
+        copy
     }
 
     /// Sets phis in the active lanes. The other lanes may be overwritten.

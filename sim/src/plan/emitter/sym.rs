@@ -171,6 +171,29 @@ impl Emitter {
         }
     }
 
+    /// Whether a register is known to hold zero in every lane.
+    pub fn is_zero(&self, reg: Reg) -> bool {
+        matches!(&self[reg].known, Known::Lanes(values) if values.iter().all(|&value| value == 0))
+    }
+
+    /// Whether a value is at least zero, and not cut to its type, in the lanes that are active.
+    pub fn is_natural_here(&self, sym: Sym) -> bool {
+        let Some(linear) = sym.linear() else { return false };
+        let is_implied = |natural: &Linear| {
+            (natural.scalar, natural.pattern) == (linear.scalar, linear.pattern) && natural.constant <= linear.constant
+        };
+        self.uncut_range(sym).is_some_and(|range| range.min >= 0 || self.naturals.iter().any(is_implied))
+    }
+
+    /// Notes, for the rest of the scope, that a value is at least `least` in the active lanes.
+    pub fn assume_at_least(&mut self, sym: Sym, least: i64) {
+        if let Some(linear) = self.uncut_range(sym).and(sym.linear())
+            && let Some(constant) = linear.constant.checked_sub(least)
+        {
+            self.naturals.push(Linear { constant, ..linear });
+        }
+    }
+
     /// The range of a sum before it is cut to its type.
     pub fn exact_range(&self, linear: Linear) -> Option<Range> {
         let scalar = self[linear.scalar].range;

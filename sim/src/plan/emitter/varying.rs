@@ -179,7 +179,32 @@ impl Emitter {
             let halves = [0, 1].map(|half| self.binary(op, x[half], y[half]));
             return Some(self.join(a.ty, halves));
         }
-        None
+        match (op, b.as_constant()) {
+            // An address is better left scaled.
+            (Binary::Shl, Some(1..31)) if self.as_scaled(a).is_some() => None,
+            (Binary::Shl | Binary::ShrS | Binary::ShrU, Some(amount @ 1..64)) if a.ty == Type::I64 => {
+                let halves = self.shift_halves(op, a, amount);
+                Some(self.join(a.ty, halves))
+            }
+            _ => None,
+        }
+    }
+
+    fn shift_halves(&mut self, op: Binary, a: Sym, amount: u64) -> [Sym; 2] {
+        let [low, high] = self.split(a);
+        let by = |amount: u64| Sym::constant(Type::I32, amount);
+        match (op, amount) {
+            (Binary::Shl, 32..) => [Sym::ZERO, self.binary(op, low, by(amount - 32))],
+            (Binary::Shl, _) => [self.binary(op, low, by(amount)), self.funnel(low, high, 32 - amount)],
+            (Binary::ShrS, 32..) => [self.binary(op, high, by(amount - 32)), self.binary(op, high, by(31))],
+            (_, 32..) => [self.binary(op, high, by(amount - 32)), Sym::ZERO],
+            _ => [self.funnel(low, high, amount), self.binary(op, high, by(amount))],
+        }
+    }
+
+    fn funnel(&mut self, low: Sym, high: Sym, position: u64) -> Sym {
+        let ins = [self.lanes_of(low), self.lanes_of(high), self.constant_scalar(position)];
+        Sym::lanes(Type::I32, self.lanewise(lanes::funnel, Class::Lanes, &ins))
     }
 
     fn compare_on_lanes(&mut self, op: Compare, a: Sym, b: Sym) -> Option<Sym> {
@@ -264,6 +289,9 @@ impl Emitter {
         }
         let (reg, position) = match a.form {
             Form::Field(reg, start) => (reg, start + position),
+            Form::Wide(_, high) if position == 32 && width == 32 && self.is_zero(high) => {
+                return Some(Sym::constant(ty, 0));
+            }
             _ if position >= 32 => (self.halves_of(a)[1], position - 32),
             _ if u32::from(position) + width > 32 => return None,
             _ => (self.lanes_of(a), position),

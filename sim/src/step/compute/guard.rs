@@ -26,7 +26,7 @@ impl Guard {
         let base = if self.varies_first { a } else { b };
         let other = if self.varies_first { b } else { a };
         let out = step.out().index();
-        let Some(threshold) = self.threshold(base, self.ty.signed(other as u64)) else {
+        let Some(lesser) = self.lesser_values(base, self.ty.signed(other as u64)) else {
             r.masks[out] = r.active.filter(|lane| {
                 let [varying, other] =
                     [base.wrapping_add(self.pattern[lane]), other].map(|side| side as u64 & self.ty.mask());
@@ -38,32 +38,35 @@ impl Guard {
             });
             return;
         };
-        if self.range.max < threshold || self.range.min >= threshold {
-            r.masks[out] = if (self.range.max < threshold) == self.varies_first { Mask::ALL } else { Mask::NONE };
+        let all_are_lesser = self.range.within(lesser);
+        if all_are_lesser || self.range.intersection(lesser).is_none() {
+            r.masks[out] = if all_are_lesser == self.varies_first { Mask::ALL } else { Mask::NONE };
             return;
         }
         dispatch!(r.level, simd => {
             let bits = r.masks[out].chunk_bits_mut();
             let flip = if self.varies_first { 0 } else { u16::MAX };
             for chunk in r.chunks.clone() {
-                let (low, high) = self.pattern[chunk * CHUNK..][..CHUNK].split_at(CHUNK / 2);
-                let low = i64x8::from_slice(simd, low).simd_lt(threshold);
-                let high = i64x8::from_slice(simd, high).simd_lt(threshold);
-                bits[chunk] = (low.to_bitmask() | high.to_bitmask() << 8) as u16 ^ flip;
+                let mut are_lesser = 0;
+                for first in [0, CHUNK / 2] {
+                    let values = i64x8::from_slice(simd, &self.pattern[chunk * CHUNK + first..][..CHUNK / 2]);
+                    are_lesser |= (values.simd_ge(lesser.min) & values.simd_le(lesser.max)).to_bitmask() << first;
+                }
+                bits[chunk] = are_lesser as u16 ^ flip;
             }
         });
     }
 
-    /// The pattern's value at which the outcome changes, if no lane wraps round.
+    /// The pattern's values at which the sum counts as the lesser side, if no lane wraps round. It may be empty.
     #[inline(always)]
-    fn threshold(&self, base: i64, other: i64) -> Option<i64> {
-        let whole = Range::of_type(self.ty);
-        let allowed = if self.op.is_signed() { whole } else { Range::new(0, whole.max) };
+    fn lesser_values(&self, base: i64, other: i64) -> Option<Range> {
         let sums = Range::new(base.checked_add(self.range.min)?, base.checked_add(self.range.max)?);
-        let equal_is_below = matches!(self.op, Compare::LeS | Compare::LeU) == self.varies_first;
-        if !sums.within(allowed) || other < allowed.min {
+        if !sums.within(Range::of_type(self.ty)) || !self.op.is_signed() && other < 0 {
             return None;
         }
-        other.checked_sub(base)?.checked_add(equal_is_below.into())
+        let equal_is_lesser = matches!(self.op, Compare::LeS | Compare::LeU) == self.varies_first;
+        // Read as unsigned, a negative sum is above `other`.
+        let least = if self.op.is_signed() { i64::MIN } else { base.checked_neg()? };
+        Some(Range::new(least, other.checked_sub(base)?.checked_sub((!equal_is_lesser).into())?))
     }
 }

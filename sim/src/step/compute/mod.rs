@@ -10,7 +10,7 @@ pub mod rows;
 pub mod subgroup;
 mod tiles;
 
-pub use compact::compact;
+pub use compact::Compaction;
 pub use guard::Guard;
 pub use hopper::HopperProduct;
 pub use matrix::{Arithmetic, PlainProduct};

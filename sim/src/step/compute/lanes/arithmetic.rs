@@ -1,6 +1,6 @@
 //! Sums, products, functions and comparisons.
 
-use super::{Registers, StepFn, map, map_wide, test};
+use super::{Registers, StepFn, map, map_halves, map_wide, test};
 use crate::step::{Formula, Step};
 use warpcheck_ir::{Binary, Compare, Convert, Expr, Type, Unary, eval};
 
@@ -21,7 +21,22 @@ macro_rules! step_fn_for_compare {
 
 #[inline(always)]
 pub fn binary32(op: Binary, a: u32, b: u32) -> u32 {
-    eval::binary(op, if op.is_float() { Type::F32 } else { Type::I32 }, a.into(), b.into()) as u32
+    match op {
+        Binary::DivS | Binary::DivU | Binary::RemS | Binary::RemU => divide(op, a, b),
+        _ => eval::binary(op, if op.is_float() { Type::F32 } else { Type::I32 }, a.into(), b.into()) as u32,
+    }
+}
+
+/// SIMD cannot divide integers, but the quotient of two words in `f64` truncates to the exact one.
+#[inline(always)]
+fn divide(op: Binary, a: u32, b: u32) -> u32 {
+    // The ULP of this number is 1, so adding it leaves an integer in the low bits.
+    const SHIFTER: f64 = (3u64 << 51) as f64;
+    let widen = |word: u32| if op.is_signed() { f64::from(word as i32) } else { f64::from(word) };
+    let quotient = ((widen(a) / widen(b)).trunc() + SHIFTER).to_bits() as u32;
+    let result =
+        if matches!(op, Binary::DivS | Binary::DivU) { quotient } else { a.wrapping_sub(quotient.wrapping_mul(b)) };
+    std::hint::select_unpredictable(b == 0, 0, result)
 }
 
 #[inline(always)]
@@ -52,8 +67,10 @@ pub fn wide(formula: Formula) -> Option<StepFn> {
         };
     }
     match (formula.expr, formula.operands[0], formula.result) {
+        (Expr::Binary(Binary::Add, ..), Type::I64, _) => Some(|r, s| map_halves(r, s, add_halves)),
+        (Expr::Binary(Binary::Sub, ..), Type::I64, _) => Some(|r, s| map_halves(r, s, subtract_halves)),
         (Expr::Binary(op, ..), Type::I64, _) => {
-            step_fn_for!(op, OP: Binary [Add Sub Mul DivS DivU RemS RemU Shl ShrS ShrU MinS MaxS MinU MaxU] => on!(2, |[a, b]| eval::binary(OP, Type::I64, a, b)))
+            step_fn_for!(op, OP: Binary [Mul DivS DivU RemS RemU Shl ShrS ShrU MinS MaxS MinU MaxU] => on!(2, |[a, b]| eval::binary(OP, Type::I64, a, b)))
         }
         (Expr::Binary(op, ..), Type::F64, _) => {
             step_fn_for!(op, OP: Binary [FAdd FSub FMul FDiv Minimum Maximum MinNum MaxNum] => on!(2, |[a, b]| eval::binary(OP, Type::F64, a, b)))
@@ -82,6 +99,17 @@ pub fn wide(formula: Formula) -> Option<StepFn> {
         }
         _ => None,
     }
+}
+
+#[inline(always)]
+fn add_halves([a_low, a_high, b_low, b_high]: [u32; 4]) -> [u32; 2] {
+    let low = a_low.wrapping_add(b_low);
+    [low, a_high.wrapping_add(b_high).wrapping_add((low < a_low).into())]
+}
+
+#[inline(always)]
+fn subtract_halves([a_low, a_high, b_low, b_high]: [u32; 4]) -> [u32; 2] {
+    [a_low.wrapping_sub(b_low), a_high.wrapping_sub(b_high).wrapping_sub((a_low < b_low).into())]
 }
 
 /// `a * b + c`, rounded after each.

@@ -106,6 +106,16 @@ pub fn signed_field(r: &mut Registers, step: &Step) {
     );
 }
 
+/// The 32 bits of a low and a high word from a position up, which is from 1 to 31.
+pub fn funnel(r: &mut Registers, step: &Step) {
+    map(
+        r,
+        step,
+        #[inline(always)]
+        |[low, high], at| low.wrapping_shr(at as u32) | high.wrapping_shl(32 - at as u32),
+    );
+}
+
 pub fn concat(r: &mut Registers, step: &Step) {
     map(
         r,

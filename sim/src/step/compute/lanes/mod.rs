@@ -73,41 +73,100 @@ fn apply<const N: usize, const M: usize>(
     results
 }
 
+/// Runs `f`, compiled for the widest vectors that the machine has. Unlike `dispatch!`, it keeps the portable code out of
+/// line, so that a step function is only a test and a jump.
+#[inline(always)]
+fn vectorised(r: &mut Registers, step: &Step, f: impl FnOnce(&mut Registers, &Step)) {
+    #[inline(never)]
+    fn portable(r: &mut Registers, step: &Step, f: impl FnOnce(&mut Registers, &Step)) {
+        f(r, step);
+    }
+    #[cfg(target_arch = "x86_64")]
+    match r.level {
+        fearless_simd::Level::Avx512(simd) => {
+            return simd.vectorize(
+                #[inline(always)]
+                move || f(r, step),
+            );
+        }
+        fearless_simd::Level::Avx2(simd) => {
+            return simd.vectorize(
+                #[inline(always)]
+                move || f(r, step),
+            );
+        }
+        _ => {}
+    }
+    portable(r, step, f);
+}
+
 /// Runs a step with `N` operands in lanes, and a scalar after them.
 #[inline(always)]
 fn map<const N: usize>(r: &mut Registers, step: &Step, f: impl Fn([u32; N], u64) -> u32) {
-    dispatch!(r.level, _ => {
-        let scalar = r.scalar(step.operand(N));
-        let file = File::new(&mut r.lanes, &r.chunks);
-        let out = file.get(step.out());
-        let ins = file.all(&step.inline[1..]);
-        for chunk in 0..file.len() {
-            let [result] = apply(&ins, chunk, #[inline(always)] |values| [f(values, scalar)]);
-            out[chunk].set(result);
-        }
-    });
+    vectorised(
+        r,
+        step,
+        #[inline(always)]
+        move |r, step| {
+            let scalar = r.scalar(step.operand(N));
+            let file = File::new(&mut r.lanes, &r.chunks);
+            let out = file.get(step.out());
+            let ins = file.all(&step.inline[1..]);
+            for chunk in 0..file.len() {
+                let [result] = apply(
+                    &ins,
+                    chunk,
+                    #[inline(always)]
+                    |values| [f(values, scalar)],
+                );
+                out[chunk].set(result);
+            }
+        },
+    );
 }
 
 /// Runs a step whose `N` operands and result are each a low and a high register.
 #[inline(always)]
 fn map_wide<const N: usize, const HALVES: usize>(r: &mut Registers, step: &Step, f: impl Fn([u64; N]) -> u64) {
-    dispatch!(r.level, _ => {
-        let file = File::new(&mut r.lanes, &r.chunks);
-        let [low, high] = file.all(&step.outs);
-        let ins = file.all::<HALVES>(&step.ins);
-        for chunk in 0..file.len() {
-            let results = apply(&ins, chunk, #[inline(always)] |halves| {
-                let mut values = [0; N];
-                for i in 0..N {
-                    values[i] = u64::from(halves[2 * i]) | u64::from(halves[2 * i + 1]) << 32;
-                }
-                let result = f(values);
-                [result as u32, (result >> 32) as u32]
-            });
-            low[chunk].set(results[0]);
-            high[chunk].set(results[1]);
-        }
-    });
+    map_halves::<HALVES>(
+        r,
+        step,
+        #[inline(always)]
+        move |halves| {
+            let mut values = [0; N];
+            for i in 0..N {
+                values[i] = u64::from(halves[2 * i]) | u64::from(halves[2 * i + 1]) << 32;
+            }
+            let result = f(values);
+            [result as u32, (result >> 32) as u32]
+        },
+    );
+}
+
+/// [`map_wide`] for a function that takes and gives the halves as they are, which saves shuffles.
+#[inline(always)]
+fn map_halves<const HALVES: usize>(r: &mut Registers, step: &Step, f: impl Fn([u32; HALVES]) -> [u32; 2]) {
+    vectorised(
+        r,
+        step,
+        #[inline(always)]
+        move |r, step| {
+            let file = File::new(&mut r.lanes, &r.chunks);
+            let [low, high] = file.all(&step.outs);
+            let ins = file.all::<HALVES>(&step.ins);
+            for chunk in 0..file.len() {
+                #[expect(clippy::redundant_closure, reason = "a call through a reference is not always inlined")]
+                let results = apply(
+                    &ins,
+                    chunk,
+                    #[inline(always)]
+                    |halves| f(halves),
+                );
+                low[chunk].set(results[0]);
+                high[chunk].set(results[1]);
+            }
+        },
+    );
 }
 
 /// [`map`] for a step that gives a mask.

@@ -2,7 +2,7 @@
 
 use super::{Registers, StepFn};
 use crate::step::{A, B, Formula, Step};
-use warpcheck_ir::{Compare, Convert, Expr, Float, Type};
+use warpcheck_ir::{Binary, Compare, Convert, Expr, Float, Type};
 
 /// A step function for one of the scalar formulas that hot loops have, which [`scalar`] would have to decode each time.
 pub fn scalar_step_fn(formula: Formula) -> Option<StepFn> {
@@ -17,10 +17,23 @@ pub fn scalar_step_fn(formula: Formula) -> Option<StepFn> {
     }
     match (formula.expr, formula.operands[0], formula.result) {
         (Expr::Compare(op, ..), Type::I64, _) => {
-            step_fn_for!(op, OP: Compare [Eq LtS LtU] => fixed!(Expr::Compare(OP, A, B), Type::I64, Type::BOOL))
+            step_fn_for!(op, OP: Compare [Eq Ne LtS LeS LtU LeU] => fixed!(Expr::Compare(OP, A, B), Type::I64, Type::BOOL))
         }
         (Expr::Compare(op, ..), Type::I32, _) => {
-            step_fn_for!(op, OP: Compare [Eq LtS LtU] => fixed!(Expr::Compare(OP, A, B), Type::I32, Type::BOOL))
+            step_fn_for!(op, OP: Compare [Eq Ne LtS LeS LtU LeU] => fixed!(Expr::Compare(OP, A, B), Type::I32, Type::BOOL))
+        }
+        (Expr::Binary(op, ..), Type::BOOL, _) => {
+            step_fn_for!(op, OP: Binary [And Or Xor] => fixed!(Expr::Binary(OP, A, B), Type::BOOL, Type::BOOL))
+        }
+        (Expr::Binary(op, ..), Type::I32, _) => {
+            step_fn_for!(op, OP: Binary [Mul And Or Xor Shl ShrS ShrU MinS MaxS] => fixed!(Expr::Binary(OP, A, B), Type::I32, Type::I32))
+        }
+        (Expr::Binary(op, ..), Type::F32, _) => {
+            step_fn_for!(op, OP: Binary [FAdd FSub FMul] => fixed!(Expr::Binary(OP, A, B), Type::F32, Type::F32))
+        }
+        (Expr::Bits(_, 0), Type::I32, Type::I64) => Some(fixed!(Expr::Bits(A, 0), Type::I32, Type::I64)),
+        (Expr::Convert(Convert::SignExtend, _), Type::I32, Type::I64) => {
+            Some(fixed!(Expr::Convert(Convert::SignExtend, A), Type::I32, Type::I64))
         }
         (Expr::Bits(_, 16), Type::I32, result) if result.bits() == 16 => {
             Some(fixed!(Expr::Bits(A, 16), Type::I32, Type::I16))

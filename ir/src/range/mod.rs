@@ -1,5 +1,11 @@
 //! Integer range analysis: the interval that each value stays in.
 
+mod condition;
+mod induction;
+
+pub use condition::{Comparison, Definitions, Implications, Relation};
+pub use induction::{InductionRanges, Inductions, Outside, Trips};
+
 use crate::{Binary, Block, Compare, Convert, Expr, Function, Geometry, Id, Loop, Op, Type, Unary, Value, ValueMap};
 
 /// Inclusive bounds of an integer read as signed, or of an `i1` read as 0 or 1.
@@ -38,6 +44,11 @@ impl Range {
         Range::new(self.min.min(other.min), self.max.max(other.max))
     }
 
+    /// The values that are in both, if there are any.
+    pub fn intersection(self, other: Range) -> Option<Range> {
+        Some(Range::new(self.min.max(other.min), self.max.min(other.max))).filter(|both| both.min <= both.max)
+    }
+
     /// The range of `op` in unbounded arithmetic, with no wrapping. `None` if it is unknown or does not fit 64 bits.
     pub fn exact(op: Binary, a: Range, b: Range) -> Option<Range> {
         // An op that is monotonic in each operand has its extremes at the ends of their ranges.
@@ -73,6 +84,23 @@ impl Range {
         }
     }
 
+    /// The range of the ops whose results depend on the width of their type.
+    fn within_type(op: Binary, ty: Type, a: Range, b: Range) -> Option<Range> {
+        let amounts = Range::new(1, i64::from(ty.bits()) - 1);
+        match op {
+            Binary::ShrS if b.within(amounts) => Some(Range::new((a.min >> b.min).min(0), (a.max >> b.min).max(0))),
+            Binary::ShrU if b.within(amounts) => {
+                let greatest = if a.min >= 0 { a.max as u64 } else { ty.mask() };
+                Some(Range::new(0, (greatest >> b.min) as i64))
+            }
+            Binary::Shl if b.within(amounts) && b.min == b.max && b.min < 63 => {
+                Range::exact(Binary::Mul, a, Range::new(1 << b.min, 1 << b.min))
+            }
+            Binary::DivU if b.min > 1 => Some(Range::new(0, (ty.mask() / b.min as u64) as i64)),
+            _ => None,
+        }
+    }
+
     /// The outcome of a comparison, if it is the same for all values of the ranges.
     pub fn compare(op: Compare, a: Range, b: Range) -> Option<bool> {
         let decided = |always: bool, never: bool| (always || never).then_some(always);
@@ -91,7 +119,9 @@ impl Range {
         let range = |value| operand(value).1;
         let found = match expr {
             _ if ty.is_float() => None,
-            Expr::Binary(op, a, b) => Range::exact(op, range(a), range(b)),
+            Expr::Binary(op, a, b) => {
+                Range::exact(op, range(a), range(b)).or_else(|| Range::within_type(op, ty, range(a), range(b)))
+            }
             Expr::Compare(op, a, b) => {
                 Range::compare(op, range(a), range(b)).map(|holds| Range::of_constant(ty, holds.into()))
             }
@@ -114,53 +144,6 @@ impl Range {
     }
 }
 
-/// An induction variable: a loop's parameter that goes up by `step` for as long as it is below `bound`.
-#[derive(Clone, Copy, Debug)]
-pub struct Counter {
-    /// Its position among the parameters.
-    pub index: usize,
-    pub signed: bool,
-    /// The bound and the step are both loop-invariant.
-    pub bound: Value,
-    pub step: Value,
-}
-
-impl Counter {
-    pub fn of(op: &Loop) -> Option<Counter> {
-        let definition = |value| {
-            // The increment is usually the last instruction of the body.
-            let mut insts = op.head.insts.iter().chain(op.body.insts.iter().rev());
-            insts.find(|inst| inst.results.contains(&value)).map(|inst| &inst.op)
-        };
-        let Op::Pure(Expr::Compare(test @ (Compare::LtS | Compare::LtU), counter, bound)) = *definition(op.condition)?
-        else {
-            return None;
-        };
-        let index = op.head.params.iter().position(|&param| param == counter)?;
-        let mut increment = definition(op.body.results[index])?;
-        while let Op::Pure(Expr::Taint { value, .. }) = *increment {
-            increment = definition(value)?;
-        }
-        let Op::Pure(Expr::Binary(Binary::Add, a, b)) = *increment else { return None };
-        if a != counter && b != counter {
-            return None;
-        }
-        let step = if a == counter { b } else { a };
-        let invariant = |value| definition(value).is_none() && !op.head.params.contains(&value);
-        (invariant(bound) && invariant(step)).then_some(Counter { index, signed: test.is_signed(), bound, step })
-    }
-
-    /// The counter's range in the head, and its narrower one in the body, if it cannot wrap.
-    pub fn ranges(self, ty: Type, start: Range, bound: Range, step: Range) -> Option<(Range, Range)> {
-        let last = bound.max.checked_sub(1)?.max(start.min);
-        let head = Range::new(start.min, last.checked_add(step.max)?.max(start.max));
-        let body = Range::new(start.min, last);
-        // Ranges are signed, so an unsigned test bounds the counter only if neither side can be negative.
-        let test_bounds_it = self.signed || (start.min >= 0 && bound.min >= 0);
-        (step.min >= 0 && test_bounds_it && head.within(Range::of_type(ty))).then_some((head, body))
-    }
-}
-
 /// The range of every value of a kernel.
 pub struct Ranges<'a> {
     function: &'a Function,
@@ -180,22 +163,28 @@ impl<'a> Ranges<'a> {
         constant.or(self.known[value]).unwrap_or(Range::of_type(ty))
     }
 
+    fn scan_loop(&mut self, op: &Loop, geometry: &Geometry) {
+        let inductions = Inductions::of(self.function, op);
+        let of_param =
+            |(i, &param): (usize, &Value)| Some((param, inductions.ranges(i, &|value| Some(self.get(value)))?));
+        let variables: Vec<(Value, InductionRanges)> = op.head.params.iter().enumerate().filter_map(of_param).collect();
+        let set = |known: &mut ValueMap<Option<Range>>, pick: fn(&InductionRanges) -> Range| {
+            for (param, ranges) in &variables {
+                known[*param] = Some(pick(ranges));
+            }
+        };
+        set(&mut self.known, |ranges| ranges.in_head);
+        self.scan(&op.head, geometry);
+        set(&mut self.known, |ranges| ranges.in_body);
+        self.scan(&op.body, geometry);
+        set(&mut self.known, |ranges| ranges.in_head);
+    }
+
     fn scan(&mut self, block: &Block, geometry: &Geometry) {
         let below = |size: u32| Range::new(0, i64::from(size.max(1)) - 1);
         for inst in &block.insts {
-            if let Op::Loop(op) = &inst.op
-                && let Some(counter) = Counter::of(op)
-            {
-                let param = op.head.params[counter.index];
-                let start = self.get(op.initial[counter.index]);
-                let bound = self.get(counter.bound);
-                let step = self.get(counter.step);
-                let (in_head, in_body) = counter.ranges(self.function.type_of(param), start, bound, step).unzip();
-                self.known[param] = in_head;
-                self.scan(&op.head, geometry);
-                self.known[param] = in_body;
-                self.scan(&op.body, geometry);
-                self.known[param] = in_head;
+            if let Op::Loop(op) = &inst.op {
+                self.scan_loop(op, geometry);
             } else {
                 for inner in inst.op.blocks() {
                     self.scan(inner, geometry);
