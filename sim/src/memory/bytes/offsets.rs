@@ -234,7 +234,7 @@ mod tests {
     use std::panic::catch_unwind;
 
     fn read(base: i64, offsets: &Offsets) -> Vec<u16> {
-        let bytes = GlobalBytes::new((0..8).collect());
+        let bytes = GlobalBytes::new(Vec::from_iter(0..8).into());
         bytes.view().shared().pointers(base, offsets).iter().map(Pointer::read).collect()
     }
 
@@ -258,7 +258,7 @@ mod tests {
         let mut offsets = Offsets::new(vec![100; 3 * CHUNK]);
         fearless_simd::dispatch!(fearless_simd::Level::new(), simd => offsets.rewrite(simd, 1..2, |_| i32x16::splat(simd, 2)));
         assert_eq!(read(0, &offsets), [0x0302; CHUNK]);
-        let bytes = GlobalBytes::new(vec![0; 8]);
+        let bytes = GlobalBytes::new(vec![0; 8].into());
         for start in [CHUNK - 1, 2 * CHUNK] {
             let read = || bytes.view().shared().pointers::<u8>(0, &offsets).group::<1>(start).get(0).read();
             assert!(catch_unwind(read).is_err());
