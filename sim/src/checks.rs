@@ -15,7 +15,7 @@ impl Checks {
     }
 
     pub fn has(self, kind: FindingKind) -> bool {
-        self.0 >> kind as u16 & 1 != 0 || matches!(kind, FindingKind::Hang | FindingKind::Assertion)
+        self.0 & (1 << kind as u16) != 0 || matches!(kind, FindingKind::Hang | FindingKind::Assertion)
     }
 
     /// Whether they need to know which bytes of memory are defined.

@@ -43,17 +43,17 @@ impl Mask {
         *word = *word & !(1 << (lane % 64)) | u64::from(has) << (lane % 64);
     }
 
-    /// Writes the lanes' numbers to `room`, lowest first.
+    /// Writes the lanes' numbers to `scratch`, lowest first.
     #[inline(always)]
-    pub fn list<'a>(&self, room: &'a mut [u16; MAX_LANES]) -> &'a [u16] {
+    pub fn list<'a>(&self, scratch: &'a mut [u16; MAX_LANES]) -> &'a [u16] {
         let mut count = 0;
         for (first, &word) in (0..).step_by(64).zip(&self.0) {
             for bit in set_bits(word) {
-                room[count % MAX_LANES] = first + bit as u16;
+                scratch[count % MAX_LANES] = first + bit as u16;
                 count += 1;
             }
         }
-        &room[..count]
+        &scratch[..count]
     }
 
     #[inline(always)]
@@ -108,7 +108,7 @@ impl Mask {
     /// From its first lane to its last, unless it is empty.
     pub fn hull(&self) -> Option<Range<usize>> {
         let last_word = self.0.iter().rposition(|&word| word != 0)?;
-        Some(self.first()?..64 * last_word + self.0[last_word].ilog2() as usize + 1)
+        Some(self.first()?..64 * last_word + bit_length(self.0[last_word]))
     }
 
     #[inline(always)]
@@ -143,7 +143,7 @@ impl Mask {
         let Some(first) = words.iter().position(|&word| word != 0) else { return 0..0 };
         let last = words.iter().rposition(|&word| word != 0).unwrap_or(first);
         let start = first * 64 + words[first].trailing_zeros() as usize;
-        let end = last * 64 + 64 - words[last].leading_zeros() as usize;
+        let end = last * 64 + bit_length(words[last]);
         start / CHUNK..end.div_ceil(CHUNK)
     }
 
@@ -160,6 +160,12 @@ impl Mask {
 #[inline(always)]
 pub fn low_bits(count: usize) -> u64 {
     u64::MAX.checked_shr(64 - count as u32).unwrap_or(0)
+}
+
+/// One more than the position of the highest set bit, or zero if none is set.
+#[inline(always)]
+pub fn bit_length(bits: u64) -> usize {
+    64 - bits.leading_zeros() as usize
 }
 
 /// The positions of the set bits, lowest first.

@@ -13,7 +13,7 @@ pub enum Argument {
     Buffer(Buffer),
 }
 
-/// What a run came to. The arguments' buffers hold what the program left in them.
+/// The result of a run. The arguments' buffers hold what the program left in them.
 #[derive(Debug, Default)]
 pub struct Outcome {
     /// The program's own findings and those of the run, each distinct one once, in a fixed order.
@@ -36,7 +36,7 @@ pub trait Device {
     fn launch(&mut self, kernel: &SpecialisedKernel, buffers: &mut [&mut Buffer]) -> Result<Launched>;
 }
 
-/// What a launch on a [`Device`] came to.
+/// The result of a launch on a [`Device`].
 #[derive(Debug, Default)]
 pub struct Launched {
     pub printed: String,
@@ -44,8 +44,8 @@ pub struct Launched {
     pub findings: Vec<Finding>,
 }
 
-/// Hears of each [`Trace`] op, with the bits of its operands and a way to copy bytes out of the buffers among them.
+/// Gets each [`Trace`] op, with the bits of its operands and a way to copy bytes out of the buffers among them.
 pub type Tracer<'a> = dyn FnMut(&Trace, &[u64], &mut CopyBytes) + 'a;
 
-/// Gives those of a buffer's bytes in a range that it has.
+/// Copies a range of the buffer with this number, clamped to the buffer's size.
 pub type CopyBytes<'a> = dyn FnMut(u64, Range<u64>) -> Vec<u8> + 'a;

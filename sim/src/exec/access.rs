@@ -141,7 +141,7 @@ impl<'a, O: Observer> Machine<'a, O> {
     /// Moves the words of an access that is in bounds: along its route if it has one, and else lane by lane.
     fn transfer(&mut self, step: &Step, event: &AccessEvent, route: Option<&Route>) -> Flow {
         let site = event.site;
-        if self.worker.reverses_atomics && matches!(site.kind, SiteKind::Atomic(_)) && event.lanes.count() > 1 {
+        if self.worker.reverses_atomics && site.kind.is_atomic() && event.lanes.count() > 1 {
             let lanes: Vec<usize> = event.lanes.lanes().collect();
             return lanes.iter().rev().try_for_each(|&lane| self.transfer(step, &event.by(&Mask::of_lane(lane)), None));
         }

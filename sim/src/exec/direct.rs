@@ -3,7 +3,7 @@
 use super::routed::{self, Addresses, Writers};
 use super::{Access, AccessEvent, Flow, Machine, Observer, lane_by_lane};
 use crate::mask::Mask;
-use crate::step::{Direct, Mover, Site, Step};
+use crate::step::{Direct, DirectKind, Site, Step};
 use fearless_simd::Simd;
 
 impl<O: Observer> Machine<'_, O> {
@@ -30,7 +30,7 @@ impl<O: Observer> Machine<'_, O> {
             if let Some(next) = self.worker.strides[direct.site as usize].next_base(base) {
                 view.prefetch(next, &shape.lines);
             }
-            if matches!(direct.mover, Mover::StoreWord | Mover::Store) {
+            if matches!(direct.kind, DirectKind::StoreWord | DirectKind::Store) {
                 self.save_for_undo(&event(&active));
             }
         }
@@ -40,15 +40,15 @@ impl<O: Observer> Machine<'_, O> {
 
         let r = &mut *self.r;
         let addresses = Addresses { bytes: view, base, route: &shape.route };
-        match direct.mover {
-            Mover::LoadScalars => lane_by_lane::load_scalars(&mut r.scalars, &step.outs, view, base, shape.bytes),
-            Mover::LoadWord => routed::load_word(simd, r, step.out(), addresses),
-            Mover::Load => routed::load(r, &step.outs, addresses, shape.bytes),
-            Mover::StoreWord | Mover::Store => {
+        match direct.kind {
+            DirectKind::LoadScalars => lane_by_lane::load_scalars(&mut r.scalars, &step.outs, view, base, shape.bytes),
+            DirectKind::LoadWord => routed::load_word(simd, r, step.out(), addresses),
+            DirectKind::Load => routed::load(r, &step.outs, addresses, shape.bytes),
+            DirectKind::StoreWord | DirectKind::Store => {
                 let words = &step.ins[Site::ADDRESS_OPERANDS..];
                 let writers = Writers { lanes: &r.active, all: shape.route.solid && r.active.covers(&shape.reach) };
-                match direct.mover {
-                    Mover::StoreWord => routed::store_word(simd, r, words[0], addresses, writers),
+                match direct.kind {
+                    DirectKind::StoreWord => routed::store_word(simd, r, words[0], addresses, writers),
                     _ => routed::store(r, words, addresses, shape.bytes, writers),
                 }
                 self.workgroup.changed_memory = true;

@@ -39,6 +39,7 @@ impl<'a> Deref for AccessEvent<'a> {
 }
 
 impl<'a> AccessEvent<'a> {
+    /// The same access, made by these lanes only.
     pub fn by<'b>(&self, lanes: &'b Mask) -> AccessEvent<'b>
     where
         'a: 'b,
@@ -47,7 +48,7 @@ impl<'a> AccessEvent<'a> {
     }
 }
 
-/// A byte of an access that overruns its buffer, which is inside all the same.
+/// A byte that lies inside the buffer, of an access that is partly out of bounds.
 pub struct ByteInside {
     pub lane: usize,
     /// Its position in the lane's bytes.
@@ -159,13 +160,13 @@ impl Access<'_> {
         self.lanes.filter(|lane| found(lane) == expected_value(registers, site.stored(step).values, ty, lane))
     }
 
-    /// Of a load or a store that is out of bounds, the bytes that still happen.
+    /// The bytes inside the buffer of a load or a store that is out of bounds. Those are still moved.
     pub fn bytes_inside(&self) -> Vec<ByteInside> {
         let mut inside = Vec::new();
         for lane in self.lanes.lanes() {
             for index in 0..self.site.bytes as usize {
                 let offset = self.offset(lane).wrapping_add(index as i64) as u64;
-                if offset < self.region.size && !matches!(self.site.kind, SiteKind::Atomic(_)) {
+                if offset < self.region.size && !self.site.kind.is_atomic() {
                     let address = offset as usize + self.region.parts.start(lane) as usize;
                     inside.push(ByteInside { lane, index, address });
                 }

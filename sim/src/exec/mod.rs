@@ -80,9 +80,9 @@ pub struct WorkerState {
     /// Whether it gave up at an [`Action::AssumeNone`].
     pub made_poison: bool,
     back_edges: u32,
-    /// Room for the route of an access that has no shape.
+    /// Scratch space for the route of an access that has no shape.
     route: Option<Route>,
-    /// Room for what each lane's atomic found.
+    /// Scratch space for the old value of each lane's atomic.
     old_values: Vec<u64>,
     /// For each site.
     strides: Vec<Stride>,
@@ -123,7 +123,8 @@ pub struct WorkgroupState {
     pub mbarriers: Mbarriers,
     /// Set by any write, so that the scheduler can tell a loop that gets nowhere.
     pub changed_memory: bool,
-    /// Loops that may never end use it up. It lasts across waits, so that a loop with a wait in it runs out too.
+    /// Each iteration of a loop that may never end takes some. At zero, the scheduler checks the strand for a cycle.
+    /// It lasts across waits, so that a loop with a wait in it runs out too.
     pub fuel: u32,
     /// The back edges that its strands have taken.
     pub iterations: u64,
@@ -260,7 +261,8 @@ impl<O: Observer> Machine<'_, O> {
         self.worker.back_edges = self.worker.back_edges.wrapping_add(1);
         self.workgroup.iterations += 1;
         let reads_clock = self.worker.back_edges.is_multiple_of(BACK_EDGES_PER_CLOCK_READ);
-        if self.workgroup.iterations > self.worker.iteration_limit || reads_clock && self.worker.is_past_deadline() {
+        let is_past_limit = self.workgroup.iterations > self.worker.iteration_limit;
+        if is_past_limit || (reads_clock && self.worker.is_past_deadline()) {
             return Err(Stop::TimedOut(span));
         }
         let used = match kind {

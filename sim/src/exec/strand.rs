@@ -1,7 +1,7 @@
 //! Lanes that share a position in the plan, and the stack that reconverges them after a branch or a loop.
 
 use crate::mask::Mask;
-use crate::step::{Action, Plan, Registers, Step, Target};
+use crate::step::{Action, JumpTarget, Plan, Registers, Step};
 
 /// Some lanes of a workgroup that run together. A workgroup is one strand until the scheduler has to split it.
 #[derive(Clone)]
@@ -34,10 +34,10 @@ struct Offload {
 struct Frame {
     /// The lanes that go on from the `Join` at `end`.
     outer: Mask,
-    end: Target,
+    end: JumpTarget,
     /// The lanes that go on from the step at `resume`.
     waiting: Mask,
-    resume: Target,
+    resume: JumpTarget,
 }
 
 impl Strand {
@@ -141,7 +141,7 @@ impl Control {
 
     /// Carries out a step that changes which lanes are active. Gives the next step, if that is not the following one.
     #[inline(always)]
-    pub(super) fn diverge_or_join(&mut self, r: &mut Registers, step: &Step) -> Option<Target> {
+    pub(super) fn diverge_or_join(&mut self, r: &mut Registers, step: &Step) -> Option<JumpTarget> {
         let frames = &mut self.frames;
         match step.action {
             Action::If { otherwise, end } => {

@@ -42,7 +42,8 @@ impl<O: Observer> Machine<'_, O> {
     }
 }
 
-/// The `active` lanes of each subgroup meet, at an op that `needs_all` of them if it has a span.
+/// Synchronises the `active` lanes of each subgroup. `needs_all` is the span of the op, if no lane may be missing
+/// there.
 pub fn sync_subgroups(observer: &mut impl Observer, plan: &Plan, active: &Mask, needs_all: Option<Span>) -> Observed {
     observer.sync(SyncEvent::Subgroups, active)?;
     let Some(span) = needs_all.filter(|_| !active.covers(&plan.lanes)) else { return Ok(()) };

@@ -21,8 +21,8 @@ impl Buffer {
     /// A buffer in the caller's memory, which a run reads and writes in place. [`Buffer::resize`] moves it elsewhere.
     ///
     /// # Safety
-    /// The bytes must be initialised, and nothing else may write or free them until the buffer is dropped. If the buffer
-    /// is written, they must be writable, and nothing else may read them either.
+    /// The bytes must be initialised, and nothing else may write or free them until the buffer is dropped. If the
+    /// buffer is written, they must be writable, and nothing else may read them either.
     #[allow(unsafe_code)]
     pub unsafe fn lent(start: NonNull<u8>, len: usize) -> Buffer {
         // SAFETY: the caller has promised the same.

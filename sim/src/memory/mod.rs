@@ -102,7 +102,7 @@ pub struct Memory<'a> {
 }
 
 impl<'a> Memory<'a> {
-    /// Must come before [`Memory::get`] for a write, unless a launch has seen to it.
+    /// Must come before [`Memory::get`] for a write. A launch does this for the buffers that its kernel writes.
     #[inline(always)]
     pub fn make_writable(self, number: u32) {
         if let Some(global) = self.globals.get(number as usize) {

@@ -9,7 +9,7 @@ use std::cell::RefCell;
 use std::sync::RwLock;
 use warpcheck_ir::{Finding, FindingKind, Span};
 
-/// By itself, it is the observer of a run with no checks, which reports only hangs and assertions.
+/// Turns faults into findings. It is the only observer of a run with no checks, and then reports hangs and assertions.
 #[derive(Clone, Copy)]
 pub struct FaultReporter<'a> {
     context: Context<'a>,

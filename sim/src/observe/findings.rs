@@ -48,7 +48,8 @@ impl Findings {
         self.count(key, count, None, || (workgroup, describe()));
     }
 
-    /// Counts a race that stands only if the value of its load is used. `workgroups` are those of its two threads.
+    /// Counts a race that is confirmed only if the value of its load is used. `workgroups` are those of its two
+    /// threads.
     #[inline]
     pub fn add_unconfirmed(&mut self, key: Key, workgroups: [u64; 2], describe: impl FnOnce() -> Finding) {
         self.count(key, 1, Some(workgroups), || (workgroups[1], describe()));
@@ -105,7 +106,7 @@ impl Findings {
         }
     }
 
-    /// Adds those of another run of the same launch that are new, and are races or a lack of time.
+    /// Adds the new races of another run of the same launch, and its timeout if it had one.
     pub fn add_new_races(&mut self, other: Findings) {
         let is_wanted = |key: &Key| key.kind == FindingKind::DataRace || *key == Findings::TIMEOUT;
         let new: Vec<Entry> =
@@ -116,7 +117,7 @@ impl Findings {
     /// The key of a run that is past its deadline.
     pub const TIMEOUT: Key = Key { kind: FindingKind::Hang, span: Span::new(0, 0), other: Span::new(0, 0) };
 
-    /// Those of several workers, as one would have found them that took all the workgroups in order.
+    /// Merges the findings of several workers, in the order in which a single worker would have found them.
     pub fn of_workers(workers: Vec<Findings>) -> Findings {
         let mut entries: Vec<Entry> = workers.into_iter().flat_map(|findings| findings.entries).collect();
         entries.sort_by_key(|entry| entry.workgroup);
@@ -143,7 +144,7 @@ impl Findings {
         self.entries.iter().filter_map(|entry| Some((entry.key, entry.unconfirmed?)))
     }
 
-    /// Lets a race stand. `used` describes an occurrence whose load is used.
+    /// Marks a race as confirmed. `used` describes an occurrence whose load is used.
     pub fn confirm(&mut self, key: Key, used: Finding) {
         let Some(&at) = self.positions.get(&key) else { return self.add(key, used.count, 0, || used) };
         let entry = &mut self.entries[at];
@@ -152,14 +153,14 @@ impl Findings {
         }
     }
 
-    /// Lets some races stand as they are.
-    pub fn confirm_where(&mut self, stands: impl Fn(&Key) -> bool) {
-        for entry in self.entries.iter_mut().filter(|entry| stands(&entry.key)) {
+    /// Marks some races as confirmed, and keeps their descriptions.
+    pub fn confirm_where(&mut self, is_confirmed: impl Fn(&Key) -> bool) {
+        for entry in self.entries.iter_mut().filter(|entry| is_confirmed(&entry.key)) {
             entry.unconfirmed = None;
         }
     }
 
-    /// Lets all races stand, and marks those whose loads are not known to be used.
+    /// Confirms all races, and adds a hint to those whose loads are not known to be used.
     pub fn presume_used(&mut self) {
         for entry in &mut self.entries {
             if entry.unconfirmed.take().is_some() {

@@ -13,7 +13,8 @@ pub fn remove_unused(code: &mut Code, sites: &[Site]) {
     let mut added = true;
     while std::mem::take(&mut added) {
         for (step, kept) in code.steps.iter().zip(&mut kept).rev() {
-            if *kept || step.action.is_pure() && !step.outs.iter().any(|out| used[out.index()]) {
+            let is_dead = || step.action.is_pure() && !step.outs.iter().any(|out| used[out.index()]);
+            if *kept || is_dead() {
                 continue;
             }
             for operand in &step.ins {
@@ -100,44 +101,45 @@ fn without_overridden_activations(steps: Vec<Step>) -> Vec<Step> {
 fn coalesce_copies(code: &mut Code) {
     let count = code.regs.len();
     let mut writes = vec![0u32; count];
-    let mut last_read = vec![0; count];
-    let mut last_write = vec![0; count];
+    let mut final_read = vec![0; count];
+    let mut final_write = vec![0; count];
     for (at, step) in code.steps.iter().enumerate() {
         for out in &step.outs {
             writes[out.index()] += 1;
-            last_write[out.index()] = at;
+            final_write[out.index()] = at;
         }
         for operand in &step.ins {
-            last_read[operand.index()] = at;
+            final_read[operand.index()] = at;
         }
     }
 
     let mut renamed: Vec<Reg> = (0..count as u32).map(Reg).collect();
-    let mut last_written = vec![None::<usize>; count];
-    let mut last_touched = vec![None; count];
+    // Unlike the tables above, which cover all the steps, these two cover those before the current one.
+    let mut latest_write = vec![None::<usize>; count];
+    let mut latest_mention = vec![None; count];
     let mut basic_block_start = 0;
     let mut last_back_edge = 0;
     for (at, step) in code.steps.iter().enumerate() {
         if let (Action::Copy(_), &[to], &[from]) = (&step.action, &step.outs[..], &step.ins[..])
-            && let Some(definition) = last_written[from.index()].filter(|_| writes[from.index()] == 1)
+            && let Some(definition) = latest_write[from.index()].filter(|_| writes[from.index()] == 1)
         {
             let computes = &code.steps[definition].action;
-            let is_only_use = definition >= basic_block_start && last_read[from.index()] == at;
+            let is_only_use = definition >= basic_block_start && final_read[from.index()] == at;
             // A loop that tests at its bottom has an exit between the two. Past that, the old value must be dead.
             let ends_iteration = definition > last_back_edge
-                && last_write[to.index()] == at
-                && (1..=definition).contains(&last_read[to.index()]);
-            let touched = last_touched[to.index()];
-            let is_free = touched < Some(definition) || touched == Some(definition) && computes.works_in_place();
+                && final_write[to.index()] == at
+                && (1..=definition).contains(&final_read[to.index()]);
+            let mentioned = latest_mention[to.index()];
+            let is_free = mentioned < Some(definition) || mentioned == Some(definition) && computes.works_in_place();
             if (is_only_use || ends_iteration) && is_free && !matches!(computes, Action::Copy(_)) {
                 renamed[from.index()] = to;
             }
         }
         for out in &step.outs {
-            last_written[out.index()] = Some(at);
+            latest_write[out.index()] = Some(at);
         }
         for reg in step.outs.iter().chain(&step.ins) {
-            last_touched[reg.index()] = Some(at);
+            latest_mention[reg.index()] = Some(at);
         }
         if step.action.is_control_flow() {
             basic_block_start = at + 1;
@@ -153,7 +155,8 @@ fn coalesce_copies(code: &mut Code) {
     code.steps.retain(|step| !matches!(step.action, Action::Copy(_)) || step.outs != step.ins);
 }
 
-/// The steps from each register's first mention to its last. One that a loop takes from outside lives to the loop's end.
+/// The steps from each register's first mention to its last. One that a loop takes from outside lives to the loop's
+/// end.
 fn lifetimes(code: &Code) -> Vec<Range<usize>> {
     let mut label_at = vec![0; code.labels as usize];
     let mut loops = Vec::new();

@@ -91,9 +91,12 @@ impl<'a> Planner<'a, '_> {
         let phis: Vec<Sym> = inputs.map(|(&a, &b)| self.code.phi_of(a, b, uniform)).collect();
         let (steps, ()) = self.detached(|planner| planner.code.assign(&phis, &then.results));
         then.steps.extend(steps);
-        let (steps, ()) = self.detached(|planner| match uniform {
-            true => planner.code.assign(&phis, &otherwise.results),
-            false => planner.code.assign_blending(&phis, &otherwise.results),
+        let (steps, ()) = self.detached(|planner| {
+            if uniform {
+                planner.code.assign(&phis, &otherwise.results);
+            } else {
+                planner.code.assign_blending(&phis, &otherwise.results);
+            }
         });
         otherwise.steps.extend(steps);
 

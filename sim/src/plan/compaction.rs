@@ -7,7 +7,7 @@ use super::emitter::{Known, Shadowed, Sym};
 use super::planner::Planner;
 use crate::mask::{CHUNK, Mask};
 use crate::step::compute::Compaction;
-use crate::step::{Action, Class, Reg, Splitting, Step, Target};
+use crate::step::{Action, Class, JumpTarget, Reg, Splitting, Step};
 use rustc_hash::FxHashSet;
 use warpcheck_ir::{Expr, FindingKind, Loop, Op, Ordering, Type, Update, Value};
 
@@ -22,7 +22,7 @@ pub struct LoopSteps {
 }
 
 /// What the planner had before it came to a compacted loop.
-pub struct Outside {
+pub struct OuterState {
     values: Vec<(Value, Shadowed)>,
     reach: Mask,
     home_lanes: Option<Reg>,
@@ -45,7 +45,7 @@ impl<'a> Planner<'a, '_> {
             Op::If(_) | Op::Loop(_) => false,
             _ => true,
         };
-        let is_hindered = |step: &Step| match step.action.site().map(|index| self.sites.get(index)) {
+        let prevents_compaction = |step: &Step| match step.action.site().map(|index| self.sites.get(index)) {
             Some(site) => site.queue.is_some() || site.shape.as_ref().is_some_and(|shape| !shape.is_one_place()),
             None => matches!(step.action, Action::LoadEnded(_)),
         };
@@ -55,11 +55,11 @@ impl<'a> Planner<'a, '_> {
             && self.code.lanes() > CHUNK
             && !op.head.any(&depends_on_position)
             && !op.body.any(&depends_on_position)
-            && !steps.head.iter().chain(&steps.body).any(is_hindered)
+            && !steps.head.iter().chain(&steps.body).any(prevents_compaction)
     }
 
     /// Gives the loop its own copies of what it takes from outside.
-    pub(super) fn enter_compacted(&mut self, op: &Loop) -> Outside {
+    pub(super) fn enter_compacted(&mut self, op: &Loop) -> OuterState {
         let mut values = Vec::new();
         for value in self.request.function.captures_of_loop(op) {
             let outer = self.get(value);
@@ -67,14 +67,14 @@ impl<'a> Planner<'a, '_> {
             self.bind(&[value], &Shadowed::unflatten(&own));
             values.push((value, outer));
         }
-        let outside = Outside { values, reach: self.code.reach(), home_lanes: self.home_lanes };
+        let outside = OuterState { values, reach: self.code.reach(), home_lanes: self.home_lanes };
         let home_lanes = self.home_lanes.unwrap_or_else(|| self.lane_numbers());
         self.home_lanes = Some(self.copy_of(home_lanes));
         self.code.set_reach(self.code.all_lanes());
         outside
     }
 
-    pub(super) fn leave_compacted(&mut self, outside: Outside) {
+    pub(super) fn leave_compacted(&mut self, outside: OuterState) {
         for (value, outer) in outside.values {
             self.bind(&[value], &[outer]);
         }
@@ -94,7 +94,7 @@ impl<'a> Planner<'a, '_> {
     }
 
     /// Emits all of the loop but its back edge. Its own registers are those from `first_own` on.
-    pub(super) fn emit_compacted(&mut self, steps: LoopSteps, first_own: usize, top: Target, end: Target) {
+    pub(super) fn emit_compacted(&mut self, steps: LoopSteps, first_own: usize, top: JumpTarget, end: JumpTarget) {
         let LoopSteps { mut head, condition, leaving, body } = steps;
         let (blends, preparations): (Vec<Step>, Vec<Step>) = leaving.into_iter().partition(Step::is_blend);
         head.extend(preparations);
@@ -121,16 +121,16 @@ impl<'a> Planner<'a, '_> {
 
         let numbers = self.lane_numbers();
         let entered_at = self.copy_of(numbers);
-        let everyone = self.code.mask_of(Sym::constant(Type::BOOL, 1));
+        let all_lanes = self.code.mask_of(Sym::constant(Type::BOOL, 1));
         self.code.emit(Action::Enter { end }, &[], &[]);
-        self.emit_compaction(end, [everyone, entered_at], &[], &[], &live_at_top);
+        self.emit_compaction(end, [all_lanes, entered_at], &[], &[], &live_at_top);
         self.code.mark(top);
         self.code.append(head);
         self.emit_compaction(end, [condition, entered_at], &results, &saved, &live_at_exit);
         self.code.append(body);
     }
 
-    fn emit_compaction(&mut self, end: Target, leading: [Reg; 2], results: &[Reg], saved: &[Reg], moved: &[Reg]) {
+    fn emit_compaction(&mut self, end: JumpTarget, leading: [Reg; 2], results: &[Reg], saved: &[Reg], moved: &[Reg]) {
         let classes = |regs: &[Reg]| regs.iter().map(|&reg| self.code[reg].class).collect();
         let compaction = Box::new(Compaction { saved: classes(saved), moved: classes(moved) });
         self.code.emit(Action::Compact { end, compaction }, results, &[&leading, saved, moved].concat());

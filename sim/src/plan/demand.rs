@@ -5,16 +5,11 @@ use crate::mask::Mask;
 use crate::step::{Action, Reg, Site, SiteKind, Step};
 use warpcheck_ir::Space;
 
-/// Fills in [`Site::demanded_lanes`] and [`crate::step::Atomicity::polls`].
+/// Fills in [`Site::demanded_lanes`] and [`crate::step::Atomicity::result_is_polled`].
 pub fn annotate(code: &Code, sites: &mut [Site], shuffles_scalars: bool) {
     let accesses = || code.steps.iter().filter_map(|step| Some((step.action.site()?, step)));
     if sites.iter().any(|site| site.kind == SiteKind::Load && site.observed) {
-        // A check of definedness is not a use; the op that it guards is.
-        let demand =
-            solve(
-                code,
-                |step| if matches!(step.action, Action::Use { .. } | Action::AssumeNone) { &[] } else { &step.ins },
-            );
+        let demand = solve(code, used_operands);
         for (index, step) in accesses() {
             let site = &mut sites[index];
             let users = demand_of(&demand, site.loaded(step).values) & site.reach;
@@ -23,15 +18,20 @@ pub fn annotate(code: &Code, sites: &mut [Site], shuffles_scalars: bool) {
             }
         }
     }
-    if sites.iter().any(|site| matches!(site.kind, SiteKind::Atomic(_))) {
+    if sites.iter().any(|site| site.kind.is_atomic()) {
         let demand = solve(code, |step| deciding_operands(step, sites));
         for (index, step) in accesses() {
             let polls = !demand_of(&demand, sites[index].loaded(step).values).is_empty();
             if let SiteKind::Atomic(atomic) = &mut sites[index].kind {
-                atomic.result_steers = polls;
+                atomic.result_is_polled = polls;
             }
         }
     }
+}
+
+/// A check of definedness is not a use; the op that it guards is.
+fn used_operands(step: &Step) -> &[Reg] {
+    if matches!(step.action, Action::Use { .. } | Action::AssumeNone) { &[] } else { &step.ins }
 }
 
 /// The operands that may decide which accesses the thread, or another of its workgroup, goes on to make.

@@ -4,7 +4,7 @@ use super::compaction::LoopSteps;
 use super::emitter::{Form, Phi, Shadowed, Sym, gcd};
 use super::planner::Planner;
 use super::trip_count;
-use crate::step::{Action, Class, LoopKind, Reg, Splitting, Target};
+use crate::step::{Action, Class, JumpTarget, LoopKind, Reg, Splitting};
 use rustc_hash::{FxHashMap, FxHashSet};
 use warpcheck_ir::range::{Inductions, Range, Trips};
 use warpcheck_ir::{Binary, Loop, Value};
@@ -65,20 +65,20 @@ impl<'a> Planner<'a, '_> {
 
     fn is_worth_unrolling(&mut self, op: &Loop) -> bool {
         let function = self.request.function;
-        let known_range = |value| self.code.uncut_range(self.get_if_planned(value).filter(|sym| sym.is_known())?);
+        let known_range = |value| self.code.untruncated_range(self.get_if_planned(value).filter(|sym| sym.is_known())?);
         let constant = |value| self.get_if_planned(value)?.as_constant();
         let trips =
             trip_count::counted(function, op, &known_range).or_else(|| trip_count::simulated(function, op, constant));
         let Some(Trips { fewest, most }) = trips else { return false };
         let size = (most as usize).saturating_mul(trip_count::iteration_size(function, op));
-        let pays = size <= trip_count::MAX_UNROLLED_OPS
+        let is_profitable = size <= trip_count::MAX_UNROLLED_OPS
             && most - fewest <= MAX_PARTIAL_ITERATIONS
             && self.loops.unrolled_ops + size <= MAX_UNROLLED_OPS_IN_ALL
             && self.request.launch.workgroups() >= MIN_WORKGROUPS_TO_UNROLL;
-        if pays {
+        if is_profitable {
             self.loops.unrolled_ops += size;
         }
-        pays || most <= 1
+        is_profitable || most <= 1
     }
 
     /// Plans one iteration after another of a loop in which it is known when each lane leaves.
@@ -100,7 +100,8 @@ impl<'a> Planner<'a, '_> {
         }
     }
 
-    /// An optimistic start, which holds the initial values: shadows do not change, floats vary, and integers are scalars.
+    /// An optimistic start, which holds the initial values: shadows do not change, floats vary, and integers are
+    /// scalars.
     fn guess_phis(&self, op: &Loop, inductions: &Inductions, initial: &[Sym]) -> Vec<Phi> {
         let earlier = self.loops.phis.get(&std::ptr::from_ref(op));
         let guess = |(i, &sym): (usize, &Sym)| {
@@ -163,9 +164,10 @@ impl<'a> Planner<'a, '_> {
         }
         let is_compacted = self.loops.compacted.contains(&std::ptr::from_ref(op));
         let stays_together = is_uniform && !is_compacted;
-        let (leaving, results) = match stays_together {
-            true => (Vec::new(), exits),
-            false => self.detached(|planner| planner.save_results(&exits, first_own)),
+        let (leaving, results) = if stays_together {
+            (Vec::new(), exits)
+        } else {
+            self.detached(|planner| planner.save_results(&exits, first_own))
         };
         let (body, wider) = self.detached(|planner| planner.body(op, &counters, &carried, &phis));
         if wider != phis {
@@ -200,10 +202,8 @@ impl<'a> Planner<'a, '_> {
         self.span = span;
         let condition = self.get(op.condition);
         self.require_defined(condition, "branched on");
-        let reg = match condition.value.is_uniform() {
-            true => self.code.scalar_of(condition.value),
-            false => self.code.mask_of(condition.value),
-        };
+        let condition = condition.value;
+        let reg = if condition.is_uniform() { self.code.scalar_of(condition) } else { self.code.mask_of(condition) };
         (reg, Shadowed::flatten(&exits))
     }
 
@@ -228,22 +228,23 @@ impl<'a> Planner<'a, '_> {
         let outside = &|value| self.range_of(value);
         let ranges = inductions.ranges(param, outside)?;
         let step = inductions.step_range(param, outside)?;
-        let most = inductions.trips(outside)?.most.try_into().unwrap_or(i64::MAX);
+        let most_trips = inductions.trips(outside)?.most.try_into().unwrap_or(i64::MAX);
         let code = &mut self.code;
         match phi.form {
             Form::Lanes(reg) if ranges.in_head.within(code[reg].range) => {
                 Some(BoundedCounter { reg: code.with_range(reg, ranges.in_head), in_body: ranges.in_body })
             }
             Form::Linear(linear) => {
-                let first_scalar = code.uncut_range(start).and(start.linear())?.shared();
+                let first_scalar = code.untruncated_range(start).and(start.linear())?.shared();
                 let mut multiple = code.multiple(first_scalar.linear()?);
                 for addend in addends.iter().map(|addend| addend.value) {
-                    let addend = code.uncut_range(addend).and(addend.linear()).filter(|_| addend.is_uniform())?;
+                    let addend = code.untruncated_range(addend).and(addend.linear()).filter(|_| addend.is_uniform())?;
                     multiple = gcd(multiple, code.multiple(addend));
                 }
-                let travelled = Range::exact(Binary::Mul, step, Range::new(0, most));
+                let travelled = Range::exact(Binary::Mul, step, Range::new(0, most_trips));
                 let reached = travelled.and_then(|by| Range::exact(Binary::Add, code.range(first_scalar), by));
-                // The counter is `scalar + pattern`, and is in its range for at least one lane that is still in the loop.
+                // The counter is `scalar + pattern`, and is in its range for at least one lane that is still in the
+                // loop.
                 let pattern = code.pattern_of(linear).range;
                 let of_scalar =
                     |range: Range| Range::exact(Binary::Sub, range, pattern)?.intersection(reached.unwrap_or_default());
@@ -258,7 +259,7 @@ impl<'a> Planner<'a, '_> {
     }
 
     /// The results of a divergent loop. A lane that leaves must save those that later iterations would overwrite.
-    fn save_results(&mut self, exits: &[Sym], first_reg_inside: usize) -> Vec<Sym> {
+    fn save_results(&mut self, exits: &[Sym], first_own: usize) -> Vec<Sym> {
         let mut results = exits.to_vec();
         for result in &mut results {
             let newest_reg = match result.form {
@@ -266,7 +267,7 @@ impl<'a> Planner<'a, '_> {
                 Form::Mask(reg) | Form::Lanes(reg) | Form::Field(reg, _) => reg.index(),
                 Form::Wide(low, high) => low.index().max(high.index()),
             };
-            if newest_reg >= first_reg_inside {
+            if newest_reg >= first_own {
                 *result = self.code.new_phi(self.code.widen_phi(Phi::Lanes, *result, false), result.ty);
             }
         }
@@ -274,11 +275,13 @@ impl<'a> Planner<'a, '_> {
         results
     }
 
-    fn emit_back_edge(&mut self, op: &Loop, inductions: &Inductions, head: Target) {
-        let kind = match inductions.ends(&|value| self.range_of(value)) {
-            true => LoopKind::Counted,
-            false if trip_count::spins(self.request, op) => LoopKind::Spin,
-            false => LoopKind::Open,
+    fn emit_back_edge(&mut self, op: &Loop, inductions: &Inductions, head: JumpTarget) {
+        let kind = if inductions.ends(&|value| self.range_of(value)) {
+            LoopKind::Counted
+        } else if trip_count::spins(self.request, op) {
+            LoopKind::Spin
+        } else {
+            LoopKind::Open
         };
         if kind == LoopKind::Spin {
             self.traits.spins = true;

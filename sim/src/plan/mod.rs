@@ -7,7 +7,10 @@
 //! | part | job |
 //! |---|---|
 //! | `emitter` | symbolic values, and the steps that compute them; it knows nothing of the function |
-//! | `planner` | walks the function's ops, with `access`, `branch`, `loops`, `compaction`, `sync`, `asynchronous`, `subgroup` and `matrix` |
+//! | `planner` | walks the function's ops, and hands each to one of the next three rows |
+//! | `access`, `sites` | loads, stores and atomics |
+//! | `branch`, `loops`, `compaction` | control flow |
+//! | `sync`, `asynchronous`, `subgroup`, `matrix`, `output`, `host` | the other ops |
 //! | `trip_count`, `ended_loads`, `counting` | analyses of the function |
 //! | `demand`, `allocate` | passes over the steps |
 //! | `bundling`, `cost` | choose between plans |
@@ -23,11 +26,14 @@ mod counting;
 mod demand;
 mod emitter;
 mod ended_loads;
+mod host;
 mod instrumentation;
 mod loops;
 mod matrix;
 mod origins;
+mod output;
 mod planner;
+mod sites;
 mod subgroup;
 mod sync;
 mod trip_count;

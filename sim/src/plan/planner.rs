@@ -1,18 +1,16 @@
 //! Walks a function, and hands each op to the part of the planner that knows it.
 
-use super::access::Sites;
 use super::counting::Blocks;
 use super::emitter::{Emitter, Shadowed, Sym};
 use super::ended_loads::EndedLoads;
 use super::loops::LoopMemo;
 use super::matrix::MatrixMemo;
+use super::sites::Sites;
 use super::sync::SyncState;
 use super::{HostOp, Origins, Parameter, Reason, Request, Undefined, allocate, demand};
-use crate::step::{Action, Plan, Reg, Splitting, Step, Text, Traits, coordinates};
+use crate::step::{Action, Plan, Reg, Splitting, Step, Traits, coordinates};
 use warpcheck_ir::range::{Definitions, Range};
-use warpcheck_ir::{
-    Binary, Block, Cause, Compare, Expr, FindingKind, Geometry, Id, Inst, Message, Op, Span, Type, Value, ValueMap,
-};
+use warpcheck_ir::{Binary, Block, Cause, Compare, Expr, Geometry, Id, Inst, Op, Span, Type, Value, ValueMap};
 
 pub struct Planner<'a, 'r> {
     pub request: &'r Request<'a>,
@@ -42,7 +40,7 @@ pub struct Planner<'a, 'r> {
     pub sync: SyncState,
     pub loops: LoopMemo,
     pub matrices: MatrixMemo,
-    host_ops: Vec<HostOp<'a>>,
+    pub host_ops: Vec<HostOp<'a>>,
     /// The scalars that are set as a workgroup starts: three for its id, and then the variable parameters.
     inputs: Vec<Reg>,
 }
@@ -123,7 +121,7 @@ impl<'a, 'r> Planner<'a, 'r> {
     }
 
     /// Whether every lane of the workgroup is sure to be active.
-    pub fn all_here(&self) -> bool {
+    pub fn all_lanes_are_active(&self) -> bool {
         self.mask_is_exact && self.code.reach().count() == self.code.lanes() as u64
     }
 
@@ -221,7 +219,9 @@ impl<'a, 'r> Planner<'a, 'r> {
         }
     }
 
-    /// Kernels often make the other undefined values and leave them unused, and one known now costs nothing to follow.
+    /// Whether the plan gives up at this taint instead of following it. That suits only poison from a flag, since
+    /// kernels often make other undefined values and leave them unused. A taint with a known condition costs nothing to
+    /// follow.
     fn is_assumed_away(&self, when: Value, cause: Cause) -> bool {
         use Cause::*;
         let is_from_flag = !matches!(cause, Poison | Unwritten | OverwideShift | InactiveLane | OutsideBinding);
@@ -278,13 +278,7 @@ impl<'a, 'r> Planner<'a, 'r> {
             Op::NamedBarrier(op) => self.named_barrier(op),
             Op::MemberSync { members, exchanges } => self.member_sync(*members, *exchanges),
             Op::SubgroupSync { whole } => self.subgroup_sync(*whole),
-            Op::Print(message) => {
-                for &arg in &message.args {
-                    self.require_defined(self.get(arg), "printed");
-                }
-                let (text, args) = self.text(message);
-                self.code.emit(Action::Print(text), &[], &args);
-            }
+            Op::Print(message) => self.print(message),
             Op::Probe(probe) => self.probe(probe),
             Op::Check { failed, kind, message } => self.check(*failed, *kind, message),
             Op::Pure(_)
@@ -296,76 +290,9 @@ impl<'a, 'r> Planner<'a, 'r> {
             | Op::AddToFrame { .. }
             | Op::FreeFrame { .. }
             | Op::Trace(_)
-            | Op::Launch(_) => {
-                let mut operands = Vec::new();
-                inst.op.for_each_operand(|value| operands.push(value));
-                let purpose = if matches!(inst.op, Op::Alloc(_) | Op::Launch(_)) {
-                    "used as a size"
-                } else {
-                    "used as an address"
-                };
-                for &operand in &operands {
-                    self.require_defined(self.get(operand), purpose);
-                }
-                let captured = inst.op.blocks().flat_map(|body| function.captures(body)).collect();
-                return self.host_op(Some(inst), &operands, captured);
-            }
+            | Op::Launch(_) => return self.host_inst(inst),
         }
         Vec::new()
-    }
-
-    fn host_op(&mut self, inst: Option<&'a Inst>, operands: &[Value], captured: Vec<Value>) -> Vec<Shadowed> {
-        let mut ins = Vec::new();
-        for &value in operands.iter().chain(&captured) {
-            ins.push(self.code.scalar_of(self.get(value).value));
-        }
-        for &value in &captured {
-            let origin = self.code.whole_origin(self.get(value));
-            ins.push(self.code.lanes_of(origin));
-        }
-        let results = inst.map_or(&[][..], |inst| &inst.results);
-        let outs: Vec<Reg> = results.iter().map(|_| self.code.new_scalar(Range::new(0, i64::MAX), 1)).collect();
-        self.code.emit(Action::Host(self.host_ops.len() as u32), &outs, &ins);
-        self.host_ops.push(HostOp { inst, captured });
-        let function = self.request.function;
-        results.iter().zip(outs).map(|(&result, out)| Sym::scalar(function.type_of(result), out).into()).collect()
-    }
-
-    fn check(&mut self, failed: Value, kind: FindingKind, message: &Message) {
-        if !self.request.instrumentation.looks_for(kind) {
-            return;
-        }
-        let failed = self.get(failed);
-        if kind == FindingKind::Assertion {
-            self.require_defined(failed, "asserted");
-        }
-        // The message's arguments are only worth putting into lanes once the check has failed.
-        let report = |planner: &mut Self| {
-            let (text, args) = planner.text(message);
-            planner.code.emit(Action::Check { kind, text }, &[], &args);
-            Vec::new()
-        };
-        self.branch(failed.value, report, |_| Vec::new());
-    }
-
-    fn probe(&mut self, probe: &warpcheck_ir::Probe) {
-        if self.request.instrumentation.probes {
-            let (types, regs) = self.in_halves(&probe.values);
-            self.code.emit(Action::Probe { id: probe.id, types: types.into() }, &[], &regs);
-        }
-    }
-
-    /// The type of each value, and a low and a high register for each.
-    fn in_halves(&mut self, values: &[Value]) -> (Vec<Type>, Vec<Reg>) {
-        let values = self.get_all(values);
-        let types = values.iter().map(|shadowed| shadowed.value.ty).collect();
-        let regs = values.iter().flat_map(|shadowed| self.code.halves_of(shadowed.value)).collect();
-        (types, regs)
-    }
-
-    fn text(&mut self, message: &Message) -> (Box<Text>, Vec<Reg>) {
-        let (types, regs) = self.in_halves(&message.args);
-        (Box::new(Text { format: message.format.clone(), types, span: self.span }), regs)
     }
 
     fn id(&mut self, id: Id) -> Sym {

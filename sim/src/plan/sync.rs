@@ -42,7 +42,7 @@ impl Planner<'_, '_> {
 
     pub(super) fn barrier(&mut self, fenced: Fenced) {
         let counts_arrivals = self.sync.counts_arrivals;
-        if !self.all_here() {
+        if !self.all_lanes_are_active() {
             self.traits.has_divergent_barrier = true;
             if counts_arrivals {
                 self.may_split(Splitting::Subgroups);
@@ -97,7 +97,7 @@ impl Planner<'_, '_> {
             return;
         }
         let instrumentation = self.request.instrumentation;
-        let may_miss_lanes = !self.all_here() || self.splitting == Splitting::Lanes;
+        let may_miss_lanes = !self.all_lanes_are_active() || self.splitting == Splitting::Lanes;
         self.traits.has_partial_sync |= may_miss_lanes && !whole;
         let whole = whole && may_miss_lanes && instrumentation.looks_for(FindingKind::BarrierDivergence);
         // Matrix instructions come in long runs, and only the first of each needs to order its lanes.
@@ -106,7 +106,7 @@ impl Planner<'_, '_> {
             Some(Action::PlainProduct(_) | Action::HopperProduct(_) | Action::Tiling(_))
         );
         let is_needed = instrumentation.finds_races() || self.splitting == Splitting::Lanes;
-        if whole || is_needed && !has_just_met {
+        if whole || (is_needed && !has_just_met) {
             self.code.emit(Action::Wait(Wait::Subgroup { whole, span: self.span }), &[], &[]);
         }
     }

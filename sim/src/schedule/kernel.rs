@@ -59,7 +59,7 @@ impl PreparedKernel {
         if let Some(plans) = known.iter().find(|plans| plans.instrumentation == instrumentation) {
             return Ok(plans.clone());
         }
-        self.refuse_vast_private_memory()?;
+        self.check_private_memory_size()?;
         let request = Request {
             function: &self.ir.function,
             kernel: Some(&self.ir),
@@ -107,7 +107,7 @@ impl PreparedKernel {
         memory + (plan.registers.lane_chunks * size_of::<Chunk>()) as u64
     }
 
-    fn refuse_vast_private_memory(&self) -> Result<()> {
+    fn check_private_memory_size(&self) -> Result<()> {
         let mut buffers = self.own_buffers(Bundle::SINGLE);
         let Some((buffer, _)) = buffers.find(|(_, parts)| parts.last_start() > Parts::MAX_START) else { return Ok(()) };
         let message = format!("the threads of a workgroup need more than 1 GiB in all for {}", buffer.name);

@@ -1,7 +1,7 @@
 //! Keeps specialised kernels, so that a launch in a loop is planned once.
 //!
-//! A kernel is specialised on every value that it takes from the host. Where a small launch gets a new scalar each time,
-//! such as a loop's counter, planning would cost more than running. That scalar then becomes a parameter.
+//! A kernel is specialised on every value that it takes from the host. Where a small launch gets a new scalar each
+//! time, such as a loop's counter, planning would cost more than running. That scalar then becomes a parameter.
 
 use super::heap::Heap;
 use super::kernel::PreparedKernel;

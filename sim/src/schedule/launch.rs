@@ -1,4 +1,4 @@
-//! Runs a launch, and runs it again under closer watch for as long as the screen gives up.
+//! Runs a launch, and runs it again under a more exact checker each time that one gives up.
 
 use super::confirm::confirm_racing_loads;
 use super::independence::atomics_meet_undefined;
@@ -65,7 +65,7 @@ fn run_checked(launch: &Launch, globals: &mut [GlobalBuffer], earlier: &Findings
         let made_poison = launch.kernel.makes_poison.load(Relaxed);
         undo::start_logs(&launch.kernel.ir, globals, checker);
         if let Some(mut tally) = launch.pass(globals, checker, Order::Usual)? {
-            settle_races(launch, globals, &mut tally, earlier)?;
+            resolve_open_races(launch, globals, &mut tally, earlier)?;
             return Ok(tally);
         }
         undo::undo(&launch.kernel.ir, globals);
@@ -78,7 +78,12 @@ fn run_checked(launch: &Launch, globals: &mut [GlobalBuffer], earlier: &Findings
 
 /// Answers what one pass leaves open: whether the loads that race are used, and whether the order that atomics gave
 /// was luck. The further passes start from memory as it was before the launch, and leave no trace in it.
-fn settle_races(launch: &Launch, globals: &mut [GlobalBuffer], tally: &mut Tally, earlier: &Findings) -> Result<()> {
+fn resolve_open_races(
+    launch: &Launch,
+    globals: &mut [GlobalBuffer],
+    tally: &mut Tally,
+    earlier: &Findings,
+) -> Result<()> {
     tally.findings.confirm_where(|key| earlier.contains(key));
     let other_orders = other_orders(tally.relied_on_atomics);
     let findings = &mut tally.findings;

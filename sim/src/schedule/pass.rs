@@ -152,7 +152,7 @@ impl Pass<'_> {
             tasks: launch.kernel.has_tasks.then(|| Tasks::new(context, &findings)),
             touched: launch.collects_touched_bytes.then(TouchedBytes::default),
         };
-        let mut share = Share { pass: self, plan, numbers, state: launch.worker_state(plan, self.order) };
+        let mut share = WorkerShare { pass: self, plan, numbers, state: launch.worker_state(plan, self.order) };
 
         let mut relied_on_atomics = Reliance::default();
         let screens_globals = matches!(self.checker, Checker::Screen | Checker::ExactWithinWorkgroups);
@@ -192,21 +192,21 @@ impl Pass<'_> {
 }
 
 /// The workgroups that one worker takes from a queue.
-struct Share<'a> {
+struct WorkerShare<'a> {
     pass: &'a Pass<'a>,
     plan: &'a Plan,
     numbers: &'a mut dyn Iterator<Item = u64>,
     state: WorkerState,
 }
 
-impl Share<'_> {
+impl WorkerShare<'_> {
     fn run(&mut self, observer: &mut impl Observer) -> Result<Option<Stop>> {
         let Pass { launch, globals, order, .. } = *self.pass;
         let mut worker = Worker { plan: self.plan, globals, observer, state: &mut self.state, order };
         run_workgroups(&mut worker, launch.kernel, launch.arguments, self.numbers)
     }
 
-    /// An observer that is alone gets an executor of its own, in which its calls are inlined.
+    /// With no `others`, the executor is monomorphised for the observer, so that its calls are inlined.
     fn run_beside(&mut self, observer: &mut impl Observer, others: Vec<&mut dyn Observer>) -> Result<Option<Stop>> {
         if others.is_empty() {
             return self.run(observer);

@@ -11,7 +11,8 @@ pub fn start_logs(kernel: &SpecialisedKernel, globals: &mut [GlobalBuffer], chec
         let is_read = buffer.usage.loads || buffer.usage.atomics;
         global.undo = match checker {
             Checker::None => None,
-            // The screen does not change which bytes are defined, and the next pass needs back only those that it reads.
+            // The screen does not change which bytes are defined, and the next pass needs back only those that it
+            // reads.
             Checker::Screen => is_read.then(|| UndoLog::new(global, false)),
             Checker::ExactWithinWorkgroups | Checker::Exact => Some(UndoLog::new(global, true)),
         };

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use warpcheck_ir::{Fenced, FindingKind, MbarrierAction, Ordering, ProxySync, Scope, Span, Type};
 
 /// A place to jump to: a label while planning, and then a step's index.
-pub type Target = u32;
+pub type JumpTarget = u32;
 
 #[repr(u8)]
 pub enum Action {
@@ -65,14 +65,14 @@ pub enum Action {
 
     // Control flow.
     /// Marks a place to jump to, or where the life of its `outs` begins. A finished plan has none.
-    Mark(Option<Target>),
-    Jump(Target),
-    JumpUnless(Target),
+    Mark(Option<JumpTarget>),
+    Jump(JumpTarget),
+    JumpUnless(JumpTarget),
     /// Goes on with the active lanes that are in the operand. The others wait for the `Else` at `otherwise`,
     /// if that is not `end`, and all meet again at the `Join` at `end`.
     If {
-        otherwise: Target,
-        end: Target,
+        otherwise: JumpTarget,
+        end: JumpTarget,
     },
     /// Goes on with the lanes that waited, or if there are none, at the `Join`.
     Else,
@@ -81,26 +81,27 @@ pub enum Action {
     Activate(Box<KnownLanes>),
     /// Begins a loop that lanes leave at different times. They meet again at the `Join` at `end`.
     Enter {
-        end: Target,
+        end: JumpTarget,
     },
     /// Goes on with the lanes that leave the loop, which are not in the operand. The others wait for the `Else`
     /// at `stay`.
     Leave {
-        stay: Target,
+        stay: JumpTarget,
     },
     /// `Leave` and `Else` for a loop whose lanes change places.
     Compact {
-        end: Target,
+        end: JumpTarget,
         compaction: Box<Compaction>,
     },
-    /// The head of an offload. Takes the next of the lanes that were active at first, gives that lane's operands, each a
-    /// low and a high register, as scalars, and activates all lanes. After the last, those first lanes go on at `end`.
+    /// The head of an offload. Takes the next of the lanes that were active at first, gives that lane's operands, each
+    /// a low and a high register, as scalars, and activates all lanes. After the last, those first lanes go on at
+    /// `end`.
     NextIssuer {
-        end: Target,
+        end: JumpTarget,
     },
     /// The back edge of a loop.
     Repeat {
-        head: Target,
+        head: JumpTarget,
         kind: LoopKind,
         /// A guess at the trip count.
         trips: u32,
@@ -173,7 +174,7 @@ pub struct Text {
 }
 
 impl Action {
-    /// Whether it can go if nothing uses its results.
+    /// Whether it can be removed if nothing uses its results.
     pub fn is_pure(&self) -> bool {
         use Action::*;
         let crosses_lanes =
@@ -207,7 +208,7 @@ impl Action {
         }
     }
 
-    pub fn targets_mut(&mut self) -> [Option<&mut Target>; 2] {
+    pub fn targets_mut(&mut self) -> [Option<&mut JumpTarget>; 2] {
         use Action::*;
         match self {
             If { otherwise, end } => [Some(otherwise), Some(end)],

@@ -27,14 +27,14 @@ mod shape;
 mod site;
 mod wait;
 
-pub use action::{ALL_LOADS, ALL_STORES, Action, FIRST_LOAD_ID, KnownLanes, LoopKind, Target, TaskStep, Text};
+pub use action::{ALL_LOADS, ALL_STORES, Action, FIRST_LOAD_ID, JumpTarget, KnownLanes, LoopKind, TaskStep, Text};
 pub use block::{BlockSummary, Instructions};
 pub use bundle::{Bundle, coordinates};
 pub use formula::{A, B, C, Formula, canonical};
 pub use registers::{Chunk, Class, Reg, Registers, Regs, StepFn};
-pub use route::{HALF, Halves, QUARTER, Route, Segment, Spacing, Traffic};
+pub use route::{HALF, Halves, QUARTER, Route, RouteConstraints, Segment, Spacing};
 pub use shape::{CACHE_LINE, Footprint, Shape};
-pub use site::{Atomicity, Direct, LaneOffsets, Mover, Role, Site, SiteKind, Words};
+pub use site::{Atomicity, Direct, DirectKind, LaneOffsets, Role, Site, SiteKind, Words};
 pub use wait::{Barrier, Splitting, Wait};
 
 use crate::mask::Mask;

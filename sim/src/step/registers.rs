@@ -85,7 +85,7 @@ impl Registers {
         self.scalars[reg.index()]
     }
 
-    /// A register's lanes, and whatever follows them.
+    /// The register file from a register's first lane on.
     #[inline(always)]
     pub fn of(&self, reg: Reg) -> &[u32] {
         bytemuck::cast_slice(&self.lanes[reg.index()..])

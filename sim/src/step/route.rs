@@ -56,7 +56,8 @@ pub struct Route {
     /// Each lane's place. A lane that takes no part has the place of one that does.
     pub places: Offsets,
     pub segments: Vec<Segment>,
-    /// The halves of chunks that are in no segment, and whose lanes are moved one by one unless they turn out to be a run.
+    /// The halves of chunks that are in no segment, and whose lanes are moved one by one unless they turn out to be a
+    /// run.
     pub scattered: Halves,
     /// Whether all the lanes of its segments take part.
     pub solid: bool,
@@ -64,7 +65,7 @@ pub struct Route {
 
 /// What an access allows its route.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Traffic {
+pub struct RouteConstraints {
     pub bytes: u32,
     pub loads: bool,
     /// How far a run may go on past the last byte that a lane touches.
@@ -73,9 +74,9 @@ pub struct Traffic {
 
 impl Route {
     /// The route of the `lanes` that are known to be at these places.
-    pub fn of_known(places: Vec<i32>, lanes: &Mask, traffic: Traffic) -> Route {
+    pub fn of_known(places: Vec<i32>, lanes: &Mask, constraints: RouteConstraints) -> Route {
         let places = Offsets::new(places);
-        let (groups, scattered) = Matcher { places: &places, lanes, traffic }.groups();
+        let (groups, scattered) = Matcher { places: &places, lanes, constraints }.groups();
         let solid = groups.iter().all(|group| lanes.part(group.first_lane(), group.width) == low_bits(group.width));
         let mut segments: Vec<Segment> = Vec::new();
         for group in groups {
@@ -93,7 +94,7 @@ impl Route {
         Route { places, segments, scattered, solid }
     }
 
-    /// Room for the routes of accesses whose places are only known as they run.
+    /// A scratch route, for the accesses whose places are only known as they run.
     pub fn spare(threads: u32) -> Route {
         let places = Offsets::new(vec![0; (threads as usize).next_multiple_of(CHUNK)]);
         Route { places, segments: Vec::new(), scattered: [u64::MAX; _], solid: false }
@@ -142,7 +143,7 @@ impl Route {
 
 /// Some consecutive lanes that move together.
 #[derive(Clone, Copy)]
-struct Group {
+struct LaneGroup {
     spacing: Spacing,
     width: usize,
     /// Which group of `width` lanes it is.
@@ -151,7 +152,7 @@ struct Group {
     start: i32,
 }
 
-impl Group {
+impl LaneGroup {
     fn first_lane(self) -> usize {
         self.index * self.width
     }
@@ -161,12 +162,12 @@ impl Group {
 struct Matcher<'a> {
     places: &'a Offsets,
     lanes: &'a Mask,
-    traffic: Traffic,
+    constraints: RouteConstraints,
 }
 
 impl Matcher<'_> {
     /// Also gives the halves that are in none.
-    fn groups(&self) -> (Vec<Group>, Halves) {
+    fn groups(&self) -> (Vec<LaneGroup>, Halves) {
         let mut groups = Vec::new();
         let mut scattered = Halves::default();
         for chunk in 0..self.places.as_slice().len() / CHUNK {
@@ -179,7 +180,7 @@ impl Matcher<'_> {
                 continue;
             }
             for half in halves {
-                let quarter = |index| self.evenly_spaced(index, QUARTER).filter(|_| self.traffic.loads);
+                let quarter = |index| self.evenly_spaced(index, QUARTER).filter(|_| self.constraints.loads);
                 if let Some(group) = self.evenly_spaced(half, HALF) {
                     groups.push(group);
                 } else if let (Some(low), Some(high)) = (quarter(2 * half), quarter(2 * half + 1)) {
@@ -193,8 +194,8 @@ impl Matcher<'_> {
     }
 
     /// The group, if its lanes are all at one place or follow each other.
-    fn evenly_spaced(&self, index: usize, width: usize) -> Option<Group> {
-        let size = i64::from(self.traffic.bytes);
+    fn evenly_spaced(&self, index: usize, width: usize) -> Option<LaneGroup> {
+        let size = i64::from(self.constraints.bytes);
         if !matches!(size, 1 | 2 | 4) {
             return None;
         }
@@ -206,26 +207,26 @@ impl Matcher<'_> {
             let start = i64::from(places[leader]) - leader as i64 * stride;
             // The lanes that take no part are moved too, so they must not leave the bytes that were checked.
             let inside =
-                start >= lowest && start + (width as i64 - 1) * stride <= highest + i64::from(self.traffic.margin);
+                start >= lowest && start + (width as i64 - 1) * stride <= highest + i64::from(self.constraints.margin);
             let fits = inside && present.clone().all(|i| i64::from(places[i]) == start + i as i64 * stride);
-            fits.then_some(Group { spacing, width, index, start: start as i32 })
+            fits.then_some(LaneGroup { spacing, width, index, start: start as i32 })
         };
         let [same, run] = match width {
             CHUNK => [Spacing::ChunkSame, Spacing::ChunkRun],
             HALF => [Spacing::HalfSame, Spacing::HalfRun],
             _ => [Spacing::QuarterSame, Spacing::QuarterRun],
         };
-        let broadcast = if self.traffic.loads { with_stride(0, same) } else { None };
+        let broadcast = if self.constraints.loads { with_stride(0, same) } else { None };
         broadcast.or_else(|| with_stride(size, run))
     }
 
-    fn transposed(&self, chunk: usize) -> Option<Group> {
-        let size = i64::from(self.traffic.bytes);
+    fn transposed(&self, chunk: usize) -> Option<LaneGroup> {
+        let size = i64::from(self.constraints.bytes);
         let places = &self.places.as_slice()[chunk * CHUNK..][..CHUNK];
-        let fits = self.traffic.loads
+        let fits = self.constraints.loads
             && matches!(size, 2 | 4)
             && self.lanes.part(chunk * CHUNK, CHUNK) == low_bits(CHUNK)
             && (QUARTER..CHUNK).all(|i| i64::from(places[i]) == i64::from(places[i - QUARTER]) + size);
-        fits.then_some(Group { spacing: Spacing::Transposed, width: CHUNK, index: chunk, start: places[0] })
+        fits.then_some(LaneGroup { spacing: Spacing::Transposed, width: CHUNK, index: chunk, start: places[0] })
     }
 }

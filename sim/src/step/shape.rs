@@ -1,6 +1,6 @@
 //! How the lanes of an access lie in memory, worked out once so that moving them is quick.
 
-use super::{Route, Traffic};
+use super::{Route, RouteConstraints};
 use crate::mask::{Mask, set_bits};
 use crate::memory::Parts;
 use std::ops::Range;
@@ -27,7 +27,7 @@ pub struct Shape {
 
 impl Shape {
     /// The offsets must fit in 30 bits.
-    pub fn new(offsets: &[i64], reach: Mask, traffic: Traffic, parts: Parts) -> Shape {
+    pub fn new(offsets: &[i64], reach: Mask, constraints: RouteConstraints, parts: Parts) -> Shape {
         let first = reach.first().unwrap_or(0);
         let mut places = vec![offsets[first] as i32 + parts.start(first); offsets.len()];
         let mut lines = Vec::new();
@@ -44,11 +44,11 @@ impl Shape {
         }
         lines.sort_unstable();
         lines.dedup();
-        let extent = lowest..highest + i64::from(traffic.bytes);
-        let route = Route::of_known(places, &reach, traffic);
+        let extent = lowest..highest + i64::from(constraints.bytes);
+        let route = Route::of_known(places, &reach, constraints);
         Shape {
             reach,
-            bytes: traffic.bytes,
+            bytes: constraints.bytes,
             extent,
             offsets: offsets.iter().map(|&offset| offset as i32).collect(),
             route,

@@ -12,7 +12,8 @@ use warpcheck_ir::{Fenced, Ordering, Queue, Scope, Space, Span, Type, Update};
 /// | operands | the buffer; the scalar part of the offset; two for the part that varies by lane; the home lanes; the words to store |
 /// | results | the words loaded |
 ///
-/// Where it has an `origin`, both lists go on with the origin of each of their words, and then the defined bits of each.
+/// Where it has an `origin`, both lists go on with the origin of each of their words, and then the defined bits of
+/// each.
 pub struct Site {
     pub kind: SiteKind,
     pub span: Span,
@@ -125,7 +126,7 @@ pub struct Atomicity {
     pub fenced: Fenced,
     /// Whether the value that it reads may decide a branch or an address, so that the thread can depend on what came
     /// before it.
-    pub result_steers: bool,
+    pub result_is_polled: bool,
 }
 
 /// The registers of some words, and of their shadows where the site has those.
@@ -204,6 +205,11 @@ impl SiteKind {
     }
 
     #[inline(always)]
+    pub fn is_atomic(self) -> bool {
+        matches!(self, SiteKind::Atomic(_))
+    }
+
+    #[inline(always)]
     pub fn is_asynchronous(self) -> bool {
         matches!(self, SiteKind::Store { asynchronous: true })
     }
@@ -229,7 +235,7 @@ impl SiteKind {
 pub struct Direct {
     pub site: u32,
     pub buffer: u32,
-    pub mover: Mover,
+    pub kind: DirectKind,
     pub is_global: bool,
     pub observed: bool,
     /// Added to the scalar offset.
@@ -241,9 +247,9 @@ pub struct Direct {
     pub shape: Arc<Shape>,
 }
 
-/// The code that moves the words of a [`Direct`] access.
+/// Selects the code that moves the words of a [`Direct`] access.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Mover {
+pub enum DirectKind {
     LoadScalars,
     LoadWord,
     Load,

@@ -11,8 +11,8 @@ pub enum Wait {
         fenced: Fenced,
         span: Span,
     },
-    /// For a phase of an mbarrier. The operands are its buffer, its offset and the parity. One that `may_fail` gives the
-    /// mask of the lanes in which it did not.
+    /// For a phase of an mbarrier. The operands are its buffer, its offset and the parity. One that `may_fail` gives
+    /// the mask of the lanes in which it did not.
     Mbarrier {
         may_fail: bool,
         span: Span,

@@ -1,7 +1,7 @@
-//! The bytes of a buffer. This module has the simulator's only unsafe code, but for [`crate::Buffer::lent`].
+//! The bytes of a buffer. This module has the simulator's only unsafe code, except for [`crate::Buffer::lent`].
 //!
 //! A kernel with a race between workgroups makes two workers touch the same bytes, and that must not be a data race in
-//! Rust. So bytes are reached in one of three ways, and the types see to it that each gets only its own:
+//! Rust. So bytes are reached in one of three ways, and the types enforce which:
 //!
 //! | bytes | while | are moved by |
 //! |---|---|---|

@@ -7,7 +7,7 @@ pub use counts::{BankAccess, LaunchProfile, Place, Profile, Traffic};
 
 use crate::exec::{AccessEvent, Observed, Observer};
 use crate::mask::{Mask, set_bits};
-use crate::step::{Plan, Registers, Role, SiteKind, Step};
+use crate::step::{Plan, Registers, Role, Step};
 use memory_model::{ADDRESS_PERIOD, MemoryModel, Request, WIDEST_ACCESS};
 use rustc_hash::FxHashMap;
 use warpcheck_ir::{Space, Target};
@@ -101,7 +101,7 @@ fn traffic_of(access: &AccessEvent, model: &MemoryModel, plan: &Plan) -> Traffic
                 lanes: &lanes,
                 bytes: (site.bytes - start).min(WIDEST_ACCESS),
                 writes: site.kind.writes() || site.role == Role::Request { writes: true },
-                is_unusual: matches!(site.kind, SiteKind::Atomic(_)),
+                is_unusual: site.kind.is_atomic(),
             };
             model.count(access.region.space, &request, &mut traffic);
         }

@@ -133,7 +133,7 @@ impl<'a> DeferredRaces<'a> {
         let found = RefCell::new(Findings::default());
         let mut stores_meet = false;
         self.new_replayer().replay(log, self.how(StoredValues::AllDifferent), |race| {
-            stores_meet |= [race.earlier, race.later].iter().all(|party| sites[party.site as usize].kind.is_store());
+            stores_meet |= [race.earlier, race.later].iter().all(|access| sites[access.site as usize].kind.is_store());
             RaceReporter { findings: &found, ..self.reporter }.add(race);
         });
         if stores_meet {

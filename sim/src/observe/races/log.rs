@@ -161,7 +161,7 @@ impl<'a> Log<'a> {
         self.push_access(&Access { lanes: &lanes, places: &places, ..*access });
     }
 
-    /// A log has the values of all its stores, or of none.
+    /// [`Log::push_access`], with the values of a store. A log must have the values of all its stores, or of none.
     pub fn push_access_with_values(&mut self, access: &Access, registers: &Registers, step: &Step) {
         self.push_access(access);
         if access.site.kind.is_store() {
@@ -196,8 +196,8 @@ impl<'a> Log<'a> {
         earlier.take_while(|earlier| earlier.only_orders()).take(SYNCS_COMPARED).any(|earlier| earlier == entry)
     }
 
-    /// Logs only which bytes an access to the workgroup's own memory needs or makes defined, which takes far fewer words
-    /// than its places do. A read is taken to need all of its hull.
+    /// Logs only which bytes an access to the workgroup's own memory needs or makes defined, which takes far fewer
+    /// words than its places do. A read is taken to need all of its hull.
     pub fn push_bytes(&mut self, access: &Access) {
         let Some(hull) = access.exact_hull() else { return };
         let writes = access.site.kind.is_store();

@@ -40,6 +40,7 @@ mod race;
 mod racing_loads;
 mod releases;
 mod replay;
+mod report;
 mod shadow;
 mod verdicts;
 
@@ -49,8 +50,9 @@ pub use log::{Event, Log, LogKey, LoggedAccess};
 pub use online::OnlineRaces;
 pub use outline::Outline;
 pub use proxy::{ProxyCheck, ProxyRaces};
-pub use race::{Race, RaceReporter, RaceSink};
+pub use race::{Race, RaceSink};
 pub use racing_loads::RacingLoads;
 pub use replay::{Masks, Replay, Replayer, StoredValues};
+pub use report::RaceReporter;
 pub use shadow::{AccessKind, Reliance, Retention};
 pub use verdicts::Verdicts;

@@ -1,7 +1,7 @@
 //! Checks each access to one address space as it happens.
 
 use super::happens_before::HappensBefore;
-use super::possible::{self, Source};
+use super::possible::{self, AccessClass};
 use super::releases::{Releases, orders_through_atomics};
 use super::shadow::{Overwrite, ShadowMemory};
 use super::{RaceSink, Reliance, Retention};
@@ -31,7 +31,7 @@ pub struct OnlineRaces<'a> {
     retention: Retention,
     sink: &'a dyn RaceSink,
     orders_through_atomics: bool,
-    sources: Vec<Source>,
+    classes: Vec<AccessClass>,
     /// Used where the space is global memory.
     global_history: History<'a>,
     /// `None` once no race is left to look for.
@@ -49,7 +49,7 @@ impl<'a> OnlineRaces<'a> {
             retention,
             sink,
             orders_through_atomics: orders_through_atomics(plan),
-            sources: possible::sources_in(&plan.sites, space),
+            classes: possible::classes_in(&plan.sites, space),
             global_history: History::new(plan, retention),
             current: None,
             suspended: FxHashMap::default(),
@@ -80,7 +80,7 @@ impl Observer for OnlineRaces<'_> {
         self.current = self.suspended.remove(&number);
         // A faulty launch is quick from the point where each race that it could have has been counted often enough.
         if self.current.is_none()
-            && possible::keys_between(&self.sources, &self.sources).any(|key| self.sink.wants(&key))
+            && possible::keys_between(&self.classes, &self.classes).any(|key| self.sink.wants(&key))
         {
             let own_history = (self.space == Space::Workgroup).then(|| History::new(self.plan, self.retention));
             self.current =
@@ -104,7 +104,7 @@ impl Observer for OnlineRaces<'_> {
         let is_left_to_proxy_check = self.space == Space::Workgroup && access.site.queue.is_some();
         let is_checked = access.region.space == self.space
             && !is_left_to_proxy_check
-            && self.sources.iter().any(|source| source.may_write(access.buffer));
+            && self.classes.iter().any(|class| class.may_write(access.buffer));
         if let Some((order, history)) = self.state().filter(|_| is_checked) {
             let words = access.site.stored(step).values;
             let overwrite = |lane, address, bytes| store_early(access, registers, words, lane, address, bytes);
@@ -113,7 +113,8 @@ impl Observer for OnlineRaces<'_> {
         Ok(())
     }
 
-    /// An atomic in either address space may order the accesses to both. It does not order its own, so this comes after.
+    /// An atomic in either address space may order the accesses to both. It does not order its own, so this comes
+    /// after.
     fn after_access(&mut self, access: &AccessEvent, registers: &Registers, step: &Step) -> Observed {
         if let SiteKind::Atomic(atomic) = access.site.kind
             && self.orders_through_atomics

@@ -45,11 +45,11 @@ const LOAD_ENDED: u8 = 9;
 const ISSUE: u8 = 10;
 const BYTES: u8 = 11;
 
-/// An entry in two words. The first has its tag, whether it is masked, and a number in its high 55 bits.
+/// An entry in two words. From its lowest bit up, the first has the tag, a flag (`masked` or `writes`) and a number.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Packed([u64; 2]);
 
-/// The bits of an access's number that hold its buffer, of which there are fewer than this allows.
+/// The bits of an access's number that hold its buffer. The host cannot allocate more buffers than fit in them.
 const BUFFER_BITS: u32 = 24;
 
 impl Packed {

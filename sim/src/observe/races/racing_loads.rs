@@ -2,9 +2,9 @@
 //!
 //! As in LLVM's memory model, such a load gives an undefined value, which is harmless until it reaches a store to
 //! global memory, an address, a branch or a print. The write that it races with may come long after it, so that takes
-//! two runs. The first lists the loads. The second makes their values undefined, and watches for uses. Both run one plan
-//! on one core from the same memory, and an observer changes no value, so the two make the same accesses in the same
-//! order, and an access is known by its serial number.
+//! two runs. The first lists the loads. The second makes their values undefined, and watches for uses. Both run one
+//! plan on one core from the same memory, and an observer changes no value, so the two make the same accesses in the
+//! same order, and an access is known by its serial number.
 
 use super::{Race, RaceSink};
 use crate::exec::{AccessEvent, Fault, Observed, Observer};

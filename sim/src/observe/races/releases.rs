@@ -22,7 +22,7 @@ pub fn orders_through_atomics(plan: &Plan) -> bool {
         || has_step(|action| matches!(action, Action::Fence { .. }));
     let has_weak_barrier =
         has_step(|action| matches!(action, Action::Wait(Wait::Barrier(barrier)) if barrier.fenced != Fenced::ALL));
-    releases && atomics().any(|atomic| atomic.result_steers || has_weak_barrier)
+    releases && atomics().any(|atomic| atomic.result_is_polled || has_weak_barrier)
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -46,7 +46,8 @@ enum ScopeInstance {
 struct Released {
     clocks: FxHashMap<ScopeInstance, Clock>,
     /// The workgroup and the time of the last release.
-    last: (u64, u64),
+    workgroup: u64,
+    time: u64,
 }
 
 #[derive(Default)]
@@ -64,10 +65,13 @@ impl Releases {
         for thread in access.lanes.lanes() {
             let owner = (!is_global).then_some(order.workgroup);
             let location = Location { buffer: access.buffer, offset: access.offset(thread), owner };
-            let ordering = match writers.has(thread) {
-                _ if !atomic.fenced.includes(order.space) => Ordering::Relaxed,
-                false if matches!(atomic.update, Update::CompareExchange { .. }) => atomic.failure_ordering,
-                _ => atomic.ordering,
+            let has_failed = matches!(atomic.update, Update::CompareExchange { .. }) && !writers.has(thread);
+            let ordering = if !atomic.fenced.includes(order.space) {
+                Ordering::Relaxed
+            } else if has_failed {
+                atomic.failure_ordering
+            } else {
+                atomic.ordering
             };
             if atomic.update == Update::Store {
                 // Only an update continues a release sequence.
@@ -82,16 +86,17 @@ impl Releases {
     }
 
     fn read(&mut self, order: &mut HappensBefore, thread: usize, location: Location, atomic: Atomicity) {
-        if atomic.result_steers {
+        if atomic.result_is_polled {
             self.polled.insert((order.workgroup, location));
         }
         let Some(released) = self.locations.get(&location) else { return };
-        let (releaser, time) = released.last;
-        let follows_barrier = releaser == order.workgroup && order.has_passed_barrier_since(time);
-        let widest = match self.polled.contains(&(order.workgroup, location)) {
-            true => atomic.scope,
-            false if follows_barrier => atomic.scope.min(Scope::Workgroup),
-            false => return,
+        let follows_barrier = released.workgroup == order.workgroup && order.has_passed_barrier_since(released.time);
+        let widest = if self.polled.contains(&(order.workgroup, location)) {
+            atomic.scope
+        } else if follows_barrier {
+            atomic.scope.min(Scope::Workgroup)
+        } else {
+            return;
         };
         for (level, instance) in scope_instances(order, thread, widest) {
             let Some(clock) = released.clocks.get(&instance) else { continue };
@@ -111,7 +116,8 @@ impl Releases {
             };
             let released = self.locations.entry(location).or_default();
             released.clocks.entry(instance).or_default().join(&clock);
-            released.last = (order.workgroup, order.now);
+            released.workgroup = order.workgroup;
+            released.time = order.now;
         }
     }
 }

@@ -1,10 +1,10 @@
-//! A cache of what logs have come to.
+//! A cache of the results of checking logs.
 
 use rustc_hash::FxHashMap;
 use std::borrow::Borrow;
 use std::hash::Hash;
 
-/// It starts afresh when it grows large.
+/// The cache is emptied when it grows large.
 pub struct Verdicts<K, V> {
     known: FxHashMap<K, V>,
     size: usize,

@@ -42,10 +42,13 @@ impl ClaimRules {
         for (number, buffer) in kernel.written_globals() {
             let usage = buffer.usage;
             let flag_bytes = size_of_only_constant(kernel, *number).filter(|_| !usage.atomics);
-            let joint = usage.atomics || flag_bytes.is_some();
+            let shared_write = usage.atomics || flag_bytes.is_some();
             // A workgroup that makes two kinds of claim on a byte takes it for itself.
-            let exclusive = usage.stores && flag_bytes.is_none() || usage.loads || has_narrow_atomics;
-            rules.push((*number, Rule { bytes: buffer.bytes, is_made: [usage.loads, joint, exclusive], flag_bytes }));
+            let exclusive = (usage.stores && flag_bytes.is_none()) || usage.loads || has_narrow_atomics;
+            rules.push((
+                *number,
+                Rule { bytes: buffer.bytes, is_made: [usage.loads, shared_write, exclusive], flag_bytes },
+            ));
         }
         ClaimRules(rules)
     }
@@ -136,7 +139,7 @@ impl BufferClaims {
             };
             let maps = self.pages.get_or_init(number, new_page);
             let own = maps[claim as usize].as_ref().expect("the kernel makes such claims");
-            let is_free = rivals(maps, claim as usize).all(|map| map.none(bytes.clone()));
+            let is_free = conflicting_maps(maps, claim as usize).all(|map| map.none(bytes.clone()));
             own.put_unshared(bytes, true);
             is_free
         })
@@ -145,7 +148,7 @@ impl BufferClaims {
 
 /// The maps of the claims that one of this kind conflicts with.
 #[inline(always)]
-fn rivals(maps: &Page, kind: usize) -> impl Iterator<Item = &Bitmap> {
+fn conflicting_maps(maps: &Page, kind: usize) -> impl Iterator<Item = &Bitmap> {
     let conflicts = move |other: usize| other != kind || kind == Claim::Exclusive as usize;
     maps.iter().enumerate().filter(move |&(other, _)| conflicts(other)).filter_map(|(_, map)| map.as_ref())
 }
@@ -153,7 +156,7 @@ fn rivals(maps: &Page, kind: usize) -> impl Iterator<Item = &Bitmap> {
 /// Adds `theirs` to `own`, and tells whether they were free of conflicts.
 fn merge_page(own: &Page, theirs: &Page) -> bool {
     let made = || theirs.iter().enumerate().filter_map(|(kind, map)| Some((kind, map.as_ref()?)));
-    let is_free = made().all(|(kind, map)| rivals(own, kind).all(|rival| !rival.intersects(map)));
+    let is_free = made().all(|(kind, map)| conflicting_maps(own, kind).all(|rival| !rival.intersects(map)));
     for (kind, map) in made() {
         own[kind].as_ref().expect("both have the same rule").add_unshared(0, map);
     }

@@ -46,7 +46,7 @@ pub struct GlobalScreen<'a> {
 impl Observer for GlobalScreen<'_> {
     /// It follows one workgroup at a time, and only to its end.
     fn leave_workgroup(&mut self, why: Leaving) -> Observed {
-        let is_clean = why == Leaving::Finished && (self.log.is_empty() || self.judge());
+        let is_clean = why == Leaving::Finished && (self.log.is_empty() || self.check_log());
         self.log.clear();
         require(is_clean)
     }
@@ -114,7 +114,7 @@ impl<'a> GlobalScreen<'a> {
     }
 
     /// Whether the workgroup's log is clean in itself, and beside those of the other workgroups so far.
-    fn judge(&mut self) -> bool {
+    fn check_log(&mut self) -> bool {
         self.make_key();
         let verdict = self.verdicts.get(&self.key).unwrap_or_else(|| {
             let (claims, overlaps) = self.merged_claims();

@@ -137,11 +137,11 @@ impl<'a> LocalScreen<'a> {
 
     #[inline(always)]
     fn limit_log(&mut self) -> Observed {
-        if self.log.size() < MAX_LOG_SIZE { Ok(()) } else { self.judge_long_log() }
+        if self.log.size() < MAX_LOG_SIZE { Ok(()) } else { self.check_long_log() }
     }
 
     #[cold]
-    fn judge_long_log(&mut self) -> Observed {
+    fn check_long_log(&mut self) -> Observed {
         if self.replayer.is_none() {
             return self.end_interval();
         }
@@ -149,7 +149,7 @@ impl<'a> LocalScreen<'a> {
             self.forget_accesses();
         }
         self.is_mid_interval = true;
-        self.state = self.judge(Masks::AsLogged(self.plan.lanes)).ok_or(GiveUp)?;
+        self.state = self.check_log(Masks::AsLogged(self.plan.lanes)).ok_or(GiveUp)?;
         self.log.clear();
         Ok(())
     }
@@ -159,9 +159,10 @@ impl<'a> LocalScreen<'a> {
         if self.log.is_empty() && !self.is_mid_interval {
             return Ok(());
         }
-        let verdict = match self.is_mid_interval {
-            true => self.judge(Masks::AsLogged(self.plan.lanes)),
-            false => self.verdict_on_outline().or_else(|| self.verdict_on_details()),
+        let verdict = if self.is_mid_interval {
+            self.check_log(Masks::AsLogged(self.plan.lanes))
+        } else {
+            self.verdict_on_outline().or_else(|| self.verdict_on_details())
         };
         self.state = verdict.ok_or(GiveUp)?;
         self.is_mid_interval = false;
@@ -184,7 +185,7 @@ impl<'a> LocalScreen<'a> {
             return verdict;
         }
         self.forget_accesses();
-        let verdict = self.judge(Masks::Worst);
+        let verdict = self.check_log(Masks::Worst);
         self.states[self.state].by_outline.insert(self.log.key.outline.clone(), verdict);
         self.remembered += self.log.key.size();
         verdict
@@ -195,7 +196,7 @@ impl<'a> LocalScreen<'a> {
             return verdict;
         }
         self.forget_accesses();
-        let verdict = self.judge(Masks::AsLogged(self.plan.lanes));
+        let verdict = self.check_log(Masks::AsLogged(self.plan.lanes));
         self.states[self.state].by_details.insert(self.log.key.clone(), verdict);
         self.remembered += self.log.key.size();
         verdict
@@ -232,13 +233,13 @@ impl<'a> LocalScreen<'a> {
         buffer as usize - self.regions.globals.len()
     }
 
-    fn judge(&mut self, masks: Masks) -> Verdict {
-        let contested = self.contested_buffers();
-        let defined = self.defined_after_log(masks, &contested)?;
+    fn check_log(&mut self, masks: Masks) -> Verdict {
+        let may_race = self.buffers_that_may_conflict();
+        let defined = self.defined_after_log(masks, &may_race)?;
         let first_local = self.regions.globals.len();
         let mut has_race = false;
         if let Some(replayer) = &mut self.replayer {
-            let includes = &|buffer: u32| contested[buffer as usize - first_local];
+            let includes = &|buffer: u32| may_race[buffer as usize - first_local];
             replayer.replay(&self.log, Replay { masks, values: StoredValues::AgreeWithinEachStore, includes }, |_| {
                 has_race = true
             });
@@ -247,7 +248,7 @@ impl<'a> LocalScreen<'a> {
     }
 
     /// For each buffer, whether it has accesses of kinds that may conflict.
-    fn contested_buffers(&self) -> Vec<bool> {
+    fn buffers_that_may_conflict(&self) -> Vec<bool> {
         let mut kinds: Vec<Vec<AccessKind>> = vec![Vec::new(); self.extents.len()];
         for access in self.log.accesses() {
             let kind = AccessKind::of(access.site.kind, Space::Workgroup);
@@ -262,7 +263,7 @@ impl<'a> LocalScreen<'a> {
     }
 
     /// The bytes that are defined after the log. `None` if it may read others, or cannot be judged with these `masks`.
-    fn defined_after_log(&self, masks: Masks, contested: &[bool]) -> Option<Bitmap> {
+    fn defined_after_log(&self, masks: Masks, may_race: &[bool]) -> Option<Bitmap> {
         let defined = Bitmap::from_words(&self.states[self.state].defined);
         for event in self.log.events() {
             let logged = match event {
@@ -287,15 +288,16 @@ impl<'a> LocalScreen<'a> {
             let index = self.local_index(logged.buffer);
             let extent = &self.extents[index];
             let is_all_defined = defined.all(extent.clone());
-            if is_all_defined && !contested[index] {
+            if is_all_defined && !may_race[index] {
                 continue;
             }
-            let (lanes, is_sure) = match masks {
-                Masks::AsLogged(_) => (*logged.lanes(), true),
-                Masks::Worst if site.shape.is_none() => return None,
-                Masks::Worst => (site.reach, logged.mask.is_none()),
-            };
-            let lanes = site.demanded(&lanes);
+            let assumes_worst = matches!(masks, Masks::Worst);
+            if assumes_worst && site.shape.is_none() {
+                return None;
+            }
+            let lanes = site.demanded(if assumes_worst { &site.reach } else { logged.lanes() });
+            // Whether all of these lanes are known to have made the access.
+            let is_sure = !assumes_worst || logged.mask.is_none();
             let access = logged.by(&lanes, self.regions);
             if !is_sure && !lanes.lanes().all(|lane| access.region.holds(access.offset(lane), site.bytes)) {
                 return None;

@@ -57,11 +57,11 @@ impl<'a> Tasks<'a> {
         for used in touched.into_uses() {
             let BufferUse { buffer, kind, .. } = used;
             let launch = Some(LaunchUse { span: launch, index: self.uses.len() });
-            let touch = TaskAccess { kind, span: used.first_op(), launch, stores_same: false };
+            let task_access = TaskAccess { kind, span: used.first_op(), launch, stores_same: false };
             let ranges = used.ranges();
             self.uses.push(used);
             for bytes in ranges {
-                self.touch(0, buffer, &globals[buffer as usize].region, bytes, touch);
+                self.record_access(0, buffer, &globals[buffer as usize].region, bytes, task_access);
             }
         }
     }
@@ -74,7 +74,7 @@ impl<'a> Tasks<'a> {
 
     /// To free a buffer counts as a write to all of it.
     pub fn host_freed(&mut self, buffer: u32, region: &Region, span: Span) {
-        self.touch(
+        self.record_access(
             0,
             buffer,
             region,
@@ -83,19 +83,28 @@ impl<'a> Tasks<'a> {
         );
     }
 
-    fn touch(&mut self, thread: usize, buffer: u32, region: &Region, bytes: Range<u64>, touch: TaskAccess) {
-        for mut conflict in self.timelines()[thread].touch(buffer, region.space, bytes, touch) {
+    fn record_access(
+        &mut self,
+        thread: usize,
+        buffer: u32,
+        region: &Region,
+        bytes: Range<u64>,
+        task_access: TaskAccess,
+    ) {
+        for mut conflict in self.timelines()[thread].record_access(buffer, region.space, bytes, task_access) {
             conflict.earlier = self.at_byte(conflict.earlier, conflict.byte);
-            let touch = self.at_byte(touch, conflict.byte);
-            let key = Key::of_race(conflict.earlier.span, touch.span);
-            self.findings.borrow_mut().add(key, 1, self.workgroup, || self.describe(thread, region, touch, &conflict));
+            let task_access = self.at_byte(task_access, conflict.byte);
+            let key = Key::of_race(conflict.earlier.span, task_access.span);
+            self.findings
+                .borrow_mut()
+                .add(key, 1, self.workgroup, || self.describe(thread, region, task_access, &conflict));
         }
     }
 
     fn describe(&self, thread: usize, region: &Region, later: TaskAccess, conflict: &Conflict) -> Finding {
         let earlier = conflict.earlier;
         let element = region.describe(conflict.byte as i64 - i64::from(region.parts.start(thread)));
-        let [earlier_verb, later_verb] = [earlier, later].map(|touch| verb(touch.kind));
+        let [earlier_verb, later_verb] = [earlier, later].map(|task_access| verb(task_access.kind));
         let is_loop = conflict.later_task == Some(conflict.earlier_task);
         let message = if is_loop {
             let who = self.context.describe_thread(self.workgroup, thread);
@@ -113,9 +122,9 @@ impl<'a> Tasks<'a> {
             }
         };
         explain(earlier.span, format!("this {earlier_verb} it"));
-        for touch in [later, earlier] {
-            if let Some(launch) = touch.launch {
-                explain(launch.span, format!("this launch {} it", verb(touch.kind)));
+        for task_access in [later, earlier] {
+            if let Some(launch) = task_access.launch {
+                explain(launch.span, format!("this launch {} it", verb(task_access.kind)));
             }
         }
         if is_loop {
@@ -167,8 +176,8 @@ impl Observer for Tasks<'_> {
         for (lane, address) in access.addresses() {
             if self.timelines()[lane].is_concurrent() {
                 let stores_same = stores_same(access, registers, step, lane, address);
-                let touch = TaskAccess { kind, span: access.site.span, launch: None, stores_same };
-                self.touch(lane, access.buffer, access.region, access.bytes_at(address), touch);
+                let task_access = TaskAccess { kind, span: access.site.span, launch: None, stores_same };
+                self.record_access(lane, access.buffer, access.region, access.bytes_at(address), task_access);
             }
         }
         Ok(())

@@ -36,7 +36,7 @@ pub struct Conflict {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 struct Record {
-    touch: TaskAccess,
+    access: TaskAccess,
     time: u64,
     task: Span,
 }
@@ -129,7 +129,7 @@ impl Timeline {
     }
 
     /// Records an access, and gives the earlier ones that it races with.
-    pub fn touch(&mut self, buffer: u32, space: Space, bytes: Range<u64>, touch: TaskAccess) -> Vec<Conflict> {
+    pub fn record_access(&mut self, buffer: u32, space: Space, bytes: Range<u64>, access: TaskAccess) -> Vec<Conflict> {
         let mut conflicts: Vec<Conflict> = Vec::new();
         if bytes.is_empty() {
             return conflicts;
@@ -144,11 +144,11 @@ impl Timeline {
         for (known, records) in by_byte.overlapping(&bytes) {
             let shared = known.start.max(bytes.start)..known.end.min(bytes.end);
             for record in records.iter().filter(|record| self.concurrent.contains(&record.time)) {
-                let agrees = touch.stores_same && record.touch.kind == AccessKind::Write;
-                let is_new = conflicts.iter().all(|conflict| conflict.earlier.span != record.touch.span);
-                if record.touch.kind.may_conflict(touch.kind) && !agrees && is_new {
+                let agrees = access.stores_same && record.access.kind == AccessKind::Write;
+                let is_new = conflicts.iter().all(|conflict| conflict.earlier.span != record.access.span);
+                if record.access.kind.may_conflict(access.kind) && !agrees && is_new {
                     conflicts.push(Conflict {
-                        earlier: record.touch,
+                        earlier: record.access,
                         byte: shared.start,
                         earlier_task: record.task,
                         later_task,
@@ -160,16 +160,16 @@ impl Timeline {
 
         let Some(task) = later_task else { return conflicts };
         for (piece, mut records) in pieces {
-            if touch.kind == AccessKind::Write && !touch.stores_same {
+            if access.kind == AccessKind::Write && !access.stores_same {
                 overwrite(&mut records, &self.concurrent);
             }
             // Whatever is concurrent with an access that precedes this one is concurrent with this one too.
-            records.retain(|record| record.touch.kind != touch.kind || self.concurrent.contains(&record.time));
-            let alike = || records.iter().enumerate().filter(|(_, record)| record.touch.kind == touch.kind);
+            records.retain(|record| record.access.kind != access.kind || self.concurrent.contains(&record.time));
+            let alike = || records.iter().enumerate().filter(|(_, record)| record.access.kind == access.kind);
             if let Some((newest, _)) = alike().nth(MAX_RECORDS_OF_A_KIND - 1) {
                 records.remove(newest);
             }
-            records.push(Record { touch, time: self.now, task });
+            records.push(Record { access, time: self.now, task });
             by_byte.insert(piece, records);
         }
         self.now += 1;
@@ -179,18 +179,18 @@ impl Timeline {
 
 /// Marks the writes whose value is about to leave memory, so that no later one is excused for storing the same.
 fn overwrite(records: &mut Records, concurrent: &RangeSet<u64>) {
-    if records.iter().all(|record| record.touch.kind != AccessKind::Write) {
+    if records.iter().all(|record| record.access.kind != AccessKind::Write) {
         return;
     }
     let mut kept = 0;
     records.retain(|record| {
-        if record.touch.kind != AccessKind::Overwritten {
+        if record.access.kind != AccessKind::Overwritten {
             return true;
         }
         kept += usize::from(concurrent.contains(&record.time));
         concurrent.contains(&record.time) && kept < MAX_RECORDS_OF_A_KIND
     });
-    for record in records.iter_mut().filter(|record| record.touch.kind == AccessKind::Write) {
-        record.touch.kind = AccessKind::Overwritten;
+    for record in records.iter_mut().filter(|record| record.access.kind == AccessKind::Write) {
+        record.access.kind = AccessKind::Overwritten;
     }
 }

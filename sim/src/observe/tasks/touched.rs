@@ -10,7 +10,7 @@ use warpcheck_ir::{Space, Span};
 
 /// The accesses of one op to one buffer.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct Toucher {
+struct OpKey {
     buffer: u32,
     span: Span,
     kind: AccessKind,
@@ -47,7 +47,8 @@ impl ByteSet {
     }
 }
 
-/// All the accesses of one kind that a launch made to one buffer. Each op's are often strided where together they are not.
+/// All the accesses of one kind that a launch made to one buffer. Each op's are often strided where together they are
+/// not.
 pub(super) struct BufferUse {
     pub buffer: u32,
     pub kind: AccessKind,
@@ -78,23 +79,24 @@ impl BufferUse {
 
 #[derive(Default)]
 pub struct TouchedBytes {
-    bytes: FxHashMap<Toucher, ByteSet>,
-    /// The site, the buffer and the base of each access that had a shape and all its lanes. Many workgroups repeat those.
+    bytes: FxHashMap<OpKey, ByteSet>,
+    /// The site, the buffer and the base of each access that had a shape and all its lanes. Many workgroups repeat
+    /// those.
     seen: FxHashSet<(u32, u32, i64)>,
 }
 
 impl TouchedBytes {
     pub fn merge(&mut self, other: TouchedBytes) {
-        for (source, bytes) in other.bytes {
-            self.bytes.entry(source).or_default().ranges.extend(bytes.ranges);
+        for (key, bytes) in other.bytes {
+            self.bytes.entry(key).or_default().ranges.extend(bytes.ranges);
         }
     }
 
     pub(super) fn into_uses(self) -> Vec<BufferUse> {
-        let mut touchers: Vec<_> = self.bytes.into_iter().collect();
-        touchers.sort_by_key(|(toucher, _)| toucher.span);
+        let mut by_op: Vec<_> = self.bytes.into_iter().collect();
+        by_op.sort_by_key(|(key, _)| key.span);
         let mut uses = BTreeMap::new();
-        for (Toucher { buffer, span, kind }, mut bytes) in touchers {
+        for (OpKey { buffer, span, kind }, mut bytes) in by_op {
             bytes.join();
             let new_use = || BufferUse { buffer, kind, ops: Vec::new() };
             uses.entry((buffer, kind as u8)).or_insert_with(new_use).ops.push((span, bytes));
@@ -112,8 +114,8 @@ impl Observer for TouchedBytes {
         {
             return Ok(());
         }
-        let source = Toucher { buffer: access.buffer, span: site.span, kind: AccessKind::between_tasks(site.kind) };
-        let bytes = self.bytes.entry(source).or_default();
+        let key = OpKey { buffer: access.buffer, span: site.span, kind: AccessKind::between_tasks(site.kind) };
+        let bytes = self.bytes.entry(key).or_default();
         access.for_each_range(|range| bytes.insert(range));
         Ok(())
     }

@@ -87,14 +87,15 @@ impl Emitter {
             Expr::Binary(op @ (MinS | MaxS | MinU | MaxU), ..) => {
                 let order = if op.is_signed() { Compare::LeS } else { Compare::LeU };
                 let at_most = |a, b| Range::compare(order, self.range(a), self.range(b)) == Some(true);
-                let (least, greatest) = if at_most(a, b) {
-                    (a, b)
-                } else if at_most(b, a) || b.as_constant() == Some(0) && !op.is_signed() {
-                    (b, a)
+                let is_min = matches!(op, MinS | MinU);
+                let b_is_unsigned_zero = b.as_constant() == Some(0) && !op.is_signed();
+                if at_most(a, b) {
+                    Some(if is_min { a } else { b })
+                } else if at_most(b, a) || b_is_unsigned_zero {
+                    Some(if is_min { b } else { a })
                 } else {
-                    return None;
-                };
-                Some(if matches!(op, MinS | MinU) { least } else { greatest })
+                    None
+                }
             }
             Expr::Binary(op, ..) => match (op, b.as_constant()?) {
                 (Add | Sub | Or | Xor | Shl | ShrS | ShrU, 0) | (Mul | DivS | DivU, 1) => Some(a),
@@ -109,7 +110,7 @@ impl Emitter {
     /// A number that a scalar result is always a multiple of.
     fn multiple_of_result(&self, expr: Expr, operands: [Sym; 3]) -> u64 {
         let [a, b, c] =
-            operands.map(|sym| self.uncut_range(sym).and(sym.linear()).map_or(1, |linear| self.multiple(linear)));
+            operands.map(|sym| self.untruncated_range(sym).and(sym.linear()).map_or(1, |linear| self.multiple(linear)));
         match (expr, operands[1].as_constant()) {
             (Expr::Binary(Binary::RemS | Binary::MinS | Binary::MaxS | Binary::MinU | Binary::MaxU, ..), _) => {
                 gcd(a, b)
@@ -140,11 +141,9 @@ impl Emitter {
             (Expr::Binary(op @ (Binary::DivS | Binary::DivU | Binary::RemS | Binary::RemU), ..), Some(divisor))
                 if divisor.is_power_of_two() && self.range(operands[0]).min >= 0 && self.range(operands[1]).min > 0 =>
             {
-                let (shift, mask) = if matches!(op, Binary::DivS | Binary::DivU) {
-                    (divisor.ilog2(), u64::MAX)
-                } else {
-                    (0, divisor - 1)
-                };
+                let is_quotient = matches!(op, Binary::DivS | Binary::DivU);
+                let shift = if is_quotient { divisor.ilog2() } else { 0 };
+                let mask = if is_quotient { u64::MAX } else { divisor - 1 };
                 self.pattern(formula.result, |lane| (a(lane) >> shift & mask) as i64)
             }
             _ => self.pattern(formula.result, |lane| formula.evaluate([a(lane), b(lane), c(lane)])),

@@ -15,9 +15,9 @@ impl Emitter {
         let linear = match formula.expr {
             Expr::Compare(op, ..) => return self.decide_by_difference(op, x, y),
             _ if ty == Type::BOOL => return None,
-            Expr::Bits(_, 0) if ty.bits() <= x.ty.bits() || self.is_natural_here(x) => a,
-            Expr::Convert(Convert::SignExtend, _) if x.ty != Type::BOOL => self.uncut_range(x).map(|_| a)?,
-            Expr::Concat(..) if y.as_constant() == Some(0) && self.uncut_range(x)?.min >= 0 => a,
+            Expr::Bits(_, 0) if ty.bits() <= x.ty.bits() || self.is_non_negative_here(x) => a,
+            Expr::Convert(Convert::SignExtend, _) if x.ty != Type::BOOL => self.untruncated_range(x).map(|_| a)?,
+            Expr::Concat(..) if y.as_constant() == Some(0) && self.untruncated_range(x)?.min >= 0 => a,
             Expr::Binary(Binary::Add, ..) => self.scaled_sum(b, 1, a),
             Expr::Binary(Binary::Sub, ..) => self.scaled_sum(b, -1, a),
             Expr::Binary(Binary::Or, ..) if self.disjoint(x, y) || self.disjoint(y, x) => self.scaled_sum(b, 1, a),
@@ -36,7 +36,7 @@ impl Emitter {
     fn decide_by_difference(&self, op: Compare, x: Sym, y: Sym) -> Option<Sym> {
         let a = x.linear()?;
         let b = y.linear().filter(|b| (b.scalar, b.pattern) == (a.scalar, a.pattern) && !op.is_float())?;
-        let least = self.uncut_range(x)?.min.min(self.uncut_range(y)?.min);
+        let least = self.untruncated_range(x)?.min.min(self.untruncated_range(y)?.min);
         let difference = a.constant.checked_sub(b.constant)?;
         let holds = match op {
             Compare::LtU | Compare::LeU if least < 0 => return None,
@@ -71,12 +71,12 @@ impl Emitter {
         }
     }
 
-    /// The quotient or the remainder of a natural number, where its two parts can be divided apart.
+    /// The quotient or the remainder of a non-negative value, if its uniform and varying parts divide separately.
     fn divide(&mut self, x: Sym, divisor: i64, op: Binary) -> Option<Linear> {
         let a = x.linear().filter(|_| divisor > 0 && !x.is_uniform() && !x.is_known())?;
         let scalar = &self[a.scalar];
-        self.uncut_range(x).filter(|range| range.min >= 0 && scalar.range.min >= 0)?;
-        // `x` is `big + small`, where `big` is uniform and a multiple of `step`. The two can be divided apart if `big` is
+        self.untruncated_range(x).filter(|range| range.min >= 0 && scalar.range.min >= 0)?;
+        // `x` is `big + small`, where `big` is uniform and a multiple of `step`. They divide separately if `big` is
         // a multiple of the divisor, or if `small` is too small to carry it over one.
         let step = gcd(scalar.multiple, divisor as u64) as i64;
         let lowest = self.pattern_of(a).range.min.checked_add(a.constant)?;

@@ -75,7 +75,7 @@ impl Emitter {
             }
             Form::Linear(linear) => {
                 let reg = if sym.is_known() { self.constant_lanes(sym, 0) } else { self.sum_in_lanes(sym, linear) };
-                match self.uncut_range(sym).filter(|range| range.min >= 0 || sym.ty.bits() >= 32) {
+                match self.untruncated_range(sym).filter(|range| range.min >= 0 || sym.ty.bits() >= 32) {
                     Some(range) => self.with_range(reg, range),
                     None if sym.is_known() || sym.ty.bits() >= 32 => reg,
                     None => self.extract_field(reg, 0, sym.ty),

@@ -1,7 +1,7 @@
 //! Symbolic values, and the steps that compute them.
 //!
-//! An [`Emitter`] is to steps what an IR builder is to instructions. Each of its methods takes [`Sym`]s and gives one in
-//! the cheapest form that it can, and emits only the steps that this form needs.
+//! An [`Emitter`] is to steps what an IR builder is to instructions. Each of its methods takes [`Sym`]s and gives one
+//! in the cheapest form that it can, and emits only the steps that this form needs.
 
 mod expr;
 mod linear;
@@ -19,7 +19,7 @@ pub use shadow::Shadowed;
 pub use sym::{Form, I32_RANGE, Known, Linear, RegInfo, Sym, gcd};
 
 use crate::mask::{CHUNK, Mask};
-use crate::step::{Action, Class, Formula, LaneOffsets, Reg, Regs, Step, StepFn, Target};
+use crate::step::{Action, Class, Formula, JumpTarget, LaneOffsets, Reg, Regs, Step, StepFn};
 use patterns::Patterns;
 use rustc_hash::FxHashMap;
 use scaled::Scaled;
@@ -33,7 +33,7 @@ use warpcheck_ir::range::Range;
 pub struct Code {
     pub steps: Vec<Step>,
     pub regs: Vec<RegInfo>,
-    pub labels: Target,
+    pub labels: JumpTarget,
     pub lanes: usize,
 }
 
@@ -50,7 +50,7 @@ pub struct Emitter {
     constants: FxHashMap<(Class, Sym), Reg>,
     scaled: FxHashMap<Sym, Scaled>,
     /// Sums that are at least zero in the active lanes, by the conditions of the branches around them.
-    naturals: Vec<Linear>,
+    non_negative: Vec<Linear>,
 }
 
 /// What a pure step does to its operands. With those, it is the key for CSE.
@@ -85,10 +85,10 @@ pub struct Available {
 }
 
 /// What [`Emitter::open_scope`] has set aside.
-pub struct Scope {
+pub struct CseScope {
     outer_steps: Vec<Step>,
     available: usize,
-    naturals: usize,
+    non_negative: usize,
 }
 
 impl Emitter {
@@ -102,7 +102,7 @@ impl Emitter {
             folded: FxHashMap::default(),
             constants: FxHashMap::default(),
             scaled: FxHashMap::default(),
-            naturals: Vec::new(),
+            non_negative: Vec::new(),
         };
         // The first register is `Reg::ZERO`.
         emitter.new_scalar(Range::new(0, 0), 0);
@@ -167,12 +167,12 @@ impl Emitter {
         self.code.steps.last().map(|step| &step.action)
     }
 
-    pub fn new_label(&mut self) -> Target {
+    pub fn new_label(&mut self) -> JumpTarget {
         self.code.labels += 1;
         self.code.labels - 1
     }
 
-    pub fn mark(&mut self, label: Target) {
+    pub fn mark(&mut self, label: JumpTarget) {
         self.emit(Action::Mark(Some(label)), &[], &[]);
     }
 
@@ -219,20 +219,20 @@ impl Emitter {
     }
 
     /// Begins steps that may not run, so that nothing after them may reuse their results.
-    pub fn open_scope(&mut self) -> Scope {
-        Scope {
+    pub fn open_scope(&mut self) -> CseScope {
+        CseScope {
             outer_steps: std::mem::take(&mut self.code.steps),
             available: self.available.added.len(),
-            naturals: self.naturals.len(),
+            non_negative: self.non_negative.len(),
         }
     }
 
     /// Gives the steps since the scope was opened.
-    pub fn close_scope(&mut self, scope: Scope) -> Vec<Step> {
+    pub fn close_scope(&mut self, scope: CseScope) -> Vec<Step> {
         for key in self.available.added.drain(scope.available..) {
             self.available.results.remove(&key);
         }
-        self.naturals.truncate(scope.naturals);
+        self.non_negative.truncate(scope.non_negative);
         std::mem::replace(&mut self.code.steps, scope.outer_steps)
     }
 }

@@ -26,12 +26,14 @@ struct Move {
 }
 
 impl Emitter {
-    /// The cheapest phi that holds both what `phi` does and `input`. Only lanes that arrive `together` can share a scalar.
+    /// The cheapest phi that holds both what `phi` does and `input`. Only lanes that arrive `together` can share a
+    /// scalar.
     pub fn widen_phi(&self, phi: Phi, input: Sym, together: bool) -> Phi {
-        let is_narrow = |sym: Sym| sym.ty.bits() <= 32 || sym.ty == Type::I64 && self.range(sym).within(I32_RANGE);
+        let is_narrow = |sym: Sym| sym.ty.bits() <= 32 || (sym.ty == Type::I64 && self.range(sym).within(I32_RANGE));
         let pattern = |sym: Sym| {
             let pattern = sym.linear()?.pattern;
-            (together && (pattern == PatternId::ZERO || sym.ty == Type::I32 || sym.ty == Type::I64)).then_some(pattern)
+            let can_stay_linear = pattern == PatternId::ZERO || matches!(sym.ty, Type::I32 | Type::I64);
+            (together && can_stay_linear).then_some(pattern)
         };
         match phi {
             Phi::Same(same) if same == input => phi,

@@ -27,7 +27,7 @@ pub enum Form {
     Wide(Reg, Reg),
 }
 
-/// `scalar + pattern[lane] + constant`, cut to the value's type. Where the sum's range fits that type, nothing is cut.
+/// `scalar + pattern[lane] + constant`, truncated to the value's type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Linear {
     pub scalar: Reg,
@@ -60,7 +60,7 @@ pub enum Known {
     Broadcast(Reg),
     /// It is these bits of another register.
     Bits(Reg, u32),
-    /// It tells where a register, under a mask, is or is not a constant. A select can test that by itself.
+    /// It is the result of `(reg & mask == constant) == equal`. A select can do that test in its own pass.
     Test {
         reg: Reg,
         mask: u32,
@@ -176,25 +176,25 @@ impl Emitter {
         matches!(&self[reg].known, Known::Lanes(values) if values.iter().all(|&value| value == 0))
     }
 
-    /// Whether a value is at least zero, and not cut to its type, in the lanes that are active.
-    pub fn is_natural_here(&self, sym: Sym) -> bool {
+    /// Whether a value is at least zero, and unchanged by truncation to its type, in the lanes that are active.
+    pub fn is_non_negative_here(&self, sym: Sym) -> bool {
         let Some(linear) = sym.linear() else { return false };
-        let is_implied = |natural: &Linear| {
-            (natural.scalar, natural.pattern) == (linear.scalar, linear.pattern) && natural.constant <= linear.constant
+        let is_implied = |assumed: &Linear| {
+            (assumed.scalar, assumed.pattern) == (linear.scalar, linear.pattern) && assumed.constant <= linear.constant
         };
-        self.uncut_range(sym).is_some_and(|range| range.min >= 0 || self.naturals.iter().any(is_implied))
+        self.untruncated_range(sym).is_some_and(|range| range.min >= 0 || self.non_negative.iter().any(is_implied))
     }
 
     /// Notes, for the rest of the scope, that a value is at least `least` in the active lanes.
     pub fn assume_at_least(&mut self, sym: Sym, least: i64) {
-        if let Some(linear) = self.uncut_range(sym).and(sym.linear())
+        if let Some(linear) = self.untruncated_range(sym).and(sym.linear())
             && let Some(constant) = linear.constant.checked_sub(least)
         {
-            self.naturals.push(Linear { constant, ..linear });
+            self.non_negative.push(Linear { constant, ..linear });
         }
     }
 
-    /// The range of a sum before it is cut to its type.
+    /// The range of a sum before it is truncated to its type.
     pub fn exact_range(&self, linear: Linear) -> Option<Range> {
         let scalar = self[linear.scalar].range;
         let pattern = self.pattern_of(linear).range;
@@ -202,8 +202,8 @@ impl Emitter {
         Some(Range::new(sum(scalar.min, pattern.min)?, sum(scalar.max, pattern.max)?))
     }
 
-    /// The range of a value, if its form says more than its type.
-    pub fn uncut_range(&self, sym: Sym) -> Option<Range> {
+    /// The range of a value that is known to fit its type without truncation.
+    pub fn untruncated_range(&self, sym: Sym) -> Option<Range> {
         let range = match sym.form {
             Form::Linear(linear) => self.exact_range(linear),
             Form::Lanes(reg) => Some(self[reg].range),
@@ -213,7 +213,7 @@ impl Emitter {
     }
 
     pub fn range(&self, sym: Sym) -> Range {
-        self.uncut_range(sym).unwrap_or(Range::of_type(sym.ty))
+        self.untruncated_range(sym).unwrap_or(Range::of_type(sym.ty))
     }
 }
 

@@ -130,7 +130,7 @@ impl Emitter {
         Some(Sym::lanes(ty, result))
     }
 
-    /// SIMD cannot divide, but for a natural number a product with the divisor's rounded reciprocal is exact.
+    /// SIMD cannot divide, but for a non-negative number a product with the divisor's rounded reciprocal is exact.
     fn division_by_constant(&mut self, op: Binary, a: Sym, b: Sym) -> Option<Sym> {
         let divides = matches!(op, Binary::DivS | Binary::DivU | Binary::RemS | Binary::RemU);
         let divisor = b.as_constant().filter(|_| divides && self.range(a).min >= 0 && self.range(b).min > 1)?;
@@ -227,9 +227,12 @@ impl Emitter {
             let varying = self.lanes_of(varying);
             let result = self.lanewise(lanes::compare_with_scalar(op, swapped), Class::Mask, &[varying, scalar]);
             if let (Compare::Eq | Compare::Ne, Some(constant)) = (op, other.as_constant()) {
-                let (reg, mask) =
-                    if let Known::Bits(reg, mask) = self[varying].known { (reg, mask) } else { (varying, u32::MAX) };
-                self[result].known = Known::Test { reg, mask, constant: constant as u32, equal: op == Compare::Eq };
+                let constant = constant as u32;
+                let equal = op == Compare::Eq;
+                self[result].known = match self[varying].known {
+                    Known::Bits(reg, mask) => Known::Test { reg, mask, constant, equal },
+                    _ => Known::Test { reg: varying, mask: u32::MAX, constant, equal },
+                };
             }
             result
         } else {
@@ -242,16 +245,23 @@ impl Emitter {
     fn compare_halves(&mut self, op: Compare, a: Sym, b: Sym) -> Sym {
         let [a_low, a_high] = self.split(a);
         let [b_low, b_high] = self.split(b);
-        let (on_low, decides) = match op {
-            Compare::LtS | Compare::LtU => (Compare::LtU, Some(op)),
-            Compare::LeS => (Compare::LeU, Some(Compare::LtS)),
-            Compare::LeU => (Compare::LeU, Some(Compare::LtU)),
-            _ => (op, (op == Compare::Ne).then_some(op)),
+        // The low halves have no sign.
+        let on_low = match op {
+            Compare::LtS => Compare::LtU,
+            Compare::LeS => Compare::LeU,
+            _ => op,
+        };
+        // The comparison of the high halves that makes the result true whatever the low ones are.
+        let on_high = match op {
+            Compare::Eq => None,
+            Compare::LeS => Some(Compare::LtS),
+            Compare::LeU => Some(Compare::LtU),
+            _ => Some(op),
         };
         let highs_equal = self.compare(Compare::Eq, a_high, b_high);
         let low = self.compare(on_low, a_low, b_low);
         let by_low = self.binary(Binary::And, highs_equal, low);
-        let by_high = decides.map_or(Sym::constant(Type::BOOL, 0), |op| self.compare(op, a_high, b_high));
+        let by_high = on_high.map_or(Sym::constant(Type::BOOL, 0), |op| self.compare(op, a_high, b_high));
         self.binary(Binary::Or, by_high, by_low)
     }
 

@@ -14,7 +14,7 @@ use crate::exec::{self, Environment, Fault, GiveUp, Observed, Observer, Stop, St
 use crate::memory::{GlobalBuffer, LocalBuffer, Memory};
 use crate::step::{Plan, coordinates};
 use barriers::Barriers;
-use progress::{FUEL_BETWEEN_PROBES, TimeSlice};
+use progress::{FUEL_BETWEEN_CYCLE_CHECKS, TimeSlice};
 use strands::{State, Strands};
 use warpcheck_ir::{Error, Result};
 
@@ -78,7 +78,7 @@ impl Workgroup {
     pub fn start(&mut self, plan: &Plan, number: u64, arguments: &[u64], order: Order) {
         self.number = number;
         self.preemptions = 0;
-        self.state.fuel = FUEL_BETWEEN_PROBES;
+        self.state.fuel = FUEL_BETWEEN_CYCLE_CHECKS;
         self.state.iterations = 0;
         self.state.freed.clear();
         self.state.mbarriers.clear();

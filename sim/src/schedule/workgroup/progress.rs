@@ -9,12 +9,12 @@ use crate::exec::{Stop, Strand, WorkgroupState};
 use crate::step::LoopKind;
 use warpcheck_ir::Span;
 
-/// How long a workgroup runs between two probes for a cycle.
-pub const FUEL_BETWEEN_PROBES: u32 = 4096;
+/// How long a workgroup runs between two checks for a cycle.
+pub const FUEL_BETWEEN_CYCLE_CHECKS: u32 = 4096;
 /// The longest cycle, in iterations, that is recognised.
 const LONGEST_CYCLE: usize = 8;
 
-/// What is left of a workgroup's turn, in probes that find a spin with no cycle.
+/// What is left of a workgroup's turn, counted in the checks that find a spin with no cycle.
 #[derive(Clone, Copy)]
 pub struct TimeSlice(u32);
 
@@ -29,7 +29,7 @@ impl TimeSlice {
     }
 }
 
-enum Probe {
+enum CycleCheck {
     Cycle(LoopKind, Span),
     Stopped(Stop),
 }
@@ -43,20 +43,20 @@ pub fn advance(
 ) -> Result<bool, Stop> {
     let Scheduled { strand, state } = scheduled;
     let mut stop = match *state {
-        State::Stuck(..) => match probe(strand, workgroup, run) {
-            Probe::Cycle(..) => return Ok(false),
-            Probe::Stopped(Stop::OutOfFuel(..)) => run(strand, workgroup),
-            Probe::Stopped(stop) => stop,
+        State::Stuck(..) => match check_for_cycle(strand, workgroup, run) {
+            CycleCheck::Cycle(..) => return Ok(false),
+            CycleCheck::Stopped(Stop::OutOfFuel(..)) => run(strand, workgroup),
+            CycleCheck::Stopped(stop) => stop,
         },
         _ => run(strand, workgroup),
     };
     while let Stop::OutOfFuel(kind, _) = stop {
-        stop = match probe(strand, workgroup, run) {
-            Probe::Cycle(kind, span) => {
+        stop = match check_for_cycle(strand, workgroup, run) {
+            CycleCheck::Cycle(kind, span) => {
                 *state = State::Stuck(kind, span);
                 return Ok(true);
             }
-            Probe::Stopped(stop) => stop,
+            CycleCheck::Stopped(stop) => stop,
         };
         if kind == LoopKind::Spin {
             slice.0 = slice.0.saturating_sub(1);
@@ -77,25 +77,25 @@ pub fn advance(
 }
 
 /// Runs a few iterations one at a time, and then refuels the workgroup.
-fn probe(
+fn check_for_cycle(
     strand: &mut Strand,
     workgroup: &mut WorkgroupState,
     run: &mut impl FnMut(&mut Strand, &mut WorkgroupState) -> Stop,
-) -> Probe {
+) -> CycleCheck {
     let before = strand.clone();
     workgroup.changed_memory = false;
     let mut iterations = 0;
-    let probe = loop {
+    let outcome = loop {
         workgroup.fuel = 1;
         let stop = run(strand, workgroup);
         iterations += 1;
         match stop {
-            Stop::OutOfFuel(..) if workgroup.changed_memory => break Probe::Stopped(stop),
-            Stop::OutOfFuel(kind, span) if strand.has_same_state(&before) => break Probe::Cycle(kind, span),
+            Stop::OutOfFuel(..) if workgroup.changed_memory => break CycleCheck::Stopped(stop),
+            Stop::OutOfFuel(kind, span) if strand.has_same_state(&before) => break CycleCheck::Cycle(kind, span),
             Stop::OutOfFuel(..) if iterations < LONGEST_CYCLE => {}
-            _ => break Probe::Stopped(stop),
+            _ => break CycleCheck::Stopped(stop),
         }
     };
-    workgroup.fuel = FUEL_BETWEEN_PROBES;
-    probe
+    workgroup.fuel = FUEL_BETWEEN_CYCLE_CHECKS;
+    outcome
 }

@@ -37,8 +37,8 @@ impl Compaction {
         if self.saved.is_empty() {
             return;
         }
-        let mut room = [[0; MAX_LANES]; 2];
-        let [lanes, homes] = &mut room;
+        let mut scratch = [[0; MAX_LANES]; 2];
+        let [lanes, homes] = &mut scratch;
         let lanes = leaving.list(lanes);
         let entered_at = r.of(step.operand(1));
         for (home, &lane) in homes.iter_mut().zip(lanes) {
@@ -51,8 +51,8 @@ impl Compaction {
 
     #[inline(always)]
     fn move_lanes(&self, r: &mut Registers, step: &Step, from: &Mask, to: &Mask) {
-        let mut room = [[0; MAX_LANES]; 2];
-        let [sources, targets] = &mut room;
+        let mut scratch = [[0; MAX_LANES]; 2];
+        let [sources, targets] = &mut scratch;
         let sources = from.list(sources);
         let targets = to.list(targets);
         let moved = step.ins[2 + self.saved.len()..].iter().zip(&self.moved);

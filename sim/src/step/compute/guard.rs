@@ -1,8 +1,7 @@
 //! Compares `scalar + pattern` with a scalar.
 
 use crate::mask::{CHUNK, Mask};
-use crate::step::Registers;
-use crate::step::Step;
+use crate::step::{Registers, Step};
 use fearless_simd::{dispatch, i64x8, prelude::*};
 use std::sync::Arc;
 use warpcheck_ir::range::Range;

@@ -1,4 +1,5 @@
-//! Sums as an `sm_90` tensor core makes them: each term is cut to a fixed number of bits below the largest one's exponent.
+//! Sums as an `sm_90` tensor core makes them: each term is cut to a fixed number of bits below the largest one's
+//! exponent.
 //!
 //! The 16 rows of a column are summed side by side, as 32-bit integers. A column that does not fit those, or that has
 //! a number which is not finite, is summed again in `f64`.
@@ -23,7 +24,8 @@ const MAX_TERMS: usize = 16;
 /// The most registers that hold B.
 const MAX_B_ELEMENTS: usize = 16;
 
-/// An instruction of 16 rows. The step's operands are B, and then A and C as [`super::rows`] regroups them, all as `f32`.
+/// An instruction of 16 rows. The step's operands are B, and then A and C as [`super::rows`] regroups them, all as
+/// `f32`.
 ///
 /// A result that is narrower than `f32` is rounded to odd, so that converting it rounds only once.
 pub struct HopperProduct {

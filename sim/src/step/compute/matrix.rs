@@ -1,7 +1,7 @@
 //! Matrix instructions that [`super::Tiles`] cannot do: other types, and origins.
 
-use crate::step::Registers;
-use crate::step::Step;
+use crate::mask::bit_length;
+use crate::step::{Registers, Step};
 use fearless_simd::dispatch;
 use warpcheck_ir::matrix::{Instruction, Operand};
 use warpcheck_ir::{Float, Type};
@@ -48,7 +48,7 @@ fn multiply(product: &PlainProduct, r: &mut Registers, step: &Step, first: usize
     let PlainProduct { ref instruction, arithmetic, ref holders } = *product;
     let present = r.active.part(first, instruction.lanes as usize);
     if arithmetic == Arithmetic::Origins {
-        let lanes = 64 - present.leading_zeros() as usize;
+        let lanes = bit_length(present);
         if step.ins.iter().step_by(2).all(|&reg| r.is_zero(reg, first..first + lanes)) {
             for &out in &step.outs {
                 r.of_mut(out)[first..][..lanes].fill(0);

@@ -1,9 +1,7 @@
 //! A shuffle whose sources the planner knows.
 
 use crate::mask::CHUNK;
-use crate::step::QUARTER;
-use crate::step::Registers;
-use crate::step::Step;
+use crate::step::{QUARTER, Registers, Step};
 use fearless_simd::{dispatch, prelude::*, u8x16};
 
 /// For every four lanes, the first of four neighbouring sources, and which of their bytes to take.

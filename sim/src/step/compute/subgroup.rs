@@ -1,7 +1,7 @@
 //! The steps that move values between lanes.
 
 use super::lanes::binary32;
-use crate::mask::{low_bits, set_bits};
+use crate::mask::{bit_length, low_bits, set_bits};
 use crate::step::{Registers, Step};
 use fearless_simd::dispatch;
 use warpcheck_ir::{Binary, Type, eval};
@@ -13,7 +13,7 @@ pub fn shuffle(r: &mut Registers, step: &Step) {
     let mut values = [0; 65];
     for first in r.active_groups(size) {
         let active = r.active.part(first, size);
-        let present = 64 - active.leading_zeros() as usize;
+        let present = bit_length(active);
         values[..present].copy_from_slice(&r.of(step.ins[0])[first..][..present]);
         for inactive in set_bits(!active & low_bits(size)) {
             values[inactive] = 0;
@@ -38,7 +38,7 @@ pub fn ballot(r: &mut Registers, step: &Step) {
     let votes = r.masks[step.ins[0].index()] & r.active;
     let size = r.scalar(step.ins[1]) as usize;
     for first in r.active_groups(size) {
-        let present = 64 - r.active.part(first, size).leading_zeros() as usize;
+        let present = bit_length(r.active.part(first, size));
         for (half, &out) in step.outs.iter().enumerate() {
             r.of_mut(out)[first..][..present].fill((votes.part(first, size) >> (32 * half)) as u32);
         }

@@ -3,8 +3,7 @@
 use super::matrix::Holder;
 use super::rows::regroup_holders;
 use crate::mask::CHUNK;
-use crate::step::Reg;
-use crate::step::Registers;
+use crate::step::{Reg, Registers};
 use fearless_simd::{Simd, dispatch, f32x16, prelude::*};
 use warpcheck_ir::matrix::{Instruction, Operand};
 
@@ -110,7 +109,8 @@ impl Tiling {
     }
 }
 
-/// A [`Tiling`] on real registers. Places count from a subgroup's first lane: scalars' in lanes, and the rest in chunks.
+/// A [`Tiling`] on real registers. Places count from a subgroup's first lane: scalars' in lanes, and the rest in
+/// chunks.
 pub struct Tiles {
     lanes: usize,
     scalar_stride: usize,

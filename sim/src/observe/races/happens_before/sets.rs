@@ -17,7 +17,7 @@ impl HappensBefore {
     fn representatives(&self, threads: &Mask) -> impl Iterator<Item = usize> {
         self.subgroups_in(threads).flat_map(|(subgroup, lanes)| {
             let first = subgroup * self.subgroup_size;
-            let count = if self.uneven.has(first) { self.subgroup_size } else { 1 };
+            let count = if self.with_differing_clocks.has(first) { self.subgroup_size } else { 1 };
             set_bits(lanes).take(count).map(move |lane| first + lane)
         })
     }

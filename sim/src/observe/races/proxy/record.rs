@@ -2,7 +2,7 @@
 
 use crate::exec::Access;
 use crate::mask::Mask;
-use crate::step::{Site, SiteKind};
+use crate::step::Site;
 use rustc_hash::FxHashMap;
 use std::ops::Range;
 
@@ -150,8 +150,4 @@ impl Records {
             }
         }
     }
-}
-
-pub fn is_atomic(site: &Site) -> bool {
-    matches!(site.kind, SiteKind::Atomic(_))
 }

@@ -12,7 +12,7 @@ const KINDS: usize = AccessKind::ALL.len();
 pub struct Record(u64);
 
 impl Record {
-    /// Executions are numbered from 1, so this is of none.
+    /// Executions are numbered from 1, so this stands for an empty slot.
     pub const NONE: Record = Record(0);
 
     pub fn new(execution: u64, thread: usize) -> Record {

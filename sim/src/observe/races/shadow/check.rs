@@ -5,7 +5,7 @@ use super::executions::{Execution, Executions};
 use super::{AccessKind, Retention};
 use crate::mask::set_bits;
 use crate::observe::races::happens_before::{Completion, HappensBefore, OrderedBy, Stamp};
-use crate::observe::races::race::{Cause, Party, Race};
+use crate::observe::races::race::{Cause, Race, RacingAccess};
 use crate::step::{Site, SiteKind};
 use warpcheck_ir::{Scope, Span};
 
@@ -21,7 +21,7 @@ pub enum Overwrite {
     Unknown,
 }
 
-/// Where a vector clock has been all that ordered two accesses that matter.
+/// Whether any two conflicting accesses were ordered by a vector clock alone, by where their threads are.
 #[derive(Clone, Copy, Default)]
 pub struct Reliance {
     pub within_workgroup: bool,
@@ -35,9 +35,9 @@ impl Reliance {
     }
 }
 
-/// A long overflow that one lane has found no race in. Another that knows the same of other workgroups need only look
-/// at the records of its own.
-pub struct Cleared {
+/// A long overflow list in which one lane has found no race. Another lane with the same vector clock need only look at
+/// the records of its own workgroup.
+pub struct CheckedOverflow {
     cell: usize,
     thread: usize,
     own_records: Vec<Record>,
@@ -51,6 +51,9 @@ pub struct CellAccess {
     pub overwrite: Overwrite,
 }
 
+/// The records that an access leaves without a slot, each with its kind.
+type Displaced = smallvec::SmallVec<[(AccessKind, Record); 3]>;
+
 /// Checks and records one execution of a site.
 pub struct Check<'a> {
     pub sites: &'a [Site],
@@ -62,63 +65,74 @@ pub struct Check<'a> {
     pub conflicting_slots: u64,
     /// The op that the current lane was last found to race with. A lane of several cells counts that race once.
     pub last_reported: Option<Span>,
-    pub cleared: Option<Cleared>,
+    pub checked_overflow: Option<CheckedOverflow>,
     pub reliance_on_clocks: &'a mut Reliance,
 }
 
 impl Check<'_> {
     #[inline(always)]
-    pub fn cell(&mut self, cells: &mut Cells, touch: CellAccess, report: &mut impl FnMut(Race)) {
-        let cell = touch.address >> cells.size_log2;
+    pub fn cell(&mut self, cells: &mut Cells, access: CellAccess, report: &mut impl FnMut(Race)) {
+        let cell = access.address >> cells.size_log2;
         let page = cells.table.page_of(cell);
         // Most cells of an output are touched once.
         let is_forgotten = |slot: usize| self.executions.is_forgotten(page.get(slot, cell));
         if cells.overflow.is_empty() && set_bits(page.used_slots).all(is_forgotten) {
-            page.set(slots_of(self.kind)[0], cell, touch.record);
+            page.set(slots_of(self.kind)[0], cell, access.record);
             return;
         }
 
         let mut slots = self.conflicting_slots;
-        if touch.overwrite == Overwrite::Same {
+        if access.overwrite == Overwrite::Same {
             slots &= !slot_bits(AccessKind::Write);
         }
         for slot in set_bits(page.used_slots & slots) {
-            self.report_if_race(page.get(slot, cell), touch, report);
+            self.report_if_race(page.get(slot, cell), access, report);
         }
         let mut overflow = if cells.overflow.is_empty() { None } else { cells.overflow.get_mut(&cell) };
         if let Some(overflow) = &mut overflow {
             let last_writes = slots_of(AccessKind::Write).map(|slot| page.get(slot, cell));
             if self.kind.writes() {
-                self.check_reads_before_write(overflow, last_writes, touch, report);
+                self.check_reads_before_write(overflow, last_writes, access, report);
             }
-            self.check_overflow(overflow, cell, slots, touch, report);
+            self.check_overflow(overflow, cell, slots, access, report);
         }
 
-        let mut displaced = smallvec::SmallVec::<[(AccessKind, Record); 3]>::new();
-        if self.kind == AccessKind::Write && touch.overwrite != Overwrite::Same {
-            for slot in slots_of(AccessKind::Write) {
-                let old = page.get(slot, cell);
-                if old == Record::NONE
-                    || touch.overwrite == Overwrite::Unknown && old.execution() == touch.record.execution()
-                {
-                    continue;
-                }
-                page.set(slot, cell, Record::NONE);
-                displaced.extend(
-                    self.insert(page, cell, AccessKind::Overwritten, old)
-                        .map(|record| (AccessKind::Overwritten, record)),
-                );
-            }
-            if let Some(overflow) = overflow {
-                let writes = std::mem::take(&mut overflow.by_kind[AccessKind::Write as usize]);
-                overflow.by_kind[AccessKind::Overwritten as usize].extend(writes);
-            }
+        let mut displaced = Displaced::new();
+        if self.kind == AccessKind::Write && access.overwrite != Overwrite::Same {
+            self.mark_overwritten(page, overflow, cell, access, &mut displaced);
         }
-        displaced.extend(self.insert(page, cell, self.kind, touch.record).map(|record| (self.kind, record)));
+        displaced.extend(self.insert(page, cell, self.kind, access.record).map(|record| (self.kind, record)));
         if self.retention != Retention::FarthestTwo {
             for (kind, record) in displaced {
                 self.spill(&mut cells.overflow.entry(cell).or_default().by_kind[kind as usize], kind, record);
             }
+        }
+    }
+
+    /// Changes the kind of the cell's writes, since `access` replaces their value.
+    #[inline(always)]
+    fn mark_overwritten(
+        &mut self,
+        page: &mut Page,
+        overflow: Option<&mut Overflow>,
+        cell: usize,
+        access: CellAccess,
+        displaced: &mut Displaced,
+    ) {
+        for slot in slots_of(AccessKind::Write) {
+            let old = page.get(slot, cell);
+            let is_same_store = access.overwrite == Overwrite::Unknown && old.execution() == access.record.execution();
+            if old == Record::NONE || is_same_store {
+                continue;
+            }
+            page.set(slot, cell, Record::NONE);
+            if let Some(record) = self.insert(page, cell, AccessKind::Overwritten, old) {
+                displaced.push((AccessKind::Overwritten, record));
+            }
+        }
+        if let Some(overflow) = overflow {
+            let writes = std::mem::take(&mut overflow.by_kind[AccessKind::Write as usize]);
+            overflow.by_kind[AccessKind::Overwritten as usize].extend(writes);
         }
     }
 
@@ -127,16 +141,16 @@ impl Check<'_> {
         overflow: &mut Overflow,
         cell: usize,
         slots: u64,
-        touch: CellAccess,
+        access: CellAccess,
         report: &mut impl FnMut(Race),
     ) {
-        let thread = touch.record.thread();
-        if let Some(cleared) = self.cleared.take()
-            && cleared.cell == cell
-            && self.order.share_a_clock(cleared.thread, thread)
+        let thread = access.record.thread();
+        if let Some(checked_overflow) = self.checked_overflow.take()
+            && checked_overflow.cell == cell
+            && self.order.share_a_clock(checked_overflow.thread, thread)
         {
-            cleared.own_records.iter().any(|&earlier| self.report_if_race(earlier, touch, report));
-            self.cleared = Some(cleared);
+            checked_overflow.own_records.iter().any(|&earlier| self.report_if_race(earlier, access, report));
+            self.checked_overflow = Some(checked_overflow);
             return;
         }
         let kinds = || AccessKind::ALL.into_iter().filter(|&kind| slots & slot_bits(kind) != 0);
@@ -144,11 +158,11 @@ impl Check<'_> {
         for kind in kinds() {
             let records = &mut overflow.by_kind[kind as usize];
             if !self.keeps_every(kind) {
-                has_race |= records.iter().any(|&earlier| self.report_if_race(earlier, touch, report));
+                has_race |= records.iter().any(|&earlier| self.report_if_race(earlier, access, report));
                 continue;
             }
             // A read that has been named in a race is of no further use.
-            records.retain(|&earlier| !self.report_if_race(earlier, touch, report));
+            records.retain(|&earlier| !self.report_if_race(earlier, access, report));
             if self.kind == AccessKind::Write {
                 overflow.reads_before_write.append(records);
             }
@@ -162,8 +176,11 @@ impl Check<'_> {
             let is_own = |record: &Record| {
                 self.executions.get(*record).is_some_and(|(_, stamp)| stamp.workgroup == self.order.workgroup)
             };
-            self.cleared =
-                Some(Cleared { cell, thread, own_records: lists().flatten().copied().filter(is_own).collect() });
+            self.checked_overflow = Some(CheckedOverflow {
+                cell,
+                thread,
+                own_records: lists().flatten().copied().filter(is_own).collect(),
+            });
         }
     }
 
@@ -173,15 +190,15 @@ impl Check<'_> {
         &mut self,
         overflow: &mut Overflow,
         last_writes: [Record; 2],
-        touch: CellAccess,
+        access: CellAccess,
         report: &mut impl FnMut(Race),
     ) {
         let is_concurrent = |record: &Record| {
             let earlier = self.executions.get(*record);
-            earlier.is_some_and(|(_, stamp)| self.order.order(stamp, touch.record.thread()) == OrderedBy::Nothing)
+            earlier.is_some_and(|(_, stamp)| self.order.order(stamp, access.record.thread()) == OrderedBy::Nothing)
         };
         if !overflow.reads_before_write.is_empty() && last_writes.iter().any(is_concurrent) {
-            overflow.reads_before_write.retain(|&earlier| !self.report_if_race(earlier, touch, report));
+            overflow.reads_before_write.retain(|&earlier| !self.report_if_race(earlier, access, report));
         }
     }
 
@@ -199,15 +216,15 @@ impl Check<'_> {
 
     /// `earlier` is of a kind that may conflict.
     #[inline(always)]
-    fn report_if_race(&mut self, earlier: Record, touch: CellAccess, report: &mut impl FnMut(Race)) -> bool {
+    fn report_if_race(&mut self, earlier: Record, access: CellAccess, report: &mut impl FnMut(Race)) -> bool {
         let Some((execution, stamp)) = self.executions.get(earlier) else { return false };
-        let thread = touch.record.thread();
-        let is_same_execution = earlier.execution() == touch.record.execution();
-        if is_same_execution && touch.overwrite == Overwrite::Unknown {
+        let thread = access.record.thread();
+        let is_same_execution = earlier.execution() == access.record.execution();
+        if is_same_execution && access.overwrite == Overwrite::Unknown {
             return false;
         }
         let site = &self.sites[execution.site as usize];
-        let (own, _) = self.executions.get(touch.record).expect("it was added");
+        let (own, _) = self.executions.get(access.record).expect("it was added");
         let own_site = &self.sites[own.site as usize];
         let scopes = match (site.kind, own_site.kind) {
             (SiteKind::Atomic(one), SiteKind::Atomic(other)) => Some(one.scope.min(other.scope)),
@@ -235,17 +252,17 @@ impl Check<'_> {
             _ if is_same_execution => Cause::SameStore,
             _ => Cause::NoBarrier,
         };
-        let party = |execution: &Execution, thread| Party {
+        let racing_access = |execution: &Execution, thread| RacingAccess {
             workgroup: execution.workgroup,
             thread,
             site: execution.site,
             serial: execution.serial,
         };
         report(Race {
-            earlier: party(execution, stamp.thread),
-            later: party(own, thread),
+            earlier: racing_access(execution, stamp.thread),
+            later: racing_access(own, thread),
             buffer: self.buffer,
-            offset: touch.address as i64,
+            offset: access.address as i64,
             cause,
         });
         true

@@ -50,7 +50,7 @@ impl AccessKind {
         !matches!(self, Read | Write | Overwritten)
     }
 
-    /// Whether two such accesses to one byte may conflict. Their values and their scopes have the last word.
+    /// Whether two such accesses to one byte may conflict. Whether they do also depends on their values and scopes.
     pub fn may_conflict(self, other: AccessKind) -> bool {
         let covers_all_threads = |kind| matches!(kind, AtomicRead | AtomicWrite);
         (self.writes() || other.writes()) && !(covers_all_threads(self) && covers_all_threads(other))

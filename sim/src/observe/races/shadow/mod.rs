@@ -108,7 +108,7 @@ impl<'a> ShadowMemory<'a> {
             kind,
             conflicting_slots: conflicting.fold(0, |slots, other| slots | slot_bits(other)),
             last_reported: None,
-            cleared: None,
+            checked_overflow: None,
             reliance_on_clocks: &mut self.reliance_on_clocks,
         };
         let cell_bytes = 1 << cells.size_log2;

@@ -5,8 +5,7 @@
 #![expect(clippy::needless_range_loop, reason = "counted loops are what the compiler reliably unrolls and vectorises")]
 
 use crate::mask::CHUNK;
-use crate::step::{Chunk, Registers, StepFn};
-use crate::step::{Reg, Step};
+use crate::step::{Chunk, Reg, Registers, Step, StepFn};
 use fearless_simd::{dispatch, mask32x16, prelude::*, u32x16};
 use std::cell::Cell;
 use std::ops::Range;
@@ -73,8 +72,8 @@ fn apply<const N: usize, const M: usize>(
     results
 }
 
-/// Runs `f`, compiled for the widest vectors that the machine has. Unlike `dispatch!`, it keeps the portable code out of
-/// line, so that a step function is only a test and a jump.
+/// Runs `f`, compiled for the widest vectors that the machine has. Unlike `dispatch!`, it keeps the portable code out
+/// of line, so that a step function is only a test and a jump.
 #[inline(always)]
 fn vectorised(r: &mut Registers, step: &Step, f: impl FnOnce(&mut Registers, &Step)) {
     #[inline(never)]
