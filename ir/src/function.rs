@@ -35,6 +35,16 @@ pub struct Inst {
     pub span: Span,
 }
 
+impl Inst {
+    /// Visits this instruction, and then those nested in it.
+    pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Inst)) {
+        visit(self);
+        for block in self.op.blocks() {
+            block.walk(visit);
+        }
+    }
+}
+
 /// A straight run of instructions. It sees the values of the blocks around it.
 #[derive(Clone, Debug, Default)]
 pub struct Block {
@@ -63,9 +73,19 @@ impl Block {
     /// Visits every instruction in program order, each before those nested in it.
     pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Inst)) {
         for inst in &self.insts {
-            visit(inst);
-            inst.op.blocks().for_each(|block| block.walk(visit));
+            inst.walk(visit);
         }
+    }
+
+    /// The first value that it stores to `buffer`.
+    pub fn first_stored(&self, buffer: Value) -> Option<Value> {
+        let mut first = None;
+        self.walk(&mut |inst| match &inst.op {
+            Op::Store { access, values, .. } if access.buffer == buffer => first = first.or(values.first().copied()),
+            Op::Atomic(atomic) if atomic.access.buffer == buffer => first = first.or(Some(atomic.value)),
+            _ => {}
+        });
+        first
     }
 
     /// Whether any op in the block, however deep, passes `test`.
@@ -114,12 +134,20 @@ impl Function {
                 captures.push(value);
             }
         };
-        block.params.iter().for_each(|&param| seen[param] = true);
-        for inst in &block.insts {
-            inst.op.blocks().for_each(|inner| self.collect_captures(inner, seen, captures));
-            inst.op.for_each_operand(|value| note(value, seen, captures));
-            inst.results.iter().for_each(|&result| seen[result] = true);
+        for &param in &block.params {
+            seen[param] = true;
         }
-        block.results.iter().for_each(|&value| note(value, seen, captures));
+        for inst in &block.insts {
+            for inner in inst.op.blocks() {
+                self.collect_captures(inner, seen, captures);
+            }
+            inst.op.for_each_operand(|value| note(value, seen, captures));
+            for &result in &inst.results {
+                seen[result] = true;
+            }
+        }
+        for &value in &block.results {
+            note(value, seen, captures);
+        }
     }
 }

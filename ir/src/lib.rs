@@ -2,7 +2,7 @@
 //!
 //! A [`Program`] is one host [`Function`] with every call inlined. The host has one lane. Each [`Op::Launch`] in it
 //! holds a kernel's body, which may use any value that the host has at that point. When the host reaches a launch,
-//! [`SpecialisedKernel::specialise`] turns the body and those values into a [`SpecialisedKernel`] that a back end can run on its own.
+//! [`SpecialisedKernel::specialise`] turns the body and those values into a kernel that a back end can run on its own.
 //!
 //! - **Values are scalars**, in SSA form. A lane's vectors are lists of values; only loads, stores and matrix
 //!   instructions take several at once. A value is its bits, zero-extended to a `u64`. Constants belong to no block.
@@ -27,6 +27,7 @@ mod print;
 mod printf;
 mod program;
 pub mod range;
+mod specialise;
 mod target;
 mod types;
 mod verify;
@@ -35,9 +36,10 @@ pub use builder::{Builder, Denormal, DenormalMode, DenormalModes, OpenLoop, Pend
 pub use diagnostic::{Error, ErrorKind, Finding, FindingKind, Label, Result, Span, closest};
 pub use float::Float;
 pub use function::{Block, Function, Inst, Value, ValueMap, Values};
-pub use kernel::{Geometry, HostBuffer, KernelBuffer, LaunchRequest, SpecialisedKernel, Usage};
+pub use kernel::{Geometry, HostBuffer, KernelBuffer, SpecialisedKernel, Usage};
 pub use op::*;
 pub use printf::Message;
 pub use program::{Parameter, ParameterKind, Program};
+pub use specialise::LaunchRequest;
 pub use target::{Chips, Generation, Target, Vendor};
 pub use types::Type;

@@ -32,7 +32,8 @@ pub struct Parameter {
     /// Whether the program may read it, and whether it may write it.
     pub read: bool,
     pub written: bool,
-    /// Whether zeros follow its bytes up to a multiple of four, as they do in the buffers that a runtime binds to a shader.
+    /// Whether zeros follow its bytes up to a multiple of four, as they do in the buffers that a runtime binds to a
+    /// shader.
     pub padded_to_words: bool,
     pub span: Span,
 }
@@ -60,7 +61,7 @@ pub enum ParameterKind {
     /// Its values are a buffer, and then an `i64` for each dimension that is `None`.
     Array { element: Type, shape: Vec<Option<u64>> },
     /// An IREE binding or a bare pointer, of which only the bytes count. Its one value is a buffer.
-    /// `view` is the element type and the shape of an array that covers all that the kernel addresses, if that is known.
-    /// Elements narrower than a byte are packed there.
+    /// `view` is the element type and the shape of an array that covers all that the kernel addresses, if that is
+    /// known. Elements narrower than a byte are packed there.
     Bytes { view: Option<(Type, Vec<u64>)> },
 }

@@ -140,7 +140,7 @@ static TARGETS: &[Target] = &[
     chip("sm_121", Blackwell, 99),
 ];
 
-const MOST_THREADS: u32 = 1024;
+const MAX_THREADS: u32 = 1024;
 
 impl Target {
     /// The chip that a user names.
@@ -168,7 +168,7 @@ impl Target {
                 faults.push(format!("has {asked} {what}, and {chip} allows {most}"));
             }
         };
-        limit(geometry.threads().into(), MOST_THREADS.into(), "threads in a workgroup");
+        limit(geometry.threads().into(), MAX_THREADS.into(), "threads in a workgroup");
         if self.vendor == Vendor::Nvidia {
             limit(geometry.block[2].into(), 64, "threads along z in a workgroup");
         }

@@ -19,18 +19,26 @@ struct Verifier<'a> {
 }
 
 impl Verifier<'_> {
-    /// Verifies `block`, and runs `then` while its values are still in sight.
+    /// Verifies `block`, and runs `then` while its values are still in scope.
     fn block(&mut self, block: &Block, then: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
-        block.params.iter().for_each(|&param| self.visible[param] = true);
+        self.set_visible(&block.params, true);
         for inst in &block.insts {
             self.inst(inst).map_err(|error| error.at(inst.span))?;
-            inst.results.iter().for_each(|&result| self.visible[result] = true);
+            self.set_visible(&inst.results, true);
         }
         self.defined(&block.results)?;
         then(self)?;
-        let defined = block.params.iter().chain(block.insts.iter().flat_map(|inst| &inst.results));
-        defined.for_each(|&value| self.visible[value] = false);
+        self.set_visible(&block.params, false);
+        for inst in &block.insts {
+            self.set_visible(&inst.results, false);
+        }
         Ok(())
+    }
+
+    fn set_visible(&mut self, values: &[Value], visible: bool) {
+        for &value in values {
+            self.visible[value] = visible;
+        }
     }
 
     fn defined(&self, values: &[Value]) -> Result<()> {
@@ -68,7 +76,7 @@ impl Verifier<'_> {
         let alike = |a: &[Value], b: &[Value]| a.iter().map(|&a| ty(a)).eq(b.iter().map(|&b| ty(b)));
         let one_type = |values: &[Value]| values.first().is_some_and(|&first| all(values, ty(first)));
         let storable = |values: &[Value]| one_type(values) && ty(values[0]).bits() == ty(values[0]).bytes() * 8;
-        let place = |access: &Access| {
+        let access_fits = |access: &Access| {
             ty(access.buffer) == Type::Buffer
                 && ty(access.offset) == Type::I64
                 && all(access.mask.as_slice(), Type::BOOL)
@@ -86,22 +94,22 @@ impl Verifier<'_> {
             Op::NamedBarrier(op) => ty(op.id) == Type::I32 && all(op.threads.as_slice(), Type::I32),
             Op::MemberSync { members: value, .. } | Op::Task(Task::Await(value)) => ty(*value) == Type::I32,
             Op::Mbarrier(op) => [op.buffer, op.offset, op.operand].map(ty) == [Type::Buffer, Type::I64, Type::I32],
-            Op::Request { access, .. } => place(access),
+            Op::Request { access, .. } => access_fits(access),
             Op::Trace(op) => op.bindings.iter().all(|binding| ty(binding.range[0]) == Type::Buffer),
-            Op::Load(access) => place(access) && storable(results),
-            Op::Store { access, values, .. } => place(access) && storable(values),
+            Op::Load(access) => access_fits(access) && storable(results),
+            Op::Store { access, values, .. } => access_fits(access) && storable(values),
             Op::Atomic(atomic) => {
                 let update_fits = match atomic.update {
                     Update::CompareExchange { expected } => ty(expected) == ty(atomic.value),
                     Update::Combine(op) => op.is_float() == ty(atomic.value).is_float(),
                     _ => true,
                 };
-                place(&atomic.access) && storable(&[atomic.value]) && update_fits
+                access_fits(&atomic.access) && storable(&[atomic.value]) && update_fits
             }
             Op::Shuffle { value, lane } => ty(*value).bits() <= 32 && ty(*lane) == Type::I32,
             Op::Ballot { predicate } => ty(*predicate) == Type::BOOL,
             Op::Reduce { op, value, size, stride } => {
-                computes(ty(*value), op.is_float()) && size.is_power_of_two() && stride.is_power_of_two()
+                is_arithmetic(ty(*value), op.is_float()) && size.is_power_of_two() && stride.is_power_of_two()
             }
             Op::Matrix(op) => {
                 [(Operand::A, &op.a), (Operand::B, &op.b), (Operand::C, &op.c)].iter().all(|(role, values)| {
@@ -129,19 +137,23 @@ impl Verifier<'_> {
     fn expr_fits(&self, expr: Expr, result: Type) -> bool {
         let ty = |value: Value| self.function.type_of(value);
         match expr {
-            Expr::Unary(op, a) => ty(a) == result && computes(result, op.is_float()),
+            Expr::Unary(op, a) => ty(a) == result && is_arithmetic(result, op.is_float()),
             Expr::Binary(op, a, b) => {
-                let fits = computes(result, op.is_float()) || op.is_bitwise() && !result.is_float();
+                let fits = is_arithmetic(result, op.is_float()) || op.is_bitwise() && !result.is_float();
                 ty(a) == result && ty(b) == result && fits
             }
             Expr::Compare(op, a, b) => ty(a) == ty(b) && ty(a).is_float() == op.is_float(),
-            Expr::Fma(a, b, c) => [a, b, c].map(ty) == [result; 3] && computes(result, true),
+            Expr::Fma(a, b, c) => [a, b, c].map(ty) == [result; 3] && is_arithmetic(result, true),
             Expr::Select(condition, a, b) => [condition, a, b].map(ty) == [Type::BOOL, result, result],
             Expr::Convert(op, a) => match op {
                 Convert::SignExtend => !ty(a).is_float() && !result.is_float() && ty(a).bits() < result.bits(),
                 Convert::FloatToFloat => ty(a).is_float() && result.is_float(),
-                Convert::SignedToFloat | Convert::UnsignedToFloat => computes(ty(a), false) && computes(result, true),
-                Convert::FloatToSigned | Convert::FloatToUnsigned => computes(ty(a), true) && computes(result, false),
+                Convert::SignedToFloat | Convert::UnsignedToFloat => {
+                    is_arithmetic(ty(a), false) && is_arithmetic(result, true)
+                }
+                Convert::FloatToSigned | Convert::FloatToUnsigned => {
+                    is_arithmetic(ty(a), true) && is_arithmetic(result, false)
+                }
             },
             Expr::Bits(a, position) => u32::from(position) < ty(a).bits(),
             Expr::Concat(low, high) => ty(low).bits() + ty(high).bits() == result.bits(),
@@ -153,7 +165,8 @@ impl Verifier<'_> {
     }
 }
 
-fn computes(ty: Type, float: bool) -> bool {
+/// Whether arithmetic of this kind, float or integer, is done in `ty`.
+fn is_arithmetic(ty: Type, float: bool) -> bool {
     ty == ty.arithmetic() && ty.is_float() == float
 }
 

@@ -68,12 +68,11 @@ impl Builder {
     /// `op` as MLIR and LLVM define it: a bad division is a finding, and an over-wide shift is undefined.
     pub fn checked_binary(&mut self, op: Binary, a: Value, b: Value) -> Value {
         let ty = self.type_of(a);
-        let is_division = matches!(op, Binary::DivS | Binary::DivU | Binary::RemS | Binary::RemU);
-        if is_division && !self.divisions_are_speculative {
+        if op.is_division() && !self.divisions_are_speculative {
             self.check_division(a, b, op.is_signed());
         }
         let result = self.binary(op, a, b);
-        if is_division && self.divisions_are_speculative {
+        if op.is_division() && self.divisions_are_speculative {
             let by_zero = self.equals(b, 0);
             return self.taint(result, by_zero, Cause::DivisionByZero);
         }

@@ -11,8 +11,8 @@ pub struct PendingAccesses {
 }
 
 impl Builder {
-    /// The accesses since global memory was last released that were not awaited, in the open blocks from `depth` on. Those of an earlier
-    /// iteration of an open loop are not built yet, and are not included.
+    /// The accesses to global memory that have been neither released nor awaited, in the open blocks from `depth` on.
+    /// Those of an earlier iteration of an open loop are not built yet, and are not included.
     pub fn pending_global_accesses(&self, depth: usize) -> PendingAccesses {
         let mut pending = PendingAccesses::default();
         let mut awaited = PendingAccesses::default();
@@ -22,16 +22,13 @@ impl Builder {
                 Op::Barrier { fenced, .. } => fenced.global,
                 _ => false,
             };
-            if is_released || pending.loads && pending.stores {
+            if is_released || (pending.loads && pending.stores) {
                 break;
             }
             awaited.loads |= matches!(inst.op, Op::AwaitAccesses(Awaited::Loads));
             awaited.stores |= matches!(inst.op, Op::AwaitAccesses(Awaited::Stores));
             let mut made = PendingAccesses::default();
-            self.note_global_access(&inst.op, &mut made);
-            for block in inst.op.blocks() {
-                block.walk(&mut |inner| self.note_global_access(&inner.op, &mut made));
-            }
+            inst.walk(&mut |inner| self.note_global_access(&inner.op, &mut made));
             pending.loads |= made.loads && !awaited.loads;
             pending.stores |= made.stores && !awaited.stores;
         }
@@ -73,10 +70,7 @@ impl Builder {
         let mut released = Fenced::NONE;
         let mut accessed = Fenced::NONE;
         for inst in self.function.body.insts.iter().rev() {
-            self.note_access(&inst.op, &mut accessed);
-            for block in inst.op.blocks() {
-                block.walk(&mut |inner| self.note_access(&inner.op, &mut accessed));
-            }
+            inst.walk(&mut |inner| self.note_access(&inner.op, &mut accessed));
             match inst.op {
                 Op::Fence { ordering, scope, fenced } if ordering.releases() && scope >= Scope::Workgroup => {
                     released.workgroup |= fenced.workgroup && !accessed.workgroup;

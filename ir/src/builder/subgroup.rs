@@ -81,7 +81,8 @@ impl Builder {
         (other, found)
     }
 
-    /// Reports the lanes whose `elements` of an operand differ from those of their counterpart among the first 16 lanes.
+    /// Reports the lanes whose `elements` of an operand differ from those of their counterpart among the first 16
+    /// lanes.
     pub(crate) fn check_repeated_lanes(&mut self, elements: &[Value], operand: &str) {
         let lane = self.lane_id();
         let original = self.with_constant(Binary::And, lane, 15);

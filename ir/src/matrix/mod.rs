@@ -15,10 +15,11 @@ pub enum Family {
     WmmaRdna4,
     /// NVIDIA's `mma.sync`.
     MmaSync,
-    /// One warp's share of 32 columns of NVIDIA's `wgmma`. A and C are laid out as for `mma.sync`. The chip reads B from
-    /// memory, so each lane holds 32 bytes as they lie there: a column, or with `n_major`, half of a row.
+    /// One warp's share of 32 columns of NVIDIA's `wgmma`. A and C are laid out as for `mma.sync`. The chip reads B
+    /// from memory, so each lane holds 32 bytes as they lie there: a column, or with `n_major`, half of a row.
     Wgmma { n_major: bool },
-    /// No chip's. It suits the simulator: each 16 lanes have a block, and each of them a row of A and a column of B and C.
+    /// No chip's. It suits the simulator: each 16 lanes have a block, and each of them a row of A and a column of B and
+    /// C.
     Columns,
 }
 

@@ -193,6 +193,11 @@ impl Binary {
         matches!(self, Binary::MulHighS | Binary::DivS | Binary::RemS | Binary::ShrS | Binary::MinS | Binary::MaxS)
     }
 
+    /// Whether it gives an integer quotient or remainder.
+    pub fn is_division(self) -> bool {
+        matches!(self, Binary::DivS | Binary::DivU | Binary::RemS | Binary::RemU)
+    }
+
     /// Whether it works on any integer type as it is.
     pub fn is_bitwise(self) -> bool {
         matches!(self, Binary::And | Binary::Or | Binary::Xor)
@@ -216,7 +221,7 @@ impl Compare {
 }
 
 impl Cause {
-    /// What it is to use such a value.
+    /// The kind of finding that a use of such a value is.
     pub fn finding(self) -> FindingKind {
         match self {
             Cause::Poison | Cause::Unwritten | Cause::MaskedLoad => FindingKind::Uninitialized,

@@ -30,7 +30,8 @@ pub struct Alloc {
     pub temporary: bool,
 }
 
-/// The place of a load, a store or an atomic. Outside its buffer, a load gives 0, a store is dropped, and both are faults.
+/// The place of a load, a store or an atomic. Outside its buffer, a load gives 0, a store is dropped, and both are
+/// faults.
 #[derive(Clone, Copy, Debug)]
 pub struct Access {
     pub buffer: Value,

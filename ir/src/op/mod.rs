@@ -66,8 +66,8 @@ pub enum Op {
     },
     /// Gives the value that was in memory before it.
     Atomic(Box<Atomic>),
-    /// What the chip would ask of memory, where the loads or the stores that follow with the same span only emulate that.
-    /// It does nothing, and only a profile looks at it.
+    /// What the chip would ask of memory, where the loads or the stores that follow with the same span only emulate
+    /// that. It does nothing, and only a profile looks at it.
     Request {
         access: Access,
         bytes: u32,
@@ -97,9 +97,9 @@ pub enum Op {
     NamedBarrier(NamedBarrier),
     Mbarrier(Mbarrier),
     Proxy(ProxySync),
-    /// Work that a thread hands to a copy engine. The block runs once for each active thread, with that thread's values,
-    /// on lanes of its own. Its parameters are a lane's number and the count of those lanes, as `i64`s. It may only
-    /// compute and access memory, and has no results.
+    /// Work that a thread hands to a copy engine. The block runs once for each active thread, with that thread's
+    /// values, on lanes of its own. Its parameters are a lane's number and the count of those lanes, as `i64`s. It may
+    /// only compute and access memory, and has no results.
     Offload(Box<Block>),
     /// NVIDIA's sync on a member mask, an `i32`. Waits until each lane that the mask names has exited or has reached
     /// such an op, perhaps another one, and orders memory among those that name the same lanes.
@@ -109,7 +109,8 @@ pub enum Op {
         members: Value,
         exchanges: bool,
     },
-    /// Orders memory among the subgroup's active lanes, as every subgroup op does. With `whole`, no lane may be missing.
+    /// Orders memory among the subgroup's active lanes, as every subgroup op does. With `whole`, no lane may be
+    /// missing.
     SubgroupSync {
         whole: bool,
     },
@@ -181,7 +182,7 @@ pub struct If {
 /// Runs `head`, and for as long as `condition` holds after it, `body` and `head` again.
 ///
 /// The head's parameters start as `initial`, and then take the body's results. The body has no parameters and sees the
-/// head's values. The loop gives the head's results from the turn in which a lane left.
+/// head's values. The loop gives the head's results from the iteration in which a lane left.
 #[derive(Clone, Debug)]
 pub struct Loop {
     pub initial: Vec<Value>,

@@ -1,6 +1,6 @@
 //! What a traced run shows of each of IREE's dispatches.
 
-use crate::{Block, Op, Type, Value};
+use crate::{Type, Value};
 use std::sync::Arc;
 
 /// Stands before and after the code of a dispatch. Its operands are in the order of its fields.
@@ -22,17 +22,4 @@ pub struct TracedBinding {
     pub is_tensor: bool,
     /// The type that the kernel stores there, if it stores.
     pub stored: Option<Type>,
-}
-
-impl Block {
-    /// The first value that it stores to `buffer`.
-    pub fn first_stored(&self, buffer: Value) -> Option<Value> {
-        let mut first = None;
-        self.walk(&mut |inst| match &inst.op {
-            Op::Store { access, values, .. } if access.buffer == buffer => first = first.or(values.first().copied()),
-            Op::Atomic(atomic) if atomic.access.buffer == buffer => first = first.or(Some(atomic.value)),
-            _ => {}
-        });
-        first
-    }
 }

@@ -20,13 +20,14 @@ fn has_effect(op: &Op) -> bool {
     }
 }
 
+/// What a value depends on.
 #[derive(Clone, Copy, Default)]
 enum Source<'a> {
     #[default]
     None,
     Operands(&'a Inst),
     /// The values that a branch or a loop passes into this one, and the condition that picks among them.
-    Passed([Value; 3]),
+    Phi([Value; 3]),
 }
 
 #[derive(Default)]
@@ -41,14 +42,14 @@ impl<'a> Liveness<'a> {
             inst.op.blocks().for_each(|inner| self.scan(inner));
             for (i, &result) in inst.results.iter().enumerate() {
                 self.sources[result] = match &inst.op {
-                    Op::If(op) => Source::Passed([op.then.results[i], op.otherwise.results[i], op.condition]),
-                    Op::Loop(op) => Source::Passed([op.head.results[i]; 3]),
+                    Op::If(op) => Source::Phi([op.then.results[i], op.otherwise.results[i], op.condition]),
+                    Op::Loop(op) => Source::Phi([op.head.results[i]; 3]),
                     _ => Source::Operands(inst),
                 };
             }
             if let Op::Loop(op) = &inst.op {
                 for (i, &param) in op.head.params.iter().enumerate() {
-                    self.sources[param] = Source::Passed([op.initial[i], op.body.results[i], op.condition]);
+                    self.sources[param] = Source::Phi([op.initial[i], op.body.results[i], op.condition]);
                 }
                 self.pending.push(op.condition);
             } else if has_effect(&inst.op) {
@@ -64,7 +65,7 @@ impl<'a> Liveness<'a> {
                 match self.sources[value] {
                     Source::None => {}
                     Source::Operands(inst) => inst.op.for_each_operand(|operand| self.pending.push(operand)),
-                    Source::Passed(values) => self.pending.extend(values),
+                    Source::Phi(values) => self.pending.extend(values),
                 }
             }
         }
@@ -73,23 +74,24 @@ impl<'a> Liveness<'a> {
 }
 
 fn sweep(block: &mut Block, live: &ValueMap<bool>) {
-    let keep_beside = |values: &mut Vec<Value>, partners: &[Value]| {
-        let mut partners = partners.iter();
-        values.retain(|_| partners.next().is_some_and(|&partner| live[partner]));
+    // Keeps the incoming values whose phis are live.
+    let retain_live = |values: &mut Vec<Value>, phis: &[Value]| {
+        let mut phis = phis.iter();
+        values.retain(|_| phis.next().is_some_and(|&phi| live[phi]));
     };
     block.insts.retain(|inst| inst.results.iter().any(|&result| live[result]) || has_effect(&inst.op));
     for Inst { op, results, .. } in &mut block.insts {
         match op {
             Op::If(op) => {
                 for arm in [&mut op.then, &mut op.otherwise] {
-                    keep_beside(&mut arm.results, results);
+                    retain_live(&mut arm.results, results);
                     sweep(arm, live);
                 }
             }
             Op::Loop(op) => {
-                keep_beside(&mut op.initial, &op.head.params);
-                keep_beside(&mut op.body.results, &op.head.params);
-                keep_beside(&mut op.head.results, results);
+                retain_live(&mut op.initial, &op.head.params);
+                retain_live(&mut op.body.results, &op.head.params);
+                retain_live(&mut op.head.results, results);
                 op.head.params.retain(|&param| live[param]);
                 sweep(&mut op.head, live);
                 sweep(&mut op.body, live);

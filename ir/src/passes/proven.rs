@@ -1,16 +1,22 @@
 //! Removes the taints that range analysis proves never to apply, so that flags on index arithmetic cost nothing.
 
 use super::{Copier, Rewrite, remove_dead_code};
+use crate::dataflow::definitions;
 use crate::range::{Range, Ranges};
 use crate::{Binary, Cause, Expr, Function, Geometry, Inst, Op, Result, Type, Value, ValueMap};
 
 pub fn remove_proven_taints(function: Function, geometry: &Geometry) -> Result<Function> {
-    let is_from_a_flag = |op: &Op| matches!(op, Op::Pure(Expr::Taint { cause, .. }) if !matches!(cause, Cause::Poison | Cause::InactiveLane | Cause::OverwideShift));
-    if !function.body.any(&is_from_a_flag) {
+    let may_be_provable = |op: &Op| match op {
+        Op::Pure(Expr::Taint { cause, .. }) => {
+            !matches!(cause, Cause::Poison | Cause::InactiveLane | Cause::OverwideShift)
+        }
+        _ => false,
+    };
+    if !function.body.any(&may_be_provable) {
         return Ok(function);
     }
     let ranges = Ranges::of(&function, geometry);
-    let mut pass = Prover { copier: Copier::new(&function), ranges, definitions: ValueMap::new() };
+    let mut pass = Prover { copier: Copier::new(&function), ranges, definitions: definitions(&function) };
     for &param in &function.body.params {
         pass.copier.param(param);
     }
@@ -30,11 +36,11 @@ struct Prover<'a> {
 impl Prover<'_> {
     fn never_applies(&self, value: Value, when: Value, cause: Cause) -> bool {
         let whole_type = Range::of_type(self.copier.from.type_of(value));
-        let is_natural = |operand| self.ranges.get(operand).min >= 0;
+        let is_non_negative = |operand| self.ranges.get(operand).min >= 0;
         let proof = match (cause, self.definition_under_taints(value)) {
             (Cause::SignedOverflow, Some(Expr::Binary(op, a, b))) => self.stays_within(op, a, b, whole_type),
             (Cause::UnsignedOverflow, Some(Expr::Binary(op, a, b))) => {
-                is_natural(a) && is_natural(b) && self.stays_within(op, a, b, Range { min: 0, ..whole_type })
+                is_non_negative(a) && is_non_negative(b) && self.stays_within(op, a, b, Range { min: 0, ..whole_type })
             }
             _ => false,
         };
@@ -68,7 +74,6 @@ impl<'a> Rewrite<'a> for Prover<'a> {
     fn rewrite(&mut self, inst: &'a Inst) -> Result<()> {
         let Op::Pure(expr) = inst.op else { return self.copy(inst) };
         let result = inst.results[0];
-        self.definitions[result] = Some(expr);
         let replacement = match expr {
             Expr::Taint { value, when, cause } if self.never_applies(value, when, cause) => self.copier.value(value),
             Expr::Binary(Binary::And, a, b) if self.are_disjoint(a, b) || self.are_disjoint(b, a) => {

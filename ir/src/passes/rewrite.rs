@@ -2,6 +2,7 @@
 
 use crate::{Block, Builder, Function, If, Inst, Launch, Loop, Op, Result, Value, ValueMap};
 
+/// Maps the values of the old function to those of the new one.
 pub struct Copier<'a> {
     pub from: &'a Function,
     pub to: Builder,
@@ -31,7 +32,9 @@ impl<'a> Copier<'a> {
     }
 
     pub fn bind(&mut self, old: &[Value], new: &[Value]) {
-        old.iter().zip(new).for_each(|(&old, &new)| self.copies[old] = new);
+        for (&old, &new) in old.iter().zip(new) {
+            self.copies[old] = new;
+        }
     }
 
     /// Gives the open block a parameter that stands for `old`.
@@ -57,6 +60,7 @@ impl<'a> Copier<'a> {
     }
 }
 
+/// A pass that builds a new function from an old one, an instruction at a time.
 pub trait Rewrite<'a> {
     fn copier(&mut self) -> &mut Copier<'a>;
 
@@ -92,7 +96,9 @@ pub trait Rewrite<'a> {
             }
             Op::Offload(body) => {
                 self.copier().to.begin_block();
-                body.params.iter().for_each(|&param| self.copier().param(param));
+                for &param in &body.params {
+                    self.copier().param(param);
+                }
                 self.inline(body)?;
                 let builder = &mut self.copier().to;
                 let body = builder.end_block(&[]);
@@ -128,7 +134,9 @@ fn copy_loop<'a>(pass: &mut (impl Rewrite<'a> + ?Sized), op: &'a Loop) -> Result
     let first_inside = copier.to.value_count();
     copier.bind(&op.head.params, &initial);
     copier.to.begin_block();
-    pick(&op.head.params).into_iter().for_each(|param| copier.param(param));
+    for param in pick(&op.head.params) {
+        copier.param(param);
+    }
     let exits = pass.inline(&op.head)?;
     let mut body = pass.nested(&op.body)?;
     body.results = pick(&body.results);
@@ -138,6 +146,7 @@ fn copy_loop<'a>(pass: &mut (impl Rewrite<'a> + ?Sized), op: &'a Loop) -> Result
     let condition = copier.value(op.condition);
     let head = copier.to.end_block(&exits.iter().copied().filter(inside).collect::<Vec<_>>());
     copier.to.span = span;
-    let mut left = copier.to.repeat(&pick(&initial), head, condition, body).into_iter();
-    Ok(exits.iter().map(|exit| if inside(exit) { left.next().expect("one for each") } else { *exit }).collect())
+    let mut results = copier.to.repeat(&pick(&initial), head, condition, body).into_iter();
+    // An exit value that was defined before the loop needs no result.
+    Ok(exits.iter().map(|exit| if inside(exit) { results.next().expect("one for each") } else { *exit }).collect())
 }

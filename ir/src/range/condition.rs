@@ -3,6 +3,9 @@
 use crate::{Binary, Block, Compare, Expr, Function, If, Op, Value};
 use rustc_hash::FxHashMap;
 
+/// Conditions share their parts, so the walk could take exponential time without a limit.
+const MAX_DEPTH: u32 = 8;
+
 /// The op that gives each value of some blocks, and of the branches and loops in them.
 pub struct Definitions<'a> {
     pub function: &'a Function,
@@ -132,6 +135,3 @@ impl<'a> Implications<'a> {
         self.comparisons.push(Comparison { left, relation, right, signed });
     }
 }
-
-/// Conditions share their parts, so the walk could take exponential time without a limit.
-const MAX_DEPTH: u32 = 8;

@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 pub type Addends = SmallVec<[Value; 2]>;
 
 /// Gives the range of a value from outside the loop, if that is known.
-pub type Outside<'r> = &'r dyn Fn(Value) -> Option<Range>;
+pub type OuterRanges<'r> = &'r dyn Fn(Value) -> Option<Range>;
 
 /// The back edges of the lane that takes the fewest, and of the one that takes the most.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,8 +45,8 @@ pub struct Inductions<'a> {
 impl<'a> Inductions<'a> {
     pub fn of(function: &'a Function, op: &'a Loop) -> Inductions<'a> {
         let definitions = Definitions::of(function, &[&op.head, &op.body]);
-        let goes_on = Implications::of(&definitions, op.condition, true);
-        let sums = Sums { op, definitions: &definitions, goes_on: &goes_on };
+        let on_back_edge = Implications::of(&definitions, op.condition, true);
+        let sums = Sums { op, definitions: &definitions, on_back_edge: &on_back_edge };
         let step = |(param, &next): (usize, &Value)| {
             let (from, addends) = sums.of(next)?;
             (from == param && !addends.is_empty()).then_some(addends)
@@ -60,9 +60,9 @@ impl<'a> Inductions<'a> {
                 comparison,
             })
         };
-        let both_ways = goes_on.comparisons.iter().flat_map(|&comparison| [comparison, comparison.mirrored()]);
+        let both_ways = on_back_edge.comparisons.iter().flat_map(|&comparison| [comparison, comparison.mirrored()]);
         let tests = both_ways.filter_map(test).collect();
-        Inductions { function, op, steps, tests, has_one_exit: !goes_on.is_compound }
+        Inductions { function, op, steps, tests, has_one_exit: !on_back_edge.is_compound }
     }
 
     /// The step of the parameter at this position, if it is an induction variable.
@@ -76,7 +76,7 @@ impl<'a> Inductions<'a> {
     }
 
     /// Whether it is counted, and its counter moves towards a bound that ends it.
-    pub fn ends(&self, outside: Outside) -> bool {
+    pub fn ends(&self, outside: OuterRanges) -> bool {
         let approaches = |test: &ExitTest| {
             let step = self.step_range(test.param, outside)?;
             Some(match test.comparison.relation {
@@ -88,14 +88,14 @@ impl<'a> Inductions<'a> {
         self.is_counted() && approaches(&self.tests[0]) == Some(true)
     }
 
-    pub fn trips(&self, outside: Outside) -> Option<Trips> {
+    pub fn trips(&self, outside: OuterRanges) -> Option<Trips> {
         let counts = self.tests.iter().filter_map(|test| self.count(test, outside));
         let trips = counts.map(|(trips, _)| trips).min_by_key(|trips| trips.most)?;
         Some(if self.has_one_exit { trips } else { Trips { fewest: 0, ..trips } })
     }
 
     /// The ranges of the parameter at this position, if it is an induction variable that cannot wrap round.
-    pub fn ranges(&self, param: usize, outside: Outside) -> Option<InductionRanges> {
+    pub fn ranges(&self, param: usize, outside: OuterRanges) -> Option<InductionRanges> {
         let mut own_tests = self.tests.iter().filter(|test| test.param == param);
         if let Some((_, ranges)) = own_tests.find_map(|test| self.count(test, outside)) {
             return Some(ranges);
@@ -109,7 +109,7 @@ impl<'a> Inductions<'a> {
         Some(InductionRanges { in_head, in_body: after((most - 1).max(0))? })
     }
 
-    pub fn step_range(&self, param: usize, outside: Outside) -> Option<Range> {
+    pub fn step_range(&self, param: usize, outside: OuterRanges) -> Option<Range> {
         sum_of_ranges(self.step(param)?, outside)
     }
 
@@ -118,18 +118,18 @@ impl<'a> Inductions<'a> {
     }
 
     /// The trips that a test allows, and the ranges of its variable. `None` if that may wrap round or miss its bound.
-    fn count(&self, test: &ExitTest, outside: Outside) -> Option<(Trips, InductionRanges)> {
+    fn count(&self, test: &ExitTest, outside: OuterRanges) -> Option<(Trips, InductionRanges)> {
         let Comparison { relation, right, signed, .. } = test.comparison;
         let step = self.step_range(test.param, outside)?;
         // A count down is worked out as a count up of the negated values.
         let counts_down = step.max < 0;
-        let turn =
+        let upward =
             |range: Range| if counts_down { Range::exact(Binary::Sub, Range::new(0, 0), range) } else { Some(range) };
         let relation = if counts_down { relation.mirrored() } else { relation };
-        let step = turn(step).filter(|step| step.min > 0)?;
-        let start = turn(outside(self.op.initial[test.param])?)?;
-        let offset = turn(sum_of_ranges(&test.offset, outside)?)?;
-        let bound = turn(outside(right)?)?;
+        let step = upward(step).filter(|step| step.min > 0)?;
+        let start = upward(outside(self.op.initial[test.param])?)?;
+        let offset = upward(sum_of_ranges(&test.offset, outside)?)?;
+        let bound = upward(outside(right)?)?;
 
         let first = Range::exact(Binary::Add, start, offset)?;
         let limit = match relation {
@@ -150,8 +150,8 @@ impl<'a> Inductions<'a> {
         // Ranges are signed, so an unsigned test means the same only if neither side can be negative.
         let whole = self.whole_range(test.param);
         let compared = if signed { whole } else { Range::new(0, whole.max) };
-        let ranges = InductionRanges { in_head: turn(in_head)?, in_body: turn(in_body)? };
-        let never_wraps = ranges.in_head.within(whole) && turn(tested.union(bound))?.within(compared);
+        let ranges = InductionRanges { in_head: upward(in_head)?, in_body: upward(in_body)? };
+        let never_wraps = ranges.in_head.within(whole) && upward(tested.union(bound))?.within(compared);
         never_wraps.then_some((Trips { fewest, most }, ranges))
     }
 }
@@ -163,15 +163,15 @@ fn lands_on(first: Range, step: Range, bound: Range) -> bool {
     first.max <= bound.min && (step.max == 1 || divides)
 }
 
-fn sum_of_ranges(addends: &[Value], outside: Outside) -> Option<Range> {
+fn sum_of_ranges(addends: &[Value], outside: OuterRanges) -> Option<Range> {
     addends.iter().try_fold(Range::new(0, 0), |sum, &addend| Range::exact(Binary::Add, sum, outside(addend)?))
 }
 
-/// Reads values of an iteration that goes on as a parameter plus invariants.
+/// Decomposes a value into a loop parameter plus invariants, for an iteration that takes the back edge.
 struct Sums<'s, 'a> {
     op: &'a Loop,
     definitions: &'s Definitions<'a>,
-    goes_on: &'s Implications<'a>,
+    on_back_edge: &'s Implications<'a>,
 }
 
 impl Sums<'_, '_> {
@@ -194,7 +194,7 @@ impl Sums<'_, '_> {
                     b
                 }
                 Op::If(ref branch) => {
-                    let (_, arm) = self.goes_on.arms.iter().find(|(taken, _)| std::ptr::eq(*taken, &**branch))?;
+                    let (_, arm) = self.on_back_edge.arms.iter().find(|(taken, _)| std::ptr::eq(*taken, &**branch))?;
                     arm.results[position]
                 }
                 _ => return None,

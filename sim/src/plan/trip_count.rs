@@ -2,7 +2,7 @@
 
 use super::Request;
 use rustc_hash::{FxHashMap, FxHashSet};
-use warpcheck_ir::range::{Inductions, Outside, Range, Trips};
+use warpcheck_ir::range::{Inductions, OuterRanges, Range, Trips};
 use warpcheck_ir::{Block, Expr, Function, Loop, Op, Space, Value, eval};
 
 /// The most ops that one loop is unrolled to.
@@ -11,7 +11,7 @@ pub const MAX_UNROLLED_OPS: usize = 1200;
 const MAX_SIMULATED_TRIPS: u64 = 32;
 
 /// For a loop that only a counter ends, whose start, step and bound have `known` ranges.
-pub fn counted(function: &Function, op: &Loop, known: Outside) -> Option<Trips> {
+pub fn counted(function: &Function, op: &Loop, known: OuterRanges) -> Option<Trips> {
     let inductions = Inductions::of(function, op);
     inductions.trips(known).filter(|_| inductions.is_counted())
 }

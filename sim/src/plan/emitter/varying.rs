@@ -132,8 +132,8 @@ impl Emitter {
 
     /// SIMD cannot divide, but for a non-negative number a product with the divisor's rounded reciprocal is exact.
     fn division_by_constant(&mut self, op: Binary, a: Sym, b: Sym) -> Option<Sym> {
-        let divides = matches!(op, Binary::DivS | Binary::DivU | Binary::RemS | Binary::RemU);
-        let divisor = b.as_constant().filter(|_| divides && self.range(a).min >= 0 && self.range(b).min > 1)?;
+        let divisor =
+            b.as_constant().filter(|_| op.is_division() && self.range(a).min >= 0 && self.range(b).min > 1)?;
         let bits = divisor.next_power_of_two().ilog2();
         let scaled = self.binary(Binary::MulHighU, a, Sym::constant(a.ty, (1u64 << (31 + bits)).div_ceil(divisor)));
         let quotient = self.binary(Binary::ShrU, scaled, Sym::constant(a.ty, u64::from(bits - 1)));

@@ -1,22 +1,24 @@
 //! Keeps private memory in SSA values, as LLVM's SROA does after inlining.
 //!
-//! Unoptimised code holds every variable in memory. Promoting it is faster to run, and shows again which buffer a stored
-//! pointer points into. That may free more buffers, so the pass runs in rounds.
+//! Unoptimised code holds every variable in memory. Promoting it is faster to run, and shows again which buffer a
+//! stored pointer points into. That may make more buffers promotable, so the pass runs in rounds.
+
+mod addresses;
+mod layout;
 
 use super::{Copier, Rewrite, remove_dead_code};
-use crate::{
-    Access, Binary, Block, Cause, Compare, Expr, Function, If, Inst, Loop, OFFSET_BITS, Op, Result, Space, Type, Value,
-};
-use rustc_hash::{FxHashMap, FxHashSet};
+use crate::{Access, Block, Cause, Function, If, Inst, Loop, Op, Result, Value};
+use layout::{Layout, Slot, constant_offset};
+use rustc_hash::FxHashSet;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-/// Each round frees one level of pointers to pointers.
-const MOST_ROUNDS: usize = 12;
+/// Each round promotes one level of pointers to pointers.
+const MAX_ROUNDS: usize = 12;
 
 /// Promotes each private buffer whose address does not escape and that is written only at constant offsets.
 pub fn promote_private_memory(mut function: Function) -> Result<Function> {
-    for round in 0..MOST_ROUNDS {
+    for round in 0..MAX_ROUNDS {
         let layout = Layout::of(&function, round == 0);
         if !layout.has_work {
             break;
@@ -39,129 +41,6 @@ pub fn promote_private_memory(mut function: Function) -> Result<Function> {
     Ok(function)
 }
 
-/// Bytes of a buffer that every access covers whole or not at all.
-#[derive(Clone, Copy)]
-struct Slot {
-    start: u64,
-    ty: Type,
-}
-
-struct Promoted {
-    slots: Range<usize>,
-    /// Whether it is also read at offsets that are computed, so that its stores must stay.
-    stays_in_memory: bool,
-}
-
-#[derive(Default)]
-struct Layout {
-    buffers: FxHashMap<Value, Promoted>,
-    slots: Vec<Slot>,
-    /// Whether any access would be removed.
-    has_work: bool,
-}
-
-/// How a private buffer is accessed.
-#[derive(Default)]
-struct Accesses {
-    size: u64,
-    /// The offset and the type of each scalar that is accessed at a constant offset.
-    scalars: Vec<(u64, Type)>,
-    has_constant_load: bool,
-    has_computed_load: bool,
-    is_freed: bool,
-}
-
-impl Layout {
-    fn of(function: &Function, is_first_round: bool) -> Layout {
-        let mut candidates = BTreeMap::new();
-        function.body.walk(&mut |inst| note_uses(function, inst, &mut candidates));
-        function.body.walk(&mut |inst| {
-            for escaping in inst.op.blocks().flat_map(|block| &block.results) {
-                candidates.remove(escaping);
-            }
-        });
-        // Folding a comparison of addresses may be what frees a buffer.
-        let mut layout = Layout { has_work: is_first_round, ..Layout::default() };
-        for (buffer, accesses) in candidates {
-            let first = layout.slots.len();
-            layout.slots.extend(partition(&accesses.scalars));
-            layout.has_work |= accesses.has_constant_load || !accesses.has_computed_load;
-            let promoted = Promoted { slots: first..layout.slots.len(), stays_in_memory: accesses.has_computed_load };
-            layout.buffers.insert(buffer, promoted);
-        }
-        layout
-    }
-
-    /// The slots that make up `bytes` of a promoted buffer.
-    fn slots_in(&self, buffer: Value, bytes: Range<u64>) -> Range<usize> {
-        let all = self.buffers[&buffer].slots.clone();
-        let position = |offset| all.start + self.slots[all.clone()].partition_point(|slot| slot.start < offset);
-        position(bytes.start)..position(bytes.end)
-    }
-}
-
-/// Adds what `inst` does to the `candidates`, and removes those that it rules out.
-fn note_uses(function: &Function, inst: &Inst, candidates: &mut BTreeMap<Value, Accesses>) {
-    let (access, values, is_load) = match &inst.op {
-        Op::Alloc(alloc) => {
-            if let (Space::Private, Some(size)) = (alloc.space, function.constant(alloc.bytes)) {
-                candidates.insert(inst.results[0], Accesses { size, ..Accesses::default() });
-            }
-            return;
-        }
-        Op::Free { buffer } | Op::Renew { buffer } => {
-            if let Some(accesses) = candidates.get_mut(buffer) {
-                accesses.is_freed |= matches!(inst.op, Op::Free { .. });
-            }
-            return;
-        }
-        Op::Load(access) => (access, &inst.results, true),
-        Op::Store { access, values, asynchronous: false } => {
-            for stored in values {
-                candidates.remove(stored);
-            }
-            (access, values, false)
-        }
-        op => return op.for_each_operand(|operand| _ = candidates.remove(&operand)),
-    };
-    let Some(accesses) = candidates.get_mut(&access.buffer) else { return };
-    let ty = values.first().map_or(Type::I8, |&value| function.type_of(value));
-    let length = values.len() as u64 * u64::from(ty.bytes());
-    match constant_offset(function, access) {
-        // The checks must still see an access that is a fault.
-        _ if accesses.is_freed => _ = candidates.remove(&access.buffer),
-        Some(offset) if offset.saturating_add(length) <= accesses.size => {
-            accesses.scalars.extend((offset..offset + length).step_by(ty.bytes() as usize).map(|start| (start, ty)));
-            accesses.has_constant_load |= is_load;
-        }
-        None if is_load => accesses.has_computed_load = true,
-        _ => _ = candidates.remove(&access.buffer),
-    }
-}
-
-/// The offset of an access that always happens, and always at one place.
-fn constant_offset(function: &Function, access: &Access) -> Option<u64> {
-    function.constant(access.offset).filter(|_| access.mask.is_none() && access.window.is_none())
-}
-
-/// Cuts the accessed bytes at both ends of each scalar. A slot that is a whole scalar has that scalar's type.
-fn partition(scalars: &[(u64, Type)]) -> Vec<Slot> {
-    let end_of = |&(start, ty): &(u64, Type)| start + u64::from(ty.bytes());
-    let mut cuts: Vec<u64> = scalars.iter().flat_map(|scalar| [scalar.0, end_of(scalar)]).collect();
-    cuts.sort_unstable();
-    cuts.dedup();
-    let mut slots = BTreeMap::new();
-    for scalar in scalars {
-        let first = cuts.partition_point(|&cut| cut < scalar.0);
-        for &[start, end] in cuts[first..].array_windows().take_while(|[start, _]| *start < end_of(scalar)) {
-            let bits = (end - start) as u8 * 8;
-            let ty = if u32::from(bits) == scalar.1.bits() { scalar.1 } else { Type::Int(bits) };
-            slots.entry(start).or_insert(Slot { start, ty });
-        }
-    }
-    slots.into_values().collect()
-}
-
 struct Promoter<'a> {
     copier: Copier<'a>,
     layout: &'a Layout,
@@ -169,7 +48,7 @@ struct Promoter<'a> {
     contents: Vec<Option<Value>>,
     /// Each write to `contents`, with what it replaced.
     undo: Vec<(usize, Option<Value>)>,
-    /// The new function's parameters and allocations. None is the null buffer.
+    /// The new function's parameters and allocations, none of which is the null buffer.
     roots: FxHashSet<Value>,
 }
 
@@ -347,38 +226,5 @@ impl<'a> Promoter<'a> {
         slots.sort_unstable();
         slots.dedup();
         slots
-    }
-
-    /// Computes on addresses without them, where their buffers are now known. Those then no longer escape.
-    fn fold_addresses(&mut self, inst: &Inst, expr: Expr) -> Option<Value> {
-        let ty = self.copier.from.type_of(inst.results[0]);
-        let expr = expr.map(|operand| self.copier.value(operand));
-        let b = &mut self.copier.to;
-        let (x, y) = match expr {
-            Expr::Bits(address, OFFSET_BITS) if ty == Type::Buffer => return Some(b.traced_pointer(address)?.0),
-            Expr::Binary(Binary::Sub, x, y) | Expr::Compare(_, x, y) if b.type_of(x) == Type::I64 => (x, y),
-            _ => return None,
-        };
-        let (buffer, offset) = b.traced_pointer(x)?;
-        let other = b.traced_pointer(y);
-        if let Some((_, other_offset)) = other.filter(|&(other, _)| other == buffer) {
-            return Some(match expr {
-                Expr::Compare(Compare::LtU, ..) => b.compare(Compare::LtS, offset, other_offset),
-                Expr::Compare(Compare::LeU, ..) => b.compare(Compare::LeS, offset, other_offset),
-                Expr::Compare(test, ..) => b.compare(test, offset, other_offset),
-                _ => b.sub(offset, other_offset),
-            });
-        }
-        let is_elsewhere = b.as_constant(y) == Some(0) || other.is_some_and(|(other, _)| self.roots.contains(&other));
-        // Two arguments may be one buffer, but an allocation is no other.
-        let has_allocation = other.is_none_or(|(other, _)| b.space_of(buffer).or(b.space_of(other)).is_some());
-        match expr {
-            Expr::Compare(test @ (Compare::Eq | Compare::Ne), ..)
-                if self.roots.contains(&buffer) && is_elsewhere && has_allocation =>
-            {
-                Some(b.bool(test == Compare::Ne))
-            }
-            _ => None,
-        }
     }
 }
