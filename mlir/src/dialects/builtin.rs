@@ -14,6 +14,11 @@ pub fn forward(cx: &mut Lowering, op: &Operation) -> Result<()> {
     cx.set_results(op, &cx.values.get_all(&op.operands)?)
 }
 
+/// Lowers an op whose one result is its first operand.
+pub fn forward_first(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    cx.set_result(op, cx.operands(op).get(0)?)
+}
+
 pub fn nothing(_: &mut Lowering, _: &Operation) -> Result<()> {
     Ok(())
 }

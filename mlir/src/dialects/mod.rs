@@ -24,6 +24,7 @@ pub mod iree_codegen;
 pub mod iree_encoding;
 pub mod iree_gpu;
 pub mod iree_host;
+pub mod iree_intrinsic;
 pub mod iree_linalg_ext;
 pub mod iree_program;
 pub mod iree_tensor_ext;

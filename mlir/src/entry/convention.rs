@@ -1,6 +1,6 @@
 //! How a dialect declares its entry functions and their launches.
 
-use super::signature::HostParameter;
+use super::parameter::HostParameter;
 use crate::lower::{Level, Lowering, Val};
 use crate::options::Options;
 use crate::syntax::{Attr, Operation, Symbol, SymbolTable, Type};

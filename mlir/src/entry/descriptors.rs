@@ -19,6 +19,11 @@ fn sibling<'a, 'm>(cx: &'a Lowering<'m>, function: &Symbol, name: &str) -> Optio
     cx.symbols.find(&[name.into()], &function.parents).filter(|symbol| symbol.is_function())
 }
 
+/// How many arguments a memref of this `rank` becomes: two pointers, an offset, and a size and a stride for each dimension.
+pub fn field_count(rank: usize) -> usize {
+    rank.saturating_mul(2).saturating_add(3)
+}
+
 /// The rank of the memref that `ty` is the descriptor of, if it is one.
 fn rank(ty: &Type) -> Option<usize> {
     let TypeKind::Struct { fields, .. } = ty.kind() else { return None };

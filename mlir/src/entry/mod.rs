@@ -7,6 +7,8 @@ mod convention;
 mod descriptors;
 mod launch;
 mod names;
+mod parameter;
+mod results;
 mod signature;
 mod temporaries;
 mod usage;
@@ -15,13 +17,14 @@ pub use choice::{FunctionSummary, summarise_functions};
 pub use convention::{Container, Convention, Conventions, launch_sizes};
 pub use launch::dispatch;
 pub use names::{demangled, distance as name_distance};
-pub use signature::HostParameter;
+pub use parameter::HostParameter;
 
 use crate::lower::{Level, Lowering, call};
 use crate::options::Options;
 use crate::syntax::{Language, Symbol};
+use results::Results;
 use signature::Signature;
-use warpcheck_ir::{Program, Result, Value, passes};
+use warpcheck_ir::{Program, Result, passes};
 
 /// A program, and the options that make it again with nothing left to choose.
 pub struct Lowered {
@@ -69,15 +72,16 @@ fn lower_entry<'m>(mut cx: Lowering<'m>, conventions: Conventions, entry: &Symbo
     for convention in conventions.0 {
         convention.finish(&mut cx, entry, &mut results)?;
     }
-    let results = signature.finish(&mut cx, conventions, entry, &results)?;
+    signature.finish(&mut cx, conventions)?;
+    let results = Results::of(&mut cx, entry, &results)?;
     for convention in conventions.0 {
         convention.record_choices(&cx, entry, &mut options);
     }
-    Ok(Lowered { program: build_program(cx, entry.name, signature, &results)?, options })
+    Ok(Lowered { program: build_program(cx, entry.name, signature, results)?, options })
 }
 
-fn build_program(cx: Lowering, name: &str, signature: Signature, results: &[Value]) -> Result<Program> {
-    let mut host = cx.b.finish(results);
+fn build_program(cx: Lowering, name: &str, signature: Signature, results: Results) -> Result<Program> {
+    let mut host = cx.b.finish(&results.values);
     host.body.params = signature.parameters.iter().flat_map(|parameter| &parameter.values).copied().collect();
     host.body.insts.splice(..0, cx.prologue.insts);
     host.verify()?;
@@ -89,7 +93,7 @@ fn build_program(cx: Lowering, name: &str, signature: Signature, results: &[Valu
     Ok(Program {
         name: demangled(name),
         parameters: usage::with_accesses(&host, signature.parameters),
-        results: signature.results,
+        results: results.parameters,
         host,
         target: cx.execution.target,
         findings: cx.findings,

@@ -1,32 +1,18 @@
-//! Turns the entry function's arguments and results into the program's parameters and results.
+//! Turns the entry function's arguments into the program's parameters.
 
+use super::parameter::{HostParameter, array_kind};
 use super::{Conventions, descriptors};
-use crate::lower::{Lowering, MemRef, Pointer, StridedLayout, Val, host_addresses, indexing};
+use crate::lower::{Lowering, MemRef, Pointer, StridedLayout, Val, host_addresses};
 use crate::options::{Field, View};
 use crate::syntax::{DYNAMIC, Definition, MemorySpace, Shaped, Symbol, Type, TypeKind};
-use warpcheck_ir::{self as ir, Binary, Error, Parameter, ParameterKind, Result, Space, Span, Value, Values};
-
-/// A parameter of the program, with the parameters of the host function that stand for it.
-pub struct HostParameter {
-    pub parameter: Parameter,
-    pub values: Vec<Value>,
-}
-
-impl HostParameter {
-    pub fn new(number: u32, name: String, kind: ParameterKind, span: Span, values: Vec<Value>) -> HostParameter {
-        HostParameter {
-            parameter: Parameter { number, name, kind, read: true, written: false, padded_to_words: false, span },
-            values,
-        }
-    }
-}
+use warpcheck_ir::{self as ir, Error, Parameter, ParameterKind, Result, Space, Span, Value};
 
 #[derive(Default)]
 pub(super) struct Signature {
     /// What the function is called with.
     pub arguments: Vec<Val>,
     pub parameters: Vec<HostParameter>,
-    pub results: Vec<Parameter>,
+
     relayouts: Vec<Relayout>,
     /// The positions in `parameters` of the arrays that are passed as the fields of a descriptor.
     descriptors: Vec<usize>,
@@ -45,45 +31,23 @@ impl Signature {
         let types_agree = block_args.iter().map(|argument| &argument.ty).take(types.len()).eq(types);
         entry.op.require(types_agree, "has arguments that do not fit its type")?;
         let mut signature = Signature::default();
+        let declared = &block_args[..types.len()];
         let ranks = descriptors::argument_ranks(cx, entry)?;
-        while let Some(argument) = block_args[..types.len()].get(signature.arguments.len()) {
+        while let remaining @ [argument, ..] = &declared[signature.arguments.len()..] {
+            // All the fields of a descriptor count as one argument, as they were before lowering.
             let position = if ranks.is_empty() { signature.arguments.len() } else { signature.parameters.len() };
             if let Some(&Some(rank)) = ranks.get(position) {
-                let fields =
-                    block_args[signature.arguments.len()..types.len()].get(..rank.saturating_mul(2).saturating_add(3));
+                let fields = remaining.get(..descriptors::field_count(rank));
                 let fields = fields.ok_or_else(|| entry.op.invalid("has fewer arguments than its wrapper passes"))?;
-                signature.add_descriptor(cx, position, fields)?;
-                continue;
+                signature.add_descriptor(cx, position, rank, fields)?;
+            } else {
+                signature.add_argument(cx, conventions, entry, position, argument)?;
             }
-            let span = cx.tree.values[argument.id.index()].name;
-            let ty = conventions.first(|convention| convention.builtin_type(&argument.ty));
-            let ty = ty.or_else(|| with_rank(cx, entry, position, argument));
-            let ty = ty.or_else(|| conventions.first(|convention| convention.argument_type(cx, entry, position)));
-            let ty = ty.as_ref().unwrap_or(&argument.ty);
-            let val = match conventions.first(|convention| convention.argument(cx, position, ty, span)) {
-                Some(val) => val,
-                None if let Some(fields) = cx.options.aggregates.get(&(position as u32)) => {
-                    signature.add_fields(cx, position, fields, ty, span)?
-                }
-                None if let Some(&view) = cx.options.views.get(&(position as u32)) => {
-                    signature.add_view(cx, position, view, ty, span).map_err(|error| error.at(span))?
-                }
-                None => signature.add_parameter(cx, position, ty, span).map_err(|error| error.at(span))?,
-            };
-            signature.arguments.push(val);
         }
         signature.add_host_addresses(cx)?;
-        for (position, (val, argument)) in signature.arguments.iter().zip(block_args).enumerate() {
-            // The two pointers of a descriptor are one buffer, so one's promise does not hold for the other.
-            if let Val::Pointer(pointer) = val
-                && ranks.is_empty()
-                // Through a view, another argument may write the same buffer.
-                && cx.options.views.is_empty()
-                && !cx.options.tensor_maps.contains_key(&(position as u32))
-                && conventions.0.iter().any(|convention| convention.is_read_only(entry, position))
-            {
-                cx.prologue.protect(pointer.buffer, cx.tree.values[argument.id.index()].name);
-            }
+        // With descriptors or views, another argument may write the buffer of a read-only one.
+        if ranks.is_empty() && cx.options.views.is_empty() {
+            signature.protect_read_only(cx, conventions, entry, declared);
         }
         for convention in conventions.0 {
             convention.adapt_arguments(cx, entry, &mut signature.arguments)?;
@@ -91,10 +55,50 @@ impl Signature {
         Ok(signature)
     }
 
+    /// Gives `argument` its value, and adds the parameters that the value needs.
+    fn add_argument(
+        &mut self,
+        cx: &mut Lowering,
+        conventions: Conventions,
+        entry: &Symbol,
+        position: usize,
+        argument: &Definition,
+    ) -> Result<()> {
+        let span = cx.tree.values[argument.id.index()].name;
+        let ty = conventions
+            .first(|convention| convention.builtin_type(&argument.ty))
+            .or_else(|| with_rank(cx, entry, position, argument))
+            .or_else(|| conventions.first(|convention| convention.argument_type(cx, entry, position)));
+        let ty = ty.as_ref().unwrap_or(&argument.ty);
+        let val = if let Some(val) = conventions.first(|convention| convention.argument(cx, position, ty, span)) {
+            Ok(val)
+        } else if let Some(fields) = cx.options.aggregates.get(&(position as u32)) {
+            self.add_fields(cx, position, fields, ty, span)
+        } else if let Some(&view) = cx.options.views.get(&(position as u32)) {
+            self.add_view(cx, position, view, ty, span)
+        } else {
+            self.add_parameter(cx, position, ty, span)
+        };
+        self.arguments.push(val.map_err(|error| error.at(span))?);
+        Ok(())
+    }
+
+    /// Makes it a finding to write through a pointer that the function declares read-only.
+    fn protect_read_only(&self, cx: &mut Lowering, conventions: Conventions, entry: &Symbol, declared: &[Definition]) {
+        for (position, (val, argument)) in self.arguments.iter().zip(declared).enumerate() {
+            if let Val::Pointer(pointer) = val
+                && !cx.options.tensor_maps.contains_key(&(position as u32))
+                && conventions.0.iter().any(|convention| convention.is_read_only(entry, position))
+            {
+                cx.prologue.protect(pointer.buffer, cx.tree.values[argument.id.index()].name);
+            }
+        }
+    }
+
     /// Adds one array for the arguments that are the `fields` of its descriptor. Its element type is filled in last.
-    fn add_descriptor(&mut self, cx: &mut Lowering, position: usize, fields: &[Definition]) -> Result<()> {
+    fn add_descriptor(&mut self, cx: &mut Lowering, position: usize, rank: usize, fields: &[Definition]) -> Result<()> {
         let span = cx.tree.values[fields[1].id.index()].name;
-        let shape = vec![DYNAMIC; (fields.len() - 3) / 2];
+        let shape = vec![DYNAMIC; rank];
         let ty = Type::new(TypeKind::MemRef(Shaped::new(&shape, Type::int(8))));
         self.descriptors.push(self.parameters.len());
         let Val::MemRef(memref) = self.add_parameter(cx, position, &ty, span)? else { unreachable!("it is a memref") };
@@ -149,12 +153,12 @@ impl Signature {
         span: Span,
     ) -> Result<Val> {
         if !matches!(ty.kind(), TypeKind::Pointer { .. }) {
-            return Err(Error::invalid("this argument is no struct and no pointer, so it has no fields").at(span));
+            return Err(Error::invalid("this argument is no struct and no pointer, so it has no fields"));
         }
         let mut vals = Vec::new();
         for (field, kind) in (0..).zip(fields) {
             let number = Parameter::field_number(position as u32, field);
-            let number = number.ok_or_else(|| Error::unsupported("this argument has too many fields").at(span))?;
+            let number = number.ok_or_else(|| Error::unsupported("this argument has too many fields"))?;
             let ty = if let &Field::Scalar(scalar) = kind { scalar.into() } else { Type::pointer(0) };
             vals.push(self.add_parameter(cx, number as usize, &ty, span)?);
             self.parameters.last_mut().expect("it was just added").parameter.name += &format!(".{field}");
@@ -227,14 +231,8 @@ impl Signature {
         Ok(argument)
     }
 
-    /// Ends the program with the function's `results`, and returns the results of the host function.
-    pub fn finish(
-        &mut self,
-        cx: &mut Lowering,
-        conventions: Conventions,
-        entry: &Symbol,
-        results: &[Val],
-    ) -> Result<Vec<Value>> {
+    /// Completes the parameters once the function has been lowered, and copies back the arguments that were copied in.
+    pub fn finish(&mut self, cx: &mut Lowering, conventions: Conventions) -> Result<()> {
         for &position in &self.descriptors {
             let HostParameter { parameter, values } = &mut self.parameters[position];
             if let ParameterKind::Array { element, .. } = &mut parameter.kind {
@@ -255,22 +253,7 @@ impl Signature {
             parameter.padded_to_words = values.iter().any(|value| cx.prologue.padded_to_words.contains(value));
         }
 
-        let mut values = Vec::new();
-        let results = descriptors::unpacked(cx, results, entry.op.signature()?.results);
-        for (number, (val, ty)) in (0..).zip(&results) {
-            let name = format!("ret{number}");
-            let kind = return_value(cx, &name, val, ty, &mut values)?;
-            self.results.push(Parameter {
-                number,
-                name,
-                kind,
-                read: false,
-                written: true,
-                padded_to_words: false,
-                span: entry.op.span,
-            });
-        }
-        Ok(values)
+        Ok(())
     }
 }
 
@@ -291,57 +274,4 @@ fn with_rank(cx: &Lowering, entry: &Symbol, position: usize, argument: &Definiti
     let shape = shape.unwrap_or_else(|| vec![DYNAMIC; given.unwrap_or(1)]);
     let ranked = Shaped { shape, ranked: true, ..unranked.clone() };
     Some(Type::new(if argument.ty.is_tensor() { TypeKind::Tensor(ranked) } else { TypeKind::MemRef(ranked) }))
-}
-
-/// The array that the user sees. An element that is a vector or a complex number adds dimensions at the end.
-fn array_kind(element: &Type, shape: &[i64]) -> Result<ParameterKind> {
-    let mut sizes = [shape, element.shape()].concat();
-    if matches!(element.element().kind(), TypeKind::Complex(_)) {
-        sizes.push(2);
-    }
-    let shape = sizes.into_iter().map(|size| u64::try_from(size).ok()).collect();
-    Ok(ParameterKind::Array { element: element.scalar()?, shape })
-}
-
-/// Adds to `values` the results of the host function that stand for `val`.
-fn return_value(cx: &mut Lowering, name: &str, val: &Val, ty: &Type, values: &mut Vec<Value>) -> Result<ParameterKind> {
-    match val {
-        Val::Scalars(scalars) if scalars.len() == 1 && !ty.is_vector() => {
-            values.push(scalars[0]);
-            Ok(ParameterKind::Scalar(cx.b.type_of(scalars[0])))
-        }
-        Val::Scalars(scalars) => {
-            let sizes = indexing::static_sizes(&mut cx.b, ty.shape())?;
-            let array = MemRef::allocate(&mut cx.b, name, Space::Global, ty.element(), &sizes, true)?;
-            array.store_at(&mut cx.b, array.offset, scalars, None)?;
-            values.push(array.base.buffer);
-            array_kind(ty.element(), ty.shape())
-        }
-        Val::Tensor(tensor) => {
-            let memref = tensor.copy_to_memref(cx)?;
-            return_array(cx, name, &memref, values)
-        }
-        Val::MemRef(memref) => return_array(cx, name, memref, values),
-        _ => Err(Error::unsupported(format!("warpcheck cannot show a result of type `{ty}`"))),
-    }
-}
-
-/// Adds to `values` a row-major buffer with the elements of `memref`, and its dynamic sizes.
-fn return_array(cx: &mut Lowering, name: &str, memref: &MemRef, values: &mut Vec<Value>) -> Result<ParameterKind> {
-    let MemRef { base, element, sizes, .. } = memref;
-    let mut array = MemRef::contiguous(&mut cx.b, base.buffer, base.space, element, sizes);
-    // A negative size has been reported where it was made.
-    let sizes: &Values = &sizes.iter().map(|&size| cx.b.with_constant(Binary::MaxS, size, 0)).collect();
-    if array != *memref {
-        array = MemRef::allocate(&mut cx.b, name, Space::Global, element, sizes, true)?;
-        memref.copy_serially(cx, &array, sizes)?;
-    }
-    values.push(array.base.buffer);
-    let shape: Vec<_> = sizes.iter().map(|&size| cx.b.as_int(size).unwrap_or(DYNAMIC)).collect();
-    for (&size, &stated) in sizes.iter().zip(&shape) {
-        if stated < 0 {
-            values.push(size);
-        }
-    }
-    array_kind(element, &shape)
 }

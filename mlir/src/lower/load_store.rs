@@ -1,10 +1,7 @@
 //! Loads and stores the elements of a memref, also where several share a byte.
 
 use super::{Lowering, MemRef, Pointer, control, indexing};
-use warpcheck_ir::{
-    self as ir, Atomic, Binary, Builder, Compare, Error, FindingKind, Message, Ordering, Result, Scope, Update, Value,
-    Values,
-};
+use warpcheck_ir::{self as ir, Atomic, Binary, Builder, Error, Ordering, Result, Scope, Update, Value, Values};
 
 impl MemRef {
     /// Checks `indices` and loads the scalars of that element.
@@ -121,25 +118,6 @@ impl MemRef {
 
     fn wrong_element(&self) -> Error {
         Error::invalid(format!("this value does not have the memref's element type, `{}`", self.element))
-    }
-}
-
-impl Pointer {
-    /// Reports a copy of `bytes` from here whose two ranges are neither the same nor apart, as `memcpy` needs.
-    pub fn check_copy_overlap(self, b: &mut Builder, to: Pointer, bytes: Value) {
-        let zero = b.index(0);
-        let starts = [self.buffer, to.buffer].map(|buffer| b.address(buffer, zero));
-        let is_same_buffer = b.compare(Compare::Eq, starts[0], starts[1]);
-        let lower = b.binary(Binary::MinS, self.offset, to.offset);
-        let higher = b.binary(Binary::MaxS, self.offset, to.offset);
-        let distance = b.sub(higher, lower);
-        let is_near = b.compare(Compare::LtU, distance, bytes);
-        let is_moved = b.compare(Compare::Ne, lower, higher);
-        let is_partial = b.and(is_near, is_moved);
-        let overlaps = b.and(is_same_buffer, is_partial);
-        b.check(overlaps, FindingKind::UndefinedBehavior, || {
-            Message::new("a copy of %d bytes overlaps its source, which is %d bytes away", &[bytes, distance])
-        });
     }
 }
 

@@ -20,7 +20,7 @@
 //! |---|---|
 //! | an op's operands | [`Operands`], and [`arrays`] for those that may be a tensor or a memref |
 //! | index arithmetic | [`indexing`], [`divide`] |
-//! | loads and stores | [`MemRef`], [`alignment`], [`shared_window`], [`host_addresses`], and [`guards`] to check those already lowered |
+//! | loads and stores | [`MemRef`], [`Pointer`], [`alignment`], [`shared_window`], [`host_addresses`], and [`guards`] to check those already lowered |
 //! | constants | [`constant`] |
 //! | elementwise ops | [`lower_elementwise`] |
 //! | structured control flow | [`control`] |
@@ -53,6 +53,7 @@ mod load_store;
 mod memref;
 mod operands;
 pub mod parallel;
+mod pointer;
 pub mod prologue;
 pub mod promises;
 pub mod refusal;
@@ -80,18 +81,19 @@ pub use execution::{Execution, GridSource, Level, OpenLaunch};
 pub use fast_math::FastMath;
 pub use memref::MemRef;
 pub use operands::{Operands, mixed_indices};
+pub use pointer::Pointer;
 pub use prologue::{Prologue, global_buffer};
 pub use registry::{BranchFn, Dataflow, LowerFn, OpDef, Registry, Semantics};
 pub use strided_layout::StridedLayout;
 pub use tensor::{Buffers, LoopNest, ReassociationGroup, Slice, Tensor};
-pub use value::{Pointer, Val};
+pub use value::Val;
 pub use value_table::ValueTable;
 
 use crate::limits::Limits;
 use crate::options::Options;
 use crate::syntax::{Block, OperandRef, Operation, Region, SymbolTable, Tree};
 use tensor::liveness::{self, TensorLiveness};
-use warpcheck_ir::{Builder, Error, Finding, Result, Value};
+use warpcheck_ir::{Builder, Error, Finding, Result, Value, Values};
 
 pub struct Lowering<'m> {
     pub tree: &'m Tree<'m>,
@@ -206,6 +208,12 @@ impl<'m> Lowering<'m> {
         let yielded = vector::canonicalize_all(self, &terminator.operands, yielded)?;
         self.release_operands(terminator);
         Ok(yielded)
+    }
+
+    /// [`Lowering::lower_region`] for a region that takes and yields numbers.
+    pub fn lower_scalar_region(&mut self, region: &Region, args: &[Value]) -> Result<Values> {
+        let args: Vec<Val> = args.iter().copied().map(Val::from).collect();
+        Ok(Val::flatten(&self.lower_region(region, &args)?).into())
     }
 
     /// Lowers a block at the builder's position, except for its terminator, which it returns.

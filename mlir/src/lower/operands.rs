@@ -48,6 +48,14 @@ impl<'m> Operands<'_, 'm> {
         Err(self.mistyped(which, "a number or a vector"))
     }
 
+    /// The scalars of an operand that must have the type `ty`, such as the element type of a tensor.
+    pub fn scalars_of_type(&self, which: impl OperandRef, ty: &Type) -> Result<Values> {
+        if self.type_of(which)? != ty {
+            return Err(self.mistyped(which, &format!("a value of type `{ty}`")));
+        }
+        Ok(self.elements(which)?[..].into())
+    }
+
     pub fn scalar(&self, which: impl OperandRef) -> Result<Value> {
         match self.get(which)? {
             Val::Scalars(values) if values.len() == 1 => Ok(values[0]),

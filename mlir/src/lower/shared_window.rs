@@ -3,7 +3,7 @@
 //! Kernels compute with these as integers, and matrix descriptors keep only their low 18 bits. So the launch's buffers
 //! are laid out one after another, as on a chip, with gaps that leave an overrun outside every buffer.
 
-use super::value::before_truncation;
+use super::pointer::before_truncation;
 use super::{Lowering, Pointer};
 use crate::syntax::MemorySpace;
 use warpcheck_ir::{Binary, Builder, Compare, Expr, Result, Type, Value};
@@ -76,7 +76,7 @@ pub fn address_of(cx: &mut Lowering, pointer: Pointer) -> Value {
 pub fn pointer_at(cx: &mut Lowering, address: Value) -> Result<Pointer> {
     let mut candidates = placed(cx);
     let b = &mut cx.b;
-    let whole = if b.type_of(address) == Type::I64 { Some(address) } else { before_truncation(b, address, 8) };
+    let whole = if b.type_of(address) == Type::I64 { Some(address) } else { before_truncation(b, address) };
     if candidates.is_empty() || whole.is_some_and(|whole| b.traced_pointer(whole).is_some()) {
         return Pointer::from_integer(b, address, MemorySpace::Workgroup);
     }

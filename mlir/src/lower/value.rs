@@ -1,9 +1,9 @@
 //! What an SSA value of the source is lowered to.
 
-use super::{MemRef, Tensor};
-use crate::syntax::{DYNAMIC, MemorySpace, Shaped, SpirvKind, Type, TypeKind};
+use super::{MemRef, Pointer, Tensor};
+use crate::syntax::{DYNAMIC, Shaped, SpirvKind, Type, TypeKind};
 use std::rc::Rc;
-use warpcheck_ir::{self as ir, Access, Binary, Builder, Error, Expr, Result, Value, Values};
+use warpcheck_ir::{self as ir, Builder, Value, Values};
 
 /// One MLIR value, as any number of the IR's scalar [`Value`]s. It is cheap to clone.
 #[derive(Clone, Debug)]
@@ -19,64 +19,6 @@ pub enum Val {
     Aggregate(Rc<[Val]>),
     /// A value with no data, such as an async token.
     Token,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Pointer {
-    pub buffer: Value,
-    /// An `i64`, in bytes.
-    pub offset: Value,
-    /// See [`Access::window`].
-    pub window: Option<[Value; 2]>,
-    pub space: MemorySpace,
-}
-
-impl Pointer {
-    pub fn new(buffer: Value, offset: Value, space: MemorySpace) -> Pointer {
-        Pointer { buffer, offset, window: None, space }
-    }
-
-    /// The pointer that an `i64` address stands for.
-    pub fn from_address(b: &mut Builder, address: Value, space: MemorySpace) -> Pointer {
-        let (buffer, offset) = b.pointer(address);
-        Pointer::new(buffer, offset, space)
-    }
-
-    /// Like [`Pointer::from_address`], for an integer of any width. A narrow one has lost its buffer, so its definition
-    /// must show the address that it was cut from.
-    pub fn from_integer(b: &mut Builder, integer: Value, space: MemorySpace) -> Result<Pointer> {
-        let is_whole = b.type_of(integer) == ir::Type::I64 || b.as_constant(integer).is_some();
-        let address = if is_whole { Some(b.bits(integer, 0, ir::Type::I64)) } else { before_truncation(b, integer, 8) };
-        let message = "warpcheck cannot make a pointer of a narrow integer that is not plainly an address";
-        Ok(Pointer::from_address(b, address.ok_or_else(|| Error::unsupported(message))?, space))
-    }
-
-    pub fn access(self, mask: Option<Value>) -> Access {
-        Access { buffer: self.buffer, offset: self.offset, mask, window: self.window, queue: None }
-    }
-
-    /// The address `bytes` further on.
-    pub fn advanced(self, b: &mut Builder, bytes: Value) -> Pointer {
-        Pointer { offset: b.add(self.offset, bytes), ..self }
-    }
-
-    fn map(self, f: &mut impl FnMut(Value) -> Value) -> Pointer {
-        Pointer { buffer: f(self.buffer), offset: f(self.offset), window: self.window.map(|ends| ends.map(f)), ..self }
-    }
-}
-
-/// The 64-bit address that `narrow` was truncated from, plus what has been added since.
-pub(super) fn before_truncation(b: &mut Builder, narrow: Value, depth: u32) -> Option<Value> {
-    let depth = depth.checked_sub(1)?;
-    match b.definition(b.untainted(narrow))? {
-        Expr::Bits(address, 0) if b.type_of(address) == ir::Type::I64 => b.traced_pointer(address).map(|_| address),
-        Expr::Binary(Binary::Add, x, y) => [(x, y), (y, x)].into_iter().find_map(|(base, more)| {
-            let base = before_truncation(b, base, depth)?;
-            let more = b.resize(more, ir::Type::I64, true);
-            Some(b.add(base, more))
-        }),
-        _ => None,
-    }
 }
 
 fn map_memref(memref: &MemRef, f: &mut impl FnMut(Value) -> Value) -> MemRef {

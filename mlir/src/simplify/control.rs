@@ -1,7 +1,7 @@
 //! The edits that remove control flow.
 
-use super::text::{split_list, with_own_lines};
-use super::{Edit, File, terminator};
+use super::file::{File, terminator};
+use super::text::{Edit, split_list, with_own_lines};
 use crate::syntax::{Block, Operation, Region, ValueId};
 use warpcheck_ir::Span;
 

@@ -1,9 +1,9 @@
 //! The edits that are particular to LLVM IR, whose phis name the blocks that their values come from.
 
-use super::text::{find_token, split_list};
-use super::{Edit, File, terminator};
+use super::file::{File, has_text, terminator};
+use super::text::{Edit, split_list, uses_in_llvm_ir};
 use crate::syntax::{Operation, Region, Type, TypeKind};
-use rustc_hash::FxHashSet;
+
 use warpcheck_ir::{self as ir, Span};
 
 /// The text of one block.
@@ -36,11 +36,6 @@ fn block_texts<'a>(file: &File<'a>, region: &Region) -> Vec<BlockText<'a>> {
         texts.push(BlockText { span: Span::new(start, terminator(block).map_or(first, |end| end.end)), label, phis });
     }
     texts
-}
-
-/// Whether the op is written in the file, and not one that stands for a constant.
-pub fn has_text(op: &Operation) -> bool {
-    op.end > op.span.start
 }
 
 /// Takes out of the phis of `block` the entries for the blocks at the positions `gone`.
@@ -104,7 +99,7 @@ pub fn merge_blocks(file: &File, function: &Operation, region: &Region) -> Vec<E
             continue;
         }
         let old = format!("%{label}");
-        let uses: Vec<Span> = uses_in(file, function.extent(), &old)
+        let uses: Vec<Span> = uses_in_llvm_ir(file.tree.text, function.extent(), &old)
             .filter(|used| used.start > branch.end || used.end < branch.span.start)
             .collect();
         if branch.successors[..] == [position as u32 + 1] && (uses.is_empty() || before.label.is_some()) {
@@ -126,15 +121,6 @@ fn as_copy(phi: &str) -> Option<String> {
     Some(format!("{name} = select i1 true, {ty} {value}, {ty} {value}"))
 }
 
-/// Where `name` stands in some text, outside comments.
-pub fn uses_in<'a>(file: &File<'a>, within: Span, name: &'a str) -> impl Iterator<Item = Span> + use<'a> {
-    let text = file.tree.slice(within);
-    let is_code = move |&at: &usize| !text[..at].rsplit('\n').next().unwrap_or_default().contains(';');
-    find_token(text, name)
-        .filter(is_code)
-        .map(move |at| Span::new(within.start + at as u32, within.start + (at + name.len()) as u32))
-}
-
 /// An instruction that gives the zero of `ty`.
 pub fn zero(ty: &Type) -> Option<String> {
     Some(format!("freeze {} zeroinitializer", type_name(ty)?))
@@ -150,54 +136,4 @@ fn type_name(ty: &Type) -> Option<String> {
         (_, Ok(ir::Type::F64)) => "double".into(),
         _ => return None,
     })
-}
-
-/// The attachments and the lists of metadata that can change a run.
-const MEANINGFUL: [&str; 5] = ["range", "mmra", "reqd_work_group_size", "nvvm.annotations", "llvm.module.flags"];
-
-/// One edit that deletes the comments, the debug records and the metadata that cannot change a run. Failing those, it
-/// deletes the lines that define what nothing names. `None` if there are none either.
-pub fn idle_text(file: &File) -> Option<Edit> {
-    let text = file.tree.text;
-    let names: Vec<&str> = text
-        .split(|c: char| c.is_whitespace() || ",(){}[]<>*".contains(c))
-        .filter(|word| word.starts_with(['!', '#', '%', '$']))
-        .collect();
-    let mut seen = FxHashSet::default();
-    let repeated: FxHashSet<&str> = names.into_iter().filter(|name| !seen.insert(*name)).collect();
-    let mut idle = Edit::new();
-    let mut unused = Edit::new();
-    let mut start = 0;
-    for line in text.split_inclusive('\n') {
-        let whole = Span::new(start, start + line.len() as u32);
-        start = whole.end;
-        let first = line.strip_prefix("attributes ").unwrap_or(line).split(" = ").next().unwrap_or_default();
-        let is_list = first.starts_with('!') && !first[1..].starts_with(|c: char| c.is_ascii_digit());
-        let is_debug = line.trim_start().starts_with("#dbg_") || line.contains(" @llvm.dbg.");
-        if line.trim().is_empty() || line.starts_with(';') || is_debug || is_list && !MEANINGFUL.contains(&&first[1..])
-        {
-            idle.push((whole, String::new()));
-        } else if first.starts_with(['!', '#', '%']) && !is_list && !first.contains('"') {
-            let is_loop_id = line.contains(&format!("!{{{first}")) && find_token(text, first).count() == 2;
-            unused.extend((!repeated.contains(first) || is_loop_id).then(|| (whole, String::new())));
-        } else {
-            idle.extend(attachments(line).map(|range| {
-                (Span::new(whole.start + range.start as u32, whole.start + range.end as u32), String::new())
-            }));
-        }
-    }
-    [idle, unused].into_iter().find(|edit| !edit.is_empty())
-}
-
-/// The parts of an instruction's or a function's line such as `, !tbaa !7`, and a label's comment.
-fn attachments(line: &str) -> impl Iterator<Item = std::ops::Range<usize>> {
-    let comment = line.find("  ; preds").map(|at| line[..at].trim_end().len()..line.trim_end().len());
-    let attachment = |(at, _): (usize, &str)| {
-        let (name, rest) = line[at + 2..].split_once(" !")?;
-        let digits = rest.len() - rest.trim_start_matches(|c: char| c.is_ascii_digit()).len();
-        let is_idle =
-            digits > 0 && !name.contains([' ', ',', '"']) && !MEANINGFUL.contains(&name) && !line.starts_with('!');
-        is_idle.then(|| line[..at].trim_end_matches(',').len()..at + name.len() + 4 + digits)
-    };
-    line.match_indices(" !").filter_map(attachment).chain(comment)
 }

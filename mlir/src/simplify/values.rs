@@ -1,7 +1,7 @@
 //! The edits that remove one op, or what it computes.
 
-use super::text::find_token;
-use super::{Edit, File};
+use super::file::File;
+use super::text::{Edit, find_token};
 use crate::syntax::{Operation, Signedness, Type, TypeKind, ValueId};
 use rustc_hash::FxHashMap;
 use warpcheck_ir::Span;

@@ -239,6 +239,19 @@ impl Operation {
         self.required_attr(name, Attr::map)
     }
 
+    /// The attribute `name`, which must be a dimension of a shape of this `rank`.
+    pub fn dimension(&self, name: &str, rank: usize) -> Result<usize> {
+        self.required_attr(name, |attr| usize::try_from(attr.int()?).ok().filter(|&dim| dim < rank))
+    }
+
+    /// The attribute `name`, which must list different dimensions of a shape of this `rank`.
+    pub fn dimensions(&self, name: &str, rank: usize) -> Result<Vec<usize>> {
+        self.required_attr(name, |attr| {
+            let dims: Vec<usize> = attr.ints()?.into_iter().map(|dim| dim as usize).collect();
+            dims.iter().enumerate().all(|(i, dim)| *dim < rank && !dims[..i].contains(dim)).then_some(dims)
+        })
+    }
+
     /// Whether a unit attribute is there, or a boolean one is true.
     pub fn flag(&self, name: &str) -> bool {
         self.attr(name).is_some_and(|attr| attr.int() != Some(0))

@@ -1,8 +1,8 @@
 //! Dispatches on tensor values: as a region, as a region with arguments, and outlined to an executable.
 
+use crate::dialects::iree_host::bitcast::reinterpret;
 use crate::dialects::iree_host::dispatch::{Binding, Dispatch, Export};
 use crate::dialects::iree_host::{storage, syntax};
-use crate::dialects::iree_tensor_ext::reinterpret;
 use crate::dialects::prelude::*;
 
 const COUNT_REGION: &str = "{ count arguments -> ( type , type , type ) region }?";

@@ -3,9 +3,9 @@
 mod dispatch;
 
 use super::iree_host::{constants, storage, syntax, tensors, weights};
-use super::iree_tensor_ext::{bitcast, check_stated_sizes};
+use super::iree_tensor_ext::bitcast;
 use super::prelude::*;
-use super::tensor::{element, result_shape};
+use super::tensor::{empty, splat};
 
 const RESULT: &str = ": type(result) { '{' $sizes '}' }?";
 const SAME: &str = "$source : type($source,result) { '{' $dims '}' }? { on $device | to $device }?";
@@ -55,20 +55,10 @@ fn constant(cx: &mut Lowering, op: &Operation) -> Result<()> {
     cx.set_result(op, value)
 }
 
-fn empty(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (element, sizes) = result_shape(cx, op, "sizes")?;
-    cx.set_result(op, Tensor::undefined(element, &sizes))
-}
-
-fn splat(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (ty, sizes) = result_shape(cx, op, "sizes")?;
-    cx.set_result(op, Tensor::splat(ty, &sizes, &element(cx, op, "value", ty)?))
-}
-
 /// The operand `which`, whose dynamic sizes must be the operands `dims`.
 fn sized_operand(cx: &mut Lowering, op: &Operation, which: &str, dims: &str) -> Result<Tensor> {
     let tensor = cx.operands(op).tensor(which)?;
-    check_stated_sizes(cx, op, &tensor.sizes, cx.operands(op).type_of(which)?, dims)?;
+    tensors::check_stated_sizes(cx, op, &tensor.sizes, cx.operands(op).type_of(which)?, dims)?;
     Ok(tensor)
 }
 

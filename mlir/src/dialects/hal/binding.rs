@@ -1,7 +1,6 @@
 //! Bindings: untyped buffers of which a kernel takes typed views.
 
-use crate::dialects::iree_host::{dispatch, encoding};
-use crate::dialects::iree_tensor_ext::{bound_type, check_stated_sizes};
+use crate::dialects::iree_host::{DispatchTensor, dispatch, encoding, tensors};
 use crate::dialects::prelude::*;
 use crate::entry::HostParameter;
 use crate::syntax::Shaped;
@@ -135,8 +134,8 @@ pub fn of_argument(cx: &mut Lowering, op: &Operation) -> Result<()> {
 /// Lowers `flow.dispatch.tie_shape`.
 pub fn tie_shape(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let memref = cx.operands(op).memref("source")?;
-    let (ty, _) = bound_type(op.result_type()?).ok_or_else(|| op.invalid("gives a dispatch tensor"))?;
-    check_stated_sizes(cx, op, &memref.sizes, ty, "sizes")?;
+    let binding = DispatchTensor::of(op.result_type()?).ok_or_else(|| op.invalid("gives a dispatch tensor"))?;
+    tensors::check_stated_sizes(cx, op, &memref.sizes, binding.tensor, "sizes")?;
     cx.set_result(op, Val::MemRef(memref))
 }
 
@@ -145,8 +144,8 @@ pub fn viewed_shape(ty: &Type) -> Option<Shaped> {
     if let TypeKind::MemRef(shaped) = ty.kind() {
         return Some(shaped.clone());
     }
-    let (bound_type, _) = bound_type(ty)?;
-    Some(bound_type.shaped().cloned().unwrap_or_else(|| Shaped::new(&[], bound_type.clone())))
+    let tensor = DispatchTensor::of(ty)?.tensor;
+    Some(tensor.shaped().cloned().unwrap_or_else(|| Shaped::new(&[], tensor.clone())))
 }
 
 fn subspan(cx: &mut Lowering, op: &Operation, start: Pointer) -> Result<()> {
@@ -162,7 +161,7 @@ fn subspan(cx: &mut Lowering, op: &Operation, start: Pointer) -> Result<()> {
     }
     let dynamic_sizes = cx.operands(op).indices("sizes")?;
     let mut memref = MemRef::of_type(&mut cx.b, buffer, &shaped, &dynamic_sizes)?;
-    let packs_booleans = bound_type(ty).is_some_and(|(ty, _)| encoding::packs_booleans(ty));
+    let packs_booleans = DispatchTensor::of(ty).is_some_and(|binding| encoding::packs_booleans(binding.tensor));
     memref.packed = packs_booleans || MemRef::is_packable(&shaped.element);
     let byte_offset = match op.optional("offset") {
         Some(offset) => cx.operands(op).index(offset)?,

@@ -1,8 +1,9 @@
 //! The `hal` ops with which a program takes its arguments and gives its results, before the HAL stage.
 
+use crate::dialects::builtin::forward_first;
+use crate::dialects::iree_host::bitcast::reinterpret;
 use crate::dialects::iree_host::timeline::{self, Fence};
 use crate::dialects::iree_host::{storage, syntax};
-use crate::dialects::iree_tensor_ext::reinterpret;
 use crate::dialects::prelude::*;
 use crate::syntax::Signedness;
 use warpcheck_ir::{FindingKind, Float, Message};
@@ -17,7 +18,7 @@ pub static OPS: &[OpDef] = &[
         "source dims* storage fences?",
         "{ on ( $affinity ) }? { wait ( $fences ) => }? $source : type($source,result) { '{' $dims '}' }? \
          to $storage : type($storage)",
-        |cx, op| cx.set_result(op, cx.operands(op).get("source")?),
+        forward_first,
     ),
     op(
         "hal.tensor.barrier",
@@ -31,7 +32,7 @@ pub static OPS: &[OpDef] = &[
         let rank = cx.b.index(rank as i64);
         cx.set_result(op, rank)
     }),
-    op("hal.buffer_view.buffer", "view", VIEW_QUERY, |cx, op| cx.set_result(op, cx.operands(op).get("view")?)),
+    op("hal.buffer_view.buffer", "view", VIEW_QUERY, forward_first),
     op(
         "hal.buffer_view.assert",
         "view element encoding sizes*",

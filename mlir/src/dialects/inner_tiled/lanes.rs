@@ -1,8 +1,9 @@
 //! Multiplies tiles that are distributed over the lanes of a subgroup, with the instructions that IREE would emit.
 
-use super::{Axis, Intrinsic, Operand, Variant};
+use super::Operand;
 use crate::dialects::hardware::matrix::Product;
 use crate::dialects::hardware::scaled;
+use crate::dialects::iree_intrinsic::{Axis, Intrinsic, Variant};
 use crate::dialects::prelude::*;
 use crate::dialects::vector::reduce::{loop_positions, loop_sizes};
 use crate::lower::vector::index_of;

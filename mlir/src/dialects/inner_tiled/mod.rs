@@ -3,13 +3,11 @@
 //! Each operand has outer dimensions, which run along the loops, and then those of a tile. Before distribution a tile
 //! is a whole matrix, and afterwards what one lane holds of it.
 
-mod intrinsic;
 mod lanes;
 mod tile;
 mod whole;
 
-pub use intrinsic::{Axis, Intrinsic, Role, Variant};
-
+use super::iree_intrinsic::{Intrinsic, Role};
 use super::iree_vector_ext::{LaidOut, check_shared};
 use super::prelude::*;
 use super::vector::rearrange::{inverse, permutation};

@@ -1,6 +1,6 @@
 //! How the inner dimensions of an operand map to its matrix. IREE calls this a tile swizzle.
 
-use super::intrinsic::{Axis, Intrinsic, Role};
+use crate::dialects::iree_intrinsic::{Axis, Intrinsic, Role};
 use crate::lower::vector::{positions, row_major};
 use crate::syntax::{Attr, Operation};
 use warpcheck_ir::Result;

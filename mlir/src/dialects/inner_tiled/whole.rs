@@ -1,6 +1,7 @@
 //! Multiplies tiles that are whole matrices, as a loop nest like any other.
 
-use super::{Axis, Intrinsic, Operand};
+use super::Operand;
+use crate::dialects::iree_intrinsic::{Axis, Intrinsic};
 use crate::dialects::prelude::*;
 use crate::dialects::vector::rearrange::inverse;
 use crate::dialects::vector::shared::resized;

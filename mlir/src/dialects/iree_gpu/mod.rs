@@ -2,8 +2,8 @@
 
 mod dma;
 
+use super::builtin::forward_first;
 use super::prelude::*;
-use super::tensor::compute;
 use warpcheck_ir::{Fenced, Op};
 
 const SCAN: &str = "?inclusive ( $value { , identity = $identity : type($identity) }? ) \
@@ -26,7 +26,7 @@ pub static OPS: &[OpDef] = &[
         "iree_gpu.buffer_resource_cast",
         "source stride?",
         "$source { cacheSwizzleStride ( $stride ) }? : type($source,result)",
-        |cx, op| cx.set_result(op, cx.operands(op).get("source")?),
+        forward_first,
     ),
     custom("iree_gpu.coalesced_gather_dma", "source indices* dest lane", dma::parse_gather, dma::gather),
     op("iree_gpu.async_dma", "source from* dest to*", dma::ASYNC, dma::asynchronous),
@@ -85,7 +85,8 @@ fn subgroup_scan(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let lane = cx.b.lane_id();
     let step = cx.b.with_constant(Binary::DivU, lane, stride);
     let position_in_cluster = cx.b.with_constant(Binary::RemU, step, size);
-    let combine = |cx: &mut Lowering, before, after| match compute(cx, op, &[before, after])?[..] {
+    let combine = |cx: &mut Lowering, before, after| match cx.lower_scalar_region(op.region(0)?, &[before, after])?[..]
+    {
         [combined] if cx.b.type_of(combined) == ty => Ok(combined),
         _ => Err(op.invalid("needs a region that yields a value of its type")),
     };

@@ -1,6 +1,6 @@
 //! Runs a kernel of an executable for the host, at whatever stage of compilation the kernel is.
 
-use super::{LATE_STAGE_HINT, type_name};
+use super::{DispatchTensor, LATE_STAGE_HINT};
 use crate::dialects::CONVENTIONS;
 use crate::dialects::prelude::*;
 use crate::entry;
@@ -74,16 +74,12 @@ impl<'m> Export<'m> {
 
     /// Whether the kernel still takes tensors, and not bytes.
     pub fn takes_tensors(&self) -> bool {
-        self.arguments().iter().any(|argument| is_dispatch_tensor(&argument.ty))
+        self.arguments().iter().any(|argument| DispatchTensor::of(&argument.ty).is_some())
     }
 
     fn arguments(&self) -> &'m [Definition] {
         &self.function.op.regions[0].blocks[0].args
     }
-}
-
-fn is_dispatch_tensor(ty: &Type) -> bool {
-    type_name(ty).ends_with(".dispatch.tensor")
 }
 
 impl Dispatch {
@@ -163,7 +159,7 @@ impl Dispatch {
                 return constants.next().cloned();
             }
             let binding = bindings.next()?;
-            let tensor = binding.tensor.clone().filter(|_| is_dispatch_tensor(&argument.ty));
+            let tensor = binding.tensor.clone().filter(|_| DispatchTensor::of(&argument.ty).is_some());
             Some(tensor.map_or(binding.start.into(), Val::from))
         };
         Ok(declared.iter().filter_map(value).collect())

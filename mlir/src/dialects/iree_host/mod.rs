@@ -1,4 +1,4 @@
-//! What IREE's host dialects share: a model of its runtime, and pieces of their syntax.
+//! What IREE's dialects share: a model of its runtime, and pieces of their syntax.
 //!
 //! | source type | lowered as |
 //! |---|---|
@@ -8,6 +8,7 @@
 //! | `!hal.device` | nothing |
 
 pub mod binding_ranges;
+pub mod bitcast;
 pub mod constants;
 pub mod dispatch;
 pub mod encoding;
@@ -30,4 +31,18 @@ pub const LATE_STAGE_HINT: &str = "host code runs up to `iree-compile --compile-
 /// The name of a dialect's type, such as `hal.fence`.
 pub fn type_name(ty: &Type) -> &str {
     ty.other().map_or("", |other| &other.name)
+}
+
+/// The parts of a `!iree_tensor_ext.dispatch.tensor<readonly:tensor<…>>`, the type of a binding that holds a tensor.
+pub struct DispatchTensor<'a> {
+    pub tensor: &'a Type,
+    pub is_read_only: bool,
+}
+
+impl<'a> DispatchTensor<'a> {
+    pub fn of(ty: &'a Type) -> Option<DispatchTensor<'a>> {
+        let parameters = ty.other().filter(|other| other.name.ends_with(".dispatch.tensor"))?;
+        let (access, tensor) = parameters.fields.0.first()?;
+        Some(DispatchTensor { tensor: tensor.ty()?, is_read_only: &**access == "readonly" })
+    }
 }

@@ -1,7 +1,7 @@
-//! What the tensor ops of `flow` and of `stream` have in common.
+//! What the tensor ops of IREE's dialects have in common.
 
 use crate::dialects::prelude::*;
-use crate::dialects::tensor::{check_bounds, element};
+use crate::dialects::tensor::check_bounds;
 use crate::lower::Slice;
 
 /// The part of `whole` that has these `sizes` and starts at the op's operands `offsets`.
@@ -30,6 +30,16 @@ pub fn load(cx: &mut Lowering, op: &Operation, source: &Tensor) -> Result<()> {
 /// Stores the operand `value` to the writable `target`, at the operands `indices`.
 pub fn store(cx: &mut Lowering, op: &Operation, target: &Tensor) -> Result<()> {
     let index = checked_index(cx, op, target)?;
-    let value = element(cx, op, "value", &target.element)?;
+    let value = cx.operands(op).scalars_of_type("value", &target.element)?;
     target.set(&mut cx.b, &index, &value, None)
+}
+
+/// Checks `sizes` against those of `ty`, whose dynamic ones are the operands `dims`. An op may leave those out.
+pub fn check_stated_sizes(cx: &mut Lowering, op: &Operation, sizes: &[Value], ty: &Type, dims: &str) -> Result<()> {
+    let dims = cx.operands(op).indices(dims)?;
+    if dims.is_empty() {
+        return Ok(());
+    }
+    let stated = indexing::mixed_list(&mut cx.b, ty.shape(), &dims)?;
+    arrays::check_sizes(cx, op, sizes, &stated)
 }

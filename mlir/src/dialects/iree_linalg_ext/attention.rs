@@ -4,7 +4,6 @@ use super::inputs_and_outputs;
 use crate::dialects::linalg::nest::{LoopOperand, indexing_maps, stage, stage_with_index};
 use crate::dialects::linalg::with_loop_index;
 use crate::dialects::prelude::*;
-use crate::dialects::tensor::compute;
 use crate::lower::Slice;
 use std::f64::consts::LOG2_E;
 
@@ -257,7 +256,7 @@ impl Attention<'_> {
         let Some(block) = self.op.regions.first().and_then(|region| region.blocks.first()) else { return Ok(score) };
         let ty = cx.b.type_of(score);
         let score = cx.b.resize(score, block.args.first().map_or(Ok(ty), |argument| argument.ty.scalar())?, true);
-        let yielded = with_loop_index(cx, &index, |cx| compute(cx, self.op, &[score]))?;
+        let yielded = with_loop_index(cx, &index, |cx| cx.lower_scalar_region(self.op.region(0)?, &[score]))?;
         let [score] = yielded[..] else { return Err(self.op.invalid("must yield one score")) };
 
         Ok(cx.b.resize(score, ty, true))

@@ -2,7 +2,6 @@
 
 use crate::dialects::linalg::set_output_to_view;
 use crate::dialects::prelude::*;
-use crate::dialects::tensor::{dimensions, element};
 
 /// Older versions have `m_offset`, `m_strides`, `k_offset` and `k_strides` in the four groups after the kernel's size.
 pub const OPERANDS: &str = "input output kernel* offsets* sizes* low* high* output_low* output_high* padding?";
@@ -54,15 +53,15 @@ struct Windows {
 
 /// The attribute `name`, a permutation of `count` things that is the identity by default.
 fn permutation(op: &Operation, name: &str, count: usize) -> Result<Vec<usize>> {
-    let order = if op.attr(name).is_some() { dimensions(op, name, count)? } else { (0..count).collect() };
+    let order = if op.attr(name).is_some() { op.dimensions(name, count)? } else { (0..count).collect() };
     op.require(order.len() == count, "has a permutation of the wrong length")?;
     Ok(order)
 }
 
 impl Windows {
     fn of(cx: &mut Lowering, op: &Operation, rank: usize) -> Result<Windows> {
-        let batch = dimensions(op, "batch_pos", rank)?;
-        let spatial = dimensions(op, "m_pos", rank)?;
+        let batch = op.dimensions("batch_pos", rank)?;
+        let spatial = op.dimensions("m_pos", rank)?;
         let others: Vec<usize> = (0..rank).filter(|dim| !batch.contains(dim)).collect();
         let reduced = permutation(op, "input_k_perm", others.len())?.into_iter().map(|i| others[i]).collect();
         let kernel = mixed_indices(cx, op, "kernel", "static_kernel_size")?;
@@ -181,7 +180,8 @@ pub fn lower(cx: &mut Lowering, op: &Operation) -> Result<()> {
         let rest = cx.b.sub(sizes[dim], padding);
         unpadded.push(cx.b.with_constant(Binary::MaxS, rest, 0));
     }
-    let pad_value = op.optional("padding").map(|_| element(cx, op, "padding", &input.element)).transpose()?;
+    let pad_value =
+        op.optional("padding").map(|_| cx.operands(op).scalars_of_type("padding", &input.element)).transpose()?;
     let input_pad_value = pad_value.clone();
     let columns = Tensor::lazy(&input.element, &sizes, vec![input.clone()], move |cx, sources, index| {
         let mut canonical = Values::from(index);

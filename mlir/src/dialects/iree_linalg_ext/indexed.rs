@@ -3,7 +3,6 @@
 use super::{apply_region, inputs_and_outputs};
 use crate::dialects::bufferization::final_buffer;
 use crate::dialects::prelude::*;
-use crate::dialects::tensor::{compute, dimensions};
 use crate::syntax::OperandRef;
 
 /// Where the slices of a gather or a scatter lie in the `whole` array. The array of slices has the dimensions of a
@@ -20,7 +19,7 @@ impl Slices {
     /// `inputs` are the op's indices and its mask.
     fn of(cx: &mut Lowering, op: &Operation, inputs: &[ValueId], whole: &Tensor, slices: &Tensor) -> Result<Slices> {
         let mut inputs = arrays::operands(cx, op, inputs)?.into_iter();
-        let dims = dimensions(op, "dimension_map", whole.rank())?;
+        let dims = op.dimensions("dimension_map", whole.rank())?;
         let indices = inputs.next().ok_or_else(|| op.invalid("needs indices"))?;
         let mask = inputs.next();
         let is_permutation = dims.iter().all(|&dim| dim < dims.len());
@@ -120,7 +119,7 @@ pub fn scatter(cx: &mut Lowering, op: &Operation) -> Result<()> {
 
 /// The index in `array` that the op's region yields for `index`, and what else it yields.
 fn mapped(cx: &mut Lowering, op: &Operation, array: &Tensor, index: &[Value]) -> Result<(Values, Values)> {
-    let yielded = compute(cx, op, index)?;
+    let yielded = cx.lower_scalar_region(op.region(0)?, index)?;
     let is_index = |index: &[Value]| index.iter().all(|&value| cx.b.type_of(value) == ir::Type::I64);
     match yielded.split_at_checked(array.rank()) {
         Some((index, rest)) if is_index(index) => Ok((index.into(), rest.into())),

@@ -4,7 +4,6 @@
 use super::{apply_comparator, apply_region, inputs_and_outputs};
 use crate::dialects::linalg::nest;
 use crate::dialects::prelude::*;
-use crate::dialects::tensor::dimension;
 use crate::syntax::AffineMap;
 use std::f64::consts::PI;
 
@@ -70,7 +69,7 @@ pub fn scan(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let input = arrays::operand(cx, op, input)?;
     let initial = arrays::inits(cx, op, outputs)?;
     let results = Tensor::all_writable(cx, &initial)?;
-    let dim = dimension(op, "dimension", input.rank())?;
+    let dim = op.dimension("dimension", input.rank())?;
     let sums = &results[..1];
     let total = &results[1];
     let rows = without(&input.sizes, dim);
@@ -135,7 +134,7 @@ pub fn sort(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let inputs = arrays::operands(cx, op, inputs)?;
     let initial = arrays::inits(cx, op, outputs)?;
     let results = Tensor::all_writable(cx, &initial)?;
-    let dim = dimension(op, "dimension", initial[0].rank())?;
+    let dim = op.dimension("dimension", initial[0].rank())?;
     for array in inputs.iter().chain(&results) {
         arrays::check_sizes(cx, op, &array.sizes, &results[0].sizes)?;
     }
@@ -168,7 +167,7 @@ pub fn top_k(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let inputs = arrays::operands(cx, op, inputs)?;
     let initial = arrays::inits(cx, op, outputs)?;
     let results = Tensor::all_writable(cx, &initial)?;
-    let dim = dimension(op, "dimension", inputs[0].rank())?;
+    let dim = op.dimension("dimension", inputs[0].rank())?;
     let mut sizes = inputs[0].sizes.clone();
     let index_type = results[results.len() - 1].element.scalar()?;
     for input in &inputs {
@@ -230,7 +229,7 @@ pub fn arg_compare(cx: &mut Lowering, op: &Operation) -> Result<()> {
     op.require((1..=2).contains(&inputs.len()), "needs values, and perhaps their indices")?;
     let rank = cx.operands(op).type_of(0)?.shape().len();
     let base = if has_base { cx.operands(op).index(rest[2])? } else { cx.b.index(0) };
-    let dim = dimension(op, "dimension", rank)?;
+    let dim = op.dimension("dimension", rank)?;
     let index_type = cx.operands(op).type_of(rest[1])?.scalar()?;
     let rows = AffineMap::projection(rank, (0..rank).filter(|&other| other != dim));
     let maps = [vec![AffineMap::identity(rank); inputs.len()], vec![rows; 2]].concat();

@@ -1,7 +1,7 @@
 //! Checks that the layouts of a contraction's operands fit each other and its intrinsic.
 
 use super::layout::{self, Field, Tiling};
-use crate::dialects::inner_tiled::{Axis, Intrinsic, Role, Variant};
+use crate::dialects::iree_intrinsic::{Axis, Intrinsic, Role, Variant};
 use crate::lower::Lowering;
 use crate::syntax::{Attr, Operation, ValueId};
 use rustc_hash::FxHashMap;

@@ -66,8 +66,7 @@ fn convert(cx: &mut Lowering, op: &Operation, opposite: &str) -> Result<()> {
 /// Finds along one dimension the value that the region prefers to all others, and its position.
 fn arg_compare(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let shape = cx.operands(op).type_of("values")?.shape();
-    let along = usize::try_from(op.int("dimension")?).ok().filter(|&dim| dim < shape.len());
-    let along = along.ok_or_else(|| op.invalid("reduces a dimension that it does not have"))?;
+    let along = op.dimension("dimension", shape.len())?;
     let all: Vec<_> = (0..shape.len()).collect();
     let kept: Vec<_> = (0..shape.len()).filter(|&dim| dim != along).collect();
     let mut with_maps = |names: [&str; 2], dims: &[usize]| -> Result<Vec<_>> {
@@ -90,7 +89,7 @@ fn arg_compare(cx: &mut Lowering, op: &Operation) -> Result<()> {
         let counted = first.map_or(index[along], |first| cx.b.add(first, index[along]));
         let position = stated.first().copied().unwrap_or(counted);
         let position = cx.b.resize(position, cx.b.type_of(*best_position), true);
-        let prefers = Val::flatten(&cx.lower_region(op.region(0)?, &[(*value).into(), (*best).into()])?);
+        let prefers = cx.lower_scalar_region(op.region(0)?, &[*value, *best])?;
         let yields_bool = matches!(prefers[..], [only] if cx.b.type_of(only) == ir::Type::BOOL);
         op.require(
             yields_bool && cx.b.type_of(*value) == cx.b.type_of(*best),

@@ -11,7 +11,6 @@ pub use relayout::{pack, set_output_to_view, unpack};
 pub use syntax::typed_operands;
 
 use super::prelude::*;
-use super::tensor::{dimension, dimensions};
 use crate::syntax::AffineMap;
 use nest::{LoopOperand, stage};
 
@@ -137,7 +136,7 @@ pub fn with_loop_index<'m, T>(
 
 pub fn index(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let LoopIndex(index) = cx.dialect_state.get_or_default();
-    let value = index[dimension(op, "dim", index.len())?];
+    let value = index[op.dimension("dim", index.len())?];
     cx.set_result(op, value)
 }
 
@@ -149,7 +148,7 @@ fn map(cx: &mut Lowering, op: &Operation) -> Result<()> {
 fn reduce(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let rank = cx.operands(op).type_of(0)?.shape().len();
     let (inputs, outputs) = op.operands.split_at(op.operands.len() / 2);
-    let reduced = dimensions(op, "dimensions", rank)?;
+    let reduced = op.dimensions("dimensions", rank)?;
     let kept = AffineMap::projection(rank, (0..rank).filter(|dim| !reduced.contains(dim)));
     let maps = [vec![AffineMap::identity(rank); inputs.len()], vec![kept; outputs.len()]].concat();
     run_region(cx, op, [inputs, outputs], maps)
@@ -158,7 +157,7 @@ fn reduce(cx: &mut Lowering, op: &Operation) -> Result<()> {
 fn softmax(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let input = arrays::operand(cx, op, "input")?;
     let output = arrays::init(cx, op, "output")?;
-    let dim = dimension(op, "dimension", input.rank())?;
+    let dim = op.dimension("dimension", input.rank())?;
     let ty = input.element.scalar()?;
     op.require(ty.is_float() && input.element == output.element, "needs floats of one type")?;
     let all: Vec<usize> = (0..input.rank()).collect();

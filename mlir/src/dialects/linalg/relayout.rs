@@ -2,7 +2,6 @@
 
 use super::syntax::infer_results;
 use crate::dialects::prelude::*;
-use crate::dialects::tensor::{dimensions, element};
 use crate::dialects::vector::rearrange::inverse;
 use crate::lower::ReassociationGroup;
 use std::ops::Range;
@@ -40,7 +39,7 @@ pub fn set_output_to_view(cx: &mut Lowering, op: &Operation, output: &str, view:
 
 pub fn transpose(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let input = arrays::operand(cx, op, "input")?;
-    let order = dimensions(op, "permutation", input.rank())?;
+    let order = op.dimensions("permutation", input.rank())?;
     op.require(order.len() == input.rank(), "needs each dimension in its permutation")?;
     let transposed = input.permuted(&mut cx.b, &order);
     set_output_to_view(cx, op, "output", &transposed)
@@ -49,7 +48,7 @@ pub fn transpose(cx: &mut Lowering, op: &Operation) -> Result<()> {
 pub fn broadcast(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let input = arrays::operand(cx, op, "input")?;
     let sizes = arrays::operand(cx, op, "output")?.sizes;
-    let added = dimensions(op, "dimensions", sizes.len())?;
+    let added = op.dimensions("dimensions", sizes.len())?;
     let kept: Vec<usize> = (0..sizes.len()).filter(|dim| !added.contains(dim)).collect();
     arrays::check_sizes(cx, op, &input.sizes, &kept.iter().map(|&dim| sizes[dim]).collect::<Values>())?;
     let dims: Vec<_> = (0..sizes.len()).map(|dim| kept.binary_search(&dim).ok()).collect();
@@ -70,10 +69,10 @@ struct Packing {
 
 impl Packing {
     fn of(cx: &mut Lowering, op: &Operation, rank: usize, packed: &[Value]) -> Result<Packing> {
-        let tiled = dimensions(op, "inner_dims_pos", rank)?;
+        let tiled = op.dimensions("inner_dims_pos", rank)?;
         let tiles = mixed_indices(cx, op, "tiles", "static_inner_tiles")?;
         let is_permuted = op.optional_attr("outer_dims_perm", Attr::ints)?.is_some_and(|order| !order.is_empty());
-        let outer = if is_permuted { dimensions(op, "outer_dims_perm", rank)? } else { (0..rank).collect() };
+        let outer = if is_permuted { op.dimensions("outer_dims_perm", rank)? } else { (0..rank).collect() };
         let ranks_agree = outer.len() == rank && tiles.len() == tiled.len() && packed.len() == rank + tiled.len();
         op.require(ranks_agree, "has dimensions and tiles that do not fit its operands")?;
         arrays::check_sizes(cx, op, &packed[rank..], &tiles)?;
@@ -108,7 +107,7 @@ fn lower_pack(cx: &mut Lowering, op: &Operation) -> Result<()> {
         arrays::check_sizes(cx, op, &plain.sizes, &packing.padded)?;
     } else if plain.sizes != packing.padded {
         let low = vec![cx.b.index(0); plain.rank()];
-        plain = plain.padded(&packing.padded, &low, &element(cx, op, "padding", &plain.element)?);
+        plain = plain.padded(&packing.padded, &low, &cx.operands(op).scalars_of_type("padding", &plain.element)?);
     }
     let groups = ReassociationGroup::expanding(packing.groups);
     let packed = plain.reassociated(&mut cx.b, &packing.split, &groups).permuted(&mut cx.b, &packing.order);

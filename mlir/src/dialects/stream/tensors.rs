@@ -2,11 +2,10 @@
 
 use super::AFFINITY;
 use super::asynchronous::{self, dispatch_on_values, new_resource, parse_tied_target, same, update_copy};
+use crate::dialects::iree_host::bitcast::reinterpret;
 use crate::dialects::iree_host::encoding::Layout;
 use crate::dialects::iree_host::{Resource, constants, storage, syntax, tensors};
-use crate::dialects::iree_tensor_ext::reinterpret;
 use crate::dialects::prelude::*;
-use crate::dialects::tensor::element;
 
 const CONVERT_OPERANDS: &str = "source source_dims* source_size result_dims* size";
 const CONVERT: &str = "{ on ( $affinity ) }? $source : $source_encoding { '{' $source_dims '}' }? in type($source) \
@@ -158,7 +157,7 @@ fn splat(cx: &mut Lowering, op: &Operation) -> Result<()> {
         return asynchronous::splat(cx, op);
     }
     let sizes = indexing::mixed_list(&mut cx.b, ty.shape(), &dims)?;
-    let value = element(cx, op, "value", ty.element())?;
+    let value = cx.operands(op).scalars_of_type("value", ty.element())?;
     set_result(cx, op, &Tensor::splat(ty.element(), &sizes, &value))
 }
 
@@ -200,7 +199,7 @@ fn parse_fill(p: &mut Parser, state: &mut OperationState) -> Result<()> {
 fn fill(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let lengths = cx.operands(op).indices("lengths")?;
     update_tensor(cx, op, |cx, target| {
-        let value = element(cx, op, "value", &target.element)?;
+        let value = cx.operands(op).scalars_of_type("value", &target.element)?;
         tensors::part(cx, op, target, &lengths)?.copy_from(cx, &Tensor::splat(&target.element, &lengths, &value))
     })
 }

@@ -1,6 +1,5 @@
 //! Ops that read or write a tensor at indices.
 
-use super::{dimensions, element};
 use crate::dialects::prelude::*;
 
 pub fn extract(cx: &mut Lowering, op: &Operation) -> Result<()> {
@@ -15,7 +14,7 @@ pub fn insert(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let dest = arrays::tensor_init(cx, op, "dest")?;
     let index = cx.operands(op).indices("indices")?;
     let dest = dest.writable(cx)?;
-    let value = element(cx, op, "value", &dest.element)?;
+    let value = cx.operands(op).scalars_of_type("value", &dest.element)?;
     parallel::once(cx, |cx| {
         dest.check_index(&mut cx.b, &index, None);
         dest.set(&mut cx.b, &index, &value, None)
@@ -34,7 +33,7 @@ struct Slices {
 impl Slices {
     fn of(cx: &mut Lowering, op: &Operation, whole: &Tensor, dims: &str) -> Result<Slices> {
         let indices = cx.operands(op).tensor("indices")?;
-        let dims = dimensions(op, dims, whole.rank())?;
+        let dims = op.dimensions(dims, whole.rank())?;
         let Some((&depth, batch)) = indices.sizes.split_last() else {
             return Err(op.invalid("needs a list of indices"));
         };

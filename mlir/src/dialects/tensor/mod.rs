@@ -88,41 +88,14 @@ fn check_not_negative(cx: &mut Lowering, op: &Operation, what: &str, values: &[V
     }
 }
 
-/// Lowers a region that takes and yields numbers.
-pub fn compute(cx: &mut Lowering, op: &Operation, arguments: &[Value]) -> Result<Values> {
-    let arguments: Vec<Val> = arguments.iter().copied().map(Val::from).collect();
-    Ok(Val::flatten(&cx.lower_region(op.region(0)?, &arguments)?).into())
-}
-
-/// The scalars of an operand that must be one element of `ty`.
-pub fn element(cx: &Lowering, op: &Operation, which: &str, ty: &Type) -> Result<Values> {
-    if cx.operands(op).type_of(which)? != ty {
-        return Err(cx.operands(op).mistyped(which, &format!("a value of type `{ty}`")));
-    }
-    Ok(cx.operands(op).elements(which)?[..].into())
-}
-
-/// The op's attribute `name`, which must be a dimension of a shape of this `rank`.
-pub fn dimension(op: &Operation, name: &str, rank: usize) -> Result<usize> {
-    op.required_attr(name, |attr| usize::try_from(attr.int()?).ok().filter(|&dim| dim < rank))
-}
-
-/// The op's attribute `name`, which must list different dimensions of a shape of this `rank`.
-pub fn dimensions(op: &Operation, name: &str, rank: usize) -> Result<Vec<usize>> {
-    op.required_attr(name, |attr| {
-        let dims: Vec<usize> = attr.ints()?.into_iter().map(|dim| dim as usize).collect();
-        dims.iter().enumerate().all(|(i, dim)| *dim < rank && !dims[..i].contains(dim)).then_some(dims)
-    })
-}
-
-fn empty(cx: &mut Lowering, op: &Operation) -> Result<()> {
+pub fn empty(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let (element, sizes) = result_shape(cx, op, "sizes")?;
     cx.set_result(op, Tensor::undefined(element, &sizes))
 }
 
-fn splat(cx: &mut Lowering, op: &Operation) -> Result<()> {
+pub fn splat(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let (ty, sizes) = result_shape(cx, op, "sizes")?;
-    cx.set_result(op, Tensor::splat(ty, &sizes, &element(cx, op, "value", ty)?))
+    cx.set_result(op, Tensor::splat(ty, &sizes, &cx.operands(op).scalars_of_type("value", ty)?))
 }
 
 fn from_elements(cx: &mut Lowering, op: &Operation) -> Result<()> {
@@ -140,7 +113,7 @@ fn from_elements(cx: &mut Lowering, op: &Operation) -> Result<()> {
 
 fn generate(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let (element, sizes) = result_shape(cx, op, "sizes")?;
-    let tensor = Tensor::generate(cx, element, &sizes, |cx, index| compute(cx, op, index))?;
+    let tensor = Tensor::generate(cx, element, &sizes, |cx, index| cx.lower_scalar_region(op.region(0)?, index))?;
     cx.set_result(op, tensor)
 }
 
@@ -205,13 +178,14 @@ fn pad(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let arguments: Vec<_> = op.region(0)?.blocks.iter().flat_map(|block| &block.args).map(|arg| arg.id).collect();
     let padding_varies = op.any(&|inner| inner.operands.iter().any(|id| arguments.contains(id)));
     let padded = if padding_varies {
-        let padded = Tensor::generate(cx, &source.element, &sizes, |cx, index| compute(cx, op, index))?;
+        let padded =
+            Tensor::generate(cx, &source.element, &sizes, |cx, index| cx.lower_scalar_region(op.region(0)?, index))?;
         let middle = Slice::dense(&mut cx.b, &low, &source.sizes);
         let middle = padded.slice(&mut cx.b, &middle)?;
         middle.copy_from(cx, &source)?;
         padded
     } else {
-        source.padded(&sizes, &low, &compute(cx, op, &low)?)
+        source.padded(&sizes, &low, &cx.lower_scalar_region(op.region(0)?, &low)?)
     };
     cx.set_result(op, padded)
 }
@@ -220,7 +194,7 @@ fn concat(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let mut sizes = cx.operands(op).tensor(0)?.sizes;
     let zero = cx.b.index(0);
     let inputs = arrays::operands(cx, op, &op.operands)?;
-    let dim = dimension(op, "dim", sizes.len())?;
+    let dim = op.dimension("dim", sizes.len())?;
     op.require(inputs.iter().all(|input| input.rank() == sizes.len()), "needs operands of one rank")?;
     sizes[dim] = inputs.iter().fold(zero, |total, input| cx.b.add(total, input.sizes[dim]));
     let whole = Tensor::temporary(cx, &inputs[0].element, &sizes)?;

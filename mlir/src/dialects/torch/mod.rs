@@ -5,7 +5,7 @@
 mod elementwise;
 mod tensors;
 
-use super::builtin::forward;
+use super::builtin::{forward, forward_first};
 use super::prelude::*;
 use crate::entry::Convention;
 use crate::syntax::{Shaped, Signedness};
@@ -43,7 +43,7 @@ pub static OPS: &[OpDef] = &[
     op("torch.tensor_static_info_cast", "args*", CAST, forward),
     op("torch.copy.to_tensor", "args*", "$args : type(result)", forward),
     op("torch.copy.to_vtensor", "args*", "$args : type(result)", forward),
-    aten("torch.aten.clone", |cx, op| cx.set_result(op, cx.operands(op).get(0)?)),
+    aten("torch.aten.clone", forward_first),
     // Creation.
     op("torch.tensor.literal", "", LITERAL, tensors::literal),
     op("torch.vtensor.literal", "", LITERAL, tensors::literal),

@@ -1,110 +1,9 @@
-//! The `complex` dialect. A complex number is two scalars, and arithmetic is in `f32` or `f64`.
+//! The functions of complex numbers, built from those of real ones.
 
-use super::arith::constant;
-use super::prelude::*;
+use crate::dialects::prelude::*;
 
-const UNARY: &str = "$operand clauses : type($operand,result)";
-const BINARY: &str = "$lhs , $rhs clauses : type($lhs,$rhs,result)";
-const COMPARE: &str = "$lhs , $rhs : type($lhs,$rhs) result:i1";
-
-type Complex = [Value; 2];
-
-const fn unary(name: &'static str, lower: super::LowerFn) -> OpDef {
-    op(name, "operand", UNARY, lower)
-}
-
-const fn binary(name: &'static str, lower: super::LowerFn) -> OpDef {
-    op(name, "lhs rhs", BINARY, lower)
-}
-
-pub static OPS: &[OpDef] = &[
-    op("complex.constant", "", "$value : type(result)", constant),
-    op("complex.create", "re im", "$re , $im : type(result)", create),
-    op("complex.bitcast", "operand", "$operand : type($operand) to type(result)", bitcast),
-    custom("complex.re", "operand", parse_real, |cx, op| apply(cx, op, |_, [z]| [z[0]])),
-    custom("complex.im", "operand", parse_real, |cx, op| apply(cx, op, |_, [z]| [z[1]])),
-    custom("complex.abs", "operand", parse_real, |cx, op| apply(cx, op, |m, [z]| [m.magnitude(z)])),
-    custom("complex.angle", "operand", parse_real, |cx, op| apply(cx, op, |m, [z]| [m.angle(z)])),
-    op("complex.eq", "lhs rhs", COMPARE, |cx, op| apply(cx, op, |m, [z, w]| [m.equal(z, w)])),
-    op("complex.neq", "lhs rhs", COMPARE, |cx, op| {
-        apply(cx, op, |m, [z, w]| {
-            let equal = m.equal(z, w);
-            [m.b.not(equal)]
-        })
-    }),
-    binary("complex.add", |cx, op| apply(cx, op, |m, [z, w]| m.partwise(Binary::FAdd, z, w))),
-    binary("complex.sub", |cx, op| apply(cx, op, |m, [z, w]| m.partwise(Binary::FSub, z, w))),
-    binary("complex.mul", |cx, op| apply(cx, op, |m, [z, w]| m.mul(z, w))),
-    binary("complex.div", |cx, op| apply(cx, op, |m, [z, w]| m.div(z, w))),
-    binary("complex.pow", |cx, op| apply(cx, op, |m, [z, w]| m.pow(z, w))),
-    binary("complex.atan2", |cx, op| apply(cx, op, |m, [z, w]| m.atan2(z, w))),
-    op("complex.powi", "lhs rhs", "$lhs , $rhs clauses : type($lhs,result) , type($rhs)", |cx, op| {
-        apply(cx, op, |m, [z, w]| m.pow(z, w))
-    }),
-    unary("complex.neg", |cx, op| apply(cx, op, |m, [z]| z.map(|part| m.neg(part)))),
-    unary("complex.conj", |cx, op| apply(cx, op, |m, [z]| [z[0], m.neg(z[1])])),
-    unary("complex.sign", |cx, op| apply(cx, op, |m, [z]| m.sign(z))),
-    unary("complex.sqrt", |cx, op| apply(cx, op, |m, [z]| m.sqrt(z))),
-    unary("complex.rsqrt", |cx, op| apply(cx, op, |m, [z]| m.rsqrt(z))),
-    unary("complex.exp", |cx, op| apply(cx, op, |m, [z]| m.exp(z))),
-    unary("complex.expm1", |cx, op| apply(cx, op, |m, [z]| m.expm1(z))),
-    unary("complex.log", |cx, op| apply(cx, op, |m, [z]| m.log(z))),
-    unary("complex.log1p", |cx, op| apply(cx, op, |m, [z]| m.log1p(z))),
-    unary("complex.sin", |cx, op| apply(cx, op, |m, [z]| m.sin(z))),
-    unary("complex.cos", |cx, op| apply(cx, op, |m, [z]| m.cos(z))),
-    unary("complex.tan", |cx, op| apply(cx, op, |m, [z]| m.tan(z))),
-    unary("complex.tanh", |cx, op| apply(cx, op, |m, [z]| m.tanh(z))),
-];
-
-/// An op whose result has the type of a part.
-fn parse_real(p: &mut Parser, state: &mut OperationState) -> Result<()> {
-    p.format(state, "$operand clauses : type($operand)")?;
-    let ty = p.type_of(state.group("operand")[0])?;
-    let TypeKind::Complex(part) = ty.element().kind() else { return Err(Error::invalid("a complex type is needed")) };
-    state.result_types.push(ty.with_element(part.clone()));
-    Ok(())
-}
-
-fn create(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    cx.set_result(op, vec![cx.operands(op).scalar("re")?, cx.operands(op).scalar("im")?])
-}
-
-fn bitcast(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let values = cx.operands(op).elements(0)?;
-    let from = cx.operands(op).type_of(0)?.scalar()?;
-    let to = op.result_type()?.scalar()?;
-    let bits = cx.budget.scalar_count(op.result_type()?)? * to.bits() as usize;
-    op.require(bits == values.len() * from.bits() as usize, "must keep the number of bits")?;
-    let recast = super::hardware::packed::reinterpret_bits(&mut cx.b, &values, to);
-    cx.set_result(op, recast)
-}
-
-/// Lowers an op on `N` complex numbers. An integer exponent becomes one with no imaginary part.
-fn apply<const N: usize, const M: usize>(
-    cx: &mut Lowering,
-    op: &Operation,
-    compute: fn(&mut Math, [Complex; N]) -> [Value; M],
-) -> Result<()> {
-    let first = cx.operands(op).type_of(0)?;
-    let narrow = first.scalar()?;
-    let result = op.result_type()?.scalar()?;
-    let takes_integer = &*op.name == "complex.powi";
-    let has_right_type = |id: &ValueId| {
-        cx.operands(op).type_of(*id).is_ok_and(|ty| ty == first || takes_integer && ty.scalar_count() == Some(1))
-    };
-    let is_complex = matches!(first.element().kind(), TypeKind::Complex(_)) && narrow.is_float();
-    op.require(
-        is_complex && op.operands.len() == N && op.operands.iter().all(has_right_type),
-        "needs complex floats of one type",
-    )?;
-    lower_elementwise_on(cx, op, &op.operands, &mut |b, args| {
-        let mut math = Math { b, ty: narrow.arithmetic() };
-        let zero = math.number(0.0);
-        let mut part = |at: usize| args.get(at).map_or(zero, |&value| math.b.resize(value, math.ty, true));
-        let operands = std::array::from_fn(|number| [part(2 * number), part(2 * number + 1)]);
-        Ok(compute(&mut math, operands).into_iter().map(|value| math.b.resize(value, result, true)).collect())
-    })
-}
+/// The real part and the imaginary part.
+pub type Complex = [Value; 2];
 
 /// The sum, difference, product or quotient of two numbers, by the name of its op.
 pub fn arithmetic(b: &mut Builder, name: &str, z: Complex, w: Complex) -> Option<Complex> {
@@ -119,17 +18,17 @@ pub fn arithmetic(b: &mut Builder, name: &str, z: Complex, w: Complex) -> Option
 }
 
 /// Builds complex arithmetic whose parts have the type `ty`.
-struct Math<'a> {
-    b: &'a mut Builder,
-    ty: ir::Type,
+pub struct Math<'a> {
+    pub b: &'a mut Builder,
+    pub ty: ir::Type,
 }
 
 impl Math<'_> {
-    fn number(&mut self, value: f64) -> Value {
+    pub fn number(&mut self, value: f64) -> Value {
         self.b.number(self.ty, value)
     }
 
-    fn neg(&mut self, x: Value) -> Value {
+    pub fn neg(&mut self, x: Value) -> Value {
         self.b.unary(Unary::Neg, x)
     }
 
@@ -143,7 +42,7 @@ impl Math<'_> {
         self.b.compare(Compare::FEq, x, constant)
     }
 
-    fn partwise(&mut self, op: Binary, z: Complex, w: Complex) -> Complex {
+    pub fn partwise(&mut self, op: Binary, z: Complex, w: Complex) -> Complex {
         [0, 1].map(|part| self.b.binary(op, z[part], w[part]))
     }
 
@@ -157,7 +56,7 @@ impl Math<'_> {
         self.b.binary(op, first, second)
     }
 
-    fn equal(&mut self, z: Complex, w: Complex) -> Value {
+    pub fn equal(&mut self, z: Complex, w: Complex) -> Value {
         let [re, im] = [0, 1].map(|part| self.b.compare(Compare::FEq, z[part], w[part]));
         self.b.and(re, im)
     }
@@ -175,7 +74,7 @@ impl Math<'_> {
         [im, self.neg(re)]
     }
 
-    fn mul(&mut self, z: Complex, w: Complex) -> Complex {
+    pub fn mul(&mut self, z: Complex, w: Complex) -> Complex {
         [self.combine_products(Binary::FSub, z, w), self.combine_products(Binary::FAdd, z, [w[1], w[0]])]
     }
 
@@ -194,18 +93,18 @@ impl Math<'_> {
         (larger, unit)
     }
 
-    fn magnitude(&mut self, z: Complex) -> Value {
+    pub fn magnitude(&mut self, z: Complex) -> Value {
         let (larger, unit) = self.scaled(z);
         let squares = self.combine_products(Binary::FAdd, unit, unit);
         let root = self.b.unary(Unary::Sqrt, squares);
         self.b.binary(Binary::FMul, larger, root)
     }
 
-    fn angle(&mut self, [re, im]: Complex) -> Value {
+    pub fn angle(&mut self, [re, im]: Complex) -> Value {
         self.b.binary(Binary::Atan2, im, re)
     }
 
-    fn div(&mut self, z: Complex, w: Complex) -> Complex {
+    pub fn div(&mut self, z: Complex, w: Complex) -> Complex {
         let (larger, unit) = self.scaled(w);
         let conjugate = [unit[0], self.neg(unit[1])];
         let squares = self.combine_products(Binary::FAdd, unit, unit);
@@ -217,14 +116,14 @@ impl Math<'_> {
         self.select(by_zero, infinite, quotient)
     }
 
-    fn sign(&mut self, z: Complex) -> Complex {
+    pub fn sign(&mut self, z: Complex) -> Complex {
         let size = self.magnitude(z);
         let is_zero = self.is_zero(z);
         let unit = self.partwise(Binary::FDiv, z, [size; 2]);
         self.select(is_zero, z, unit)
     }
 
-    fn sqrt(&mut self, z @ [re, im]: Complex) -> Complex {
+    pub fn sqrt(&mut self, z @ [re, im]: Complex) -> Complex {
         let halves =
             [self.magnitude(z), self.b.unary(Unary::Abs, re)].map(|size| self.with_constant(Binary::FMul, size, 0.5));
         let mean = self.b.binary(Binary::FAdd, halves[0], halves[1]);
@@ -239,13 +138,13 @@ impl Math<'_> {
         self.select(is_zero, [zero, im], root)
     }
 
-    fn rsqrt(&mut self, z: Complex) -> Complex {
+    pub fn rsqrt(&mut self, z: Complex) -> Complex {
         let one = [self.number(1.0), self.number(0.0)];
         let root = self.sqrt(z);
         self.div(one, root)
     }
 
-    fn exp(&mut self, [re, im]: Complex) -> Complex {
+    pub fn exp(&mut self, [re, im]: Complex) -> Complex {
         let size = self.b.unary(Unary::Exp, re);
         let phase = [Unary::Cos, Unary::Sin].map(|f| self.b.unary(f, im));
         let [x, y] = self.partwise(Binary::FMul, [size; 2], phase);
@@ -254,7 +153,7 @@ impl Math<'_> {
     }
 
     /// The real part is `expm1(x) cos(y) - 2 sin²(y/2)`, which loses nothing near zero.
-    fn expm1(&mut self, z @ [re, im]: Complex) -> Complex {
+    pub fn expm1(&mut self, z @ [re, im]: Complex) -> Complex {
         let half = self.with_constant(Binary::FMul, im, 0.5);
         let growth = self.b.unary(Unary::Expm1, re);
         let cos = self.b.unary(Unary::Cos, im);
@@ -263,13 +162,13 @@ impl Math<'_> {
         [self.combine_products(Binary::FSub, [growth, twice], [cos, sin]), self.exp(z)[1]]
     }
 
-    fn log(&mut self, z: Complex) -> Complex {
+    pub fn log(&mut self, z: Complex) -> Complex {
         let size = self.magnitude(z);
         [self.b.unary(Unary::Log, size), self.angle(z)]
     }
 
     /// Near zero the real part is `log1p(x (x + 2) + y²) / 2`.
-    fn log1p(&mut self, z @ [re, im]: Complex) -> Complex {
+    pub fn log1p(&mut self, z @ [re, im]: Complex) -> Complex {
         let [plus_one, plus_two] = [1.0, 2.0].map(|more| self.with_constant(Binary::FAdd, re, more));
         let [far, angle] = self.log([plus_one, im]);
         let excess = self.combine_products(Binary::FAdd, z, [plus_two, im]);
@@ -281,7 +180,7 @@ impl Math<'_> {
         [self.b.select(is_near, near, far), angle]
     }
 
-    fn pow(&mut self, z: Complex, w: Complex) -> Complex {
+    pub fn pow(&mut self, z: Complex, w: Complex) -> Complex {
         let log = self.log(z);
         let exponent = self.mul(w, log);
         let power = self.exp(exponent);
@@ -296,7 +195,7 @@ impl Math<'_> {
     }
 
     /// MLIR defines it as `-i log((x + i y) / sqrt(x² + y²))`.
-    fn atan2(&mut self, y: Complex, x: Complex) -> Complex {
+    pub fn atan2(&mut self, y: Complex, x: Complex) -> Complex {
         let xx = self.mul(x, x);
         let yy = self.mul(y, y);
         let iy = self.times_i(y);
@@ -308,13 +207,13 @@ impl Math<'_> {
         self.over_i(log)
     }
 
-    fn sin(&mut self, [re, im]: Complex) -> Complex {
+    pub fn sin(&mut self, [re, im]: Complex) -> Complex {
         let circular = [Unary::Sin, Unary::Cos].map(|f| self.b.unary(f, re));
         let hyperbolic = [Unary::Cosh, Unary::Sinh].map(|f| self.b.unary(f, im));
         self.partwise(Binary::FMul, circular, hyperbolic)
     }
 
-    fn cos(&mut self, [re, im]: Complex) -> Complex {
+    pub fn cos(&mut self, [re, im]: Complex) -> Complex {
         let circular = [Unary::Cos, Unary::Sin].map(|f| self.b.unary(f, re));
         let minus_im = self.neg(im);
         let hyperbolic = [self.b.unary(Unary::Cosh, im), self.b.unary(Unary::Sinh, minus_im)];
@@ -322,13 +221,13 @@ impl Math<'_> {
     }
 
     /// `(tanh x + i tan y) / (1 + i tanh x tan y)`, in which nothing overflows.
-    fn tanh(&mut self, [re, im]: Complex) -> Complex {
+    pub fn tanh(&mut self, [re, im]: Complex) -> Complex {
         let parts = [self.b.unary(Unary::Tanh, re), self.b.unary(Unary::Tan, im)];
         let divisor = [self.number(1.0), self.b.binary(Binary::FMul, parts[0], parts[1])];
         self.div(parts, divisor)
     }
 
-    fn tan(&mut self, z: Complex) -> Complex {
+    pub fn tan(&mut self, z: Complex) -> Complex {
         let rotated = self.times_i(z);
         let tanh = self.tanh(rotated);
         self.over_i(tanh)

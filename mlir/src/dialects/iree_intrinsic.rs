@@ -1,7 +1,7 @@
 //! IREE's matrix intrinsics: what their names say, and how their operands are distributed over lanes.
 
 use crate::syntax::{Attr, Operation};
-use warpcheck_ir::matrix::{Family, Instruction, Operand, Position, Rounding};
+use warpcheck_ir::matrix::{Family, Input, Instruction, Operand, Position, Rounding, Signature};
 use warpcheck_ir::{Float, Result, Type};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -149,8 +149,7 @@ impl Intrinsic {
     }
 
     /// The instruction that does its work, once or in several steps along K.
-    pub fn instruction(&self) -> Option<warpcheck_ir::matrix::Signature> {
-        use warpcheck_ir::matrix::{Input, Signature};
+    pub fn instruction(&self) -> Option<Signature> {
         let [a, b, output] = self.types;
         let [m, n, k] = self.shape;
         let (shape, input) = match self.variant {
