@@ -67,6 +67,9 @@ pub trait Rewrite<'a> {
     /// Builds what `inst` becomes and binds its results. [`Rewrite::copy`] does that for an op that stays.
     fn rewrite(&mut self, inst: &'a Inst) -> Result<()>;
 
+    /// Is called after each [`Rewrite::nested`] block. What the pass has built there does not dominate what follows.
+    fn leave_block(&mut self) {}
+
     /// Rewrites the instructions of `block` into the open block, and gives its results.
     fn inline(&mut self, block: &'a Block) -> Result<Vec<Value>> {
         for inst in &block.insts {
@@ -81,6 +84,7 @@ pub trait Rewrite<'a> {
         let span = self.copier().to.span;
         self.copier().to.begin_block();
         let results = self.inline(block)?;
+        self.leave_block();
         self.copier().to.span = span;
         Ok(self.copier().to.end_block(&results))
     }

@@ -116,6 +116,11 @@ impl<'a> Rewrite<'a> for Specialiser<'a> {
         &mut self.copier
     }
 
+    fn leave_block(&mut self) {
+        // What was checked in an arm of a branch or in the body of a loop may not have run.
+        self.checked_operands.clear();
+    }
+
     fn rewrite(&mut self, inst: &'a Inst) -> Result<()> {
         let result = match &inst.op {
             Op::Pure(Expr::Id(id)) if let Some(known) = self.known_id(*id) => self.copier.to.index(known.into()),
@@ -158,12 +163,6 @@ impl<'a> Rewrite<'a> for Specialiser<'a> {
                 }
                 return self.copy(inst);
             }
-            Op::If(_) => {
-                self.copy(inst)?;
-                // What was checked in a branch may not have run.
-                self.checked_operands.clear();
-                return Ok(());
-            }
             Op::Alloc(alloc) => {
                 let buffer = self.copier.to.constant(Type::Buffer, (self.buffers.len() + self.own.len()) as u64);
                 self.own.push((inst, self.copier.value(alloc.bytes)));
@@ -192,4 +191,89 @@ impl<'a> Rewrite<'a> for Specialiser<'a> {
 fn carried_alloc(op: &Loop) -> Option<&Inst> {
     let mut insts = op.head.insts.iter().chain(&op.body.insts);
     insts.find(|inst| matches!(inst.op, Op::Alloc(_)) && op.body.results.contains(&inst.results[0]))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::matrix::{Input, Signature};
+    use crate::{Builder, Compare};
+
+    /// Builds a WMMA, with the same A and B each time.
+    type Wmma<'a> = &'a dyn Fn(&mut Builder);
+
+    /// The checks of repeated lanes in a kernel. `build` also gets the id of the workgroup.
+    fn count_checks(build: impl Fn(&mut Builder, Value, Wmma)) -> usize {
+        let signature = Signature {
+            family: Family::WmmaRdna3,
+            shape: [16; 3],
+            blocks: 1,
+            input: Input::F16,
+            output: Type::F32,
+            sparse: false,
+        };
+        let mut b = Builder::default();
+        b.begin_block();
+        let operands = [Id::Thread(0), Id::FlatThread].map(|id| {
+            let id = b.id(id);
+            [b.bits(id, 0, Type::F16); 16]
+        });
+        let sums = [b.constant(Type::F32, 0); 8];
+        let workgroup = b.id(Id::Workgroup(0));
+        build(&mut b, workgroup, &|b| _ = b.matrix(signature.instruction(32, None), &operands[0], &operands[1], &sums));
+        let body = b.end_block(&[]);
+
+        let geometry = Geometry { grid: [2, 1, 1], block: [32, 1, 1], subgroup_size: 32 };
+        let [grid, block] = [geometry.grid, geometry.block].map(|sizes| sizes.map(|size| b.index(size.into())));
+        let launch =
+            Launch { name: "kernel".into(), grid, block, subgroup_size: 32, generated: false, dispatch: None, body };
+        let request = LaunchRequest {
+            launch: &launch,
+            span: Span::default(),
+            geometry,
+            captured: &[],
+            buffers: &[None],
+            is_profiled: false,
+        };
+        let kernel = SpecialisedKernel::specialise(&b.finish(&[]), &request, &|_| true).unwrap();
+
+        let mut checks = 0;
+        kernel.function.body.walk(&mut |inst| checks += usize::from(matches!(inst.op, Op::Check { .. })));
+        checks
+    }
+
+    #[test]
+    fn wmma_operands_are_checked_once_in_straight_code() {
+        let checks = count_checks(|b, _, wmma| {
+            wmma(b);
+            wmma(b);
+        });
+        assert_eq!(checks, 2);
+    }
+
+    #[test]
+    fn wmma_operands_are_checked_in_both_arms_of_a_branch() {
+        let checks = count_checks(|b, workgroup, wmma| {
+            let is_first = b.equals(workgroup, 0);
+            let [then, otherwise] = [(); 2].map(|()| {
+                b.begin_block();
+                wmma(b);
+                b.end_block(&[])
+            });
+            b.branch(is_first, then, otherwise);
+        });
+        assert_eq!(checks, 4);
+    }
+
+    #[test]
+    fn wmma_operands_are_checked_again_after_a_loop() {
+        let checks = count_checks(|b, workgroup, wmma| {
+            let bounds = [b.index(0), workgroup, b.index(1)];
+            let open = b.begin_for(bounds, Compare::LtS, &[]);
+            wmma(b);
+            b.end_for(open, &[]);
+            wmma(b);
+        });
+        assert_eq!(checks, 4);
+    }
 }
