@@ -23,7 +23,7 @@ mod simplify;
 mod syntax;
 
 pub use entry::{FunctionSummary, Lowered, demangled, name_distance};
-pub use limits::{Limit, Limits};
+pub use limits::Limits;
 pub use options::{Field, Options, ParameterScope, TensorMapArgument, TensorMapLayout, View, Watched};
 pub use origin::Origin;
 pub use simplify::{Edit, Simplification};

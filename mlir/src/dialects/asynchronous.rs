@@ -3,7 +3,7 @@
 //! A token is that of a task. An `!async.value` is an aggregate of its token and its payload.
 
 use super::prelude::*;
-use crate::syntax::Argument;
+use crate::syntax::{Argument, OperandRef};
 
 pub static OPS: &[OpDef] = &[
     custom("async.execute", "dependencies* values*", parse_execute, execute),
@@ -50,10 +50,10 @@ pub fn tokens(cx: &Lowering, op: &Operation, operands: &[ValueId]) -> Result<Vec
     operands.iter().map(token).collect()
 }
 
-fn payload(cx: &Lowering, op: &Operation, id: ValueId) -> Result<Val> {
-    match cx.values.get(id)? {
+fn payload(cx: &Lowering, op: &Operation, which: impl OperandRef) -> Result<Val> {
+    match cx.operands(op).get(which)? {
         Val::Aggregate(parts) if parts.len() == 2 => Ok(parts[1].clone()),
-        _ => Err(cx.operands(op).mistyped(id, "an `!async.value`")),
+        _ => Err(cx.operands(op).mistyped(which, "an `!async.value`")),
     }
 }
 
@@ -72,6 +72,5 @@ fn wait(cx: &mut Lowering, op: &Operation) -> Result<()> {
     if op.results.is_empty() {
         return Ok(());
     }
-    let id = op.optional("awaited").ok_or_else(|| op.invalid("needs an operand"))?;
-    cx.set_result(op, payload(cx, op, id)?)
+    cx.set_result(op, payload(cx, op, "awaited")?)
 }

@@ -107,7 +107,7 @@ pub fn final_buffer(cx: &mut Lowering, op: &Operation, initial: ValueId) -> Resu
 /// The one op directly in `function` that uses the one result of `op`.
 fn sole_user<'a>(function: &'a Operation, op: &Operation) -> Option<&'a Operation> {
     let [result] = &op.results[..] else { return None };
-    let mut users = function.children().filter(|other| other.any(&|inner| inner.operands.contains(&result.id)));
+    let mut users = function.children().filter(|other| other.uses(result.id));
     let first = users.next()?;
     users.next().is_none().then_some(first)
 }

@@ -45,7 +45,7 @@ impl Convention for ProgramConvention {
     }
 
     fn argument_type(&self, cx: &Lowering, entry: &Symbol, position: usize) -> Option<Type> {
-        let argument = entry.op.regions.first()?.blocks.first()?.args.get(position)?;
+        let argument = entry.op.regions.first()?.arguments().get(position)?;
         if !matches!(type_name(&argument.ty), "hal.buffer_view" | "hal.buffer") {
             return None;
         }
@@ -197,7 +197,7 @@ fn imported_type(cx: &Lowering, function: &Symbol, id: ValueId, seen: &mut FxHas
         "hal.buffer_view.buffer" => imported_type(cx, function, op.results.first()?.id, seen),
         _ => {
             let callee = callee(&cx.symbols, function, op)?;
-            imported_type(cx, callee, callee.op.regions[0].blocks[0].args.get(position)?.id, seen)
+            imported_type(cx, callee, callee.op.regions[0].arguments().get(position)?.id, seen)
         }
     })
 }

@@ -60,7 +60,7 @@ pub fn run_for(cx: &mut Lowering, op: &Operation, range: [Value; 3], test: Compa
     cx.set_results(op, &results)
 }
 
-fn lower_if(cx: &mut Lowering, op: &Operation) -> Result<()> {
+pub fn lower_if(cx: &mut Lowering, op: &Operation) -> Result<()> {
     run_if(cx, op, cx.operands(op).condition(0)?)
 }
 

@@ -47,7 +47,7 @@ pub fn argument_ranks(cx: &Lowering, function: &Symbol) -> Result<Vec<Option<usi
     // The wrapper's first argument points to where a struct is returned.
     let returns_struct = function.op.signature()?.results.iter().any(|ty| matches!(ty.kind(), TypeKind::Struct { .. }));
     let mut ranks = Vec::new();
-    for argument in wrapper.op.region(0)?.blocks[0].args.iter().skip(returns_struct.into()) {
+    for argument in wrapper.op.region(0)?.arguments().iter().skip(returns_struct.into()) {
         let load = wrapper.op.children().find(|op| op.operands[..] == [argument.id]);
         let loaded = load.filter(|load| load.attr("callee").is_none()).and_then(|load| load.results.first());
         let unranked = || Error::unsupported("warpcheck cannot pass an unranked memref to a lowered function");

@@ -23,10 +23,9 @@ pub fn configure(cx: &mut Lowering, conventions: Conventions, entry: &Symbol) ->
 
 /// The target of the function, of the nearest op around it that has one, or of any device module.
 fn stated_target(cx: &Lowering, conventions: Conventions, entry: &Symbol) -> Option<&'static Target> {
-    let enclosing = std::iter::once(entry.op).chain(entry.parents.iter().rev().copied());
     let symbols = cx.symbols.all.iter().map(|symbol| symbol.op);
     let device_modules = symbols.filter(|op| conventions.container(op) == Some(Container::DeviceModule));
-    enclosing.chain(device_modules).find_map(|op| conventions.first(|convention| convention.target(op)))
+    entry.scopes().chain(device_modules).find_map(|op| conventions.first(|convention| convention.target(op)))
 }
 
 fn subgroup_size(cx: &Lowering, conventions: Conventions, entry: &Symbol) -> Result<u32> {

@@ -27,7 +27,7 @@ struct Relayout {
 impl Signature {
     pub fn of(cx: &mut Lowering, conventions: Conventions, entry: &Symbol) -> Result<Signature> {
         let types = entry.op.signature()?.inputs;
-        let block_args = &entry.op.region(0)?.blocks[0].args;
+        let block_args = entry.op.region(0)?.arguments();
         let types_agree = block_args.iter().map(|argument| &argument.ty).take(types.len()).eq(types);
         entry.op.require(types_agree, "has arguments that do not fit its type")?;
         let mut signature = Signature::default();

@@ -20,6 +20,16 @@ impl<'m> CallStack<'m> {
         self.functions.last()
     }
 
+    /// The name of the [`CallStack::current`] function, which a launch that is generated for it takes.
+    pub fn current_name(&self) -> &'m str {
+        self.current().map_or("", |function| function.name)
+    }
+
+    /// The ops around the [`CallStack::current`] function, from which its symbol references are resolved.
+    pub fn scope(&self) -> &[&'m Operation] {
+        self.current().map_or(&[], |function| &function.parents)
+    }
+
     pub fn functions(&self) -> &[Symbol<'m>] {
         &self.functions
     }
@@ -46,15 +56,13 @@ pub fn resolve<'m>(cx: &Lowering<'m>, op: &Operation, name: &str) -> Result<Symb
 
 /// The symbol `@outer::@inner`, as the function that is being lowered sees it.
 pub fn resolve_path<'m>(cx: &Lowering<'m>, path: &[Name]) -> Result<Symbol<'m>> {
-    let scope = cx.calls.current().map_or(&[][..], |function| &function.parents);
-    let Some(symbol) = cx.symbols.find(path, scope) else {
+    let Some(symbol) = cx.symbols.find(path, cx.calls.scope()) else {
         let error = Error::invalid(format!("`@{}` is not defined", path.join("::@")));
-        return Err(
-            match closest(path.last().map_or("", |name| name), cx.symbols.all.iter().map(|symbol| symbol.name)) {
-                Some(meant) => error.hint(format!("did you mean `@{meant}`?")),
-                None => error,
-            },
-        );
+        let known = cx.symbols.all.iter().map(|symbol| symbol.name);
+        return Err(match path.last().and_then(|name| closest(name, known)) {
+            Some(meant) => error.hint(format!("did you mean `@{meant}`?")),
+            None => error,
+        });
     };
     // This reports a definition that did not parse.
     cx.registry.semantics(symbol.op)?;

@@ -2,7 +2,7 @@
 
 use super::{Lowering, MemRef, Pointer, Tensor, Val, indexing};
 use crate::limits::Limit;
-use crate::syntax::{Attr, MemorySpace, Tree, Type, TypeKind, decode_hex, integer_fits};
+use crate::syntax::{Attr, MemorySpace, Shaped, Tree, Type, TypeKind, decode_hex, integer_fits};
 use rustc_hash::FxHashMap;
 use warpcheck_ir::{self as ir, Builder, Error, Result, Value, Values};
 
@@ -25,15 +25,20 @@ pub fn bits(tree: &Tree, attr: &Attr, ty: &Type) -> Result<Vec<u64>> {
     }
 }
 
+/// How many scalars a constant of type `ty` has, if its shape is static.
+pub fn scalar_count(ty: &Type) -> Option<u64> {
+    let elements = ty.shaped().map_or(Some(1), Shaped::count)?;
+    elements.checked_mul(ty.element().scalar_count()?)
+}
+
 /// The hexadecimal digits of a constant of several elements, if they spell out its [`bytes`] as they are.
 pub fn plain_digits<'a>(tree: &Tree<'a>, attr: &'a Attr, ty: &Type) -> Result<Option<&'a [u8]>> {
     let Attr::Dense(dense) = attr else { return Ok(None) };
     let scalar = ty.scalar()?;
-    let count = ty.shaped().and_then(|shaped| shaped.count()).filter(|&count| count > 1);
-    let scalars = count.and_then(|count| count.checked_mul(ty.element().scalar_count()?));
-    let needed = scalars.and_then(|scalars| scalars.checked_mul(2 * u64::from(scalar.bytes())));
+    let has_several = ty.shaped().and_then(Shaped::count).is_some_and(|elements| elements > 1);
+    let needed = scalar_count(ty).and_then(|scalars| scalars.checked_mul(2 * u64::from(scalar.bytes())));
     let fills_its_bytes = scalar.bits() == 8 * scalar.bytes();
-    Ok(dense.digits(tree)?.filter(|digits| fills_its_bytes && needed == Some(digits.len() as u64)))
+    Ok(dense.digits(tree)?.filter(|digits| has_several && fills_its_bytes && needed == Some(digits.len() as u64)))
 }
 
 /// The bytes of a constant of a shaped type, with [`ir::Type::bytes`] for each scalar.
@@ -45,8 +50,7 @@ pub fn bytes(tree: &Tree, attr: &Attr, ty: &Type) -> Result<Vec<u8>> {
     }
     let bits = bits(tree, attr, ty)?;
     let width = ty.scalar()?.bytes() as usize;
-    let count = ty.shaped().map_or(Some(1), |shaped| shaped.count());
-    let size = count.and_then(|count| count.checked_mul(ty.element().scalar_count()? * width as u64));
+    let size = scalar_count(ty).and_then(|scalars| scalars.checked_mul(width as u64));
     let limit = LARGEST_SPLAT.max((bits.len() * width) as u64);
     let Some(size) = size.filter(|&size| size <= limit) else {
         return Err(Error::unsupported("warpcheck cannot spell out a constant of over 1 GiB"));

@@ -3,14 +3,9 @@
 use crate::syntax::{Attr, Operation, Symbol, Type};
 use warpcheck_ir::{self as ir, Denormal, DenormalMode, DenormalModes, Result};
 
-/// The function and the ops around it, innermost first.
-fn scopes<'m>(function: &Symbol<'m>) -> impl Iterator<Item = &'m Operation> {
-    std::iter::once(function.op).chain(function.parents.iter().rev().copied())
-}
-
 /// The integer type that the nearest data layout gives `index`.
 pub fn index_type(function: &Symbol) -> Result<ir::Type> {
-    for scope in scopes(function) {
+    for scope in function.scopes() {
         let Some(width) = scope.attributes.0.iter().find_map(|(_, attr)| index_width(attr)) else { continue };
         return match width {
             8 | 16 | 32 | 64 => Ok(ir::Type::Int(width as u8)),
@@ -35,7 +30,7 @@ pub fn denormal_modes(function: &Symbol) -> Result<Option<DenormalModes>> {
     let op = function.op;
     let general = mode(op, "denormal-fp-math", "default")?;
     let mut for_f32 = mode(op, "denormal-fp-math-f32", "float")?;
-    if for_f32.is_none() && scopes(function).any(has_flushing_target) {
+    if for_f32.is_none() && function.scopes().any(has_flushing_target) {
         for_f32 = Some(DenormalMode { input: Denormal::SignedZero, output: Denormal::SignedZero });
     }
     Ok(for_f32.or(general).map(|f32| DenormalModes { f32, others: general.unwrap_or_default() }))

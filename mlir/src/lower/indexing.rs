@@ -44,6 +44,12 @@ pub fn ceil_div(b: &mut Builder, count: Value, divisor: Value) -> Value {
     b.binary(Binary::DivU, padded, divisor)
 }
 
+/// `value` rounded up to a multiple of `alignment`, which is a power of two.
+pub fn align_up(b: &mut Builder, value: Value, alignment: i64) -> Value {
+    let raised = b.with_constant(Binary::Add, value, alignment - 1);
+    b.with_constant(Binary::And, raised, -alignment)
+}
+
 pub fn row_major_strides(b: &mut Builder, sizes: &[Value]) -> Values {
     let mut strides = Values::from_elem(b.index(1), sizes.len());
     for dim in (1..sizes.len()).rev() {

@@ -23,6 +23,11 @@ impl<'m> Operands<'_, 'm> {
         self.values.type_of(which.resolve(self.op)?)
     }
 
+    /// The `%name` of an operand.
+    pub fn name(&self, which: impl OperandRef) -> Result<&'m str> {
+        Ok(self.values.name(which.resolve(self.op)?))
+    }
+
     /// The error for an operand that is not `wanted`, such as "a memref".
     pub fn mistyped(&self, which: impl OperandRef, wanted: &str) -> Error {
         match (which.resolve(self.op), self.type_of(which)) {

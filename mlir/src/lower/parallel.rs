@@ -53,7 +53,7 @@ pub(super) fn distribute<'m>(
         let one = cx.b.index(1);
         let workgroups = indexing::product(&mut cx.b, &tiling.counts);
         let launch = HostLaunch {
-            name: cx.calls.current().map_or("", |function| function.name),
+            name: cx.calls.current_name(),
             grid: [workgroups, one, one],
             block: [threads, one, one],
             level: Level::Thread,

@@ -41,7 +41,7 @@ impl<'m> ValueTable<'m> {
 
     /// The `%name` of a value.
     pub fn name(&self, id: ValueId) -> &'m str {
-        self.tree.slice(self.tree.values[id.index()].name)
+        self.tree.name_of(id)
     }
 
     /// The type that the source states for a value.

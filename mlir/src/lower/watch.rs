@@ -13,7 +13,7 @@ pub(super) fn probe_if_watched(cx: &mut Lowering, id: ValueId, val: &Val) -> Res
     if !cx.options.watched.iter().any(|watched| covers(watched, cx.tree, id)) {
         return Ok(());
     }
-    let mut name = full_name(cx.tree, id);
+    let mut name = cx.tree.spelling_of(id);
     let mut values = Vec::new();
     if let Val::Tensor(tensor) = val {
         let shape: Option<Vec<i64>> = tensor.sizes.iter().map(|&size| cx.b.as_int(size)).collect();
@@ -36,18 +36,9 @@ pub(super) fn probe_if_watched(cx: &mut Lowering, id: ValueId, val: &Val) -> Res
 fn covers(watched: &Watched, tree: &Tree, id: ValueId) -> bool {
     let span = tree.values[id.index()].name;
     match watched {
-        Watched::Name(name) => name == tree.slice(span) || *name == full_name(tree, id),
+        Watched::Name(name) => name == tree.slice(span) || *name == tree.spelling_of(id),
         Watched::Within(text) => span.start < span.end && (text.start..text.end).contains(&span.start),
     }
-}
-
-/// The name with its `#1`, where an op gives several results under one name.
-fn full_name(tree: &Tree, id: ValueId) -> String {
-    let span = tree.values[id.index()].name;
-    let (before, after) = tree.values.split_at(id.index());
-    let position = before.iter().rev().take_while(|other| other.name == span).count();
-    let is_alone = position == 0 && after.get(1).is_none_or(|next| next.name != span);
-    if is_alone { tree.slice(span).to_owned() } else { format!("{}#{position}", tree.slice(span)) }
 }
 
 fn first_elements(cx: &mut Lowering, tensor: &Tensor, shape: &[i64]) -> Result<Vec<Value>> {

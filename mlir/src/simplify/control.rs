@@ -35,7 +35,7 @@ fn inline_block(file: &File, op: &Operation, block: &Block, arguments: &[ValueId
     let body = &block.ops[..block.ops.len() - usize::from(terminator(block).is_some())];
     // Regions beside each other may use the same names, which would then clash.
     let is_unique = |value: ValueId| {
-        let name = file.name(value);
+        let name = file.tree.name_of(value);
         let place = file.tree.values[value.index()].name;
         name.is_empty()
             || file.tree.values.iter().all(|other| other.name == place || file.tree.slice(other.name) != name)
@@ -70,7 +70,7 @@ fn label(file: &File, region: &Region, position: usize) -> Option<Span> {
 }
 
 fn successors(block: &Block) -> impl Iterator<Item = usize> {
-    block.ops.iter().flat_map(|op| &op.successors).map(|&successor| successor as usize)
+    block.successors().iter().map(|&successor| successor as usize)
 }
 
 /// An edit for each block that only a plain branch from the block before it leads to.

@@ -47,23 +47,9 @@ impl<'a> File<'a> {
         self.terminators.contains(&op.span) || !has_text(op)
     }
 
-    /// The name without its `#` and number.
-    pub fn name(&self, value: ValueId) -> &'a str {
-        self.tree.slice(self.tree.values[value.index()].name)
-    }
-
     /// Whether an op that could not be read may use it.
     pub fn has_unknown_users(&self, value: ValueId) -> bool {
-        text::find_token(&self.unread, self.name(value)).next().is_some()
-    }
-
-    /// How an operand is written. The results of `%name:2` follow each other, and share their name.
-    pub fn spelling(&self, value: ValueId) -> String {
-        let values = &self.tree.values;
-        let shares_name = |other: &&crate::syntax::ValueInfo| other.name == values[value.index()].name;
-        let position = values[..value.index()].iter().rev().take_while(shares_name).count();
-        let is_in_group = position > 0 || values[value.index() + 1..].iter().take_while(shares_name).count() > 0;
-        if is_in_group { format!("{}#{position}", self.name(value)) } else { self.name(value).to_owned() }
+        text::find_token(&self.unread, self.tree.name_of(value)).next().is_some()
     }
 
     /// Makes the users of `value` use `other`, if all of them are known.
@@ -71,21 +57,22 @@ impl<'a> File<'a> {
         if self.has_unknown_users(value) {
             return None;
         }
-        let old = self.spelling(value);
+        let old = self.tree.spelling_of(value);
         if self.is_llvm_ir() {
             // A phi's use is in no op's text, so this searches the whole function.
             let name = self.tree.values[value.index()].name;
             let mut functions = self.tree.ops.iter().flat_map(Operation::children).map(Operation::extent);
             let function = functions.find(|function| function.start <= name.start && name.end <= function.end)?;
-            let other = Some(self.name(other)).filter(|other| !other.is_empty())?;
-            let uses = text::uses_in_llvm_ir(self.tree.text, function, self.name(value)).filter(|&used| used != name);
+            let other = Some(self.tree.name_of(other)).filter(|other| !other.is_empty())?;
+            let uses =
+                text::uses_in_llvm_ir(self.tree.text, function, self.tree.name_of(value)).filter(|&used| used != name);
             return Some(uses.map(|used| (used, other.to_owned())).collect());
         }
         let mut edit = Edit::new();
         for user in self.users(value) {
             for at in text::find_token(self.tree.slice(user.span), &old) {
                 let start = user.span.start + at as u32;
-                edit.push((Span::new(start, start + old.len() as u32), self.spelling(other)));
+                edit.push((Span::new(start, start + old.len() as u32), self.tree.spelling_of(other)));
             }
         }
         Some(edit)

@@ -2,7 +2,7 @@
 
 use super::file::{File, has_text, terminator};
 use super::text::{Edit, split_list, uses_in_llvm_ir};
-use crate::syntax::{Operation, Region, Type, TypeKind};
+use crate::syntax::{Block, Operation, Region, Type, TypeKind};
 
 use warpcheck_ir::{self as ir, Span};
 
@@ -89,7 +89,7 @@ pub fn merge_blocks(file: &File, function: &Operation, region: &Region) -> Vec<E
     let blocks = block_texts(file, region);
     let mut edits = Vec::new();
     for (position, [before, block]) in blocks.array_windows().enumerate() {
-        let edges = region.blocks.iter().filter_map(terminator).flat_map(|end| &end.successors);
+        let edges = region.blocks.iter().flat_map(Block::successors);
         let (Some(branch), Some(label)) = (terminator(&region.blocks[position]), block.label) else { continue };
         if edges.filter(|&&target| target as usize == position + 1).count() != 1 {
             continue;

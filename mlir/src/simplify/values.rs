@@ -43,13 +43,14 @@ pub fn dead_ops(file: &File) -> Edit {
 
 pub fn zero(file: &File, op: &Operation) -> Option<Edit> {
     let [result] = &op.results[..] else { return None };
-    if op.operands.is_empty() && op.regions.is_empty() || file.must_stay(op) || file.name(result.id).is_empty() {
+    if op.operands.is_empty() && op.regions.is_empty() || file.must_stay(op) || file.tree.name_of(result.id).is_empty()
+    {
         return None;
     }
     let ty = &result.ty;
     if file.is_llvm_ir() {
         let zero = super::llvm::zero(ty).filter(|zero| !file.tree.slice(op.span).ends_with(zero))?;
-        return Some(vec![(op.extent(), format!("{} = {zero}", file.name(result.id)))]);
+        return Some(vec![(op.extent(), format!("{} = {zero}", file.tree.name_of(result.id)))]);
     }
     let zero = zero_of(ty)?;
     let constant = match op.name.split('.').next()? {
@@ -57,7 +58,7 @@ pub fn zero(file: &File, op: &Operation) -> Option<Edit> {
         "llvm" | "nvvm" | "rocdl" => format!("llvm.mlir.constant({zero} : {ty}) : {ty}"),
         _ => format!("arith.constant {zero} : {ty}"),
     };
-    Some(vec![(op.extent(), format!("{} = {constant}", file.name(result.id)))])
+    Some(vec![(op.extent(), format!("{} = {constant}", file.tree.name_of(result.id)))])
 }
 
 fn zero_of(ty: &Type) -> Option<String> {
@@ -105,7 +106,7 @@ pub fn reuse_equal_ops<'a>(
         }
         if let [result] = &op.results[..]
             && op.regions.is_empty()
-            && !file.name(result.id).is_empty()
+            && !file.tree.name_of(result.id).is_empty()
         {
             let text = file.tree.slice(Span { start: file.tree.values[result.id.index()].name.end, ..op.span });
             let first = *earlier.entry(text).or_insert(result.id);

@@ -24,7 +24,7 @@ pub fn make_loops_reducible(tree: &mut Tree, table: &'static OpTable) {
 }
 
 fn successors(region: &Region, block: u32) -> &[u32] {
-    region.blocks[block as usize].ops.last().map_or(&[], |terminator| &terminator.successors)
+    region.blocks[block as usize].successors()
 }
 
 /// The graph of `blocks` alone. Each node's weight is its block.

@@ -31,6 +31,20 @@ impl<'a> Tree<'a> {
         &self.text[span.start as usize..span.end as usize]
     }
 
+    /// The `%name` of a value, without the `#1` that picks one of several results.
+    pub fn name_of(&self, id: ValueId) -> &'a str {
+        self.slice(self.values[id.index()].name)
+    }
+
+    /// How an operand writes a value. The results of `%name:2` follow each other, and are `%name#0` and `%name#1`.
+    pub fn spelling_of(&self, id: ValueId) -> String {
+        let shares_name = |other: &ValueInfo| other.name == self.values[id.index()].name;
+        let position = self.values[..id.index()].iter().rev().take_while(|other| shares_name(other)).count();
+        let is_in_group = position > 0 || self.values.get(id.index() + 1).is_some_and(shares_name);
+        let name = self.name_of(id);
+        if is_in_group { format!("{name}#{position}") } else { name.to_owned() }
+    }
+
     /// Visits every op, in preorder.
     pub fn walk<'t>(&'t self, visit: &mut impl FnMut(&'t Operation)) {
         for op in &self.ops {
@@ -92,6 +106,13 @@ pub struct Region {
     pub blocks: Vec<Block>,
 }
 
+impl Region {
+    /// The arguments of its entry block. It has none if it is empty.
+    pub fn arguments(&self) -> &[Definition] {
+        self.blocks.first().map_or(&[], |entry| &entry.args)
+    }
+}
+
 #[derive(Debug, Default)]
 pub struct Block {
     pub args: Vec<Definition>,
@@ -99,6 +120,11 @@ pub struct Block {
 }
 
 impl Block {
+    /// The positions of the blocks that its terminator branches to.
+    pub fn successors(&self) -> &[u32] {
+        self.ops.last().map_or(&[], |terminator| &terminator.successors)
+    }
+
     /// Its arguments, and the results of the ops that are directly in it.
     pub fn definitions(&self) -> impl Iterator<Item = &Definition> {
         self.args.iter().chain(self.ops.iter().flat_map(|op| &op.results))
@@ -190,9 +216,7 @@ impl Operation {
 
     /// Whether `value` is an operand of this op or of one inside it.
     pub fn uses(&self, value: ValueId) -> bool {
-        let mut is_used = false;
-        self.walk(&mut |op| is_used |= op.operands.contains(&value));
-        is_used
+        self.any(&|op| op.operands.contains(&value))
     }
 
     /// The value of LLVM's string attribute `name`, from the function's `passthrough` list.

@@ -13,7 +13,12 @@ pub struct Symbol<'m> {
     pub parents: Rc<[&'m Operation]>,
 }
 
-impl Symbol<'_> {
+impl<'m> Symbol<'m> {
+    /// Its op and the ops around it, innermost first.
+    pub fn scopes(&self) -> impl Iterator<Item = &'m Operation> {
+        std::iter::once(self.op).chain(self.parents.iter().rev().copied())
+    }
+
     /// Whether it is a function with a body.
     pub fn is_function(&self) -> bool {
         self.op.attr("function_type").is_some() && self.op.regions.first().is_some_and(|body| !body.blocks.is_empty())

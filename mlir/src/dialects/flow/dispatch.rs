@@ -46,9 +46,9 @@ pub fn workgroups(cx: &mut Lowering, op: &Operation) -> Result<()> {
         return Err(op.unsupported("that asks for workgroup ids, before it is outlined"));
     }
     let body = op.region(0)?;
-    let declared = body.blocks.first().map_or(&[][..], |block| &block.args);
+
     let (dispatch, results) = bufferize(cx, op, false)?;
-    cx.lower_region(body, &dispatch.arguments(declared)?)?;
+    cx.lower_region(body, &dispatch.arguments(body.arguments())?)?;
     cx.set_results(op, &results)
 }
 

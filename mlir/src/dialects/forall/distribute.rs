@@ -144,7 +144,7 @@ fn launch<'m>(
 ) -> Result<()> {
     let is_distributed = Workers::of(op) <= Some(Workers::Workgroups) && has_thread_level_body(op);
     let launch = HostLaunch {
-        name: cx.calls.current().map_or("", |function| function.name),
+        name: cx.calls.current_name(),
         grid,
         block: cx.execution.stated_block.unwrap_or(DEFAULT_BLOCK).map(|size| cx.b.index(size.into())),
         level: if is_distributed { Level::Thread } else { Level::Workgroup },

@@ -2,7 +2,7 @@
 
 use crate::dialects::iree_host::dispatch;
 use crate::dialects::prelude::*;
-use crate::syntax::Symbol;
+use crate::syntax::{Region, Symbol};
 use std::collections::BTreeMap;
 
 /// Ordinals past this are ignored.
@@ -42,7 +42,7 @@ pub fn workload_values(cx: &mut Lowering, function: &Symbol) -> Values {
     if let Some(given) = &cx.options.workload {
         return given.iter().map(|&size| cx.b.index(size)).collect();
     }
-    let declared = function.op.regions.iter().flat_map(|body| body.blocks.first()).flat_map(|block| &block.args);
+    let declared = function.op.regions.iter().flat_map(Region::arguments);
     let numbers = declared.filter(|argument| argument.ty.scalar_count().is_some());
     let arguments: Vec<Option<Value>> =
         numbers.map(|argument| cx.operands(function.op).index(argument.id).ok()).collect();

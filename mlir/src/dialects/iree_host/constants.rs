@@ -51,11 +51,6 @@ fn scalar_stride(ty: &Type) -> Result<u32> {
     Ok(if storage::is_packed(ty) { scalar.bits() } else { scalar.bytes() * 8 })
 }
 
-fn scalar_count(ty: &Type) -> Option<u64> {
-    let elements = ty.shaped().map_or(Some(1), |shaped| shaped.count())?;
-    elements.checked_mul(ty.element().scalar_count()?)
-}
-
 fn serialized_size(attr: &Attr) -> Result<u64> {
     if let Attr::String(bytes) = attr {
         return Ok(bytes.len() as u64);
@@ -65,7 +60,7 @@ fn serialized_size(attr: &Attr) -> Result<u64> {
     }
     let ty = type_of(attr)?;
     let stride = scalar_stride(ty)?;
-    let bits = scalar_count(ty).and_then(|count| count.checked_mul(stride.into()));
+    let bits = constant::scalar_count(ty).and_then(|count| count.checked_mul(stride.into()));
     Ok(bits.ok_or_else(|| Error::invalid(format!("a constant cannot have the type `{ty}`")))?.div_ceil(8))
 }
 
@@ -95,7 +90,7 @@ fn serialize_elements(tree: &Tree, attr: &Attr, bytes: &mut [u8]) -> Result<()> 
         return decode_hex(digits, bytes);
     }
     let scalars = constant::bits(tree, attr, ty)?;
-    let count = scalar_count(ty).unwrap_or_default() as usize;
+    let count = constant::scalar_count(ty).unwrap_or_default() as usize;
     let stride = scalar_stride(ty)? as usize;
     for (position, bits) in scalars.into_iter().cycle().take(count).enumerate() {
         let first_bit = position * stride;

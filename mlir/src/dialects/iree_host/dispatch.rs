@@ -46,8 +46,7 @@ impl<'m> Export<'m> {
         let path = op.required_attr("entry_points", |attr| attr.array()?.first()?.symbol_path())?;
         let undefined = || Error::invalid(format!("`@{}` is not defined", path.join("::@")));
         let (name, outer) = path.split_last().ok_or_else(undefined)?;
-        let scope = cx.calls.current().map_or(&[][..], |function| &function.parents);
-        let container = cx.symbols.find(outer, scope).ok_or_else(undefined)?;
+        let container = cx.symbols.find(outer, cx.calls.scope()).ok_or_else(undefined)?;
         cx.registry.semantics(container.op)?;
         Export::named(cx, container.op, name)?.ok_or_else(undefined)
     }
@@ -78,7 +77,7 @@ impl<'m> Export<'m> {
     }
 
     fn arguments(&self) -> &'m [Definition] {
-        &self.function.op.regions[0].blocks[0].args
+        self.function.op.regions[0].arguments()
     }
 }
 
@@ -180,7 +179,7 @@ pub fn lower_workload_region(
     };
     let mut workload = workload.iter();
     let mut arguments = Vec::new();
-    for argument in &region.blocks[0].args {
+    for argument in region.arguments() {
         // The argument that is no number is the device.
         let Ok(ty) = argument.ty.scalar() else {
             arguments.push(Val::Token);
@@ -188,7 +187,7 @@ pub fn lower_workload_region(
         };
         let size = match workload.next() {
             Some(&size) => size,
-            None if export.any(&|op| op.operands.contains(&argument.id)) => return Ok(None),
+            None if export.uses(argument.id) => return Ok(None),
             None => cx.b.index(0),
         };
         arguments.push(cx.b.bits(size, 0, ty).into());

@@ -246,11 +246,7 @@ fn binds_words(cx: &mut Lowering) -> bool {
 /// The bytes that a kernel may touch of a range of this `size`. IREE's Vulkan runtime rounds buffers up to
 /// whole words, since a device that lacks narrow storage reaches a byte through its word.
 pub fn bound_size(cx: &mut Lowering, size: Value) -> Value {
-    if !binds_words(cx) {
-        return size;
-    }
-    let raised = cx.b.with_constant(Binary::Add, size, WORD_BYTES as i64 - 1);
-    cx.b.with_constant(Binary::And, raised, -(WORD_BYTES as i64))
+    if binds_words(cx) { indexing::align_up(&mut cx.b, size, WORD_BYTES as i64) } else { size }
 }
 
 fn allocate_bytes(b: &mut Builder, name: &str, bytes: Value, temporary: bool) -> Value {

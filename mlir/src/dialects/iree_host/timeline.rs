@@ -4,29 +4,29 @@
 //! knows what is ordered after it.
 
 use crate::dialects::prelude::*;
-use warpcheck_ir::{Alloc, FindingKind, Message, Op, Space, Task};
+use crate::syntax::OperandRef;
+use warpcheck_ir::{Alloc, FindingKind, Message, Space};
 
 /// The timepoint that has always been reached.
 pub fn immediate(b: &mut Builder) -> Value {
     b.constant(ir::Type::I32, 0)
 }
 
-pub fn timepoint(cx: &Lowering, op: &Operation, id: ValueId) -> Result<Value> {
-    cx.operands(op).typed(id, ir::Type::I32)
+pub fn operand(cx: &Lowering, op: &Operation, which: impl OperandRef) -> Result<Value> {
+    cx.operands(op).typed(which, ir::Type::I32)
 }
 
 /// Orders the rest of the current task after `timepoint`.
 pub fn wait(b: &mut Builder, timepoint: Value) {
     if b.as_constant(timepoint) != Some(0) {
-        b.effect(Op::Task(Task::Await(timepoint)));
+        tasks::wait(b, &[timepoint]);
     }
 }
 
 /// Lowers `work` as a task of its own, and returns its timepoint.
 pub fn task<'m>(cx: &mut Lowering<'m>, work: impl FnOnce(&mut Lowering<'m>) -> Result<()>) -> Result<Value> {
-    cx.b.effect(Op::Task(Task::Begin));
-    work(cx)?;
-    Ok(cx.b.push(Op::Task(Task::End), [ir::Type::I32])[0])
+    let (timepoint, ()) = tasks::spawn(cx, &[], work)?;
+    Ok(timepoint)
 }
 
 /// A [`task`] that begins at the op's operands `after`.
@@ -37,7 +37,7 @@ pub fn enqueue<'m>(
 ) -> Result<Value> {
     task(cx, |cx| {
         for &id in op.group("after") {
-            let timepoint = timepoint(cx, op, id)?;
+            let timepoint = operand(cx, op, id)?;
             wait(&mut cx.b, timepoint);
         }
         work(cx)

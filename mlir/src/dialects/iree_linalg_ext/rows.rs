@@ -128,7 +128,7 @@ fn sort_row(
 
 /// Sorts its inputs into its outputs, or its outputs if it has no inputs.
 pub fn sort(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let count = op.region(0)?.blocks.first().map_or(0, |block| block.args.len() / 2);
+    let count = op.region(0)?.arguments().len() / 2;
     let (inputs, outputs) = inputs_and_outputs(op, count)?;
     op.require(count > 0 && [0, count].contains(&inputs.len()), "needs two arguments of its region for each output")?;
     let inputs = arrays::operands(cx, op, inputs)?;

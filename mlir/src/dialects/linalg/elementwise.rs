@@ -108,10 +108,10 @@ pub fn operands<'a, 'm>(cx: &Lowering<'m>, op: &'a Operation) -> Result<([&'a [V
 
 /// The op's indexing maps. By default each is the identity, and a scalar operand is broadcast.
 fn maps(cx: &Lowering, op: &Operation) -> Result<Vec<AffineMap>> {
-    let dims = cx.operands(op).type_of("outputs")?.shape().len();
     if let Some(maps) = indexing_maps(op)? {
         return Ok(maps);
     }
+    let dims = cx.operands(op).type_of("outputs")?.shape().len();
     let mut maps = Vec::new();
     for &id in &op.operands {
         let rank = cx.operands(op).type_of(id)?.shape().len();

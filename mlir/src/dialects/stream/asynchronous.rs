@@ -12,18 +12,12 @@ const SAME: &str = "{ on ( $affinity ) }? $source : type($source) '{' $source_si
 const REGION_OPERANDS: &str = "arguments* argument_sizes* result_sizes* after?";
 
 pub static OPS: &[OpDef] = &[
-    op("stream.async.alloca", "size", "{ on ( $affinity ) }? : type(result) '{' $size '}'", |cx, op| {
-        let resource = new_resource(cx, op)?;
-        cx.set_result(op, resource)
-    }),
+    op("stream.async.alloca", "size", "{ on ( $affinity ) }? : type(result) '{' $size '}'", uninitialized),
     op(
         "stream.async.constant",
         "after? size",
         "{ on ( $affinity ) }? { await ( $after ) }? : type(result) '{' $size '}' = typed($value)",
-        |cx, op| {
-            let resource = constants::resource(cx, "a constant", op.required_attr("value", Some)?)?;
-            cx.set_result(op, resource)
-        },
+        constant,
     ),
     op(
         "stream.async.splat",
@@ -79,6 +73,16 @@ pub fn new_resource(cx: &mut Lowering, op: &Operation) -> Result<Resource> {
     Ok(Resource::temporary(cx, cx.operands(op).index("size")?))
 }
 
+pub fn uninitialized(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let resource = new_resource(cx, op)?;
+    cx.set_result(op, resource)
+}
+
+pub fn constant(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let resource = constants::resource(cx, "a constant", op.required_attr("value", Some)?)?;
+    cx.set_result(op, resource)
+}
+
 pub fn splat(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let resource = new_resource(cx, op)?;
     resource.fill(cx, &cx.operands(op).elements("value")?)?;
@@ -122,7 +126,8 @@ pub fn set_results_and_timepoint(cx: &mut Lowering, op: &Operation, mut vals: Ve
 fn updated_part(cx: &mut Lowering, op: &Operation, target: Resource) -> Result<Resource> {
     let offset = cx.operands(op).index("offset")?;
     let length = cx.operands(op).index("length")?;
-    Ok(target.part(&mut cx.b, cx.values.name(op.group("target")[0]), offset, length))
+    let name = cx.operands(op).name("target")?;
+    Ok(target.part(&mut cx.b, name, offset, length))
 }
 
 fn parse_fill(p: &mut Parser, state: &mut OperationState) -> Result<()> {

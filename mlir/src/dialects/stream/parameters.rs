@@ -88,7 +88,7 @@ fn read(cx: &mut Lowering, op: &Operation, target: Resource) -> Result<()> {
     let offsets = cx.operands(op).indices("target_offsets")?;
     let lengths = cx.operands(op).indices("lengths")?;
     op.require(offsets.len() == lengths.len(), "needs an offset for each length")?;
-    let name = cx.values.name(op.group("target")[0]);
+    let name = cx.operands(op).name("target")?;
     target.check_live(cx, name);
     for (i, parameter) in weights::operands(cx, op, &lengths)?.into_iter().enumerate() {
         target.part(&mut cx.b, name, offsets[i], lengths[i]).copy_from(cx, parameter)?;

@@ -29,10 +29,7 @@ pub static OPS: &[OpDef] = &[
         "stream.resource.subview",
         "source source_size offset length",
         "$source [ $offset ] : type($source) '{' $source_size '}' -> type(result) '{' $length '}'",
-        |cx, op| {
-            let part = view(cx, op)?;
-            cx.set_result(op, part)
-        },
+        subview,
     ),
     op(
         "stream.resource.try_map",
@@ -58,10 +55,7 @@ pub static OPS: &[OpDef] = &[
         "stream.file.constant",
         "source size offset length",
         "{ on ( $affinity ) }? $source [ $offset for $length ] : type($source) '{' $size '}' -> type(result)",
-        |cx, op| {
-            let part = view(cx, op)?;
-            cx.set_result(op, part)
-        },
+        subview,
     ),
     custom("stream.file.read", "source source_offset target size target_offset length after?", parse_read, read_file),
 ];
@@ -93,7 +87,7 @@ fn alloca(cx: &mut Lowering, op: &Operation) -> Result<()> {
 
 fn dealloca(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let resource = Resource::operand(cx, op, "resource")?;
-    let name = cx.values.name(op.group("resource")[0]);
+    let name = cx.operands(op).name("resource")?;
     let timepoint = timeline::enqueue(cx, op, |cx| resource.deallocate_on_queue(cx, name))?;
     cx.set_result(op, timepoint)
 }
@@ -103,8 +97,13 @@ fn view(cx: &mut Lowering, op: &Operation) -> Result<Resource> {
     let source = Resource::operand(cx, op, "source")?;
     let offset = cx.operands(op).index("offset")?;
     let length = cx.operands(op).index("length")?;
-    let name = cx.values.name(op.group("source")[0]);
+    let name = cx.operands(op).name("source")?;
     Ok(source.part(&mut cx.b, name, offset, length))
+}
+
+fn subview(cx: &mut Lowering, op: &Operation) -> Result<()> {
+    let part = view(cx, op)?;
+    cx.set_result(op, part)
 }
 
 /// The mapping always succeeds, so that a model's weights are never copied.
@@ -131,7 +130,7 @@ pub fn store(cx: &mut Lowering, op: &Operation, target: Resource) -> Result<()> 
     let length = values.iter().map(|&value| i64::from(cx.b.type_of(value).bytes())).sum();
     let length = cx.b.index(length);
     let offset = cx.operands(op).index("offset")?;
-    let name = cx.values.name(op.group("target")[0]);
+    let name = cx.operands(op).name("target")?;
     target.check_live(cx, name);
     let bytes = target.part(&mut cx.b, name, offset, length);
     cx.b.store(bytes.start.access(None), &values);
@@ -161,8 +160,7 @@ fn pack(cx: &mut Lowering, op: &Operation) -> Result<()> {
     for size in cx.operands(op).indices("sizes")? {
         results.push(end);
         let unaligned = cx.b.add(end, size);
-        let raised = cx.b.with_constant(Binary::Add, unaligned, SLICE_ALIGNMENT - 1);
-        end = cx.b.with_constant(Binary::And, raised, -SLICE_ALIGNMENT);
+        end = indexing::align_up(&mut cx.b, unaligned, SLICE_ALIGNMENT);
     }
     results.insert(0, end);
     cx.set_scalar_results(op, &results)

@@ -4,7 +4,7 @@ use super::AFFINITY;
 use super::asynchronous::{self, dispatch_on_values, new_resource, parse_tied_target, same, update_copy};
 use crate::dialects::iree_host::bitcast::reinterpret;
 use crate::dialects::iree_host::encoding::Layout;
-use crate::dialects::iree_host::{Resource, constants, storage, syntax, tensors};
+use crate::dialects::iree_host::{Resource, storage, syntax, tensors};
 use crate::dialects::prelude::*;
 
 const CONVERT_OPERANDS: &str = "source source_dims* source_size result_dims* size";
@@ -31,19 +31,13 @@ pub static OPS: &[OpDef] = &[
         "stream.tensor.empty",
         "result_dims* size",
         "{ on ( $affinity ) }? : $result_encoding { '{' $result_dims '}' }? in type(result) '{' $size '}'",
-        |cx, op| {
-            let resource = new_resource(cx, op)?;
-            cx.set_result(op, resource)
-        },
+        asynchronous::uninitialized,
     ),
     op(
         "stream.tensor.constant",
         "result_dims*",
         "{ on ( $affinity ) }? : $result_encoding { '{' $result_dims '}' }? in type(result) = typed($value)",
-        |cx, op| {
-            let resource = constants::resource(cx, "a constant", op.required_attr("value", Some)?)?;
-            cx.set_result(op, resource)
-        },
+        asynchronous::constant,
     ),
     op(
         "stream.tensor.splat",
@@ -125,7 +119,7 @@ fn import(cx: &mut Lowering, op: &Operation) -> Result<()> {
         return cx.set_result(op, resource);
     }
     let source = storage::contents(cx, op, "source")?;
-    let resource = Resource::allocate(cx, cx.values.name(op.group("source")[0]), size);
+    let resource = Resource::allocate(cx, cx.operands(op).name("source")?, size);
     store_result(cx, op, &source, resource)
 }
 
@@ -135,7 +129,7 @@ fn export(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let resource = Resource::operand(cx, op, "source")?;
     let length = storage::size(cx, ty, &dims)?;
     let zero = cx.b.index(0);
-    let name = cx.values.name(op.group("source")[0]);
+    let name = cx.operands(op).name("source")?;
     let resource = resource.part(&mut cx.b, name, zero, length);
     let tensor = storage::read(cx, resource, ty, &dims)?;
     match tensor.memory() {

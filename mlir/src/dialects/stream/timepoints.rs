@@ -27,7 +27,7 @@ pub static OPS: &[OpDef] = &[
         "stream.timepoint.chain_external",
         "after fences*",
         "{ on ( $affinity ) }? $after => ( $fences : types($fences) )",
-        |cx, op| Fence::signal_all(cx, op, after(cx, op)?),
+        |cx, op| Fence::signal_all(cx, op, timeline::operand(cx, op, "after")?),
     ),
     op(
         "stream.timepoint.barrier",
@@ -38,12 +38,8 @@ pub static OPS: &[OpDef] = &[
     custom("stream.timepoint.await", "resources* sizes* after", parse_await, wait),
 ];
 
-fn after(cx: &Lowering, op: &Operation) -> Result<Value> {
-    cx.operands(op).typed("after", ir::Type::I32)
-}
-
 fn export(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let timepoint = after(cx, op)?;
+    let timepoint = timeline::operand(cx, op, "after")?;
     let fence = Fence::at(&mut cx.b, timepoint);
     cx.set_result(op, fence)
 }
@@ -62,7 +58,7 @@ fn parse_await(p: &mut Parser, state: &mut OperationState) -> Result<()> {
 }
 
 fn wait(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let timepoint = after(cx, op)?;
+    let timepoint = timeline::operand(cx, op, "after")?;
     timeline::wait(&mut cx.b, timepoint);
     cx.set_results(op, &cx.values.get_all(op.group("resources"))?)
 }

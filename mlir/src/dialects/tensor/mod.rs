@@ -175,8 +175,7 @@ fn pad(cx: &mut Lowering, op: &Operation) -> Result<()> {
         cx.b.add(source.sizes[dim], padding)
     };
     let sizes: Values = (0..source.rank()).map(size).collect();
-    let arguments: Vec<_> = op.region(0)?.blocks.iter().flat_map(|block| &block.args).map(|arg| arg.id).collect();
-    let padding_varies = op.any(&|inner| inner.operands.iter().any(|id| arguments.contains(id)));
+    let padding_varies = op.region(0)?.arguments().iter().any(|argument| op.uses(argument.id));
     let padded = if padding_varies {
         let padded =
             Tensor::generate(cx, &source.element, &sizes, |cx, index| cx.lower_scalar_region(op.region(0)?, index))?;

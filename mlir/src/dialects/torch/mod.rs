@@ -7,6 +7,7 @@ mod tensors;
 
 use super::builtin::{forward, forward_first};
 use super::prelude::*;
+use super::scf;
 use crate::entry::Convention;
 use crate::syntax::{Shaped, Signedness};
 
@@ -28,7 +29,7 @@ pub static OPS: &[OpDef] = &[
         cx.set_result(op, Val::Aggregate(cx.values.get_all(&op.operands)?.into()))
     }),
     // Control flow.
-    op("torch.prim.If", "condition", "$condition -> types(result) region else region", branch),
+    op("torch.prim.If", "condition", "$condition -> types(result) region else region", scf::lower_if),
     terminator("torch.prim.If.yield"),
     op(
         "torch.prim.Loop",
@@ -131,13 +132,6 @@ fn outside_subset(op: &Operation, with: &str) -> Error {
 fn constant(cx: &mut Lowering, op: &Operation, ty: ir::Type) -> Result<()> {
     let value = constant::value(cx, op.required_attr("value", Some)?, &ty.into())?;
     cx.set_result(op, value)
-}
-
-fn branch(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let results = control::branch(cx, cx.operands(op).condition("condition")?, |cx, holds| {
-        cx.lower_region(op.region((!holds).into())?, &[])
-    })?;
-    cx.set_results(op, &results)
 }
 
 /// One op is both kinds of loop: it ends after its trip count, or when its body yields false.

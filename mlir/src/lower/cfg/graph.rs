@@ -44,7 +44,7 @@ pub struct Escaping {
 impl Graph {
     /// Fails if the graph is irreducible.
     pub fn of(region: &Region) -> Result<Graph> {
-        let successors = |block: usize| region.blocks[block].ops.last().map_or(&[][..], |op| &op.successors);
+        let successors = |block: usize| region.blocks[block].successors();
         let order = reverse_postorder(region.blocks.len(), successors);
         let mut graph = Graph { nodes: Vec::new(), node_of_block: vec![0; region.blocks.len()] };
         for (node, &block) in order.iter().enumerate() {
