@@ -10,15 +10,16 @@ use ir::Vendor;
 pub type Input<'t> = (Val, &'t Type);
 
 pub fn lower(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let output_types = match op.results.first().map(|result| (result.ty.kind(), &result.ty)) {
-        Some((TypeKind::Struct { fields, .. }, _)) => fields.iter().collect(),
-        Some((TypeKind::Other(_), _)) => Vec::new(),
-        result => Vec::from_iter(result.map(|(_, ty)| ty)),
+    let result_type = op.results.first().map(|result| &result.ty);
+    let output_types = match result_type.map(Type::kind) {
+        Some(TypeKind::Struct { fields, .. }) => fields.iter().collect(),
+        Some(TypeKind::Other(_)) => Vec::new(),
+        _ => Vec::from_iter(result_type),
     };
     let input = |&id: &ValueId| Ok((cx.values.get(id)?, cx.values.type_of(id)?));
     let inputs = op.operands.iter().map(input).collect::<Result<Vec<_>>>()?;
     let vals = run(cx, op, &inputs, &output_types)?;
-    match op.results.first().map(|result| result.ty.kind()) {
+    match result_type.map(Type::kind) {
         Some(TypeKind::Struct { .. }) => cx.set_result(op, Val::Aggregate(vals.into())),
         // MLIR may give assembly with no outputs a result of type `!llvm.void`.
         Some(TypeKind::Other(_)) => cx.set_result(op, Val::Token),
@@ -30,8 +31,9 @@ pub fn lower(cx: &mut Lowering, op: &Operation) -> Result<()> {
 pub fn run(cx: &mut Lowering, op: &Operation, inputs: &[Input], output_types: &[&Type]) -> Result<Vec<Val>> {
     let text = op.text("asm_string")?;
     let constraints = op.optional_attr("constraints", Attr::text)?.unwrap_or_default();
-    let constraints: Vec<&str> =
-        constraints.split(',').map(str::trim).filter(|it| !it.is_empty() && !it.starts_with('~')).collect();
+    let mut constraints: Vec<&str> = constraints.split(',').map(str::trim).collect();
+    // A clobber, such as `~{memory}`, has no operand.
+    constraints.retain(|constraint| !constraint.is_empty() && !constraint.starts_with('~'));
     let (outputs, input_constraints): (Vec<&str>, Vec<&str>) =
         constraints.iter().partition(|constraint| constraint.starts_with('='));
     if output_types.len() != outputs.len() || input_constraints.len() != inputs.len() {
@@ -54,7 +56,7 @@ pub fn run(cx: &mut Lowering, op: &Operation, inputs: &[Input], output_types: &[
 fn is_for_amd(cx: &Lowering, text: &str, constraints: &[&str]) -> bool {
     let has_amd_register = constraints.iter().any(|constraint| constraint.ends_with(['v', 's', 'a']));
     let has_amd_opcode =
-        [";", "s_", "v_", "ds_", "buffer_", "global_"].iter().any(|it| text.trim_start().starts_with(it));
+        [";", "s_", "v_", "ds_", "buffer_", "global_"].iter().any(|prefix| text.trim_start().starts_with(prefix));
     cx.execution.target.map_or(has_amd_register || has_amd_opcode, |target| target.vendor == Vendor::Amd)
 }
 

@@ -49,13 +49,12 @@ fn alloc_tensor(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let (element, sizes) = result_shape(cx, op, "sizes")?;
     let space = op.attr("memory_space").or(op.result_type()?.shaped().and_then(|shaped| shaped.space.as_ref()));
     let is_shared = space.map(MemorySpace::of) == Some(MemorySpace::Workgroup);
-    cx.set_result(
-        op,
-        if is_shared { Tensor::in_workgroup_memory(element, &sizes) } else { Tensor::undefined(element, &sizes) },
-    )
+    let allocate = if is_shared { Tensor::in_workgroup_memory } else { Tensor::undefined };
+    cx.set_result(op, allocate(element, &sizes))
 }
 
-/// The memref that is the op's first operand, as a tensor that is a value only if nothing writes that memory.
+/// The op's first operand, a memref, as a tensor. Unless it is a read-only binding, later stores to it change the tensor,
+/// so keep only a [`Tensor::snapshot`] of it.
 pub fn contents(cx: &mut Lowering, op: &Operation) -> Result<Tensor> {
     let memref = MemRef::clone(&*cx.operands(op).memref(0)?);
     Ok(if super::hal::is_read_only(cx, memref.base.buffer) {

@@ -49,10 +49,8 @@ fn all_true(cx: &mut Lowering, op: &Operation) -> Result<()> {
         for value in actual.get(cx, index)? {
             let failed = is_zero(&mut cx.b, value);
             cx.b.check(failed, FindingKind::Assertion, || {
-                Message::new(
-                    format!("element {} is not true, as it is expected to be", index_format(index.len())),
-                    index,
-                )
+                let text = format!("element {} is not true, as it is expected to be", index_format(index.len()));
+                Message::new(text, index)
             });
         }
         Ok(())

@@ -137,9 +137,11 @@ fn reachable_ops<'a>(symbols: &'a SymbolTable, function: &'a Symbol) -> Vec<&'a 
     while let Some(caller) = worklist.pop() {
         caller.walk(&mut |op| {
             ops.push(op);
-            worklist.extend(
-                callee(symbols, function, op).map(|callee| callee.op).filter(|callee| called.insert(callee.span)),
-            );
+            if let Some(callee) = callee(symbols, function, op)
+                && called.insert(callee.op.span)
+            {
+                worklist.push(callee.op);
+            }
         });
     }
     ops
@@ -188,7 +190,9 @@ fn imported_type(cx: &Lowering, function: &Symbol, id: ValueId, seen: &mut FxHas
     }
     let mut users = Vec::new();
     function.op.walk(&mut |op| {
-        users.extend(op.operands.iter().position(|&operand| operand == id).map(|position| (op, position)))
+        if let Some(position) = op.operands.iter().position(|&operand| operand == id) {
+            users.push((op, position));
+        }
     });
     users.into_iter().find_map(|(op, position)| match &*op.name {
         "hal.tensor.import" => op.attr("target_encoding")?.ty().cloned(),

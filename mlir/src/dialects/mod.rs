@@ -1,5 +1,19 @@
 //! The dialects. Each has a table with a row for each of its ops, and the functions that the rows name.
 //! One whose functions can be run as kernels also has a [`crate::entry::Convention`].
+//!
+//! A few modules have no ops of their own, and hold what several dialects share:
+//!
+//! | module | holds |
+//! |---|---|
+//! | `assembly` | the operands and constraints of inline assembly |
+//! | `distribution` | how far code has been distributed over workgroups and threads |
+//! | `hardware` | the instructions of the chips, which several dialects spell |
+//! | `iree_host` | IREE's runtime: dispatches, resources, timepoints and encodings |
+//! | `iree_intrinsic` | IREE's names for matrix instructions, and their layouts |
+//! | `iree_program` | the convention for running a whole IREE program |
+//! | `properties` | the properties that each op may have |
+//! | `ptx` | inline PTX |
+//! | `runtime` | library functions and intrinsics that have no body in the file |
 
 pub mod affine;
 pub mod amdgpu;

@@ -147,24 +147,24 @@ fn lower_parallel(cx: &mut Lowering, op: &Operation) -> Result<()> {
     op.require(lower.len() == upper.len() && lower.len() == steps.len(), "needs two bounds and a step for each loop")?;
     let [block] = &op.region(0)?.blocks[..] else { return Err(op.invalid("needs one block")) };
     let ranges: Vec<_> = (0..lower.len()).map(|i| [lower[i], upper[i], steps[i]]).collect();
-    let results =
-        parallel_nest(cx, op, &ranges, &cx.values.get_all(op.group("inits"))?, &mut |cx, counters, totals| {
-            // Before LLVM 18, each value has an `scf.reduce` of its own, anywhere in the block.
-            let is_reduce = |op: &&Operation| &*op.name == "scf.reduce" && op.unreadable.is_none();
-            cx.bind_arguments(block, counters)?;
-            let others = block.ops.iter().filter(|op| !is_reduce(op) && &*op.name != "scf.yield");
-            for op in others {
-                cx.lower_op(op)?;
-            }
-            let reductions =
-                block.ops.iter().filter(is_reduce).flat_map(|reduce| reduce.operands.iter().zip(&reduce.regions));
-            op.require(reductions.clone().count() == totals.len(), "needs a reduction for each result")?;
-            let mut next = Vec::new();
-            for ((&term, region), total) in reductions.zip(totals) {
-                next.extend(cx.lower_region(region, &[total, cx.values.get(term)?])?);
-            }
-            Ok(next)
-        })?;
+    let initial = cx.values.get_all(op.group("inits"))?;
+    let results = parallel_nest(cx, op, &ranges, &initial, &mut |cx, counters, totals| {
+        // Before LLVM 18, each value has an `scf.reduce` of its own, anywhere in the block.
+        let is_reduce = |op: &&Operation| &*op.name == "scf.reduce" && op.unreadable.is_none();
+        cx.bind_arguments(block, counters)?;
+        let others = block.ops.iter().filter(|op| !is_reduce(op) && &*op.name != "scf.yield");
+        for op in others {
+            cx.lower_op(op)?;
+        }
+        let reductions =
+            block.ops.iter().filter(is_reduce).flat_map(|reduce| reduce.operands.iter().zip(&reduce.regions));
+        op.require(reductions.clone().count() == totals.len(), "needs a reduction for each result")?;
+        let mut next = Vec::new();
+        for ((&term, region), total) in reductions.zip(totals) {
+            next.extend(cx.lower_region(region, &[total, cx.values.get(term)?])?);
+        }
+        Ok(next)
+    })?;
     cx.set_results(op, &results)
 }
 

@@ -28,7 +28,7 @@ pub fn choose<'m>(cx: &Lowering<'m>, conventions: Conventions) -> Result<Symbol<
     Ok(entry.clone())
 }
 
-/// The functions that the options name, or else those that there are to run.
+/// The functions that the options name, or else the entry points of the file.
 fn entries<'a, 'm>(cx: &Lowering<'m>, all: &[&'a Symbol<'m>], conventions: Conventions) -> Vec<&'a Symbol<'m>> {
     let mut entries = all.to_vec();
     if let Some(name) = &cx.options.function {
@@ -63,7 +63,7 @@ pub struct FunctionSummary {
     pub name: String,
     /// With the modules around it, as in `outer::inner`.
     pub qualified_name: String,
-    /// Whether it is one of those that are wanted, or else of those that there are to run.
+    /// Whether it fits the name that is wanted or, if none is, whether it is an entry point of the file.
     pub is_entry: bool,
     /// Whether it is a kernel of one of IREE's executables.
     pub is_dispatch: bool,
@@ -104,7 +104,7 @@ fn is_program(cx: &Lowering, function: &Symbol, conventions: Conventions) -> boo
     conventions.0.iter().any(|convention| convention.is_program(cx, function))
 }
 
-/// Keeps the functions that there are to run when the options name none.
+/// Narrows `functions` to the entry points, for a user who names none.
 fn keep_entries(cx: &Lowering, functions: &mut Vec<&Symbol>, conventions: Conventions) {
     prefer(functions, |function| is_program(cx, function, conventions));
     prefer(functions, |function| is_dispatch(function, conventions));
@@ -116,9 +116,11 @@ fn keep_entries(cx: &Lowering, functions: &mut Vec<&Symbol>, conventions: Conven
     }
 }
 
+/// Drops the functions that a conversion has left beside their lowered form.
 fn drop_replaced(cx: &Lowering, functions: &mut Vec<&Symbol>, conventions: Conventions) {
-    let is_replaced =
-        |function: &Symbol| conventions.0.iter().any(|it| it.replacement(&cx.symbols, function).is_some());
+    let is_replaced = |function: &Symbol| {
+        conventions.0.iter().any(|convention| convention.replacement(&cx.symbols, function).is_some())
+    };
     prefer(functions, |function| !is_replaced(function));
 }
 

@@ -80,6 +80,7 @@ pub fn element_type(cx: &Lowering, buffer: Value) -> ir::Type {
             accesses.push((access.buffer, b.type_of(value)));
         }
     });
+    // The first access to `buffer`, or else the first of all.
     let best = accesses.into_iter().min_by_key(|&(accessed, _)| accessed != buffer);
     best.map_or(ir::Type::I8, |(_, ty)| ty)
 }

@@ -10,7 +10,8 @@ use warpcheck_ir::{self as ir, Error, Expr, Id, Launch, Op, Result, Target, Valu
 pub fn configure(cx: &mut Lowering, conventions: Conventions, entry: &Symbol) -> Result<()> {
     cx.execution.target = cx.options.target.or_else(|| stated_target(cx, conventions, entry));
     cx.execution.subgroup_size = subgroup_size(cx, conventions, entry)?;
-    cx.execution.shared_bytes = cx.options.shared_bytes.or_else(|| conventions.first(|it| it.shared_bytes(entry)));
+    cx.execution.shared_bytes =
+        cx.options.shared_bytes.or_else(|| conventions.first(|convention| convention.shared_bytes(entry)));
     let stated = conventions.try_first(|convention| convention.block(cx, entry))?;
     let mut block = cx.options.block.or(stated);
     // IR that has lost its workgroup size has lost its subgroup size too, and the default may be wrong for it.

@@ -26,7 +26,7 @@ use results::Results;
 use signature::Signature;
 use warpcheck_ir::{Program, Result, passes};
 
-/// A program, and the options that make it again with nothing left to choose.
+/// A program, and options that state every default that was chosen for it, so that they reproduce it.
 pub struct Lowered {
     pub program: Program,
     pub options: Options,

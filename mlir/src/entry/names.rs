@@ -9,7 +9,7 @@ pub fn demangled(name: &str) -> String {
     symbol.and_then(|symbol| symbol.demangle_with_options(&options).ok()).unwrap_or_else(|| name.to_owned())
 }
 
-/// The least [`distance`] of a name that only holds what is wanted.
+/// The least [`distance`] of a name of which the wanted text is just a substring.
 pub const PART_OF_NAME: u8 = 3;
 
 /// How well `wanted` fits the function `name`, if it does. Less is better.
@@ -19,8 +19,14 @@ pub fn distance(wanted: &str, name: &str) -> Option<u8> {
     let full = without_spaces(&demangled(name));
     let plain = full.split('<').next().unwrap_or(&full);
     let is_suffix = |name: &str| name.strip_suffix(&wanted).is_some_and(|scope| scope.ends_with("::"));
-    let tests = [full == wanted, plain == wanted, is_suffix(&full) || is_suffix(plain), full.contains(&wanted)];
-    tests.iter().position(|&fits| fits).map(|position| position as u8).or(name.contains(&wanted).then_some(4))
+    let best_first = [
+        full == wanted,
+        plain == wanted,
+        is_suffix(&full) || is_suffix(plain),
+        full.contains(&wanted),
+        name.contains(&wanted),
+    ];
+    best_first.iter().position(|&fits| fits).map(|position| position as u8)
 }
 
 #[cfg(test)]

@@ -72,10 +72,6 @@ fn return_array(cx: &mut Lowering, name: &str, memref: &MemRef, values: &mut Vec
     }
     values.push(array.base.buffer);
     let shape: Vec<_> = sizes.iter().map(|&size| cx.b.as_int(size).unwrap_or(DYNAMIC)).collect();
-    for (&size, &stated) in sizes.iter().zip(&shape) {
-        if stated < 0 {
-            values.push(size);
-        }
-    }
+    values.extend(indexing::dynamic_entries(&shape, sizes));
     array_kind(element, &shape)
 }

@@ -62,7 +62,6 @@ pub fn ceil_signed(b: &mut Builder, [x, y]: [Value; 2]) -> Value {
 pub fn ceil_unsigned(b: &mut Builder, [x, y]: [Value; 2]) -> Value {
     let quotient = b.checked_binary(Binary::DivU, x, y);
     let remainder = b.binary(Binary::RemU, x, y);
-    let exact = b.equals(remainder, 0);
-    let inexact = b.not(exact);
+    let inexact = b.is_nonzero(remainder);
     add_if(b, inexact, quotient, 1)
 }

@@ -87,7 +87,10 @@ fn on_any_operands(cx: &mut Lowering, op: &Operation, operands: &[ValueId], elem
     if operands.iter().any(|&id| matches!(cx.values.get(id), Ok(Val::Tensor(_)))) {
         return on_tensors(cx, op, operands, element);
     }
-    if let Some(team) = team::current(cx).filter(|_| result.is_tensor() || team::width(result) == 2) {
+    let gives_pointer = matches!(result.kind(), TypeKind::Pointer { .. });
+    if let Some(team) = team::current(cx)
+        && (result.is_tensor() || gives_pointer)
+    {
         return on_registers(cx, op, operands, team, element);
     }
     let mut inputs = Vec::with_capacity(operands.len());
@@ -142,7 +145,8 @@ fn on_registers(
         }
         let mut computed = element(&mut cx.b, &args)?.into_iter();
         for (output, result) in outputs.iter_mut().zip(&op.results) {
-            output.push(team::element(&computed.by_ref().take(team::width(result.ty.element())).collect::<Values>()));
+            let values: Values = computed.by_ref().take(team::width(result.ty.element())).collect();
+            output.push(team::element(&values));
         }
     }
     let result = |mut registers: Vec<Val>| {

@@ -33,7 +33,7 @@ pub fn denormal_modes(function: &Symbol) -> Result<Option<DenormalModes>> {
     if for_f32.is_none() && function.scopes().any(has_flushing_target) {
         for_f32 = Some(DenormalMode { input: Denormal::SignedZero, output: Denormal::SignedZero });
     }
-    Ok(for_f32.or(general).map(|f32| DenormalModes { f32, others: general.unwrap_or_default() }))
+    Ok(for_f32.or(general).map(|mode| DenormalModes { f32: mode, others: general.unwrap_or_default() }))
 }
 
 /// Whether the op has a `#nvvm.target` with the flag `ftz`, or a `#rocdl.target` with `daz`.

@@ -9,7 +9,8 @@ pub fn distinct_buffer(b: &mut Builder, buffer: Value) -> Value {
     b.push(Op::Pure(Expr::Select(always, buffer, buffer)), [Type::Buffer])[0]
 }
 
-/// Replaces each access of `block`, at any depth, by what `guard` builds and then by what it returns.
+/// Replaces each access of `block`, at any depth. In its place come the checks that `guard` builds, and then the
+/// instructions that `guard` returns, which are usually the access itself.
 pub fn insert(b: &mut Builder, block: &mut Block, guard: &mut impl FnMut(&mut Builder, Inst, Touched) -> Vec<Inst>) {
     let outer_span = b.span;
     for mut inst in std::mem::take(&mut block.insts) {

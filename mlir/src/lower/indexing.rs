@@ -19,6 +19,11 @@ pub fn mixed_list(b: &mut Builder, statics: &[i64], dynamic: &[Value]) -> Result
     Ok(statics.iter().filter_map(entry).collect())
 }
 
+/// The inverse of [`mixed_list`]: those of `values` whose entry in `statics` is [`DYNAMIC`].
+pub fn dynamic_entries(statics: &[i64], values: &[Value]) -> Values {
+    statics.iter().zip(values).filter(|&(&entry, _)| entry == DYNAMIC).map(|(_, &value)| value).collect()
+}
+
 /// The sizes of a shape that must be static.
 pub fn static_sizes(b: &mut Builder, shape: &[i64]) -> Result<Values> {
     mixed_list(b, shape, &[])

@@ -6,6 +6,9 @@ use super::{Pointer, Val, indexing};
 use crate::syntax::{MemorySpace, Type};
 use warpcheck_ir::{self as ir, Alloc, Binary, Builder, Error, Result, Space, Value, Values};
 
+/// The longest vector that may be the element of a memref.
+const MOST_ELEMENT_SCALARS: u64 = 1 << 16;
+
 /// MLIR's descriptor of a memref. An unranked memref keeps that of the memref that it was cast from.
 #[derive(Clone, Debug, PartialEq)]
 pub struct MemRef {
@@ -77,7 +80,7 @@ impl MemRef {
     pub fn element_scalars(&self) -> Result<usize> {
         self.element.scalar()?;
         match self.element.scalar_count() {
-            Some(count @ 1..=65536) => Ok(count as usize),
+            Some(count @ 1..=MOST_ELEMENT_SCALARS) => Ok(count as usize),
             _ => Err(Error::unsupported(format!("warpcheck cannot keep a `{}` in a memref", self.element))),
         }
     }

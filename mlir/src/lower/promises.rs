@@ -4,7 +4,7 @@ use super::{Pointer, Val, alignment};
 use crate::syntax::{Attr, Operation};
 use warpcheck_ir::{Builder, Cause, Compare, Result, Value};
 
-/// `val`, as the op's own `range` attribute leaves it.
+/// `val`, which is poison where it lies outside the op's `range` attribute.
 pub fn within_range(b: &mut Builder, op: &Operation, val: Val) -> Result<Val> {
     Ok(match op.optional_attr("range", range_ends)? {
         Some(_) if !matches!(val, Val::Scalars(_)) => return Err(op.invalid("has a `range`, and gives no integer")),
@@ -13,7 +13,7 @@ pub fn within_range(b: &mut Builder, op: &Operation, val: Val) -> Result<Val> {
     })
 }
 
-/// `vals`, as their entries in the op's `list`, `arg_attrs` or `res_attrs`, leave them.
+/// `vals`, each of which is poison where it breaks its attributes in the op's `list`: `arg_attrs` or `res_attrs`.
 pub fn with_attributes(b: &mut Builder, op: &Operation, list: &str, vals: &[Val]) -> Vec<Val> {
     let mut vals = vals.to_vec();
     for (val, attrs) in vals.iter_mut().zip(op.attr(list).and_then(Attr::array).unwrap_or_default()) {

@@ -60,6 +60,7 @@ impl Iterations {
         Ok(lowered)
     }
 
+    /// Lowers the body of one iteration, as a task.
     pub fn one<'m, T>(self, cx: &mut Lowering<'m>, lower: impl FnOnce(&mut Lowering<'m>) -> Result<T>) -> Result<T> {
         self.mark(&mut cx.b, |b| {
             b.effect(Op::Task(Task::Begin));
@@ -72,6 +73,7 @@ impl Iterations {
         Ok(lowered)
     }
 
+    /// Adds what `build` builds, to run only if the iterations are concurrent.
     fn mark(self, b: &mut Builder, build: impl FnOnce(&mut Builder)) {
         b.begin_block();
         build(b);

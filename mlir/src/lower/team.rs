@@ -81,12 +81,12 @@ pub fn current(cx: &Lowering) -> Option<Team> {
     cx.execution.launch.as_ref()?.team
 }
 
-/// Orders all memory among the threads of the team.
+/// Orders all memory among the threads of the team. It adds nothing straight after another such barrier.
 pub fn barrier(cx: &mut Lowering, team: Team) {
     let b = &mut cx.b;
     let last_effect = b.open_block().insts.iter().rev().find(|inst| !matches!(inst.op, Op::Pure(_)));
-    if last_effect.is_some_and(|inst| matches!(inst.op, Op::Barrier { fenced: Fenced::ALL, .. } | Op::NamedBarrier(_)))
-    {
+    let is_full_barrier = |op: &Op| matches!(op, Op::Barrier { fenced: Fenced::ALL, .. } | Op::NamedBarrier(_));
+    if last_effect.is_some_and(|inst| is_full_barrier(&inst.op)) {
         return;
     }
     let barrier = match team.membership {
@@ -106,9 +106,9 @@ pub fn barrier(cx: &mut Lowering, team: Team) {
 
 /// The elements of a tensor of this shape.
 pub fn element_count(shape: &[i64]) -> Result<i64> {
-    let is_valid = |size: i64| size > 0 && size.count_ones() == 1;
-    let count = shape.iter().try_fold(1i64, |count, &size| count.checked_mul(size).filter(|_| is_valid(size)));
-    let count = count.filter(|&count| count <= MAX_ELEMENTS);
+    let are_powers_of_two = shape.iter().all(|&size| size > 0 && size.count_ones() == 1);
+    let count = shape.iter().try_fold(1i64, |count, &size| count.checked_mul(size));
+    let count = count.filter(|&count| are_powers_of_two && count <= MAX_ELEMENTS);
     count.ok_or_else(|| Error::invalid("Triton's tensors have sizes that are powers of two, and at most 2^20 elements"))
 }
 

@@ -11,6 +11,9 @@ use warpcheck_ir::{self as ir, Builder, Error, Result, Value, Values};
 
 /// The most elements of a shared vector.
 const LARGEST_SHARED: u64 = 1 << 30;
+/// Up to this many elements, a vector is quicker for each thread to compute in full than to share.
+const LARGEST_UNSHARED_IN_KERNEL: i64 = 16;
+const LARGEST_UNSHARED_ON_HOST: i64 = 1 << 12;
 
 pub type Shape = SmallVec<[i64; 4]>;
 
@@ -54,8 +57,8 @@ impl Vector {
         check_type(cx, ty)?;
         let val: Val = if should_share(cx, ty.shape()) {
             let sizes = indexing::static_sizes(&mut cx.b, ty.shape())?;
-            Tensor::generate(cx, ty.element(), &sizes, |cx, index| Ok(Values::from_elem(element(cx, index)?, 1)))?
-                .into()
+            let scalars = |cx: &mut Lowering<'m>, index: &[Value]| Ok(Values::from_elem(element(cx, index)?, 1));
+            Tensor::generate(cx, ty.element(), &sizes, scalars)?.into()
         } else {
             cx.budget.scalar_count(ty)?;
             unroll(cx, ty.shape(), element)?.into()
@@ -167,11 +170,11 @@ pub fn element_count(shape: &[i64]) -> i64 {
     shape.iter().fold(1, |count, &size| count.saturating_mul(size))
 }
 
-/// Whether a vector of this shape is shared at the current level. A smaller one is quicker for each thread to compute.
+/// Whether a vector of this shape is shared at the current level.
 pub fn should_share(cx: &Lowering, shape: &[i64]) -> bool {
     match cx.execution.level {
-        Level::Host => element_count(shape) > 1 << 12,
-        Level::Workgroup | Level::Subgroup => element_count(shape) > 16,
+        Level::Host => element_count(shape) > LARGEST_UNSHARED_ON_HOST,
+        Level::Workgroup | Level::Subgroup => element_count(shape) > LARGEST_UNSHARED_IN_KERNEL,
         Level::Thread => false,
     }
 }

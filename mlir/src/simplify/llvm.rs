@@ -58,7 +58,11 @@ fn drop_entries(file: &File, blocks: &[BlockText], block: usize, gone: &[usize])
 pub fn fold_branches(file: &File, region: &Region) -> Vec<Edit> {
     let blocks = block_texts(file, region);
     let mut edits = Vec::new();
-    for (position, block) in region.blocks.iter().enumerate().filter(|_| blocks.len() == region.blocks.len()) {
+    if blocks.len() != region.blocks.len() {
+        // Some branches go to blocks that have no text.
+        return edits;
+    }
+    for (position, block) in region.blocks.iter().enumerate() {
         let Some(branch) = terminator(block).filter(|branch| branch.successors.len() > 1) else { continue };
         let count_of = |target: u32| branch.successors.iter().filter(|&&other| other == target).count();
         for &kept in branch.successors.iter().filter(|&&kept| count_of(kept) == 1) {
@@ -76,8 +80,11 @@ pub fn fold_branches(file: &File, region: &Region) -> Vec<Edit> {
 pub fn unreachable_blocks(file: &File, region: &Region, is_reached: &[bool]) -> Edit {
     let blocks = block_texts(file, region);
     let gone: Vec<usize> = (0..blocks.len()).filter(|&position| !is_reached[position]).collect();
+    if gone.is_empty() {
+        return Edit::new();
+    }
     let mut edit: Edit = gone.iter().map(|&position| file.deletion(blocks[position].span)).collect();
-    for position in (0..blocks.len()).filter(|&position| is_reached[position] && !gone.is_empty()) {
+    for position in (0..blocks.len()).filter(|&position| is_reached[position]) {
         edit.extend(drop_entries(file, &blocks, position, &gone));
     }
     edit
@@ -113,7 +120,7 @@ pub fn merge_blocks(file: &File, function: &Operation, region: &Region) -> Vec<E
     edits
 }
 
-/// `%a = phi T [ v, %from ]` as a cast that changes nothing.
+/// `%a = phi T [ v, %from ]` as a `select` that copies `v`.
 fn as_copy(phi: &str) -> Option<String> {
     let (name, rest) = phi.split_once(" = phi ")?;
     let (ty, entry) = rest.split_once(" [ ")?;

@@ -11,8 +11,8 @@ pub fn delete(file: &File, op: &Operation) -> Option<Edit> {
         op.results.iter().any(|result| !file.users(result.id).is_empty() || file.has_unknown_users(result.id));
     // The results of an op that could not be read are not known.
     let may_be_used = op.unreadable.is_some() && file.tree.slice(op.span).starts_with('%');
-    (!is_used && !may_be_used && !file.must_stay(op) && !is_referenced(file, op))
-        .then(|| vec![file.deletion(op.extent())])
+    let is_needed = is_used || may_be_used || file.must_stay(op) || is_referenced(file, op);
+    (!is_needed).then(|| vec![file.deletion(op.extent())])
 }
 
 /// Whether it defines a symbol that is named outside it.
@@ -28,8 +28,9 @@ pub fn dead_ops(file: &File) -> Edit {
     file.tree.walk(&mut |op| ops.push(op));
     let mut uses: FxHashMap<ValueId, usize> = file.users.iter().map(|(&value, users)| (value, users.len())).collect();
     let mut edit = Edit::new();
-    for op in ops.into_iter().rev().filter(|op| !op.results.is_empty() && op.regions.is_empty() && !file.must_stay(op))
-    {
+    ops.retain(|op| !op.results.is_empty() && op.regions.is_empty() && !file.must_stay(op));
+    // Going backwards deletes the users of an op before the op is considered.
+    for op in ops.into_iter().rev() {
         let is_unused = |id: ValueId| uses.get(&id).is_none_or(|&count| count == 0) && !file.has_unknown_users(id);
         if op.results.iter().all(|result| is_unused(result.id)) {
             edit.push(file.deletion(op.extent()));
@@ -74,10 +75,13 @@ fn zero_of(ty: &Type) -> Option<String> {
 
 pub fn forward(file: &File, op: &Operation) -> Vec<Edit> {
     let [result] = &op.results[..] else { return Vec::new() };
+    if file.must_stay(op) {
+        return Vec::new();
+    }
     let has_its_type = |operand: &ValueId| file.tree.values[operand.index()].ty.as_ref() == Some(&result.ty);
     let mut operands: Vec<ValueId> = op.operands.iter().copied().filter(has_its_type).collect();
     operands.dedup();
-    operands.into_iter().filter(|_| !file.must_stay(op)).filter_map(|operand| replace_op(file, op, operand)).collect()
+    operands.into_iter().filter_map(|operand| replace_op(file, op, operand)).collect()
 }
 
 /// Deletes an op of one result, whose users then use `other`.

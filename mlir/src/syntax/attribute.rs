@@ -48,14 +48,14 @@ pub struct Parametric {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Attributes(pub Vec<(Name, Attr)>);
 
-/// What counts in an attribute's name.
-pub(super) fn letters(name: &str) -> impl Iterator<Item = u8> {
+/// An attribute's name in lower case and without underscores, which is how names are compared.
+pub(super) fn normalised(name: &str) -> impl Iterator<Item = u8> {
     name.bytes().filter(|&c| c != b'_').map(|c| c.to_ascii_lowercase())
 }
 
 impl Attributes {
     pub fn get(&self, name: &str) -> Option<&Attr> {
-        self.0.iter().rev().find(|(key, _)| letters(key).eq(letters(name))).map(|(_, value)| value)
+        self.0.iter().rev().find(|(key, _)| normalised(key).eq(normalised(name))).map(|(_, value)| value)
     }
 }
 
@@ -151,7 +151,8 @@ impl Attr {
             Attr::Parametric(attr) => (&attr.values, &attr.fields.0),
             _ => return None,
         };
-        self.get(key).or_else(|| values.iter().chain(fields.iter().map(|(_, value)| value)).find_map(|v| v.find(key)))
+        let mut children = values.iter().chain(fields.iter().map(|(_, value)| value));
+        self.get(key).or_else(|| children.find_map(|child| child.find(key)))
     }
 }
 

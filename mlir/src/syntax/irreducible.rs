@@ -17,8 +17,8 @@ pub fn make_loops_reducible(tree: &mut Tree, table: &'static OpTable) {
         fixer.span = op.span;
         for region in &mut op.regions {
             fixer.fix(region);
-            pending
-                .extend(region.blocks.iter_mut().flat_map(|block| &mut block.ops).filter(|op| !op.regions.is_empty()));
+            let children = region.blocks.iter_mut().flat_map(|block| &mut block.ops);
+            pending.extend(children.filter(|op| !op.regions.is_empty()));
         }
     }
 }
@@ -42,7 +42,10 @@ fn subgraph(region: &Region, blocks: &[u32]) -> DiGraph<u32, ()> {
 /// The reachable blocks, if they hold a cycle that is no natural loop.
 fn reachable_if_irreducible(region: &Region) -> Option<Vec<u32>> {
     let all: Vec<u32> = (0..region.blocks.len() as u32).collect();
-    all.iter().find(|&&block| successors(region, block).iter().any(|&successor| successor < block))?;
+    let branches_backward = |&block: &u32| successors(region, block).iter().any(|&successor| successor < block);
+    if !all.iter().any(branches_backward) {
+        return None;
+    }
     let graph = subgraph(region, &all);
     let dominators = dominators::simple_fast(&graph, NodeIndex::new(0));
     let mut forward = DiGraph::<(), ()>::new();

@@ -1,7 +1,7 @@
 //! Which properties an op is known to have.
 
 use super::OpSyntax;
-use super::attribute::letters;
+use super::attribute::normalised;
 use warpcheck_ir::{Error, Result};
 
 /// A dialect, some of its ops, and properties that those have. The lists have spaces between their names, and a name that
@@ -16,14 +16,15 @@ pub(super) fn of_op(rows: &[&[PropertyRow]], name: &str) -> Option<Vec<&'static 
     let (dialect, name) = name.split_once('.')?;
     let mut rows = rows.iter().copied().flatten().filter(|row| row.0 == dialect).peekable();
     rows.peek()?;
-    let lists = rows.filter(|(_, ops, _)| ops.split(' ').any(|pattern| matches(pattern, name))).map(|row| row.2);
+    let own_rows = rows.filter(|(_, ops, _)| ops.split(' ').any(|pattern| matches(pattern, name)));
+    let lists = own_rows.map(|&(_, _, properties)| properties);
     Some(lists.chain([STRUCTURAL]).flat_map(str::split_ascii_whitespace).collect())
 }
 
 fn matches(pattern: &str, name: &str) -> bool {
     match pattern.strip_suffix('*') {
         Some(prefix) => name.starts_with(prefix),
-        None => letters(pattern).eq(letters(name)),
+        None => normalised(pattern).eq(normalised(name)),
     }
 }
 

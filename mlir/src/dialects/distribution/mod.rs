@@ -113,7 +113,7 @@ fn needs_a_thread(op: &Operation) -> bool {
 
 /// Whether `op` is a loop over subgroups, threads or lanes.
 fn is_thread_loop(op: &Operation) -> bool {
-    Workers::of(op) > Some(Workers::Workgroups)
+    matches!(Workers::of(op), Some(Workers::Subgroups | Workers::Threads | Workers::Lanes))
 }
 
 /// Whether the code in `op` is that of one thread, even outside its loops over threads.

@@ -36,11 +36,13 @@ pub fn run<'m>(
 ) -> Result<()> {
     match mapping.workers {
         Workers::Any => unmapped(cx, op, counts, body),
-        Workers::Workgroups if is_in_workgroup_loop(cx) => serial(cx, OF_A_WORKGROUP, counts, &mut |cx, index| {
-            body(cx, index)?;
-            separate_iterations(cx);
-            Ok(())
-        }),
+        Workers::Workgroups if is_in_workgroup_loop(cx) => {
+            serial(cx, WORKGROUP_OWN_SPACES, counts, &mut |cx, index| {
+                body(cx, index)?;
+                separate_iterations(cx);
+                Ok(())
+            })
+        }
         Workers::Workgroups => over_workgroups(cx, op, mapping, counts, body),
         Workers::Subgroups | Workers::Threads | Workers::Lanes => {
             let total = indexing::product(&mut cx.b, counts);
@@ -58,9 +60,9 @@ pub fn run<'m>(
 }
 
 /// The memory that each iteration of a loop over workgroups has to itself, even if several fall to one workgroup.
-const OF_A_WORKGROUP: &[Space] = &[Space::Workgroup, Space::Private];
+const WORKGROUP_OWN_SPACES: &[Space] = &[Space::Workgroup, Space::Private];
 /// The same for a loop over subgroups or threads.
-const OF_A_THREAD: &[Space] = &[Space::Private];
+const THREAD_OWN_SPACES: &[Space] = &[Space::Private];
 
 /// Runs the iterations one after another. Each has the memory of `own_spaces` to itself.
 fn serial<'m>(
@@ -82,8 +84,9 @@ fn unmapped<'m>(cx: &mut Lowering<'m>, op: &Operation, counts: &[Value], body: &
     let contains = |test: fn(&Operation) -> bool| op.children().any(|child| child.any(&test));
     let has_effect = |op: &Operation| ["print", "call", "launch", "alloc"].iter().any(|word| op.name.contains(word));
     let on_host = cx.execution.level == Level::Host;
-    if contains(has_effect) || contains(|inner| Workers::of(inner).is_some()) || !on_host && contains(is_undistributed)
-    {
+    let has_mapped_loop = contains(|inner| Workers::of(inner).is_some());
+    let needs_whole_team = !on_host && contains(is_undistributed);
+    if contains(has_effect) || has_mapped_loop || needs_whole_team {
         return serial(cx, &[], counts, body);
     }
     if !on_host {
@@ -142,7 +145,8 @@ fn launch<'m>(
     grid: [Value; 3],
     body: impl FnMut(&mut Lowering<'m>) -> Result<()>,
 ) -> Result<()> {
-    let is_distributed = Workers::of(op) <= Some(Workers::Workgroups) && has_thread_level_body(op);
+    let is_over_workgroups = matches!(Workers::of(op), None | Some(Workers::Workgroups));
+    let is_distributed = is_over_workgroups && has_thread_level_body(op);
     let launch = HostLaunch {
         name: cx.calls.current_name(),
         grid,
@@ -218,7 +222,7 @@ impl Cyclic {
             Some((workers, total)) if total <= workers => cx.b.index(1),
             _ => indexing::ceil_div(&mut cx.b, self.total, self.workers),
         };
-        let own_spaces = if self.workers_are_workgroups { OF_A_WORKGROUP } else { OF_A_THREAD };
+        let own_spaces = if self.workers_are_workgroups { WORKGROUP_OWN_SPACES } else { THREAD_OWN_SPACES };
         serial(cx, own_spaces, &[rounds], &mut |cx, round| {
             let first = cx.b.mul(round[0], self.workers);
             let number = cx.b.add(first, self.worker);

@@ -17,14 +17,14 @@ pub fn workload(cx: &Lowering, function: &Operation) -> Option<Vec<i64>> {
     Some(marked.into_iter().map(|size| size.and_then(|size| cx.b.as_int(size)).unwrap_or(1)).collect())
 }
 
-/// By ordinal, the values that the lowered `function` marks as its workload and that `are_known`.
-fn marked(cx: &Lowering, function: &Operation, are_known: impl Fn(Value) -> bool) -> Option<Vec<Option<Value>>> {
+/// By ordinal, the values that the lowered `function` marks as its workload and that pass `is_known`.
+fn marked(cx: &Lowering, function: &Operation, is_known: impl Fn(Value) -> bool) -> Option<Vec<Option<Value>>> {
     let mut marked = BTreeMap::new();
     function.walk(&mut |op| {
         if op.name.ends_with(".dispatch.workload.ordinal")
             && let Ok(ordinal) = op.int("ordinal")
             && let Ok(size) = cx.operands(op).index(0)
-            && are_known(size)
+            && is_known(size)
         {
             marked.insert(ordinal, size);
         }
@@ -58,8 +58,10 @@ pub fn workload_values(cx: &mut Lowering, function: &Symbol) -> Values {
 fn passed_as_workload(cx: &Lowering, function: &Symbol, arguments: &[Option<Value>]) -> Option<Values> {
     let mut caller = None;
     cx.tree.walk(&mut |op| {
-        if op.attr("entry_points").is_some() && op.syntax.is_some_and(|syntax| syntax.group("workload").is_some()) {
-            caller = caller.or(op.symbol_references().any(|name| name == function.name).then_some(op));
+        let has_workload = op.syntax.is_some_and(|syntax| syntax.group("workload").is_some());
+        let is_dispatch = has_workload && op.attr("entry_points").is_some();
+        if is_dispatch && op.symbol_references().any(|name| name == function.name) {
+            caller.get_or_insert(op);
         }
     });
     let Some(caller) = caller else { return Some(arguments.iter().flatten().copied().collect()) };

@@ -170,14 +170,14 @@ fn element_type(cx: &mut Lowering, op: &Operation) -> Result<()> {
 }
 
 fn float_kind(format: Float) -> u32 {
-    match format.name() {
-        "f16" | "f32" | "f64" => 0x21,
-        "bf16" => 0x22,
-        "f8E5M2" => 0x24,
-        "f8E4M3FN" => 0x25,
-        "f8E5M2FNUZ" => 0x26,
-        "f8E4M3FNUZ" => 0x27,
-        "f8E8M0FNU" => 0x28,
+    match format {
+        Float::F16 | Float::F32 | Float::F64 => 0x21,
+        Float::BF16 => 0x22,
+        Float::F8E5M2 => 0x24,
+        Float::F8E4M3FN => 0x25,
+        Float::F8E5M2FNUZ => 0x26,
+        Float::F8E4M3FNUZ => 0x27,
+        Float::F8E8M0FNU => 0x28,
         _ => 0,
     }
 }

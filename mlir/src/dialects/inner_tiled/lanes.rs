@@ -93,6 +93,7 @@ fn multiply_tiles(
     let along_n = operands[acc].tile.instructions(Axis::N);
     let along_k = lhs.instructions(Axis::K);
     for instruction in 0..along_m * along_n * along_k {
+        // Its number along M, N and K, of which K varies fastest.
         let numbers = [instruction / along_k / along_n, instruction / along_k % along_n, instruction % along_k];
         let pick = |(operand, tile): (&Operand, &Vec<Value>)| {
             operand.tile.registers(numbers).into_iter().map(|position| tile[position]).collect()

@@ -39,7 +39,7 @@ fn barrier(cx: &mut Lowering, fenced: Fenced, counts_arrivals: bool) {
     }
 }
 
-/// The op's operands after a barrier. Each tensor that `is_shared` is then one array, which threads update in position_in_cluster.
+/// The op's operands after a barrier. Each tensor that `is_shared` is then one array, which threads update in place.
 fn synchronised(cx: &mut Lowering, op: &Operation, is_shared: fn(&Tensor) -> bool) -> Result<Vec<Val>> {
     let mut values = arrays::consume_operands(cx, op, &op.operands)?;
     for value in &mut values {
@@ -75,8 +75,8 @@ fn subgroup_scan(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let lanes = i64::from(cx.execution.subgroup_size);
     let stride = op.int_or("cluster_stride", 1)?;
     let size = op.int_or("cluster_size", lanes)?;
-    let fits =
-        [size, stride].iter().all(|&n| (1..=lanes).contains(&n) && n.count_ones() == 1) && size * stride <= lanes;
+    let is_valid = |count: i64| (1..=lanes).contains(&count) && count.count_ones() == 1;
+    let fits = is_valid(size) && is_valid(stride) && size * stride <= lanes;
     op.require(
         fits && cx.execution.level == Level::Thread,
         "needs a cluster that fits a subgroup, in a thread's code",

@@ -16,7 +16,7 @@ pub struct Range {
 }
 
 /// A range as the kernel sees it.
-struct Bound {
+struct GuardedRange {
     ordinal: usize,
     start: Pointer,
     size: Value,
@@ -32,38 +32,39 @@ pub fn dispatch<'m>(
     mut dispatch: Dispatch,
     ranges: &[Range],
 ) -> Result<()> {
-    let bounds: Vec<Bound> = ranges.iter().enumerate().map(|(ordinal, range)| Bound::new(cx, ordinal, range)).collect();
+    let guarded: Vec<GuardedRange> =
+        ranges.iter().enumerate().map(|(ordinal, range)| GuardedRange::new(cx, ordinal, range)).collect();
     dispatch.bindings =
-        bounds.iter().map(|bound| Binding { start: bound.start, read_only: bound.read_only, tensor: None }).collect();
+        guarded.iter().map(|range| Binding { start: range.start, read_only: range.read_only, tensor: None }).collect();
     cx.b.begin_block();
     dispatch.lower(cx, export)?;
     let mut code = cx.b.end_block(&[]);
-    guards::insert(&mut cx.b, &mut code, &mut |b, inst, touched| match bounds
-        .iter()
-        .find(|bound| bound.start.buffer == touched.access.buffer)
-    {
-        None => vec![inst],
-        Some(bound) if matches!(inst.op, Op::Load(_)) => bound.guard_load(b, inst, touched),
-        Some(bound) => bound.guard_write(b, inst, touched),
+    guards::insert(&mut cx.b, &mut code, &mut |b, inst, touched| {
+        let range = guarded.iter().find(|range| range.start.buffer == touched.access.buffer);
+        match range {
+            None => vec![inst],
+            Some(range) if matches!(inst.op, Op::Load(_)) => range.guard_load(b, inst, touched),
+            Some(range) => range.guard_write(b, inst, touched),
+        }
     });
     cx.b.append(code);
     Ok(())
 }
 
-impl Bound {
-    fn new(cx: &mut Lowering, ordinal: usize, range: &Range) -> Bound {
+impl GuardedRange {
+    fn new(cx: &mut Lowering, ordinal: usize, range: &Range) -> GuardedRange {
         let start = range.bytes.start;
         let size = bound_size(cx, range.bytes.size);
         let b = &mut cx.b;
         let whole_size = b.size_of(start.buffer);
         let is_partial = b.compare(Compare::Ne, size, whole_size);
         let buffer = guards::distinct_buffer(b, start.buffer);
-        Bound { ordinal, start: Pointer { buffer, ..start }, size, is_partial, read_only: range.read_only }
+        GuardedRange { ordinal, start: Pointer { buffer, ..start }, size, is_partial, read_only: range.read_only }
     }
 
-    /// A stray load is harmless until its value is used, so its results are tainted. Returns what now defines them.
+    /// A load outside the range is harmless until its value is used, so its results are tainted. Returns what now defines them.
     fn guard_load(&self, b: &mut Builder, load: Inst, touched: Touched) -> Vec<Inst> {
-        let when = self.strays(b, touched);
+        let when = self.is_left_by(b, touched);
         let types: Vec<_> = load.results.iter().map(|&result| b.type_of(result)).collect();
         let loaded = b.push(load.op, types);
         let taint = |(value, &result)| {
@@ -83,9 +84,9 @@ impl Bound {
                 Message::text(&format!("this writes binding {ordinal}, which the dispatch passes as read-only"))
             });
         }
-        let strays = self.strays(b, touched);
+        let is_out_of_range = self.is_left_by(b, touched);
         let offset = b.sub(access.offset, self.start.offset);
-        b.check(strays, FindingKind::OutOfBounds, || {
+        b.check(is_out_of_range, FindingKind::OutOfBounds, || {
             let text =
                 format!("this touches {bytes} bytes at offset %d of binding {ordinal}, to which the dispatch gives %d");
             Message::new(text, &[offset, self.size])
@@ -94,15 +95,15 @@ impl Bound {
     }
 
     /// Whether an access leaves the range. Nothing is computed for a range that is not partial.
-    fn strays(&self, b: &mut Builder, touched: Touched) -> Value {
+    fn is_left_by(&self, b: &mut Builder, touched: Touched) -> Value {
         b.begin_block();
         let touched = touched.offsets(b);
         let end = b.add(self.start.offset, self.size);
         let is_before = b.compare(Compare::LtS, touched.start, self.start.offset);
         let is_after = b.compare(Compare::LtS, end, touched.end);
         let is_outside = b.or(is_before, is_after);
-        let strays = b.and(touched.happens, is_outside);
-        let partial = b.end_block(&[strays]);
+        let is_out_of_range = b.and(touched.happens, is_outside);
+        let partial = b.end_block(&[is_out_of_range]);
         let whole = Block { results: vec![b.bool(false)], ..Block::default() };
         b.branch(self.is_partial, partial, whole)[0]
     }

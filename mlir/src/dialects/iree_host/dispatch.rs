@@ -195,8 +195,10 @@ pub fn lower_workload_region(
     Ok(Some(Val::flatten(&cx.lower_region(region, &arguments)?)))
 }
 
-/// Marks the launches in `code` as parts of the dispatch of the kernel `name` that is being lowered, so that findings
-/// name it. A check that the host makes for the kernel, as on the sizes of its tensors, gets a launch to be reported by.
+/// Ties the launches in `code` to the current dispatch, so that findings name its kernel, `name`.
+///
+/// The host makes some checks for the kernel, such as those on the sizes of its tensors. Each is wrapped in a launch of
+/// one thread, which runs only if the check fails, so that its finding names the kernel too.
 fn name_dispatch(b: &mut Builder, code: &mut Block, name: &str) {
     for inst in &mut code.insts {
         match &mut inst.op {

@@ -40,14 +40,12 @@ impl Layout {
     pub fn of(ty: &Type) -> Result<Option<Layout>> {
         let Some(mut encoding) = encoding_of(ty) else { return Ok(None) };
         if let Some(list) = encoding.parametric().filter(|attr| &*attr.name == "iree_encoding.layout") {
-            encoding = match list.values.first().and_then(Attr::array) {
-                Some([only]) => only,
-                _ => {
-                    return Err(Error::unsupported(
-                        "warpcheck cannot run a tensor with a layout for each of several devices",
-                    ));
-                }
+            let Some([only]) = list.values.first().and_then(Attr::array) else {
+                return Err(Error::unsupported(
+                    "warpcheck cannot run a tensor with a layout for each of several devices",
+                ));
             };
+            encoding = only;
         }
         let rank = ty.shape().len();
         let layout = match encoding.parametric() {
@@ -92,7 +90,10 @@ impl Layout {
             };
             let mut weight = tile;
             for radix in radices {
-                weight = (radix > 0 && weight % radix == 0).then(|| weight / radix)?;
+                if radix <= 0 || weight % radix != 0 {
+                    return None;
+                }
+                weight /= radix;
                 inner.push(Digit { dim, weight, radix: Some(radix) });
             }
             if weight != 1 {

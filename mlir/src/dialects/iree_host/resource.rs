@@ -210,13 +210,10 @@ impl Resource {
         let Some(&first) = pattern.first() else { return Err(Error::invalid("a fill needs a pattern")) };
         let width = i64::from(cx.b.type_of(first).bytes()) * pattern.len() as i64;
         let rest = cx.b.with_constant(Binary::RemU, self.size, width);
-        let is_whole = cx.b.equals(rest, 0);
-        let is_ragged = cx.b.not(is_whole);
-        cx.b.check(is_ragged, FindingKind::UndefinedBehavior, || {
-            Message::new(
-                format!("a fill of %d bytes does not hold a whole number of patterns of {width}"),
-                &[self.size],
-            )
+        let has_partial_pattern = cx.b.is_nonzero(rest);
+        cx.b.check(has_partial_pattern, FindingKind::UndefinedBehavior, || {
+            let text = format!("a fill of %d bytes does not hold a whole number of patterns of {width}");
+            Message::new(text, &[self.size])
         });
         let count = cx.b.with_constant(Binary::DivU, self.size, width);
         parallel::for_each(cx, &[count], |cx, index| {

@@ -41,9 +41,7 @@ pub fn read(cx: &mut Lowering, resource: Resource, ty: &Type, dims: &[Value]) ->
 
 /// Stores `tensor`, of type `ty`, to `resource`.
 pub fn write(cx: &mut Lowering, resource: Resource, ty: &Type, tensor: &Tensor) -> Result<()> {
-    let mut dims = tensor.sizes.clone();
-    let mut stated = ty.shape().iter();
-    dims.retain(|_| stated.next() == Some(&DYNAMIC));
+    let dims = indexing::dynamic_entries(ty.shape(), &tensor.sizes);
     let memref = view(&mut cx.b, resource.start, ty, &dims)?;
     if memref.packed {
         // An element is stored by updating its byte, which must have been written.

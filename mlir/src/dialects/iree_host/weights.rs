@@ -30,10 +30,9 @@ fn load(cx: &mut Lowering, scope: &str, key: &str) -> Result<Resource> {
     }
     let Some(entries) = cx.options.parameters.get(scope) else {
         let flag = if scope.is_empty() { "FILE".to_owned() } else { format!("{scope}=FILE") };
-        return Err(Error::invalid(format!(
-            "the program needs the parameter `{key}`, and no file is given for its scope"
-        ))
-        .hint(format!("pass --parameters {flag}, with an .irpa or a .safetensors file")));
+        let message = format!("the program needs the parameter `{key}`, and no file is given for its scope");
+        let hint = format!("pass --parameters {flag}, with an .irpa or a .safetensors file");
+        return Err(Error::invalid(message).hint(hint));
     };
     let Some(bytes) = entries.0.get(key) else {
         let error = Error::invalid(format!("the files of the scope `{scope}` have no parameter `{key}`"));

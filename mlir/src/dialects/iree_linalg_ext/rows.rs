@@ -2,7 +2,7 @@
 //! that ties and roundings come out the same.
 
 use super::{apply_comparator, apply_region, inputs_and_outputs};
-use crate::dialects::linalg::nest;
+use crate::dialects::linalg::{self, nest};
 use crate::dialects::prelude::*;
 use crate::syntax::AffineMap;
 use std::f64::consts::PI;
@@ -117,9 +117,9 @@ fn sort_row(
             let keep = in_order(cx, &carried, &next)?;
             let before = cx.b.with_constant(Binary::Sub, position, 1);
             let pairs = carried.iter().zip(&next).map(|(carried, next)| swap_unless(cx, keep, carried, next));
-            let (stored, moves_on): (Vec<_>, Vec<_>) = pairs.collect::<Result<_>>()?;
+            let (stored, carried_on): (Vec<_>, Vec<_>) = pairs.collect::<Result<_>>()?;
             row.set(&mut cx.b, arrays, before, &stored)?;
-            Ok(moves_on)
+            Ok(carried_on)
         })?;
         let end = cx.b.with_constant(Binary::Sub, length, 1);
         row.set(&mut cx.b, arrays, end, &last)
@@ -160,7 +160,8 @@ pub fn sort(cx: &mut Lowering, op: &Operation) -> Result<()> {
     arrays::set_outputs(cx, op, outputs, results)
 }
 
-/// Inserts each value into the best `k` so far, by a compare-and-swap with each. Of equal values, that with the lower index comes first.
+/// Inserts each value into the best `k` so far, by a compare-and-swap with each. Of equal values, that with the lower
+/// index comes first.
 pub fn top_k(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let (inputs, outputs) = inputs_and_outputs(op, if op.operands.len() == 2 { 1 } else { 2 })?;
     op.require((1..=outputs.len()).contains(&inputs.len()), "needs values, and perhaps their indices")?;
@@ -189,9 +190,9 @@ pub fn top_k(cx: &mut Lowering, op: &Operation) -> Result<()> {
             }
             let step = |cx: &mut Lowering, rank, entry: Vec<Values>| {
                 let kept = row.get(cx, &results, rank)?;
-                let (stored, moves_on) = compare_and_swap(cx, op, &entry, &kept)?;
+                let (stored, carried_on) = compare_and_swap(cx, op, &entry, &kept)?;
                 row.set(&mut cx.b, &results, rank, &stored)?;
-                Ok(moves_on)
+                Ok(carried_on)
             };
             fold(cx, 0, sizes[dim], entry, step)?;
             if op.flag("is_sorted") {
@@ -281,9 +282,9 @@ pub fn fft(cx: &mut Lowering, op: &Operation) -> Result<()> {
         };
         let even = row.get(cx, &parts, low)?.concat();
         let odd = row.get(cx, &parts, high)?.concat();
-        let twiddled = crate::dialects::linalg::apply(&mut cx.b, "mul", &[&twiddle, &odd])?;
+        let twiddled = linalg::apply(&mut cx.b, "mul", &[&twiddle, &odd])?;
         for (position, function) in [(low, "add"), (high, "sub")] {
-            let result = crate::dialects::linalg::apply(&mut cx.b, function, &[&even, &twiddled])?;
+            let result = linalg::apply(&mut cx.b, function, &[&even, &twiddled])?;
             row.set(&mut cx.b, &parts, position, &result.chunks(1).map(Values::from).collect::<Vec<_>>())?;
         }
         Ok(())

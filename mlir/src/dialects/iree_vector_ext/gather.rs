@@ -27,7 +27,13 @@ pub fn parse(p: &mut Parser, state: &mut OperationState) -> Result<()> {
 }
 
 /// The operands `ids`, each with the dimensions of the vector that its map says it runs along.
-fn looped(cx: &mut Lowering, op: &Operation, ids: &[ValueId], maps: &[Attr], shape: &[i64]) -> Result<Vec<LoopVector>> {
+fn loop_vectors(
+    cx: &mut Lowering,
+    op: &Operation,
+    ids: &[ValueId],
+    maps: &[Attr],
+    shape: &[i64],
+) -> Result<Vec<LoopVector>> {
     op.require(ids.len() == maps.len(), "needs a map for each vector of indices and for its mask")?;
     let mut operands = Vec::new();
     for (&id, map) in ids.iter().zip(maps) {
@@ -49,7 +55,7 @@ fn transfer(cx: &mut Lowering, op: &Operation, shape: &[i64]) -> Result<Transfer
     };
     let memory = maps.first().and_then(Attr::map).filter(|map| map.results.len() == starts.len());
     let memory = memory.ok_or_else(|| op.invalid("needs a first map with a result for each index"))?;
-    let mut lookups = looped(cx, op, &[op.group("lookups"), op.group("mask")].concat(), &maps[1..], shape)?;
+    let mut lookups = loop_vectors(cx, op, &[op.group("lookups"), op.group("mask")].concat(), &maps[1..], shape)?;
     let masks = lookups.split_off(op.group("lookups").len());
     let placement = |(result, &start): (&AffineExpr, &Value)| match *result {
         AffineExpr::Constant(0) => Ok(Placement::at(start)),
@@ -72,7 +78,7 @@ fn transfer(cx: &mut Lowering, op: &Operation, shape: &[i64]) -> Result<Transfer
 fn earlier_transfer(cx: &mut Lowering, op: &Operation, starts: &[Value], shape: &[i64]) -> Result<Transfer> {
     let mut transfer = Transfer { shape: shape.into(), ..vector::memory::transfer(cx, op, starts, shape, None)? };
     let mut lookups =
-        looped(cx, op, op.group("lookups"), op.required_attr("indexed_maps", Attr::array)?, shape)?.into_iter();
+        loop_vectors(cx, op, op.group("lookups"), op.required_attr("indexed_maps", Attr::array)?, shape)?.into_iter();
     for (placement, _) in transfer.placements.iter_mut().zip(op.ints("indexed")?).filter(|(_, indexed)| *indexed != 0) {
         let lookup = lookups.next().ok_or_else(|| op.invalid("needs a vector for each indexed dimension"))?;
         *placement = Placement { lookup: Some(lookup), ..Placement::at(placement.start) };

@@ -33,7 +33,8 @@ pub fn run<'m>(
     arrays::set_outputs(cx, op, outputs, results)
 }
 
-/// The loops over `operands`, the first `inputs` of which are read. A loop takes its size from an operand, a static one if it can.
+/// The loops over `operands`, the first `inputs` of which are read. A loop takes its size from an operand, a static one
+/// if it can.
 fn nest(cx: &mut Lowering, op: &Operation, mut operands: Vec<(Tensor, AffineMap)>, inputs: usize) -> Result<LoopNest> {
     let loops = operands.first().map_or(0, |(_, map)| map.dims);
     op.require(operands.iter().all(|(_, map)| map.dims == loops), "needs indexing maps of the same loops")?;

@@ -231,7 +231,7 @@ pub fn dispatch_on_values(
             }
         });
     }
-    // A buffer whose range is checked is never freed, so that is done only where it can show something.
+    // Guarding a range keeps its buffer from being freed, so a dispatch of whole resources goes unguarded.
     if are_whole {
         let binding = |range: &Range| Binding { start: range.bytes.start, read_only: range.read_only, tensor: None };
         dispatch.bindings = bound.iter().map(binding).collect();

@@ -44,7 +44,7 @@ fn export(cx: &mut Lowering, op: &Operation) -> Result<()> {
     cx.set_result(op, fence)
 }
 
-/// It exists only while resources are values, which are complete as soon as they exist.
+/// This op occurs only in the phases where resources are values, so its timepoint is always reached.
 fn barrier(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let timepoint = timeline::immediate(&mut cx.b);
     cx.set_results(op, &[cx.operands(op).get("resource")?, timepoint.into()])

@@ -54,11 +54,8 @@ fn promoted(operands: &[Operand], needs_float: bool) -> Type {
     let float = if operands.iter().all(|operand| operand.is_number) { Type::F64 } else { Type::F32 };
     let Some(first) = operands.iter().max_by_key(|operand| operand.precedence()) else { return float };
     let clashes = operands.iter().any(|other| other.precedence() == first.precedence() && other.ty != first.ty);
-    if first.ty.is_float() && first.is_number || needs_float && !first.ty.is_float() || clashes {
-        float
-    } else {
-        first.ty
-    }
+    let becomes_default_float = if first.ty.is_float() { first.is_number } else { needs_float };
+    if becomes_default_float || clashes { float } else { first.ty }
 }
 
 /// The sizes that all operands are broadcast to.
@@ -80,7 +77,8 @@ pub fn lower(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let name = op.name.split('.').nth(2).unwrap_or_default();
     let operands = (0..op.operands.len()).map(|position| Operand::of(cx, op, position)).collect::<Result<Vec<_>>>()?;
     // Neither the condition of `where` nor the factor `alpha` affects the type.
-    let deciding = if name == "where" { operands.get(1..) } else { operands.get(..2) }.unwrap_or(&operands);
+    let deciding = if name == "where" { operands.get(1..) } else { operands.get(..2) };
+    let deciding = deciding.unwrap_or(&operands);
     let common = promoted(deciding, matches!(name, "div" | "sqrt" | "exp" | "log" | "tanh"));
     let compares = matches!(name, "eq" | "ne" | "lt" | "le" | "gt" | "ge");
     let result = if compares { Type::BOOL } else { common };

@@ -140,13 +140,13 @@ fn repeat(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let condition = cx.operands(op).condition("condition")?;
     let initial = [vec![cx.b.index(0).into(), condition.into()], cx.values.get_all(op.group("initial"))?].concat();
     let head = |cx: &mut Lowering, mut carried: Vec<Val>| {
-        let iteration = Val::flatten(&carried[..1])[0];
-        let condition = Val::flatten(&[carried.remove(1)])[0];
+        let iteration = carried[0].ir_values()[0];
+        let condition = carried.remove(1).ir_values()[0];
         let is_within_count = cx.b.compare(Compare::LtS, iteration, trip_count);
         Ok((cx.b.and(is_within_count, condition), carried))
     };
     let results = control::while_loop(cx, &initial, head, |cx, arguments| {
-        let next_iteration = cx.b.with_constant(Binary::Add, Val::flatten(&arguments[..1])[0], 1);
+        let next_iteration = cx.b.with_constant(Binary::Add, arguments[0].ir_values()[0], 1);
         Ok([vec![next_iteration.into()], cx.lower_region(op.region(0)?, arguments)?].concat())
     })?;
     cx.set_results(op, &results[1..])

@@ -86,9 +86,8 @@ pub fn from_number(cx: &mut Lowering, op: &Operation) -> Result<()> {
 /// The tensor and its dimension that the first two operands name. A negative one counts from the end.
 fn dimension(cx: &Lowering, op: &Operation) -> Result<(Tensor, usize)> {
     let tensor = cx.operands(op).tensor(0)?;
-    let dim =
-        cx.b.as_int(cx.operands(op).index(1)?)
-            .ok_or_else(|| outside_subset(op, "with a dimension that is not a constant"))?;
+    let dim = cx.b.as_int(cx.operands(op).index(1)?);
+    let dim = dim.ok_or_else(|| outside_subset(op, "with a dimension that is not a constant"))?;
     let rank = tensor.rank() as i64;
     op.require((-rank..rank).contains(&dim), "names a dimension that its tensor lacks")?;
     Ok((tensor, dim.rem_euclid(rank) as usize))

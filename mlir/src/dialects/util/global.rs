@@ -134,8 +134,7 @@ impl<'m> Global<'m> {
             return Ok(val);
         }
         let words = val.ir_values();
-        let dims = words[1..].iter().zip(ty.shape()).filter(|(_, stated)| **stated == DYNAMIC);
-        let dims: Values = dims.map(|(&size, _)| size).collect();
+        let dims = indexing::dynamic_entries(ty.shape(), &words[1..]);
         let sizes = indexing::mixed_list(&mut cx.b, ty.shape(), &dims)?;
         let memref = MemRef::contiguous(&mut cx.b, words[0], MemorySpace::Global, ty.element(), &sizes);
         let tensor = cx.buffers.read_only(memref);

@@ -124,8 +124,7 @@ fn extreme(cx: &mut Lowering, op: &Operation, pick: Binary) -> Result<()> {
 fn check_status(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let status = cx.operands(op).typed("status", ir::Type::I32)?;
     let message = op.optional_attr("message", Attr::text)?.unwrap_or("this status is not OK");
-    let is_ok = cx.b.equals(status, 0);
-    let failed = cx.b.not(is_ok);
+    let failed = cx.b.is_nonzero(status);
     cx.b.check(failed, FindingKind::Assertion, || Message::text(message));
     Ok(())
 }

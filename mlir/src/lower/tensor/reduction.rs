@@ -62,7 +62,7 @@ impl<'m> Reduction<'_, '_, 'm> {
         let contiguous = self.nest.inputs.iter().filter_map(|(input, map)| contiguous_along(b, input, map, dim));
         let Some(widest) = contiguous.filter_map(|memref| memref.element_bits().ok()).max() else { return 1 };
         let most = (WIDE_LOAD_BYTES * 8 / widest).min(MOST_COPIES / self.indices.len() as i64).max(1);
-        // A buffer resource checks a wide load word by word, so a load must not end within a word.
+        // A power of two, since a buffer resource checks a wide load word by word, and so it must not end within a word.
         let factor = 1 << most.ilog2();
         if estimate(b, self.nest.sizes[dim]) >= factor * FEWEST_ITERATIONS { factor } else { 1 }
     }

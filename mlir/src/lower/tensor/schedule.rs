@@ -14,6 +14,9 @@ const LONG_LOOP: i64 = 128;
 /// An input is repacked for the lanes if each of its elements is read at least this often.
 const READS_WORTH_A_COPY: i64 = 32;
 
+/// The size that a dynamic loop is assumed to have.
+const GUESSED_SIZE: i64 = 1 << 10;
+
 pub(super) struct Schedule {
     /// The parallel loops, outermost first.
     pub parallel: Vec<usize>,
@@ -147,5 +150,5 @@ pub(super) fn contiguous_along<'a>(b: &Builder, input: &'a Tensor, map: &AffineM
 
 /// A size, or a guess at one that is dynamic.
 pub(super) fn estimate(b: &Builder, size: Value) -> i64 {
-    indexing::upper_bound(b, size).unwrap_or(1 << 10).max(1)
+    indexing::upper_bound(b, size).unwrap_or(GUESSED_SIZE).max(1)
 }

@@ -72,7 +72,11 @@ impl<'a> Reader<'a> {
                 "range" => "llvm.range",
                 "readonly" => "llvm.readonly",
                 "readnone" => "llvm.readnone",
-                _ if word.len() > 3 && HINTS.contains(&word) => "",
+                _ if HINTS.contains(&word) => {
+                    self.s.take(word);
+                    self.skip_parameters()?;
+                    continue;
+                }
                 _ => return Ok(attributes),
             };
             self.s.take(word);
@@ -81,8 +85,7 @@ impl<'a> Reader<'a> {
                 "align" => Some(Attr::Int(self.s.number()?, None)),
                 "byval" | "byref" => Some(Attr::Type(self.type_in_brackets()?)),
                 "range" => self.range_attribute()?,
-                "readonly" | "readnone" => Some(Attr::Unit),
-                _ => self.skip_parameters().map(|()| None)?,
+                _ => Some(Attr::Unit),
             };
             if let Some(value) = value {
                 self.set(&mut attributes, name, value);

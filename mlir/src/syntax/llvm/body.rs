@@ -20,16 +20,19 @@ pub struct Body<'a> {
     values: FxHashMap<Identifier<'a>, ValueId>,
     /// The number that the next value or block gets if it has no name.
     next_number: u32,
-    blocks: Vec<ReadBlock<'a>>,
+    blocks: Vec<UnlinkedBlock<'a>>,
     /// What each edge passes to its target's phis, by the source's label and the target's position.
     edges: FxHashMap<(Identifier<'a>, usize), Incoming>,
 }
 
+/// The labels that a terminator names, each with its place in the text.
+type Targets<'a> = SmallVec<[(Identifier<'a>, Span); 2]>;
+
 /// A block whose terminator does not have its successors yet.
-struct ReadBlock<'a> {
+struct UnlinkedBlock<'a> {
     label: Identifier<'a>,
     block: Block,
-    targets: SmallVec<[(Identifier<'a>, Span); 2]>,
+    targets: Targets<'a>,
 }
 
 #[derive(Default)]
@@ -148,7 +151,7 @@ impl<'a> Reader<'a> {
         }
         // This makes a list of just the right length, and keeps the buffer for the next block.
         let ops = self.body.ops.drain(..).collect();
-        self.body.blocks.push(ReadBlock { label, block: Block { args, ops }, targets });
+        self.body.blocks.push(UnlinkedBlock { label, block: Block { args, ops }, targets });
         Ok(())
     }
 
@@ -178,7 +181,7 @@ impl<'a> Reader<'a> {
         Ok(ty)
     }
 
-    fn target(&mut self, targets: &mut SmallVec<[(Identifier<'a>, Span); 2]>) -> Result<()> {
+    fn target(&mut self, targets: &mut Targets<'a>) -> Result<()> {
         self.s.expect_word("label")?;
         let start = self.s.at;
         let label = self.s.local()?;
@@ -186,11 +189,7 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    fn terminator(
-        &mut self,
-        opcode: &'a str,
-        targets: &mut SmallVec<[(Identifier<'a>, Span); 2]>,
-    ) -> Result<Draft<'a>> {
+    fn terminator(&mut self, opcode: &'a str, targets: &mut Targets<'a>) -> Result<Draft<'a>> {
         let mut draft = Draft::new(opcode);
         match opcode {
             "ret" => {
@@ -236,8 +235,8 @@ impl<'a> Reader<'a> {
             read.iter().enumerate().map(|(position, block)| (block.label, position)).collect();
         let phi_counts: Vec<usize> = read.iter().map(|read| read.block.args.len()).collect();
         let mut blocks = Vec::with_capacity(read.len());
-        for ReadBlock { label, mut block, targets } in read {
-            let mut terminator = block.ops.pop().expect("a block ends with one");
+        for UnlinkedBlock { label, mut block, targets } in read {
+            let mut terminator = block.ops.pop().expect("a block ends with a terminator");
             let mut counts = SmallVec::<[u32; 4]>::new();
             for (target, span) in targets {
                 let missing = || Error::invalid("no block after the first has this label").at(span);

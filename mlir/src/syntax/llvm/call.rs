@@ -83,7 +83,11 @@ impl<'a> Reader<'a> {
                 metadata.extend(strings.iter().filter(|string| string.text().is_some()).cloned());
             } else {
                 let ty = self.ty()?;
-                if self.s.peek() == b'%' { self.s.local().map(drop) } else { self.constant(&ty).map(drop) }?;
+                if self.s.peek() == b'%' {
+                    self.s.local()?;
+                } else {
+                    self.constant(&ty)?;
+                }
             }
             return Ok(None);
         }

@@ -9,6 +9,9 @@ use warpcheck_ir::{self as ir, Error, Result};
 /// The widest integer that a constant may have.
 const WIDEST_INTEGER: u32 = 1 << 12;
 
+/// The most elements that a splat is expanded to, where one value cannot stand for all of them.
+pub const LONGEST_SPLAT: i64 = 1 << 16;
+
 pub enum Constant {
     /// It holds no address. A number is its bits, an aggregate or a vector a list, and a wide integer a list of words.
     /// One number stands for all the elements of a vector.
@@ -34,6 +37,7 @@ impl<'a> Reader<'a> {
         Ok(self.materialise(constant, ty, start))
     }
 
+    /// The value of a constant whose text begins at `start`. Data becomes an `llvm.mlir.constant`.
     pub fn materialise(&mut self, constant: Constant, ty: &Type, start: usize) -> ValueId {
         let attr = match constant {
             Constant::Computed(id) => return id,
@@ -128,17 +132,20 @@ impl<'a> Reader<'a> {
             return Ok(Constant::Data(attr));
         }
         let element = self.materialise(element, &element_type, start);
-        let length = ty.shape().first().map_or(0, |&length| length.min(1 << 16));
+        let length = ty.shape().first().map_or(0, |&length| length.min(LONGEST_SPLAT));
         Ok(self.insert_all(ty, vec![element; length as usize], start))
     }
 
     fn aggregate(&mut self, ty: &Type) -> Result<Constant> {
         let start = self.s.at;
         let is_angled = self.s.eat(b'<');
-        let close = match self.s.peek() {
-            b'{' if self.s.eat(b'{') => b'}',
-            _ if is_angled => b'>',
-            _ => self.s.expect(b'[').map(|()| b']')?,
+        let close = if self.s.eat(b'{') {
+            b'}'
+        } else if is_angled {
+            b'>'
+        } else {
+            self.s.expect(b'[')?;
+            b']'
         };
         let members = self.list(close, Reader::typed_constant)?;
         if is_angled && close != b'>' {

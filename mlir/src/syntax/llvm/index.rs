@@ -2,6 +2,7 @@
 
 use super::scanner::Scanner;
 use rustc_hash::FxHashMap;
+use warpcheck_ir::Result;
 
 /// Each position is that of the text after the definition's `=`.
 #[derive(Default)]
@@ -19,39 +20,41 @@ impl<'a> Index<'a> {
         let mut index = Index::default();
         let line_starts = memchr::memchr_iter(b'\n', text.as_bytes()).map(|newline| newline + 1);
         for start in std::iter::once(0).chain(line_starts) {
-            let line = text.as_bytes()[start..].iter().position(|&byte| byte != b' ' && byte != b'\t');
-            let start = start + line.unwrap_or_default();
+            let indent = text.as_bytes()[start..].iter().take_while(|byte| matches!(byte, b' ' | b'\t')).count();
+            let start = start + indent;
             if matches!(text.as_bytes().get(start), Some(b'%' | b'!' | b'a' | b't')) {
-                index.add(Scanner::new(text, start));
+                // A malformed definition is left out, and so is reported where it is used.
+                _ = index.add(Scanner::new(text, start));
             }
         }
         index
     }
 
     /// Adds the definition on one line, if it is one of these.
-    fn add(&mut self, mut line: Scanner<'a>) -> Option<()> {
-        match line.peek() {
-            sigil @ (b'%' | b'!') => {
-                let name = line.name(sigil).ok()?;
-                line.eat(b'=').then_some(())?;
-                match name.parse() {
-                    _ if sigil == b'%' => line.eat_word("type").then(|| self.types.insert(name, line.at))?,
-                    Ok(number) => self.metadata.insert(number, line.at),
-                    Err(_) => self.named_metadata.insert(name, line.at),
-                };
+    fn add(&mut self, mut line: Scanner<'a>) -> Result<()> {
+        if line.peek() == b'%' {
+            let name = line.name(b'%')?;
+            if line.eat(b'=') && line.eat_word("type") {
+                self.types.insert(name, line.at);
             }
-            _ if line.eat_word("attributes") => {
-                let number = line.name(b'#').ok()?.parse().ok()?;
-                line.eat(b'=').then(|| self.attribute_groups.insert(number, line.at));
-            }
-            _ if line.eat_word("target") => {
-                let setting = if line.word().ok()? == "triple" { &mut self.triple } else { &mut self.data_layout };
-                line.eat(b'=');
-                *setting = line.string().ok()?;
-            }
-            _ => {}
+        } else if line.peek() == b'!' {
+            let name = line.name(b'!')?;
+            line.expect(b'=')?;
+            match name.parse() {
+                Ok(number) => self.metadata.insert(number, line.at),
+                Err(_) => self.named_metadata.insert(name, line.at),
+            };
+        } else if line.eat_word("attributes") {
+            line.expect(b'#')?;
+            let number = line.number()?;
+            line.expect(b'=')?;
+            self.attribute_groups.insert(number, line.at);
+        } else if line.eat_word("target") {
+            let setting = if line.word()? == "triple" { &mut self.triple } else { &mut self.data_layout };
+            line.expect(b'=')?;
+            *setting = line.string()?;
         }
-        Some(())
+        Ok(())
     }
 
     /// Whether the data layout gives 32 bits to pointers into this address space.

@@ -1,10 +1,14 @@
 //! Reads the instructions that are neither calls, phis nor terminators. Constant expressions share their syntax.
 
 use super::attributes::string;
-use super::constants::Constant;
+use super::constants::{Constant, LONGEST_SPLAT};
 use super::reader::{Draft, Reader};
 use crate::syntax::{Attr, Attributes, DYNAMIC, Type, TypeKind};
 use warpcheck_ir::{Error, Result};
+
+/// The bits of MLIR's `overflowFlags`.
+const NO_SIGNED_WRAP: i64 = 1;
+const NO_UNSIGNED_WRAP: i64 = 2;
 
 const ORDERINGS: [&str; 6] = ["unordered", "monotonic", "acquire", "release", "acq_rel", "seq_cst"];
 
@@ -71,7 +75,7 @@ impl<'a> Reader<'a> {
         Ok(Draft { result: Some(result), ..draft })
     }
 
-    /// Reads the keywords that make promises, and keeps those whose breach gives poison.
+    /// Reads flags such as `nsw` and `nnan`, and keeps those that can make the result poison.
     pub fn flags(&mut self, attributes: &mut Attributes) -> Result<()> {
         let mut overflow = 0;
         let mut no_nans = false;
@@ -79,8 +83,8 @@ impl<'a> Reader<'a> {
         loop {
             let word = self.s.peek_word();
             match word {
-                "nsw" => overflow |= 1,
-                "nuw" => overflow |= 2,
+                "nsw" => overflow |= NO_SIGNED_WRAP,
+                "nuw" => overflow |= NO_UNSIGNED_WRAP,
                 "nnan" => no_nans = true,
                 "ninf" => no_infinities = true,
                 "fast" => {
@@ -99,16 +103,14 @@ impl<'a> Reader<'a> {
         if overflow != 0 {
             self.set(attributes, "overflowFlags", Attr::Int(overflow, None));
         }
-        if no_nans || no_infinities {
-            let flags = self.keyword(if !no_nans {
-                "ninf"
-            } else if !no_infinities {
-                "nnan"
-            } else {
-                "fast"
-            });
-            self.set(attributes, "fastmathFlags", flags);
-        }
+        let fast_math = match (no_nans, no_infinities) {
+            (true, true) => "fast",
+            (true, false) => "nnan",
+            (false, true) => "ninf",
+            (false, false) => return Ok(()),
+        };
+        let fast_math = self.keyword(fast_math);
+        self.set(attributes, "fastmathFlags", fast_math);
         Ok(())
     }
 
@@ -154,10 +156,11 @@ impl<'a> Reader<'a> {
         let [source, _] = self.add_operands(draft)?;
         self.s.expect(b',')?;
         let mask_type = self.ty()?;
+        // MLIR writes a poison lane as -1.
         let lane = |attr: &Attr| attr.int().unwrap_or(if attr.keyword() == Some("zero") { 0 } else { -1 });
         let mask = match (self.constant(&mask_type)?, mask_type.shape()) {
             (Constant::Data(Attr::Array(lanes)), _) => Attr::of_ints(lanes.iter().map(lane)),
-            (Constant::Data(all), &[length @ ..=0x10000]) => Attr::of_ints((0..length).map(|_| lane(&all))),
+            (Constant::Data(all), &[length @ ..=LONGEST_SPLAT]) => Attr::of_ints((0..length).map(|_| lane(&all))),
             _ => return Err(self.s.error("a shuffle's mask is a constant vector")),
         };
         self.set(&mut draft.attributes, "mask", mask);
@@ -182,7 +185,8 @@ impl<'a> Reader<'a> {
     }
 
     fn element_pointer(&mut self, draft: &mut Draft<'a>) -> Result<Type> {
-        if draft.attributes.0.pop().is_some() {
+        // `flags` has read `nuw` as the flag of an integer op. Here it is an attribute of its own.
+        if draft.attributes.0.pop_if(|(name, _)| &**name == "overflowFlags").is_some() {
             self.set(&mut draft.attributes, "nuw", Attr::Unit);
         }
         let element = self.ty()?;
@@ -196,11 +200,8 @@ impl<'a> Reader<'a> {
                 result = index.with_element(result.element().clone());
             }
         }
-        self.set(
-            &mut draft.attributes,
-            "rawConstantIndices",
-            Attr::of_ints(draft.operands[1..].iter().map(|_| DYNAMIC)),
-        );
+        let indices = Attr::of_ints(draft.operands[1..].iter().map(|_| DYNAMIC));
+        self.set(&mut draft.attributes, "rawConstantIndices", indices);
         Ok(result)
     }
 

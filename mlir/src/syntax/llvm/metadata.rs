@@ -8,7 +8,7 @@ use std::sync::Arc;
 use warpcheck_ir::Result;
 
 /// How deep a node's references to other nodes are followed.
-const DEEPEST: usize = 2;
+const REFERENCE_DEPTH: usize = 2;
 
 impl<'a> Reader<'a> {
     /// Reads `!name !7`, and adds what it says to `attributes`.
@@ -17,7 +17,7 @@ impl<'a> Reader<'a> {
         if !matches!(name, "range" | "mmra" | "reqd_work_group_size" | "intel_reqd_sub_group_size") {
             return self.skip_node();
         }
-        let node = self.node(DEEPEST)?;
+        let node = self.node(REFERENCE_DEPTH)?;
         match (name, node.ints().as_deref()) {
             // Several ranges count as the one that spans them.
             ("range", Some(&[first, .., end])) => self.set(attributes, "range", range(first, end)),

@@ -31,7 +31,7 @@ impl<'a> Reader<'a> {
         let (name, read) = match self.s.peek_word() {
             "define" | "declare" => ("func", self.function()),
             _ if self.s.peek() == b'@' => ("mlir.global", self.global()),
-            // The index has those that matter.
+            // `Index` has read those of these lines that matter.
             "target" | "attributes" | "source_filename" | "module" | "uselistorder" | "uselistorder_bb" => {
                 self.s.skip_line();
                 return Ok(None);
@@ -86,7 +86,8 @@ impl<'a> Reader<'a> {
             self.attachment(attributes)?;
         }
         self.up_to_result_type(attributes)?;
-        let results = Vec::from_iter(Some(self.ty()?).filter(|result| !is_void(result)));
+        let result = self.ty()?;
+        let results = if is_void(&result) { Vec::new() } else { vec![result] };
         let name = self.s.name(b'@')?;
         self.set(attributes, "sym_name", string(name));
         let span = self.s.span_from(start);
@@ -146,7 +147,8 @@ impl<'a> Reader<'a> {
         let ty = self.ty()?;
         self.set(attributes, "global_type", Attr::Type(ty.clone()));
         let mut initializer = Region::default();
-        match if has_initializer { Some(self.constant(&ty)?) } else { None } {
+        let value = if has_initializer { Some(self.constant(&ty)?) } else { None };
+        match value {
             Some(Constant::Data(value)) if value.keyword() != Some("poison") => self.set(attributes, "value", value),
             Some(Constant::Computed(value)) => {
                 let end = self.build(Draft { operands: [value][..].into(), ..Draft::new("return") }, None, span);
@@ -195,8 +197,8 @@ impl<'a> Reader<'a> {
             if value_of("kernel") == Some(1) {
                 self.set(&mut op.attributes, "ptx_kernelcc", Attr::Unit);
             }
-            for name in ["nvvm.reqntid", "nvvm.maxntid"] {
-                let sizes = ["x", "y", "z"].map(|axis| value_of(&format!("{}{axis}", &name["nvvm.".len()..])));
+            for (key, name) in [("reqntid", "nvvm.reqntid"), ("maxntid", "nvvm.maxntid")] {
+                let sizes = ["x", "y", "z"].map(|axis| value_of(&format!("{key}{axis}")));
                 if sizes.iter().any(Option::is_some) {
                     self.set(&mut op.attributes, name, Attr::of_ints(sizes.map(|size| size.unwrap_or(1))));
                 }

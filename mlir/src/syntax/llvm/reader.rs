@@ -34,7 +34,7 @@ pub struct Reader<'a> {
 struct OpKind {
     name: Name,
     syntax: Option<&'static OpSyntax>,
-    /// How many of its first operands are each a group. The rest are one more.
+    /// How many of its leading operand groups hold exactly one operand. All later operands go in the next group.
     single_operands: usize,
 }
 

@@ -8,6 +8,9 @@ use warpcheck_ir::{self as ir, Error, Result};
 /// The most parts of a type, once its named types are spelt out. Working out its layout visits each.
 const MOST_PARTS: usize = 1 << 20;
 
+/// LLVM's own limit.
+const MOST_INTEGER_BITS: u32 = 1 << 23;
+
 #[derive(Default)]
 pub struct TypeCache<'a> {
     simple: FxHashMap<&'a str, Type>,
@@ -31,7 +34,10 @@ fn simple_type(word: &str) -> Option<Type> {
         "double" => ir::Type::F64.into(),
         "void" | "label" | "metadata" | "token" | "opaque" | "fp128" | "x86_fp80" | "ppc_fp128" => Type::named(word),
         // `b8` is a byte, which holds bits as an integer does.
-        _ => Type::int(word.strip_prefix(['i', 'b'])?.parse().ok().filter(|bits| (1..=1 << 23).contains(bits))?),
+        _ => {
+            let bits = word.strip_prefix(['i', 'b'])?.parse().ok()?;
+            (1..=MOST_INTEGER_BITS).contains(&bits).then(|| Type::int(bits))?
+        }
     })
 }
 

@@ -15,6 +15,7 @@ pub(super) struct AliasSize {
 
 pub fn parse<'a>(text: &'a str, table: &'static OpTable, max_depth: usize) -> Result<Tree<'a>> {
     let mut parser = Parser::new(text, table, max_depth);
+    // Typical IR defines a value in every 64 bytes. A larger file is mostly constants.
     parser.reserve_values(text.len().min(1 << 20) / 64);
     parser.at = parser.next_token(0);
     while !parser.at_end() {

@@ -1,7 +1,7 @@
 //! Reads an op's custom syntax as its [`super::format`] describes it.
 
 use super::format::{Element, Group, Inferred, compile};
-use super::scan::{continues_word, starts_word};
+use super::scan::continues_word;
 use super::{Argument, OperationState, Parser};
 
 use crate::syntax::{Arity, Attr, DYNAMIC, Type, ValueId};
@@ -35,6 +35,7 @@ impl Parser<'_> {
         loop {
             match self.peek() {
                 b'{' if self.sees_dictionary(rest) => {}
+                // The keyword that introduces the dictionary of a function or a module.
                 b'a' if self.eat("attributes") => {}
                 b'<' if self.sees_properties() && !self.sees_start_of(rest) => {
                     self.properties(state)?;
@@ -60,11 +61,13 @@ impl Parser<'_> {
     fn sees_dictionary(&self, rest: &[Element]) -> bool {
         match self.first_key() {
             _ if matches!(rest.first(), Some(Element::Literal("{"))) => false,
+            // `{}` is a dictionary if a region follows, or a `:` that belongs to no region of the format.
             ("", b'}') if self.sees("{}") => match self.byte(self.next_token(self.at + 2)) {
                 b':' => !self.sees_start_of(rest),
                 next => next == b'{',
             },
             ("", _) => false,
+            // `{word}` is a unit attribute, unless the word is an op or starts a line of its own.
             (key, b'}') => {
                 key != "return"
                     && self.table.find(key).is_none()
@@ -144,12 +147,10 @@ impl Parser<'_> {
         ["private", "public", "nested"].into_iter().find(|word| self.sees(word))
     }
 
+    /// Whether a bare word that belongs to this op comes next.
     fn sees_clause(&self) -> bool {
-        starts_word(self.peek())
-            && self.on_same_line()
-            && self
-                .peek_word()
-                .is_some_and(|word| !word.contains('.') && !matches!(word, "loc" | "attributes" | "return"))
+        let Some(word) = self.peek_word() else { return false };
+        self.on_same_line() && !word.contains('.') && !matches!(word, "loc" | "attributes" | "return")
     }
 
     fn clause(&mut self, state: &mut OperationState) -> Result<()> {

@@ -41,6 +41,7 @@ impl<'a> Parser<'a> {
             self.at = body;
             self.last_end = name_span.end as usize;
             state = OperationState::default();
+            // If even that fails, the parse error of a known op is the better explanation.
             self.skip_operation(&mut state)
                 .map_err(|skipping| if syntax.is_some() { error.clone() } else { skipping })?;
         }
@@ -242,14 +243,15 @@ impl<'a> Parser<'a> {
         }
     }
 
+    fn sees_end_of_skipped_operation(&self) -> bool {
+        let starts_next = !self.on_same_line() && self.sees_next_operation();
+        starts_next || self.at_end() || self.sees("}") || self.sees("loc")
+    }
+
     /// Skips the rest of an op by matching its brackets. The symbols that it mentions become its attribute `mentions`.
     fn skip_operation(&mut self, state: &mut OperationState) -> Result<()> {
         let start = self.at;
-        while !(self.at_end()
-            || self.sees("}")
-            || self.sees("loc")
-            || !self.on_same_line() && self.sees_next_operation())
-        {
+        while !self.sees_end_of_skipped_operation() {
             if self.peek() == b'{' {
                 state.header_end.get_or_insert(self.last_end);
             }

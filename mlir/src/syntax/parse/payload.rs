@@ -26,8 +26,8 @@ impl Parser<'_> {
         Ok(Some(Payload { name, attributes, span }))
     }
 
-    /// Adds a region that applies the payload op to its `arguments` and yields the `result`. The op takes the last `rotated`
-    /// of those first.
+    /// Adds a region that applies the payload op to its `arguments` and yields the `result`. The last `rotated` arguments
+    /// become the op's first operands, as the accumulator of a reduction does.
     pub fn payload_region(
         &mut self,
         state: &mut OperationState,

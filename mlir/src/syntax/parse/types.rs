@@ -3,7 +3,7 @@
 use super::Parser;
 use super::scan::{continues_word, span};
 use crate::limits::Limit;
-use crate::syntax::{Attr, DYNAMIC, Shaped, Signedness, Type, TypeKind};
+use crate::syntax::{AffineMap, Attr, DYNAMIC, Shaped, Signedness, Type, TypeKind};
 use std::sync::Arc;
 use warpcheck_ir::{self as ir, Error, Result, closest};
 
@@ -19,6 +19,7 @@ fn simple_type(word: &str) -> Option<TypeKind> {
     }
 }
 
+/// Float types that parse, and that warpcheck cannot compute with.
 const RARE_FLOATS: [&str; 7] = ["f80", "f128", "tf32", "f8E4M3", "f8E3M4", "f8E4M3B11FNUZ", "f8E5M3FNU"];
 
 impl<'a> Parser<'a> {
@@ -68,8 +69,10 @@ impl<'a> Parser<'a> {
     fn uncached_type(&mut self, name_end: usize) -> Result<Type> {
         let start = self.at;
         let name = &self.text[self.at..name_end];
-        let known = matches!(name, "vector" | "tensor" | "memref" | "complex" | "none" | "ptr" | "struct" | "array");
-        if !(known || self.sees_type() || self.peek() == b'<' || matches!(name, "void" | "func" | "vec" | "token")) {
+        let is_builtin = matches!(name, "vector" | "tensor" | "memref" | "complex" | "none");
+        // Inside a type of the `llvm` dialect, its other types lose their prefix.
+        let is_llvm = matches!(name, "ptr" | "struct" | "array" | "void" | "func" | "vec" | "token");
+        if !(is_builtin || is_llvm || self.sees_type() || self.peek() == b'<') {
             return Err(self.expected("a type"));
         }
         self.advance_to(name_end);
@@ -83,12 +86,7 @@ impl<'a> Parser<'a> {
             "ptr" => TypeKind::Pointer { space: 0, is_narrow: false, pointee: None },
             // A pointer to a tensor is a block pointer, which is no address.
             "!tt.ptr" if !self.text[self.at..].starts_with("<tensor") => {
-                let pointee = self.angled(|p| {
-                    let pointee = p.ty()?;
-                    p.eat(",").then(|| p.integer()).transpose()?;
-                    Ok(pointee)
-                })?;
-                TypeKind::Pointer { space: 1, is_narrow: false, pointee: Some(pointee) }
+                self.angled(Self::triton_pointer_parameters)?
             }
             "struct" => self.angled(Self::struct_parameters)?,
             "func" => self.angled(Self::llvm_function_parameters)?,
@@ -156,7 +154,7 @@ impl<'a> Parser<'a> {
                 let attr = p.typed_attribute()?;
                 let is_layout = attr.map().is_some() || attr.parametric().is_some_and(|attr| &*attr.name == "strided");
                 match attr {
-                    Attr::Map(map) if has_layout && *map == crate::syntax::AffineMap::identity(map.dims) => {}
+                    Attr::Map(map) if has_layout && *map == AffineMap::identity(map.dims) => {}
                     Attr::Int(0, _) if has_layout => {}
                     _ if has_layout && is_layout => shaped.layout = Some(attr),
                     _ => shaped.space = Some(attr),
@@ -170,6 +168,15 @@ impl<'a> Parser<'a> {
         let pointee = if self.sees_number() { None } else { Some(self.ty()?) };
         let space = if pointee.is_none() || self.eat(",") { self.integer()? as u32 } else { 0 };
         Ok(TypeKind::Pointer { space, is_narrow: false, pointee })
+    }
+
+    /// The address space that older versions state is always the global one.
+    fn triton_pointer_parameters(&mut self) -> Result<TypeKind> {
+        let pointee = self.ty()?;
+        if self.eat(",") {
+            self.integer()?;
+        }
+        Ok(TypeKind::Pointer { space: 1, is_narrow: false, pointee: Some(pointee) })
     }
 
     fn struct_parameters(&mut self) -> Result<TypeKind> {
