@@ -2,6 +2,7 @@
 
 use super::common_element;
 use super::flags::Flags;
+use super::rounding::{RoundingMode, require_default_rounding};
 use crate::dialects::prelude::*;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -11,23 +12,6 @@ pub enum Class {
 }
 
 const E8M0: ir::Type = ir::Type::Float(ir::Float::F8E8M0FNU);
-
-/// In the order of the enumeration's values.
-const ROUNDINGS: &[&str] = &["to_nearest_even", "downward", "upward", "toward_zero", "to_nearest_away"];
-
-fn rounding(op: &Operation) -> Result<&'static str> {
-    match op.attr("roundingmode") {
-        Some(_) => op.enum_case("roundingmode", ROUNDINGS),
-        None => Ok(ROUNDINGS.iter().find(|mode| op.flag(mode)).unwrap_or(&ROUNDINGS[0])),
-    }
-}
-
-pub fn require_nearest(op: &Operation) -> Result<()> {
-    match rounding(op)? {
-        "to_nearest_even" => Ok(()),
-        mode => Err(op.unsupported(format!("with the rounding mode `{mode}`"))),
-    }
-}
 
 /// The types of the elements that a cast goes from and to, which must be of these classes.
 fn element_types(cx: &Lowering, op: &Operation, [from, to]: [Class; 2]) -> Result<[ir::Type; 2]> {
@@ -54,16 +38,17 @@ pub fn bitcast(cx: &mut Lowering, op: &Operation) -> Result<()> {
     lower_elementwise(cx, op, |b, [x]| b.bits(x, 0, to))
 }
 
+/// `arith.truncf` and `arith.convertf`.
 pub fn round(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let [from, to] = element_types(cx, op, [Class::Float; 2])?;
-    let mode = rounding(op)?;
-    if from.bits() <= to.bits() || !matches!(to, ir::Type::Float(format) if format.infinity().is_some()) {
-        require_nearest(op)?;
+    let mode = RoundingMode::stated(op)?;
+    if from.bits() <= to.bits() {
+        require_default_rounding(op)?;
     }
-    if to == E8M0 && op.attr("roundingmode").is_none() && !op.flag(mode) {
+    if to == E8M0 && mode.is_none() {
         return lower_elementwise(cx, op, |b, [x]| exponent(b, x));
     }
-    lower_elementwise(cx, op, |b, [x]| narrow(b, x, to, mode))
+    round_as(cx, op, mode.unwrap_or(RoundingMode::NearestEven))
 }
 
 /// The exponent field of `x` as an `f32`. This is how MLIR expands a conversion to E8M0: it does not round.
@@ -75,53 +60,13 @@ fn exponent(b: &mut Builder, x: Value) -> Value {
     b.bits(wide, f32::MANTISSA_DIGITS - 1, E8M0)
 }
 
-/// Converts between floats that have infinities, with the rounding mode `mode`.
-pub fn round_as(cx: &mut Lowering, op: &Operation, mode: &str) -> Result<()> {
+/// Converts between floats with this rounding mode. A format with no infinities takes only the default one.
+pub fn round_as(cx: &mut Lowering, op: &Operation, mode: RoundingMode) -> Result<()> {
     let [_, to] = element_types(cx, op, [Class::Float; 2])?;
-    if !matches!(to, ir::Type::Float(format) if format.infinity().is_some()) && mode != ROUNDINGS[0] {
-        return Err(op.unsupported(format!("with the rounding mode `{mode}`")));
+    if !matches!(to, ir::Type::Float(format) if format.infinity().is_some()) {
+        mode.require_nearest_even(op)?;
     }
-    lower_elementwise(cx, op, |b, [x]| narrow(b, x, to, mode))
-}
-
-/// Rounds `x` to a narrower format that has infinities. A directed mode corrects the nearest value by one ULP.
-fn narrow(b: &mut Builder, x: Value, to: ir::Type, mode: &str) -> Value {
-    let nearest = b.resize(x, to, true);
-    if mode == "to_nearest_even" {
-        return nearest;
-    }
-    let from = b.type_of(x);
-    let magnitude = b.unary(Unary::Abs, x);
-    let magnitude_of = |b: &mut Builder, narrow| {
-        let wide = b.resize(narrow, from, true);
-        b.unary(Unary::Abs, wide)
-    };
-    let neighbour = |b: &mut Builder, step| {
-        let bits = b.bits(nearest, 0, ir::Type::Int(to.bits() as u8));
-        let bits = b.with_constant(Binary::Add, bits, step);
-        b.bits(bits, 0, to)
-    };
-    let rounded = magnitude_of(b, nearest);
-    let smaller = neighbour(b, -1);
-    let larger = neighbour(b, 1);
-    let grew = b.compare(Compare::FLt, magnitude, rounded);
-    let shrank = b.compare(Compare::FLt, rounded, magnitude);
-    let toward_zero = b.select(grew, smaller, nearest);
-    let away = b.select(shrank, larger, nearest);
-    let zero = b.number(from, 0.0);
-    let negative = b.compare(Compare::FLt, x, zero);
-    match mode {
-        "toward_zero" => toward_zero,
-        "downward" => b.select(negative, away, toward_zero),
-        "upward" => b.select(negative, toward_zero, away),
-        _ => {
-            let next = magnitude_of(b, larger);
-            let below = b.binary(Binary::FSub, magnitude, rounded);
-            let above = b.binary(Binary::FSub, next, magnitude);
-            let is_tie = b.compare(Compare::FEq, below, above);
-            b.select(is_tie, away, nearest)
-        }
-    }
+    lower_elementwise(cx, op, |b, [x]| mode.narrow(b, x, to))
 }
 
 /// Lowers an op of a float and a scale, of which only the exponent counts.
@@ -129,7 +74,7 @@ fn scaled(cx: &mut Lowering, op: &Operation, apply: fn(&mut Builder, Value, Valu
     let to = op.result_type()?.scalar()?;
     let types = [cx.operands(op).type_of(0)?.scalar()?, cx.operands(op).type_of(1)?.scalar()?, to];
     op.require(types.iter().all(|ty| ty.is_float()), "needs floats")?;
-    require_nearest(op)?;
+    require_default_rounding(op)?;
     lower_elementwise(cx, op, |b, [x, scale]| {
         let scale = exponent(b, scale);
         apply(b, x, scale, to)

@@ -3,15 +3,21 @@
 mod cast;
 mod compare;
 mod flags;
+pub mod float_math;
+mod rounding;
+pub mod saturate;
 
 pub use cast::{Class, bitcast, convert, round_as};
 pub use compare::{FLOAT_PREDICATES, INT_PREDICATES, compare_floats, compare_ints, float_comparison, int_comparison};
 pub use flags::Flags;
+pub use float_math::is_tiny;
+pub use rounding::RoundingMode;
 
 use super::prelude::*;
 use crate::lower::divide;
 use Binary::*;
 use cast::Class::{Float, Int};
+use std::rc::Rc;
 
 pub const UNARY: &str = "$operand clauses : type($operand,result)";
 pub const BINARY: &str = "$lhs , $rhs clauses : type($lhs,$rhs,result)";
@@ -133,8 +139,23 @@ pub fn on_floats<const N: usize>(
     element: impl FnMut(&mut Builder, [Value; N]) -> Value,
 ) -> Result<()> {
     common_element(cx, op, true)?;
-    cast::require_nearest(op)?;
+    rounding::require_default_rounding(op)?;
     lower_elementwise(cx, op, element)
+}
+
+/// Lowers an op that takes `N` float vectors of one type as wholes. None of them is empty.
+pub fn on_vectors<const N: usize>(
+    cx: &mut Lowering,
+    op: &Operation,
+    compute: fn(&mut Builder, [&[Value]; N]) -> Vec<Value>,
+) -> Result<()> {
+    common_element(cx, op, true)?;
+    let vectors = op.operands.iter().map(|&id| cx.operands(op).elements(id)).collect::<Result<Vec<_>>>()?;
+    let vectors: [Rc<[Value]>; N] = vectors.try_into().map_err(|_| op.invalid(format!("needs {N} operands")))?;
+    let count = vectors[0].len();
+    op.require(count > 0 && vectors.iter().all(|vector| vector.len() == count), "needs vectors of one length")?;
+    let result = compute(&mut cx.b, vectors.each_ref().map(|vector| &vector[..]));
+    cx.set_result(op, result)
 }
 
 pub fn integer(cx: &mut Lowering, op: &Operation, binary: Binary) -> Result<()> {
@@ -169,20 +190,11 @@ pub fn borrow(b: &mut Builder, x: Value, y: Value) -> Value {
     b.compare(Compare::LtU, x, y)
 }
 
-/// Whether a float is zero or subnormal.
-pub fn is_tiny(b: &mut Builder, x: Value) -> Value {
-    let ty = b.type_of(x);
-    let ir::Type::Float(format) = ty else { return b.bool(false) };
-    let size = b.unary(Unary::Abs, x);
-    let least_normal = b.number(ty, 2f64.powi(1 - format.bias()));
-    b.compare(Compare::FLt, size, least_normal)
-}
-
 fn flush_denormal(b: &mut Builder, [x]: [Value; 1]) -> Value {
     let denormal = match b.type_of(x) {
         ir::Type::Float(ir::Float::F8E8M0FNU) => ir::Denormal::Kept,
-        // In an FNUZ format, the bits of a negative zero are its NaN.
-        ir::Type::Float(format) if format.round_f64(-0.0) == 0 => ir::Denormal::PositiveZero,
+
+        ir::Type::Float(format) if !float_math::has_negative_zero(format) => ir::Denormal::PositiveZero,
         _ => ir::Denormal::SignedZero,
     };
     b.flush(x, denormal)

@@ -1,6 +1,7 @@
 //! AMD's MODE register. Of its bits, only FP16_OVFL is known, which makes conversions to 8-bit floats saturate.
 
 use super::immediate;
+use crate::dialects::arith::float_math;
 use crate::dialects::prelude::*;
 use ir::Type;
 
@@ -40,18 +41,14 @@ pub fn set_register(cx: &mut Lowering, op: &Operation) -> Result<()> {
     Ok(())
 }
 
-/// What the mode makes of an `f32` that is about to be rounded to `to`. An infinity stays one.
+/// Clamps an `f32` that is about to be rounded to `to`, if FP16_OVFL applies to that format. An infinity is not clamped.
 pub fn before_rounding(cx: &mut Lowering, value: Value, to: Type) -> Value {
-    let (Some(Saturates), Type::Float(format), 8) = (cx.dialect_state.get(), to, to.bits()) else { return value };
+    let Type::Float(format) = to else { return value };
+    if format.bits() != 8 || cx.dialect_state.get::<Saturates>().is_none() {
+        return value;
+    }
     let b = &mut cx.b;
-    let bound = format.to_f64(format.largest());
-    let ty = b.type_of(value);
-    let largest = b.number(ty, bound);
-    let least = b.number(ty, -bound);
-    let below = b.binary(Binary::MinNum, value, largest);
-    let clamped = b.binary(Binary::MaxNum, below, least);
-    let magnitude = b.unary(Unary::Abs, value);
-    let infinity = b.number(ty, f64::INFINITY);
-    let is_finite = b.compare(Compare::FLt, magnitude, infinity);
+    let clamped = float_math::limit_magnitude(b, value, format.to_f64(format.largest()));
+    let is_finite = float_math::is_finite(b, value);
     b.select(is_finite, clamped, value)
 }

@@ -1,6 +1,7 @@
 //! AMD's dot products of the numbers that share a register.
 
-use super::{check_target, check_target_format, matrix::saturating_add};
+use super::{check_target, check_target_format};
+use crate::dialects::arith::saturate::saturated;
 use crate::dialects::prelude::*;
 use ir::Generation::*;
 use ir::{Chips, Type};
@@ -42,7 +43,11 @@ pub fn lower(cx: &mut Lowering, op: &Operation, [a, b]: [Vec<Value>; 2], signed:
         sum = builder.binary(add, sum, product);
     }
     let addend = builder.widen(addend, true);
-    let total = if op.flag("clamp") { saturating_add(builder, sum, addend) } else { builder.binary(add, sum, addend) };
+    let total = if op.flag("clamp") {
+        saturated(builder, Binary::Add, true, sum, addend)
+    } else {
+        builder.binary(add, sum, addend)
+    };
     let total = builder.resize(total, output, true);
     cx.set_result(op, total)
 }

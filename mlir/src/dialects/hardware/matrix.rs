@@ -1,6 +1,7 @@
 //! A matrix instruction on a lane's operands, whichever op wrote it.
 
 use super::{check_target_feature, check_target_format, scaled};
+use crate::dialects::arith::saturate::saturated;
 use crate::dialects::prelude::*;
 use ir::matrix::{Family, Input, Instruction, Operand, Signature};
 
@@ -73,7 +74,11 @@ impl Product {
         let zeros = vec![cx.b.int(ir::Type::I32, 0); self.c.len()];
         let addends = std::mem::replace(&mut self.c, zeros);
         let sums = self.run(cx, op)?;
-        Ok(sums.into_iter().zip(addends).map(|(sum, addend)| saturating_add(&mut cx.b, sum, addend)).collect())
+        Ok(sums
+            .into_iter()
+            .zip(addends)
+            .map(|(sum, addend)| saturated(&mut cx.b, Binary::Add, true, sum, addend))
+            .collect())
     }
 
     /// The first operand that has the wrong number of elements, and that number.
@@ -95,11 +100,4 @@ pub fn prepare(b: &mut Builder, values: &[Value], input: Input, signed: bool) ->
         _ => value,
     };
     values.iter().map(element).collect()
-}
-
-pub fn saturating_add(b: &mut Builder, x: Value, y: Value) -> Value {
-    let [x, y] = [x, y].map(|value| b.resize(value, ir::Type::I64, true));
-    let sum = b.add(x, y);
-    let kept = super::with_constants(b, sum, &[(Binary::MaxS, i32::MIN.into()), (Binary::MinS, i32::MAX.into())]);
-    b.bits(kept, 0, ir::Type::I32)
 }

@@ -20,6 +20,7 @@ pub mod transfer;
 pub mod workgroup;
 
 use super::prelude::*;
+use ir::Denormal;
 use ir::{Chips, Finding, FindingKind, Float, Target};
 
 /// The op's name, or that of the intrinsic that it calls.
@@ -142,17 +143,9 @@ pub fn no_effect(cx: &mut Lowering, op: &Operation, chips: Chips) -> Result<()> 
 
 /// `1 / x`. With `flushes`, a subnormal operand or result is flushed to zero.
 pub fn reciprocal(b: &mut Builder, x: Value, flushes: bool) -> Value {
-    let flush = |b: &mut Builder, x: Value| {
-        let ty = b.type_of(x);
-        let size = b.unary(Unary::Abs, x);
-        let least = b.number(ty, if flushes { f32::MIN_POSITIVE.into() } else { 0.0 });
-        let tiny = b.compare(Compare::FLt, size, least);
-        let zero = b.number(ty, 0.0);
-        let zero = b.binary(Binary::CopySign, zero, x);
-        b.select(tiny, zero, x)
-    };
+    let denormal = if flushes { Denormal::SignedZero } else { Denormal::Kept };
     let one = b.number(b.type_of(x), 1.0);
-    let x = flush(b, x);
+    let x = b.flush(x, denormal);
     let quotient = b.binary(Binary::FDiv, one, x);
-    flush(b, quotient)
+    b.flush(quotient, denormal)
 }

@@ -3,8 +3,11 @@
 use super::memory::{self, MaskedAddressing};
 use super::{constant, intrinsics, pointer};
 use crate::dialects::arith;
+use crate::dialects::arith::RoundingMode;
+use crate::dialects::arith::float_math::{frexp, modf};
+use crate::dialects::arith::saturate::saturated_integer;
 use crate::dialects::hardware::register::read_register;
-use crate::dialects::hardware::{full_name, lanes, respelled, with_constants};
+use crate::dialects::hardware::{full_name, lanes, respelled};
 use crate::dialects::prelude::*;
 use crate::dialects::vector::reduce;
 
@@ -35,7 +38,7 @@ pub fn find(stem: &str) -> Option<LowerFn> {
         "modf" => |cx, op| intrinsics::lower_to_pair(cx, op, true, |b, [x]| modf(b, x)),
         "fptosi.sat" => |cx, op| saturating_conversion(cx, op, true),
         "fptoui.sat" => |cx, op| saturating_conversion(cx, op, false),
-        "fptrunc.round" => round_as_told,
+        "fptrunc.round" => round_by_metadata,
         "convert.to.fp16" => |cx, op| {
             lower_elementwise(cx, op, |b, [x]| {
                 let half = b.resize(x, ir::Type::F16, true);
@@ -87,69 +90,6 @@ fn read_exec(cx: &mut Lowering, op: &Operation) -> Result<()> {
     }
 }
 
-/// The fraction, in [0.5, 1), and the `i32` exponent. A zero, an infinity and a NaN are their own fractions.
-pub fn frexp(b: &mut Builder, x: Value) -> [Value; 2] {
-    b.keeping_denormals(|b| {
-        let wide = b.widen(x, true);
-        let ty = b.type_of(wide);
-        let ir::Type::Float(format) = ty else { return [x, x] };
-        let fraction_bits = i64::from(format.mantissa_bits());
-        let largest_field = i64::from(2 * format.bias() + 1);
-        let half_field = i64::from(format.bias() - 1);
-        // Scaling makes a denormal normal.
-        let is_tiny = arith::is_tiny(b, wide);
-        let scale = b.number(ty, 2f64.powi(64));
-        let scaled = b.binary(Binary::FMul, wide, scale);
-        let normal = b.select(is_tiny, scaled, wide);
-        let bits = b.bits(normal, 0, ir::Type::Int(ty.bits() as u8));
-        let field = with_constants(b, bits, &[(Binary::ShrU, fraction_bits), (Binary::And, largest_field)]);
-        let is_zero = b.equals(field, 0);
-        let is_not_finite = b.equals(field, largest_field);
-        let is_special = b.or(is_zero, is_not_finite);
-
-        let chain = [(Binary::And, !(largest_field << fraction_bits)), (Binary::Or, half_field << fraction_bits)];
-        let fraction = with_constants(b, bits, &chain);
-        let fraction = b.bits(fraction, 0, ty);
-        let fraction = b.resize(fraction, b.type_of(x), true);
-        let field = b.bits(field, 0, ir::Type::I32);
-        let [none, scaling] = [0, 64].map(|amount| b.int(ir::Type::I32, amount));
-        let scaling = b.select(is_tiny, scaling, none);
-        let exponent = b.with_constant(Binary::Sub, field, half_field);
-        let exponent = b.sub(exponent, scaling);
-        [b.select(is_special, x, fraction), b.select(is_special, none, exponent)]
-    })
-}
-
-/// The fraction and the whole part.
-pub fn modf(b: &mut Builder, x: Value) -> [Value; 2] {
-    let whole = b.unary(Unary::Trunc, x);
-    let rest = b.binary(Binary::FSub, x, whole);
-    let is_whole = b.compare(Compare::FEq, x, whole);
-    let zero = b.number(b.type_of(x), 0.0);
-    let fraction = b.select(is_whole, zero, rest);
-    [b.binary(Binary::CopySign, fraction, x), whole]
-}
-
-/// A float as the nearest integer of type `to` toward zero. A NaN gives 0.
-pub fn saturated_integer(b: &mut Builder, x: Value, to: ir::Type, signed: bool) -> Value {
-    let whole = b.resize(x, to.arithmetic(), signed);
-    clamped_integer(b, whole, signed, to, signed)
-}
-
-/// The nearest integer of type `to`. Each of the two types is read as signed or not.
-pub fn clamped_integer(b: &mut Builder, x: Value, is_signed: bool, to: ir::Type, to_signed: bool) -> Value {
-    let from = b.type_of(x);
-    let largest = |ty: ir::Type, signed: bool| ty.mask() >> u32::from(signed);
-    let mut x = x;
-    if is_signed && (!to_signed || to.bits() < from.bits()) {
-        x = b.with_constant(Binary::MaxS, x, if to_signed { !largest(to, true) as i64 } else { 0 });
-    }
-    if largest(to, to_signed) < largest(from, is_signed) {
-        x = b.with_constant(if is_signed { Binary::MinS } else { Binary::MinU }, x, largest(to, to_signed) as i64);
-    }
-    b.resize(x, to, is_signed)
-}
-
 fn saturating_conversion(cx: &mut Lowering, op: &Operation, signed: bool) -> Result<()> {
     intrinsics::operand_type(cx, op, 1, true)?;
     let to = op.result_type()?.scalar()?;
@@ -157,19 +97,19 @@ fn saturating_conversion(cx: &mut Lowering, op: &Operation, signed: bool) -> Res
     lower_elementwise(cx, op, |b, [x]| saturated_integer(b, x, to, signed))
 }
 
-/// The rounding mode that a call's metadata names, as `arith` calls it.
-fn rounding_mode(op: &Operation) -> &'static str {
+/// The rounding mode that a call's metadata names.
+fn rounding_mode(op: &Operation) -> RoundingMode {
     let words = op.attr("metadata").and_then(Attr::array).unwrap_or_default();
     match words.iter().filter_map(Attr::text).find(|word| word.starts_with("round.")) {
-        Some("round.downward") => "downward",
-        Some("round.upward") => "upward",
-        Some("round.towardzero") => "toward_zero",
-        Some("round.tonearestaway") => "to_nearest_away",
-        _ => "to_nearest_even",
+        Some("round.downward") => RoundingMode::Downward,
+        Some("round.upward") => RoundingMode::Upward,
+        Some("round.towardzero") => RoundingMode::TowardZero,
+        Some("round.tonearestaway") => RoundingMode::NearestAway,
+        _ => RoundingMode::NearestEven,
     }
 }
 
-fn round_as_told(cx: &mut Lowering, op: &Operation) -> Result<()> {
+fn round_by_metadata(cx: &mut Lowering, op: &Operation) -> Result<()> {
     arith::round_as(cx, op, rounding_mode(op))
 }
 
@@ -178,8 +118,8 @@ fn constrained(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let name = full_name(op).split('.').nth(3).unwrap_or_default();
     let lower = ["llvm", "llvm.intr"].iter().find_map(|dialect| registry().lowering_of(&format!("{dialect}.{name}")));
     match lower {
-        _ if name == "fptrunc" => round_as_told(cx, op),
-        Some(lower) if rounding_mode(op) == "to_nearest_even" && name != "fcmp" => lower(cx, op),
+        _ if name == "fptrunc" => round_by_metadata(cx, op),
+        Some(lower) if rounding_mode(op) == RoundingMode::NearestEven && name != "fcmp" => lower(cx, op),
         _ => Err(op.unsupported(format!("of `{}`", full_name(op)))),
     }
 }

@@ -2,6 +2,7 @@
 
 use super::memory::{self, MaskedAddressing};
 use super::{bytes, lower_as, pointer, syntax};
+use crate::dialects::arith::saturate::saturated;
 use crate::dialects::arith::{float, integer};
 use crate::dialects::hardware::immediate;
 use crate::dialects::math;
@@ -252,33 +253,13 @@ pub fn lower_to_pair<const N: usize>(
     cx.set_result(op, Val::Aggregate([firsts.into(), seconds.into()].into()))
 }
 
-/// The wrapped result, and whether it overflowed.
-fn overflowing(b: &mut Builder, op: Binary, signed: bool, x: Value, y: Value) -> [Value; 2] {
-    let result = b.checked_binary(op, x, y);
-    [result, b.overflows(op, signed, x, y)]
-}
-
 fn with_overflow(cx: &mut Lowering, op: &Operation, binary: Binary, signed: bool) -> Result<()> {
-    lower_to_pair(cx, op, false, |b, [x, y]| overflowing(b, binary, signed, x, y))
+    lower_to_pair(cx, op, false, |b, [x, y]| [b.binary(binary, x, y), b.overflows(binary, signed, x, y)])
 }
 
 fn saturating(cx: &mut Lowering, op: &Operation, binary: Binary, signed: bool) -> Result<()> {
     operand_type(cx, op, 2, false)?;
     lower_elementwise(cx, op, |b, [x, y]| saturated(b, binary, signed, x, y))
-}
-
-/// A sum, a difference or a left shift that stops at the limits of its type.
-pub fn saturated(b: &mut Builder, binary: Binary, signed: bool, x: Value, y: Value) -> Value {
-    let ty = b.type_of(x);
-    let [result, overflows] = overflowing(b, binary, signed, x, y);
-    // A signed result can only overflow on the side of its first operand.
-    let sign = b.with_constant(Binary::ShrS, x, (ty.bits() - 1).into());
-    let limit = if signed {
-        b.with_constant(Binary::Xor, sign, (ty.mask() >> 1) as i64)
-    } else {
-        b.int(ty, if binary == Binary::Sub { 0 } else { -1 })
-    };
-    b.select(overflows, limit, result)
 }
 
 fn round_to_integer(cx: &mut Lowering, op: &Operation, round: Unary) -> Result<()> {

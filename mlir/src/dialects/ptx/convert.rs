@@ -4,8 +4,8 @@ use super::float::{clamped, flushed, rounding};
 use super::instruction::{Instruction, PtxType};
 use super::rounding::Rounding;
 use crate::dialects::arith;
+use crate::dialects::arith::saturate::{clamped_integer, saturated_integer};
 use crate::dialects::hardware::{packed, with_constants};
-use crate::dialects::llvm::calls::{clamped_integer, saturated_integer};
 use crate::dialects::prelude::*;
 use crate::dialects::scalars::{BOOL, F32, I32};
 
@@ -56,10 +56,7 @@ fn convert_one(b: &mut Builder, it: &Instruction, x: Value, from: PtxType, to: P
     if it.has("satfinite") && from.scalar.is_float() {
         let largest = if it.has("tf32") { f32::from_bits(0x7F7F_E000).into() } else { format.to_f64(format.largest()) };
         x = b.widen(x, true);
-        for (op, bound) in [(Binary::Minimum, largest), (Binary::Maximum, -largest)] {
-            let bound = b.number(b.type_of(x), bound);
-            x = b.binary(op, x, bound);
-        }
+        x = arith::float_math::limit_magnitude(b, x, largest);
     }
     if it.has("relu") && from.scalar.is_float() {
         x = clamped(b, it, x);

@@ -113,7 +113,7 @@ pub fn test(cx: &mut Lowering, it: &Instruction) -> Result<Vec<Value>> {
     let is_tiny = arith::is_tiny(b, x);
     let is_nonzero = b.compare(Compare::FLt, zero, magnitude);
     let is_subnormal = b.and(is_tiny, is_nonzero);
-    let is_finite = b.compare(Compare::FLt, magnitude, infinity);
+    let is_finite = arith::float_math::is_finite(b, x);
     Ok(vec![match it.parts[1] {
         "finite" => is_finite,
         "infinite" => b.compare(Compare::FEq, magnitude, infinity),

@@ -1,8 +1,8 @@
 //! Instructions on integers and bits.
 
 use super::instruction::{Instruction, PtxType};
+use crate::dialects::arith::saturate::saturated;
 use crate::dialects::hardware::{bit_ops, packed, with_constants};
-use crate::dialects::llvm::intrinsics::saturated;
 use crate::dialects::math;
 use crate::dialects::prelude::*;
 use crate::dialects::scalars::{BOOL, I32, I64};

@@ -1,5 +1,6 @@
 //! Rounds toward zero or an infinity. Each op rounds to nearest, and the sign of its error says whether to step one ULP.
 
+use crate::dialects::arith::float_math::is_finite;
 use crate::dialects::prelude::*;
 use crate::dialects::scalars::F64;
 use Binary::*;
@@ -26,13 +27,6 @@ fn two_sum(b: &mut Builder, x: Value, y: Value) -> [Value; 2] {
 fn residual(b: &mut Builder, x: Value, y: Value, z: Value) -> Value {
     let negated = b.unary(Unary::Neg, z);
     b.fma(x, y, negated)
-}
-
-/// Whether the magnitude of `x` is below infinity.
-fn is_finite(b: &mut Builder, x: Value) -> Value {
-    let magnitude = b.unary(Unary::Abs, x);
-    let infinity = b.number(b.type_of(x), f64::INFINITY);
-    b.compare(Compare::FLt, magnitude, infinity)
 }
 
 impl Rounding {

@@ -2,6 +2,8 @@
 
 use super::instruction::Instruction;
 use crate::dialects::arith;
+use crate::dialects::arith::saturate::clamped_integer;
+use crate::dialects::hardware::bit_ops;
 use crate::dialects::hardware::packed::reinterpret_bits;
 use crate::dialects::prelude::*;
 use crate::dialects::scalars::{I32, I64};
@@ -20,7 +22,12 @@ pub fn video(cx: &mut Lowering, it: &Instruction) -> Result<Vec<Value>> {
         let x = b.resize(x, I64, left.signed);
         let y = b.resize(y, I64, right.signed);
         let exact = compute(b, it, name, x, y)?;
-        values.push(if it.has("sat") { saturated(b, exact, lane_type.bits(), result.signed) } else { exact });
+        values.push(if it.has("sat") {
+            let clamped = clamped_integer(b, exact, true, lane_type, result.signed);
+            b.resize(clamped, I64, result.signed)
+        } else {
+            exact
+        });
     }
     let Some(secondary) = it.which(&["add", "min", "max"]) else {
         let parts: Vec<Value> = values.into_iter().map(|value| b.bits(value, 0, lane_type)).collect();
@@ -43,10 +50,7 @@ fn compute(b: &mut Builder, it: &Instruction, name: &str, x: Value, y: Value) ->
         "vsub" => b.sub(x, y),
         "vmin" => b.binary(MinS, x, y),
         "vmax" => b.binary(MaxS, x, y),
-        "vabsdiff" => {
-            let [larger, smaller] = [MaxS, MinS].map(|op| b.binary(op, x, y));
-            b.sub(larger, smaller)
-        }
+        "vabsdiff" => bit_ops::distance(b, x, y, true),
         // A half rounds away from zero.
         "vavrg" => {
             let sum = b.add(x, y);
@@ -66,10 +70,4 @@ fn compute(b: &mut Builder, it: &Instruction, name: &str, x: Value, y: Value) ->
             b.resize(holds, I64, false)
         }
     })
-}
-
-fn saturated(b: &mut Builder, value: Value, bits: u32, signed: bool) -> Value {
-    let lowest = if signed { -1 << (bits - 1) } else { 0 };
-    let raised = b.with_constant(MaxS, value, lowest);
-    b.with_constant(MinS, raised, lowest + (1 << bits) - 1)
 }

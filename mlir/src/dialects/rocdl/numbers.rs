@@ -1,5 +1,6 @@
 //! Conversions of packed floats, and the arithmetic that has no op in LLVM.
 
+use crate::dialects::arith::RoundingMode;
 use crate::dialects::hardware::{self, amd_type, check_target, dot, full_name, immediate, mnemonic, packed};
 use crate::dialects::prelude::*;
 use ir::{Chips, Generation, Type};
@@ -72,18 +73,7 @@ pub fn dot(cx: &mut Lowering, op: &Operation) -> Result<()> {
 pub fn truncate_to_halves(cx: &mut Lowering, op: &Operation) -> Result<()> {
     check_target(cx, op, Chips::AMD);
     let wide = [cx.operands(op).typed(0, Type::F32)?, cx.operands(op).typed(1, Type::F32)?];
-    let b = &mut cx.b;
-    let halves = wide.map(|exact| {
-        let nearest = b.resize(exact, Type::F16, true);
-        let [magnitude, rounded_magnitude] = [exact, nearest].map(|value| {
-            let wide = b.widen(value, true);
-            b.unary(Unary::Abs, wide)
-        });
-        let grew = b.compare(Compare::FLt, magnitude, rounded_magnitude);
-        let bits = b.bits(nearest, 0, Type::I16);
-        let step = b.bits(grew, 0, Type::I16);
-        b.sub(bits, step)
-    });
+    let halves = wide.map(|exact| RoundingMode::TowardZero.narrow(&mut cx.b, exact, Type::F16));
     packed::set_packed_result(cx, op, &halves)
 }
 

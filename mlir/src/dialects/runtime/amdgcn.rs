@@ -1,13 +1,13 @@
 //! The `llvm.amdgcn` intrinsics that have no op of the `rocdl` dialect, or other operands than theirs.
 
-use super::{kernarg, libm};
-use crate::dialects::arith::{self, on_floats, on_ints};
+use super::kernarg;
+use crate::dialects::arith::{self, float_math, on_floats, on_ints};
 use crate::dialects::hardware::amd_lanes::{self, Dpp};
 use crate::dialects::hardware::register::read_register;
 use crate::dialects::hardware::{address_space, amd_mode, bit_ops, check_target, immediate, lanes, packed, respelled};
 use crate::dialects::hardware::{transfer, with_constants};
 use crate::dialects::llvm::atomic::{self, MemoryOrder};
-use crate::dialects::llvm::{calls, library, pointer};
+use crate::dialects::llvm::{library, pointer};
 use crate::dialects::prelude::*;
 use crate::dialects::rocdl;
 use crate::dialects::scalars::{I8, I16, I32, I64};
@@ -241,16 +241,16 @@ fn numbers(cx: &mut Lowering, op: &Operation, parts: &[&str]) -> Option<Result<(
         ["ldexp", ..] => library::intrinsic("ldexp")?(cx, op),
         ["fmad", "ftz", ..] => library::intrinsic("fma")?(cx, op),
         ["fdiv", "fast"] => arith::float(cx, op, FDiv),
-        ["frexp", "mant", ..] => on_floats(cx, op, |b, [x]| calls::frexp(b, x)[0]),
+        ["frexp", "mant", ..] => on_floats(cx, op, |b, [x]| float_math::frexp(b, x)[0]),
         ["frexp", "exp", width, ..] => on_floats(cx, op, |b, [x]| {
-            let exponent = calls::frexp(b, x)[1];
+            let exponent = float_math::frexp(b, x)[1];
             b.bits(exponent, 0, if width == "i16" { I16 } else { I32 })
         }),
         ["fract", ..] => on_floats(cx, op, fraction),
         // These take their angle in turns.
         [name @ ("sin" | "cos"), ..] => on_floats(cx, op, |b, [turns]| {
             let wide = b.resize(turns, ir::Type::F64, true);
-            let angle = libm::times(b, wide, std::f64::consts::TAU);
+            let angle = float_math::times(b, wide, std::f64::consts::TAU);
             let result = b.unary(if name == "sin" { Unary::Sin } else { Unary::Cos }, angle);
             b.resize(result, b.type_of(turns), true)
         }),
@@ -306,8 +306,7 @@ fn sum_of_distances(b: &mut Builder, [x, y, mut total]: [Value; 3], part: ir::Ty
 /// `x - floor(x)`, kept below 1.
 fn fraction(b: &mut Builder, [x]: [Value; 1]) -> Value {
     let ty = b.type_of(x);
-    let whole = b.unary(Unary::Floor, x);
-    let rest = b.binary(FSub, x, whole);
+    let rest = float_math::fraction(b, [x]);
     let one = b.number(ty, 1.0);
     let below_one = b.constant(ty, b.as_constant(one).unwrap_or(1) - 1);
     b.binary(Minimum, rest, below_one)

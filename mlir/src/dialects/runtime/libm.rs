@@ -1,8 +1,9 @@
 //! The math functions that C, libdevice, OCML and OpenCL share, by C's names for them.
 
+use crate::dialects::arith::float_math::{frexp, modf, positive_difference, times};
 use crate::dialects::arith::{compare_floats, on_floats, on_ints};
 use crate::dialects::llvm::intrinsics::is_of_class;
-use crate::dialects::llvm::{calls, memory};
+use crate::dialects::llvm::memory;
 use crate::dialects::prelude::*;
 use crate::dialects::scalars::F64;
 use Binary::*;
@@ -25,8 +26,8 @@ pub fn find(name: &str) -> Option<LowerFn> {
             on_floats(cx, op, |b, [x]| b.bits(x, b.type_of(x).bits() - 1, ty))
         },
         "sincos" => sincos,
-        "frexp" => |cx, op| with_second_result(cx, op, calls::frexp),
-        "modf" => |cx, op| with_second_result(cx, op, calls::modf),
+        "frexp" => |cx, op| with_second_result(cx, op, frexp),
+        "modf" => |cx, op| with_second_result(cx, op, modf),
         "recip" => |cx, op| in_f64(cx, op, |b, [x]| constant_over(b, 1.0, x)),
         "rcbrt" => |cx, op| {
             in_f64(cx, op, |b, [x]| {
@@ -86,11 +87,6 @@ fn constant_over(b: &mut Builder, constant: f64, x: Value) -> Value {
     b.binary(FDiv, constant, x)
 }
 
-pub fn times(b: &mut Builder, x: Value, constant: f64) -> Value {
-    let constant = b.number(b.type_of(x), constant);
-    b.binary(FMul, x, constant)
-}
-
 /// The larger magnitude is factored out, so that no square overflows.
 fn hypot(b: &mut Builder, x: Value, y: Value) -> Value {
     let [x, y] = [x, y].map(|side| b.unary(Unary::Abs, side));
@@ -128,13 +124,6 @@ fn normal_distribution(b: &mut Builder, [x]: [Value; 1]) -> Value {
     let scaled = times(b, x, -FRAC_1_SQRT_2);
     let tail = b.unary(Unary::Erfc, scaled);
     times(b, tail, 0.5)
-}
-
-fn positive_difference(b: &mut Builder, [x, y]: [Value; 2]) -> Value {
-    let difference = b.binary(FSub, x, y);
-    let is_not_above = b.compare(Compare::FLe, x, y);
-    let zero = b.number(b.type_of(x), 0.0);
-    b.select(is_not_above, zero, difference)
 }
 
 fn next_after(b: &mut Builder, [x, toward]: [Value; 2]) -> Value {

@@ -2,11 +2,11 @@
 
 use super::libm;
 use super::work_item::work_item;
-use crate::dialects::arith::{self, on_floats, on_ints};
+use crate::dialects::arith::saturate::{clamp, clamped_integer, saturated, saturated_integer};
+use crate::dialects::arith::{self, float_math, on_floats, on_ints, on_vectors};
 use crate::dialects::hardware::{bit_ops, lanes, set_integer_result};
 use crate::dialects::llvm::atomic::{self, MemoryOrder};
-use crate::dialects::llvm::calls::{clamped_integer, saturated_integer};
-use crate::dialects::llvm::intrinsics::{on_integer, saturated};
+use crate::dialects::llvm::intrinsics::on_integer;
 use crate::dialects::llvm::{library, memory};
 use crate::dialects::math;
 use crate::dialects::prelude::*;
@@ -200,70 +200,68 @@ fn float_function(name: &str) -> Option<LowerFn> {
                 b.fma(difference, share, x)
             })
         },
-        "step" => |cx, op| {
-            on_floats(cx, op, |b, [edge, x]| {
-                let is_below = b.compare(Compare::FLt, x, edge);
-                let [zero, one] = [0.0, 1.0].map(|number| b.number(b.type_of(x), number));
-                b.select(is_below, zero, one)
-            })
+        "step" => |cx, op| on_floats(cx, op, float_math::step),
+        "degrees" => |cx, op| on_floats(cx, op, |b, [x]| float_math::times(b, x, 1f64.to_degrees())),
+        "radians" => |cx, op| on_floats(cx, op, |b, [x]| float_math::times(b, x, 1f64.to_radians())),
+        "dot" => |cx, op| on_vectors(cx, op, |b, [x, y]| vec![dot(b, x, y)]),
+        "length" | "fast_length" => |cx, op| on_vectors(cx, op, |b, [x]| vec![length(b, x)]),
+        "distance" | "fast_distance" => |cx, op| on_vectors(cx, op, distance),
+        "normalize" | "fast_normalize" => |cx, op| on_vectors(cx, op, normalize),
+        "cross" => |cx, op| {
+            op.require(
+                matches!(cx.operands(op).type_of(0)?.shape(), [3 | 4]),
+                "needs vectors of three or four components",
+            )?;
+            on_vectors(cx, op, cross)
         },
-        "degrees" => |cx, op| on_floats(cx, op, |b, [x]| libm::times(b, x, 1f64.to_degrees())),
-        "radians" => |cx, op| on_floats(cx, op, |b, [x]| libm::times(b, x, 1f64.to_radians())),
-        "dot" | "length" | "fast_length" | "distance" | "fast_distance" | "normalize" | "fast_normalize" | "cross" => {
-            geometric
-        }
-        // A vector's truth is -1.
-        "isnan" | "isinf" | "isfinite" | "signbit" => |cx, op| {
-            let name = ["isnan", "isinf", "isfinite", "signbit"].into_iter().find(|name| is_called(op, name));
-            libm::find(name.unwrap_or_default()).expect("libm has it")(cx, op)?;
-            let sign = if op.result_type()?.is_vector() { -1 } else { 1 };
-            let truth = cx.values.get(op.results[0].id)?.map(&mut |holds| cx.b.with_constant(Mul, holds, sign));
-            cx.set_result(op, truth)
-        },
+        "isnan" => |cx, op| classify(cx, op, "isnan"),
+        "isinf" => |cx, op| classify(cx, op, "isinf"),
+        "isfinite" => |cx, op| classify(cx, op, "isfinite"),
+        "signbit" => |cx, op| classify(cx, op, "signbit"),
         _ => libm::find(name)?,
     })
 }
 
-fn is_called(op: &Operation, name: &str) -> bool {
-    op.text("callee").is_ok_and(|callee| callee.contains(name))
+/// Lowers C's test `name`. For a vector, OpenCL gives -1 where C gives 1.
+fn classify(cx: &mut Lowering, op: &Operation, name: &str) -> Result<()> {
+    libm::find(name).expect("libm has it")(cx, op)?;
+    let sign = if op.result_type()?.is_vector() { -1 } else { 1 };
+    let result = cx.values.get(op.results[0].id)?.map(&mut |holds| cx.b.with_constant(Mul, holds, sign));
+    cx.set_result(op, result)
 }
 
-fn clamp(b: &mut Builder, [max, min]: [Binary; 2], [x, low, high]: [Value; 3]) -> Value {
-    let raised = b.binary(max, x, low);
-    b.binary(min, raised, high)
+fn dot(b: &mut Builder, x: &[Value], y: &[Value]) -> Value {
+    let zero = b.number(b.type_of(x[0]), 0.0);
+    x.iter().zip(y).fold(zero, |sum, (&x, &y)| b.fma(x, y, sum))
 }
 
-fn geometric(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    arith::common_element(cx, op, true)?;
-    let mut xs = cx.operands(op).elements(0)?.to_vec();
-    let mut ys = cx.operands(op).elements(op.operands.len() - 1)?.to_vec();
-    op.require(xs.len() == ys.len(), "needs vectors of one length")?;
-    let b = &mut cx.b;
-    let zero = b.number(b.type_of(xs[0]), 0.0);
-    if is_called(op, "cross") && xs.len() >= 3 {
-        let component = |i: usize| {
-            let [forward, backward] = [(1, 2), (2, 1)].map(|(x, y)| b.binary(FMul, xs[(i + x) % 3], ys[(i + y) % 3]));
-            if i < 3 { b.binary(FSub, forward, backward) } else { zero }
-        };
-        let product: Vec<Value> = (0..xs.len()).map(component).collect();
-        return cx.set_result(op, product);
-    }
-    if is_called(op, "distance") {
-        xs = xs.iter().zip(&ys).map(|(&x, &y)| b.binary(FSub, x, y)).collect();
-        ys = xs.clone();
-    }
-    let dot = xs.iter().zip(&ys).fold(zero, |sum, (&x, &y)| b.fma(x, y, sum));
-    let length = b.unary(Unary::Sqrt, dot);
-    if !is_called(op, "normalize") {
-        return cx.set_result(op, if is_called(op, "dot") { dot } else { length });
-    }
+fn length(b: &mut Builder, x: &[Value]) -> Value {
+    let square = dot(b, x, x);
+    b.unary(Unary::Sqrt, square)
+}
+
+fn distance(b: &mut Builder, [x, y]: [&[Value]; 2]) -> Vec<Value> {
+    let between = float_math::difference(b, x, y);
+    vec![length(b, &between)]
+}
+
+/// A vector of zeros is left as it is.
+fn normalize(b: &mut Builder, [x]: [&[Value]; 1]) -> Vec<Value> {
+    let length = length(b, x);
+    let zero = b.number(b.type_of(length), 0.0);
     let is_zero = b.compare(Compare::FEq, length, zero);
-    let scale = |x| {
-        let scaled = b.binary(FDiv, x, length);
-        b.select(is_zero, x, scaled)
+    let scale = |&component: &Value| {
+        let scaled = b.binary(FDiv, component, length);
+        b.select(is_zero, component, scaled)
     };
-    let unit: Vec<Value> = xs.into_iter().map(scale).collect();
-    cx.set_result(op, unit)
+    x.iter().map(scale).collect()
+}
+
+/// A fourth component is zero.
+fn cross(b: &mut Builder, [x, y]: [&[Value]; 2]) -> Vec<Value> {
+    let mut product = float_math::cross(b, [x, y]);
+    product.resize(x.len(), b.number(b.type_of(x[0]), 0.0));
+    product
 }
 
 pub fn integer_function(cx: &mut Lowering, op: &Operation, name: &str, signed: bool) -> Option<Result<()>> {

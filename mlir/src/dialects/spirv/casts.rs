@@ -3,7 +3,8 @@
 use super::cooperative::map_elements;
 use super::types::{Components, PointerType, is_cooperative};
 use crate::dialects::arith::Class::{Float, Int};
-use crate::dialects::arith::{self, Class};
+use crate::dialects::arith::saturate::clamped_integer;
+use crate::dialects::arith::{self, Class, RoundingMode};
 use crate::dialects::llvm::lower_as;
 use crate::dialects::prelude::*;
 use crate::dialects::vector::elements;
@@ -23,8 +24,9 @@ pub static OPS: &[OpDef] = &[
     cast("spirv.SatConvertSToU", |cx, op| saturate(cx, op, true)),
     cast("spirv.SatConvertUToS", |cx, op| saturate(cx, op, false)),
     cast("spirv.INTEL.ConvertFToBF16", |cx, op| {
+        let mode = rounding(op)?.unwrap_or(RoundingMode::NearestEven);
         arith::on_floats(cx, op, |b, [x]| {
-            let narrow = b.resize(x, ir::Type::BF16, true);
+            let narrow = mode.narrow(b, x, ir::Type::BF16);
             b.bits(narrow, 0, ir::Type::I16)
         })
     }),
@@ -41,19 +43,18 @@ pub static OPS: &[OpDef] = &[
     cast("spirv.GenericCastToPtr", cast_pointer),
 ];
 
-/// The op's rounding mode, by the name that `arith` has for it.
-fn rounding(op: &Operation) -> Result<Option<&'static str>> {
+fn rounding(op: &Operation) -> Result<Option<RoundingMode>> {
     op.optional_attr("fp_rounding_mode", |mode| match mode.keyword()? {
-        "RTE" => Some("to_nearest_even"),
-        "RTZ" => Some("toward_zero"),
-        "RTP" => Some("upward"),
-        "RTN" => Some("downward"),
+        "RTE" => Some(RoundingMode::NearestEven),
+        "RTZ" => Some(RoundingMode::TowardZero),
+        "RTP" => Some(RoundingMode::Upward),
+        "RTN" => Some(RoundingMode::Downward),
         _ => None,
     })
 }
 
 fn convert(cx: &mut Lowering, op: &Operation, [from, to]: [Class; 2], signed: bool) -> Result<()> {
-    let usual_rounding = if to == Float { "to_nearest_even" } else { "toward_zero" };
+    let usual_rounding = if to == Float { RoundingMode::NearestEven } else { RoundingMode::TowardZero };
     if rounding(op)?.is_some_and(|mode| mode != usual_rounding) {
         return Err(op.unsupported(format!("with the rounding mode `{}`", op.keyword("fp_rounding_mode")?)));
     }
@@ -76,16 +77,7 @@ fn convert_float(cx: &mut Lowering, op: &Operation) -> Result<()> {
 fn saturate(cx: &mut Lowering, op: &Operation, from_signed: bool) -> Result<()> {
     let to = op.result_type()?.scalar()?;
     op.require(!to.is_float(), "gives integers")?;
-    let greatest = if from_signed { to.mask() } else { to.mask() >> 1 };
-    arith::on_ints(cx, op, |b, [mut x]| {
-        let from = b.type_of(x);
-        if from_signed {
-            x = b.with_constant(Binary::MaxS, x, 0);
-        }
-        let limit = b.constant(from, greatest.min(from.mask()));
-        let kept = b.binary(Binary::MinU, x, limit);
-        b.resize(kept, to, false)
-    })
+    arith::on_ints(cx, op, |b, [x]| clamped_integer(b, x, from_signed, to, !from_signed))
 }
 
 fn bitcast(cx: &mut Lowering, op: &Operation) -> Result<()> {

@@ -4,8 +4,9 @@ use super::layout::Layout;
 use super::memory::{Direction, Place};
 use super::types::fragment;
 use super::{bit_cases, environment, integer_operand};
+use crate::dialects::arith::saturate::saturated;
 use crate::dialects::hardware::fragment::{Fragment, multiply};
-use crate::dialects::hardware::matrix::saturating_add;
+
 use crate::dialects::prelude::*;
 use crate::syntax::OperandRef;
 use std::rc::Rc;
@@ -153,7 +154,7 @@ fn multiply_add(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let mut sums = multiply(cx, op, [(a.fragment, &a.elements), (b.fragment, &b.elements), (c.fragment, addends)])?;
     if saturates {
         for (sum, &addend) in sums.iter_mut().zip(c.elements.iter()) {
-            *sum = saturating_add(&mut cx.b, *sum, addend);
+            *sum = saturated(&mut cx.b, Binary::Add, true, *sum, addend);
         }
     }
     cx.set_result(op, sums)

@@ -3,7 +3,9 @@
 //! Where GLSL leaves a choice, `Round` takes ties to even, and `FMin` and `FMax` take the other operand of a NaN.
 
 use super::{listed_types, memory, same_type};
-use crate::dialects::arith::{common_element, float, integer, is_tiny, on_floats, on_ints};
+use crate::dialects::arith::float_math::{fraction, frexp, is_finite, positive_difference, step, times};
+use crate::dialects::arith::saturate;
+use crate::dialects::arith::{common_element, float, integer, on_floats, on_ints};
 use crate::dialects::hardware::packed::reinterpret_bits;
 use crate::dialects::llvm::intrinsics::lower_to_pair;
 use crate::dialects::llvm::lower_as;
@@ -56,8 +58,8 @@ pub static OPS: &[OpDef] = &[
     same_type("spirv.GL.FSign", |cx, op| on_floats(cx, op, sign)),
     same_type("spirv.GL.SSign", |cx, op| on_ints(cx, op, sign)),
     same_type("spirv.GL.Fract", |cx, op| on_floats(cx, op, fraction)),
-    same_type("spirv.GL.Radians", |cx, op| on_floats(cx, op, |b, [x]| scaled(b, x, PI / 180.0))),
-    same_type("spirv.GL.Degrees", |cx, op| on_floats(cx, op, |b, [x]| scaled(b, x, 180.0 / PI))),
+    same_type("spirv.GL.Radians", |cx, op| on_floats(cx, op, |b, [x]| times(b, x, PI / 180.0))),
+    same_type("spirv.GL.Degrees", |cx, op| on_floats(cx, op, |b, [x]| times(b, x, 180.0 / PI))),
     same_type("spirv.GL.Step", |cx, op| on_floats(cx, op, step)),
     same_type("spirv.GL.SmoothStep", |cx, op| on_floats(cx, op, smooth_step)),
     same_type("spirv.GL.FindILsb", |cx, op| on_ints(cx, op, lowest_bit)),
@@ -140,22 +142,13 @@ pub static OPS: &[OpDef] = &[
 
 fn clamp(cx: &mut Lowering, op: &Operation, max: Binary, min: Binary) -> Result<()> {
     common_element(cx, op, max.is_float())?;
-    lower_elementwise(cx, op, |b, [x, least, most]| {
-        let raised = b.binary(max, x, least);
-        b.binary(min, raised, most)
-    })
+    lower_elementwise(cx, op, |b, operands| saturate::clamp(b, [max, min], operands))
 }
 
 fn clamped(b: &mut Builder, x: Value, least: f64, most: f64) -> Value {
     let least = b.number(b.type_of(x), least);
     let most = b.number(b.type_of(x), most);
-    let raised = b.binary(MaxNum, x, least);
-    b.binary(MinNum, raised, most)
-}
-
-fn scaled(b: &mut Builder, x: Value, factor: f64) -> Value {
-    let factor = b.number(b.type_of(x), factor);
-    b.binary(FMul, x, factor)
+    saturate::clamp(b, [MaxNum, MinNum], [x, least, most])
 }
 
 fn sign(b: &mut Builder, [x]: [Value; 1]) -> Value {
@@ -168,17 +161,6 @@ fn sign(b: &mut Builder, [x]: [Value; 1]) -> Value {
     b.select(is_positive, one, otherwise)
 }
 
-fn fraction(b: &mut Builder, [x]: [Value; 1]) -> Value {
-    let whole = b.unary(Unary::Floor, x);
-    b.binary(FSub, x, whole)
-}
-
-fn step(b: &mut Builder, [edge, x]: [Value; 2]) -> Value {
-    let [zero, one] = [0.0, 1.0].map(|number| b.number(b.type_of(x), number));
-    let is_below = b.compare(Compare::FLt, x, edge);
-    b.select(is_below, zero, one)
-}
-
 /// `t * t * (3 - 2 * t)`, where `t` is how far `x` lies from `low` to `high`.
 fn smooth_step(b: &mut Builder, [low, high, x]: [Value; 3]) -> Value {
     let distance = b.binary(FSub, x, low);
@@ -186,7 +168,7 @@ fn smooth_step(b: &mut Builder, [low, high, x]: [Value; 3]) -> Value {
     let ratio = b.binary(FDiv, distance, range);
     let t = clamped(b, ratio, 0.0, 1.0);
     let three = b.number(b.type_of(t), 3.0);
-    let twice = scaled(b, t, 2.0);
+    let twice = times(b, t, 2.0);
     let slope = b.binary(FSub, three, twice);
     let square = b.binary(FMul, t, t);
     b.binary(FMul, square, slope)
@@ -206,13 +188,6 @@ fn offset_mix(b: &mut Builder, [x, y, a]: [Value; 3]) -> Value {
     let distance = b.binary(FSub, y, x);
     let offset = b.binary(FMul, distance, a);
     b.binary(FAdd, x, offset)
-}
-
-fn positive_difference(b: &mut Builder, [x, y]: [Value; 2]) -> Value {
-    let zero = b.number(b.type_of(x), 0.0);
-    let difference = b.binary(FSub, x, y);
-    let is_not_above = b.compare(Compare::FLe, x, y);
-    b.select(is_not_above, zero, difference)
 }
 
 /// The number of the lowest bit that is set, or -1.
@@ -237,52 +212,19 @@ fn highest_bit_unlike_sign(b: &mut Builder, [x]: [Value; 1]) -> Value {
     highest_bit(b, [unlike])
 }
 
-/// C's `frexp`, with an `i32` exponent. For an infinity or a NaN, both results mean nothing.
-fn split_exponent(b: &mut Builder, x: Value) -> [Value; 2] {
-    /// Scaling by two to this power makes any subnormal number normal.
-    const LIFT: i32 = 64;
-    let wide = b.widen(x, true);
-    let ty = b.type_of(wide);
-    let ir::Type::Float(format) = ty else { unreachable!("the caller has checked for floats") };
-    let mantissa_bits = format.mantissa_bits();
-    let exponent_type = ir::Type::Int((ty.bits() - 1 - mantissa_bits) as u8);
-    let exponent_of_half = i64::from(format.bias()) - 1;
-
-    let is_subnormal = is_tiny(b, wide);
-    let lifted = scaled(b, wide, 2f64.powi(LIFT));
-    let normal = b.select(is_subnormal, lifted, wide);
-    let mantissa = b.bits(normal, 0, ir::Type::Int(mantissa_bits as u8));
-    let new_exponent = b.int(exponent_type, exponent_of_half);
-    let sign = b.bits(normal, ty.bits() - 1, ir::Type::BOOL);
-    let fraction = b.concat(&[mantissa, new_exponent, sign], ty);
-    let fraction = b.resize(fraction, b.type_of(x), true);
-
-    let biased = b.bits(normal, mantissa_bits, exponent_type);
-    let biased = b.bits(biased, 0, ir::Type::I32);
-    let exponent = b.with_constant(Sub, biased, exponent_of_half);
-    let unlifted = b.with_constant(Sub, exponent, LIFT.into());
-    let exponent = b.select(is_subnormal, unlifted, exponent);
-
-    let zero = b.number(ty, 0.0);
-    let is_zero = b.compare(Compare::FEq, wide, zero);
-    let no_exponent = b.int(ir::Type::I32, 0);
-    [b.select(is_zero, x, fraction), b.select(is_zero, no_exponent, exponent)]
-}
-
 fn fraction_and_exponent(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    lower_to_pair(cx, op, true, |b, [x]| split_exponent(b, x))
+    lower_to_pair(cx, op, true, |b, [x]| frexp(b, x))
 }
 
 /// C's `ilogb`: the least `i32` for zero, and the greatest for an infinity or a NaN.
 fn binary_exponent(cx: &mut Lowering, op: &Operation) -> Result<()> {
     on_floats(cx, op, |b, [x]| {
-        let [_, exponent] = split_exponent(b, x);
+        let [_, exponent] = frexp(b, x);
         let exponent = b.with_constant(Sub, exponent, 1);
-        let [zero, infinity] = [0.0, f64::INFINITY].map(|number| b.number(b.type_of(x), number));
+        let zero = b.number(b.type_of(x), 0.0);
         let [least, greatest] = [i32::MIN, i32::MAX].map(|number| b.int(ir::Type::I32, number.into()));
-        let magnitude = b.unary(Unary::Abs, x);
         let is_zero = b.compare(Compare::FEq, x, zero);
-        let is_finite = b.compare(Compare::FLt, magnitude, infinity);
+        let is_finite = is_finite(b, x);
         let if_finite = b.select(is_zero, least, exponent);
         b.select(is_finite, if_finite, greatest)
     })
@@ -336,7 +278,7 @@ fn unpack(cx: &mut Lowering, op: &Operation, part: ir::Type, widen: fn(&mut Buil
 
 fn to_snorm8(b: &mut Builder, x: Value) -> Value {
     let unit = clamped(b, x, -1.0, 1.0);
-    let steps = scaled(b, unit, 127.0);
+    let steps = times(b, unit, 127.0);
     let whole = b.unary(Unary::RoundEven, steps);
     b.resize(whole, ir::Type::I8, true)
 }

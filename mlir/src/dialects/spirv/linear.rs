@@ -3,12 +3,12 @@
 use super::cooperative;
 use super::types::is_cooperative;
 use super::{listed_types, same_type};
-use crate::dialects::arith::common_element;
+use crate::dialects::arith::float_math::{cross, difference};
+use crate::dialects::arith::on_vectors;
+use crate::dialects::arith::saturate::saturated;
 use crate::dialects::hardware::packed::reinterpret_bits;
-use crate::dialects::llvm::intrinsics::saturated;
 use crate::dialects::prelude::*;
 use Binary::*;
-use std::rc::Rc;
 
 const fn integer_dot_op(name: &'static str, lower: LowerFn) -> OpDef {
     op(name, "lhs rhs", "$lhs , $rhs { , $format }? : type($lhs,$rhs) -> type(result)", lower)
@@ -33,7 +33,7 @@ pub static OPS: &[OpDef] = &[
     same_type("spirv.GL.Normalize", |cx, op| on_vectors(cx, op, normalize)),
     same_type("spirv.GL.Reflect", |cx, op| on_vectors(cx, op, reflect)),
     same_type("spirv.GL.Cross", |cx, op| {
-        op.require(op.result_type()?.shape() == [3], "needs vectors of three components")?;
+        op.require(cx.operands(op).type_of(0)?.shape() == [3], "needs vectors of three components")?;
         on_vectors(cx, op, cross)
     }),
     op("spirv.VectorTimesScalar", "operand scalar", "$operand , $scalar : functional", times_scalar),
@@ -49,21 +49,6 @@ pub static OPS: &[OpDef] = &[
     listed_types("spirv.VectorTimesMatrix", |cx, op| product(cx, op, true, false)),
     listed_types("spirv.OuterProduct", |cx, op| product(cx, op, false, true)),
 ];
-
-/// Lowers an op on `N` float vectors of one type.
-fn on_vectors<const N: usize>(
-    cx: &mut Lowering,
-    op: &Operation,
-    compute: fn(&mut Builder, [&[Value]; N]) -> Vec<Value>,
-) -> Result<()> {
-    common_element(cx, op, true)?;
-    let vectors = op.operands.iter().map(|&id| cx.operands(op).elements(id)).collect::<Result<Vec<_>>>()?;
-    let vectors: [Rc<[Value]>; N] = vectors.try_into().map_err(|_| op.invalid(format!("needs {N} operands")))?;
-    let count = vectors[0].len();
-    op.require(count > 0 && vectors.iter().all(|vector| vector.len() == count), "needs vectors of one length")?;
-    let result = compute(&mut cx.b, vectors.each_ref().map(|vector| &vector[..]));
-    cx.set_result(op, result)
-}
 
 /// Sums the products from the first to the last, and rounds each step. The vectors must not be empty.
 fn dot(b: &mut Builder, x: &[Value], y: &[Value]) -> Value {
@@ -106,10 +91,6 @@ fn length(b: &mut Builder, x: &[Value]) -> Value {
     b.unary(Unary::Sqrt, square)
 }
 
-fn difference(b: &mut Builder, x: &[Value], y: &[Value]) -> Vec<Value> {
-    x.iter().zip(y).map(|(&x, &y)| b.binary(FSub, x, y)).collect()
-}
-
 fn distance(b: &mut Builder, [x, y]: [&[Value]; 2]) -> Vec<Value> {
     let between = difference(b, x, y);
     vec![length(b, &between)]
@@ -126,18 +107,6 @@ fn reflect(b: &mut Builder, [incident, normal]: [&[Value]; 2]) -> Vec<Value> {
     let twice = b.binary(FAdd, along, along);
     let turn: Values = normal.iter().map(|&x| b.binary(FMul, twice, x)).collect();
     difference(b, incident, &turn)
-}
-
-fn cross(b: &mut Builder, [x, y]: [&[Value]; 2]) -> Vec<Value> {
-    let count = x.len();
-    let component = |axis: usize| {
-        let next = (axis + 1) % count;
-        let last = (axis + 2) % count;
-        let forward = b.binary(FMul, x[next], y[last]);
-        let backward = b.binary(FMul, y[next], x[last]);
-        b.binary(FSub, forward, backward)
-    };
-    (0..count).map(component).collect()
 }
 
 fn times_scalar(cx: &mut Lowering, op: &Operation) -> Result<()> {

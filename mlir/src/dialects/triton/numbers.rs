@@ -3,6 +3,7 @@
 use super::memory::Places;
 use super::shapes;
 use super::tile::{self, Tile, team_of};
+use crate::dialects::arith::{self, RoundingMode, float_math};
 use crate::dialects::prelude::*;
 use crate::dialects::runtime;
 use ir::{FindingKind, Id, Message};
@@ -12,9 +13,7 @@ pub fn bitcast(cx: &mut Lowering, op: &Operation) -> Result<()> {
         Places::of_pointers(cx, op, 0)?;
         return shapes::same_elements(cx, op);
     }
-    let to = op.result_type()?.scalar()?;
-    op.require(cx.operands(op).type_of(0)?.scalar()?.bits() == to.bits(), "needs types of one width")?;
-    lower_elementwise(cx, op, |b, [x]| b.bits(x, 0, to))
+    arith::bitcast(cx, op)
 }
 
 /// A conversion to an 8-bit float saturates, as it does on both vendors' chips.
@@ -23,40 +22,22 @@ pub fn convert_float(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let to = op.result_type()?.scalar()?;
     let (ir::Type::Float(_), ir::Type::Float(format)) = (from, to) else { return Err(op.invalid("converts floats")) };
     let truncates = op.attr("rounding").is_some() && op.enum_case("rounding", &["rtz", "rtne"])? == "rtz";
+    let mode = if truncates { RoundingMode::TowardZero } else { RoundingMode::NearestEven };
     lower_elementwise(cx, op, |b, [x]| {
         let mut wide = b.widen(x, false);
         if to.bits() == 8 {
-            for (bound, sign) in [(Binary::Minimum, 1.0), (Binary::Maximum, -1.0)] {
-                let largest = b.number(from.arithmetic(), sign * format.to_f64(format.largest()));
-                wide = b.binary(bound, wide, largest);
-            }
+            wide = float_math::limit_magnitude(b, wide, format.to_f64(format.largest()));
         }
-        let nearest = b.resize(wide, to, true);
-        if truncates { toward_zero(b, wide, nearest) } else { nearest }
+        mode.narrow(b, wide, to)
     })
-}
-
-/// Steps back from `nearest` if that is larger in size than `exact`.
-fn toward_zero(b: &mut Builder, exact: Value, nearest: Value) -> Value {
-    let ty = b.type_of(nearest);
-    let widened = b.resize(nearest, b.type_of(exact), true);
-    let [exact_size, rounded_size] = [exact, widened].map(|value| b.unary(Unary::Abs, value));
-    let overshoots = b.compare(Compare::FLt, exact_size, rounded_size);
-    let bits = b.bits(nearest, 0, ir::Type::Int(ty.bits() as u8));
-    let smaller = b.with_constant(Binary::Add, bits, -1);
-    let smaller = b.bits(smaller, 0, ty);
-    b.select(overshoots, smaller, nearest)
 }
 
 pub fn clamp(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let propagates = op.required_attr("propagateNan", |attr| {
         Some(attr.int().map_or(attr.keyword() == Some("all"), |bits| bits != 0))
     })?;
-    let [raise, lower] = if propagates { [Binary::Maximum, Binary::Minimum] } else { [Binary::MaxNum, Binary::MinNum] };
-    lower_elementwise(cx, op, |b, [x, least, most]| {
-        let raised = b.binary(raise, x, least);
-        b.binary(lower, raised, most)
-    })
+    let ops = if propagates { [Binary::Maximum, Binary::Minimum] } else { [Binary::MaxNum, Binary::MinNum] };
+    lower_elementwise(cx, op, |b, operands| arith::saturate::clamp(b, ops, operands))
 }
 
 pub fn call_library(cx: &mut Lowering, op: &Operation) -> Result<()> {

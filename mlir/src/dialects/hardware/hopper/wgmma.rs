@@ -3,7 +3,8 @@
 //! The result is computed at once. The reads stay in flight, for the race check, until their group is waited for.
 
 use super::{at_offset, swizzled, wait_for_groups};
-use crate::dialects::hardware::matrix::{prepare, saturating_add};
+use crate::dialects::arith::saturate::saturated;
+use crate::dialects::hardware::matrix::prepare;
 use crate::dialects::hardware::packed::reinterpret_bits;
 use crate::dialects::hardware::{check_target, with_constants};
 use crate::dialects::prelude::*;
@@ -139,7 +140,7 @@ impl Wgmma {
             let mut c = if self.saturates { Vec::new() } else { addends.to_vec() };
             c.resize(per_strip, zero);
             for (sum, &addend) in b.matrix(instruction, &a, &strip, &c).into_iter().zip(addends) {
-                results.push(if self.saturates { saturating_add(b, sum, addend) } else { sum });
+                results.push(if self.saturates { saturated(b, Add, true, sum, addend) } else { sum });
             }
         }
         Ok(results)
