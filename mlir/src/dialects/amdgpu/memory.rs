@@ -1,7 +1,7 @@
 //! Buffer resources made from memrefs, and the subgroup's transfers to and from workgroup memory.
 
 use super::BUFFER_UPDATE;
-use crate::dialects::hardware::transfer;
+use crate::dialects::hardware::{address, amd_lds, buffer_resource};
 use crate::dialects::prelude::*;
 
 pub const COMPARE_AND_SWAP: &str = "clauses $values , $expected -> $memref [ $indices ] { indexOffset ( $indexOffset ) }? \
@@ -23,7 +23,7 @@ fn as_resource(cx: &mut Lowering, op: &Operation, bytes: Option<Value>, reset: b
     }
     let own_bytes = resource_extent(&mut cx.b, &memref)?;
     let bytes = bytes.unwrap_or(own_bytes);
-    memref.base = transfer::resource(cx, op, memref.base, bytes, op.int_or("boundsCheck", 1)? != 0);
+    memref.base = buffer_resource::new(cx, op, memref.base, bytes, op.int_or("boundsCheck", 1)? != 0);
     Ok(memref)
 }
 
@@ -57,21 +57,21 @@ pub fn raw_access(cx: &mut Lowering, op: &Operation) -> Result<()> {
     }
     let position = cx.b.with_constant(Binary::Add, position, op.int_or("indexOffset", 0)?);
     let place = memref.address(&mut cx.b, position)?;
-    transfer::access_resource(cx, op, place)
+    buffer_resource::access(cx, op, place)
 }
 
 pub fn gather(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let ty = op.required_attr("transferType", Attr::ty)?;
     let bytes = cx.budget.scalar_count(ty)? as i64 * i64::from(ty.scalar()?.bits()) / 8;
-    let source = transfer::element(cx, op, ["source", "from"], None)?;
+    let source = address::element(cx, op, ["source", "from"], None)?;
     let lane = cx.b.lane_id();
     let first = cx.b.index(0);
     let is_first = cx.b.compare(Compare::Eq, lane, first);
-    let target = transfer::element(cx, op, ["target", "to"], Some(is_first))?;
-    transfer::gather(cx, op, [source, target], bytes, op.flag("async"))
+    let target = address::element(cx, op, ["target", "to"], Some(is_first))?;
+    amd_lds::gather(cx, op, [source, target], bytes, op.flag("async"))
 }
 
 pub fn transpose_load(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let source = transfer::element(cx, op, ["memref", "indices"], None)?;
-    transfer::load_columns(cx, op, source, op.result_type()?.scalar()?.bits())
+    let source = address::element(cx, op, ["memref", "indices"], None)?;
+    amd_lds::load_columns(cx, op, source, op.result_type()?.scalar()?.bits())
 }

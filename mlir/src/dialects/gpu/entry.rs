@@ -2,17 +2,11 @@
 
 use super::launch::attributions;
 use super::launch_bounds;
+use crate::dialects::hardware::chip;
 use crate::dialects::prelude::*;
 use crate::entry::{Container, Convention, launch_sizes};
 use crate::syntax::Symbol;
 use warpcheck_ir::Target;
-
-/// The chip of an attribute such as `#nvvm.target`, or of a list of those. MLIR does not print ROCDL's default.
-pub fn chip(attr: &Attr) -> Option<&str> {
-    let targets = attr.array().unwrap_or(std::slice::from_ref(attr));
-    let is_rocdl = |target: &Attr| target.parametric().is_some_and(|target| &*target.name == "rocdl.target");
-    attr.find("chip").and_then(Attr::text).or(targets.iter().any(is_rocdl).then_some("gfx900"))
-}
 
 pub struct GpuConvention;
 

@@ -68,12 +68,5 @@ pub fn copy(cx: &mut Lowering, op: &Operation) -> Result<()> {
 }
 
 pub fn set(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    without_results(cx, op, |cx| fill(cx, op, op.group("dependencies").len()))
-}
-
-/// Sets every element of the memref at `position` to the operand after it.
-pub fn fill(cx: &mut Lowering, op: &Operation, position: usize) -> Result<()> {
-    let target = cx.operands(op).memref(position)?;
-    let values = cx.operands(op).elements(position + 1)?;
-    control::for_each_index(cx, &target.sizes, &mut |cx, indices| target.store(&mut cx.b, indices, &values))
+    without_results(cx, op, |cx| memref::fill(cx, op, op.group("dependencies").len()))
 }

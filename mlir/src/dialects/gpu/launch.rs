@@ -2,6 +2,7 @@
 
 use super::{host, launch_bounds, noalias};
 use crate::dialects::hardware::check_target_feature;
+use crate::dialects::hardware::dynamic_memory;
 use crate::dialects::hardware::hopper::FROM_HOPPER;
 use crate::dialects::hardware::hopper::cluster::{self, ClusterId};
 use crate::dialects::prelude::*;
@@ -9,17 +10,10 @@ use crate::dialects::runtime::{descriptor, stream};
 use crate::dialects::spirv;
 use crate::lower::launch::HostLaunch;
 use crate::syntax::{Argument, Definition};
-use ir::{Alloc, Id, Space, Span};
+use ir::{Id, Space, Span};
 
 pub const REGION_OPERANDS: &str = "dependencies* gx gy gz bx by bz cx? cy? cz? dynamic_bytes?";
 pub const FUNCTION_OPERANDS: &str = "dependencies* gx gy gz bx by bz cx? cy? cz? dynamic_bytes? arguments* stream?";
-
-/// The dynamic workgroup memory of a launch that states neither its size nor its chip: the most that any chip has.
-const UNSTATED_BYTES: u64 = 320 << 10;
-
-/// The bytes of dynamic workgroup memory that the open launch states, as an `i64`.
-#[derive(Default)]
-struct DynamicBytes(Option<Value>);
 
 pub fn parse_module(p: &mut Parser, state: &mut OperationState) -> Result<()> {
     state.set("sym_name", Attr::Keyword(p.symbol_name()?));
@@ -177,9 +171,7 @@ fn launch<'m>(
     launch_bounds::check(cx, kernel, grid, block)?;
     let launch = |cx: &mut Lowering<'m>| {
         HostLaunch { name, grid, block, level: Level::Thread, generated: false }.lower(cx, |cx| {
-            if let Some(launch) = &mut cx.execution.launch {
-                *launch.dialect_state.get_or_default() = DynamicBytes(dynamic_bytes);
-            }
+            dynamic_memory::set_size(cx, dynamic_bytes);
             if let Some(size) = cluster_size {
                 cluster::set_size(cx, size);
             }
@@ -212,20 +204,7 @@ fn buffers(cx: &mut Lowering, op: &Operation, first: usize) -> Result<Vec<Val>> 
     Ok(memrefs)
 }
 
-/// The launch's dynamic workgroup memory, as a memref of bytes. If the launch states no size, it gets the chip's limit
-/// and does not count toward that.
-pub fn dynamic_buffer(cx: &mut Lowering) -> Result<MemRef> {
-    let stated = cx.execution.launch.as_ref().and_then(|launch| launch.dialect_state.get::<DynamicBytes>()?.0);
-    let stated = stated.or(cx.execution.shared_bytes.map(|bytes| cx.b.index(bytes as i64)));
-    let limit = cx.execution.target.map_or(UNSTATED_BYTES, |target| target.workgroup_bytes);
-    let bytes = stated.unwrap_or(cx.b.index(limit as i64));
-    let name = "dynamic workgroup memory".into();
-    let alloc = Alloc { space: Space::Workgroup, bytes, name, element: ir::Type::I8, temporary: stated.is_none() };
-    let buffer = cx.execution.launch_buffer(&mut cx.b, Span::default(), alloc)?;
-    Ok(MemRef::contiguous(&mut cx.b, buffer, MemorySpace::Workgroup, &Type::int(8), &[bytes]))
-}
-
 pub fn dynamic_memory(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let memref = dynamic_buffer(cx)?;
+    let memref = dynamic_memory::buffer(cx)?;
     cx.set_result(op, memref)
 }

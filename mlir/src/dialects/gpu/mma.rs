@@ -1,7 +1,7 @@
 //! The `gpu.subgroup_mma_*` ops. A value of type `!gpu.mma_matrix` is the lane's elements of a [`Fragment`].
 
+use crate::dialects::hardware::address;
 use crate::dialects::hardware::fragment::{self, Fragment};
-use crate::dialects::hardware::transfer;
 use crate::dialects::prelude::*;
 use crate::syntax::Signedness;
 use ir::matrix::Operand;
@@ -34,7 +34,7 @@ fn matrix(cx: &Lowering, op: &Operation, which: impl crate::syntax::OperandRef) 
 /// Where the matrix starts in memory, and the bytes from one row to the next.
 fn start_and_stride(cx: &mut Lowering, op: &Operation, fragment: &Fragment) -> Result<(Pointer, Value)> {
     let element_bytes = cx.operands(op).memref("memref")?.element_bits()? / 8;
-    let start = transfer::element(cx, op, ["memref", "indices"], None)?;
+    let start = address::element(cx, op, ["memref", "indices"], None)?;
     let stride = cx.b.index(op.int("leadDimension")?.wrapping_mul(element_bytes));
     if cx.execution.target.is_some_and(|target| target.vendor == ir::Vendor::Nvidia) {
         fragment.check_wmma_alignment(&mut cx.b, start, stride);

@@ -9,9 +9,7 @@ mod mma;
 mod noalias;
 mod subgroup;
 
-pub use entry::{GpuConvention, chip};
-pub use host::fill;
-pub use launch::dynamic_buffer;
+pub use entry::GpuConvention;
 
 use super::hardware::hopper::cluster::{self, ClusterId};
 use super::hardware::lanes;

@@ -4,6 +4,7 @@
 //! Where two arguments lie in one buffer, each access marks its bytes in shadow memory. Whether they do is a constant
 //! when the launch is specialised, so any other launch pays nothing.
 
+use crate::dialects::llvm::attributes::argument_attr;
 use crate::dialects::prelude::*;
 use crate::lower::guards::{self, Touched};
 use ir::{Access, Alloc, Atomic, Block, FindingKind, Message, Op, Ordering, Scope, Space, Update};
@@ -37,8 +38,7 @@ pub fn checked_launch<'m>(
     mut args: Vec<Val>,
     launch: impl FnOnce(&mut Lowering<'m>, Vec<Val>) -> Result<()>,
 ) -> Result<()> {
-    let attrs = kernel.attr("arg_attrs").and_then(Attr::array).unwrap_or_default();
-    let is_noalias = |position: usize| attrs.get(position).is_some_and(|attrs| attrs.get("llvm.noalias").is_some());
+    let is_noalias = |position: usize| argument_attr(kernel, position, "llvm.noalias").is_some();
     if !(0..args.len()).any(is_noalias) {
         return launch(cx, args);
     }

@@ -12,7 +12,7 @@ pub fn ballot(cx: &mut Lowering, op: &Operation) -> Result<()> {
 pub fn shuffle(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let offset = cx.operands(op).typed("offset", ir::Type::I32)?;
     let width = cx.operands(op).typed("width", ir::Type::I32)?;
-    let lane = lane_id_i32(&mut cx.b);
+    let lane = lanes::id_i32(&mut cx.b);
     let source = match op.enum_case("mode", &["xor", "down", "up", "idx"])? {
         "xor" => cx.b.binary(Binary::Xor, lane, offset),
         "down" => cx.b.add(lane, offset),
@@ -32,23 +32,18 @@ pub fn rotate(cx: &mut Lowering, op: &Operation) -> Result<()> {
     };
     let offset = number("offset", "by")?;
     let width = number("width", "lanes")?;
-    let lane = lane_id_i32(&mut cx.b);
+    let lane = lanes::id_i32(&mut cx.b);
     let last = cx.b.with_constant(Binary::Sub, width, 1);
     let ahead = cx.b.add(lane, offset);
     let source = cx.b.and(ahead, last);
     exchange(cx, op, source, width)
 }
 
-fn lane_id_i32(b: &mut Builder) -> Value {
-    let lane = b.lane_id();
-    b.bits(lane, 0, ir::Type::I32)
-}
-
 /// The op's results are the lane `source`'s value, and whether both lanes are below `width`. If not, that is poison.
 fn exchange(cx: &mut Lowering, op: &Operation, source: Value, width: Value) -> Result<()> {
     let values = cx.operands(op).elements("value")?;
     let b = &mut cx.b;
-    let lane = lane_id_i32(b);
+    let lane = lanes::id_i32(b);
     let higher_lane = b.binary(Binary::MaxU, lane, source);
     let valid = b.compare(Compare::LtU, higher_lane, width);
     let source = b.select(valid, source, lane);

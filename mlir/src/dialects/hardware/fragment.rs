@@ -1,7 +1,7 @@
 //! WMMA-style fragments, whose layout over lanes is unspecified. warpcheck lays them out as tiles of a real instruction.
 
+use super::address::advance;
 use super::matrix::prepare;
-use super::transfer::advance;
 use crate::dialects::prelude::*;
 use ir::matrix::{Family, Input, Instruction, Operand, Position, Signature};
 use ir::{Op, Type};

@@ -1,7 +1,15 @@
-//! Reads of other lanes' values, on any chip.
+//! Lane ids, lane masks and reads of other lanes' values, on any chip.
 
+use super::with_constants;
 use crate::dialects::prelude::*;
+use Binary::*;
 use ir::{Cause, Id};
+
+/// The lane's number in its subgroup, as an `i32`.
+pub fn id_i32(b: &mut Builder) -> Value {
+    let lane = b.lane_id();
+    b.bits(lane, 0, ir::Type::I32)
+}
 
 /// Reads `value` from `lane`. It is undefined if that lane is not active.
 pub fn read(b: &mut Builder, value: Value, lane: Value) -> Value {
@@ -42,14 +50,28 @@ pub fn read_first_lane(cx: &mut Lowering, op: &Operation) -> Result<()> {
 pub fn below(b: &mut Builder) -> Value {
     let one = b.index(1);
     let lane = b.lane_id();
-    let own = b.binary(Binary::Shl, one, lane);
+    let own = b.binary(Shl, one, lane);
     b.sub(own, one)
+}
+
+/// An `i64` with a bit for each of 64 lanes whose number has this `relation`, such as `lt`, to the lane's own.
+pub fn mask_by_relation(b: &mut Builder, relation: &str) -> Option<Value> {
+    let below = below(b);
+    let chain: &[(Binary, i64)] = match relation {
+        "eq" => &[(Add, 1)],
+        "lt" => &[],
+        "le" => &[(Shl, 1), (Or, 1)],
+        "ge" => &[(Xor, -1)],
+        "gt" => &[(Xor, -1), (Shl, 1)],
+        _ => return None,
+    };
+    Some(with_constants(b, below, chain))
 }
 
 /// Whether the bit of `lane` is set in `mask`.
 pub fn is_in(b: &mut Builder, mask: Value, lane: Value) -> Value {
     let [mask, lane] = [mask, lane].map(|value| b.resize(value, ir::Type::I64, false));
-    let shifted = b.binary(Binary::ShrU, mask, lane);
+    let shifted = b.binary(ShrU, mask, lane);
     b.bits(shifted, 0, ir::Type::BOOL)
 }
 
@@ -58,7 +80,7 @@ pub fn subgroup_count(cx: &mut Lowering) -> Value {
     let sizes = [0, 1, 2].map(|axis| cx.b.id(Id::BlockSize(axis)));
     let threads = indexing::product(&mut cx.b, &sizes);
     let size = i64::from(cx.execution.subgroup_size);
-    super::with_constants(&mut cx.b, threads, &[(Binary::Add, size - 1), (Binary::DivU, size)])
+    with_constants(&mut cx.b, threads, &[(Add, size - 1), (DivU, size)])
 }
 
 /// The thread's number along an axis of the whole grid.
@@ -66,4 +88,11 @@ pub fn global_id(b: &mut Builder, axis: u8) -> Value {
     let [workgroup, size, thread] = [Id::Workgroup, Id::BlockSize, Id::Thread].map(|id| b.id(id(axis)));
     let first = b.mul(workgroup, size);
     b.add(first, thread)
+}
+
+/// The threads along an axis of the whole grid.
+pub fn global_size(b: &mut Builder, axis: u8) -> Value {
+    let workgroups = b.id(Id::GridSize(axis));
+    let threads = b.id(Id::BlockSize(axis));
+    b.mul(workgroups, threads)
 }

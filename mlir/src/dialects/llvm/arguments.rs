@@ -1,8 +1,10 @@
 //! Gives a kernel the arguments that are more than a number or a buffer: structs, tables of pointers and `__local` memory.
 
+use super::allocate;
+use super::attributes::argument_alignment;
+use super::attributes::argument_attr;
 use super::call::own_copy;
 use super::layout::{StructLayout, TypeLayout};
-use super::memory::argument_attr;
 use super::{memory, pointer};
 use crate::dialects::prelude::*;
 use crate::syntax::Symbol;
@@ -16,7 +18,7 @@ pub fn is_given_as_bytes(ty: &Type) -> bool {
 /// Whether the argument has the size and the alignment of a `CUtensorMap`, and is passed as TMA needs one to be.
 pub fn is_tensor_map(kernel: &Operation, position: usize) -> bool {
     let layout = argument_attr(kernel, position, "llvm.byval").and_then(|ty| TypeLayout::of(ty.ty()?).ok());
-    layout.is_some_and(|layout| layout.size == 128) && memory::argument_alignment(kernel, position) >= Some(64)
+    layout.is_some_and(|layout| layout.size == 128) && argument_alignment(kernel, position) >= Some(64)
 }
 
 /// Builds, in the kernel, its argument at `position` from what the host was `given`.
@@ -76,13 +78,13 @@ impl Fields {
         let buffer = cx.b.alloc(Alloc { space, bytes, name: name.into(), element: ir::Type::I8, temporary: false });
         let mut end = 0;
         for ((val, ty), &offset) in self.vals.iter().zip(&self.types).zip(&self.offsets) {
-            memory::clear(&mut cx.b, buffer, end..offset);
+            allocate::clear(&mut cx.b, buffer, end..offset);
             let place = Pointer::new(buffer, cx.b.index(offset as i64), MemorySpace::Global);
             memory::store_value(cx, place, val, ty, None)?;
             end = offset + TypeLayout::of(ty)?.size;
         }
         cx.reserve((self.size - end) as usize)?;
-        memory::clear(&mut cx.b, buffer, end..self.size);
+        allocate::clear(&mut cx.b, buffer, end..self.size);
         Ok(Pointer::new(buffer, cx.b.index(0), MemorySpace::Global))
     }
 }

@@ -1,7 +1,8 @@
 //! `memcpy`, `memmove` and `memset`.
 
-use super::atomic::{self, MemoryOrder};
-use super::memory::{argument_alignment, size};
+use super::attributes::argument_alignment;
+use super::memory::size;
+use super::memory_order::{MemoryOrder, atomic_per_scalar};
 use crate::dialects::hardware::immediate;
 use crate::dialects::prelude::*;
 use warpcheck_ir::Update;
@@ -115,7 +116,7 @@ fn load(b: &mut Builder, start: Pointer, at: Value, ty: ir::Type, is_volatile: b
     let source = start.advanced(b, at);
     if is_volatile {
         let zero = b.int(ty, 0);
-        atomic::for_each_scalar(b, source, Update::Load, &[zero], MemoryOrder::VOLATILE)[0]
+        atomic_per_scalar(b, source, Update::Load, &[zero], MemoryOrder::VOLATILE)[0]
     } else {
         b.load(source.access(None), ty, 1)[0]
     }
@@ -124,7 +125,7 @@ fn load(b: &mut Builder, start: Pointer, at: Value, ty: ir::Type, is_volatile: b
 fn store(b: &mut Builder, start: Pointer, at: Value, word: Value, is_volatile: bool) {
     let target = start.advanced(b, at);
     if is_volatile {
-        atomic::for_each_scalar(b, target, Update::Store, &[word], MemoryOrder::VOLATILE);
+        atomic_per_scalar(b, target, Update::Store, &[word], MemoryOrder::VOLATILE);
     } else {
         b.store(target.access(None), &[word]);
     }

@@ -1,8 +1,9 @@
 //! Calls, by name and through pointers.
 
+use super::allocate;
+use super::attributes::written_by_value;
 use super::call_graph::CallGraph;
-use super::memory::argument_attr;
-use super::{bytes, layout, memory, recursion};
+use super::{bytes, layout, recursion};
 use crate::dialects::func::call_function;
 use crate::dialects::prelude::*;
 use crate::dialects::runtime;
@@ -62,18 +63,12 @@ fn call_with<'m>(
     Ok(promises::with_attributes(&mut cx.b, op, "res_attrs", &results))
 }
 
-/// The type of the struct that `function` takes by value at `position`, if it may change its copy.
-pub fn written_by_value<'m>(function: &Symbol<'m>, position: usize) -> Option<&'m Type> {
-    let attr = |name| argument_attr(function.op, position, name);
-    attr("llvm.byval")?.ty().filter(|_| attr("llvm.readonly").or(attr("nvvm.grid_constant")).is_none())
-}
-
 /// `val`, or a copy of the struct behind it if that is passed by value.
 pub fn own_copy(cx: &mut Lowering, function: &Symbol, position: usize, val: Val) -> Result<Val> {
     let (Some(ty), &Val::Pointer(source)) = (written_by_value(function, position), &val) else { return Ok(val) };
     let layout = layout::TypeLayout::of(ty)?;
     let length = cx.b.index(layout.size as i64);
-    let copy = memory::stack_buffer(cx, &format!("the copy of argument {position}"), length, ty);
+    let copy = allocate::stack_buffer(cx, &format!("the copy of argument {position}"), length, ty);
     bytes::copy(cx, [source, copy], length, layout.align, false)?;
     Ok(Pointer { space: source.space, ..copy }.into())
 }

@@ -1,5 +1,6 @@
 //! What the `llvm` dialect says about an entry function.
 
+use super::attributes::argument_attr;
 use super::call_graph::CallGraph;
 use super::{arguments, global};
 use crate::dialects::prelude::*;
@@ -54,9 +55,8 @@ impl Convention for LlvmConvention {
     }
 
     fn is_read_only(&self, entry: &Symbol, position: usize) -> bool {
-        let attrs = entry.op.attr("arg_attrs").and_then(Attr::array).and_then(|list| list.get(position));
-        attrs.is_some_and(|attrs| attrs.get("llvm.readonly").or(attrs.get("llvm.readnone")).is_some())
-            && !arguments::is_tensor_map(entry.op, position)
+        let has = |name| argument_attr(entry.op, position, name).is_some();
+        (has("llvm.readonly") || has("llvm.readnone")) && !arguments::is_tensor_map(entry.op, position)
     }
 
     /// Refuses constructors and destructors, which would otherwise be skipped in silence.

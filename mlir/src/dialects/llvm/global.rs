@@ -4,7 +4,7 @@ use super::call::function_pointer;
 use super::constant::value_of;
 use super::layout::{self, TypeLayout};
 use super::memory::{self, ReadOnlyData, ScalarRun};
-use crate::dialects::gpu;
+use crate::dialects::hardware::dynamic_memory;
 use crate::dialects::prelude::*;
 use crate::lower::global_buffer;
 use crate::syntax::Symbol;
@@ -42,7 +42,7 @@ pub fn pointer_to(cx: &mut Lowering, symbol: &Symbol) -> Result<Pointer> {
     let alloc = |space| Alloc { space, bytes, name: name.as_str().into(), element, temporary: false };
     let mut is_new = false;
     let buffer = match space {
-        MemorySpace::Workgroup if size == 0 => gpu::dynamic_buffer(cx)?.base.buffer,
+        MemorySpace::Workgroup if size == 0 => dynamic_memory::buffer(cx)?.base.buffer,
         MemorySpace::Workgroup => cx.execution.launch_buffer(&mut cx.b, global.span, alloc(Space::Workgroup))?,
         _ => global_buffer(cx, global.span, |cx| {
             is_new = true;

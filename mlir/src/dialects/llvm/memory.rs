@@ -1,80 +1,18 @@
-//! Allocates, loads and stores through pointers.
+//! Loads and stores values of any type through pointers.
 
-use super::atomic::{self, MemoryOrder};
 use super::layout::{self, TypeLayout};
-use super::pointer::{self, pointers, space_of};
+use super::memory_order::{MemoryOrder, atomic_per_scalar};
+use super::pointer::{self, space_of};
 use super::wide::{self, Wide};
 use crate::dialects::hardware::packed::reinterpret_bits;
 use crate::dialects::prelude::*;
-use crate::dialects::vector;
 use rustc_hash::FxHashMap;
-use std::ops::Range;
 use std::sync::Arc;
-use warpcheck_ir::{Alloc, Space, Update};
-
-/// The largest allocation whose padding is cleared.
-const LARGEST_PADDED: u64 = 4096;
+use warpcheck_ir::Update;
 
 /// The bytes of the constant globals, by their buffers. A load from a constant place in one is folded.
 #[derive(Default)]
 pub struct ReadOnlyData(pub FxHashMap<Value, Arc<[u8]>>);
-
-pub fn allocate(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let ty = pointer::pointee(op, op.result_type()?)?;
-    let space = space_of(op.result_type()?).ok_or_else(|| op.invalid("gives a pointer"))?;
-    let count = size(cx, op, 0)?;
-    let element_size = TypeLayout::of(ty)?.size;
-    let bytes = cx.b.with_constant(Binary::Mul, count, element_size as i64);
-    let pointer = stack_buffer(cx, cx.values.name(op.results[0].id), bytes, ty);
-    // A struct is copied whole, and its padding is no unwritten value of the program's.
-    if element_size <= LARGEST_PADDED && cx.b.as_constant(count) == Some(1) {
-        let mut gaps = Vec::new();
-        if layout::find_padding(cx, ty, 0, &mut gaps).is_ok() {
-            gaps.into_iter().for_each(|gap| clear(&mut cx.b, pointer.buffer, gap));
-        }
-    }
-    cx.set_result(op, Pointer { space, ..pointer })
-}
-
-/// New memory for values of type `ty`, which lives until its function returns.
-pub fn stack_buffer(cx: &mut Lowering, name: &str, bytes: Value, ty: &Type) -> Pointer {
-    let pointer = private_buffer(cx, name, bytes, layout::counted_as(ty));
-    stack::record(cx, pointer.buffer);
-    pointer
-}
-
-fn private_buffer(cx: &mut Lowering, name: &str, bytes: Value, element: ir::Type) -> Pointer {
-    let space = cx.execution.allocation_space(MemorySpace::Private);
-    let buffer = cx.b.alloc(Alloc { space, bytes, name: name.into(), element, temporary: false });
-    Pointer::new(buffer, cx.b.index(0), MemorySpace::Private)
-}
-
-/// Stores zeros in some bytes of a buffer.
-pub fn clear(b: &mut Builder, buffer: Value, bytes: Range<u64>) {
-    if !bytes.is_empty() {
-        let zeros = vec![b.constant(ir::Type::I8, 0); (bytes.end - bytes.start) as usize];
-        let start = b.index(bytes.start as i64);
-        b.store(ir::Access::new(buffer, start), &zeros);
-    }
-}
-
-/// `lifetime.start` and `lifetime.end`: after either, a thread's stack allocation holds nothing that was written before.
-pub fn mark_lifetime(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let buffer = cx.operands(op).pointer(op.operands.len().saturating_sub(1))?.buffer;
-    if cx.b.space_of(buffer) == Some(Space::Private) {
-        cx.b.effect(ir::Op::Renew { buffer });
-    }
-    Ok(())
-}
-
-/// The attribute `name` of the argument at `position` of a function, a call or an intrinsic.
-pub fn argument_attr<'a>(op: &'a Operation, position: usize, name: &str) -> Option<&'a Attr> {
-    op.attr("arg_attrs")?.array()?.get(position)?.get(name)
-}
-
-pub fn argument_alignment(op: &Operation, position: usize) -> Option<u64> {
-    alignment::of_attr(argument_attr(op, position, "llvm.align")?)
-}
 
 /// The op's operand `pointer`, checked for an access of a `ty`. One that states no alignment needs that of its type.
 pub fn accessed_pointer(cx: &mut Lowering, op: &Operation, ty: &Type) -> Result<Pointer> {
@@ -87,20 +25,6 @@ pub fn accessed_pointer(cx: &mut Lowering, op: &Operation, ty: &Type) -> Result<
     Ok(pointer)
 }
 
-/// Sets the op's result to a pointer to new memory, which in a kernel is private.
-pub fn new_buffer(cx: &mut Lowering, op: &Operation, bytes: Value, element: ir::Type) -> Result<()> {
-    let stated = space_of(op.result_type()?).ok_or_else(|| op.invalid("gives a pointer"))?;
-    let pointer = private_buffer(cx, cx.values.name(op.results[0].id), bytes, element);
-    cx.set_result(op, Pointer { space: stated, ..pointer })
-}
-
-/// Frees the buffer that the op's first operand points into.
-pub fn free(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let buffer = cx.operands(op).pointer(0)?.buffer;
-    cx.b.effect(ir::Op::Free { buffer });
-    Ok(())
-}
-
 /// An operand that counts something, as an `i64`.
 pub fn size(cx: &mut Lowering, op: &Operation, which: usize) -> Result<Value> {
     let count = cx.operands(op).scalar(which)?;
@@ -109,7 +33,7 @@ pub fn size(cx: &mut Lowering, op: &Operation, which: usize) -> Result<Value> {
 }
 
 /// Whether values of this type are packed bit by bit, as LLVM packs a vector of them.
-fn is_packed(scalar: ir::Type) -> bool {
+pub fn is_packed(scalar: ir::Type) -> bool {
     scalar.bits() != scalar.bytes() * 8
 }
 
@@ -252,7 +176,7 @@ pub fn load(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let value = match order {
         Some(order) => load_value(cx, pointer, op.result_type()?, &|b, pointer, scalar, count| {
             let zeros = vec![b.constant(scalar, 0); count];
-            atomic::for_each_scalar(b, pointer, Update::Load, &zeros, order)
+            atomic_per_scalar(b, pointer, Update::Load, &zeros, order)
         }),
         None => load_plain(cx, pointer, op.result_type()?),
     }?;
@@ -283,84 +207,10 @@ pub fn store_value(
         let offset = cx.b.index(offset as i64);
         let pointer = pointer.advanced(&mut cx.b, offset);
         if let Some(order) = order {
-            atomic::for_each_scalar(&mut cx.b, pointer, Update::Store, &values, order);
+            atomic_per_scalar(&mut cx.b, pointer, Update::Store, &values, order);
         } else {
             cx.b.store(pointer.access(None), &values);
         }
-    }
-    Ok(())
-}
-
-/// How the elements of a masked access are addressed.
-#[derive(Clone, Copy)]
-pub enum MaskedAddressing {
-    Consecutive,
-    /// The enabled ones are consecutive.
-    Compressed,
-    /// Each has a pointer.
-    Scattered,
-}
-
-/// The access of each lane of a `ty`. The mask is the operand after the pointer.
-fn masked_accesses(
-    cx: &mut Lowering,
-    op: &Operation,
-    at: usize,
-    addressing: MaskedAddressing,
-    ty: &Type,
-) -> Result<Vec<ir::Access>> {
-    let mask = Vector::mask(cx, op, at + 1, ty.shape())?;
-    let scalar = ty.scalar()?;
-    if is_packed(scalar) {
-        return Err(op.unsupported(format!("on elements of `{scalar}`")));
-    }
-    let holds = mask.scalars(cx)?;
-    let mut pointers = pointers(cx, op, at)?;
-    let stated = alignment::stated(op)?.or(argument_alignment(op, at)).unwrap_or(1);
-    if let MaskedAddressing::Scattered = addressing {
-        for (pointer, &holds) in pointers.iter().zip(&*holds) {
-            pointer.check_alignment(&mut cx.b, stated, Some(holds));
-        }
-    } else {
-        let any_holds = holds.iter().copied().reduce(|any, holds| cx.b.or(any, holds));
-        pointers[0].check_alignment(&mut cx.b, stated, any_holds);
-    }
-    let numbers = match addressing {
-        MaskedAddressing::Consecutive => Some((0..holds.len() as i64).map(|lane| cx.b.index(lane)).collect()),
-        MaskedAddressing::Compressed => Some(vector::memory::prefix_counts(cx, op, at + 1)?.scalars(cx)?),
-        MaskedAddressing::Scattered => None,
-    };
-    if let Some(numbers) = numbers {
-        let first = pointers[0];
-        let address = |&number| {
-            let bytes = cx.b.with_constant(Binary::Mul, number, scalar.bytes().into());
-            first.advanced(&mut cx.b, bytes)
-        };
-        pointers = numbers.iter().map(address).collect();
-    }
-    op.require(pointers.len() == holds.len(), "needs a pointer for each lane")?;
-    Ok(pointers.iter().zip(&*holds).map(|(pointer, &holds)| pointer.access(Some(holds))).collect())
-}
-
-pub fn masked_load(cx: &mut Lowering, op: &Operation, addressing: MaskedAddressing) -> Result<()> {
-    let ty = op.result_type()?;
-    let accesses = masked_accesses(cx, op, 0, addressing, ty)?;
-    let scalar = ty.scalar()?;
-    let other = if op.operands.len() > 2 { cx.operands(op).get(2)? } else { constant::poison(cx, ty)? };
-    op.require(other.has_type(&cx.b, ty), "needs a passthru of its result's type")?;
-    let lane = |(access, other): (ir::Access, Value)| {
-        let value = cx.b.load(access, scalar, 1)[0];
-        access.mask.map_or(value, |holds| cx.b.select(holds, value, other))
-    };
-    let values: Vec<_> = accesses.into_iter().zip(other.ir_values()).map(lane).collect();
-    cx.set_result(op, values)
-}
-
-pub fn masked_store(cx: &mut Lowering, op: &Operation, addressing: MaskedAddressing) -> Result<()> {
-    let values = cx.operands(op).elements(0)?;
-    let accesses = masked_accesses(cx, op, 1, addressing, cx.operands(op).type_of(0)?)?;
-    for (access, &value) in accesses.into_iter().zip(&*values) {
-        cx.b.store(access, &[value]);
     }
     Ok(())
 }

@@ -1,17 +1,19 @@
 //! The `llvm` dialect. Its branches are in the `cf` table, and its arithmetic shares the lowering of `arith`.
 
+pub mod allocate;
 pub mod arguments;
 pub mod atomic;
+pub mod attributes;
 pub mod bytes;
 mod call;
 mod call_graph;
-pub mod calls;
 mod constant;
 mod entry;
 mod global;
 pub mod intrinsics;
 pub mod layout;
-pub mod library;
+pub mod memory_order;
+
 pub mod memory;
 pub mod pointer;
 mod recursion;
@@ -109,7 +111,7 @@ pub static OPS: &[OpDef] = &[
     op("llvm.extractelement", "source position", EXTRACT_ELEMENT, values::extract_element),
     op("llvm.insertelement", "dest value position", INSERT_ELEMENT, values::insert_element),
     custom("llvm.shufflevector", "lhs rhs", super::vector::syntax::shuffle, values::shuffle),
-    op("llvm.alloca", "count", "?inalloca $count x $elem_type : functional", memory::allocate),
+    op("llvm.alloca", "count", "?inalloca $count x $elem_type : functional", allocate::alloca),
     custom("llvm.load", "pointer", syntax::load, memory::load),
     op(
         "llvm.store",

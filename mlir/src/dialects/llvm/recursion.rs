@@ -4,7 +4,7 @@
 //! next segment and its frame pointer. Each turn of the loop offers every segment once. A value that is used outside its
 //! segment lives in the frame, as do the `alloca`s.
 
-use super::call::written_by_value;
+use super::attributes::written_by_value;
 use super::layout::TypeLayout;
 use super::pointer::{pointee, space_of};
 use crate::dialects::prelude::*;

@@ -78,3 +78,10 @@ pub fn generic_atomic(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let old = control::while_loop(cx, &[first.into()], attempt, |_, old| Ok(old.to_vec()))?;
     cx.set_results(op, &old)
 }
+
+/// Sets every element of the memref at `position` to the operand after it.
+pub fn fill(cx: &mut Lowering, op: &Operation, position: usize) -> Result<()> {
+    let target = cx.operands(op).memref(position)?;
+    let values = cx.operands(op).elements(position + 1)?;
+    control::for_each_index(cx, &target.sizes, &mut |cx, indices| target.store(&mut cx.b, indices, &values))
+}

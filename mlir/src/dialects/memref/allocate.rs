@@ -1,6 +1,7 @@
 //! Ops that make and free memrefs.
 
 use super::result_shape;
+use crate::dialects::hardware::dynamic_memory;
 use crate::dialects::hardware::swizzle;
 use crate::dialects::prelude::*;
 use crate::lower::global_buffer;
@@ -75,7 +76,7 @@ pub fn get_global(cx: &mut Lowering, op: &Operation) -> Result<()> {
     memref.base.buffer = match global.op.attr("initial_value") {
         Some(Attr::Dense(_)) if is_shared => return Err(op.unsupported("on workgroup memory with an initial value")),
         // As in LLVM, an array of no size stands for the launch's dynamic memory.
-        _ if is_shared && result_shape(op)?.count() == Some(0) => crate::dialects::gpu::dynamic_buffer(cx)?.base.buffer,
+        _ if is_shared && result_shape(op)?.count() == Some(0) => dynamic_memory::buffer(cx)?.base.buffer,
         _ if is_shared => cx.execution.launch_buffer(&mut cx.b, global.op.span, alloc)?,
         None => return Err(op.unsupported(format!("on `{name}`, which is defined in another module"))),
         Some(Attr::Unit | Attr::Keyword(_)) => global_buffer(cx, global.op.span, |cx| {

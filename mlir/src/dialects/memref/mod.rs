@@ -4,7 +4,7 @@ mod access;
 mod allocate;
 mod view;
 
-pub use access::check_stated_alignment;
+pub use access::{check_stated_alignment, fill};
 pub use allocate::{alloc, allocated, dealloc};
 pub use view::{cast_sizes, expanded_sizes, listed_sizes, reassociation};
 

@@ -4,7 +4,7 @@
 
 use crate::dialects::hardware::hopper::tensor_map::{self, Element, TensorMap};
 use crate::dialects::hardware::hopper::wgmma::{self, Descriptor, Factor, Source, Wgmma};
-use crate::dialects::hardware::hopper::{FROM_HOPPER, mbarrier, refuse_multicast, tma};
+use crate::dialects::hardware::hopper::{FROM_HOPPER, mbarrier, predicated, refuse_multicast, tma};
 use crate::dialects::hardware::{check_target, no_effect, set_integer_result};
 use crate::dialects::prelude::*;
 use ir::{Alloc, Space};
@@ -112,17 +112,6 @@ pub static OPS: &[OpDef] = &[
     op("nvgpu.warpgroup.mma.store", "matrix target", "$matrix , $target : type to type", store_accumulator),
 ];
 
-/// Lowers `body` for the threads in which the op's optional `predicate` holds.
-pub fn predicated<'m>(
-    cx: &mut Lowering<'m>,
-    op: &Operation,
-    body: impl FnMut(&mut Lowering<'m>) -> Result<()>,
-) -> Result<()> {
-    let predicate = op.optional("predicate").map(|id| cx.operands(op).condition(id)).transpose()?;
-    let predicate = predicate.unwrap_or_else(|| cx.b.bool(true));
-    control::when(cx, predicate, body)
-}
-
 fn parameter<'t>(ty: &'t Type, name: &str) -> Option<&'t Attr> {
     ty.other()?.fields.get(name)
 }
@@ -191,8 +180,7 @@ fn create_map(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let has_rank = box_sizes.len() == tensor.rank() && (1..=tensor_map::MAX_RANK).contains(&tensor.rank());
     op.require(has_rank, "needs a box of its tensor's rank, from 1 to 5")?;
     let b = &mut cx.b;
-    let signed = !matches!(tensor.element.kind(), TypeKind::Int(_, crate::syntax::Signedness::Unsigned));
-    let element = Element { ty: tensor.scalar_type()?, signed };
+    let element = Element::of(&tensor.element)?;
     let base = tensor.address(b, tensor.offset)?;
     let map = TensorMap {
         swizzle: tensor_map::swizzle_mode(b, swizzle(op, ty)?)?,

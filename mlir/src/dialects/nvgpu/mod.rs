@@ -2,13 +2,12 @@
 
 pub mod hopper;
 
+use super::hardware::async_copy::FROM_AMPERE;
 use super::hardware::matrix::Product;
-use super::hardware::{barrier, check_target, reciprocal, transfer};
+use super::hardware::{address, async_copy, barrier, check_target, ldmatrix, reciprocal};
 use super::prelude::*;
 use ir::matrix::{Family, Input};
-use ir::{Chips, Generation, Op};
-
-pub const ASYNC_COPIES: Chips = Chips::nvidia_from(Generation::Ampere);
+use ir::{Chips, Op};
 
 pub static OPS: &[OpDef] = &[
     op("nvgpu.mma.sync", "a b c", "( $a , $b , $c ) clauses : functional", mma),
@@ -64,12 +63,12 @@ fn ldmatrix(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let lane = cx.b.lane_id();
     let rows = cx.b.index(tiles.wrapping_mul(8));
     let provides_row = cx.b.compare(Compare::LtU, lane, rows);
-    let rows = transfer::element(cx, op, ["memref", "indices"], Some(provides_row))?;
-    transfer::load_tiles(cx, op, rows, tiles, op.flag("transpose"))
+    let rows = address::element(cx, op, ["memref", "indices"], Some(provides_row))?;
+    ldmatrix::load(cx, op, rows, tiles, op.flag("transpose"))
 }
 
 fn copy(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    check_target(cx, op, ASYNC_COPIES);
+    check_target(cx, op, FROM_AMPERE);
     let memref = cx.operands(op).memref("target")?;
     let ty = memref.scalar_type()?;
     let scalars = memref.element_scalars()?;
@@ -81,7 +80,7 @@ fn copy(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let none = cx.b.index(0);
     let reads = present.map(|present| cx.b.compare(Compare::Ne, present, none));
     let addresses =
-        [transfer::element(cx, op, ["source", "from"], reads)?, transfer::element(cx, op, ["target", "to"], None)?];
-    transfer::copy_async(&mut cx.b, addresses, ty, count * scalars as i64, present);
+        [address::element(cx, op, ["source", "from"], reads)?, address::element(cx, op, ["target", "to"], None)?];
+    async_copy::copy_async(&mut cx.b, addresses, ty, count * scalars as i64, present);
     cx.set_result(op, Val::Token)
 }

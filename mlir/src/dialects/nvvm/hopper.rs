@@ -1,16 +1,17 @@
 //! The `nvvm` ops on mbarriers, TMA, `wgmma` and clusters. Before LLVM 22, those on mbarriers have a `.shared` twin.
 
+use crate::dialects::hardware::async_copy::FROM_AMPERE;
 use crate::dialects::hardware::hopper::cluster::{self, ClusterId};
 use crate::dialects::hardware::hopper::tensor_map::{ELEMENTS, TensorMap};
 use crate::dialects::hardware::hopper::wgmma::{self, Descriptor, Factor, Source, Wgmma};
-use crate::dialects::hardware::hopper::{self, FROM_HOPPER, mbarrier, refuse_multicast, tma};
+use crate::dialects::hardware::hopper::{self, FROM_HOPPER, mbarrier, predicated, refuse_multicast, tma};
 use crate::dialects::hardware::packed::{set_packed_result, unpack};
+use crate::dialects::hardware::ptx_type::PtxType;
 use crate::dialects::hardware::register::{REGISTER, read_register};
 use crate::dialects::hardware::{self, check_target, full_name, mnemonic, no_effect};
-use crate::dialects::nvgpu::ASYNC_COPIES;
-use crate::dialects::nvgpu::hopper::predicated;
+
 use crate::dialects::prelude::*;
-use ir::{Fenced, Float, Op, Ordering, Scope};
+use ir::{Fenced, Op, Ordering, Scope};
 
 const COUNTED: &str = "barrier count predicate?";
 const WITH_PREDICATE: &str = "$barrier , $count { , predicate = $predicate }? : types { -> type(result) }?";
@@ -157,7 +158,7 @@ fn hint(cx: &mut Lowering, op: &Operation) -> Result<()> {
 
 /// The op's first operand.
 fn barrier(cx: &mut Lowering, op: &Operation) -> Result<Pointer> {
-    check_target(cx, op, ASYNC_COPIES);
+    check_target(cx, op, FROM_AMPERE);
     cx.operands(op).pointer(0)
 }
 
@@ -243,38 +244,23 @@ fn load_box(cx: &mut Lowering, op: &Operation) -> Result<()> {
     })
 }
 
-/// The type that the attribute `name` states, and whether it is signed.
-fn element(op: &Operation, name: &str) -> Result<(ir::Type, bool)> {
-    element_named(op, op.keyword(name)?)
-}
-
-/// The same, for PTX's name of a type.
-pub fn element_named(op: &Operation, word: &str) -> Result<(ir::Type, bool)> {
-    let ty = match word {
-        "f16" => ir::Type::F16,
-        "bf16" => ir::Type::BF16,
-        "tf32" | "f32" => ir::Type::F32,
-        "e4m3" => ir::Type::Float(Float::F8E4M3FN),
-        "e5m2" => ir::Type::Float(Float::F8E5M2),
-        "s8" | "u8" => ir::Type::I8,
-        "s32" => ir::Type::I32,
-        _ => return Err(op.unsupported(format!("on `{word}`"))),
-    };
-    Ok((ty, word != "u8"))
+/// The type that the attribute `name` states.
+fn element(op: &Operation, name: &str) -> Result<PtxType> {
+    PtxType::of_element(op, op.keyword(name)?)
 }
 
 /// `which` is `A` or `B`, and `transposing` is the layout in which that does not have K innermost.
 fn factor(cx: &mut Lowering, op: &Operation, which: &str, transposing: &str) -> Result<Factor> {
     let bits = cx.operands(op).typed(which.to_lowercase().as_str(), ir::Type::I64)?;
     let descriptor = Descriptor::decode(cx, bits)?;
-    let (element, signed) = element(op, &format!("type{which}"))?;
+    let PtxType { scalar: element, signed, .. } = element(op, &format!("type{which}"))?;
     let transposed = op.keyword(&format!("layout{which}"))? == transposing;
     let negated = op.keyword(&format!("scale{which}"))? == "neg";
     Ok(Factor { source: Source::Memory { descriptor, transposed }, element, signed, negated })
 }
 
 fn multiply(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (output, _) = element(op, "typeD")?;
+    let output = element(op, "typeD")?.scalar;
     let product = Wgmma {
         a: factor(cx, op, "A", "col")?,
         b: factor(cx, op, "B", "row")?,

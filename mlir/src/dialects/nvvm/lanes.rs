@@ -42,22 +42,8 @@ fn kind(op: &Operation, kinds: &[&'static str]) -> Result<&'static str> {
 
 pub fn mask(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let relation = mnemonic(op).rsplit('.').next().unwrap_or_default();
-    let mask = lane_mask(&mut cx.b, relation).ok_or_else(|| unknown_op(full_name(op)))?;
+    let mask = lanes::mask_by_relation(&mut cx.b, relation).ok_or_else(|| unknown_op(full_name(op)))?;
     read_register(cx, op, Chips::NVIDIA, |_| mask)
-}
-
-/// The lanes whose numbers have this `relation` to the lane's own.
-pub fn lane_mask(b: &mut Builder, relation: &str) -> Option<Value> {
-    let below = lanes::below(b);
-    let chain: &[(Binary, i64)] = match relation {
-        "eq" => &[(Add, 1)],
-        "lt" => &[],
-        "le" => &[(Shl, 1), (Or, 1)],
-        "ge" => &[(Xor, -1)],
-        "gt" => &[(Xor, -1), (Shl, 1)],
-        _ => return None,
-    };
-    Some(with_constants(b, below, chain))
 }
 
 pub fn shuffle(cx: &mut Lowering, op: &Operation) -> Result<()> {
@@ -75,8 +61,7 @@ pub fn shuffle(cx: &mut Lowering, op: &Operation) -> Result<()> {
 /// PTX's `shfl`: the value, and whether its source was in range. `bounds` holds the segment mask in bits 8 to 12, and the
 /// clamp value in bits 0 to 4.
 pub fn shuffled(b: &mut Builder, kind: &str, members: Value, [value, offset, bounds]: [Value; 3]) -> [Value; 2] {
-    let lane = b.lane_id();
-    let lane = b.bits(lane, 0, Type::I32);
+    let lane = lanes::id_i32(b);
     let offset = b.with_constant(And, offset, 31);
     let segment_bits = with_constants(b, bounds, &[(ShrU, 8), (And, 31)]);
     let first = b.and(lane, segment_bits);
@@ -234,9 +219,8 @@ pub fn elected(cx: &mut Lowering, op: &Operation, members: Value) -> [Value; 2] 
     check_target(cx, op, Chips::nvidia_from(Generation::Hopper));
     let b = &mut cx.b;
     let always = b.bool(true);
-    let lane = b.lane_id();
+    let lane = lanes::id_i32(b);
     let present = ballot(b, members, always);
     let first = b.unary(Unary::TrailingZeros, present);
-    let lane = b.bits(lane, 0, Type::I32);
     [first, b.compare(Compare::Eq, lane, first)]
 }

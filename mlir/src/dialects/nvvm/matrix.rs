@@ -2,25 +2,15 @@
 
 use crate::dialects::hardware::fragment::{self, Fragment};
 use crate::dialects::hardware::matrix::Product;
-use crate::dialects::hardware::{check_target, packed, transfer};
+use crate::dialects::hardware::ptx_type::PtxType;
+use crate::dialects::hardware::{check_target, ldmatrix, packed};
 use crate::dialects::prelude::*;
 use ir::matrix::{Family, Input, Operand};
-use ir::{Chips, Float, Generation};
+use ir::{Chips, Generation};
 
 /// The attribute with the first of these names that the op has. Generic and custom form do not agree on them.
 fn keyword<'a>(op: &'a Operation, names: &[&str]) -> Result<Option<&'a str>> {
     names.iter().find(|name| op.attr(name).is_some()).map(|name| op.keyword(name)).transpose()
-}
-
-/// One of PTX's types, and whether it is signed.
-fn ptx_type(op: &Operation, name: &str) -> Result<(ir::Type, bool)> {
-    let ty = match name {
-        "tf32" => Some(ir::Type::F32),
-        "e4m3" => Some(ir::Type::Float(Float::F8E4M3FN)),
-        "e5m2" => Some(ir::Type::Float(Float::F8E5M2)),
-        _ => ir::Type::from_name(&name.replace(['s', 'u'], "i")),
-    };
-    Ok((ty.ok_or_else(|| op.unsupported(format!("on `{name}`")))?, !name.starts_with('u')))
 }
 
 fn unpack(cx: &mut Lowering, registers: &[ValueId], to: ir::Type) -> Result<Vec<Value>> {
@@ -32,9 +22,9 @@ pub fn mma(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let shape =
         op.required_attr("shape", |attr| Some([attr.get("m")?.int()?, attr.get("n")?.int()?, attr.get("k")?.int()?]))?;
     let mut input = |group, attr| {
-        let own = cx.operands(op).type_of(group)?.scalar()?;
-        let (ty, signed) = keyword(op, &[attr])?.map_or(Ok((own, true)), |name| ptx_type(op, name))?;
-        Result::Ok((unpack(cx, op.group(group), ty)?, signed))
+        let own = PtxType { scalar: cx.operands(op).type_of(group)?.scalar()?, signed: true, lanes: 1 };
+        let ty = keyword(op, &[attr])?.map_or(Ok(own), |name| PtxType::of_element(op, name))?;
+        Result::Ok((unpack(cx, op.group(group), ty.scalar)?, ty.signed))
     };
     let (a, signed_a) = input("a", "multiplicandAPtxType")?;
     let (b, signed_b) = input("b", "multiplicandBPtxType")?;
@@ -82,19 +72,20 @@ fn is_transposed(op: &Operation) -> Result<bool> {
 }
 
 pub fn load_tiles(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    transfer::load_tiles(cx, op, cx.operands(op).pointer("rows")?, op.int("num")?, is_transposed(op)?)
+    ldmatrix::load(cx, op, cx.operands(op).pointer("rows")?, op.int("num")?, is_transposed(op)?)
 }
 
 pub fn store_tiles(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let rows = cx.operands(op).pointer("rows")?;
     let halves = unpack(cx, op.group("values"), ir::Type::I16)?;
-    transfer::store_tiles(cx, op, rows, &halves, is_transposed(op)?)
+    ldmatrix::store(cx, op, rows, &halves, is_transposed(op)?)
 }
 
 /// The fragment of a `wmma` operand whose element type is in one of the attributes `names`.
 fn wmma_fragment(cx: &mut Lowering, op: &Operation, operand: Operand, names: &[&str]) -> Result<Fragment> {
     check_target(cx, op, Chips::nvidia_from(Generation::Volta));
-    let (element, signed) = ptx_type(op, keyword(op, names)?.ok_or_else(|| op.invalid("needs an element type"))?)?;
+    let name = keyword(op, names)?.ok_or_else(|| op.invalid("needs an element type"))?;
+    let PtxType { scalar: element, signed, .. } = PtxType::of_element(op, name)?;
     let shape = match operand {
         Operand::A => [op.int("m")?, op.int("k")?],
         Operand::B => [op.int("k")?, op.int("n")?],

@@ -5,11 +5,11 @@ pub mod hopper;
 pub mod lanes;
 pub mod matrix;
 
+use super::hardware::async_copy::FROM_AMPERE;
 use super::hardware::hopper::tensor_map::TensorMap;
 use super::hardware::register::{REGISTER, read_id_register, read_register};
-use super::hardware::{self, check_target, no_effect, reciprocal, transfer};
+use super::hardware::{self, async_copy, check_target, no_effect, reciprocal};
 use super::llvm::arguments::is_tensor_map;
-use super::nvgpu::ASYNC_COPIES;
 use super::prelude::*;
 use crate::entry::{Convention, launch_sizes};
 use crate::options::{Options, TensorMapArgument};
@@ -53,11 +53,11 @@ pub static OPS: &[OpDef] = &[
     op("nvvm.cp.async.shared.global", "args*", "$args , $size , cache = $modifier { , $args }? : types($args)", copy),
     op("nvvm.cp.async.commit.group", "", "", |cx, op| {
         cx.b.effect(Op::AsyncCommit);
-        no_effect(cx, op, ASYNC_COPIES)
+        no_effect(cx, op, FROM_AMPERE)
     }),
     op("nvvm.cp.async.wait.group", "", "$n", |cx, op| {
         let pending = hardware::immediate(cx, op, 0, "n")?;
-        check_target(cx, op, ASYNC_COPIES);
+        check_target(cx, op, FROM_AMPERE);
         hardware::barrier::wait_for_copies(&mut cx.b, op, pending)
     }),
     // Matrices.
@@ -91,10 +91,10 @@ fn fence(cx: &mut Lowering, op: &Operation, scope: &str) -> Result<()> {
 }
 
 fn copy(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    check_target(cx, op, ASYNC_COPIES);
+    check_target(cx, op, FROM_AMPERE);
     let addresses = [cx.operands(op).pointer(1)?, cx.operands(op).pointer(0)?];
     let present = op.operands.get(2).map(|&id| cx.operands(op).typed(id, ir::Type::I32)).transpose()?;
-    transfer::copy_bytes_async(&mut cx.b, op, addresses, op.int("size")?, present)
+    async_copy::copy_bytes_async(&mut cx.b, op, addresses, op.int("size")?, present)
 }
 
 /// The arguments that are tensor maps. Each that has the type of one must be among them.

@@ -1,10 +1,11 @@
 //! Moves, conversions, comparisons and selections.
 
 use super::float::{clamped, flushed, rounding};
-use super::instruction::{Instruction, PtxType};
+use super::instruction::Instruction;
 use super::rounding::Rounding;
 use crate::dialects::arith;
 use crate::dialects::arith::saturate::{clamped_integer, saturated_integer};
+use crate::dialects::hardware::ptx_type::PtxType;
 use crate::dialects::hardware::{packed, with_constants};
 use crate::dialects::prelude::*;
 use crate::dialects::scalars::{BOOL, F32, I32};
@@ -12,7 +13,7 @@ use crate::dialects::scalars::{BOOL, F32, I32};
 /// Several results are the parts of the source, and several sources the parts of the result.
 pub fn mov(cx: &mut Lowering, it: &Instruction) -> Result<Vec<Value>> {
     let ty = it.ty()?;
-    let whole = it.read(&mut cx.b, 0, if ty.lanes == 1 { ty.scalar } else { ty.register() })?;
+    let whole = it.read(&mut cx.b, 0, ty.value_type())?;
     let part = ty.register().bits() as usize / it.result_count.max(1);
     if part == 0 {
         return Err(it.malformed());
@@ -32,7 +33,7 @@ pub fn convert(cx: &mut Lowering, it: &Instruction) -> Result<Vec<Value>> {
         _ => it.read_lanes(b, 0, from)?,
     };
     let lanes = sources.into_iter().map(|x| convert_one(b, it, x, from, to)).collect::<Result<Vec<_>>>()?;
-    Ok(vec![if let [only] = lanes[..] { only } else { b.concat(&lanes, to.register()) }])
+    Ok(vec![to.pack(b, &lanes)])
 }
 
 fn convert_one(b: &mut Builder, it: &Instruction, x: Value, from: PtxType, to: PtxType) -> Result<Value> {

@@ -1,17 +1,17 @@
 //! The instructions on mbarriers, bulk copies, tensor maps and clusters.
 
 use super::instruction::{Instruction, Source};
+use crate::dialects::hardware::async_copy::FROM_AMPERE;
 use crate::dialects::hardware::check_target;
 use crate::dialects::hardware::hopper::tensor_map::{self, ELEMENTS, Element, TensorMap};
 use crate::dialects::hardware::hopper::{self, FROM_HOPPER, cluster, mbarrier, refuse_multicast, tma};
-use crate::dialects::nvgpu::ASYNC_COPIES;
 use crate::dialects::prelude::*;
 use crate::dialects::scalars::I32;
 
 pub fn mbarrier(cx: &mut Lowering, it: &Instruction) -> Result<Vec<Value>> {
     let action = it.parts.get(1).copied().unwrap_or_default();
     let counts_bytes = it.which(&["expect_tx", "complete_tx"]).is_some();
-    check_target(cx, it.op, if counts_bytes || action == "try_wait" { FROM_HOPPER } else { ASYNC_COPIES });
+    check_target(cx, it.op, if counts_bytes || action == "try_wait" { FROM_HOPPER } else { FROM_AMPERE });
     let barrier = it.pointer(cx, 0, it.names_shared())?;
     let b = &mut cx.b;
     let operand = if it.sources.len() > 1 { Some(it.read(b, 1, I32)?) } else { None };
@@ -43,7 +43,7 @@ pub fn mbarrier(cx: &mut Lowering, it: &Instruction) -> Result<Vec<Value>> {
 }
 
 pub fn arrive_after_copies(cx: &mut Lowering, it: &Instruction) -> Result<Vec<Value>> {
-    check_target(cx, it.op, ASYNC_COPIES);
+    check_target(cx, it.op, FROM_AMPERE);
     let barrier = it.pointer(cx, 0, it.names_shared())?;
     mbarrier::arrive_after_copies(&mut cx.b, barrier, it.has("noinc"));
     Ok(Vec::new())

@@ -1,39 +1,8 @@
 //! One instruction, with the values of its sources.
 
 use crate::dialects::hardware::packed;
+use crate::dialects::hardware::ptx_type::PtxType;
 use crate::dialects::prelude::*;
-use ir::Float;
-
-/// A type such as `.s32` or `.f16x2`.
-#[derive(Clone, Copy, PartialEq)]
-pub struct PtxType {
-    pub scalar: ir::Type,
-    pub signed: bool,
-    /// How many scalars share a register.
-    pub lanes: usize,
-}
-
-impl PtxType {
-    pub fn named(name: &str) -> Option<PtxType> {
-        let (name, lanes) = name.strip_suffix("x2").map_or((name, 1), |name| (name, 2));
-        let scalar = match name {
-            "pred" => ir::Type::BOOL,
-            "tf32" => ir::Type::F32,
-            "e4m3" => ir::Type::Float(Float::F8E4M3FN),
-            "e5m2" => ir::Type::Float(Float::F8E5M2),
-            "f16" | "bf16" | "f32" | "f64" => ir::Type::from_name(name)?,
-            _ => ir::Type::Int(
-                name.strip_prefix(['b', 's', 'u'])?.parse().ok().filter(|bits| [4, 8, 16, 32, 64].contains(bits))?,
-            ),
-        };
-        (scalar.bits() as usize * lanes <= 64).then_some(PtxType { scalar, signed: name.starts_with('s'), lanes })
-    }
-
-    /// The integer that holds a value of this type.
-    pub fn register(self) -> ir::Type {
-        ir::Type::Int((self.scalar.bits() as usize * self.lanes) as u8)
-    }
-}
 
 #[derive(Clone)]
 pub enum Source {
@@ -142,7 +111,7 @@ impl<'a> Instruction<'a> {
 
     /// The scalars of a source whose type may be packed.
     pub fn read_lanes(&self, b: &mut Builder, position: usize, ty: PtxType) -> Result<Vec<Value>> {
-        let whole = self.read(b, position, if ty.lanes == 1 { ty.scalar } else { ty.register() })?;
+        let whole = self.read(b, position, ty.value_type())?;
         Ok(packed::reinterpret_bits(b, &[whole], ty.scalar))
     }
 
@@ -155,7 +124,7 @@ impl<'a> Instruction<'a> {
     ) -> Result<Vec<Value>> {
         let sources = (0..N).map(|position| self.read_lanes(b, position, ty)).collect::<Result<Vec<_>>>()?;
         let lanes: Vec<Value> = (0..ty.lanes).map(|lane| f(b, std::array::from_fn(|i| sources[i][lane]))).collect();
-        Ok(vec![if let [only] = lanes[..] { only } else { b.concat(&lanes, ty.register()) }])
+        Ok(vec![ty.pack(b, &lanes)])
     }
 
     /// The source at `position`, which must be a constant.

@@ -1,7 +1,8 @@
 //! Instructions on integers and bits.
 
-use super::instruction::{Instruction, PtxType};
+use super::instruction::Instruction;
 use crate::dialects::arith::saturate::saturated;
+use crate::dialects::hardware::ptx_type::PtxType;
 use crate::dialects::hardware::{bit_ops, packed, with_constants};
 use crate::dialects::math;
 use crate::dialects::prelude::*;

@@ -4,6 +4,7 @@ use super::instruction::{Instruction, Source};
 use super::parse::{self, Operand, Statement};
 use super::special::special_register;
 use super::table::{self, Form};
+use crate::dialects::hardware::ptx_type::PtxType;
 use crate::dialects::prelude::*;
 
 /// The carry flag, which one piece of assembly may leave for the next.
@@ -171,7 +172,7 @@ impl Machine<'_> {
 
 /// `result` for the register that held `old`. A signed integer is extended by its sign.
 fn widened(b: &mut Builder, instruction: &Instruction, result: Value, old: Value) -> Value {
-    let first_type = instruction.parts.iter().find_map(|part| super::instruction::PtxType::named(part));
+    let first_type = instruction.parts.iter().find_map(|part| PtxType::named(part));
     let is_signed = first_type.is_some_and(|ty| ty.signed && ty.scalar == b.type_of(result));
     if is_signed { b.resize(result, b.type_of(old), true) } else { b.bits(result, 0, b.type_of(old)) }
 }

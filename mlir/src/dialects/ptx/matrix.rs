@@ -1,7 +1,7 @@
 //! `mma.sync`, and the moves of its tiles.
 
 use super::instruction::Instruction;
-use crate::dialects::hardware::{lanes, packed, transfer, with_constants};
+use crate::dialects::hardware::{lanes, ldmatrix, packed, with_constants};
 use crate::dialects::nvvm::matrix::{MmaSync, shape_in};
 use crate::dialects::prelude::*;
 use crate::dialects::scalars::{I16, I32};
@@ -15,7 +15,7 @@ fn require_plain_tiles(it: &Instruction) -> Result<()> {
 pub fn load(cx: &mut Lowering, it: &Instruction) -> Result<Vec<Value>> {
     require_plain_tiles(it)?;
     let rows = it.pointer(cx, 0, it.names_shared())?;
-    let halves = transfer::tiles(cx, it.op, rows, it.result_count as i64, it.has("trans"), I16)?;
+    let halves = ldmatrix::load_elements(cx, it.op, rows, it.result_count as i64, it.has("trans"), I16)?;
     Ok(packed::reinterpret_bits(&mut cx.b, &halves, I32))
 }
 
@@ -23,7 +23,7 @@ pub fn store(cx: &mut Lowering, it: &Instruction) -> Result<Vec<Value>> {
     require_plain_tiles(it)?;
     let rows = it.pointer(cx, 0, it.names_shared())?;
     let halves = packed::reinterpret_bits(&mut cx.b, it.values(1)?, I16);
-    transfer::store_tiles(cx, it.op, rows, &halves, it.has("trans")).map(|()| Vec::new())
+    ldmatrix::store(cx, it.op, rows, &halves, it.has("trans")).map(|()| Vec::new())
 }
 
 /// `movmatrix`. Lane `4 r + c / 2` holds the element at row `r` and column `c`.

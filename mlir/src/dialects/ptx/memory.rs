@@ -1,9 +1,11 @@
 //! Loads, stores, atomics, asynchronous copies, and conversions between address spaces.
 
-use super::instruction::{Instruction, PtxType, Source, as_type};
-use crate::dialects::hardware::{address_space, barrier, check_target, packed, transfer};
-use crate::dialects::llvm::atomic::{self, MemoryOrder};
-use crate::dialects::nvgpu::ASYNC_COPIES;
+use super::instruction::{Instruction, Source, as_type};
+use crate::dialects::hardware::async_copy::FROM_AMPERE;
+use crate::dialects::hardware::ptx_type::PtxType;
+use crate::dialects::hardware::{address_space, async_copy, barrier, check_target, packed};
+use crate::dialects::llvm::atomic;
+use crate::dialects::llvm::memory_order::{MemoryOrder, atomic_per_scalar};
 use crate::dialects::prelude::*;
 use ir::{Op, Ordering, Scope, Update};
 
@@ -52,8 +54,7 @@ fn ordered(
     let guard = it.guard.unwrap_or(cx.b.bool(true));
     let old = control::branch(cx, guard, |cx, holds| {
         Ok(vec![
-            if holds { atomic::for_each_scalar(&mut cx.b, pointer, update, values, order) } else { values.into() }
-                .into(),
+            if holds { atomic_per_scalar(&mut cx.b, pointer, update, values, order) } else { values.into() }.into(),
         ])
     })?;
     Ok(Val::flatten(&old))
@@ -61,7 +62,7 @@ fn ordered(
 
 pub fn load(cx: &mut Lowering, it: &Instruction) -> Result<Vec<Value>> {
     let (ty, count) = shape(it)?;
-    let ty = if ty.lanes == 1 { ty.scalar } else { ty.register() };
+    let ty = ty.value_type();
     let pointer = aligned_pointer(cx, it, ty, count)?;
     if order(it).is_none() {
         return Ok(cx.b.load(pointer.access(it.guard), ty, count).to_vec());
@@ -72,7 +73,7 @@ pub fn load(cx: &mut Lowering, it: &Instruction) -> Result<Vec<Value>> {
 
 pub fn store(cx: &mut Lowering, it: &Instruction) -> Result<Vec<Value>> {
     let (ty, count) = shape(it)?;
-    let ty = if ty.lanes == 1 { ty.scalar } else { ty.register() };
+    let ty = ty.value_type();
     let pointer = aligned_pointer(cx, it, ty, count)?;
     let values: Vec<Value> = it.values(1)?.iter().map(|&value| as_type(&mut cx.b, value, ty)).collect();
     if values.len() != count {
@@ -94,7 +95,7 @@ pub fn atomic(cx: &mut Lowering, it: &Instruction) -> Result<Vec<Value>> {
         let expected = it.read(&mut cx.b, 1, ty.register())?;
         let value = it.read(&mut cx.b, 2, ty.register())?;
         return Ok(
-            atomic::for_each_scalar(&mut cx.b, pointer, Update::CompareExchange { expected }, &[value], order).to_vec()
+            atomic_per_scalar(&mut cx.b, pointer, Update::CompareExchange { expected }, &[value], order).to_vec()
         );
     }
     let is_float = ty.scalar.is_float();
@@ -112,7 +113,7 @@ pub fn atomic(cx: &mut Lowering, it: &Instruction) -> Result<Vec<Value>> {
         Some("dec") => "udec_wrap",
         kind => kind.ok_or_else(|| it.unsupported())?,
     };
-    let unit = if ty.lanes == 1 { ty.scalar } else { ty.register() };
+    let unit = ty.value_type();
     let registers: Vec<Value> = it.values(1)?.iter().map(|&value| as_type(&mut cx.b, value, unit)).collect();
     let values = packed::reinterpret_bits(&mut cx.b, &registers, ty.scalar);
     let old = atomic::update(cx, it.op, pointer, order, kind, &values)?;
@@ -132,12 +133,12 @@ pub fn copy_async(cx: &mut Lowering, it: &Instruction) -> Result<Vec<Value>> {
         let is_predicate = cx.b.type_of(given) == ir::Type::BOOL;
         present = Some(if is_predicate { cx.b.select(given, none, all) } else { cx.b.bits(given, 0, ir::Type::I32) });
     }
-    check_target(cx, it.op, ASYNC_COPIES);
-    transfer::copy_bytes_async(&mut cx.b, it.op, [source, target], bytes, present).map(|()| Vec::new())
+    check_target(cx, it.op, FROM_AMPERE);
+    async_copy::copy_bytes_async(&mut cx.b, it.op, [source, target], bytes, present).map(|()| Vec::new())
 }
 
 pub fn async_group(cx: &mut Lowering, it: &Instruction) -> Result<Vec<Value>> {
-    check_target(cx, it.op, ASYNC_COPIES);
+    check_target(cx, it.op, FROM_AMPERE);
     if !it.has("wait_group") {
         cx.b.effect(Op::AsyncCommit);
     }

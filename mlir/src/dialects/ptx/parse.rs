@@ -1,5 +1,6 @@
 //! Parses the text of inline PTX. Registers and labels are resolved to numbers, scope by scope.
 
+use crate::dialects::hardware::ptx_type::PtxType;
 use crate::dialects::prelude::*;
 
 /// The most registers that one `.reg` may declare.
@@ -168,8 +169,7 @@ impl<'a> Parser<'a> {
     /// `.b32 a, b<4>`.
     fn declaration(&mut self) -> Result<(), String> {
         let name = self.word()?.trim_start_matches('.');
-        let ty =
-            super::instruction::PtxType::named(name).ok_or_else(|| format!("with a register of type `.{name}`"))?;
+        let ty = PtxType::named(name).ok_or_else(|| format!("with a register of type `.{name}`"))?;
         loop {
             let name = self.word()?;
             let mut names = vec![name.to_owned()];

@@ -1,10 +1,10 @@
 //! The special registers, such as `%tid.x`.
 
-use crate::dialects::gpu;
 use crate::dialects::hardware::clock;
+use crate::dialects::hardware::dynamic_memory;
 use crate::dialects::hardware::hopper::cluster::{self, ClusterId};
-use crate::dialects::hardware::lanes::subgroup_count;
-use crate::dialects::nvvm::lanes;
+use crate::dialects::hardware::lanes;
+
 use crate::dialects::prelude::*;
 use ir::{Alloc, Id, Space, Span};
 
@@ -37,16 +37,16 @@ pub fn special_register(cx: &mut Lowering, op: &Operation, name: &str) -> Result
         "nctaid" => along(Id::GridSize)?,
         "laneid" => cx.b.lane_id(),
         "warpid" => cx.b.subgroup_id(),
-        "nwarpid" => subgroup_count(cx),
+        "nwarpid" => lanes::subgroup_count(cx),
         "smid" | "gridid" => cx.b.index(0),
         "nsmid" => cx.b.index(1),
-        "dynamic_smem_size" => gpu::dynamic_buffer(cx)?.sizes[0],
+        "dynamic_smem_size" => dynamic_memory::buffer(cx)?.sizes[0],
         "reserved_smem_offset_begin" | "reserved_smem_offset_0" | "reserved_smem_offset_1" => reserved_address(cx, 0)?,
         "reserved_smem_offset_end" => reserved_address(cx, RESERVED_BYTES)?,
         "clock" | "clock64" | "globaltimer" | "globaltimer_lo" => clock::read(cx)?,
         _ => stem
             .strip_prefix("lanemask_")
-            .and_then(|relation| lanes::lane_mask(&mut cx.b, relation))
+            .and_then(|relation| lanes::mask_by_relation(&mut cx.b, relation))
             .ok_or_else(unknown)?,
     })
 }

@@ -1,10 +1,11 @@
 //! The `wgmma` instructions.
 
-use super::instruction::{Instruction, PtxType};
+use super::instruction::Instruction;
 use crate::dialects::hardware::check_target;
 use crate::dialects::hardware::hopper::FROM_HOPPER;
 use crate::dialects::hardware::hopper::wgmma::{self, Descriptor, Factor, Source, Wgmma};
 use crate::dialects::hardware::packed::reinterpret_bits;
+use crate::dialects::hardware::ptx_type::PtxType;
 use crate::dialects::prelude::*;
 use crate::dialects::scalars::{BOOL, I32};
 

@@ -1,6 +1,6 @@
 //! What AMD's attributes say about an entry function.
 
-use crate::dialects::gpu;
+use crate::dialects::hardware;
 use crate::dialects::prelude::*;
 use crate::entry::{Convention, launch_sizes};
 use crate::syntax::Symbol;
@@ -47,6 +47,6 @@ fn size_in_features(op: &Operation) -> Option<i64> {
 /// Whether the op names a chip from gfx6 to gfx9. All of those have 64 lanes, also the ones that warpcheck does not list.
 fn names_gcn_chip(op: &Operation) -> bool {
     let cpu = op.attr("target_cpu").or(op.passthrough("target-cpu")).and_then(Attr::text);
-    let chip = cpu.or_else(|| gpu::chip(op.attr("targets")?));
+    let chip = cpu.or_else(|| hardware::chip(op.attr("targets")?));
     chip.and_then(|chip| chip.strip_prefix("gfx")).is_some_and(|version| version.starts_with(['6', '7', '8', '9']))
 }

@@ -1,6 +1,6 @@
 //! Buffer resources made from pointers, and the subgroup's transfers to and from workgroup memory.
 
-use crate::dialects::hardware::{immediate, mnemonic, transfer};
+use crate::dialects::hardware::{address, amd_lds, buffer_resource, immediate, mnemonic};
 use crate::dialects::prelude::*;
 
 /// Only in newer versions does the op have the old value as a result.
@@ -22,7 +22,7 @@ pub fn make_resource(cx: &mut Lowering, op: &Operation) -> Result<()> {
         return Err(op.unsupported("with a stride"));
     }
     let checked = cx.b.as_constant(flags).is_none_or(|flags| flags >> 28 & 3 != UNCHECKED);
-    let resource = transfer::resource(cx, op, start, bytes, checked);
+    let resource = buffer_resource::new(cx, op, start, bytes, checked);
     cx.set_result(op, resource)
 }
 
@@ -31,7 +31,7 @@ fn address(cx: &mut Lowering, op: &Operation, position: usize, offsets: std::ops
     let mut pointer = cx.operands(op).pointer(position)?;
     for offset in offsets {
         let bytes = cx.operands(op).typed(offset, ir::Type::I32)?;
-        pointer = transfer::advance(&mut cx.b, pointer, bytes);
+        pointer = address::advance(&mut cx.b, pointer, bytes);
     }
     Ok(pointer)
 }
@@ -39,7 +39,7 @@ fn address(cx: &mut Lowering, op: &Operation, position: usize, offsets: std::ops
 /// Lowers an access through the resource at `position`, whose next two operands are the lane's and the subgroup's offset.
 pub fn access(cx: &mut Lowering, op: &Operation, position: usize) -> Result<()> {
     let address = address(cx, op, position, position + 1..position + 3)?;
-    transfer::access_resource(cx, op, address)
+    buffer_resource::access(cx, op, address)
 }
 
 pub fn gather(cx: &mut Lowering, op: &Operation) -> Result<()> {
@@ -56,10 +56,10 @@ fn gather_at(cx: &mut Lowering, op: &Operation, source: Pointer, offset: usize) 
     let bytes = immediate(cx, op, 2, "size")?;
     let offset = immediate(cx, op, offset, "offset")?;
     let offset = cx.b.index((offset as i32).into());
-    let ends = [source, cx.operands(op).pointer(1)?].map(|pointer| transfer::advance(&mut cx.b, pointer, offset));
-    transfer::gather(cx, op, ends, bytes, mnemonic(op).contains("async"))
+    let ends = [source, cx.operands(op).pointer(1)?].map(|pointer| address::advance(&mut cx.b, pointer, offset));
+    amd_lds::gather(cx, op, ends, bytes, mnemonic(op).contains("async"))
 }
 
 pub fn transposed(cx: &mut Lowering, op: &Operation, bits: u32) -> Result<()> {
-    transfer::load_columns(cx, op, cx.operands(op).pointer(0)?, bits)
+    amd_lds::load_columns(cx, op, cx.operands(op).pointer(0)?, bits)
 }

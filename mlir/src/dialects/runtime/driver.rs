@@ -1,8 +1,9 @@
 //! The `mgpu*` functions, through which a lowered host program calls a GPU's driver.
 
 use super::stream;
+use crate::dialects::llvm::allocate::{free, new_buffer};
 use crate::dialects::llvm::bytes::memcpy;
-use crate::dialects::llvm::memory::{free, new_buffer, size};
+use crate::dialects::llvm::memory::size;
 use crate::dialects::prelude::*;
 
 pub fn call(cx: &mut Lowering, op: &Operation, name: &str) -> Option<Result<()>> {

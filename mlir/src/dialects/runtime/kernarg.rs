@@ -1,6 +1,9 @@
 //! The memory from which an AMD kernel learns its launch and its arguments. Each is built in private memory where it is
 //! asked for, so that promotion turns the loads from it into the values themselves.
 
+use crate::dialects::hardware::lanes;
+use crate::dialects::llvm::attributes::argument_alignment;
+use crate::dialects::llvm::attributes::argument_attr;
 use crate::dialects::llvm::layout::TypeLayout;
 use crate::dialects::llvm::{bytes, memory};
 use crate::dialects::prelude::*;
@@ -74,7 +77,7 @@ pub fn implicit_arguments(cx: &mut Lowering, op: &Operation) -> Result<()> {
 pub fn dispatch_packet(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let pointer = allocate(cx, op, "the dispatch packet", PACKET_BYTES)?;
     store_axes(&mut cx.b, pointer.buffer, 4, I16, |b, axis| b.id(Id::BlockSize(axis)));
-    store_axes(&mut cx.b, pointer.buffer, 12, I32, super::work_item::global_size);
+    store_axes(&mut cx.b, pointer.buffer, 12, I32, lanes::global_size);
     cx.set_result(op, pointer)
 }
 
@@ -82,12 +85,12 @@ pub fn dispatch_packet(cx: &mut Lowering, op: &Operation) -> Result<()> {
 pub fn segment(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let kernel = cx.calls.functions().first().ok_or_else(|| op.invalid("is outside a kernel"))?.op;
     let parameters = &kernel.region(0)?.blocks[0].args;
-    let by_reference = |position| memory::argument_attr(kernel, position, "llvm.byref").and_then(Attr::ty);
+    let by_reference = |position| argument_attr(kernel, position, "llvm.byref").and_then(Attr::ty);
     let mut places = Vec::new();
     let mut end = 0u64;
     for (position, parameter) in parameters.iter().enumerate() {
         let layout = TypeLayout::of(by_reference(position).unwrap_or(&parameter.ty))?;
-        let stated = by_reference(position).and(memory::argument_alignment(kernel, position));
+        let stated = by_reference(position).and(argument_alignment(kernel, position));
         let start = end.next_multiple_of(stated.unwrap_or(layout.align));
         end = start + layout.size;
         places.push((start, layout));

@@ -3,8 +3,8 @@
 use super::libm;
 use super::nvvm::conversion;
 use crate::dialects::hardware::with_constants;
-use crate::dialects::llvm::intrinsics::on_integer;
-use crate::dialects::llvm::library::intrinsic;
+use crate::dialects::llvm::intrinsics::{self, on_integer};
+
 use crate::dialects::prelude::*;
 use crate::dialects::ptx::{self, Source};
 use crate::dialects::scalars::I32;
@@ -23,7 +23,7 @@ pub fn call(cx: &mut Lowering, op: &Operation, name: &str) -> Option<Result<()>>
         "urhadd" => |cx, op| libm::average(cx, op, false, true),
         "double2hiint" => |cx, op| lower_elementwise(cx, op, |b, [x]| b.bits(x, 32, I32)),
         "hiloint2double" => |cx, op| lower_elementwise(cx, op, |b, [high, low]| b.concat(&[low, high], ir::Type::F64)),
-        "abs" | "iabs" | "llabs" => intrinsic("abs")?,
+        "abs" | "iabs" | "llabs" => intrinsics::find("abs")?,
         _ => libm::find_with_suffix(name.trim_start_matches("fast_"))?,
     };
     Some(lower(cx, op))

@@ -2,13 +2,13 @@
 
 mod amdgcn;
 pub mod descriptor;
-mod device;
 mod driver;
 mod kernarg;
 mod libdevice;
 mod libm;
 mod nvvm;
 mod nvvm_hopper;
+mod ockl;
 mod opencl;
 mod printing;
 mod runner;
@@ -19,7 +19,7 @@ mod work_item;
 pub use kernarg::refuse_runtime_pointer;
 pub use printing::{printf, text};
 
-use super::llvm::{library, wide};
+use super::llvm::{allocate, intrinsics, wide};
 use super::prelude::*;
 
 /// Lowers the call `op` of the function `name`, whose arguments are the op's operands. `None` if it is not known.
@@ -50,9 +50,9 @@ fn call_by_library(cx: &mut Lowering, op: &Operation, name: &str) -> Option<Resu
         _ if let Some(lowered) = name.strip_prefix("llvm.").and_then(|name| wide::intrinsic(cx, op, name)) => {
             return Some(lowered);
         }
-        _ if let Some(name) = name.strip_prefix("llvm.") => library::intrinsic(name)?,
+        _ if let Some(name) = name.strip_prefix("llvm.") => intrinsics::find(name)?,
         _ if let Some(name) = name.strip_prefix("mgpu") => return driver::call(cx, op, name),
-        _ if let Some(name) = name.strip_prefix("__ockl_") => return device::call(cx, op, name),
+        _ if let Some(name) = name.strip_prefix("__ockl_") => return ockl::call(cx, op, name),
         _ if let Some(name) = name.strip_prefix("__nv_") => return libdevice::call(cx, op, name),
         // Triton's stand-ins for AMD have libdevice's names.
         _ if let Some(name) = name.strip_prefix("__triton_hip_") => return libdevice::call(cx, op, name),
@@ -68,7 +68,7 @@ fn call_by_library(cx: &mut Lowering, op: &Operation, name: &str) -> Option<Resu
         _ if let Some(lowered) = runner::call(cx, op, name.strip_prefix("_mlir_ciface_").unwrap_or(name)) => {
             return Some(lowered);
         }
-        _ if let Some(lower) = library::allocator(name) => lower,
+        _ if let Some(lower) = allocate::allocator(name) => lower,
         _ => libm::find_with_suffix(name)
             .filter(|_| cx.operands(op).type_of(0usize).and_then(Type::scalar).is_ok_and(ir::Type::is_float))?,
     };

@@ -1,7 +1,7 @@
 //! The libraries that `mlir-runner` loads, with their exact formats.
 
 use super::{descriptor, printing};
-use crate::dialects::gpu;
+use crate::dialects::memref;
 use crate::dialects::prelude::*;
 use ir::Message;
 
@@ -22,7 +22,7 @@ pub fn call(cx: &mut Lowering, op: &Operation, name: &str) -> Option<Result<()>>
         "vprintf" => printing::from_struct(cx, op),
         _ if starts(&["printMemrefShape"]) => print_header(cx, op).map(drop),
         _ if starts(&["printMemref"]) => print_memref(cx, op),
-        _ if starts(&["fillResource", "fillF32Buffer", "fillI32Buffer"]) => gpu::fill(cx, op, 0),
+        _ if starts(&["fillResource", "fillF32Buffer", "fillI32Buffer"]) => memref::fill(cx, op, 0),
         _ => return None,
     })
 }

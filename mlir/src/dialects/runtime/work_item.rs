@@ -13,7 +13,7 @@ pub fn work_item(cx: &mut Lowering, op: &Operation, name: &str) -> Option<Result
             return Some(along_axis(cx, op, 1, |b, axis| b.id(Id::BlockSize(axis))));
         }
         "num_groups" => return Some(along_axis(cx, op, 1, |b, axis| b.id(Id::GridSize(axis)))),
-        "global_size" => return Some(along_axis(cx, op, 1, global_size)),
+        "global_size" => return Some(along_axis(cx, op, 1, lanes::global_size)),
         "global_offset" => cx.b.index(0),
         "local_linear_id" => cx.b.id(Id::FlatThread),
         "sub_group_size" | "max_sub_group_size" => cx.b.id(Id::SubgroupSize),
@@ -23,13 +23,6 @@ pub fn work_item(cx: &mut Lowering, op: &Operation, name: &str) -> Option<Result
         _ => return None,
     };
     Some(set_integer_result(cx, op, value))
-}
-
-/// The threads along an axis of the whole grid.
-pub fn global_size(b: &mut Builder, axis: u8) -> Value {
-    let workgroups = b.id(Id::GridSize(axis));
-    let threads = b.id(Id::BlockSize(axis));
-    b.mul(workgroups, threads)
 }
 
 /// The value along the axis that is the op's operand, or `beyond` if there is no such axis.

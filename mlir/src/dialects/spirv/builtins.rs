@@ -77,11 +77,11 @@ fn component(cx: &mut Lowering, op: &Operation, name: &str, component: usize) ->
         "WorkgroupSize" | "EnqueuedWorkgroupSize" => b.id(Id::BlockSize(axis)),
         "NumWorkgroups" => b.id(Id::GridSize(axis)),
         "GlobalInvocationId" => lanes::global_id(b, axis),
-        "GlobalSize" => global_size(b, axis),
+        "GlobalSize" => lanes::global_size(b, axis),
         "GlobalOffset" => b.index(0),
         "GlobalLinearId" => {
             let ids = [2, 1, 0].map(|axis| lanes::global_id(b, axis));
-            let sizes = [2, 1, 0].map(|axis| global_size(b, axis));
+            let sizes = [2, 1, 0].map(|axis| lanes::global_size(b, axis));
             indexing::linearize(b, &ids, &sizes)
         }
         "LocalInvocationIndex" => b.id(Id::FlatThread),
@@ -93,28 +93,12 @@ fn component(cx: &mut Lowering, op: &Operation, name: &str, component: usize) ->
     })
 }
 
-fn global_size(b: &mut Builder, axis: u8) -> Value {
-    let workgroups = b.id(Id::GridSize(axis));
-    let threads = b.id(Id::BlockSize(axis));
-    b.mul(workgroups, threads)
-}
-
 /// If `name` is a built-in like `SubgroupLtMask`: a bit for each lane that stands in that relation to this one.
 fn lane_mask(cx: &mut Lowering, name: &str) -> Option<Value> {
     let relation = name.strip_prefix("Subgroup")?.trim_end_matches("KHR").strip_suffix("Mask")?;
-    let b = &mut cx.b;
-    let all = b.constant(ir::Type::I64, u64::MAX >> (64 - cx.execution.subgroup_size));
-    let below = lanes::below(b);
-    let own = b.with_constant(Binary::Add, below, 1);
-    let up_to_own = b.or(below, own);
-    match relation {
-        "Eq" => Some(own),
-        "Lt" => Some(below),
-        "Le" => Some(up_to_own),
-        "Gt" => Some(b.binary(Binary::Xor, all, up_to_own)),
-        "Ge" => Some(b.binary(Binary::Xor, all, below)),
-        _ => None,
-    }
+    let mask = lanes::mask_by_relation(&mut cx.b, &relation.to_lowercase())?;
+    let subgroup_mask = u64::MAX >> (64 - cx.execution.subgroup_size);
+    Some(cx.b.with_constant(Binary::And, mask, subgroup_mask as i64))
 }
 
 /// For each value, a bit for each of its components that some op may use.

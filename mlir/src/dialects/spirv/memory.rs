@@ -4,9 +4,10 @@ use super::layout::{self, Part};
 use super::types::{Components, PointerType};
 use super::{bit_cases, builtins, pointers};
 use crate::dialects::llvm::memory::ScalarRun;
+use crate::dialects::llvm::memory_order::{MemoryOrder, atomic_per_scalar};
 use crate::dialects::prelude::*;
 use crate::syntax::OperandRef;
-use ir::{Atomic, FindingKind, Message, Ordering, Scope, Update};
+use ir::{FindingKind, Message, Update};
 
 pub static OPS: &[OpDef] = &[
     op(
@@ -113,7 +114,7 @@ impl<'m> Place<'m> {
             "Input" => builtins::read(cx, op, self.id, pointer.offset, components, reader),
             _ if operand.is_volatile => {
                 let zeros = vec![cx.b.constant(components.scalar, 0); components.count];
-                Ok(volatile(&mut cx.b, pointer, Update::Load, &zeros))
+                Ok(atomic_per_scalar(&mut cx.b, pointer, Update::Load, &zeros, MemoryOrder::VOLATILE))
             }
             _ => Ok(cx.b.load(pointer.access(None), components.scalar, components.count)),
         })
@@ -124,25 +125,13 @@ impl<'m> Place<'m> {
             let offset = cx.b.index(offset as i64);
             let pointer = self.pointer.advanced(&mut cx.b, offset);
             if operand.is_volatile {
-                volatile(&mut cx.b, pointer, Update::Store, &values);
+                atomic_per_scalar(&mut cx.b, pointer, Update::Store, &values, MemoryOrder::VOLATILE);
             } else {
                 cx.b.store(pointer.access(None), &values);
             }
         }
         Ok(())
     }
-}
-
-/// A volatile access is a relaxed atomic: it always happens, orders nothing, and does not race with another.
-fn volatile(b: &mut Builder, mut pointer: Pointer, update: Update, values: &[Value]) -> Values {
-    let mut old = Values::new();
-    for &value in values {
-        let access = pointer.access(None);
-        old.push(b.atomic(Atomic::new(access, update, value, Ordering::Relaxed, Scope::Device)));
-        let size = b.index(b.type_of(value).bytes().into());
-        pointer = pointer.advanced(b, size);
-    }
-    old
 }
 
 /// Loads consecutive scalars.

@@ -1,7 +1,8 @@
 //! The `amdg` dialect, which Triton called `amdgpu` before 3.6.
 
-use super::memory::{self, Fill, Places, bytes_of, pointee, stated_order};
+use super::memory::{self, Fill, Places, stated_order};
 use super::tile::{Tile, team_of};
+use super::types::{bytes_of, pointee};
 use super::{scaled, shapes, shared};
 use crate::dialects::hardware::{check_target, no_effect};
 use crate::dialects::prelude::*;

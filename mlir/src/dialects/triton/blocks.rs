@@ -1,11 +1,12 @@
 //! Tensor descriptors and block pointers, which both name a block of a strided array.
 
-use super::memory::{self, Fill, Places, bytes_of, pointee};
+use super::memory::{self, Fill, Places};
 use super::tile::{self, Tile, team_of};
+use super::types::{block_type, bytes_of, pointee};
 use crate::dialects::hardware::hopper::tensor_map::{Dimension, Element, TensorMap};
 use crate::dialects::hardware::hopper::tma;
 use crate::dialects::prelude::*;
-use crate::syntax::{OperandRef, Signedness};
+use crate::syntax::OperandRef;
 use ir::{Access, Ordering, Scope, Update};
 
 /// The array behind a descriptor or a block pointer. Its lists hold `i64`s, the outermost dimension first.
@@ -19,15 +20,6 @@ pub struct Array {
     pub strides: Vec<Value>,
     /// Where a block pointer's block begins. A descriptor has zeros.
     pub offsets: Vec<Value>,
-}
-
-/// The tensor type in a descriptor's or a block pointer's type.
-pub fn block_type(ty: &Type) -> Option<&Type> {
-    ty.other()?.values.first()?.ty().filter(|block| block.is_tensor())
-}
-
-pub fn element_of(element: &Type) -> Result<Element> {
-    Ok(Element { ty: element.scalar()?, signed: !matches!(element.kind(), TypeKind::Int(_, Signedness::Unsigned)) })
 }
 
 impl Array {
@@ -68,7 +60,7 @@ impl Array {
         }
         Ok(TensorMap {
             base: self.base,
-            element: b.int(ir::Type::I32, element_of(block.element())?.number()),
+            element: b.int(ir::Type::I32, Element::of(block.element())?.number()),
             swizzle: b.int(ir::Type::I32, 0),
             fill: b.resize(self.fills_with_nan, ir::Type::I32, false),
             dimensions,
@@ -237,7 +229,7 @@ pub fn reduction_kind(op: &Operation) -> Result<&'static str> {
 pub fn reduce(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let (_, places) = described_block(cx, op)?;
     let kind = reduction_kind(op)?;
-    let combine = tma::combiner(kind, element_of(&places.element)?);
+    let combine = tma::combiner(kind, Element::of(&places.element)?);
     let combine =
         combine.ok_or_else(|| op.unsupported(format!("with the reduction `{kind}` of `{}`", places.element)))?;
     let values = Tile::operand(cx, op, "value")?;

@@ -2,7 +2,7 @@
 
 use super::entry::module_number;
 use crate::dialects::hardware::hopper::refuse_multicast;
-use crate::dialects::llvm::memory::argument_attr;
+use crate::dialects::llvm::attributes::argument_attr;
 use crate::dialects::prelude::*;
 use crate::entry::{Convention, launch_sizes};
 use crate::syntax::{Definition, Language, Symbol};

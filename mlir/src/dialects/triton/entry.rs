@@ -1,7 +1,8 @@
 //! How a `tt.func` is launched, and how it gets its descriptors.
 
-use super::blocks::{Array, block_type};
+use super::blocks::Array;
 use super::partitions::{self, Teams};
+use super::types::block_type;
 use crate::dialects::prelude::*;
 use crate::entry::Convention;
 use crate::syntax::Symbol;

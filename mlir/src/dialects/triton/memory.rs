@@ -4,6 +4,7 @@
 
 use super::exchange;
 use super::tile::{Tile, team_of};
+use super::types::{block_type, bytes_of, pointee, stored_type};
 use crate::dialects::prelude::*;
 use crate::lower::team::Team;
 use crate::syntax::OperandRef;
@@ -29,23 +30,6 @@ impl Fill {
     pub fn unless_given(self, cx: &Lowering, op: &Operation, shape: &[i64]) -> Result<Fill> {
         Ok(op.optional("other").map(|id| Tile::shaped_operand(cx, op, id, shape)).transpose()?.map_or(self, Fill::With))
     }
-}
-
-/// The type that a pointer, or a tensor of them, points to.
-pub fn pointee(ty: &Type) -> Option<&Type> {
-    if let TypeKind::Pointer { pointee, .. } = ty.element().kind() { pointee.as_ref() } else { None }
-}
-
-/// The IR's type for an element in memory, where a pointer is its address.
-pub fn stored_type(element: &Type) -> Result<ir::Type> {
-    if team::width(element) == 2 { Ok(ir::Type::I64) } else { element.scalar() }
-}
-
-/// The bytes that `count` elements take. It is an integer of any width.
-pub fn bytes_of(b: &mut Builder, count: Value, element: &Type) -> Result<Value> {
-    let is_signed = b.type_of(count) != ir::Type::BOOL;
-    let count = b.resize(count, ir::Type::I64, is_signed);
-    Ok(b.with_constant(Binary::Mul, count, stored_type(element)?.bytes().into()))
 }
 
 impl Places {
@@ -280,7 +264,7 @@ pub fn parse_load(p: &mut Parser, state: &mut OperationState) -> Result<()> {
     let ty = p.ty()?;
     let loaded = match pointee(&ty) {
         Some(element) => ty.with_element(element.clone()),
-        None => super::blocks::block_type(&ty).ok_or_else(|| p.expected("a pointer's type before this"))?.clone(),
+        None => block_type(&ty).ok_or_else(|| p.expected("a pointer's type before this"))?.clone(),
     };
     state.result_types.push(loaded);
     Ok(())

@@ -20,6 +20,7 @@ mod scaled;
 mod shapes;
 mod shared;
 mod tile;
+mod types;
 
 pub use compiled::CompiledTritonConvention;
 pub use entry::TritonConvention;
@@ -29,6 +30,7 @@ use super::hardware::set_integer_result;
 use super::prelude::*;
 use ir::Id;
 use memory::{Places, stated_order};
+use types::{block_type, stored_type};
 
 /// Pairs of the start of an op's name in an older Triton, and what stands for it now.
 pub static RENAMED: &[(&str, &str)] = &[
@@ -243,13 +245,13 @@ pub static OPS: &[OpDef] = &[
 
 /// An undefined descriptor or memory descriptor, which a pipelined loop may start with. `None` for any other type.
 pub fn undefined_handle(cx: &mut Lowering, ty: &Type) -> Result<Option<Val>> {
-    let Some(block) = blocks::block_type(ty).filter(|_| team::current(cx).is_some()) else { return Ok(None) };
+    let Some(block) = block_type(ty).filter(|_| team::current(cx).is_some()) else { return Ok(None) };
     let b = &mut cx.b;
     let null = b.constant(ir::Type::Buffer, 0);
     let undefined = b.poison(ir::Type::I64);
     let sizes = vec![undefined; block.shape().len()];
     if ty.other().is_some_and(|other| &*other.name == "ttg.memdesc") {
-        let element = memory::stored_type(block.element())?.into();
+        let element = stored_type(block.element())?.into();
         return Ok(Some(MemRef::contiguous(b, null, MemorySpace::Workgroup, &element, &sizes).into()));
     }
     let base = Pointer::new(null, undefined, MemorySpace::Global);

@@ -3,13 +3,14 @@
 use super::memory::Places;
 use super::shapes;
 use super::tile::{self, Tile, team_of};
+use super::types::pointee;
 use crate::dialects::arith::{self, RoundingMode, float_math};
 use crate::dialects::prelude::*;
 use crate::dialects::runtime;
 use ir::{FindingKind, Id, Message};
 
 pub fn bitcast(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    if super::memory::pointee(op.result_type()?).is_some() {
+    if pointee(op.result_type()?).is_some() {
         Places::of_pointers(cx, op, 0)?;
         return shapes::same_elements(cx, op);
     }

@@ -3,11 +3,13 @@
 //! One thread of the team issues each op on an mbarrier and each copy. Triton adds proxy fences as it lowers these ops, so
 //! they are added here too.
 
-use super::blocks::{Array, block_type, reduction_kind, scalars};
+use super::blocks::{Array, reduction_kind, scalars};
 use super::dot::Product;
 use super::memory::Fill;
 use super::shared::{self, View};
 use super::tile::{Tile, team_of};
+use super::types::block_type;
+use crate::dialects::hardware::async_copy::FROM_AMPERE;
 use crate::dialects::hardware::hopper::tensor_map::{self, Dimension, TensorMap};
 use crate::dialects::hardware::hopper::{self, FROM_HOPPER, mbarrier, refuse_multicast, tma, wgmma};
 use crate::dialects::hardware::{check_target, no_effect};
@@ -104,17 +106,12 @@ fn as_leader<'m>(
     let team = team_of(cx, op)?;
     team::barrier(cx, team);
     let is_leader = team.owns(&mut cx.b, 1);
-    let predicate = holds(cx, op, predicate)?;
+    let predicate = hopper::predicate_or_true(cx, op, predicate)?;
     control::when(cx, predicate, |cx| control::when(cx, is_leader, &mut body))
 }
 
-fn holds(cx: &mut Lowering, op: &Operation, predicate: Option<ValueId>) -> Result<Value> {
-    let given = predicate.map(|id| cx.operands(op).condition(id)).transpose()?;
-    Ok(given.unwrap_or_else(|| cx.b.bool(true)))
-}
-
 fn barrier_address(cx: &mut Lowering, op: &Operation) -> Result<Pointer> {
-    check_target(cx, op, crate::dialects::nvgpu::ASYNC_COPIES);
+    check_target(cx, op, FROM_AMPERE);
     if op.flag("multicast") || op.flag("ctaMask") {
         return Err(refuse_multicast(op));
     }
@@ -138,7 +135,7 @@ fn on_barrier(
 fn wait_for_phase(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let barrier = barrier_address(cx, op)?;
     let parity = cx.operands(op).scalar("phase")?;
-    let predicate = holds(cx, op, op.optional("predicate"))?;
+    let predicate = hopper::predicate_or_true(cx, op, op.optional("predicate"))?;
     control::when(cx, predicate, |cx| {
         mbarrier::wait(&mut cx.b, barrier, parity);
         Ok(())
@@ -312,7 +309,7 @@ fn multiply(cx: &mut Lowering, op: &Operation) -> Result<()> {
         wgmma::wait(&mut cx.b, op, 0)?;
     }
     let mut c = Tile::operand(cx, op, "c")?;
-    let accumulates = holds(cx, op, op.optional("use_c"))?;
+    let accumulates = hopper::predicate_or_true(cx, op, op.optional("use_c"))?;
     for value in &mut c.planes[0] {
         let zero = cx.b.constant(cx.b.type_of(*value), 0);
         *value = cx.b.select(accumulates, *value, zero);

@@ -5,9 +5,10 @@ use super::memory::stated_order;
 use crate::dialects::builtin::forward;
 use crate::dialects::hardware::hopper::wgmma::{self, Descriptor, Factor, Source, Wgmma};
 use crate::dialects::hardware::packed::{set_packed_result, unpack};
+use crate::dialects::hardware::ptx_type::PtxType;
 use crate::dialects::hardware::set_integer_result;
-use crate::dialects::llvm::atomic::{self, MemoryOrder};
-use crate::dialects::nvvm::hopper::element_named;
+use crate::dialects::llvm::memory_order::{MemoryOrder, atomic_per_scalar};
+
 use crate::dialects::prelude::*;
 use crate::dialects::ptx;
 
@@ -48,25 +49,22 @@ fn load_atomically(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let zero = [cx.b.constant(op.result_type()?.scalar()?, 0)];
     let order = MemoryOrder::new(ordering, scope);
     let loaded = control::branch(cx, mask, |cx, is_enabled| {
-        let value = if is_enabled {
-            atomic::for_each_scalar(&mut cx.b, pointer, ir::Update::Load, &zero, order)[0]
-        } else {
-            zero[0]
-        };
+        let value =
+            if is_enabled { atomic_per_scalar(&mut cx.b, pointer, ir::Update::Load, &zero, order)[0] } else { zero[0] };
         Ok(vec![value.into()])
     })?;
     cx.set_results(op, &loaded)
 }
 
-/// The type that the attribute `eltType{which}` states, and whether it is signed.
-fn element(op: &Operation, which: &str) -> Result<(ir::Type, bool)> {
+/// The type that the attribute `eltType{which}` states.
+fn element(op: &Operation, which: &str) -> Result<PtxType> {
     let cases = ["s8", "s32", "e4m3", "e5m2", "f16", "bf16", "tf32", "f32"];
-    element_named(op, op.enum_case(&format!("eltType{which}"), &cases)?)
+    PtxType::of_element(op, op.enum_case(&format!("eltType{which}"), &cases)?)
 }
 
 /// `which` is `A` or `B`, and `transposing` is the layout in which that does not have K innermost.
 fn factor(cx: &mut Lowering, op: &Operation, which: &str, transposing: &str) -> Result<Factor> {
-    let (element, signed) = element(op, which)?;
+    let PtxType { scalar: element, signed, .. } = element(op, which)?;
     let transposed = op.enum_case(&format!("layout{which}"), &["row", "col"])? == transposing;
     let source = match cx.operands(op).get(which.to_lowercase().as_str())? {
         registers @ Val::Aggregate(_) => Source::Registers(registers.ir_values()),
@@ -79,7 +77,7 @@ fn factor(cx: &mut Lowering, op: &Operation, which: &str, transposing: &str) -> 
 }
 
 fn multiply(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let (output, _) = element(op, "C")?;
+    let output = element(op, "C")?.scalar;
     let accumulator = match op.optional("c") {
         Some(_) => unpack(cx, op, "c", output)?,
         None => vec![cx.b.constant(output, 0); op.int("n")?.clamp(0, 512) as usize / 2],

@@ -1,9 +1,10 @@
 //! Arrays in workgroup memory, which `ttg` calls memory descriptors. Each is a memref, in row-major order whatever its layout.
 
-use super::blocks::{block_type, scalars};
-use super::memory::{Fill, Places, set_tokens, stored_type};
+use super::blocks::scalars;
+use super::memory::{Fill, Places, set_tokens};
 use super::shapes::{gathered_indices, order, result_shape};
 use super::tile::{self, Tile, team_of};
+use super::types::{block_type, stored_type};
 use crate::dialects::prelude::*;
 use crate::syntax::OperandRef;
 use ir::{Ordering, Scope, Space};

@@ -5,6 +5,7 @@ pub mod elements;
 
 mod mask;
 pub mod memory;
+mod part;
 mod print;
 pub mod rearrange;
 pub mod reduce;

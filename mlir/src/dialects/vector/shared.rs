@@ -1,6 +1,6 @@
 //! Ops on shared vectors, which are computed by parallel loops. See [`crate::lower::vector`].
 
-use super::rearrange::Part;
+use super::part::Part;
 use super::reduce::{LoopVector, Step};
 use crate::dialects::prelude::*;
 use crate::lower::LoopNest;

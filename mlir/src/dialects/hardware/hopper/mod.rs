@@ -1,7 +1,7 @@
 //! What `sm_90` added: mbarriers, TMA, `wgmma` and clusters.
 //!
 //! These functions take values and pointers, so that every dialect and inline PTX can share them. Each acts for the
-//! active threads: put a predicated instruction inside [`control::when`].
+//! active threads: put a predicated instruction inside [`predicated`].
 
 pub mod cluster;
 pub mod mbarrier;
@@ -13,6 +13,22 @@ use crate::dialects::prelude::*;
 use ir::{Chips, Generation, Op, ProxySync, Queue};
 
 pub const FROM_HOPPER: Chips = Chips::nvidia_from(Generation::Hopper);
+
+/// The value of an optional operand that is a predicate.
+pub fn predicate_or_true(cx: &mut Lowering, op: &Operation, predicate: Option<ValueId>) -> Result<Value> {
+    let given = predicate.map(|id| cx.operands(op).condition(id)).transpose()?;
+    Ok(given.unwrap_or_else(|| cx.b.bool(true)))
+}
+
+/// Lowers `body` for the threads in which the op's optional `predicate` holds.
+pub fn predicated<'m>(
+    cx: &mut Lowering<'m>,
+    op: &Operation,
+    body: impl FnMut(&mut Lowering<'m>) -> Result<()>,
+) -> Result<()> {
+    let predicate = predicate_or_true(cx, op, op.optional("predicate"))?;
+    control::when(cx, predicate, body)
+}
 
 /// `fence.proxy.async`.
 pub fn fence_async_proxy(b: &mut Builder) {

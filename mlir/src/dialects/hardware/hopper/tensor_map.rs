@@ -1,8 +1,9 @@
 //! Tensor maps: how TMA sees an array in global memory. Their 128 bytes are opaque, so the encoding here is warpcheck's.
 
-use crate::dialects::hardware::transfer::advance;
+use crate::dialects::hardware::address::advance;
 use crate::dialects::prelude::*;
 use crate::options::{TensorMapArgument, TensorMapLayout};
+use crate::syntax::Signedness;
 use ir::{Alloc, FindingKind, Message, Op, Space, Type};
 
 pub const BYTES: i64 = 128;
@@ -41,6 +42,11 @@ pub struct Element {
 }
 
 impl Element {
+    /// A signless integer counts as signed.
+    pub fn of(ty: &crate::syntax::Type) -> Result<Element> {
+        Ok(Element { ty: ty.scalar()?, signed: !matches!(ty.kind(), TypeKind::Int(_, Signedness::Unsigned)) })
+    }
+
     /// Its position in [`ELEMENTS`]. A type that TMA lacks is moved as an unsigned integer of its size.
     pub fn number(self) -> i64 {
         let plain = Element { ty: Type::Int(self.ty.bytes() as u8 * 8), signed: false };

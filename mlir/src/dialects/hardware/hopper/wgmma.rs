@@ -6,7 +6,7 @@ use super::{at_offset, swizzled, wait_for_groups};
 use crate::dialects::arith::saturate::saturated;
 use crate::dialects::hardware::matrix::prepare;
 use crate::dialects::hardware::packed::reinterpret_bits;
-use crate::dialects::hardware::{check_target, with_constants};
+use crate::dialects::hardware::{check_target, lanes, with_constants};
 use crate::dialects::prelude::*;
 use Binary::*;
 use ir::matrix::{Family, Input, Instruction, Operand, Rounding};
@@ -195,7 +195,7 @@ impl Factor {
             &Source::Memory { descriptor, transposed } => (descriptor, transposed),
         };
         let per_register = 4 / self.element.bytes();
-        let lane = lane(b);
+        let lane = lanes::id_i32(b);
         let first_row = first_row_of_thread(b);
         let first_k = with_constants(b, lane, &[(And, 3), (Mul, per_register.into())]);
         let run = if transposed { 1 } else { per_register as usize };
@@ -221,7 +221,7 @@ impl Factor {
         let Source::Memory { descriptor, transposed } = self.source else {
             return Err(op.invalid("needs B in workgroup memory"));
         };
-        let lane = lane(b);
+        let lane = lanes::id_i32(b);
         let (lane_column, lane_k) = match transposed {
             true => (b.with_constant(And, lane, 16), b.with_constant(And, lane, 15)),
             false => (lane, b.int(Type::I32, 0)),
@@ -241,17 +241,12 @@ impl Factor {
     }
 }
 
-fn lane(b: &mut Builder) -> Value {
-    let lane = b.lane_id();
-    b.bits(lane, 0, Type::I32)
-}
-
 /// The row of the thread's first element of A and of D, as an `i32`.
 fn first_row_of_thread(b: &mut Builder) -> Value {
     let warp = b.subgroup_id();
     let warp = b.bits(warp, 0, Type::I32);
     let of_warp = with_constants(b, warp, &[(And, 3), (Mul, 16)]);
-    let lane = lane(b);
+    let lane = lanes::id_i32(b);
     let within = b.with_constant(ShrU, lane, 2);
     b.add(of_warp, within)
 }
@@ -259,7 +254,7 @@ fn first_row_of_thread(b: &mut Builder) -> Value {
 /// The row and the column of the thread's element number `e` of D, as `i64`s.
 pub fn accumulator_position(b: &mut Builder, e: i64) -> [Value; 2] {
     let first_row = first_row_of_thread(b);
-    let lane = lane(b);
+    let lane = lanes::id_i32(b);
     let row = b.with_constant(Add, first_row, e / 2 % 2 * 8);
     let column = with_constants(b, lane, &[(And, 3), (Mul, 2), (Add, e / 4 * 8 + e % 2)]);
     [row, column].map(|index| b.resize(index, Type::I64, false))

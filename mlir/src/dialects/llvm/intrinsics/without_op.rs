@@ -1,15 +1,16 @@
-//! The intrinsics of LLVM's own that are only known as calls, and the floating-point ones that libraries share.
+//! The intrinsics that have no `llvm.intr` op, or other operands than their op has.
 
-use super::memory::{self, MaskedAddressing};
-use super::{constant, intrinsics, pointer};
+use super::masked::{self, MaskedAddressing};
+use super::operands::{lower_to_pair, operand_type};
+use super::{assertions, vectors};
 use crate::dialects::arith;
 use crate::dialects::arith::RoundingMode;
 use crate::dialects::arith::float_math::{frexp, modf};
 use crate::dialects::arith::saturate::saturated_integer;
 use crate::dialects::hardware::register::read_register;
-use crate::dialects::hardware::{full_name, lanes, respelled};
+use crate::dialects::hardware::{clock, full_name, lanes, respelled};
+use crate::dialects::llvm::{constant, pointer};
 use crate::dialects::prelude::*;
-use crate::dialects::vector::reduce;
 
 /// What lowers a call of `llvm.{stem}`, whose name may go on with types.
 pub fn find(stem: &str) -> Option<LowerFn> {
@@ -24,18 +25,18 @@ pub fn find(stem: &str) -> Option<LowerFn> {
         | "expect.with.probability"
         | "launder.invariant.group"
         | "strip.invariant.group" => |cx, op| cx.set_result(op, cx.operands(op).get(0)?),
-        "readcyclecounter" | "readsteadycounter" => crate::dialects::hardware::clock::intrinsic,
+        "readcyclecounter" | "readsteadycounter" => clock::intrinsic,
         "is.constant" | "invariant.start" | "experimental.convergence" => constant::zero,
-        "debugtrap" | "ubsantrap" => intrinsics::trap,
+        "debugtrap" | "ubsantrap" => assertions::trap,
         "objectsize" => unknown_size,
         "ptrmask" => mask_pointer,
         "read_register" => read_exec,
         "canonicalize" => |cx, op| {
-            let one = cx.b.number(intrinsics::operand_type(cx, op, 1, true)?, 1.0);
+            let one = cx.b.number(operand_type(cx, op, 1, true)?, 1.0);
             lower_elementwise(cx, op, |b, [x]| b.binary(Binary::FMul, x, one))
         },
-        "frexp" => |cx, op| intrinsics::lower_to_pair(cx, op, true, |b, [x]| frexp(b, x)),
-        "modf" => |cx, op| intrinsics::lower_to_pair(cx, op, true, |b, [x]| modf(b, x)),
+        "frexp" => |cx, op| lower_to_pair(cx, op, true, |b, [x]| frexp(b, x)),
+        "modf" => |cx, op| lower_to_pair(cx, op, true, |b, [x]| modf(b, x)),
         "fptosi.sat" => |cx, op| saturating_conversion(cx, op, true),
         "fptoui.sat" => |cx, op| saturating_conversion(cx, op, false),
         "fptrunc.round" => round_by_metadata,
@@ -56,12 +57,12 @@ pub fn find(stem: &str) -> Option<LowerFn> {
             let reversed: Vec<Value> = cx.operands(op).elements(0)?.iter().rev().copied().collect();
             cx.set_result(op, reversed)
         },
-        "vector.extract" => extract_subvector,
-        "vector.insert" => insert_subvector,
-        "masked.load" => |cx, op| masked(cx, op, 1, memory::masked_load, MaskedAddressing::Consecutive),
-        "masked.gather" => |cx, op| masked(cx, op, 1, memory::masked_load, MaskedAddressing::Scattered),
-        "masked.store" => |cx, op| masked(cx, op, 2, memory::masked_store, MaskedAddressing::Consecutive),
-        "masked.scatter" => |cx, op| masked(cx, op, 2, memory::masked_store, MaskedAddressing::Scattered),
+        "vector.extract" => vectors::extract_subvector,
+        "vector.insert" => vectors::insert_subvector,
+        "masked.load" => |cx, op| masked_access(cx, op, 1, masked::load, MaskedAddressing::Consecutive),
+        "masked.gather" => |cx, op| masked_access(cx, op, 1, masked::load, MaskedAddressing::Scattered),
+        "masked.store" => |cx, op| masked_access(cx, op, 2, masked::store, MaskedAddressing::Consecutive),
+        "masked.scatter" => |cx, op| masked_access(cx, op, 2, masked::store, MaskedAddressing::Scattered),
         "experimental.constrained" => constrained,
         _ => return None,
     })
@@ -91,7 +92,7 @@ fn read_exec(cx: &mut Lowering, op: &Operation) -> Result<()> {
 }
 
 fn saturating_conversion(cx: &mut Lowering, op: &Operation, signed: bool) -> Result<()> {
-    intrinsics::operand_type(cx, op, 1, true)?;
+    operand_type(cx, op, 1, true)?;
     let to = op.result_type()?.scalar()?;
     op.require(!to.is_float(), "gives an integer")?;
     lower_elementwise(cx, op, |b, [x]| saturated_integer(b, x, to, signed))
@@ -124,28 +125,8 @@ fn constrained(cx: &mut Lowering, op: &Operation) -> Result<()> {
     }
 }
 
-/// The elements from the constant operand at `position` on, `count` of them.
-fn subvector(cx: &Lowering, op: &Operation, position: usize, count: usize) -> Result<std::ops::Range<usize>> {
-    let start = cx.b.as_constant(cx.operands(op).scalar(position)?).map(|start| start as usize);
-    let length = cx.operands(op).elements(0)?.len();
-    let start = start.filter(|&start| start.saturating_add(count) <= length);
-    start.map(|start| start..start + count).ok_or_else(|| op.invalid("needs a constant position inside its vector"))
-}
-
-fn extract_subvector(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let range = subvector(cx, op, 1, cx.budget.scalar_count(op.result_type()?)?)?;
-    cx.set_result(op, cx.operands(op).elements(0)?[range].to_vec())
-}
-
-fn insert_subvector(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let part = cx.operands(op).elements(1)?;
-    let mut whole = cx.operands(op).elements(0)?.to_vec();
-    whole[subvector(cx, op, 2, part.len())?].copy_from_slice(&part);
-    cx.set_result(op, whole)
-}
-
 /// Before LLVM 22, a masked access has its alignment as the operand at `position`.
-fn masked(
+fn masked_access(
     cx: &mut Lowering,
     op: &Operation,
     position: usize,
@@ -159,28 +140,4 @@ fn masked(
     let operands = [&op.operands[..position], &op.operands[position + 1..]].concat();
     let attributes = vec![("alignment", Attr::Int(alignment, None))];
     lower(cx, &respelled(op, "llvm.call", &[&operands], attributes), addressing)
-}
-
-/// `vp.reduce.*(start, vector, mask, length)`, which combines the lanes that are enabled and before the length.
-pub fn predicated_reduction(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let kind = full_name(op).split('.').skip_while(|&part| part != "reduce").nth(1).unwrap_or_default();
-    let kind = intrinsics::reduction_kind(kind).ok_or_else(|| unknown_op(full_name(op)))?;
-    let mut total = cx.operands(op).scalar(0)?;
-    let combine = reduce::combiner(kind, cx.b.type_of(total))?;
-    let values = cx.operands(op).elements(1)?;
-    let mask = cx.operands(op).elements(2)?;
-    let length = memory::size(cx, op, 3)?;
-    let b = &mut cx.b;
-    let fits = |(&value, &enabled): (&Value, &Value)| {
-        b.type_of(value) == b.type_of(total) && b.type_of(enabled) == ir::Type::BOOL
-    };
-    op.require(values.iter().zip(&*mask).all(fits), "needs a vector of its start's type, and a mask")?;
-    for (lane, (&value, &enabled)) in (0..).zip(values.iter().zip(&*mask)) {
-        let lane = b.index(lane);
-        let is_within = b.compare(Compare::LtU, lane, length);
-        let counts = b.and(enabled, is_within);
-        let combined = b.binary(combine, total, value);
-        total = b.select(counts, combined, total);
-    }
-    cx.set_result(op, total)
 }

@@ -5,7 +5,7 @@ use super::work_item::work_item;
 use crate::dialects::hardware::lanes;
 use crate::dialects::hardware::register::read_register;
 use crate::dialects::hardware::set_integer_result;
-use crate::dialects::llvm::library;
+use crate::dialects::llvm::intrinsics;
 use crate::dialects::prelude::*;
 use ir::Chips;
 
@@ -26,9 +26,9 @@ pub fn call(cx: &mut Lowering, op: &Operation, name: &str) -> Option<Result<()>>
         "printf_append" => printing::append_arguments(cx, op),
         "wfany" => vote(cx, op, Binary::Or),
         "wfall" => vote(cx, op, Binary::And),
-        "clz" => library::intrinsic("ctlz")?(cx, op),
-        "ctz" => library::intrinsic("cttz")?(cx, op),
-        "popcount" => library::intrinsic("ctpop")?(cx, op),
+        "clz" => intrinsics::find("ctlz")?(cx, op),
+        "ctz" => intrinsics::find("cttz")?(cx, op),
+        "popcount" => intrinsics::find("ctpop")?(cx, op),
         "mul_hi" | "mul24" | "add_sat" | "sub_sat" => {
             return super::opencl::integer_function(cx, op, stem, ty.starts_with('i'));
         }
