@@ -53,6 +53,10 @@ func.func @main() {
   %19 = spirv.INTEL.ConvertBF16ToF %18 : vector<4xi16> to !floats
   vector.print %19 : !floats
   // LINE: ( 2.75, -2.75, 1, 70144 )
+  %raised_bits = spirv.INTEL.ConvertFToBF16 %x {fp_rounding_mode = #spirv.fp_rounding_mode<RTP>} : !floats to vector<4xi16>
+  %raised = spirv.INTEL.ConvertBF16ToF %raised_bits : vector<4xi16> to !floats
+  vector.print %raised : !floats
+  // LINE: ( 2.75, -2.75, 1.00781, 70144 )
   %20 = spirv.Bitcast %a : !ints to vector<2xi64>
   vector.print %20 : vector<2xi64>
   // LINE: ( -4294967295, 1288490189000 )

@@ -24,3 +24,13 @@ gpu.func @rows(%x: f32) kernel {
   llvm.call_intrinsic "llvm.amdgcn.buffer.wbinvl1.vol"() : () -> ()
   gpu.return
 }
+
+// RUN: run %s -e other_vendor --block 32 --target sm_80
+// EXIT: 1
+// ERR: `rocdl.readfirstlane` needs an instruction that sm_80 lacks
+// ERR: `rocdl.wait.asyncmark` needs an instruction that sm_80 lacks
+gpu.func @other_vendor(%x: i32) kernel {
+  %first = rocdl.readfirstlane %x : i32
+  rocdl.wait.asyncmark 0
+  gpu.return
+}

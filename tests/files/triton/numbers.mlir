@@ -76,3 +76,15 @@ tt.func @check(%end: i32) {
   tt.assert %holds, "index too large" : tensor<4xi1>
   tt.return
 }
+
+// The least subnormal f8E5M2FNUZ is 7.6e-6. Below it lies zero, and not 0x80, which is that format's NaN.
+// RUN: run %s -e toward_zero --grid 1
+// LINE: pid (0, 0, 0) idx (0) bits: 0x00
+// LINE: pid (0, 0, 0) idx (1) bits: 0x81
+tt.func @toward_zero() {
+  %x = arith.constant dense<[-6.0e-06, -1.4e-05]> : tensor<2xf32>
+  %small = tt.fp_to_fp %x, rounding = rtz : tensor<2xf32> -> tensor<2xf8E5M2FNUZ>
+  %bits = tt.bitcast %small : tensor<2xf8E5M2FNUZ> -> tensor<2xi8>
+  tt.print " bits: " {hex = true, isSigned = array<i32: 0>} : %bits : tensor<2xi8>
+  tt.return
+}

@@ -11,9 +11,9 @@ use ir::Cause;
 pub struct Flags {
     no_signed_wrap: bool,
     no_unsigned_wrap: bool,
-    exact: bool,
-    disjoint: bool,
-    non_negative: bool,
+    pub exact: bool,
+    pub disjoint: bool,
+    pub non_negative: bool,
 }
 
 impl Flags {
@@ -76,11 +76,9 @@ impl Flags {
             result = b.taint(result, is_negative, Cause::ExcludedOperand);
         }
         if !to.is_float() && to.bits() < from.bits() {
-            for (is_set, signed) in [(self.no_signed_wrap, true), (self.no_unsigned_wrap, false)] {
-                if is_set {
-                    let is_changed = is_outside(b, x, to, signed);
-                    result = b.taint(result, is_changed, Cause::Truncated);
-                }
+            for (signed, _) in self.wraps() {
+                let is_changed = is_outside(b, x, to, signed);
+                result = b.taint(result, is_changed, Cause::Truncated);
             }
         }
         result

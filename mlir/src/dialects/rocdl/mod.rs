@@ -36,7 +36,10 @@ pub static OPS: &[OpDef] = &[
     op("rocdl.mbcnt.hi", "args*", CALL, |cx, op| lanes::count_below(cx, op, 32)),
     // Lanes.
     op("rocdl.ballot", "args*", "$args : type(result)", lanes::ballot),
-    op("rocdl.readfirstlane", "args*", "$args : type($args,result)", hardware::lanes::read_first_lane),
+    op("rocdl.readfirstlane", "args*", "$args : type($args,result)", |cx, op| {
+        hardware::check_target(cx, op, Chips::AMD);
+        hardware::lanes::read_first_lane(cx, op)
+    }),
     op("rocdl.readlane", "args*", CALL, lanes::read),
     op("rocdl.ds_bpermute", "args*", CALL, lanes::permute),
     op("rocdl.ds_swizzle", "args*", CALL, lanes::swizzle),
@@ -237,5 +240,5 @@ fn wait_for_marks(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let pending = immediate(cx, op, 0, "count")?;
     barrier::wait_for_copies(&mut cx.b, op, pending)?;
     cx.b.effect(Op::SubgroupSync { whole: false });
-    Ok(())
+    no_effect(cx, op, Chips::AMD)
 }

@@ -16,10 +16,17 @@ pub fn intrinsic(cx: &mut Lowering, op: &Operation, name: &str) -> Option<Result
             let total = counts.into_iter().reduce(|total, count| b.add(total, count))?;
             x.with_limbs(b, vec![total])
         }
-        ("ctlz" | "cttz", [x, _]) => count_zeros(b, x, stem == "ctlz"),
-        ("abs", [x, _]) => {
+        ("ctlz" | "cttz", [x, zero_is_poison]) => {
+            let is_nonzero = x.is_nonzero(b);
+            let is_zero = b.not(is_nonzero);
+            let count = count_zeros(b, x, stem == "ctlz");
+            poison_if_flagged(b, count, zero_is_poison, is_zero)
+        }
+        ("abs", [x, least_is_poison]) => {
             let is_negative = x.is_negative(b);
-            x.negated_if(b, is_negative)
+            let magnitude = x.negated_if(b, is_negative);
+            let is_least = magnitude.is_negative(b);
+            poison_if_flagged(b, magnitude, least_is_poison, is_least)
         }
         (_, [x, y, ..]) if x.bits != y.bits => return None,
         ("smin" | "umin" | "smax" | "umax", [x, y]) => {
@@ -28,7 +35,12 @@ pub fn intrinsic(cx: &mut Lowering, op: &Operation, name: &str) -> Option<Result
         }
         ("fshl" | "fshr", [high, low, amount]) => funnel_shift(b, [high, low], amount, stem == "fshl"),
         (_, [x, y]) if let Some(checked) = stem.strip_suffix(".with.overflow") => {
-            let binary = [("add", Add), ("sub", Sub), ("mul", Mul)].into_iter().find(|it| checked.ends_with(it.0))?.1;
+            let binary = match checked {
+                "sadd" | "uadd" => Add,
+                "ssub" | "usub" => Sub,
+                "smul" | "umul" => Mul,
+                _ => return None,
+            };
             let result = x.apply(b, binary, y);
             let overflows = x.overflows(b, binary, y, &result, checked.starts_with('s'));
             return Some(cx.set_result(op, Val::Aggregate([result.limbs.into(), overflows.into()].into())));
@@ -36,6 +48,13 @@ pub fn intrinsic(cx: &mut Lowering, op: &Operation, name: &str) -> Option<Result
         _ => return None,
     };
     Some(result.set_as_result(cx, op))
+}
+
+/// `result`, which is poison where the intrinsic's operand `flag` is set and its input `is_excluded`.
+fn poison_if_flagged(b: &mut Builder, result: Wide, flag: &Wide, is_excluded: Value) -> Wide {
+    let is_set = flag.is_nonzero(b);
+    let is_poison = b.and(is_set, is_excluded);
+    result.tainted(b, is_poison, ir::Cause::ExcludedOperand)
 }
 
 fn count_zeros(b: &mut Builder, x: &Wide, is_leading: bool) -> Wide {
