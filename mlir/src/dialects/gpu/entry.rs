@@ -6,7 +6,7 @@ use crate::dialects::hardware::chip;
 use crate::dialects::prelude::*;
 use crate::entry::{Container, Convention, launch_sizes};
 use crate::syntax::Symbol;
-use warpcheck_ir::Target;
+use ir::Target;
 
 pub struct GpuConvention;
 

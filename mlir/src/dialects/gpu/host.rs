@@ -19,7 +19,7 @@ pub fn parse_alloc(p: &mut Parser, state: &mut OperationState) -> Result<()> {
 }
 
 /// Lowers `work` after the op's dependencies, as a task if the op gives a token. `work` returns the other results.
-pub fn after_dependencies<'m>(
+fn after_dependencies<'m>(
     cx: &mut Lowering<'m>,
     op: &Operation,
     work: impl FnOnce(&mut Lowering<'m>) -> Result<Vec<Val>>,

@@ -1,5 +1,7 @@
 //! Checks a launch against the sizes that its kernel states.
 
+use crate::dialects::llvm::attributes::flat_workgroup_sizes;
+use std::ops::RangeInclusive;
 use crate::dialects::prelude::*;
 use crate::entry::launch_sizes;
 use ir::{FindingKind, Message};
@@ -23,24 +25,19 @@ pub fn check(cx: &mut Lowering, kernel: &Operation, grid: [Value; 3], block: [Va
     }
     if let Some(sizes) = launch_sizes(kernel.attr("nvvm.maxntid"))? {
         let most = sizes.into_iter().map(i64::from).fold(1, i64::saturating_mul);
-        checker.thread_count("nvvm.maxntid", block, 0, most);
+        checker.thread_count("nvvm.maxntid", block, 0..=most);
     }
     if let Some(most) = kernel.optional_attr("rocdl.max_flat_work_group_size", Attr::int)? {
-        checker.thread_count("rocdl.max_flat_work_group_size", block, 0, most);
+        checker.thread_count("rocdl.max_flat_work_group_size", block, 0..=most);
     }
     let flat = kernel.attr("rocdl.flat_work_group_size").or(kernel.passthrough("amdgpu-flat-work-group-size"));
     if let Some(flat) = flat {
-        let (least, most) = thread_range(flat).ok_or_else(|| kernel.invalid("has a malformed flat workgroup size"))?;
-        checker.thread_count("flat_work_group_size", block, least, most);
+        let allowed = flat_workgroup_sizes(flat).ok_or_else(|| kernel.invalid("has a malformed flat workgroup size"))?;
+        checker.thread_count("flat_work_group_size", block, allowed);
     }
     Ok(())
 }
 
-/// Reads `"1,256"`.
-fn thread_range(attr: &Attr) -> Option<(i64, i64)> {
-    let (least, most) = attr.text()?.split_once(',')?;
-    least.trim().parse().ok().zip(most.trim().parse().ok())
-}
 
 /// Lowering repeats a kernel's size in several attributes, so this reports only the first that is broken.
 struct Checker<'a> {
@@ -60,7 +57,8 @@ impl Checker<'_> {
         self.is_unreported = self.b.and(self.is_unreported, holds);
     }
 
-    fn exact(&mut self, kernel: &Operation, names: &[&str], sizes: [Value; 3], kind: FindingKind) -> Result<()> {
+    /// Checks `sizes` against each attribute of these `names` that the kernel has.
+fn exact(&mut self, kernel: &Operation, names: &[&str], sizes: [Value; 3], kind: FindingKind) -> Result<()> {
         for name in names {
             let Some(stated) = launch_sizes(kernel.attr(name))? else { continue };
             let name = name.trim_start_matches("gpu.");
@@ -74,13 +72,15 @@ impl Checker<'_> {
         Ok(())
     }
 
-    fn thread_count(&mut self, name: &str, block: [Value; 3], least: i64, most: i64) {
+    fn thread_count(&mut self, name: &str, block: [Value; 3], allowed: RangeInclusive<i64>) {
         let threads = indexing::product(self.b, &block);
-        for (bound, keep, word) in [(most, Binary::MinS, "most"), (least, Binary::MaxS, "least")] {
-            let kept = self.b.with_constant(keep, threads, bound);
-            let broken = self.b.compare(Compare::Ne, kept, threads);
+        let (least, most) = allowed.into_inner();
+let bounds = [least, most].map(|bound| self.b.index(bound));
+let too_few = self.b.compare(Compare::LtS, threads, bounds[0]);
+let too_many = self.b.compare(Compare::LtS, bounds[1], threads);
+for (broken, limit) in [(too_many, format!("at most {most}")), (too_few, format!("at least {least}"))] {
             let text =
-                format!("the launch has %d threads in a workgroup, and the kernel's `{name}` needs at {word} {bound}");
+                format!("the launch has %d threads in a workgroup, and the kernel's `{name}` needs {limit}");
             self.report(broken, FindingKind::UnsupportedOnTarget, Message::new(text, &[threads]));
         }
     }

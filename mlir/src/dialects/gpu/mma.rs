@@ -1,9 +1,9 @@
 //! The `gpu.subgroup_mma_*` ops. A value of type `!gpu.mma_matrix` is the lane's elements of a [`Fragment`].
 
+use crate::syntax::{OperandRef, Signedness};
 use crate::dialects::hardware::address;
 use crate::dialects::hardware::fragment::{self, Fragment};
 use crate::dialects::prelude::*;
-use crate::syntax::Signedness;
 use ir::matrix::Operand;
 use std::rc::Rc;
 
@@ -24,7 +24,7 @@ fn fragment_of(cx: &Lowering, op: &Operation, ty: &Type) -> Result<Fragment> {
     Ok(fragment)
 }
 
-fn matrix(cx: &Lowering, op: &Operation, which: impl crate::syntax::OperandRef) -> Result<(Fragment, Rc<[Value]>)> {
+fn matrix(cx: &Lowering, op: &Operation, which: impl OperandRef) -> Result<(Fragment, Rc<[Value]>)> {
     let fragment = fragment_of(cx, op, cx.operands(op).type_of(which)?)?;
     let values = cx.operands(op).elements(which)?;
     let is_valid = values.len() == fragment.elements_per_lane() && cx.b.type_of(values[0]) == fragment.element;

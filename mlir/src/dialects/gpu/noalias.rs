@@ -1,4 +1,4 @@
-//! Holds a launch to the `llvm.noalias` of its kernel's arguments: no byte that the kernel writes may be accessed both
+//! Checks a launch against the `llvm.noalias` of its kernel's arguments: no byte that the kernel writes may be accessed both
 //! through such an argument and through another.
 //!
 //! Where two arguments lie in one buffer, each access marks its bytes in shadow memory. Whether they do is a constant

@@ -1,5 +1,6 @@
 //! Shuffles and reductions.
 
+use crate::dialects::arith;
 use crate::dialects::hardware::{lanes, set_integer_result, with_constants, workgroup};
 use crate::dialects::prelude::*;
 use ir::{Cause, Fenced, Op};
@@ -70,27 +71,17 @@ pub fn broadcast(cx: &mut Lowering, op: &Operation) -> Result<()> {
 
 /// What the op's attribute `op` does to two numbers of its result's type.
 fn kind(op: &Operation) -> Result<Binary> {
-    use Binary::*;
     let name = op.keyword("op")?;
     let ty = op.result_type()?.scalar()?;
-    Ok(match (name, ty.is_float()) {
-        ("add", false) => Add,
-        ("mul", false) => Mul,
-        ("minsi" | "min", false) => MinS,
-        ("maxsi" | "max", false) => MaxS,
-        ("minui", false) => MinU,
-        ("maxui", false) => MaxU,
-        ("and", false) => And,
-        ("or", false) => Or,
-        ("xor", false) => Xor,
-        ("add", true) => FAdd,
-        ("mul", true) => FMul,
-        ("minnumf" | "minf" | "min", true) => MinNum,
-        ("maxnumf" | "maxf" | "max", true) => MaxNum,
-        ("minimumf", true) => Minimum,
-        ("maximumf", true) => Maximum,
-        _ => return Err(op.invalid(format!("cannot reduce {ty} by `{name}`"))),
-    })
+    // Older versions of MLIR have other names for the minimum and the maximum.
+    let current_name = match name {
+        "min" | "minf" if ty.is_float() => "minnumf",
+        "max" | "maxf" if ty.is_float() => "maxnumf",
+        "min" => "minsi",
+        "max" => "maxsi",
+        _ => name,
+    };
+    arith::combiner(current_name, ty).map_err(|_| op.invalid(format!("cannot reduce {ty} by `{name}`")))
 }
 
 pub fn reduce(cx: &mut Lowering, op: &Operation) -> Result<()> {

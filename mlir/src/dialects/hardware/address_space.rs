@@ -3,9 +3,10 @@
 use crate::dialects::prelude::*;
 use ir::{Alloc, Space, Span};
 
-/// Where the empty buffer is declared that comes before all of a kernel's private ones.
+/// The key of an empty buffer that separates the numbers of the host's buffers from those of a kernel's own.
 const MARKER: Span = Span::new(u32::MAX, u32::MAX);
 
+/// An `i1`: whether `pointer` points into `space`.
 pub fn is_in(cx: &mut Lowering, pointer: Pointer, space: Space) -> Result<Value> {
     if let Some(known) = cx.b.space_of(pointer.buffer) {
         return Ok(cx.b.bool(known == space));

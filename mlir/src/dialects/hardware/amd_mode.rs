@@ -5,7 +5,7 @@ use crate::dialects::arith::float_math;
 use crate::dialects::prelude::*;
 use ir::Type;
 
-/// How `s_setreg` names one bit at offset 23 of register 1.
+/// The operand of `s_setreg` that selects bit 23 of register 1, which is MODE.
 const FP16_OVFL: i64 = 1 | 23 << 6;
 
 /// The ops whose `f16` results the bit would clamp too.

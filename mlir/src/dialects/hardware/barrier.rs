@@ -59,8 +59,8 @@ impl Drained {
 
 /// Waits until the thread's `drained` accesses are complete.
 ///
-/// A fence is for all kinds of access to an address space, and much quicker to check than a wait for one kind. So it
-/// stands for such a wait where no access of the other kind can be in flight.
+/// A fence orders both loads and stores, and is much quicker to check than a wait for only one of those kinds. So a
+/// fence is used wherever no access of the other kind can be in flight.
 pub fn wait(cx: &mut Lowering, drained: Drained) {
     let depth = cx.execution.launch.as_ref().map_or(0, |launch| launch.depth);
     let b = &mut cx.b;

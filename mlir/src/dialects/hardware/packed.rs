@@ -1,5 +1,6 @@
 //! Numbers that share a register, and the conversions that pack and unpack small floats.
 
+use crate::syntax::OperandRef;
 use super::{amd_mode, check_target_format};
 use crate::dialects::prelude::*;
 
@@ -28,7 +29,7 @@ pub fn reinterpret_bits(b: &mut Builder, values: &[Value], to: ir::Type) -> Vec<
 pub fn unpack(
     cx: &mut Lowering,
     op: &Operation,
-    which: impl crate::syntax::OperandRef,
+    which: impl OperandRef,
     to: ir::Type,
 ) -> Result<Vec<Value>> {
     let val = cx.operands(op).get(which)?;

@@ -5,7 +5,7 @@ use super::memory::size;
 use super::pointer::{self, space_of};
 use crate::dialects::prelude::*;
 use std::ops::Range;
-use warpcheck_ir::{Alloc, Space};
+use ir::{Alloc, Space};
 
 /// The largest allocation whose padding is cleared.
 const LARGEST_PADDED: u64 = 4096;

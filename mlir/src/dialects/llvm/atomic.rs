@@ -3,7 +3,7 @@
 use super::memory::{accessed_pointer, load_value, memory_image};
 use super::memory_order::{MemoryOrder, atomic_per_scalar};
 use crate::dialects::prelude::*;
-use warpcheck_ir::{Fenced, Op, Update};
+use ir::{Fenced, Op, Update};
 
 const KINDS: &[&str] = &[
     "xchg",

@@ -1,5 +1,6 @@
-//! The attributes of the arguments of a function, a call or an intrinsic.
+//! Reads the attributes of functions, of calls and of their arguments.
 
+use std::ops::RangeInclusive;
 use crate::dialects::prelude::*;
 use crate::syntax::Symbol;
 
@@ -16,4 +17,10 @@ pub fn argument_alignment(op: &Operation, position: usize) -> Option<u64> {
 pub fn written_by_value<'m>(function: &Symbol<'m>, position: usize) -> Option<&'m Type> {
     let attr = |name| argument_attr(function.op, position, name);
     attr("llvm.byval")?.ty().filter(|_| attr("llvm.readonly").or(attr("nvvm.grid_constant")).is_none())
+}
+
+/// The least and the most threads in AMD's attribute for a flat workgroup size, which looks like `"1,256"`.
+pub fn flat_workgroup_sizes(attr: &Attr) -> Option<RangeInclusive<i64>> {
+    let (least, most) = attr.text()?.split_once(',')?;
+    Some(least.trim().parse().ok()?..=most.trim().parse().ok()?)
 }

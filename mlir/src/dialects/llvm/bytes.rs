@@ -5,7 +5,7 @@ use super::memory::size;
 use super::memory_order::{MemoryOrder, atomic_per_scalar};
 use crate::dialects::hardware::immediate;
 use crate::dialects::prelude::*;
-use warpcheck_ir::Update;
+use ir::Update;
 
 /// Up to this many words are moved with no loop, so that a struct's fields can stay in registers.
 const MOST_UNROLLED: u64 = 64;

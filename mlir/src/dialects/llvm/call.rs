@@ -1,16 +1,15 @@
 //! Calls, by name and through pointers.
 
-use super::allocate;
+use super::{allocate, bytes, layout, recursion};
 use super::attributes::written_by_value;
 use super::call_graph::CallGraph;
-use super::{bytes, layout, recursion};
 use crate::dialects::func::call_function;
 use crate::dialects::prelude::*;
 use crate::dialects::runtime;
 use crate::syntax::Symbol;
 use ir::{FindingKind, Message};
 
-/// A pointer to a function is in the null buffer, at this many bytes for each symbol up to its own.
+/// Functions have addresses in the null buffer, this many bytes apart, in the order of the symbol table.
 const FUNCTION_SIZE: i64 = 16;
 
 pub fn function_pointer(cx: &mut Lowering, function: &Symbol) -> Pointer {

@@ -6,7 +6,7 @@ use super::{arguments, global};
 use crate::dialects::prelude::*;
 use crate::entry::Convention;
 use crate::syntax::Symbol;
-use warpcheck_ir::Target;
+use ir::Target;
 
 pub struct LlvmConvention;
 

@@ -1,5 +1,6 @@
 //! Globals and their initial values.
 
+use crate::entry::demangled;
 use super::call::function_pointer;
 use super::constant::value_of;
 use super::layout::{self, TypeLayout};
@@ -9,7 +10,7 @@ use crate::dialects::prelude::*;
 use crate::lower::global_buffer;
 use crate::syntax::Symbol;
 use std::sync::Arc;
-use warpcheck_ir::{Alloc, Space};
+use ir::{Alloc, Space};
 
 pub fn address_of(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let symbol = call::resolve(cx, op, "global_name")?;
@@ -25,12 +26,18 @@ pub fn space(global: &Operation) -> Result<MemorySpace> {
     Ok(MemorySpace::numbered(global.int_or("addr_space", 0)?))
 }
 
+/// The name for reports. A function's static variable goes by its own, without the function's.
+fn display_name(symbol: &Symbol) -> String {
+    let demangled = demangled(symbol.name);
+    match demangled.rsplit_once("::") {
+        Some((_, own)) if symbol.name.starts_with("_ZZ") => format!("@{own}"),
+        _ => format!("@{demangled}"),
+    }
+}
+
 pub fn pointer_to(cx: &mut Lowering, symbol: &Symbol) -> Result<Pointer> {
     let global = symbol.op;
-    // A function's static variable goes by its own name, without the function's.
-    let name = crate::entry::demangled(symbol.name);
-    let name =
-        format!("@{}", name.rsplit_once("::").filter(|_| symbol.name.starts_with("_ZZ")).map_or(&*name, |it| it.1));
+    let name = display_name(symbol);
     let ty = match (global.optional_attr("global_type", Attr::ty)?, global.attr("value")) {
         (None, Some(Attr::String(text))) => Type::new(TypeKind::Array(text.len() as u64, Type::int(8))),
         (ty, _) => ty.cloned().ok_or_else(|| global.invalid("needs a type"))?,

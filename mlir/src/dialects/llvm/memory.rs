@@ -1,5 +1,6 @@
 //! Loads and stores values of any type through pointers.
 
+use crate::dialects::runtime;
 use super::layout::{self, TypeLayout};
 use super::memory_order::{MemoryOrder, atomic_per_scalar};
 use super::pointer::{self, space_of};
@@ -8,7 +9,7 @@ use crate::dialects::hardware::packed::reinterpret_bits;
 use crate::dialects::prelude::*;
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
-use warpcheck_ir::Update;
+use ir::Update;
 
 /// The bytes of the constant globals, by their buffers. A load from a constant place in one is folded.
 #[derive(Default)]
@@ -171,7 +172,7 @@ pub fn memory_image(cx: &mut Lowering, val: &Val, ty: &Type) -> Result<Vec<Scala
 
 pub fn load(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let pointer = accessed_pointer(cx, op, op.result_type()?)?;
-    crate::dialects::runtime::refuse_runtime_pointer(cx, op, pointer);
+    runtime::refuse_runtime_pointer(cx, op, pointer);
     let order = MemoryOrder::of_access(&cx.b, op, pointer)?;
     let value = match order {
         Some(order) => load_value(cx, pointer, op.result_type()?, &|b, pointer, scalar, count| {

@@ -1,8 +1,8 @@
 //! Runs recursive functions, which cannot be inlined, as a loop with an explicit stack.
 //!
 //! The functions of a cycle are cut into *segments* at each block and after each recursive call. A lane's state is its
-//! next segment and its frame pointer. Each turn of the loop offers every segment once. A value that is used outside its
-//! segment lives in the frame, as do the `alloca`s.
+//! next segment and its frame pointer. An iteration of the loop runs each segment for the lanes that are at it.
+//! A value that is used outside its segment lives in the frame, as do the `alloca`s.
 
 use super::attributes::written_by_value;
 use super::layout::TypeLayout;
@@ -11,10 +11,10 @@ use crate::dialects::prelude::*;
 use crate::lower::Semantics;
 use crate::syntax::{Definition, Symbol};
 use ir::{Access, Alloc, Op, Space};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// The most calls that may be open at once, and the most bytes that a thread's frames may take.
-const DEEPEST: u64 = 256;
+const MAX_DEPTH: u64 = 256;
 const STACK_BYTES: u64 = 64 << 10;
 
 /// The bytes that each scalar takes in a frame.
@@ -36,20 +36,20 @@ struct Segment<'m> {
 
 /// Where a value is when its own segment is over.
 #[derive(Clone, Copy)]
-enum Home<'m> {
+enum Location<'m> {
     Frame(u64),
     /// It is the address of these bytes of the frame.
     Allocation(u64),
-    /// This op makes it again.
+    /// It is rematerialised by lowering this op again.
     Constant(&'m Operation),
 }
 
-struct Machine<'m> {
+struct StateMachine<'m> {
     functions: Vec<Symbol<'m>>,
     segments: Vec<Segment<'m>>,
     /// The first segment of each block of each function.
     block_starts: Vec<Vec<usize>>,
-    homes: FxHashMap<ValueId, Home<'m>>,
+    locations: FxHashMap<ValueId, Location<'m>>,
     frame_size: u64,
 }
 
@@ -62,36 +62,36 @@ struct Frame {
 
 /// Calls `function`, which is one of the symbols of `cycle`.
 pub fn call<'m>(cx: &mut Lowering<'m>, function: &Symbol<'m>, cycle: &[usize], args: &[Val]) -> Result<Vec<Val>> {
-    let machine = Machine::new(cx, cycle)?;
+    let machine = StateMachine::new(cx, cycle)?;
     let bytes = cx.b.index((machine.depth() * machine.frame_size) as i64);
     let space = cx.execution.allocation_space(MemorySpace::Private);
     let name = "the stack of a recursive call".into();
     let stack = cx.b.alloc(Alloc { space, bytes, name, element: ir::Type::I8, temporary: space == Space::Private });
     let first = Frame { stack, start: cx.b.index(0) };
-    let callee = machine.functions.iter().position(|other| std::ptr::eq(other.op, function.op)).expect("it is there");
+    let callee = machine.functions.iter().position(|other| std::ptr::eq(other.op, function.op)).expect("a function is in its own cycle");
     let initial = machine.enter(cx, first, callee, args, DONE)?;
 
     let is_running = |cx: &mut Lowering, state: Vec<Val>| {
         let is_done = cx.b.equals(Val::flatten(&state)[0], DONE);
         Ok((cx.b.not(is_done), state))
     };
-    control::while_loop(cx, &initial, is_running, |cx, state| machine.turn(cx, stack, state.to_vec()))?;
+    control::while_loop(cx, &initial, is_running, |cx, state| machine.iteration(cx, stack, state.to_vec()))?;
     load_all(cx, first, RESULTS, function.op.signature()?.results.iter())
 }
 
-impl<'m> Machine<'m> {
-    fn new(cx: &mut Lowering<'m>, cycle: &[usize]) -> Result<Machine<'m>> {
+impl<'m> StateMachine<'m> {
+    fn new(cx: &mut Lowering<'m>, cycle: &[usize]) -> Result<StateMachine<'m>> {
         let functions: Vec<Symbol> = cycle.iter().map(|&position| cx.symbols.all[position].clone()).collect();
-        let mut machine = Machine {
+        let mut machine = StateMachine {
             functions,
             segments: Vec::new(),
             block_starts: Vec::new(),
-            homes: FxHashMap::default(),
+            locations: FxHashMap::default(),
             frame_size: 0,
         };
         for function in 0..cycle.len() {
             let first = machine.segments.len();
-            machine.cut(function)?;
+            machine.add_segments(function)?;
             let size = machine.lay_out_frame(cx, function, first)?;
             machine.frame_size = machine.frame_size.max(size.next_multiple_of(FRAME_ALIGNMENT));
         }
@@ -99,15 +99,16 @@ impl<'m> Machine<'m> {
     }
 
     fn depth(&self) -> u64 {
-        (STACK_BYTES / self.frame_size).clamp(2, DEEPEST)
+        (STACK_BYTES / self.frame_size).clamp(2, MAX_DEPTH)
     }
 
-    fn callee(&self, op: &Operation) -> Option<usize> {
+    /// The function of the cycle that `op` calls, if any.
+fn callee(&self, op: &Operation) -> Option<usize> {
         let name = op.attr("callee").filter(|_| &*op.name == "llvm.call")?.text()?;
         self.functions.iter().position(|function| function.name == name)
     }
 
-    fn cut(&mut self, function: usize) -> Result<()> {
+    fn add_segments(&mut self, function: usize) -> Result<()> {
         let mut starts = Vec::new();
         let op: &'m Operation = self.functions[function].op;
         for block in &op.region(0)?.blocks {
@@ -124,7 +125,7 @@ impl<'m> Machine<'m> {
         Ok(())
     }
 
-    /// Gives a home to each value of `function`, whose segments start at `first`. Returns the size of its frame.
+    /// Gives a location to each value of `function`, whose segments start at `first`. Returns the size of its frame.
     fn lay_out_frame(&mut self, cx: &mut Lowering<'m>, function: usize, first: usize) -> Result<u64> {
         let op: &'m Operation = self.functions[function].op;
         let mut size = RESULTS;
@@ -137,10 +138,10 @@ impl<'m> Machine<'m> {
             for op in segment.resumes.into_iter().chain(&segment.ops[..segment.ops.len() - 1]) {
                 for result in &op.results {
                     if op.name.starts_with("llvm.mlir.") {
-                        self.homes.insert(result.id, Home::Constant(op));
+                        self.locations.insert(result.id, Location::Constant(op));
                     } else if &*op.name == "llvm.alloca" {
                         size = size.next_multiple_of(FRAME_ALIGNMENT);
-                        self.homes.insert(result.id, Home::Allocation(size));
+                        self.locations.insert(result.id, Location::Allocation(size));
                         size = size.saturating_add(allocated_bytes(cx, op)?).min(STACK_BYTES << 10);
                     } else {
                         local.insert(result.id, (number, result));
@@ -153,16 +154,16 @@ impl<'m> Machine<'m> {
             in_frame.extend(used.filter(|&&(defined_in, _)| defined_in != number).map(|&(_, definition)| definition));
         }
         for definition in in_frame {
-            if let std::collections::hash_map::Entry::Vacant(home) = self.homes.entry(definition.id) {
-                home.insert(Home::Frame(size));
+            if let std::collections::hash_map::Entry::Vacant(location) = self.locations.entry(definition.id) {
+                location.insert(Location::Frame(size));
                 size += bytes_of(cx, &definition.ty)?;
             }
         }
         Ok(size)
     }
 
-    /// One turn of the loop. A state is a segment's number and a frame's start.
-    fn turn(&self, cx: &mut Lowering<'m>, stack: Value, mut state: Vec<Val>) -> Result<Vec<Val>> {
+    /// One iteration of the loop. A state is a segment's number and a frame's start.
+    fn iteration(&self, cx: &mut Lowering<'m>, stack: Value, mut state: Vec<Val>) -> Result<Vec<Val>> {
         for (number, segment) in self.segments.iter().enumerate() {
             let values = Val::flatten(&state);
             let is_next = cx.b.equals(values[0], number as i64);
@@ -184,18 +185,18 @@ impl<'m> Machine<'m> {
     fn run(&self, cx: &mut Lowering<'m>, number: usize, frame: Frame) -> Result<Vec<Val>> {
         let Segment { function, resumes, ops } = self.segments[number];
         let next_frame = Frame { start: cx.b.with_constant(Binary::Add, frame.start, self.frame_size as i64), ..frame };
-        let mut is_at_hand = rustc_hash::FxHashSet::default();
+        let mut available = FxHashSet::default();
         if let Some(call) = resumes {
             cx.b.span = cx.calls.span_of(call);
             let results = load_all(cx, next_frame, RESULTS, call.results.iter().map(|result| &result.ty))?;
             cx.set_results(call, &results)?;
             self.save(cx, frame, &call.results, &results, None);
-            is_at_hand.extend(call.results.iter().map(|result| result.id));
+            available.extend(call.results.iter().map(|result| result.id));
         }
         let last = ops.last().expect("a segment has an op");
         for op in ops {
             cx.b.span = cx.calls.span_of(op);
-            for &operand in op.operands.iter().filter(|&&operand| is_at_hand.insert(operand)) {
+            for &operand in op.operands.iter().filter(|&&operand| available.insert(operand)) {
                 self.fetch(cx, frame, operand)?;
             }
             if std::ptr::eq(op, last) || &*op.name == "llvm.alloca" {
@@ -203,8 +204,8 @@ impl<'m> Machine<'m> {
             }
             cx.lower_op(op)?;
             for result in &op.results {
-                is_at_hand.insert(result.id);
-                if let Some(&Home::Frame(offset)) = self.homes.get(&result.id) {
+                available.insert(result.id);
+                if let Some(&Location::Frame(offset)) = self.locations.get(&result.id) {
                     store_all(cx, frame, offset, &[cx.values.get(result.id)?], None);
                 }
             }
@@ -255,33 +256,35 @@ impl<'m> Machine<'m> {
         Ok(vec![next.into(), frame.start.into()])
     }
 
-    /// Fills the frame of a call that goes on at the segment `back`, and returns the callee's first state.
-    fn enter(&self, cx: &mut Lowering, frame: Frame, callee: usize, args: &[Val], back: i64) -> Result<Vec<Val>> {
+    /// Fills the frame of a call that returns to `return_segment`, and returns the callee's first state.
+    fn enter(&self, cx: &mut Lowering, frame: Frame, callee: usize, args: &[Val], return_segment: i64) -> Result<Vec<Val>> {
         let op = self.functions[callee].op;
         let parameters = &op.region(0)?.blocks[0].args;
         let types = parameters.iter().map(|parameter| &parameter.ty);
         op.require(Val::all_have_types(&cx.b, args, types), "is called with arguments of other types")?;
-        let back = cx.b.int(ir::Type::I32, back);
-        cx.b.store(Access::new(frame.stack, frame.start), &[back]);
+        let return_segment = cx.b.int(ir::Type::I32, return_segment);
+        cx.b.store(Access::new(frame.stack, frame.start), &[return_segment]);
         self.save(cx, frame, parameters, args, None);
         Ok(vec![cx.b.int(ir::Type::I32, self.block_starts[callee][0] as i64).into(), frame.start.into()])
     }
 
-    fn save(&self, cx: &mut Lowering, frame: Frame, definitions: &[Definition], vals: &[Val], mask: Option<Value>) {
+    /// Stores those of `vals` that live in the frame.
+fn save(&self, cx: &mut Lowering, frame: Frame, definitions: &[Definition], vals: &[Val], mask: Option<Value>) {
         for (definition, val) in definitions.iter().zip(vals) {
-            if let Some(&Home::Frame(offset)) = self.homes.get(&definition.id) {
+            if let Some(&Location::Frame(offset)) = self.locations.get(&definition.id) {
                 store_all(cx, frame, offset, std::slice::from_ref(val), mask);
             }
         }
     }
 
-    fn fetch(&self, cx: &mut Lowering<'m>, frame: Frame, id: ValueId) -> Result<()> {
+    /// Makes the value `id` available in the segment that is being lowered.
+fn fetch(&self, cx: &mut Lowering<'m>, frame: Frame, id: ValueId) -> Result<()> {
         let ty = cx.values.type_of(id)?;
-        let val = match self.homes.get(&id) {
+        let val = match self.locations.get(&id) {
             None => return Err(Error::invalid(format!("`{}` is used before its definition", cx.values.name(id)))),
-            Some(Home::Constant(op)) => return cx.lower_op(op),
-            Some(&Home::Frame(offset)) => load_all(cx, frame, offset, [ty].into_iter())?.remove(0),
-            Some(&Home::Allocation(offset)) => {
+            Some(Location::Constant(op)) => return cx.lower_op(op),
+            Some(&Location::Frame(offset)) => load_all(cx, frame, offset, [ty].into_iter())?.remove(0),
+            Some(&Location::Allocation(offset)) => {
                 let offset = cx.b.with_constant(Binary::Add, frame.start, offset as i64);
                 Pointer::new(frame.stack, offset, space_of(ty).unwrap_or(MemorySpace::Private)).into()
             }

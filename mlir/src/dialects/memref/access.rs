@@ -2,7 +2,7 @@
 
 use crate::dialects::arith;
 use crate::dialects::prelude::*;
-use warpcheck_ir::{Atomic, Ordering, Scope, Update};
+use ir::{Atomic, Ordering, Scope, Update};
 
 /// Checks the op's `alignment`, if it has one, against the address of the element at `indices`.
 pub fn check_stated_alignment(

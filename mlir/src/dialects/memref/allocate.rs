@@ -1,11 +1,10 @@
 //! Ops that make and free memrefs.
 
 use super::result_shape;
-use crate::dialects::hardware::dynamic_memory;
-use crate::dialects::hardware::swizzle;
+use crate::dialects::hardware::{dynamic_memory, swizzle};
 use crate::dialects::prelude::*;
 use crate::lower::global_buffer;
-use warpcheck_ir::{Alloc, Op, Space};
+use ir::{Alloc, Op, Space};
 
 /// A memref of the op's result type that has no buffer yet, and the allocation that it needs.
 fn unallocated(cx: &mut Lowering, op: &Operation, name: &str, sizes: &[Value]) -> Result<(MemRef, Alloc)> {
@@ -36,6 +35,7 @@ pub fn alloc(cx: &mut Lowering, op: &Operation) -> Result<()> {
     swizzle::record(cx, op, "iree_codegen.swizzle")
 }
 
+/// `memref.alloca`.
 pub fn on_stack(cx: &mut Lowering, op: &Operation) -> Result<()> {
     alloc(cx, op)?;
     let buffer = cx.operands(op).memref(op.results[0].id)?.base.buffer;

@@ -5,7 +5,7 @@ use crate::dialects::prelude::*;
 use crate::lower::StridedLayout;
 use std::ops::Range;
 use std::sync::Arc;
-use warpcheck_ir::{FindingKind, Message};
+use ir::{FindingKind, Message};
 
 /// It has a result from LLVM 21 on.
 pub fn parse_assume_alignment(p: &mut Parser, state: &mut OperationState) -> Result<()> {

@@ -88,31 +88,51 @@ fn round_to_tf32(b: &mut Builder, it: &Instruction, x: Value) -> Value {
     b.select(is_number, rounded, nan)
 }
 
-/// `setp`, whose second result is for the opposite test or the upper lane, and `set`.
-pub fn compare(cx: &mut Lowering, it: &Instruction) -> Result<Vec<Value>> {
-    let (to, ty) = if it.name() == "set" { it.types().map(|[to, ty]| (Some(to), ty))? } else { (None, it.ty()?) };
+/// Compares each lane of the first two sources.
+fn compare_lanes(b: &mut Builder, it: &Instruction, ty: PtxType) -> Result<Vec<Value>> {
     let predicate = predicate(it.parts[1], ty).ok_or_else(|| it.unsupported())?;
-    let b = &mut cx.b;
+    let compare = if ty.scalar.is_float() { arith::compare_floats } else { arith::compare_ints };
     let mut tests = Vec::new();
     for (x, y) in it.read_lanes(b, 0, ty)?.into_iter().zip(it.read_lanes(b, 1, ty)?) {
         let [x, y] = [x, y].map(|value| flushed(b, it, value));
-        let compare = if ty.scalar.is_float() { arith::compare_floats } else { arith::compare_ints };
         tests.push(compare(b, &predicate, x, y));
     }
-    if to.is_none() && ty.lanes == 1 {
-        tests.push(b.not(tests[0]));
+    Ok(tests)
+}
+
+/// Combines each test with the third source, if the instruction names a boolean op.
+fn combine_tests(b: &mut Builder, it: &Instruction, tests: Vec<Value>) -> Result<Vec<Value>> {
+    let op = match it.which(&["and", "or", "xor"]) {
+        None => return Ok(tests),
+        Some("and") => Binary::And,
+        Some("or") => Binary::Or,
+        Some(_) => Binary::Xor,
+    };
+    let other = it.read(b, 2, BOOL)?;
+    Ok(tests.into_iter().map(|test| b.binary(op, test, other)).collect())
+}
+
+/// `setp`, whose second result is for the opposite test or the upper lane.
+pub fn set_predicate(cx: &mut Lowering, it: &Instruction) -> Result<Vec<Value>> {
+    let b = &mut cx.b;
+    let mut tests = compare_lanes(b, it, it.ty()?)?;
+    if let [only] = tests[..] {
+        tests.push(b.not(only));
     }
-    if let Some(&(_, op)) =
-        [("and", Binary::And), ("or", Binary::Or), ("xor", Binary::Xor)].iter().find(|(name, _)| it.has(name))
-    {
-        let other = it.read(b, 2, BOOL)?;
-        tests = tests.into_iter().map(|test| b.binary(op, test, other)).collect();
-    }
-    let Some(to) = to else { return Ok(tests) };
-    let lane_type =
-        if to.scalar.is_float() { to.scalar } else { ir::Type::Int((to.scalar.bits() as usize / ty.lanes) as u8) };
-    let [yes, no] = [if lane_type.is_float() { 1.0 } else { -1.0 }, 0.0].map(|number| b.number(lane_type, number));
-    let lanes: Vec<Value> = tests.into_iter().map(|test| b.select(test, yes, no)).collect();
+    combine_tests(b, it, tests)
+}
+
+/// `set`, for which true is 1 as a float, and all ones as an integer.
+pub fn set(cx: &mut Lowering, it: &Instruction) -> Result<Vec<Value>> {
+    let b = &mut cx.b;
+    let [to, from] = it.types()?;
+    let tests = compare_lanes(b, it, from)?;
+    let tests = combine_tests(b, it, tests)?;
+    let lane_bits = to.scalar.bits() as usize / from.lanes;
+    let lane_type = if to.scalar.is_float() { to.scalar } else { ir::Type::Int(lane_bits as u8) };
+    let if_true = b.number(lane_type, if lane_type.is_float() { 1.0 } else { -1.0 });
+    let if_false = b.number(lane_type, 0.0);
+    let lanes: Vec<Value> = tests.into_iter().map(|test| b.select(test, if_true, if_false)).collect();
     Ok(vec![b.concat(&lanes, to.register())])
 }
 
@@ -135,18 +155,22 @@ fn predicate(name: &str, ty: PtxType) -> Option<String> {
     })
 }
 
-/// `selp` tests a predicate, and `slct` whether a number is not negative.
-pub fn select(cx: &mut Lowering, it: &Instruction) -> Result<Vec<Value>> {
+/// `selp`, which tests a predicate.
+pub fn select_by_predicate(cx: &mut Lowering, it: &Instruction) -> Result<Vec<Value>> {
     let b = &mut cx.b;
-    let (ty, condition) = if it.name() == "selp" {
-        (it.ty()?, it.read(b, 2, BOOL)?)
-    } else {
-        let [ty, tested] = it.types()?;
-        let number = it.read(b, 2, tested.scalar)?;
-        let number = flushed(b, it, number);
-        let zero = b.constant(tested.scalar, 0);
-        (ty, b.compare(if tested.scalar.is_float() { Compare::FLe } else { Compare::LeS }, zero, number))
-    };
+    let [x, y] = it.read_all(b, it.ty()?.scalar)?;
+    let condition = it.read(b, 2, BOOL)?;
+    Ok(vec![b.select(condition, x, y)])
+}
+
+/// `slct`, which tests whether a number is not negative.
+pub fn select_by_sign(cx: &mut Lowering, it: &Instruction) -> Result<Vec<Value>> {
+    let b = &mut cx.b;
+    let [ty, tested] = it.types()?;
     let [x, y] = it.read_all(b, ty.scalar)?;
+    let number = it.read(b, 2, tested.scalar)?;
+    let number = flushed(b, it, number);
+    let zero = b.constant(tested.scalar, 0);
+    let condition = b.compare(if tested.scalar.is_float() { Compare::FLe } else { Compare::LeS }, zero, number);
     Ok(vec![b.select(condition, x, y)])
 }

@@ -142,11 +142,13 @@ impl<'a> Instruction<'a> {
         }
     }
 
-    pub fn names_shared(&self) -> bool {
+    /// Whether the opcode names workgroup memory, which PTX calls `shared`.
+pub fn names_shared(&self) -> bool {
         self.parts.iter().any(|part| part.starts_with("shared"))
     }
 }
 
+/// Converts between floats, and otherwise reinterprets the low bits.
 pub fn as_type(b: &mut Builder, value: Value, ty: ir::Type) -> Value {
     if b.type_of(value).is_float() && ty.is_float() { b.resize(value, ty, true) } else { b.bits(value, 0, ty) }
 }

@@ -39,7 +39,8 @@ pub fn arithmetic(cx: &mut Lowering, it: &Instruction) -> Result<Vec<Value>> {
         }),
         "abs" => it.map_lanes(b, ty, math::absolute),
         "neg" => it.map_lanes(b, ty, |b, [x]| b.with_constant(Mul, x, -1)),
-        _ => it.map_lanes(b, ty, |b, [x, y, z]| {
+        // `sad`.
+_ => it.map_lanes(b, ty, |b, [x, y, z]| {
             let distance = bit_ops::distance(b, x, y, ty.signed);
             b.add(distance, z)
         }),
@@ -90,24 +91,14 @@ pub fn bitwise(cx: &mut Lowering, it: &Instruction) -> Result<Vec<Value>> {
         "cnot" => b.equals(x, 0),
         "shl" | "shr" => {
             let amount = it.read(b, 1, I32)?;
-            clamped_shift(
-                b,
-                if it.name() == "shl" {
-                    Shl
-                } else if ty.signed {
-                    ShrS
-                } else {
-                    ShrU
-                },
-                x,
-                amount,
-            )
+            let right_shift = if ty.signed { ShrS } else { ShrU };
+clamped_shift(b, if it.name() == "shl" { Shl } else { right_shift }, x, amount)
         }
         "popc" => b.unary(Unary::CountOnes, x),
         "clz" => b.unary(Unary::LeadingZeros, x),
         "brev" => b.unary(Unary::ReverseBits, x),
-        _ => {
-            let from_top = bit_ops::first_significant_bit(b, x, ty.signed);
+        // `bfind`.
+_ => { let from_top = bit_ops::first_significant_bit(b, x, ty.signed);
             let top = b.int(I32, (ty.scalar.bits() - 1).into());
             let from_bottom = b.sub(top, from_top);
             let is_missing = b.equals(from_top, -1);
@@ -151,8 +142,9 @@ pub fn bit_field(cx: &mut Lowering, it: &Instruction) -> Result<Vec<Value>> {
         "bfe" | "szext" => {
             let x = it.read(b, 0, ty)?;
             let zero = b.int(I32, 0);
-            let (position, length) =
-                if it.name() == "bfe" { (count(b, 1)?, count(b, 2)?) } else { (zero, count(b, 1)?) };
+            let has_position = it.name() == "bfe";
+let position = if has_position { count(b, 1)? } else { zero };
+let length = count(b, if has_position { 2 } else { 1 })?;
             let shifted = clamped_shift(b, if signed { ShrS } else { ShrU }, x, position);
             let mask = ones(b, ty, zero, length);
             bit_ops::extended_field(b, shifted, mask, signed)
@@ -172,8 +164,8 @@ pub fn bit_field(cx: &mut Lowering, it: &Instruction) -> Result<Vec<Value>> {
             let length = count(b, 1)?;
             ones(b, ty, position, length)
         }
-        _ => {
-            let halves: [Value; 2] = it.read_all(b, I32)?;
+        // `shf`.
+_ => { let halves: [Value; 2] = it.read_all(b, I32)?;
             let both = b.concat(&halves, I64);
             let amount = count(b, 2)?;
             let amount = b.bits(amount, 0, I64);

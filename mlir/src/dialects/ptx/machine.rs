@@ -1,4 +1,4 @@
-//! Runs the statements of inline assembly on a file of registers.
+//! Runs the statements of inline assembly on a register file.
 
 use super::instruction::{Instruction, Source};
 use super::parse::{self, Operand, Statement};
@@ -39,7 +39,7 @@ pub fn run(cx: &mut Lowering, op: &Operation, text: &str, mut registers: Vec<Val
 }
 
 impl Machine<'_> {
-    /// Offers each basic block once, in order, to the lanes whose program counter is at its start.
+    /// Runs each basic block once, in order, in the lanes whose program counter is at its start.
     fn pass(&self, cx: &mut Lowering, mut state: Vec<Value>) -> Result<Vec<Value>> {
         let mut starts = vec![0, self.statements.len()];
         for (position, statement) in self.statements.iter().enumerate() {
@@ -80,11 +80,14 @@ impl Machine<'_> {
     /// Whether the branches after a statement go back to it unless the predicate that it writes is true.
     fn is_retried(&self, position: usize) -> bool {
         let Some(&Operand::Register(result)) = self.statements[position].operands.first() else { return false };
-        let branch =
-            |offset: usize| self.statements.get(position + offset).and_then(|it| Some((it.guard.as_ref(), it.target?)));
-        branch(1) == Some((Some(&Operand::Negated(result)), position))
-            || branch(1).is_some_and(|(guard, _)| guard == Some(&Operand::Register(result)))
-                && branch(2) == Some((None, position))
+        let Some(next) = self.statements.get(position + 1) else { return false };
+let goes_back = |statement: &Statement| statement.target == Some(position);
+// `@!p bra retry;`
+let retries_on_failure = next.guard == Some(Operand::Negated(result)) && goes_back(next);
+// `@p bra done; bra retry;`
+let leaves_on_success = next.guard == Some(Operand::Register(result)) && next.target.is_some();
+let then_retries = self.statements.get(position + 2).is_some_and(|last| last.guard.is_none() && goes_back(last));
+retries_on_failure || (leaves_on_success && then_retries)
     }
 
     fn execute(&self, cx: &mut Lowering, position: usize, guard: Option<Value>, registers: &mut [Value]) -> Result<()> {

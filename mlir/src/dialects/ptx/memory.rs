@@ -29,7 +29,7 @@ fn order(it: &Instruction) -> Option<MemoryOrder> {
     stated.or(it.has("volatile").then_some(MemoryOrder::VOLATILE))
 }
 
-/// The type that is accessed, and how many of it. `.b128` counts as two of `.b64`.
+/// The type that is accessed, and how many of it. 
 fn shape(it: &Instruction) -> Result<(PtxType, usize)> {
     let count = it.which(&["v2", "v4", "v8"]).map_or(1, |vector| usize::from(vector.as_bytes()[1] - b'0'));
     Ok((it.ty().ok().filter(|ty| ty.scalar.bits() >= 8).ok_or_else(|| it.unsupported())?, count))
@@ -53,9 +53,8 @@ fn ordered(
     let order = order(it).expect("the access is ordered");
     let guard = it.guard.unwrap_or(cx.b.bool(true));
     let old = control::branch(cx, guard, |cx, holds| {
-        Ok(vec![
-            if holds { atomic_per_scalar(&mut cx.b, pointer, update, values, order) } else { values.into() }.into(),
-        ])
+        let old = if holds { atomic_per_scalar(&mut cx.b, pointer, update, values, order) } else { values.into() };
+Ok(vec![old.into()])
     })?;
     Ok(Val::flatten(&old))
 }
@@ -94,9 +93,8 @@ pub fn atomic(cx: &mut Lowering, it: &Instruction) -> Result<Vec<Value>> {
     if it.has("cas") {
         let expected = it.read(&mut cx.b, 1, ty.register())?;
         let value = it.read(&mut cx.b, 2, ty.register())?;
-        return Ok(
-            atomic_per_scalar(&mut cx.b, pointer, Update::CompareExchange { expected }, &[value], order).to_vec()
-        );
+        let update = Update::CompareExchange { expected };
+return Ok(atomic_per_scalar(&mut cx.b, pointer, update, &[value], order).to_vec());
     }
     let is_float = ty.scalar.is_float();
     let kind = match it.which(&["add", "min", "max", "and", "or", "xor", "exch", "inc", "dec"]) {

@@ -42,26 +42,40 @@ pub struct Assembly<'a> {
     pub registers: Vec<ir::Type>,
 }
 
+/// A register that a `.reg` declares.
+struct Declared {
+    name: String,
+    /// How many scopes are open around it.
+    depth: usize,
+    register: usize,
+}
+
+struct Label<'a> {
+    name: &'a str,
+    scope: usize,
+    /// The position of the statement that follows it.
+    statement: usize,
+}
+
 struct Parser<'a> {
     rest: &'a str,
     operand_count: usize,
     assembly: Assembly<'a>,
-    /// The registers in scope, each with the depth of its scope.
-    names: Vec<(String, usize, usize)>,
-    /// Each label with its scope and its statement.
-    labels: Vec<(&'a str, usize, usize)>,
+    /// The registers in scope.
+declared: Vec<Declared>,
+labels: Vec<Label<'a>>,
     scopes: Vec<usize>,
     scope_count: usize,
 }
 
-/// An error is what to say after "cannot run it".
+/// An error is the complaint to pass to [`Operation::unsupported`].
 pub fn parse(text: &str, operand_count: usize) -> Result<Assembly<'_>, String> {
     let assembly = Assembly::default();
     let mut parser = Parser {
         rest: text,
         operand_count,
         assembly,
-        names: Vec::new(),
+        declared: Vec::new(),
         labels: Vec::new(),
         scopes: vec![0],
         scope_count: 1,
@@ -71,11 +85,10 @@ pub fn parse(text: &str, operand_count: usize) -> Result<Assembly<'_>, String> {
         parser.statement()?;
     }
     for statement in parser.assembly.statements.iter_mut().filter(|it| it.opcode.split('.').next() == Some("bra")) {
-        let is_meant = |&&(name, scope, _): &&(&str, usize, usize)| {
-            statement.operands.first() == Some(&Operand::Name(name)) && statement.scopes.contains(&scope)
-        };
-        let label = parser.labels.iter().filter(is_meant).max_by_key(|&&(_, scope, _)| scope);
-        statement.target = Some(label.ok_or("with a branch to a label outside it")?.2);
+        let is_visible = |label: &&Label| statement.scopes.contains(&label.scope);
+let is_named = |label: &&Label| statement.operands.first() == Some(&Operand::Name(label.name));
+let innermost = parser.labels.iter().filter(is_visible).filter(is_named).max_by_key(|label| label.scope);
+statement.target = Some(innermost.ok_or("with a branch to a label outside it")?.statement);
     }
     Ok(parser.assembly)
 }
@@ -141,7 +154,7 @@ impl<'a> Parser<'a> {
         }
         if self.scopes.len() > 1 && self.eat("}") {
             self.scopes.pop();
-            self.names.retain(|&(_, depth, _)| depth <= self.scopes.len());
+            self.declared.retain(|declared| declared.depth <= self.scopes.len());
             return Ok(());
         }
         if self.eat(".reg") {
@@ -154,7 +167,8 @@ impl<'a> Parser<'a> {
         let guard = if self.eat("@") { Some(self.operand(0)?) } else { None };
         let opcode = self.word()?;
         if self.eat(":") {
-            self.labels.push((opcode, self.scopes[self.scopes.len() - 1], self.assembly.statements.len()));
+            let scope = self.scopes[self.scopes.len() - 1];
+self.labels.push(Label { name: opcode, scope, statement: self.assembly.statements.len() });
             return Ok(());
         }
         let has_operands = !self.rest.is_empty() && !self.rest.starts_with([';', '}']);
@@ -179,7 +193,8 @@ impl<'a> Parser<'a> {
                 self.expect(">")?;
             }
             for name in names {
-                self.names.push((name, self.scopes.len(), self.operand_count + self.assembly.registers.len()));
+                let register = self.operand_count + self.assembly.registers.len();
+self.declared.push(Declared { name, depth: self.scopes.len(), register });
                 self.assembly.registers.push(ty.register());
             }
             if !self.eat(",") {
@@ -230,7 +245,7 @@ impl<'a> Parser<'a> {
         match digits.and_then(|digits| digits.parse().ok()) {
             Some(number) if number >= self.operand_count => Err(format!("with `{word}`, which is no operand")),
             Some(number) => Ok(Some(number)),
-            None => Ok(self.names.iter().rfind(|(name, ..)| name == word).map(|&(.., register)| register)),
+            None => Ok(self.declared.iter().rfind(|declared| declared.name == word).map(|declared| declared.register)),
         }
     }
 }

@@ -1,5 +1,6 @@
 //! The table of instructions.
 
+use crate::dialects::llvm::intrinsics::trap;
 use super::instruction::Instruction;
 use super::{convert, float, hopper, integer, matrix, memory, sync, video, wgmma};
 use crate::dialects::hardware::check_target;
@@ -49,8 +50,10 @@ static TABLE: &[Row] = &[
     row("vadd4 vsub4 vavrg4 vabsdiff4 vmin4 vmax4 vset4", Pure, video::video),
     row("fma rcp sqrt rsqrt sin cos lg2 ex2 tanh copysign", Pure, float::arithmetic),
     row("testp", Pure, float::test),
-    row("setp set", Pure, convert::compare),
-    row("selp slct", Pure, convert::select),
+    row("setp", Pure, convert::set_predicate),
+row("set", Pure, convert::set),
+    row("selp", Pure, convert::select_by_predicate),
+row("slct", Pure, convert::select_by_sign),
     row("mov", Pure, convert::mov),
     row("cvt", Pure, convert::convert),
     row("cvta", Pure, memory::convert_address),
@@ -83,7 +86,7 @@ static TABLE: &[Row] = &[
     row("redux", Effect, sync::reduce),
     row("elect", Effect, sync::elect),
     row("activemask", Effect, sync::active_mask),
-    row("trap brkpt", NoResult, |cx, it| crate::dialects::llvm::intrinsics::trap(cx, it.op).map(|()| Vec::new())),
+    row("trap brkpt", NoResult, |cx, it| trap(cx, it.op).map(|()| Vec::new())),
     row("ldmatrix", Effect, matrix::load),
     row("stmatrix", Effect, matrix::store),
     row("movmatrix", Effect, matrix::transpose),

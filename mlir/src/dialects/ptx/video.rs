@@ -1,4 +1,4 @@
-//! The video instructions, such as `vadd4` and `vshr`, on whole registers. Selectors of bytes are not read.
+//! The video instructions, such as `vadd4` and `vshr`, on whole registers. An operand that selects bytes is refused.
 
 use super::instruction::Instruction;
 use crate::dialects::arith;

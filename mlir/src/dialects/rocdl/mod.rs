@@ -5,9 +5,11 @@ mod lanes;
 mod matrix;
 mod memory;
 mod numbers;
+mod waits;
 
 pub use entry::RocdlConvention;
 
+use waits::FROM_GFX12;
 use super::hardware::barrier::Drained;
 use super::hardware::register::{REGISTER, read_id_register, read_register};
 use super::hardware::{self, barrier, immediate, no_effect};
@@ -16,7 +18,6 @@ use ir::Generation::*;
 use ir::{Chips, Fenced, Id, Op};
 
 const CALL: &str = "$args : functional";
-const SPLIT_BARRIERS: Chips = Chips::between(Rdna4, Gfx125);
 const TO_WORKGROUP: &str = "$args { , $size , $offset , $aux }? { : type { , type }? }?";
 const PERMUTE: &str = "$args , $fi , $boundControl : functional";
 const SWAP: &str = "$args , $fi , $boundControl : types -> type result:!llvm.struct<(i32,i32)>";
@@ -31,7 +32,7 @@ pub static OPS: &[OpDef] = &[
     op("rocdl.workgroup.dim.*", "", REGISTER, |cx, op| read_id_register(cx, op, Id::BlockSize, Chips::AMD)),
     op("rocdl.grid.dim.*", "", REGISTER, |cx, op| read_id_register(cx, op, Id::GridSize, Chips::AMD)),
     op("rocdl.wavefrontsize", "", REGISTER, |cx, op| read_register(cx, op, Chips::AMD, |b| b.id(Id::SubgroupSize))),
-    op("rocdl.wave.id", "", REGISTER, |cx, op| read_register(cx, op, SPLIT_BARRIERS, Builder::subgroup_id)),
+    op("rocdl.wave.id", "", REGISTER, |cx, op| read_register(cx, op, FROM_GFX12, Builder::subgroup_id)),
     op("rocdl.mbcnt.lo", "args*", CALL, |cx, op| lanes::count_below(cx, op, 0)),
     op("rocdl.mbcnt.hi", "args*", CALL, |cx, op| lanes::count_below(cx, op, 32)),
     // Lanes.
@@ -63,24 +64,24 @@ pub static OPS: &[OpDef] = &[
         barrier::s_barrier(cx);
         no_effect(cx, op, Chips::AMD)
     }),
-    op("rocdl.s.barrier.signal", "", "{ id = }? $id", |cx, op| split_barrier(cx, op, barrier::signal)),
-    op("rocdl.s.barrier.wait", "", "{ id = }? $id", |cx, op| split_barrier(cx, op, barrier::wait_for_signals)),
+    op("rocdl.s.barrier.signal", "", "{ id = }? $id", |cx, op| waits::split_barrier(cx, op, barrier::signal)),
+    op("rocdl.s.barrier.wait", "", "{ id = }? $id", |cx, op| waits::split_barrier(cx, op, barrier::wait_for_signals)),
     op("rocdl.wave.barrier", "", "", |cx, op| {
         cx.b.effect(Op::SubgroupSync { whole: false });
         no_effect(cx, op, Chips::AMD)
     }),
-    op("rocdl.s.waitcnt", "", "$bitfield", wait_for_counters),
-    op("rocdl.waitcnt", "", "$bitfield", wait_for_counters),
-    op("rocdl.s.wait.dscnt", "", "$count", |cx, op| wait_for_counter(cx, op, Drained::WORKGROUP)),
-    op("rocdl.s.wait.loadcnt", "", "$count", |cx, op| wait_for_counter(cx, op, Drained::LOADS)),
-    op("rocdl.s.wait.storecnt", "", "$count", |cx, op| wait_for_counter(cx, op, Drained::STORES)),
-    op("rocdl.s.wait.expcnt", "", "$count", |cx, op| no_effect(cx, op, SPLIT_BARRIERS)),
+    op("rocdl.s.waitcnt", "", "$bitfield", waits::wait_for_counters),
+    op("rocdl.waitcnt", "", "$bitfield", waits::wait_for_counters),
+    op("rocdl.s.wait.dscnt", "", "$count", |cx, op| waits::wait_for_counter(cx, op, Drained::WORKGROUP)),
+    op("rocdl.s.wait.loadcnt", "", "$count", |cx, op| waits::wait_for_counter(cx, op, Drained::LOADS)),
+    op("rocdl.s.wait.storecnt", "", "$count", |cx, op| waits::wait_for_counter(cx, op, Drained::STORES)),
+    op("rocdl.s.wait.expcnt", "", "$count", |cx, op| no_effect(cx, op, FROM_GFX12)),
     op("rocdl.asyncmark", "", "clauses", |cx, op| {
-        require_all_stages(op)?;
+        waits::require_all_stages(op)?;
         cx.b.effect(Op::AsyncCommit);
         no_effect(cx, op, Chips::AMD)
     }),
-    op("rocdl.wait.asyncmark", "", "$count clauses", wait_for_marks),
+    op("rocdl.wait.asyncmark", "", "$count clauses", waits::wait_for_marks),
     // Hints.
     op("rocdl.sched.barrier", "", "$mask", hint),
     op("rocdl.sched.group.barrier", "", "$mask , $size , $groupId", hint),
@@ -187,58 +188,7 @@ fn hint(cx: &mut Lowering, op: &Operation) -> Result<()> {
     no_effect(cx, op, Chips::AMD)
 }
 
-fn split_barrier(cx: &mut Lowering, op: &Operation, half: fn(&mut Builder)) -> Result<()> {
-    if immediate(cx, op, 0, "id")? as i16 != -1 {
-        return Err(op.unsupported("with another barrier than the workgroup's"));
-    }
-    half(&mut cx.b);
-    no_effect(cx, op, SPLIT_BARRIERS)
-}
 
-/// `s_waitcnt` packs its counters in one of three ways. On a chip that is not known, any of them may be meant.
-fn wait_for_counters(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    /// The masks of the counters that cover workgroup and global memory.
-    struct Encoding {
-        chips: Chips,
-        lgkmcnt: i64,
-        vmcnt: i64,
-    }
-    const ENCODINGS: [Encoding; 3] = [
-        Encoding { chips: Chips::GFX9, lgkmcnt: 0x0F00, vmcnt: 0xC00F },
-        Encoding { chips: Chips::between(Rdna1, Rdna2), lgkmcnt: 0x3F00, vmcnt: 0xC00F },
-        Encoding { chips: Chips::only(Rdna3), lgkmcnt: 0x03F0, vmcnt: 0xFC00 },
-    ];
-    let bits = immediate(cx, op, 0, "bitfield")?;
-    let mut fenced = Fenced::NONE;
-    for Encoding { chips, lgkmcnt, vmcnt } in ENCODINGS {
-        if cx.execution.target.is_none_or(|target| chips.include(target)) {
-            fenced.workgroup |= bits & lgkmcnt == 0;
-            fenced.global |= bits & vmcnt == 0;
-        }
-    }
-    barrier::wait(cx, Drained::of_waitcnt(cx, fenced.workgroup, fenced.global));
-    no_effect(cx, op, Chips::between(Vega, Rdna4))
-}
 
-fn wait_for_counter(cx: &mut Lowering, op: &Operation, drained: Drained) -> Result<()> {
-    if immediate(cx, op, 0, "count")? == 0 {
-        barrier::wait(cx, drained);
-    }
-    no_effect(cx, op, SPLIT_BARRIERS)
-}
 
-fn require_all_stages(op: &Operation) -> Result<()> {
-    match op.optional_attr("stages", Attr::keyword)? {
-        None | Some("all") => Ok(()),
-        Some(_) => Err(op.unsupported("for only some stages")),
-    }
-}
 
-/// A subgroup makes its copies as one, so each lane may then read what the others copied.
-fn wait_for_marks(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    require_all_stages(op)?;
-    let pending = immediate(cx, op, 0, "count")?;
-    barrier::wait_for_copies(&mut cx.b, op, pending)?;
-    cx.b.effect(Op::SubgroupSync { whole: false });
-    no_effect(cx, op, Chips::AMD)
-}

@@ -2,8 +2,7 @@
 //! asked for, so that promotion turns the loads from it into the values themselves.
 
 use crate::dialects::hardware::lanes;
-use crate::dialects::llvm::attributes::argument_alignment;
-use crate::dialects::llvm::attributes::argument_attr;
+use crate::dialects::llvm::attributes::{argument_alignment, argument_attr};
 use crate::dialects::llvm::layout::TypeLayout;
 use crate::dialects::llvm::{bytes, memory};
 use crate::dialects::prelude::*;
@@ -13,6 +12,13 @@ use ir::{Access, Alloc, Id, Space};
 /// The size of the implicit arguments of code object 5. Those that warpcheck does not set are zero.
 const IMPLICIT_BYTES: u64 = 256;
 const PACKET_BYTES: u64 = 64;
+
+// The offsets of some implicit arguments. The workgroup counts are at 0.
+const GROUP_SIZES: u64 = 12;
+const GRID_DIMENSIONS: u64 = 64;
+const HOSTCALL_BUFFER: u64 = 80;
+const MULTIGRID_SYNC: u64 = 88;
+const HEAP: u64 = 96;
 
 /// The buffers that [`implicit_arguments`] has made.
 #[derive(Default)]
@@ -24,12 +30,12 @@ pub fn refuse_runtime_pointer(cx: &mut Lowering, op: &Operation, pointer: Pointe
         return;
     }
     let error = match cx.b.as_constant(pointer.offset) {
-        Some(80) => {
+        Some(HOSTCALL_BUFFER) => {
             Error::unsupported("warpcheck cannot run a call of the host that was inlined, as HIP's `printf` is")
                 .hint("compile with -nogpulib, which leaves the call as it is")
         }
-        Some(88) => Error::unsupported("warpcheck cannot run a barrier across the grid"),
-        Some(96) => Error::unsupported("warpcheck cannot run HIP's heap"),
+        Some(MULTIGRID_SYNC) => Error::unsupported("warpcheck cannot run a barrier across the grid"),
+        Some(HEAP) => Error::unsupported("warpcheck cannot run HIP's heap"),
         _ => return,
     };
     let is_reached = cx.b.bool(true);
@@ -60,9 +66,9 @@ fn store_axes(b: &mut Builder, buffer: Value, offset: u64, ty: ir::Type, along: 
 
 fn store_implicit_arguments(b: &mut Builder, buffer: Value, start: u64) {
     store_axes(b, buffer, start, I32, |b, axis| b.id(Id::GridSize(axis)));
-    store_axes(b, buffer, start + 12, I16, |b, axis| b.id(Id::BlockSize(axis)));
+    store_axes(b, buffer, start + GROUP_SIZES, I16, |b, axis| b.id(Id::BlockSize(axis)));
     let dimensions = b.int(I16, 3);
-    let offset = b.index(start as i64 + 64);
+    let offset = b.index((start + GRID_DIMENSIONS) as i64);
     b.store(Access::new(buffer, offset), &[dimensions]);
 }
 

@@ -67,7 +67,12 @@ fn instruction(name: &str) -> Option<String> {
 /// For a name that ends in its rounding mode, such as `fadd_rz` or `float2int_rn`.
 fn rounding_instruction(name: &str) -> Option<String> {
     let (stem, mode) = name.rsplit_once('_')?;
-    let (_, mode) = [("rn", "rn"), ("rz", "rz"), ("rd", "rm"), ("ru", "rp")].into_iter().find(|it| it.0 == mode)?;
+    let mode = match mode {
+    "rn" | "rz" => mode,
+    "rd" => "rm",
+    "ru" => "rp",
+    _ => return None,
+};
     Some(match stem.split_at_checked(1)? {
         _ if stem == "fma" => format!("fma.{mode}.f64"),
         _ if stem.starts_with("fmaf") => format!("fma.{mode}.f32"),

@@ -7,7 +7,7 @@ mod kernarg;
 mod libdevice;
 mod libm;
 mod nvvm;
-mod nvvm_hopper;
+
 mod ockl;
 mod opencl;
 mod printing;

@@ -137,10 +137,11 @@ fn multiply_add(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let c = Matrix::of(cx, op, "c")?;
     a.fragment.signed = flags.contains(&"ASigned");
     b.fragment.signed = flags.contains(&"BSigned");
-    let [input, output] = [a.fragment.element, c.fragment.element];
-    let is_known = ir::matrix::Input::of(input, b.fragment.element).is_some()
-        && if input.is_float() { output.is_float() } else { output == ir::Type::I32 };
-    if !is_known {
+    let input = a.fragment.element;
+let output = c.fragment.element;
+    let inputs_are_known = ir::matrix::Input::of(input, b.fragment.element).is_some();
+let output_fits = if input.is_float() { output.is_float() } else { output == ir::Type::I32 };
+if !inputs_are_known || !output_fits {
         return Err(op.unsupported(format!("from {input} and {} to {output}", b.fragment.element)));
     }
     environment::check_product(cx, op, [a.fragment, b.fragment, c.fragment]);

@@ -33,6 +33,7 @@ pub use entry::{SpirvConvention, converted_kernel};
 pub use environment::TargetEnvironment;
 pub use launch::call_kernel;
 
+use crate::syntax::OperandRef;
 use super::prelude::*;
 
 pub static TABLES: &[&[OpDef]] = &[
@@ -74,7 +75,7 @@ fn bit_cases<'a>(op: &'a Operation, name: &str) -> Result<Vec<&'a str>> {
 fn integer_operand(
     cx: &mut Lowering,
     op: &Operation,
-    which: impl crate::syntax::OperandRef,
+    which: impl OperandRef,
     signed: bool,
 ) -> Result<Value> {
     let value = cx.operands(op).scalar(which)?;

@@ -64,7 +64,7 @@ pub static OPS: &[OpDef] = &[
             shared::copy_asynchronously(cx, op, source)
         },
     ),
-    // Its count is of the chip's instructions, which only layouts tell.
+    // It counts the chip's instructions, whose number depends on layouts. So this waits for all copies.
     custom("amdg.async_wait", "tokens*", super::parse_tokens, |cx, op| memory::wait_for_copies(cx, op, 0)),
     op(
         "amdg.local_load_packed_tranposed",

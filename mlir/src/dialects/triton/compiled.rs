@@ -2,7 +2,7 @@
 
 use super::entry::module_number;
 use crate::dialects::hardware::hopper::refuse_multicast;
-use crate::dialects::llvm::attributes::argument_attr;
+use crate::dialects::llvm::attributes::{argument_attr, flat_workgroup_sizes};
 use crate::dialects::prelude::*;
 use crate::entry::{Convention, launch_sizes};
 use crate::syntax::{Definition, Language, Symbol};
@@ -10,15 +10,19 @@ use ir::{Alloc, Space, Span};
 
 pub struct CompiledTritonConvention;
 
-/// What is known of the entry function, if it is Triton's.
+/// Present if Triton has compiled the entry function.
 #[derive(Default)]
 struct Kernel {
-    is_tritons: bool,
-    /// The arguments that the lowering has appended, each with the bytes that one program needs of it.
-    scratch: Vec<(usize, u64)>,
+    scratch: Vec<Scratch>,
 }
 
-fn is_tritons(cx: &Lowering, entry: &Symbol) -> bool {
+/// A pointer to global scratch memory, which Triton's lowering appends to a kernel's arguments.
+struct Scratch {
+    position: usize,
+    bytes_per_program: u64,
+}
+
+fn is_compiled_by_triton(cx: &Lowering, entry: &Symbol) -> bool {
     match cx.tree.language {
         Language::Mlir => &*entry.op.name == "llvm.func" && module_number(entry, "ttg.num-warps").is_some(),
         Language::LlvmIr => {
@@ -27,17 +31,19 @@ fn is_tritons(cx: &Lowering, entry: &Symbol) -> bool {
     }
 }
 
-fn stated_scratch(cx: &Lowering, entry: &Symbol, count: usize) -> Option<Vec<(usize, u64)>> {
+/// The scratch that the module's attributes state, for a kernel of `count` arguments.
+fn stated_scratch(cx: &Lowering, entry: &Symbol, count: usize) -> Option<Vec<Scratch>> {
     let stated = |name| module_number(entry, name).map(|bytes| bytes as u64);
-    let mut sizes =
-        vec![stated("ttg.global_scratch_memory_size").map(|bytes| cx.options.scratch_bytes.unwrap_or(bytes))?];
-    sizes.extend(stated("ttg.profile_scratch_memory_size"));
-    Some((count.saturating_sub(sizes.len())..count).zip(sizes).collect())
+    let global = stated("ttg.global_scratch_memory_size")?;
+let mut sizes = vec![cx.options.scratch_bytes.unwrap_or(global)];
+sizes.extend(stated("ttg.profile_scratch_memory_size"));
+let positions = count.saturating_sub(sizes.len())..count;
+Some(positions.zip(sizes).map(|(position, bytes_per_program)| Scratch { position, bytes_per_program }).collect())
 }
 
 /// LLVM IR does not say how many were appended. They are the last two pointers at most: those that are not given and
 /// not used, and the one before them if `--scratch-bytes` asks for it.
-fn inferred_scratch(cx: &Lowering, entry: &Symbol, arguments: &[Definition]) -> Vec<(usize, u64)> {
+fn inferred_scratch(cx: &Lowering, entry: &Symbol, arguments: &[Definition]) -> Vec<Scratch> {
     let mut scratch = Vec::new();
     for (position, Definition { id, ty }) in arguments.iter().enumerate().rev().take(2) {
         if !matches!(ty.kind(), TypeKind::Pointer { space: 1, .. })
@@ -46,17 +52,17 @@ fn inferred_scratch(cx: &Lowering, entry: &Symbol, arguments: &[Definition]) -> 
             break;
         }
         if argument_attr(entry.op, position, "llvm.readnone").is_none() && entry.op.uses(*id) {
-            scratch.extend(cx.options.scratch_bytes.filter(|&bytes| bytes > 0).map(|bytes| (position, bytes)));
+            if let Some(bytes_per_program @ 1..) = cx.options.scratch_bytes { scratch.push(Scratch { position, bytes_per_program }); }
             break;
         }
-        scratch.push((position, 0));
+        scratch.push(Scratch { position, bytes_per_program: 0 });
     }
     scratch
 }
 
 impl Convention for CompiledTritonConvention {
     fn prepare<'m>(&self, cx: &mut Lowering<'m>, entry: &Symbol<'m>) -> Result<()> {
-        if !is_tritons(cx, entry) {
+        if !is_compiled_by_triton(cx, entry) {
             return Ok(());
         }
         let arguments = &entry.op.region(0)?.blocks[0].args;
@@ -69,18 +75,17 @@ impl Convention for CompiledTritonConvention {
         if is_cluster {
             return Err(refuse_multicast(entry.op));
         }
-        *cx.dialect_state.get_or_default() = Kernel { is_tritons: true, scratch };
+        *cx.dialect_state.get_or_default() = Kernel { scratch };
         Ok(())
     }
 
     fn block(&self, cx: &Lowering, entry: &Symbol) -> Result<Option<[u32; 3]>> {
-        if !cx.dialect_state.get::<Kernel>().is_some_and(|kernel| kernel.is_tritons) {
+        if cx.dialect_state.get::<Kernel>().is_none() {
             return Ok(None);
         }
         let warps = module_number(entry, "ttg.total-num-warps").or(module_number(entry, "ttg.num-warps"));
         let of_warps = warps.map(|warps| warps.saturating_mul(cx.execution.subgroup_size.into()));
-        let range = entry.op.passthrough("amdgpu-flat-work-group-size").and_then(Attr::text);
-        let threads = of_warps.or_else(|| range?.split_once(',')?.1.trim().parse().ok());
+        let range = entry.op.passthrough("amdgpu-flat-work-group-size").and_then(flat_workgroup_sizes); let threads = of_warps.or(range.map(|range| *range.end()));
         launch_sizes(threads.map(|threads| Attr::Array([Attr::Int(threads, None)].into())).as_ref())
     }
 
@@ -89,8 +94,9 @@ impl Convention for CompiledTritonConvention {
     }
 
     fn argument(&self, cx: &mut Lowering, position: usize, _: &Type, _: Span) -> Option<Val> {
-        let &(_, each) = cx.dialect_state.get::<Kernel>()?.scratch.iter().find(|(own, _)| *own == position)?;
-        let total = cx.options.grid.into_iter().flatten().fold(each, |bytes, size| bytes.saturating_mul(size.into()));
+        let scratch = cx.dialect_state.get::<Kernel>()?.scratch.iter().find(|scratch| scratch.position == position)?;
+let grid = cx.options.grid.into_iter().flatten().map(u64::from);
+let total = grid.fold(scratch.bytes_per_program, u64::saturating_mul);
         let buffer = cx.prologue.build(&mut cx.b, |b| {
             let bytes = b.index(total.min(i64::MAX as u64) as i64);
             let name = "scratch memory".into();

@@ -120,7 +120,8 @@ impl StagedProduct {
             input_bits,
             rounding: Rounding::Ieee,
         };
-        let [a_mapping, b_mapping] = [self.a_mapping(), self.b_mapping()];
+        let a_mapping = self.a_mapping();
+let b_mapping = self.b_mapping();
         let lane = team.lane(b);
         let own_row = bit_field(b, lane, 0..self.own_row_bits.len() as u32);
         let first_row = a_mapping.of_lane(b, team);
@@ -133,12 +134,12 @@ impl StagedProduct {
             let mut b_registers = FxHashMap::default();
             for first in (0..sums.len()).filter(|register| (register / between_rows).is_multiple_of(own_rows)) {
                 let left: &Vec<Value> =
-                    a_registers.entry(a_mapping.of_register(team, first)).or_insert_with_key(|further| {
-                        terms.clone().map(|k| self.a.read(b, a_start, further + k * self.rows)).collect()
+                    a_registers.entry(a_mapping.of_register(team, first)).or_insert_with_key(|offset| {
+                        terms.clone().map(|k| self.a.read(b, a_start, offset + k * self.rows)).collect()
                     });
                 let right: &Vec<Value> =
-                    b_registers.entry(b_mapping.of_register(team, first)).or_insert_with_key(|further| {
-                        terms.clone().map(|k| self.b.read(b, b_start, further + k * self.n)).collect()
+                    b_registers.entry(b_mapping.of_register(team, first)).or_insert_with_key(|offset| {
+                        terms.clone().map(|k| self.b.read(b, b_start, offset + k * self.n)).collect()
                     });
                 let register = |row: usize| first + row % own_rows * between_rows;
                 let addends: Values = (0..instruction.m as usize).map(|row| sums[register(row)]).collect();
@@ -152,7 +153,8 @@ impl StagedProduct {
 
     fn term_by_term(&self, b: &mut Builder, sums: &[Value]) -> Vec<Value> {
         let team = self.team;
-        let [a_mapping, b_mapping] = [self.a_mapping(), self.b_mapping()];
+        let a_mapping = self.a_mapping();
+let b_mapping = self.b_mapping();
         let range = [0, self.k, 1].map(|bound| b.int(ir::Type::I32, bound));
         let terms = b.begin_for(range, Compare::LtS, sums);
         let [a_start, b_start] = [(&a_mapping, self.rows), (&b_mapping, self.n)].map(|(mapping, stride)| {

@@ -25,7 +25,7 @@ fn state<'a>(cx: &'a mut Lowering) -> &'a mut State {
     cx.execution.launch.as_mut().expect("a team runs in a launch").dialect_state.get_or_default()
 }
 
-/// Notes the IR values of a scalar.
+/// Records that all threads of the team hold the same `values`, as they do those of a Triton scalar.
 pub fn note_uniform(cx: &mut Lowering, values: &[Value]) {
     state(cx).uniform.extend(values);
 }
@@ -64,7 +64,8 @@ impl Mapping {
         };
         let moves: Vec<(u32, u32)> = (0..).zip(&self.0).filter_map(from_lane).collect();
         let mut mapped = b.int(ir::Type::I32, 0);
-        for run in moves.chunk_by(|one, next| (one.0 + 1, one.1 + 1) == *next) {
+        // Consecutive bits move together.
+for run in moves.chunk_by(|&(to, from), &next| next == (to + 1, from + 1)) {
             let (to, from) = run[0];
             let field = bit_field(b, lane, from..from + run.len() as u32);
             let moved = b.with_constant(Binary::Shl, field, to.into());
@@ -73,7 +74,7 @@ impl Mapping {
         mapped
     }
 
-    /// The rest of it, for a register of the result.
+    /// The part of the source's position that comes from the number of the result's register.
     pub fn of_register(&self, team: Team, register: usize) -> i64 {
         self.apply(register as i64 * i64::from(team.threads))
     }
@@ -113,16 +114,16 @@ impl Staged {
         Ok(Staged { buffer, ty })
     }
 
-    /// The place of the element at `position + further`. The first is an `i32`.
-    pub fn access(self, b: &mut Builder, position: Value, further: i64) -> Access {
+    /// The access to the element at `position + constant_offset`, where `position` is an `i32`.
+    pub fn access(self, b: &mut Builder, position: Value, constant_offset: i64) -> Access {
         let bytes = i64::from(self.ty.bytes());
         let position = b.resize(position, ir::Type::I64, true);
         let offset = b.with_constant(Binary::Mul, position, bytes);
-        Access::new(self.buffer, b.with_constant(Binary::Add, offset, further * bytes))
+        Access::new(self.buffer, b.with_constant(Binary::Add, offset, constant_offset * bytes))
     }
 
-    pub fn read(self, b: &mut Builder, position: Value, further: i64) -> Value {
-        let access = self.access(b, position, further);
+    pub fn read(self, b: &mut Builder, position: Value, constant_offset: i64) -> Value {
+        let access = self.access(b, position, constant_offset);
         b.load(access, self.ty, 1)[0]
     }
 
@@ -131,8 +132,8 @@ impl Staged {
         let of_lane = mapping.of_lane(b, team);
         let mut loaded = FxHashMap::default();
         let read = |register| {
-            let further = mapping.of_register(team, register);
-            *loaded.entry(further).or_insert_with(|| self.read(b, of_lane, further))
+            let constant_offset = mapping.of_register(team, register);
+            *loaded.entry(constant_offset).or_insert_with(|| self.read(b, of_lane, constant_offset))
         };
         (0..team.registers(count)).map(read).collect()
     }
@@ -172,7 +173,7 @@ pub fn stage(cx: &mut Lowering, team: Team, planes: &[Vec<Value>], count: i64) -
     stage_placed(cx, team, &planes.iter().map(|plane| in_order(plane)).collect::<Vec<_>>())
 }
 
-/// Gives every thread the elements that their owners have.
+/// A small tensor is repeated over the threads. This gives each copy of an element the value that its first copy has.
 pub fn from_owners(cx: &mut Lowering, team: Team, tile: Tile) -> Result<Tile> {
     let count = tile.count();
     if !team.repeats(count) {
@@ -208,6 +209,7 @@ pub fn rearranged(cx: &mut Lowering, team: Team, source: &Tile, mapping: &Mappin
     Ok(Tile { shape: shape.to_vec(), planes: planes.into_iter().flatten().collect() })
 }
 
+/// The registers of a rearranged plane, if each thread has them already or can compute them again.
 fn without_memory(cx: &mut Lowering, team: Team, plane: &[Value], mapping: &Mapping, count: i64) -> Option<Vec<Value>> {
     let is_splat = plane.iter().all(|&value| value == plane[0]);
     if !is_splat && !mapping.keeps_registers_apart(team) {

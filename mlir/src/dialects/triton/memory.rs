@@ -2,6 +2,7 @@
 //!
 //! An op acts once for its team, in program order. So a barrier stands on either side of each op that writes.
 
+use crate::dialects::hardware::barrier;
 use super::exchange;
 use super::tile::{Tile, team_of};
 use super::types::{block_type, bytes_of, pointee, stored_type};
@@ -75,9 +76,9 @@ impl Places {
     /// As a volatile load, which may wait for another program's store.
     fn load_volatile(&self, b: &mut Builder, fill: &Fill) -> Result<Tile> {
         let ty = stored_type(&self.element)?;
-        let whole = b.constant(ir::Type::Int(ty.bytes() as u8 * 8), 0);
+        let zero = b.constant(ir::Type::Int(ty.bytes() as u8 * 8), 0);
         let load = |&access: &Access| {
-            let bits = b.atomic(Atomic::new(access, Update::Load, whole, Ordering::Relaxed, Scope::Device));
+            let bits = b.atomic(Atomic::new(access, Update::Load, zero, Ordering::Relaxed, Scope::Device));
             b.bits(bits, 0, ty)
         };
         let loaded = self.accesses.iter().map(load).collect();
@@ -201,11 +202,13 @@ impl Places {
     }
 }
 
+/// `access`, masked by `condition` too.
 pub fn also_if(b: &mut Builder, access: Access, condition: Value) -> Access {
     Access { mask: Some(access.mask.map_or(condition, |mask| b.and(mask, condition))), ..access }
 }
 
-/// To pass unused results round would make the kernel seem to depend on the order of its programs.
+/// Sets the result of an atomic. It is sent to the other threads only if it is used, since that use would make the
+/// kernel seem to depend on the order of its programs.
 fn set_old_values(cx: &mut Lowering, op: &Operation, mut old: Tile) -> Result<()> {
     if op.results.iter().any(|result| cx.values.is_used(result.id)) {
         old = exchange::from_owners(cx, team_of(cx, op)?, old)?;
@@ -294,7 +297,7 @@ pub fn commit_copies(cx: &mut Lowering, op: &Operation) -> Result<()> {
 
 /// Waits until at most `pending` groups of copies are in flight.
 pub fn wait_for_copies(cx: &mut Lowering, op: &Operation, pending: i64) -> Result<()> {
-    crate::dialects::hardware::barrier::wait_for_copies(&mut cx.b, op, pending)?;
+    barrier::wait_for_copies(&mut cx.b, op, pending)?;
     team::barrier(cx, team_of(cx, op)?);
     set_tokens(cx, op)
 }

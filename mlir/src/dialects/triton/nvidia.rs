@@ -154,40 +154,48 @@ fn arrive_after_copies(cx: &mut Lowering, op: &Operation) -> Result<()> {
     on_barrier(cx, op, None, |b, barrier| _ = mbarrier::arrive(b, barrier, Some(count)))
 }
 
-/// The map that was last made in the kernel, with its address and the op that made it.
+/// The tensor map that the kernel made last.
 #[derive(Default)]
-struct LastMap(Option<(Pointer, Span, TensorMap)>);
+struct LastMap(Option<WrittenMap>);
+
+struct WrittenMap {
+    map: TensorMap,
+    address: Pointer,
+    /// That of the op that wrote it.
+    span: Span,
+}
 
 fn write_map(cx: &mut Lowering, op: &Operation, address: Pointer, map: TensorMap) -> Result<()> {
     as_leader(cx, op, None, |cx| {
         map.store(&mut cx.b, address);
         Ok(())
     })?;
-    *cx.dialect_state.get_or_default() = LastMap(Some((address, cx.b.span, map)));
+    *cx.dialect_state.get_or_default() = LastMap(Some(WrittenMap { map, address, span: cx.b.span }));
     super::barrier(cx, op)
 }
 
 /// A map that has just been made need not be read back, which keeps its array known.
 fn map_at(cx: &mut Lowering, op: &Operation, address: Pointer, rank: usize) -> Result<TensorMap> {
-    if let Some(LastMap(Some((made_at, span, map)))) = cx.dialect_state.get()
-        && *made_at == address
-        && map.dimensions.len() == rank
-        && cx.b.open_block().insts.iter().any(|inst| inst.span == *span)
-    {
-        return Ok(map.clone());
+    if let Some(LastMap(Some(last))) = cx.dialect_state.get()
+&& last.address == address
+&& last.map.dimensions.len() == rank
+&& cx.b.open_block().insts.iter().any(|inst| inst.span == last.span) { return Ok(last.map.clone());
     }
     TensorMap::at(cx, op, address, rank)
 }
 
 fn create_map(cx: &mut Lowering, op: &Operation) -> Result<()> {
-    let [box_sizes, sizes, strides, steps] = ["box", "sizes", "strides", "steps"].map(|group| scalars(cx, op, group));
-    let (box_sizes, sizes, strides) = (box_sizes?, sizes?, strides?);
+    let box_sizes = scalars(cx, op, "box")?;
+let sizes = scalars(cx, op, "sizes")?;
+let strides = scalars(cx, op, "strides")?;
+let steps = scalars(cx, op, "steps")?;
+
     let rank = sizes.len();
     op.require(
         rank <= tensor_map::MAX_RANK && box_sizes.len() == rank && strides.len() + 1 == rank,
         "has lists that do not fit",
     )?;
-    if op.int("interleave_layout")? != 0 || steps?.iter().any(|&step| cx.b.as_constant(step) != Some(1)) {
+    if op.int("interleave_layout")? != 0 || steps.iter().any(|&step| cx.b.as_constant(step) != Some(1)) {
         return Err(op.unsupported("with an interleaved layout or an element stride"));
     }
     let base = cx.operands(op).pointer("base")?;
@@ -231,6 +239,7 @@ fn map_of_copy(cx: &mut Lowering, op: &Operation, tile: &View) -> Result<TensorM
     array.to_map(&mut cx.b, block)
 }
 
+/// Has the team's first thread `act` on the op's TMA copy.
 fn issue(
     cx: &mut Lowering,
     op: &Operation,
@@ -268,7 +277,9 @@ fn load(cx: &mut Lowering, op: &Operation) -> Result<()> {
     // A cluster runs as one program, but its barriers expect only one workgroup's share of the tile.
     let tile = View::operand(cx, op, "tile")?;
     let bytes = team::element_count(tile.shape)? * i64::from(tile.element.scalar()?.bytes());
-    let other_shares = bytes - (bytes >> log2_of_shares(cx.operands(op).type_of("tile")?).min(bytes.ilog2()));
+    let shares_log2 = log2_of_shares(cx.operands(op).type_of("tile")?).min(bytes.ilog2());
+let own_share = bytes >> shares_log2;
+let other_shares = bytes - own_share;
     issue(cx, op, op.optional("predicate"), |b, copy| {
         if other_shares > 0 {
             let other_shares = b.index(other_shares);

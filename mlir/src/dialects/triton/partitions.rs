@@ -39,7 +39,7 @@ pub struct Teams {
 }
 
 impl Teams {
-    /// For the functions of `tree`, in a workgroup of at most `available` threads.
+    /// Sizes the teams by the module's largest tensors, for a workgroup of at most `available` threads.
     pub fn choose(cx: &Lowering, available: Option<u32>) -> Option<Teams> {
         let mut largest = 0;
         let mut largest_in_partition = 0;

@@ -113,7 +113,7 @@ pub fn reduce(cx: &mut Lowering, op: &Operation) -> Result<()> {
     set_zipped_results(cx, op, tile)
 }
 
-/// In each round, an element takes in the one that is twice as far back as in the last.
+/// A Hillis-Steele scan: in round `r`, each element is combined with the one `2^r` places before it.
 pub fn scan(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let team = team_of(cx, op)?;
     let mut tile = zipped_operands(cx, op)?;

@@ -1,5 +1,6 @@
 //! The ops that make a tensor or move its elements.
 
+use crate::dialects::vector::rearrange::permutation;
 use super::exchange::{self, Bit, Mapping, rearranged};
 use super::tile::{self, Tile, bit_field, index_bits, team_of};
 use crate::dialects::prelude::*;
@@ -62,9 +63,7 @@ pub fn stretched(cx: &mut Lowering, team: Team, source: &Tile, shape: &[i64]) ->
 
 /// The op's `order`: dimension `i` of the result is dimension `order[i]` of its source.
 pub fn order(op: &Operation, rank: usize) -> Result<Vec<usize>> {
-    let order: Vec<usize> = op.ints("order")?.into_iter().map(|dimension| dimension as usize).collect();
-    op.require(order.len() == rank && (0..rank).all(|dimension| order.contains(&dimension)), "needs a permutation")?;
-    Ok(order)
+    permutation(&op.ints("order")?, rank).ok_or_else(|| op.invalid("needs a permutation"))
 }
 
 pub fn transpose(cx: &mut Lowering, op: &Operation) -> Result<()> {
@@ -82,7 +81,7 @@ pub fn transposed(cx: &mut Lowering, team: Team, source: &Tile, order: &[usize])
     rearranged(cx, team, source, &along(sources.into_iter()), &shape)
 }
 
-/// Picks each element from the one of `choices` that some bits of its position number. The first is the highest.
+/// Takes each element from one of `choices`. These `bits` of its position, the highest first, give the choice's number.
 pub fn chosen_by_bits(b: &mut Builder, team: Team, choices: &[Tile], bits: &[u32]) -> Tile {
     let Some((&bit, lower_bits)) = bits.split_first() else { return choices[0].clone() };
     let (low, high) = choices.split_at(choices.len() / 2);
@@ -120,9 +119,14 @@ fn tiled(cx: &mut Lowering, op: &Operation, parts: &[Tile], shape: &[i64]) -> Re
     let fits = part_shape.len() == shape.len() && part_shape.iter().zip(shape).all(|(part, whole)| part <= whole);
     let count = team::element_count(shape)?;
     op.require(fits && parts.len() as i64 * parts[0].count() == count, "has operands that do not fill its result")?;
-    let split = index_bits(shape).into_iter().zip(part_shape).map(|(bits, size)| (bits.start + size.ilog2(), bits));
-    let (within, between): (Vec<_>, Vec<_>) =
-        split.map(|(middle, bits)| (bits.start..middle, middle..bits.end)).unzip();
+    // Along each dimension, the low bits of an index select within a part, and the high bits among the parts.
+let mut within = Vec::new();
+let mut between = Vec::new();
+for (bits, size) in index_bits(shape).into_iter().zip(part_shape) {
+    let middle = bits.start + size.ilog2();
+    within.push(bits.start..middle);
+    between.push(middle..bits.end);
+}
     let mapping = along(within.into_iter());
     let choices = parts.iter().map(|part| rearranged(cx, team, part, &mapping, shape)).collect::<Result<Vec<_>>>()?;
     let bits: Vec<u32> = between.into_iter().flat_map(Iterator::rev).collect();

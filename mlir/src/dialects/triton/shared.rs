@@ -9,7 +9,7 @@ use crate::dialects::prelude::*;
 use crate::syntax::OperandRef;
 use ir::{Ordering, Scope, Space};
 
-/// The most bytes of one allocation. No chip has a hundredth of it.
+/// A bound on one allocation, far above what any chip has.
 const MAX_BYTES: i64 = 1 << 28;
 
 /// A memory descriptor, with the sizes and the element that its type states.
@@ -20,13 +20,8 @@ pub struct View<'t> {
 }
 
 fn array_type<'t>(op: &Operation, ty: &'t Type) -> Result<&'t Type> {
-    let fits = |array: &&Type| {
-        array
-            .shape()
-            .iter()
-            .try_fold(1i64, |count, &size| count.checked_mul(size).filter(|count| (1..=MAX_BYTES).contains(count)))
-            .is_some()
-    };
+    let grow = |count: i64, &size: &i64| count.checked_mul(size).filter(|count| (1..=MAX_BYTES).contains(count));
+let fits = |array: &&Type| array.shape().iter().try_fold(1, grow).is_some();
     block_type(ty).filter(fits).ok_or_else(|| op.invalid(format!("needs a memory descriptor, not `{ty}`")))
 }
 
@@ -118,10 +113,10 @@ pub fn load_repacked(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let shape = result_shape(op)?;
     let doubled = |from: &[i64], to: &[i64]| from.iter().zip(to).position(|(from, to)| 2 * from == *to);
     let fits = shape.len() == source.shape.len() && source.element.scalar()? == ir::Type::I8;
-    let (Some(old_axis), Some(new_axis), true) = (doubled(source.shape, shape), doubled(shape, source.shape), fits)
-    else {
-        return Err(op.invalid("needs bytes, and a result with one size doubled and another halved"));
-    };
+    let mismatch = || op.invalid("needs bytes, and a result with one size doubled and another halved");
+if !fits { return Err(mismatch()); }
+let old_axis = doubled(source.shape, shape).ok_or_else(mismatch)?;
+let new_axis = doubled(shape, source.shape).ok_or_else(mismatch)?;
     let b = &mut cx.b;
     let mut bytes = Vec::new();
     for register in 0..team.registers(shape.iter().product()) {

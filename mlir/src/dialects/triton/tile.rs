@@ -125,13 +125,13 @@ pub fn bit_field(b: &mut Builder, position: Value, bits: std::ops::Range<u32>) -
 
 /// The index of the element in a register, as `i64`s.
 pub fn index_of(b: &mut Builder, team: Team, shape: &[i64], register: usize) -> Values {
-    // With the register's share kept apart as a constant, all registers share the rest.
+    // The register adds only a constant to each index, so CSE shares the rest among all registers.
     let first = team.position(b, shape.iter().product(), 0);
-    let further = register as i64 * i64::from(team.threads);
+    let offset = register as i64 * i64::from(team.threads);
     let along = |bits: std::ops::Range<u32>| {
         let of_lane = bit_field(b, first, bits.clone());
         let of_lane = b.resize(of_lane, ir::Type::I64, false);
-        b.with_constant(Binary::Add, of_lane, further >> bits.start & ((1 << bits.len()) - 1))
+        b.with_constant(Binary::Add, of_lane, offset >> bits.start & ((1 << bits.len()) - 1))
     };
     index_bits(shape).into_iter().map(along).collect()
 }

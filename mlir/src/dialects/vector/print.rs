@@ -2,7 +2,7 @@
 
 use crate::dialects::prelude::*;
 use crate::syntax::Signedness;
-use warpcheck_ir::Message;
+use ir::Message;
 
 pub fn print(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let mut format = String::new();

@@ -99,31 +99,9 @@ pub fn loop_sizes<'a>(op: &Operation, operands: impl Iterator<Item = (&'a [i64],
     Ok(sizes)
 }
 
-/// The op that the combining kind `name` stands for on elements of type `ty`.
-pub fn combiner(name: &str, ty: ir::Type) -> Result<Binary> {
-    let op = match name {
-        "add" if ty.is_float() => Binary::FAdd,
-        "mul" if ty.is_float() => Binary::FMul,
-        "add" => Binary::Add,
-        "mul" => Binary::Mul,
-        "and" => Binary::And,
-        "or" => Binary::Or,
-        "xor" => Binary::Xor,
-        "minsi" => Binary::MinS,
-        "maxsi" => Binary::MaxS,
-        "minui" => Binary::MinU,
-        "maxui" => Binary::MaxU,
-        "minnumf" => Binary::MinNum,
-        "maxnumf" => Binary::MaxNum,
-        "minimumf" | "minf" => Binary::Minimum,
-        "maximumf" | "maxf" => Binary::Maximum,
-        _ => return Err(Error::invalid(format!("`{name}` is not a kind of reduction"))),
-    };
-    if op.is_float() == ty.is_float() { Ok(op) } else { Err(Error::invalid(format!("`{name}` cannot reduce `{ty}`"))) }
-}
 
 fn kind(op: &Operation, vector: &Vector) -> Result<Binary> {
-    combiner(op.optional_attr("kind", Attr::keyword)?.unwrap_or("add"), vector.element.scalar()?)
+    arith::combiner(op.optional_attr("kind", Attr::keyword)?.unwrap_or("add"), vector.element.scalar()?)
 }
 
 /// The identity element of `op`. That of a float sum is -0, which keeps a sum of -0s negative.
@@ -276,7 +254,7 @@ pub fn matrix_multiply(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let zeros = Vector::new(&[], ty.element(), cx.b.constant(ty.scalar()?, 0)).broadcast(cx, &[n, m])?;
     // The loops are n, m and k, since all three matrices are column-major.
     let inputs = vec![LoopVector::new(lhs, &[2, 1]), LoopVector::new(rhs, &[0, 2])];
-    let step = multiply_into(combiner("add", ty.scalar()?)?, &inputs);
+    let step = multiply_into(arith::combiner("add", ty.scalar()?)?, &inputs);
     let product = fold(cx, op, inputs, LoopVector::identity(zeros), None, &step)?;
     let result = product.reshaped(cx, ty.shape())?;
     set_vector_results(cx, op, [result])

@@ -1,5 +1,6 @@
 //! Clusters of workgroups. They have their ids, but cannot wait for each other or share memory.
 
+use crate::entry::launch_sizes;
 use crate::dialects::hardware::barrier;
 use crate::dialects::prelude::*;
 use ir::{FindingKind, Id, Message};
@@ -64,7 +65,7 @@ fn size(cx: &mut Lowering) -> Result<[Value; 3]> {
         return Ok(size);
     }
     let stated = cx.calls.functions().iter().find_map(|function| function.op.attr_or_nested("nvvm.cluster_dim"));
-    Ok(crate::entry::launch_sizes(stated)?.unwrap_or([1; 3]).map(|size| cx.b.index(size.into())))
+    Ok(launch_sizes(stated)?.unwrap_or([1; 3]).map(|size| cx.b.index(size.into())))
 }
 
 /// Gives an `i64`.

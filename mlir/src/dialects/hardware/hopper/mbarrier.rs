@@ -15,7 +15,7 @@ fn act(b: &mut Builder, barrier: Pointer, action: MbarrierAction, operand: Value
     b.push(Op::Mbarrier(Mbarrier { buffer: barrier.buffer, offset: barrier.offset, action, operand }), result)
 }
 
-/// To the other checks, to begin or end an mbarrier's life is a plain store to its bytes.
+/// For the race and bounds checks, `init` and `inval` are plain stores to the mbarrier's bytes.
 fn overwrite(b: &mut Builder, barrier: Pointer) {
     barrier.check_alignment(b, BYTES, None);
     let zero = b.index(0);
@@ -67,8 +67,8 @@ pub fn complete_bytes(b: &mut Builder, barrier: Pointer, bytes: Value) {
     act(b, barrier, MbarrierAction::CompleteBytes, bytes);
 }
 
-/// `cp.async.mbarrier.arrive`: the phase waits for the thread's `cp.async` copies so far. Only with `.noinc` is that one of
-/// the arrivals that the barrier `counts`. The copies are taken to land at once.
+/// `cp.async.mbarrier.arrive`: the phase waits for the thread's `cp.async` copies so far. `counts` is PTX's `.noinc`: the arrival
+/// then counts toward those that the phase expects. The copies are taken to land at once.
 pub fn arrive_after_copies(b: &mut Builder, barrier: Pointer, counts: bool) {
     b.effect(Op::AsyncCommit);
     b.effect(Op::AsyncWait { pending: 0 });

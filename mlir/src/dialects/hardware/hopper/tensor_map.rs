@@ -32,7 +32,7 @@ pub const ELEMENTS: [Element; 13] = {
     ]
 };
 
-/// The numbers from this one up are tf32, to which a load rounds.
+/// The first position in [`ELEMENTS`] that is tf32. A load rounds to that format.
 pub const TF32: i64 = 11;
 
 #[derive(Clone, Copy, PartialEq)]

@@ -173,14 +173,14 @@ impl Copy {
         let [lane, lanes] = [Type::I64; 2].map(|ty| b.param(ty));
         let [lane, lanes] = [lane, lanes].map(|value| b.bits(value, 0, Type::I32));
         let zero = b.int(Type::I32, 0);
-        let turns = b.begin_for([zero, pieces, lanes], Compare::LtS, &[]);
-        let number = b.add(turns.counter, lane);
+        let pieces_loop = b.begin_for([zero, pieces, lanes], Compare::LtS, &[]);
+        let number = b.add(pieces_loop.counter, lane);
         let exists = b.compare(Compare::LtS, number, pieces);
         only_if(b, exists, |b| {
             let piece = self.piece(b, number);
             body(b, &piece);
         });
-        b.end_for(turns, &[]);
+        b.end_for(pieces_loop, &[]);
         let block = b.end_block(&[]);
         b.effect(Op::Offload(Box::new(block)));
     }
@@ -339,6 +339,7 @@ fn divide(b: &mut Builder, number: Value, divisor: Value) -> (Value, Value) {
     (b.binary(DivU, number, divisor), b.binary(RemU, number, divisor))
 }
 
+/// An if-then-else with results. With a constant condition, only one side is built.
 fn either(
     b: &mut Builder,
     condition: Value,

@@ -49,8 +49,8 @@ impl Descriptor {
         Ok(Descriptor { start, leading_offset, stride_offset, width, origin })
     }
 
-    /// The address of an element, by its row of A or column of B and its `k`. A tile that is `transposed` has the former
-    /// innermost.
+    /// The address of the element at `k` in the row `outer` of A, or in the column `outer` of B. In memory `k` is
+/// innermost, unless the tile is `transposed`.
     fn address(&self, b: &mut Builder, [outer, k]: [Value; 2], element: Type, transposed: bool) -> Pointer {
         let (row, column) = if transposed { (k, outer) } else { (outer, k) };
         let mut between_rows = self.stride_offset;

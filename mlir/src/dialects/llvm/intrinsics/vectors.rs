@@ -1,5 +1,6 @@
 //! The intrinsics that reduce, split or build whole vectors.
 
+use crate::dialects::arith;
 use crate::dialects::hardware::full_name;
 use crate::dialects::llvm::memory;
 use crate::dialects::prelude::*;
@@ -30,7 +31,7 @@ pub fn reduction(cx: &mut Lowering, op: &Operation, name: &str) -> Result<()> {
     let kind = reduction_kind(name).expect("the table names a reduction");
     let source = Vector::of(cx, op, op.operands.len().saturating_sub(1))?;
     let start = (op.operands.len() > 1).then(|| Vector::of(cx, op, 0)).transpose()?;
-    reduce::reduce_all(cx, op, reduce::combiner(kind, source.element.scalar()?)?, source, start, None)
+    reduce::reduce_all(cx, op, arith::combiner(kind, source.element.scalar()?)?, source, start, None)
 }
 
 /// `vp.reduce.*(start, vector, mask, length)`, which combines the lanes that are enabled and before the length.
@@ -38,7 +39,7 @@ pub fn predicated_reduction(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let kind = full_name(op).split('.').skip_while(|&part| part != "reduce").nth(1).unwrap_or_default();
     let kind = reduction_kind(kind).ok_or_else(|| unknown_op(full_name(op)))?;
     let mut total = cx.operands(op).scalar(0)?;
-    let combine = reduce::combiner(kind, cx.b.type_of(total))?;
+    let combine = arith::combiner(kind, cx.b.type_of(total))?;
     let values = cx.operands(op).elements(1)?;
     let mask = cx.operands(op).elements(2)?;
     let length = memory::size(cx, op, 3)?;

@@ -68,7 +68,7 @@ pub fn find(stem: &str) -> Option<LowerFn> {
     })
 }
 
-/// The size of an object that is not known: the least or the most that it may be, as the call asks.
+/// `llvm.objectsize` of an unknown object is 0 if the call asks for a minimum, and otherwise -1.
 fn unknown_size(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let wants_most = cx.b.not(cx.operands(op).condition(1)?);
     let size = cx.b.resize(wants_most, op.result_type()?.scalar()?, true);

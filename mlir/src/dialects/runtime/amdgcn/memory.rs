@@ -1,10 +1,8 @@
 //! The intrinsics that give, test or access pointers.
 
-use crate::dialects::hardware::{address, buffer_resource};
-use crate::dialects::hardware::{address_space, packed};
-use crate::dialects::llvm::atomic;
+use crate::dialects::hardware::{address, buffer_resource, address_space, packed};
+use crate::dialects::llvm::{atomic, pointer};
 use crate::dialects::llvm::memory_order::MemoryOrder;
-use crate::dialects::llvm::pointer;
 use crate::dialects::prelude::*;
 use crate::dialects::runtime::kernarg;
 use crate::dialects::scalars::{I32, I64};

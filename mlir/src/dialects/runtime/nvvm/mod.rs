@@ -1,6 +1,12 @@
 //! The `llvm.nvvm` intrinsics. Most name a PTX instruction, and the others an op of the `nvvm` dialect.
 
-use super::{nvvm_hopper, printing};
+mod hopper;
+mod matrix;
+mod opcode;
+
+pub use opcode::conversion;
+
+use super::printing;
 use crate::dialects::hardware::register::read_register;
 use crate::dialects::hardware::respelled;
 use crate::dialects::llvm::{lower_as, pointer};
@@ -22,12 +28,12 @@ pub fn call(cx: &mut Lowering, op: &Operation, name: &str) -> Option<Result<()>>
         ["ldg" | "ldu", "global", ..] => {
             lower_as(cx, &respelled(op, "llvm.load", &[op.operands.get(..1)?], vec![]), "llvm.load")
         }
-        ["wmma", shape, ..] => wmma(cx, op, shape, &parts[2..])?,
-        ["mma", shape, "row", "col", ..] => mma(cx, op, shape, &parts[4..])?,
+        ["wmma", shape, ..] => matrix::wmma(cx, op, shape, &parts[2..])?,
+        ["mma", shape, "row", "col", ..] => matrix::mma(cx, op, shape, &parts[4..])?,
         _ if let Some(lower) = op_with_same_operands(name) => lower(cx, op),
         _ => match ptx::sources(cx, op) {
             Ok(mut sources) => {
-                let opcode = instruction(cx, op, &parts, &mut sources)?;
+                let opcode = opcode::instruction(cx, op, &parts, &mut sources)?;
                 ptx::call_with(cx, op, &opcode, sources)
             }
             Err(error) => Err(error),
@@ -63,67 +69,11 @@ pub fn reflect(cx: &mut Lowering, op: &Operation) -> Result<()> {
     cx.set_result(op, answer)
 }
 
-/// PTX's name for a type that NVVM or libdevice abbreviates.
-pub fn ptx_type(name: &str) -> Option<&str> {
-    Some(match name {
-        "f" | "float" => "f32",
-        "d" | "double" => "f64",
-        "h" | "half" => "f16",
-        "s" => "s16",
-        "us" => "u16",
-        "i" | "int" => "s32",
-        "ui" | "uint" => "u32",
-        "ll" => "s64",
-        "ull" => "u64",
-        "f16" | "bf16" | "tf32" | "f16x2" | "bf16x2" | "e4m3x2" | "e5m2x2" => name,
-        _ => return None,
-    })
-}
 
-/// The `cvt` for a name such as `f2i` or `ff2bf16x2`, with these modifiers.
-pub fn conversion(name: &str, modifiers: &[&str]) -> Option<String> {
-    let (from, to) = name.split_once('2')?;
-    let from = ptx_type(if from == "ff" { "f" } else { from })?;
-    let to = ptx_type(to)?;
-    let rounding = if to.starts_with(['s', 'u']) { "i" } else { "" };
-    let (mode, others) = modifiers.split_first()?;
-    Some([&["cvt", &format!("{mode}{rounding}")], others, &[to, from]].concat().join("."))
-}
 
-/// PTX's name for a type of numbers, which are signed if they are integers.
-fn type_name(ty: &Type) -> Option<String> {
-    let lanes = if ty.shape() == [2] { "x2" } else { "" };
-    Some(format!("{}{lanes}", ty.scalar().ok()?.to_string().replace('i', "s")))
-}
 
-/// The opcode of the intrinsic whose name has these `parts`. Its `sources` are put in the order that PTX has.
-fn instruction(cx: &mut Lowering, op: &Operation, parts: &[&str], sources: &mut Vec<Source>) -> Option<String> {
-    const MODIFIERS: [&str; 12] =
-        ["rn", "rz", "rm", "rp", "ftz", "sat", "relu", "nan", "NaN", "xorsign", "abs", "approx"];
-    let result_type = || type_name(op.result_type().ok()?);
-    let operand_type = |cx: &Lowering, position: usize| type_name(cx.operands(op).type_of(position).ok()?);
-    let modifiers: String =
-        parts[1..].iter().filter(|part| MODIFIERS.contains(part)).map(|part| format!(".{part}")).collect();
-    let constant = |cx: &mut Lowering, value: i64| Source::Values(vec![cx.b.int(ir::Type::I32, value)]);
-    let whole = parts.join(".");
-    Some(match *parts {
-        // Newer versions pass the rounding mode as an operand.
-        [name @ ("fma" | "fadd" | "fmul"), ..] if operand_type(cx, sources.len().checked_sub(1)?)? == "s32" => {
-            let mode = cx.b.as_constant(cx.operands(op).scalar(sources.len() - 1).ok()?)?;
-            let name = if name == "fma" { name } else { &name[1..] };
-            format!("{name}.{}{modifiers}.{}", ["rz", "rn", "rp", "rm"].get(mode as usize)?, result_type()?)
-        }
-        [
-            name @ ("add" | "mul" | "div" | "fma" | "sqrt" | "rsqrt" | "rcp" | "sin" | "cos" | "ex2" | "lg2" | "tanh"),
-            ..,
-        ] => {
-            format!("{name}{modifiers}.{}", result_type()?)
-        }
-        [name @ ("fmin" | "fmax" | "fabs"), ..] => format!("{}{modifiers}.{}", &name[1..], result_type()?),
-        [name @ ("abs" | "neg"), ty] => format!("{name}.{}", ptx_type(ty)?),
-        [name @ ("floor" | "ceil" | "trunc" | "round" | "saturate"), ..] => {
-            let modes = [("floor", "rmi"), ("ceil", "rpi"), ("trunc", "rzi"), ("round", "rni"), ("saturate", "sat")];
-            format!("cvt.{}{modifiers}.{ty}.{ty}", modes.iter().find(|mode| mode.0 == name)?.1, ty = result_type()?)
+let ty = result_type()?;
+format!("cvt.{mode}{modifiers}.{ty}.{ty}")
         }
         ["d2i", half @ ("lo" | "hi")] => {
             sources.push(constant(cx, if half == "hi" { 32 } else { 0 }));
@@ -195,61 +145,4 @@ fn instruction(cx: &mut Lowering, op: &Operation, parts: &[&str], sources: &mut 
     })
 }
 
-/// `mma.{shape}.row.col.{types}`, which names only as many of its types as tell it apart.
-fn mma(cx: &mut Lowering, op: &Operation, shape: &str, types: &[&str]) -> Option<Result<()>> {
-    let saturation = if types.contains(&"satfinite") { ".satfinite" } else { "" };
-    let types: Vec<&str> = types.iter().copied().filter(|&part| part != "satfinite").collect();
-    let [d, a, b, c] = match types[..] {
-        [d @ ("f16" | "f32"), c] => [d, "f16", "f16", c],
-        [input @ ("bf16" | "tf32")] => ["f32", input, input, "f32"],
-        ["f64"] => ["f64"; 4],
-        [input] => ["s32", input, input, "s32"],
-        [a, b] => ["s32", a, b, "s32"],
-        [d, a, b, c] => [d, a, b, c],
-        _ => return None,
-    };
-    let [m, n, k] = shape_in(shape)?;
-    // A register holds 32 bits of each of 32 lanes, or one `f64`.
-    let per_register = match a {
-        "f64" | "tf32" => 32,
-        "f16" | "bf16" => 64,
-        "s4" | "u4" => 256,
-        _ => 128,
-    };
-    let (a_registers, rest) = op.operands.split_at_checked((m * k / per_register) as usize)?;
-    let (b_registers, c_registers) = rest.split_at_checked((n * k / per_register) as usize)?;
-    let source = |registers| Some(Source::Values(Val::flatten(&cx.values.get_all(registers).ok()?)));
-    let sources = vec![source(a_registers)?, source(b_registers)?, source(c_registers)?];
-    Some(ptx::call_with(cx, op, &format!("mma.sync.{shape}{saturation}.{d}.{a}.{b}.{c}"), sources))
-}
 
-/// `wmma.{shape}.…`, whose name holds what the op has as attributes.
-fn wmma(cx: &mut Lowering, op: &Operation, shape: &str, parts: &[&str]) -> Option<Result<()>> {
-    let word = |text: &str| Attr::Keyword(text.into());
-    let sizes = shape_in(shape)?.map(|size| Attr::Int(size, None));
-    let mut attributes: Vec<(&str, Attr)> = ["m", "n", "k"].into_iter().zip(sizes).collect();
-    let (name, groups): (_, Vec<&[ValueId]>) = match (parts, &op.operands[..]) {
-        (&[access @ ("load" | "store"), fragment, layout, "stride", ty, ..], [_, values @ .., _]) => {
-            attributes.extend([("frag", word(fragment)), ("layout", word(layout)), ("eltype", word(ty))]);
-            let [start, stride] = [&op.operands[..1], &op.operands[values.len() + 1..]];
-            if access == "load" {
-                ("nvvm.wmma.load", vec![start, stride])
-            } else {
-                ("nvvm.wmma.store", vec![start, values, stride])
-            }
-        }
-        (["mma", _, _, types @ ..], all) => {
-            let [input, output] = match *types {
-                [d @ ("f16" | "f32"), c] if d == c => ["f16", d],
-                [input @ ("bf16" | "tf32")] => [input, "f32"],
-                [input @ ("s8" | "u8")] => [input, "s32"],
-                ["f64"] => ["f64"; 2],
-                _ => return None,
-            };
-            attributes.extend([("eltypeA", word(input)), ("eltypeB", word(output))]);
-            ("nvvm.wmma.mma", vec![all])
-        }
-        _ => return None,
-    };
-    Some(lower_as(cx, &respelled(op, name, &groups, attributes), name))
-}
