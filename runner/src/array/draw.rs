@@ -1,5 +1,6 @@
 //! The distributions of random inputs.
 
+use super::element::max_finite;
 use std::fmt;
 use warpcheck_ir::{Float, Type};
 
@@ -88,7 +89,7 @@ impl Draw {
         let one_sign = (signs == Signs::Positive) | (signs == Signs::Negative);
         let high = (random >> 33) as i32;
         let fraction = (high | 1) as f32 / (1u32 << 31) as f32;
-        let largest = format.to_f64(format.largest()) as f32;
+        let largest = max_finite(format) as f32;
         let magnitude = match self {
             Draw::SmallIntegers => (1 + (high >> 30)) as f32,
             Draw::Large { limit, .. } => (limit as f32).min(largest) * (0.5 + fraction / 2.0),

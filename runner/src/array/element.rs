@@ -65,3 +65,14 @@ pub(crate) fn decode(element: Type, bits: u64) -> f64 {
         _ => element.signed(bits) as f64,
     }
 }
+
+/// The largest finite value of `format`.
+#[inline(always)]
+pub(crate) fn max_finite(format: Float) -> f64 {
+    format.to_f64(format.largest())
+}
+
+/// The smallest positive normal value of `format`.
+pub(crate) fn min_normal(format: Float) -> f64 {
+    2f64.powi(1 - format.bias())
+}

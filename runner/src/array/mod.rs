@@ -11,7 +11,7 @@ mod summary;
 
 pub(crate) use budget::Budget;
 pub use draw::{Draw, Signs};
-pub(crate) use element::{decode, encode, fill, specialised};
+pub(crate) use element::{decode, encode, fill, max_finite, min_normal, specialised};
 pub(crate) use pairs::Pair;
 pub(crate) use random::{IntegerUse, Stream, split_mix};
 pub use spec::Spec;
@@ -92,6 +92,10 @@ impl Array {
             Buffer::unwritten(self.bytes().len())?
         };
         Ok(Array { buffer, shape: self.shape.clone(), ..*self })
+    }
+
+    pub(crate) fn copy_all(arrays: &[Array]) -> Result<Vec<Array>> {
+        arrays.iter().map(Array::copy).collect()
     }
 
     pub(crate) fn unwritten(element: Type, shape: &[u64]) -> Result<Array> {

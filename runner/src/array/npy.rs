@@ -8,7 +8,7 @@ use std::io::{self, Read};
 use std::path::Path;
 use warpcheck_ir::{Float, Type};
 
-const MAGIC: &[u8] = b"\x93NUMPY";
+pub(super) const MAGIC: &[u8] = b"\x93NUMPY";
 /// NumPy refuses a longer one too.
 const MAX_HEADER_BYTES: usize = 10_000;
 

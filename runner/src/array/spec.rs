@@ -1,6 +1,6 @@
 //! How the command line and case files write an array.
 
-use super::{Array, ArrayType, Budget, count, type_name, zeros};
+use super::{Array, ArrayType, Budget, count, npy, size, type_name, zeros};
 use crate::diagnostic::{Error, Result};
 use crate::files::cannot_read;
 use std::fs::File;
@@ -67,12 +67,12 @@ impl Spec {
     /// The array's type, if that is known without making it.
     pub(crate) fn stated_type(&self) -> Option<ArrayType> {
         match self {
-            Spec::Npy(path) => super::npy::stated_type(path),
+            Spec::Npy(path) => npy::stated_type(path),
             Spec::Uninitialized(element, shape)
             | Spec::Random(element, shape)
             | Spec::Raw(element, shape, _)
             | Spec::Literal(element, shape, _) => Some(ArrayType { element: *element, shape: shape.clone() }),
-            Spec::Array(array) => Some(ArrayType { element: array.element(), shape: array.shape().to_vec() }),
+            Spec::Array(array) => Some(array.array_type()),
         }
     }
 
@@ -84,13 +84,13 @@ impl Spec {
 
 /// Elements narrower than a byte may have a byte each, or be packed.
 fn read_raw(element: Type, shape: &[u64], path: &Path) -> Result<Array> {
-    let plain = super::size(element, shape)?;
+    let plain = size(element, shape)?;
     let packed = (count(shape)? * element.bits() as usize).div_ceil(8);
     // Room for one more byte shows a file that is too long.
     let mut bytes = zeros(plain.saturating_add(1))?;
     bytes.clear();
     File::open(path)?.take(plain as u64 + 1).read_to_end(&mut bytes)?;
-    if bytes.starts_with(b"\x93NUMPY") && bytes.len() != plain {
+    if bytes.starts_with(npy::MAGIC) && bytes.len() != plain {
         return Err(Error::invalid("it is a .npy file").hint("give it with no shape, as `@file.npy`"));
     }
     if bytes.len() > plain {
@@ -120,12 +120,11 @@ impl FromStr for Spec {
                 let words =
                     contents.split(|c: char| c.is_whitespace() || ",[]".contains(c)).filter(|word| !word.is_empty());
                 let values = words.map(|word| parse_value(element, word)).collect::<Result<Vec<u64>>>()?;
-                let has = values.len();
-                let needs = count(&shape)?;
-                if has != 1 && has != needs {
-                    return Err(Error::invalid(format!(
-                        "{ty} takes {needs} values or one for all, and there are {has}"
-                    )));
+                let given = values.len();
+                let needed = count(&shape)?;
+                if given != 1 && given != needed {
+                    let message = format!("{ty} takes {needed} values or one for all, and there are {given}");
+                    return Err(Error::invalid(message));
                 }
                 Spec::Literal(element, shape, values)
             }

@@ -43,9 +43,8 @@ impl Args {
             Some(only) => vec![only],
             None if engine.settings.adapter.is_some() || gpu::adapters().is_ok() => vec![Backend::Sim, Backend::Gpu],
             None => {
-                report
-                    .notes
-                    .push("only the simulator is timed, as there is no adapter; see `warpcheck devices`".into());
+                let note = "only the simulator is timed, as there is no adapter; see `warpcheck devices`";
+                report.notes.push(note.to_owned());
                 vec![Backend::Sim]
             }
         };
@@ -73,11 +72,9 @@ impl Args {
         notes::adapter(&engine, report);
         report.detail("measurements", &measurements);
         if !measurements.is_empty() {
-            terminal::print(&format!(
-                "{}\n{}",
-                times_table(&measurements),
-                work_table(&measurements, bench.backends.len())
-            ))?;
+            let times = times_table(&measurements);
+            let work = work_table(&measurements, bench.backends.len());
+            terminal::print(&format!("{times}\n{work}"))?;
         }
         outcome
     }
@@ -88,7 +85,7 @@ fn times_table(measurements: &[Measurement]) -> String {
         let time = |ms: Option<f64>| ms.map_or("-".to_owned(), |ms| scaled(ms / 1e3, "s"));
         let rate = |count: u64, unit| scaled(count as f64 / it.least_ms * 1e3, unit);
         [
-            printable(&it.file).to_string(),
+            printable(&it.file),
             it.backend.name().to_owned(),
             time(Some(it.least_ms)),
             time(Some(it.median_ms)),
@@ -106,7 +103,7 @@ fn times_table(measurements: &[Measurement]) -> String {
 fn work_table(measurements: &[Measurement], backends: usize) -> String {
     let row = |it: &Measurement| {
         [
-            printable(&it.file).to_string(),
+            printable(&it.file),
             scaled(it.operations as f64, "FLOP"),
             scaled(it.global_bytes as f64, "B"),
             scaled(it.workgroup_bytes as f64, "B"),

@@ -44,7 +44,8 @@ impl Args {
         }
         let (reference, kernel) = match &self.files[..] {
             [reference, file] => {
-                self.kernel.load_pair(reference, file, &self.arrays).map(|(first, second)| (Some(first), second))?
+                let (reference, kernel) = self.kernel.load_pair(reference, file, &self.arrays)?;
+                (Some(reference), kernel)
             }
             _ => (None, self.kernel.load(&self.files[0], &self.arrays)?),
         };

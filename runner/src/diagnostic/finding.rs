@@ -58,8 +58,13 @@ impl Finding {
         self.kind == other.kind && origins(self).is_some_and(|own| !own.is_empty() && Some(own) == origins(other))
     }
 
+    /// Whether one of `others` is the same fault.
+    pub(crate) fn is_among(&self, others: &[Finding]) -> bool {
+        others.iter().any(|other| other.is_same_fault(self))
+    }
+
     /// Whether both are of one kind and at the same places, as when one fault shows on two inputs.
-    pub(crate) fn is_same_fault(&self, other: &Finding) -> bool {
+    fn is_same_fault(&self, other: &Finding) -> bool {
         let same_place = |(a, b): (&Location, &Location)| a.file == b.file && a.line == b.line && a.column == b.column;
         self.kind == other.kind
             && self.kernel == other.kernel

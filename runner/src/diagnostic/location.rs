@@ -1,6 +1,7 @@
 //! Turns a span of a source into a file, a line and a column.
 
 use super::source::Source;
+use super::text::line_start;
 use serde::Serialize;
 use warpcheck_ir::{Label, Span};
 use warpcheck_mlir::Origin;
@@ -54,11 +55,10 @@ impl Source {
         // The end of the text is shown on its last line.
         let start = text.floor_char_boundary((span.start as usize).min(text.trim_end().len()));
         let end = text.ceil_char_boundary(span.end as usize).max(start);
-        let line_start = text[..start].rfind('\n').map_or(0, |newline| newline + 1);
         Location {
             file: self.name().to_owned(),
             line: self.line_at(start),
-            column: text[line_start..start].chars().count() + 1,
+            column: text[line_start(text, start)..start].chars().count() + 1,
             code: text[start..end].chars().take_while(|&c| c != '\n' && c != '\r').take(MAX_CODE_LENGTH).collect(),
             label: label.into(),
             origin: None,

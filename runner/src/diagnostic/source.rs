@@ -128,9 +128,11 @@ impl Source {
     /// For a joined text, the source and the span that `span` was copied from.
     pub(super) fn original_of(&self, span: Span) -> Option<(&Source, Span)> {
         let piece = self.pieces.iter().rfind(|piece| piece.start <= span.start as usize)?;
-        let original = |at: u32| (at as usize).saturating_sub(piece.start) + piece.range.start;
-        let [start, end] = [span.start, span.end].map(|at| original(at).min(piece.range.end) as u32);
-        Some((&piece.origin, Span::new(start, end)))
+        let original = |at: u32| {
+            let offset = (at as usize).saturating_sub(piece.start);
+            (piece.range.start + offset).min(piece.range.end) as u32
+        };
+        Some((&piece.origin, Span::new(original(span.start), original(span.end))))
     }
 }
 
@@ -138,8 +140,4 @@ impl fmt::Debug for Source {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}:{}", self.name, self.first_line)
     }
-}
-
-pub(crate) fn count_lines(text: &str) -> usize {
-    memchr::memchr_iter(b'\n', text.as_bytes()).count()
 }

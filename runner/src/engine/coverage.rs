@@ -23,13 +23,12 @@ impl Coverage {
     pub(super) fn of(kernel: &Kernel, backend: Backend, checks: Checks) -> Coverage {
         let mut launched = FxHashSet::default();
         kernel.program.host.body.walk(&mut |inst| {
-            match &inst.op {
-                Op::Launch(launch) if launch.dispatch.is_some() => _ = launched.insert((launch.name.clone(), None)),
-                // Outlining gives the kernels of one function the same name.
-                Op::Launch(launch) if !launch.generated => {
-                    launched.insert((launch.name.clone(), launch.body.insts.first().map(|first| first.span)));
-                }
-                _ => {}
+            let Op::Launch(launch) = &inst.op else { return };
+            if launch.dispatch.is_some() {
+                launched.insert((launch.name.clone(), None));
+            } else if !launch.generated {
+                // Outlining gives the kernels of one function the same name, so their first ops tell them apart.
+                launched.insert((launch.name.clone(), launch.body.insts.first().map(|first| first.span)));
             }
         });
         Coverage {

@@ -18,6 +18,7 @@ pub use known::KnownFindings;
 pub use planned::PlannedKernel;
 pub(crate) use progress::Progress;
 pub use report::Report;
+pub(crate) use settings::without_checks;
 pub use settings::{Backend, Settings, SimOptions};
 pub(crate) use trace::DispatchEvent;
 

@@ -33,7 +33,7 @@ impl Report {
 
     /// Adds the findings of another run, except for faults that it already holds.
     pub(crate) fn add_new(&mut self, mut findings: Vec<Finding>) {
-        findings.retain(|new| !self.findings.iter().any(|old| old.is_same_fault(new)));
+        findings.retain(|new| !new.is_among(&self.findings));
         self.findings.append(&mut findings);
     }
 

@@ -1,7 +1,13 @@
 //! How an engine runs kernels.
 
 use serde::{Deserialize, Serialize};
+use warpcheck_sim::Checks;
 pub use warpcheck_sim::Options as SimOptions;
+
+/// `options` with the checks off, for a run of which only the values or the counts matter.
+pub(crate) fn without_checks(options: &SimOptions) -> SimOptions {
+    SimOptions { checks: Checks::NONE, ..options.clone() }
+}
 
 /// What runs the launches.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

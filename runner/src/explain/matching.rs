@@ -1,7 +1,7 @@
 //! Matches the terms of a sum, a product or an extremum with the reference's.
 
 use super::evidence::Evidence;
-use super::graph::{Family, Kind, NodeId};
+use super::graph::{Family, Kind, Node, NodeId};
 use super::terms::{Term, Terms};
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -117,34 +117,30 @@ impl Matching {
         let least_doubt = self.extra.iter().map(doubt).min();
         extra.retain(|(_, term)| Some(doubt(term)) == least_doubt);
 
-        let pair = |&(position, got): &(usize, Term)| {
-            let parameter = evidence.got()[got.node].input().map(|input| input.parameter);
-            let has_same_operand = |want: &Term| {
-                let own = evidence.got()[got.node].operands.first();
-                let other = evidence.want()[want.node].operands.first();
-                own.zip(other)
-                    .is_some_and(|(&own, &other)| !evidence.got()[own].is_constant() && evidence.agree(own, other))
+        spread(&extra, count).filter_map(|&(position, got)| self.pair_by_likeness(evidence, got, position)).collect()
+    }
+
+    /// Pairs `got`, which is at `position` among the extra terms, with the missing term that is most like it.
+    fn pair_by_likeness(&self, evidence: &Evidence, got: Term, position: usize) -> Option<Pair> {
+        let got_node = &evidence.got()[got.node];
+        let parameter_of = |node: &Node| node.input().map(|input| input.parameter);
+        let overlap = |want: &Term| want.signature.support.overlap(&got.signature.support);
+        let has_same_operand =
+            |want: &Term| match (got_node.operands.first(), evidence.want()[want.node].operands.first()) {
+                (Some(&own), Some(&other)) => !evidence.got()[own].is_constant() && evidence.agree(own, other),
+                _ => false,
             };
-            let likeness = |&(other, want): &(usize, &Term)| {
-                let node = &evidence.want()[want.node];
-                let is_same_kind = node.input().map(|input| input.parameter) == parameter;
-                let overlap = want.signature.support.overlap(&got.signature.support);
-                (
-                    is_same_kind,
-                    has_same_operand(want),
-                    want.is_divisor == got.is_divisor,
-                    overlap,
-                    std::cmp::Reverse(other.abs_diff(position)),
-                )
-            };
-            let (_, &want) = self.missing.iter().enumerate().max_by_key(likeness)?;
-            // Any missing input shows where inputs get lost, but a computed term must be compared with its own partner.
-            let overlap = |term: &Term| term.signature.support.overlap(&got.signature.support);
-            let has_rival = self.missing.iter().filter(|other| overlap(other) == overlap(&want)).count() > 1;
-            let is_ambiguous = has_rival && !has_same_operand(&want) && !evidence.got().is_of_inputs(got.node);
-            Some(Pair { got, want, is_ambiguous })
+        // In order of importance.
+        let likeness = |&(want_position, want): &(usize, &Term)| {
+            let is_same_parameter = parameter_of(&evidence.want()[want.node]) == parameter_of(got_node);
+            let nearness = std::cmp::Reverse(want_position.abs_diff(position));
+            (is_same_parameter, has_same_operand(want), want.is_divisor == got.is_divisor, overlap(want), nearness)
         };
-        spread(&extra, count).filter_map(pair).collect()
+        let (_, &want) = self.missing.iter().enumerate().max_by_key(likeness)?;
+        // Any missing input shows where inputs get lost, but a computed term must be compared with its own partner.
+        let has_rival = self.missing.iter().filter(|other| overlap(other) == overlap(&want)).count() > 1;
+        let is_ambiguous = has_rival && !has_same_operand(&want) && !evidence.got().is_of_inputs(got.node);
+        Some(Pair { got, want, is_ambiguous })
     }
 
     /// Pairs products that have one factor in common.

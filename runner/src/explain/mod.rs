@@ -29,14 +29,15 @@ mod traces;
 use crate::array::Array;
 use crate::diagnostic::Finding;
 use crate::engine::SimOptions;
-use crate::kernel::{Kernel, Key, value_positions};
+use crate::kernel::{Kernel, Key, is_scalar, value_positions};
 use code::Code;
 use evidence::Evidence;
 use outputs::Outputs;
+use rustc_hash::FxHashMap;
 use slicer::Slicer;
 use suspect::Explanation;
 use traces::Traces;
-use warpcheck_ir::{ParameterKind, Type};
+use warpcheck_ir::{Program, Type};
 
 /// The most lines that the note on a wrong value's way lists.
 const MOST_LINES: usize = 12;
@@ -93,25 +94,30 @@ impl Side<'_> {
 
         let host = traces.host();
         let positions = value_positions(program);
-        let is_array = |kind: &ParameterKind| !matches!(kind, ParameterKind::Scalar(_));
         let buffer_of = |index: usize| host.arguments[positions[index]] as u32;
-        let arrays = self.originals.iter().enumerate().filter(|&(index, _)| is_array(&program.parameters[index].kind));
-        let inputs = arrays.filter_map(|(index, &original)| Some((buffer_of(index), original?))).collect();
-
+        let mut inputs = FxHashMap::default();
+        for (index, parameter) in program.parameters.iter().enumerate() {
+            if let Some(original) = self.originals[index].filter(|_| !is_scalar(parameter)) {
+                inputs.insert(buffer_of(index), original);
+            }
+        }
         let output = match self.key {
             Key::Argument(_) => buffer_of(probed.parameter_index(self.key)?),
             Key::Result(number) => {
-                let mut arrays = program.results.iter().filter(|result| is_array(&result.kind));
-                let rank = arrays.position(|result| result.number == number)?;
-                let results = program.host.body.results.iter().enumerate();
-                let (position, _) =
-                    results.filter(|&(_, &value)| program.host.type_of(value) == Type::Buffer).nth(rank)?;
-                let exit = host.trace.records().len() as u32 - 1;
-                host.trace.record(exit).value(position, 0) as u32
+                let last_record = host.trace.records().len() as u32 - 1;
+                host.trace.record(last_record).value(result_position(program, number)?, 0) as u32
             }
         };
         Some((Slicer::new(traces, inputs), output))
     }
+}
+
+/// The position, among the host function's results, of the buffer of the program's result `number`.
+fn result_position(program: &Program, number: u32) -> Option<usize> {
+    let mut arrays = program.results.iter().filter(|result| !is_scalar(result));
+    let earlier_arrays = arrays.position(|result| result.number == number)?;
+    let values = &program.host.body.results;
+    (0..values.len()).filter(|&position| program.host.type_of(values[position]) == Type::Buffer).nth(earlier_arrays)
 }
 
 fn add_to_finding(explanation: Explanation, kernel: &Kernel, finding: &mut Finding) {

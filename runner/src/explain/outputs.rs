@@ -241,7 +241,8 @@ impl Outputs<'_> {
             return Ok(Some(suspect));
         }
         let Some(writer) = self.writer(nearest)? else { return Ok(None) };
-        let [element, neighbour] = [index, nearest].map(|index| self.want.coordinates(index));
+        let element = self.want.coordinates(index);
+        let neighbour = self.want.coordinates(nearest);
         let suspect = Suspect::new(writer.inst.span, format!("this stores {neighbour}, and nothing stores {element}"));
         let loops = self.evidence.candidate.traces.loops(writer.at).iter();
         Ok(Some(loops.fold(suspect.unproven(), |suspect, &span| suspect.or(span, "or this loop leaves it out"))))

@@ -90,7 +90,8 @@ impl Pass<'_> {
                 if let Update::CompareExchange { expected } = atomic.update {
                     let expected = self.copier.value(expected);
                     let b = &mut self.copier.to;
-                    let [old, expected] = [results[0], expected].map(|value| b.bits(value, 0, Type::I64));
+                    let old = b.bits(results[0], 0, Type::I64);
+                    let expected = b.bits(expected, 0, Type::I64);
                     values.push(b.compare(Compare::Eq, old, expected));
                 }
                 values

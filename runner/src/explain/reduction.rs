@@ -104,7 +104,8 @@ impl Reduction<'_> {
             Family::Maximum | Family::Minimum => term.signature.value == own,
             Family::Sum | Family::Product => self.fold(&[**term]) != self.fold(&[]),
         };
-        let [own, wanted] = [own, wanted].map(|value| value as f32);
+        let own = own as f32;
+        let wanted = wanted as f32;
         let mut culprits = got.constants.iter().filter(matters);
         let Some(term) = culprits.clone().find(|term| !is_wanted(term)).or(culprits.next()) else {
             let reason = format!("this takes a {} that lacks the reference's constant {wanted:?}", self.name());
@@ -117,23 +118,22 @@ impl Reduction<'_> {
             return (extra.is_empty() && missing.is_empty()).then_some(suspect);
         };
         let value = show(&self.graph()[term.node]);
-        let reason = format!(
-            "this brings the constant {value} into a {}, whose constants come to {own:?} and should come to {wanted:?}",
-            self.name()
-        );
         let reason = match missing.first() {
             Some(term) => {
                 format!("this gives the constant {value} in place of {}", self.evidence.describe_want(term.node))
             }
-            None => reason,
+            None => {
+                let totals = format!("whose constants come to {own:?} and should come to {wanted:?}");
+                format!("this brings the constant {value} into a {}, {totals}", self.name())
+            }
         };
         // A product of two paddings is a constant too. It comes from where its factors do.
         let graph = self.graph();
         let mut path = self.terms.path(term.entry);
         let is_carried = |&&operand: &&NodeId| matches!(graph[operand].kind, Kind::Move(_));
-        path.extend(
-            graph[term.node].operands.iter().find(is_carried).into_iter().flat_map(|&operand| graph.chain(operand)),
-        );
+        if let Some(&operand) = graph[term.node].operands.iter().find(is_carried) {
+            path.extend(graph.chain(operand));
+        }
         let is_source = |&id: &NodeId| !graph[id].is_leaf() && graph[id].kind != Kind::Move(Move::Round);
         let source = path.iter().rposition(is_source)?;
         Some(Suspect::at(graph, &path[..=source], reason))

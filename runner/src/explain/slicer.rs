@@ -272,7 +272,8 @@ impl Slicer {
         let first_lane = self.first_lane_of_subgroup(at);
         let Position { block, row, column } = instruction.position(Operand::C, at.lane - first_lane, element as u32);
         let is_float = self.function(at).type_of(op.c[element]).is_float();
-        let [multiply, add] = if is_float { [Binary::FMul, Binary::FAdd] } else { [Binary::Mul, Binary::Add] };
+        let multiply = if is_float { Binary::FMul } else { Binary::Mul };
+        let add = if is_float { Binary::FAdd } else { Binary::Add };
 
         let factor = |slicer: &mut Slicer, operand, registers: &[Value], index: u32| {
             let holders = slicer.holders.entry((instruction, operand));

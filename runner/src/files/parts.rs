@@ -1,6 +1,6 @@
 //! Splits a file at the `// -----` lines of a test file, or the banners of a log.
 
-use crate::diagnostic::{Error, Result, Source, count_lines, counted};
+use crate::diagnostic::{Error, Result, Source, count_lines, counted, line_start, next_line_start};
 
 const LLVM_BANNER: &str = "*** IR ";
 
@@ -30,12 +30,11 @@ impl Source {
         let mut separator = "";
         let mut start = 0;
         let mut line = self.first_line();
-        let line_start = |at: usize| text[..at].rfind('\n').map_or(0, |newline| newline + 1);
         let mut marks: Vec<usize> = memchr::memmem::find_iter(text.as_bytes(), "// -----").collect();
-        marks.extend(memchr::memmem::find_iter(text.as_bytes(), LLVM_BANNER).map(line_start));
+        marks.extend(memchr::memmem::find_iter(text.as_bytes(), LLVM_BANNER).map(|at| line_start(text, at)));
         marks.sort_unstable();
         for at in marks {
-            let end = text[at..].find('\n').map_or(text.len(), |length| at + length + 1);
+            let end = next_line_start(text, at);
             if at < start || !is_separator(&text[at..end]) {
                 continue;
             }

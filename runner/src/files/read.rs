@@ -1,7 +1,7 @@
 //! Reads text from a file or standard input, compressed or not, as people save and paste it.
 
 use super::compiled::{refuse_assembly, refuse_binary};
-use crate::diagnostic::{Error, Result, Source, count_lines};
+use crate::diagnostic::{Error, Result, Source, count_lines, next_line_start};
 use std::borrow::Cow;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
@@ -30,19 +30,21 @@ impl Source {
     /// The inside of a Markdown code fence, if there is one: the first that is marked as MLIR or LLVM IR, else the first.
     fn unfenced(self) -> Source {
         let text = self.text();
-        let line_after = |at: usize| text[at..].find('\n').map_or(text.len(), |length| at + length + 1);
-        let opens_line = |&at: &usize| text[..at].trim_end_matches(' ').chars().next_back().is_none_or(|c| c == '\n');
-        let fences: Vec<usize> = memchr::memmem::find_iter(text.as_bytes(), "```").filter(opens_line).collect();
-        let marked = fences
-            .chunks(2)
-            .find(|pair| ["mlir", "llvm"].iter().any(|it| text[pair[0]..line_after(pair[0])].contains(it)));
-        let Some(pair) = marked.or(fences.chunks(2).next()) else { return self };
-        let start = line_after(pair[0]);
-        match pair.get(1) {
-            Some(&end) => self.slice(start..end, 1 + count_lines(&text[..start])),
+        let starts_line = |&at: &usize| text[..at].trim_end_matches(' ').chars().next_back().is_none_or(|c| c == '\n');
+        let fences: Vec<usize> = memchr::memmem::find_iter(text.as_bytes(), "```").filter(starts_line).collect();
+        let is_marked_as_ir = |block: &&[usize]| {
+            let opening_line = &text[block[0]..next_line_start(text, block[0])];
+            opening_line.contains("mlir") || opening_line.contains("llvm")
+        };
+        let mut blocks = fences.chunks(2);
+        let Some(block) = blocks.clone().find(is_marked_as_ir).or(blocks.next()) else { return self };
+        let start = next_line_start(text, block[0]);
+        let first_line = 1 + count_lines(&text[..start]);
+        match block.get(1) {
+            Some(&end) => self.slice(start..end, first_line),
             // A lone fence at the very end closes a block whose opening was not copied.
-            None if text[start..].trim().is_empty() => self.slice(0..pair[0], 1),
-            None => self.slice(start..text.len(), 1 + count_lines(&text[..start])),
+            None if text[start..].trim().is_empty() => self.slice(0..block[0], 1),
+            None => self.slice(start..text.len(), first_line),
         }
     }
 }

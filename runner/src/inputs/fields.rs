@@ -12,10 +12,11 @@ pub fn parse_input(number: u32, text: &str, parse: impl Fn(&str) -> Result<Spec>
     let Some(list) = text.trim().strip_prefix('{') else { return Ok([(number, parse(text)?)].into()) };
     let list = list.strip_suffix('}').ok_or_else(|| Error::invalid("its `{` is not closed"))?;
     // A comma before a number is one between the values of a field.
+    let is_number = |piece: &str| piece.trim_matches(['[', ']']).parse::<f64>().is_ok();
     let mut fields: Vec<String> = Vec::new();
     for piece in list.split(',').map(str::trim) {
         match fields.last_mut() {
-            Some(field) if piece.trim_matches(['[', ']']).parse::<f64>().is_ok() => *field += &format!(",{piece}"),
+            Some(field) if is_number(piece) => *field += &format!(",{piece}"),
             _ => fields.push(piece.to_owned()),
         }
     }

@@ -5,7 +5,7 @@ use super::uses::{DEFAULT_SIZE, integer_uses};
 use crate::array::{Array, ArrayType, Budget, Draw, IntegerUse, Signs, Spec, Stream, encode};
 use crate::diagnostic::{Error, Result};
 use crate::engine::{AvoidedFinding, Choice, Choices, ChosenArgument, Settings};
-use crate::kernel::{Kernel, Key, Launch, conform, declared_type, element_of, has_unknown_size};
+use crate::kernel::{Kernel, Key, Launch, conform, declared_type, element_of, has_unknown_size, is_scalar};
 use std::borrow::Cow;
 use std::cell::LazyCell;
 use std::collections::BTreeMap;
@@ -136,7 +136,7 @@ impl<'a> InputPlan<'a> {
         for index in random {
             let element = arguments[index].element();
             let shape = &shapes[index];
-            let is_scalar = matches!(parameters[index].kind, ParameterKind::Scalar(_));
+            let is_scalar = is_scalar(&parameters[index]);
             let usage = if element.is_float() && !is_scalar { IntegerUse::Data } else { uses[index] };
             let array = match self.narrowed(index, usage, element) {
                 IntegerUse::Data => data(index, element, shape),

@@ -3,8 +3,8 @@
 //! A bounds check that depends on a parameter says that it is an index, and most often how large it may be.
 
 use crate::array::IntegerUse;
-use crate::kernel::{Dependences, Origins, Reach, dynamic_dimensions, parameter_values};
-use warpcheck_ir::{Binary, Cause, Compare, Expr, FindingKind, Function, Inst, Op, ParameterKind, Program, Value};
+use crate::kernel::{Dependences, Origins, Reach, dynamic_dimensions, is_scalar, parameter_values};
+use warpcheck_ir::{Binary, Cause, Compare, Expr, FindingKind, Function, Inst, Op, Program, Value};
 
 /// For an array of indices that no check bounds, as in code with bare pointers.
 const UNKNOWN_BOUND: u64 = 2;
@@ -17,7 +17,7 @@ pub(super) const DEFAULT_SIZE: u64 = 64;
 pub(super) fn integer_uses(program: &Program, size_of: impl Fn(usize, usize) -> u64) -> Vec<IntegerUse> {
     let function = &program.host;
     let seeds = || parameter_values(program).into_iter().enumerate();
-    let is_scalar = |index: usize| matches!(program.parameters[index].kind, ParameterKind::Scalar(_));
+    let is_scalar = |index: usize| is_scalar(&program.parameters[index]);
     let sizes = dynamic_dimensions(program).into_iter().map(|it| (it.size, size_of(it.index, it.axis)));
     let mut uses = Uses {
         function,

@@ -3,13 +3,12 @@
 use super::compare::Baseline;
 use crate::array::Array;
 use crate::diagnostic::Result;
-use crate::engine::{Backend, Choices, Engine, Progress, Report, SimOptions, milliseconds};
+use crate::engine::{Backend, Choices, Engine, Progress, Report, SimOptions, milliseconds, without_checks};
 use crate::inputs::{Fit, InputPlan, Inputs};
 use crate::kernel::Kernel;
 use crate::numerics::{Comparator, Tolerance};
 use serde::Serialize;
 use std::num::NonZeroUsize;
-use warpcheck_sim::Checks;
 
 /// What to time.
 #[derive(Clone, Debug)]
@@ -87,7 +86,7 @@ impl Engine {
             return Ok(outcome);
         }
 
-        let counting = SimOptions { count_work: true, checks: Checks::NONE, ..self.settings.sim.clone() };
+        let counting = SimOptions { count_work: true, ..without_checks(&self.settings.sim) };
         let work = kernel.simulate(baseline.arguments.to_vec(), &counting)?.work;
         for &backend in &bench.backends {
             let Times { kernel_ms, least_transfer_ms } =

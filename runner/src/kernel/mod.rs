@@ -9,7 +9,7 @@ pub(crate) use dependence::{Dependences, Origins, Reach, condition_of};
 pub(crate) use module::Module;
 pub use parameters::Key;
 pub(crate) use parameters::{
-    Dimension, conform, declared_type, dynamic_dimensions, element_of, has_unknown_size, parameter_values,
+    Dimension, conform, declared_type, dynamic_dimensions, element_of, has_unknown_size, is_scalar, parameter_values,
     value_positions,
 };
 
@@ -151,7 +151,9 @@ impl Kernel {
                 && !spans.is_empty()
             {
                 let mut claim = |span| {
-                    names.entry(span).and_modify(|name| _ = name.get_or_insert(&launch.name));
+                    if let Some(name) = names.get_mut(&span) {
+                        name.get_or_insert(&launch.name);
+                    }
                 };
                 claim(inst.span);
                 launch.body.walk(&mut |inner| claim(inner.span));

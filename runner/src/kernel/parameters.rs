@@ -114,6 +114,10 @@ pub(crate) fn parameter_values(program: &Program) -> Vec<Value> {
     value_positions(program).into_iter().map(|position| program.host.body.params[position]).collect()
 }
 
+pub(crate) fn is_scalar(parameter: &Parameter) -> bool {
+    matches!(parameter.kind, ParameterKind::Scalar(_))
+}
+
 /// The type of a buffer, if the IR states all of it.
 pub(crate) fn declared_type(kind: &ParameterKind) -> Option<ArrayType> {
     match kind {

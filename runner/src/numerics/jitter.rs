@@ -5,6 +5,7 @@
 
 use super::rounding::{Roundings, is_inexact};
 use super::tolerance::epsilon;
+use crate::array::{max_finite, min_normal};
 use crate::diagnostic::Result;
 use crate::kernel::Kernel;
 use warpcheck_ir::passes::{Copier, Rewrite};
@@ -89,7 +90,8 @@ impl Pass<'_> {
         let moved = match *op {
             _ if !self.copier.to.type_of(result).is_float() => result,
             Op::Pure(Expr::Binary(op @ (Binary::FAdd | Binary::FSub), a, b)) => {
-                let [a, b] = [a, b].map(|operand| self.copier.value(operand));
+                let a = self.copier.value(a);
+                let b = self.copier.value(b);
                 let exact = is_exact_sum(&mut self.copier.to, op, a, b, result);
                 self.perturb(result, 1, Some(exact))
             }
@@ -138,8 +140,12 @@ impl Pass<'_> {
         let ty = b.type_of(value);
         let Type::Float(format) = ty else { return value };
         let integer = Type::Int(ty.bits() as u8);
-        let [first, second] = [30, 28].map(|position| b.bits(hash, position, Type::Int(2)));
-        let [first, second] = [first, second].map(|pair| b.bits(pair, 0, integer));
+        let mut two_random_bits = |position| {
+            let bits = b.bits(hash, position, Type::Int(2));
+            b.bits(bits, 0, integer)
+        };
+        let first = two_random_bits(30);
+        let second = two_random_bits(28);
         let steps = if self.sample.jitter == Jitter::Drift { b.int(integer, 1) } else { b.sub(first, second) };
         let steps = b.with_constant(Binary::Mul, steps, if ty == ty.arithmetic() { step } else { 1 });
         let bits = b.bits(value, 0, integer);
@@ -175,7 +181,7 @@ impl Pass<'_> {
 
         // Adds a uniform offset of up to one ULP of `to`, and rounds that.
         let magnitude = b.unary(Unary::Abs, value);
-        let least_normal = b.number(ty, 2f64.powi(1 - format.bias()));
+        let least_normal = b.number(ty, min_normal(format));
         let magnitude = b.binary(Binary::MaxNum, magnitude, least_normal);
         let random = b.resize(hash, ty, true);
         // A term that one kernel lost moves in the other alone. That must stay well below the term, even in fp8.
@@ -185,7 +191,7 @@ impl Pass<'_> {
         let offset = b.binary(Binary::FMul, magnitude, relative_offset);
         let moved = b.binary(Binary::FAdd, value, offset);
         let moved = b.binary(Binary::CopySign, moved, value);
-        let largest = b.number(ty, format.to_f64(format.largest()));
+        let largest = b.number(ty, max_finite(format));
         let moved_size = b.unary(Unary::Abs, moved);
         let in_range = b.compare(Compare::FLe, moved_size, largest);
         let inexact = b.not(exact);

@@ -4,12 +4,12 @@ use super::accumulation::NarrowAccumulator;
 use super::picture;
 use super::tolerance::{Tolerance, distance, three_digits};
 use crate::array::{Array, Pair, fold_indices};
-use crate::diagnostic::{Finding, Result};
-use crate::engine::{Output, SimOptions};
+use crate::diagnostic::{Finding, Result, show_id};
+use crate::engine::{Output, SimOptions, without_checks};
 use crate::kernel::{Kernel, value_positions};
 use std::ops::Range;
 use warpcheck_ir::Type;
-use warpcheck_sim::{Checks, Writer};
+use warpcheck_sim::Writer;
 
 /// How many of the first wrong values are listed.
 const LISTED: usize = 3;
@@ -146,15 +146,16 @@ impl Mismatch {
         finding.count = self.count as u64;
         finding.notes = self.notes(&got.array, want);
         if let Some(NarrowAccumulator { format, reference_format }) = self.narrow_accumulator {
-            let [own, reference] = [format, reference_format].map(Type::Float);
+            let own = Type::Float(format);
+            let reference = Type::Float(reference_format);
             finding.notes.push(format!("it accumulates in {own}, and the reference in {reference}"));
-            finding
-                .hints
-                .push("if that is meant, give the error that it may cause with `--atol` and `--rtol`".to_owned());
+            let hint = "if that is meant, give the error that it may cause with `--atol` and `--rtol`";
+            finding.hints.push(hint.to_owned());
         }
         match find_store(kernel, got, self.first[0], options, arguments) {
             Some(writer) => {
-                let [thread, workgroup] = [writer.thread, writer.workgroup].map(|[x, y, z]| format!("({x}, {y}, {z})"));
+                let thread = show_id(writer.thread);
+                let workgroup = show_id(writer.workgroup);
                 let element = got.array.coordinates(self.first[0]);
                 let label = format!("thread {thread} of workgroup {workgroup} stored {element}");
                 finding.locations.push(kernel.source.locate(writer.span, label));
@@ -199,6 +200,6 @@ fn find_store(
     }
     let position = value_positions(&kernel.program)[kernel.parameter_index(output.key)?];
     let watch = Some((position, output.array.offset(index) as u64));
-    let options = SimOptions { checks: Checks::NONE, watch, ..options.clone() };
+    let options = SimOptions { watch, ..without_checks(options) };
     kernel.simulate(arguments().ok()?, &options).ok()?.writer
 }

@@ -5,15 +5,17 @@ use crate::diagnostic::Finding;
 /// The finding if `got` differs from `want` by more than the order of its lines, its addresses, and the last digits of
 /// numbers that are not integers. `precision` is the relative error allowed in those.
 pub(crate) fn printed_mismatch(got: &str, want: &str, precision: f64, kernel: &str, against: &str) -> Option<Finding> {
-    let [mut got, mut want] = [got, want].map(|text| text.lines().collect::<Vec<_>>());
+    let mut got: Vec<&str> = got.lines().collect();
+    let mut want: Vec<&str> = want.lines().collect();
     let first_difference = |got: &[&str], want: &[&str]| {
         let alike =
             |index: &usize| got.get(*index).zip(want.get(*index)).is_some_and(|(a, b)| is_alike(a, b, precision));
         (0..got.len().max(want.len())).find(|index| !alike(index))
     };
     let index = first_difference(&got, &want)?;
-    let [got_line, want_line] =
-        [&got, &want].map(|lines| lines.get(index).map_or("missing".into(), |line| format!("`{line}`")));
+    let quoted = |lines: &[&str]| lines.get(index).map_or("missing".into(), |line| format!("`{line}`"));
+    let got_line = quoted(&got);
+    let want_line = quoted(&want);
     // Threads print in no fixed order.
     got.sort_unstable();
     want.sort_unstable();

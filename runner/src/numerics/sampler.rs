@@ -5,11 +5,10 @@ use super::jitter::{Jitter, Sample, jittered};
 use super::rounding::Roundings;
 use crate::array::{Array, encode};
 use crate::diagnostic::Result;
-use crate::engine::SimOptions;
+use crate::engine::{SimOptions, without_checks};
 use crate::kernel::{Kernel, Key};
 use rustc_hash::FxHashMap;
 use std::sync::{Mutex, OnceLock, PoisonError};
-use warpcheck_sim::Checks;
 
 /// A kernel with its inputs. Its jittered runs are made when they are first needed, and their noise is kept.
 pub(crate) struct NoiseSampler<'a> {
@@ -93,7 +92,7 @@ impl NoisyOutput<'_> {
     /// Nothing if the jitter stopped the run or changed the output's size.
     fn jittered_output(&self, sample: Sample, options: &SimOptions) -> Result<Option<Array>> {
         let kernel = jittered(self.sampler.kernel, self.sampler.roundings(), sample)?;
-        let options = SimOptions { checks: Checks::NONE, ..options.clone() };
+        let options = without_checks(options);
         let execution = kernel.simulate(self.sampler.arguments()?, &options)?;
         if execution.stopped() {
             return Ok(None);

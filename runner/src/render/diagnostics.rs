@@ -1,6 +1,6 @@
 //! Findings and errors as a terminal shows them, with their source lines.
 
-use crate::diagnostic::{Error, Finding, Location};
+use crate::diagnostic::{Error, Finding, Location, line_start};
 use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Renderer, Snippet};
 use warpcheck_ir::{ErrorKind, FindingKind};
 
@@ -45,16 +45,7 @@ impl Error {
 }
 
 fn render(title: Group, locations: &[Location], mut notes: Vec<String>, hints: &[String], colour: bool) -> String {
-    for Location { line, origins, caller_lines, .. } in locations {
-        let listed = |places: Vec<String>| places.join(", called from ");
-        let note = match (&origins[..], &caller_lines[..]) {
-            ([], []) => continue,
-            ([], lines) => format!(
-                "line {line} is called from {}",
-                listed(lines.iter().map(|line| format!("line {line}")).collect())
-            ),
-            _ => format!("line {line} comes from {}", listed(origins.iter().map(ToString::to_string).collect())),
-        };
+    for note in locations.iter().filter_map(call_chain_note) {
         if !notes.contains(&note) {
             notes.push(note);
         }
@@ -69,12 +60,22 @@ fn render(title: Group, locations: &[Location], mut notes: Vec<String>, hints: &
     if colour { Renderer::styled() } else { Renderer::plain() }.render(&[group])
 }
 
+/// Says where in the user's program an op comes from, or else which calls led to it.
+fn call_chain_note(Location { line, origins, caller_lines, .. }: &Location) -> Option<String> {
+    if !origins.is_empty() {
+        let places: Vec<String> = origins.iter().map(ToString::to_string).collect();
+        return Some(format!("line {line} comes from {}", places.join(", called from ")));
+    }
+    let callers: Vec<String> = caller_lines.iter().map(|line| format!("line {line}")).collect();
+    (!callers.is_empty()).then(|| format!("line {line} is called from {}", callers.join(", called from ")))
+}
+
 /// The lines of some places in one source. Of a place that takes several lines, only the first is marked.
 fn snippet(locations: &[Location]) -> Snippet<'_, Annotation<'_>> {
     let text = locations[0].source.text();
     let line_end = |at: usize| text[at..].find(['\n', '\r']).map_or(text.len(), |length| at + length);
     let starts = || locations.iter().map(|location| location.span.start as usize);
-    let first = starts().min().and_then(|at| text[..at].rfind('\n')).map_or(0, |newline| newline + 1);
+    let first = line_start(text, starts().min().unwrap_or(0));
     let last = line_end(starts().max().unwrap_or(first));
 
     // The marks count bytes, so each byte of a control character becomes a question mark.

@@ -2,7 +2,7 @@
 
 use super::diagnostics::printable;
 use super::table::table;
-use crate::diagnostic::Location;
+use crate::diagnostic::{Location, counted};
 use crate::jobs::profile::{BankConflict, KernelProfile, LaunchCounts, LineCounts, MemoryCounts, Totals};
 use std::cmp::Reverse;
 
@@ -108,8 +108,8 @@ fn issued(totals: &Totals) -> u64 {
 }
 
 fn launch_size(launch: &LaunchCounts) -> String {
-    let [workgroups, threads] = [launch.grid, launch.block].map(|axes| axes.map(u64::from).iter().product::<u64>());
-    format!("{workgroups} x {threads} threads")
+    let count = |sizes: [u32; 3]| sizes.into_iter().map(u64::from).product::<u64>();
+    format!("{} x {} threads", count(launch.grid), count(launch.block))
 }
 
 fn occupancy(launch: &LaunchCounts) -> String {
@@ -157,10 +157,10 @@ fn quote(location: &Location) -> String {
 fn waste(counts: &MemoryCounts) -> String {
     let MemoryCounts { location, space, requests, transactions, ideal, estimate, .. } = counts;
     let unit = if counts.conflict.is_empty() { "transactions" } else { "bank passes" };
-    let plural = if *requests == 1 { "" } else { "s" };
+    let requests = counted(*requests as usize, "request");
     let caveat = if *estimate { " (an estimate: the chip's rule for this is unconfirmed)" } else { "" };
     format!(
-        "{:>5} | {}\n      = {space} memory: {transactions} {unit} where {ideal} would do, in {requests} request{plural}{caveat}\n",
+        "{:>5} | {}\n      = {space} memory: {transactions} {unit} where {ideal} would do, in {requests}{caveat}\n",
         location.line,
         printable(&location.code),
     )

@@ -1,5 +1,6 @@
 //! The values that `--watch` shows.
 
+use crate::diagnostic::show_id;
 use crate::jobs::watch::{Observation, Threads, WatchOutcome};
 use std::fmt;
 
@@ -24,8 +25,9 @@ impl fmt::Display for WatchOutcome {
 }
 
 fn describe(threads: Threads, names_launch: bool) -> String {
-    let [workgroup, first, last] =
-        [threads.workgroup, threads.first, threads.last].map(|[x, y, z]| format!("({x}, {y}, {z})"));
+    let workgroup = show_id(threads.workgroup);
+    let first = show_id(threads.first);
+    let last = show_id(threads.last);
     let launch = if names_launch { format!("launch {}, ", threads.launch) } else { String::new() };
     if first == last {
         format!("{launch}workgroup {workgroup}, thread {first}")

@@ -16,9 +16,9 @@ pub fn index(file: &mut Input) -> Result<Vec<Entry>> {
         serde_json::from_slice(&header).map_err(|error| Error::invalid(format!("its header is not valid: {error}")))?;
     tensors.remove("__metadata__");
     let entry = |(key, tensor): (String, Value)| {
-        let offsets = [0, 1].map(|position| tensor["data_offsets"][position].as_u64());
-        match offsets {
-            [Some(start), Some(end)] if start <= end => {
+        let offsets = &tensor["data_offsets"];
+        match (offsets[0].as_u64(), offsets[1].as_u64()) {
+            (Some(start), Some(end)) if start <= end => {
                 let offset = start.saturating_add(LENGTH_BYTES + header_length);
                 Ok(Entry { key, length: end - start, contents: Contents::Stored(offset) })
             }

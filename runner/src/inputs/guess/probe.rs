@@ -4,7 +4,7 @@ use super::instrument::{Instrumented, compared_values};
 use super::unknowns::{Unknown, Unknowns};
 use crate::array::Array;
 use crate::diagnostic::{Finding, Result};
-use crate::engine::{Execution, SimOptions, total_bytes};
+use crate::engine::{Execution, SimOptions, total_bytes, without_checks};
 use crate::inputs::plan::InputPlan;
 use crate::inputs::uses::checked_origins;
 use crate::kernel::{Kernel, Origins};
@@ -140,7 +140,7 @@ impl<'a> Prober<'a> {
 
     fn probe_candidate(&self, kernel: &Kernel, arguments: Vec<Array>, probe: &mut Probe) -> Result<()> {
         let instrumented = Instrumented::new(kernel, scalars_and_sizes(kernel).collect())?;
-        let options = SimOptions { checks: Checks::NONE, ..self.options.clone() };
+        let options = without_checks(&self.options);
         let everything: Vec<usize> = (0..self.unknowns.all.len()).collect();
         for finding in instrumented.kernel.simulate(arguments, &options)?.findings {
             let site = instrumented.site_of(&finding);

@@ -4,7 +4,7 @@ use crate::array::{Array, IntegerUse};
 use crate::diagnostic::Result;
 use crate::engine::AvoidedFinding;
 use crate::inputs::plan::{FLOAT_UNIT, GuessedArguments, InputPlan};
-use crate::kernel::{Dimension, Kernel, Launch, dynamic_dimensions, parameter_values};
+use crate::kernel::{Dimension, Kernel, Launch, dynamic_dimensions, is_scalar, parameter_values};
 use rustc_hash::FxHashMap;
 use std::cell::LazyCell;
 use std::collections::hash_map::Entry;
@@ -91,7 +91,7 @@ impl<'a> Unknowns<'a> {
         let uses = LazyCell::new(|| plan.integer_uses());
         for (index, array_type) in plan.random_types().into_iter().enumerate() {
             let Some(array_type) = array_type.filter(|_| is_open(&parameters[index])) else { continue };
-            let is_scalar = matches!(parameters[index].kind, ParameterKind::Scalar(_));
+            let is_scalar = is_scalar(&parameters[index]);
             let is_integer = !array_type.element.is_float();
             if !is_scalar && !is_integer {
                 continue;

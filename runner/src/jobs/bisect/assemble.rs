@@ -21,6 +21,10 @@ pub(super) struct Replacement<'a> {
 }
 
 impl<'a> Excerpt<'a> {
+    pub fn of(definition: Definition<'a>) -> Excerpt<'a> {
+        Excerpt { dump: definition.dump, range: definition.item.text.clone() }
+    }
+
     pub fn text(&self) -> &'a str {
         self.dump.text(&self.range)
     }
@@ -40,9 +44,10 @@ impl<'a> ProgramText<'a> {
         let mut resources: Vec<Excerpt> = Vec::new();
         // By the name of each alias, the line that last defined it.
         let mut aliases: FxHashMap<&str, &str> = FxHashMap::default();
-        for group in definitions.chunk_by(|a, b| {
+        let share_module = |a: &Definition, b: &Definition| {
             a.device_module().is_some() && b.device_module().is_some() && a.module_name() == b.module_name()
-        }) {
+        };
+        for group in definitions.chunk_by(share_module) {
             let body = inside_module(group);
             for excerpt in &body {
                 let dump = excerpt.dump;
@@ -113,8 +118,7 @@ pub(super) fn fingerprint<'a>(texts: impl IntoIterator<Item = &'a str>) -> u64 {
 
 /// The definitions, between the header and the footer of their device module if they have one.
 fn inside_module<'a>(group: &[Definition<'a>]) -> Vec<Excerpt<'a>> {
-    let mut body: Vec<Excerpt> =
-        group.iter().map(|it| Excerpt { dump: it.dump, range: it.item.text.clone() }).collect();
+    let mut body: Vec<Excerpt> = group.iter().copied().map(Excerpt::of).collect();
     if let Some(module) = group[0].device_module() {
         let dump = group[0].dump;
         body.insert(0, Excerpt { dump, range: module.header.clone() });

@@ -4,13 +4,12 @@ use super::iree;
 use super::versions::Versions;
 use crate::array::Array;
 use crate::diagnostic::Result;
-use crate::engine::{DispatchEvent, SimOptions};
+use crate::engine::{DispatchEvent, without_checks};
 use crate::inputs::InputPlan;
 use crate::kernel::{Kernel, Launch, declared_type};
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
 use warpcheck_ir::{Parameter, Type};
-use warpcheck_sim::Checks;
 
 /// The most calls of one kernel that are kept. They differ in their push constants or their workload.
 const MAX_CALLS: usize = 4;
@@ -32,7 +31,7 @@ impl Calls {
     /// fixed, where a fault in code generation cannot yet spoil what a later kernel is passed.
     pub fn record(program: &Versions, plan: &InputPlan) -> Calls {
         let launch = Launch { traces_dispatches: true, ..program.launch.clone() };
-        let options = SimOptions { checks: Checks::NONE, ..program.engine.settings.sim.clone() };
+        let options = without_checks(&program.engine.settings.sim);
         let record = |kernel: Kernel| -> Result<Calls> {
             let mut calls = Calls::default();
             kernel.trace(plan.arguments()?, &options, &mut |event| calls.add(event))?;

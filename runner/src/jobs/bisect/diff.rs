@@ -87,7 +87,8 @@ fn distances(lines: &[Line], findings: &[Finding]) -> Vec<usize> {
 }
 
 fn changes<'a>(old: &'a [Line], new: &'a [Line], findings: &[Finding]) -> Vec<Change<'a>> {
-    let [old_keys, new_keys] = [old, new].map(|lines| lines.iter().map(|line| line.key.as_str()).collect::<Vec<_>>());
+    let old_keys: Vec<&str> = old.iter().map(|line| line.key.as_str()).collect();
+    let new_keys: Vec<&str> = new.iter().map(|line| line.key.as_str()).collect();
     let deadline = Instant::now() + Duration::from_secs(1);
     let hunks = similar::capture_diff_slices_deadline(Algorithm::Patience, &old_keys, &new_keys, Some(deadline));
     let distances = distances(new, findings);

@@ -6,9 +6,8 @@
 use super::assemble::ProgramText;
 use super::iree;
 use super::log::Banner;
-use super::outline::symbol_uses;
 use super::spirv;
-use super::symbols::{Definition, Symbols};
+use super::symbols::{Definition, Symbols, names_used_by};
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::Serialize;
 use warpcheck_ir::Target;
@@ -89,11 +88,7 @@ fn entry_points<'a>(symbols: &Symbols, functions: Vec<&'a str>) -> Vec<&'a str> 
         return vec!["main"];
     }
     let is_wrapper = |name: &str| name.starts_with("_mlir_ciface_");
-    let mut called = FxHashSet::default();
-    for caller in symbols.all.iter().filter(|it| it.is_function() && !is_wrapper(it.name())) {
-        let names = symbol_uses(caller.text()).into_iter().map(|used| used.name);
-        called.extend(names.filter(|&name| name != caller.name()));
-    }
+    let called = names_used_by(symbols.all.iter().copied().filter(|it| it.is_function() && !is_wrapper(it.name())));
     functions.into_iter().filter(|name| !called.contains(name) && !is_wrapper(name)).collect()
 }
 

@@ -79,11 +79,9 @@ pub(super) fn is_for_cpu(function: Definition) -> bool {
 }
 
 /// The header of the executable variant around a function, and the aliases that it uses.
-fn variant_texts<'a>(Definition { dump, item, .. }: Definition<'a>) -> Vec<&'a str> {
-    let variant = dump.outline.containers.iter().find(|container| {
-        let holds_function = (container.header.start..container.footer.end).contains(&item.text.start);
-        holds_function && dump.text(&container.op) == "hal.executable.variant"
-    });
+fn variant_texts<'a>(function: Definition<'a>) -> Vec<&'a str> {
+    let dump = function.dump;
+    let variant = function.enclosing().find(|container| dump.text(&container.op) == "hal.executable.variant");
     let Some(variant) = variant else { return Vec::new() };
     let mut ranges = needed_aliases(dump, &variant.header);
     ranges.push(variant.header.clone());

@@ -17,11 +17,11 @@ pub(super) fn histories<'a>(symbols: &Symbols<'a>, wanted: Option<&str>) -> Vec<
     let mut seen = FxHashSet::default();
     let functions: Vec<Definition> =
         symbols.all.iter().copied().filter(|it| it.op() == "define" && seen.insert(it.name())).collect();
-    let rank = |function: &Definition| match wanted {
-        Some(wanted) => {
-            Some((wanted != function.name(), !is_kernel(*function), name_distance(wanted, function.name())?))
-        }
-        None => Some((false, !is_kernel(*function), 0)),
+    // The lowest rank wins: an exact name, then a kernel, then the nearest name.
+    let rank = |function: &Definition| {
+        let is_inexact = wanted.is_some_and(|wanted| wanted != function.name());
+        let distance = wanted.map_or(Some(0), |wanted| name_distance(wanted, function.name()))?;
+        Some((is_inexact, !is_kernel(*function), distance))
     };
     let best = functions.iter().filter_map(rank).min();
     functions.into_iter().filter(|it| best.is_some() && rank(it) == best).map(|it| history(symbols, it)).collect()
@@ -50,8 +50,7 @@ fn history<'a>(symbols: &Symbols<'a>, first: Definition<'a>) -> History<'a> {
         if needed.iter().all(|it| it.position != position) {
             continue;
         }
-        let mut excerpts: Vec<Excerpt> =
-            needed.iter().map(|it| Excerpt { dump: it.dump, range: it.item.text.clone() }).collect();
+        let mut excerpts: Vec<Excerpt> = needed.iter().copied().map(Excerpt::of).collect();
         let hash = fingerprint([&*without_numbers(excerpts.iter().map(Excerpt::text))]);
         if let Some(module) = modules().min_by_key(|module| module.banner.position.abs_diff(dump.banner.position)) {
             let is_whole = needed.iter().all(|it| std::ptr::eq(it.dump, module));

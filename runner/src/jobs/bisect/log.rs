@@ -2,7 +2,7 @@
 
 use super::llvm_outline;
 use super::outline::Outline;
-use crate::diagnostic::{Source, count_lines};
+use crate::diagnostic::{Source, count_lines, line_start};
 use crate::files::is_llvm_banner;
 use serde::Serialize;
 use std::ops::Range;
@@ -93,11 +93,9 @@ impl Log {
             };
             let file = (files.len() > 1).then(|| part.source.name().to_owned());
             let position = dumps.len() + broken.len();
-            let invocation = flag.zip(outermost_op(part.source.text()));
-            let invocation = invocation.map(|(flag, anchor)| Invocation { flag: flag.into(), anchor: anchor.into() });
             let is_llvm = is_llvm_banner(part.separator);
             let is_machine_ir = part.separator.starts_with('#');
-            let invocation = invocation.filter(|_| !is_llvm);
+            let invocation = if is_llvm { None } else { Invocation::of(flag, part.source.text()) };
             let line = part.first_line();
             let banner = Banner { pass: pass.to_owned(), file, line, position, before, is_machine_ir, invocation };
             let outline_of = if is_llvm { llvm_outline::outline } else { Outline::of };
@@ -144,9 +142,13 @@ impl BannerText<'_> {
     }
 }
 
-fn outermost_op(dump: &str) -> Option<&str> {
-    let line = dump.lines().find(|line| line.starts_with(|c: char| c.is_ascii_alphabetic() || c == '"'))?;
-    line.trim_start_matches('"').split([' ', '"']).next()
+impl Invocation {
+    /// A pass runs on the outermost op of its `dump`.
+    fn of(flag: Option<&str>, dump: &str) -> Option<Invocation> {
+        let line = dump.lines().find(|line| line.starts_with(|c: char| c.is_ascii_alphabetic() || c == '"'))?;
+        let anchor = line.trim_start_matches('"').split([' ', '"']).next()?;
+        Some(Invocation { flag: flag?.to_owned(), anchor: anchor.to_owned() })
+    }
 }
 
 fn crash_or_error(source: &Source) -> Option<CompileFailure> {
@@ -160,8 +162,8 @@ fn crash_or_error(source: &Source) -> Option<CompileFailure> {
 fn message_line(source: &Source, mark: &str) -> Option<usize> {
     let text = source.text();
     let is_message = |&at: &usize| {
-        let line_start = text[..at].rfind('\n').map_or(0, |newline| newline + 1);
-        !["//", " ", "#"].iter().any(|start| text[line_start..].starts_with(start))
+        let line = &text[line_start(text, at)..];
+        !["//", " ", "#"].iter().any(|start| line.starts_with(start))
     };
     let at = memchr::memmem::find_iter(text.as_bytes(), mark).find(is_message)?;
     Some(source.first_line() + count_lines(&text[..at]))

@@ -34,6 +34,13 @@ pub(super) struct Container {
     pub footer: Range<usize>,
 }
 
+impl Container {
+    /// From its header to its footer, with both.
+    pub fn lines(&self) -> Range<usize> {
+        self.header.start..self.footer.end
+    }
+}
+
 /// An op that defines a symbol and is not a container: a function, a global or an export. One of IREE's initializers
 /// counts too, and goes by the name of its op.
 pub(super) struct Item {

@@ -7,9 +7,9 @@ use super::assemble::{Excerpt, ProgramText, Replacement, fingerprint};
 use super::history::{History, Role};
 use super::iree;
 use super::log::Dump;
-use super::outline::{Container, symbol_uses};
-use super::symbols::{Definition, Symbols};
-use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use super::outline::Container;
+use super::symbols::{Definition, Symbols, names_used_by};
+use rustc_hash::{FxBuildHasher, FxHashMap};
 use std::collections::BTreeMap;
 use std::hash::BuildHasher;
 use std::ops::Range;
@@ -46,11 +46,7 @@ fn is_host_function(definition: &Definition) -> bool {
 /// The public functions of the module at `position` that no other calls.
 fn entries<'a>(symbols: &Symbols<'a>, position: usize) -> Vec<&'a str> {
     let functions: Vec<Definition> = symbols.defined_at(position).filter(is_host_function).collect();
-    let mut called = FxHashSet::default();
-    for caller in &functions {
-        let names = symbol_uses(caller.text()).into_iter().map(|used| used.name);
-        called.extend(names.filter(|&name| name != caller.name()));
-    }
+    let called = names_used_by(functions.iter().copied());
     let is_private = |function: &Definition| {
         let modifiers = function.text().split(['@', '\n']).next().unwrap_or_default();
         modifiers.contains("private")
@@ -86,7 +82,7 @@ fn follow<'a>(symbols: &Symbols<'a>, name: &'a str, end: usize) -> History<'a> {
 /// The name and the lines of a container that is a `hal.executable`.
 fn as_executable<'a>(dump: &'a Dump, container: &Container) -> Option<(&'a str, Range<usize>)> {
     let name = dump.text(container.symbol.as_ref()?);
-    (dump.text(&container.op) == "hal.executable").then_some((name, container.header.start..container.footer.end))
+    (dump.text(&container.op) == "hal.executable").then_some((name, container.lines()))
 }
 
 /// The latest dump of the module, and what has been dumped of it since.
@@ -122,8 +118,7 @@ impl<'a> CurrentModule<'a> {
             };
             let namesakes: Vec<usize> = (0..self.members.len()).filter(is_same).collect();
             let [index] = namesakes[..] else { continue };
-            let later = Excerpt { dump: definition.dump, range: definition.item.text.clone() };
-            self.replace(self.members[index].item.text.clone(), later);
+            self.replace(self.members[index].item.text.clone(), Excerpt::of(definition));
             has_any = true;
         }
         has_any

@@ -26,13 +26,12 @@ fn number_after(text: &str, prefix: &str) -> Option<u32> {
 }
 
 /// The first and last lines of the containers around a function, innermost first, with the aliases that they use.
-fn enclosing_texts<'a>(Definition { dump, item, .. }: Definition<'a>) -> Vec<&'a str> {
+fn enclosing_texts<'a>(function: Definition<'a>) -> Vec<&'a str> {
+    let dump = function.dump;
     let mut ranges = Vec::new();
-    for container in dump.outline.containers.iter().rev() {
-        if (container.header.start..container.footer.end).contains(&item.text.start) {
-            ranges.extend([container.header.clone(), container.footer.clone()]);
-            ranges.extend(needed_aliases(dump, &container.header));
-        }
+    for container in function.enclosing().rev() {
+        ranges.extend([container.header.clone(), container.footer.clone()]);
+        ranges.extend(needed_aliases(dump, &container.header));
     }
     ranges.iter().map(|range| dump.text(range)).collect()
 }

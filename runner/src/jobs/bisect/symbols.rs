@@ -53,6 +53,12 @@ impl<'a> Definition<'a> {
         Some(self.dump.text(self.device_module()?.symbol.as_ref()?))
     }
 
+    /// The containers around it, outermost first.
+    pub fn enclosing(self) -> impl DoubleEndedIterator<Item = &'a Container> {
+        let start = self.item.text.start;
+        self.dump.outline.containers.iter().filter(move |container| container.lines().contains(&start))
+    }
+
     /// Sorts definitions by how well they stand in at the dump at `position`: its own, then earlier ones from the
     /// latest, then later ones.
     pub fn distance_from(self, position: usize) -> impl Ord {
@@ -142,4 +148,14 @@ impl<'a> Symbols<'a> {
         }
         closure
     }
+}
+
+/// The names that any of `callers` refers to, other than its own.
+pub(super) fn names_used_by<'a>(callers: impl IntoIterator<Item = Definition<'a>>) -> FxHashSet<&'a str> {
+    let mut used = FxHashSet::default();
+    for caller in callers {
+        let names = symbol_uses(caller.text()).into_iter().map(|symbol| symbol.name);
+        used.extend(names.filter(|&name| name != caller.name()));
+    }
+    used
 }

@@ -110,7 +110,8 @@ pub(super) fn precision(kernel: &Kernel) -> u32 {
 
 fn has_same_buffers(early: &Kernel, late: &Kernel) -> bool {
     let has_constants = late.launch.constants.as_ref().is_some_and(|constants| !constants.is_empty());
-    let [early, late] = [early, late].map(|kernel| &kernel.program.parameters);
+    let early = &early.program.parameters;
+    let late = &late.program.parameters;
     let is_same = |(a, b): (&Parameter, &Parameter)| {
         a.number == b.number && a.kind == b.kind && matches!(a.kind, ParameterKind::Bytes { view: Some(_) })
     };

@@ -2,12 +2,11 @@
 
 use crate::array::Array;
 use crate::diagnostic::{Error, Result};
-use crate::engine::SimOptions;
+use crate::engine::without_checks;
 use crate::kernel::Kernel;
 use crate::numerics::{Agreement, Comparator, NoisyOutput};
 use warpcheck_ir::passes::{Copier, Rewrite};
 use warpcheck_ir::{Access, Atomic, Binary, Expr, Id, Inst, Op, Update};
-use warpcheck_sim::Checks;
 
 /// For each order, the position of the bits of a thread's hashed id that give its turn.
 const ORDERS: [u32; 3] = [0, 9, 19];
@@ -22,7 +21,7 @@ pub(super) fn require_order_independence(comparator: &Comparator, got: &Array, n
     let differs = |got: &Array, want: &Array, noisy| {
         comparator.compare(got, want, noisy).map(|agreement| matches!(agreement, Agreement::Differs(_)))
     };
-    let options = SimOptions { checks: Checks::NONE, ..comparator.options.clone() };
+    let options = without_checks(&comparator.options);
     let mut is_permuted = false;
     let mut is_changed = false;
     for kernel in reordered(reference) {

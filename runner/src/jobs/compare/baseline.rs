@@ -6,7 +6,7 @@ use super::exemptions::Exemptions;
 use super::pairing::{OutputPair, Pairing};
 use crate::array::{Array, Draw};
 use crate::diagnostic::{Error, Finding, Result};
-use crate::engine::{Backend, Engine, Execution, SimOptions};
+use crate::engine::{Backend, Engine, Execution, SimOptions, without_checks};
 use crate::explain::{Question, Side};
 use crate::inputs::InputPlan;
 use crate::jobs::case::{CaseContents, ExpectedOutput};
@@ -86,7 +86,7 @@ impl<'a> Baseline<'a> {
     ) -> Result<Self> {
         let arguments = Arc::new(arguments);
         let shared = arguments.clone();
-        let sampler = NoiseSampler::new(reference, move || shared.iter().map(Array::copy).collect());
+        let sampler = NoiseSampler::new(reference, move || Array::copy_all(&shared));
         let mut execution = reference.simulate(sampler.arguments()?, &comparator.options)?;
         execution.outputs.retain(|output| output.written);
         Ok(Baseline {
@@ -173,7 +173,7 @@ impl<'a> Baseline<'a> {
 
     /// [`Baseline::run_candidate`] with no checks, which is several times quicker on a kernel that has findings.
     pub fn run_unchecked<'b>(&'b self, kernel: &'b Kernel, backend: Backend) -> Result<CandidateRun<'b>> {
-        self.run_with(kernel, backend, None, &SimOptions { checks: Checks::NONE, ..self.comparator.options.clone() })
+        self.run_with(kernel, backend, None, &without_checks(&self.comparator.options))
     }
 
     fn run_with<'b>(
@@ -405,5 +405,5 @@ impl CandidateRun<'_> {
 }
 
 fn has_new(findings: &[Finding], known: &[Finding]) -> bool {
-    findings.iter().any(|finding| !known.iter().any(|old| old.is_same_fault(finding)))
+    findings.iter().any(|finding| !finding.is_among(known))
 }

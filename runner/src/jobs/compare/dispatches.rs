@@ -5,13 +5,12 @@
 
 use crate::array::{Array, decode};
 use crate::diagnostic::Result;
-use crate::engine::{DispatchEvent, SimOptions};
+use crate::engine::{DispatchEvent, SimOptions, without_checks};
 use crate::kernel::{Kernel, Launch};
 use crate::numerics::{epsilon, median_magnitude};
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 use warpcheck_ir::Type;
-use warpcheck_sim::Checks;
 
 /// Later dispatches are not kept once a program's outputs take this many bytes.
 const MAX_KEPT_BYTES: usize = 1 << 30;
@@ -75,7 +74,7 @@ pub(super) fn record(program: &Kernel, arguments: Vec<Array>, options: &SimOptio
             dispatches.push(dispatch);
         }
     };
-    traced.trace(arguments, &SimOptions { checks: Checks::NONE, ..options.clone() }, &mut visit)?;
+    traced.trace(arguments, &without_checks(options), &mut visit)?;
     Ok(dispatches)
 }
 

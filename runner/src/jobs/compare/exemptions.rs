@@ -3,15 +3,14 @@
 //! Right kernels differ on such inputs: one order of a sum overflows, and another does not. So only a gross difference
 //! counts, and only in an element that the reference computes safely.
 
-use crate::array::{Array, Draw, encode};
+use crate::array::{Array, Draw, encode, max_finite};
 use crate::diagnostic::Result;
-use crate::engine::{Execution, SimOptions};
+use crate::engine::{Execution, SimOptions, without_checks};
 use crate::kernel::{Kernel, Key};
 use crate::numerics::{Roundings, Tolerance, is_sum, median_magnitude};
 use std::sync::OnceLock;
 use warpcheck_ir::passes::{Copier, Rewrite};
 use warpcheck_ir::{Compare, Convert, Expr, Float, Inst, Op, Type, Unary, ValueMap};
-use warpcheck_sim::Checks;
 
 /// An error is gross if it is above `GROSS_SHARE * (|value| + median + GROSS_FLOOR)`.
 const GROSS_SHARE: f64 = 1.0 / 64.0;
@@ -72,8 +71,8 @@ impl Exemptions {
 
     /// An element is safe only if these runs leave it as it was.
     fn rerun(&self, reference: &Kernel, arguments: &[Array], options: &SimOptions) -> Result<Vec<Execution>> {
-        let options = SimOptions { checks: Checks::NONE, ..options.clone() };
-        let copies = || arguments.iter().map(Array::copy).collect::<Result<Vec<_>>>();
+        let options = without_checks(options);
+        let copies = || Array::copy_all(arguments);
         let Draw::Infinities { argument } = self.draw else {
             let host = &reference.program.host;
             let watchful =
@@ -120,7 +119,7 @@ impl<'a> Rewrite<'a> for PoisonOverflow<'a> {
         let value = self.copier.value(from);
         let b = &mut self.copier.to;
         let ty = b.type_of(value);
-        let limit = b.number(ty, format.to_f64(format.largest()) / headroom);
+        let limit = b.number(ty, max_finite(format) / headroom);
         let magnitude = b.unary(Unary::Abs, value);
         let overflows = b.compare(Compare::FLt, limit, magnitude);
         let nan = b.number(ty, f64::NAN);

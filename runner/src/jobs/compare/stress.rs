@@ -3,8 +3,9 @@
 use super::exemptions::has_small_range;
 use crate::array::{Draw, IntegerUse, Signs};
 use crate::inputs::InputPlan;
+use crate::kernel::is_scalar;
 use crate::numerics::has_long_product;
-use warpcheck_ir::{Binary, Expr, Float, Op, ParameterKind, Type, Unary};
+use warpcheck_ir::{Binary, Expr, Float, Op, Type, Unary};
 
 /// The most arguments that get infinities, one at a time.
 const MAX_INFINITE_ARGUMENTS: usize = 4;
@@ -28,7 +29,7 @@ pub(crate) fn stress_draws(plan: &InputPlan, has_given_tolerance: bool) -> Vec<D
             (Some(Type::Float(format)), _) => {
                 floats.push(format);
                 let has_non_finite = !format.to_f64(format.round_f64(f64::INFINITY)).is_finite();
-                if has_non_finite && !matches!(parameter.kind, ParameterKind::Scalar(_)) {
+                if has_non_finite && !is_scalar(parameter) {
                     float_buffers.push(parameter.number);
                 }
             }

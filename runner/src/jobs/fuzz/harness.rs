@@ -4,7 +4,7 @@ use super::options::{Fuzz, Oracle};
 use super::reduction::{Correction, Reduction};
 use super::shapes::{boundary_sizes, resized};
 use super::strategy::TestCase;
-use crate::array::Array;
+use crate::array::{Array, max_finite};
 use crate::diagnostic::{Error, Finding, Result};
 use crate::engine::{Backend, Engine, Output, Report, SimOptions};
 use crate::inputs::{Fit, Guess, InputPlan, SizeStyle, Unknowns};
@@ -213,7 +213,7 @@ impl<'a> Harness<'a> {
     ) -> Result<TestResult> {
         let settings = &self.engine.settings;
         let key = reduction_output(kernel)?;
-        let copies = || arguments.iter().map(Array::copy).collect::<Result<Vec<_>>>();
+        let copies = || Array::copy_all(arguments);
         let execution = self.engine.execute(kernel, copies()?)?;
         let got = if execution.stopped() { None } else { execution.output(key) };
         let correction = match got {
@@ -276,6 +276,5 @@ fn may_leave_range(kernel: &Kernel, arguments: &[Array]) -> bool {
     let bound = (largest * terms).min(magnitudes().sum()) * if multiplies { largest.max(1.0) } else { 1.0 };
     let least_normal = if narrowest == Float::F64 { f64::MIN_POSITIVE } else { f32::MIN_POSITIVE.into() };
     let underflows = multiplies && magnitudes().any(|size| size > 0.0 && size * size < least_normal);
-    let greatest = |format: Float| format.to_f64(format.largest());
-    underflows || bound > greatest(narrowest).max(greatest(Float::F16)) / 2.0
+    underflows || bound > max_finite(narrowest).max(max_finite(Float::F16)) / 2.0
 }

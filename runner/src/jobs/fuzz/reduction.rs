@@ -1,6 +1,6 @@
 //! What a reduction of a row must give, whatever the order of its terms.
 
-use crate::array::{Array, decode, encode};
+use crate::array::{Array, decode, encode, max_finite, min_normal};
 use crate::diagnostic::{Error, Result};
 use crate::numerics::{Tolerance, epsilon};
 use std::fmt;
@@ -153,8 +153,8 @@ impl Reduction {
         let value = terms.iter().copied().reduce(fold)?;
         let magnitudes = || terms.iter().map(|term| term.abs()).filter(|size| size.is_finite() && *size > 0.0);
         // Half the range leaves room for the roundings on the way.
-        let greatest = format.to_f64(format.largest()) / 2.0;
-        let least_normal = 2f64.powi(1 - format.bias());
+        let greatest = max_finite(format) / 2.0;
+        let least_normal = min_normal(format);
         let relative_error = |roundings: usize| (roundings as f64 * epsilon(format)).exp_m1();
         let atol = match op {
             Binary::FAdd => {

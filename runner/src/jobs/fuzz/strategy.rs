@@ -1,6 +1,6 @@
 //! What fuzzing varies, as proptest strategies. In each list the simpler choice comes first, which shrinking prefers.
 
-use crate::array::{Array, Draw, encode, fill, specialised, split_mix};
+use crate::array::{Array, Draw, encode, fill, max_finite, specialised, split_mix};
 use crate::diagnostic::Result;
 use proptest::collection::vec;
 use proptest::prelude::*;
@@ -213,7 +213,7 @@ impl Special {
                 Least | NegativeInfinity => greatest + 1,
             };
         };
-        let largest = format.to_f64(format.largest());
+        let largest = max_finite(format);
         let infinity = if format.infinity().is_some() { f64::INFINITY } else { largest };
         let value = match self {
             Zero => 0.0,

@@ -5,13 +5,13 @@ mod occupancy;
 pub use occupancy::Occupancy;
 
 use crate::diagnostic::{Error, Location, Result};
-use crate::engine::{Choices, Engine, Report, SimOptions};
+use crate::engine::{Choices, Engine, Report, SimOptions, without_checks};
 use crate::inputs::{Fit, InputPlan, Inputs};
 use crate::kernel::Kernel;
 use serde::Serialize;
 use std::collections::BTreeMap;
 use warpcheck_ir::{Span, Target};
-use warpcheck_sim::{BankAccess, Checks, Instructions, Place, Profile, Traffic};
+use warpcheck_sim::{BankAccess, Instructions, Place, Profile, Traffic};
 
 /// Counts are summed over all subgroups.
 #[derive(Clone, Debug, Serialize)]
@@ -114,7 +114,7 @@ impl Engine {
         let plan = guess.plan();
         let arguments = plan.arguments()?;
         let choices = plan.choices(&arguments);
-        let options = SimOptions { profile: Some(target), checks: Checks::NONE, ..self.settings.sim.clone() };
+        let options = SimOptions { profile: Some(target), ..without_checks(&self.settings.sim) };
         let execution = plan.kernel.simulate(arguments, &options)?;
         report.record(&execution);
         if execution.profile.launches.is_empty() {

@@ -28,7 +28,8 @@ impl Draft {
         let mut done = 0;
         let mut line = 0;
         for (span, replacement) in edit {
-            let [start, end] = [span.start, span.end].map(|offset| offset as usize);
+            let start = span.start as usize;
+            let end = span.end as usize;
             if start < done {
                 continue;
             }
