@@ -1,7 +1,7 @@
 //! The jobs that the commands stand for. Each is a method of the engine that returns its outcome as data.
 //!
-//! A module imports only those before it: `run`, `watch`, `case`, `selection`, `counterparts`, `tally`, `shaders`, `compare`,
-//! `self_test`, `bench`, `bisect`, `fuzz`.
+//! A module imports only those before it: `run`, `watch`, `case`, `selection`, `counterparts`, `tally`, `shaders`,
+//! `profile`, `compare`, `self_test`, `bench`, `reduce`, `bisect`, `fuzz`.
 
 pub mod bench;
 pub mod bisect;

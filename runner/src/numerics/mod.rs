@@ -27,4 +27,4 @@ pub(crate) use printed::printed_mismatch;
 pub(crate) use rounding::{Roundings, is_sum};
 pub(crate) use sampler::{NoiseSampler, NoisyOutput};
 pub use tolerance::Tolerance;
-pub(crate) use tolerance::epsilon;
+pub(crate) use tolerance::{distance, epsilon};

@@ -1,51 +1,45 @@
-//! Runs the versions of one kernel against its reference, and explains the first wrong one.
+//! Runs the versions of one kernel against its reference, to find out which of them are wrong.
 
 use super::budget::Cost;
 use super::calls::Call;
-use super::diff;
-use super::history::{Role, Step};
-use super::log::Banner;
-use super::replay;
-use super::verdict::{Faults, Status, Verdict};
+use super::history::Role;
+use super::verdict::{Faults, Status};
 use super::versions::{Versions, precision};
-use crate::diagnostic::{Finding, Result};
+use crate::diagnostic::Result;
 use crate::engine::{Backend, Choices, total_bytes};
 use crate::inputs::InputPlan;
-use crate::jobs::compare::{Baseline, CandidateRun, inputs_name, naming_inputs, stress_draws};
-use crate::jobs::watch::{Watch, WatchOutcome};
+use crate::jobs::compare::{Baseline, CandidateRun, inputs_name, stress_draws};
 use crate::kernel::{Kernel, Launch};
 use crate::numerics::Comparator;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
-use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
-use warpcheck_ir::FindingKind;
 
 /// With more bytes of arguments than this, running every dump would take longer than a user waits.
 const LARGE_ARGUMENTS: usize = 4 << 20;
 
 /// The reference's runs, with which every later version is compared.
 pub(super) struct Examination<'a> {
-    versions: &'a Versions<'a>,
+    pub(super) versions: &'a Versions<'a>,
     plan: InputPlan<'a>,
     /// It has the reference's push constants.
-    launch: Launch,
-    choices: Choices,
+    pub(super) launch: Launch,
+    pub(super) choices: Choices,
     /// Whether only the dumps that decide the verdict are run.
-    is_searched: bool,
+    pub(super) is_searched: bool,
     /// Whether dumps with wrong numbers are run with no checks, and those between two with the same numbers not at all.
-    is_bisected: bool,
+    pub(super) is_bisected: bool,
     has_one_draw: bool,
     /// One for each draw.
-    baselines: Vec<DrawBaseline<'a>>,
+    pub(super) baselines: Vec<DrawBaseline<'a>>,
     /// The index of the baseline that last showed a mismatch. A later fault is most often the same one.
     telling_baseline: AtomicUsize,
 }
 
-struct DrawBaseline<'a> {
+pub(super) struct DrawBaseline<'a> {
     /// What findings call its inputs.
-    name: String,
-    baseline: Baseline<'a>,
+    pub(super) name: String,
+    pub(super) baseline: Baseline<'a>,
 }
 
 /// The faults that a run of a version looks for before it stops.
@@ -143,7 +137,7 @@ impl<'a> Examination<'a> {
         self.versions.lower(&self.versions.history.versions[version], &self.launch)
     }
 
-    fn run_candidate<'k>(
+    pub(super) fn run_candidate<'k>(
         &'k self,
         index: usize,
         kernel: &'k Kernel,
@@ -272,100 +266,4 @@ impl<'a> Examination<'a> {
             versions.iter().copied().filter(|&version| mismatches(version) && hides_rounding(version)).collect();
         self.run_in_parallel(&doubted, Some(&earlier), statuses);
     }
-
-    /// Adds the findings and the diffs of the first bad dump and of the first mismatch, and saves those dumps.
-    pub fn explain(&self, verdict: &mut Verdict, statuses: &[Status], save: Option<&Path>) -> Result<()> {
-        verdict.searched = self.is_searched;
-        verdict.bisected = self.is_bisected && verdict.first_mismatch.is_some();
-        verdict.choices = self.choices.clone();
-        if let Some(watch) = &self.versions.bisection.watch
-            && let Some(dump) = verdict.first_bad.as_ref().or(verdict.last_checked.as_ref())
-        {
-            verdict.watched = Some(self.watch(dump, watch));
-        }
-        let Some(first_bad) = &verdict.first_bad else { return Ok(()) };
-        let folders = save.map(|folder| [folder.join("good"), folder.join("bad")]);
-        let kind = (verdict.first_mismatch.as_ref() == Some(first_bad)).then_some(FindingKind::Mismatch);
-        let bad = self.explain_dump(first_bad, kind, statuses, folders)?;
-        verdict.findings = bad.findings;
-        verdict.diff = bad.diff;
-        let steps = &self.versions.history.steps;
-        if let Some(folder) = save
-            && let Some([before, guilty]) = steps.array_windows().find(|[_, step]| step.banner == *first_bad)
-        {
-            replay::save(before, guilty, folder)?;
-        }
-
-        if let Some(first_mismatch) = verdict.first_mismatch.as_ref().filter(|&dump| dump != first_bad) {
-            let folders = save.map(|folder| [folder.join("before-mismatch"), folder.join("mismatch")]);
-            let wrong = self.explain_dump(first_mismatch, Some(FindingKind::Mismatch), statuses, folders)?;
-            verdict.findings.extend(wrong.findings.into_iter().filter(|it| it.kind == FindingKind::Mismatch));
-            verdict.mismatch_diff = wrong.diff;
-        }
-        for fault in &verdict.later_faults {
-            let later = self.explain_dump(&fault.from, Some(fault.kind), statuses, None)?;
-            verdict.findings.extend(later.findings.into_iter().filter(|it| it.kind == fault.kind));
-        }
-        Ok(())
-    }
-
-    /// The watched values of `dump`, on the first inputs on which it is wrong, or else on the first of all.
-    fn watch(&self, dump: &Banner, watch: &Watch) -> Result<WatchOutcome> {
-        let step = &self.versions.history.steps[self.position_of(dump)];
-        let kernel = self.versions.lower(&step.text, &self.launch)?;
-        let is_wrong = |&index: &usize| self.run_candidate(index, &kernel, None).is_ok_and(|run| run.is_wrong());
-        let index = (0..self.baselines.len()).find(is_wrong).unwrap_or(0);
-        self.baselines[index].baseline.watch(&self.run_candidate(index, &kernel, None)?, watch)
-    }
-
-    fn position_of(&self, dump: &Banner) -> usize {
-        let steps = &self.versions.history.steps;
-        steps.iter().position(|step| step.banner == *dump).expect("a verdict names its own dumps")
-    }
-
-    /// Runs a wrong dump again, with its own lines, on inputs that show a fault: one of `kind`, if that is given.
-    /// `folders` take the dump that ran before it, and the dump itself.
-    fn explain_dump(
-        &self,
-        dump: &Banner,
-        kind: Option<FindingKind>,
-        statuses: &[Status],
-        folders: Option<[PathBuf; 2]>,
-    ) -> Result<Explanation> {
-        let steps = &self.versions.history.steps;
-        let position = self.position_of(dump);
-        let previous = steps[..position].iter().rfind(|step| matches!(statuses[step.version], Status::Ran(_)));
-        let lower = |step: &Step| self.versions.lower(&step.text, &self.launch);
-        let kernel = lower(&steps[position])?;
-        let previous = previous.map(lower).transpose()?;
-
-        for (index, DrawBaseline { name, baseline }) in self.baselines.iter().enumerate() {
-            let run = self.run_candidate(index, &kernel, None)?;
-            let shows_fault = match kind {
-                None => run.is_wrong(),
-                Some(FindingKind::Mismatch) => run.mismatches(),
-                Some(kind) => run.execution.findings.iter().any(|finding| finding.kind == kind),
-            };
-            if !shows_fault {
-                continue;
-            }
-            let findings = naming_inputs(baseline.findings(&run), name);
-            let diff =
-                previous.as_ref().map(|previous| diff::near_findings(&previous.source, &kernel.source, &findings));
-            if let Some([previous_folder, folder]) = &folders {
-                baseline.save(&run, folder)?;
-                if let Some(previous) = &previous {
-                    baseline.save(&self.run_candidate(index, previous, None)?, previous_folder)?;
-                }
-            }
-            return Ok(Explanation { findings, diff: diff.unwrap_or_default() });
-        }
-        Ok(Explanation::default())
-    }
-}
-
-#[derive(Default)]
-struct Explanation {
-    findings: Vec<Finding>,
-    diff: String,
 }

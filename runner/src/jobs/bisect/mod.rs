@@ -1,16 +1,23 @@
 //! Finds the pass that broke a kernel, from a log of IR dumps.
 //!
-//! - `outline`, `llvm_outline`, `log` and `symbols` find the dumps, and what each defines.
-//! - `assemble`, `iree`, `spirv`, `llvm`, `history` and `program` make the distinct versions of each kernel and each program.
-//! - `versions` lowers them, `calls` and `budget` settle their sizes, `reference` picks the one to compare with, and
-//!   `examine` runs the others.
-//! - `verdict` reads off the result, and `diff` shows what the guilty pass changed.
-//! - `schedule` does all that for each program and each kernel.
+//! A *dump* is the IR that the compiler printed at one pass. A *version* of a kernel is a text that can be run, made
+//! from one or more dumps; dumps that leave the kernel unchanged share a version. The *reference* is the earliest
+//! version that runs.
+//!
+//! | step | modules |
+//! |---|---|
+//! | split the log into dumps, and index what each defines | `outline`, `llvm_outline`, `log`, `symbols` |
+//! | make the versions of each kernel and program | `assemble`, `iree`, `spirv`, `llvm`, `history`, `program` |
+//! | lower them, and choose their sizes | `versions`, `calls`, `budget` |
+//! | run them against the reference | `examine`, `verdict` |
+//! | show what went wrong, and what the pass changed | `diff`, `replay`, `evidence` |
+//! | do that for one kernel, and then for the whole log | `reference`, `schedule` |
 
 mod assemble;
 mod budget;
 mod calls;
 mod diff;
+mod evidence;
 mod examine;
 mod history;
 mod iree;

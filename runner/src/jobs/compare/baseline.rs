@@ -1,33 +1,20 @@
 //! The reference's run on one set of inputs, with which candidates are compared.
 
 use super::atomic_order::require_order_independence;
-use super::dispatches::{self, DifferingDispatch};
 use super::exemptions::Exemptions;
 use super::pairing::{OutputPair, Pairing};
-use crate::array::{Array, Draw};
+use crate::array::Array;
 use crate::diagnostic::{Error, Finding, Result};
 use crate::engine::{Backend, Engine, Execution, SimOptions, without_checks};
-use crate::explain::{Question, Side};
-use crate::inputs::InputPlan;
-use crate::jobs::case::{CaseContents, ExpectedOutput};
-use crate::jobs::watch::{Watch, WatchOutcome};
 use crate::kernel::{Kernel, Key};
-use crate::numerics::{
-    Agreement, Comparator, Mismatch, NoiseSampler, NoisyOutput, Tolerance, epsilon, printed_mismatch,
-};
+use crate::numerics::{Agreement, Comparator, NoiseSampler, NoisyOutput, Tolerance, epsilon, printed_mismatch};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use std::hash::BuildHasher;
-use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
-use warpcheck_sim::Checks;
 
 /// The relative error allowed in printed numbers, which have six digits, before any rounding.
 const PRINTED_PRECISION: f64 = 2e-5;
-
-/// A fault on a stress draw must show again with `CONFIRMATIONS` of `OTHER_SEEDS` seeds.
-const CONFIRMATIONS: usize = 2;
-const OTHER_SEEDS: u64 = 4;
 
 /// How near the outputs of two kernels were.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -43,37 +30,37 @@ pub enum Closeness {
 }
 
 pub(crate) struct Baseline<'a> {
-    engine: &'a Engine,
-    comparator: Comparator,
-    reference: &'a Kernel,
+    pub(super) engine: &'a Engine,
+    pub(super) comparator: Comparator,
+    pub(super) reference: &'a Kernel,
     pub arguments: Arc<Vec<Array>>,
     /// It holds only the outputs that the reference may write.
     pub execution: Execution,
-    sampler: NoiseSampler<'a>,
+    pub(super) sampler: NoiseSampler<'a>,
     /// Only on a stress draw.
-    exemptions: Option<Exemptions>,
+    pub(super) exemptions: Option<Exemptions>,
     /// Outputs that noise has explained, by their key and the hash of their bytes. Most passes change no value.
-    explained: Mutex<FxHashMap<(Key, u64), Tolerance>>,
+    pub(super) explained: Mutex<FxHashMap<(Key, u64), Tolerance>>,
 }
 
 /// A candidate's run on the inputs of a [`Baseline`].
 pub(crate) struct CandidateRun<'a> {
-    kernel: &'a Kernel,
-    backend: Backend,
-    pairing: Pairing,
+    pub(super) kernel: &'a Kernel,
+    pub(super) backend: Backend,
+    pub(super) pairing: Pairing,
     pub execution: Execution,
-    sampler: NoiseSampler<'a>,
+    pub(super) sampler: NoiseSampler<'a>,
     /// Empty if a run was stopped.
-    outputs: Vec<ComparedOutput>,
+    pub(super) outputs: Vec<ComparedOutput>,
     /// The mismatches of printed text, and of the sizes of outputs.
-    other_mismatches: Vec<Finding>,
+    pub(super) other_mismatches: Vec<Finding>,
 }
 
-struct ComparedOutput {
-    pair: OutputPair,
-    agreement: Agreement,
+pub(super) struct ComparedOutput {
+    pub(super) pair: OutputPair,
+    pub(super) agreement: Agreement,
     /// What it was compared with in place of the reference's output, where some elements were exempt.
-    adjusted: Option<Array>,
+    pub(super) adjusted: Option<Array>,
 }
 
 impl<'a> Baseline<'a> {
@@ -101,44 +88,11 @@ impl<'a> Baseline<'a> {
         })
     }
 
-    /// Runs the reference on a stress draw. Nothing if it cannot take that: if it has a finding that is not `known`.
-    pub fn under_stress(&self, plan: &InputPlan, draw: Draw, known: &[Finding]) -> Option<Baseline<'a>> {
-        let arguments = InputPlan { draw, ..plan.clone() }.arguments().ok()?;
-        let mut comparator = Comparator { extreme_inputs: true, caps_noise: false, ..self.comparator.clone() };
-        // A loop that ends on ordinary values may be endless on these.
-        comparator.options.timeout = Some(Duration::from_secs(2) + 100 * self.reference_time());
-        let mut baseline = Baseline::new(self.engine, self.reference, arguments, comparator).ok()?;
-        if baseline.execution.stopped() || has_new(&baseline.execution.findings, known) {
-            return None;
-        }
-        baseline.exemptions = Some(Exemptions::new(draw));
-        baseline.comparator.options.timeout = self.comparator.options.timeout;
-        // A compiler may have been told that there are no infinities, and then they are poison.
-        let is_finite = |array: &Array| array.values().all(f64::is_finite);
-        if matches!(draw, Draw::Infinities { .. }) || !baseline.execution.outputs.iter().all(|it| is_finite(&it.array))
-        {
-            baseline.comparator.options.checks = Checks::NONE;
-        }
-        Some(baseline.with_relative_timeout())
-    }
-
-    /// Whether `kernel` is wrong on a stress draw with other seeds too. On such values a near tie can grow into a gross
-    /// difference, too rarely for the samples of noise to show it.
-    pub fn is_wrong_again(&self, plan: &InputPlan, draw: Draw, kernel: &Kernel, known: &[Finding]) -> bool {
-        let is_wrong = |attempt: &u64| {
-            let plan = InputPlan { seed: plan.seed.wrapping_add(attempt << 32), ..plan.clone() };
-            self.under_stress(&plan, draw, known).is_some_and(|baseline| {
-                baseline.run_candidate(kernel, Backend::Sim, None).is_ok_and(|run| run.has_new_fault(known))
-            })
-        };
-        (1..=OTHER_SEEDS).filter(is_wrong).take(CONFIRMATIONS).count() == CONFIRMATIONS
-    }
-
     pub fn has_findings_beyond(&self, other: &Baseline) -> bool {
         has_new(&self.execution.findings, &other.execution.findings)
     }
 
-    fn reference_time(&self) -> Duration {
+    pub(super) fn reference_time(&self) -> Duration {
         Duration::from_secs_f64(self.execution.timing.kernel_ms / 1e3)
     }
 
@@ -150,15 +104,11 @@ impl<'a> Baseline<'a> {
     }
 
     /// What the reference left in an argument or a result.
-    fn expected(&self, key: Key) -> Option<&Array> {
+    pub(super) fn expected(&self, key: Key) -> Option<&Array> {
         match self.execution.output(key) {
             Some(output) => Some(&output.array),
             None => self.arguments.get(self.reference.parameter_index(key)?),
         }
-    }
-
-    fn compared_with<'b>(&'b self, output: &'b ComparedOutput) -> Option<&'b Array> {
-        output.adjusted.as_ref().or(self.expected(output.pair.reference))
     }
 
     /// Runs `kernel` on the same inputs and compares. The noise of an `earlier` stage that was right counts too.
@@ -268,7 +218,7 @@ impl<'a> Baseline<'a> {
     }
 
     /// What a finding about `run` calls the reference's values.
-    fn name_beside(&self, run: &CandidateRun) -> String {
+    pub(super) fn name_beside(&self, run: &CandidateRun) -> String {
         let source = &self.reference.source;
         if source.is_same(&run.kernel.source) {
             "the simulator's".to_owned()
@@ -291,84 +241,6 @@ impl<'a> Baseline<'a> {
             _ => None,
         });
         tolerances.max_by(|a, b| a.rtol.total_cmp(&b.rtol)).map_or(Closeness::Equal, Closeness::Within)
-    }
-
-    /// The candidate's own findings, and its mismatches with the stores that made them.
-    pub fn findings(&self, run: &CandidateRun) -> Vec<Finding> {
-        let mut findings = run.execution.findings.clone();
-        for output in &run.outputs {
-            if let Agreement::Differs(mismatch) = &output.agreement
-                && let Some(got) = run.execution.output(output.pair.candidate)
-                && let Some(want) = self.compared_with(output)
-            {
-                let against = self.name_beside(run);
-                let options = &self.comparator.options;
-                let mut finding =
-                    mismatch.finding(run.kernel, got, want, &against, options, || run.sampler.arguments());
-                // One kernel on two back ends has one graph, which cannot show where they differ.
-                if run.backend == Backend::Sim {
-                    self.explain(run, output.pair, mismatch, [&got.array, want], &mut finding);
-                }
-                findings.push(finding);
-            }
-        }
-        findings.extend_from_slice(&run.other_mismatches);
-        findings
-    }
-
-    /// Where both are programs of IREE's, the first dispatch whose output differs.
-    pub fn first_differing_dispatch(&self, run: &CandidateRun) -> Option<DifferingDispatch> {
-        let record = |sampler: &NoiseSampler| {
-            let dispatches = dispatches::record(sampler.kernel, sampler.arguments().ok()?, &self.comparator.options);
-            dispatches.ok().filter(|dispatches| !dispatches.is_empty())
-        };
-        let has_dispatches =
-            |kernel: &Kernel| kernel.launch.block.is_none() && kernel.source.text().contains(".dispatch");
-        if !has_dispatches(self.reference) || !has_dispatches(run.kernel) {
-            return None;
-        }
-        dispatches::first_differing(&record(&self.sampler)?, &record(&run.sampler)?)
-    }
-
-    /// Adds the op at which the values go wrong to the finding of a mismatch.
-    fn explain(
-        &self,
-        run: &CandidateRun,
-        pair: OutputPair,
-        mismatch: &Mismatch,
-        [got, want]: [&Array; 2],
-        finding: &mut Finding,
-    ) {
-        let (Ok(own_arguments), Ok(arguments)) = (run.sampler.arguments(), self.sampler.arguments()) else { return };
-        let originals = run.pairing.originals();
-        let candidate =
-            Side { kernel: run.kernel, arguments: own_arguments, originals, key: pair.candidate, output: got };
-        let originals = (0..arguments.len()).map(Some).collect();
-        let reference = Side { kernel: self.reference, arguments, originals, key: pair.reference, output: want };
-        let wrong = &mismatch.wrong_indices(got, want);
-        let options = &self.comparator.options;
-        Question { candidate, reference, inputs: &self.arguments, wrong, options }.answer_in(finding);
-    }
-
-    /// Runs the candidate again on these inputs, for some of its values.
-    pub fn watch(&self, run: &CandidateRun, watch: &Watch) -> Result<WatchOutcome> {
-        watch.observe(run.kernel, run.sampler.arguments()?, &self.comparator.options)
-    }
-
-    /// Saves the candidate with these inputs, as a case that expects what the reference gave.
-    pub fn save(&self, run: &CandidateRun, folder: &Path) -> Result<()> {
-        let mut expected = Vec::new();
-        for output in &run.outputs {
-            let tolerance = match &output.agreement {
-                Agreement::Differs(mismatch) => Some(mismatch.tolerance),
-                Agreement::Within(_) | Agreement::Equal => self.comparator.given,
-            };
-            if let Some(array) = self.compared_with(output) {
-                expected.push(ExpectedOutput { key: output.pair.candidate, array, tolerance });
-            }
-        }
-        let arguments = &run.sampler.arguments()?;
-        CaseContents { kernel: run.kernel, backend: run.backend, arguments, expected }.save(folder)
     }
 }
 
@@ -404,6 +276,6 @@ impl CandidateRun<'_> {
     }
 }
 
-fn has_new(findings: &[Finding], known: &[Finding]) -> bool {
+pub(super) fn has_new(findings: &[Finding], known: &[Finding]) -> bool {
     findings.iter().any(|finding| !finding.is_among(known))
 }

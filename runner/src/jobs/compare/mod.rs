@@ -1,25 +1,31 @@
-//! Runs two kernels on the same inputs, and compares what they computed.
+//! Runs two kernels on the same inputs, and compares what they computed. A *draw* is one set of random inputs.
 //!
-//! - `baseline` runs the reference and then a candidate, whose arguments `pairing` makes from the reference's.
-//! - After the ordinary draws come those of `stress`, on which `exemptions` says what counts.
-//! - `atomic_order` refuses an output that has no one right value.
-//! - `dispatches` finds where two whole programs begin to differ.
+//! | module | job |
+//! |---|---|
+//! | `pairing` | makes the candidate's arguments from the reference's, and pairs their outputs |
+//! | `baseline` | runs the reference on one draw, and compares candidates with that run |
+//! | `stress`, `exemptions` | the draws with extreme values, and which differences count on those |
+//! | `atomic_order` | refuses an output that depends on the order of atomics |
+//! | `dispatches` | finds the first dispatch at which two whole programs differ |
+//! | `findings` | turns a difference into findings and a saved case |
 
 mod atomic_order;
 mod baseline;
 mod dispatches;
 mod exemptions;
+mod findings;
 mod pairing;
 mod stress;
 
 pub use baseline::Closeness;
 pub(super) use baseline::{Baseline, CandidateRun};
 pub use dispatches::DifferingDispatch;
+pub(crate) use findings::{inputs_name, naming_inputs};
 pub(super) use stress::stress_draws;
 
 use super::watch::{Watch, WatchOutcome};
 use crate::array::{Array, Draw};
-use crate::diagnostic::{Error, Finding, Result};
+use crate::diagnostic::{Error, Result};
 use crate::engine::{Backend, Choices, Engine, Execution, Report};
 use crate::inputs::{Candidate, Fit, InputPlan, Inputs, SizeStyle, Unknowns};
 use crate::kernel::{Kernel, declared_type, has_unknown_size};
@@ -226,16 +232,4 @@ impl DrawLog<'_> {
         self.outcome.draws.push(DrawOutcome { draw: Some(draw), closeness: Closeness::Inconclusive });
         Ok(ControlFlow::Continue(()))
     }
-}
-
-/// Says in each mismatch which inputs showed it.
-pub(super) fn naming_inputs(mut findings: Vec<Finding>, inputs: &str) -> Vec<Finding> {
-    for finding in findings.iter_mut().filter(|finding| finding.kind == FindingKind::Mismatch) {
-        finding.message += &format!(", on {inputs}");
-    }
-    findings
-}
-
-pub(crate) fn inputs_name(draw: Option<Draw>) -> String {
-    draw.map_or("the given inputs".to_owned(), |draw| draw.to_string())
 }

@@ -1,11 +1,18 @@
-//! Chooses the *stress draws*, which go beyond the ordinary ones: large values, infinities and wild indices.
+//! The *stress draws*, which go beyond the ordinary ones: large values, infinities and indices out of range.
+//!
+//! This chooses the draws that suit a kernel, and runs the reference on them.
 
-use super::exemptions::has_small_range;
-use crate::array::{Draw, IntegerUse, Signs};
+use super::baseline::{Baseline, has_new};
+use super::exemptions::{Exemptions, has_small_range};
+use crate::array::{Array, Draw, IntegerUse, Signs};
+use crate::diagnostic::Finding;
+use crate::engine::Backend;
 use crate::inputs::InputPlan;
-use crate::kernel::is_scalar;
-use crate::numerics::has_long_product;
+use crate::kernel::{Kernel, is_scalar};
+use crate::numerics::{Comparator, has_long_product};
+use std::time::Duration;
 use warpcheck_ir::{Binary, Expr, Float, Op, Type, Unary};
+use warpcheck_sim::Checks;
 
 /// The most arguments that get infinities, one at a time.
 const MAX_INFINITE_ARGUMENTS: usize = 4;
@@ -13,6 +20,44 @@ const MAX_INFINITE_ARGUMENTS: usize = 4;
 const LARGE_LIMIT: u32 = 2048;
 /// For narrow inputs. The first overflows an exponential in `f32`, and sums of products of the second stay inside `f16`.
 const NARROW_LARGE_LIMITS: [u32; 2] = [256, 16];
+/// A fault on a stress draw must show again with `CONFIRMATIONS` of `OTHER_SEEDS` seeds.
+const CONFIRMATIONS: usize = 2;
+const OTHER_SEEDS: u64 = 4;
+
+impl<'a> Baseline<'a> {
+    /// Runs the reference on a stress draw. Nothing if it cannot take that: if it has a finding that is not `known`.
+    pub fn under_stress(&self, plan: &InputPlan, draw: Draw, known: &[Finding]) -> Option<Baseline<'a>> {
+        let arguments = InputPlan { draw, ..plan.clone() }.arguments().ok()?;
+        let mut comparator = Comparator { extreme_inputs: true, caps_noise: false, ..self.comparator.clone() };
+        // A loop that ends on ordinary values may be endless on these.
+        comparator.options.timeout = Some(Duration::from_secs(2) + 100 * self.reference_time());
+        let mut baseline = Baseline::new(self.engine, self.reference, arguments, comparator).ok()?;
+        if baseline.execution.stopped() || has_new(&baseline.execution.findings, known) {
+            return None;
+        }
+        baseline.exemptions = Some(Exemptions::new(draw));
+        baseline.comparator.options.timeout = self.comparator.options.timeout;
+        // A compiler may have been told that there are no infinities, and then they are poison.
+        let is_finite = |array: &Array| array.values().all(f64::is_finite);
+        if matches!(draw, Draw::Infinities { .. }) || !baseline.execution.outputs.iter().all(|it| is_finite(&it.array))
+        {
+            baseline.comparator.options.checks = Checks::NONE;
+        }
+        Some(baseline.with_relative_timeout())
+    }
+
+    /// Whether `kernel` is wrong on a stress draw with other seeds too. On such values a near tie can grow into a gross
+    /// difference, too rarely for the samples of noise to show it.
+    pub fn is_wrong_again(&self, plan: &InputPlan, draw: Draw, kernel: &Kernel, known: &[Finding]) -> bool {
+        let is_wrong = |attempt: &u64| {
+            let plan = InputPlan { seed: plan.seed.wrapping_add(attempt << 32), ..plan.clone() };
+            self.under_stress(&plan, draw, known).is_some_and(|baseline| {
+                baseline.run_candidate(kernel, Backend::Sim, None).is_ok_and(|run| run.has_new_fault(known))
+            })
+        };
+        (1..=OTHER_SEEDS).filter(is_wrong).take(CONFIRMATIONS).count() == CONFIRMATIONS
+    }
+}
 
 /// The stress draws that can show something about the kernel of `plan`.
 ///

@@ -1,10 +1,11 @@
 //! Runs the kernel on one test case, and asks the oracle.
 
 use super::options::{Fuzz, Oracle};
+use super::overflow::may_leave_range;
 use super::reduction::{Correction, Reduction};
 use super::shapes::{boundary_sizes, resized};
 use super::strategy::TestCase;
-use crate::array::{Array, max_finite};
+use crate::array::Array;
 use crate::diagnostic::{Error, Finding, Result};
 use crate::engine::{Backend, Engine, Output, Report, SimOptions};
 use crate::inputs::{Fit, Guess, InputPlan, SizeStyle, Unknowns};
@@ -12,8 +13,8 @@ use crate::jobs::case::{CaseContents, ExpectedOutput};
 use crate::jobs::compare::Baseline;
 use crate::jobs::watch::WatchOutcome;
 use crate::kernel::{Kernel, Key};
-use crate::numerics::{Comparator, Mismatch, Roundings};
-use warpcheck_ir::{Binary, Expr, Float, Op, Parameter, ParameterKind, Type};
+use crate::numerics::{Comparator, Mismatch};
+use warpcheck_ir::{Parameter, ParameterKind};
 use warpcheck_sim::Checks;
 
 pub(super) enum TestResult {
@@ -259,22 +260,4 @@ fn reduction_output(kernel: &Kernel) -> Result<Key> {
     let written = kernel.program.parameters.iter().skip(1).find(|parameter| parameter.written);
     let message = "a reduction needs an output: a result, or an argument after the first that it writes";
     written.map(|parameter| Key::Argument(parameter.number)).ok_or_else(|| Error::invalid(message))
-}
-
-/// Whether some order of the kernel's sums and products could overflow or underflow on these inputs.
-fn may_leave_range(kernel: &Kernel, arguments: &[Array]) -> bool {
-    let host = &kernel.program.host;
-    let Some(narrowest) = Roundings::of(host).narrowest else { return false };
-    let multiplies = host.body.any(&|op| {
-        matches!(op, Op::Matrix(_) | Op::Pure(Expr::Fma(..) | Expr::Binary(Binary::FMul | Binary::FDiv, ..)))
-    });
-    let floats = arguments.iter().filter(|array| matches!(array.element(), Type::Float(_)));
-    let magnitudes = || floats.clone().flat_map(Array::values).map(f64::abs).filter(|size| size.is_finite());
-    // No sum has more terms than the longest dimension.
-    let terms = floats.clone().flat_map(|array| array.shape()).max().map_or(1.0, |&size| size as f64);
-    let largest = magnitudes().fold(0.0, f64::max);
-    let bound = (largest * terms).min(magnitudes().sum()) * if multiplies { largest.max(1.0) } else { 1.0 };
-    let least_normal = if narrowest == Float::F64 { f64::MIN_POSITIVE } else { f32::MIN_POSITIVE.into() };
-    let underflows = multiplies && magnitudes().any(|size| size > 0.0 && size * size < least_normal);
-    underflows || bound > max_finite(narrowest).max(max_finite(Float::F16)) / 2.0
 }

@@ -4,6 +4,7 @@
 
 mod harness;
 mod options;
+mod overflow;
 mod reduction;
 mod shapes;
 mod shrink;
