@@ -90,6 +90,15 @@ pub struct DrawOutcome {
 impl Engine {
     /// Runs both kernels on several draws of inputs, until one shows a difference. The findings go to `report`.
     pub fn compare(&self, comparison: &Comparison, report: &mut Report) -> Result<ComparisonOutcome> {
+        // The draws leave out findings that their report already holds, so it must hold none of other kernels.
+        let mut own = Report::default();
+        let outcome = self.compare_on_draws(comparison, &mut own);
+        report.findings.append(&mut own.findings);
+        report.runs.append(&mut own.runs);
+        outcome
+    }
+
+    fn compare_on_draws(&self, comparison: &Comparison, report: &mut Report) -> Result<ComparisonOutcome> {
         let guess = self.fit_for_pair(comparison.reference, comparison.candidate, &comparison.inputs)?.guess()?;
         let plan = guess.plan();
         let is_one_kernel = std::ptr::eq(comparison.reference, comparison.candidate);
@@ -106,6 +115,7 @@ impl Engine {
             report,
             outcome: ComparisonOutcome::default(),
             save: comparison.save,
+            has_saved: false,
             watch: comparison.watch.as_ref(),
         };
 
@@ -136,7 +146,7 @@ impl Engine {
             }
             progress.step();
         }
-        if let Some(folder) = log.save {
+        if let Some(folder) = log.save.filter(|_| !log.has_saved) {
             ordinary.save(&ordinary.run_candidate(candidate, comparison.backend, None)?, folder)?;
         }
         Ok(log.outcome)
@@ -180,8 +190,8 @@ impl Engine {
 struct DrawLog<'a> {
     report: &'a mut Report,
     outcome: ComparisonOutcome,
-    /// Until the case has been saved.
     save: Option<&'a Path>,
+    has_saved: bool,
     watch: Option<&'a Watch>,
 }
 
@@ -207,12 +217,20 @@ impl DrawLog<'_> {
         if let Some(watch) = self.watch.filter(|_| is_decided || self.outcome.watched.is_none()) {
             self.outcome.watched = Some(baseline.watch(run, watch)?);
         }
-        if (is_decided || run.is_wrong())
-            && let Some(folder) = self.save.take()
-        {
-            baseline.save(run, folder)?;
+        if is_decided || (run.is_wrong() && !self.has_saved) {
+            self.save(baseline, run)?;
         }
         Ok(if is_decided { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
+    }
+
+    /// A draw on which the outputs differ replaces an earlier one that only had a finding of the checks.
+    fn save(&mut self, baseline: &Baseline, run: &CandidateRun) -> Result<()> {
+        let Some(folder) = self.save else { return Ok(()) };
+        if self.has_saved {
+            std::fs::remove_dir_all(folder)?;
+        }
+        self.has_saved = true;
+        baseline.save(run, folder)
     }
 
     fn try_stress(

@@ -197,7 +197,7 @@ impl<'a> Harness<'a> {
         }
         if let Some(report) = report {
             report.runs.push(run.execution.timing.clone());
-            report.findings = baseline.findings(&run);
+            report.findings.extend(baseline.findings(&run));
             if let Some(folder) = self.fuzz.save {
                 baseline.save(&run, folder)?;
             }

@@ -81,7 +81,7 @@ impl Engine {
             progress.step();
         }
         if outcome.inconclusive == outcome.tried {
-            report.findings = oracle_findings;
+            report.findings.extend(oracle_findings);
         }
         Ok(outcome)
     }
