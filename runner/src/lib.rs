@@ -1,8 +1,8 @@
-//! Runs MLIR and IREE GPU kernels without their GPU, and finds their races and wrong numbers.
+//! Runs GPU kernels (MLIR, IREE, Triton, LLVM IR) without their GPU, and finds their races and wrong numbers.
 //!
 //! A [`Source`] is lowered to a [`Kernel`], which an [`Engine`] runs on [`Array`]s. Each command of the `warpcheck`
 //! program is a method of the engine: [`Engine::run`], [`Engine::compare`], [`Engine::bisect`] and [`Engine::fuzz`].
-//! A fault in a kernel is a [`Finding`], and only a reason that it cannot run is an [`Error`].
+//! A fault in a kernel is a [`Finding`], and is part of the result. An [`Error`] means that it could not run.
 //!
 //! ```
 //! use warpcheck::{Engine, FindingKind, Kernel, Launch, Run, Source};
@@ -23,7 +23,7 @@
 //!
 //! # The modules
 //!
-//! Each imports only those above it. The command uses only what this crate exports.
+//! Each imports only those above it in this table. The command uses only what this crate exports.
 //!
 //! | module | job |
 //! |---|---|
@@ -36,7 +36,7 @@
 //! | `inputs` | makes the arguments that the user left out |
 //! | `numerics` | decides whether two arrays agree, by measuring the noise of rounding |
 //! | `explain` | finds the op at which two kernels' values first differ |
-//! | `jobs` | `run`, case folders, the kernels of many files, `compare`, `bench`, `profile`, `reduce`, `bisect` and `fuzz`, which return data |
+//! | `jobs` | the work of each command, which returns its outcome as data |
 //! | `render` | turns that data into text |
 //! | `cli` | the command: its flags, and what it prints |
 

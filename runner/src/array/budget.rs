@@ -4,7 +4,7 @@ use super::{size, type_name};
 use crate::diagnostic::{Error, Result};
 use warpcheck_ir::Type;
 
-/// What is left of the bytes that a run's arrays may take.
+/// Counts the bytes of a run's arrays against a limit.
 #[derive(Clone, Copy)]
 pub(crate) struct Budget {
     limit: u64,

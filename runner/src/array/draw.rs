@@ -7,7 +7,7 @@ use warpcheck_ir::{Float, Type};
 /// The exponents of a [`Draw::Wide`] lie within this of zero, so that sums of products stay inside `f32`'s range.
 const WIDE_EXPONENT: i32 = 24;
 
-/// A distribution of random inputs. Each shows faults that the others hide.
+/// A distribution of random inputs. Each exposes faults that the others hide.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Draw {
     /// Floats between -1 and 1, and integers between -1000 and 1000.
@@ -23,11 +23,11 @@ pub enum Draw {
     },
     /// Log-uniform magnitudes, which reach the bounds of a clamp.
     Wide,
-    /// As `Mixed`, with two infinities in the argument of this number. They show a read that is multiplied by zero.
+    /// As `Mixed`, with two infinities in this argument. They expose a stray read that is multiplied by zero.
     Infinities {
         argument: u32,
     },
-    /// As `Mixed`, and indices get such values too. They show that a clamp of an index is lost.
+    /// As `Mixed`, also for indices, which then go out of range. That exposes a missing clamp.
     WildIndices,
 }
 
@@ -41,10 +41,10 @@ pub enum Signs {
 }
 
 impl Draw {
-    /// Those that any kernel must be able to take.
+    /// The draws that every kernel gets. The others are *stress draws*, on which right kernels may differ.
     pub(crate) const ORDINARY: [Draw; 4] = [Draw::SmallIntegers, Draw::Mixed, Draw::Positive, Draw::Negative];
 
-    /// Gives each kind of draw other random numbers.
+    /// Is mixed into the seed, so that each kind of draw gets different random numbers.
     pub(super) fn stream(self) -> u64 {
         match self {
             Draw::Mixed | Draw::Infinities { .. } | Draw::WildIndices => 0,

@@ -3,7 +3,7 @@
 use fearless_simd::{Level, dispatch};
 use warpcheck_ir::{Float, Type};
 
-/// The bits of one of the elements that lie in `bytes`, unpacked.
+/// The bits of element `index` of `bytes`, in which each element has whole bytes.
 #[inline(always)]
 pub(super) fn bits_at(element: Type, bytes: &[u8], index: usize) -> u64 {
     let size = element.bytes() as usize;
@@ -24,7 +24,7 @@ pub(crate) fn specialised<T>(element: Type, work: impl FnOnce(Type) -> T) -> T {
     work(element)
 }
 
-/// Writes the elements from index `first` on.
+/// Fills `bytes` with the elements `bits(first)`, `bits(first + 1)` and so on.
 #[inline(always)]
 pub(crate) fn fill(element: Type, first: usize, bytes: &mut [u8], bits: impl Fn(usize) -> u64) {
     #[inline(always)]

@@ -82,7 +82,8 @@ impl Array {
         Array::from_bytes(element, shape, bytes)
     }
 
-    /// Copies an input, which is either all written or all unwritten. Unlike `clone`, it survives a lack of memory.
+    /// Copies an input, which is either all written or all unwritten. Unlike `clone`, it gives an error and does not
+    /// abort when memory runs out.
     pub(crate) fn copy(&self) -> Result<Array> {
         let buffer = if self.is_all_written() {
             let mut bytes = zeros(self.bytes().len())?;
@@ -102,7 +103,7 @@ impl Array {
         Ok(Array::from_buffer(Buffer::unwritten(size(element, shape)?)?, element, shape.to_vec()))
     }
 
-    /// It has a type and no elements.
+    /// An array with a type and no storage, which stands in until the real one is made.
     pub(crate) fn placeholder(element: Type, shape: &[u64]) -> Array {
         Array { element, shape: shape.to_vec(), stride: element.bytes() * 8, buffer: Buffer::default() }
     }
@@ -122,12 +123,13 @@ impl Array {
         Array::from_buffer(Buffer::filled(bytes.to_vec()), element, vec![0])
     }
 
-    /// A view of `buffer`. It is flat if `shape` does not cover the buffer exactly.
+    /// A view of `buffer`. It has one dimension if `shape` does not cover the buffer exactly.
     pub fn from_buffer(buffer: Buffer, element: Type, shape: Vec<u64>) -> Array {
         Array { element, shape: Vec::new(), stride: 8, buffer }.reinterpreted(element, shape, false)
     }
 
-    /// The same bytes as other elements. They are flat if `shape` does not cover them exactly.
+    /// Views the same bytes as elements of another type. The view has one dimension if `shape` does not cover the bytes
+    /// exactly.
     pub(crate) fn reinterpreted(self, element: Type, shape: Vec<u64>, packed: bool) -> Array {
         let stride = if packed && element.bits() < 8 { element.bits() } else { element.bytes() * 8 };
         let bytes = self.bytes().len() as u64;
@@ -137,7 +139,7 @@ impl Array {
         Array { element, shape, stride, ..self }
     }
 
-    /// The same values, sharing bytes if they are narrower than one.
+    /// The same values, with elements narrower than a byte packed together.
     pub(crate) fn packed(self) -> Result<Array> {
         let width = self.element.bits() as usize;
         if width >= 8 || self.is_packed() {
@@ -226,7 +228,8 @@ impl Array {
         self.buffer.is_written(0..self.bytes().len())
     }
 
-    /// For an input, which is either all written or all unwritten.
+    /// Whether nothing of it is written. It looks at one element, so it is only for inputs, which are never partly
+    /// written.
     pub(crate) fn is_unwritten(&self) -> bool {
         !self.is_empty() && !self.is_written(0)
     }

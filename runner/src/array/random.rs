@@ -15,7 +15,7 @@ pub(crate) enum IntegerUse {
     Count,
     /// They are indices, counts or shifts, and must stay below this.
     Below(u64),
-    /// They are indices, drawn with no regard for their bound.
+    /// They are indices, which may go out of range on purpose.
     Unbounded,
 }
 
@@ -63,7 +63,8 @@ impl Array {
                 Array::from_fn(element, shape, |i| Draw::Positive.bits(element, random(i)))
             }
             IntegerUse::Below(bound) => {
-                // A shuffled permutation, repeated as needed, since a scatter may be promised unique indices.
+                // A random permutation, so that indices are unique for a scatter that promises that. It repeats only in
+                // an array that has more elements than the bound.
                 let bound = bound.clamp(1, (element.mask() >> 1) + 1).min(1 << 22);
                 let mut order: Vec<u32> = (0..bound as u32).collect();
                 for i in 1..order.len() {

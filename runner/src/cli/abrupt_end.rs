@@ -1,7 +1,7 @@
 //! What the command still does when it is interrupted, or runs out of memory.
 #![allow(unsafe_code)]
 
-use super::allocator::HAS_RUN_OUT;
+use super::allocator::IS_OUT_OF_MEMORY;
 use super::terminal::is_standard_output;
 use crate::{Error, Report, discard_drafts};
 use signal_hook::consts::{SIGABRT, SIGINT, SIGTERM};
@@ -46,7 +46,7 @@ fn report_out_of_memory(report_path: Option<&Path>) -> io::Result<()> {
 
     let first_abort = Once::new();
     let handler = move || {
-        if !HAS_RUN_OUT.load(Ordering::Relaxed) {
+        if !IS_OUT_OF_MEMORY.load(Ordering::Relaxed) {
             return;
         }
         // Other threads that run out wait here until the process ends.

@@ -1,11 +1,11 @@
-//! mimalloc, with a record of whether it has run out.
+//! mimalloc, with a flag that says whether an allocation has failed.
 #![allow(unsafe_code)]
 
 use mimalloc::MiMalloc;
 use std::alloc::{GlobalAlloc, Layout};
 use std::sync::atomic::{AtomicBool, Ordering};
 
-pub static HAS_RUN_OUT: AtomicBool = AtomicBool::new(false);
+pub static IS_OUT_OF_MEMORY: AtomicBool = AtomicBool::new(false);
 
 /// The command's global allocator. Parsing and planning allocate a lot, and it gives large arrays huge pages.
 pub struct Allocator;
@@ -13,7 +13,7 @@ pub struct Allocator;
 #[inline]
 fn noting_failure(pointer: *mut u8) -> *mut u8 {
     if pointer.is_null() {
-        HAS_RUN_OUT.store(true, Ordering::Relaxed);
+        IS_OUT_OF_MEMORY.store(true, Ordering::Relaxed);
     }
     pointer
 }

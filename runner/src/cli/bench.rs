@@ -16,13 +16,13 @@ Examples:
   warpcheck bench lowered.mlir
   warpcheck bench before.mlir after.mlir --backend gpu --repeats 20")]
 pub struct Args {
-    /// MLIR files, which make one table
+    /// Files of MLIR or LLVM IR, which share one table
     #[arg(required = true)]
     files: Vec<PathBuf>,
-    /// The runs that count
+    /// How many runs are timed
     #[arg(long, value_name = "N", default_value = "5")]
     repeats: NonZeroUsize,
-    /// The runs before those
+    /// How many untimed runs come first
     #[arg(long, value_name = "N", default_value_t = 1)]
     warm_up: usize,
     #[command(flatten)]

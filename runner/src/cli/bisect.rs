@@ -14,13 +14,13 @@ Examples:
   warpcheck bisect dump.log
   warpcheck bisect dump.log.xz --save bug-report")]
 pub struct Args {
-    /// A log of mlir-opt or iree-compile, plain or compressed, a folder of --mlir-print-ir-tree-dir, or - for standard input
+    /// A pass log of MLIR, IREE, Triton or LLVM, a folder of --mlir-print-ir-tree-dir, or - for standard input
     #[arg(default_value = "-")]
     log: PathBuf,
     /// Write the last good and the first bad dump as cases, with their inputs
     #[arg(long, value_name = "DIR")]
     save: Option<PathBuf>,
-    /// Run every dump of a program or a large kernel too, and not only those from the last right one on
+    /// Run every dump; by default, a program or a large kernel skips those before the last right one
     #[arg(long)]
     every_dump: bool,
     #[command(flatten)]

@@ -10,7 +10,7 @@ use std::path::PathBuf;
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  warpcheck emit lowered.mlir --to ir")]
 pub struct Args {
-    /// An MLIR file, or - for standard input
+    /// A file of MLIR or LLVM IR, or - for standard input
     #[arg(default_value = "-")]
     file: PathBuf,
     /// The form to show it in

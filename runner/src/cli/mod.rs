@@ -28,7 +28,7 @@ use terminal::is_standard_output;
 pub use allocator::Allocator;
 pub use values::{checks as parse_checks, seconds as parse_seconds};
 
-/// Runs MLIR and IREE GPU kernels without their GPU, and finds their races and wrong numbers
+/// Runs GPU kernels (MLIR, IREE, Triton, LLVM IR) without their GPU, and finds their races and wrong numbers
 #[derive(Parser)]
 #[command(
     name = "warpcheck",

@@ -15,7 +15,7 @@ Examples:
   warpcheck profile lowered.mlir
   warpcheck profile plain.mlir padded.mlir --target gfx942")]
 pub struct Args {
-    /// MLIR files, whose totals stand side by side
+    /// Files of MLIR or LLVM IR, whose totals are shown side by side
     #[arg(required = true)]
     files: Vec<PathBuf>,
     /// The most lines in each list

@@ -17,7 +17,7 @@ Examples:
   warpcheck run dumps/ more/*.mlir
   warpcheck run test.mlir | FileCheck test.mlir")]
 pub struct Args {
-    /// MLIR files, folders of them, case folders, or - for standard input
+    /// Files of MLIR or LLVM IR, folders of them, case folders, or - for standard input
     #[arg(default_value = "-")]
     paths: Vec<PathBuf>,
     /// Write the run as a case folder that `run` replays

@@ -51,7 +51,7 @@ impl Finding {
         Finding { kind, message, kernel, known: false, locations, notes: Vec::new(), hints, count, spans }
     }
 
-    /// Whether both are one fault of the user's program, in copies of its code such as unrolling makes.
+    /// Whether both come from the same lines of the user's program, as when unrolling has copied one fault.
     pub(crate) fn has_same_origins(&self, other: &Finding) -> bool {
         let origins =
             |finding: &Finding| finding.locations.iter().map(|it| it.origin.clone()).collect::<Option<Vec<_>>>();

@@ -53,7 +53,7 @@ impl Source {
         std::iter::successors(caller(&span), caller)
     }
 
-    /// What a file that holds it is named: `mlir` or `ll`.
+    /// The extension for a file of this text: `mlir` or `ll`.
     pub(crate) fn extension(&self) -> &'static str {
         if warpcheck_mlir::is_llvm_ir(self.text()) { "ll" } else { "mlir" }
     }

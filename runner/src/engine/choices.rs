@@ -9,7 +9,7 @@ pub struct Choices {
     /// IREE's push constants.
     pub constants: Option<Vec<u32>>,
     pub arguments: Vec<ChosenArgument>,
-    /// The finding that made warpcheck give up its first choice.
+    /// The finding that the first choice of values gave, if warpcheck had to choose again.
     pub avoided: Option<AvoidedFinding>,
 }
 

@@ -9,7 +9,8 @@ use warpcheck_sim::Checks;
 #[derive(Clone, Debug)]
 pub struct Coverage {
     pub function: String,
-    /// With all that the IR stated or warpcheck chose. Only a bare kernel has a block.
+    /// With all that the IR stated or warpcheck chose. It has a block only if the entry is a kernel, and not a host
+    /// function.
     pub launch: Launch,
     /// How many distinct kernels its code launches.
     pub kernels: usize,

@@ -1,7 +1,7 @@
 //! The findings of an earlier report, which a team has accepted.
 //!
 //! A finding is recognised by its kind, its kernel and the text of its ops, so it stays known when lines move and values
-//! are renumbered. Each earlier finding excuses one later finding and no more.
+//! are renumbered. Each earlier finding matches at most one later finding.
 
 use crate::diagnostic::{Error, Finding, Location, Result, Source};
 use crate::files::cannot_read;

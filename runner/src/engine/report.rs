@@ -19,9 +19,10 @@ pub struct Report {
     /// The fields that only one command has.
     #[serde(flatten)]
     pub details: serde_json::Map<String, serde_json::Value>,
-    /// Why a part of the job could not be done. It becomes the error if the findings turn out to be known.
+    /// An error in one part of a job whose other parts have findings. The findings decide the exit status, unless they
+    /// all turn out to be known; then this becomes the error.
     #[serde(skip)]
-    pub outranked_error: Option<Error>,
+    pub deferred_error: Option<Error>,
 }
 
 impl Report {
@@ -37,16 +38,16 @@ impl Report {
         self.findings.append(&mut findings);
     }
 
-    /// Records why a part of the job could not be done. A finding in another part outranks that.
+    /// Records why a part of the job could not be done. If there are new findings, the error is deferred.
     pub(crate) fn fail_in_part(&mut self, error: Option<Error>) {
-        if self.has_new_findings() { self.outranked_error = error } else { self.error = error }
+        if self.has_new_findings() { self.deferred_error = error } else { self.error = error }
     }
 
     /// Marks the findings that `known` holds, which then do not change the exit status.
     pub fn excuse(&mut self, known: &KnownFindings) {
         known.mark(&mut self.findings);
         if !self.has_new_findings() && self.error.is_none() {
-            self.error = self.outranked_error.take();
+            self.error = self.deferred_error.take();
         }
     }
 

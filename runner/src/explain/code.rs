@@ -1,11 +1,11 @@
-//! For a function with probes: what defines each value, and which probe's records say when it did.
+//! Static facts about a function with probes: what defines each value, and which probe records when that happened.
 
 use rustc_hash::FxHashMap;
 use std::rc::Rc;
 use warpcheck_ir::dataflow::Facts;
 use warpcheck_ir::{Binary, Block, Compare, Expr, Float, Function, Inst, Loop, Op, Span, Type, Value, ValueMap};
 
-pub struct Code {
+pub struct ProbedFunction {
     pub function: Function,
     definitions: ValueMap<Option<Definition>>,
     /// The op that each probe follows, unless that has blocks.
@@ -17,14 +17,14 @@ pub struct Code {
 
 #[derive(Clone)]
 pub struct Definition {
-    pub source: Source,
+    pub producer: Producer,
     /// The op's own probe, or else the last one before it in its block. Each of its records is one execution of the op.
     pub probe: u32,
     pub span: Span,
 }
 
 #[derive(Clone)]
-pub enum Source {
+pub enum Producer {
     Parameter(usize),
     Result {
         inst: Rc<Inst>,
@@ -44,9 +44,9 @@ pub enum Source {
     },
 }
 
-impl Code {
-    pub fn of(function: &Function) -> Code {
-        let mut code = Code {
+impl ProbedFunction {
+    pub fn of(function: &Function) -> ProbedFunction {
+        let mut code = ProbedFunction {
             function: function.clone(),
             definitions: ValueMap::new(),
             probed: FxHashMap::default(),
@@ -55,8 +55,8 @@ impl Code {
         };
         let probe = first_probe(&function.body.insts).unwrap_or_default();
         for (position, &param) in function.body.params.iter().enumerate() {
-            let source = Source::Parameter(position);
-            code.definitions[param] = Some(Definition { source, probe, span: Span::default() });
+            let producer = Producer::Parameter(position);
+            code.definitions[param] = Some(Definition { producer, probe, span: Span::default() });
         }
         code.scan(&function.body, &Rc::default());
         code
@@ -75,7 +75,7 @@ impl Code {
         self.loops.get(&probe).map_or(&[], |loops| loops)
     }
 
-    /// If not, it follows from ids and constants alone, as an index or a mask does.
+    /// A value that does not is computed from ids and constants alone, as an index or a mask is.
     pub fn depends_on_memory(&self, value: Value) -> bool {
         self.depends_on_memory[value]
     }
@@ -97,8 +97,8 @@ impl Code {
     }
 
     fn expr(&self, value: Value) -> Option<Expr> {
-        match &self.definition(value)?.source {
-            Source::Result { inst, .. } if let Op::Pure(expr) = inst.op => Some(expr),
+        match &self.definition(value)?.producer {
+            Producer::Result { inst, .. } if let Op::Pure(expr) = inst.op => Some(expr),
             _ => None,
         }
     }
@@ -107,7 +107,7 @@ impl Code {
         let mut last_probe = 0;
         for (at, inst) in block.insts.iter().enumerate() {
             let own_probe = first_probe(&block.insts[at + 1..]);
-            let sources: Vec<Source> = match &inst.op {
+            let producers: Vec<Producer> = match &inst.op {
                 Op::Probe(probe) => {
                     last_probe = probe.id;
                     self.loops.insert(probe.id, loops.clone());
@@ -118,21 +118,21 @@ impl Code {
                     self.scan(&op.then, loops);
                     self.scan(&op.otherwise, loops);
                     let arms = op.then.results.iter().zip(&op.otherwise.results);
-                    arms.map(|(&then, &otherwise)| Source::IfResult { then, otherwise }).collect()
+                    arms.map(|(&then, &otherwise)| Producer::IfResult { then, otherwise }).collect()
                 }
                 Op::Loop(op) => {
                     self.scan_loop(op, inst.span, last_probe, loops);
-                    op.head.results.iter().map(|&value| Source::LoopResult(value)).collect()
+                    op.head.results.iter().map(|&value| Producer::LoopResult(value)).collect()
                 }
                 _ => {
                     let inst = Rc::new(inst.clone());
                     self.probed.extend(own_probe.map(|probe| (probe, inst.clone())));
-                    (0..inst.results.len()).map(|position| Source::Result { inst: inst.clone(), position }).collect()
+                    (0..inst.results.len()).map(|position| Producer::Result { inst: inst.clone(), position }).collect()
                 }
             };
             let probe = own_probe.unwrap_or(last_probe);
-            for (&result, source) in inst.results.iter().zip(sources) {
-                self.definitions[result] = Some(Definition { source, probe, span: inst.span });
+            for (&result, producer) in inst.results.iter().zip(producers) {
+                self.definitions[result] = Some(Definition { producer, probe, span: inst.span });
             }
         }
     }
@@ -144,8 +144,8 @@ impl Code {
         let in_body = first_probe(&op.body.insts).unwrap_or_default();
         for (position, &phi) in op.head.params.iter().enumerate() {
             let initial = op.initial[position];
-            let source = Source::Carried { initial, next: op.body.results[position], before_loop, in_body };
-            self.definitions[phi] = Some(Definition { source, probe, span });
+            let producer = Producer::Carried { initial, next: op.body.results[position], before_loop, in_body };
+            self.definitions[phi] = Some(Definition { producer, probe, span });
         }
         let loops = [&[span], outer].concat().into();
         self.scan(&op.head, &loops);

@@ -16,15 +16,16 @@ const MAX_DEPTH: usize = 64;
 /// A reduction with this many terms is distinctive enough to be recognised in the other graph.
 const LONG_REDUCTION: usize = 8;
 
-/// A place in both graphs.
+/// A wrong node of the candidate, and the node of the reference that it should equal.
 #[derive(Clone)]
 struct Step {
     /// From the output's store down to the wrong value.
     path: Vec<NodeId>,
     want: NodeId,
+    /// How many wrong terms may be followed if the node is a reduction.
     breadth: usize,
     depth: usize,
-    /// Whether each choice on the way here was forced.
+    /// Whether each step on the way here was the only possible one.
     is_proven: bool,
 }
 
@@ -136,8 +137,9 @@ impl Descent<'_, '_> {
     }
 
     fn reduction(&mut self, step: Step, terms: Matching) -> Result<(), GiveUp> {
-        // An extremum is right with many a wrong term, so its terms vouch for nothing.
-        for term in terms.matched.values().filter(|_| !terms.family.picks_one()) {
+        // A maximum or a minimum can be right although most terms are wrong, so only other reductions verify their
+        // terms.
+        for term in terms.matched.values().filter(|_| !terms.family.is_extremum()) {
             let moves = terms.got.ancestors(term.entry).map(|entry| terms.got.entries[entry].node);
             let topmost = moves.take_while(|&id| self.evidence.got()[id].origin == term.node).last();
             self.evidence.verify(topmost.unwrap_or(term.node));
@@ -231,7 +233,7 @@ impl Descent<'_, '_> {
             self.blame_op(&step, reason);
             return Ok(());
         };
-        self.unanchored(Step { is_proven: false, ..step.below(operand, step.want) })
+        self.descend_candidate_only(Step { is_proven: false, ..step.below(operand, step.want) })
     }
 
     /// An operand that is no constant, that the reference does not compute, and that went into no right result.
@@ -244,8 +246,8 @@ impl Descent<'_, '_> {
     }
 
     /// Goes on down the candidate's graph, until it meets a reduction that the reference has below `step.want` too.
-    fn unanchored(&mut self, step: Step) -> Result<(), GiveUp> {
-        if let Some(want) = self.like_reduction(&step)? {
+    fn descend_candidate_only(&mut self, step: Step) -> Result<(), GiveUp> {
+        if let Some(want) = self.similar_reduction(&step)? {
             return self.step(Step { want, ..step });
         }
         let step = self.at_origin(step);
@@ -253,7 +255,9 @@ impl Descent<'_, '_> {
             return self.blame_move(&step, None);
         }
         match self.unexplained_operand(step.got()) {
-            Some(operand) if step.depth < MAX_DEPTH => return self.unanchored(step.below(operand, step.want)),
+            Some(operand) if step.depth < MAX_DEPTH => {
+                return self.descend_candidate_only(step.below(operand, step.want));
+            }
             Some(_) => {}
             None => {
                 let value = show(&self.evidence.got()[step.got()]);
@@ -263,7 +267,7 @@ impl Descent<'_, '_> {
         Ok(())
     }
 
-    fn like_reduction(&self, step: &Step) -> Result<Option<NodeId>, GiveUp> {
+    fn similar_reduction(&self, step: &Step) -> Result<Option<NodeId>, GiveUp> {
         let evidence = &*self.evidence;
         let got = evidence.got().origin(step.got());
         let Some(family) = got.family() else { return Ok(None) };

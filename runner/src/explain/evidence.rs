@@ -64,7 +64,7 @@ impl<'a> Evidence<'a> {
         self.reference_index.update(&self.reference.graph);
     }
 
-    /// A node of the reference that is this quantity, and the same one for all that are.
+    /// The node of the reference that has this signature. Signatures that agree get the same node.
     pub fn counterpart(&self, signature: &Signature) -> Option<NodeId> {
         self.reference_index.find(self.want(), signature)
     }

@@ -151,7 +151,7 @@ impl Family {
     }
 
     /// Whether it gives one of its terms, so that a repeated one does no harm.
-    pub fn picks_one(self) -> bool {
+    pub fn is_extremum(self) -> bool {
         matches!(self, Family::Maximum | Family::Minimum)
     }
 }
@@ -184,7 +184,7 @@ impl Graph {
     }
 
     /// Whether a node is an input element, or one op away from input elements alone.
-    pub fn is_of_inputs(&self, id: NodeId) -> bool {
+    pub fn is_computed_from_inputs(&self, id: NodeId) -> bool {
         self[id].operands.iter().all(|&operand| self.converted_input(operand).is_some())
     }
 

@@ -1,4 +1,4 @@
-//! Finds the node of a graph that is a given quantity.
+//! Looks up the nodes of a graph by their signatures.
 
 use super::graph::{Graph, NodeId};
 use super::signature::{RELATIVE_TOLERANCE, Signature};
@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 use std::hash::BuildHasher;
 
 /// How many nodes with nearly the same number are compared in full.
-const MOST_COMPARED: usize = 256;
+const MAX_COMPARED: usize = 256;
 
 /// Orders the nodes of one support by one of their numbers.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -52,7 +52,7 @@ impl Index {
         let mut nearby = usable.flat_map(|(set, number)| {
             let low = Key::new(signature, number * (1.0 - RELATIVE_TOLERANCE), 0);
             let high = Key::new(signature, number * (1.0 + RELATIVE_TOLERANCE), NodeId::MAX);
-            set.range(low..=high).take(MOST_COMPARED).map(|key| key.node)
+            set.range(low..=high).take(MAX_COMPARED).map(|key| key.node)
         });
         nearby.find(|&id| graph[id].signature.agrees(signature))
     }

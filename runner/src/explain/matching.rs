@@ -7,7 +7,7 @@ use super::terms::{Term, Terms};
 use rustc_hash::{FxHashMap, FxHashSet};
 use warpcheck_ir::Span;
 
-/// Names a quantity by the reference's first node for it, and says whether it is a divisor.
+/// An equivalence class of terms: the reference's first node with their signature, and whether they are divisors.
 type Class = (NodeId, bool);
 
 pub struct Matching {
@@ -37,7 +37,8 @@ pub struct Pair {
 
 impl Matching {
     pub fn new(evidence: &Evidence, family: Family, above: &[NodeId], mut got: Terms, mut want: Terms) -> Matching {
-        // Both sides must be told apart by the same numbers, or one would have classes that the other cannot reach.
+        // If any term lacks a perturbed value, none may use its own. Otherwise equal terms could fall into different
+        // classes.
         if got.variables.iter().chain(&want.variables).any(|term| term.signature.perturbed.is_nan()) {
             for term in got.variables.iter_mut().chain(&mut want.variables) {
                 term.signature.perturbed = f64::NAN;
@@ -53,7 +54,7 @@ impl Matching {
         let mut zeros = Vec::new();
         for term in &got.variables {
             let wanted = unmatched.get_mut(&class(evidence, term));
-            let is_harmless_repeat = family.picks_one() && wanted.is_some();
+            let is_harmless_repeat = family.is_extremum() && wanted.is_some();
             match wanted.and_then(Vec::pop) {
                 Some(wanted) => _ = matched.insert(wanted.entry, *term),
                 None if is_harmless_repeat => {}
@@ -91,8 +92,8 @@ impl Matching {
         self.missing.iter().filter_map(|term| class(evidence, term)).collect()
     }
 
-    /// Of a term that comes twice, either occurrence may be the wrong one. Gives the op that is to the other what the
-    /// op at `span` is to this one.
+    /// If a term comes twice, either occurrence may be the wrong one. Given the op at `span` on the way of this
+    /// occurrence, finds the op in the same position on the way of the other.
     pub fn op_of_twin(&self, evidence: &Evidence, term: &Term, span: Span) -> Option<Span> {
         let graph = evidence.got();
         let twin = self.matched.values().find(|other| other.signature.agrees(&term.signature))?;
@@ -139,7 +140,7 @@ impl Matching {
         let (_, &want) = self.missing.iter().enumerate().max_by_key(likeness)?;
         // Any missing input shows where inputs get lost, but a computed term must be compared with its own partner.
         let has_rival = self.missing.iter().filter(|other| overlap(other) == overlap(&want)).count() > 1;
-        let is_ambiguous = has_rival && !has_same_operand(&want) && !evidence.got().is_of_inputs(got.node);
+        let is_ambiguous = has_rival && !has_same_operand(&want) && !evidence.got().is_computed_from_inputs(got.node);
         Some(Pair { got, want, is_ambiguous })
     }
 
@@ -154,7 +155,7 @@ impl Matching {
             }
         }
         // Each wrong product, paired by its factor on one side, and how many of those factors are known to be right.
-        let keeping = |side: usize| {
+        let pairs_by_side = |side: usize| {
             let mut pairs = Vec::new();
             let mut verified = 0;
             for &got in self.extra.iter().chain(&self.zeros) {
@@ -170,8 +171,8 @@ impl Matching {
             }
             ((pairs.len(), verified), pairs)
         };
-        let (left_score, left) = keeping(0);
-        let (right_score, right) = keeping(1);
+        let (left_score, left) = pairs_by_side(0);
+        let (right_score, right) = pairs_by_side(1);
         match left_score.cmp(&right_score) {
             std::cmp::Ordering::Greater => spread(&left, count).copied().collect(),
             std::cmp::Ordering::Less => spread(&right, count).copied().collect(),

@@ -1,12 +1,17 @@
-//! Finds the op at which a kernel's values first go wrong, by comparing dynamic slices with the reference's.
+//! Finds the op at which a kernel's values first go wrong, by comparing its dynamic slices with the reference's.
+//!
+//! The *slice* of an output element is the graph of all executed ops that it depends on. `got` refers to the candidate,
+//! and `want` to the reference. A *move* is a node that only passes a value on, such as a load or a shuffle, and a
+//! value's *origin* is the first node below it that is no move. A node is *verified* once it is known to feed a right
+//! result.
 //!
 //! | step | where |
 //! |---|---|
 //! | run both kernels with probes, and replay the workgroups that matter | `probes`, `code`, `traces` |
-//! | rebuild what an output element depends on, and the values on the way | `slicer`, `graph`, `signature` |
-//! | choose wrong elements to follow, and right ones to clear ops with | `outputs`, `evidence` |
-//! | walk down both graphs to where they part | `descent`, `terms`, `matching`, `index` |
-//! | say which op that is the fault of | `reduction`, `term_count`, `routing`, `rounding`, `suspect` |
+//! | rebuild an output element's slice, with its values | `slicer`, `graph`, `signature` |
+//! | choose wrong elements to follow, and right ones to verify nodes with | `outputs`, `evidence` |
+//! | walk down both graphs to where they differ | `descent`, `terms`, `matching`, `index` |
+//! | decide which op to blame | `reduction`, `term_count`, `routing`, `rounding`, `suspect` |
 
 mod code;
 mod descent;
@@ -30,7 +35,7 @@ use crate::array::Array;
 use crate::diagnostic::Finding;
 use crate::engine::SimOptions;
 use crate::kernel::{Kernel, Key, is_scalar, value_positions};
-use code::Code;
+use code::ProbedFunction;
 use evidence::Evidence;
 use outputs::Outputs;
 use rustc_hash::FxHashMap;
@@ -40,7 +45,7 @@ use traces::Traces;
 use warpcheck_ir::{Program, Type};
 
 /// The most lines that the note on a wrong value's way lists.
-const MOST_LINES: usize = 12;
+const MAX_LINES: usize = 12;
 
 /// One of the two kernels, and what it left in the output that differs.
 pub(crate) struct Side<'a> {
@@ -52,7 +57,8 @@ pub(crate) struct Side<'a> {
     pub output: &'a Array,
 }
 
-pub(crate) struct Question<'a> {
+/// An output that differs between two kernels, with all that is needed to run both again.
+pub(crate) struct MismatchedOutput<'a> {
     pub candidate: Side<'a>,
     pub reference: Side<'a>,
     /// The reference's arguments as they were before its run.
@@ -62,10 +68,10 @@ pub(crate) struct Question<'a> {
     pub options: &'a SimOptions,
 }
 
-impl Question<'_> {
-    /// Puts the ops that may be at fault before the other places of a mismatch. Past the limits on size, or with no
+impl MismatchedOutput<'_> {
+    /// Adds the ops that may be at fault to `finding`, before its other locations. Past the limits on size, or with no
     /// evidence, the finding stays as it is.
-    pub fn answer_in(self, finding: &mut Finding) {
+    pub fn explain_in(self, finding: &mut Finding) {
         let kernel = self.candidate.kernel;
         if let Some(explanation) = self.explanation() {
             add_to_finding(explanation, kernel, finding);
@@ -73,7 +79,7 @@ impl Question<'_> {
     }
 
     fn explanation(self) -> Option<Explanation> {
-        let Question { candidate, reference, inputs, wrong, options } = self;
+        let MismatchedOutput { candidate, reference, inputs, wrong, options } = self;
         let got = candidate.output;
         let want = reference.output;
         let reference_kernel = reference.kernel;
@@ -90,7 +96,7 @@ impl Side<'_> {
         let probed = probes::with_probes(self.kernel).ok()?;
         let program = &probed.program;
         let recording = probed.record(self.arguments, options).ok()?;
-        let traces = Traces::new(recording, Code::of(&program.host)).ok()?;
+        let traces = Traces::new(recording, ProbedFunction::of(&program.host)).ok()?;
 
         let host = traces.host();
         let positions = value_positions(program);
@@ -137,8 +143,8 @@ fn add_to_finding(explanation: Explanation, kernel: &Kernel, finding: &mut Findi
     }
     let mut lines: Vec<String> = through.iter().map(|&span| kernel.source.locate(span, "").line.to_string()).collect();
     lines.dedup();
-    if lines.len() > MOST_LINES {
-        lines.splice(MOST_LINES / 2..lines.len() - MOST_LINES / 2, ["...".to_owned()]);
+    if lines.len() > MAX_LINES {
+        lines.splice(MAX_LINES / 2..lines.len() - MAX_LINES / 2, ["...".to_owned()]);
     }
     if lines.len() > 1 {
         notes.push(format!("the wrong value reaches the output through lines {}", lines.join(", ")));

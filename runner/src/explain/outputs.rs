@@ -5,7 +5,7 @@ use super::evidence::Evidence;
 use super::graph::NodeId;
 use super::matching::spread;
 use super::rounding::blame_rounding;
-use super::routing::Sought;
+use super::routing::WantedValue;
 use super::signature::is_close;
 use super::slicer::Slicer;
 use super::suspect::Suspect;
@@ -21,9 +21,9 @@ const ENOUGH_NODES: usize = 100_000;
 /// A right element that is farther from a wrong one along an axis is unlikely to share work with it.
 const FARTHEST_NEIGHBOUR: usize = 4096;
 /// How many right elements of a wrong element's thread are sliced.
-const RIGHT_OF_THREAD: usize = 32;
+const MAX_RIGHT_ELEMENTS_OF_THREAD: usize = 32;
 /// How many elements that have a wrong element's right value are sliced, to see whether they are it.
-const MOST_LOOKALIKES: usize = 4;
+const MAX_LOOKALIKES: usize = 4;
 
 /// Where the right value of a wrong element is stored.
 enum Placement {
@@ -126,7 +126,8 @@ impl Outputs<'_> {
         Ok(self.evidence.candidate.traces.accesses(writer.at.group, is_write, |buffer| buffer == self.got_buffer))
     }
 
-    /// If the placement `is_open`, the element may just be another one's right value.
+    /// The suspects for one wrong element. If `is_open`, it may also be the right value of another element, stored in
+    /// the wrong place.
     fn follow(&mut self, index: usize, is_open: bool) -> Result<Vec<Suspect>, GiveUp> {
         let Some(got) = self.slice_got(index)? else { return Ok(Vec::new()) };
         let element = self.want.coordinates(index);
@@ -172,8 +173,11 @@ impl Outputs<'_> {
             (0..write.count * write.value_bytes * 8 / element_bits)
                 .map(move |offset| first.wrapping_add(offset) as usize)
         });
-        neighbours
-            .extend(of_thread.filter(|&other| other < self.want.len() && !self.is_wrong(other)).take(RIGHT_OF_THREAD));
+        neighbours.extend(
+            of_thread
+                .filter(|&other| other < self.want.len() && !self.is_wrong(other))
+                .take(MAX_RIGHT_ELEMENTS_OF_THREAD),
+        );
 
         for other in neighbours {
             if self.is_graph_large() {
@@ -207,13 +211,13 @@ impl Outputs<'_> {
         };
         let mut writes = self.writes_beside(near)?;
         let holds_it = |&&other: &&usize| other != index && self.is_near(self.got.value(other), self.want.value(index));
-        let lookalikes: Vec<usize> = self.wrong.iter().filter(holds_it).take(MOST_LOOKALIKES).copied().collect();
+        let lookalikes: Vec<usize> = self.wrong.iter().filter(holds_it).take(MAX_LOOKALIKES).copied().collect();
         for other in lookalikes {
             writes.extend(self.writer(other)?);
         }
         let element = self.want.coordinates(index);
-        let sought = Sought { want, ty: self.want.element() };
-        for (write, address) in sought.lookalikes(&self.evidence, &writes) {
+        let wanted = WantedValue { want, ty: self.want.element() };
+        for (write, address) in wanted.lookalikes(&self.evidence, &writes) {
             let other = (address.bit / self.want.stride_bits()) as usize;
             let reason = if other == index && !write.touches(address) {
                 format!("this has the right value of {element}, and is masked off")
@@ -227,7 +231,7 @@ impl Outputs<'_> {
             if self.evidence.got().nodes.len() > ENOUGH_NODES / 2 {
                 return Ok(Placement::Unknown);
             }
-            if sought.is_stored(&mut self.evidence, write, address)? {
+            if wanted.is_stored(&mut self.evidence, write, address)? {
                 return Ok(Placement::Elsewhere(Suspect::new(write.inst.span, reason)));
             }
         }

@@ -90,7 +90,7 @@ impl Reduction<'_> {
         let wanted = self.fold(&want.constants);
         let result = self.graph()[got.entries[0].node].signature.value;
         let wanted_result = self.evidence.want()[want.entries[0].node].signature.value;
-        let has_effect = !family.picks_one() || own == result || wanted == wanted_result;
+        let has_effect = !family.is_extremum() || own == result || wanted == wanted_result;
         // Wrong terms beside it may mean that the kernel has only moved a constant factor.
         if is_close(own, wanted) || !has_effect || !extra.is_empty() && !missing.is_empty() {
             return None;
@@ -203,8 +203,8 @@ impl Reduction<'_> {
             |term: &Term| missing.iter().any(|other| other.signature.support.overlap(&term.signature.support) > 0);
         let ratio = ratios.find(|ratio| *ratio > 0.0 && !is_close(*ratio, 1.0) && explains(ratio))?;
         // Narrow inputs have so few values that their products fit many ratios.
-        let is_of_inputs = |term: &Term| self.graph().is_of_inputs(term.node);
-        if tested.iter().any(is_of_inputs) || !tested.iter().all(has_same_inputs) {
+        let is_computed_from_inputs = |term: &Term| self.graph().is_computed_from_inputs(term.node);
+        if tested.iter().any(is_computed_from_inputs) || !tested.iter().all(has_same_inputs) {
             return None;
         }
         let reason =

@@ -1,7 +1,8 @@
 //! Blames the move at which a wrong value took the place of the right one.
 //!
-//! It walks from the op that used the value back towards its source. A move is at fault if the right value was within
-//! its reach, or if what it took went into a right result elsewhere.
+//! It walks from the op that used the value back towards its source. A move is at fault if it could have taken the
+//! right value, from the same registers, subgroup or workgroup memory, or if the value that it took is right for
+//! another use.
 
 use super::evidence::Evidence;
 use super::graph::{Kind, Leaf, Move, Node, NodeId};
@@ -15,7 +16,7 @@ use crate::numerics::epsilon;
 use warpcheck_ir::{Op, Space, Span, Type};
 
 /// How many values that look like the wanted one are sliced, to see whether they are it.
-const MOST_LOOKALIKES: usize = 1 << 14;
+const MAX_LOOKALIKES: usize = 1 << 14;
 
 /// The last node of `path` gives something other than `want`. The op at `user` took that value.
 pub fn blame_move(
@@ -44,13 +45,13 @@ pub fn blame_move(
             stage: Some(if hop + 1 == verified { Stage::Certain } else { stage }),
             ..Suspect::at(evidence.got(), &path[..=hop], format!("this {verb} {difference}"))
         };
-        let sought = want.map(|want| Sought { want, ty: source_of_hop.ty });
+        let wanted = want.map(|want| WantedValue { want, ty: source_of_hop.ty });
         let is_last = hop == last;
         match node.kind {
             Kind::Move(Move::Load(_)) if source_of_hop.is_leaf() => return Ok(blame(evidence, "loads", Stage::Fetch)),
             Kind::Move(Move::Load(_)) => {
-                let store = match sought {
-                    Some(sought) => sought.in_memory(evidence, node.at, fetch_time)?,
+                let store = match wanted {
+                    Some(wanted) => wanted.in_memory(evidence, node.at, fetch_time)?,
                     None => None,
                 };
                 if let Some(store) = store {
@@ -62,12 +63,12 @@ pub fn blame_move(
                 }
             }
             Kind::Move(Move::Shuffle) => {
-                if is_last || !source.is_leaf() || is_in_subgroup(evidence, sought, node.at)? {
+                if is_last || !source.is_leaf() || is_in_subgroup(evidence, wanted, node.at)? {
                     return Ok(blame(evidence, "brings", Stage::Exchange));
                 }
             }
             Kind::Move(Move::Store(_)) => {
-                if is_last || is_in_registers(evidence, sought, node.at)? {
+                if is_last || is_in_registers(evidence, wanted, node.at)? {
                     return Ok(blame(evidence, "stores", Stage::Store));
                 }
             }
@@ -75,7 +76,7 @@ pub fn blame_move(
                 // The lane that holds an operand of a matrix instruction is not the one that gets the result.
                 let holder = Point { lane: source_of_hop.at.lane, ..node.at };
                 let may_name_wrong_operand = hop == user && !evidence.is_verified_use(&node, &source_of_hop);
-                if is_last || may_name_wrong_operand && is_in_registers(evidence, sought, holder)? {
+                if is_last || may_name_wrong_operand && is_in_registers(evidence, wanted, holder)? {
                     return Ok(blame(evidence, "takes", Stage::Use));
                 }
             }
@@ -111,12 +112,12 @@ fn blame_constant(
 
 /// The right value, as a node of the reference, and the type in which the candidate would hold it.
 #[derive(Clone, Copy)]
-pub struct Sought {
+pub struct WantedValue {
     pub want: NodeId,
     pub ty: Type,
 }
 
-impl Sought {
+impl WantedValue {
     /// The bit positions at which a word seems to hold the value.
     fn positions_in(self, evidence: &Evidence, word: u64, width: u32) -> Vec<u32> {
         let want = evidence.want()[self.want].signature.value;
@@ -142,7 +143,7 @@ impl Sought {
                 lookalikes.extend(positions.into_iter().map(|position| (write, index * width + u64::from(position))));
             }
         }
-        lookalikes.into_iter().rev().take(MOST_LOOKALIKES).map(|(write, bit)| (write, write.address(bit))).collect()
+        lookalikes.into_iter().rev().take(MAX_LOOKALIKES).map(|(write, bit)| (write, write.address(bit))).collect()
     }
 
     pub fn is_stored(self, evidence: &mut Evidence, write: &Access, address: Address) -> Result<bool, GiveUp> {
@@ -171,8 +172,8 @@ impl Sought {
 }
 
 /// Whether the latest run of one of a thread's loads or shuffles gave it the value.
-fn is_in_registers(evidence: &mut Evidence, sought: Option<Sought>, at: Point) -> Result<bool, GiveUp> {
-    let Some(sought) = sought else { return Ok(false) };
+fn is_in_registers(evidence: &mut Evidence, wanted: Option<WantedValue>, at: Point) -> Result<bool, GiveUp> {
+    let Some(wanted) = wanted else { return Ok(false) };
     let traces = &evidence.candidate.traces;
     let mut lookalikes = Vec::new();
     for point in traces.latest_of_each(at, |op| is_load(op) || matches!(op, Op::Shuffle { .. })) {
@@ -184,24 +185,24 @@ fn is_in_registers(evidence: &mut Evidence, sought: Option<Sought>, at: Point) -
         };
         for (index, &value) in results.iter().enumerate() {
             let width = traces.group(at).code.function.type_of(value).bits();
-            let positions = sought.positions_in(evidence, traces.value(point, first + index), width);
-            lookalikes.extend(positions.into_iter().map(|position| Field { value, position, ty: sought.ty }));
+            let positions = wanted.positions_in(evidence, traces.value(point, first + index), width);
+            lookalikes.extend(positions.into_iter().map(|position| Field { value, position, ty: wanted.ty }));
         }
     }
-    for field in lookalikes.into_iter().take(MOST_LOOKALIKES) {
+    for field in lookalikes.into_iter().take(MAX_LOOKALIKES) {
         let node = evidence.candidate.slice_of_field(at, field)?;
-        if evidence.agree(node, sought.want) {
+        if evidence.agree(node, wanted.want) {
             return Ok(true);
         }
     }
     Ok(false)
 }
 
-fn is_in_subgroup(evidence: &mut Evidence, sought: Option<Sought>, at: Point) -> Result<bool, GiveUp> {
+fn is_in_subgroup(evidence: &mut Evidence, wanted: Option<WantedValue>, at: Point) -> Result<bool, GiveUp> {
     let size = evidence.candidate.traces.group(at).subgroup_size;
     let first = at.lane - at.lane % size;
     for lane in first..first + size {
-        if is_in_registers(evidence, sought, Point { lane, ..at })? {
+        if is_in_registers(evidence, wanted, Point { lane, ..at })? {
             return Ok(true);
         }
     }

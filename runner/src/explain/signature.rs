@@ -37,6 +37,7 @@ impl Support {
     }
 }
 
+/// Identifies a value by what it is computed from and by its result, so that it can be found in another kernel.
 #[derive(Clone, Copy, Debug)]
 pub struct Signature {
     pub support: Support,

@@ -2,7 +2,7 @@
 //!
 //! It follows a bit field, and not a whole value, so that packing elements into words leaves no mark in the graph.
 
-use super::code::{Code, Definition, Source};
+use super::code::{Definition, ProbedFunction, Producer};
 use super::graph::{Graph, Input, Kind, Leaf, Move, Node, NodeId, Operator};
 use super::probes::{access, shuffle};
 use super::traces::{Access, Address, GiveUp, Point, Traces};
@@ -133,19 +133,19 @@ impl Slicer {
     fn field(&mut self, mut at: Point, mut field: Field) -> Result<NodeId, GiveUp> {
         let code = self.traces.group(at).code.clone();
         loop {
-            let Some(Definition { source, probe, span }) = code.definition(field.value) else {
+            let Some(Definition { producer, probe, span }) = code.definition(field.value) else {
                 let bits = code.function.constant(field.value).ok_or(GiveUp)?;
                 return Ok(self.leaf(Leaf::Constant, at, field.ty, bits >> field.position));
             };
             at = self.traces.latest(*probe, at).ok_or(GiveUp)?;
-            let inner = match source {
-                Source::LoopResult(value) => Some(Field { value: *value, ..field }),
-                Source::Result { inst, .. } => repacked(&code, inst, field),
+            let inner = match producer {
+                Producer::LoopResult(value) => Some(Field { value: *value, ..field }),
+                Producer::Result { inst, .. } => repacked(&code, inst, field),
                 _ => None,
             };
             if let Some(inner) = inner {
                 field = inner;
-            } else if let Some(bits) = self.recorded_constant(at, source) {
+            } else if let Some(bits) = self.recorded_constant(at, producer) {
                 return Ok(self.leaf(Leaf::Constant, at, field.ty, bits >> field.position));
             } else {
                 return Ok(self.intern(Key::Defined(at, field), *span));
@@ -154,10 +154,10 @@ impl Slicer {
     }
 
     /// The bits of a value that is followed no further, such as a thread's id.
-    fn recorded_constant(&self, at: Point, source: &Source) -> Option<u64> {
-        match source {
-            Source::Parameter(position) => Some(self.traces.group(at).arguments[*position]),
-            Source::Result { inst, position } => {
+    fn recorded_constant(&self, at: Point, producer: &Producer) -> Option<u64> {
+        match producer {
+            Producer::Parameter(position) => Some(self.traces.group(at).arguments[*position]),
+            Producer::Result { inst, position } => {
                 let is_followed = match inst.op {
                     Op::Pure(expr) => !matches!(expr, Expr::Id(_) | Expr::SizeOf(_)),
                     Op::Shuffle { .. } => *position == shuffle::VALUE,
@@ -177,16 +177,16 @@ impl Slicer {
     fn defined(&mut self, at: Point, field: Field) -> Result<Contents, GiveUp> {
         let code = self.traces.group(at).code.clone();
         let own_type = code.function.type_of(field.value);
-        let (inst, position) = match code.definition(field.value).ok_or(GiveUp)?.source {
-            Source::Result { ref inst, position } => (inst, position),
-            Source::IfResult { then, otherwise } => return self.chosen(at, field, [then, otherwise]),
-            Source::Carried { initial, next, before_loop, in_body } => {
+        let (inst, position) = match code.definition(field.value).ok_or(GiveUp)?.producer {
+            Producer::Result { ref inst, position } => (inst, position),
+            Producer::IfResult { then, otherwise } => return self.chosen(at, field, [then, otherwise]),
+            Producer::Carried { initial, next, before_loop, in_body } => {
                 let earlier = Point { time: at.time.saturating_sub(1), ..at };
                 let time_of = |probe| self.traces.latest(probe, earlier).map(|point| point.time);
                 let value = if time_of(in_body) > time_of(before_loop) { next } else { initial };
                 return self.moved(Move::LoopPhi, earlier, Field { value, ..field });
             }
-            Source::Parameter(_) | Source::LoopResult(_) => return Err(GiveUp),
+            Producer::Parameter(_) | Producer::LoopResult(_) => return Err(GiveUp),
         };
         match inst.op {
             Op::Load(_) | Op::Atomic(_) => self.loaded(at, field, position),
@@ -346,7 +346,7 @@ fn place_in_write(write: &Access, address: Address) -> (usize, u32) {
 }
 
 /// The same bits in an operand, if `inst` only moves them.
-fn repacked(code: &Code, inst: &Inst, field: Field) -> Option<Field> {
+fn repacked(code: &ProbedFunction, inst: &Inst, field: Field) -> Option<Field> {
     let function = &code.function;
     let Op::Pure(expr) = inst.op else { return None };
     let width = |value| function.type_of(value).bits();

@@ -5,16 +5,20 @@ use std::cmp::Reverse;
 use warpcheck_ir::Span;
 
 /// The most ops that an explanation points at.
-const MOST_CANDIDATES: usize = 4;
+const MAX_CANDIDATES: usize = 4;
 
 /// How far a value got on its way from global memory to the op that needs it, before it was lost.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Stage {
-    /// At any stage, where the op took a value that is right for another use. That outweighs all other evidence.
+    /// The op took a value that is right for another use. That is the strongest evidence, so it sorts first.
     Certain,
+    /// The load from global memory.
     Fetch,
+    /// A store to workgroup or private memory.
     Store,
+    /// A load from such memory, or a shuffle.
     Exchange,
+    /// The op that computes with the value.
     Use,
 }
 
@@ -43,8 +47,8 @@ impl Suspect {
         let nodes = path.iter().rev().map(|&id| &graph[id]).skip_while(|node| node.is_leaf());
         let mut through = Vec::new();
         for node in nodes {
-            let is_plumbing = matches!(node.kind, Kind::Move(Move::LoopPhi | Move::Choice)) && !through.is_empty();
-            if !is_plumbing && !through.contains(&node.span) {
+            let is_control_flow = matches!(node.kind, Kind::Move(Move::LoopPhi | Move::Choice)) && !through.is_empty();
+            if !is_control_flow && !through.contains(&node.span) {
                 through.push(node.span);
             }
         }
@@ -97,7 +101,7 @@ impl Explanation {
 
         let mut candidates = vec![best.blame.clone()];
         for blame in best.alternatives.iter().chain(ranked.iter().map(|suspect| &suspect.blame)) {
-            if candidates.len() < MOST_CANDIDATES && candidates.iter().all(|known| known.span != blame.span) {
+            if candidates.len() < MAX_CANDIDATES && candidates.iter().all(|known| known.span != blame.span) {
                 candidates.push(blame.clone());
             }
         }

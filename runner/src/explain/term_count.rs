@@ -1,4 +1,4 @@
-//! Blames a reduction that has terms too many or too few, with none in their places.
+//! Blames a reduction that has extra terms or lacks some, where no wrong term can be paired with a missing one.
 
 use super::graph::{Graph, Input, Kind, Leaf, Move, NodeId};
 use super::matching::Matching;
@@ -10,7 +10,7 @@ use rustc_hash::FxHashSet;
 use warpcheck_ir::Span;
 
 impl Reduction<'_> {
-    /// Terms too many, and none too few.
+    /// For a reduction that has extra terms, and lacks none.
     pub fn surplus(&self) -> Option<Suspect> {
         let term = self.terms.extra.last()?;
         let graph = self.graph();
@@ -40,7 +40,7 @@ impl Reduction<'_> {
         loops.find(|loops| !loops.is_empty()).unwrap_or_default().to_vec()
     }
 
-    /// Terms too few, with none in their places.
+    /// For a reduction that lacks terms.
     pub fn shortfall(&self) -> Option<Suspect> {
         let Matching { missing, want, .. } = self.terms;
         let term = missing.last()?;

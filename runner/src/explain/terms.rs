@@ -60,7 +60,7 @@ impl Terms {
         let mut seen = FxHashSet::default();
         let mut stack = vec![Visit { node: root, parent: None, scale: None, is_divisor: false }];
         while let Some(visit) = stack.pop() {
-            if family.picks_one() && !seen.insert(visit.node) {
+            if family.is_extremum() && !seen.insert(visit.node) {
                 continue;
             }
             let entry = terms.entries.len();

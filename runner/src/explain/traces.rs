@@ -1,6 +1,6 @@
 //! The traces of one run, made a workgroup at a time as they are needed, and the search for the store that a load reads.
 
-use super::code::Code;
+use super::code::ProbedFunction;
 use super::probes::access;
 use rustc_hash::FxHashMap;
 use std::rc::Rc;
@@ -74,7 +74,7 @@ impl Access {
 
 /// The trace of one workgroup, or of the host.
 pub struct Group {
-    pub code: Rc<Code>,
+    pub code: Rc<ProbedFunction>,
     pub trace: Trace,
     /// The bits of the function's parameters.
     pub arguments: Vec<u64>,
@@ -95,7 +95,7 @@ struct MemoryBlock {
 }
 
 impl Group {
-    fn new(code: Rc<Code>, trace: Trace, arguments: Vec<u64>) -> Result<Group, GiveUp> {
+    fn new(code: Rc<ProbedFunction>, trace: Trace, arguments: Vec<u64>) -> Result<Group, GiveUp> {
         if trace.is_cut_short() {
             return Err(GiveUp);
         }
@@ -111,12 +111,12 @@ pub struct Traces {
     launches: Vec<RecordedLaunch>,
     groups: Vec<Group>,
     positions: FxHashMap<(usize, u64), usize>,
-    codes: FxHashMap<usize, Rc<Code>>,
+    codes: FxHashMap<usize, Rc<ProbedFunction>>,
     bytes: usize,
 }
 
 impl Traces {
-    pub fn new(recording: Recording, host: Code) -> Result<Traces, GiveUp> {
+    pub fn new(recording: Recording, host: ProbedFunction) -> Result<Traces, GiveUp> {
         let entry = recording.host.records().next().filter(|_| !recording.is_cut_short).ok_or(GiveUp)?;
         let arguments = (0..host.function.body.params.len()).map(|position| entry.value(position, 0)).collect();
         Ok(Traces {
@@ -281,7 +281,7 @@ impl Traces {
         let trace = recorded.trace(workgroup).map_err(|_| GiveUp)?;
         self.bytes += trace.bytes();
         let kernel = recorded.kernel();
-        let code = self.codes.entry(launch).or_insert_with(|| Rc::new(Code::of(&kernel.function)));
+        let code = self.codes.entry(launch).or_insert_with(|| Rc::new(ProbedFunction::of(&kernel.function)));
         let group = Group::new(code.clone(), trace, recorded.arguments.clone())?;
         let subgroup_size = kernel.geometry.subgroup_size;
         self.groups.push(Group { place: Some((launch, workgroup)), subgroup_size, ..group });

@@ -3,7 +3,7 @@
 use crate::diagnostic::{Error, Result};
 use std::path::Path;
 
-/// Those of the files that IREE and LLVM dump beside the MLIR.
+/// The extensions of the binaries and the assembly that IREE and LLVM dump beside the IR.
 const EXTENSIONS: [&str; 12] =
     ["hsaco", "cubin", "vmfb", "spv", "spvasm", "rocmasm", "ptx", "s", "o", "so", "bc", "mlirbc"];
 /// How the first statement of AMD's, NVIDIA's or SPIR-V's assembly begins.

@@ -43,7 +43,7 @@ impl InputList {
             }
         }
         if list.inputs.is_empty() {
-            // Reading it says what to pass instead.
+            // Only compiled code was found. The error from reading one such file says what to pass instead.
             let first = list.compiled.first().ok_or_else(|| no_mlir(paths))?;
             list.inputs.push(Input::File(first.clone()));
             list.compiled.clear();

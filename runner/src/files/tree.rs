@@ -39,8 +39,8 @@ impl Source {
     }
 }
 
-/// The numbers of a name such as `6_0_canonicalize.mlir`. Each counts the dumps so far of one op around the dumped one,
-/// from the outermost, so their lexicographic order is the order in time wherever that matters.
+/// The leading numbers of a name such as `6_0_canonicalize.mlir`. MLIR keeps a counter of dumps for each level of
+/// nesting, and prints them outermost first. So sorting by them puts the dumps of each op in order of time.
 fn counters(name: &str) -> Option<Vec<u64>> {
     let counters: Vec<u64> = name.split('_').map_while(|word| word.parse().ok()).collect();
     (!counters.is_empty() && super::is_ir_file(Path::new(name))).then_some(counters)

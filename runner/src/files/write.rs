@@ -1,4 +1,4 @@
-//! Writes files and folders atomically: a hidden draft is filled, and then renamed.
+//! Writes files and folders atomically: a *draft* with a hidden temporary name is filled, and then renamed.
 
 use crate::diagnostic::{Error, Result};
 use serde::Serialize;
@@ -80,7 +80,7 @@ pub(crate) fn write_folder<T>(path: &Path, fill: impl FnOnce(&Path) -> Result<T>
     Ok(filled)
 }
 
-/// Fails unless [`write_folder`] could take `path`.
+/// Fails if something other than an empty folder is at `path`.
 pub(crate) fn require_vacant(path: &Path) -> Result<()> {
     if path.exists() && !fs::read_dir(path).is_ok_and(|mut entries| entries.next().is_none()) {
         let message = format!("cannot save to `{}`, which is there already", path.display());

@@ -18,7 +18,7 @@ pub struct Bench {
     pub inputs: Inputs,
     /// How near the GPU must be to the simulator. By default, what rounding can explain.
     pub tolerance: Option<Tolerance>,
-    /// The runs before those that count.
+    /// The number of untimed runs before the timed ones.
     pub warm_up: usize,
     pub repeats: NonZeroUsize,
 }
@@ -48,7 +48,7 @@ pub struct Measurement {
     pub barriers: u64,
 }
 
-/// What timing one kernel came to.
+/// The outcome of timing one kernel.
 #[derive(Clone, Debug)]
 pub struct BenchOutcome {
     pub choices: Choices,

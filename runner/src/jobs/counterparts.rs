@@ -125,7 +125,7 @@ fn pair_up<'a>(references: &'a [Function<'a>], candidates: &'a [Function<'a>]) -
     let forward: Vec<Pair> = entries(references).into_iter().map(of_reference).collect();
     let backward: Vec<Pair> = entries(candidates).into_iter().map(of_candidate).collect();
 
-    // A side with one kernel picks it out of the other side.
+    // If one side has a single kernel, only that kernel is compared.
     if forward.len() == 1 && is_whole(&forward[0]) {
         return forward;
     }

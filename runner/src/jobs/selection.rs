@@ -130,7 +130,7 @@ impl Walk<'_> {
         let is_one_part = self.has_one_file && sources.len() == 1;
         let mut parts = Vec::new();
         for (source, launch) in sources.iter().zip(&launches) {
-            // A function that is asked for and missing is an error only where nothing else could hold it.
+            // A part need not hold the function that is asked for, unless there is no other part.
             let must_hold = is_one_part || self.selection.launch.function.is_none();
             parts.push(self.part(source, launch.function.as_deref(), must_hold));
         }

@@ -27,7 +27,8 @@ impl Tally {
         self.kernels.push_mut(KernelOutcome { name, findings, error })
     }
 
-    /// Adds the list of kernels to `report`, and an error if one could not run. Bad input comes before a refusal.
+    /// Adds the list of kernels to `report`, and an error if one could not run. An `Invalid` error is preferred to an
+    /// `Unsupported` one.
     pub fn record_in(&self, report: &mut Report) {
         report.detail("kernels", &self.kernels);
         let errors = self.kernels.iter().filter_map(|kernel| kernel.error.as_ref());

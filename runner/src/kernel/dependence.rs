@@ -1,4 +1,5 @@
-//! Data dependences: which of some chosen values each value is computed from, through memory too.
+//! A static taint analysis. The caller numbers some values, the *origins*, and learns which of them each other value is
+//! computed from, also by way of memory.
 
 use rustc_hash::FxHashSet;
 use std::ops::{BitAnd, BitOr, BitOrAssign};
@@ -60,10 +61,10 @@ impl BitOrAssign for Origins {
     }
 }
 
-/// Which dependences count.
+/// Which dependences the analysis follows.
 #[derive(Clone, Copy)]
 pub(crate) enum Reach {
-    /// Those that decide how large a value is. A comparison, a constant mask and a constant modulus pass none on.
+    /// Those that decide how large a value is. They stop at a comparison, a constant mask and a constant modulus.
     Magnitude,
     /// All, also through comparisons and through the conditions that choose between values.
     Any,

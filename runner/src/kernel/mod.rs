@@ -23,7 +23,7 @@ use warpcheck_mlir::Limits;
 
 pub use warpcheck_mlir::Options as Launch;
 
-/// A function of an MLIR file, lowered for one launch.
+/// A kernel or a host function of a source, lowered for one launch.
 #[derive(Clone, Debug)]
 pub struct Kernel {
     pub source: Source,
@@ -67,7 +67,7 @@ impl Kernel {
         Launch { constants: self.launch.constants.clone(), workload: self.launch.workload.clone(), ..launch }
     }
 
-    /// This kernel as a later stage of `first`, whose push constants warpcheck may have chosen anew.
+    /// This kernel, lowered again if warpcheck has chosen other push constants for `first`, its earlier stage.
     pub(crate) fn following(&self, first: &Kernel) -> Result<Cow<'_, Kernel>> {
         if first.chosen_constants().is_none() || first.launch.constants == self.launch.constants {
             return Ok(Cow::Borrowed(self));

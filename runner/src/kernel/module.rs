@@ -47,7 +47,7 @@ impl<'a> Module<'a> {
         };
         let target_of = |kernel: &Result<Kernel>| kernel.as_ref().ok().and_then(|kernel| kernel.launch.target);
 
-        // A file may fail to lower only for want of the target.
+        // A file may have failed to lower just because it names no target, so errors wait until the second try.
         let mut first = lower_first(launch.target);
         let mut second = lower_second(first.as_ref().ok(), later_launch.target);
         match (target_of(&first), target_of(&second)) {

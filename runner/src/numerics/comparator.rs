@@ -22,7 +22,7 @@ pub(crate) struct Comparator {
     pub given: Option<Tolerance>,
     /// Whether the inputs may span many orders of magnitude, and hold infinities.
     pub extreme_inputs: bool,
-    /// Whether a kernel under test can excuse only as much as rounding may plausibly do.
+    /// Whether the noise of a kernel under test is capped, so that an unstable kernel cannot pass by being noisy.
     pub caps_noise: bool,
     /// For all runs of the comparison.
     pub options: SimOptions,
@@ -56,16 +56,16 @@ impl Comparator {
 
         let median = median_magnitude(want);
         let errors = self.count_errors(got, want, median, noisy);
-        // The noise of a narrower accumulator is the very fault, and so no excuse.
+        // An accumulator that is narrower than the reference's is itself the fault, so its noise does not count.
         let mut narrow_accumulator = None;
-        let mut excusing = vec![noisy[0]];
+        let mut noise_sources = vec![noisy[0]];
         for output in &noisy[1..] {
             match NarrowAccumulator::find(&output.sampler.kernel.program.host, &noisy[0].sampler.kernel.program.host) {
                 Some(found) => narrow_accumulator = Some(found),
-                None => excusing.push(*output),
+                None => noise_sources.push(*output),
             }
         }
-        let noise = self.measure_noise(&errors, median, &excusing)?;
+        let noise = self.measure_noise(&errors, median, &noise_sources)?;
         let tolerance = errors.tolerance(&noise, element, median);
         if errors.is_explained_by(&noise) && !mismatch.has_unwritten() {
             return Ok(Agreement::Within(tolerance.at_least_one_ulp(element)));
@@ -121,7 +121,7 @@ impl Comparator {
         };
         let mut outputs = noisy.iter().enumerate().collect::<Vec<_>>();
         if errors.has_infinite() && !self.extreme_inputs {
-            // No noise explains that. The reference's only sets the tolerance for the other values.
+            // No noise explains an infinite error. The reference is sampled only to give the other values a tolerance.
             outputs.truncate(1);
         } else if noisy.len() > 1 && noisy[1..].iter().all(is_paired) {
             // A paired sample holds the reference's noise too.

@@ -1,8 +1,8 @@
 //! Histograms of relative errors, and the test of whether noise explains a difference.
 //!
 //! An error is measured against `|value| + median`, where `median` is the array's median magnitude, so that values near
-//! zero do not dominate. Noise explains a difference if, at every size, the difference has not many more errors than
-//! the noise has at half that size.
+//! zero do not dominate. Noise explains a difference if, for each power of two `e`, the difference has not many more
+//! errors above `e` than the noise has above `e / 2`.
 
 use super::tolerance::{Tolerance, distance, epsilon};
 use crate::array::{Array, Pair, decode, fold_indices};
@@ -12,17 +12,17 @@ use warpcheck_ir::{Float, Type};
 /// Bin `i` holds the relative errors up to `2^(i - BIN_OF_ONE)`.
 const BINS: usize = 96;
 const BIN_OF_ONE: i32 = 64;
-/// It holds all larger errors too, and those that are not finite.
+/// The last bin holds all larger errors too, and those that are not finite.
 const LAST_BIN: usize = BINS - 1;
-/// Where the noise has `n > 0` errors of a size, `CHANCE_FACTOR * n + CHANCE_SLACK` are put down to chance.
+/// Where the noise has `n > 0` errors of a size, the difference may have `CHANCE_FACTOR * n + CHANCE_SLACK`.
 const CHANCE_FACTOR: usize = 4;
 const CHANCE_SLACK: usize = 8;
 /// A difference this many bins above the noise is not worth more samples.
 const FAR_BINS: usize = 6;
-/// Nor are this many errors where there is no noise at all. Fewer may be rare crossings of a rounding boundary.
+/// With no noise at all, this many errors end the sampling. Fewer may be rare crossings of a rounding boundary.
 const MANY_ERRORS: usize = 64;
-/// The most ULPs of its narrowest format that the noise of a kernel under test may account for.
-const MAX_EXCUSED_ULPS: f64 = 4096.0;
+/// The cap on the noise of a kernel under test, in ULPs of the narrowest format that it rounds to.
+const MAX_NOISE_ULPS: f64 = 4096.0;
 
 /// For each bin, how many of an array's values have an error of that size or more.
 #[derive(Clone)]
@@ -103,7 +103,7 @@ impl Errors {
     /// Drops the errors too large to come from rounding to `narrowest`: a kernel that garbles bits is noisy too.
     pub fn capped(mut self, narrowest: Float, element: Type) -> Errors {
         let output_ulp = if let Type::Float(format) = element { epsilon(format) } else { 1.0 };
-        let last_kept = bin(output_ulp.max(MAX_EXCUSED_ULPS * epsilon(narrowest)));
+        let last_kept = bin(output_ulp.max(MAX_NOISE_ULPS * epsilon(narrowest)));
         self.0[last_kept + 1..].fill(0);
         self
     }

@@ -33,7 +33,8 @@ pub(super) enum Jitter {
 pub(super) struct Sample {
     pub number: usize,
     pub jitter: Jitter,
-    /// Which of two kernels it is of, if they are to narrow equal values alike. Their arithmetic still moves apart.
+    /// In a *paired* sample, 0 for the reference and 1 for the kernel under test. Both then narrow equal values in the
+    /// same way, while their other results move independently.
     pub side: Option<u32>,
 }
 
@@ -184,7 +185,8 @@ impl Pass<'_> {
         let least_normal = b.number(ty, min_normal(format));
         let magnitude = b.binary(Binary::MaxNum, magnitude, least_normal);
         let random = b.resize(hash, ty, true);
-        // A term that one kernel lost moves in the other alone. That must stay well below the term, even in fp8.
+        // If one kernel has lost a term, only the other has that term's noise. A paired sample halves the offset, so
+        // that the noise stays well below the lost term, even in fp8.
         let ulps = if self.sample.side.is_some() { 0.5 } else { 1.0 };
         let scale = b.number(ty, ulps * epsilon(format) / 2f64.powi(31));
         let relative_offset = b.binary(Binary::FMul, random, scale);

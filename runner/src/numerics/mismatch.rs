@@ -187,7 +187,8 @@ impl Mismatch {
     }
 }
 
-/// The last store to element `index` of an argument. A finding stands without it, so a run that fails is no error.
+/// Runs the kernel again, to find the last store to element `index` of an argument. The finding is valid without it, so
+/// a run that fails gives `None`.
 fn find_store(
     kernel: &Kernel,
     output: &Output,

@@ -4,8 +4,8 @@
 //!
 //! - `rounding` finds where a program rounds, and `jitter` makes a copy of it that rounds at random.
 //! - `sampler` runs that copy. How far the output moves is the *noise*, which `errors` keeps as a histogram.
-//! - `comparator` passes a difference that is not much larger than the noise. `accumulation` tells it whose noise is
-//!   no excuse.
+//! - `comparator` passes a difference that is not much larger than the noise. `accumulation` finds a kernel that
+//!   accumulates in too narrow a format, whose noise must not count.
 //! - `mismatch` and `picture` describe a difference that does not pass, and `printed` compares printed text.
 
 mod accumulation;

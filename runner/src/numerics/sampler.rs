@@ -106,8 +106,8 @@ impl NoisyOutput<'_> {
 }
 
 fn count_noise(moved: &Array, plain: &Array, median: f64, jitter: Jitter) -> Errors {
-    // A NaN or an infinity that comes or goes is noise only on extreme inputs, which alone get the other kinds of
-    // jitter. There, rounding may decide the sign of a square root's operand.
+    // A value that becomes or stops being finite counts as noise only on extreme inputs, where rounding may decide the
+    // sign of a square root's operand. Ordinary inputs always get `Jitter::Inexact`.
     Errors::count(
         moved,
         plain,

@@ -6,7 +6,7 @@ use warpcheck_ir::Span;
 use warpcheck_mlir::Origin;
 
 /// A larger file is no program text.
-const LARGEST: u64 = 16 << 20;
+const MAX_FILE_BYTES: u64 = 16 << 20;
 
 /// The same places in the user's program, for those of `locations` whose file is there.
 pub fn in_user_source(locations: &[Location]) -> Vec<Location> {
@@ -27,7 +27,7 @@ pub fn in_user_source(locations: &[Location]) -> Vec<Location> {
 /// Looks where the file was compiled, here, and beside the IR.
 fn read(origin: &Origin, ir_file: &Path) -> Option<Source> {
     let folders = [origin.directory.as_deref().map(Path::new), Some(Path::new("")), ir_file.parent()];
-    let is_plain = |path: &PathBuf| path.metadata().is_ok_and(|file| file.is_file() && file.len() <= LARGEST);
+    let is_plain = |path: &PathBuf| path.metadata().is_ok_and(|file| file.is_file() && file.len() <= MAX_FILE_BYTES);
     let path = folders.into_iter().flatten().map(|folder| folder.join(&origin.file)).find(is_plain)?;
     Some(Source::new(&origin.file, String::from_utf8_lossy(&std::fs::read(path).ok()?)))
 }

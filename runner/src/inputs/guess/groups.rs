@@ -8,9 +8,10 @@ const MAX_SIZES: usize = 16;
 const NUDGE: u64 = 2;
 
 /// Partitions the sizes into sets that can both grow and shrink from `centre` with no new finding, in at most `budget`
-/// probes. Growing alone would not do: an output that is larger than its input is often no fault, and yet not meant.
+/// probes. A test of growth alone would separate an output from its input, since an output that is too large is often
+/// harmless.
 ///
-/// The sizes for which it finds no such set are one group.
+/// The sizes for which it finds no such set form one group.
 pub(super) fn independent_groups(prober: &Prober, centre: &[u64], known: &Probe, mut budget: usize) -> Vec<Vec<usize>> {
     let count = prober.unknowns.size_count;
     if count > MAX_SIZES {

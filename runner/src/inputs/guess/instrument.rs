@@ -1,6 +1,6 @@
-//! Makes a copy of a kernel whose findings say which unknowns they depend on, and by how much they miss.
+//! Makes a copy of a kernel whose findings say which unknowns they depend on, and which values a failed check compared.
 //!
-//! Once a precondition has failed, the copy launches nothing. A kernel that strays all over is slow, and tells no more.
+//! Once a precondition has failed, the copy skips its launches: they would be slow with faults, and tell nothing more.
 
 use crate::diagnostic::{Finding, Result};
 use crate::kernel::{Dependences, Kernel, Origins, Reach, condition_of};
@@ -10,7 +10,7 @@ use warpcheck_ir::{Binary, Block, Expr, FindingKind, Inst, Message, Op, Span, Ty
 
 /// How many comparisons of one check report their operands.
 const MAX_COMPARISONS: usize = 4;
-/// What a check's operands stand between, in its message.
+/// Encloses a check's operands in its message.
 const DELIMITER: char = '|';
 
 /// What the ops at one place depend on. The origins are the unknowns.
@@ -18,9 +18,9 @@ const DELIMITER: char = '|';
 pub(super) struct Site {
     /// In the source.
     pub span: Span,
-    /// What decides whether it fails.
+    /// The unknowns that decide whether it fails.
     pub operands: Origins,
-    /// What decides whether it runs.
+    /// The unknowns that decide whether it runs.
     pub guards: Origins,
     pub is_check: bool,
     /// Whether it states a condition on the arguments, such as two shapes being equal, and is not one access's check.
@@ -46,7 +46,7 @@ impl Instrumented {
             guards: Origins::NONE,
             is_repeated: false,
             depth: 0,
-            has_misfit: None,
+            has_failed_check: None,
             found: &mut instrumented,
         };
         let kernel = kernel.rewritten(pass)?;
@@ -84,14 +84,14 @@ struct Sites {
 struct Pass<'a> {
     copier: Copier<'a>,
     dependences: Dependences,
-    /// Of the conditions around the op.
+    /// The unknowns on which the conditions around the op depend.
     guards: Origins,
     /// Whether the op is in a loop or a launch.
     is_repeated: bool,
     /// How many ops are around it.
     depth: usize,
     /// Whether one of the outermost checks so far has failed because of an unknown.
-    has_misfit: Option<Value>,
+    has_failed_check: Option<Value>,
     found: &'a mut Sites,
 }
 
@@ -116,12 +116,12 @@ impl<'a> Rewrite<'a> for Pass<'a> {
         }
         self.is_repeated |= matches!(inst.op, Op::Loop(_) | Op::Launch(_));
         self.depth += 1;
-        match (&inst.op, self.has_misfit) {
-            (Op::Launch(_), Some(has_misfit)) => {
+        match (&inst.op, self.has_failed_check) {
+            (Op::Launch(_), Some(has_failed_check)) => {
                 self.copier.to.begin_block();
                 self.copy(inst)?;
                 let launch = self.copier.to.end_block(&[]);
-                self.copier.to.branch(has_misfit, Block::default(), launch);
+                self.copier.to.branch(has_failed_check, Block::default(), launch);
             }
             _ => self.copy(inst)?,
         }
@@ -142,7 +142,7 @@ impl Pass<'_> {
             comparisons = message.args.as_chunks().0.to_vec();
         }
         comparisons.retain(|&[a, _]| matches!(function.type_of(a), Type::Int(2..)));
-        // A check of shapes holds only where the op has work to do. To take that away is no cure.
+        // A check of shapes also passes if a size is zero. The search must not satisfy it that way.
         let tests_emptiness = |&[a, b]: &[Value; 2]| function.constant(a) == Some(0) || function.constant(b) == Some(0);
         if !comparisons.iter().all(tests_emptiness) {
             comparisons.retain(|operands| !tests_emptiness(operands));
@@ -163,7 +163,8 @@ impl Pass<'_> {
         self.found.by_span.insert(own_span, site);
         let failed = self.copier.value(failed);
         if self.depth == 0 && !site.operands.is_empty() {
-            self.has_misfit = Some(self.has_misfit.map_or(failed, |earlier| self.copier.to.or(earlier, failed)));
+            self.has_failed_check =
+                Some(self.has_failed_check.map_or(failed, |earlier| self.copier.to.or(earlier, failed)));
         }
         self.copier.to.span = own_span;
         self.copier.to.check(failed, kind, || Message::new(format, &operands));

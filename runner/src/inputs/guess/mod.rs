@@ -1,8 +1,12 @@
-//! Chooses the dynamic sizes, push constants and scalars that nobody gave, so that the choice is never the kernel's fault.
+//! Chooses the dynamic sizes, push constants and scalars that the user left out, so that a bad choice is not reported
+//! as a fault of the kernel.
+//!
+//! These numbers are the *unknowns*, and an *assignment* gives them values. A *probe* is a trial run on one assignment.
+//! A *misfit* is a finding that depends on an unknown, and an assignment *fits* if it has none.
 //!
 //! 1. All sizes start equal, and the kernel is run on them (`probe`).
-//! 2. If a finding depends on a guessed value, a local search looks for values that fit (`repair`).
-//! 3. Sizes that are independent (`groups`) are made different, so that a kernel that confuses two of them shows it.
+//! 2. If there is a misfit, a local search looks for an assignment that fits (`repair`).
+//! 3. Independent sizes (`groups`) are made different, to expose a kernel that confuses two of them.
 
 mod groups;
 mod instrument;
@@ -22,8 +26,8 @@ use probe::{Misfit, Probe, Prober};
 use unknowns::Unknown;
 use warpcheck_ir::FindingKind;
 
-/// A size for each group of dimensions. Neighbours differ by more than a tile, and none is above the first, which a
-/// launch that the user gives is most likely to cover.
+/// A size for each group of dimensions. Consecutive ones differ by more than a common tile. The first is the largest,
+/// so a launch that covers it covers the others.
 const ROUND_SIZES: [u64; 10] = [64, 32, 48, 16, 56, 24, 40, 8, 12, 4];
 /// Primes, so that no tile divides them. The first is more than a subgroup.
 const ODD_SIZES: [u64; 12] = [67, 101, 37, 83, 53, 29, 43, 19, 13, 11, 7, 5];
@@ -57,7 +61,8 @@ pub(crate) struct Fit<'a> {
 }
 
 impl<'a> Fit<'a> {
-    /// It is an error if no values fit and the fault may be theirs. A fault that is the kernel's is left for its run.
+    /// Fails if no assignment fits and the findings may be due to the guess. If they are clearly faults of the kernel,
+    /// it returns the first assignment, so that the real run reports them.
     pub fn find(
         unknowns: Unknowns<'a>,
         style: SizeStyle,
@@ -78,7 +83,8 @@ impl<'a> Fit<'a> {
             let has_constants = (0..unknowns.size_count).any(|number| unknowns.is_constant(number));
             let may_need_round_sizes = style == SizeStyle::Odd && !has_constants;
             let with_round_sizes = || Fit::find(unknowns.clone(), SizeStyle::Round, options, candidate);
-            // A kernel that strays without saying what it needs is most often written for whole tiles.
+            // A kernel that goes out of bounds and asserts nothing about its sizes is most often written for whole
+            // tiles.
             if may_need_round_sizes && !known.misfits.iter().all(|misfit| misfit.is_precondition) {
                 return with_round_sizes();
             }
@@ -153,7 +159,7 @@ impl<'a> Fit<'a> {
             _ => independent_groups(prober, &self.assignment, known, MAX_FULL_PROBES),
         };
         self.groups.sort();
-        // The first group moves last, so it keeps the first size unless another could not leave that.
+        // The first group is resized last, so it keeps the preferred size unless another group could not change.
         let mut sizes = preferred.iter().skip(1);
         for group in (1..self.groups.len()).chain([0]) {
             let is_same_size = |other: usize| other != group && self.size_of(other) == self.size_of(group);
@@ -172,7 +178,7 @@ impl<'a> Fit<'a> {
     /// Shrinks each size that is subtracted from another, as a convolution's window is from its input. With equal
     /// sizes, the result would have one element or none.
     fn widen_differences(&mut self, prober: &Prober, known: &Probe) {
-        // Only ops on the host's tensors check their sizes for that.
+        // Only ops on the host's tensors report a negative size, which is how a subtraction is recognised.
         if self.unknowns.plan.kernel.launch.block.is_some() {
             return;
         }
@@ -228,7 +234,8 @@ fn preferred_sizes(unknowns: &Unknowns, style: SizeStyle) -> Vec<u64> {
     sizes
 }
 
-/// For a misfit that the search could not cure. An access that is out of bounds at every size is the kernel's fault.
+/// Whether a misfit that the search could not remove may still be due to the guess. An access that is out of bounds at
+/// every size is the fault of the kernel.
 fn is_due_to_guess(unknowns: &Unknowns, misfit: &Misfit) -> bool {
     let only_sizes = misfit.causes.iter().all(|&number| unknowns.is_size(number));
     match misfit.kind {

@@ -39,7 +39,7 @@ fn scalars_and_sizes(kernel: &Kernel) -> impl Iterator<Item = (usize, Value)> {
     host.body.params.iter().copied().filter(|&value| host.type_of(value) != Type::Buffer).enumerate()
 }
 
-/// A finding that other values might cure.
+/// A finding that another assignment might avoid.
 #[derive(Clone)]
 pub(super) struct Misfit {
     pub kind: FindingKind,
@@ -48,8 +48,9 @@ pub(super) struct Misfit {
     pub is_precondition: bool,
     /// The numbers of the unknowns that it is computed from.
     pub causes: Vec<usize>,
-    /// Those, and the others that might cure it.
+    /// The causes, and the scalars that decide whether its op runs.
     pub suspects: Vec<usize>,
+    /// The two sides of each comparison in the check that failed.
     pub compared: Vec<[i64; 2]>,
     pub count: u64,
 }
@@ -61,6 +62,7 @@ impl Misfit {
     }
 }
 
+/// The outcome of a run on one assignment.
 #[derive(Clone)]
 pub(super) struct Probe {
     /// A value for every unknown.
@@ -167,7 +169,7 @@ impl<'a> Prober<'a> {
         let numbers = || 0..unknowns.all.len();
         let scalars: Origins =
             numbers().filter(|&number| matches!(unknowns.all[number], Unknown::Scalar { .. })).collect();
-        // Push constants leave no trace in the program, so any finding of a fitting kind may come from any of them.
+        // Lowering folds push constants, so their uses cannot be traced. Any of them may have caused the finding.
         let constants: Origins = numbers().filter(|&number| unknowns.is_constant(number)).collect();
         let causes = match finding.kind {
             FindingKind::OutOfBounds | FindingKind::Assertion => site.operands | constants,

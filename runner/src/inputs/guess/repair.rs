@@ -11,7 +11,7 @@ const GREATEST_SIZE: u64 = 1 << 20;
 /// Lower is nearer to fitting.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Score {
-    /// These come first, since they keep the other misfits from showing.
+    /// Failed preconditions count most, since they hide the other misfits.
     preconditions: usize,
     misfits: usize,
     failures: u64,
@@ -129,7 +129,7 @@ impl Moves<'_> {
         assignments
     }
 
-    /// An odd size stays odd, so that a fault in a loop's tail is not cured by accident.
+    /// An odd size stays odd, so that the search does not hide a fault in the tail of a loop.
     fn halved(&self, number: usize, value: u64) -> u64 {
         match value / 2 {
             half if !self.unknowns.is_size(number) => half,

@@ -10,7 +10,7 @@ use std::cell::LazyCell;
 use std::collections::hash_map::Entry;
 use warpcheck_ir::{Parameter, ParameterKind, Value};
 
-/// A push constant is taken to have no upper limit below this.
+/// The largest value that is tried for a push constant.
 const LARGEST_CONSTANT: u64 = 1 << 20;
 
 #[derive(Clone, Copy)]
@@ -123,8 +123,9 @@ impl<'a> Unknowns<'a> {
         if let Unknown::Dimension(dimension) = self.all[number] { Some(dimension) } else { None }
     }
 
-    /// Whether its value can be wrong by itself, and not only beside another's. IREE's kernels must take any size that
-    /// they do not rule out, unless the user gave buffers or a grid for it to suit.
+    /// Whether its value can be too large or too small by itself, and not only relative to another unknown. IREE's
+    /// kernels must accept any push constants that their assumptions allow, unless the user gave buffers or a grid that
+    /// the constants have to suit.
     pub(super) fn has_absolute_scale(&self, number: usize) -> bool {
         !self.is_constant(number) || !self.plan.given.is_empty() || self.plan.kernel.has_given_grid()
     }
@@ -218,7 +219,8 @@ fn declared_shape(parameter: &Parameter) -> Vec<u64> {
     }
 }
 
-/// The push constants that stand for sizes. They are those that follow the size that lowering is asked to aim for.
+/// The push constants that stand for sizes. They are found by lowering the kernel with different values of
+/// `Launch::dynamic_size`, and seeing which constants change.
 fn constant_unknowns(kernel: &Kernel) -> Option<Vec<Unknown>> {
     let count = kernel.chosen_constants()?.len();
     let mut by_size: FxHashMap<u64, Vec<u32>> = FxHashMap::default();

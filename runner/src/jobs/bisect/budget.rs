@@ -7,7 +7,7 @@ use crate::diagnostic::Result;
 use crate::inputs::{Fit, InputPlan};
 use crate::kernel::{Kernel, Launch};
 
-/// The most threads times instructions of one run.
+/// The limit on the *work* of one run: its threads times its instructions.
 const MAX_WORK: u64 = 1 << 29;
 /// With more threads or more work than this, running every dump would take longer than a user waits. IREE gives that
 /// many threads even to a small product whose shape is dynamic.
@@ -15,22 +15,22 @@ const LARGE_LAUNCH: u64 = 1 << 20;
 const LARGE_WORK: u64 = 1 << 26;
 /// With more work than this, one run takes about a second, and several with the checks on.
 const HUGE_WORK: u64 = 1 << 28;
-/// Two of anything still show whether its index is used.
+/// A dimension of size 2 still exposes a wrong index.
 const LEAST_SIZE: u64 = 2;
 
-/// What one choice of sizes comes to, once the kernels are fully lowered.
+/// The cost of one choice of sizes, measured on the fully lowered kernels.
 #[derive(Default)]
 pub(super) struct Cost {
     /// Zero for a program, whose kernels are each judged by their own cost.
     threads: u64,
     /// Threads times instructions.
     work: u64,
-    /// Of a program.
+    /// For a program, the dispatches that it makes at these sizes.
     pub calls: Calls,
 }
 
 impl Cost {
-    /// `kernels` are those that a program may dispatch. It costs as much as the dearest of them.
+    /// `kernels` are those that a program may dispatch. It costs as much as the most expensive of them.
     pub fn of(versions: &Versions, kernels: &[Versions], plan: &InputPlan) -> Cost {
         if versions.history.role != Role::Program {
             return Cost::of_last(versions, &plan.kernel.with_constants_in(versions.launch.clone()));

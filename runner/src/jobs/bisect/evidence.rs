@@ -36,9 +36,9 @@ impl Examination<'_> {
         verdict.diff = bad.diff;
         let steps = &self.versions.history.steps;
         if let Some(folder) = save
-            && let Some([before, guilty]) = steps.array_windows().find(|[_, step]| step.banner == *first_bad)
+            && let Some([before, culprit]) = steps.array_windows().find(|[_, step]| step.banner == *first_bad)
         {
-            replay::save(before, guilty, folder)?;
+            replay::save(before, culprit, folder)?;
         }
 
         if let Some(first_mismatch) = verdict.first_mismatch.as_ref().filter(|&dump| dump != first_bad) {

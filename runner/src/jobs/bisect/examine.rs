@@ -25,15 +25,16 @@ pub(super) struct Examination<'a> {
     /// It has the reference's push constants.
     pub(super) launch: Launch,
     pub(super) choices: Choices,
-    /// Whether only the dumps that decide the verdict are run.
+    /// Whether the dumps are run backwards from the last, and only until one is right.
     pub(super) is_searched: bool,
-    /// Whether dumps with wrong numbers are run with no checks, and those between two with the same numbers not at all.
+    /// Whether a binary search, with the checks off, skips the dumps between two that give the same wrong numbers.
     pub(super) is_bisected: bool,
     has_one_draw: bool,
     /// One for each draw.
     pub(super) baselines: Vec<DrawBaseline<'a>>,
-    /// The index of the baseline that last showed a mismatch. A later fault is most often the same one.
-    telling_baseline: AtomicUsize,
+    /// The index of the baseline that last showed a mismatch. It is tried first, since other dumps tend to have the
+    /// same fault.
+    failing_baseline: AtomicUsize,
 }
 
 pub(super) struct DrawBaseline<'a> {
@@ -56,7 +57,7 @@ impl<'a> Examination<'a> {
         let reference = plan.kernel;
         let arguments = plan.arguments()?;
         let is_large = total_bytes(&arguments) > LARGE_ARGUMENTS || cost.is_large();
-        let is_searched = !bisection.every_dump && (is_large || versions.is_hurried);
+        let is_searched = !bisection.every_dump && (is_large || versions.always_searches);
         let choices = plan.choices(&arguments);
         let mut comparator = Comparator::new(bisection.tolerance, &engine.settings.sim);
         if !is_searched {
@@ -91,15 +92,15 @@ impl<'a> Examination<'a> {
             is_bisected: is_searched && cost.is_huge(),
             has_one_draw,
             baselines,
-            telling_baseline: AtomicUsize::new(0),
+            failing_baseline: AtomicUsize::new(0),
         })
     }
 
     /// Runs `versions`, of which the first is the reference, and fills in their statuses.
     pub fn run(&mut self, versions: &[usize], statuses: &mut [Status]) {
         self.run_versions(versions, statuses);
-        if let Some(baseline) = self.telling_stress_draw(statuses) {
-            self.telling_baseline.store(self.baselines.len(), Ordering::Relaxed);
+        if let Some(baseline) = self.failing_stress_draw(statuses) {
+            self.failing_baseline.store(self.baselines.len(), Ordering::Relaxed);
             self.baselines.push(baseline);
             for &version in versions {
                 statuses[version] = Status::Untried;
@@ -108,8 +109,9 @@ impl<'a> Examination<'a> {
         }
     }
 
-    /// The first stress draw that shows a new fault in the last dump that ran. Only that one is run on the other dumps.
-    fn telling_stress_draw(&self, statuses: &[Status]) -> Option<DrawBaseline<'a>> {
+    /// The first stress draw on which the last dump that ran has a new fault. The other dumps get only that stress
+    /// draw.
+    fn failing_stress_draw(&self, statuses: &[Status]) -> Option<DrawBaseline<'a>> {
         let (version, faults) =
             self.versions.history.steps.iter().rev().find_map(|step| match &statuses[step.version] {
                 Status::Ran(faults) => Some((step.version, faults)),
@@ -151,12 +153,12 @@ impl<'a> Examination<'a> {
     fn faults(&self, version: usize, earlier: Option<&Kernel>, goal: Goal) -> Result<Faults> {
         let kernel = self.lower(version)?;
         let mut faults = Faults::default();
-        let first = if self.is_searched { self.telling_baseline.load(Ordering::Relaxed) } else { 0 };
+        let first = if self.is_searched { self.failing_baseline.load(Ordering::Relaxed) } else { 0 };
         for index in (first..self.baselines.len()).chain(0..first) {
             let run = self.run_candidate(index, &kernel, earlier)?;
             faults.add(&run.execution.findings);
             if run.mismatches() {
-                self.telling_baseline.store(index, Ordering::Relaxed);
+                self.failing_baseline.store(index, Ordering::Relaxed);
                 faults.mismatches = true;
                 break;
             }
@@ -222,10 +224,10 @@ impl<'a> Examination<'a> {
         }
     }
 
-    /// Takes the dumps whose numbers are wrong off the end of `remaining`. A binary search finds the first with the same
-    /// wrong bits, so it errs only if one fault is mended and then made again.
+    /// Removes the dumps with wrong numbers from the end of `remaining`. A binary search finds the first dump with the
+    /// same wrong bits, so the result is wrong only if a fault is fixed and then comes back unchanged.
     fn skip_mismatches(&self, remaining: &mut Vec<usize>, statuses: &mut [Status]) {
-        let baseline = &self.baselines[self.telling_baseline.load(Ordering::Relaxed)].baseline;
+        let baseline = &self.baselines[self.failing_baseline.load(Ordering::Relaxed)].baseline;
         let mut hashes = FxHashMap::default();
         let mut wrong_outputs = |version: usize| {
             *hashes.entry(version).or_insert_with(|| {
@@ -262,8 +264,8 @@ impl<'a> Examination<'a> {
         let earlier_precision = precision(&earlier);
         let hides_rounding =
             |version: usize| self.lower(version).is_ok_and(|kernel| precision(&kernel) > earlier_precision);
-        let doubted: Vec<usize> =
+        let suspects: Vec<usize> =
             versions.iter().copied().filter(|&version| mismatches(version) && hides_rounding(version)).collect();
-        self.run_in_parallel(&doubted, Some(&earlier), statuses);
+        self.run_in_parallel(&suspects, Some(&earlier), statuses);
     }
 }

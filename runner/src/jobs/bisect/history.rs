@@ -75,8 +75,8 @@ fn dispatches<'a>(symbols: &Symbols, functions: &[&'a str]) -> Vec<&'a str> {
     let with_definition = |test: fn(Definition) -> bool| -> Vec<&str> {
         functions.iter().copied().filter(|name| symbols.named(name).iter().copied().any(test)).collect()
     };
-    // A dispatch that was merged with another never gets an interface, so other exports count only
-    // in a log that ends before any has one.
+    // A dispatch that IREE merges with another never gets an interface. So a function that is only exported counts as a
+    // dispatch only if the log ends before any has an interface.
     let with_interface =
         with_definition(|it| it.op() == "hal.executable.export" || it.text().contains(iree::INTERFACE_OP));
     if with_interface.is_empty() { with_definition(|it| it.is_export()) } else { with_interface }
@@ -119,7 +119,8 @@ impl<'a> History<'a> {
         self.steps.push(Step { banner, version, text });
     }
 
-    /// Notes the next dump that holds it. One from before a pass shows the work of the pass of the previous dump.
+    /// Gives `banner` the name of the pass that made its dump. For a dump printed before a pass, that is the pass of
+    /// the previous dump.
     fn attribute(&mut self, banner: &'a Banner) -> Banner {
         match self.previous.replace(banner) {
             Some(previous) if banner.before => Banner {

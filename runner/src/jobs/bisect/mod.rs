@@ -52,7 +52,7 @@ use warpcheck_ir::ErrorKind;
 /// One fault in unrolled code is a finding on each of its lines, so the report takes only this many of a kind.
 const MAX_FINDINGS_OF_A_KIND: usize = 3;
 
-/// What a log says.
+/// The verdicts on all kernels of a log.
 #[derive(Clone, Debug)]
 pub struct BisectOutcome {
     /// IREE's programs come before their kernels.
@@ -128,8 +128,8 @@ impl Engine {
     }
 }
 
-/// The program that is asked for. If a kernel is, all of them, for the sake of their calls. None if the user says how to
-/// call the kernel.
+/// The programs to run. If a kernel is asked for, all are run, to record how they call it, unless the user gave its
+/// launch or its inputs.
 fn programs_to_run<'a>(mut programs: Vec<History<'a>>, bisection: &Bisection) -> Vec<History<'a>> {
     let launch = &bisection.launch;
     let wanted = launch.function.as_deref();

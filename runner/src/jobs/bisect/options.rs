@@ -1,4 +1,4 @@
-//! What the caller says about a bisection.
+//! The options of `bisect`.
 
 use crate::inputs::Inputs;
 use crate::jobs::watch::Watch;
@@ -10,12 +10,12 @@ use warpcheck_mlir::Limits;
 /// How to bisect a log. The default needs nothing but the log.
 #[derive(Clone, Debug, Default)]
 pub struct Bisection<'a> {
-    /// What no dump states. Its function, if given, is the only one that is followed.
+    /// Overrides the launch that the dumps state. If it names a function, only that one is followed.
     pub launch: Launch,
     pub limits: Limits,
     pub inputs: Inputs,
     pub tolerance: Option<Tolerance>,
-    /// Runs every dump, even where only those that decide the verdict would be run, to save time.
+    /// Runs every dump. By default, a large kernel runs only the dumps that decide its verdict.
     pub every_dump: bool,
     /// A folder for the last good and the first bad dump of each wrong kernel, as cases.
     pub save: Option<&'a Path>,

@@ -62,7 +62,8 @@ fn follow<'a>(symbols: &Symbols<'a>, name: &'a str, end: usize) -> History<'a> {
         if is_module(dump) && definitions.any(|it| it.name() == name && is_host_function(&it)) {
             module = Some(CurrentModule::new(symbols, position));
         } else if folds_constants(dump) {
-            // That program's initializers would be taken for this one's, until this module is dumped again.
+            // IREE's program for folding constants has initializers too, which would be mistaken for this program's. So
+            // nothing is followed until this module is dumped again.
             module = None;
         } else if !module.as_mut().is_some_and(|module| module.update(symbols.defined_at(position))) {
             continue;
@@ -109,7 +110,8 @@ impl<'a> CurrentModule<'a> {
         }
     }
 
-    /// Takes each of `later` that can stand for only one member. Returns whether there was any.
+    /// Replaces each member by the definition in `later` with its name and op, unless several members have those.
+    /// Returns whether any was replaced.
     fn update(&mut self, later: impl Iterator<Item = Definition<'a>>) -> bool {
         let mut has_any = false;
         for definition in later {

@@ -1,4 +1,4 @@
-//! Chooses a kernel's reference and the sizes to run it at, and has its other versions examined against that.
+//! Bisects one kernel or program: chooses its reference and its sizes, and runs its other versions against that.
 
 use super::budget;
 use super::calls::{Call, Calls};
@@ -49,7 +49,7 @@ pub(super) fn verdict(
         let guess = fit.guess()?;
         match Examination::new(versions, guess.plan(), call, &cost) {
             Ok(mut examination) => {
-                let end = versions.first_compiled().filter(|_| versions.leaves_huge_kernels && cost.is_huge());
+                let end = versions.first_compiled().filter(|_| versions.skips_huge_codegen && cost.is_huge());
                 let examined = comparable[position..].iter().copied();
                 let examined: Vec<usize> =
                     examined.filter(|&it| it == version || end.is_none_or(|end| it < end)).collect();

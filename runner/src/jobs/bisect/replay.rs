@@ -1,4 +1,4 @@
-//! Writes the command that runs the guilty pass alone, on the dump before it.
+//! Writes the command that runs the culprit pass alone, on the dump before it.
 
 use super::history::Step;
 use crate::diagnostic::Result;
@@ -10,8 +10,8 @@ const SCRIPT: &str = "replay.sh";
 
 /// Writes nothing if the log does not give the pass's flag, or if the pass runs on an op that the dump of a kernel
 /// leaves out, such as an executable.
-pub(super) fn save(before: &Step, guilty: &Step, folder: &Path) -> Result<()> {
-    let Some(invocation) = &guilty.banner.invocation else { return Ok(()) };
+pub(super) fn save(before: &Step, culprit: &Step, folder: &Path) -> Result<()> {
+    let Some(invocation) = &culprit.banner.invocation else { return Ok(()) };
     let source = before.text.source();
     let has_device_module = source.text().lines().any(|line| line.trim_start().starts_with("gpu.module "));
     let nesting: &[&str] = match invocation.anchor.as_str() {

@@ -29,8 +29,8 @@ pub(super) fn examine_all(
     let version_count = programs.iter().chain(kernels).map(|history| history.versions.len()).sum();
     let progress = &engine.progress("running dumps", Some(version_count));
     let versions_of = |history| Versions::new(engine, bisection, history, progress);
-    let is_hurried = kernels.len() > MANY_KERNELS;
-    let mut kernels: Vec<Versions> = kernels.iter().map(|it| Versions { is_hurried, ..versions_of(it) }).collect();
+    let always_searches = kernels.len() > MANY_KERNELS;
+    let mut kernels: Vec<Versions> = kernels.iter().map(|it| Versions { always_searches, ..versions_of(it) }).collect();
 
     let is_only_program = kernels.is_empty() && programs.len() == 1;
     let program_folder = |index: usize| {
@@ -41,7 +41,7 @@ pub(super) fn examine_all(
     let mut calls = Calls::default();
     for (index, program) in programs.iter().enumerate() {
         let done = progress.position();
-        let versions = Versions { leaves_huge_kernels: !bisection.every_dump, ..versions_of(program) };
+        let versions = Versions { skips_huge_codegen: !bisection.every_dump, ..versions_of(program) };
         let (verdict, made) = reference::verdict(&versions, None, &kernels, program_folder(index).as_deref())?;
         progress.set_position(done + program.versions.len());
         program_verdicts.push(verdict);
@@ -50,7 +50,8 @@ pub(super) fn examine_all(
 
     let no_inputs = Inputs::new();
     if program_verdicts.iter().any(|verdict| verdict.ran > 0 && verdict.final_error.is_none()) {
-        // The programs have taken the user's inputs, and have run each kernel that never gets an interface.
+        // The user's inputs were for the programs. A kernel that never gets an interface has been tested as a part of
+        // them.
         kernels.retain(|kernel| kernel.history.versions.iter().any(|text| text.contains(iree::INTERFACE_OP)));
         for kernel in &mut kernels {
             kernel.inputs = &no_inputs;
@@ -68,7 +69,8 @@ pub(super) fn examine_all(
         progress.set_position(done + kernel.history.versions.len());
     }
 
-    // A program's last dumps would only show a wrong kernel again. With none, they may show a fault of their own.
+    // The dumps that a huge program skipped would only repeat a kernel's fault. If no kernel is wrong, they may hold a
+    // fault of the program's own, so they run now.
     if kernel_verdicts.iter().all(|verdict| verdict.first_bad.is_none()) {
         for (index, verdict) in program_verdicts.iter_mut().enumerate() {
             if verdict.stops_early && verdict.first_bad.is_none() {
@@ -101,7 +103,7 @@ pub(super) fn examine_all(
     Ok(program_verdicts)
 }
 
-/// A name is not trusted as a path.
+/// A symbol's name may hold any character, so only its letters and digits go into the path.
 fn folder_name(index: usize, history: &History) -> String {
     let plain_name = history.name.replace(|c: char| !c.is_ascii_alphanumeric(), "_");
     format!("{index}-{plain_name:.100}")
@@ -123,7 +125,8 @@ fn own_findings(program: &Verdict, kernels: &[Verdict]) -> Vec<Finding> {
     program.findings.iter().filter(|finding| culprit(program, finding, kernels).is_none()).cloned().collect()
 }
 
-/// Leaves a fault that both show to the kernel, whose dumps name the pass more exactly.
+/// If a kernel has the same fault as the program, only the kernel reports it, since its dumps name the pass more
+/// exactly.
 fn blame_kernels(program: &mut Verdict, kernels: &[Verdict]) {
     let own = own_findings(program, kernels);
     if own.is_empty()

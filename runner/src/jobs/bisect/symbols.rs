@@ -59,8 +59,8 @@ impl<'a> Definition<'a> {
         self.dump.outline.containers.iter().filter(move |container| container.lines().contains(&start))
     }
 
-    /// Sorts definitions by how well they stand in at the dump at `position`: its own, then earlier ones from the
-    /// latest, then later ones.
+    /// Ranks a definition as a substitute for one that the dump at `position` lacks. The best is from that dump, then
+    /// from earlier dumps, the latest first, and then from later ones.
     pub fn distance_from(self, position: usize) -> impl Ord {
         (self.position > position, self.position.abs_diff(position))
     }

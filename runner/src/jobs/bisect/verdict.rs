@@ -1,4 +1,4 @@
-//! What became of each kernel of a log.
+//! The verdict on one kernel of a log, and how it follows from the runs of its versions.
 
 use super::history::{History, Role};
 use super::log::Banner;
@@ -30,13 +30,13 @@ pub struct Verdict {
     pub later_faults: Vec<LaterFault>,
     /// The first dump in which its device code is a binary. None from there on was run.
     pub binary: Option<Banner>,
-    /// Whether only the dumps that decide the verdict were run.
+    /// Whether the dumps before the last right one were skipped.
     pub searched: bool,
     /// Whether dumps between two with the same wrong numbers were skipped too, and the checks ran only on the first.
     pub bisected: bool,
     /// For a dispatch that ran as the host calls it, the push constants of that call.
     pub passed_constants: Option<Vec<u32>>,
-    /// For a program that is wrong only as one of its kernels is, that kernel.
+    /// For a program whose only fault is that of one of its kernels, that kernel.
     pub wrong_through: Option<String>,
     /// Faults that a later pass mended.
     pub mended: Vec<Mended>,

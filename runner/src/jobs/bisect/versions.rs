@@ -19,10 +19,10 @@ pub(super) struct Versions<'a> {
     pub progress: &'a Progress,
     pub launch: Launch,
     pub inputs: &'a Inputs,
-    /// Whether only the dumps that decide the verdict are run, however small the kernel is.
-    pub is_hurried: bool,
-    /// Whether a program whose kernels are huge is followed only until they are compiled.
-    pub leaves_huge_kernels: bool,
+    /// Whether the dumps are run backwards from the last, until one is right, even if the kernel is small.
+    pub always_searches: bool,
+    /// Whether a program with huge kernels is followed only up to their code generation.
+    pub skips_huge_codegen: bool,
 }
 
 impl<'a> Versions<'a> {
@@ -34,7 +34,7 @@ impl<'a> Versions<'a> {
             subgroup_size: given.subgroup_size.or(history.subgroup_size.filter(|_| given.target.is_none())),
             ..given.clone()
         };
-        let is_hurried = history.role == Role::Program;
+        let always_searches = history.role == Role::Program;
         Versions {
             engine,
             bisection,
@@ -42,8 +42,8 @@ impl<'a> Versions<'a> {
             progress,
             launch,
             inputs: &bisection.inputs,
-            is_hurried,
-            leaves_huge_kernels: false,
+            always_searches,
+            skips_huge_codegen: false,
         }
     }
 

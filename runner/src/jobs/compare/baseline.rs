@@ -29,6 +29,7 @@ pub enum Closeness {
     Inconclusive,
 }
 
+/// The reference's run on one draw.
 pub(crate) struct Baseline<'a> {
     pub(super) engine: &'a Engine,
     pub(super) comparator: Comparator,
@@ -39,7 +40,8 @@ pub(crate) struct Baseline<'a> {
     pub(super) sampler: NoiseSampler<'a>,
     /// Only on a stress draw.
     pub(super) exemptions: Option<Exemptions>,
-    /// Outputs that noise has explained, by their key and the hash of their bytes. Most passes change no value.
+    /// The outputs that noise has already explained, by their key and the hash of their bytes. In a pass log, most
+    /// versions of a kernel give the same bytes.
     pub(super) explained: Mutex<FxHashMap<(Key, u64), Tolerance>>,
 }
 
@@ -214,11 +216,11 @@ impl<'a> Baseline<'a> {
         let rounding = formats.map(|format| PRINTED_PRECISION + 4.0 * epsilon(format)).fold(0.0, f64::max);
         let precision = self.comparator.given.map_or(rounding, |given| given.rtol);
         let kernel = &run.kernel.program.name;
-        printed_mismatch(&run.execution.printed, &self.execution.printed, precision, kernel, &self.name_beside(run))
+        printed_mismatch(&run.execution.printed, &self.execution.printed, precision, kernel, &self.reference_name(run))
     }
 
     /// What a finding about `run` calls the reference's values.
-    pub(super) fn name_beside(&self, run: &CandidateRun) -> String {
+    pub(super) fn reference_name(&self, run: &CandidateRun) -> String {
         let source = &self.reference.source;
         if source.is_same(&run.kernel.source) {
             "the simulator's".to_owned()

@@ -1,7 +1,8 @@
 //! Finds the first dispatch whose output differs between two of IREE's programs.
 //!
 //! Dispatches are paired by their kernel's name and by how often that has run. Before the `stream` stage an output is a
-//! tensor of its own. From there on it lies somewhere in a pool, at an offset that only the kernel knows.
+//! tensor of its own. From there on it lies in a *pool*, a buffer that many tensors share, at an offset that only
+//! the kernel knows.
 
 use crate::array::{Array, decode};
 use crate::diagnostic::Result;

@@ -18,7 +18,7 @@ const GROSS_FLOOR: f64 = 1.0 / 16.0;
 /// A sum within this factor of overflowing might overflow in another order.
 const HEADROOM: f64 = 4.0;
 
-pub(super) fn has_small_range(format: Float) -> bool {
+pub(super) fn has_smaller_range_than_f32(format: Float) -> bool {
     format.bias() < Float::F32.bias()
 }
 
@@ -69,15 +69,16 @@ impl Exemptions {
         Ok(adjusted)
     }
 
-    /// An element is safe only if these runs leave it as it was.
+    /// Runs the reference in ways that change each element that depends on an overflow or on a planted infinity. The
+    /// elements that stay the same are safe to compare.
     fn rerun(&self, reference: &Kernel, arguments: &[Array], options: &SimOptions) -> Result<Vec<Execution>> {
         let options = without_checks(options);
         let copies = || Array::copy_all(arguments);
         let Draw::Infinities { argument } = self.draw else {
             let host = &reference.program.host;
-            let watchful =
+            let poisoning =
                 reference.rewritten(PoisonOverflow { copier: Copier::new(host), is_sum: ValueMap::new() })?;
-            return Ok(vec![watchful.simulate(copies()?, &options)?]);
+            return Ok(vec![poisoning.simulate(copies()?, &options)?]);
         };
         // With other values in place of the infinities, the elements that depend on those change.
         let index = reference.parameter_index(Key::Argument(argument)).expect("the draw is for this kernel");
@@ -112,7 +113,7 @@ impl<'a> Rewrite<'a> for PoisonOverflow<'a> {
         let Op::Pure(Expr::Convert(Convert::FloatToFloat, from)) = inst.op else { return self.copy(inst) };
         let to = self.copier.from.type_of(inst.results[0]);
         let format = match to {
-            Type::Float(format) if has_small_range(format) => format,
+            Type::Float(format) if has_smaller_range_than_f32(format) => format,
             _ => return self.copy(inst),
         };
         let headroom = if self.is_sum[from] { HEADROOM } else { 1.0 };

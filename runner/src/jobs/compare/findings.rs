@@ -6,7 +6,7 @@ use super::pairing::OutputPair;
 use crate::array::{Array, Draw};
 use crate::diagnostic::{Finding, Result};
 use crate::engine::Backend;
-use crate::explain::{Question, Side};
+use crate::explain::{MismatchedOutput, Side};
 use crate::jobs::case::{CaseContents, ExpectedOutput};
 use crate::jobs::watch::{Watch, WatchOutcome};
 use crate::kernel::Kernel;
@@ -23,7 +23,7 @@ impl Baseline<'_> {
                 && let Some(got) = run.execution.output(output.pair.candidate)
                 && let Some(want) = self.compared_with(output)
             {
-                let against = self.name_beside(run);
+                let against = self.reference_name(run);
                 let options = &self.comparator.options;
                 let mut finding =
                     mismatch.finding(run.kernel, got, want, &against, options, || run.sampler.arguments());
@@ -70,7 +70,7 @@ impl Baseline<'_> {
         let reference = Side { kernel: self.reference, arguments, originals, key: pair.reference, output: want };
         let wrong = &mismatch.wrong_indices(got, want);
         let options = &self.comparator.options;
-        Question { candidate, reference, inputs: &self.arguments, wrong, options }.answer_in(finding);
+        MismatchedOutput { candidate, reference, inputs: &self.arguments, wrong, options }.explain_in(finding);
     }
 
     /// Runs the candidate again on these inputs, for some of its values.

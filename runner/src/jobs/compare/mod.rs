@@ -47,7 +47,8 @@ pub struct Comparison<'a> {
     pub inputs: Inputs,
     /// By default, what the kernels' rounding can explain.
     pub tolerance: Option<Tolerance>,
-    /// A folder for the candidate as a case, with the inputs on which it is wrong, or else the last ordinary ones.
+    /// Where to save the candidate as a case. It gets the inputs on which its outputs differ, else the first on which
+    /// it has a finding, else those of the last ordinary draw.
     pub save: Option<&'a Path>,
     /// Values of the candidate to show, on the inputs on which it differs, or else on the first ones.
     pub watch: Option<Watch>,
@@ -68,7 +69,7 @@ impl<'a> Comparison<'a> {
     }
 }
 
-/// What a comparison came to.
+/// The outcome of a comparison.
 #[derive(Clone, Debug, Default)]
 pub struct ComparisonOutcome {
     pub choices: Choices,
@@ -111,7 +112,7 @@ impl Engine {
             Backend::Gpu => Vec::new(),
         };
         let progress = self.progress("comparing", Some(ordinary.len() + stress.len()));
-        let mut log = DrawLog {
+        let mut recorder = DrawRecorder {
             report,
             outcome: ComparisonOutcome::default(),
             save: comparison.save,
@@ -122,34 +123,34 @@ impl Engine {
         let mut last = None;
         for plan in &ordinary {
             let arguments = plan.arguments()?;
-            if log.outcome.draws.is_empty() {
-                log.outcome.choices = plan.choices(&arguments);
+            if recorder.outcome.draws.is_empty() {
+                recorder.outcome.choices = plan.choices(&arguments);
             }
             let comparator = Comparator::new(comparison.tolerance, &self.settings.sim);
             let baseline = last.insert(Baseline::new(self, plan.kernel, arguments, comparator)?);
-            log.report.add_new(baseline.execution.findings.clone());
+            recorder.report.add_new(baseline.execution.findings.clone());
             let run = baseline.run_candidate(candidate, comparison.backend, None)?;
             if baseline.closeness(&run) != Closeness::Stopped && !run.has_outputs() {
                 let message = "the kernels write, return and print nothing, so there is nothing to compare";
                 return Err(Error::invalid(message));
             }
-            if log.record(baseline, &run, plan.random_draw())?.is_break() {
-                return Ok(log.outcome);
+            if recorder.record(baseline, &run, plan.random_draw())?.is_break() {
+                return Ok(recorder.outcome);
             }
             progress.step();
         }
 
         let ordinary = last.expect("there is a draw");
         for draw in stress {
-            if log.try_stress(&ordinary, &plan, draw, candidate)?.is_break() {
+            if recorder.try_stress(&ordinary, &plan, draw, candidate)?.is_break() {
                 break;
             }
             progress.step();
         }
-        if let Some(folder) = log.save.filter(|_| !log.has_saved) {
+        if let Some(folder) = recorder.save.filter(|_| !recorder.has_saved) {
             ordinary.save(&ordinary.run_candidate(candidate, comparison.backend, None)?, folder)?;
         }
-        Ok(log.outcome)
+        Ok(recorder.outcome)
     }
 
     /// Sizes and scalars that suit the reference, and the candidate's assertions.
@@ -160,7 +161,7 @@ impl Engine {
             pairing.arguments(candidate, arguments, |key| execution.output(key).map(|output| &output.array))
         };
         let second = Candidate { kernel: candidate, make_arguments: &make_arguments };
-        // A bare kernel's launch is fixed, and may suit only whole tiles.
+        // A kernel with no host code has a fixed launch, which may suit only whole tiles.
         let style = if candidate.launch.block.is_some() { SizeStyle::Round } else { SizeStyle::Odd };
         Fit::find(Unknowns::of(&plan), style, &self.settings.sim, second.has_preconditions().then_some(&second))
     }
@@ -187,7 +188,7 @@ impl Engine {
 }
 
 /// Gathers what the draws of one comparison show.
-struct DrawLog<'a> {
+struct DrawRecorder<'a> {
     report: &'a mut Report,
     outcome: ComparisonOutcome,
     save: Option<&'a Path>,
@@ -195,7 +196,7 @@ struct DrawLog<'a> {
     watch: Option<&'a Watch>,
 }
 
-impl DrawLog<'_> {
+impl DrawRecorder<'_> {
     /// Breaks if further draws are of no use.
     fn record(&mut self, baseline: &Baseline, run: &CandidateRun, draw: Option<Draw>) -> Result<ControlFlow<()>> {
         self.report.runs.extend([baseline.execution.timing.clone(), run.execution.timing.clone()]);

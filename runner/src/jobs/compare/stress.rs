@@ -3,7 +3,7 @@
 //! This chooses the draws that suit a kernel, and runs the reference on them.
 
 use super::baseline::{Baseline, has_new};
-use super::exemptions::{Exemptions, has_small_range};
+use super::exemptions::{Exemptions, has_smaller_range_than_f32};
 use crate::array::{Array, Draw, IntegerUse, Signs};
 use crate::diagnostic::Finding;
 use crate::engine::Backend;
@@ -18,14 +18,14 @@ use warpcheck_sim::Checks;
 const MAX_INFINITE_ARGUMENTS: usize = 4;
 /// Beyond where the exponential of an `f64` overflows.
 const LARGE_LIMIT: u32 = 2048;
-/// For narrow inputs. The first overflows an exponential in `f32`, and sums of products of the second stay inside `f16`.
+/// For narrow inputs. `exp(256)` overflows `f32`, and sums of products of values near 16 stay inside `f16`.
 const NARROW_LARGE_LIMITS: [u32; 2] = [256, 16];
 /// A fault on a stress draw must show again with `CONFIRMATIONS` of `OTHER_SEEDS` seeds.
 const CONFIRMATIONS: usize = 2;
 const OTHER_SEEDS: u64 = 4;
 
 impl<'a> Baseline<'a> {
-    /// Runs the reference on a stress draw. Nothing if it cannot take that: if it has a finding that is not `known`.
+    /// Runs the reference on a stress draw. Gives `None` if it stops, or has a finding that is not `known`.
     pub fn under_stress(&self, plan: &InputPlan, draw: Draw, known: &[Finding]) -> Option<Baseline<'a>> {
         let arguments = InputPlan { draw, ..plan.clone() }.arguments().ok()?;
         let mut comparator = Comparator { extreme_inputs: true, caps_noise: false, ..self.comparator.clone() };
@@ -113,7 +113,7 @@ fn is_nonlinear(op: &Op) -> bool {
 }
 
 fn large_draws(floats: &[Float]) -> Vec<Draw> {
-    let has_narrow = floats.iter().any(|&format| has_small_range(format));
+    let has_narrow = floats.iter().any(|&format| has_smaller_range_than_f32(format));
     let limits = if has_narrow { &NARROW_LARGE_LIMITS[..] } else { &[LARGE_LIMIT] };
     let signs = match floats.len() {
         0 => &[][..],

@@ -43,7 +43,7 @@ pub(super) struct Harness<'a> {
     pub fixed_rows: Option<u64>,
 }
 
-/// A test case, made real.
+/// The kernel and the arrays that a test case stands for.
 struct Instance<'a> {
     guess: Guess<'a>,
     arguments: Vec<Array>,

@@ -21,7 +21,7 @@ use harness::{Harness, TestResult};
 use proptest::strategy::{Strategy, ValueTree};
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 
-/// What a search came to.
+/// The outcome of fuzzing.
 #[derive(Clone, Debug)]
 pub struct FuzzOutcome {
     pub seed: u64,

@@ -1,4 +1,4 @@
-//! What the caller says about a search.
+//! The options of `fuzz`.
 
 use super::reduction::Reduction;
 use crate::inputs::Inputs;
@@ -7,7 +7,7 @@ use crate::kernel::Kernel;
 use crate::numerics::Tolerance;
 use std::path::Path;
 
-/// What says which outputs are right.
+/// The source of the right outputs.
 #[derive(Clone, Copy)]
 pub enum Oracle<'a> {
     /// Another kernel, on the simulator.

@@ -59,7 +59,7 @@ impl Shrinker<'_> {
     }
 
     fn shrink_contents(&mut self, parameter: usize) -> Result<()> {
-        for contents in self.smallest.contents[parameter].plainer() {
+        for contents in self.smallest.contents[parameter].simpler_candidates() {
             let mut case = self.smallest.clone();
             case.contents[parameter] = contents;
             if self.keep_if_failing(case)? {

@@ -96,15 +96,15 @@ pub(super) fn test_cases(size_options: &[Vec<u64>], parameters: usize) -> impl S
 }
 
 impl Contents {
-    /// The plainest contents, to try in its place: one value throughout, and then zeros or ones around what is planted.
-    pub fn plainer(&self) -> Vec<Contents> {
+    /// Simpler contents to try in its place: one value throughout, and then zeros or ones with the same planted values.
+    pub fn simpler_candidates(&self) -> Vec<Contents> {
         let all =
             |value, planted: &[_]| Contents { rows: vec![RowPattern::All(value)], planted: planted.to_vec(), seed: 0 };
         let bare = SPECIALS.into_iter().map(move |value| all(value, &[]));
         bare.chain([Special::Zero, Special::One].map(|value| all(value, &self.planted))).collect()
     }
 
-    /// Without `subnormals`, there are none of the types that a GPU may flush to zero.
+    /// Unless `subnormals` is set, those of the types that a GPU may flush are replaced by zero.
     pub fn array(&self, element: Type, shape: &[u64], subnormals: bool) -> Result<Array> {
         let columns = shape.last().map_or(1, |&size| size.max(1) as usize);
         let rows = shape.iter().rev().skip(1).product::<u64>().max(1) as usize;

@@ -6,7 +6,7 @@ use warpcheck_mlir::Edit;
 #[derive(Clone)]
 pub struct Draft {
     pub text: String,
-    /// For each of its lines, the line of the user's file that it came from. That is how an op is known again.
+    /// For each of its lines, the line of the user's file that it came from. That identifies an op across edits.
     original_lines: Vec<usize>,
 }
 

@@ -38,8 +38,8 @@ enum Symptom {
         message: String,
         /// If it happened more often, an edit would have given it a second cause.
         count: u64,
-        /// Whether it is a race that goes with a barrier before its later access.
-        is_mended_by_barrier: bool,
+        /// Whether it is a race that a barrier before its later access would remove.
+        is_fixed_by_barrier: bool,
     },
     /// An element of an output keeps its wrong value, or stays unwritten.
     WrongElement { output: Key, index: usize, bits: Option<u64> },
@@ -51,7 +51,7 @@ impl Fault {
             identity: identity(finding, draft),
             message: finding.message.clone(),
             count: finding.count,
-            is_mended_by_barrier: finding.kind == FindingKind::DataRace && barrier_mends(finding, draft, run),
+            is_fixed_by_barrier: finding.kind == FindingKind::DataRace && barrier_fixes(finding, draft, run),
         };
         Fault::new(symptom, draft, execution)
     }
@@ -76,11 +76,11 @@ impl Fault {
                 let array = execution.output(*output).map(|output| &output.array);
                 array.is_some_and(|array| *index < array.len() && written_bits(array, *index) == *bits)
             }
-            Symptom::Finding { identity: wanted, message, count, is_mended_by_barrier } => {
+            Symptom::Finding { identity: wanted, message, count, is_fixed_by_barrier } => {
                 let is_same = |finding: &&Finding| finding.message == *message && identity(finding, draft) == *wanted;
                 let Some(finding) = execution.findings.iter().find(is_same) else { return false };
                 let has_one_cause =
-                    finding.count <= *count && (!*is_mended_by_barrier || barrier_mends(finding, draft, run));
+                    finding.count <= *count && (!*is_fixed_by_barrier || barrier_fixes(finding, draft, run));
                 if has_one_cause {
                     *count = finding.count;
                 }
@@ -94,14 +94,14 @@ fn written_bits(array: &Array, index: usize) -> Option<u64> {
     array.is_written(index).then(|| array.bits(index))
 }
 
-fn barrier_mends(race: &Finding, draft: &Draft, run: Runner) -> bool {
+fn barrier_fixes(race: &Finding, draft: &Draft, run: Runner) -> bool {
     let start = race.locations[0].span.start;
     // OpenCL's barrier is known on every target, and needs no declaration here.
     let barrier =
         if warpcheck_mlir::is_llvm_ir(&draft.text) { "call void @_Z7barrierj(i32 3) #0 " } else { "gpu.barrier " };
-    let mended = draft.edited(vec![(Span::new(start, start), barrier.to_owned())]);
+    let with_barrier = draft.edited(vec![(Span::new(start, start), barrier.to_owned())]);
     let is_left = |finding: &Finding| {
-        finding.kind == FindingKind::BarrierDivergence || identity(finding, &mended) == identity(race, draft)
+        finding.kind == FindingKind::BarrierDivergence || identity(finding, &with_barrier) == identity(race, draft)
     };
-    run(&mended).is_some_and(|execution| !execution.findings.iter().any(is_left))
+    run(&with_barrier).is_some_and(|execution| !execution.findings.iter().any(is_left))
 }

@@ -34,7 +34,8 @@ const TIMEOUT_MARGIN: Duration = Duration::from_millis(500);
 /// What to shrink.
 pub struct Reduce<'a> {
     pub kernel: &'a Kernel,
-    /// With one, a value that differs from the reference's is kept. Without, the kernel's first finding is.
+    /// If there is a reference, the fault to keep is a value that differs from it. Otherwise it is the kernel's first
+    /// finding.
     pub reference: Option<&'a Kernel>,
     pub inputs: Inputs,
     pub tolerance: Option<Tolerance>,
@@ -44,14 +45,14 @@ pub struct Reduce<'a> {
     pub watch: Option<Watch>,
 }
 
-/// What a reduction came to.
+/// The outcome of `reduce`.
 #[derive(Clone, Debug, Serialize)]
 pub struct Reduced {
     /// The finding of the user's kernel that was kept.
     pub kept: Finding,
     /// For a mismatch, the element that keeps its wrong value.
     pub element: Option<String>,
-    /// Those that are not blank.
+    /// The counts leave out blank lines.
     pub lines_before: usize,
     pub lines_after: usize,
     pub trials: usize,

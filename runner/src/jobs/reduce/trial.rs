@@ -39,7 +39,7 @@ impl Trial<'_> {
         self.original.with_source(source, launch)
     }
 
-    /// A binding goes with its last use, and its input with it.
+    /// The inputs that `kernel` still takes. A binding disappears when its last use is deleted.
     pub fn inputs_of(&self, kernel: &Kernel) -> Inputs {
         let mut inputs = self.inputs.clone();
         inputs.retain(|&number, _| kernel.parameter(Key::Argument(number)).is_ok());

@@ -8,7 +8,7 @@ use crate::kernel::{Kernel, Launch};
 /// Each has a `gpu.func` of this name in `kernels.mlir`.
 const KERNELS: [&str; 6] = ["arithmetic", "functions", "subgroups", "workgroup_memory", "atomics", "matrices"];
 
-/// What one kernel of the self-test came to.
+/// The outcome of one kernel of the self-test.
 #[derive(Debug)]
 pub struct SelfTestOutcome {
     pub name: &'static str,
