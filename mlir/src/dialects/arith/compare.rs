@@ -20,7 +20,7 @@ pub fn float_comparison(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let predicate = match op.attr("predicate") {
         // The parser reads the keywords `false` and `true` as booleans, and `llvm.fcmp` writes `_false` and `_true`.
         Some(Attr::Int(0, Some(ty))) if *ty == Type::int(1) => "false",
-Some(Attr::Int(_, Some(ty))) if *ty == Type::int(1) => "true",
+        Some(Attr::Int(_, Some(ty))) if *ty == Type::int(1) => "true",
         Some(attr) if let Some(constant @ ("_false" | "_true")) = attr.keyword() => &constant[1..],
         _ => op.enum_case("predicate", FLOAT_PREDICATES)?,
     };

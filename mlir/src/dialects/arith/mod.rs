@@ -238,5 +238,3 @@ pub fn select(cx: &mut Lowering, op: &Operation) -> Result<()> {
         Ok(if_true.iter().zip(if_false).map(|(&x, &y)| b.select(args[0], x, y)).collect())
     })
 }
-
-

@@ -82,7 +82,11 @@ pub fn lower(cx: &mut Lowering, op: &Operation) -> Result<()> {
             let owns = cx.b.equals(lane, owner);
             for (i, position) in positions.into_iter().enumerate() {
                 let (value, _) = cx.b.shuffle(whole[position], first);
-                if owner == 0 { part.push(value); } else { part[i] = cx.b.select(owns, value, part[i]); }
+                if owner == 0 {
+                    part.push(value);
+                } else {
+                    part[i] = cx.b.select(owns, value, part[i]);
+                }
             }
         }
         parts.push(part.into());

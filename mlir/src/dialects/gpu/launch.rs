@@ -1,9 +1,9 @@
 //! Kernels, their workgroup and private attributions, and their launches.
 
 use super::{host, launch_bounds, noalias};
-use crate::dialects::hardware::{check_target_feature, dynamic_memory};
 use crate::dialects::hardware::hopper::FROM_HOPPER;
 use crate::dialects::hardware::hopper::cluster::{self, ClusterId};
+use crate::dialects::hardware::{check_target_feature, dynamic_memory};
 use crate::dialects::prelude::*;
 use crate::dialects::runtime::{descriptor, stream};
 use crate::dialects::spirv;

@@ -1,10 +1,10 @@
 //! Checks a launch against the sizes that its kernel states.
 
 use crate::dialects::llvm::attributes::flat_workgroup_sizes;
-use std::ops::RangeInclusive;
 use crate::dialects::prelude::*;
 use crate::entry::launch_sizes;
 use ir::{FindingKind, Message};
+use std::ops::RangeInclusive;
 
 /// A compiler may fold these into the kernel, so a launch with other sizes is undefined.
 const KNOWN_GRID: &[&str] = &["known_grid_size", "gpu.known_grid_size"];
@@ -32,12 +32,12 @@ pub fn check(cx: &mut Lowering, kernel: &Operation, grid: [Value; 3], block: [Va
     }
     let flat = kernel.attr("rocdl.flat_work_group_size").or(kernel.passthrough("amdgpu-flat-work-group-size"));
     if let Some(flat) = flat {
-        let allowed = flat_workgroup_sizes(flat).ok_or_else(|| kernel.invalid("has a malformed flat workgroup size"))?;
+        let allowed =
+            flat_workgroup_sizes(flat).ok_or_else(|| kernel.invalid("has a malformed flat workgroup size"))?;
         checker.thread_count("flat_work_group_size", block, allowed);
     }
     Ok(())
 }
-
 
 /// Lowering repeats a kernel's size in several attributes, so this reports only the first that is broken.
 struct Checker<'a> {
@@ -58,7 +58,7 @@ impl Checker<'_> {
     }
 
     /// Checks `sizes` against each attribute of these `names` that the kernel has.
-fn exact(&mut self, kernel: &Operation, names: &[&str], sizes: [Value; 3], kind: FindingKind) -> Result<()> {
+    fn exact(&mut self, kernel: &Operation, names: &[&str], sizes: [Value; 3], kind: FindingKind) -> Result<()> {
         for name in names {
             let Some(stated) = launch_sizes(kernel.attr(name))? else { continue };
             let name = name.trim_start_matches("gpu.");
@@ -75,12 +75,11 @@ fn exact(&mut self, kernel: &Operation, names: &[&str], sizes: [Value; 3], kind:
     fn thread_count(&mut self, name: &str, block: [Value; 3], allowed: RangeInclusive<i64>) {
         let threads = indexing::product(self.b, &block);
         let (least, most) = allowed.into_inner();
-let bounds = [least, most].map(|bound| self.b.index(bound));
-let too_few = self.b.compare(Compare::LtS, threads, bounds[0]);
-let too_many = self.b.compare(Compare::LtS, bounds[1], threads);
-for (broken, limit) in [(too_many, format!("at most {most}")), (too_few, format!("at least {least}"))] {
-            let text =
-                format!("the launch has %d threads in a workgroup, and the kernel's `{name}` needs {limit}");
+        let bounds = [least, most].map(|bound| self.b.index(bound));
+        let too_few = self.b.compare(Compare::LtS, threads, bounds[0]);
+        let too_many = self.b.compare(Compare::LtS, bounds[1], threads);
+        for (broken, limit) in [(too_many, format!("at most {most}")), (too_few, format!("at least {least}"))] {
+            let text = format!("the launch has %d threads in a workgroup, and the kernel's `{name}` needs {limit}");
             self.report(broken, FindingKind::UnsupportedOnTarget, Message::new(text, &[threads]));
         }
     }

@@ -1,9 +1,9 @@
 //! The `gpu.subgroup_mma_*` ops. A value of type `!gpu.mma_matrix` is the lane's elements of a [`Fragment`].
 
-use crate::syntax::{OperandRef, Signedness};
 use crate::dialects::hardware::address;
 use crate::dialects::hardware::fragment::{self, Fragment};
 use crate::dialects::prelude::*;
+use crate::syntax::{OperandRef, Signedness};
 use ir::matrix::Operand;
 use std::rc::Rc;
 

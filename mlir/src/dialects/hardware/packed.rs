@@ -1,8 +1,8 @@
 //! Numbers that share a register, and the conversions that pack and unpack small floats.
 
-use crate::syntax::OperandRef;
 use super::{amd_mode, check_target_format};
 use crate::dialects::prelude::*;
+use crate::syntax::OperandRef;
 
 /// Reads the bits of `values`, the first lowest, as numbers of type `to`. Bits that fill no number are dropped.
 pub fn reinterpret_bits(b: &mut Builder, values: &[Value], to: ir::Type) -> Vec<Value> {
@@ -26,12 +26,7 @@ pub fn reinterpret_bits(b: &mut Builder, values: &[Value], to: ir::Type) -> Vec<
 }
 
 /// An operand's bits as numbers of type `to`.
-pub fn unpack(
-    cx: &mut Lowering,
-    op: &Operation,
-    which: impl OperandRef,
-    to: ir::Type,
-) -> Result<Vec<Value>> {
+pub fn unpack(cx: &mut Lowering, op: &Operation, which: impl OperandRef, to: ir::Type) -> Result<Vec<Value>> {
     let val = cx.operands(op).get(which)?;
     Ok(reinterpret_bits(&mut cx.b, &val.ir_values(), to))
 }

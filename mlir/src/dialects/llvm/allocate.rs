@@ -4,8 +4,8 @@ use super::layout::{self, TypeLayout};
 use super::memory::size;
 use super::pointer::{self, space_of};
 use crate::dialects::prelude::*;
-use std::ops::Range;
 use ir::{Alloc, Space};
+use std::ops::Range;
 
 /// The largest allocation whose padding is cleared.
 const LARGEST_PADDED: u64 = 4096;

@@ -1,9 +1,9 @@
 //! Gives a kernel the arguments that are more than a number or a buffer: structs, tables of pointers and `__local` memory.
 
-use super::{allocate, memory, pointer};
 use super::attributes::{argument_alignment, argument_attr};
 use super::call::own_copy;
 use super::layout::{StructLayout, TypeLayout};
+use super::{allocate, memory, pointer};
 use crate::dialects::prelude::*;
 use crate::syntax::Symbol;
 use ir::{Alloc, Space};

@@ -1,8 +1,8 @@
 //! Reads the attributes of functions, of calls and of their arguments.
 
-use std::ops::RangeInclusive;
 use crate::dialects::prelude::*;
 use crate::syntax::Symbol;
+use std::ops::RangeInclusive;
 
 /// The attribute `name` of the argument at `position` of a function, a call or an intrinsic.
 pub fn argument_attr<'a>(op: &'a Operation, position: usize, name: &str) -> Option<&'a Attr> {

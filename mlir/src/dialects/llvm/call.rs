@@ -1,8 +1,8 @@
 //! Calls, by name and through pointers.
 
-use super::{allocate, bytes, layout, recursion};
 use super::attributes::written_by_value;
 use super::call_graph::CallGraph;
+use super::{allocate, bytes, layout, recursion};
 use crate::dialects::func::call_function;
 use crate::dialects::prelude::*;
 use crate::dialects::runtime;

@@ -1,16 +1,16 @@
 //! Globals and their initial values.
 
-use crate::entry::demangled;
 use super::call::function_pointer;
 use super::constant::value_of;
 use super::layout::{self, TypeLayout};
 use super::memory::{self, ReadOnlyData, ScalarRun};
 use crate::dialects::hardware::dynamic_memory;
 use crate::dialects::prelude::*;
+use crate::entry::demangled;
 use crate::lower::global_buffer;
 use crate::syntax::Symbol;
-use std::sync::Arc;
 use ir::{Alloc, Space};
+use std::sync::Arc;
 
 pub fn address_of(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let symbol = call::resolve(cx, op, "global_name")?;

@@ -1,15 +1,15 @@
 //! Loads and stores values of any type through pointers.
 
-use crate::dialects::runtime;
 use super::layout::{self, TypeLayout};
 use super::memory_order::{MemoryOrder, atomic_per_scalar};
 use super::pointer::{self, space_of};
 use super::wide::{self, Wide};
 use crate::dialects::hardware::packed::reinterpret_bits;
 use crate::dialects::prelude::*;
+use crate::dialects::runtime;
+use ir::Update;
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
-use ir::Update;
 
 /// The bytes of the constant globals, by their buffers. A load from a constant place in one is folded.
 #[derive(Default)]

@@ -68,7 +68,11 @@ pub fn call<'m>(cx: &mut Lowering<'m>, function: &Symbol<'m>, cycle: &[usize], a
     let name = "the stack of a recursive call".into();
     let stack = cx.b.alloc(Alloc { space, bytes, name, element: ir::Type::I8, temporary: space == Space::Private });
     let first = Frame { stack, start: cx.b.index(0) };
-    let callee = machine.functions.iter().position(|other| std::ptr::eq(other.op, function.op)).expect("a function is in its own cycle");
+    let callee = machine
+        .functions
+        .iter()
+        .position(|other| std::ptr::eq(other.op, function.op))
+        .expect("a function is in its own cycle");
     let initial = machine.enter(cx, first, callee, args, DONE)?;
 
     let is_running = |cx: &mut Lowering, state: Vec<Val>| {
@@ -103,7 +107,7 @@ impl<'m> StateMachine<'m> {
     }
 
     /// The function of the cycle that `op` calls, if any.
-fn callee(&self, op: &Operation) -> Option<usize> {
+    fn callee(&self, op: &Operation) -> Option<usize> {
         let name = op.attr("callee").filter(|_| &*op.name == "llvm.call")?.text()?;
         self.functions.iter().position(|function| function.name == name)
     }
@@ -257,7 +261,14 @@ fn callee(&self, op: &Operation) -> Option<usize> {
     }
 
     /// Fills the frame of a call that returns to `return_segment`, and returns the callee's first state.
-    fn enter(&self, cx: &mut Lowering, frame: Frame, callee: usize, args: &[Val], return_segment: i64) -> Result<Vec<Val>> {
+    fn enter(
+        &self,
+        cx: &mut Lowering,
+        frame: Frame,
+        callee: usize,
+        args: &[Val],
+        return_segment: i64,
+    ) -> Result<Vec<Val>> {
         let op = self.functions[callee].op;
         let parameters = &op.region(0)?.blocks[0].args;
         let types = parameters.iter().map(|parameter| &parameter.ty);
@@ -269,7 +280,7 @@ fn callee(&self, op: &Operation) -> Option<usize> {
     }
 
     /// Stores those of `vals` that live in the frame.
-fn save(&self, cx: &mut Lowering, frame: Frame, definitions: &[Definition], vals: &[Val], mask: Option<Value>) {
+    fn save(&self, cx: &mut Lowering, frame: Frame, definitions: &[Definition], vals: &[Val], mask: Option<Value>) {
         for (definition, val) in definitions.iter().zip(vals) {
             if let Some(&Location::Frame(offset)) = self.locations.get(&definition.id) {
                 store_all(cx, frame, offset, std::slice::from_ref(val), mask);
@@ -278,7 +289,7 @@ fn save(&self, cx: &mut Lowering, frame: Frame, definitions: &[Definition], vals
     }
 
     /// Makes the value `id` available in the segment that is being lowered.
-fn fetch(&self, cx: &mut Lowering<'m>, frame: Frame, id: ValueId) -> Result<()> {
+    fn fetch(&self, cx: &mut Lowering<'m>, frame: Frame, id: ValueId) -> Result<()> {
         let ty = cx.values.type_of(id)?;
         let val = match self.locations.get(&id) {
             None => return Err(Error::invalid(format!("`{}` is used before its definition", cx.values.name(id)))),

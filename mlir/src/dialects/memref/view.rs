@@ -3,9 +3,9 @@
 use super::result_shape;
 use crate::dialects::prelude::*;
 use crate::lower::StridedLayout;
+use ir::{FindingKind, Message};
 use std::ops::Range;
 use std::sync::Arc;
-use ir::{FindingKind, Message};
 
 /// It has a result from LLVM 21 on.
 pub fn parse_assume_alignment(p: &mut Parser, state: &mut OperationState) -> Result<()> {

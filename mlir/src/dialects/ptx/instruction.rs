@@ -143,7 +143,7 @@ impl<'a> Instruction<'a> {
     }
 
     /// Whether the opcode names workgroup memory, which PTX calls `shared`.
-pub fn names_shared(&self) -> bool {
+    pub fn names_shared(&self) -> bool {
         self.parts.iter().any(|part| part.starts_with("shared"))
     }
 }

@@ -40,7 +40,7 @@ pub fn arithmetic(cx: &mut Lowering, it: &Instruction) -> Result<Vec<Value>> {
         "abs" => it.map_lanes(b, ty, math::absolute),
         "neg" => it.map_lanes(b, ty, |b, [x]| b.with_constant(Mul, x, -1)),
         // `sad`.
-_ => it.map_lanes(b, ty, |b, [x, y, z]| {
+        _ => it.map_lanes(b, ty, |b, [x, y, z]| {
             let distance = bit_ops::distance(b, x, y, ty.signed);
             b.add(distance, z)
         }),
@@ -92,13 +92,14 @@ pub fn bitwise(cx: &mut Lowering, it: &Instruction) -> Result<Vec<Value>> {
         "shl" | "shr" => {
             let amount = it.read(b, 1, I32)?;
             let right_shift = if ty.signed { ShrS } else { ShrU };
-clamped_shift(b, if it.name() == "shl" { Shl } else { right_shift }, x, amount)
+            clamped_shift(b, if it.name() == "shl" { Shl } else { right_shift }, x, amount)
         }
         "popc" => b.unary(Unary::CountOnes, x),
         "clz" => b.unary(Unary::LeadingZeros, x),
         "brev" => b.unary(Unary::ReverseBits, x),
         // `bfind`.
-_ => { let from_top = bit_ops::first_significant_bit(b, x, ty.signed);
+        _ => {
+            let from_top = bit_ops::first_significant_bit(b, x, ty.signed);
             let top = b.int(I32, (ty.scalar.bits() - 1).into());
             let from_bottom = b.sub(top, from_top);
             let is_missing = b.equals(from_top, -1);
@@ -143,8 +144,8 @@ pub fn bit_field(cx: &mut Lowering, it: &Instruction) -> Result<Vec<Value>> {
             let x = it.read(b, 0, ty)?;
             let zero = b.int(I32, 0);
             let has_position = it.name() == "bfe";
-let position = if has_position { count(b, 1)? } else { zero };
-let length = count(b, if has_position { 2 } else { 1 })?;
+            let position = if has_position { count(b, 1)? } else { zero };
+            let length = count(b, if has_position { 2 } else { 1 })?;
             let shifted = clamped_shift(b, if signed { ShrS } else { ShrU }, x, position);
             let mask = ones(b, ty, zero, length);
             bit_ops::extended_field(b, shifted, mask, signed)
@@ -165,7 +166,8 @@ let length = count(b, if has_position { 2 } else { 1 })?;
             ones(b, ty, position, length)
         }
         // `shf`.
-_ => { let halves: [Value; 2] = it.read_all(b, I32)?;
+        _ => {
+            let halves: [Value; 2] = it.read_all(b, I32)?;
             let both = b.concat(&halves, I64);
             let amount = count(b, 2)?;
             let amount = b.bits(amount, 0, I64);

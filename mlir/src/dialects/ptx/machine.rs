@@ -81,13 +81,14 @@ impl Machine<'_> {
     fn is_retried(&self, position: usize) -> bool {
         let Some(&Operand::Register(result)) = self.statements[position].operands.first() else { return false };
         let Some(next) = self.statements.get(position + 1) else { return false };
-let goes_back = |statement: &Statement| statement.target == Some(position);
-// `@!p bra retry;`
-let retries_on_failure = next.guard == Some(Operand::Negated(result)) && goes_back(next);
-// `@p bra done; bra retry;`
-let leaves_on_success = next.guard == Some(Operand::Register(result)) && next.target.is_some();
-let then_retries = self.statements.get(position + 2).is_some_and(|last| last.guard.is_none() && goes_back(last));
-retries_on_failure || (leaves_on_success && then_retries)
+        let goes_back = |statement: &Statement| statement.target == Some(position);
+        // `@!p bra retry;`
+        let retries_on_failure = next.guard == Some(Operand::Negated(result)) && goes_back(next);
+        // `@p bra done; bra retry;`
+        let leaves_on_success = next.guard == Some(Operand::Register(result)) && next.target.is_some();
+        let then_retries =
+            self.statements.get(position + 2).is_some_and(|last| last.guard.is_none() && goes_back(last));
+        retries_on_failure || (leaves_on_success && then_retries)
     }
 
     fn execute(&self, cx: &mut Lowering, position: usize, guard: Option<Value>, registers: &mut [Value]) -> Result<()> {

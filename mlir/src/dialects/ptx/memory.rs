@@ -29,7 +29,7 @@ fn order(it: &Instruction) -> Option<MemoryOrder> {
     stated.or(it.has("volatile").then_some(MemoryOrder::VOLATILE))
 }
 
-/// The type that is accessed, and how many of it. 
+/// The type that is accessed, and how many of it.
 fn shape(it: &Instruction) -> Result<(PtxType, usize)> {
     let count = it.which(&["v2", "v4", "v8"]).map_or(1, |vector| usize::from(vector.as_bytes()[1] - b'0'));
     Ok((it.ty().ok().filter(|ty| ty.scalar.bits() >= 8).ok_or_else(|| it.unsupported())?, count))
@@ -54,7 +54,7 @@ fn ordered(
     let guard = it.guard.unwrap_or(cx.b.bool(true));
     let old = control::branch(cx, guard, |cx, holds| {
         let old = if holds { atomic_per_scalar(&mut cx.b, pointer, update, values, order) } else { values.into() };
-Ok(vec![old.into()])
+        Ok(vec![old.into()])
     })?;
     Ok(Val::flatten(&old))
 }
@@ -94,7 +94,7 @@ pub fn atomic(cx: &mut Lowering, it: &Instruction) -> Result<Vec<Value>> {
         let expected = it.read(&mut cx.b, 1, ty.register())?;
         let value = it.read(&mut cx.b, 2, ty.register())?;
         let update = Update::CompareExchange { expected };
-return Ok(atomic_per_scalar(&mut cx.b, pointer, update, &[value], order).to_vec());
+        return Ok(atomic_per_scalar(&mut cx.b, pointer, update, &[value], order).to_vec());
     }
     let is_float = ty.scalar.is_float();
     let kind = match it.which(&["add", "min", "max", "and", "or", "xor", "exch", "inc", "dec"]) {

@@ -62,8 +62,8 @@ struct Parser<'a> {
     operand_count: usize,
     assembly: Assembly<'a>,
     /// The registers in scope.
-declared: Vec<Declared>,
-labels: Vec<Label<'a>>,
+    declared: Vec<Declared>,
+    labels: Vec<Label<'a>>,
     scopes: Vec<usize>,
     scope_count: usize,
 }
@@ -86,9 +86,9 @@ pub fn parse(text: &str, operand_count: usize) -> Result<Assembly<'_>, String> {
     }
     for statement in parser.assembly.statements.iter_mut().filter(|it| it.opcode.split('.').next() == Some("bra")) {
         let is_visible = |label: &&Label| statement.scopes.contains(&label.scope);
-let is_named = |label: &&Label| statement.operands.first() == Some(&Operand::Name(label.name));
-let innermost = parser.labels.iter().filter(is_visible).filter(is_named).max_by_key(|label| label.scope);
-statement.target = Some(innermost.ok_or("with a branch to a label outside it")?.statement);
+        let is_named = |label: &&Label| statement.operands.first() == Some(&Operand::Name(label.name));
+        let innermost = parser.labels.iter().filter(is_visible).filter(is_named).max_by_key(|label| label.scope);
+        statement.target = Some(innermost.ok_or("with a branch to a label outside it")?.statement);
     }
     Ok(parser.assembly)
 }
@@ -168,7 +168,7 @@ impl<'a> Parser<'a> {
         let opcode = self.word()?;
         if self.eat(":") {
             let scope = self.scopes[self.scopes.len() - 1];
-self.labels.push(Label { name: opcode, scope, statement: self.assembly.statements.len() });
+            self.labels.push(Label { name: opcode, scope, statement: self.assembly.statements.len() });
             return Ok(());
         }
         let has_operands = !self.rest.is_empty() && !self.rest.starts_with([';', '}']);
@@ -194,7 +194,7 @@ self.labels.push(Label { name: opcode, scope, statement: self.assembly.statement
             }
             for name in names {
                 let register = self.operand_count + self.assembly.registers.len();
-self.declared.push(Declared { name, depth: self.scopes.len(), register });
+                self.declared.push(Declared { name, depth: self.scopes.len(), register });
                 self.assembly.registers.push(ty.register());
             }
             if !self.eat(",") {

@@ -1,7 +1,7 @@
 //! The special registers, such as `%tid.x`.
 
-use crate::dialects::hardware::{clock, dynamic_memory, lanes};
 use crate::dialects::hardware::hopper::cluster::{self, ClusterId};
+use crate::dialects::hardware::{clock, dynamic_memory, lanes};
 
 use crate::dialects::prelude::*;
 use ir::{Alloc, Id, Space, Span};

@@ -1,9 +1,9 @@
 //! The table of instructions.
 
-use crate::dialects::llvm::intrinsics::trap;
 use super::instruction::Instruction;
 use super::{convert, float, hopper, integer, matrix, memory, sync, video, wgmma};
 use crate::dialects::hardware::check_target;
+use crate::dialects::llvm::intrinsics::trap;
 use crate::dialects::prelude::*;
 use Form::*;
 
@@ -51,9 +51,9 @@ static TABLE: &[Row] = &[
     row("fma rcp sqrt rsqrt sin cos lg2 ex2 tanh copysign", Pure, float::arithmetic),
     row("testp", Pure, float::test),
     row("setp", Pure, convert::set_predicate),
-row("set", Pure, convert::set),
+    row("set", Pure, convert::set),
     row("selp", Pure, convert::select_by_predicate),
-row("slct", Pure, convert::select_by_sign),
+    row("slct", Pure, convert::select_by_sign),
     row("mov", Pure, convert::mov),
     row("cvt", Pure, convert::convert),
     row("cvta", Pure, memory::convert_address),

@@ -14,7 +14,7 @@ pub fn parse_atomic(p: &mut Parser, state: &mut OperationState) -> Result<()> {
 pub fn make_resource(cx: &mut Lowering, op: &Operation) -> Result<()> {
     const SWIZZLES_THE_CACHE: u64 = 1 << 14;
     /// The value of the field OOB_SELECT, in bits 28 and 29 of the flags, that turns the range check off.
-const UNCHECKED: u64 = 2;
+    const UNCHECKED: u64 = 2;
     let start = cx.operands(op).pointer(0)?;
     let stride = cx.operands(op).scalar(1)?;
     let bytes = cx.operands(op).scalar(2)?;

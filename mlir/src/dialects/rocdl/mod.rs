@@ -9,13 +9,13 @@ mod waits;
 
 pub use entry::RocdlConvention;
 
-use waits::FROM_GFX12;
 use super::hardware::barrier::Drained;
 use super::hardware::register::{REGISTER, read_id_register, read_register};
-use super::hardware::{self, barrier, immediate, no_effect};
+use super::hardware::{self, barrier, no_effect};
 use super::prelude::*;
 use ir::Generation::*;
 use ir::{Chips, Fenced, Id, Op};
+use waits::FROM_GFX12;
 
 const CALL: &str = "$args : functional";
 const TO_WORKGROUP: &str = "$args { , $size , $offset , $aux }? { : type { , type }? }?";
@@ -187,8 +187,3 @@ pub fn dot_intrinsic(cx: &mut Lowering, op: &Operation, name: &str) -> Option<Re
 fn hint(cx: &mut Lowering, op: &Operation) -> Result<()> {
     no_effect(cx, op, Chips::AMD)
 }
-
-
-
-
-

@@ -32,7 +32,7 @@ pub fn wait_for_counters(cx: &mut Lowering, op: &Operation) -> Result<()> {
     ];
     let bits = immediate(cx, op, 0, "bitfield")?;
     let mut drains_lgkmcnt = false;
-let mut drains_vmcnt = false;
+    let mut drains_vmcnt = false;
     for Encoding { chips, lgkmcnt, vmcnt } in ENCODINGS {
         if cx.execution.target.is_none_or(|target| chips.include(target)) {
             drains_lgkmcnt |= bits & lgkmcnt == 0;

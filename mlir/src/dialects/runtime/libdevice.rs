@@ -68,11 +68,11 @@ fn instruction(name: &str) -> Option<String> {
 fn rounding_instruction(name: &str) -> Option<String> {
     let (stem, mode) = name.rsplit_once('_')?;
     let mode = match mode {
-    "rn" | "rz" => mode,
-    "rd" => "rm",
-    "ru" => "rp",
-    _ => return None,
-};
+        "rn" | "rz" => mode,
+        "rd" => "rm",
+        "ru" => "rp",
+        _ => return None,
+    };
     Some(match stem.split_at_checked(1)? {
         _ if stem == "fma" => format!("fma.{mode}.f64"),
         _ if stem.starts_with("fmaf") => format!("fma.{mode}.f32"),

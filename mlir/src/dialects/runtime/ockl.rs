@@ -2,8 +2,8 @@
 
 use super::printing;
 use super::work_item::work_item;
-use crate::dialects::hardware::{lanes, set_integer_result};
 use crate::dialects::hardware::register::read_register;
+use crate::dialects::hardware::{lanes, set_integer_result};
 use crate::dialects::llvm::intrinsics;
 use crate::dialects::prelude::*;
 use ir::Chips;

@@ -138,10 +138,10 @@ fn multiply_add(cx: &mut Lowering, op: &Operation) -> Result<()> {
     a.fragment.signed = flags.contains(&"ASigned");
     b.fragment.signed = flags.contains(&"BSigned");
     let input = a.fragment.element;
-let output = c.fragment.element;
+    let output = c.fragment.element;
     let inputs_are_known = ir::matrix::Input::of(input, b.fragment.element).is_some();
-let output_fits = if input.is_float() { output.is_float() } else { output == ir::Type::I32 };
-if !inputs_are_known || !output_fits {
+    let output_fits = if input.is_float() { output.is_float() } else { output == ir::Type::I32 };
+    if !inputs_are_known || !output_fits {
         return Err(op.unsupported(format!("from {input} and {} to {output}", b.fragment.element)));
     }
     environment::check_product(cx, op, [a.fragment, b.fragment, c.fragment]);

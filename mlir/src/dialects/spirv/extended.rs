@@ -4,7 +4,7 @@
 
 use super::{listed_types, memory, same_type};
 use crate::dialects::arith::float_math::{fraction, frexp, is_finite, positive_difference, step, times};
-use crate::dialects::arith::{saturate, common_element, float, integer, on_floats, on_ints};
+use crate::dialects::arith::{common_element, float, integer, on_floats, on_ints, saturate};
 use crate::dialects::hardware::packed::reinterpret_bits;
 use crate::dialects::llvm::intrinsics::lower_to_pair;
 use crate::dialects::llvm::lower_as;

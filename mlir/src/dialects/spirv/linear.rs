@@ -1,7 +1,7 @@
 //! Dot products, geometry, and the matrices that one thread holds.
 
-use super::{cooperative, listed_types, same_type};
 use super::types::is_cooperative;
+use super::{cooperative, listed_types, same_type};
 use crate::dialects::arith::float_math::{cross, difference};
 use crate::dialects::arith::on_vectors;
 use crate::dialects::arith::saturate::saturated;

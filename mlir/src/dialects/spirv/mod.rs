@@ -33,8 +33,8 @@ pub use entry::{SpirvConvention, converted_kernel};
 pub use environment::TargetEnvironment;
 pub use launch::call_kernel;
 
-use crate::syntax::OperandRef;
 use super::prelude::*;
+use crate::syntax::OperandRef;
 
 pub static TABLES: &[&[OpDef]] = &[
     arithmetic::OPS,
@@ -72,12 +72,7 @@ fn bit_cases<'a>(op: &'a Operation, name: &str) -> Result<Vec<&'a str>> {
 }
 
 /// An operand that is an integer, as an `i64`.
-fn integer_operand(
-    cx: &mut Lowering,
-    op: &Operation,
-    which: impl OperandRef,
-    signed: bool,
-) -> Result<Value> {
+fn integer_operand(cx: &mut Lowering, op: &Operation, which: impl OperandRef, signed: bool) -> Result<Value> {
     let value = cx.operands(op).scalar(which)?;
     if cx.b.type_of(value).is_float() {
         return Err(cx.operands(op).mistyped(which, "an integer"));

@@ -35,10 +35,10 @@ fn is_compiled_by_triton(cx: &Lowering, entry: &Symbol) -> bool {
 fn stated_scratch(cx: &Lowering, entry: &Symbol, count: usize) -> Option<Vec<Scratch>> {
     let stated = |name| module_number(entry, name).map(|bytes| bytes as u64);
     let global = stated("ttg.global_scratch_memory_size")?;
-let mut sizes = vec![cx.options.scratch_bytes.unwrap_or(global)];
-sizes.extend(stated("ttg.profile_scratch_memory_size"));
-let positions = count.saturating_sub(sizes.len())..count;
-Some(positions.zip(sizes).map(|(position, bytes_per_program)| Scratch { position, bytes_per_program }).collect())
+    let mut sizes = vec![cx.options.scratch_bytes.unwrap_or(global)];
+    sizes.extend(stated("ttg.profile_scratch_memory_size"));
+    let positions = count.saturating_sub(sizes.len())..count;
+    Some(positions.zip(sizes).map(|(position, bytes_per_program)| Scratch { position, bytes_per_program }).collect())
 }
 
 /// LLVM IR does not say how many were appended. They are the last two pointers at most: those that are not given and
@@ -52,7 +52,9 @@ fn inferred_scratch(cx: &Lowering, entry: &Symbol, arguments: &[Definition]) -> 
             break;
         }
         if argument_attr(entry.op, position, "llvm.readnone").is_none() && entry.op.uses(*id) {
-            if let Some(bytes_per_program @ 1..) = cx.options.scratch_bytes { scratch.push(Scratch { position, bytes_per_program }); }
+            if let Some(bytes_per_program @ 1..) = cx.options.scratch_bytes {
+                scratch.push(Scratch { position, bytes_per_program });
+            }
             break;
         }
         scratch.push(Scratch { position, bytes_per_program: 0 });
@@ -85,7 +87,8 @@ impl Convention for CompiledTritonConvention {
         }
         let warps = module_number(entry, "ttg.total-num-warps").or(module_number(entry, "ttg.num-warps"));
         let of_warps = warps.map(|warps| warps.saturating_mul(cx.execution.subgroup_size.into()));
-        let range = entry.op.passthrough("amdgpu-flat-work-group-size").and_then(flat_workgroup_sizes); let threads = of_warps.or(range.map(|range| *range.end()));
+        let range = entry.op.passthrough("amdgpu-flat-work-group-size").and_then(flat_workgroup_sizes);
+        let threads = of_warps.or(range.map(|range| *range.end()));
         launch_sizes(threads.map(|threads| Attr::Array([Attr::Int(threads, None)].into())).as_ref())
     }
 
@@ -95,8 +98,8 @@ impl Convention for CompiledTritonConvention {
 
     fn argument(&self, cx: &mut Lowering, position: usize, _: &Type, _: Span) -> Option<Val> {
         let scratch = cx.dialect_state.get::<Kernel>()?.scratch.iter().find(|scratch| scratch.position == position)?;
-let grid = cx.options.grid.into_iter().flatten().map(u64::from);
-let total = grid.fold(scratch.bytes_per_program, u64::saturating_mul);
+        let grid = cx.options.grid.into_iter().flatten().map(u64::from);
+        let total = grid.fold(scratch.bytes_per_program, u64::saturating_mul);
         let buffer = cx.prologue.build(&mut cx.b, |b| {
             let bytes = b.index(total.min(i64::MAX as u64) as i64);
             let name = "scratch memory".into();

@@ -121,7 +121,7 @@ impl StagedProduct {
             rounding: Rounding::Ieee,
         };
         let a_mapping = self.a_mapping();
-let b_mapping = self.b_mapping();
+        let b_mapping = self.b_mapping();
         let lane = team.lane(b);
         let own_row = bit_field(b, lane, 0..self.own_row_bits.len() as u32);
         let first_row = a_mapping.of_lane(b, team);
@@ -154,7 +154,7 @@ let b_mapping = self.b_mapping();
     fn term_by_term(&self, b: &mut Builder, sums: &[Value]) -> Vec<Value> {
         let team = self.team;
         let a_mapping = self.a_mapping();
-let b_mapping = self.b_mapping();
+        let b_mapping = self.b_mapping();
         let range = [0, self.k, 1].map(|bound| b.int(ir::Type::I32, bound));
         let terms = b.begin_for(range, Compare::LtS, sums);
         let [a_start, b_start] = [(&a_mapping, self.rows), (&b_mapping, self.n)].map(|(mapping, stride)| {

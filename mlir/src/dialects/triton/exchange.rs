@@ -65,7 +65,7 @@ impl Mapping {
         let moves: Vec<(u32, u32)> = (0..).zip(&self.0).filter_map(from_lane).collect();
         let mut mapped = b.int(ir::Type::I32, 0);
         // Consecutive bits move together.
-for run in moves.chunk_by(|&(to, from), &next| next == (to + 1, from + 1)) {
+        for run in moves.chunk_by(|&(to, from), &next| next == (to + 1, from + 1)) {
             let (to, from) = run[0];
             let field = bit_field(b, lane, from..from + run.len() as u32);
             let moved = b.with_constant(Binary::Shl, field, to.into());

@@ -2,10 +2,10 @@
 //!
 //! An op acts once for its team, in program order. So a barrier stands on either side of each op that writes.
 
-use crate::dialects::hardware::barrier;
 use super::exchange;
 use super::tile::{Tile, team_of};
 use super::types::{block_type, bytes_of, pointee, stored_type};
+use crate::dialects::hardware::barrier;
 use crate::dialects::prelude::*;
 use crate::lower::team::Team;
 use crate::syntax::OperandRef;

@@ -177,18 +177,20 @@ fn write_map(cx: &mut Lowering, op: &Operation, address: Pointer, map: TensorMap
 /// A map that has just been made need not be read back, which keeps its array known.
 fn map_at(cx: &mut Lowering, op: &Operation, address: Pointer, rank: usize) -> Result<TensorMap> {
     if let Some(LastMap(Some(last))) = cx.dialect_state.get()
-&& last.address == address
-&& last.map.dimensions.len() == rank
-&& cx.b.open_block().insts.iter().any(|inst| inst.span == last.span) { return Ok(last.map.clone());
+        && last.address == address
+        && last.map.dimensions.len() == rank
+        && cx.b.open_block().insts.iter().any(|inst| inst.span == last.span)
+    {
+        return Ok(last.map.clone());
     }
     TensorMap::at(cx, op, address, rank)
 }
 
 fn create_map(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let box_sizes = scalars(cx, op, "box")?;
-let sizes = scalars(cx, op, "sizes")?;
-let strides = scalars(cx, op, "strides")?;
-let steps = scalars(cx, op, "steps")?;
+    let sizes = scalars(cx, op, "sizes")?;
+    let strides = scalars(cx, op, "strides")?;
+    let steps = scalars(cx, op, "steps")?;
 
     let rank = sizes.len();
     op.require(
@@ -278,8 +280,8 @@ fn load(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let tile = View::operand(cx, op, "tile")?;
     let bytes = team::element_count(tile.shape)? * i64::from(tile.element.scalar()?.bytes());
     let shares_log2 = log2_of_shares(cx.operands(op).type_of("tile")?).min(bytes.ilog2());
-let own_share = bytes >> shares_log2;
-let other_shares = bytes - own_share;
+    let own_share = bytes >> shares_log2;
+    let other_shares = bytes - own_share;
     issue(cx, op, op.optional("predicate"), |b, copy| {
         if other_shares > 0 {
             let other_shares = b.index(other_shares);

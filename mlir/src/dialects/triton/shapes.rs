@@ -1,9 +1,9 @@
 //! The ops that make a tensor or move its elements.
 
-use crate::dialects::vector::rearrange::permutation;
 use super::exchange::{self, Bit, Mapping, rearranged};
 use super::tile::{self, Tile, bit_field, index_bits, team_of};
 use crate::dialects::prelude::*;
+use crate::dialects::vector::rearrange::permutation;
 use crate::lower::team::Team;
 
 /// The shape of the op's result, which has been checked.
@@ -120,13 +120,13 @@ fn tiled(cx: &mut Lowering, op: &Operation, parts: &[Tile], shape: &[i64]) -> Re
     let count = team::element_count(shape)?;
     op.require(fits && parts.len() as i64 * parts[0].count() == count, "has operands that do not fill its result")?;
     // Along each dimension, the low bits of an index select within a part, and the high bits among the parts.
-let mut within = Vec::new();
-let mut between = Vec::new();
-for (bits, size) in index_bits(shape).into_iter().zip(part_shape) {
-    let middle = bits.start + size.ilog2();
-    within.push(bits.start..middle);
-    between.push(middle..bits.end);
-}
+    let mut within = Vec::new();
+    let mut between = Vec::new();
+    for (bits, size) in index_bits(shape).into_iter().zip(part_shape) {
+        let middle = bits.start + size.ilog2();
+        within.push(bits.start..middle);
+        between.push(middle..bits.end);
+    }
     let mapping = along(within.into_iter());
     let choices = parts.iter().map(|part| rearranged(cx, team, part, &mapping, shape)).collect::<Result<Vec<_>>>()?;
     let bits: Vec<u32> = between.into_iter().flat_map(Iterator::rev).collect();

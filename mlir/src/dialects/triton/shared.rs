@@ -21,7 +21,7 @@ pub struct View<'t> {
 
 fn array_type<'t>(op: &Operation, ty: &'t Type) -> Result<&'t Type> {
     let grow = |count: i64, &size: &i64| count.checked_mul(size).filter(|count| (1..=MAX_BYTES).contains(count));
-let fits = |array: &&Type| array.shape().iter().try_fold(1, grow).is_some();
+    let fits = |array: &&Type| array.shape().iter().try_fold(1, grow).is_some();
     block_type(ty).filter(fits).ok_or_else(|| op.invalid(format!("needs a memory descriptor, not `{ty}`")))
 }
 
@@ -114,9 +114,11 @@ pub fn load_repacked(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let doubled = |from: &[i64], to: &[i64]| from.iter().zip(to).position(|(from, to)| 2 * from == *to);
     let fits = shape.len() == source.shape.len() && source.element.scalar()? == ir::Type::I8;
     let mismatch = || op.invalid("needs bytes, and a result with one size doubled and another halved");
-if !fits { return Err(mismatch()); }
-let old_axis = doubled(source.shape, shape).ok_or_else(mismatch)?;
-let new_axis = doubled(shape, source.shape).ok_or_else(mismatch)?;
+    if !fits {
+        return Err(mismatch());
+    }
+    let old_axis = doubled(source.shape, shape).ok_or_else(mismatch)?;
+    let new_axis = doubled(shape, source.shape).ok_or_else(mismatch)?;
     let b = &mut cx.b;
     let mut bytes = Vec::new();
     for register in 0..team.registers(shape.iter().product()) {

@@ -153,8 +153,10 @@ impl Transfer {
     /// An op's `alignment` holds for each element of a gather or a scatter, and otherwise for the address that the
     /// access starts at. An access that is masked off altogether needs none.
     fn check_stated_alignment(&self, cx: &mut Lowering, op: &Operation, base: &Val) -> Result<()> {
-        if alignment::stated(op)?.is_none() { return Ok(()); }
-let Val::MemRef(memref) = base else { return Ok(()) };
+        if alignment::stated(op)?.is_none() {
+            return Ok(());
+        }
+        let Val::MemRef(memref) = base else { return Ok(()) };
         let is_scattered = matches!(&*op.name, "vector.gather" | "vector.scatter");
         let mut is_any_present = cx.b.bool(self.masks.is_empty());
         if !self.masks.is_empty() {

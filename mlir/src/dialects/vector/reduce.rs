@@ -99,7 +99,6 @@ pub fn loop_sizes<'a>(op: &Operation, operands: impl Iterator<Item = (&'a [i64],
     Ok(sizes)
 }
 
-
 fn kind(op: &Operation, vector: &Vector) -> Result<Binary> {
     arith::combiner(op.optional_attr("kind", Attr::keyword)?.unwrap_or("add"), vector.element.scalar()?)
 }

@@ -1,8 +1,8 @@
 //! Clusters of workgroups. They have their ids, but cannot wait for each other or share memory.
 
-use crate::entry::launch_sizes;
 use crate::dialects::hardware::barrier;
 use crate::dialects::prelude::*;
+use crate::entry::launch_sizes;
 use ir::{FindingKind, Id, Message};
 
 /// The workgroups of a cluster along each axis, as `i64`s. Without it, each workgroup is a cluster.

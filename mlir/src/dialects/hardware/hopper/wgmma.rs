@@ -50,7 +50,7 @@ impl Descriptor {
     }
 
     /// The address of the element at `k` in the row `outer` of A, or in the column `outer` of B. In memory `k` is
-/// innermost, unless the tile is `transposed`.
+    /// innermost, unless the tile is `transposed`.
     fn address(&self, b: &mut Builder, [outer, k]: [Value; 2], element: Type, transposed: bool) -> Pointer {
         let (row, column) = if transposed { (k, outer) } else { (outer, k) };
         let mut between_rows = self.stride_offset;

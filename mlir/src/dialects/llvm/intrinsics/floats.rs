@@ -25,8 +25,8 @@ pub fn ldexp(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let wide = ty.arithmetic();
     let bits = ir::Type::Int(ty.arithmetic().bits() as u8);
     let format = if wide == ir::Type::F64 { ir::Float::F64 } else { ir::Float::F32 };
-let bias = i64::from(format.bias());
-let fraction = i64::from(format.mantissa_bits());
+    let bias = i64::from(format.bias());
+    let fraction = i64::from(format.mantissa_bits());
     lower_elementwise(cx, op, |b, [x, exponent]| {
         let mut rest = b.resize(exponent, ir::Type::I64, true);
         let mut steps = [rest; 3];

@@ -3,7 +3,7 @@
 use crate::dialects::arith::{self};
 use crate::dialects::hardware::amd_lanes::{self, Dpp};
 use crate::dialects::hardware::register::read_register;
-use crate::dialects::hardware::{with_constants, immediate, lanes, respelled};
+use crate::dialects::hardware::{immediate, lanes, respelled, with_constants};
 use crate::dialects::prelude::*;
 use crate::dialects::runtime::ockl;
 use crate::dialects::scalars::I32;
@@ -27,19 +27,19 @@ pub fn call(cx: &mut Lowering, op: &Operation, parts: &[&str]) -> Option<Result<
         ["mov", "dpp8", ..] | ["permlane64" | "permlane16", ..] | ["wave", "shuffle", ..] => permute(cx, op, parts),
         ["wave", "reduce", kind, ..] => {
             let combine = match kind {
-    "add" => Add,
-    "and" => And,
-    "or" => Or,
-    "xor" => Xor,
-    "min" => MinS,
-    "max" => MaxS,
-    "umin" => MinU,
-    "umax" => MaxU,
-    "fadd" => FAdd,
-    "fmin" => MinNum,
-    "fmax" => MaxNum,
-    _ => return None,
-};
+                "add" => Add,
+                "and" => And,
+                "or" => Or,
+                "xor" => Xor,
+                "min" => MinS,
+                "max" => MaxS,
+                "umin" => MinU,
+                "umax" => MaxU,
+                "fadd" => FAdd,
+                "fmin" => MinNum,
+                "fmax" => MaxNum,
+                _ => return None,
+            };
             ockl::reduce(cx, op, combine)
         }
         _ => return None,
@@ -51,7 +51,7 @@ fn compare_lanes(cx: &mut Lowering, op: &Operation) -> Result<()> {
     let x = cx.operands(op).scalar(0)?;
     let y = cx.operands(op).typed(1, cx.b.type_of(x))?;
     // LLVM numbers these from 32 on.
-const INTEGER_PREDICATES: [&str; 10] = ["eq", "ne", "ugt", "uge", "ult", "ule", "sgt", "sge", "slt", "sle"];
+    const INTEGER_PREDICATES: [&str; 10] = ["eq", "ne", "ugt", "uge", "ult", "ule", "sgt", "sge", "slt", "sle"];
     let number = immediate(cx, op, 2, "predicate")? as usize;
     let holds = match cx.b.type_of(x).is_float() {
         true => arith::FLOAT_PREDICATES.get(number).map(|it| arith::compare_floats(&mut cx.b, it, x, y)),

@@ -1,8 +1,8 @@
 //! The intrinsics that give, test or access pointers.
 
-use crate::dialects::hardware::{address, buffer_resource, address_space, packed};
-use crate::dialects::llvm::{atomic, pointer};
+use crate::dialects::hardware::{address, address_space, buffer_resource, packed};
 use crate::dialects::llvm::memory_order::MemoryOrder;
+use crate::dialects::llvm::{atomic, pointer};
 use crate::dialects::prelude::*;
 use crate::dialects::runtime::kernarg;
 use crate::dialects::scalars::{I32, I64};

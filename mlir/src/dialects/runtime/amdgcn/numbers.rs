@@ -1,7 +1,7 @@
 //! The intrinsics that compute on numbers and bits.
 
 use crate::dialects::arith::{self, float_math, on_floats, on_ints};
-use crate::dialects::hardware::{with_constants, amd_mode, bit_ops, immediate, respelled};
+use crate::dialects::hardware::{amd_mode, bit_ops, immediate, respelled, with_constants};
 use crate::dialects::llvm::intrinsics;
 use crate::dialects::prelude::*;
 use crate::dialects::rocdl;

@@ -1,9 +1,9 @@
 //! The `mma` and `wmma` intrinsics, whose names hold their shapes and types.
 
-use crate::dialects::prelude::*;
 use crate::dialects::hardware::respelled;
 use crate::dialects::llvm::lower_as;
 use crate::dialects::nvvm::matrix::shape_in;
+use crate::dialects::prelude::*;
 use crate::dialects::ptx::{self, Source};
 
 /// `mma.{shape}.row.col.{types}`, which names only as many of its types as tell it apart.
@@ -43,7 +43,7 @@ pub fn wmma(cx: &mut Lowering, op: &Operation, shape: &str, parts: &[&str]) -> O
         (&[access @ ("load" | "store"), fragment, layout, "stride", ty, ..], [_, values @ .., _]) => {
             attributes.extend([("frag", word(fragment)), ("layout", word(layout)), ("eltype", word(ty))]);
             let start = &op.operands[..1];
-let stride = &op.operands[values.len() + 1..];
+            let stride = &op.operands[values.len() + 1..];
             if access == "load" {
                 ("nvvm.wmma.load", vec![start, stride])
             } else {
