@@ -1,7 +1,7 @@
 //! Allocates WGSL arrays: in workgroup or private variables while there is room, and else in storage bindings.
 
 use crate::capabilities::Capabilities;
-use crate::shader::{Binding, Contents};
+use crate::shader::{Binding, Contents, Member, padded_size};
 use warpcheck_ir::{Error, Result, Space};
 
 /// The most private memory that a thread keeps in variables.
@@ -175,10 +175,10 @@ impl Allocator {
         self.storage.len() + count < self.adapter.storage_bindings as usize
     }
 
-    /// Places the global buffer at `position` among the kernel's. If `packed`, it may share a binding with others.
-    pub fn place_global(&mut self, position: usize, request: Request, packed: bool) -> Result<Place> {
+    /// Places the global buffer that has this `number`. If `packed`, it may share a binding with others.
+    pub fn place_global(&mut self, number: u32, request: Request, packed: bool) -> Result<Place> {
         let Request { name, comment, cell, writable, .. } = request;
-        let bytes = request.bytes.max(1).next_multiple_of(16);
+        let bytes = padded_size(request.bytes);
         let limit = self.adapter.binding_bytes;
         if bytes > limit {
             let message = format!("{comment} is larger than the {limit} bytes that the adapter can bind");
@@ -196,7 +196,7 @@ impl Allocator {
         let storage = &mut self.storage[index];
         let offset = storage.binding.bytes;
         if let Contents::Buffers(members) = &mut storage.binding.contents {
-            members.push((position, offset));
+            members.push(Member { number, offset, writable });
         }
         storage.binding.bytes += bytes;
         storage.binding.writable |= writable;

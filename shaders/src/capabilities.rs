@@ -3,7 +3,7 @@
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Capabilities {
     /// The size of its subgroups, if it has subgroup ops. A driver may choose another for each shader, so the shader
-    /// checks: see [`crate::Log::contradicted_subgroups`].
+    /// checks: see [`crate::Header::contradicted_subgroups`].
     pub subgroup_size: Option<u32>,
     /// The side length of its square cooperative matrices of `f16` with sums in `f32`.
     pub matrix_size: Option<u32>,

@@ -75,10 +75,14 @@ impl<'a> Facts<'a> {
         }
     }
 
-    /// The position, among the kernel's buffers, of the one that the constant `buffer` names.
+    /// The number of the buffer that the constant `buffer` names.
+    pub fn buffer_number(&self, buffer: Value) -> u32 {
+        self.function.constant(buffer).expect("a prepared kernel names its buffers by constants") as u32
+    }
+
+    /// Its position among the kernel's buffers.
     pub fn buffer_position(&self, buffer: Value) -> usize {
-        let named = self.function.constant(buffer);
-        let position = self.kernel.buffers.iter().position(|(number, _)| named == Some(u64::from(*number)));
+        let position = self.kernel.buffers.iter().position(|&(number, _)| number == self.buffer_number(buffer));
         position.expect("a prepared kernel names its own buffers")
     }
 

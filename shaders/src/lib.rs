@@ -33,8 +33,8 @@ mod source_lines;
 mod write;
 
 pub use capabilities::Capabilities;
-pub use log::{Log, Logged, Subgroups};
-pub use shader::{Binding, Contents, Shader};
+pub use log::{Header, Log, Logged, Subgroups};
+pub use shader::{Binding, Contents, Dispatch, Member, Shader, padded_size};
 
 use warpcheck_ir::{Error, Result, SpecialisedKernel};
 

@@ -1,13 +1,6 @@
 //! What a shader tells its host: prints, failed assertions, and errors that void the run.
 //!
-//! The log is an array of words. It starts with a header:
-//!
-//! | word | holds |
-//! |---|---|
-//! | 0 | the number of words in the records |
-//! | 1 | zero, or the number of an error, from one |
-//! | 2 | the number of workgroups that have finished |
-//! | 3 | zero, or the size of the subgroups if the shader assumed another, or all ones if their lanes are out of order |
+//! The log is an array of words: a [`Header`], and then records.
 //!
 //! Each record is a site's number, a workgroup, a step, a thread, and two words for each argument. The step counts the
 //! prints and assertions that the workgroup has reached.
@@ -20,6 +13,35 @@ const HEADER_WORDS: usize = 4;
 const RECORD_HEADER_WORDS: usize = 4;
 /// The room for all records together.
 const CAPACITY_BYTES: u64 = 16 << 20;
+
+/// The first words of a log, in order.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Header {
+    /// The words of all records, with those that found no room.
+    record_words: u32,
+    /// Zero, or the number of an error, from one.
+    error: u32,
+    finished_workgroups: u32,
+    /// Zero, or the size of the subgroups if the shader assumed another, or all ones if their lanes are out of order.
+    subgroups: u32,
+}
+
+impl Header {
+    pub const BYTES: u64 = 4 * HEADER_WORDS as u64;
+
+    pub fn of(words: &[u32]) -> Header {
+        Header { record_words: words[0], error: words[1], finished_workgroups: words[2], subgroups: words[3] }
+    }
+
+    /// What the subgroups were like, if not as the shader assumed. Another shader is then needed.
+    pub fn contradicted_subgroups(&self) -> Option<Subgroups> {
+        match self.subgroups {
+            0 => None,
+            u32::MAX => Some(Subgroups::OutOfOrder),
+            size => Some(Subgroups::OtherSize(size)),
+        }
+    }
+}
 
 /// What the numbers in a shader's log stand for.
 #[derive(Clone, Debug, Default)]
@@ -62,6 +84,13 @@ pub enum Subgroups {
     OutOfOrder,
 }
 
+impl Subgroups {
+    /// The error where it is too late for another shader.
+    pub fn error(self) -> Error {
+        Error::unsupported("the adapter changed the size or the lane order of its subgroups during a launch")
+    }
+}
+
 #[derive(Debug, Default)]
 pub struct Logged {
     pub printed: String,
@@ -82,34 +111,35 @@ impl Log {
     }
 
     pub(crate) fn bytes(&self) -> u64 {
-        4 * HEADER_WORDS as u64 + if self.sites.is_empty() { 0 } else { CAPACITY_BYTES }
+        Header::BYTES + if self.sites.is_empty() { 0 } else { CAPACITY_BYTES }
     }
 
-    /// What the subgroups were like, if not as the shader assumed. The run is then void, and another shader is needed.
-    pub fn contradicted_subgroups(words: &[u32]) -> Option<Subgroups> {
-        match words[3] {
-            0 => None,
-            u32::MAX => Some(Subgroups::OutOfOrder),
-            size => Some(Subgroups::OtherSize(size)),
+    /// Fails if a run of `workgroups` that left this `header` is void. Otherwise gives how many bytes its log takes.
+    pub fn check(&self, header: &Header, workgroups: u32) -> Result<u64> {
+        if let Some(subgroups) = header.contradicted_subgroups() {
+            return Err(subgroups.error());
         }
-    }
-
-    /// Reads what a run of `workgroups` left in the log, in order of workgroup, then step, then thread.
-    pub fn read(&self, words: &[u32], workgroups: u64) -> Result<Logged> {
-        let error_index = (words[1] as usize).checked_sub(1);
+        let error_index = (header.error as usize).checked_sub(1);
         if let Some(error) = error_index.and_then(|index| self.errors.get(index)) {
             return Err(error.clone());
         }
         // Metal does not tell wgpu when it aborts a dispatch.
-        if u64::from(words[2]) != workgroups {
-            let message = format!("the adapter finished only {} of {workgroups} workgroups", words[2]);
+        let finished = header.finished_workgroups;
+        if finished != workgroups {
+            let message = format!("the adapter finished only {finished} of {workgroups} workgroups");
             return Err(Error::unsupported(message).hint("its driver may end a shader that runs for seconds"));
         }
-        let Some(body) = words[HEADER_WORDS..].get(..words[0] as usize) else {
+        let used_bytes = Header::BYTES + 4 * u64::from(header.record_words);
+        if used_bytes > self.bytes() {
             let message = format!("the kernel prints more than {} MiB of values", CAPACITY_BYTES >> 20);
             return Err(Error::unsupported(message));
-        };
-        let mut records = self.records(body);
+        }
+        Ok(used_bytes)
+    }
+
+    /// Reads the `words` that [`Log::check`] counted, in order of workgroup, then step, then thread.
+    pub fn read(&self, words: &[u32]) -> Logged {
+        let mut records = self.records(&words[HEADER_WORDS..]);
         records.sort_unstable_by_key(|record| (record.workgroup, record.step, record.thread));
 
         let mut logged = Logged::default();
@@ -124,7 +154,7 @@ impl Log {
                 logged.findings.push(Finding::new(FindingKind::Assertion, record.text()).label(site.span, place));
             }
         }
-        Ok(logged)
+        logged
     }
 
     fn records<'a>(&'a self, mut words: &'a [u32]) -> Vec<Record<'a>> {
@@ -146,7 +176,8 @@ mod tests {
     #[test]
     fn an_unfinished_workgroup_voids_the_run() {
         let log = Log::default();
-        assert!(log.read(&[0, 0, 8, 0], 8).is_ok());
-        assert_eq!(log.read(&[0, 0, 7, 0], 8).unwrap_err().message, "the adapter finished only 7 of 8 workgroups");
+        let finished = |finished_workgroups| log.check(&Header { finished_workgroups, ..Header::default() }, 8);
+        assert_eq!(finished(8).unwrap(), Header::BYTES);
+        assert_eq!(finished(7).unwrap_err().message, "the adapter finished only 7 of 8 workgroups");
     }
 }

@@ -44,10 +44,10 @@ impl Plan {
             places.iter().any(|(&buffer, place)| place.in_storage && facts.buffer(buffer).space == Space::Workgroup);
         matrices.place_staging(facts, &mut allocator);
 
-        global.sort_by_key(|&(buffer, _)| facts.buffer_position(buffer));
+        global.sort_by_key(|&(buffer, _)| facts.buffer_number(buffer));
         let packed = !allocator.has_bindings_for(global.len());
         for (buffer, request) in global {
-            places.insert(buffer, allocator.place_global(facts.buffer_position(buffer), request, packed)?);
+            places.insert(buffer, allocator.place_global(facts.buffer_number(buffer), request, packed)?);
         }
         Ok(Plan { allocator, places, spills, matrices })
     }

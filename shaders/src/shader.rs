@@ -4,13 +4,14 @@ use crate::log::Log;
 
 /// A compute shader, and what a host must bind to run it.
 ///
-/// Binding 0 is a uniform buffer of two `u32`s: the number of the dispatch's first workgroup, and zero. Workgroups are
-/// numbered with x fastest, and dispatched along x alone.
+/// Binding 0 is a uniform buffer that holds a [`Dispatch`]. Workgroups are numbered with x fastest, and dispatched
+/// along x alone.
 #[derive(Clone, Debug)]
 pub struct Shader {
     pub wgsl: String,
     /// The storage buffers, from binding 1 on.
     pub bindings: Vec<Binding>,
+    pub workgroups: u32,
     /// The most workgroups that one dispatch may have.
     pub batch: u32,
     /// Whether a thread may wait for another, so that its workgroups should be dispatched together.
@@ -27,10 +28,45 @@ pub struct Binding {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Contents {
-    /// Global buffers, each as its position among the kernel's and the offset at which it lies.
-    Buffers(Vec<(usize, u64)>),
+    Buffers(Vec<Member>),
     /// Workgroup and private memory that spills: it does not fit the adapter's own.
     Scratch,
     /// Starts as zeros, and is for [`Log::read`] afterwards.
     Log,
+}
+
+/// A global buffer in a binding, where it takes its [`padded_size`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Member {
+    /// Its number on the host.
+    pub number: u32,
+    pub offset: u64,
+    pub writable: bool,
+}
+
+/// The size of a global buffer on the adapter, which is whole cells of any type.
+pub fn padded_size(bytes: u64) -> u64 {
+    bytes.max(1).next_multiple_of(16)
+}
+
+/// What one dispatch is to do.
+#[derive(Clone, Copy, Debug)]
+pub enum Dispatch {
+    /// Checks what the shader assumes of the subgroups, and leaves out the kernel.
+    DryRun,
+    From {
+        first_workgroup: u32,
+    },
+}
+
+impl Dispatch {
+    pub const BYTES: usize = 16;
+
+    /// As the struct of that name in `wgsl/launch.wgsl`.
+    pub fn words(self) -> [u32; Dispatch::BYTES / 4] {
+        match self {
+            Dispatch::DryRun => [0, 0, 1, 0],
+            Dispatch::From { first_workgroup } => [first_workgroup, 0, 0, 0],
+        }
+    }
 }

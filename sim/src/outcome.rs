@@ -31,9 +31,34 @@ pub struct Outcome {
 }
 
 /// Another back end, which runs the launches of a host program in the simulator's place.
+///
+/// It keeps its own copies of the host's buffers, by their numbers, from one launch to the next.
 pub trait Device {
-    /// Runs `kernel` on its global buffers, given in its order.
-    fn launch(&mut self, kernel: &SpecialisedKernel, buffers: &mut [&mut Buffer]) -> Result<Launched>;
+    /// Makes or replaces its copy of a buffer.
+    fn upload(&mut self, number: u32, bytes: Vec<u8>);
+
+    /// Runs `kernel` on its copies. Each of the kernel's global buffers must have been uploaded.
+    fn launch(&mut self, kernel: &SpecialisedKernel) -> Result<Launched>;
+
+    /// The bytes of its copy, or `None` if it has nothing newer than what was uploaded.
+    fn download(&mut self, number: u32) -> Result<Option<Vec<u8>>>;
+
+    fn release(&mut self, number: u32);
+
+    /// Runs `kernel` on its global `buffers`, given in its order, and keeps no copies.
+    fn launch_once(&mut self, kernel: &SpecialisedKernel, buffers: &mut [Vec<u8>]) -> Result<Launched> {
+        for (&(number, _), bytes) in kernel.globals().zip(&*buffers) {
+            self.upload(number, bytes.clone());
+        }
+        let launched = self.launch(kernel)?;
+        for (&(number, _), bytes) in kernel.globals().zip(buffers) {
+            if let Some(newer) = self.download(number)? {
+                *bytes = newer;
+            }
+            self.release(number);
+        }
+        Ok(launched)
+    }
 }
 
 /// The result of a launch on a [`Device`].

@@ -1,13 +1,14 @@
 //! Every op on every type gives what `eval` says, on edge values and on random ones.
 
 use crate::Test;
+use crate::profiles::assert_translates;
 use std::collections::BTreeMap;
 use warpcheck::gpu::Gpu;
 use warpcheck_ir::{
     Access, Binary, Builder, Compare, Float, Geometry, Id, KernelBuffer, Space, Span, SpecialisedKernel, Type, Unary,
     Usage, Value,
 };
-use warpcheck_sim::{Buffer, Device};
+use warpcheck_sim::Device;
 
 pub const TESTS: &[Test] = &[
     ("integers", |gpu| check_types(gpu, &[1, 5, 8, 32, 40, 64].map(Type::Int), integer_ops)),
@@ -178,12 +179,13 @@ fn check(gpu: &mut Gpu, ty: Type, ops: Ops) {
     let mut random = fastrand::Rng::with_seed(1);
     let cases: Vec<[u64; 3]> = (0..CASES).map(|_| std::array::from_fn(|_| random_operand(ty, &mut random))).collect();
     let (kernel, count) = kernel(ty, ops);
-    let mut input = Buffer::filled(bytemuck::cast_slice(&cases).to_vec());
-    let mut output = Buffer::filled(vec![0; 8 * CASES * count]);
-    gpu.launch(&kernel, &mut [&mut input, &mut output]).unwrap_or_else(|error| panic!("{ty}: {error}"));
+    assert_translates(&ty.to_string(), |device| device.launch(&kernel).map(drop));
+    let mut buffers = [bytemuck::cast_slice(&cases).to_vec(), vec![0; 8 * CASES * count]];
+    gpu.launch_once(&kernel, &mut buffers).unwrap_or_else(|error| panic!("{ty}: {error}"));
 
+    let [_, output] = buffers;
     let mut failures = BTreeMap::<String, Vec<String>>::new();
-    for (case, row) in cases.iter().zip(output.bytes().chunks(8 * count)) {
+    for (case, row) in cases.iter().zip(output.chunks(8 * count)) {
         let mut folder = Builder::default();
         let operands = case.map(|bits| folder.constant(ty, bits));
         let (row, _) = row.as_chunks();

@@ -9,8 +9,10 @@ mod arithmetic;
 mod atomics;
 mod device;
 mod matrices;
+mod profiles;
 mod programs;
 mod refusals;
+mod residency;
 mod threads;
 
 use libtest_mimic::{Arguments, Failed, Trial};
@@ -24,9 +26,16 @@ type Test = (&'static str, fn(&mut Gpu));
 fn main() -> ExitCode {
     let ignored = adapter::gpu_tests_are_ignored();
     let mut trials = Vec::new();
-    for (name, test) in
-        [arithmetic::TESTS, atomics::TESTS, device::TESTS, matrices::TESTS, refusals::TESTS, threads::TESTS].concat()
-    {
+    let tests = [
+        arithmetic::TESTS,
+        atomics::TESTS,
+        device::TESTS,
+        matrices::TESTS,
+        refusals::TESTS,
+        residency::TESTS,
+        threads::TESTS,
+    ];
+    for (name, test) in tests.concat() {
         trials.push(trial(format!("full::{name}"), test, |all| all).with_ignored_flag(ignored));
         trials.push(trial(format!("minimal::{name}"), test, minimal).with_ignored_flag(ignored));
     }
@@ -34,6 +43,7 @@ fn main() -> ExitCode {
         trials.push(trial(format!("narrow::{name}"), test, narrow).with_ignored_flag(ignored));
     }
     trials.push(Trial::test("self_test", self_test).with_ignored_flag(ignored));
+    trials.push(Trial::test("profiles", profiles::example_kernels_translate));
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
 }
 

@@ -1,17 +1,19 @@
 //! Builds a program around a kernel, runs it on the simulator and on the adapter, and compares the bytes.
 
-use warpcheck::gpu::Gpu;
+use crate::profiles::assert_translates;
 use warpcheck_ir::{Alloc, Builder, Geometry, Launch, Op, Program, Result, Space, Type, Value};
 use warpcheck_sim::{Argument, Buffer, Checks, Device, Options};
 
 /// A program that launches `body` on `buffers` global buffers.
 pub fn program(geometry: Geometry, buffers: usize, body: impl FnOnce(&mut Builder, &[Value])) -> Program {
-    let mut b = Builder::default();
-    let buffers: Vec<_> = (0..buffers).map(|_| b.param(Type::Buffer)).collect();
+    host_program(buffers, |b, buffers| launch(b, geometry, |b| body(b, buffers)))
+}
+
+pub fn launch(b: &mut Builder, geometry: Geometry, body: impl FnOnce(&mut Builder)) {
     let grid = geometry.grid.map(|size| b.index(size.into()));
     let block = geometry.block.map(|size| b.index(size.into()));
     b.begin_block();
-    body(&mut b, &buffers);
+    body(b);
     let body = b.end_block(&[]);
     let subgroup_size = geometry.subgroup_size;
     b.effect(Op::Launch(Box::new(Launch {
@@ -23,6 +25,13 @@ pub fn program(geometry: Geometry, buffers: usize, body: impl FnOnce(&mut Builde
         dispatch: None,
         body,
     })));
+}
+
+/// A program whose host runs `body` on `buffers` global buffers.
+pub fn host_program(buffers: usize, body: impl FnOnce(&mut Builder, &[Value])) -> Program {
+    let mut b = Builder::default();
+    let buffers: Vec<_> = (0..buffers).map(|_| b.param(Type::Buffer)).collect();
+    body(&mut b, &buffers);
     let host = b.finish(&[]);
     host.verify().expect("the test's kernel is well formed");
     let parameter = |number| warpcheck_ir::Parameter {
@@ -57,7 +66,7 @@ pub struct Outputs {
     pub printed: String,
 }
 
-/// Runs the program's launch on `device`, or else on the simulator.
+/// Runs the program's launches on `device`, or else on the simulator.
 pub fn run(program: &Program, inputs: &[Vec<u8>], device: Option<&mut dyn Device>) -> Result<Outputs> {
     let mut arguments: Vec<_> = inputs.iter().map(|bytes| Argument::Buffer(Buffer::filled(bytes.clone()))).collect();
     let options = Options { checks: Checks::NONE, ..Options::default() };
@@ -66,7 +75,9 @@ pub fn run(program: &Program, inputs: &[Vec<u8>], device: Option<&mut dyn Device
     Ok(Outputs { buffers: arguments.into_iter().map(bytes).collect(), printed: outcome.printed })
 }
 
-pub fn assert_agree(gpu: &mut Gpu, program: &Program, inputs: &[Vec<u8>], what: &str) {
+/// Also checks the program's shaders for every profile.
+pub fn assert_agree(gpu: &mut dyn Device, program: &Program, inputs: &[Vec<u8>], what: &str) {
+    assert_translates(what, |device| run(program, inputs, Some(device)).map(drop));
     let wanted = run(program, inputs, None).unwrap_or_else(|error| panic!("{what}, on the simulator: {error}"));
     let got = run(program, inputs, Some(gpu)).unwrap_or_else(|error| panic!("{what}, on the adapter: {error}"));
     for (buffer, (wanted, got)) in wanted.buffers.iter().zip(&got.buffers).enumerate() {

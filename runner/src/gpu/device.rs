@@ -1,15 +1,16 @@
-//! Compiles and runs launches on an adapter.
+//! Runs a program's launches on an adapter.
 
-use super::pacing::Pacing;
-use super::transfer::LaunchMemory;
+use super::launch::Launch;
+use super::pipeline::Pipeline;
+use super::queue::Queue;
+use super::resident::ResidentBuffers;
 use super::{Adapter, overrides, probe};
 use rustc_hash::FxHashMap;
-use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::{Arc, OnceLock};
+use std::collections::hash_map::Entry;
 use std::time::{Duration, Instant};
-use warpcheck_ir::{Error, Finding, FindingKind, Result, SpecialisedKernel};
-use warpcheck_shaders::{Capabilities, Log, Logged, Shader, Subgroups};
-use warpcheck_sim::{Buffer, Device, Launched};
+use warpcheck_ir::{Finding, FindingKind, Result, SpecialisedKernel};
+use warpcheck_shaders::{Capabilities, Logged, Subgroups};
+use warpcheck_sim::{Device, Launched};
 
 /// An open adapter.
 pub struct Gpu {
@@ -17,22 +18,11 @@ pub struct Gpu {
     pub capabilities: Capabilities,
     /// How long one launch may take before it counts as a hang.
     pub timeout: Option<Duration>,
-    adapter: Adapter,
-    device: wgpu::Device,
-    queue: wgpu::Queue,
-    /// The first thing that went wrong in wgpu. Nothing that the device gives after it can be trusted.
-    failure: Arc<OnceLock<String>>,
-    /// Why the device was lost. It outranks `failure`, which may be a consequence that wgpu reported sooner.
-    loss: Arc<OnceLock<String>>,
-    /// By their WGSL.
-    pipelines: FxHashMap<String, Pipeline>,
+    queue: Queue,
+    buffers: ResidentBuffers,
+    /// By their WGSL: the pipeline if it passed a dry run, and else the subgroups that the dry run met.
+    pipelines: FxHashMap<String, std::result::Result<Pipeline, Subgroups>>,
     timing: GpuTiming,
-}
-
-#[derive(Clone)]
-struct Pipeline {
-    handle: wgpu::ComputePipeline,
-    pacing: Pacing,
 }
 
 /// How one shader for a launch fared.
@@ -56,32 +46,11 @@ impl Gpu {
     pub fn open(name: Option<&str>) -> Result<Gpu> {
         let adapter = Adapter::choose(name)?;
         let reported = overrides::capabilities(&adapter)?;
-        let descriptor = wgpu::DeviceDescriptor {
-            required_features: adapter.features(),
-            required_limits: adapter.handle.limits(),
-            // SAFETY: this only admits cooperative matrices. The shaders use them with a whole subgroup, in a shape
-            // that the adapter lists, on aligned tiles that lie within their arrays.
-            #[expect(unsafe_code)]
-            experimental_features: unsafe { wgpu::ExperimentalFeatures::enabled() },
-            ..Default::default()
-        };
-        let (device, queue) = pollster::block_on(adapter.handle.request_device(&descriptor))
-            .map_err(|error| Error::unsupported(format!("cannot open {adapter}: {error}")))?;
-
-        let failure = Arc::new(OnceLock::new());
-        let on_error = failure.clone();
-        device.on_uncaptured_error(Arc::new(move |error| _ = on_error.set(error.to_string())));
-        let loss = Arc::new(OnceLock::new());
-        let on_loss = loss.clone();
-        device.set_device_lost_callback(move |_, why| _ = on_loss.set(format!("the device was lost: {why}")));
         let mut gpu = Gpu {
             capabilities: probe::trusting(reported),
             timeout: None,
-            adapter,
-            device,
-            queue,
-            failure,
-            loss,
+            queue: Queue::open(adapter)?,
+            buffers: ResidentBuffers::default(),
             pipelines: FxHashMap::default(),
             timing: GpuTiming::default(),
         };
@@ -94,11 +63,11 @@ impl Gpu {
 
     /// Destroys the device, as a reset by its driver would. Every launch fails from then on.
     pub fn destroy(&self) {
-        self.device.destroy();
+        self.queue.device.destroy();
     }
 
     pub fn adapter(&self) -> &Adapter {
-        &self.adapter
+        &self.queue.adapter
     }
 
     /// The time of the launches since the last call.
@@ -106,161 +75,86 @@ impl Gpu {
         std::mem::take(&mut self.timing)
     }
 
-    fn check_failure(&self) -> Result<()> {
-        match self.loss.get().or(self.failure.get()) {
-            Some(why) => Err(Error::unsupported(format!("{} failed: {}", self.adapter.name(), why.trim()))),
-            None => Ok(()),
-        }
-    }
-
-    fn pipeline(&mut self, shader: &Shader) -> Result<Pipeline> {
-        if let Some(pipeline) = self.pipelines.get(&shader.wgsl) {
-            return Ok(pipeline.clone());
-        }
-        let source = wgpu::ShaderSource::Wgsl(shader.wgsl.as_str().into());
-        let module = self.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
-        let messages = pollster::block_on(module.get_compilation_info()).messages;
-        if let Some(error) = messages.iter().find(|it| it.message_type == wgpu::CompilationMessageType::Error) {
-            return Err(Error::unsupported(format!("wgpu rejects this kernel's shader: {}", error.message.trim())));
-        }
-        let layout = self.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
-            bind_group_layouts: &[Some(&LaunchMemory::bind_group_layout(&self.device, shader))],
-            ..Default::default()
-        });
-        let handle = self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-            label: None,
-            layout: Some(&layout),
-            module: &module,
-            entry_point: None,
-            compilation_options: wgpu::PipelineCompilationOptions {
-                zero_initialize_workgroup_memory: false,
-                ..Default::default()
-            },
-            cache: None,
-        });
-        self.check_failure()?;
-        let pipeline = Pipeline { handle, pacing: Pacing::default() };
-        self.pipelines.insert(shader.wgsl.clone(), pipeline.clone());
-        Ok(pipeline)
-    }
-
-    /// Returns whether the work ended within `timeout`.
-    fn submit_and_wait(&self, encoder: Option<wgpu::CommandEncoder>, timeout: Option<Duration>) -> Result<bool> {
-        self.queue.submit(encoder.map(wgpu::CommandEncoder::finish));
-        // wgpu panics if the device is lost during the wait.
-        let wait = wgpu::PollType::Wait { submission_index: None, timeout };
-        let polled = catch_unwind(AssertUnwindSafe(|| self.device.poll(wait)));
-        if polled.is_err() {
-            _ = self.loss.set("the device was lost".into());
-        }
-        self.check_failure()?;
-        Ok(matches!(polled, Ok(Ok(_))))
-    }
-
-    /// Reports a hang, and leaks the device: a running shader cannot be stopped, and closing would wait for it.
-    fn abandon(&self, kernel: &SpecialisedKernel) -> Launched {
-        std::mem::forget((self.device.clone(), self.queue.clone()));
-        _ = self.failure.set("an earlier kernel is still running on it".into());
-        let message = format!("`{}` did not end on {} before the timeout", kernel.name, self.adapter.name());
-        Launched {
-            findings: vec![Finding::new(FindingKind::Hang, message).label(kernel.span, "")],
-            ..Default::default()
-        }
-    }
-
     /// wgpu cannot ask for a subgroup size, and a driver may choose one for each shader. So a shader assumes the size
     /// that was last seen. If it is wrong, a second assumes the size that the first got, and a third uses no subgroups.
-    fn run(&mut self, kernel: &SpecialisedKernel, buffers: &mut [&mut Buffer]) -> Result<Launched> {
+    fn run(&mut self, kernel: &SpecialisedKernel) -> Result<Launched> {
+        self.queue.check_failure()?;
         for _ in 0..2 {
-            self.capabilities.subgroup_size = match self.attempt(kernel, buffers, self.capabilities)? {
+            self.capabilities.subgroup_size = match self.attempt(kernel, self.capabilities)? {
                 Attempt::Ran(launched) => return Ok(launched),
                 Attempt::Contradicted(Subgroups::OtherSize(size)) => Some(size),
                 Attempt::Contradicted(Subgroups::OutOfOrder) => None,
             };
         }
-        match self.attempt(kernel, buffers, Capabilities { subgroup_size: None, ..self.capabilities })? {
+        match self.attempt(kernel, Capabilities { subgroup_size: None, ..self.capabilities })? {
             Attempt::Ran(launched) => Ok(launched),
-            Attempt::Contradicted(_) => Err(Error::unsupported("the adapter corrupted the shader's log")),
+            Attempt::Contradicted(subgroups) => Err(subgroups.error()),
         }
     }
 
-    fn attempt(
-        &mut self,
-        kernel: &SpecialisedKernel,
-        buffers: &mut [&mut Buffer],
-        capabilities: Capabilities,
-    ) -> Result<Attempt> {
+    fn attempt(&mut self, kernel: &SpecialisedKernel, capabilities: Capabilities) -> Result<Attempt> {
         let mut lap = stopwatch();
         let shader = warpcheck_shaders::write(kernel, &capabilities, "")?;
-        let mut pipeline = self.pipeline(&shader)?;
         self.timing.compile += lap();
 
-        let memory = LaunchMemory::upload(&self.device, &self.queue, kernel, &shader, buffers);
-        self.submit_and_wait(None, None)?;
+        let launch = Launch::bind(&self.queue, &shader, &mut self.buffers)?;
         self.timing.transfer += lap();
 
-        // Some drivers put off most of their compiling until the first dispatch.
-        let (warm_up, _) = memory.dispatch(&pipeline.handle, 0..0);
-        self.submit_and_wait(Some(warm_up), None)?;
-        self.timing.compile += lap();
-
-        let workgroups = kernel.geometry.workgroups();
-        let Some(took) = self.dispatch_all(&memory, &mut pipeline, &shader, workgroups as u32)? else {
-            return Ok(Attempt::Ran(self.abandon(kernel)));
+        let compiled = match self.pipelines.entry(shader.wgsl.clone()) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(new) => {
+                let pipeline = Pipeline::compile(&self.queue, &shader)?;
+                new.insert(launch.dry_run(&pipeline)?.map_or(Ok(pipeline), Err))
+            }
         };
-        self.pipelines.insert(shader.wgsl.clone(), pipeline);
+        self.timing.compile += lap();
+        let pipeline = match compiled {
+            Ok(pipeline) => pipeline,
+            Err(subgroups) => return Ok(Attempt::Contradicted(*subgroups)),
+        };
+
+        let Some(took) = launch.run(pipeline, self.timeout)? else { return Ok(Attempt::Ran(self.abandon(kernel))) };
+        self.timing.kernel += took;
         lap();
 
-        let (encoder, download) = memory.download();
-        self.submit_and_wait(Some(encoder), None)?;
-        let log = download.log()?;
-        if let Some(subgroups) = Log::contradicted_subgroups(&log) {
-            return Ok(Attempt::Contradicted(subgroups));
-        }
-        let Logged { printed, findings } = shader.log.read(&log, workgroups)?;
-        download.copy_to(buffers)?;
-        self.timing.kernel += took;
+        let Logged { printed, findings } = launch.finish()?;
         self.timing.transfer += lap();
         Ok(Attempt::Ran(Launched { printed, findings }))
     }
 
-    /// Runs the workgroups in short submissions. Gives their time, or `None` if they pass the timeout.
-    fn dispatch_all(
-        &self,
-        memory: &LaunchMemory,
-        pipeline: &mut Pipeline,
-        shader: &Shader,
-        workgroups: u32,
-    ) -> Result<Option<Duration>> {
-        let start = Instant::now();
-        let nanoseconds_per_tick = f64::from(self.queue.get_timestamp_period());
-        let mut total = Duration::ZERO;
-        let mut first = 0;
-        while first < workgroups {
-            let paced = if shader.spins { workgroups } else { pipeline.pacing.workgroups };
-            let count = paced.min(shader.batch).min(workgroups - first);
-            let (encoder, timestamps) = memory.dispatch(&pipeline.handle, first..first + count);
-            let submitted = Instant::now();
-            let time_left = self.timeout.map(|timeout| timeout.saturating_sub(start.elapsed()));
-            if !self.submit_and_wait(Some(encoder), time_left)? {
-                return Ok(None);
-            }
-            let waited = submitted.elapsed();
-            pipeline.pacing.record(count, waited);
-            let ticks = timestamps.map(|timestamps| timestamps.ticks()).transpose()?.flatten();
-            total += ticks.map_or(waited, |ticks| Duration::from_nanos((ticks as f64 * nanoseconds_per_tick) as u64));
-            first += count;
+    /// Reports a hang. The buffers on the adapter cannot be read while the shader runs, so they are given up.
+    fn abandon(&mut self, kernel: &SpecialisedKernel) -> Launched {
+        self.queue.abandon();
+        self.buffers = ResidentBuffers::default();
+        let message = format!("`{}` did not end on {} before the timeout", kernel.name, self.adapter().name());
+        Launched {
+            findings: vec![Finding::new(FindingKind::Hang, message).label(kernel.span, "")],
+            ..Default::default()
         }
-        Ok(Some(total))
     }
 }
 
 impl Device for Gpu {
-    fn launch(&mut self, kernel: &SpecialisedKernel, buffers: &mut [&mut Buffer]) -> Result<Launched> {
+    fn upload(&mut self, number: u32, bytes: Vec<u8>) {
+        self.buffers.insert(number, bytes);
+    }
+
+    fn launch(&mut self, kernel: &SpecialisedKernel) -> Result<Launched> {
         if kernel.geometry.workgroups() == 0 || kernel.geometry.threads() == 0 {
             return Ok(Launched::default());
         }
-        self.check_failure().and_then(|()| self.run(kernel, buffers)).map_err(|error| error.at(kernel.span))
+        self.run(kernel).map_err(|error| error.at(kernel.span))
+    }
+
+    fn download(&mut self, number: u32) -> Result<Option<Vec<u8>>> {
+        let start = Instant::now();
+        let bytes = self.buffers.read(&self.queue, number);
+        self.timing.transfer += start.elapsed();
+        bytes
+    }
+
+    fn release(&mut self, number: u32) {
+        self.buffers.remove(number);
     }
 }
 

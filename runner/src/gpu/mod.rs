@@ -4,11 +4,14 @@
 
 mod adapter;
 mod device;
+mod launch;
 mod overrides;
 mod pacing;
+mod pipeline;
 mod probe;
+mod queue;
+mod resident;
 mod text;
-mod transfer;
 
 pub use adapter::{Adapter, adapters};
 pub use device::{Gpu, GpuTiming};

@@ -5,7 +5,7 @@ use warpcheck_ir::{
     Usage, Value,
 };
 use warpcheck_shaders::Capabilities;
-use warpcheck_sim::{Buffer, Device};
+use warpcheck_sim::Device;
 
 /// One for each set of operands. It is a multiple of every subgroup size.
 const THREADS: u32 = 128;
@@ -37,11 +37,11 @@ pub fn trusting(capabilities: Capabilities) -> Capabilities {
 /// Runs the probe on a `device` that has [`trusting`] capabilities, and gives `capabilities` with the answers.
 pub fn floats(device: &mut dyn Device, capabilities: Capabilities) -> Result<Capabilities> {
     let formats = if capabilities.has_usable_f64() { &[Float::F32, Float::F64][..] } else { &[Float::F32] };
-    let mut buffers: Vec<Buffer> = formats.iter().map(|&format| Buffer::filled(rows(format))).collect();
-    device.launch(&kernel(formats), &mut buffers.iter_mut().collect::<Vec<_>>())?;
+    let mut buffers: Vec<_> = formats.iter().map(|&format| rows(format)).collect();
+    device.launch_once(&kernel(formats), &mut buffers)?;
 
-    let single = behaviour(Float::F32, buffers[0].bytes());
-    let double = buffers.get(1).map_or(single, |buffer| behaviour(Float::F64, buffer.bytes()));
+    let single = behaviour(Float::F32, &buffers[0]);
+    let double = buffers.get(1).map_or(single, |buffer| behaviour(Float::F64, buffer));
     Ok(Capabilities {
         flushes_f32: !single.keeps_subnormals,
         flushes_f64: !double.keeps_subnormals,

@@ -2,7 +2,7 @@
 
 use warpcheck_ir::{Result, SpecialisedKernel};
 use warpcheck_shaders::Capabilities;
-use warpcheck_sim::{Buffer, Device, Launched};
+use warpcheck_sim::{Device, Launched};
 
 /// A device that runs nothing, and keeps each distinct shader that it was asked to run.
 pub struct ShaderText<'a> {
@@ -19,11 +19,19 @@ impl<'a> ShaderText<'a> {
 }
 
 impl Device for ShaderText<'_> {
-    fn launch(&mut self, kernel: &SpecialisedKernel, _: &mut [&mut Buffer]) -> Result<Launched> {
+    fn upload(&mut self, _: u32, _: Vec<u8>) {}
+
+    fn launch(&mut self, kernel: &SpecialisedKernel) -> Result<Launched> {
         let wgsl = warpcheck_shaders::write(kernel, &self.capabilities, self.source)?.wgsl;
         if !self.shaders.contains(&wgsl) {
             self.shaders.push(wgsl);
         }
         Ok(Launched::default())
     }
+
+    fn download(&mut self, _: u32) -> Result<Option<Vec<u8>>> {
+        Ok(None)
+    }
+
+    fn release(&mut self, _: u32) {}
 }

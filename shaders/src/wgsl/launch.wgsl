@@ -1,6 +1,6 @@
 // A thread's ids, and the log through which it reports to the host.
 
-struct Dispatch { first_workgroup: u32, zero: u32 }
+struct Dispatch { first_workgroup: u32, zero: u32, is_dry_run: u32 }
 
 @group(0) @binding(0) var<uniform> dispatch: Dispatch;
 

@@ -28,7 +28,7 @@ impl Writer<'_> {
         parts.extend_from_slice(&linked.items);
         let wgsl = parts.join("\n\n") + "\n";
         let spins = linked.names.contains("is_patient");
-        Ok(Shader { wgsl, bindings: arrays.bindings, batch: arrays.batch, spins, log: self.log })
+        Ok(Shader { wgsl, bindings: arrays.bindings, workgroups, batch: arrays.batch, spins, log: self.log })
     }
 
     /// Sets the variables of `wgsl/launch.wgsl`, calls the kernel, and checks what `body` assumes of the adapter.
@@ -45,6 +45,7 @@ impl Writer<'_> {
             inputs += ",\n        @builtin(subgroup_size) size: u32, @builtin(subgroup_invocation_id) lane: u32";
             code.line(format!("if !check_subgroups({}u, size, lane) {{ return; }}", self.facts.native_lanes));
         }
+        code.line("if dispatch.is_dry_run != 0u { return; }");
         code.line("kernel();");
         if ["loop", "for", "while"].iter().any(|&keyword| body.names.contains(keyword)) {
             let error = Error::unsupported("the adapter cut a loop short")

@@ -132,8 +132,8 @@ impl<'a, O: Observer> Machine<'a, O> {
         let outside = *event.lanes - inside;
         if !outside.is_empty() {
             self.zero_results(event.site, step, &outside);
-            self.transfer_bytes_inside(step, &event.by(&outside));
             self.observer.fault(&Fault::OutOfBounds(&event.by(&outside)), &outside)?;
+            self.transfer_bytes_inside(step, &event.by(&outside));
         }
         if inside.is_empty() { Ok(()) } else { self.transfer(step, &event.by(&inside), None) }
     }

@@ -8,6 +8,7 @@ use super::observers::as_dyn;
 use super::order::Order;
 use super::pass::Launch;
 use super::recording::Recording;
+use super::residency::Residency;
 use super::state::{Run, Tally};
 use super::workgroup::{Pause, Worker, Workgroup};
 use crate::checks::Checks;
@@ -16,16 +17,14 @@ use crate::mask::MAX_LANES;
 use crate::memory::Buffer;
 use crate::observe::{Context, Definedness, FaultReporter, Findings, LastWriter, Tasks};
 use crate::options::Options;
-use crate::outcome::{Argument, Device, Launched, Outcome, Tracer};
+use crate::outcome::{Argument, Device, Outcome, Tracer};
 use crate::plan::{HostOp, Instrumentation, Parameter, Request, Undefined, plan};
 use crate::step::{Bundle, Plan, Registers, Step};
 use rustc_hash::FxHashMap;
 use std::cell::RefCell;
 use std::time::Instant;
-
 use warpcheck_ir::{
-    Chips, Error, FindingKind, Generation, Geometry, Inst, Op, ParameterKind, Program, Result, Span, SpecialisedKernel,
-    Type,
+    Chips, Error, FindingKind, Generation, Geometry, Inst, Op, ParameterKind, Program, Result, Span, Type,
 };
 
 const ONE_THREAD: Geometry = Geometry { grid: [1; 3], block: [1; 3], subgroup_size: 1 };
@@ -144,7 +143,12 @@ fn move_arguments_in(program: &Program, arguments: &mut [Argument], heap: &mut H
     arguments.iter_mut().map(value).collect()
 }
 
-fn plan_host<'a>(program: &'a Program, run: &Run, arguments: &'a [Parameter]) -> (Plan, Vec<HostOp<'a>>) {
+fn plan_host<'a>(
+    program: &'a Program,
+    run: &Run,
+    arguments: &'a [Parameter],
+    has_device: bool,
+) -> (Plan, Vec<HostOp<'a>>) {
     let checks = run.options.checks;
     let has_tasks = checks.has(FindingKind::DataRace) && program.host.body.any(&|op| matches!(op, Op::Task(_)));
     let request = Request {
@@ -160,7 +164,7 @@ fn plan_host<'a>(program: &'a Program, run: &Run, arguments: &'a [Parameter]) ->
             undefined: Undefined::ThroughMemory,
             preserves_accesses: true,
             probes: true,
-            all_accesses: has_tasks || run.watch.is_some(),
+            all_accesses: has_tasks || has_device || run.watch.is_some(),
             ..Instrumentation::NONE
         },
         independent_lanes: false,
@@ -179,7 +183,7 @@ fn run_host(
     let Hooks { device, tracer, recording } = hooks;
     let checks = run.options.checks;
     let parameters: Vec<Parameter> = arguments.iter().map(|&bits| Parameter::Constant(bits)).collect();
-    let (plan, ops) = plan_host(program, run, &parameters);
+    let (plan, ops) = plan_host(program, run, &parameters, device.is_some());
     let findings = RefCell::new(Findings::default());
     for finding in program.findings.iter().filter(|finding| checks.has(finding.kind)) {
         findings.borrow_mut().add_finished(finding.clone());
@@ -191,7 +195,7 @@ fn run_host(
         plan: &plan,
         heap,
         kernels: KernelCache::new(program, run, device.is_some(), kept),
-        device,
+        residency: device.map(Residency::new),
         recording,
         data: FxHashMap::default(),
         frames: FxHashMap::default(),
@@ -201,6 +205,7 @@ fn run_host(
         tally: Tally::default(),
     };
     let results = host.run_to_end(&ops, tracer)?;
+    host.fetch(Heap::is_argument)?;
     let Tally { printed, work, profile, writer, .. } = host.tally;
     Ok(Outcome { findings: findings.take().into_vec(), printed, results, work, profile, writer, ..Outcome::default() })
 }
@@ -211,7 +216,8 @@ struct Host<'a, 'd> {
     plan: &'a Plan,
     heap: &'a mut Heap,
     kernels: KernelCache<'a>,
-    device: Option<&'d mut dyn Device>,
+    /// Present if a device runs the launches.
+    residency: Option<Residency<'d>>,
     recording: Option<&'a mut Recording>,
     /// The buffer that each `Data` op has given.
     data: FxHashMap<*const Inst, u64>,
@@ -260,6 +266,7 @@ impl<'a> Host<'a, '_> {
             let operands = Operands::read(op, step, &strand.registers);
             let Some(inst) = op.inst else { return self.results(&operands.own) };
             if let Op::Trace(trace) = &inst.op {
+                self.fetch(|_, _| true)?;
                 tracer(trace, &operands.own, &mut |number, range| self.heap.copy_bytes(number, range));
                 continue;
             }
@@ -278,7 +285,9 @@ impl<'a> Host<'a, '_> {
     fn run_to_next_op(&mut self, thread: &mut Workgroup, state: &mut WorkerState) -> Result<Option<u32>> {
         let mut definedness = Definedness::new(None);
         let mut last_writer = self.run.watch.map(|(buffer, byte)| LastWriter::new(ONE_THREAD, buffer, byte));
-        let mut observers: Vec<&mut dyn Observer> = vec![&mut self.reporter, &mut definedness];
+        let mut observers: Vec<&mut dyn Observer> = Vec::from_iter(as_dyn(&mut self.residency));
+        observers.push(&mut self.reporter);
+        observers.push(&mut definedness);
         observers.extend(as_dyn(&mut self.tasks));
         observers.extend(as_dyn(&mut last_writer));
         observers.extend(self.recording.as_mut().map(|recording| &mut recording.host as &mut dyn Observer));
@@ -300,9 +309,18 @@ impl<'a> Host<'a, '_> {
             Pause::Stopped(Stop::TimedOut(span)) => self.run.report_timeout(&mut self.findings.borrow_mut(), span),
             Pause::Done | Pause::Stopped(_) => {}
         }
+        if let Some(error) = self.residency.as_mut().and_then(|residency| residency.failure.take()) {
+            return Err(error);
+        }
         self.tally.printed.push_str(&std::mem::take(&mut state.printed));
         self.tally.writer = last_writer.and_then(|writer| writer.found).or(self.tally.writer);
         Ok(if let Pause::Stopped(Stop::Host(index)) = pause { Some(index) } else { None })
+    }
+
+    /// Brings back from the device, if there is one, each buffer whose number `is_wanted`.
+    fn fetch(&mut self, is_wanted: impl Fn(&Heap, usize) -> bool) -> Result<()> {
+        let Some(residency) = &mut self.residency else { return Ok(()) };
+        residency.fetch(self.heap, |number| is_wanted(self.heap, number))
     }
 
     fn results(&mut self, values: &[u64]) -> Result<Vec<Argument>> {
@@ -338,6 +356,7 @@ impl<'a> Host<'a, '_> {
     }
 
     fn return_buffer(&mut self, number: usize, is_returned_again: bool) -> Result<Buffer> {
+        self.fetch(|_, other| other == number)?;
         let is_argument = self.heap.is_argument(number);
         let buffer = self.heap.buffers.get_mut(number).filter(|buffer| buffer.region.freed.is_none());
         let buffer = buffer.ok_or_else(|| Error::invalid("the function returns a buffer that it has freed"))?;
@@ -388,6 +407,10 @@ impl<'a> Host<'a, '_> {
         if let (Some(tasks), Some(buffer)) = (&mut self.tasks, self.heap.buffers.get(number)) {
             tasks.host_freed(number as u32, &buffer.region, span);
         }
+        // The caller still wants to see its arguments.
+        if let Some(residency) = self.residency.as_mut().filter(|_| !self.heap.is_argument(number)) {
+            residency.release(number as u32);
+        }
         if let Some(earlier) = self.heap.free(number, span) {
             self.reporter.report(&Fault::DoubleFree { span, earlier }, &self.plan.lanes);
         }
@@ -411,8 +434,8 @@ impl<'a> Host<'a, '_> {
             let message = format!("a workgroup of {threads} threads is larger than any GPU's, {MAX_LANES}");
             return if past_limits.is_empty() { Err(Error::unsupported(message)) } else { Ok(()) };
         }
-        if let Some(device) = self.device.as_deref_mut() {
-            let launched = launch_on(device, &kernel.ir, self.heap)?;
+        if let Some(residency) = &mut self.residency {
+            let launched = residency.launch(&kernel.ir, self.heap)?;
             self.tally.printed.push_str(&launched.printed);
             for finding in launched.findings {
                 self.findings.borrow_mut().add_finished(finding);
@@ -442,14 +465,4 @@ impl<'a> Host<'a, '_> {
         self.tally.merge(tally);
         Ok(())
     }
-}
-
-fn launch_on(device: &mut dyn Device, kernel: &SpecialisedKernel, heap: &mut Heap) -> Result<Launched> {
-    let numbers: Vec<usize> = kernel.globals().map(|(number, _)| *number as usize).collect();
-    let mut buffers: Vec<Buffer> = numbers.iter().map(|&number| heap.buffers[number].take()).collect();
-    let launched = device.launch(kernel, &mut buffers.iter_mut().collect::<Vec<_>>());
-    for (number, buffer) in numbers.into_iter().zip(buffers) {
-        heap.buffers[number].put(buffer);
-    }
-    launched
 }

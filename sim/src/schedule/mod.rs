@@ -3,6 +3,7 @@
 //! | part | job |
 //! |---|---|
 //! | `host`, `heap` | run the host program, and hold its buffers |
+//! | `residency` | moves buffers to and from a device that runs the launches |
 //! | `kernel_cache`, `kernel` | keep specialised kernels and their plans from one launch to the next |
 //! | `launch`, `pass`, `observers`, `undo`, `replay`, `confirm` | run a launch: once if the screen finds it clean, and again if it does not |
 //! | `recording` | keeps the state before each launch, to trace single workgroups afterwards |
@@ -23,6 +24,7 @@ mod pass;
 mod queue;
 mod recording;
 mod replay;
+mod residency;
 mod state;
 mod undo;
 mod workgroup;

@@ -179,6 +179,18 @@ impl<'a> View<'a> {
         copy
     }
 
+    /// Overwrites the first bytes with these.
+    pub fn copy_from(self, bytes: &[u8]) {
+        let writable = self.shared();
+        let (lines, rest) = bytes.as_chunks::<CACHE_LINE>();
+        for (at, &line) in (0..).step_by(CACHE_LINE).zip(lines) {
+            writable.write(at, line);
+        }
+        for (at, &byte) in (lines.len() * CACHE_LINE..).zip(rest) {
+            writable.write(at, byte);
+        }
+    }
+
     /// Hints that the bytes at these offsets from `base`, which may be anywhere, will soon be needed.
     #[inline(always)]
     pub fn prefetch(self, base: i64, offsets: &[i32]) {
