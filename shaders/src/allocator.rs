@@ -1,6 +1,7 @@
 //! Allocates WGSL arrays: in workgroup or private variables while there is room, and else in storage bindings.
 
 use crate::capabilities::Capabilities;
+use crate::cell::Cell;
 use crate::shader::{Binding, Contents, Member, padded_size};
 use warpcheck_ir::{Error, Result, Space};
 
@@ -9,52 +10,6 @@ const PRIVATE_BYTES: u64 = 2048;
 /// The most scratch memory that one binding takes, unless one workgroup needs more.
 const SCRATCH_BYTES: u64 = 128 << 20;
 const ALIGNMENT: u64 = 32;
-
-/// The element type of a WGSL array. A buffer is untyped bytes, so this follows from its accesses.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Cell {
-    /// 1, 2 or 4 of `u32`.
-    Words(u32),
-    Atomic32,
-    Atomic64,
-    AtomicF32,
-    /// 1 or 4 of `f16`.
-    F16(u32),
-    F32,
-}
-
-impl Cell {
-    pub fn bytes(self) -> u32 {
-        match self {
-            Cell::Words(count) => 4 * count,
-            Cell::F16(count) => 2 * count,
-            Cell::Atomic32 | Cell::AtomicF32 | Cell::F32 => 4,
-            Cell::Atomic64 => 8,
-        }
-    }
-
-    /// How many cells fill `bytes`.
-    fn count(self, bytes: u64) -> u64 {
-        bytes / u64::from(self.bytes())
-    }
-
-    pub fn is_atomic(self) -> bool {
-        matches!(self, Cell::Atomic32 | Cell::Atomic64 | Cell::AtomicF32)
-    }
-
-    pub fn wgsl(self) -> String {
-        match self {
-            Cell::Words(1) => "u32".into(),
-            Cell::Words(count) => format!("vec{count}<u32>"),
-            Cell::F16(1) => "f16".into(),
-            Cell::F16(count) => format!("vec{count}<f16>"),
-            Cell::Atomic32 => "atomic<u32>".into(),
-            Cell::Atomic64 => "atomic<u64>".into(),
-            Cell::AtomicF32 => "atomic<f32>".into(),
-            Cell::F32 => "f32".into(),
-        }
-    }
-}
 
 /// Memory that needs an array.
 #[derive(Clone, Debug)]
@@ -84,6 +39,11 @@ impl Place {
     }
 }
 
+/// What a workgroup or private array of `bytes` takes.
+pub fn local_size(bytes: u64) -> u64 {
+    bytes.max(1).next_multiple_of(ALIGNMENT)
+}
+
 /// A storage binding. For scratch, `binding.bytes` is the share of one workgroup.
 struct Storage {
     name: String,
@@ -101,6 +61,8 @@ impl Storage {
 pub struct Allocator {
     adapter: Capabilities,
     threads: u64,
+    /// If not, only atomic accesses are ordered in storage, so spilled words of workgroup memory are atomic.
+    pub barriers_order_storage: bool,
     free_workgroup_bytes: u64,
     free_private_bytes: u64,
     /// The declarations of the workgroup and private arrays.
@@ -121,6 +83,7 @@ impl Allocator {
         Allocator {
             adapter: *adapter,
             threads: threads.into(),
+            barriers_order_storage: true,
             free_workgroup_bytes: adapter.workgroup_bytes.saturating_sub(reserved),
             free_private_bytes: PRIVATE_BYTES,
             variables: String::new(),
@@ -135,7 +98,7 @@ impl Allocator {
 
     /// Puts workgroup or private memory in a variable if there is room, and else spills it to scratch.
     pub fn place_local(&mut self, request: Request) -> Place {
-        let bytes = request.bytes.max(1).next_multiple_of(ALIGNMENT);
+        let bytes = local_size(request.bytes);
         let is_private = request.space == Space::Private;
         let free = if is_private { &mut self.free_private_bytes } else { &mut self.free_workgroup_bytes };
         // WGSL has no private atomics.
@@ -153,13 +116,14 @@ impl Allocator {
     /// Each workgroup of a dispatch has its own share of a scratch binding. A private buffer has a copy there for each
     /// thread.
     fn spill(&mut self, request: Request, bytes: u64) -> Place {
-        let cell = request.cell;
+        let is_private = request.space == Space::Private;
+        let needs_atomics = !is_private && !self.barriers_order_storage && matches!(request.cell, Cell::Words(_));
+        let cell = if needs_atomics { Cell::Atomic32 } else { request.cell };
         let existing = self.storage.iter().position(|storage| storage.is_scratch() && storage.cell == cell);
         let index =
             existing.unwrap_or_else(|| self.bind(format!("scratch{}", self.storage.len()), cell, Contents::Scratch));
         let scratch = &mut self.storage[index];
 
-        let is_private = request.space == Space::Private;
         let mut start = format!("slot * {}_share + ", scratch.name);
         if is_private {
             start += &format!("thread * {}u + ", cell.count(bytes));

@@ -1,6 +1,7 @@
 //! Chooses the cell of each buffer's array from how the kernel accesses it.
 
-use crate::allocator::{Cell, Request};
+use crate::allocator::Request;
+use crate::cell::Cell;
 use crate::code::quoted;
 use crate::facts::Facts;
 use std::collections::BTreeMap;

@@ -7,6 +7,10 @@ pub struct Capabilities {
     pub subgroup_size: Option<u32>,
     /// The side length of its square cooperative matrices of `f16` with sums in `f32`.
     pub matrix_size: Option<u32>,
+    /// Whether they can be loaded from an array of vectors, as on Vulkan and not on Metal.
+    pub vector_matrix_loads: bool,
+    /// Whether their sums of products of 8-bit integers are exact.
+    pub exact_matrix_sums: bool,
     pub i64: bool,
     pub i64_atomics: bool,
     pub f64: bool,
@@ -38,6 +42,8 @@ impl Capabilities {
     pub const PORTABLE: Capabilities = Capabilities {
         subgroup_size: None,
         matrix_size: None,
+        vector_matrix_loads: false,
+        exact_matrix_sums: false,
         i64: true,
         i64_atomics: true,
         f64: true,

@@ -5,7 +5,7 @@ use crate::capabilities::Capabilities;
 use std::cell::RefCell;
 use std::rc::Rc;
 use warpcheck_ir::range::Ranges;
-use warpcheck_ir::{Function, Inst, KernelBuffer, Op, SpecialisedKernel, Type, Value};
+use warpcheck_ir::{Function, Inst, KernelBuffer, Matrix, Op, SpecialisedKernel, Type, Value};
 
 pub struct Facts<'a> {
     pub kernel: &'a SpecialisedKernel,
@@ -40,6 +40,11 @@ impl<'a> Facts<'a> {
 
     pub fn type_of(&self, value: Value) -> Type {
         self.function.type_of(value)
+    }
+
+    /// The types of the elements of A, B and C.
+    pub fn operand_types(&self, op: &Matrix) -> [Type; 3] {
+        [op.a[0], op.b[0], op.c[0]].map(|value| self.type_of(value))
     }
 
     /// The number of threads in a workgroup.

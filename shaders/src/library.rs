@@ -36,6 +36,7 @@ impl Library {
         library.add_file(include_str!("wgsl/integers.wgsl"));
         library.add_file(include_str!("wgsl/floats.wgsl"));
         library.add_file(include_str!("wgsl/conversions.wgsl"));
+        library.add_file(include_str!("wgsl/pairs.wgsl"));
         library.add_file(include_str!("wgsl/double_word.wgsl"));
         library.add_file(include_str!("wgsl/software.wgsl"));
         library.add_file(include_str!("wgsl/exponentials.wgsl"));

@@ -1,6 +1,6 @@
 //! Decides where each buffer lies, before any code is written.
 
-use crate::allocator::{Allocator, Cell, Place};
+use crate::allocator::{Allocator, Place};
 use crate::facts::Facts;
 use crate::matrix::MatrixPlan;
 use crate::{buffers, lockstep};
@@ -17,32 +17,36 @@ pub struct Plan {
 }
 
 impl Plan {
-    /// Workgroup memory is scarce, and what does not fit spills. It goes first to what cooperative matrices load, then
-    /// to the kernel's buffers from the smallest up, and last to the staging of matrix inputs, which can shrink.
+    /// A plan in which every matrix instruction is emulated.
     pub fn new(facts: &Facts) -> Result<Plan> {
-        let mut allocator = Allocator::new(facts.adapter, facts.threads(), lockstep::helper_bytes(facts));
-        let mut matrices = MatrixPlan::new(facts, &mut allocator);
-        let mut places: FxHashMap<Value, Place> =
-            matrices.tiles.buffers.iter().map(|(&buffer, tiled)| (buffer, tiled.place.clone())).collect();
+        Plan::place_buffers(facts, empty_allocator(facts), MatrixPlan::default())
+    }
 
+    /// `None` if cooperative matrices of this `side` cannot serve the kernel.
+    pub fn with_cooperative_matrices(facts: &Facts, side: u32) -> Result<Option<Plan>> {
+        let mut allocator = empty_allocator(facts);
         // With cooperative matrices, naga declares Vulkan's memory model but marks no access as non-private.
-        let barriers_order_storage = !matrices.methods.any_cooperative();
-        let mut requests = buffers::requests(facts, barriers_order_storage);
+        allocator.barriers_order_storage = false;
+        let Some(matrices) = MatrixPlan::cooperative(facts, side, &mut allocator) else { return Ok(None) };
+        Plan::place_buffers(facts, allocator, matrices).map(Some)
+    }
+
+    /// Workgroup memory is scarce, and what does not fit spills. What cooperative matrices have left of it goes to the
+    /// kernel's buffers from the smallest up, and last to the staging of emulated instructions, which can shrink.
+    fn place_buffers(facts: &Facts, mut allocator: Allocator, mut matrices: MatrixPlan) -> Result<Plan> {
+        let mut places = matrices.tile_places.clone();
+        let mut requests = buffers::requests(facts, allocator.barriers_order_storage);
         requests.retain(|(buffer, _)| !places.contains_key(buffer));
         let (mut global, mut local): (Vec<_>, Vec<_>) =
             requests.into_iter().partition(|(_, request)| request.space == Space::Global);
 
         local.sort_by_key(|(_, request)| request.bytes);
-        for (buffer, mut request) in local {
-            let will_spill = request.space == Space::Workgroup && request.bytes > allocator.free_workgroup_bytes();
-            if will_spill && !barriers_order_storage && !request.cell.is_atomic() {
-                request.cell = Cell::Atomic32;
-            }
+        for (buffer, request) in local {
             places.insert(buffer, allocator.place_local(request));
         }
         let spills =
             places.iter().any(|(&buffer, place)| place.in_storage && facts.buffer(buffer).space == Space::Workgroup);
-        matrices.place_staging(facts, &mut allocator);
+        matrices.place_emulated_staging(facts, &mut allocator);
 
         global.sort_by_key(|&(buffer, _)| facts.buffer_number(buffer));
         let packed = !allocator.has_bindings_for(global.len());
@@ -51,4 +55,8 @@ impl Plan {
         }
         Ok(Plan { allocator, places, spills, matrices })
     }
+}
+
+fn empty_allocator(facts: &Facts) -> Allocator {
+    Allocator::new(facts.adapter, facts.threads(), lockstep::helper_bytes(facts))
 }

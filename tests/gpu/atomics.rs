@@ -1,8 +1,8 @@
 //! Float atomics lose no addend, however small it is and however many threads contend.
 
 use crate::Test;
-use crate::programs::{assert_agree, program};
-use warpcheck::gpu::{Gpu, ShaderText};
+use crate::programs::{assert_agree, program, shader};
+use warpcheck::gpu::Gpu;
 use warpcheck_ir::{Access, Atomic, Binary, Geometry, Id, Ordering, Program, Scope, Type, Update};
 
 pub const TESTS: &[Test] =
@@ -30,9 +30,7 @@ fn float_sums(gpu: &mut Gpu) {
 }
 
 fn float_sums_are_not_spin_loops(gpu: &mut Gpu) {
-    let mut text = ShaderText::new("", gpu.capabilities);
-    crate::programs::run(&sum(), &[vec![0; 256], vec![0; 4]], Some(&mut text)).unwrap();
-    let wgsl = &text.shaders[0];
+    let wgsl = shader(&sum(), &[vec![0; 256], vec![0; 4]], gpu.capabilities);
     assert_eq!(wgsl.contains("atomicCompareExchangeWeak"), !gpu.capabilities.f32_atomics, "{wgsl}");
     assert!(!wgsl.contains("is_patient"), "{wgsl}");
 }

@@ -7,6 +7,7 @@
 mod adapter;
 mod arithmetic;
 mod atomics;
+mod chain;
 mod device;
 mod matrices;
 mod profiles;
@@ -44,6 +45,7 @@ fn main() -> ExitCode {
     }
     trials.push(Trial::test("self_test", self_test).with_ignored_flag(ignored));
     trials.push(Trial::test("profiles", profiles::example_kernels_translate));
+    trials.push(Trial::test("tensor_core_work", matrices::tensor_core_work));
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
 }
 

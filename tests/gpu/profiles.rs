@@ -24,6 +24,8 @@ struct Profile {
 pub const H100: Capabilities = Capabilities {
     subgroup_size: Some(32),
     matrix_size: Some(16),
+    vector_matrix_loads: true,
+    exact_matrix_sums: true,
     f32_atomics: true,
     workgroup_bytes: 48 << 10,
     storage_bindings: 64,
@@ -46,6 +48,7 @@ const INTEL: Capabilities = Capabilities {
 const APPLE: Capabilities = Capabilities {
     subgroup_size: Some(32),
     matrix_size: Some(8),
+    exact_matrix_sums: true,
     i64_atomics: false,
     f64: false,
     f32_atomics: true,
@@ -117,7 +120,7 @@ impl Profile {
     fn naga_capabilities(&self) -> naga::valid::Capabilities {
         use naga::valid::Capabilities as Naga;
         let adapter = self.capabilities;
-        let mut allowed = Naga::SHADER_FLOAT16_IN_FLOAT32;
+        let mut allowed = Naga::empty();
         allowed.set(Naga::SUBGROUP, adapter.subgroup_size.is_some());
         allowed.set(Naga::COOPERATIVE_MATRIX | Naga::SHADER_FLOAT16, adapter.matrix_size.is_some());
         allowed.set(Naga::SHADER_INT64, adapter.i64);

@@ -1,6 +1,7 @@
 //! Builds a program around a kernel, runs it on the simulator and on the adapter, and compares the bytes.
 
 use crate::profiles::assert_translates;
+use warpcheck::gpu::{Capabilities, ShaderText};
 use warpcheck_ir::{Alloc, Builder, Geometry, Launch, Op, Program, Result, Space, Type, Value};
 use warpcheck_sim::{Argument, Buffer, Checks, Device, Options};
 
@@ -73,6 +74,13 @@ pub fn run(program: &Program, inputs: &[Vec<u8>], device: Option<&mut dyn Device
     let outcome = warpcheck_sim::run(program, &mut arguments, &options, device)?;
     let bytes = |argument| if let Argument::Buffer(buffer) = argument { buffer.bytes().to_vec() } else { Vec::new() };
     Ok(Outputs { buffers: arguments.into_iter().map(bytes).collect(), printed: outcome.printed })
+}
+
+/// The shader of a program that has one.
+pub fn shader(program: &Program, inputs: &[Vec<u8>], capabilities: Capabilities) -> String {
+    let mut text = ShaderText::new("", capabilities);
+    run(program, inputs, Some(&mut text)).unwrap();
+    text.shaders.remove(0)
 }
 
 /// Also checks the program's shaders for every profile.

@@ -8,6 +8,7 @@ use warpcheck::{Engine, Inputs, Kernel};
 const TENSOR_CORES: Capabilities = Capabilities {
     subgroup_size: Some(32),
     matrix_size: Some(16),
+    vector_matrix_loads: true,
     workgroup_bytes: 48 << 10,
     ..Capabilities::PORTABLE
 };

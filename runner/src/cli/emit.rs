@@ -43,7 +43,11 @@ impl Args {
                 let engine = self.engine.engine();
                 let capabilities = match engine.settings.adapter.as_deref() {
                     None => Capabilities::PORTABLE,
-                    name => Gpu::open(name)?.capabilities,
+                    name => {
+                        let mut gpu = Gpu::open(name)?;
+                        gpu.probe_matrices()?;
+                        gpu.capabilities
+                    }
                 };
                 engine.shaders(&kernel, &self.arrays.inputs()?, capabilities)?.join("\n")
             }

@@ -90,6 +90,8 @@ impl Adapter {
             subgroup_size: features.contains(Features::SUBGROUP).then_some(likely_subgroup_size),
             // A CPU gains nothing from them, and would do each product once for each of its narrow subgroups.
             matrix_size: self.matrix_size().filter(|_| !self.is_software()),
+            vector_matrix_loads: self.info.backend == wgpu::Backend::Vulkan,
+            exact_matrix_sums: false,
             i64: features.contains(Features::SHADER_INT64),
             i64_atomics: features.contains(Features::SHADER_INT64_ATOMIC_ALL_OPS),
             f64: features.contains(Features::SHADER_F64),

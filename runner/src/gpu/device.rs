@@ -4,11 +4,11 @@ use super::launch::Launch;
 use super::pipeline::Pipeline;
 use super::queue::Queue;
 use super::resident::ResidentBuffers;
-use super::{Adapter, overrides, probe};
+use super::{Adapter, matrix_probe, overrides, probe};
 use rustc_hash::FxHashMap;
 use std::collections::hash_map::Entry;
 use std::time::{Duration, Instant};
-use warpcheck_ir::{Finding, FindingKind, Result, SpecialisedKernel};
+use warpcheck_ir::{Finding, FindingKind, Op, Result, SpecialisedKernel};
 use warpcheck_shaders::{Capabilities, Logged, Subgroups};
 use warpcheck_sim::{Device, Launched};
 
@@ -23,6 +23,7 @@ pub struct Gpu {
     /// By their WGSL: the pipeline if it passed a dry run, and else the subgroups that the dry run met.
     pipelines: FxHashMap<String, std::result::Result<Pipeline, Subgroups>>,
     timing: GpuTiming,
+    has_probed_matrices: bool,
 }
 
 /// How one shader for a launch fared.
@@ -53,12 +54,28 @@ impl Gpu {
             buffers: ResidentBuffers::default(),
             pipelines: FxHashMap::default(),
             timing: GpuTiming::default(),
+            has_probed_matrices: false,
         };
         let probed = probe::floats(&mut gpu, reported)?;
         // The probe's launch has corrected the subgroup size, as any launch does.
         gpu.capabilities = Capabilities { subgroup_size: gpu.capabilities.subgroup_size, ..probed };
         gpu.take_timing();
         Ok(gpu)
+    }
+
+    /// Finds out, once, whether cooperative matrices can serve integers. It is put off until a kernel asks, so that
+    /// other kernels do not depend on this experimental feature of wgpu.
+    pub fn probe_matrices(&mut self) -> Result<()> {
+        if self.capabilities.matrix_size.is_none() || self.has_probed_matrices {
+            return Ok(());
+        }
+        self.has_probed_matrices = true;
+        let timing = self.take_timing();
+        self.capabilities.exact_matrix_sums = true;
+        let is_exact = matrix_probe::integer_sums_are_exact(self);
+        self.capabilities.exact_matrix_sums = matches!(is_exact, Ok(true));
+        self.timing = timing;
+        is_exact.map(drop)
     }
 
     /// Destroys the device, as a reset by its driver would. Every launch fails from then on.
@@ -79,6 +96,10 @@ impl Gpu {
     /// that was last seen. If it is wrong, a second assumes the size that the first got, and a third uses no subgroups.
     fn run(&mut self, kernel: &SpecialisedKernel) -> Result<Launched> {
         self.queue.check_failure()?;
+        let function = &kernel.function;
+        if function.body.any(&|op| matches!(op, Op::Matrix(op) if !function.type_of(op.c[0]).is_float())) {
+            self.probe_matrices()?;
+        }
         for _ in 0..2 {
             self.capabilities.subgroup_size = match self.attempt(kernel, self.capabilities)? {
                 Attempt::Ran(launched) => return Ok(launched),

@@ -5,6 +5,7 @@
 mod adapter;
 mod device;
 mod launch;
+mod matrix_probe;
 mod overrides;
 mod pacing;
 mod pipeline;

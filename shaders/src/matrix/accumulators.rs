@@ -4,11 +4,11 @@
 //! uses one on its own, and not as a part of the whole accumulator.
 
 use super::method::{Method, Methods};
-use crate::allocator::{Cell, Request};
+use super::shape::Shape;
+use super::split::Split;
 use crate::facts::Facts;
 use rustc_hash::{FxHashMap, FxHashSet};
-use warpcheck_ir::matrix::Instruction;
-use warpcheck_ir::{Block, Loop, Op, Space, Value, ValueMap};
+use warpcheck_ir::{Block, Loop, Op, Value, ValueMap};
 
 #[derive(Default)]
 pub struct Accumulators {
@@ -21,15 +21,29 @@ pub struct Accumulators {
     whole_uses: Vec<WholeUse>,
 }
 
+/// Where the elements of an accumulator lie, in the lanes and in cooperative matrices.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct AccumulatorLayout {
+    pub shape: Shape,
+    pub split: Split,
+}
+
+impl AccumulatorLayout {
+    /// That of an op of this `shape`. Ops that differ only along K have the same, if they are split alike.
+    pub fn of(facts: &Facts, shape: &Shape, side: u32) -> AccumulatorLayout {
+        AccumulatorLayout { shape: Shape { along_k: 1, ..*shape }, split: Split::of(facts, shape, side) }
+    }
+}
+
 pub struct Resident {
-    pub instruction: Instruction,
+    pub layout: AccumulatorLayout,
     pub values: Vec<Value>,
     pub is_used_by_lanes: bool,
 }
 
 /// A resident accumulator that a loop carries, as the values that stand for it at each point.
 pub struct Carried {
-    pub instruction: Instruction,
+    pub layout: AccumulatorLayout,
     pub initial: Vec<Value>,
     pub params: Vec<Value>,
     pub next: Vec<Value>,
@@ -39,7 +53,7 @@ pub struct Carried {
 
 /// A use of values that can take them as one accumulator.
 struct WholeUse {
-    instruction: Instruction,
+    layout: AccumulatorLayout,
     values: Vec<Value>,
 }
 
@@ -50,8 +64,8 @@ impl Accumulators {
         accumulators.find_in(facts, methods, &facts.function.body);
 
         let mut uses_as_whole = ValueMap::<u32>::new();
-        for WholeUse { instruction, values } in &accumulators.whole_uses {
-            if accumulators.is_resident(instruction, values) {
+        for WholeUse { layout, values } in &accumulators.whole_uses {
+            if accumulators.is_resident(layout, values) {
                 for &value in values {
                     uses_as_whole[value] += 1;
                 }
@@ -63,17 +77,11 @@ impl Accumulators {
         accumulators
     }
 
-    /// Asks for the memory through which the largest accumulator of each subgroup can pass to or from its lanes.
-    pub fn transfer_request(&self, facts: &Facts) -> Request {
-        let bytes = |&Instruction { m, n, lanes, .. }| Cell::F32.bytes() * m * n * facts.threads().div_ceil(lanes);
-        Request {
-            name: "accumulators".to_owned(),
-            comment: "accumulators, on their way to or from the lanes".to_owned(),
-            space: Space::Workgroup,
-            bytes: self.whole_uses.iter().map(|used| bytes(&used.instruction)).max().unwrap_or(0).into(),
-            cell: Cell::F32,
-            writable: true,
-        }
+    /// The memory through which the largest accumulator of each subgroup can pass to or from its lanes.
+    pub fn transfer_bytes(&self, facts: &Facts) -> u64 {
+        let floats_per_thread = |used: &WholeUse| used.layout.shape.sums_per_lane() * used.layout.split.depth;
+        let most = self.whole_uses.iter().map(floats_per_thread).max().unwrap_or(0);
+        4 * u64::from(most * facts.threads())
     }
 
     /// Whether `value` is an element of a resident accumulator.
@@ -81,10 +89,10 @@ impl Accumulators {
         self.elements.contains(&value)
     }
 
-    /// Whether `values` are exactly a resident accumulator, in the layout of `instruction`.
-    pub fn is_resident(&self, instruction: &Instruction, values: &[Value]) -> bool {
+    /// Whether `values` are exactly a resident accumulator, in this `layout`.
+    pub fn is_resident(&self, layout: &AccumulatorLayout, values: &[Value]) -> bool {
         let resident = self.residents.get(&values[0]);
-        resident.is_some_and(|resident| resident.instruction == *instruction && resident.values == values)
+        resident.is_some_and(|resident| resident.layout == *layout && resident.values == values)
     }
 
     /// The resident accumulator whose first value is `first`.
@@ -103,8 +111,9 @@ impl Accumulators {
             }
             match &inst.op {
                 Op::Matrix(op) if methods.of(&inst.results) == Method::Cooperative => {
-                    self.add_resident(op.instruction, &inst.results);
-                    self.add_whole_use(op.instruction, &op.c);
+                    let layout = AccumulatorLayout::of(facts, &Shape::of(op), methods.side);
+                    self.add_resident(layout, &inst.results);
+                    self.add_whole_use(layout, &op.c);
                 }
                 Op::Loop(op) => self.carry_through(op, &inst.results),
                 _ => {}
@@ -117,34 +126,34 @@ impl Accumulators {
     fn carry_through(&mut self, op: &Loop, results: &[Value]) {
         for first in &op.body.results {
             let Some(resident) = self.residents.get(first) else { continue };
-            let instruction = resident.instruction;
+            let layout = resident.layout;
             let next = resident.values.clone();
             let Some(params) = corresponding(&next, &op.body.results, &op.head.params) else { continue };
             if self.contains(params[0]) || next.iter().any(|value| op.head.params.contains(value)) {
                 continue;
             }
             let initial = corresponding(&params, &op.head.params, &op.initial).expect("they are parameters");
-            self.add_resident(instruction, &params);
-            self.add_whole_use(instruction, &initial);
-            self.add_whole_use(instruction, &next);
+            self.add_resident(layout, &params);
+            self.add_whole_use(layout, &initial);
+            self.add_whole_use(layout, &next);
 
             let exits = corresponding(&params, &op.head.results, results);
             if let Some(exits) = &exits {
-                self.add_resident(instruction, exits);
-                self.add_whole_use(instruction, &params);
+                self.add_resident(layout, exits);
+                self.add_whole_use(layout, &params);
             }
-            let carried = Carried { instruction, initial, params, next, result: exits.map(|exits| exits[0]) };
+            let carried = Carried { layout, initial, params, next, result: exits.map(|exits| exits[0]) };
             self.carried.entry(op.head.params[0]).or_default().push(carried);
         }
     }
 
-    fn add_resident(&mut self, instruction: Instruction, values: &[Value]) {
+    fn add_resident(&mut self, layout: AccumulatorLayout, values: &[Value]) {
         self.elements.extend(values);
-        self.residents.insert(values[0], Resident { instruction, values: values.to_vec(), is_used_by_lanes: false });
+        self.residents.insert(values[0], Resident { layout, values: values.to_vec(), is_used_by_lanes: false });
     }
 
-    fn add_whole_use(&mut self, instruction: Instruction, values: &[Value]) {
-        self.whole_uses.push(WholeUse { instruction, values: values.to_vec() });
+    fn add_whole_use(&mut self, layout: AccumulatorLayout, values: &[Value]) {
+        self.whole_uses.push(WholeUse { layout, values: values.to_vec() });
     }
 }
 

@@ -1,12 +1,13 @@
 //! The inputs of a matrix instruction, as its lanes hold them.
 
-use warpcheck_ir::matrix::{Instruction, Operand, Position};
+use super::shape::Shape;
+use warpcheck_ir::matrix::{Operand, Position};
 use warpcheck_ir::{Matrix, Value};
 
 /// A or B of an instruction. Its outer dimension is M for A, and N for B.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Fragment {
-    pub instruction: Instruction,
+    pub shape: Shape,
     pub operand: Operand,
     /// A lane's elements, in register order.
     pub values: Vec<Value>,
@@ -22,19 +23,20 @@ pub struct InputPosition {
 
 impl Fragment {
     pub fn inputs(op: &Matrix) -> [Fragment; 2] {
+        let shape = Shape::of(op);
         [
-            Fragment { instruction: op.instruction, operand: Operand::A, values: op.a.clone() },
-            Fragment { instruction: op.instruction, operand: Operand::B, values: op.b.clone() },
+            Fragment { shape, operand: Operand::A, values: op.a.clone() },
+            Fragment { shape, operand: Operand::B, values: op.b.clone() },
         ]
     }
 
     pub fn outer_size(&self) -> u32 {
-        if self.operand == Operand::A { self.instruction.m } else { self.instruction.n }
+        if self.operand == Operand::A { self.shape.m() } else { self.shape.n() }
     }
 
     /// Where element number `e` of `lane` lies.
     pub fn position(&self, lane: u32, e: u32) -> InputPosition {
-        let position = self.instruction.position(self.operand, lane, e);
+        let position = self.shape.position(self.operand, lane, e);
         let k = if self.operand == Operand::A { position.column } else { position.row };
         InputPosition { outer: self.outer_index(position), k }
     }

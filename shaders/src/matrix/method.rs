@@ -1,5 +1,6 @@
 //! Chooses which matrix instructions the adapter's cooperative matrices do.
 
+use super::shape::Shape;
 use crate::facts::Facts;
 use rustc_hash::FxHashSet;
 use warpcheck_ir::matrix::{Instruction, Rounding};
@@ -21,14 +22,9 @@ pub struct Methods {
 }
 
 impl Methods {
-    pub fn choose(facts: &Facts) -> Methods {
-        let mut methods = Methods::default();
-        if let Some(side) = facts.adapter.matrix_size
-            && facts.native_lanes > 1
-        {
-            methods.side = side;
-            methods.choose_in(facts, &facts.function.body);
-        }
+    pub fn choose(facts: &Facts, side: u32) -> Methods {
+        let mut methods = Methods { side, cooperative: FxHashSet::default() };
+        methods.choose_in(facts, &facts.function.body);
         methods
     }
 
@@ -45,7 +41,9 @@ impl Methods {
     fn choose_in(&mut self, facts: &Facts, block: &Block) {
         for inst in block.insts.iter().filter(|inst| !facts.diverges(inst)) {
             if let Op::Matrix(op) = &inst.op
-                && self.fits_cooperative(facts, op)
+                && facts.type_of(op.c[0]) == Type::F32
+                && suits_cooperative(facts, op)
+                && is_whole_squares(&Shape::of(op), self.side)
             {
                 self.cooperative.insert(inst.results[0]);
             }
@@ -54,20 +52,24 @@ impl Methods {
             }
         }
     }
+}
 
-    fn fits_cooperative(&self, facts: &Facts, op: &Matrix) -> bool {
-        let Instruction { m, n, k, blocks, lanes, rounding, .. } = op.instruction;
-        let is_exact_in_f16 = |value| match facts.type_of(value) {
-            Type::Float(format) => format.bits() <= 16 && !matches!(format, Float::BF16 | Float::F8E8M0FNU),
-            _ => false,
-        };
-        blocks == 1
-            && rounding == Rounding::Ieee
-            && is_exact_in_f16(op.a[0])
-            && is_exact_in_f16(op.b[0])
-            && facts.type_of(op.c[0]) == Type::F32
-            && [m, n, k].iter().all(|size| size.is_multiple_of(self.side))
-            && lanes.is_multiple_of(facts.native_lanes)
-            && facts.threads().is_multiple_of(lanes)
-    }
+/// Whether cooperative matrices can do `op`, apart from its shape and the type of its sums.
+pub fn suits_cooperative(facts: &Facts, op: &Matrix) -> bool {
+    let Instruction { blocks, lanes, rounding, input_bits, .. } = op.instruction;
+    let is_exact_in_f16 = |value| match facts.type_of(value) {
+        Type::Float(format) => format.bits() <= 16 && !matches!(format, Float::BF16 | Float::F8E8M0FNU),
+        _ => input_bits <= 8,
+    };
+    blocks == 1
+        && rounding == Rounding::Ieee
+        && is_exact_in_f16(op.a[0])
+        && is_exact_in_f16(op.b[0])
+        && facts.native_lanes > 1
+        && lanes.is_multiple_of(facts.native_lanes)
+        && facts.threads().is_multiple_of(lanes)
+}
+
+pub fn is_whole_squares(shape: &Shape, side: u32) -> bool {
+    [shape.m(), shape.n(), shape.k()].iter().all(|size| size.is_multiple_of(side))
 }

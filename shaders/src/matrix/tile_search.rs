@@ -6,9 +6,10 @@ use super::fragment::{Fragment, InputPosition};
 use super::method::{Method, Methods};
 use crate::facts::Facts;
 use rustc_hash::FxHashSet;
-use warpcheck_ir::{Access, Block, Expr, Inst, Op, Space, Value, ValueMap};
+use warpcheck_ir::{Access, Block, Expr, Fenced, Inst, Op, Space, Value, ValueMap};
 
 /// An input that is a rectangle of a buffer whose rows have `row_length` elements.
+#[derive(Clone)]
 pub struct Tile {
     pub fragment: Fragment,
     pub buffer: Value,
@@ -38,7 +39,7 @@ impl Tile {
 
     /// The past-the-end row and column of each subgroup's rectangle.
     pub fn ends(&self) -> impl Iterator<Item = BufferPosition> {
-        let size = InputPosition { outer: self.fragment.outer_size(), k: self.fragment.instruction.k };
+        let size = InputPosition { outer: self.fragment.outer_size(), k: self.fragment.shape.k() };
         self.corners.iter().map(move |&corner| self.locate(corner, size))
     }
 }
@@ -116,6 +117,10 @@ impl<'a> Search<'_, 'a> {
                 Op::Barrier { .. } | Op::Fence { .. } | Op::Store { .. } | Op::Atomic(_) => self.memory_version += 1,
                 _ => {}
             }
+            // Past the barrier that a subgroup op may become, other threads go on to their stores.
+            if self.facts.fences.at(inst) != Fenced::NONE {
+                self.memory_version += 1;
+            }
         }
         self.memory_version += 1;
     }
@@ -139,6 +144,9 @@ impl<'a> Search<'_, 'a> {
     }
 
     fn note_input(&mut self, input: &Fragment, user: &'a Inst) {
+        if !self.facts.type_of(input.values[0]).is_float() {
+            return;
+        }
         if !self.seen.contains(input) {
             let origins: Option<Vec<Origin>> = input.values.iter().map(|&value| self.origins[value]).collect();
             let Some(origins) = origins else { return };
@@ -156,7 +164,7 @@ impl<'a> Search<'_, 'a> {
     /// The tile that `input` is, if the addresses of its elements make one in every subgroup.
     fn as_tile(&self, input: &Fragment, origins: &[Origin]) -> Option<Tile> {
         let indices = self.element_indices(input, origins)?;
-        let lanes = input.instruction.lanes;
+        let lanes = input.shape.lanes();
         let index_of = |thread: u32, e: u32| indices[e as usize][thread as usize];
         let elements = || (0..lanes).flat_map(|lane| (0..origins.len() as u32).map(move |e| (lane, e)));
 

@@ -6,24 +6,20 @@
 use super::fragment::Fragment;
 use super::method::Methods;
 use super::tile_search::{BufferPosition, FoundTile, Tile, find_tiles};
-use crate::allocator::{Allocator, Cell, Place, Request};
+use crate::allocator::{Allocator, Place, Request, local_size};
 use crate::buffers;
+use crate::cell::Cell;
 use crate::facts::Facts;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeMap;
-use warpcheck_ir::{Inst, Op, Type, Value, ValueMap};
+use warpcheck_ir::{Inst, Op, Space, Type, Value, ValueMap};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Tiles {
-    pub buffers: BTreeMap<Value, TiledBuffer>,
+    pub layouts: BTreeMap<Value, TiledLayout>,
     /// The tiles to load before each instruction.
     loads: FxHashMap<*const Inst, Vec<Tile>>,
     fragments: FxHashSet<Fragment>,
-}
-
-pub struct TiledBuffer {
-    pub layout: TiledLayout,
-    pub place: Place,
 }
 
 /// Keeps the `rows` and `columns` that any tile covers, as vertical panels that lie one after another.
@@ -41,43 +37,57 @@ pub struct TiledLayout {
 }
 
 impl Tiles {
-    /// Tiles what buffers it can. Their rows are padded if that leaves `spare_bytes` of workgroup memory.
-    pub fn plan(
-        facts: &Facts,
-        methods: &Methods,
-        uses: &ValueMap<u32>,
-        allocator: &mut Allocator,
-        spare_bytes: u64,
-    ) -> Tiles {
+    /// Tiles what buffers it can, with padded rows.
+    pub fn find(facts: &Facts, methods: &Methods, uses: &ValueMap<u32>) -> Tiles {
         let found = find_tiles(facts, methods, uses);
         let mut by_buffer = BTreeMap::<Value, Vec<&Tile>>::new();
         for FoundTile { tile, .. } in &found {
             by_buffer.entry(tile.buffer).or_default().push(tile);
         }
-        let mut layouts = BTreeMap::new();
-        for (buffer, tiles) in by_buffer {
-            if let Some(layout) = TiledLayout::padded(facts, buffer, &tiles) {
-                layouts.insert(buffer, layout);
+        let mut tiles = Tiles::default();
+        for (buffer, of_buffer) in by_buffer {
+            if let Some(layout) = TiledLayout::padded(facts, buffer, &of_buffer) {
+                tiles.layouts.insert(buffer, layout);
             }
         }
-        let padded_bytes: u64 = layouts.values().map(TiledLayout::bytes).sum();
-        let has_room = padded_bytes + spare_bytes <= allocator.free_workgroup_bytes();
-
-        let mut tiles = Tiles::default();
-        for (buffer, padded) in layouts {
-            // Panels that are one cooperative matrix wide need no padding, since each load is then contiguous.
-            let unpadded = TiledLayout { panel_width: methods.side, pitch: methods.side, ..padded };
-            let layout = if has_room { padded } else { unpadded };
-            let request = Request { bytes: layout.bytes(), ..buffers::request(facts, buffer, layout.cell) };
-            tiles.buffers.insert(buffer, TiledBuffer { layout, place: allocator.place_local(request) });
-        }
         for FoundTile { tile, load_before } in found {
-            if tiles.buffers.contains_key(&tile.buffer) {
+            if tiles.layouts.contains_key(&tile.buffer) {
                 tiles.fragments.insert(tile.fragment.clone());
                 tiles.loads.entry(load_before).or_default().push(tile);
             }
         }
         tiles
+    }
+
+    /// Uses panels that are one cooperative matrix wide in place of padding. Each load is then contiguous.
+    pub fn unpadded(mut self, side: u32) -> Tiles {
+        for layout in self.layouts.values_mut() {
+            layout.panel_width = side;
+            layout.pitch = side;
+        }
+        self
+    }
+
+    /// The workgroup memory that the tiled buffers take.
+    pub fn bytes(&self) -> u64 {
+        self.layouts.values().map(TiledLayout::bytes).sum()
+    }
+
+    /// The workgroup memory that the kernel's other buffers take.
+    pub fn untiled_bytes(&self, facts: &Facts) -> u64 {
+        let is_tiled = |number| self.layouts.keys().any(|&buffer| facts.buffer_number(buffer) == number);
+        let buffers = facts.kernel.buffers.iter();
+        let untiled = buffers.filter(|(number, buffer)| buffer.space == Space::Workgroup && !is_tiled(*number));
+        untiled.map(|(_, buffer)| local_size(buffer.bytes)).sum()
+    }
+
+    pub fn place(&self, facts: &Facts, allocator: &mut Allocator) -> FxHashMap<Value, Place> {
+        let mut places = FxHashMap::default();
+        for (&buffer, layout) in &self.layouts {
+            let request = Request { bytes: layout.bytes(), ..buffers::request(facts, buffer, layout.cell) };
+            places.insert(buffer, allocator.place_local(request));
+        }
+        places
     }
 
     /// Whether `fragment` is loaded straight from a tiled buffer.
@@ -107,7 +117,7 @@ impl TiledLayout {
         let columns = ends().map(|end| end.column).max()?;
         // With a pitch that is an odd multiple of 16 bytes, eight rows have no bank conflict.
         let pitch = columns | 8;
-        let cell = Cell::F16(if granularity >= 4 * element.bytes() { 4 } else { 1 });
+        let cell = Cell::for_halves(facts.adapter, granularity / element.bytes());
         Some(TiledLayout { element, row_length, rows, columns, panel_width: columns, pitch, cell })
     }
 
@@ -118,7 +128,7 @@ impl TiledLayout {
     }
 
     fn bytes(&self) -> u64 {
-        2 * u64::from(self.columns / self.panel_width * self.rows * self.pitch)
+        local_size(2 * u64::from(self.columns / self.panel_width) * u64::from(self.rows) * u64::from(self.pitch))
     }
 }
 

@@ -1,7 +1,8 @@
 //! Loads, stores and atomics, on arrays whose cells are whole words.
 
 use super::Writer;
-use crate::allocator::{Cell, Place};
+use crate::allocator::Place;
+use crate::cell::Cell;
 use crate::code::{bit_field, plus};
 use crate::repr::Repr;
 use warpcheck_ir::{Access, Atomic, Binary, Update, Value};
@@ -16,7 +17,7 @@ impl Writer<'_> {
     /// Inactive threads load too. That is harmless: wgpu keeps any index within the array, and the values go unused.
     pub(super) fn load(&mut self, access: &Access, results: &[Value]) {
         // Cooperative matrices load from a tiled buffer in place of the lanes.
-        if self.plan.matrices.tiles.buffers.contains_key(&access.buffer) {
+        if self.plan.matrices.tiles.layouts.contains_key(&access.buffer) {
             return;
         }
         let ty = self.facts.type_of(results[0]);
@@ -48,8 +49,8 @@ impl Writer<'_> {
         }
         let words = self.packed(values);
         let bytes = self.facts.type_of(values[0]).bytes() * values.len() as u32;
-        match self.plan.matrices.tiles.buffers.get(&access.buffer) {
-            Some(tiled) => self.store_tiled(tiled, &self.word(access.offset), &words, bytes),
+        match self.plan.matrices.tiles.layouts.get(&access.buffer) {
+            Some(layout) => self.store_tiled(layout, access, &words, bytes),
             None => self.write_bytes(access, &words, bytes),
         }
         if condition.is_some() {

@@ -1,12 +1,13 @@
 //! A matrix instruction as products of the adapter's square cooperative matrices.
-//!
-//! Where one of the kernel's subgroups is several of the adapter's, each of those does the whole product.
 
 use super::{InputMatrices, Product};
 use crate::allocator::Place;
-use crate::code::plus;
+use crate::code::lookup;
+use crate::matrix::accumulators::AccumulatorLayout;
 use crate::matrix::fragment::{Fragment, InputPosition};
 use crate::matrix::method::Method;
+use crate::matrix::shape::Shape;
+use crate::matrix::split::Split;
 use crate::matrix::staging::StagedLayout;
 use crate::write::Writer;
 use warpcheck_ir::matrix::Operand;
@@ -29,7 +30,8 @@ impl Writer<'_> {
 
     pub(super) fn multiply_cooperatively(&mut self, Product { op, results }: Product) {
         let [a, b] = Fragment::inputs(op).map(|input| self.input_matrices(&input));
-        let mut sums = self.accumulator_matrices(&op.instruction, &op.c);
+        let layout = AccumulatorLayout::of(self.facts, &Shape::of(op), self.plan.matrices.methods.side);
+        let mut sums = self.accumulator_matrices(&layout, &op.c);
         for (i, sum) in sums.iter_mut().enumerate() {
             let row = &a[i / b.len()];
             let column = &b[i % b.len()];
@@ -45,28 +47,43 @@ impl Writer<'_> {
             return self.matrices.loaded_tiles[input].clone();
         }
         let place = &self.plan.matrices.staging_buffer(Method::Cooperative).place;
-        let pitch = StagedLayout::of(self.facts, input, Method::Cooperative).pitch / 2;
-        let start = self.code.temporary("at", &format!("{} / 2u", self.staged_at(input, Method::Cooperative)));
-        let memory = InputMemory { place, k_is_contiguous: true, pitch };
-        self.load_input(input, &memory, |InputPosition { outer, k }| plus(&start, outer * pitch + k))
+        let StagedLayout { pitch, subgroup_bytes, .. } = StagedLayout::of(self.facts, input, Method::Cooperative);
+        let start = self.matrices.staged[Method::Cooperative as usize][input];
+        let memory = InputMemory { place, k_is_contiguous: true, pitch: pitch / 2 };
+        self.load_input(input, &memory, |subgroup, InputPosition { outer, k }| {
+            (start + subgroup * subgroup_bytes + outer * pitch) / 2 + k
+        })
     }
 
-    /// Loads `input` into cooperative matrices. `index_of` gives the index of an element among the `f16`s of `memory`.
+    /// Loads this thread's share of `input` into cooperative matrices. For an element of one of the kernel's subgroups,
+    /// `index_of` gives its index among the `f16`s of `memory`.
     pub(super) fn load_input(
         &mut self,
         input: &Fragment,
         memory: &InputMemory,
-        index_of: impl Fn(InputPosition) -> String,
+        index_of: impl Fn(u32, InputPosition) -> u32,
     ) -> InputMatrices {
-        let side = self.plan.matrices.methods.side as usize;
+        let side = self.plan.matrices.methods.side;
+        let split = Split::of(self.facts, &input.shape, side);
+        let shares = split.shares(self.facts, &input.shape);
+        let is_a = input.operand == Operand::A;
+        let outer_size = if is_a { input.outer_size() / split.rows } else { input.outer_size() };
         let per_cell = memory.place.cell.bytes() / 2;
-        let is_row_major = memory.k_is_contiguous == (input.operand == Operand::A);
+        let is_row_major = memory.k_is_contiguous == is_a;
         let load = format!("{}<Matrix{:?}>", if is_row_major { "coopLoadT" } else { "coopLoad" }, input.operand);
+
         let mut matrices = Vec::new();
-        for outer in (0..input.outer_size()).step_by(side) {
+        for outer in (0..outer_size).step_by(side as usize) {
             let mut along_k = Vec::new();
-            for k in (0..input.instruction.k).step_by(side) {
-                let cell = memory.place.cell_at(&format!("{} / {per_cell}u", index_of(InputPosition { outer, k })));
+            for k in (0..input.shape.k() / split.depth).step_by(side as usize) {
+                let mut cells = Vec::new();
+                for share in &shares {
+                    // Every band of rows takes all the columns of B.
+                    let first_outer = if is_a { share.start.outer } else { 0 };
+                    let corner = InputPosition { outer: first_outer + outer, k: share.start.k + k };
+                    cells.push(index_of(share.subgroup, corner) / per_cell);
+                }
+                let cell = memory.place.cell_at(&lookup(&cells, "thread", self.facts.native_lanes));
                 along_k.push(self.code.temporary("square", &format!("{load}(&{cell}, {}u)", memory.pitch / per_cell)));
             }
             matrices.push(along_k);

@@ -12,7 +12,7 @@ use crate::write::Writer;
 use crate::write::expr::convert_float;
 use rustc_hash::FxHashMap;
 use warpcheck_ir::matrix::{Operand, Rounding};
-use warpcheck_ir::{Inst, Matrix, Type, Value};
+use warpcheck_ir::{Inst, Type, Value};
 
 /// The most elements that a lane sums in one loop.
 const MAX_SUMS: usize = 64;
@@ -54,7 +54,7 @@ impl<'a> Writer<'a> {
 
     /// One pass over the terms finds their largest exponent. A second truncates each to that, and sums them in `f64`.
     fn sum_like_hopper(&mut self, group: &[Product], sums: &[Sum], ty: Type) {
-        let [a, b, _] = self.operand_types(group[0].op);
+        let [a, b, _] = self.facts.operand_types(group[0].op);
         for Sum { result, initial } in sums {
             self.code.line(format!("var {result}_exponent = {};", exponent(initial, ty)));
         }
@@ -78,15 +78,11 @@ impl<'a> Writer<'a> {
         }
     }
 
-    fn operand_types(&self, op: &Matrix) -> [Type; 3] {
-        [op.a[0], op.b[0], op.c[0]].map(|value| self.facts.type_of(value))
-    }
-
     /// `first`, and the later instructions of its kind that could run now.
     fn group(&self, first: Product<'a>, later: &'a [Inst]) -> Vec<Product<'a>> {
         let can_join = |other: &Product| {
             other.op.instruction == first.op.instruction
-                && self.operand_types(other.op) == self.operand_types(first.op)
+                && self.facts.operand_types(other.op) == self.facts.operand_types(first.op)
                 && Fragment::inputs(other.op).iter().all(|input| self.matrices.is_staged(input, Method::Emulated))
                 && self.are_ready(&other.op.c, first)
         };
@@ -119,7 +115,7 @@ impl<'a> Writer<'a> {
 
     /// The byte offset of the row of A, or of the column of B, that a lane's result number `e` needs.
     fn line_offset(&self, input: &Fragment, lane: u32, e: u32) -> u32 {
-        let outer = input.outer_index(input.instruction.position(Operand::C, lane, e));
+        let outer = input.outer_index(input.shape.position(Operand::C, lane, e));
         outer * StagedLayout::of(self.facts, input, Method::Emulated).pitch
     }
 
@@ -128,7 +124,7 @@ impl<'a> Writer<'a> {
     fn read_line(&mut self, input: &Fragment, e: u32, count: u32) -> Vec<String> {
         let place = &self.plan.matrices.staging_buffer(Method::Emulated).place;
         let element = StagedLayout::of(self.facts, input, Method::Emulated).element;
-        let lane_offset = by_lane(&input.instruction, |lane| self.line_offset(input, lane, 0));
+        let lane_offset = by_lane(&input.shape, |lane| self.line_offset(input, lane, 0));
         let start = plus(&self.staged_at(input, Method::Emulated), self.line_offset(input, 0, e));
         let at = self.code.temporary("at", &format!("{start} + {lane_offset} + k * {}u", element.bytes()));
         let words = self.read_words(place, &at, count * element.bytes() / 4);

@@ -3,18 +3,20 @@
 mod accumulators;
 mod cooperative;
 mod emulated;
+mod halves;
 mod staging;
 mod tiles;
+mod transfer;
 
 use super::Writer;
 use crate::code::lookup;
 use crate::matrix::fragment::Fragment;
 use crate::matrix::method::Method;
+use crate::matrix::shape::Shape;
 use rustc_hash::{FxHashMap, FxHashSet};
-use warpcheck_ir::matrix::Instruction;
 use warpcheck_ir::{Inst, Matrix, Op, Value};
 
-/// The names of the cooperative matrices that make up A or B: by outer index, and then along K.
+/// The names of the cooperative matrices that make up a thread's share of A or B: by outer index, and then along K.
 type InputMatrices = Vec<Vec<String>>;
 
 /// What the code so far has done for matrix instructions.
@@ -90,15 +92,7 @@ impl<'a> Writer<'a> {
 ///
 /// In every layout, an element's offset is the sum of a term from its lane and a term from its number in the lane. So
 /// one such formula and a constant locate each element.
-fn by_lane(instruction: &Instruction, of_lane: impl Fn(u32) -> u32) -> String {
-    let table: Vec<u32> = (0..instruction.lanes).map(of_lane).collect();
+fn by_lane(shape: &Shape, of_lane: impl Fn(u32) -> u32) -> String {
+    let table: Vec<u32> = (0..shape.lanes()).map(of_lane).collect();
     lookup(&table, "thread", 1)
-}
-
-/// A cell of one `f16` or of four, from `f32` values that it holds exactly.
-fn f16_cell(values: &[String]) -> String {
-    match values {
-        [only] => format!("f16({only})"),
-        _ => format!("vec4<f16>(vec4({}))", values.join(", ")),
-    }
 }

@@ -1,10 +1,11 @@
 //! Stores the lanes' parts of A and B to a staging buffer.
 
-use super::{Product, by_lane, f16_cell};
+use super::halves::Elements;
+use super::{Product, by_lane};
 use crate::code::plus;
 use crate::matrix::fragment::Fragment;
 use crate::matrix::method::Method;
-use crate::matrix::staging::StagedLayout;
+use crate::matrix::staging::{StagedLayout, staged_inputs};
 use crate::repr::Repr;
 use crate::write::Writer;
 use crate::write::expr::convert_float;
@@ -15,19 +16,19 @@ impl<'a> Writer<'a> {
     pub(super) fn staged_at(&self, fragment: &Fragment, method: Method) -> String {
         let start = self.matrices.staged[method as usize][fragment];
         let subgroup_bytes = StagedLayout::of(self.facts, fragment, method).subgroup_bytes;
-        format!("(thread / {}u * {subgroup_bytes}u + {start}u)", fragment.instruction.lanes)
+        format!("(thread / {}u * {subgroup_bytes}u + {start}u)", fragment.shape.lanes())
     }
 
     /// Stages the inputs of `product`, unless they are there. Staging takes two barriers, so it also brings in the
     /// inputs of as many later instructions as are ready and fit.
     pub(super) fn stage_inputs(&mut self, product: Product, method: Method, later: &'a [Inst]) {
         let plan = &self.plan.matrices;
-        let own_inputs = plan.staged_inputs(product.op, method);
+        let own_inputs = staged_inputs(product.op, method, &plan.tiles);
         if own_inputs.iter().all(|input| self.matrices.is_staged(input, method)) {
             return;
         }
         let buffer = plan.staging_buffer(method);
-        let later_inputs = self.upcoming(later, method).flat_map(|next| plan.staged_inputs(next.op, method));
+        let later_inputs = self.upcoming(later, method).flat_map(|next| staged_inputs(next.op, method, &plan.tiles));
         let mut batch: Vec<(Fragment, u32)> = Vec::new();
         let mut end = 0;
         for input in own_inputs.into_iter().chain(later_inputs) {
@@ -57,11 +58,11 @@ impl<'a> Writer<'a> {
             let position = fragment.position(lane, e);
             position.outer * pitch + position.k * element.bytes()
         };
-        let lane_offset = by_lane(&fragment.instruction, |lane| offset(lane, 0));
+        let lane_offset = by_lane(&fragment.shape, |lane| offset(lane, 0));
         let start = self.code.temporary("at", &format!("{} + {lane_offset}", self.staged_at(fragment, method)));
 
         // In some layouts, the upper lanes hold copies of the lower ones' elements. Only the lower ones store.
-        let lanes = fragment.instruction.lanes;
+        let lanes = fragment.shape.lanes();
         let first_copy = (1..lanes).find(|&lane| offset(lane, 0) == 0);
         if let Some(first_copy) = first_copy {
             self.code.open(&format!("if thread % {lanes}u < {first_copy}u"));
@@ -72,9 +73,9 @@ impl<'a> Writer<'a> {
             match method {
                 Method::Emulated => self.write_words(place, &at, &self.staged_words(values, element)),
                 Method::Cooperative => {
-                    let widened: Vec<_> = values.iter().map(|&value| self.widened(value)).collect();
+                    let elements = Elements { ty: self.facts.type_of(values[0]), words: &self.packed(values) };
                     let cell = place.cell_at(&format!("{at} / {}u", place.cell.bytes()));
-                    self.code.line(format!("{cell} = {};", f16_cell(&widened)));
+                    self.code.line(format!("{cell} = {};", elements.as_cell(place.cell, 0)));
                 }
             }
         }
