@@ -58,8 +58,7 @@ impl Chain {
 
     /// Its buffers are A, B and C. The result replaces C.
     pub fn program(&self) -> Program {
-        let lanes = self.instruction.lanes;
-        let geometry = Geometry { grid: [1; 3], block: [SUBGROUPS * lanes, 1, 1], subgroup_size: lanes };
+        let geometry = Geometry { grid: [1; 3], block: [self.threads(), 1, 1], subgroup_size: self.instruction.lanes };
         program(geometry, 3, |b, buffers| self.kernel(b, buffers))
     }
 
@@ -70,6 +69,10 @@ impl Chain {
             self.random_array(&mut random, self.input, ITERATIONS * self.elements(Operand::B)),
             self.random_array(&mut random, self.output, self.elements(Operand::C)),
         ]
+    }
+
+    fn threads(&self) -> u32 {
+        SUBGROUPS * self.instruction.lanes
     }
 
     /// The rows and columns of one block of the whole `operand`.
@@ -166,17 +169,21 @@ impl Chain {
         let ty = self.input;
         let (rows, columns) = self.shape(operand);
         let per_thread = rows * columns / self.instruction.lanes;
+        let run_length = per_thread.min(columns);
         let to = alloc(b, Space::Workgroup, SUBGROUPS * rows * (columns + ROW_PADDING) * ty.bytes());
         let thread = b.id(Id::FlatThread);
-        let first = b.with_constant(Binary::Mul, thread, (per_thread * ty.bytes()).into());
-        let row = b.with_constant(Binary::DivU, thread, (columns / per_thread).into());
-        let padding = b.with_constant(Binary::Mul, row, (ROW_PADDING * ty.bytes()).into());
-        let source = b.add(from.offset, first);
-        let destination = b.add(first, padding);
-        let elements = b.load(Access::new(from.buffer, source), ty, per_thread as usize);
         let barrier = Op::Barrier { fenced: Fenced::WORKGROUP, counts_arrivals: false };
         b.effect(barrier.clone());
-        b.store(Access::new(to, destination), &elements);
+        for first_run in (0..rows * columns * SUBGROUPS / run_length).step_by(self.threads() as usize) {
+            let run = b.with_constant(Binary::Add, thread, first_run.into());
+            let start = b.with_constant(Binary::Mul, run, (run_length * ty.bytes()).into());
+            let row = b.with_constant(Binary::DivU, run, (columns / run_length).into());
+            let padding = b.with_constant(Binary::Mul, row, (ROW_PADDING * ty.bytes()).into());
+            let source = b.add(from.offset, start);
+            let destination = b.add(start, padding);
+            let elements = b.load(Access::new(from.buffer, source), ty, run_length as usize);
+            b.store(Access::new(to, destination), &elements);
+        }
         b.effect(barrier);
         to
     }
