@@ -5,7 +5,7 @@ use crate::dialects::hardware::hopper::refuse_multicast;
 use crate::dialects::llvm::attributes::{argument_attr, flat_workgroup_sizes};
 use crate::dialects::prelude::*;
 use crate::entry::{Convention, launch_sizes};
-use crate::syntax::{Definition, Language, Symbol};
+use crate::syntax::{Definition, Language, Symbol, ValueId};
 use ir::{Alloc, Space, Span};
 
 pub struct CompiledTritonConvention;
@@ -31,35 +31,41 @@ fn is_compiled_by_triton(cx: &Lowering, entry: &Symbol) -> bool {
     }
 }
 
-/// The scratch that the module's attributes state, for a kernel of `count` arguments.
-fn stated_scratch(cx: &Lowering, entry: &Symbol, count: usize) -> Option<Vec<Scratch>> {
+/// Lowering has appended one pointer or two, and the IR seldom says which. They are the last two at most: those that
+/// are not given and not read, and the one before them if the kernel needs global scratch.
+fn scratch_pointers(cx: &Lowering, entry: &Symbol, arguments: &[Definition]) -> Vec<Scratch> {
     let stated = |name| module_number(entry, name).map(|bytes| bytes as u64);
-    let global = stated("ttg.global_scratch_memory_size")?;
-    let mut sizes = vec![cx.options.scratch_bytes.unwrap_or(global)];
-    sizes.extend(stated("ttg.profile_scratch_memory_size"));
-    let positions = count.saturating_sub(sizes.len())..count;
-    Some(positions.zip(sizes).map(|(position, bytes_per_program)| Scratch { position, bytes_per_program }).collect())
-}
-
-/// LLVM IR does not say how many were appended. They are the last two pointers at most: those that are not given and
-/// not used, and the one before them if `--scratch-bytes` asks for it.
-fn inferred_scratch(cx: &Lowering, entry: &Symbol, arguments: &[Definition]) -> Vec<Scratch> {
+    let global_bytes = cx.options.scratch_bytes.or(stated("ttg.global_scratch_memory_size")).unwrap_or(0);
+    if let Some(profile_bytes) = stated("ttg.profile_scratch_memory_size") {
+        let sized = (arguments.len().saturating_sub(2)..arguments.len()).zip([global_bytes, profile_bytes]);
+        return sized.map(|(position, bytes_per_program)| Scratch { position, bytes_per_program }).collect();
+    }
     let mut scratch = Vec::new();
     for (position, Definition { id, ty }) in arguments.iter().enumerate().rev().take(2) {
-        if !matches!(ty.kind(), TypeKind::Pointer { space: 1, .. })
-            || cx.options.arrays.contains_key(&(position as u32))
-        {
+        let is_given = cx.options.arrays.contains_key(&(position as u32));
+        if is_given || !matches!(ty.kind(), TypeKind::Pointer { space: 1, .. }) {
             break;
         }
-        if argument_attr(entry.op, position, "llvm.readnone").is_none() && entry.op.uses(*id) {
-            if let Some(bytes_per_program @ 1..) = cx.options.scratch_bytes {
-                scratch.push(Scratch { position, bytes_per_program });
-            }
+        let is_read = argument_attr(entry.op, position, "llvm.readnone").is_none()
+            && !is_only_handed_on(entry.op, *id, arguments.len() - position);
+        if !is_read || global_bytes > 0 {
+            scratch.push(Scratch { position, bytes_per_program: global_bytes });
+        }
+        if is_read {
             break;
         }
-        scratch.push(Scratch { position, bytes_per_program: 0 });
     }
     scratch
+}
+
+/// Whether an argument, the `nth_last`, has no use but as that argument of a call. Triton appends the same pointers to
+/// each function that it does not inline.
+fn is_only_handed_on(function: &Operation, argument: ValueId, nth_last: usize) -> bool {
+    let is_other_use = |op: &Operation| {
+        let handed_on = op.operands.len().checked_sub(nth_last).filter(|_| &*op.name == "llvm.call");
+        op.operands.iter().enumerate().any(|(position, &operand)| operand == argument && Some(position) != handed_on)
+    };
+    !function.any(&is_other_use)
 }
 
 impl Convention for CompiledTritonConvention {
@@ -68,8 +74,7 @@ impl Convention for CompiledTritonConvention {
             return Ok(());
         }
         let arguments = &entry.op.region(0)?.blocks[0].args;
-        let scratch =
-            stated_scratch(cx, entry, arguments.len()).unwrap_or_else(|| inferred_scratch(cx, entry, arguments));
+        let scratch = scratch_pointers(cx, entry, arguments);
         let is_cluster = match cx.tree.language {
             Language::Mlir => module_number(entry, "ttg.num-ctas") > Some(1),
             Language::LlvmIr => cx.tree.text.contains("clusterid"),
