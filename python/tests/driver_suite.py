@@ -121,6 +121,38 @@ def test_a_backward_pass():
     assert x.grad.tolist() == [2] * 256
 
 
+@triton.jit(noinline=True)
+def plus_one(x):
+    return x + 1
+
+
+@triton.jit
+def number_programs(out):
+    tl.store(out + tl.program_id(0), plus_one(tl.program_id(0)))
+
+
+def test_a_function_that_is_not_inlined():
+    out = torch.zeros(3, device="cuda", dtype=torch.int32)
+    number_programs[(3,)](out)
+    assert out.tolist() == [1, 2, 3]
+
+
+@triton.jit
+def add_under_lock(totals, lock):
+    while tl.atomic_cas(lock, 0, 1) == 1:
+        pass
+    pointers = totals + tl.arange(0, 32)
+    tl.store(pointers, tl.load(pointers) + 1)
+    tl.debug_barrier()
+    tl.atomic_xchg(lock, 0)
+
+
+def test_a_lock_that_many_programs_take_in_turn():
+    totals = torch.zeros(32, device="cuda")
+    add_under_lock[(2000,)](totals, torch.zeros(1, device="cuda", dtype=torch.int32), num_warps=1)
+    assert totals.tolist() == [2000] * 32
+
+
 def test_assembly_is_built_on_demand():
     kernel = double[(1,)](ramp(256), ramp(256), 256)
     assert "double" in kernel.asm["amdgcn" if torch.version.hip else "ptx"]

@@ -87,7 +87,7 @@ impl PageTable {
 #[derive(Clone, Default)]
 pub struct Overflow {
     pub by_kind: [Vec<Record>; KINDS],
-    /// Where every read is kept, those that a plain write has come after.
+    /// The reads that a plain write has come after, which few later accesses need to look at.
     pub reads_before_write: Vec<Record>,
 }
 

@@ -157,14 +157,17 @@ impl Check<'_> {
         let mut has_race = false;
         for kind in kinds() {
             let records = &mut overflow.by_kind[kind as usize];
-            if !self.keeps_every(kind) {
-                has_race |= records.iter().any(|&earlier| self.report_if_race(earlier, access, report));
-                continue;
-            }
-            // A read that has been named in a race is of no further use.
-            records.retain(|&earlier| !self.report_if_race(earlier, access, report));
-            if self.kind == AccessKind::Write {
-                overflow.reads_before_write.append(records);
+            let first_race = if self.keeps_every(kind) {
+                // A read that has been named in a race is of no further use.
+                records.retain(|&earlier| !self.report_if_race(earlier, access, report));
+                None
+            } else {
+                records.iter().position(|&earlier| self.report_if_race(earlier, access, report))
+            };
+            has_race |= first_race.is_some();
+            if self.kind == AccessKind::Write && !kind.writes() {
+                let ordered = ..first_race.unwrap_or(records.len());
+                overflow.reads_before_write.extend(records.drain(ordered));
             }
         }
 
