@@ -38,7 +38,7 @@ pub struct Findings {
     entries: Vec<Entry>,
     positions: FxHashMap<Key, usize>,
     /// The position of the entry that was counted last. The next is usually the same.
-    last: usize,
+    last: Option<usize>,
 }
 
 impl Findings {
@@ -57,14 +57,15 @@ impl Findings {
 
     #[inline]
     fn count(&mut self, key: Key, count: u64, unconfirmed: Option<[u64; 2]>, first: impl FnOnce() -> (u64, Finding)) {
-        if self.entries.get(self.last).is_none_or(|last| last.key != key) {
-            self.last = *self.positions.entry(key).or_insert_with(|| {
+        let position = self.last.filter(|&last| self.entries[last].key == key).unwrap_or_else(|| {
+            *self.positions.entry(key).or_insert_with(|| {
                 let (workgroup, finding) = first();
                 self.entries.push(Entry { key, finding: Finding { count: 0, ..finding }, workgroup, unconfirmed });
                 self.entries.len() - 1
-            });
-        }
-        let entry = &mut self.entries[self.last];
+            })
+        });
+        self.last = Some(position);
+        let entry = &mut self.entries[position];
         entry.finding.count += count;
         if unconfirmed.is_none() {
             entry.unconfirmed = None;
