@@ -43,19 +43,6 @@ impl Mask {
         *word = *word & !(1 << (lane % 64)) | u64::from(has) << (lane % 64);
     }
 
-    /// Writes the lanes' numbers to `scratch`, lowest first.
-    #[inline(always)]
-    pub fn list<'a>(&self, scratch: &'a mut [u16; MAX_LANES]) -> &'a [u16] {
-        let mut count = 0;
-        for (first, &word) in (0..).step_by(64).zip(&self.0) {
-            for bit in set_bits(word) {
-                scratch[count % MAX_LANES] = first + bit as u16;
-                count += 1;
-            }
-        }
-        &scratch[..count]
-    }
-
     #[inline(always)]
     pub fn is_empty(&self) -> bool {
         self.0.iter().fold(0, |any, word| any | word) == 0

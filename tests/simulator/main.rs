@@ -3,6 +3,7 @@
 mod arithmetic;
 mod atomics;
 mod checks;
+mod interleaving;
 mod shuffles;
 
 use proptest::prelude::RngExt;

@@ -2,7 +2,12 @@
 //!
 //! Each is within one ULP of the exact result. All but the exponentials get there by working in `f64`.
 
-use std::f64::consts::{FRAC_1_SQRT_2, FRAC_2_SQRT_PI, LN_2, LOG2_E};
+use std::f64::consts::{FRAC_1_PI, FRAC_1_SQRT_2, FRAC_2_SQRT_PI, LN_2, LOG2_E, PI};
+
+/// The ULP of this number is 1, so adding it rounds to an integer and leaves that in the low bits.
+pub const INTEGER_SHIFTER: f64 = (3u64 << 51) as f64;
+/// The greatest magnitude that [`sin_in_range`] and [`cos_in_range`] take.
+pub const MAX_ANGLE: f32 = 1e9;
 
 #[inline(always)]
 pub fn exp(x: f32) -> f32 {
@@ -25,7 +30,7 @@ pub fn exp2(x: f32) -> f32 {
 /// The integer nearest to `x * factor`, as a float and as an integer.
 #[inline(always)]
 fn nearest_integer(x: f32, factor: f32) -> (f32, i32) {
-    // The ULP of this number is 1, so adding it rounds to an integer and leaves that in the low bits.
+    // The `f32` counterpart of `INTEGER_SHIFTER`.
     const SHIFTER: f32 = (3 << 22) as f32;
     let shifted = x.mul_add(factor, SHIFTER);
     (shifted - SHIFTER, shifted.to_bits().wrapping_sub(SHIFTER.to_bits()) as i32)
@@ -74,10 +79,8 @@ const fn series<const N: usize>(scale: f64, first: f64, step: f64) -> [f64; N] {
 /// must be in the normal range of `f64`.
 #[inline(always)]
 fn exp_parts(x: f64) -> (f64, f64) {
-    // Rounds to an integer as in `nearest_integer`.
-    const SHIFTER: f64 = (3u64 << 51) as f64;
-    let shifted = x.mul_add(LOG2_E, SHIFTER);
-    let r = (shifted - SHIFTER).mul_add(-LN_2, x);
+    let shifted = x.mul_add(LOG2_E, INTEGER_SHIFTER);
+    let r = (shifted - INTEGER_SHIFTER).mul_add(-LN_2, x);
     let fraction = r * polynomial(r, const { series::<9>(1.0, 1.0, 1.0) });
     let scale = f64::from_bits(shifted.to_bits().wrapping_add(1023) << 52);
     (fraction, scale)
@@ -101,6 +104,17 @@ pub fn erf(x: f32) -> f32 {
 
 #[inline(always)]
 pub fn log(x: f32) -> f32 {
+    logarithm(x, LN_2, 1.0)
+}
+
+#[inline(always)]
+pub fn log2(x: f32) -> f32 {
+    logarithm(x, 1.0, LOG2_E)
+}
+
+/// The logarithm to the base in which 2 and e have these logarithms.
+#[inline(always)]
+fn logarithm(x: f32, of_two: f64, of_e: f64) -> f32 {
     // Splits x into a power of two and a factor between sqrt(1/2) and sqrt(2).
     let bits = f64::from(x).to_bits();
     let above = bits.wrapping_sub(FRAC_1_SQRT_2.to_bits());
@@ -109,7 +123,7 @@ pub fn log(x: f32) -> f32 {
     // log(factor) = 2 atanh(ratio), whose series has only odd powers.
     let ratio = (factor - 1.0) / (factor + 1.0);
     let odd_powers = polynomial(ratio * ratio, [2.0, 2.0 / 3.0, 2.0 / 5.0, 2.0 / 7.0, 2.0 / 9.0, 2.0 / 11.0]);
-    let finite = exponent.mul_add(LN_2, ratio * odd_powers) as f32;
+    let finite = exponent.mul_add(of_two, ratio * odd_powers * of_e) as f32;
     let special = if x == 0.0 {
         f32::NEG_INFINITY
     } else if x > 0.0 {
@@ -120,16 +134,52 @@ pub fn log(x: f32) -> f32 {
     if (x > 0.0) & (x < f32::INFINITY) { finite } else { special }
 }
 
+#[inline(always)]
+pub fn sin(x: f32) -> f32 {
+    if x.abs() <= MAX_ANGLE { sin_in_range(x) } else { libm::sinf(x) }
+}
+
+#[inline(always)]
+pub fn cos(x: f32) -> f32 {
+    if x.abs() <= MAX_ANGLE { cos_in_range(x) } else { libm::cosf(x) }
+}
+
+#[inline(always)]
+pub fn sin_in_range(x: f32) -> f32 {
+    let shifted = f64::from(x).mul_add(FRAC_1_PI, INTEGER_SHIFTER);
+    sin_past_zero(x, shifted - INTEGER_SHIFTER, shifted.to_bits())
+}
+
+#[inline(always)]
+pub fn cos_in_range(x: f32) -> f32 {
+    let shifted = f64::from(x).mul_add(FRAC_1_PI, 0.5) + INTEGER_SHIFTER;
+    sin_past_zero(x, shifted - INTEGER_SHIFTER - 0.5, shifted.to_bits())
+}
+
+/// `sin(x - zero * π)` for an angle of at most π/2, negated if `parity` is odd.
+#[inline(always)]
+fn sin_past_zero(x: f32, zero: f64, parity: u64) -> f32 {
+    // What `PI` lacks of π.
+    const PI_LOW: f64 = 1.224_646_799_147_353_2e-16;
+    const TAYLOR: [f64; 7] =
+        [1.0, -1.0 / 6.0, 1.0 / 120.0, -1.0 / 5040.0, 1.0 / 362_880.0, -1.0 / 39_916_800.0, 1.0 / 6_227_020_800.0];
+    let angle = zero.mul_add(-PI_LOW, zero.mul_add(-PI, x.into()));
+    let sine = angle * polynomial(angle * angle, TAYLOR);
+    f64::from_bits(sine.to_bits() ^ parity << 63) as f32
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
 
     #[test]
     fn each_is_within_one_ulp_of_the_exact_result() {
-        let specials = [0.0, -0.0, 1.0, f32::INFINITY, f32::NEG_INFINITY, f32::NAN];
+        let specials =
+            [0.0, -0.0, 1.0, PI as f32, PI as f32 / 2.0, MAX_ANGLE, f32::INFINITY, f32::NEG_INFINITY, f32::NAN];
         for x in (0..=u32::MAX).step_by(9973).map(f32::from_bits).chain(specials) {
-            let got = [exp(x), exp2(x), tanh(x), erf(x), log(x)];
-            let want = [libm::exp, libm::exp2, libm::tanh, libm::erf, libm::log].map(|exact| exact(x.into()) as f32);
+            let got = [exp(x), exp2(x), tanh(x), erf(x), log(x), log2(x), sin(x), cos(x)];
+            let exact = [libm::exp, libm::exp2, libm::tanh, libm::erf, libm::log, libm::log2, libm::sin, libm::cos];
+            let want = exact.map(|exact| exact(x.into()) as f32);
             for (got, want) in got.into_iter().zip(want) {
                 assert!(
                     got.to_bits().abs_diff(want.to_bits()) <= 1 || got.is_nan() && want.is_nan(),

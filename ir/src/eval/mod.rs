@@ -5,6 +5,8 @@
 
 mod elementary;
 
+pub use elementary::{INTEGER_SHIFTER, MAX_ANGLE, cos_in_range, sin_in_range};
+
 use crate::{Binary, Compare, Convert, Expr, Float, Type, Unary, Value};
 // A branch in its place would keep a loop over lanes from vectorising.
 use std::hint::select_unpredictable as select;
@@ -48,11 +50,11 @@ macro_rules! float_ops {
                 Unary::Exp2 => $common::exp2(x),
                 Unary::Expm1 => Math::expm1(x),
                 Unary::Log => $common::log(x),
-                Unary::Log2 => Math::log2(x),
+                Unary::Log2 => $common::log2(x),
                 Unary::Log10 => Math::log10(x),
                 Unary::Log1p => Math::log1p(x),
-                Unary::Sin => Math::sin(x),
-                Unary::Cos => Math::cos(x),
+                Unary::Sin => $common::sin(x),
+                Unary::Cos => $common::cos(x),
                 Unary::Tan => Math::tan(x),
                 Unary::Asin => Math::asin(x),
                 Unary::Acos => Math::acos(x),

@@ -97,6 +97,10 @@ impl<'a> Implications<'a> {
         // The two conditions that each follow, with their values.
         let parts = match *op {
             Op::Pure(Expr::Compare(op, left, right)) => return self.add_comparison(op, left, right, holds),
+            // Neither changes the bits.
+            Op::Pure(Expr::Taint { value, .. } | Expr::Freeze(value)) => {
+                return self.add(definitions, value, holds, depth - 1);
+            }
             Op::Pure(Expr::Binary(Binary::Xor, a, b)) if constant(b) == Some(true) => {
                 return self.add(definitions, a, !holds, depth - 1);
             }

@@ -1,19 +1,19 @@
 //! The general path of a load, store or atomic: finds its buffer, checks its bounds, and moves its words.
 
-use super::prefetch::CACHED_BYTES;
 use super::routed::{self, Addresses, Writers};
 use super::{Access, AccessEvent, Fault, Flow, Machine, Observer, lane_by_lane};
 use crate::mask::Mask;
 use crate::memory::{Region, UndoLog, View};
-use crate::step::{Atomicity, Route, Shape, Site, SiteKind, Step};
+use crate::step::{Atomicity, LaneOffsets, Route, Shape, Site, SiteKind, Step};
+use fearless_simd::dispatch;
 use warpcheck_ir::{Binary, Type, Update};
 
 /// What the lanes of an access must share to be moved together.
 #[derive(Clone, Copy, PartialEq)]
 struct Window {
     buffer: u32,
-    /// The part of the offset that 32 signed bits do not hold.
-    high_offset: i64,
+    /// Where the lanes are too far apart for 32 bits, the part of the offset above [`LaneOffsets::MAX_NEAR`].
+    high_offset: Option<i64>,
 }
 
 impl<'a, O: Observer> Machine<'a, O> {
@@ -21,16 +21,16 @@ impl<'a, O: Observer> Machine<'a, O> {
     pub(super) fn access(&mut self, site_index: u32, step: &Step) -> Flow {
         let site = &self.plan.sites[site_index as usize];
         let active = self.r.active;
-        let has_high_offsets = !site.lane_offsets.are_narrow(self.r, step);
+        let has_high_offsets = site.shape.is_none() && !site.lane_offsets.are_near(self.r, step);
         if let Some(buffer) = self.only_buffer(site, step).filter(|_| !has_high_offsets) {
-            return self.access_window(site_index, step, Window { buffer, high_offset: 0 }, &active);
+            return self.access_window(site_index, step, Window { buffer, high_offset: None }, &active);
         }
         let r = &*self.r;
         let window_of = |lane: usize| {
             let buffer =
                 if site.buffer_varies { r.of(step.operand(0))[lane] } else { r.scalar(step.operand(0)) as u32 };
-            let offset = if has_high_offsets { site.lane_offsets.of_lane(r, step, lane) } else { 0 };
-            Window { buffer, high_offset: offset.wrapping_sub((offset as i32).into()) }
+            let high_part = || site.lane_offsets.of_lane(r, step, lane) & !i64::from(LaneOffsets::MAX_NEAR);
+            Window { buffer, high_offset: has_high_offsets.then(high_part) }
         };
         let windows: smallvec::SmallVec<[_; 1]> = active.group_by(window_of).collect();
         windows.iter().try_for_each(|(window, lanes)| self.access_window(site_index, step, *window, lanes))
@@ -55,7 +55,7 @@ impl<'a, O: Observer> Machine<'a, O> {
             return Ok(());
         };
         let scalar = self.r.scalar(step.operand(1)) as i64;
-        let base = scalar.wrapping_add(site.constant).wrapping_add(window.high_offset);
+        let base = scalar.wrapping_add(site.constant).wrapping_add(window.high_offset.unwrap_or(0));
         let event =
             |places| AccessEvent { access: Access { site, site_index, buffer, region, base, places, lanes }, view };
         // A route overwrites all the lanes of a result, and moves no word of three bytes.
@@ -65,26 +65,26 @@ impl<'a, O: Observer> Machine<'a, O> {
         }
 
         // The route is found now. Even where a whole shape is out of bounds, its active lanes usually are not.
-        let mut route = self.worker.route.take().unwrap_or_else(|| Route::spare(self.plan.geometry.threads()));
-        let level = self.r.level;
-        let chunks = self.r.chunks.clone();
-        let offsets = match &site.shape {
-            Some(shape) => shape.offsets(),
-            None => bytemuck::cast_slice(self.r.of(step.operand(2))),
+        let mut route = std::mem::take(&mut self.worker.route);
+        let r = &*self.r;
+        let low_offsets: Vec<i32>;
+        let (indices, scale) = if window.high_offset.is_some() {
+            let low_part = |lane| site.lane_offsets.of_lane(r, step, lane) as i32 & LaneOffsets::MAX_NEAR;
+            low_offsets = (0..r.active_span().end).map(low_part).collect();
+            (&low_offsets[..], 1)
+        } else {
+            (site.indices(r, step), site.lane_offsets.scale())
         };
-        let ends = route.take_places(level, offsets, site.lane_offsets.scale(), region.parts, chunks, lanes);
-        let in_bounds = ends.iter().all(|&end| region.holds(base.wrapping_add(end.into()), site.bytes));
-        if in_bounds && region.size > CACHED_BYTES {
-            let [lowest, highest] = ends.map(|end| base + i64::from(end));
-            self.worker.streams.entry(buffer).or_default().advance(view, lowest..highest, self.plan.threads());
-        }
+        let ends =
+            dispatch!(r.level, simd => route.take_places(simd, indices, scale, region.parts, r.chunks.clone(), lanes));
+        let in_bounds = ends.is_some_and(|ends| region.holds_between(base, ends, site.bytes));
         let event = event(site.shape.as_deref().map_or(route.places.as_slice(), Shape::places));
         let flow = if in_bounds {
             self.transfer(step, &event, can_route.then_some(&route))
         } else {
             self.transfer_out_of_bounds(step, &event)
         };
-        self.worker.route = Some(route);
+        self.worker.route = route;
         flow
     }
 

@@ -120,9 +120,14 @@ impl Access<'_> {
     }
 
     fn ends_of_places(&self) -> [i32; 2] {
-        let mut places = self.lanes.lanes().map(|lane| self.places[lane]);
-        let first = places.next().expect("an access has lanes");
-        places.fold([first; 2], |[lowest, highest], place| [lowest.min(place), highest.max(place)])
+        let mut lowest = i32::MAX;
+        let mut highest = i32::MIN;
+        self.for_each_address(|_, address| {
+            let place = (address as i64).wrapping_sub(self.base) as i32;
+            lowest = lowest.min(place);
+            highest = highest.max(place);
+        });
+        [lowest, highest]
     }
 
     /// From the first byte of the active lanes to their last, if there are any.

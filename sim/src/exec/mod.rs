@@ -24,7 +24,7 @@ pub use sync::{named_lanes, sync_members, sync_subgroups};
 
 use crate::mask::{CHUNK, Mask};
 use crate::memory::Memory;
-use crate::step::compute::lanes;
+use crate::step::compute::{LaneLists, lanes};
 use crate::step::{Action, Class, LoopKind, Plan, Registers, Route, Wait};
 use fearless_simd::{Simd, dispatch};
 use prefetch::{Stream, Stride};
@@ -81,9 +81,10 @@ pub struct WorkerState {
     pub made_poison: bool,
     back_edges: u32,
     /// Scratch space for the route of an access that has no shape.
-    route: Option<Route>,
+    route: Route,
     /// Scratch space for the old value of each lane's atomic.
     old_values: Vec<u64>,
+    lane_lists: Option<Box<LaneLists>>,
     /// For each site.
     strides: Vec<Stride>,
     /// By buffer.
@@ -101,8 +102,9 @@ impl WorkerState {
             reverses_atomics: false,
             made_poison: false,
             back_edges: 0,
-            route: None,
+            route: Route::spare(plan.geometry.threads()),
             old_values: vec![0; plan.threads().next_multiple_of(CHUNK)],
+            lane_lists: None,
             strides: vec![Stride::default(); plan.sites.len()],
             streams: FxHashMap::default(),
             step_times: StepTimes::if_asked_for(plan).map(Box::new),
@@ -223,12 +225,12 @@ impl<O: Observer> Machine<'_, O> {
                         next = target as usize;
                     }
                 }
-                Action::If { .. }
-                | Action::Else
-                | Action::Join
-                | Action::Enter { .. }
-                | Action::Leave { .. }
-                | Action::Compact { .. } => {
+                &Action::Compact { end, ref compaction } => {
+                    if !compaction.run(simd, r, step, self.worker.lane_lists.get_or_insert_default()) {
+                        next = end as usize;
+                    }
+                }
+                Action::If { .. } | Action::Else | Action::Join | Action::Enter { .. } | Action::Leave { .. } => {
                     if let Some(target) = self.control.diverge_or_join(r, step) {
                         next = target as usize;
                     }

@@ -168,10 +168,6 @@ impl Control {
                 r.activate(leaving);
                 None
             }
-            Action::Compact { end, ref compaction } => {
-                let any_stay = compaction.run(r, step);
-                (!any_stay).then_some(end)
-            }
             Action::Else => {
                 let frame = frames.last_mut()?;
                 r.activate(std::mem::take(&mut frame.waiting));

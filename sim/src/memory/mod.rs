@@ -12,7 +12,7 @@ mod undo;
 
 pub use bitmap::Bitmap;
 pub use buffer::Buffer;
-pub use bytes::{Bytes, Ends, Group, MARGIN, Offsets, Pointer, Pointers, Readable, View, Writable};
+pub use bytes::{Bytes, Group, MARGIN, Offsets, Pointer, Pointers, Readable, View, Writable};
 pub use defined::DefinedBytes;
 pub use origins::UndefinedByte;
 pub use pages::{Pages, split_at_pages};

@@ -24,11 +24,20 @@ impl Parts {
         if count == 1 { Parts::WHOLE } else { Parts { count, shift: grain.ilog2(), stride: bytes } }
     }
 
-    /// Where a lane's part starts. A lane that only pads a chunk gets the part of another.
+    pub fn count(self) -> usize {
+        self.count
+    }
+
+    /// Which part a lane uses. A lane that only pads a chunk gets the part of another.
+    #[inline(always)]
+    pub fn of_lane(self, lane: usize) -> usize {
+        (lane >> self.shift & (self.count.next_power_of_two() - 1)).min(self.count - 1)
+    }
+
+    /// Where a lane's part starts.
     #[inline(always)]
     pub fn start(self, lane: usize) -> i32 {
-        let part = (lane >> self.shift & (self.count.next_power_of_two() - 1)).min(self.count - 1);
-        part as i32 * self.stride as i32
+        self.of_lane(lane) as i32 * self.stride as i32
     }
 
     /// [`Parts::start`] for each lane of a chunk.
@@ -39,6 +48,7 @@ impl Parts {
         parts.min(self.count as i32 - 1) * self.stride as i32
     }
 
+    #[inline(always)]
     pub fn last_start(self) -> u64 {
         (self.count as u64 - 1) * self.stride
     }

@@ -58,6 +58,12 @@ impl Region {
         (offset as u64) < self.size && offset as u64 + u64::from(bytes) <= self.size
     }
 
+    /// [`Region::holds`] for each offset from `base` that lies between the two `ends`.
+    #[inline(always)]
+    pub fn holds_between(&self, base: i64, ends: [i32; 2], bytes: u32) -> bool {
+        ends.iter().all(|&end| self.holds(base.wrapping_add(end.into()), bytes))
+    }
+
     /// Whether `bytes` from this offset on, which it holds, lie in one of its `unprotected` ranges.
     pub fn is_unprotected(&self, offset: i64, bytes: u32) -> bool {
         let start = offset as u64;

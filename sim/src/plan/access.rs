@@ -98,7 +98,7 @@ impl Planner<'_, '_> {
             }
             match window {
                 Some(window) => planner.windowed(buffer.value, offset.value, payload, window),
-                None => planner.site(buffer.value, offset.value, payload),
+                None => planner.sites_in_part(buffer.value, offset.value, payload),
             }
         };
         self.branch(mask.value, enabled, |_| payload.zeros())
@@ -115,14 +115,12 @@ impl Planner<'_, '_> {
                 return payload.zeros();
             }
             let mut words = Vec::new();
-            for (i, at) in (0..payload.bytes).step_by(4).enumerate() {
+            for (at, word) in payload.words() {
                 let offset = planner.code.binary(Binary::Add, offset, Sym::constant(Type::I64, at.into()));
-                let stored = payload.stored.get(i..=i).unwrap_or_default();
-                let word = Payload { bytes: (payload.bytes - at).min(4), stored, ..payload };
                 words.extend(planner.windowed(buffer, offset, word, [start, end]));
             }
             words
         };
-        self.branch(inside, |planner| planner.site(buffer, offset, payload), word_by_word)
+        self.branch(inside, |planner| planner.sites_in_part(buffer, offset, payload), word_by_word)
     }
 }

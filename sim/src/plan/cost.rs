@@ -3,7 +3,8 @@
 use super::Instrumentation;
 use crate::checks::Checks;
 use crate::mask::CHUNK;
-use crate::step::{Action, Plan, Site};
+use crate::step::{Action, BoundedShape, Plan, Site};
+use warpcheck_ir::Space;
 
 /// A larger buffer is taken to come from main memory.
 const CACHED_BYTES: u64 = 32 << 20;
@@ -15,6 +16,8 @@ pub struct Cost {
     pub fixed: f64,
     /// What grows with it.
     pub lanes: f64,
+    /// The part of `lanes` that gathers or scatters in workgroup or private memory.
+    pub local_gathers: f64,
     /// Making the plan, once.
     pub planning: f64,
 }
@@ -22,7 +25,7 @@ pub struct Cost {
 impl Cost {
     pub fn of(plan: &Plan, instrumentation: &Instrumentation) -> Cost {
         let planning = (plan.steps.len() * (plan.threads() + 64)) as f64 * 20.0;
-        let mut cost = Cost { fixed: 200.0, lanes: 0.0, planning };
+        let mut cost = Cost { fixed: 200.0, lanes: 0.0, local_gathers: 0.0, planning };
         let mut chunks = plan.threads().div_ceil(CHUNK) as f64;
         let is_checked = instrumentation.checks != Checks::NONE;
         for (step, runs) in plan.steps.iter().zip(runs_of_each_step(plan)) {
@@ -33,9 +36,11 @@ impl Cost {
                 }
                 Action::Direct(direct) => {
                     let (checking, moving) = access(&plan.sites[direct.site as usize], chunks, is_checked);
-                    let misses_cache = direct.is_global && direct.slack > CACHED_BYTES;
-                    let waiting = if misses_cache { 25.0 * direct.shape.lines.len() as f64 } else { 0.0 };
-                    (40.0 + checking, moving + waiting)
+                    let is_in_main_memory = |bounded: &&BoundedShape| direct.is_global && bounded.slack > CACHED_BYTES;
+                    let missing = direct.bounded_shape.as_ref().filter(is_in_main_memory);
+                    let waiting = 25.0 * missing.map_or(0, |bounded| bounded.shape.lines.len()) as f64;
+                    let starting = if direct.bounded_shape.is_some() { 40.0 } else { 100.0 };
+                    (starting + checking, moving + waiting)
                 }
                 &Action::Access(site) => {
                     let (checking, moving) = access(&plan.sites[site as usize], chunks, is_checked);
@@ -51,6 +56,9 @@ impl Cost {
             };
             cost.fixed += fixed * runs;
             cost.lanes += for_lanes * runs;
+            if step.action.site().is_some_and(|site| is_local_gather(&plan.sites[site])) {
+                cost.local_gathers += for_lanes * runs;
+            }
         }
         cost
     }
@@ -72,13 +80,18 @@ fn runs_of_each_step(plan: &Plan) -> Vec<f64> {
     runs
 }
 
+fn is_local_gather(site: &Site) -> bool {
+    let is_local = site.buffer.is_some_and(|(_, space)| space != Space::Global);
+    is_local && site.shape.as_ref().is_some_and(|shape| shape.route.scattered_chunks != 0)
+}
+
 /// The cycles to check an access, and those to move its words.
 fn access(site: &Site, chunks: f64, is_checked: bool) -> (f64, f64) {
     let checking = if is_checked && site.observed { 60.0 } else { 0.0 };
     let moving = match &site.shape {
         _ if site.uniform => 0.0,
         Some(shape) => shape.route.instructions() as f64 * 1.5,
-        None => 28.0 * chunks,
+        None => 20.0 * chunks,
     };
     (checking, moving)
 }

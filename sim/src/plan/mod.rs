@@ -8,7 +8,7 @@
 //! |---|---|
 //! | `emitter` | symbolic values, and the steps that compute them; it knows nothing of the function |
 //! | `planner` | walks the function's ops, and hands each to one of the next three rows |
-//! | `access`, `sites` | loads, stores and atomics |
+//! | `access`, `sites`, `interleaving` | loads, stores and atomics |
 //! | `branch`, `loops`, `compaction` | control flow |
 //! | `sync`, `asynchronous`, `subgroup`, `matrix`, `output`, `host` | the other ops |
 //! | `trip_count`, `ended_loads`, `counting` | analyses of the function |
@@ -28,6 +28,7 @@ mod emitter;
 mod ended_loads;
 mod host;
 mod instrumentation;
+mod interleaving;
 mod loops;
 mod matrix;
 mod origins;
@@ -44,7 +45,7 @@ pub use instrumentation::{Instrumentation, Undefined};
 pub use origins::{Origin, Origins, Reason};
 
 use crate::memory::GlobalBuffer;
-use crate::step::{Bundle, Plan, Splitting};
+use crate::step::{Bundle, Interleaved, Plan, Splitting};
 use planner::Planner;
 use warpcheck_ir::{Function, Geometry, Inst, KernelBuffer, SpecialisedKernel, Value};
 
@@ -57,6 +58,7 @@ pub struct Request<'a> {
     pub parameters: &'a [Parameter],
     pub launch: Geometry,
     pub bundle: Bundle,
+    pub interleaved: &'a [Interleaved],
     pub globals: &'a [GlobalBuffer],
     pub instrumentation: Instrumentation,
     /// Whether the lanes of a subgroup make progress each by itself, as on `sm_70` and later.

@@ -113,6 +113,7 @@ impl<'a, 'r> Planner<'a, 'r> {
             blocks: self.blocks.summaries,
             geometry: self.request.geometry(),
             bundle: self.request.bundle,
+            interleaved: self.request.interleaved.to_vec(),
             lanes,
             registers,
             traits: Traits { splitting: self.splitting, ..self.traits },

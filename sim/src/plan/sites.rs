@@ -7,7 +7,8 @@ use super::{Reason, Undefined};
 use crate::mask::Mask;
 use crate::memory::{MARGIN, Parts};
 use crate::step::{
-    Action, Class, Direct, DirectKind, LaneOffsets, Reg, Role, RouteConstraints, Shape, Site, SiteKind, Splitting,
+    Action, BoundedShape, Class, Direct, DirectKind, LaneOffsets, Reg, Role, RouteConstraints, Shape, Site, SiteKind,
+    Splitting,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::sync::Arc;
@@ -55,7 +56,7 @@ pub struct Payload<'p> {
     pub role: Role,
 }
 
-impl Payload<'_> {
+impl<'p> Payload<'p> {
     /// An ordinary access that stores no words.
     pub fn new(kind: SiteKind, bytes: u32) -> Self {
         Payload { kind, bytes, stored: &[], load_id: None, queue: None, role: Role::Plain }
@@ -63,6 +64,15 @@ impl Payload<'_> {
 
     fn loaded_words(&self) -> usize {
         if self.kind.is_store() { 0 } else { self.bytes.div_ceil(4) as usize }
+    }
+
+    /// Each of its words as an access of its own, after its distance from the first byte.
+    pub fn words(self) -> impl Iterator<Item = (u32, Payload<'p>)> {
+        (0..self.bytes).step_by(4).enumerate().map(move |(i, at)| {
+            // A compare-and-exchange of one word stores two.
+            let stored = if self.bytes <= 4 { self.stored } else { self.stored.get(i..=i).unwrap_or_default() };
+            (at, Payload { bytes: (self.bytes - at).min(4), stored, ..self })
+        })
     }
 
     /// What a lane that is masked off gets.
@@ -126,7 +136,9 @@ impl<'a> Planner<'a, '_> {
     /// Whether all lanes reach the same bytes of a buffer, and have no parts of their own.
     pub(super) fn is_shared_by_all(&self, buffer: Value) -> bool {
         let constant = self.request.function.constant(buffer).map(|number| Sym::constant(Type::Buffer, number));
-        self.parts(constant.and_then(|buffer| self.known_buffer(buffer))) == Some(Parts::WHOLE)
+        let known = constant.and_then(|buffer| self.known_buffer(buffer));
+        self.parts(known) == Some(Parts::WHOLE)
+            && known.is_none_or(|known| self.interleaved_unit(known.number).is_none())
     }
 
     /// The same offset in the lanes within reach. Another lane's may have wrapped round, which would rule out a shape.
@@ -145,7 +157,7 @@ impl<'a> Planner<'a, '_> {
         let nothing = Linear::constant(0);
         let (linear, regs) = if site.shape.is_some() {
             (offset.linear().expect("it has a shape"), [Reg::ZERO; 2])
-        } else if let Some(scaled) = self.code.as_scaled(offset) {
+        } else if let Some(scaled) = self.code.as_scaled_address(offset) {
             site.lane_offsets = LaneOffsets::Scaled { scale: scaled.scale, unsigned: scaled.unsigned };
             (scaled.base.linear().expect("all lanes share it"), [scaled.index, Reg::ZERO])
         } else if self.code.range(offset).within(I32_RANGE) {
@@ -194,6 +206,7 @@ impl<'a> Planner<'a, '_> {
             reach: self.code.reach(),
             demanded_lanes: None,
             buffer_varies: !buffer.is_uniform(),
+            unit: is_local.then(|| self.unit_of(offset, payload)).flatten(),
             lane_offsets: LaneOffsets::NARROW,
             is_compacted: observed && self.home_lanes.is_some(),
             shape,
@@ -212,7 +225,8 @@ impl<'a> Planner<'a, '_> {
     fn parts(&self, known: Option<KnownBuffer>) -> Option<Parts> {
         let parts_of = |buffer: &KernelBuffer| self.request.bundle.parts(buffer, self.code.lanes());
         if let Some(buffer) = known {
-            return Some(parts_of(buffer.info));
+            let is_interleaved = self.interleaved_unit(buffer.number).is_some();
+            return Some(if is_interleaved { Parts::WHOLE } else { parts_of(buffer.info) });
         }
         let mut all_buffers = self.request.kernel.iter().flat_map(|kernel| &kernel.buffers);
         all_buffers.all(|(_, buffer)| parts_of(buffer) == Parts::WHOLE).then_some(Parts::WHOLE)
@@ -272,7 +286,6 @@ impl<'a> Planner<'a, '_> {
 
     /// The fast path for the next site, if it can take that.
     fn direct(&self, site: &Site, buffer: KnownBuffer) -> Option<Direct> {
-        let shape = site.shape.clone()?;
         let is_protected =
             self.request.globals.get(buffer.number as usize).is_some_and(|global| global.region.protected.is_some());
         if self.sites.frees || site.bytes % 4 == 3 || is_protected && site.kind.writes() {
@@ -286,16 +299,25 @@ impl<'a> Planner<'a, '_> {
             (SiteKind::Store { .. }, 4) => DirectKind::StoreWord,
             (SiteKind::Store { .. }, _) => DirectKind::Store,
         };
+        let bytes = match self.interleaved_unit(buffer.number) {
+            Some(_) => self.request.bundle.parts(buffer.info, self.code.lanes()).total(buffer.info.bytes),
+            None => buffer.info.bytes,
+        };
+        let bounded = |shape: Arc<Shape>| {
+            let lowest = site.constant.wrapping_add(shape.extent.start).wrapping_neg();
+            let slack = bytes.checked_sub((shape.extent.end - shape.extent.start) as u64)?;
+            Some(BoundedShape { shape, lowest, slack })
+        };
         Some(Direct {
             site: self.sites.list.len() as u32,
             buffer: buffer.number,
+            bytes: site.bytes,
             kind,
             is_global: buffer.info.space == Space::Global,
             observed: site.observed,
+            walks_lists: self.home_lanes.is_some(),
             constant: site.constant,
-            lowest: site.constant.wrapping_add(shape.extent.start).wrapping_neg(),
-            slack: buffer.info.bytes.checked_sub((shape.extent.end - shape.extent.start) as u64)?,
-            shape,
+            bounded_shape: site.shape.clone().and_then(bounded),
         })
     }
 }

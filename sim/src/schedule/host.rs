@@ -157,6 +157,7 @@ fn plan_host<'a>(
         parameters: arguments,
         launch: ONE_THREAD,
         bundle: Bundle::SINGLE,
+        interleaved: &[],
         globals: &[],
         instrumentation: Instrumentation {
             // Even where that is not reported, the caller learns which bytes the host has written.

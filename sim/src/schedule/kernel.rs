@@ -5,7 +5,7 @@ use super::state::Run;
 use crate::memory::{GlobalBuffer, LocalBuffer, Parts, Region};
 use crate::observe::ClaimRules;
 use crate::plan::{Cost, Instrumentation, Origins, Parameter, Request, Undefined, plan, plan_bundles};
-use crate::step::{Bundle, Chunk, Plan};
+use crate::step::{Bundle, Chunk, Interleaved, Plan};
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex, RwLock};
 use warpcheck_ir::{Error, Finding, KernelBuffer, Op, Result, Space, SpecialisedKernel, Target};
@@ -66,6 +66,7 @@ impl PreparedKernel {
             parameters: &self.parameters,
             launch: self.ir.geometry,
             bundle: Bundle::SINGLE,
+            interleaved: &[],
             globals,
             instrumentation,
             independent_lanes: run.independent_lanes,
@@ -87,28 +88,36 @@ impl PreparedKernel {
     }
 
     /// The kernel's own buffers, with how the lanes of a bundle share each.
-    fn own_buffers(&self, bundle: Bundle) -> impl Iterator<Item = (&KernelBuffer, Parts)> {
+    fn own_buffers(&self, bundle: Bundle, interleaved: &[Interleaved]) -> impl Iterator<Item = (KernelBuffer, Parts)> {
         let lanes = (self.ir.geometry.threads() * bundle.size) as usize;
         let own = self.ir.buffers.iter().filter(|(_, buffer)| buffer.space != Space::Global);
-        own.map(move |(_, buffer)| (buffer, bundle.parts(buffer, lanes)))
+        own.map(move |(number, buffer)| {
+            let parts = bundle.parts(buffer, lanes);
+            if interleaved.iter().any(|interleaved| interleaved.buffer == *number) {
+                (KernelBuffer { bytes: parts.total(buffer.bytes), ..buffer.clone() }, Parts::WHOLE)
+            } else {
+                (buffer.clone(), parts)
+            }
+        })
     }
 
     pub fn local_buffers(&self, plan: &Plan) -> Result<Vec<LocalBuffer>> {
-        self.own_buffers(plan.bundle).map(|(buffer, parts)| LocalBuffer::new(buffer, parts)).collect()
+        let buffers = self.own_buffers(plan.bundle, &plan.interleaved);
+        buffers.map(|(buffer, parts)| LocalBuffer::new(&buffer, parts)).collect()
     }
 
     pub fn local_regions(&self, plan: &Plan) -> Vec<Region> {
-        self.own_buffers(plan.bundle).map(|(buffer, parts)| Region::local(buffer, parts)).collect()
+        self.own_buffers(plan.bundle, &plan.interleaved).map(|(buffer, parts)| Region::local(&buffer, parts)).collect()
     }
 
     /// The memory and the registers of one workgroup, or of one bundle.
     pub fn workgroup_bytes(&self, plan: &Plan) -> u64 {
-        let memory: u64 = self.own_buffers(plan.bundle).map(|(buffer, parts)| parts.total(buffer.bytes)).sum();
+        let memory: u64 = self.own_buffers(plan.bundle, &[]).map(|(buffer, parts)| parts.total(buffer.bytes)).sum();
         memory + (plan.registers.lane_chunks * size_of::<Chunk>()) as u64
     }
 
     fn check_private_memory_size(&self) -> Result<()> {
-        let mut buffers = self.own_buffers(Bundle::SINGLE);
+        let mut buffers = self.own_buffers(Bundle::SINGLE, &[]);
         let Some((buffer, _)) = buffers.find(|(_, parts)| parts.last_start() > Parts::MAX_START) else { return Ok(()) };
         let message = format!("the threads of a workgroup need more than 1 GiB in all for {}", buffer.name);
         Err(Error::unsupported(message).at(self.ir.span))

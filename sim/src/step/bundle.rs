@@ -16,6 +16,15 @@ pub struct Bundle {
     pub axis: usize,
 }
 
+/// A buffer whose parts are cut into units, with the same unit of each part side by side. Lanes that use one offset in
+/// different parts then move as a run, and not by a gather. All but the planner take it for one larger buffer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Interleaved {
+    pub buffer: u32,
+    /// In bytes.
+    pub unit: u32,
+}
+
 impl Bundle {
     pub const SINGLE: Bundle = Bundle { size: 1, grain: 1, axis: 0 };
 

@@ -33,6 +33,7 @@ impl Plan {
             Action::Wait(_) => "wait".into(),
             Action::AssumeNone => "assume".into(),
             Action::Use { .. } => "use".into(),
+            Action::Tiles(_) => "matrix product".into(),
             action if action.is_pure() => "across lanes".into(),
             _ => "effect".into(),
         }

@@ -29,12 +29,12 @@ mod wait;
 
 pub use action::{ALL_LOADS, ALL_STORES, Action, FIRST_LOAD_ID, JumpTarget, KnownLanes, LoopKind, TaskStep, Text};
 pub use block::{BlockSummary, Instructions};
-pub use bundle::{Bundle, coordinates};
+pub use bundle::{Bundle, Interleaved, coordinates};
 pub use formula::{A, B, C, Formula, canonical};
 pub use registers::{Chunk, Class, Reg, Registers, Regs, StepFn};
-pub use route::{HALF, Halves, QUARTER, Route, RouteConstraints, Segment, Spacing};
+pub use route::{HALF, QUARTER, Route, RouteConstraints, Segment, Spacing};
 pub use shape::{CACHE_LINE, Footprint, Shape};
-pub use site::{Atomicity, Direct, DirectKind, LaneOffsets, Role, Site, SiteKind, Words};
+pub use site::{Atomicity, BoundedShape, Direct, DirectKind, LaneOffsets, Role, Site, SiteKind, Words};
 pub use wait::{Barrier, Splitting, Wait};
 
 use crate::mask::Mask;
@@ -51,6 +51,7 @@ pub struct Plan {
     /// The launch, with each bundle taken for a workgroup.
     pub geometry: Geometry,
     pub bundle: Bundle,
+    pub interleaved: Vec<Interleaved>,
     /// All the lanes of a workgroup.
     pub lanes: Mask,
     pub registers: RegisterLayout,

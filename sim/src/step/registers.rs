@@ -3,9 +3,19 @@
 use super::{Plan, Step};
 use crate::mask::{CHUNK, MAX_LANES, Mask};
 use bytemuck::{Pod, Zeroable};
-use fearless_simd::{Level, dispatch, i32x16, prelude::*};
+use fearless_simd::{Level, dispatch, f32x16, i32x16, prelude::*};
 use smallvec::SmallVec;
 use std::ops::Range;
+use std::sync::LazyLock;
+
+/// The instruction set to use. `WARPCHECK_AVX2` lets a machine with AVX-512 test and time the code for one without.
+static LEVEL: LazyLock<Level> = LazyLock::new(|| {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(avx2) = Level::new().as_avx2().filter(|_| std::env::var_os("WARPCHECK_AVX2").is_some()) {
+        return Level::Avx2(avx2);
+    }
+    Level::new()
+});
 
 /// A register. While planning it is a virtual one of any class; in a finished plan it is an index into its class's
 /// file, which for lanes counts chunks.
@@ -66,7 +76,7 @@ impl Registers {
             active: Mask::NONE,
             chunks: 0..0,
             words: plan.threads().div_ceil(64),
-            level: Level::new(),
+            level: *LEVEL,
         };
         for (reg, values) in &layout.constant_lanes {
             registers.of_mut(*reg)[..values.len()].copy_from_slice(values);
@@ -133,6 +143,14 @@ impl Registers {
         dispatch!(self.level, simd => self.all_active(#[inline(always)] |chunk| {
             let values = i32x16::load_array(simd, bytemuck::cast(self.lanes[reg.index() + chunk]));
             (values.simd_ge(least) & values.simd_le(greatest)).to_bitmask()
+        }))
+    }
+
+    /// Whether a register, read as `f32`, lies from `-greatest` to `greatest` in all the active lanes.
+    pub fn has_magnitude_up_to(&self, reg: Reg, greatest: f32) -> bool {
+        dispatch!(self.level, simd => self.all_active(#[inline(always)] |chunk| {
+            let values = f32x16::load_array(simd, bytemuck::cast(self.lanes[reg.index() + chunk]));
+            values.abs().simd_le(greatest).to_bitmask()
         }))
     }
 

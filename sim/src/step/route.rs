@@ -1,8 +1,9 @@
 //! Which groups of lanes can move their words to or from memory with one instruction.
 
 use crate::mask::{CHUNK, MAX_LANES, Mask, low_bits, set_bits};
-use crate::memory::{Ends, Offsets, Parts};
-use fearless_simd::{Level, dispatch, i32x16, mask32x16, prelude::*};
+use crate::memory::{Offsets, Parts};
+use fearless_simd::{i32x16, mask32x16, prelude::*};
+use smallvec::SmallVec;
 use std::ops::Range;
 
 pub const HALF: usize = CHUNK / 2;
@@ -52,6 +53,7 @@ pub type Halves = [u64; MAX_LANES / HALF / 64];
 
 /// How the words of an access are moved. A lane's *place* is its offset from the one that all lanes share, with the
 /// start of its part of the buffer added.
+#[derive(Default)]
 pub struct Route {
     /// Each lane's place. A lane that takes no part has the place of one that does.
     pub places: Offsets,
@@ -59,8 +61,18 @@ pub struct Route {
     /// The halves of chunks that are in no segment, and whose lanes are moved one by one unless they turn out to be a
     /// run.
     pub scattered: Halves,
+    /// The chunks that have such a half.
+    pub scattered_chunks: u64,
+    /// The chunks that need not load, since a scattered one before them has the same places.
+    pub repeats: Vec<Repeat>,
     /// Whether all the lanes of its segments take part.
     pub solid: bool,
+}
+
+#[derive(Clone, Copy)]
+pub struct Repeat {
+    pub chunk: usize,
+    pub original: usize,
 }
 
 /// What an access allows its route.
@@ -76,7 +88,9 @@ impl Route {
     /// The route of the `lanes` that are known to be at these places.
     pub fn of_known(places: Vec<i32>, lanes: &Mask, constraints: RouteConstraints) -> Route {
         let places = Offsets::new(places);
-        let (groups, scattered) = Matcher { places: &places, lanes, constraints }.groups();
+        let Matches { groups, scattered, repeats } = Matcher { places: &places, lanes, constraints }.matches();
+        let has_scattered_half = |chunk: &usize| scattered[2 * chunk / 64] >> (2 * chunk % 64) & 0b11 != 0;
+        let scattered_chunks = (0..MAX_LANES / CHUNK).filter(has_scattered_half).map(|chunk| 1 << chunk).sum();
         let solid = groups.iter().all(|group| lanes.part(group.first_lane(), group.width) == low_bits(group.width));
         let mut segments: Vec<Segment> = Vec::new();
         for group in groups {
@@ -91,41 +105,41 @@ impl Route {
                 }
             }
         }
-        Route { places, segments, scattered, solid }
+        Route { places, segments, scattered, scattered_chunks, repeats, solid }
     }
 
     /// A scratch route, for the accesses whose places are only known as they run.
     pub fn spare(threads: u32) -> Route {
         let places = Offsets::new(vec![0; (threads as usize).next_multiple_of(CHUNK)]);
-        Route { places, segments: Vec::new(), scattered: [u64::MAX; _], solid: false }
+        Route { places, scattered: [u64::MAX; _], scattered_chunks: u64::MAX, ..Route::default() }
     }
 
-    /// Takes the places of `lanes`, which lie in `chunks`. Each offset is an index times `scale`, cut to 32 bits.
-    /// Gives the lowest and the highest offset.
+    /// Takes the places of `lanes`, which lie in `chunks`. Each offset is an index times `scale`. Gives the lowest and
+    /// the highest offset, unless a place does not fit in 32 bits.
+    #[inline(always)]
     pub fn take_places(
         &mut self,
-        level: Level,
+        simd: impl Simd,
         indices: &[i32],
         scale: i32,
         parts: Parts,
         chunks: Range<usize>,
         lanes: &Mask,
-    ) -> [i32; 2] {
-        let leader = lanes.first().map_or(0, |lane| indices[lane]);
-        let indices = indices.as_chunks::<CHUNK>().0;
-        dispatch!(level, simd => {
-            let mut ends = Ends::new(simd);
-            self.places.rewrite(simd, chunks, #[inline(always)] |chunk| {
-                let takes_part = mask32x16::from_bitmask(simd, lanes.chunk_bits()[chunk].into());
-                let offsets = takes_part.select(i32x16::load_array(simd, indices[chunk]), i32x16::splat(simd, leader)) * scale;
-                if parts == Parts::WHOLE {
-                    return offsets;
-                }
-                ends.add(offsets);
-                offsets + parts.starts(simd, chunk)
-            });
-            if parts == Parts::WHOLE { self.places.ends() } else { ends.finish() }
-        })
+    ) -> Option<[i32; 2]> {
+        let leader = i32x16::splat(simd, indices[lanes.first()?]);
+        let indices = &indices.as_chunks::<CHUNK>().0[..chunks.end];
+        let bits = &lanes.chunk_bits()[..chunks.end];
+        self.places.rewrite(
+            simd,
+            chunks,
+            scale,
+            parts,
+            #[inline(always)]
+            |chunk| {
+                let takes_part = mask32x16::from_bitmask(simd, bits[chunk].into());
+                takes_part.select(i32x16::load_array(simd, indices[chunk]), leader)
+            },
+        )
     }
 
     /// About how many loads or stores it takes.
@@ -137,7 +151,8 @@ impl Route {
         };
         let in_groups: usize =
             self.segments.iter().map(|segment| segment.starts.as_slice().len() * each(segment.spacing)).sum();
-        in_groups + HALF * self.scattered.iter().map(|bits| bits.count_ones() as usize).sum::<usize>()
+        let scattered_halves: u32 = self.scattered.iter().map(|bits| bits.count_ones()).sum();
+        in_groups + 2 * self.repeats.len() + HALF * scattered_halves as usize
     }
 }
 
@@ -158,6 +173,13 @@ impl LaneGroup {
     }
 }
 
+#[derive(Default)]
+struct Matches {
+    groups: Vec<LaneGroup>,
+    scattered: Halves,
+    repeats: Vec<Repeat>,
+}
+
 /// Finds the widest groups among known places.
 struct Matcher<'a> {
     places: &'a Offsets,
@@ -166,31 +188,43 @@ struct Matcher<'a> {
 }
 
 impl Matcher<'_> {
-    /// Also gives the halves that are in none.
-    fn groups(&self) -> (Vec<LaneGroup>, Halves) {
-        let mut groups = Vec::new();
-        let mut scattered = Halves::default();
-        for chunk in 0..self.places.as_slice().len() / CHUNK {
+    fn matches(&self) -> Matches {
+        let mut matches = Matches::default();
+        let chunks = self.places.as_slice().as_chunks::<CHUNK>().0;
+        let loads_one_word = self.constraints.loads && self.constraints.bytes <= 4;
+        let mut scattered_so_far: Vec<usize> = Vec::new();
+        for (chunk, places) in chunks.iter().enumerate() {
             let halves = (2 * chunk..2 * chunk + 2).filter(|half| self.lanes.part(half * HALF, HALF) != 0);
             let whole = || self.evenly_spaced(chunk, CHUNK).or_else(|| self.transposed(chunk));
             if halves.clone().count() == 2
                 && let Some(group) = whole()
             {
-                groups.push(group);
-                continue;
-            }
-            for half in halves {
-                let quarter = |index| self.evenly_spaced(index, QUARTER).filter(|_| self.constraints.loads);
-                if let Some(group) = self.evenly_spaced(half, HALF) {
-                    groups.push(group);
-                } else if let (Some(low), Some(high)) = (quarter(2 * half), quarter(2 * half + 1)) {
-                    groups.extend([low, high]);
-                } else {
-                    scattered[half / 64] |= 1 << (half % 64);
+                matches.groups.push(group);
+            } else if let Some(groups) = self.groups_of_halves(halves.clone()) {
+                matches.groups.extend(groups);
+            } else if let Some(&original) = scattered_so_far.iter().find(|&&earlier| chunks[earlier] == *places) {
+                matches.repeats.push(Repeat { chunk, original });
+            } else {
+                scattered_so_far.extend(loads_one_word.then_some(chunk));
+                for half in halves {
+                    matches.scattered[half / 64] |= 1 << (half % 64);
                 }
             }
         }
-        (groups, scattered)
+        matches
+    }
+
+    /// Gives nothing unless the groups cover all of these halves.
+    fn groups_of_halves(&self, halves: impl Iterator<Item = usize>) -> Option<SmallVec<[LaneGroup; 4]>> {
+        let quarter = |index| self.evenly_spaced(index, QUARTER).filter(|_| self.constraints.loads);
+        let mut groups = SmallVec::new();
+        for half in halves {
+            match self.evenly_spaced(half, HALF) {
+                Some(group) => groups.push(group),
+                None => groups.extend([quarter(2 * half)?, quarter(2 * half + 1)?]),
+            }
+        }
+        Some(groups)
     }
 
     /// The group, if its lanes are all at one place or follow each other.

@@ -2,6 +2,7 @@
 
 use super::{Reg, Registers, Shape, Step};
 use crate::mask::Mask;
+use crate::memory::Parts;
 use std::sync::Arc;
 use warpcheck_ir::{Fenced, Ordering, Queue, Scope, Space, Span, Type, Update};
 
@@ -29,6 +30,8 @@ pub struct Site {
     /// For a load whose value some lanes within reach never use, the lanes that may use it. Only those can race.
     pub demanded_lanes: Option<Box<Mask>>,
     pub buffer_varies: bool,
+    /// The unit in which it would allow its buffer to be [`super::Interleaved`].
+    pub unit: Option<u32>,
     pub lane_offsets: LaneOffsets,
     /// Whether it is observed in a compacted loop. An operand then gives each lane's home: the lane of its thread.
     pub is_compacted: bool,
@@ -62,24 +65,33 @@ impl LaneOffsets {
     /// Signed offsets of 32 bits.
     pub const NARROW: LaneOffsets = LaneOffsets::Scaled { scale: 1, unsigned: false };
 
+    /// A greater offset might not fit in 32 bits once the start of a part is added.
+    pub const MAX_NEAR: i32 = (Parts::MAX_START - 1) as i32;
+
     /// What the first operand is multiplied by, to give the low half of the offset.
     #[inline(always)]
     pub fn scale(self) -> i32 {
         if let LaneOffsets::Scaled { scale, .. } = self { scale } else { 1 }
     }
 
-    /// Whether the offsets of all the active lanes fit in 32 signed bits.
+    /// Whether the offsets of all the active lanes are within [`LaneOffsets::MAX_NEAR`] of zero.
     #[inline(always)]
-    pub fn are_narrow(self, r: &Registers, step: &Step) -> bool {
-        match self {
-            LaneOffsets::NARROW => true,
-            LaneOffsets::Scaled { scale, unsigned } => {
-                // A shift in place of a division leaves out a few offsets that fit, which is safe.
-                let greatest = i32::MAX >> (scale as u32).next_power_of_two().ilog2();
-                r.is_within(step.operand(2), if unsigned { 0 } else { -greatest }, greatest)
-            }
-            LaneOffsets::Wide => r.is_sign_of(step.operand(3), step.operand(2)),
-        }
+    pub fn are_near(self, r: &Registers, step: &Step) -> bool {
+        // A shift in place of a division leaves out a few offsets that are near, which is safe.
+        let greatest = LaneOffsets::MAX_NEAR >> (self.scale() as u32).next_power_of_two().ilog2();
+        let least = if self.is_unsigned() { 0 } else { -greatest };
+        self.lack_high_half(r, step) && r.is_within(step.operand(2), least, greatest)
+    }
+
+    #[inline(always)]
+    pub fn is_unsigned(self) -> bool {
+        matches!(self, LaneOffsets::Scaled { unsigned: true, .. })
+    }
+
+    /// Whether the first operand alone gives the offsets of the active lanes.
+    #[inline(always)]
+    pub fn lack_high_half(self, r: &Registers, step: &Step) -> bool {
+        self != LaneOffsets::Wide || r.is_sign_of(step.operand(3), step.operand(2))
     }
 
     pub fn of_lane(self, r: &Registers, step: &Step, lane: usize) -> i64 {
@@ -144,6 +156,15 @@ impl Site {
     #[inline(always)]
     pub fn home_lanes<'a>(&self, r: &'a Registers, step: &Step) -> Option<&'a [u32]> {
         self.is_compacted.then(|| r.of(step.ins[4]))
+    }
+
+    /// What [`LaneOffsets::scale`] multiplies, for each lane.
+    #[inline(always)]
+    pub fn indices<'a>(&'a self, r: &'a Registers, step: &Step) -> &'a [i32] {
+        match &self.shape {
+            Some(shape) => shape.offsets(),
+            None => bytemuck::cast_slice(r.of(step.operand(2))),
+        }
     }
 
     /// What a thread does here, for the report of a race.
@@ -231,20 +252,28 @@ impl SiteKind {
     }
 }
 
-/// The fast path for a load or a store whose buffer and shape the planner knows. One comparison checks its bounds.
+/// The fast path for a load or a store whose buffer the planner knows.
 pub struct Direct {
     pub site: u32,
     pub buffer: u32,
+    pub bytes: u32,
     pub kind: DirectKind,
     pub is_global: bool,
     pub observed: bool,
+    /// Whether it is in a loop that lanes leave at different times, where each usually walks a list of its own.
+    pub walks_lists: bool,
     /// Added to the scalar offset.
     pub constant: i64,
+    pub bounded_shape: Option<BoundedShape>,
+}
+
+/// A shape whose bounds one comparison checks.
+pub struct BoundedShape {
+    pub shape: Arc<Shape>,
     /// The least scalar offset that is in bounds.
     pub lowest: i64,
     /// How far above `lowest` the greatest one is.
     pub slack: u64,
-    pub shape: Arc<Shape>,
 }
 
 /// Selects the code that moves the words of a [`Direct`] access.

@@ -1,9 +1,9 @@
 //! Loads along a route. They may also fill lanes that are not active.
 
-use super::{Addresses, Lanes, Typed, Word, first_lane, lanes_mut, set_group};
-use crate::mask::{CHUNK, MAX_LANES, Mask};
+use super::{Addresses, Lanes, Typed, Word, busy_chunks, first_lane, group, lanes_mut, set_group};
+use crate::mask::{CHUNK, MAX_LANES, Mask, set_bits};
 use crate::memory::{Group, Readable, View};
-use crate::step::{CACHE_LINE, Chunk, HALF, Halves, QUARTER, Reg, Registers, Segment, Spacing};
+use crate::step::{Chunk, HALF, QUARTER, Reg, Registers, Segment, Spacing};
 use fearless_simd::{Bytes as _, Level, Simd, dispatch, prelude::*, u16x8, u32x4, u32x8, u64x2};
 use std::cell::Cell;
 
@@ -92,26 +92,26 @@ fn load_transposed<S: Simd, M: Readable, T: Word>(simd: S, out: &mut Lanes, segm
 
 #[inline(always)]
 fn load_scattered<S: Simd, M: Readable, T: Word>(simd: S, out: &mut Lanes, active: &Mask, piece: Typed<M>) {
+    let route = piece.route;
     let pointers = piece.of_lanes::<T>();
-    piece.each_scattered(
-        simd,
-        active,
-        #[inline(always)]
-        |half| {
-            let pointers = pointers.group::<HALF>(first_lane::<HALF>(half));
-            if let Some(run) = pointers.as_run() {
-                // The next workgroup usually goes on from there.
-                run.prefetch_ahead(2 * CACHE_LINE as usize);
-                return set_group(out, half, widened(run.read()));
-            }
-            if let Some(same) = pointers.as_same() {
-                return set_group(out, half, [same.read().into(); HALF]);
-            }
-            for (i, value) in out[first_lane::<HALF>(half)..][..HALF].iter_mut().enumerate() {
+    // An active chunk may repeat one that is not.
+    let wanted = if route.repeats.is_empty() { busy_chunks(simd, active) } else { u64::MAX };
+    for chunk in set_bits(route.scattered_chunks & wanted) {
+        let pointers = pointers.group::<CHUNK>(first_lane::<CHUNK>(chunk));
+        if let Some(run) = pointers.as_run(simd) {
+            set_group(out, chunk, widened(run.read()));
+        } else if let Some(same) = pointers.as_same(simd) {
+            set_group(out, chunk, [same.read().into(); CHUNK]);
+        } else {
+            // Storing each value at once keeps the compiler from using a gather instruction, which is often slower.
+            for (i, value) in out[first_lane::<CHUNK>(chunk)..][..CHUNK].iter_mut().enumerate() {
                 *value = pointers.get(i).read().into();
             }
-        },
-    );
+        }
+    }
+    for repeat in &route.repeats {
+        set_group(out, repeat.chunk, group::<CHUNK>(out, repeat.original));
+    }
 }
 
 #[inline(always)]
@@ -127,7 +127,7 @@ fn gather<S: Simd, M: Readable, T: Word>(simd: S, out: &mut Lanes, active: &Mask
             Spacing::Transposed => load_transposed::<S, M, T>(simd, out, segment, piece),
         }
     }
-    if piece.route.scattered != Halves::default() {
+    if piece.route.scattered_chunks != 0 {
         load_scattered::<S, M, T>(simd, out, active, piece);
     }
 }
@@ -218,12 +218,12 @@ fn load_words<M: Readable, const W: usize>(
         piece.each_scattered(simd, active, #[inline(always)] |half| {
             let pointers = pointers.group::<HALF>(first_lane::<HALF>(half));
             let mut words = [[0; HALF]; W];
-            if let Some(same) = pointers.as_same() {
+            if let Some(same) = pointers.as_same(simd) {
                 let same = same.read();
                 for i in 0..W {
                     words[i] = [same[i]; HALF];
                 }
-            } else if let Some(run) = pointers.as_run() {
+            } else if let Some(run) = pointers.as_run(simd) {
                 words = split_words(simd, run.read());
             } else {
                 words = gather_words(simd, pointers);

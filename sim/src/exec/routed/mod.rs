@@ -4,7 +4,7 @@ use crate::mask::{MAX_LANES, Mask, set_bits};
 use crate::memory::{Bytes, Pointer, Pointers, Readable, View};
 use crate::step::{Chunk, Reg, Route, Segment};
 use bytemuck::Pod;
-use fearless_simd::{Simd, prelude::*, u8x64};
+use fearless_simd::{Simd, prelude::*, u8x64, u16x32};
 
 /// An integer that a lane loads or stores by itself.
 trait Word: Pod + Into<u32> {
@@ -73,6 +73,15 @@ impl<'a, M: Readable> Typed<'a, M> {
             }
         }
     }
+}
+
+/// A bit for each chunk that has some of `lanes`.
+#[inline(always)]
+fn busy_chunks(simd: impl Simd, lanes: &Mask) -> u64 {
+    let (low, high) = lanes.chunk_bits().split_at(32);
+    let idle_low = u16x32::from_slice(simd, low).simd_eq(0).to_bitmask();
+    let idle_high = u16x32::from_slice(simd, high).simd_eq(0).to_bitmask();
+    !(idle_low | idle_high << 32)
 }
 
 type Lanes = [u32; MAX_LANES];

@@ -3,7 +3,7 @@
 use super::{Addresses, Lanes, Typed, Word, first_lane, group, lanes};
 use crate::mask::{CHUNK, Mask, low_bits, set_bits};
 use crate::memory::{Group, Pointers, View, Writable};
-use crate::step::{Chunk, HALF, Halves, Reg, Registers, Segment, Spacing};
+use crate::step::{Chunk, HALF, Reg, Registers, Segment, Spacing};
 use bytemuck::Pod;
 use fearless_simd::{Level, Simd, dispatch, mask32x16, prelude::*, u32x8, u32x16};
 use std::ops::Range;
@@ -105,13 +105,13 @@ fn scatter<S: Simd, M: Writable, T: Word>(simd: S, word: &Lanes, writers: Writer
             _ => unreachable!("only loads have the other spacings"),
         }
     }
-    if piece.route.scattered != Halves::default() {
+    if piece.route.scattered_chunks != 0 {
         let pointers = piece.of_lanes::<T>();
         piece.each_scattered(
             simd,
             writers.lanes,
             #[inline(always)]
-            |half| store_half(word, half, writers, pointers),
+            |half| store_half(simd, word, half, writers, pointers),
         );
     }
 }
@@ -154,32 +154,39 @@ fn store_runs<S: Simd, M: Writable, T: Word, const N: usize>(
             |index, pointer| match writers.lanes.part(first_lane::<N>(index), N) {
                 0 => {}
                 bits if bits == low_bits(N) => pointer.write(group(word, index).map(T::truncate)),
-                _ => store_halves::<M, T>(word, index * N / HALF..(index + 1) * N / HALF, writers, piece),
+                _ => write_some_halves::<M, T>(word, index * N / HALF..(index + 1) * N / HALF, writers, piece),
             },
         );
     }
 }
 
 #[inline(never)]
-fn store_halves<M: Writable, T: Word>(word: &Lanes, halves: Range<usize>, writers: Writers, piece: Typed<M>) {
+fn write_some_halves<M: Writable, T: Word>(word: &Lanes, halves: Range<usize>, writers: Writers, piece: Typed<M>) {
     let pointers = piece.of_lanes::<T>();
     for half in halves {
-        store_half(word, half, writers, pointers);
+        let values = group::<HALF>(word, half).map(T::truncate);
+        pointers.group::<HALF>(first_lane::<HALF>(half)).write_some(writers.of_half(half), values);
     }
 }
 
 #[inline(always)]
-fn store_half<M: Writable, T: Word>(word: &Lanes, half: usize, writers: Writers, pointers: Pointers<T, M>) {
+fn store_half<M: Writable, T: Word>(
+    simd: impl Simd,
+    word: &Lanes,
+    half: usize,
+    writers: Writers,
+    pointers: Pointers<T, M>,
+) {
     let pointers = pointers.group::<HALF>(first_lane::<HALF>(half));
-    write_half(pointers, writers.of_half(half), group::<HALF>(word, half).map(T::truncate));
+    write_half(simd, pointers, writers.of_half(half), group::<HALF>(word, half).map(T::truncate));
 }
 
 /// Writes the values whose bits are set.
 #[inline(always)]
-fn write_half<M: Writable, T: Pod>(pointers: Group<T, M, HALF>, bits: u8, values: [T; HALF]) {
+fn write_half<M: Writable, T: Pod>(simd: impl Simd, pointers: Group<T, M, HALF>, bits: u8, values: [T; HALF]) {
     if bits != u8::MAX {
         pointers.write_some(bits, values);
-    } else if let Some(run) = pointers.as_run() {
+    } else if let Some(run) = pointers.as_run(simd) {
         run.write(values);
     } else {
         for (i, pointer) in pointers.all().iter().enumerate() {
@@ -207,7 +214,7 @@ fn store_words<M: Writable, const W: usize>(
             for i in 0..W {
                 of_half[i] = group(words[i], half);
             }
-            write_half(pointers, writers.of_half(half), join_words(simd, of_half));
+            write_half(simd, pointers, writers.of_half(half), join_words(simd, of_half));
         });
     });
     4 * W

@@ -19,7 +19,7 @@ mod offsets;
 mod relaxed;
 
 pub use allocation::Allocation;
-pub use offsets::{Ends, Group, Offsets, Pointer, Pointers};
+pub use offsets::{Group, Offsets, Pointer, Pointers};
 
 use super::buffer::filled_with;
 use bytemuck::Pod;

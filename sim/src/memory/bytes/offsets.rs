@@ -2,8 +2,9 @@
 
 use super::{Bytes, Readable, Writable};
 use crate::mask::CHUNK;
+use crate::memory::Parts;
 use bytemuck::Pod;
-use fearless_simd::{i32x16, prelude::*};
+use fearless_simd::{i32x8, i32x16, prelude::*};
 use std::marker::PhantomData;
 use std::ops::Range;
 
@@ -28,19 +29,35 @@ impl Offsets {
         Offsets { bounded: 0..list.len(), list, lowest, highest }
     }
 
-    /// Changes the offsets of these chunks. The others can then no longer be used for an access.
+    /// Makes each offset of these chunks `index * scale` past the start of its lane's part. Gives the lowest and the
+    /// highest product. The other chunks can then no longer be used for an access, and none can if it gives nothing,
+    /// which it does on overflow.
     #[inline(always)]
-    pub fn rewrite<S: Simd>(&mut self, simd: S, chunks: Range<usize>, mut of_chunk: impl FnMut(usize) -> i32x16<S>) {
-        // If `of_chunk` panics, no offset may count as bounded.
+    pub fn rewrite<S: Simd>(
+        &mut self,
+        simd: S,
+        chunks: Range<usize>,
+        scale: i32,
+        parts: Parts,
+        indices_of: impl Fn(usize) -> i32x16<S>,
+    ) -> Option<[i32; 2]> {
         self.bounded = 0..0;
-        let mut ends = Ends::new(simd);
+        let mut least = i32x16::splat(simd, i32::MAX);
+        let mut greatest = i32x16::splat(simd, i32::MIN);
+        let is_whole = parts == Parts::WHOLE;
         for (chunk, slot) in chunks.clone().zip(&mut self.list.as_chunks_mut().0[chunks.clone()]) {
-            let offsets = of_chunk(chunk);
-            ends.add(offsets);
-            *slot = offsets.to_array();
+            let indices = indices_of(chunk);
+            least = least.min(indices);
+            greatest = greatest.max(indices);
+            let products = indices * scale;
+            *slot = if is_whole { products } else { products + parts.starts(simd, chunk) }.to_array();
         }
-        [self.lowest, self.highest] = ends.finish();
+        let lowest = least.reduce_min().checked_mul(scale).filter(|_| scale > 0)?;
+        let highest = greatest.reduce_max().checked_mul(scale)?;
+        self.lowest = lowest;
+        self.highest = highest.checked_add(parts.last_start().try_into().ok()?)?;
         self.bounded = chunks.start * CHUNK..chunks.end * CHUNK;
+        Some([lowest, highest])
     }
 
     #[inline(always)]
@@ -61,30 +78,6 @@ impl Offsets {
     #[inline(always)]
     pub fn ends(&self) -> [i32; 2] {
         [self.lowest, self.highest]
-    }
-}
-
-/// The lowest and the highest of some chunks of offsets.
-pub struct Ends<S: Simd> {
-    lowest: i32x16<S>,
-    highest: i32x16<S>,
-}
-
-impl<S: Simd> Ends<S> {
-    #[inline(always)]
-    pub fn new(simd: S) -> Ends<S> {
-        Ends { lowest: i32x16::splat(simd, i32::MAX), highest: i32x16::splat(simd, i32::MIN) }
-    }
-
-    #[inline(always)]
-    pub fn add(&mut self, offsets: i32x16<S>) {
-        self.lowest = self.lowest.min(offsets);
-        self.highest = self.highest.max(offsets);
-    }
-
-    #[inline(always)]
-    pub fn finish(self) -> [i32; 2] {
-        [self.lowest.reduce_min(), self.highest.reduce_max()]
     }
 }
 
@@ -163,25 +156,32 @@ impl<'a, T: Pod, S: Readable, const N: usize> Group<'a, T, S, N> {
         all
     }
 
-    /// Whether each offset is this many bytes after the one before it.
+    /// Whether each offset is this many bytes after the one before it. `N` is a chunk or half of one.
     #[inline(always)]
-    fn has_stride(&self, stride: usize) -> bool {
+    fn has_stride(&self, simd: impl Simd, stride: usize) -> bool {
         let first = self.offsets[0];
-        let gap = |i: usize| self.offsets[i].wrapping_sub(first) ^ (i * stride) as i32;
-        let spans = i64::from(self.offsets[N - 1]) - i64::from(first) == ((N - 1) * stride) as i64;
-        spans && (0..N).fold(0, |gaps, i| gaps | gap(i)) == 0
+        // This also rules out offsets that wrap round.
+        if i64::from(self.offsets[N - 1]) - i64::from(first) != ((N - 1) * stride) as i64 {
+            return false;
+        }
+        let distance = |i: usize| (i * stride) as i32;
+        if N == CHUNK {
+            i32x16::from_slice(simd, self.offsets).simd_eq(i32x16::from_fn(simd, distance) + first).all_true()
+        } else {
+            i32x8::from_slice(simd, self.offsets).simd_eq(i32x8::from_fn(simd, distance) + first).all_true()
+        }
     }
 
     /// One pointer to all the values, if they follow each other.
     #[inline(always)]
-    pub fn as_run(&self) -> Option<Pointer<'a, [T; N], S>> {
-        self.has_stride(size_of::<T>()).then(|| Pointer(self.get(0).0.cast(), PhantomData))
+    pub fn as_run(&self, simd: impl Simd) -> Option<Pointer<'a, [T; N], S>> {
+        self.has_stride(simd, size_of::<T>()).then(|| Pointer(self.get(0).0.cast(), PhantomData))
     }
 
     /// The pointer that they all are, if there is one.
     #[inline(always)]
-    pub fn as_same(&self) -> Option<Pointer<'a, T, S>> {
-        self.has_stride(0).then(|| self.get(0))
+    pub fn as_same(&self, simd: impl Simd) -> Option<Pointer<'a, T, S>> {
+        self.has_stride(simd, 0).then(|| self.get(0))
     }
 
     /// Writes the values whose bits are set. The others go to a spare place, as a branch would often be mispredicted.
@@ -205,12 +205,6 @@ impl<'a, T: Pod, S: Readable, const N: usize> Group<'a, T, S, N> {
 pub struct Pointer<'a, T, S>(*mut T, PhantomData<Bytes<'a, S>>);
 
 impl<T: Pod, S: Readable> Pointer<'_, T, S> {
-    /// Hints that the bytes this far on will soon be needed.
-    #[inline(always)]
-    pub fn prefetch_ahead(self, bytes: usize) {
-        super::prefetch(self.0.cast::<u8>().wrapping_add(bytes));
-    }
-
     #[inline(always)]
     pub fn read(self) -> T {
         // SAFETY: it is in bounds, and the view gave these bytes only for a way that suits them.
@@ -231,11 +225,26 @@ impl<T: Pod, S: Readable> Pointer<'_, T, S> {
 mod tests {
     use super::super::GlobalBytes;
     use super::*;
+    use fearless_simd::{Level, dispatch};
     use std::panic::catch_unwind;
 
     fn read(base: i64, offsets: &Offsets) -> Vec<u16> {
         let bytes = GlobalBytes::new(Vec::from_iter(0..8).into());
         bytes.view().shared().pointers(base, offsets).iter().map(Pointer::read).collect()
+    }
+
+    /// Gives the second chunk this index.
+    fn rewrite(offsets: &mut Offsets, index: i32, scale: i32, parts: Parts) -> Option<[i32; 2]> {
+        dispatch!(Level::new(), simd => offsets.rewrite(simd, 1..2, scale, parts, |_| i32x16::splat(simd, index)))
+    }
+
+    #[test]
+    fn offsets_that_overflow_cannot_be_used() {
+        for (index, scale, parts) in [(1 << 30, 4, Parts::WHOLE), (i32::MAX, 1, Parts::new(2, 1, 4))] {
+            let mut offsets = Offsets::new(vec![0; 2 * CHUNK]);
+            assert_eq!(rewrite(&mut offsets, index, scale, parts), None);
+            assert_eq!(read(0, &offsets), []);
+        }
     }
 
     #[test]
@@ -256,7 +265,7 @@ mod tests {
     #[test]
     fn offsets_left_over_from_before_a_rewrite_cannot_be_used() {
         let mut offsets = Offsets::new(vec![100; 3 * CHUNK]);
-        fearless_simd::dispatch!(fearless_simd::Level::new(), simd => offsets.rewrite(simd, 1..2, |_| i32x16::splat(simd, 2)));
+        assert_eq!(rewrite(&mut offsets, 1, 2, Parts::WHOLE), Some([2, 2]));
         assert_eq!(read(0, &offsets), [0x0302; CHUNK]);
         let bytes = GlobalBytes::new(vec![0; 8].into());
         for start in [CHUNK - 1, 2 * CHUNK] {

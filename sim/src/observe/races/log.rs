@@ -54,7 +54,7 @@ pub struct LoggedAccess<'a> {
     pub site_index: u32,
     pub buffer: u32,
     pub base: i64,
-    places: &'a [i32],
+    pub places: &'a [i32],
     /// The active lanes, unless they were all those within the site's reach.
     pub mask: Option<Mask>,
     stored: &'a [u32],
@@ -75,11 +75,15 @@ impl LoggedAccess<'_> {
 
     /// The bytes that it touched, counted from its base. The lanes that never use what they load are left out.
     pub fn footprint(&self) -> Cow<'_, Footprint> {
-        let lanes = self.site.demanded(self.lanes());
+        self.footprint_of(&self.site.demanded(self.lanes()))
+    }
+
+    /// The bytes that these lanes have at its places, counted from its base.
+    pub fn footprint_of(&self, lanes: &Mask) -> Cow<'_, Footprint> {
         match &self.site.shape {
-            Some(shape) if lanes == self.site.reach => Cow::Borrowed(shape.footprint()),
-            Some(shape) => Cow::Owned(shape.footprint_of(&lanes)),
-            None => Cow::Owned(Footprint::of(self.places, &lanes, self.site.bytes)),
+            Some(shape) if *lanes == self.site.reach => Cow::Borrowed(shape.footprint()),
+            Some(shape) if self.site.reach.covers(lanes) => Cow::Owned(shape.footprint_of(lanes)),
+            _ => Cow::Owned(Footprint::of(self.places, lanes, self.site.bytes)),
         }
     }
 

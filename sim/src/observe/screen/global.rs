@@ -1,9 +1,10 @@
 //! Screens global memory, a workgroup at a time.
 //!
 //! When a workgroup ends, it [claims](super::claims) the bytes that it touched, which finds the races between
-//! workgroups. Only if its own accesses overlap does their order matter, and then its log is replayed.
+//! workgroups. Only if its own threads overlap does their order matter, and then its log is replayed.
 
-use super::claims::{BufferClaims, Claim, Claims};
+use super::claims::{BufferClaims, Claims};
+use super::cover::{Cover, RelativeClaim};
 use super::{require, require_lanes_to_agree};
 use crate::exec::{AccessEvent, Fault, Leaving, Observed, Observer, SyncEvent};
 use crate::mask::Mask;
@@ -18,14 +19,6 @@ use warpcheck_ir::{Space, Span};
 
 /// In 64-bit words.
 const MAX_LOG_SIZE: usize = 1 << 24;
-
-/// A claim on bytes that are counted from the *anchor* of their buffer: the base of the log's first access to it.
-#[derive(Clone)]
-struct RelativeClaim {
-    buffer: u32,
-    bytes: Range<i64>,
-    claim: Claim,
-}
 
 /// The screen of global memory. It also serves beside the exact checks of everything else.
 pub struct GlobalScreen<'a> {
@@ -117,12 +110,8 @@ impl<'a> GlobalScreen<'a> {
     fn check_log(&mut self) -> bool {
         self.make_key();
         let verdict = self.verdicts.get(&self.key).unwrap_or_else(|| {
-            let (claims, overlaps) = self.merged_claims();
-            let is_clean = if overlaps {
-                self.has_no_race() && self.reads_own_stores()
-            } else {
-                self.reads_of_undefined.is_empty()
-            };
+            let Cover { claims, overlaps } = self.cover();
+            let is_clean = (!overlaps || self.has_no_race()) && self.reads_own_stores();
             let size = self.key.len() + 3 * claims.len();
             let verdict: Option<Rc<[RelativeClaim]>> = is_clean.then(|| claims.into());
             // Computed addresses seldom come again, so only a verdict that took a replay is worth keeping.
@@ -166,27 +155,9 @@ impl<'a> GlobalScreen<'a> {
         self.claims.of(buffer).expect("only written buffers are logged")
     }
 
-    /// The fewest claims that cover the log, and whether two of its accesses meet on bytes that it claims exclusively.
-    fn merged_claims(&self) -> (Vec<RelativeClaim>, bool) {
-        let mut claims = Vec::new();
-        let mut lanes_overlap = false;
-        for access in self.log.accesses() {
-            let buffer = access.buffer;
-            let base = access.base.wrapping_sub(self.anchors[&buffer]);
-            let claim = self.claims_of(buffer).claim_for(access.site.kind);
-            let footprint = access.footprint();
-            lanes_overlap |= footprint.overlaps && access.site.kind.is_narrow_atomic(Space::Global);
-            claims.extend(footprint.ranges.iter().map(|bytes| RelativeClaim {
-                buffer,
-                bytes: base + bytes.start..base + bytes.end,
-                claim,
-            }));
-        }
-        if claims.is_sorted_by(|one, next| (one.buffer, one.bytes.end) < (next.buffer, next.bytes.start)) {
-            return (claims, lanes_overlap);
-        }
-        let (claims, accesses_overlap) = merge(claims);
-        (claims, lanes_overlap || accesses_overlap)
+    fn cover(&self) -> Cover {
+        let anchor = |buffer| self.anchors[&buffer];
+        Cover::of(&self.log, anchor, |access| self.claims_of(access.buffer).claim_for(access.site.kind))
     }
 
     /// The lanes of each workgroup of the bundle. A barrier orders only the threads of its own.
@@ -239,47 +210,4 @@ impl<'a> GlobalScreen<'a> {
 
 fn shifted(bytes: &Range<i64>, base: i64) -> Range<u64> {
     base.wrapping_add(bytes.start) as u64..base.wrapping_add(bytes.end) as u64
-}
-
-/// The start or the end of a claim.
-#[derive(Clone, Copy)]
-struct Edge {
-    buffer: u32,
-    offset: i64,
-    is_start: bool,
-    claim: Claim,
-}
-
-/// Sweeps over claims that may overlap. Gives sorted ones that do not, and whether any overlap needed an exclusive one.
-fn merge(claims: Vec<RelativeClaim>) -> (Vec<RelativeClaim>, bool) {
-    let mut edges = Vec::with_capacity(2 * claims.len());
-    for RelativeClaim { buffer, bytes, claim } in claims {
-        edges.push(Edge { buffer, offset: bytes.start, is_start: true, claim });
-        edges.push(Edge { buffer, offset: bytes.end, is_start: false, claim });
-    }
-    edges.sort_by_key(|edge| (edge.buffer, edge.offset, edge.is_start));
-
-    let mut merged: Vec<RelativeClaim> = Vec::new();
-    let mut overlaps = false;
-    // For each kind, the claims that cover the bytes after the current edge.
-    let mut open = [0i32; 3];
-    for &[edge, next] in edges.array_windows() {
-        open[edge.claim as usize] += if edge.is_start { 1 } else { -1 };
-        let bytes = edge.offset..next.offset;
-        let claim = match open {
-            _ if bytes.is_empty() => continue,
-            [0, 0, 0] => continue,
-            [_, 0, 0] => Claim::Read,
-            [0, _, 0] => Claim::SharedWrite,
-            _ => Claim::Exclusive,
-        };
-        overlaps |= claim == Claim::Exclusive && open != [0, 0, 1];
-        match merged.last_mut() {
-            Some(last) if last.buffer == edge.buffer && last.bytes.end == bytes.start && last.claim == claim => {
-                last.bytes.end = bytes.end
-            }
-            _ => merged.push(RelativeClaim { buffer: edge.buffer, bytes, claim }),
-        }
-    }
-    (merged, overlaps)
 }

@@ -11,7 +11,9 @@ use crate::observe::races::{
 };
 use crate::observe::{Context, Regions};
 use crate::step::Plan;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use smallvec::SmallVec;
+use std::hash::BuildHasher;
 use std::ops::Range;
 use std::rc::Rc;
 use warpcheck_ir::{FindingKind, Space};
@@ -53,6 +55,8 @@ pub struct LocalScreen<'a> {
     state: usize,
     states: Vec<State>,
     state_numbers: FxHashMap<Rc<[u64]>, usize>,
+    /// The hashes of the logs whose verdicts were not kept.
+    seen_once: FxHashSet<u64>,
     remembered: usize,
 }
 
@@ -80,6 +84,7 @@ impl<'a> LocalScreen<'a> {
             state: 0,
             states: Vec::new(),
             state_numbers: FxHashMap::default(),
+            seen_once: FxHashSet::default(),
             remembered: 0,
         };
         screen.state_number(&Bitmap::new(end, !screen.checks_definedness).to_words());
@@ -197,8 +202,13 @@ impl<'a> LocalScreen<'a> {
         }
         self.forget_accesses();
         let verdict = self.check_log(Masks::AsLogged(self.plan.lanes));
-        self.states[self.state].by_details.insert(self.log.key.clone(), verdict);
-        self.remembered += self.log.key.size();
+        // Computed addresses seldom come again, so a log with those is only kept once it has.
+        let has_shapes = self.log.accesses().all(|access| access.site.shape.is_some());
+        if has_shapes || !self.seen_once.insert(FxBuildHasher.hash_one(&self.log.key)) {
+            self.states[self.state].by_details.insert(self.log.key.clone(), verdict);
+            self.remembered += self.log.key.size();
+        }
+        self.remembered += 1;
         verdict
     }
 
@@ -213,6 +223,7 @@ impl<'a> LocalScreen<'a> {
         let [first, current] = [0, self.state].map(|number| self.states[number].defined.clone());
         self.states.clear();
         self.state_numbers.clear();
+        self.seen_once.clear();
         self.state_number(&first);
         self.state = self.state_number(&current);
         self.remembered = 0;
@@ -238,7 +249,7 @@ impl<'a> LocalScreen<'a> {
         let defined = self.defined_after_log(masks, &may_race)?;
         let first_local = self.regions.globals.len();
         let mut has_race = false;
-        if let Some(replayer) = &mut self.replayer {
+        if let Some(replayer) = self.replayer.as_mut().filter(|_| may_race.contains(&true)) {
             let includes = &|buffer: u32| may_race[buffer as usize - first_local];
             replayer.replay(&self.log, Replay { masks, values: StoredValues::AgreeWithinEachStore, includes }, |_| {
                 has_race = true
@@ -247,19 +258,22 @@ impl<'a> LocalScreen<'a> {
         (!has_race).then(|| self.state_number(&defined.to_words()))
     }
 
-    /// For each buffer, whether it has accesses of kinds that may conflict.
+    /// For each buffer, whether it has two accesses of kinds that may conflict. The lanes of one store are known to
+    /// agree with each other.
     fn buffers_that_may_conflict(&self) -> Vec<bool> {
-        let mut kinds: Vec<Vec<AccessKind>> = vec![Vec::new(); self.extents.len()];
-        for access in self.log.accesses() {
+        let mut may_conflict = vec![self.replayer.is_some() && self.is_mid_interval; self.extents.len()];
+        let mut kinds: Vec<SmallVec<[AccessKind; 8]>> = vec![SmallVec::new(); self.extents.len()];
+        for access in self.log.accesses().filter(|_| self.replayer.is_some()) {
+            let index = self.local_index(access.buffer);
             let kind = AccessKind::of(access.site.kind, Space::Workgroup);
-            let seen = &mut kinds[self.local_index(access.buffer)];
+            let seen = &mut kinds[index];
+            let conflicts_with_itself = kind != AccessKind::Write && kind.may_conflict(kind);
+            may_conflict[index] |= conflicts_with_itself || seen.iter().any(|&earlier| kind.may_conflict(earlier));
             if !seen.contains(&kind) {
                 seen.push(kind);
             }
         }
-        let may_conflict =
-            |kinds: &[AccessKind]| kinds.iter().any(|one| kinds.iter().any(|&other| one.may_conflict(other)));
-        kinds.iter().map(|kinds| self.replayer.is_some() && (self.is_mid_interval || may_conflict(kinds))).collect()
+        may_conflict
     }
 
     /// The bytes that are defined after the log. `None` if it may read others, or cannot be judged with these `masks`.

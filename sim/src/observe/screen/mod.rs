@@ -5,6 +5,7 @@
 //! and that atomics order nothing. A launch that it gives up on runs again under the exact checks.
 
 mod claims;
+mod cover;
 mod global;
 mod local;
 

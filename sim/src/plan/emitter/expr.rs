@@ -49,9 +49,19 @@ impl Emitter {
         if let [Some(a), Some(b), Some(c)] = operands.map(Sym::as_constant) {
             return Sym::constant(ty, formula.evaluate([a, b, c]) as u64);
         }
-        if let Some(sym) = self.shortcut(expr, ty, operands).or_else(|| self.linear_result(formula, operands)) {
+        let simpler = self.shortcut(expr, ty, operands).or_else(|| self.simpler_logic(expr, operands));
+        if let Some(sym) = simpler.or_else(|| self.linear_result(formula, operands)) {
             return sym;
         }
+        let result = self.new_result(formula, operands);
+        self.note_logic(result, expr, operands);
+        result
+    }
+
+    /// The result of a formula that has no simpler form.
+    fn new_result(&mut self, formula: Formula, operands: [Sym; 3]) -> Sym {
+        let expr = formula.expr;
+        let ty = formula.result;
         let ranges = operands.map(|sym| (sym.ty, self.range(sym)));
         let range = Range::of_expr(expr, ty, |value| ranges[value.as_u32() as usize]);
         if range.min == range.max {

@@ -1,6 +1,6 @@
 //! Integer arithmetic that keeps values in the form `scalar + pattern + constant`.
 
-use super::{Emitter, Form, Linear, Operation, PatternId, Sym, gcd};
+use super::{Emitter, Form, I32_RANGE, Linear, Operation, PatternId, Sym, gcd};
 use crate::step::compute::Guard;
 use crate::step::{Action, Class, Formula, Reg};
 use warpcheck_ir::range::Range;
@@ -115,8 +115,8 @@ impl Emitter {
         let a = x.linear()?;
         let b = y.linear()?;
         let pattern = self.pattern_of(if x.is_uniform() { b } else { a });
-        let range = pattern.range;
-        let pattern = pattern.values.clone();
+        let range = Some(pattern.range).filter(|range| range.within(I32_RANGE))?;
+        let pattern = pattern.values.iter().map(|&value| value as i32).collect();
         let guard =
             Guard { op, ty: x.ty, pattern, range, varies_first: y.is_uniform(), constants: [a.constant, b.constant] };
         let [mask] = self.emit_pure(

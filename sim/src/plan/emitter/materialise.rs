@@ -34,6 +34,8 @@ impl Emitter {
             .and_then(|sum| Range::exact(Binary::Add, sum, point(constant)));
         let multiple =
             gcd(gcd(self[a].multiple.saturating_mul(factor.unsigned_abs()), self[b].multiple), constant.unsigned_abs());
+        let of_product = self[a].multiple.trailing_zeros() + factor.trailing_zeros();
+        let trailing_zeros = of_product.min(self[b].multiple.trailing_zeros()).min(constant.trailing_zeros());
         let sum = if a == Reg::ZERO {
             self.constant_reg(Class::Scalar, Sym::constant(Type::I64, constant as u64), |_| {
                 Known::Scalar(constant as u64)
@@ -50,6 +52,9 @@ impl Emitter {
         if let Some(range) = range {
             self[sum].range = range;
             self[sum].multiple = multiple;
+        } else {
+            // A sum that wraps round keeps only its trailing zeros.
+            self[sum].multiple = 1 << trailing_zeros.min(32);
         }
         sum
     }

@@ -4,7 +4,9 @@
 //! in the cheapest form that it can, and emits only the steps that this form needs.
 
 mod expr;
+mod fusion;
 mod linear;
+mod logic;
 mod materialise;
 mod patterns;
 mod phi;

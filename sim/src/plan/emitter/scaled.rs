@@ -2,8 +2,9 @@
 //!
 //! An access can take the three apart, and the 64-bit arithmetic is then never done.
 
-use super::{Emitter, Form, Sym};
+use super::{Emitter, Form, I32_RANGE, Known, Sym};
 use crate::step::{Formula, Reg};
+use warpcheck_ir::range::Range;
 use warpcheck_ir::{Binary, Expr, Type};
 
 #[derive(Clone, Copy)]
@@ -26,6 +27,25 @@ impl Emitter {
             Form::Wide(low, high) if self.is_zero(high) => Some(plain(low, true)),
             _ => self.scaled.get(&sym).copied(),
         }
+    }
+
+    /// [`Emitter::as_scaled`], which also takes in a 32-bit product that cannot overflow.
+    pub fn as_scaled_address(&self, sym: Sym) -> Option<Scaled> {
+        let scaled = self.as_scaled(sym)?;
+        Some(self.without_product(scaled).unwrap_or(scaled))
+    }
+
+    fn without_product(&self, scaled: Scaled) -> Option<Scaled> {
+        let (index, factor) = match self[scaled.index].known {
+            Known::Product(Sym { ty: Type::I32, form: Form::Lanes(index) }, factor) => (index, factor.as_constant()?),
+            Known::Shifted(Binary::Shl, index, amount) => (index, 1 << amount),
+            _ => return None,
+        };
+        let factor = i32::try_from(factor).ok()?;
+        let products = Range::exact(Binary::Mul, self[index].range, Range::new(factor.into(), factor.into()))?;
+        let is_exact = products.within(I32_RANGE) && (products.min >= 0 || !scaled.unsigned);
+        let scale = scaled.scale.checked_mul(factor).filter(|&scale| scale > 0 && is_exact)?;
+        Some(Scaled { index, scale, unsigned: false, ..scaled })
     }
 
     /// Notes that `result`, which a 64-bit step gives, is scaled if its first operand is.

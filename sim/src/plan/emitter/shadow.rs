@@ -80,7 +80,7 @@ impl Emitter {
         self.select(has_no_origin, ones(shadowed.defined.ty), shadowed.defined)
     }
 
-    fn not(&mut self, bits: Sym) -> Sym {
+    pub(super) fn not(&mut self, bits: Sym) -> Sym {
         self.binary(Binary::Xor, bits, ones(bits.ty))
     }
 

@@ -4,8 +4,8 @@ use super::patterns::Pattern;
 use super::{Emitter, PatternId};
 use crate::mask::Mask;
 use crate::step::{Class, Reg, canonical};
-use warpcheck_ir::Type;
 use warpcheck_ir::range::Range;
+use warpcheck_ir::{Binary, Compare, Type};
 
 /// A symbolic value: its type, and where its bits are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -56,6 +56,12 @@ pub enum Known {
     Lanes(Vec<u32>),
     /// It is this product, so a sum can take the factors instead and save a pass over the lanes.
     Product(Sym, Sym),
+    /// It is another register, shifted by a constant with this op.
+    Shifted(Binary, Reg, u8),
+    /// It is the negation of an `f32` or an `i1`.
+    Negated(Sym),
+    /// It is a scalar, and this comparison of integers.
+    Comparison(Compare, Sym, Sym),
     /// Every lane holds this scalar.
     Broadcast(Reg),
     /// It is these bits of another register.

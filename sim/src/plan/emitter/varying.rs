@@ -1,10 +1,11 @@
 //! Computes expressions whose operands differ from lane to lane, by choosing step functions for them.
 
 use super::{Emitter, Form, I32_RANGE, Known, Operation, Sym};
+use crate::mask::Mask;
 use crate::step::compute::lanes;
 use crate::step::{Action, Class, Formula, Reg};
 use warpcheck_ir::range::Range;
-use warpcheck_ir::{Binary, Compare, Convert, Expr, Float, Type};
+use warpcheck_ir::{Binary, Compare, Convert, Expr, Float, Type, Unary};
 
 impl Emitter {
     /// Plans a formula on the low and the high halves of its operands, which suits any.
@@ -17,7 +18,7 @@ impl Emitter {
     /// Plans a formula with SIMD step functions, if there are any for it.
     pub fn on_lanes(&mut self, formula: Formula, [a, b, c]: [Sym; 3], range: Range) -> Option<Sym> {
         let ty = formula.result;
-        let (function, operands) = match formula.expr {
+        let function = match formula.expr {
             Expr::Binary(op, ..) => return self.binary_on_lanes(op, a, b, range),
             Expr::Compare(op, ..) => return self.guard(formula, op, a, b).or_else(|| self.compare_on_lanes(op, a, b)),
             Expr::Select(..) => return Some(self.select_on_lanes(a, b, c, range)),
@@ -31,13 +32,17 @@ impl Emitter {
                 let low = self.low_half(a);
                 return Some(self.convert(op, low, ty));
             }
-            Expr::Convert(op, _) => (lanes::convert(op, a.ty, ty)?, &[a][..]),
-            Expr::Unary(op, _) if ty.bits() == 32 => (lanes::unary(op)?, &[a][..]),
-            Expr::Fma(..) if ty == Type::F32 => (lanes::fma as _, &[a, b, c][..]),
+            Expr::Convert(op, _) => lanes::convert(op, a.ty, ty)?,
+            Expr::Unary(op, _) if ty.bits() == 32 => lanes::unary(op)?,
+            Expr::Fma(..) if ty == Type::F32 => return Some(self.fma_on_lanes([a, b], c)),
             _ => return None,
         };
-        let ins: Vec<Reg> = operands.iter().map(|&sym| self.lanes_of(sym)).chain([Reg::ZERO]).collect();
-        Some(Sym::lanes(ty, self.lanewise(function, Class::Lanes, &ins)))
+        let operand = self.lanes_of(a);
+        let result = self.lanewise(function, Class::Lanes, &[operand, Reg::ZERO]);
+        if matches!(formula.expr, Expr::Unary(Unary::Neg, _)) {
+            self[result].known = Known::Negated(Sym::lanes(ty, operand));
+        }
+        Some(Sym::lanes(ty, result))
     }
 
     fn widen_on_lanes(&mut self, a: Sym, from: Float) -> Option<Reg> {
@@ -57,7 +62,7 @@ impl Emitter {
     }
 
     /// An operand that a step function can take as a scalar.
-    fn as_scalar_operand(&mut self, sym: Sym) -> Option<Reg> {
+    pub(super) fn as_scalar_operand(&mut self, sym: Sym) -> Option<Reg> {
         match sym.as_constant() {
             Some(bits) => Some(self.constant_scalar(bits)),
             None => (sym.is_uniform() && sym.ty.bits() >= 32).then(|| self.scalar_of(sym)),
@@ -88,7 +93,10 @@ impl Emitter {
             let ins = [a, b].map(|sym| self.mask_of(sym));
             let mask = self.lanewise(lanes::mask_binary(op)?, Class::Mask, &ins);
             let [in_a, in_b] = [a, b].map(|sym| self.possible_mask(sym));
-            self[mask].known = Known::Within(Box::new(if op == Binary::And { in_a & in_b } else { in_a | in_b }));
+            let possible = if op == Binary::And { in_a & in_b } else { in_a | in_b };
+            if possible != Mask::ALL {
+                self[mask].known = Known::Within(Box::new(possible));
+            }
             return Some(Sym::mask(mask));
         }
         if let Some(divisor) = b.as_constant().filter(|divisor| divisor.is_power_of_two())
@@ -107,12 +115,14 @@ impl Emitter {
         if ty.bits() > 32 {
             return self.binary_on_wide_lanes(op, a, b, range);
         }
-        if let Some(result) = self
-            .division_by_constant(op, a, b)
-            .or_else(|| self.sum_of_product(op, a, b))
-            .or_else(|| self.sum_of_product(op, b, a))
-        {
+        if let Some(result) = self.division_by_constant(op, a, b).or_else(|| self.fused_binary(op, a, b)) {
             return Some(result);
+        }
+        if let Some(function) = lanes::scalar_with_binary(op)
+            && let Some(scalar) = self.as_scalar_operand(a)
+        {
+            let second = self.lanes_of(b);
+            return Some(Sym::lanes(ty, self.lanewise(function, Class::Lanes, &[second, scalar])));
         }
         let first = self.lanes_of(a);
         let result = match self.as_scalar_operand(b) {
@@ -124,6 +134,7 @@ impl Emitter {
         };
         self[result].known = match (op, b.as_constant()) {
             (Binary::FMul | Binary::Mul, _) => Known::Product(Sym::lanes(ty, first), b),
+            (Binary::Shl | Binary::ShrU, Some(amount @ 1..32)) => Known::Shifted(op, first, amount as u8),
             (Binary::And, Some(mask)) => Known::Bits(first, mask as u32),
             _ => Known::Nothing,
         };
@@ -142,25 +153,6 @@ impl Emitter {
         }
         let taken = self.binary(Binary::Mul, quotient, Sym::constant(a.ty, divisor.wrapping_neg()));
         Some(self.binary(Binary::Add, taken, a))
-    }
-
-    /// Does a product and the sum that uses it in one pass over the lanes. Each still rounds.
-    fn sum_of_product(&mut self, op: Binary, product: Sym, addend: Sym) -> Option<Sym> {
-        let (Form::Lanes(reg), Binary::Add | Binary::FAdd) = (product.form, op) else { return None };
-        let Known::Product(a, b) = self[reg].known else { return None };
-        if a.ty != product.ty {
-            return None;
-        }
-        let a = self.lanes_of(a);
-        let addend = self.lanes_of(addend);
-        let sum = match self.as_scalar_operand(b) {
-            Some(scalar) => self.lanewise(lanes::scale_then_add(op), Class::Lanes, &[a, addend, scalar]),
-            None => {
-                let b = self.lanes_of(b);
-                self.lanewise(lanes::multiply_then_add(op), Class::Lanes, &[a, b, addend, Reg::ZERO])
-            }
-        };
-        Some(Sym::lanes(product.ty, sum))
     }
 
     fn binary_on_wide_lanes(&mut self, op: Binary, a: Sym, b: Sym, range: Range) -> Option<Sym> {
@@ -202,16 +194,12 @@ impl Emitter {
         }
     }
 
-    fn funnel(&mut self, low: Sym, high: Sym, position: u64) -> Sym {
+    pub(super) fn funnel(&mut self, low: Sym, high: Sym, position: u64) -> Sym {
         let ins = [self.lanes_of(low), self.lanes_of(high), self.constant_scalar(position)];
         Sym::lanes(Type::I32, self.lanewise(lanes::funnel, Class::Lanes, &ins))
     }
 
     fn compare_on_lanes(&mut self, op: Compare, a: Sym, b: Sym) -> Option<Sym> {
-        if a.ty == Type::BOOL {
-            let differ = self.binary(Binary::Xor, a, b);
-            return Some(self.binary(Binary::Xor, differ, Sym::constant(Type::BOOL, (op == Compare::Eq).into())));
-        }
         if self.all_narrow(&[a, b]) {
             let a = self.low_half(a);
             let b = self.low_half(b);

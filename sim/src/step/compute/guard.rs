@@ -2,8 +2,7 @@
 
 use crate::mask::{CHUNK, Mask};
 use crate::step::{Registers, Step};
-use fearless_simd::{dispatch, i64x8, prelude::*};
-use std::sync::Arc;
+use fearless_simd::{dispatch, i32x16, prelude::*};
 use warpcheck_ir::range::Range;
 use warpcheck_ir::{Compare, Type, eval};
 
@@ -13,7 +12,7 @@ pub struct Guard {
     pub op: Compare,
     pub ty: Type,
     pub constants: [i64; 2],
-    pub pattern: Arc<[i64]>,
+    pub pattern: Box<[i32]>,
     pub range: Range,
     /// Whether the pattern is on the left.
     pub varies_first: bool,
@@ -28,7 +27,7 @@ impl Guard {
         let Some(lesser) = self.lesser_values(base, self.ty.signed(other as u64)) else {
             r.masks[out] = r.active.filter(|lane| {
                 let [varying, other] =
-                    [base.wrapping_add(self.pattern[lane]), other].map(|side| side as u64 & self.ty.mask());
+                    [base.wrapping_add(self.pattern[lane].into()), other].map(|side| side as u64 & self.ty.mask());
                 if self.varies_first {
                     eval::compare(self.op, self.ty, varying, other)
                 } else {
@@ -38,20 +37,18 @@ impl Guard {
             return;
         };
         let all_are_lesser = self.range.within(lesser);
-        if all_are_lesser || self.range.intersection(lesser).is_none() {
+        let Some(lesser) = self.range.intersection(lesser).filter(|_| !all_are_lesser) else {
             r.masks[out] = if all_are_lesser == self.varies_first { Mask::ALL } else { Mask::NONE };
             return;
-        }
+        };
         dispatch!(r.level, simd => {
             let bits = r.masks[out].chunk_bits_mut();
             let flip = if self.varies_first { 0 } else { u16::MAX };
-            for chunk in r.chunks.clone() {
-                let mut are_lesser = 0;
-                for first in [0, CHUNK / 2] {
-                    let values = i64x8::from_slice(simd, &self.pattern[chunk * CHUNK + first..][..CHUNK / 2]);
-                    are_lesser |= (values.simd_ge(lesser.min) & values.simd_le(lesser.max)).to_bitmask() << first;
-                }
-                bits[chunk] = are_lesser as u16 ^ flip;
+            let chunks = &self.pattern.as_chunks::<CHUNK>().0[r.chunks.clone()];
+            for (bits, &values) in bits[r.chunks.clone()].iter_mut().zip(chunks) {
+                let values = i32x16::load_array(simd, values);
+                let are_lesser = values.simd_ge(lesser.min as i32) & values.simd_le(lesser.max as i32);
+                *bits = are_lesser.to_bitmask() as u16 ^ flip;
             }
         });
     }

@@ -10,7 +10,7 @@ pub mod rows;
 pub mod subgroup;
 mod tiles;
 
-pub use compact::Compaction;
+pub use compact::{Compaction, LaneLists};
 pub use guard::Guard;
 pub use hopper::HopperProduct;
 pub use matrix::{Arithmetic, PlainProduct};

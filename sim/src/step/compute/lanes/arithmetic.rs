@@ -27,13 +27,13 @@ pub fn binary32(op: Binary, a: u32, b: u32) -> u32 {
     }
 }
 
-/// SIMD cannot divide integers, but the quotient of two words in `f64` truncates to the exact one.
+/// SIMD cannot divide integers, but `f64` can. With a half added, the quotient is too far from an integer for rounding
+/// to change how it truncates. The reciprocal of a scalar is then taken only once.
 #[inline(always)]
 fn divide(op: Binary, a: u32, b: u32) -> u32 {
-    // The ULP of this number is 1, so adding it leaves an integer in the low bits.
-    const SHIFTER: f64 = (3u64 << 51) as f64;
     let widen = |word: u32| if op.is_signed() { f64::from(word as i32) } else { f64::from(word) };
-    let quotient = ((widen(a) / widen(b)).trunc() + SHIFTER).to_bits() as u32;
+    let dividend = widen(a) + 0.5f64.copysign(widen(a));
+    let quotient = ((dividend * widen(b).recip()).trunc() + eval::INTEGER_SHIFTER).to_bits() as u32;
     let result =
         if matches!(op, Binary::DivS | Binary::DivU) { quotient } else { a.wrapping_sub(quotient.wrapping_mul(b)) };
     std::hint::select_unpredictable(b == 0, 0, result)
@@ -50,6 +50,11 @@ pub fn binary(op: Binary) -> Option<StepFn> {
 
 pub fn binary_with_scalar(op: Binary) -> Option<StepFn> {
     step_fn_for_binary!(op, OP => |r: &mut _, s: &_| map(r, s, #[inline(always)] |[a], b| binary32(OP, a, b as u32)))
+}
+
+/// For the ops that often have a scalar on the left, and cannot swap their operands.
+pub fn scalar_with_binary(op: Binary) -> Option<StepFn> {
+    step_fn_for!(op, OP: Binary [Sub Shl ShrU FSub FDiv] => |r: &mut _, s: &_| map(r, s, #[inline(always)] |[b], a| binary32(OP, a as u32, b)))
 }
 
 /// A step function for a formula with a 64-bit operand or result. Each of those is a low and a high register.
@@ -128,21 +133,47 @@ pub fn scale_then_add(add: Binary) -> StepFn {
         .expect("it is a sum")
 }
 
-pub fn fma(r: &mut Registers, step: &Step) {
+/// `a * b + c` with one rounding, and with `a` negated if `NEGATES`.
+#[inline(always)]
+fn fused<const NEGATES: bool>(a: u32, b: u32, c: u32) -> u32 {
+    let a = if NEGATES { eval::unary(Unary::Neg, Type::F32, a.into()) } else { a.into() };
+    eval::fma(Type::F32, a, b.into(), c.into()) as u32
+}
+
+pub fn fma<const NEGATES: bool>(r: &mut Registers, step: &Step) {
     map(
         r,
         step,
         #[inline(always)]
-        |[a, b, c], _| eval::fma(Type::F32, a.into(), b.into(), c.into()) as u32,
+        |[a, b, c], _| fused::<NEGATES>(a, b, c),
+    );
+}
+
+/// Its second factor is the scalar.
+pub fn fma_with_scalar<const NEGATES: bool>(r: &mut Registers, step: &Step) {
+    map(
+        r,
+        step,
+        #[inline(always)]
+        |[a, c], b| fused::<NEGATES>(a, b as u32, c),
     );
 }
 
 pub fn unary(op: Unary) -> Option<StepFn> {
     step_fn_for!(op, OP: Unary [
         LeadingZeros CountOnes Neg Abs Floor Ceil Trunc Round RoundEven Sqrt Rsqrt Exp Exp2 Log Log2 Log1p Sin Cos Tanh Erf
-    ] => |r: &mut _, s: &_| {
+    ] => |r: &mut Registers, s: &Step| {
+        // Only a huge angle needs the branch that would keep the loop from vectorising.
+        if matches!(OP, Unary::Sin | Unary::Cos) && r.has_magnitude_up_to(s.operand(0), eval::MAX_ANGLE) {
+            return map(r, s, #[inline(always)] |[a], _| of_angle_in_range(OP, f32::from_bits(a)).to_bits());
+        }
         map(r, s, #[inline(always)] |[a], _| eval::unary(OP, if OP.is_float() { Type::F32 } else { Type::I32 }, a.into()) as u32)
     })
+}
+
+#[inline(always)]
+fn of_angle_in_range(op: Unary, angle: f32) -> f32 {
+    if op == Unary::Sin { eval::sin_in_range(angle) } else { eval::cos_in_range(angle) }
 }
 
 pub fn compare(op: Compare) -> StepFn {

@@ -28,6 +28,9 @@ pub fn scalar_step_fn(formula: Formula) -> Option<StepFn> {
         (Expr::Binary(op, ..), Type::I32, _) => {
             step_fn_for!(op, OP: Binary [Mul And Or Xor Shl ShrS ShrU MinS MaxS] => fixed!(Expr::Binary(OP, A, B), Type::I32, Type::I32))
         }
+        (Expr::Binary(op, ..), Type::I64, _) => {
+            step_fn_for!(op, OP: Binary [Mul And MinS MaxS] => fixed!(Expr::Binary(OP, A, B), Type::I64, Type::I64))
+        }
         (Expr::Binary(op, ..), Type::F32, _) => {
             step_fn_for!(op, OP: Binary [FAdd FSub FMul] => fixed!(Expr::Binary(OP, A, B), Type::F32, Type::F32))
         }

@@ -1,6 +1,6 @@
 //! Selects, copies and masks.
 
-use super::{Chunk, File, Registers, StepFn, map};
+use super::{Chunk, File, Registers, StepFn, map, vectorised};
 use crate::mask::Mask;
 use crate::step::{Reg, Step};
 use fearless_simd::{dispatch, mask32x16, prelude::*, u32x16};
@@ -59,25 +59,54 @@ pub fn mask_to_lanes(r: &mut Registers, step: &Step) {
     });
 }
 
+/// Runs a step that gives a mask. Narrow stores to it would stall the wide loads of the next step.
+#[inline(always)]
+fn make_mask(r: &mut Registers, step: &Step, f: impl Fn(&Registers, &Step) -> Mask) {
+    vectorised(
+        r,
+        step,
+        #[inline(always)]
+        move |r, step| r.masks[step.out().index()] = f(r, step),
+    );
+}
+
+#[inline(always)]
+fn mask_operand(r: &Registers, step: &Step, position: usize) -> Mask {
+    r.masks[step.operand(position).index()]
+}
+
 pub fn scalar_to_mask(r: &mut Registers, step: &Step) {
-    r.masks[step.out().index()] = if r.scalar(step.operand(0)) & 1 != 0 { Mask::ALL } else { Mask::NONE };
+    make_mask(
+        r,
+        step,
+        #[inline(always)]
+        |r, step| Mask([(r.scalar(step.operand(0)) & 1).wrapping_neg(); _]),
+    );
 }
 
 pub fn mask_binary(op: Binary) -> Option<StepFn> {
-    step_fn_for!(op, OP: Binary [And Or Xor] => |r: &mut Registers, step: &Step| {
-        let a = &r.masks[step.operand(0).index()];
-        let b = &r.masks[step.operand(1).index()];
-        r.masks[step.out().index()] = a.zip(b, |a, b| eval::binary(OP, Type::I64, a, b));
-    })
+    step_fn_for!(op, OP: Binary [And Or Xor] => |r: &mut _, s: &_| make_mask(r, s, #[inline(always)] |r, step| {
+        mask_operand(r, step, 0).zip(&mask_operand(r, step, 1), |a, b| eval::binary(OP, Type::I64, a, b))
+    }))
 }
 
 pub fn mask_select(r: &mut Registers, step: &Step) {
-    let [condition, a, b] = [0, 1, 2].map(|i| r.masks[step.operand(i).index()]);
-    r.masks[step.out().index()] = (a & condition) | (b - condition);
+    make_mask(
+        r,
+        step,
+        #[inline(always)]
+        |r, step| {
+            let condition = mask_operand(r, step, 0);
+            (mask_operand(r, step, 1) & condition) | (mask_operand(r, step, 2) - condition)
+        },
+    );
 }
 
 pub fn blend_mask(r: &mut Registers, step: &Step) {
-    let to = step.out().index();
-    let from = step.operand(0).index();
-    r.masks[to] = (r.masks[from] & r.active) | (r.masks[to] - r.active);
+    make_mask(
+        r,
+        step,
+        #[inline(always)]
+        |r, step| (mask_operand(r, step, 0) & r.active) | (r.masks[step.out().index()] - r.active),
+    );
 }
