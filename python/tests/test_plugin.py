@@ -1,5 +1,6 @@
 """A process simulates one chip, so the driver's tests, in `driver_suite.py`, run in one of their own."""
 
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -30,8 +31,14 @@ def test_an_unknown_chip_is_a_usage_error():
     assert "sm_1" in run.stderr
 
 
-def test_the_example_has_a_race_on_its_line():
-    run = python("-m", "warpcheck.triton", "--target=sm_90", HERE.parents[1] / "examples/triton_race.py")
-    assert run.returncode == 1
-    assert "error[data-race]" in run.stderr
-    assert "triton_race.py:14" in run.stderr
+def test_the_guide_shows_what_its_commands_print(monkeypatch):
+    monkeypatch.chdir(HERE.parents[1])
+    examples = re.findall(r"```sh\npython (.*)\n```\n```\n([^`]*)```", Path("docs/guides/triton.md").read_text())
+    assert len(examples) == 2
+    for command, shown in examples:
+        run = python(*command.split())
+        assert run.returncode == 1
+        rest = run.stderr
+        for piece in filter(None, re.split("[\n…]", shown)):
+            assert piece in rest
+            rest = rest.partition(piece)[2]
