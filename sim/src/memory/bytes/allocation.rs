@@ -92,7 +92,7 @@ mod tests {
 
     #[test]
     fn lent_memory_is_written_in_place_and_its_clone_is_not() {
-        let mut memory = [1, 2, 3];
+        let mut memory = [1u8, 2, 3];
         // SAFETY: `memory` is not used until `lent` is dropped.
         let mut lent = unsafe { Allocation::lent(NonNull::from(&mut memory).cast(), 3) };
         lent[0] = 7;
