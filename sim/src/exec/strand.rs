@@ -67,6 +67,24 @@ impl Strand {
         self.registers.active
     }
 
+    /// The lanes that the active ones were in before the compacted loops around them moved them.
+    pub fn active_homes(&self, plan: &Plan) -> Mask {
+        let next = self.control.next;
+        let mut lanes = self.active();
+        let mut inner_end = None;
+        for step in plan.steps[..next].iter().rev() {
+            // A loop has two such steps, with the same end.
+            if let Action::Compact { end, .. } = step.action
+                && end as usize >= next
+                && inner_end.replace(end) != Some(end)
+            {
+                let entered_at = self.registers.of(step.operand(1));
+                lanes = lanes.lanes().map(|lane| entered_at[lane] as usize).collect();
+            }
+        }
+        lanes
+    }
+
     /// The step that it has stopped at.
     pub fn last_step<'a>(&self, plan: &'a Plan) -> &'a Step {
         &plan.steps[self.control.next - 1]

@@ -114,7 +114,7 @@ pub fn run_workgroups<O: Observer>(
     waiting.sort_by_key(Workgroup::number);
     let hangs = waiting.iter().try_for_each(|group| {
         worker.observer.enter_workgroup(group.number());
-        group.report_hang(worker.observer)?;
+        group.report_hang(plan, worker.observer)?;
         worker.observer.leave_workgroup(Leaving::Aborted)
     });
     Ok(hangs.err().map(Stop::from))

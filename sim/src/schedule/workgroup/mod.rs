@@ -193,10 +193,10 @@ impl Workgroup {
     }
 
     /// Reports the loops that the workgroup is stuck in for good.
-    pub fn report_hang(&self, observer: &mut impl Observer) -> Observed {
+    pub fn report_hang(&self, plan: &Plan, observer: &mut impl Observer) -> Observed {
         for scheduled in &self.strands.list {
             if let State::Stuck(kind, span) = scheduled.state {
-                observer.fault(&Fault::EndlessLoop { kind, span }, &scheduled.strand.active())?;
+                observer.fault(&Fault::EndlessLoop { kind, span }, &scheduled.strand.active_homes(plan))?;
             }
         }
         Ok(())
