@@ -1,6 +1,6 @@
 //! A prepared kernel with its analyses: what planning and writing both ask about.
 
-use crate::analysis::{Alignment, Fences, Patterns, Uniformity};
+use crate::analysis::{Alignment, Fences, Patterns, Uniformity, accessed_values};
 use crate::capabilities::Capabilities;
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -99,7 +99,7 @@ impl<'a> Facts<'a> {
     /// If `inst` accesses memory, the greatest power of two that divides both its offset and its size in bytes.
     pub fn granularity(&self, inst: &Inst) -> Option<u32> {
         let offset_alignment = self.alignment.bytes(inst.op.access()?.offset);
-        let values = if let Op::Store { values, .. } = &inst.op { values } else { &inst.results };
+        let values = accessed_values(inst);
         let bytes = self.type_of(values[0]).bytes() * values.len() as u32;
         Some(offset_alignment.min(1 << bytes.trailing_zeros()))
     }

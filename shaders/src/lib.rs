@@ -5,7 +5,7 @@
 //!
 //! | modules | job |
 //! |---|---|
-//! | `capabilities`, `code`, `log`, `repr` | the adapter, lines of WGSL, messages to the host, WGSL's scalar types |
+//! | `capabilities`, `code`, `formula`, `log`, `repr` | the adapter, lines of WGSL, index arithmetic, messages to the host, WGSL's scalar types |
 //! | `analysis` | alignment, uniformity, and the other dataflow analyses |
 //! | `shader`, `cell`, `library`, `source_lines` | the result, the types of arrays, the helper routines in `wgsl/`, comments that quote the source |
 //! | `prepare` | legalises the kernel: rewrites it into the part of the IR that WGSL can express |
@@ -22,6 +22,7 @@ mod capabilities;
 mod cell;
 mod code;
 mod facts;
+mod formula;
 mod library;
 mod lockstep;
 mod log;

@@ -14,7 +14,12 @@ pub use patterns::Patterns;
 pub use spinning::may_spin;
 pub use uniformity::Uniformity;
 
-use warpcheck_ir::{Function, ValueMap};
+use warpcheck_ir::{Function, Inst, Op, Value, ValueMap};
+
+/// The values that a load, a store or an atomic moves.
+pub fn accessed_values(inst: &Inst) -> &[Value] {
+    if let Op::Store { values, .. } = &inst.op { values } else { &inst.results }
+}
 
 /// How often each value is an operand, or a block's result.
 pub fn count_uses(function: &Function) -> ValueMap<u32> {

@@ -1,6 +1,6 @@
 //! Gives each access a known buffer, and a mask in place of its window and its buffer's bounds.
 
-use crate::analysis::Alignment;
+use crate::analysis::{Alignment, accessed_values};
 use warpcheck_ir::passes::{Copier, Rewrite};
 use warpcheck_ir::range::{Range, Ranges};
 use warpcheck_ir::{Access, Atomic, Binary, Compare, Expr, Function, Inst, Op, Result, SpecialisedKernel, Type, Value};
@@ -65,7 +65,7 @@ impl AccessLegaliser<'_> {
     fn on_buffer(&mut self, inst: &Inst, access: &Access, buffer: KnownBuffer) -> Vec<Value> {
         let mut op = inst.op.clone();
         op.map_operands(|value| self.copier.value(value));
-        let accessed = if let Op::Store { values, .. } = &inst.op { values } else { &inst.results };
+        let accessed = accessed_values(inst);
         let ty = self.copier.from.type_of(accessed[0]);
         let bytes = ty.bytes() * accessed.len() as u32;
         if let Op::Atomic(atomic) = op {

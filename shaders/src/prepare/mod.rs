@@ -5,6 +5,7 @@
 
 mod accesses;
 mod atomics;
+mod ops;
 mod schedule;
 mod unroll;
 
@@ -14,7 +15,8 @@ use warpcheck_ir::passes::remove_dead_code;
 use warpcheck_ir::{Function, Result, SpecialisedKernel};
 
 pub fn prepare(kernel: &SpecialisedKernel, adapter: &Capabilities) -> Result<Function> {
-    let mut function = unroll::run(kernel)?;
+    let mut function = ops::run(&kernel.function)?;
+    function = unroll::run(&function, &kernel.geometry)?;
     remove_dead_code(&mut function);
     function = accesses::run(kernel, &function)?;
     remove_dead_code(&mut function);

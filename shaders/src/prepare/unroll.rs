@@ -1,22 +1,19 @@
-//! Unrolls short loops, and leaves out what only serves the simulator's checks.
+//! Unrolls short loops.
 //!
 //! wgpu puts a counter in every loop, which keeps drivers from unrolling it themselves.
 
 use warpcheck_ir::passes::{Copier, Rewrite};
 use warpcheck_ir::range::{Inductions, Range, Ranges, Trips};
-use warpcheck_ir::{
-    BarrierAction, Error, Expr, Fenced, FindingKind, Function, Inst, Loop, NamedBarrier, Op, Result, Scope,
-    SpecialisedKernel, Value,
-};
+use warpcheck_ir::{Function, Geometry, Inst, Loop, Op, Result, Value};
 
 const MAX_TRIP_COUNT: u64 = 16;
 /// The most instructions that one loop, with those around it, may unroll into.
 const MAX_INSTRUCTIONS: u64 = 1024;
 
-pub fn run(kernel: &SpecialisedKernel) -> Result<Function> {
-    let ranges = Ranges::of(&kernel.function, &kernel.geometry);
-    let mut pass = Unroller { copier: Copier::new(&kernel.function), ranges, copies: 1 };
-    pass.inline(&kernel.function.body)?;
+pub fn run(function: &Function, geometry: &Geometry) -> Result<Function> {
+    let ranges = Ranges::of(function, geometry);
+    let mut pass = Unroller { copier: Copier::new(function), ranges, copies: 1 };
+    pass.inline(&function.body)?;
     Ok(pass.copier.to.finish(&[]))
 }
 
@@ -73,42 +70,12 @@ impl<'a> Rewrite<'a> for Unroller<'a> {
     }
 
     fn rewrite(&mut self, inst: &'a Inst) -> Result<()> {
-        match &inst.op {
-            Op::Pure(Expr::Taint { value, .. } | Expr::Freeze(value)) => {
-                let value = self.copier.value(*value);
-                self.copier.bind(&inst.results, &[value]);
-            }
-            Op::Check { kind, .. } if *kind != FindingKind::Assertion => {}
-            Op::Free { .. } | Op::Renew { .. } | Op::AsyncCommit | Op::AsyncWait { .. } | Op::Proxy(_) => {}
-            Op::Mbarrier(_) => {
-                return Err(Error::unsupported("WGSL has no mbarrier, as its subgroups cannot wait for each other")
-                    .at(inst.span));
-            }
-            Op::Offload(_) => return Err(Error::unsupported("WGSL has no TMA copy").at(inst.span)),
-            // WGSL cannot wait for one kind of access alone.
-            Op::AwaitAccesses(kind) => {
-                self.copier.to.span = inst.span;
-                self.copier.to.effect(Op::Fence {
-                    ordering: kind.ordering(),
-                    scope: Scope::Workgroup,
-                    fenced: Fenced::GLOBAL,
-                });
-            }
-            Op::NamedBarrier(NamedBarrier { threads: Some(_), .. }) => {
-                return Err(Error::unsupported("WGSL has no barrier for a part of a workgroup").at(inst.span));
-            }
-            // A whole barrier at the wait orders all that the split one does.
-            Op::NamedBarrier(NamedBarrier { action: BarrierAction::Arrive, .. }) => {}
-            Op::NamedBarrier(barrier) => {
-                self.copier.to.span = inst.span;
-                self.copier.to.effect(Op::Barrier { fenced: barrier.fenced, counts_arrivals: true });
-            }
-            Op::Loop(op) => match self.trip_count(op) {
-                Some(trip_count) if self.is_short(op, trip_count) => self.unroll(inst, op, trip_count)?,
-                _ => self.copy(inst)?,
-            },
-            _ => self.copy(inst)?,
+        if let Op::Loop(op) = &inst.op
+            && let Some(trip_count) = self.trip_count(op)
+            && self.is_short(op, trip_count)
+        {
+            return self.unroll(inst, op, trip_count);
         }
-        Ok(())
+        self.copy(inst)
     }
 }

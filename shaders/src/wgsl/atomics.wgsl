@@ -4,7 +4,3 @@
 fn is_safe_addend(x: f32) -> bool {
     return magnitude_f32(x) >= (27u << 23u);
 }
-
-fn negative_zero() -> f32 {
-    return from_bits_f32(0x80000000u);
-}

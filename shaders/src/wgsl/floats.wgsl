@@ -14,6 +14,10 @@ fn infinity_$REAL() -> $REAL {
     return from_bits_$REAL($INFINITY);
 }
 
+fn negative_zero() -> f32 {
+    return from_bits_f32(0x80000000u);
+}
+
 fn nan_$REAL() -> $REAL {
     return from_bits_$REAL($NAN);
 }

@@ -135,7 +135,7 @@ impl<'a> Writer<'a> {
         }
         let error = Error::unsupported("this loop waits for a thread that the adapter does not run meanwhile")
             .hint("workgroups that wait for each other may need more to run at once than the adapter allows");
-        let counter = self.code.fresh("turns");
+        let counter = self.code.fresh("iterations");
         self.code.line(format!("var {counter} = 0u;"));
         Some(SpinGuard { counter, error: self.log.add_error(error.at(inst.span)) })
     }

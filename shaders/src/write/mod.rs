@@ -1,5 +1,6 @@
 //! Turns a prepared function into the text of a shader. Each file adds one subject to [`Writer`].
 
+mod atomics;
 mod control;
 mod expr;
 mod matrix;

@@ -49,7 +49,7 @@ impl Writer<'_> {
         code.line("kernel();");
         if ["loop", "for", "while"].iter().any(|&keyword| body.names.contains(keyword)) {
             let error = Error::unsupported("the adapter cut a loop short")
-                .hint("older versions of lavapipe stop a thread after 65,535 turns; that of Mesa 26 does not");
+                .hint("older versions of lavapipe stop a thread after 65,535 iterations; that of Mesa 26 does not");
             code.line(format!("if !loops_still_run() {{ report_error({}u); }}", self.log.add_error(error)));
             // One thread may still be in a loop long after the first has ended.
             code.line("workgroupBarrier();");

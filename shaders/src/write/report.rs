@@ -1,7 +1,7 @@
 //! Prints and assertions, which become records in the log.
 
 use super::Writer;
-use crate::code::plus;
+use crate::formula::plus;
 use crate::log::Site;
 use warpcheck_ir::{Message, Span, Value};
 

@@ -2,7 +2,7 @@
 
 use super::{InputMatrices, Product};
 use crate::allocator::Place;
-use crate::code::lookup;
+use crate::formula::lookup;
 use crate::matrix::accumulators::AccumulatorLayout;
 use crate::matrix::fragment::{Fragment, InputPosition};
 use crate::matrix::method::Method;

@@ -3,7 +3,7 @@
 //! Instructions that do not depend on each other share one loop over K, so that an input is read once for all of them.
 
 use super::{Product, by_lane};
-use crate::code::{bit_field, plus};
+use crate::formula::{bit_field, plus};
 use crate::matrix::fragment::Fragment;
 use crate::matrix::method::Method;
 use crate::matrix::staging::StagedLayout;

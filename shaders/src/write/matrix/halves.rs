@@ -1,7 +1,7 @@
 //! Converts the inputs of cooperative matrices to `f16`, a cell at a time.
 
 use crate::cell::Cell;
-use crate::code::bit_field;
+use crate::formula::bit_field;
 use crate::write::expr::convert_float;
 use warpcheck_ir::Type;
 

@@ -9,7 +9,7 @@ mod tiles;
 mod transfer;
 
 use super::Writer;
-use crate::code::lookup;
+use crate::formula::lookup;
 use crate::matrix::fragment::Fragment;
 use crate::matrix::method::Method;
 use crate::matrix::shape::Shape;

@@ -2,7 +2,7 @@
 
 use super::halves::Elements;
 use super::{Product, by_lane};
-use crate::code::plus;
+use crate::formula::plus;
 use crate::matrix::fragment::Fragment;
 use crate::matrix::method::Method;
 use crate::matrix::staging::{StagedLayout, staged_inputs};

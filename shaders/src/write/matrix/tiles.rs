@@ -2,7 +2,7 @@
 
 use super::cooperative::InputMemory;
 use super::halves::Elements;
-use crate::code::plus;
+use crate::formula::plus;
 use crate::matrix::tiles::TiledLayout;
 use crate::write::Writer;
 use warpcheck_ir::{Access, Inst};

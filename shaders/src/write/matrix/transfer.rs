@@ -3,7 +3,7 @@
 //! Each of the kernel's subgroups has there one row-major matrix for each partial sum.
 
 use super::by_lane;
-use crate::code::{lookup, plus};
+use crate::formula::{lookup, plus};
 use crate::matrix::accumulators::AccumulatorLayout;
 use crate::write::Writer;
 use warpcheck_ir::Value;
