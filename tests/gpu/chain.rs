@@ -41,7 +41,7 @@ pub struct Chain {
 
 impl Chain {
     pub fn new(family: Family, [m, n, k, blocks]: [u32; 4], input: Type, output: Type, variant: Variant) -> Chain {
-        let lanes = if family == Family::Mfma { 64 } else { 32 };
+        let lanes = if matches!(family, Family::Mfma | Family::Columns) { 64 } else { 32 };
         let rounding = Rounding::Ieee;
         let instruction = Instruction { family, m, n, k, blocks, lanes, input_bits: input.bits(), rounding };
         Chain { instruction, input, output, variant, along_k: 1, along_n: 1 }

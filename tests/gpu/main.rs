@@ -5,6 +5,7 @@
 
 #[path = "../adapter.rs"]
 mod adapter;
+mod addresses;
 mod arithmetic;
 mod atomics;
 mod chain;
@@ -28,6 +29,7 @@ fn main() -> ExitCode {
     let ignored = adapter::gpu_tests_are_ignored();
     let mut trials = Vec::new();
     let tests = [
+        addresses::TESTS,
         arithmetic::TESTS,
         atomics::TESTS,
         device::TESTS,

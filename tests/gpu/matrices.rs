@@ -32,6 +32,7 @@ fn matrix_instructions(gpu: &mut Gpu) {
         Chain::new(Mfma, [16, 16, 16, 1], Type::BF16, Type::F32, Divergent),
         Chain::new(Mfma, [4, 4, 1, 16], Type::F32, Type::F32, Direct),
         Chain::new(Mfma, [16, 16, 4, 1], Type::F64, Type::F64, Tiled),
+        Chain::new(Columns, [4, 16, 4, 4], Type::F32, Type::F32, Direct),
         Chain::new(WmmaRdna3, [16, 16, 16, 1], Type::F16, Type::F32, Rescaled),
         Chain::new(WmmaRdna4, [16, 16, 16, 1], Type::I8, Type::I32, Tiled),
         Chain::new(MmaSync, [16, 8, 16, 1], Type::F16, Type::F16, Tiled).like_hopper(),

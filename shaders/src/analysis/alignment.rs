@@ -17,6 +17,11 @@ impl<'a> Alignment<'a> {
         let mut trailing_zeros = Facts::new(MAX_TRAILING_ZEROS, u32::min);
         trailing_zeros.solve(function, |facts, inst| match inst.op {
             Op::Pure(expr) => facts.join_results(inst, zeros_of_expr(function, facts, expr)),
+            // It gives some lane's value, or zero.
+            Op::Shuffle { value, .. } => {
+                facts.join(inst.results[0], zeros_of_value(function, facts, value));
+                facts.join(inst.results[1], 0);
+            }
             Op::If(_) | Op::Loop(_) => {
                 for edge in phi_edges(inst) {
                     facts.join(edge.phi, zeros_of_value(function, facts, edge.incoming));

@@ -35,7 +35,10 @@ impl Writer<'_> {
             if ty.bytes() < 4 {
                 let position = start % 4 * 8;
                 self.code.define(result, &bit_field(&words[0], position, ty.bits()));
-                self.loaded_fields.insert(result, LoadedField { word: words[0].clone(), position });
+                // The byte of a narrower value has other bits too, which must not be copied.
+                if ty.bits().is_multiple_of(8) {
+                    self.loaded_fields.insert(result, LoadedField { word: words[0].clone(), position });
+                }
             } else {
                 self.code.define(result, &Repr::of(ty).join(words));
             }
@@ -75,9 +78,9 @@ impl Writer<'_> {
         values.chunks(4 / ty.bytes() as usize).map(|parts| self.packed_word(parts)).collect()
     }
 
-    /// The word that has `parts` side by side, the first lowest.
+    /// The word that has `parts` side by side, the first lowest. Each takes whole bytes, as in memory.
     fn packed_word(&self, parts: &[Value]) -> String {
-        let bits = self.facts.type_of(parts[0]).bits();
+        let bits = 8 * self.facts.type_of(parts[0]).bytes();
         if let Some(first) = self.loaded_fields.get(&parts[0]) {
             let is_in_place = |(i, part): (u32, &Value)| {
                 self.loaded_fields.get(part).is_some_and(|field| field.word == first.word && field.position == i * bits)

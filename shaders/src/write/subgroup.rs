@@ -70,11 +70,19 @@ impl Writer<'_> {
     pub(super) fn ballot(&mut self, predicate: Value, result: Value) {
         let lanes = self.facts.lanes();
         let native = self.facts.native_lanes;
+        let all_lanes = u64::MAX >> (64 - lanes);
+        // A read of the first active lane starts with such a ballot.
+        let has_every_lane = self.active.is_none() && !self.has_partial_subgroup();
+        if has_every_lane && self.facts.function.constant(predicate) == Some(1) {
+            let ballot = self.code.variable("lanes", &Repr::U64.literal(all_lanes));
+            self.code.define(result, &ballot);
+            return;
+        }
         let votes = self.native_ballot(predicate);
         let ballot = if native >= lanes {
             // The kernel's subgroup is a bit field of the adapter's.
             let shift = format!("thread % {}u / {lanes}u * {lanes}u", native.min(64));
-            format!("({votes} >> ({shift})) & {:#X}lu", u64::MAX >> (64 - lanes))
+            format!("({votes} >> ({shift})) & {all_lanes:#X}lu")
         } else {
             // Each of the adapter's subgroups gives a bit field of the kernel's.
             let shift = format!("thread % {lanes}u / {native}u * {native}u");

@@ -61,11 +61,11 @@ impl<'a> Writer<'a> {
         let lane_offset = by_lane(&fragment.shape, |lane| offset(lane, 0));
         let start = self.code.temporary("at", &format!("{} + {lane_offset}", self.staged_at(fragment, method)));
 
-        // In some layouts, the upper lanes hold copies of the lower ones' elements. Only the lower ones store.
-        let lanes = fragment.shape.lanes();
-        let first_copy = (1..lanes).find(|&lane| offset(lane, 0) == 0);
-        if let Some(first_copy) = first_copy {
-            self.code.open(&format!("if thread % {lanes}u < {first_copy}u"));
+        // In some layouts, lanes that differ only in these bits hold the same elements. Only the lowest of them stores.
+        let lane_bits = (0..fragment.shape.lanes().ilog2()).map(|bit| 1 << bit);
+        let copy_bits: u32 = lane_bits.filter(|&lane| offset(lane, 0) == 0).sum();
+        if copy_bits != 0 {
+            self.code.open(&format!("if (thread & {copy_bits}u) == 0u"));
         }
         let per_cell = (place.cell.bytes() / element.bytes()).max(1) as usize;
         for (e, values) in (0..).step_by(per_cell).zip(fragment.values.chunks(per_cell)) {
@@ -79,7 +79,7 @@ impl<'a> Writer<'a> {
                 }
             }
         }
-        if first_copy.is_some() {
+        if copy_bits != 0 {
             self.code.close();
         }
     }
