@@ -11,12 +11,16 @@ pub struct Capabilities {
     pub vector_matrix_loads: bool,
     /// Whether their sums of products of 8-bit integers are exact.
     pub exact_matrix_sums: bool,
+    /// Whether to try `bf16` inputs in them. It takes exact sums of products of `f16` subnormals. The shader is then
+    /// [speculative](crate::Shader::is_speculative).
+    pub bf16_matrices: bool,
     pub i64: bool,
     pub i64_atomics: bool,
     pub f64: bool,
     /// Whether it can add to an `f32` in storage atomically.
     pub f32_atomics: bool,
-    /// Whether its arithmetic flushes subnormals to zero, in each type.
+    /// Whether its arithmetic flushes subnormals to zero, in each type. For `f16` it is the conversion to `f32`.
+    pub flushes_f16: bool,
     pub flushes_f32: bool,
     pub flushes_f64: bool,
     /// Whether its `f32` quotients and square roots are correctly rounded.
@@ -44,10 +48,12 @@ impl Capabilities {
         matrix_size: None,
         vector_matrix_loads: false,
         exact_matrix_sums: false,
+        bf16_matrices: false,
         i64: true,
         i64_atomics: true,
         f64: true,
         f32_atomics: false,
+        flushes_f16: false,
         flushes_f32: true,
         flushes_f64: false,
         rounds_correctly: false,

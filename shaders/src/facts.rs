@@ -4,7 +4,7 @@ use crate::analysis::{Alignment, Fences, Patterns, Uniformity, accessed_values};
 use crate::capabilities::Capabilities;
 use std::cell::RefCell;
 use std::rc::Rc;
-use warpcheck_ir::range::Ranges;
+use warpcheck_ir::range::{Inductions, Ranges};
 use warpcheck_ir::{Function, Inst, KernelBuffer, Matrix, Op, SpecialisedKernel, Type, Value};
 
 pub struct Facts<'a> {
@@ -14,6 +14,9 @@ pub struct Facts<'a> {
     pub adapter: &'a Capabilities,
     /// The size of the adapter's subgroups, or 1 if this kernel cannot use its subgroup ops.
     pub native_lanes: u32,
+    /// Whether the shader may be [speculative](crate::Shader::is_speculative). Every loop must then be counted, so that
+    /// wrong numbers cannot keep one from ending.
+    pub may_speculate: bool,
     pub alignment: Alignment<'a>,
     pub ranges: Ranges<'a>,
     pub fences: Fences<'a>,
@@ -25,11 +28,13 @@ pub struct Facts<'a> {
 impl<'a> Facts<'a> {
     pub fn new(kernel: &'a SpecialisedKernel, function: &'a Function, adapter: &'a Capabilities) -> Facts<'a> {
         let threads = kernel.geometry.threads();
+        let is_uncounted_loop = |op: &Op| matches!(op, Op::Loop(op) if !Inductions::of(function, op).is_counted());
         Facts {
             kernel,
             function,
             adapter,
             native_lanes: adapter.subgroup_size.filter(|&size| threads.is_multiple_of(size)).unwrap_or(1),
+            may_speculate: adapter.bf16_matrices && !function.body.any(&is_uncounted_loop),
             alignment: Alignment::of(function),
             ranges: Ranges::of(function, &kernel.geometry),
             fences: Fences::of(kernel, function),

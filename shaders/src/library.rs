@@ -36,13 +36,16 @@ impl Library {
         library.add_file(include_str!("wgsl/integers.wgsl"));
         library.add_file(include_str!("wgsl/floats.wgsl"));
         library.add_file(include_str!("wgsl/conversions.wgsl"));
-        library.add_file(include_str!("wgsl/pairs.wgsl"));
+        library.add_file(include_str!("wgsl/bf16_matrices.wgsl"));
         library.add_file(include_str!("wgsl/double_word.wgsl"));
         library.add_file(include_str!("wgsl/software.wgsl"));
         library.add_file(include_str!("wgsl/exponentials.wgsl"));
         library.add_file(include_str!("wgsl/angles.wgsl"));
         library.add_file(include_str!("wgsl/hopper.wgsl"));
         library.add_file(include_str!("wgsl/atomics.wgsl"));
+        if !adapter.flushes_f16 {
+            library.add_file(include_str!("wgsl/unpacked.wgsl"));
+        }
         let has_f64 = adapter.has_usable_f64();
         if has_f64 {
             library.add_file(include_str!("wgsl/wide.wgsl"));

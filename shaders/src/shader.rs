@@ -16,6 +16,9 @@ pub struct Shader {
     pub batch: u32,
     /// Whether a thread may wait for another, so that its workgroups should be dispatched together.
     pub spins: bool,
+    /// Whether it takes its `bf16` matrix inputs to be exact as `f16`. If a run ends in any error, the host must undo
+    /// its stores, and run a shader that was written without [`crate::Capabilities::bf16_matrices`].
+    pub is_speculative: bool,
     pub log: Log,
 }
 

@@ -75,6 +75,7 @@ fn minimal(all: Capabilities) -> Capabilities {
     Capabilities {
         subgroup_size: None,
         matrix_size: None,
+        flushes_f16: true,
         flushes_f32: true,
         rounds_correctly: false,
         rounds_f64_correctly: false,

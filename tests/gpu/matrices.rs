@@ -14,6 +14,7 @@ pub const TESTS: &[Test] = &[
     ("fused_instructions", fused_instructions),
     ("scalar_matrix_loads", scalar_matrix_loads),
     ("scarce_workgroup_memory", scarce_workgroup_memory),
+    ("bf16_out_of_range", bf16_out_of_range),
     ("every_narrow_float", every_narrow_float),
 ];
 
@@ -44,7 +45,7 @@ fn matrix_instructions(gpu: &mut Gpu) {
 }
 
 /// Each with the 16×16×16 products that one warp of an H100 does in an iteration.
-fn fusing_chains() -> [(Chain, usize); 10] {
+fn fusing_chains() -> [(Chain, usize); 12] {
     let mfma = |shape, input, variant| Chain::new(Mfma, shape, input, Type::F32, variant);
     let mma = |variant| Chain::new(MmaSync, [16, 8, 16, 1], Type::F16, Type::F32, variant);
     [
@@ -54,6 +55,8 @@ fn fusing_chains() -> [(Chain, usize); 10] {
         (mfma([16, 16, 16, 1], Type::F16, Rescaled).repeated(2, 1), 2),
         (mfma([16, 16, 16, 1], Type::F16, Divergent).repeated(2, 1), 0),
         (mfma([32, 32, 8, 1], Type::F16, Tiled).repeated(2, 1), 2),
+        (mfma([16, 16, 16, 1], Type::BF16, Tiled).repeated(2, 1), 1),
+        (mfma([16, 16, 16, 1], Type::BF16, Rescaled).repeated(2, 1), 2),
         (mma(Tiled).repeated(2, 2), 2),
         (mma(Direct).repeated(1, 3), 1),
         (Chain::new(Mfma, [16, 16, 32, 1], Type::I8, Type::I32, Tiled).repeated(4, 1), 4),
@@ -67,6 +70,7 @@ fn fused_instructions(gpu: &mut Gpu) {
     }
     if gpu.adapter().is_software() {
         assert_eq!(gpu.capabilities.exact_matrix_sums, gpu.capabilities.matrix_size.is_some());
+        assert_eq!(gpu.capabilities.bf16_matrices, gpu.capabilities.matrix_size.is_some());
     }
 }
 
@@ -108,6 +112,32 @@ fn scarce_workgroup_memory(gpu: &mut Gpu) {
         for text in texts {
             assert!(wgsl.contains(text), "no `{text}` in {kibibytes} KiB:\n{wgsl}");
         }
+    }
+}
+
+/// Cooperative matrices keep a launch whose numbers they hold exactly. Any other is undone, and summed by the lanes.
+fn bf16_out_of_range(gpu: &mut Gpu) {
+    gpu.probe_matrices().unwrap();
+    let uses_matrices = gpu.capabilities.bf16_matrices;
+    let chain = Chain::new(Mfma, [16, 16, 16, 1], Type::BF16, Type::F32, Direct);
+    let least = 2f64.powi(-32);
+    // An element of A, one of C, and whether both are in range.
+    let cases = [
+        (255.0, 1.0, true),
+        (-least, 0.0, true),
+        (256.0, 1.0, false),
+        (1.5 * least, 0.0, false),
+        (0.0, f32::MAX, false),
+    ];
+    for (factor, sum, is_in_range) in cases {
+        let [mut a, b, mut c] = chain.inputs();
+        // With one term, each sum is the same in any order.
+        a.fill(0);
+        a[..2].copy_from_slice(&Float::BF16.round_f64(factor).to_le_bytes()[..2]);
+        c[..4].copy_from_slice(&f32::to_le_bytes(sum));
+        gpu.capabilities.bf16_matrices = uses_matrices;
+        assert_agree(gpu, &chain.program(), &[a, b, c], &format!("{factor:e} and {sum:e}"));
+        assert_eq!(gpu.capabilities.bf16_matrices, uses_matrices && is_in_range, "{factor:e} and {sum:e}");
     }
 }
 

@@ -26,6 +26,7 @@ pub const H100: Capabilities = Capabilities {
     matrix_size: Some(16),
     vector_matrix_loads: true,
     exact_matrix_sums: true,
+    bf16_matrices: true,
     f32_atomics: true,
     workgroup_bytes: 48 << 10,
     storage_bindings: 64,
@@ -38,6 +39,7 @@ const RDNA3: Capabilities = Capabilities { subgroup_size: Some(64), workgroup_by
 const INTEL: Capabilities = Capabilities {
     subgroup_size: Some(16),
     matrix_size: None,
+    flushes_f16: true,
     flushes_f64: true,
     rounds_f64_correctly: false,
     fuses: false,
@@ -49,6 +51,7 @@ const APPLE: Capabilities = Capabilities {
     subgroup_size: Some(32),
     matrix_size: Some(8),
     exact_matrix_sums: true,
+    bf16_matrices: true,
     i64_atomics: false,
     f64: false,
     f32_atomics: true,

@@ -62,6 +62,7 @@ fn describe(capabilities: &Capabilities) -> String {
         ("f64", yes(capabilities.f64)),
         ("fma", native(capabilities.fuses)),
         ("f32 atomic add", native(capabilities.f32_atomics)),
+        ("f16 subnormals", native(!capabilities.flushes_f16)),
         ("f32 subnormals", native(!capabilities.flushes_f32)),
         ("f32 divide and root", native(capabilities.rounds_correctly)),
     ];

@@ -8,7 +8,7 @@ use super::{Adapter, matrix_probe, overrides, probe};
 use rustc_hash::FxHashMap;
 use std::collections::hash_map::Entry;
 use std::time::{Duration, Instant};
-use warpcheck_ir::{Finding, FindingKind, Op, Result, SpecialisedKernel};
+use warpcheck_ir::{Finding, FindingKind, Op, Result, SpecialisedKernel, Type};
 use warpcheck_shaders::{Capabilities, Logged, Subgroups};
 use warpcheck_sim::{Device, Launched};
 
@@ -63,8 +63,8 @@ impl Gpu {
         Ok(gpu)
     }
 
-    /// Finds out, once, whether cooperative matrices can serve integers. It is put off until a kernel asks, so that
-    /// other kernels do not depend on this experimental feature of wgpu.
+    /// Finds out, once, whether cooperative matrices can serve integers and `bf16`. It is put off until a kernel asks,
+    /// so that other kernels do not depend on this experimental feature of wgpu.
     pub fn probe_matrices(&mut self) -> Result<()> {
         if self.capabilities.matrix_size.is_none() || self.has_probed_matrices {
             return Ok(());
@@ -72,10 +72,13 @@ impl Gpu {
         self.has_probed_matrices = true;
         let timing = self.take_timing();
         self.capabilities.exact_matrix_sums = true;
-        let is_exact = matrix_probe::integer_sums_are_exact(self);
-        self.capabilities.exact_matrix_sums = matches!(is_exact, Ok(true));
+        self.capabilities.bf16_matrices = true;
+        let integers = matrix_probe::sums_are_exact(self, Type::I32);
+        let bf16 = matrix_probe::sums_are_exact(self, Type::BF16);
+        self.capabilities.exact_matrix_sums = matches!(integers, Ok(true));
+        self.capabilities.bf16_matrices &= matches!(bf16, Ok(true));
         self.timing = timing;
-        is_exact.map(drop)
+        integers.and(bf16).map(drop)
     }
 
     /// Destroys the device, as a reset by its driver would. Every launch fails from then on.
@@ -97,7 +100,8 @@ impl Gpu {
     fn run(&mut self, kernel: &SpecialisedKernel) -> Result<Launched> {
         self.queue.check_failure()?;
         let function = &kernel.function;
-        if function.body.any(&|op| matches!(op, Op::Matrix(op) if !function.type_of(op.c[0]).is_float())) {
+        let needs_probe = |input| matches!(function.type_of(input), Type::Int(_) | Type::BF16);
+        if function.body.any(&|op| matches!(op, Op::Matrix(op) if needs_probe(op.a[0]))) {
             self.probe_matrices()?;
         }
         for _ in 0..2 {
@@ -138,8 +142,14 @@ impl Gpu {
         self.timing.kernel += took;
         lap();
 
-        let Logged { printed, findings } = launch.finish()?;
+        let logged = launch.finish();
         self.timing.transfer += lap();
+        if logged.is_err() && shader.is_speculative {
+            // Later launches are likely to have such numbers too.
+            self.capabilities.bf16_matrices = false;
+            return self.attempt(kernel, Capabilities { bf16_matrices: false, ..capabilities });
+        }
+        let Logged { printed, findings } = logged?;
         Ok(Attempt::Ran(Launched { printed, findings }))
     }
 

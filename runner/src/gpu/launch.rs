@@ -16,7 +16,7 @@ pub struct Launch<'a> {
     uniforms: wgpu::Buffer,
     /// One for each of the shader's bindings.
     storage: Vec<wgpu::Buffer>,
-    /// The copies that it must make, to and from the bindings that several buffers share.
+    /// The copies that it must make, to and from the bindings that are not a resident buffer.
     packed: Vec<Packed>,
     timestamps: Option<wgpu::QuerySet>,
 }
@@ -33,7 +33,10 @@ impl<'a> Launch<'a> {
         let mut packed = Vec::new();
         for binding in &shader.bindings {
             let members = if let Contents::Buffers(members) = &binding.contents { &members[..] } else { &[] };
-            if let [only] = members {
+            // A speculative shader writes to copies, which `finish` commits.
+            if let [only] = members
+                && !(shader.is_speculative && only.writable)
+            {
                 storage.push(buffers.bind(queue, only.number));
                 continue;
             }
@@ -88,20 +91,21 @@ impl<'a> Launch<'a> {
         Ok(Some(total))
     }
 
-    /// Updates the buffers that shared a binding, and reads the log.
+    /// Reads the log. Unless that voids the run, it also updates the buffers of which the shader had copies.
     pub fn finish(self) -> Result<Logged> {
+        let log = &self.shader.log;
+        let used_bytes = log.check(&self.log_header()?, self.shader.workgroups)?;
+
         let mut encoder = self.queue.encoder();
         for Packed { member, resident, binding } in self.packed.iter().filter(|packed| packed.member.writable) {
             encoder.copy_buffer_to_buffer(binding, member.offset, resident, 0, resident.size());
         }
         self.queue.handle.submit([encoder.finish()]);
 
-        let header = self.log_header()?;
-        let log = &self.shader.log;
-        match log.check(&header, self.shader.workgroups)? {
-            Header::BYTES => Ok(Logged::default()),
-            used_bytes => Ok(log.read(&self.queue.read(self.log(), used_bytes)?)),
+        if used_bytes == Header::BYTES {
+            return Ok(Logged::default());
         }
+        Ok(log.read(&self.queue.read(self.log(), used_bytes)?))
     }
 
     fn log(&self) -> &wgpu::Buffer {

@@ -25,6 +25,7 @@ struct Behaviour {
 /// `capabilities` for shaders that leave every float op to the adapter, as the probe must.
 pub fn trusting(capabilities: Capabilities) -> Capabilities {
     Capabilities {
+        flushes_f16: false,
         flushes_f32: false,
         flushes_f64: false,
         rounds_correctly: true,
@@ -38,11 +39,14 @@ pub fn trusting(capabilities: Capabilities) -> Capabilities {
 pub fn floats(device: &mut dyn Device, capabilities: Capabilities) -> Result<Capabilities> {
     let formats = if capabilities.has_usable_f64() { &[Float::F32, Float::F64][..] } else { &[Float::F32] };
     let mut buffers: Vec<_> = formats.iter().map(|&format| rows(format)).collect();
+    buffers.push(bytemuck::pod_collect_to_vec(&f16_subnormals()));
     device.launch_once(&kernel(formats), &mut buffers)?;
+    let widened = buffers.pop().expect("just pushed");
 
     let single = behaviour(Float::F32, &buffers[0]);
     let double = buffers.get(1).map_or(single, |buffer| behaviour(Float::F64, buffer));
     Ok(Capabilities {
+        flushes_f16: !widens_f16_subnormals(&widened),
         flushes_f32: !single.keeps_subnormals,
         flushes_f64: !double.keeps_subnormals,
         rounds_correctly: single.rounds_correctly,
@@ -50,6 +54,16 @@ pub fn floats(device: &mut dyn Device, capabilities: Capabilities) -> Result<Cap
         fuses: single.fuses && double.fuses,
         ..capabilities
     })
+}
+
+/// A word for each thread.
+fn f16_subnormals() -> Vec<u32> {
+    (1..=THREADS).collect()
+}
+
+fn widens_f16_subnormals(widened: &[u8]) -> bool {
+    let wanted: Vec<f32> = f16_subnormals().into_iter().map(|bits| Float::F16.to_f32(bits)).collect();
+    widened == bytemuck::cast_slice::<f32, u8>(&wanted)
 }
 
 fn ops(b: &mut Builder, [x, y, z]: [Value; 3]) -> [Value; ROW] {
@@ -108,7 +122,8 @@ fn behaviour(format: Float, results: &[u8]) -> Behaviour {
     }
 }
 
-/// Replaces the operands of each row by its results. There is a buffer for each of `formats`.
+/// Replaces the operands of each row by its results. There is a buffer for each of `formats`, and then one
+/// of `f16`s that it widens in place.
 fn kernel(formats: &[Float]) -> SpecialisedKernel {
     let mut b = Builder::default();
     // Each thread takes its neighbour's row. The shuffle makes the shader check the subgroups' size and lane order.
@@ -128,13 +143,25 @@ fn kernel(formats: &[Float]) -> SpecialisedKernel {
         let loaded = b.load(row, element, 3);
         let results = ops(&mut b, [loaded[0], loaded[1], loaded[2]]);
         b.store(row, &results);
-        let usage = Usage { loads: true, stores: true, atomics: false };
-        let bytes = u64::from(THREADS * row_bytes);
-        let name = "rows".into();
-        buffers.push((number, KernelBuffer { space: Space::Global, bytes, name, element, temporary: false, usage }));
+        buffers.push((number, global_buffer(element, (THREADS * row_bytes).into())));
     }
+
+    let number = buffers.len() as u32 + 1;
+    let buffer = b.constant(Type::Buffer, number.into());
+    let word = Access::new(buffer, b.with_constant(Binary::Mul, thread, 4));
+    let half = b.load(word, Type::F16, 1)[0];
+    let widened = b.resize(half, Type::F32, false);
+    b.store(word, &[widened]);
+    buffers.push((number, global_buffer(Type::F32, (4 * THREADS).into())));
+
     let geometry = Geometry { grid: [1; 3], block: [THREADS, 1, 1], subgroup_size: LANES };
     SpecialisedKernel { name: "probe".into(), span: Span::default(), function: b.finish(&[]), geometry, buffers }
+}
+
+/// Describes a buffer that a probe loads and stores.
+pub fn global_buffer(element: Type, bytes: u64) -> KernelBuffer {
+    let usage = Usage { loads: true, stores: true, atomics: false };
+    KernelBuffer { space: Space::Global, bytes, name: "probe".into(), element, temporary: false, usage }
 }
 
 #[cfg(test)]
@@ -160,5 +187,12 @@ mod tests {
         assert_eq!(probed(unfused), Behaviour { fuses: false, ..ieee });
         let by_reciprocal = |[x, y, z]: [f32; 3]| [x + z, x * y, x.mul_add(y, z), x * y.recip(), z.sqrt()];
         assert_eq!(probed(by_reciprocal), Behaviour { rounds_correctly: false, ..ieee });
+    }
+
+    #[test]
+    fn flushed_f16_subnormals_are_noticed() {
+        let kept: Vec<f32> = (1..=THREADS).map(|units| units as f32 / (1 << 24) as f32).collect();
+        assert!(widens_f16_subnormals(bytemuck::cast_slice(&kept)));
+        assert!(!widens_f16_subnormals(&[0; 4 * THREADS as usize]));
     }
 }

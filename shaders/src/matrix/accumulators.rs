@@ -8,7 +8,7 @@ use super::shape::Shape;
 use super::split::Split;
 use crate::facts::Facts;
 use rustc_hash::{FxHashMap, FxHashSet};
-use warpcheck_ir::{Block, Loop, Op, Value, ValueMap};
+use warpcheck_ir::{Block, Loop, Matrix, Op, Type, Value, ValueMap};
 
 #[derive(Default)]
 pub struct Accumulators {
@@ -26,12 +26,19 @@ pub struct Accumulators {
 pub struct AccumulatorLayout {
     pub shape: Shape,
     pub split: Split,
+    /// Whether the cooperative matrices hold scaled sums, as they do for `bf16` inputs.
+    pub is_scaled: bool,
 }
 
 impl AccumulatorLayout {
-    /// That of an op of this `shape`. Ops that differ only along K have the same, if they are split alike.
-    pub fn of(facts: &Facts, shape: &Shape, side: u32) -> AccumulatorLayout {
-        AccumulatorLayout { shape: Shape { along_k: 1, ..*shape }, split: Split::of(facts, shape, side) }
+    /// Ops that differ only along K have the same layout, if they are split alike.
+    pub fn of(facts: &Facts, op: &Matrix, side: u32) -> AccumulatorLayout {
+        let shape = Shape::of(op);
+        AccumulatorLayout {
+            shape: Shape { along_k: 1, ..shape },
+            split: Split::of(facts, &shape, side),
+            is_scaled: facts.type_of(op.a[0]) == Type::BF16,
+        }
     }
 }
 
@@ -111,7 +118,7 @@ impl Accumulators {
             }
             match &inst.op {
                 Op::Matrix(op) if methods.of(&inst.results) == Method::Cooperative => {
-                    let layout = AccumulatorLayout::of(facts, &Shape::of(op), methods.side);
+                    let layout = AccumulatorLayout::of(facts, op, methods.side);
                     self.add_resident(layout, &inst.results);
                     self.add_whole_use(layout, &op.c);
                 }

@@ -57,14 +57,17 @@ impl Methods {
 /// Whether cooperative matrices can do `op`, apart from its shape and the type of its sums.
 pub fn suits_cooperative(facts: &Facts, op: &Matrix) -> bool {
     let Instruction { blocks, lanes, rounding, input_bits, .. } = op.instruction;
-    let is_exact_in_f16 = |value| match facts.type_of(value) {
+    let is_exact_in_f16 = |ty| match ty {
         Type::Float(format) => format.bits() <= 16 && !matches!(format, Float::BF16 | Float::F8E8M0FNU),
         _ => input_bits <= 8,
     };
+    let has_suitable_inputs = match facts.operand_types(op) {
+        [Type::BF16, Type::BF16, _] => facts.may_speculate,
+        [a, b, _] => is_exact_in_f16(a) && is_exact_in_f16(b),
+    };
     blocks == 1
         && rounding == Rounding::Ieee
-        && is_exact_in_f16(op.a[0])
-        && is_exact_in_f16(op.b[0])
+        && has_suitable_inputs
         && facts.native_lanes > 1
         && lanes.is_multiple_of(facts.native_lanes)
         && facts.threads().is_multiple_of(lanes)

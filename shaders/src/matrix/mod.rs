@@ -6,6 +6,9 @@
 //!
 //! Two things then avoid round trips through the lanes: [`accumulators`] stay in cooperative matrices from one
 //! instruction or iteration to the next, and inputs that are plain [`tiles`] of workgroup memory load from there.
+//!
+//! Cooperative matrices take only `f16`. Narrower floats and 8-bit integers are exact in it. `bf16` is scaled and
+//! checked at run time, by `wgsl/bf16_matrices.wgsl`.
 
 pub mod accumulators;
 pub mod fragment;

@@ -35,10 +35,6 @@ fn narrow_to_odd_f32(x: f64) -> f32 {
     return bitcast<f32>(bitcast<u32>(cut) | u32(less_f64(abs_f64(widen_f32(cut)), abs_f64(x))));
 }
 
-fn widen_f16(bits: u32) -> f32 {
-    return opaque_f32(unpack2x16float(bits).x);
-}
-
 fn widen_bf16(bits: u32) -> f32 {
     return bitcast<f32>(bits << 16u);
 }
@@ -56,6 +52,12 @@ fn widen_$SMALL(bits: u32) -> f32 {
     let is_special = select(bits == $NAN, digits > $LARGEST, $HAS_NEGATIVE_ZERO);
     return from_bits_f32(select(bitcast<u32>(finite) | ((bits >> ($BITS - 1u)) << 31u),
         special | (((bits >> ($BITS - 1u)) << 31u) * u32($HAS_INFINITY)), is_special));
+}
+
+// Widens the two floats in the low bytes of a word.
+fn widen_pair_$SMALL(bytes: u32) -> vec2<f32> {
+    const MASK = 2u * $SIGN - 1u;
+    return vec2(widen_$SMALL(bytes & MASK), widen_$SMALL((bytes >> max($BITS, 8u)) & MASK));
 }
 
 fn narrow_f8E8M0FNU(x: f32) -> u32 {

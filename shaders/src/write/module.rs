@@ -1,6 +1,7 @@
 //! What surrounds the kernel's code: the directives, the arrays, the entry point and the helper routines.
 
 use super::Writer;
+use crate::allocator::Declarations;
 use crate::code::{Code, quoted};
 use crate::library::Linked;
 use crate::lockstep::uses_workgroup_votes;
@@ -28,7 +29,9 @@ impl Writer<'_> {
         parts.extend_from_slice(&linked.items);
         let wgsl = parts.join("\n\n") + "\n";
         let spins = linked.names.contains("is_patient");
-        Ok(Shader { wgsl, bindings: arrays.bindings, workgroups, batch: arrays.batch, spins, log: self.log })
+        let is_speculative = linked.names.contains("has_inexact_input");
+        let Declarations { bindings, batch, .. } = arrays;
+        Ok(Shader { wgsl, bindings, workgroups, batch, spins, is_speculative, log: self.log })
     }
 
     /// Sets the variables of `wgsl/launch.wgsl`, calls the kernel, and checks what `body` assumes of the adapter.
@@ -47,6 +50,10 @@ impl Writer<'_> {
         }
         code.line("if dispatch.is_dry_run != 0u { return; }");
         code.line("kernel();");
+        if body.names.contains("has_inexact_input") {
+            let error = Error::unsupported("a `bf16` input of a matrix instruction is not exact as an `f16`");
+            code.line(format!("if has_inexact_input {{ report_error({}u); }}", self.log.add_error(error)));
+        }
         if ["loop", "for", "while"].iter().any(|&keyword| body.names.contains(keyword)) {
             let error = Error::unsupported("the adapter cut a loop short")
                 .hint("older versions of lavapipe stop a thread after 65,535 iterations; that of Mesa 26 does not");

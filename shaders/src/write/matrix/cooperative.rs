@@ -6,7 +6,6 @@ use crate::formula::lookup;
 use crate::matrix::accumulators::AccumulatorLayout;
 use crate::matrix::fragment::{Fragment, InputPosition};
 use crate::matrix::method::Method;
-use crate::matrix::shape::Shape;
 use crate::matrix::split::Split;
 use crate::matrix::staging::StagedLayout;
 use crate::write::Writer;
@@ -30,7 +29,7 @@ impl Writer<'_> {
 
     pub(super) fn multiply_cooperatively(&mut self, Product { op, results }: Product) {
         let [a, b] = Fragment::inputs(op).map(|input| self.input_matrices(&input));
-        let layout = AccumulatorLayout::of(self.facts, &Shape::of(op), self.plan.matrices.methods.side);
+        let layout = AccumulatorLayout::of(self.facts, op, self.plan.matrices.methods.side);
         let mut sums = self.accumulator_matrices(&layout, &op.c);
         for (i, sum) in sums.iter_mut().enumerate() {
             let row = &a[i / b.len()];

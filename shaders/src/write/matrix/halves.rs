@@ -5,7 +5,7 @@ use crate::formula::bit_field;
 use crate::write::expr::convert_float;
 use warpcheck_ir::Type;
 
-/// Numbers of one type that lie side by side in words. An `f16` holds each exactly.
+/// Numbers of one type that lie side by side in words. An `f16` holds each exactly, a `bf16` after scaling.
 pub struct Elements<'a> {
     pub ty: Type,
     pub words: &'a [String],
@@ -30,13 +30,16 @@ impl Elements<'_> {
 
     fn as_f32(&self, number: u32) -> String {
         let bits = self.bits(number, 1);
-        if self.ty.is_float() { convert_float(&bits, self.ty, Type::F32) } else { format!("f32(bitcast<i32>({bits}))") }
+        match self.ty {
+            Type::BF16 => format!("scale_bf16({bits})"),
+            Type::Float(_) => convert_float(&bits, self.ty, Type::F32),
+            _ => format!("f32(bitcast<i32>({bits}))"),
+        }
     }
 
     fn as_f32_pair(&self, first: u32) -> String {
         match self.ty {
-            Type::F16 => format!("unpack2x16float({})", self.bits(first, 2)),
-            Type::Float(_) => format!("widen_pair_{}({})", self.ty, self.bits(first, 2)),
+            Type::Float(_) if self.ty != Type::BF16 => format!("widen_pair_{}({})", self.ty, self.bits(first, 2)),
             _ => format!("vec2({}, {})", self.as_f32(first), self.as_f32(first + 1)),
         }
     }

@@ -23,7 +23,9 @@ impl Writer<'_> {
         let cells = self.transfer_cells(layout);
         self.transfer_barrier();
         for (partial_sums, &value) in cells.elements.iter().zip(values) {
-            self.code.line(format!("{} = {};", partial_sums[0], self.value(value)));
+            let sum = self.value(value);
+            let sum = if layout.is_scaled { format!("scale_sum({sum})") } else { sum };
+            self.code.line(format!("{} = {sum};", partial_sums[0]));
             for other in &partial_sums[1..] {
                 self.code.line(format!("{other} = negative_zero();"));
             }
@@ -42,7 +44,9 @@ impl Writer<'_> {
         }
         self.transfer_barrier();
         for (value, partial_sums) in values.iter().zip(&cells.elements) {
-            self.code.define(value, &partial_sums.join(" + "));
+            let sum = partial_sums.join(" + ");
+            let sum = if layout.is_scaled { format!("unscale_sum({sum})") } else { sum };
+            self.code.define(value, &sum);
         }
     }
 
@@ -52,7 +56,7 @@ impl Writer<'_> {
 
     fn transfer_cells(&mut self, layout: &AccumulatorLayout) -> TransferCells {
         let place = self.plan.matrices.transfer_buffer();
-        let AccumulatorLayout { shape, split } = layout;
+        let AccumulatorLayout { shape, split, .. } = layout;
         let columns = shape.n();
         let sums = shape.m() * columns;
         let index = |lane, e| {

@@ -1,7 +1,11 @@
-// Widens the two narrow floats in the low bytes of a word. An fp8 pair is moved into two `f16`s by one set of bit ops.
+// For adapters whose `unpack2x16float` keeps subnormals. An fp8 pair is moved into two `f16`s by one set of bit ops.
 
-fn widen_pair_$SMALL(bytes: u32) -> vec2<f32> {
-    return vec2(widen_$SMALL(bytes & 0xFFu), widen_$SMALL((bytes >> 8u) & 0xFFu));
+fn widen_f16(bits: u32) -> f32 {
+    return opaque_f32(unpack2x16float(bits).x);
+}
+
+fn widen_pair_f16(halves: u32) -> vec2<f32> {
+    return unpack2x16float(halves);
 }
 
 // Moves each byte to the top of its half of the word, where it is the `f16` that an E5M2 stands for.
