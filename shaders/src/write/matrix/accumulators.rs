@@ -7,7 +7,7 @@ use warpcheck_ir::{Loop, Value};
 impl Writer<'_> {
     /// The names of a thread's cooperative matrices, row by row, in the resident accumulator that starts with `first`.
     fn matrix_names(&self, layout: &AccumulatorLayout, first: Value) -> Vec<String> {
-        let sums = layout.shape.m() / layout.split.rows * layout.shape.n();
+        let sums = layout.shape.m() * layout.shape.n() / (layout.split.rows * layout.split.columns);
         (0..sums / self.plan.matrices.methods.side.pow(2)).map(|i| format!("{first}_square{i}")).collect()
     }
 

@@ -66,7 +66,7 @@ impl Writer<'_> {
         let split = Split::of(self.facts, &input.shape, side);
         let shares = split.shares(self.facts, &input.shape);
         let is_a = input.operand == Operand::A;
-        let outer_size = if is_a { input.outer_size() / split.rows } else { input.outer_size() };
+        let outer_size = input.outer_size() / if is_a { split.rows } else { split.columns };
         let per_cell = memory.place.cell.bytes() / 2;
         let is_row_major = memory.k_is_contiguous == is_a;
         let load = format!("{}<Matrix{:?}>", if is_row_major { "coopLoadT" } else { "coopLoad" }, input.operand);
@@ -77,9 +77,8 @@ impl Writer<'_> {
             for k in (0..input.shape.k() / split.depth).step_by(side as usize) {
                 let mut cells = Vec::new();
                 for share in &shares {
-                    // Every band of rows takes all the columns of B.
-                    let first_outer = if is_a { share.start.outer } else { 0 };
-                    let corner = InputPosition { outer: first_outer + outer, k: share.start.k + k };
+                    let first_outer = if is_a { share.row } else { share.column };
+                    let corner = InputPosition { outer: first_outer + outer, k: share.k + k };
                     cells.push(index_of(share.subgroup, corner) / per_cell);
                 }
                 let cell = memory.place.cell_at(&lookup(&cells, "thread", self.facts.native_lanes));

@@ -74,13 +74,13 @@ impl Writer<'_> {
         let mut share_starts = Vec::new();
         for share in split.shares(self.facts, shape) {
             let matrix = share.subgroup * split.depth + share.partial_sum;
-            share_starts.push(matrix * sums + share.start.outer * columns);
+            share_starts.push(matrix * sums + share.row * columns + share.column);
         }
         let share_start = self.code.temporary("at", &lookup(&share_starts, "thread", self.facts.native_lanes));
         let side = self.plan.matrices.methods.side as usize;
         let mut squares = Vec::new();
         for row in (0..shape.m() / split.rows).step_by(side) {
-            for column in (0..columns).step_by(side) {
+            for column in (0..columns / split.columns).step_by(side) {
                 let corner = place.cell_at(&plus(&share_start, row * columns + column));
                 squares.push(format!("&{corner}, {columns}u"));
             }
