@@ -9,6 +9,8 @@ pub struct Capabilities {
     pub matrix_size: Option<u32>,
     /// Whether they can be loaded from an array of vectors, as on Vulkan and not on Metal.
     pub vector_matrix_loads: bool,
+    /// Whether its compiler expands their products into plain arithmetic, as a software adapter's does.
+    pub expands_matrices: bool,
     /// Whether their sums of products of 8-bit integers are exact.
     pub exact_matrix_sums: bool,
     /// Whether to try `bf16` inputs in them. It takes exact sums of products of `f16` subnormals. The shader is then
@@ -47,6 +49,7 @@ impl Capabilities {
         subgroup_size: None,
         matrix_size: None,
         vector_matrix_loads: false,
+        expands_matrices: false,
         exact_matrix_sums: false,
         bf16_matrices: false,
         i64: true,

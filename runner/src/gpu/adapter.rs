@@ -91,6 +91,7 @@ impl Adapter {
             // A CPU gains nothing from them, and would do each product once for each of its narrow subgroups.
             matrix_size: self.matrix_size().filter(|_| !self.is_software()),
             vector_matrix_loads: self.info.backend == wgpu::Backend::Vulkan,
+            expands_matrices: self.is_software(),
             exact_matrix_sums: false,
             bf16_matrices: false,
             i64: features.contains(Features::SHADER_INT64),

@@ -34,11 +34,25 @@ impl Writer<'_> {
         for (i, sum) in sums.iter_mut().enumerate() {
             let row = &a[i / b.len()];
             let column = &b[i % b.len()];
-            for (left, right) in row.iter().zip(column) {
-                *sum = format!("coopMultiplyAdd({left}, {right}, {sum})");
-            }
+            *sum = self.add_products(sum, row, column);
         }
         self.define_accumulator(results[0], &sums);
+    }
+
+    /// The cooperative matrix `sum` plus the products of a `row` of matrices with a `column`.
+    fn add_products(&mut self, sum: &str, row: &[String], column: &[String]) -> String {
+        let mut total = sum.to_owned();
+        for (left, right) in row.iter().zip(column) {
+            total = format!("coopMultiplyAdd({left}, {right}, {total})");
+        }
+        if !self.facts.adapter.expands_matrices {
+            return total;
+        }
+        // LLVM sinks the expanded products into one basic block, and takes time quadratic in its size. An opaque
+        // branch keeps each in a block of its own.
+        let variable = self.code.variable("sum", "MatrixC()");
+        self.code.line_if(Some("zero == 0u"), &format!("{variable} = {total};"));
+        variable
     }
 
     fn input_matrices(&mut self, input: &Fragment) -> InputMatrices {
