@@ -306,7 +306,7 @@ impl<'a> Host<'a, '_> {
             }
         };
         match pause {
-            Pause::Waiting { .. } => _ = thread.report_hang(plan, &mut observers),
+            Pause::Waiting { .. } => _ = thread.report_hang(self.plan, &mut observers),
             Pause::Stopped(Stop::TimedOut(span)) => self.run.report_timeout(&mut self.findings.borrow_mut(), span),
             Pause::Done | Pause::Stopped(_) => {}
         }
