@@ -87,8 +87,9 @@ impl PageTable {
 #[derive(Clone, Default)]
 pub struct Overflow {
     pub by_kind: [Vec<Record>; KINDS],
-    /// The reads that a plain write has come after, which few later accesses need to look at.
-    pub reads_before_write: Vec<Record>,
+    /// The accesses that a plain write has come after. Whatever races with one races with that write too, unless it
+    /// stores the same value.
+    pub before_write: Vec<Record>,
 }
 
 /// A buffer, cut into cells as large as the alignment and the size of all its accesses so far allow.
@@ -109,7 +110,7 @@ impl Cells {
         let lists = self
             .overflow
             .values_mut()
-            .flat_map(|Overflow { by_kind, reads_before_write }| by_kind.iter_mut().chain([reads_before_write]));
+            .flat_map(|Overflow { by_kind, before_write }| by_kind.iter_mut().chain([before_write]));
         slots.flat_map(|records| records.iter_mut()).chain(lists.flatten())
     }
 

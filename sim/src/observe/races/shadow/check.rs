@@ -92,7 +92,7 @@ impl Check<'_> {
         if let Some(overflow) = &mut overflow {
             let last_writes = slots_of(AccessKind::Write).map(|slot| page.get(slot, cell));
             if self.kind.writes() {
-                self.check_reads_before_write(overflow, last_writes, access, report);
+                self.check_before_write(overflow, last_writes, access, report);
             }
             self.check_overflow(overflow, cell, slots, access, report);
         }
@@ -165,9 +165,9 @@ impl Check<'_> {
                 records.iter().position(|&earlier| self.report_if_race(earlier, access, report))
             };
             has_race |= first_race.is_some();
-            if self.kind == AccessKind::Write && !kind.writes() {
+            if self.kind == AccessKind::Write && kind != AccessKind::Write {
                 let ordered = ..first_race.unwrap_or(records.len());
-                overflow.reads_before_write.extend(records.drain(ordered));
+                overflow.before_write.extend(records.drain(ordered));
             }
         }
 
@@ -187,9 +187,9 @@ impl Check<'_> {
         }
     }
 
-    /// A write that happens after the last one happens after the reads before that, too. So only one that is concurrent
-    /// with the last, as one of the same value may be without a race, needs to look at those reads.
-    fn check_reads_before_write(
+    /// A write that happens after the last one happens after what came before that, too. So only one that is
+    /// concurrent with the last, as one of the same value may be without a race, needs to look at those accesses.
+    fn check_before_write(
         &mut self,
         overflow: &mut Overflow,
         last_writes: [Record; 2],
@@ -200,8 +200,8 @@ impl Check<'_> {
             let earlier = self.executions.get(*record);
             earlier.is_some_and(|(_, stamp)| self.order.order(stamp, access.record.thread()) == OrderedBy::Nothing)
         };
-        if !overflow.reads_before_write.is_empty() && last_writes.iter().any(is_concurrent) {
-            overflow.reads_before_write.retain(|&earlier| !self.report_if_race(earlier, access, report));
+        if !overflow.before_write.is_empty() && last_writes.iter().any(is_concurrent) {
+            overflow.before_write.retain(|&earlier| !self.report_if_race(earlier, access, report));
         }
     }
 
