@@ -2,7 +2,8 @@
 // RUN: run %s -e kernel --input 0=1xi32 --expect 0=1xi32=7
 module attributes {ttg.global_scratch_memory_size = 0 : i32, "ttg.num-warps" = 1 : i32, ttg.shared = 0 : i32, ttg.target = "cuda:90", "ttg.threads-per-warp" = 32 : i32} {
   llvm.func @kernel(%out: !llvm.ptr<1>, %scratch: !llvm.ptr<1>, %profile: !llvm.ptr<1>) attributes {nvvm.kernel} {
-    %value = llvm.call @seven(%scratch, %profile) : (!llvm.ptr<1>, !llvm.ptr<1>) -> i32
+    %own = llvm.getelementptr %scratch[0] : (!llvm.ptr<1>) -> !llvm.ptr<1>, i8
+    %value = llvm.call @seven(%own, %profile) : (!llvm.ptr<1>, !llvm.ptr<1>) -> i32
     llvm.store %value, %out : i32, !llvm.ptr<1>
     llvm.return
   }

@@ -32,23 +32,26 @@ fn is_compiled_by_triton(cx: &Lowering, entry: &Symbol) -> bool {
 }
 
 /// Lowering has appended one pointer or two, and the IR seldom says which. They are the last two at most: those that
-/// are not given and not read, and the one before them if the kernel needs global scratch.
+/// are not given and not read, and the one before them if the size of global scratch is stated.
 fn scratch_pointers(cx: &Lowering, entry: &Symbol, arguments: &[Definition]) -> Vec<Scratch> {
     let stated = |name| module_number(entry, name).map(|bytes| bytes as u64);
-    let global_bytes = cx.options.scratch_bytes.or(stated("ttg.global_scratch_memory_size")).unwrap_or(0);
+    let global_size = cx.options.scratch_bytes.filter(|&bytes| bytes > 0).or(stated("ttg.global_scratch_memory_size"));
+    let global_bytes = global_size.unwrap_or(0);
     if let Some(profile_bytes) = stated("ttg.profile_scratch_memory_size") {
         let sized = (arguments.len().saturating_sub(2)..arguments.len()).zip([global_bytes, profile_bytes]);
         return sized.map(|(position, bytes_per_program)| Scratch { position, bytes_per_program }).collect();
     }
     let mut scratch = Vec::new();
     for (position, Definition { id, ty }) in arguments.iter().enumerate().rev().take(2) {
-        let is_given = cx.options.arrays.contains_key(&(position as u32));
-        if is_given || !matches!(ty.kind(), TypeKind::Pointer { space: 1, .. }) {
+        let has_attr = |name| argument_attr(entry.op, position, name).is_some();
+        let is_kernels_own = cx.options.arrays.contains_key(&(position as u32))
+            || has_attr("tt.pointee_type")
+            || has_attr("tt.divisibility");
+        if is_kernels_own || !matches!(ty.kind(), TypeKind::Pointer { space: 1, .. }) {
             break;
         }
-        let is_read = argument_attr(entry.op, position, "llvm.readnone").is_none()
-            && !is_only_handed_on(entry.op, *id, arguments.len() - position);
-        if !is_read || global_bytes > 0 {
+        let is_read = !has_attr("llvm.readnone") && !is_only_handed_on(entry.op, *id, arguments.len() - position);
+        if !is_read || global_size.is_some() {
             scratch.push(Scratch { position, bytes_per_program: global_bytes });
         }
         if is_read {
