@@ -159,6 +159,12 @@ def test_assembly_is_built_on_demand():
     assert not any(name.endswith(("cubin", "hsaco")) for name in kernel.metadata_group)
 
 
+def test_a_child_process_has_the_device():
+    script = "import torch; print(torch.ones(1, device='cuda').is_cuda, torch.cuda.get_device_name())"
+    child = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
+    assert child.stdout == f"True {torch.cuda.get_device_name()}\n"
+
+
 def test_autocast_is_refused():
     with pytest.raises(Unsupported, match="autocast"), torch.autocast("cuda"):
         pass

@@ -11,8 +11,10 @@ Each module imports only those above it.
 | `_arguments` | turns a launch's Python arguments into buffers, views and scalars |
 | `_failures` | saves or bisects a launch that failed |
 | `_launcher`, `_driver` | what Triton calls to run a kernel |
+| `_child` | calls `install` in a child process |
 """
 
+import json
 import os
 from importlib.util import find_spec
 from pathlib import Path
@@ -25,6 +27,9 @@ from warpcheck.triton._chip import Chip
 from warpcheck.triton._options import Options
 
 __all__ = ["FLAGS", "install"]
+
+# The environment variable that hands the arguments of `install` to child processes.
+INHERITED = "WARPCHECK_TRITON"
 
 # The arguments of `install`, for argparse.
 FLAGS: dict[str, dict[str, Any]] = {
@@ -52,7 +57,8 @@ def install(
 ) -> None:
     """From now on, this process sees one GPU, `target`, and a launch that has a finding raises `KernelFault`.
 
-    Call it before anything asks Triton or torch for a device. A later call may change all but the target.
+    Call it before anything asks Triton or torch for a device. A later call may change all but the target. Child
+    processes inherit it.
     """
     chip = Chip.named(target)
     settings = Settings(checks=checks, timeout=timeout).native
@@ -61,12 +67,24 @@ def install(
         if find_spec(package) is None:
             raise Unsupported(f"{package} is not installed: `pip install 'warpcheck[triton]'` adds it")
 
+    # What this call asks for replaces what the parent did, which the imports below would otherwise install.
+    os.environ.pop(INHERITED, None)
     # These are optional dependencies, and slow to import.
     import torch
 
     from warpcheck.triton import _driver
 
     _driver.install(chip, options)
+    os.environ[INHERITED] = json.dumps(
+        {
+            "target": target,
+            "checks": checks,
+            "timeout": timeout,
+            "threads": threads,
+            "save": options.save and str(options.save),
+            "bisect": bisect,
+        }
+    )
     if threads is not None:
         set_threads(threads)
         torch.set_num_threads(threads)
