@@ -19,6 +19,7 @@ use crate::plan::Plan;
 use crate::source_lines::SourceLines;
 use matrix::MatrixState;
 use memory::LoadedField;
+use report::Assertions;
 use rustc_hash::FxHashMap;
 use warpcheck_ir::{Block, Fenced, Inst, Op, Value};
 
@@ -31,6 +32,7 @@ pub struct Writer<'a> {
     log: Log,
     /// In predicated code, the name of the flag that says whether this thread is active.
     active: Option<String>,
+    assertions: Assertions,
     /// Where each loaded value of under 32 bits came from, so that a copy of a whole word need not pack it again.
     loaded_fields: FxHashMap<Value, LoadedField>,
     matrices: MatrixState,
@@ -46,6 +48,7 @@ impl<'a> Writer<'a> {
             library: Library::new(facts.adapter),
             log: Log::default(),
             active: None,
+            assertions: Assertions::default(),
             loaded_fields: FxHashMap::default(),
             matrices: MatrixState::default(),
         }
@@ -84,7 +87,7 @@ impl<'a> Writer<'a> {
             Op::If(op) => self.branch(op, inst),
             Op::Loop(op) => self.repeat(op, inst),
             Op::Print(message) => self.print(message, inst.span),
-            Op::Check { failed, message, .. } => self.assert(*failed, message, inst.span),
+            Op::Check { failed, message, .. } => self.assert(*failed, message, inst.span, later),
             Op::Alloc(_)
             | Op::Data { .. }
             | Op::Protect { .. }

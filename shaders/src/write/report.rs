@@ -3,7 +3,18 @@
 use super::Writer;
 use crate::formula::plus;
 use crate::log::Site;
-use warpcheck_ir::{Message, Span, Value};
+use warpcheck_ir::{Error, Inst, Message, Op, Span, Value};
+
+/// Mesa nests all that follows a `return` in a branch, and lavapipe always takes a branch that is over 80 deep. From
+/// this many returns on, the shader tests for that.
+const MANY_RETURNS: usize = 32;
+
+#[derive(Default)]
+pub struct Assertions {
+    /// The flag that says whether an assertion has failed, while its `return` is put off.
+    has_failed: Option<String>,
+    returns: usize,
+}
 
 impl Writer<'_> {
     pub(super) fn print(&mut self, message: &Message, span: Span) {
@@ -11,11 +22,25 @@ impl Writer<'_> {
         self.record(&active, message, span, false);
     }
 
-    /// A failed assertion stops the whole workgroup.
-    pub(super) fn assert(&mut self, failed: Value, message: &Message, span: Span) {
+    /// A failed assertion stops the whole workgroup. Those with only pure ops between them share one `return`.
+    pub(super) fn assert(&mut self, failed: Value, message: &Message, span: Span, later: &[Inst]) {
         let failed = self.and_active(&self.value(failed));
-        self.record(&failed, message, span, true);
-        self.code.line(format!("if workgroup_any({failed}) {{ return; }}"));
+        let (is_first_failure, any_failed) = match self.assertions.has_failed.take() {
+            Some(earlier) => (format!("({failed}) && !{earlier}"), format!("{earlier} | workgroup_any({failed})")),
+            None => (failed.clone(), format!("workgroup_any({failed})")),
+        };
+        self.record(&is_first_failure, message, span, true);
+        let next_effect = later.iter().find(|inst| !matches!(inst.op, Op::Pure(_)));
+        if next_effect.is_some_and(|inst| matches!(inst.op, Op::Check { .. })) {
+            self.assertions.has_failed = Some(self.code.temporary("has_failed", &any_failed));
+            return;
+        }
+        self.code.line(format!("if {any_failed} {{ return; }}"));
+        self.assertions.returns += 1;
+        if self.assertions.returns >= MANY_RETURNS {
+            let error = self.log.add_error(Error::unsupported("the adapter cannot run this many assertions").at(span));
+            self.code.line(format!("if zero != 0u {{ report_error({error}u); }}"));
+        }
     }
 
     fn record(&mut self, condition: &str, message: &Message, span: Span, is_assertion: bool) {
