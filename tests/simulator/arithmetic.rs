@@ -120,6 +120,13 @@ impl Generator<'_> {
             let other = self.of(ty);
             return self.b.concat(&[value, other], Type::I64);
         }
+        if ty == Type::I64 && self.dice.below(3) == 0 {
+            let other = self.of(ty);
+            let width = self.dice.pick(&[8, 24, 40]);
+            let low = self.b.bits(value, 0, Type::Int(width));
+            let high = self.b.bits(other, 0, Type::Int(64 - width));
+            return self.b.concat(&[low, high], Type::I64);
+        }
         self.b.bits(value, self.dice.pick(&[0, 8, 16, 32, 5]).min(ty.bits() - 1), self.dice.pick(&INTEGERS))
     }
 

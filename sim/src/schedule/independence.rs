@@ -15,13 +15,17 @@ pub fn depends_on_order(kernel: &SpecialisedKernel) -> bool {
     let function = &kernel.function;
     let mut update_of_buffer = FxHashMap::default();
     let mut depends = false;
+    // Where a buffer is computed, any two atomics may meet.
+    let all_may_meet =
+        function.body.any(&|op| matches!(op, Op::Atomic(atomic) if function.constant(atomic.access.buffer).is_none()));
     function.body.walk(&mut |inst| match &inst.op {
         Op::Print(_) | Op::Check { kind: FindingKind::Assertion, .. } => depends = true,
         Op::Atomic(atomic) if meets_other_workgroups(kernel, atomic) => {
-            let buffer = function.constant(atomic.access.buffer);
+            let buffer = function.constant(atomic.access.buffer).filter(|_| !all_may_meet);
             let commutes = matches!(atomic.update, Update::Combine(op) if op.commutes());
-            let is_like_the_others = *update_of_buffer.entry(buffer).or_insert(atomic.update) == atomic.update;
-            depends |= !commutes || buffer.is_none() || !is_like_the_others;
+            let update = (atomic.update, function.type_of(atomic.value));
+            let is_like_the_others = *update_of_buffer.entry(buffer).or_insert(update) == update;
+            depends |= !commutes || !is_like_the_others;
         }
         _ => {}
     });

@@ -313,10 +313,21 @@ impl Emitter {
             return Some(Sym { ty, form: if ty.bits() == 32 { Form::Lanes(reg) } else { Form::Field(reg, start) } });
         }
         if ty.bits() > 32 {
-            return (width == 32).then(|| self.join(ty, [low, high]));
+            return Some(if width == 32 { self.join(ty, [low, high]) } else { self.uneven_concat(low, high, ty) });
         }
         let ins = [self.lanes_of(low), self.lanes_of(high), self.constant_scalar(width.into())];
         Some(Sym::lanes(ty, self.lanewise(lanes::concat, Class::Lanes, &ins)))
+    }
+
+    /// A wide value whose parts do not meet at its middle, as the offset and the buffer of an address do not.
+    fn uneven_concat(&mut self, low: Sym, high: Sym, ty: Type) -> Sym {
+        let width = u64::from(low.ty.bits());
+        let low = self.bits(low, 0, Type::I64);
+        let high = self.bits(high, 0, Type::I64);
+        let low = self.split(low);
+        let high = self.shift_halves(Binary::Shl, high, width);
+        let halves = [0, 1].map(|half| self.binary(Binary::Or, low[half], high[half]));
+        self.join(ty, halves)
     }
 
     fn sign_extend_on_lanes(&mut self, a: Sym, ty: Type) -> Option<Sym> {
