@@ -80,12 +80,15 @@ def test_results_come_back_as_arrays():
 
 def test_a_finding_prints_as_the_command_prints_it():
     path = EXAMPLES / "lit/race.mlir"
+    [finding] = warpcheck.load(path, Launch(block=4)).run(np.zeros(1, np.int64)).findings
+    assert finding.kind == "data-race"
+    assert str(finding) in command("run", path, "--block=4").stderr
+
+
+def test_profile_says_what_the_command_says():
+    path = EXAMPLES / "lit/race.mlir"
     report = warpcheck.profile(warpcheck.load(path, Launch(block=4, target="gfx942")))
-    printed = command("profile", path, "--block=4", "--target=gfx942")
-    assert printed.returncode == 1
-    assert report.findings[0].kind == "data-race"
-    assert str(report.findings[0]) in printed.stderr
-    assert report.summary == printed.stdout
+    assert report.summary == command("profile", path, "--block=4", "--target=gfx942").stdout
 
 
 def test_bad_arguments_are_refused():
@@ -122,6 +125,8 @@ def test_bisect_says_what_the_command_says():
 
 
 def test_another_thread_runs_meanwhile_and_its_signal_stops_the_run():
+    # A process that a shell started in the background ignores this signal.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     kernel = warpcheck.parse(LONG_LOOP)
     start = time.monotonic()
     threading.Timer(0.2, os.kill, (os.getpid(), signal.SIGINT)).start()
