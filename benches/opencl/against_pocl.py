@@ -3,6 +3,7 @@
 import argparse
 import json
 import subprocess
+import sys
 import tempfile
 from pathlib import Path
 from statistics import geometric_mean
@@ -52,7 +53,9 @@ def launch_flags(launch: Launch, scratch: Path) -> list[str]:
 def time_warpcheck(command: list[str], checks: str) -> float:
     times = []
     for _ in range(REPEATS):
-        report = subprocess.run([*command, "--checks", checks, "--report", "-"], stdout=subprocess.PIPE, check=True)
+        report = subprocess.run([*command, "--checks", checks, "--report", "-"], capture_output=True, check=False)
+        if report.returncode != 0:
+            sys.exit(report.stderr.decode())
         times.append(float(json.loads(report.stdout)["runs"][0]["kernel_ms"]))
     return min(times)
 
@@ -71,7 +74,7 @@ def measure(source: Path, warpcheck: str, clang: str) -> tuple[float, float, flo
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
         module = str(scratch / "kernel.ll")
-        target = ["--target=nvptx64-nvidia-nvcl", "-march=sm_80", "-nogpulib"]
+        target = ["--target=nvptx64-nvidia-nvcl", "-march=sm_80", "--cuda-feature=+ptx80", "-nogpulib"]
         subprocess.run([clang, *target, "-O3", "-S", "-emit-llvm", source, "-o", module], check=True)
         command = [warpcheck, "run", module, *launch_flags(launch, scratch)]
         unchecked_ms = time_warpcheck(command, "none")
