@@ -46,7 +46,9 @@ impl<'a> Definition<'a> {
     /// The module of device code that holds it directly.
     pub fn device_module(self) -> Option<&'a Container> {
         let container = &self.dump.outline.containers[self.item.container?];
-        matches!(self.dump.text(&container.op), "gpu.module" | "spirv.module").then_some(container)
+        // Triton states the chip, the warps and the workgroup memory on a plain module.
+        let is_tritons = self.dump.text(&container.header).contains("ttg.num-warps");
+        (is_tritons || matches!(self.dump.text(&container.op), "gpu.module" | "spirv.module")).then_some(container)
     }
 
     pub fn module_name(self) -> Option<&'a str> {
